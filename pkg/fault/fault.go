@@ -1,0 +1,42 @@
+// Package fault sorts errors into the kinds that a caller treats differently.
+// Test for one with errors.Is(err, fault.Invalid); make one with fault.Invalid.Errorf.
+package fault
+
+import "fmt"
+
+// Kind is a class of errors.
+type Kind string
+
+const (
+	// Invalid is a caller's mistake. Sending the same again fails again.
+	Invalid Kind = "invalid"
+	// Forbidden is a missing or insufficient credential.
+	Forbidden Kind = "forbidden"
+	// TooLarge is a request past the size limit.
+	TooLarge Kind = "too large"
+	// TooSlow is a client that stopped sending.
+	TooSlow Kind = "too slow"
+	// Unavailable may succeed when tried again.
+	Unavailable Kind = "unavailable"
+	// Corrupt is stored or logged bytes that cannot be read.
+	Corrupt Kind = "corrupt"
+	// Mismatch is a configuration that disagrees with the stored data.
+	Mismatch Kind = "mismatch"
+)
+
+func (k Kind) Error() string { return string(k) }
+
+// Errorf formats like fmt.Errorf and marks the result as being of kind k.
+func (k Kind) Errorf(format string, args ...any) error {
+	return &marked{kind: k, cause: fmt.Errorf(format, args...)}
+}
+
+type marked struct {
+	kind  Kind
+	cause error
+}
+
+func (m *marked) Error() string { return m.cause.Error() }
+
+// Unwrap lists the kind first, so that errors.As finds the outermost one.
+func (m *marked) Unwrap() []error { return []error{m.kind, m.cause} }

@@ -1,0 +1,78 @@
+package gts
+
+import (
+	"strconv"
+	"unicode/utf16"
+)
+
+// Warp 10's JSON is ASCII only, writes binary as Latin-1 text, and leaves NaN and Infinity bare.
+// encoding/json does none of these.
+
+// AppendJSON appends [time,(lat,lon,)(elevation,)value].
+func (p *Point) AppendJSON(dst []byte) []byte {
+	dst = append(strconv.AppendInt(append(dst, '['), p.Time, 10), ',')
+	if p.HasPosition {
+		dst = append(p.Position.AppendText(dst, ','), ',')
+	}
+	if p.HasElevation {
+		dst = append(strconv.AppendInt(dst, p.Elevation, 10), ',')
+	}
+	switch p.Kind {
+	case KindLong, KindDouble:
+		dst = p.Value.AppendText(dst)
+	case KindBool:
+		dst = strconv.AppendBool(dst, p.Bits != 0)
+	case KindString:
+		dst = appendJSONString(dst, string(p.Bytes))
+	case KindBinary:
+		dst = append(dst, '"')
+		for _, b := range p.Bytes {
+			dst = appendJSONRune(dst, rune(b))
+		}
+		dst = append(dst, '"')
+	}
+	return append(dst, ']')
+}
+
+// AppendJSONFields appends the fields c, l, a and la, without braces around them.
+func (s *Series) AppendJSONFields(dst []byte) []byte {
+	dst = appendJSONString(append(dst, `"c":`...), s.Class)
+	dst = s.ShownLabels().appendJSON(append(dst, `,"l":`...))
+	dst = s.Attributes.appendJSON(append(dst, `,"a":`...))
+	return strconv.AppendInt(append(dst, `,"la":`...), s.LastActivity, 10)
+}
+
+func (ls Labels) appendJSON(dst []byte) []byte {
+	dst = append(dst, '{')
+	for i, l := range ls {
+		if i > 0 {
+			dst = append(dst, ',')
+		}
+		dst = appendJSONString(append(appendJSONString(dst, l.Key), ':'), l.Value)
+	}
+	return append(dst, '}')
+}
+
+func appendJSONString(dst []byte, s string) []byte {
+	dst = append(dst, '"')
+	for _, r := range s {
+		dst = appendJSONRune(dst, r)
+	}
+	return append(dst, '"')
+}
+
+func appendJSONRune(dst []byte, r rune) []byte {
+	switch {
+	case r == '"' || r == '\\':
+		return append(dst, '\\', byte(r))
+	case r >= ' ' && r < 0x80:
+		return append(dst, byte(r))
+	case r >= '\b' && r <= '\r' && r != '\v':
+		return append(dst, '\\', "btn_fr"[r-'\b'])
+	case r > 0xffff:
+		high, low := utf16.EncodeRune(r)
+		return appendJSONRune(appendJSONRune(dst, high), low)
+	default:
+		return append(dst, '\\', 'u', upperHex[r>>12], upperHex[r>>8&15], upperHex[r>>4&15], upperHex[r&15])
+	}
+}

@@ -1,0 +1,144 @@
+package gts
+
+import (
+	"cmp"
+	"slices"
+)
+
+// Points holds points in columns, with no pointer per point. The zero value is empty.
+type Points struct {
+	Times  []int64
+	Shapes []Shape
+	// Values holds Value.Bits or, for strings and binaries, a Ref into Blob.
+	Values []uint64
+	// Positions and Elevations are empty, or as long as Times.
+	Positions  []Position
+	Elevations []int64
+	Blob       []byte
+}
+
+// Ref is the entry of Points.Values for the n bytes of Blob that start at offset.
+func Ref(offset, n int) uint64 { return uint64(offset)<<24 | uint64(n) }
+
+// Bytes returns the string or binary value of point i.
+func (ps *Points) Bytes(i int) []byte {
+	offset, n := ps.Values[i]>>24, ps.Values[i]&(1<<24-1)
+	return ps.Blob[offset : offset+n : offset+n]
+}
+
+// Len returns the number of points.
+func (ps *Points) Len() int { return len(ps.Times) }
+
+// Reset empties ps and keeps its memory.
+func (ps *Points) Reset() {
+	*ps = Points{ps.Times[:0], ps.Shapes[:0], ps.Values[:0], ps.Positions[:0], ps.Elevations[:0], ps.Blob[:0]}
+}
+
+// Append adds a copy of p.
+func (ps *Points) Append(p *Point) {
+	n := ps.Len()
+	ps.Times = append(ps.Times, p.Time)
+	ps.Shapes = append(ps.Shapes, p.Shape())
+	if p.Kind.HasBytes() {
+		ps.Values = append(ps.Values, Ref(len(ps.Blob), len(p.Bytes)))
+		ps.Blob = append(ps.Blob, p.Bytes...)
+	} else {
+		ps.Values = append(ps.Values, p.Bits)
+	}
+	if p.HasPosition || len(ps.Positions) > 0 {
+		ps.Positions = append(padded(ps.Positions, n), p.Position)
+	}
+	if p.HasElevation || len(ps.Elevations) > 0 {
+		ps.Elevations = append(padded(ps.Elevations, n), p.Elevation)
+	}
+}
+
+func padded[T any](column []T, n int) []T { return append(column, make([]T, n-len(column))...) }
+
+// Get sets p to point i. Its bytes are shared with ps.
+func (ps *Points) Get(i int, p *Point) {
+	shape := ps.Shapes[i]
+	*p = Point{Time: ps.Times[i]}
+	if p.Kind = shape.Kind(); p.Kind.HasBytes() {
+		p.Bytes = ps.Bytes(i)
+	} else {
+		p.Bits = ps.Values[i]
+	}
+	if shape&ShapePosition != 0 {
+		p.Position, p.HasPosition = ps.Positions[i], true
+	}
+	if shape&ShapeElevation != 0 {
+		p.Elevation, p.HasElevation = ps.Elevations[i], true
+	}
+}
+
+// AppendFrom adds a copy of point i of src.
+func (ps *Points) AppendFrom(src *Points, i int) {
+	var p Point
+	src.Get(i, &p)
+	ps.Append(&p)
+}
+
+// AppendAll adds copies of the points of src, from the first, but no more than most.
+func (ps *Points) AppendAll(src *Points, most int) {
+	for i := range min(src.Len(), most) {
+		ps.AppendFrom(src, i)
+	}
+}
+
+// Slice returns a view of points i to j-1, for reading.
+func (ps *Points) Slice(i, j int) Points {
+	view := Points{Times: ps.Times[i:j], Shapes: ps.Shapes[i:j], Values: ps.Values[i:j], Blob: ps.Blob}
+	if len(ps.Positions) > 0 {
+		view.Positions = ps.Positions[i:j]
+	}
+	if len(ps.Elevations) > 0 {
+		view.Elevations = ps.Elevations[i:j]
+	}
+	return view
+}
+
+// Within returns a view of the points in span. The points must be sorted.
+func (ps *Points) Within(span Span) Points {
+	i, _ := slices.BinarySearch(ps.Times, span.First)
+	j, found := slices.BinarySearch(ps.Times, span.Last)
+	if found {
+		j++
+	}
+	return ps.Slice(i, max(i, j))
+}
+
+// Span returns the times of the first and last point, of which there must be one.
+func (ps *Points) Span() Span { return Span{ps.Times[0], ps.Times[ps.Len()-1]} }
+
+// Sort orders the points by time. Of those that share a timestamp it keeps the one appended last.
+func (ps *Points) Sort() {
+	sorted := true
+	for i := 1; i < ps.Len() && sorted; i++ {
+		sorted = ps.Times[i-1] < ps.Times[i]
+	}
+	if sorted {
+		return
+	}
+	order := make([]int, ps.Len())
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortFunc(order, func(a, b int) int { return cmp.Or(cmp.Compare(ps.Times[a], ps.Times[b]), b-a) })
+	order = slices.CompactFunc(order, func(a, b int) bool { return ps.Times[a] == ps.Times[b] })
+	*ps = Points{
+		gather(ps.Times, order), gather(ps.Shapes, order), gather(ps.Values, order),
+		gather(ps.Positions, order), gather(ps.Elevations, order), ps.Blob,
+	}
+}
+
+func gather[T any](column []T, order []int) []T {
+	if len(column) == 0 {
+		return column
+	}
+	out := make([]T, len(order))
+	for i, from := range order {
+		out[i] = column[from]
+	}
+	return out
+}

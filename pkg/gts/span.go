@@ -1,0 +1,52 @@
+package gts
+
+import "math"
+
+// Span is a range of timestamps, both ends included. It is empty if First is after Last.
+type Span struct{ First, Last int64 }
+
+// AllTime returns the span of every timestamp.
+func AllTime() Span { return Span{math.MinInt64, math.MaxInt64} }
+
+// Empty reports whether s holds no timestamp.
+func (s Span) Empty() bool { return s.First > s.Last }
+
+// Contains reports whether t is in s.
+func (s Span) Contains(t int64) bool { return s.First <= t && t <= s.Last }
+
+// Covers reports whether all of o is in s.
+func (s Span) Covers(o Span) bool { return s.First <= o.First && o.Last <= s.Last }
+
+// Intersect returns the timestamps that are in both.
+func (s Span) Intersect(o Span) Span { return Span{max(s.First, o.First), min(s.Last, o.Last)} }
+
+// Overlaps reports whether a timestamp is in both.
+func (s Span) Overlaps(o Span) bool { return !s.Intersect(o).Empty() }
+
+// Before returns the part of s that is earlier than t.
+func (s Span) Before(t int64) Span {
+	if t == math.MinInt64 {
+		return Span{0, -1}
+	}
+	return Span{s.First, min(s.Last, t-1)}
+}
+
+// After returns the part of s that is later than t.
+func (s Span) After(t int64) Span {
+	if t == math.MaxInt64 {
+		return Span{0, -1}
+	}
+	return Span{max(s.First, t+1), s.Last}
+}
+
+// AddTime returns t+d. If that overflows it returns the nearest timestamp and false.
+func AddTime(t, d int64) (int64, bool) {
+	switch sum := t + d; {
+	case d > 0 && sum < t:
+		return math.MaxInt64, false
+	case d < 0 && sum > t:
+		return math.MinInt64, false
+	default:
+		return sum, true
+	}
+}

@@ -1,0 +1,194 @@
+package javare
+
+import (
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf16"
+)
+
+const anyChar = `[\s\S]`
+
+// class translates what follows an opening bracket. The engine has no nested classes and no
+// intersections, so those become alternatives and lookaheads.
+func (t *translator) class(f flags) string {
+	defer t.nest()()
+	negated := t.take("^")
+	var ranges strings.Builder
+	var nested, operands []string
+	endOperand := func() {
+		if ranges.Len() > 0 {
+			nested = append(nested, "["+ranges.String()+"]")
+		}
+		if len(nested) == 1 {
+			operands = append(operands, nested[0])
+		} else if len(nested) > 1 { // atomic, or overlapping members would multiply the backtracking
+			operands = append(operands, "(?>"+strings.Join(nested, "|")+")")
+		}
+		ranges.Reset()
+		nested = nil
+	}
+	for first := true; t.err == nil; first = false {
+		t.skip(f)
+		if t.rest == "" {
+			t.fail("a closing bracket is missing")
+		} else if t.quoted {
+			ranges.WriteString(literal(t.next()))
+		} else if !first && t.take("]") {
+			break
+		} else if t.take("&&") {
+			endOperand()
+		} else if t.take("[") {
+			nested = append(nested, t.class(f))
+		} else if set := t.namedSet(f); set != "" {
+			nested = append(nested, set)
+		} else {
+			ranges.WriteString(t.classRange())
+		}
+	}
+	if endOperand(); len(operands) == 0 {
+		t.fail("a class is empty")
+		return ""
+	}
+	set := operands[0]
+	if len(operands) > 1 {
+		set = "(?:(?=" + strings.Join(operands[1:], ")(?=") + ")" + set + ")"
+	}
+	if negated {
+		return not(set)
+	}
+	return set
+}
+
+func not(set string) string { return "(?:(?!" + set + ")" + anyChar + ")" }
+
+// classRange reads a character, or two with a dash between.
+func (t *translator) classRange() string {
+	char := func() rune {
+		if t.take(`\`) {
+			return t.escapedChar()
+		}
+		return t.next()
+	}
+	low := char()
+	if strings.HasPrefix(t.rest, "-]") || strings.HasPrefix(t.rest, "-[") || !t.take("-") {
+		return literal(low)
+	}
+	high := char()
+	if high < low {
+		t.fail("a range of characters is reversed")
+	}
+	return literal(low) + "-" + literal(high)
+}
+
+// namedSet reads an escape that stands for a set of characters, if one is next.
+func (t *translator) namedSet(f flags) string {
+	if len(t.rest) < 2 || t.rest[0] != '\\' || strings.IndexByte("dDsSwWhHvVpP", t.rest[1]) < 0 {
+		return ""
+	}
+	t.next()
+	letter := t.next()
+	var set string
+	switch lower := unicode.ToLower(letter); {
+	case lower == 'p' && t.take("{"):
+		set = property(t.until("}"))
+	case lower == 'p':
+		set = property(string(t.next()))
+	case lower == 'h':
+		set = `[ \t\u00A0\u1680\u180E\u2000-\u200A\u202F\u205F\u3000]`
+	case lower == 'v':
+		set = `[\n-\r\u0085\u2028\u2029]`
+	case f.unicodeClasses:
+		set = `\` + string(lower)
+	case lower == 'd':
+		set = property("Digit")
+	case lower == 's':
+		set = property("Space")
+	default:
+		set = `[0-9A-Z_a-z]`
+	}
+	if set == "" {
+		t.fail("unknown character property")
+	} else if unicode.IsUpper(letter) {
+		return not(set)
+	}
+	return set
+}
+
+// property returns the set that \p{name} stands for, or "".
+func property(name string) string {
+	if members, ok := map[string]string{
+		"Lower": `a-z`, "Upper": `A-Z`, "ASCII": `\x00-\x7F`, "Alpha": `A-Za-z`, "Digit": `0-9`, "Alnum": `0-9A-Za-z`,
+		"Punct": `!-/:-@\x5B-\x60{-~`, "Graph": `!-~`, "Print": ` -~`, "Blank": ` \t`, "Cntrl": `\x00-\x1F\x7F`,
+		"XDigit": `0-9A-Fa-f`, "Space": ` \t-\r`, "IsAlphabetic": `\p{L}\p{Nl}`, "IsLetter": `\p{L}`, "IsDigit": `\p{Nd}`,
+		"IsLowercase": `\p{Ll}`, "IsUppercase": `\p{Lu}`, "javaLowerCase": `\p{Ll}`, "javaUpperCase": `\p{Lu}`,
+	}[name]; ok {
+		return "[" + members + "]"
+	}
+	for _, prefix := range [...]string{"Is", "script=", "sc=", "general_category=", "gc="} {
+		name = strings.TrimPrefix(name, prefix)
+	}
+	if unicode.Categories[name] == nil && unicode.Scripts[name] == nil {
+		return ""
+	}
+	return `\p{` + name + `}`
+}
+
+// escape translates what follows a backslash outside a class, other than a named set.
+func (t *translator) escape() string {
+	switch {
+	case t.take("R"):
+		return `(?:\r\n|[\n-\r\u0085\u2028\u2029])`
+	case t.take("k<"):
+		return `\k<` + t.name() + ">"
+	case t.rest != "" && strings.IndexByte("bBAZzG123456789", t.rest[0]) >= 0:
+		return `(?:\` + string(t.next()) + ")"
+	}
+	return literal(t.escapedChar())
+}
+
+// escapedChar reads what follows a backslash as one character.
+func (t *translator) escapedChar() rune {
+	switch r := t.next(); {
+	case strings.ContainsRune("tnrfae", r):
+		return rune("\t\n\r\f\a\x1b"[strings.IndexRune("tnrfae", r)])
+	case r == 'c':
+		return t.next() ^ 64
+	case r == '0':
+		digits := min(3, len(t.rest)-len(strings.TrimLeft(t.rest, "01234567")))
+		if digits == 3 && t.rest[0] > '3' {
+			digits = 2
+		}
+		return t.number(t.fixed(digits), 8)
+	case r == 'x' && t.take("{"):
+		return t.number(t.until("}"), 16)
+	case r == 'x':
+		return t.number(t.fixed(2), 16)
+	case r == 'u':
+		if r = t.number(t.fixed(4), 16); utf16.IsSurrogate(r) && t.take(`\u`) {
+			return utf16.DecodeRune(r, t.number(t.fixed(4), 16))
+		}
+		return r
+	case isAlnum(r):
+		t.fail(`unknown escape \` + string(r))
+		return 0
+	default:
+		return r
+	}
+}
+
+// fixed returns the next n bytes, or "" if there are fewer.
+func (t *translator) fixed(n int) (text string) {
+	if n <= len(t.rest) {
+		text, t.rest = t.rest[:n], t.rest[n:]
+	}
+	return text
+}
+
+func (t *translator) number(digits string, base int) rune {
+	n, err := strconv.ParseUint(digits, base, 32)
+	if err != nil || n > unicode.MaxRune {
+		t.fail("bad character code")
+	}
+	return rune(n)
+}

@@ -1,0 +1,56 @@
+// Package javare matches Java regular expressions against whole strings.
+//
+// Go's regexp lacks lookarounds and back references, so patterns are rewritten for regexp2, a
+// backtracking engine with .NET's syntax, and each match has a time limit.
+//
+// One difference from Java remains: (?i) also folds the case of letters outside ASCII.
+package javare
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/dlclark/regexp2/v2"
+
+	"github.com/weftdb/weft/pkg/fault"
+)
+
+// The limits on a pattern and on one match.
+const (
+	MaxPatternBytes = 256 << 10
+	MaxNesting      = 100
+	MatchTimeout    = time.Second
+)
+
+// Regexp is a compiled pattern, safe for concurrent use.
+type Regexp struct{ engine *regexp2.Regexp }
+
+// Compile reads a pattern in the syntax of java.util.regex.Pattern.
+func Compile(pattern string) (*Regexp, error) {
+	if len(pattern) > MaxPatternBytes {
+		return nil, fault.Invalid.Errorf("the regular expression is longer than the limit of %d bytes", MaxPatternBytes)
+	}
+	t := translator{rest: pattern}
+	translated := t.alternatives(flags{})
+	if t.rest != "" {
+		t.fail("a closing parenthesis has no opening one")
+	}
+	if t.err != nil {
+		return nil, fault.Invalid.Errorf("bad regular expression: %w", t.err)
+	}
+	engine, err := regexp2.Compile(fmt.Sprintf(`\A(?:%s)\z`, translated), regexp2.OptionMaintainCaptureOrder())
+	if err != nil {
+		return nil, fault.Invalid.Errorf("bad regular expression: %.200s", err)
+	}
+	engine.MatchTimeout = MatchTimeout
+	return &Regexp{engine}, nil
+}
+
+// Match reports whether the pattern matches all of s.
+func (r *Regexp) Match(s string) (bool, error) {
+	ok, err := r.engine.MatchString(s)
+	if err != nil { // its text quotes s, which may be a name
+		return false, fault.Invalid.Errorf("the regular expression backtracks too much: one match may take %v", MatchTimeout)
+	}
+	return ok, nil
+}
