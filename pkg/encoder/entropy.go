@@ -1,0 +1,106 @@
+package encoder
+
+import (
+	"encoding/binary"
+	"math/bits"
+
+	"github.com/klauspost/compress/fse"
+)
+
+// A residual is split into a symbol, which is entropy-coded, and extra bits, which are not.
+// Zigzagged values below 16 are their own symbol. A larger one's symbol gives its length and the
+// two bits after the leading one; the rest are extra.
+const (
+	directSymbols = 16
+	// fewestSymbols is about where a frequency table starts to pay for itself.
+	fewestSymbols = 16
+)
+
+// appendEntropy appends the symbols and the extra bits, or reports that the symbols do not compress.
+func (c *Codec) appendEntropy(dst []byte, residuals []int64) ([]byte, bool) {
+	if len(residuals) < fewestSymbols {
+		return nil, false
+	}
+	c.symbols = c.symbols[:0]
+	extra := bitWriter{bytes: c.extra[:0]}
+	for _, v := range residuals {
+		u := zigzag(v)
+		if u < directSymbols {
+			c.symbols = append(c.symbols, byte(u))
+			continue
+		}
+		n := uint(bits.Len64(u)) - 3
+		c.symbols = append(c.symbols, byte(directSymbols+(n-2)*4+uint(u>>n&3)))
+		extra.write(u&(1<<n-1), n)
+	}
+	c.extra = extra.finish()
+	c.entropy.Out = c.entropy.Out[:0]
+	c.entropy.TableLog, c.entropy.MaxSymbolValue = 0, 0
+	coded, err := fse.Compress(c.symbols, &c.entropy)
+	if err != nil {
+		return nil, false
+	}
+	return AppendField(AppendField(dst, coded), c.extra), true
+}
+
+func (c *Codec) readEntropy(in *Cursor, residuals []int64, factor int64) {
+	coded := in.Field()
+	extra := bitReader{bytes: append(append(c.extra[:0], in.Field()...), make([]byte, bitPadding)...)}
+	c.extra = extra.bytes
+	c.entropy.DecompressLimit = 2 * MaxCellPoints
+	symbols, err := fse.Decompress(coded, &c.entropy)
+	if err != nil || len(symbols) != len(residuals) {
+		in.Fail("bad entropy-coded symbols")
+		return
+	}
+	for i, symbol := range symbols {
+		u := uint64(symbol)
+		if symbol >= directSymbols {
+			n := uint(symbol-directSymbols)/4 + 2
+			low, ok := extra.read(n)
+			if !ok {
+				in.Fail("extra bits are missing")
+				return
+			}
+			u = (4|u&3)<<n | low
+		}
+		residuals[i] = unzigzag(u) * factor
+	}
+}
+
+// bitWriter packs fields of under 64 bits, lowest bit first.
+type bitWriter struct {
+	bytes   []byte
+	pending uint64
+	used    uint
+}
+
+func (w *bitWriter) write(v uint64, n uint) {
+	w.pending |= v << w.used
+	if w.used += n; w.used >= 64 {
+		w.bytes = binary.LittleEndian.AppendUint64(w.bytes, w.pending)
+		w.used -= 64
+		w.pending = v >> (n - w.used)
+	}
+}
+
+func (w *bitWriter) finish() []byte {
+	return binary.LittleEndian.AppendUint64(w.bytes, w.pending)[:len(w.bytes)+int(w.used+7)/8]
+}
+
+// bitPadding is how many bytes must follow a bitReader's fields, for it to load whole words.
+const bitPadding = 9
+
+type bitReader struct {
+	bytes []byte
+	at    uint
+}
+
+func (r *bitReader) read(n uint) (uint64, bool) {
+	if r.at+n > 8*uint(len(r.bytes)-bitPadding) {
+		return 0, false
+	}
+	word, shift := r.bytes[r.at/8:], r.at%8
+	r.at += n
+	return (binary.LittleEndian.Uint64(word)>>shift | uint64(word[8])<<(64-shift)) & (1<<n - 1), true
+}

@@ -1,0 +1,70 @@
+// Package keys holds what is derived from a deployment's secrets and layout: the key ring,
+// sealed messages, series ids, row keys and cell versions. Everything in it is safe for concurrent use.
+package keys
+
+import (
+	"encoding/binary"
+	"fmt"
+
+	"github.com/dchest/siphash"
+
+	"github.com/weftdb/weft/pkg/encoder"
+	"github.com/weftdb/weft/pkg/fault"
+	"github.com/weftdb/weft/pkg/gts"
+)
+
+// ID identifies a series. Without the key ring it tells nothing of the name.
+type ID struct{ Class, Labels uint64 }
+
+// IDSize is the length of an encoded ID.
+const IDSize = 16
+
+// ID returns the id of s. The app is in both halves, so that apps cannot be seen to share a name.
+func (r *Ring) ID(s *gts.Series) ID {
+	var stack [256]byte
+	app := encoder.AppendField(stack[:0], s.App)
+	id := ID{Class: siphash.Hash(r.sip[0], r.sip[1], encoder.AppendField(app, s.Class))}
+	text := app
+	for _, l := range s.Labels {
+		text = encoder.AppendField(encoder.AppendField(text, l.Key), l.Value)
+	}
+	id.Labels = siphash.Hash(r.sip[2], r.sip[3], text)
+	return id
+}
+
+// Append appends the id's IDSize bytes.
+func (id ID) Append(dst []byte) []byte {
+	return binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64(dst, id.Class), id.Labels)
+}
+
+// String returns the id in the form of a UUID.
+func (id ID) String() string {
+	b := id.Append(nil)
+	return fmt.Sprintf("%x-%x-%x-%x-%x", b[:4], b[4:6], b[6:8], b[8:10], b[10:])
+}
+
+// ParseID reads one id.
+func ParseID(b []byte) (ID, error) {
+	if len(b) != IDSize {
+		return ID{}, fault.Corrupt.Errorf("a series id has %d bytes", len(b))
+	}
+	return ID{binary.BigEndian.Uint64(b), binary.BigEndian.Uint64(b[8:])}, nil
+}
+
+// AppendIDs appends ids end to end.
+func AppendIDs(dst []byte, ids []ID) []byte {
+	for _, id := range ids {
+		dst = id.Append(dst)
+	}
+	return dst
+}
+
+// ParseIDs is the inverse of AppendIDs.
+func ParseIDs(b []byte) ([]ID, error) {
+	ids := make([]ID, 0, len(b)/IDSize)
+	in := encoder.NewCursor(b)
+	for in.Len() > 0 {
+		ids = append(ids, ID{in.Uint64(), in.Uint64()})
+	}
+	return ids, in.Err()
+}

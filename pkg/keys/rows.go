@@ -1,0 +1,117 @@
+package keys
+
+import (
+	"cmp"
+	"encoding/binary"
+	"math"
+	"slices"
+
+	"github.com/weftdb/weft/pkg/fault"
+	"github.com/weftdb/weft/pkg/gts"
+)
+
+// The first byte of a row key.
+const (
+	KindState  = 'c' // the layout, checkpoints and pending sweeps
+	KindSeries = 'm'
+	KindValues = 'v'
+)
+
+// MaxSalts is the number of values of the salt byte.
+const MaxSalts = 256
+
+const (
+	seriesKeySize = 2 + IDSize
+	valueKeySize  = seriesKeySize + 8
+)
+
+// Layout says where a series goes, in the log and in the table. It is fixed when a deployment is made.
+type Layout struct {
+	Partitions int32
+	Salts      int32
+	RowSpan    int64 // microseconds
+	Epoch      int32
+}
+
+// Partition returns the partition of the data and metadata topics that carries id.
+func (l Layout) Partition(id ID) int32 { return int32(id.Labels % uint64(l.Partitions)) }
+
+func (l Layout) salt(id ID) byte { return byte(id.Labels % uint64(l.Salts)) }
+
+// SaltsOf returns the salts that a partition's series can have. Where the partitions divide the
+// salts evenly, no other partition has them.
+func (l Layout) SaltsOf(partition int32) []byte {
+	step, rest := l.Salts, l.Partitions
+	for rest != 0 {
+		step, rest = rest, step%rest
+	}
+	var salts []byte
+	for salt := partition % step; salt < l.Salts; salt += step {
+		salts = append(salts, byte(salt))
+	}
+	return salts
+}
+
+// SplitKeys returns the keys that cut the value rows into that many regions, after one for the other rows.
+func (l Layout) SplitKeys(regions int) [][]byte {
+	regions = min(regions, int(l.Salts))
+	splits := make([][]byte, regions)
+	for i := range splits {
+		splits[i] = []byte{KindValues, byte(i * int(l.Salts) / regions)}
+	}
+	return splits
+}
+
+// Compare orders ids as their rows are ordered.
+func (l Layout) Compare(a, b ID) int {
+	return cmp.Or(cmp.Compare(l.salt(a), l.salt(b)), cmp.Compare(a.Class, b.Class), cmp.Compare(a.Labels, b.Labels))
+}
+
+func (l Layout) key(kind byte, id ID) []byte {
+	return id.Append(append(make([]byte, 0, valueKeySize+1), kind, l.salt(id)))
+}
+
+// SeriesRow returns the row that holds a series' name.
+func (l Layout) SeriesRow(id ID) []byte { return l.key(KindSeries, id) }
+
+// MarkerRow returns the row of a series' delete markers. It is a prefix of its value rows.
+func (l Layout) MarkerRow(id ID) []byte { return l.key(KindValues, id) }
+
+// ValueRow returns the row that holds a series' point at time t. Later rows sort first.
+func (l Layout) ValueRow(id ID, t int64) []byte {
+	return AppendReversed(l.MarkerRow(id), l.RowOf(t).First)
+}
+
+// RowOf returns the times of the row that holds t.
+func (l Layout) RowOf(t int64) gts.Span {
+	into := t % l.RowSpan
+	if into < 0 {
+		into += l.RowSpan
+	}
+	first, _ := gts.AddTime(t, -into)
+	last, _ := gts.AddTime(t, l.RowSpan-1-into)
+	return gts.Span{First: first, Last: last}
+}
+
+// ParseRow returns the series of a series, marker or value row, and whether it is a value row.
+func ParseRow(row []byte) (id ID, values bool, err error) {
+	if len(row) != seriesKeySize && len(row) != valueKeySize {
+		return ID{}, false, fault.Corrupt.Errorf("row %x is not one of a series", row)
+	}
+	id, err = ParseID(row[2:seriesKeySize])
+	return id, len(row) == valueKeySize, err
+}
+
+// AppendReversed appends t as 8 bytes that sort later times first.
+func AppendReversed(dst []byte, t int64) []byte {
+	return binary.BigEndian.AppendUint64(dst, uint64(t)^math.MaxInt64)
+}
+
+// Unreverse returns the time that AppendReversed wrote as the big-endian number u.
+func Unreverse(u uint64) int64 { return int64(u ^ math.MaxInt64) }
+
+// Sorted puts ids in row order, in place, and returns them without repeats.
+func (l Layout) Sorted(ids []ID) []ID {
+	slices.SortFunc(ids, l.Compare)
+	return slices.Compact(ids)
+}

@@ -1,0 +1,21 @@
+package keys
+
+// Version orders the cells that speak for one timestamp. It is made from a log offset and never
+// from a clock, so a replay writes the same cells again.
+type Version uint64
+
+const epochShift = 52
+
+// Delta returns the version of points whose last write is at offset.
+func (l Layout) Delta(offset int64) Version {
+	return Version(l.Epoch)<<epochShift | Version(2*(offset+1))
+}
+
+// Sealed returns the version of what is true once the record at offset is applied. The offset may be -1.
+func (l Layout) Sealed(offset int64) Version { return l.Delta(offset) + 1 }
+
+// IsSealed reports whether v is the version of a sealed cell or a marker.
+func (v Version) IsSealed() bool { return v&1 == 1 }
+
+// Offset returns the offset that v was made from.
+func (v Version) Offset() int64 { return int64(v&(1<<epochShift-1))/2 - 1 }
