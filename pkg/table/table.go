@@ -1,0 +1,145 @@
+// Package table is the seam between Weft and its sorted table: HBase in a cluster (hbasetable),
+// Pebble in standalone (pebbletable). The suite in tabletest holds both to this contract.
+//
+// A cell is addressed by family, row and qualifier, and scans return cells in that order. Of the
+// versions written to one address only the highest is seen; of equal ones, the last written.
+// A delete may also hide later writes of the versions it removed, for a time.
+package table
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"slices"
+
+	"github.com/weftdb/weft/pkg/keys"
+)
+
+// Family is a column family.
+type Family byte
+
+// The families.
+const (
+	// Meta holds series' names and Weft's own state. Its cells are overwritten.
+	Meta Family = 'm'
+	// Values holds points and delete markers. A qualifier there is only ever written with one version.
+	Values Family = 'v'
+)
+
+// Cell is one value of the table.
+type Cell struct {
+	Row, Qualifier []byte
+	Version        keys.Version
+	Value          []byte
+}
+
+// Range is the rows from Start up to but not including Stop. Neither is empty.
+type Range struct{ Start, Stop []byte }
+
+// Row returns the range of one row.
+func Row(row []byte) Range { return Range{row, append(slices.Clip(row), 0)} }
+
+// Prefix returns the range of the rows that start with prefix, which is not all 0xff.
+func Prefix(prefix []byte) Range {
+	stop := bytes.Clone(prefix)
+	for stop[len(stop)-1] == 0xff {
+		stop = stop[:len(stop)-1]
+	}
+	stop[len(stop)-1]++
+	return Range{prefix, stop}
+}
+
+// From returns what is left of sorted ranges from row on. It may change ranges.
+func From(ranges []Range, row []byte) []Range {
+	for len(ranges) > 0 && bytes.Compare(ranges[0].Stop, row) <= 0 {
+		ranges = ranges[1:]
+	}
+	if len(ranges) > 0 && bytes.Compare(ranges[0].Start, row) < 0 {
+		ranges[0].Start = row
+	}
+	return ranges
+}
+
+// Scan says which cells to read.
+type Scan struct {
+	Family Family
+	// Ranges is the sliced row filter: sorted, and not overlapping. Rows between them are not read.
+	Ranges []Range
+	// MinVersion leaves out the cells below it. For Values only.
+	MinVersion keys.Version
+	// KeysOnly leaves the values out.
+	KeysOnly bool
+	// Lazy says that the caller will skip most cells, so few should be read ahead.
+	Lazy bool
+}
+
+// Table is safe for concurrent use. Errors that may pass are fault.Unavailable.
+type Table interface {
+	// Put writes cells. After an error any of them may have been written.
+	Put(ctx context.Context, family Family, cells []Cell) error
+	// Delete removes those very versions of cells. Their values are ignored.
+	Delete(ctx context.Context, family Family, cells []Cell) error
+	// DeleteRows removes every cell of Values in ranges whose version is upTo or lower.
+	DeleteRows(ctx context.Context, ranges []Range, upTo keys.Version) error
+	// Scan starts a scan. The cells of one row come from one moment, or the scan fails.
+	Scan(ctx context.Context, s Scan) Scanner
+	// Sync makes earlier writes durable. A crash keeps the effects of calls in the order in which they returned.
+	Sync(ctx context.Context) error
+	// Compact rewrites the table's files without what was deleted or overwritten.
+	Compact(ctx context.Context) error
+	// Size returns about how many bytes the table's files take.
+	Size(ctx context.Context) (int64, error)
+	Close() error
+}
+
+// Scanner is for one goroutine.
+type Scanner interface {
+	// Next returns the next cell, which the caller may keep, or io.EOF.
+	Next() (Cell, error)
+	// SkipTo passes over the cells before a row that lies ahead.
+	SkipTo(row []byte)
+	Close()
+}
+
+// Each calls visit for every cell of a scan.
+func Each(ctx context.Context, t Table, s Scan, visit func(Cell) error) error {
+	scanner := t.Scan(ctx, s)
+	defer scanner.Close()
+	for {
+		cell, err := scanner.Next()
+		if errors.Is(err, io.EOF) {
+			return nil
+		} else if err == nil {
+			err = visit(cell)
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+// DeleteByScan does the work of DeleteRows with a key-only scan and batched Deletes.
+// It returns the number of cells deleted.
+func DeleteByScan(ctx context.Context, t Table, ranges []Range, upTo keys.Version) (int, error) {
+	var batch []Cell
+	deleted := 0
+	flush := func() error {
+		err := t.Delete(ctx, Values, batch)
+		batch, deleted = batch[:0], deleted+len(batch)
+		return err
+	}
+	err := Each(ctx, t, Scan{Family: Values, Ranges: ranges, KeysOnly: true}, func(c Cell) error {
+		if c.Version <= upTo {
+			batch = append(batch, c)
+		}
+		if len(batch) < 2000 {
+			return nil
+		}
+		return flush()
+	})
+	if err == nil && len(batch) > 0 {
+		err = flush()
+	}
+	return deleted, err
+}
