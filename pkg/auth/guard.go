@@ -1,0 +1,207 @@
+package auth
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"strings"
+	"sync"
+
+	"github.com/weftdb/weft/pkg/deploy"
+	"github.com/weftdb/weft/pkg/fault"
+	"github.com/weftdb/weft/pkg/log"
+	"github.com/weftdb/weft/pkg/record"
+	"github.com/weftdb/weft/pkg/wait"
+	"github.com/weftdb/weft/proto"
+)
+
+// Guard admits requests. It is safe for concurrent use, and needs Run.
+type Guard struct {
+	*deploy.Deployment
+	progress *log.Progress
+
+	mu      sync.RWMutex
+	problem error // why the lists below cannot be trusted
+	revoked map[string]bool
+	adopted map[string]Grant // by digest
+}
+
+// NewGuard returns a guard that admits nobody until Run has caught up.
+func NewGuard(d *deploy.Deployment) *Guard {
+	return &Guard{
+		Deployment: d, progress: log.NewProgress("the list of revoked tokens", log.Control, 1),
+		problem: fault.Unavailable.Errorf("still reading the control topic"),
+		revoked: map[string]bool{}, adopted: map[string]Grant{},
+	}
+}
+
+// Run follows the control topic until ctx ends.
+func (g *Guard) Run(ctx context.Context) {
+	wait.Restart(ctx, func() error {
+		ends, err := g.Log.Ends(ctx)
+		if err != nil {
+			return err
+		}
+		from, end := max(0, g.progress.Applied(0)), ends[log.Control][0]
+		if from >= end {
+			g.setProblem(nil)
+		}
+		return g.progress.Follow(ctx, g.Log, []int64{from}, func(r log.Record) error {
+			err := g.apply(r)
+			if err == nil && r.Offset+1 == end {
+				g.setProblem(nil)
+			}
+			return err
+		})
+	}, func(err error) {
+		g.Logger.Error("cannot follow the control topic", "error", err)
+		if !errors.Is(err, fault.Unavailable) {
+			g.setProblem(fault.Unavailable.Errorf("cannot follow the control topic: %w", err))
+		}
+	})
+}
+
+func (g *Guard) setProblem(err error) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.problem = err
+}
+
+// Ready returns nil once the guard knows of every revocation made before it started.
+func (g *Guard) Ready() error {
+	g.mu.RLock()
+	defer g.mu.RUnlock()
+	return g.problem
+}
+
+func (g *Guard) apply(r log.Record) error {
+	var c proto.Control
+	o, err := record.Open(g.Ring, r)
+	if err == nil {
+		err = o.Decode(&c)
+	}
+	if err != nil {
+		return err
+	}
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	switch {
+	case c.Revoked != nil:
+		g.revoked[*c.Revoked] = true
+	case c.Adopted != nil && c.Adopted.Grant != nil:
+		g.adopted[string(c.Adopted.Digest)] = grantOf(c.Adopted.Grant)
+	default:
+		return o.Corrupt(errors.New("a later release wrote it"))
+	}
+	return nil
+}
+
+// Caller is an admitted request.
+type Caller struct {
+	Grant
+	// Ends is where the log ended at a moment after the request began. It is empty after AdmitAtHand.
+	Ends log.Offsets
+
+	asOf int64 // how much of the control topic the grant was checked against
+}
+
+// Admit checks that a token has a scope, in the light of every revocation acknowledged so far.
+func (g *Guard) Admit(ctx context.Context, token string, scope Scope) (*Caller, error) {
+	// Most bad tokens can be turned away without asking the log. An unknown one may just have been adopted.
+	caller, err := g.AdmitAtHand(token, scope)
+	if errors.Is(err, fault.Forbidden) && (token == "" || strings.HasPrefix(token, tokenPrefix)) {
+		return nil, err
+	}
+	ctx, cancel := g.Within(ctx)
+	defer cancel()
+	ends, endsErr := g.Log.Ends(ctx)
+	if endsErr == nil {
+		endsErr = g.progress.AwaitAll(ctx, ends[log.Control])
+	}
+	if endsErr != nil {
+		return nil, endsErr
+	}
+	if err != nil || caller.asOf < ends[log.Control][0] {
+		if caller, err = g.AdmitAtHand(token, scope); err != nil {
+			return nil, err
+		}
+	}
+	caller.Ends = ends
+	return caller, nil
+}
+
+// AdmitAtHand is Admit with the revocations that have arrived, for reads that must not wait for the log.
+func (g *Guard) AdmitAtHand(token string, scope Scope) (*Caller, error) {
+	if token == "" {
+		return nil, missing(scope)
+	} else if err := g.Ready(); err != nil {
+		return nil, err
+	}
+	asOf := g.progress.Applied(0)
+	grant, revoked, err := g.Resolve(token)
+	switch {
+	case err != nil:
+		return nil, err
+	case revoked:
+		return nil, fault.Forbidden.Errorf("Token revoked.")
+	case grant.Expired():
+		return nil, fault.Forbidden.Errorf("Token Expired.")
+	case !grant.Has(scope):
+		return nil, fault.Forbidden.Errorf("Invalid token. It lacks the %s scope.", scope)
+	}
+	return &Caller{Grant: grant, asOf: asOf}, nil
+}
+
+// missing uses the phrases that Warp 10's clients look for.
+func missing(scope Scope) error {
+	name := map[Scope]string{Read: "Read", Write: "Write", Delete: "Write", Admin: "Admin"}[scope]
+	return fault.Forbidden.Errorf("%s token missing. Send it in the header X-Warp10-Token.", name)
+}
+
+// Resolve returns the grant of a token of ours or an adopted one, whether or not it is still good.
+func (g *Guard) Resolve(token string) (grant Grant, revoked bool, err error) {
+	grant, err = Inspect(g.Ring, token)
+	g.mu.RLock()
+	defer g.mu.RUnlock()
+	if err != nil {
+		if adopted, ok := g.adopted[string(g.digest(token))]; ok {
+			grant, err = adopted, nil
+		}
+	}
+	return grant, g.revoked[grant.ID], err
+}
+
+func (g *Guard) digest(token string) []byte { return g.Ring.Digest("adopted token", []byte(token)) }
+
+// Revoke ends the grant with that id, on every daemon and for good.
+func (g *Guard) Revoke(ctx context.Context, id string) error {
+	return g.publish(ctx, &proto.Control{Revoked: &id})
+}
+
+// Adopt makes a string that devices already carry stand for a grant. Only its keyed hash is kept.
+func (g *Guard) Adopt(ctx context.Context, token string, grant Grant) error {
+	if token == "" || token != strings.TrimSpace(token) || strings.HasPrefix(token, tokenPrefix) {
+		return fault.Invalid.Errorf("the string to adopt is empty, has spaces around it, or starts with %s as Weft's own tokens do", tokenPrefix)
+	}
+	return g.publish(ctx, &proto.Control{Adopted: &proto.Adoption{Digest: g.digest(token), Grant: grant.proto()}})
+}
+
+func (g *Guard) publish(ctx context.Context, c *proto.Control) error {
+	ctx, cancel := g.Within(ctx)
+	defer cancel()
+	return g.Log.Append(ctx, []log.Record{record.SealMessage(g.Ring, record.Control, 0, c)})
+}
+
+// TokenOf returns the token in a request's headers, or "".
+func TokenOf(r *http.Request) string {
+	if token := r.Header.Get("X-Warp10-Token"); token != "" {
+		return token
+	} else if _, password, ok := r.BasicAuth(); ok {
+		return password
+	}
+	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+	if strings.EqualFold(scheme, "Bearer") || strings.EqualFold(scheme, "Token") {
+		return strings.TrimSpace(token)
+	}
+	return ""
+}

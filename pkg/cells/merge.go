@@ -1,0 +1,102 @@
+package cells
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/weftdb/weft/pkg/gts"
+	"github.com/weftdb/weft/pkg/keys"
+)
+
+// merger turns the cells of one series into its points, newest first. It is given the markers
+// first, then the other cells by their last timestamp, latest first. It holds only the cells that
+// overlap the one it was given last.
+type merger struct {
+	covers []cover
+	pieces []piece
+	spare  *gts.Points
+	mixed  gts.Points
+}
+
+// cover hides the points in span whose version is below its own.
+type cover struct {
+	span  gts.Span
+	below keys.Version
+}
+
+// piece is a stretch of a cell's points that nothing hides.
+type piece struct {
+	gts.Points
+	version keys.Version
+	buffer  *gts.Points
+}
+
+func (m *merger) reset() { m.covers, m.pieces = m.covers[:0], m.pieces[:0] }
+
+// hides reports whether one cover hides all of a span at that version.
+func (m *merger) hides(span gts.Span, version keys.Version) bool {
+	return slices.ContainsFunc(m.covers, func(c cover) bool { return version < c.below && c.span.Covers(span) })
+}
+
+// buffer returns points to decode into.
+func (m *merger) buffer() *gts.Points {
+	if m.spare == nil || slices.ContainsFunc(m.pieces, func(p piece) bool { return p.buffer == m.spare }) {
+		m.spare = new(gts.Points)
+	}
+	return m.spare
+}
+
+func (m *merger) addCover(c cover) {
+	m.covers = append(m.covers, c)
+	m.hide(0, c)
+}
+
+// add takes the points of buffer that are in span.
+func (m *merger) add(buffer *gts.Points, span gts.Span, version keys.Version) {
+	from := len(m.pieces)
+	m.pieces = append(m.pieces, piece{buffer.Within(span), version, buffer})
+	for _, c := range m.covers {
+		m.hide(from, c)
+	}
+}
+
+// hide cuts what c hides out of the pieces from that index on.
+func (m *merger) hide(from int, c cover) {
+	for i, p := range m.pieces[from:] {
+		if p.version < c.below && p.Len() > 0 && p.Span().Overlaps(c.span) {
+			m.pieces[from+i].Points = p.Within(gts.AllTime().Before(c.span.First))
+			if p.Points = p.Within(gts.AllTime().After(c.span.Last)); p.Len() > 0 {
+				m.pieces = append(m.pieces, p)
+			}
+		}
+	}
+}
+
+// take removes and returns the points in span, which reaches past the newest point held.
+// They are valid until the merger is next used.
+func (m *merger) take(span gts.Span) gts.Points {
+	if span.Empty() {
+		return gts.Points{}
+	}
+	var parts []piece
+	for i, p := range m.pieces {
+		held := p.Points
+		if p.Points = held.Within(span); p.Len() > 0 {
+			parts = append(parts, p)
+			m.pieces[i].Points = held.Slice(0, held.Len()-p.Len())
+		}
+	}
+	m.pieces = slices.DeleteFunc(m.pieces, func(p piece) bool { return p.Len() == 0 })
+	m.covers = slices.DeleteFunc(m.covers, func(c cover) bool { return c.span.First >= span.First })
+	if len(parts) == 1 {
+		return parts[0].Points
+	}
+
+	slices.SortFunc(parts, func(a, b piece) int { return cmp.Compare(a.version, b.version) })
+	m.mixed.Reset()
+	for _, p := range parts {
+		m.mixed.AppendAll(&p.Points, p.Len())
+	}
+	m.mixed.Sort()
+	return m.mixed
+}
