@@ -1,0 +1,189 @@
+package egress
+
+import (
+	"context"
+	"time"
+
+	"github.com/weftdb/weft/pkg/cells"
+	"github.com/weftdb/weft/pkg/gts"
+	"github.com/weftdb/weft/pkg/keys"
+	"github.com/weftdb/weft/pkg/log"
+	"github.com/weftdb/weft/pkg/record"
+	"github.com/weftdb/weft/pkg/service"
+)
+
+// eventualWait is how long a read that takes whatever is at hand waits for the heads.
+const eventualWait = time.Second
+
+// batch reads some series, which are in row order, and turns them into text.
+type batch struct {
+	*fetching
+	series []*record.Series
+	chunks chan []byte
+	err    error // may be read once chunks is closed
+
+	ctx     context.Context
+	reader  cells.Reader
+	scanner bool // it holds a place in the scanner pool
+	text    []byte
+	current int // the series that sampler is for
+	sampler sampler
+	name    []byte // nil until the series has had a point
+	points  int
+}
+
+func (b *batch) run(ctx context.Context) error {
+	defer close(b.chunks)
+	b.ctx, b.reader, b.current = ctx, cells.Reader{Table: b.Table, Layout: b.Layout}, -1
+	targets, err := b.targets()
+	if err == nil {
+		err = b.acquire()
+	}
+	if err == nil {
+		err = b.read(targets)
+	}
+	b.release()
+	b.Egress.points.Add(float64(b.points))
+	if b.err == nil {
+		b.err = err
+	}
+	if b.err == nil && len(b.text) > 0 {
+		b.err = b.send()
+	}
+	return b.err
+}
+
+func (b *batch) acquire() error {
+	err := b.scanners.Acquire(b.ctx, 1)
+	b.scanner = err == nil
+	return err
+}
+
+func (b *batch) release() {
+	if b.scanner {
+		b.scanners.Release(1)
+		b.scanner = false
+	}
+}
+
+// targets asks the Stores for the heads.
+func (b *batch) targets() ([]cells.Target, error) {
+	targets := make([]cells.Target, len(b.series))
+	index := make(map[keys.ID]int, len(b.series))
+	byPartition := map[int32][]keys.ID{}
+	for i, s := range b.series {
+		targets[i], index[s.ID] = cells.Target{ID: s.ID, Span: gts.AllTime()}, i
+		p := b.Layout.Partition(s.ID)
+		byPartition[p] = append(byPartition[p], s.ID)
+	}
+	ends := b.caller.Ends
+	eventual := ends[log.Data] == nil
+	var reads []service.PartitionRead
+	for p, ids := range byPartition {
+		read := service.PartitionRead{Partition: p, IDs: ids}
+		if !eventual {
+			read.DataEnd, read.MetadataEnd = ends[log.Data][p], ends[log.Metadata][p]
+		}
+		reads = append(reads, read)
+	}
+
+	ctx := b.ctx
+	if eventual {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, eventualWait)
+		defer cancel()
+	}
+	heads, err := b.store.Heads(ctx, reads)
+	if err != nil && !eventual {
+		return nil, err
+	}
+	for _, h := range heads {
+		t := &targets[index[h.ID]]
+		if t.Head, t.HeadVersion = h.Run, h.Version; h.Deleted {
+			t.Span = gts.Span{First: 0, Last: -1}
+		}
+	}
+	return targets, nil
+}
+
+func (b *batch) read(targets []cells.Target) error {
+	if b.options.count == 0 {
+		return nil
+	}
+	defer b.endSeries()
+	if b.options.post == 0 {
+		return b.scan(targets, 0)
+	}
+	for i := range targets {
+		after, err := b.after(targets[i])
+		if err != nil {
+			return err
+		}
+		b.startSeries(i)
+		var p gts.Point
+		for j := range after.Len() {
+			after.Get(j, &p)
+			b.sampler.add(&p)
+		}
+		if err := b.scan(targets[i:i+1], i); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// scan reads the range, and the boundary before it, of the series from that index on.
+func (b *batch) scan(targets []cells.Target, from int) error {
+	for i := range targets {
+		targets[i].Span = targets[i].Span.Intersect(b.options.scanSpan())
+	}
+	return b.reader.Read(b.ctx, cells.Read{Targets: targets, Lazy: b.options.lazy(), Visit: func(i int, block *gts.Points) (bool, error) {
+		b.startSeries(from + i)
+		more := b.sampler.addBlock(block)
+		return more, b.err
+	}})
+}
+
+func (b *batch) startSeries(i int) {
+	if i != b.current {
+		b.endSeries()
+		b.current, b.sampler = i, newSampler(b.options, b.write)
+	}
+}
+
+func (b *batch) endSeries() {
+	if b.sampler.finish(); b.name != nil {
+		b.text, b.name = append(b.text, b.format.after...), nil
+	}
+}
+
+// write lays out one point. It keeps its error in b.err.
+func (b *batch) write(p *gts.Point) {
+	if b.err != nil {
+		return
+	}
+	first := b.name == nil
+	if first {
+		b.text, b.name = append(b.text, b.format.before...), b.format.name(b.series[b.current])
+	}
+	b.text = b.format.point(b.text, b.name, p, first)
+	if b.points++; len(b.text) >= chunkBytes {
+		if b.err = b.send(); b.err == nil && !b.scanner {
+			b.err = b.acquire()
+		}
+		b.text = make([]byte, 0, chunkBytes+chunkBytes/16)
+	}
+}
+
+// send hands the text over. If it has to wait, for a slow client or an earlier batch, it gives up its scanner.
+func (b *batch) send() error {
+	if len(b.chunks) == cap(b.chunks) {
+		b.release()
+	}
+	select {
+	case b.chunks <- b.text:
+		return nil
+	case <-b.ctx.Done():
+		return b.ctx.Err()
+	}
+}

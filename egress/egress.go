@@ -1,0 +1,134 @@
+// Package egress answers reads over HTTP.
+//
+// A read takes the log's end offsets, asks a Directory that has caught up to them for the series,
+// then the Stores that have caught up for the heads, and only then scans the table: a flush in
+// between shows a point twice, which merging undoes, and never not at all.
+package egress
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"net/http"
+	"runtime"
+	"strings"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+	"github.com/spf13/pflag"
+	"golang.org/x/sync/semaphore"
+
+	"github.com/weftdb/weft/pkg/api"
+	"github.com/weftdb/weft/pkg/auth"
+	"github.com/weftdb/weft/pkg/deploy"
+	"github.com/weftdb/weft/pkg/gts"
+	"github.com/weftdb/weft/pkg/record"
+	"github.com/weftdb/weft/pkg/service"
+)
+
+// maxSelectors bounds the selectors of one request.
+const maxSelectors = 10_000
+
+// Config tunes an Egress.
+type Config struct {
+	Scanners   int
+	MaxFetches int
+}
+
+// DefaultConfig returns the defaults.
+func DefaultConfig() Config { return Config{Scanners: 4 * runtime.GOMAXPROCS(0), MaxFetches: 128} }
+
+// Register adds flags whose defaults are the current values.
+func (c *Config) Register(f *pflag.FlagSet) {
+	f.IntVar(&c.Scanners, "scanners", c.Scanners, "`number` of table scans at work at once, four per core unless set")
+	f.IntVar(&c.MaxFetches, "max-fetches", c.MaxFetches, "`number` of fetches in progress at once; others wait, and get 503 at the deadline")
+}
+
+// Validate reports a mistake in the configuration.
+func (c *Config) Validate() error {
+	if c.Scanners < 1 || c.MaxFetches < 1 {
+		return errors.New("--scanners and --max-fetches must be 1 or more")
+	}
+	return nil
+}
+
+// Egress is safe for concurrent use.
+type Egress struct {
+	*deploy.Deployment
+	guard     *auth.Guard
+	directory service.Directory
+	store     service.Store
+	scanners  *semaphore.Weighted
+	fetches   *semaphore.Weighted
+	points    prometheus.Counter
+}
+
+// New returns an Egress.
+func New(d *deploy.Deployment, c Config, guard *auth.Guard, directory service.Directory, store service.Store) *Egress {
+	return &Egress{
+		Deployment: d, guard: guard, directory: directory, store: store,
+		scanners: semaphore.NewWeighted(int64(c.Scanners)), fetches: semaphore.NewWeighted(int64(c.MaxFetches)),
+		points: promauto.With(d.Metrics).NewCounter(prometheus.CounterOpts{Name: "weft_egress_points_total", Help: "Points fetched."}),
+	}
+}
+
+// Mount adds the endpoints.
+func (e *Egress) Mount(mux *api.Mux) {
+	mux.Route("fetch", e.fetch, "/api/v0/fetch")
+	mux.Route("find", e.find, "/api/v0/find")
+}
+
+func tokenOf(r *http.Request, p *api.Params) string {
+	return cmp.Or(auth.TokenOf(r), p.String("token"))
+}
+
+// admit checks the token, and unless the caller settles for what is at hand, takes the end offsets.
+func (e *Egress) admit(r *http.Request, p *api.Params) (*auth.Caller, error) {
+	if err := p.Err(); err != nil { // the token may be in what could not be read
+		return nil, err
+	}
+	switch consistency := p.String("consistency"); consistency {
+	case "eventual":
+		return e.guard.AdmitAtHand(tokenOf(r, p), auth.Read)
+	case "", "strong":
+	default:
+		p.Fail("Invalid parameter consistency='%s': want strong or eventual.", gts.Excerpt(consistency))
+	}
+	return e.guard.Admit(r.Context(), tokenOf(r, p), auth.Read)
+}
+
+// selectors reads every selector, so that a bad one is refused before the first byte of a reply.
+func selectors(p *api.Params) (all []gts.Selector) {
+	texts := strings.FieldsFunc(p.String("selector"), func(r rune) bool { return strings.ContainsRune(" \t\n\v\f\r", r) })
+	if len(texts) == 0 {
+		texts = []string{""}
+	} else if len(texts) > maxSelectors {
+		p.Fail("There are %d selectors; the limit is %d.", len(texts), maxSelectors)
+	}
+	for _, text := range texts {
+		all = append(all, p.Selector(text))
+	}
+	return all
+}
+
+// eachPage runs q with each selector in turn. Skip and Count page over all the matches together.
+func (e *Egress) eachPage(ctx context.Context, q service.Query, selectors []gts.Selector, visit func([]*record.Series) error) error {
+	skip, left := int64(0), q.Count
+	if len(selectors) > 1 { // a Directory does not say how many it skipped
+		skip, q.Skip = q.Skip, 0
+	}
+	for _, q.Selector = range selectors {
+		if q.Count >= 0 {
+			q.Count, _ = gts.AddTime(skip, left)
+		}
+		if err := e.directory.Find(ctx, &q, func(page []*record.Series) error {
+			skipped := min(skip, int64(len(page)))
+			page = page[skipped:]
+			skip, left = skip-skipped, left-int64(len(page))
+			return visit(page)
+		}); err != nil {
+			return err
+		}
+	}
+	return nil
+}

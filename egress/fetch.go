@@ -1,0 +1,114 @@
+package egress
+
+import (
+	"context"
+	"net/http"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/weftdb/weft/pkg/api"
+	"github.com/weftdb/weft/pkg/auth"
+	"github.com/weftdb/weft/pkg/fault"
+	"github.com/weftdb/weft/pkg/record"
+)
+
+const (
+	// batchesAhead is how many batches a fetch works on beyond the one being sent, and chunksAhead
+	// how many chunks of text each may have ready. Together they bound its memory.
+	batchesAhead = 3
+	chunksAhead  = 8
+	chunkBytes   = 64 << 10
+
+	// The series in a batch, which is one scan.
+	smallBatch = 32
+	largeBatch = 256
+)
+
+// fetching is one fetch in progress.
+type fetching struct {
+	*Egress
+	caller  *auth.Caller
+	options *options
+	format  *format
+}
+
+// fetch serves /api/v0/fetch. Batches are read in parallel and sent in order.
+func (e *Egress) fetch(reply *api.Reply, r *http.Request) error {
+	p := api.ParamsOf(r)
+	caller, err := e.admit(r, p)
+	if err != nil {
+		return err
+	}
+	q, all := p.Query(caller), selectors(p)
+	f := &fetching{e, caller, optionsOf(p), formatOf(p)}
+	if reply.ShowErrors = p.Flag("showerrors"); p.Err() != nil {
+		return p.Err()
+	}
+	if err := e.enter(r.Context()); err != nil {
+		return err
+	}
+	defer e.fetches.Release(1)
+	reply.Start(r, f.format.contentType)
+	reply.Header().Set("X-Warp10-Timeunit", "1000000")
+	reply.Header().Set("Access-Control-Expose-Headers", "X-Warp10-Timeunit")
+
+	group, ctx := errgroup.WithContext(r.Context())
+	batches := make(chan *batch, batchesAhead)
+	group.Go(func() error {
+		defer close(batches)
+		return e.eachPage(ctx, q, all, func(page []*record.Series) error {
+			for series := range slices.Chunk(page, f.batchSize(len(page))) {
+				b := &batch{fetching: f, series: series, chunks: make(chan []byte, chunksAhead)}
+				select {
+				case batches <- b:
+					group.Go(func() error { return b.run(ctx) })
+				case <-ctx.Done():
+					return ctx.Err()
+				}
+			}
+			return nil
+		})
+	})
+	group.Go(func() error { return f.send(reply, batches) })
+	if err := group.Wait(); err != nil {
+		return err
+	}
+	_, err = reply.Write([]byte(f.format.closing))
+	return err
+}
+
+func (e *Egress) enter(ctx context.Context) error {
+	ctx, cancel := e.Within(ctx)
+	defer cancel()
+	if e.fetches.Acquire(ctx, 1) != nil {
+		return fault.Unavailable.Errorf("too many fetches are in progress (see --max-fetches); try again shortly")
+	}
+	return nil
+}
+
+func (f *fetching) batchSize(page int) int {
+	if f.options.lazy() { // each skip sends the rest of the batch's ranges again
+		return smallBatch
+	}
+	return min(max(page/(batchesAhead+1), smallBatch), largeBatch)
+}
+
+func (f *fetching) send(reply *api.Reply, batches <-chan *batch) error {
+	if _, err := reply.Write([]byte(f.format.opening)); err != nil {
+		return err
+	}
+	drop := len(f.format.before)
+	for b := range batches {
+		for chunk := range b.chunks {
+			if _, err := reply.Write(chunk[drop:]); err != nil {
+				return err
+			}
+			drop = 0
+		}
+		if b.err != nil { // nothing may follow a batch that is cut short
+			return b.err
+		}
+	}
+	return nil
+}

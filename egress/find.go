@@ -1,0 +1,83 @@
+package egress
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+
+	"github.com/weftdb/weft/pkg/api"
+	"github.com/weftdb/weft/pkg/fault"
+	"github.com/weftdb/weft/pkg/gts"
+	"github.com/weftdb/weft/pkg/record"
+)
+
+// find serves /api/v0/find.
+func (e *Egress) find(reply *api.Reply, r *http.Request) error {
+	p := api.ParamsOf(r)
+	caller, err := e.admit(r, p)
+	if errors.Is(err, fault.Forbidden) { // Warp 10 words these differently here
+		if tokenOf(r, p) == "" {
+			return fmt.Errorf("%s %w", "Missing token.", err)
+		}
+		return fmt.Errorf("%s %w", "Missing or invalid token.", err)
+	} else if err != nil {
+		return err
+	}
+	q, all := p.Query(caller), selectors(p)
+	if limit := p.Int("limit", -1); !p.Has("gcount") {
+		q.Count = limit
+	}
+	format, showAttributes, showUUID := p.String("format"), p.Flag("showattr"), p.Flag("showuuid")
+	if reply.ShowErrors = p.Flag("showerrors"); p.Err() != nil {
+		return p.Err()
+	}
+
+	var text []byte
+	if reply.Start(r, api.Text); format == "json" {
+		reply.Start(r, api.JSON)
+		text = append(text, "[\n"...)
+	}
+	separator := ""
+	err = e.eachPage(r.Context(), q, all, func(page []*record.Series) error {
+		for _, listed := range page {
+			s := listed.Series
+			if showUUID {
+				s.Attributes = s.Attributes.With(gts.Label{Key: ".uuid", Value: listed.ID.String()})
+			}
+			switch format {
+			case "json":
+				text, separator = append(s.AppendJSONFields(append(append(text, separator...), '{')), '}'), ",\n"
+			case "warpscript", "clearwarpscript":
+				text = appendScript(text, &s)
+			default:
+				text = append(s.AppendText(text, showAttributes), '\n')
+			}
+		}
+		_, err := reply.Write(text)
+		text = text[:0]
+		return err
+	})
+	if err == nil && format == "json" {
+		_, err = reply.Write(append(text, "\n]\n"...))
+	}
+	return err
+}
+
+// appendScript appends a line of WarpScript that pushes the series, empty. Names are only ever inside string literals.
+func appendScript(dst []byte, s *gts.Series) []byte {
+	quoted := func(text string) { dst = append(gts.AppendEscaped(append(dst, '\''), text), "' "...) }
+	pairs := func(labels gts.Labels, function string) {
+		dst = append(dst, "{ "...)
+		for _, l := range labels {
+			quoted(l.Key)
+			quoted(l.Value)
+		}
+		dst = append(append(dst, "} "...), function...)
+	}
+	dst = append(dst, "NEWGTS "...)
+	quoted(s.Class)
+	dst = append(dst, "RENAME "...)
+	pairs(s.ShownLabels(), "RELABEL ")
+	pairs(s.Attributes, "SETATTRIBUTES\n")
+	return dst
+}

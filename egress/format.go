@@ -1,0 +1,76 @@
+package egress
+
+import (
+	"math/rand/v2"
+	"strconv"
+
+	"github.com/weftdb/weft/pkg/api"
+	"github.com/weftdb/weft/pkg/gts"
+	"github.com/weftdb/weft/pkg/record"
+)
+
+// format lays out a fetch. Its functions append to dst.
+type format struct {
+	contentType string
+	// name returns the text that point is given for a series.
+	name  func(s *record.Series) []byte
+	point func(dst, name []byte, p *gts.Point, first bool) []byte
+	// opening and closing go around the reply; before and after around each series with points.
+	// The first series has no before.
+	opening, before, after, closing string
+}
+
+func formatOf(p *api.Params) *format {
+	showAttributes := p.Flag("showattr")
+	f := &format{contentType: api.Text, name: func(s *record.Series) []byte { return s.AppendText(nil, showAttributes) }}
+	switch name := p.String("format"); name {
+	case "fulltext":
+		f.point = func(dst, name []byte, p *gts.Point, _ bool) []byte { return p.AppendLine(dst, name) }
+	case "tsv":
+		f.name = func(s *record.Series) []byte { return append(s.AppendText([]byte("# "), true), '\n') }
+		f.point = func(dst, name []byte, p *gts.Point, first bool) []byte {
+			if first {
+				dst = append(dst, name...)
+			}
+			return p.AppendTSV(dst)
+		}
+	case "fulltsv":
+		f.name = func(s *record.Series) []byte {
+			name := s.ShownLabels().AppendText(append(gts.AppendEscaped(nil, s.Class), '\t'))
+			return append(s.Attributes.AppendText(append(name, '\t')), '\t')
+		}
+		f.point = func(dst, name []byte, p *gts.Point, _ bool) []byte { return p.AppendTSV(append(dst, name...)) }
+	case "json":
+		return jsonFormat()
+	case "null":
+		f.point = func(dst, _ []byte, _ *gts.Point, _ bool) []byte { return dst }
+	case "raw", "wrapper", "pack":
+		// Warp 10 knows these, so a client that asks for one would misread text.
+		p.Fail("Format '%s' is not supported; use text, fulltext, json, tsv or fulltsv.", name)
+	default:
+		f.point = func(dst, name []byte, p *gts.Point, first bool) []byte {
+			if !first {
+				name = nil
+			}
+			return p.AppendLine(dst, name)
+		}
+	}
+	return f
+}
+
+func jsonFormat() *format {
+	mask := rand.Uint64()
+	return &format{
+		contentType: api.JSON, opening: "[", before: ",", after: "]}", closing: "]",
+		name: func(s *record.Series) []byte {
+			name := append(s.AppendJSONFields([]byte("{")), `,"i":"`...)
+			return append(strconv.AppendUint(name, (s.ID.Class^s.ID.Labels^mask)>>1, 10), `","v":[`...)
+		},
+		point: func(dst, name []byte, p *gts.Point, first bool) []byte {
+			if first {
+				return p.AppendJSON(append(dst, name...))
+			}
+			return p.AppendJSON(append(dst, ','))
+		},
+	}
+}

@@ -1,0 +1,108 @@
+// Package ingress takes writes and deletes over HTTP and publishes them to the log.
+//
+// A request is parsed and checked whole before any of it is published. Its series are then
+// announced unless known to be listed, and its points go out as one record per partition,
+// stamped with how far this Ingress had followed that partition's metadata.
+//
+// Call Run once, and Mount to serve.
+package ingress
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+	"github.com/spf13/pflag"
+
+	"github.com/weftdb/weft/pkg/api"
+	"github.com/weftdb/weft/pkg/auth"
+	"github.com/weftdb/weft/pkg/deploy"
+	"github.com/weftdb/weft/pkg/service"
+	"github.com/weftdb/weft/pkg/size"
+)
+
+// Config tunes an Ingress.
+type Config struct {
+	MaxRequest     size.Bytes
+	Buffer         size.Bytes
+	Spool          size.Bytes
+	SpoolDir       string
+	ActivityWindow time.Duration
+}
+
+// DefaultConfig returns the defaults.
+func DefaultConfig() Config {
+	return Config{MaxRequest: 8 * size.GiB, Buffer: 256 * size.MiB, Spool: 32 * size.GiB, ActivityWindow: 10 * time.Minute}
+}
+
+// Register adds flags whose defaults are the current values.
+func (c *Config) Register(f *pflag.FlagSet) {
+	f.Var(&c.MaxRequest, "max-request", "size of the largest write, after gunzip")
+	f.Var(&c.Buffer, "write-buffer", "memory for writes in progress; past it they get 503")
+	f.Var(&c.Spool, "spool-size", "disk for large writes in progress; past it they get 503")
+	f.StringVar(&c.SpoolDir, "spool-dir", c.SpoolDir, "`directory` where large writes wait, encrypted, while they are checked (default: --dir)")
+	f.DurationVar(&c.ActivityWindow, "activity-window", c.ActivityWindow, "how far a series' last activity may lag behind its last write")
+}
+
+// Validate reports a mistake in the configuration.
+func (c *Config) Validate() error {
+	if c.Buffer < 2*chunkBytes {
+		return errors.New("--write-buffer must be 8MiB or more")
+	} else if c.MaxRequest < 1 || c.ActivityWindow < 0 {
+		return errors.New("--max-request must be positive, and --activity-window not negative")
+	}
+	return nil
+}
+
+// Ingress is safe for concurrent use.
+type Ingress struct {
+	*deploy.Deployment
+	config    Config
+	guard     *auth.Guard
+	directory service.Directory
+	listed    *listed
+	names     names
+	memory    budget
+	disk      budget
+
+	points, announced, deleted prometheus.Counter
+}
+
+// New returns an Ingress that asks directory which series a delete matches.
+func New(d *deploy.Deployment, c Config, guard *auth.Guard, directory service.Directory) *Ingress {
+	in := &Ingress{
+		Deployment: d, config: c, guard: guard, directory: directory, listed: newListed(d),
+		memory: budget{flag: "--write-buffer", limit: c.Buffer}, disk: budget{flag: "--spool-size", limit: c.Spool},
+	}
+	factory := promauto.With(d.Metrics)
+	counter := func(name, help string) prometheus.Counter {
+		return factory.NewCounter(prometheus.CounterOpts{Name: "weft_ingress_" + name + "_total", Help: help})
+	}
+	in.points = counter("points", "Points acknowledged.")
+	in.announced = counter("announced_series", "Series announced, as new or as still active.")
+	in.deleted = counter("deleted_series", "Series deleted, whole or in part.")
+	factory.NewGaugeFunc(prometheus.GaugeOpts{Name: "weft_ingress_buffered_bytes", Help: "Memory held by writes in progress."},
+		func() float64 { return float64(in.memory.used.Load()) })
+	factory.NewGaugeFunc(prometheus.GaugeOpts{Name: "weft_ingress_spooled_bytes", Help: "Disk held by writes in progress."},
+		func() float64 { return float64(in.disk.used.Load()) })
+	return in
+}
+
+// Run follows the metadata topic until ctx ends.
+func (in *Ingress) Run(ctx context.Context) error {
+	in.listed.run(ctx)
+	return nil
+}
+
+// Ready returns nil once it follows the metadata topic.
+func (in *Ingress) Ready() error { return in.listed.ready() }
+
+// Mount adds the endpoints.
+func (in *Ingress) Mount(mux *api.Mux) {
+	handlers := map[string]api.Handler{"update": in.update, "meta": in.meta, "delete": in.delete}
+	for name, patterns := range api.WriteRoutes() {
+		mux.Route(name, handlers[name], patterns...)
+	}
+}

@@ -1,0 +1,76 @@
+package store
+
+import (
+	"github.com/weftdb/weft/pkg/deploy"
+	"github.com/weftdb/weft/pkg/log"
+	"github.com/weftdb/weft/proto"
+)
+
+// commit records the offset below which everything is in the table, and trims the log to it.
+func (s *session) commit() error {
+	return s.locked(&s.committing, func() error {
+		var next deploy.Checkpoints
+		if err := s.locked(&s.work, func() error { next = s.nextCheckpoint(); return nil }); err != nil {
+			return err
+		}
+		offset := next[deploy.StoreData].Offset
+		if next != s.checkpoint {
+			for _, who := range []deploy.Consumer{deploy.StoreData, deploy.StoreMetadata} {
+				if err := s.PutCheckpoint(s.ctx, s.partition, who, next[who]); err != nil {
+					return err
+				}
+			}
+			if err := s.Table.Sync(s.ctx); err != nil {
+				return err
+			}
+			s.checkpoint = next
+			s.committed.Store(offset)
+		}
+		if offset > s.trimmed {
+			s.trim(offset)
+		}
+		return nil
+	})
+}
+
+// trim only logs a failure, since nothing is lost by it and the next commit tries again.
+func (s *session) trim(offset int64) {
+	ctx, cancel := s.Within(s.ctx)
+	defer cancel()
+	if err := s.Log.Trim(ctx, log.Data, s.partition, offset); err != nil {
+		s.Logger.Warn("cannot trim the log", "partition", s.partition, "error", err)
+		return
+	}
+	s.trimmed = offset
+	if err := s.owned.Commit(ctx, s.partition, offset); err != nil {
+		s.Logger.Debug("cannot show the offset to the consumer group", "partition", s.partition, "error", err)
+	}
+}
+
+// nextCheckpoint needs committing and work.
+func (s *session) nextCheckpoint() deploy.Checkpoints {
+	next := s.checkpoint
+	data := proto.Checkpoint{Offset: s.next, Fence: next[deploy.StoreData].Fence}
+	for _, h := range s.heads {
+		data.Offset = min(data.Offset, h.first)
+	}
+	data.Unpacked = int64(min(s.dirty.lowest(), s.Layout.Delta(data.Offset)))
+
+	// A replay from that offset must meet again exactly the complete deletes placed from there on.
+	placed := s.placed.uncommitted
+	for ; len(placed) > 0 && placed[0].before < data.Offset; placed = placed[1:] {
+		data.Fence = placed[0].fence
+	}
+	s.placed.uncommitted = placed
+
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	metadata := s.pending.followed
+	if len(placed) > 0 {
+		metadata = placed[0].fence - 1
+	} else if len(s.pending.queue) > 0 {
+		metadata = s.pending.queue[0].fence - 1
+	}
+	next[deploy.StoreData], next[deploy.StoreMetadata] = data, proto.Checkpoint{Offset: metadata}
+	return next
+}

@@ -1,0 +1,52 @@
+package store
+
+import (
+	"errors"
+	"time"
+
+	"github.com/spf13/pflag"
+
+	"github.com/weftdb/weft/pkg/size"
+)
+
+// Config tunes a Store.
+type Config struct {
+	FlushAge       time.Duration
+	FlushSize      size.Bytes
+	HeadMemory     size.Bytes
+	CommitInterval time.Duration
+	PackDeltas     int
+	PackIdle       time.Duration
+	ResweepAfter   time.Duration
+}
+
+// DefaultConfig returns the defaults.
+func DefaultConfig() Config {
+	return Config{
+		FlushAge: 10 * time.Minute, FlushSize: 64 * size.KiB, HeadMemory: 256 * size.MiB, CommitInterval: 30 * time.Second,
+		PackDeltas: 16, PackIdle: time.Hour, ResweepAfter: time.Hour,
+	}
+}
+
+// Register adds flags whose defaults are the current values.
+func (c *Config) Register(f *pflag.FlagSet) {
+	f.DurationVar(&c.FlushAge, "flush-age", c.FlushAge, "longest that a point waits in memory before it is written to the table")
+	f.Var(&c.FlushSize, "flush-size", "size at which a series' unflushed points are written to the table")
+	f.Var(&c.HeadMemory, "head-memory", "memory for unflushed points; past it they are flushed early")
+	f.DurationVar(&c.CommitInterval, "commit-interval", c.CommitInterval, "how often a Store records its offsets and trims the log")
+	f.IntVar(&c.PackDeltas, "pack-deltas", c.PackDeltas, "`number` of flushes to a row after which it is packed")
+	f.DurationVar(&c.PackIdle, "pack-idle", c.PackIdle, "time without a flush after which a row is packed")
+	f.DurationVar(&c.ResweepAfter, "resweep-after", c.ResweepAfter, "time after which a delete is swept again, for what a stale Store may have written")
+}
+
+// Validate reports a mistake in the configuration.
+func (c *Config) Validate() error {
+	if min(c.FlushAge, c.CommitInterval, c.PackIdle, c.ResweepAfter) < time.Millisecond {
+		return errors.New("--flush-age, --commit-interval, --pack-idle and --resweep-after must be 1ms or more")
+	} else if c.FlushSize < 1 || c.FlushSize > size.MiB {
+		return errors.New("--flush-size must be between 1 and 1MiB")
+	} else if c.HeadMemory < 1 || c.PackDeltas < 2 {
+		return errors.New("--head-memory must be positive, and --pack-deltas 2 or more")
+	}
+	return nil
+}

@@ -1,0 +1,168 @@
+package store
+
+import (
+	"slices"
+	"time"
+
+	"github.com/weftdb/weft/pkg/cells"
+	"github.com/weftdb/weft/pkg/keys"
+	"github.com/weftdb/weft/pkg/log"
+	"github.com/weftdb/weft/pkg/record"
+)
+
+// A complete delete is a record of the metadata partition. Its place among the points is just
+// before the first data record whose stamp is past it, which is the same place in every replay.
+// Its fence is one past its offset: the lowest stamp that has seen it.
+
+const (
+	// nudgeAfter is how long a complete delete waits for a data record before the Store sends one.
+	nudgeAfter = time.Second
+	// rememberedSeries bounds placedDeletes.fences.
+	rememberedSeries = 1 << 17
+)
+
+// pendingDeletes are the complete deletes that have no place yet.
+type pendingDeletes struct {
+	queue    []pendingDelete
+	series   map[keys.ID]int // how often each is in the queue
+	followed int64           // the metadata offset to read next
+}
+
+type pendingDelete struct {
+	record.Delete
+	fence int64
+	seen  time.Time
+}
+
+// placedDeletes are the complete deletes that have been applied.
+type placedDeletes struct {
+	// uncommitted are those that a replay from the checkpoint would apply again.
+	uncommitted []placement
+	// fences holds the last fence of every series whose last fence is above horizon.
+	// The markers in the table hold the others.
+	fences          map[keys.ID]int64
+	horizon, latest int64
+}
+
+type placement struct{ before, fence int64 }
+
+func newPlacedDeletes(fence int64) placedDeletes {
+	return placedDeletes{fences: map[keys.ID]int64{}, horizon: fence, latest: fence}
+}
+
+// followDeletes takes in one record of the metadata partition.
+func (s *session) followDeletes(r log.Record) error {
+	opened, err := record.Open(s.Ring, r)
+	var d record.Delete
+	if err == nil && opened.Kind == record.CompleteDelete {
+		d, err = opened.Delete()
+	}
+	if err != nil {
+		return err
+	}
+	s.mu.Lock()
+	if len(d.IDs) > 0 {
+		s.pending.queue = append(s.pending.queue, pendingDelete{d, r.Offset + 1, time.Now()})
+	}
+	for _, id := range d.IDs {
+		s.pending.series[id]++
+	}
+	s.pending.followed = r.Offset + 1
+	s.mu.Unlock()
+	s.followed.Set(s.partition, r.Offset+1)
+	return nil
+}
+
+// nudge finishes the work of an Ingress that died between its two records.
+func (s *session) nudge() error {
+	s.mu.RLock()
+	waiting := len(s.pending.queue) > 0 && time.Since(s.pending.queue[0].seen) >= nudgeAfter
+	stamp := s.pending.followed
+	s.mu.RUnlock()
+	if waiting {
+		ctx, cancel := s.Within(s.ctx)
+		defer cancel()
+		if err := s.Log.Append(ctx, []log.Record{record.Stamp(s.Ring, s.partition, stamp)}); err != nil && s.ctx.Err() == nil {
+			s.Logger.Warn("cannot give a delete its place yet", "partition", s.partition, "error", err)
+		}
+	}
+	return nil
+}
+
+// placeDeletes applies the complete deletes that the record at offset is the first to have seen.
+func (s *session) placeDeletes(offset, stamp int64) error {
+	for {
+		s.mu.RLock()
+		queue := s.pending.queue
+		s.mu.RUnlock()
+		if len(queue) == 0 || queue[0].fence > stamp {
+			return nil
+		}
+		d := queue[0]
+		if err := s.mark(d.Delete, s.Layout.Sealed(offset-1), d.fence); err != nil {
+			return err
+		}
+
+		if len(s.placed.fences) > rememberedSeries {
+			s.placed.fences, s.placed.horizon = map[keys.ID]int64{}, s.placed.latest
+		}
+		s.placed.uncommitted, s.placed.latest = append(s.placed.uncommitted, placement{offset, d.fence}), d.fence
+		s.mu.Lock()
+		s.removeHeads(d.IDs) // unflushed, as the marker would hide every point
+		for _, id := range d.IDs {
+			s.placed.fences[id] = d.fence
+			if s.pending.series[id]--; s.pending.series[id] == 0 {
+				delete(s.pending.series, id)
+			}
+		}
+		s.pending.queue = s.pending.queue[1:]
+		s.mu.Unlock()
+	}
+}
+
+// dropOverlapped drops the points of series that were deleted after the stamp. Those writes
+// overlapped the delete and count as made just before it; kept, they would have no listed series.
+func (s *session) dropOverlapped(stamp int64, entries []record.Entry) ([]record.Entry, error) {
+	if stamp >= s.placed.latest || len(entries) == 0 {
+		return entries, nil
+	}
+	var markers map[keys.ID][]cells.Header
+	if stamp < s.placed.horizon {
+		ids := make([]keys.ID, len(entries))
+		for i, e := range entries {
+			ids[i] = e.ID
+		}
+		var err error
+		if markers, err = cells.Markers(s.ctx, s.Table, s.Layout, s.Layout.Sorted(ids)); err != nil {
+			return nil, err
+		}
+	}
+	before := len(entries)
+	entries = slices.DeleteFunc(entries, func(e record.Entry) bool {
+		return stamp < s.placed.fences[e.ID] || slices.ContainsFunc(markers[e.ID], func(m cells.Header) bool { return stamp < m.Origin })
+	})
+	s.metrics.overlapped.Add(float64(before - len(entries)))
+	return entries, nil
+}
+
+// deleteRange flushes first: a later flush would lift the older points above the marker.
+func (s *session) deleteRange(offset int64, d record.Delete) error {
+	if err := s.flush(d.IDs); err != nil {
+		return err
+	}
+	return s.mark(d, s.Layout.Sealed(offset), 0)
+}
+
+// mark writes the markers that hide what d deletes, and leaves its removal to the sweeper.
+func (s *session) mark(d record.Delete, version keys.Version, fence int64) error {
+	for _, id := range d.IDs {
+		if err := s.batch.AddMarker(s.ctx, cells.Header{ID: id, Span: d.Span, Version: version, Origin: fence}); err != nil {
+			return err
+		}
+	}
+	if err := s.batch.Write(s.ctx); err != nil {
+		return err
+	}
+	s.metrics.markers.Add(float64(len(d.IDs)))
+	return s.addSweep(sweepKey{version, fence}, d)
+}
