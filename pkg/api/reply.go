@@ -65,6 +65,14 @@ func (r *Reply) Write(b []byte) (int, error) {
 	return len(b), r.send()
 }
 
+// Flush sends what is held back. It is for replies that report progress, which are not compressed.
+func (r *Reply) Flush() error {
+	if err := r.send(); err != nil {
+		return err
+	}
+	return http.NewResponseController(r.w).Flush()
+}
+
 func (r *Reply) send() error {
 	if r.out == nil {
 		if r.out = r.w; r.compress {
@@ -95,6 +103,7 @@ func (r *Reply) finish() error {
 
 func (r *Reply) fail(err error, status int) {
 	if r.out == nil {
+		r.Header().Del("Content-Encoding")
 		if status == http.StatusServiceUnavailable {
 			r.Header().Set("Retry-After", "1")
 		}

@@ -1,15 +1,19 @@
 package keys
 
 import (
+	"bytes"
 	"crypto/hmac"
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/hex"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+
+	"github.com/natefinch/atomic"
 
 	"github.com/weftdb/weft/pkg/fault"
 )
@@ -89,6 +93,18 @@ func LoadRing(dir string) (*Ring, error) {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return r, nil
+}
+
+// Save writes the key ring to dir, whole or not at all, for its owner alone to read.
+func (r *Ring) Save(dir string) error {
+	if err := atomic.WriteFile(filepath.Join(dir, RingFile), bytes.NewReader(r.Text())); err != nil {
+		return err
+	}
+	folder, err := os.Open(dir)
+	if err != nil {
+		return err
+	}
+	return errors.Join(folder.Sync(), folder.Close())
 }
 
 // Text returns what ParseRing reads.

@@ -1,0 +1,93 @@
+// Package cli is the weft command line.
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"log/slog"
+	"runtime"
+	"runtime/debug"
+
+	"github.com/spf13/cobra"
+
+	"github.com/weftdb/weft/pkg/service"
+)
+
+// Process is what a run of the command sees of its surroundings.
+type Process struct {
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+	Getenv         func(string) string
+	// OnLogger, if set, is given the logger, for libraries that log through a global one.
+	OnLogger func(*slog.Logger)
+}
+
+// app is one run of the command.
+type app struct {
+	Process
+	dir string
+}
+
+// Run runs the command that args name, and returns its exit status.
+func (p Process) Run(ctx context.Context, args []string) int {
+	root := (&app{Process: p}).root()
+	root.SetArgs(args)
+	if err := root.ExecuteContext(ctx); err != nil {
+		_, _ = fmt.Fprintln(p.Stderr, "weft:", err)
+		return 1
+	}
+	return 0
+}
+
+func (a *app) root() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "weft",
+		Short: "Weft stores time series: durably, exactly, and erasably",
+		Long: `Weft stores time series: durably, exactly, and erasably.
+
+Start with "weft standalone", which needs nothing else and prints what to try next.
+
+Every flag is also an environment variable (--flush-age is WEFT_FLUSH_AGE) and a key in
+DIR/weft.toml (flush-age = "10m"). A flag overrides a variable, which overrides the file.`,
+		SilenceUsage: true, SilenceErrors: true,
+		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error { return a.applySettings(cmd) },
+	}
+	root.SetIn(a.Stdin)
+	root.SetOut(a.Stdout)
+	root.SetErr(a.Stderr)
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error { return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath()) })
+	root.PersistentFlags().StringVar(&a.dir, "dir", "weft-data", "`directory` of the key ring, weft.toml and standalone's data")
+
+	group := func(title string, commands ...*cobra.Command) {
+		root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
+		for _, c := range commands {
+			c.GroupID = title
+			root.AddCommand(c)
+		}
+	}
+	group("One machine", a.serve(service.RoleStandalone, "Run all of Weft in one process, with no Kafka or HBase"))
+	group("A cluster", a.initCluster(),
+		a.serve(service.RoleIngress, "Take writes and deletes, and publish them to Kafka"),
+		a.serve(service.RoleDirectory, "Keep the list of series and answer selectors"),
+		a.serve(service.RoleStore, "Move points from Kafka to HBase"),
+		a.serve(service.RoleEgress, "Answer reads, and pass writes on to an Ingress"))
+	group("Data", a.find(), a.fetch())
+	group("Upkeep", a.token(), a.status(), a.compact())
+	root.AddCommand(&cobra.Command{Use: "version", Short: "Print the version", Args: cobra.NoArgs, RunE: func(*cobra.Command, []string) error {
+		return a.printf("weft %s %s %s/%s\n", version(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
+	}})
+	return root
+}
+
+func (a *app) printf(format string, args ...any) error {
+	_, err := fmt.Fprintf(a.Stdout, format, args...)
+	return err
+}
+
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
+}

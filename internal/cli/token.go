@@ -1,0 +1,178 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/weftdb/weft/pkg/admin"
+	"github.com/weftdb/weft/pkg/auth"
+	"github.com/weftdb/weft/pkg/client"
+	"github.com/weftdb/weft/pkg/gts"
+	"github.com/weftdb/weft/pkg/keys"
+)
+
+func (a *app) token() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "token", Short: "Create, inspect, revoke and adopt tokens", Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+	}
+	cmd.AddCommand(a.tokenCreate(), a.tokenInspect(), a.tokenRevoke(), a.tokenAdopt())
+	return cmd
+}
+
+// rights is the flags that say what a token may do.
+type rights struct {
+	app, ttl       string
+	scopes, labels []string
+}
+
+func (r *rights) register(f *pflag.FlagSet) {
+	f.StringVar(&r.app, "app", "", "`name` of the app, the tenant whose series the token reaches")
+	f.StringSliceVar(&r.scopes, "scope", nil, "what it may do: any of `read,write,delete,admin`")
+	f.StringArrayVar(&r.labels, "label", nil, "`key=value` forced onto its writes and narrowing its reads and deletes; may be repeated")
+	f.StringVar(&r.ttl, "ttl", "never", "`time` after which it expires, such as 90d")
+}
+
+func (r *rights) grant() (auth.Grant, error) {
+	if r.app == "" || len(r.scopes) == 0 {
+		return auth.Grant{}, errors.New("give --app and --scope, as in --app fleet --scope read,write")
+	}
+	ttl, err := auth.ParseTTL(r.ttl)
+	if err != nil {
+		return auth.Grant{}, err
+	}
+	var scopes []auth.Scope
+	for _, s := range r.scopes {
+		scopes = append(scopes, auth.Scope(strings.ToLower(strings.TrimSpace(s))))
+	}
+	var labels gts.Labels
+	for _, pair := range r.labels {
+		key, value, _ := strings.Cut(pair, "=")
+		if _, twice := labels.Get(key); twice {
+			return auth.Grant{}, fmt.Errorf("--label gives %q twice", key)
+		}
+		labels = labels.With(gts.Label{Key: key, Value: value})
+	}
+	return auth.NewGrant(r.app, scopes, labels, ttl)
+}
+
+// tokenArgument returns the argument or, for none or -, standard input, which keeps a token out of a shell's history.
+func (a *app) tokenArgument(args []string) (string, error) {
+	if len(args) == 1 && args[0] != "-" {
+		return args[0], nil
+	} else if len(args) == 0 && isTerminal(a.Stdin) {
+		return "", errors.New("give the token as an argument, or on standard input")
+	}
+	text, err := io.ReadAll(io.LimitReader(a.Stdin, 1<<20))
+	return strings.TrimSpace(string(text)), err
+}
+
+func (a *app) tokenCreate() *cobra.Command {
+	var r rights
+	cmd := &cobra.Command{
+		Use: "create", Short: "Print a new token", Args: cobra.NoArgs,
+		Long:    "Print a new token. It needs only the key ring in DIR, so it works beside a running server.",
+		Example: "  weft token create --app fleet --scope write --label device=42 --ttl 90d",
+		RunE: func(*cobra.Command, []string) error {
+			grant, err := r.grant()
+			if err != nil {
+				return err
+			}
+			ring, err := keys.LoadRing(a.dir)
+			if err != nil {
+				return err
+			}
+			return a.printf("%s\n", grant.Token(ring))
+		},
+	}
+	r.register(cmd.Flags())
+	return cmd
+}
+
+func (a *app) tokenInspect() *cobra.Command {
+	var token string
+	cmd := a.remote(&cobra.Command{
+		Use: "inspect [TOKEN]", Short: "Show what a token may do", Args: cobra.MaximumNArgs(1),
+		Long: "Show what a token may do, using the key ring in DIR. With --url it asks a server instead, which also\n" +
+			"knows of revoked and adopted tokens; that needs the admin scope.",
+	}, func(cmd *cobra.Command, c *client.Client, _ []string) error {
+		var description auth.Description
+		if err := c.JSON(cmd.Context(), "tokens/inspect", admin.TokenRequest{Token: token}, &description); err != nil {
+			return err
+		}
+		return a.printJSON(description)
+	})
+	askServer := cmd.RunE
+	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
+		if token, err = a.tokenArgument(args); err != nil {
+			return err
+		}
+		ring, err := keys.LoadRing(a.dir)
+		if cmd.Flags().Changed("token") && (cmd.Flags().Changed("url") || err != nil) {
+			return askServer(cmd, args)
+		} else if err != nil {
+			return err
+		}
+		grant, err := auth.Inspect(ring, token)
+		if err != nil {
+			return err
+		}
+		return a.printJSON(grant.Describe())
+	}
+	return cmd
+}
+
+func (a *app) tokenRevoke() *cobra.Command {
+	return a.remote(&cobra.Command{
+		Use: "revoke [TOKEN | ID]", Short: "End a token, on every daemon and for good", Args: cobra.MaximumNArgs(1),
+		Long: "End a token, on every daemon and for good. Give the token, or the id that inspect shows.\nNeeds the admin scope.",
+	}, func(cmd *cobra.Command, c *client.Client, args []string) error {
+		token, err := a.tokenArgument(args)
+		if err != nil {
+			return err
+		}
+		var reply struct{ ID string }
+		if err := c.JSON(cmd.Context(), "tokens/revoke", admin.TokenRequest{Token: token}, &reply); err != nil {
+			return err
+		}
+		return a.printf("Token %s is revoked.\n", reply.ID)
+	})
+}
+
+func (a *app) tokenAdopt() *cobra.Command {
+	var r rights
+	cmd := a.remote(&cobra.Command{
+		Use: "adopt [STRING]", Short: "Make a string that devices already carry work as a token", Args: cobra.MaximumNArgs(1),
+		Long: `Make a string that devices already carry, such as a Warp 10 token, work as a token. Only its hash is kept.
+
+Needs the admin scope, which grants no data by itself: to give read or delete, either DIR holds the
+key ring, or --token has those scopes for that app too.`,
+		Example: "  weft token adopt --app fleet --scope write <warp10-token.txt",
+	}, func(cmd *cobra.Command, c *client.Client, args []string) error {
+		grant, err := r.grant()
+		if err != nil {
+			return err
+		}
+		request := admin.AdoptRequest{App: grant.App, Scopes: grant.Scopes, Labels: grant.Describe().Labels, TTL: r.ttl}
+		if ring, err := keys.LoadRing(a.dir); err == nil {
+			if _, err := auth.Inspect(ring, c.Token); err == nil { // the server's key ring
+				request = admin.AdoptRequest{Like: grant.Token(ring)}
+			}
+		}
+		if request.Token, err = a.tokenArgument(args); err != nil {
+			return err
+		}
+		var description auth.Description
+		if err := c.JSON(cmd.Context(), "tokens/adopt", request, &description); err != nil {
+			return err
+		}
+		return a.printJSON(description)
+	})
+	r.register(cmd.Flags())
+	return cmd
+}

@@ -1,0 +1,71 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/cobra"
+
+	"github.com/weftdb/weft/pkg/admin"
+	"github.com/weftdb/weft/pkg/client"
+)
+
+func (a *app) compact() *cobra.Command {
+	return a.remote(&cobra.Command{
+		Use: "compact", Short: "Flush, pack and compact everything now", Args: cobra.NoArgs,
+		Long: "Flush every head, pack cells, trim the log and compact the table, and return when that is done.\n" +
+			"Servers do this by themselves over time. Needs the admin scope.",
+	}, func(cmd *cobra.Command, c *client.Client, _ []string) error {
+		bar := a.progress("compacting", 1, true)
+		defer bar.Close()
+		return c.Compact(cmd.Context(), func(done, total int) {
+			bar.ChangeMax(total)
+			_ = bar.Set(done) // it is only shown
+		})
+	})
+}
+
+func (a *app) status() *cobra.Command {
+	var asJSON bool
+	cmd := a.remote(&cobra.Command{
+		Use: "status", Short: "Show the daemons, their lag and the sizes", Args: cobra.NoArgs,
+		Long: "Show the daemons, their lag and the sizes. Fails if something keeps requests from being served.\nNeeds the admin scope.",
+	}, func(cmd *cobra.Command, c *client.Client, _ []string) error {
+		var s admin.Status
+		err := c.JSON(cmd.Context(), "status", nil, &s)
+		if err == nil && asJSON {
+			err = a.printJSON(s)
+		} else if err == nil {
+			err = a.printStatus(&s)
+		}
+		if err == nil && len(s.Problems) > 0 {
+			return errors.New(strings.Join(s.Problems, "\nweft: "))
+		}
+		return err
+	})
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	return cmd
+}
+
+func (a *app) printStatus(s *admin.Status) error {
+	rows := []string{"ROLE\tADDRESS\tSTATE\tPARTITIONS\tLAG\tUNCOMMITTED\tHEADS\tSWEEPS"}
+	for _, d := range s.Daemons {
+		state := "ready"
+		if d.Problem != "" {
+			state = "not ready"
+		}
+		rows = append(rows, fmt.Sprintf("%s\t%s\t%s\t%d\t%d\t%d\t%s\t%d",
+			d.Role, d.URL, state, len(d.Partitions), d.Lag, d.Uncommitted, humanize.IBytes(uint64(d.HeadBytes)), d.PendingSweeps))
+	}
+	table := tabwriter.NewWriter(a.Stdout, 0, 0, 2, ' ', 0)
+	if _, err := fmt.Fprintln(table, strings.Join(rows, "\n")); err != nil {
+		return err
+	} else if err := table.Flush(); err != nil {
+		return err
+	}
+	return a.printf("\n%s series in %d partitions; the table takes %s. Lag and uncommitted count log records.\n",
+		humanize.Comma(s.Series), s.Partitions, humanize.IBytes(uint64(s.TableBytes)))
+}

@@ -1,0 +1,109 @@
+package admin
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"slices"
+	"time"
+
+	"github.com/weftdb/weft/pkg/api"
+	"github.com/weftdb/weft/pkg/auth"
+	"github.com/weftdb/weft/pkg/log"
+	"github.com/weftdb/weft/pkg/service"
+	"github.com/weftdb/weft/proto"
+)
+
+// statusPatience is how long the status waits for the log or the table before it reports them as a problem.
+const statusPatience = 3 * time.Second
+
+// Status is the reply of /api/v0/status.
+type Status struct {
+	Daemons    []Daemon `json:"daemons"`
+	Partitions int32    `json:"partitions"`
+	Series     int64    `json:"series"`
+	TableBytes int64    `json:"tableBytes"`
+	// Problems is what keeps the deployment from serving every request.
+	Problems []string `json:"problems"`
+}
+
+// Daemon is one server.
+type Daemon struct {
+	Role    string `json:"role"`
+	URL     string `json:"url"`
+	Problem string `json:"problem,omitempty"`
+	// Partitions is those it owns as a Store.
+	Partitions []int32 `json:"partitions,omitempty"`
+	// Lag is the records that it has not applied, and Uncommitted those that a restart would replay.
+	Lag           int64 `json:"lag"`
+	Uncommitted   int64 `json:"uncommitted"`
+	HeadSeries    int64 `json:"headSeries"`
+	HeadBytes     int64 `json:"headBytes"`
+	PendingSweeps int64 `json:"pendingSweeps"`
+}
+
+// status answers while the log or the table is down, which is when it is needed most.
+func (a *Admin) status(reply *api.Reply, r *http.Request) error {
+	if _, err := a.Guard.AdmitAtHand(auth.TokenOf(r), auth.Admin); err != nil {
+		return err
+	}
+	s := Status{Partitions: a.Layout.Partitions, Daemons: []Daemon{}, Problems: []string{}}
+	ask := func(do func(context.Context) error) {
+		ctx, cancel := context.WithTimeout(r.Context(), statusPatience)
+		defer cancel()
+		if err := do(ctx); err != nil {
+			s.Problems = append(s.Problems, err.Error())
+		}
+	}
+	var ends log.Offsets
+	ask(func(ctx context.Context) (err error) { s.TableBytes, err = a.Table.Size(ctx); return err })
+	ask(func(ctx context.Context) (err error) { ends, err = a.Log.Ends(ctx); return err })
+	if ends[log.Control] != nil { // a token revoked a moment ago
+		if _, err := a.admit(r); err != nil {
+			return err
+		}
+	}
+	s.addDaemons(a.Daemons(r.Context()), ends)
+	return reply.WriteJSON(s)
+}
+
+func (s *Status) addDaemons(daemons []service.Daemon, ends log.Offsets) {
+	var owned []int32
+	up := map[string]bool{}
+	for _, d := range daemons {
+		out := Daemon{Role: d.Role, URL: d.URL, Problem: d.Problem}
+		behind := func(p *proto.PartitionStatus, topic log.Topic) {
+			if out.Uncommitted += max(0, p.Applied-p.Committed); ends[topic] != nil {
+				out.Lag += max(0, ends[topic][p.Partition]-p.Applied)
+			}
+		}
+		series := int64(0)
+		for _, p := range d.Directory {
+			behind(p, log.Metadata)
+			series += p.Series
+		}
+		for _, p := range d.Store {
+			behind(p, log.Data)
+			out.Partitions = append(out.Partitions, p.Partition)
+			out.HeadSeries, out.HeadBytes, out.PendingSweeps = out.HeadSeries+p.Series, out.HeadBytes+p.Bytes, out.PendingSweeps+p.Sweeps
+		}
+		if d.Problem != "" {
+			s.Problems = append(s.Problems, fmt.Sprintf("the %s at %s: %s", d.Role, d.URL, d.Problem))
+		}
+		s.Daemons, s.Series, owned, up[d.Role] = append(s.Daemons, out), max(s.Series, series), append(owned, out.Partitions...), true
+	}
+	for _, role := range []string{service.RoleIngress, service.RoleDirectory, service.RoleEgress} {
+		if !up[role] && !up[service.RoleStandalone] {
+			s.Problems = append(s.Problems, "no "+role+" is up")
+		}
+	}
+	var orphans []int32
+	for p := range s.Partitions {
+		if !slices.Contains(owned, p) {
+			orphans = append(orphans, p)
+		}
+	}
+	if len(orphans) > 0 {
+		s.Problems = append(s.Problems, fmt.Sprintf("no store consumes partitions %v", orphans))
+	}
+}

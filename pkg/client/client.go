@@ -1,0 +1,112 @@
+// Package client calls a Weft server over HTTP. A Client is safe for concurrent use.
+package client
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"strings"
+)
+
+// Client calls one server with one token.
+type Client struct {
+	URL, Token string
+	// HTTP may be nil, for the default client.
+	HTTP *http.Client
+}
+
+// Error is a reply whose status is not 2xx.
+type Error struct {
+	Status int
+	Text   string
+}
+
+func (e *Error) Error() string {
+	return fmt.Sprintf("%s (%d %s)", e.Text, e.Status, http.StatusText(e.Status))
+}
+
+// Do sends a request and returns the body of a 2xx reply. Reading it fails if it is cut short.
+func (c *Client) Do(ctx context.Context, method, path, contentType string, body io.Reader) (io.ReadCloser, error) {
+	r, err := http.NewRequestWithContext(ctx, method, strings.TrimRight(c.URL, "/")+path, body)
+	if err != nil {
+		return nil, err
+	}
+	// Unlike X-Warp10-Token, this header does not follow a redirect to another host.
+	r.Header.Set("Authorization", "Bearer "+c.Token)
+	r.Header.Set("Content-Type", contentType)
+	send := c.HTTP
+	if send == nil {
+		send = http.DefaultClient
+	}
+	response, err := send.Do(r)
+	if err != nil {
+		return nil, err
+	}
+	if response.StatusCode/100 != 2 {
+		defer response.Body.Close()
+		text, _ := io.ReadAll(io.LimitReader(response.Body, 4096))
+		return nil, &Error{response.StatusCode, strings.TrimSpace(string(text))}
+	}
+	return response.Body, nil
+}
+
+// Form posts parameters to an endpoint such as fetch, find or delete.
+func (c *Client) Form(ctx context.Context, endpoint string, params url.Values) (io.ReadCloser, error) {
+	return c.Do(ctx, http.MethodPost, "/api/v0/"+endpoint, "application/x-www-form-urlencoded", strings.NewReader(params.Encode()))
+}
+
+// Update writes lines of points, and returns once they are durable.
+func (c *Client) Update(ctx context.Context, lines io.Reader) error {
+	body, err := c.Do(ctx, http.MethodPost, "/api/v0/update", "text/plain", lines)
+	if err != nil {
+		return err
+	}
+	return body.Close()
+}
+
+// JSON posts request to an endpoint, or with nil gets it, and decodes the answer into reply.
+func (c *Client) JSON(ctx context.Context, endpoint string, request, reply any) error {
+	method := http.MethodGet
+	var text bytes.Buffer
+	if request != nil {
+		method = http.MethodPost
+		if err := json.NewEncoder(&text).Encode(request); err != nil {
+			return err
+		}
+	}
+	body, err := c.Do(ctx, method, "/api/v0/"+endpoint, "application/json", &text)
+	if err != nil {
+		return err
+	}
+	defer body.Close()
+	return json.NewDecoder(body).Decode(reply)
+}
+
+// Compact returns once everything written so far is packed in the table. progress may be nil.
+func (c *Client) Compact(ctx context.Context, progress func(done, total int)) error {
+	body, err := c.Do(ctx, http.MethodPost, "/api/v0/compact", "text/plain", nil)
+	if err != nil {
+		return err
+	}
+	defer body.Close()
+	done, total := 0, -1
+	lines := bufio.NewScanner(body)
+	for lines.Scan() {
+		if cause, failed := strings.CutPrefix(lines.Text(), "# ERROR: "); failed {
+			cause, _ = url.QueryUnescape(cause)
+			return errors.New(cause)
+		} else if _, err := fmt.Sscanf(lines.Text(), "%d/%d", &done, &total); err == nil && progress != nil {
+			progress(done, total)
+		}
+	}
+	if done != total {
+		return errors.Join(errors.New("the server stopped answering before it was done"), lines.Err())
+	}
+	return nil
+}

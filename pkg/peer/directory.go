@@ -1,0 +1,104 @@
+package peer
+
+import (
+	"context"
+
+	"github.com/weftdb/weft/pkg/api"
+	"github.com/weftdb/weft/pkg/gts"
+	"github.com/weftdb/weft/pkg/keys"
+	"github.com/weftdb/weft/pkg/record"
+	"github.com/weftdb/weft/pkg/service"
+	"github.com/weftdb/weft/proto"
+)
+
+// Directory returns the cluster's Directories as one.
+func (p *Peers) Directory() service.Directory { return directories{p} }
+
+type directories struct{ *Peers }
+
+func (d directories) Find(ctx context.Context, q *service.Query, page func([]*record.Series) error) error {
+	request := findRequest(q)
+	return d.try(ctx, wanted{service.RoleDirectory, anyPartition}, func(to *peer) error {
+		begun := false
+		err := call(ctx, d.Peers, to, "find", d.patience(), request, func(reply *proto.SeriesPage) (err error) {
+			series := make([]*record.Series, len(reply.Series))
+			for i, s := range reply.Series {
+				if series[i], err = record.SeriesOf(s); err != nil {
+					return err
+				}
+			}
+			begun = true
+			if err := page(series); err != nil {
+				return final{err}
+			}
+			return nil
+		})
+		if err != nil && begun { // another Directory would hand the same pages out again
+			return final{to.blame(err)}
+		}
+		return err
+	})
+}
+
+func (d directories) Checkpoint(ctx context.Context, partition int32) error {
+	return d.tell(ctx, service.RoleDirectory, partition, "checkpoint")
+}
+
+// tell has a partition's owner do some work on it.
+func (p *Peers) tell(ctx context.Context, role string, partition int32, method string) error {
+	return p.try(ctx, wanted{role, partition}, func(to *peer) error {
+		return call[proto.Empty](ctx, p, to, method, forever, &proto.PartitionRequest{Partition: partition}, nil)
+	})
+}
+
+func (p *Peers) handlePartition(mux *api.Mux, method string, do func(context.Context, int32) error) {
+	handle(p, mux, method, func(ctx context.Context, r *proto.PartitionRequest, _ func(proto.Message) error) error {
+		return do(ctx, r.Partition)
+	})
+}
+
+// ServeDirectory lets the others call d.
+func (p *Peers) ServeDirectory(mux *api.Mux, d service.Directory) {
+	p.handlePartition(mux, "checkpoint", d.Checkpoint)
+	handle(p, mux, "find", func(ctx context.Context, r *proto.FindRequest, send func(proto.Message) error) error {
+		q, err := queryOf(r)
+		if err != nil {
+			return err
+		}
+		return d.Find(ctx, q, func(page []*record.Series) error {
+			reply := proto.SeriesPage{Series: make([]*proto.Series, len(page))}
+			for i, s := range page {
+				reply.Series[i] = s.Proto()
+			}
+			return send(&reply)
+		})
+	})
+}
+
+func findRequest(q *service.Query) *proto.FindRequest {
+	matcher := func(m gts.Matcher) *proto.Matcher { return &proto.Matcher{Key: m.Key, Op: int8(m.Op), Value: m.Value} }
+	r := &proto.FindRequest{
+		App: q.App, Scope: q.Scope.Flat(), ClassName: matcher(q.Selector.Class), Ids: keys.AppendIDs(nil, q.IDs),
+		ActiveFirst: q.Active.First, ActiveLast: q.Active.Last, Skip: q.Skip, Count: q.Count, MetadataEnds: q.MetadataEnds,
+	}
+	for _, m := range q.Selector.Matchers {
+		r.Matchers = append(r.Matchers, matcher(m))
+	}
+	return r
+}
+
+func queryOf(r *proto.FindRequest) (*service.Query, error) {
+	matcher := func(m *proto.Matcher) gts.Matcher { return gts.Matcher{Key: m.Key, Op: gts.Op(m.Op), Value: m.Value} }
+	ids, err := keys.ParseIDs(r.Ids)
+	q := &service.Query{
+		App: r.App, Scope: gts.FromFlat(r.Scope), IDs: ids, Active: gts.Span{First: r.ActiveFirst, Last: r.ActiveLast},
+		Skip: r.Skip, Count: r.Count, MetadataEnds: r.MetadataEnds,
+	}
+	if r.ClassName != nil {
+		q.Selector.Class = matcher(r.ClassName)
+	}
+	for _, m := range r.Matchers {
+		q.Selector.Matchers = append(q.Selector.Matchers, matcher(m))
+	}
+	return q, err
+}

@@ -1,0 +1,130 @@
+package server
+
+import (
+	"errors"
+	"fmt"
+	"net/url"
+	"regexp"
+	"time"
+
+	"github.com/spf13/pflag"
+
+	"github.com/weftdb/weft/directory"
+	"github.com/weftdb/weft/egress"
+	"github.com/weftdb/weft/ingress"
+	"github.com/weftdb/weft/pkg/log/kafkalog"
+	"github.com/weftdb/weft/pkg/service"
+	"github.com/weftdb/weft/pkg/table/hbasetable"
+	"github.com/weftdb/weft/store"
+)
+
+// Config is the settings of one server.
+type Config struct {
+	// Role is one of service's.
+	Role string
+	// Dir holds the key ring and, in standalone, the data.
+	Dir string
+
+	Listen, Advertise       string
+	TLSCert, TLSKey, TLSCA  string
+	Deadline, ClientTimeout time.Duration
+	Drain                   time.Duration
+
+	Cluster   Cluster
+	Ingress   ingress.Config
+	Directory directory.Config
+	Store     store.Config
+	Egress    egress.Config
+}
+
+// DefaultConfig returns the defaults of a role. Each has its own port, so that all can run on one machine.
+func DefaultConfig(role string) Config {
+	port := 8080 + map[string]int{service.RoleIngress: 1, service.RoleDirectory: 2, service.RoleStore: 3}[role]
+	return Config{
+		Role: role, Listen: fmt.Sprintf("127.0.0.1:%d", port),
+		Deadline: 10 * time.Second, ClientTimeout: 30 * time.Second, Drain: 30 * time.Second,
+		Ingress: ingress.DefaultConfig(), Directory: directory.DefaultConfig(), Store: store.DefaultConfig(), Egress: egress.DefaultConfig(),
+	}
+}
+
+func (c *Config) standalone() bool { return c.Role == service.RoleStandalone }
+
+// plays reports whether the server does the work of a role.
+func (c *Config) plays(role string) bool { return c.Role == role || c.standalone() }
+
+// section is a part of the configuration.
+type section interface {
+	Register(*pflag.FlagSet)
+	Validate() error
+}
+
+func (c *Config) sections() (all []section) {
+	if !c.standalone() {
+		all = append(all, &c.Cluster)
+	}
+	for role, s := range map[string]section{
+		service.RoleIngress: &c.Ingress, service.RoleDirectory: &c.Directory, service.RoleStore: &c.Store, service.RoleEgress: &c.Egress,
+	} {
+		if c.plays(role) {
+			all = append(all, s)
+		}
+	}
+	return all
+}
+
+// Register adds the role's flags, but for the one that sets Dir.
+func (c *Config) Register(f *pflag.FlagSet) {
+	f.StringVar(&c.Listen, "listen", c.Listen, "`address` to serve on; 0.0.0.0:PORT opens it to other machines")
+	f.StringVar(&c.TLSCert, "tls-cert", "", "PEM `file` of a certificate, to serve HTTPS")
+	f.StringVar(&c.TLSKey, "tls-key", "", "PEM `file` of that certificate's key")
+	f.DurationVar(&c.Deadline, "deadline", c.Deadline, "how long a request waits for the log or a lagging role before it gets 503")
+	f.DurationVar(&c.ClientTimeout, "client-timeout", c.ClientTimeout, "how long a client may stay silent in a request or a reply")
+	f.DurationVar(&c.Drain, "drain", c.Drain, "how long requests in progress may go on after SIGTERM")
+	if !c.standalone() {
+		f.StringVar(&c.Advertise, "advertise", "", "`URL` at which the other daemons reach this one (default: from --listen, or the host's name)")
+		f.StringVar(&c.TLSCA, "tls-ca", "", "PEM `file` of the authorities that sign the other daemons' certificates (default: the system's)")
+	}
+	for _, s := range c.sections() {
+		s.Register(f)
+	}
+}
+
+// Validate reports a mistake in the configuration.
+func (c *Config) Validate() error {
+	if (c.TLSCert == "") != (c.TLSKey == "") {
+		return errors.New("--tls-cert and --tls-key go together")
+	} else if min(c.Deadline, c.ClientTimeout) <= 0 || c.Drain < 0 {
+		return errors.New("--deadline and --client-timeout must be positive, and --drain not negative")
+	}
+	if u, err := url.Parse(c.Advertise); c.Advertise != "" && (err != nil || (u.Scheme != "http" && u.Scheme != "https") || u.Host == "") {
+		return fmt.Errorf("--advertise is %q; want a URL such as http://store-1:8083", c.Advertise)
+	}
+	for _, s := range c.sections() {
+		if err := s.Validate(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Cluster says where a cluster keeps its data.
+type Cluster struct {
+	Name  string
+	Kafka kafkalog.Config
+	HBase hbasetable.Config
+}
+
+// Register adds the configuration's flags.
+func (c *Cluster) Register(f *pflag.FlagSet) {
+	f.StringVar(&c.Name, "name", "weft", "`name` of the HBase table, and prefix of the Kafka topics")
+	c.Kafka.Register(f)
+	c.HBase.Register(f)
+}
+
+// Validate reports a mistake in the configuration.
+func (c *Cluster) Validate() error {
+	if !regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_.-]{0,199}$`).MatchString(c.Name) {
+		return fmt.Errorf("--name is %q; want up to 200 letters, digits, '_', '.' or '-', starting with a letter or digit", c.Name)
+	}
+	return errors.Join(c.Kafka.Validate(), c.HBase.Validate())
+}

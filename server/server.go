@@ -1,0 +1,234 @@
+// Package server runs Weft's roles in a process: all four on the embedded log and table, or one on
+// Kafka and HBase. It opens the storage, wires the roles together, serves HTTP and drains.
+package server
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"os"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/cockroachdb/pebble/v2/vfs"
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+
+	"github.com/weftdb/weft/pkg/api"
+	"github.com/weftdb/weft/pkg/deploy"
+	"github.com/weftdb/weft/pkg/keys"
+	"github.com/weftdb/weft/pkg/wait"
+)
+
+// maxHeaderBytes bounds a request's address and headers.
+const maxHeaderBytes = 1 << 20
+
+// Server is one process's worth of Weft. Set its fields, then call Run once.
+type Server struct {
+	Config
+	Logger *slog.Logger
+	// Started, if set, is called when the server is first ready.
+	Started func(Info)
+	// FS, if set, holds standalone's log and table instead of the disk.
+	FS vfs.FS
+	// Wrap, if set, may put something between the roles and their log or table.
+	Wrap func(*deploy.Deployment)
+
+	metrics *prometheus.Registry
+	url     string
+	// serving is the roles, or nil while problem says why there are none.
+	serving atomic.Pointer[roles]
+	problem atomic.Pointer[error]
+}
+
+// Info describes a server that has started.
+type Info struct {
+	URL  string
+	Ring *keys.Ring
+	// Created says that this start made a standalone server's data.
+	Created bool
+}
+
+// Run serves until ctx ends, then drains. It listens from the start, and answers 503 until it is ready.
+func (s *Server) Run(ctx context.Context) (err error) {
+	if err := s.Validate(); err != nil {
+		return err
+	}
+	s.metrics = prometheus.NewRegistry()
+	s.metrics.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	s.setProblem(errors.New("starting"))
+
+	open := s.openCluster
+	if s.standalone() {
+		unlock, err := lockDir(s.Dir)
+		if err != nil {
+			return err
+		}
+		defer unlock()
+		open = s.openStandalone
+	}
+	ctx, fail := context.WithCancelCause(ctx)
+	defer fail(nil)
+	front, err := s.listen(fail)
+	if err != nil {
+		return err
+	}
+	defer front.Close()
+
+	d := &deploy.Deployment{Logger: s.Logger, Metrics: s.metrics, Deadline: s.Deadline}
+	defer func() { err = errors.Join(err, s.closeStorage(ctx, d)) }()
+	created, err := open(ctx, d)
+	if err != nil {
+		return firstCause(ctx, err)
+	}
+	if s.Wrap != nil {
+		s.Wrap(d)
+	}
+	r, err := s.assemble(d)
+	if err != nil {
+		return err
+	}
+	r.start(ctx, fail)
+	s.serving.Store(r)
+	s.problem.Store(nil)
+	if s.awaitReady(ctx, r) && s.Started != nil {
+		s.Started(Info{s.url, d.Ring, created})
+	}
+
+	<-ctx.Done()
+	s.Logger.Info("draining")
+	s.setProblem(errors.New("draining"))
+	r.stop(context.WithoutCancel(ctx), func(ctx context.Context) { s.drain(ctx, front, r) })
+	return firstCause(ctx, nil)
+}
+
+// failure is a cause for ending Run other than being told to.
+type failure struct{ error }
+
+// firstCause returns what went wrong, or nil if the server was told to stop.
+func firstCause(ctx context.Context, err error) error {
+	var f failure
+	if errors.As(context.Cause(ctx), &f) {
+		return f.error
+	} else if ctx.Err() != nil {
+		return nil
+	}
+	return err
+}
+
+func (s *Server) setProblem(err error) { s.problem.Store(&err) }
+
+func (s *Server) ready() error {
+	if problem := s.problem.Load(); problem != nil {
+		return *problem
+	}
+	return s.serving.Load().ready()
+}
+
+func (s *Server) awaitReady(ctx context.Context, r *roles) bool {
+	for logAt := time.Now().Add(5 * time.Second); ; {
+		err := r.ready()
+		if err == nil {
+			s.Logger.Info("ready", "role", s.Role, "url", s.url)
+			r.announce()
+			return true
+		} else if time.Now().After(logAt) {
+			s.Logger.Warn("not ready yet", "reason", err)
+			logAt = time.Now().Add(time.Minute)
+		}
+		if !wait.Sleep(ctx, 2*time.Millisecond) {
+			return false
+		}
+	}
+}
+
+func (s *Server) listen(fail context.CancelCauseFunc) (*http.Server, error) {
+	metrics := promhttp.HandlerFor(s.metrics, promhttp.HandlerOpts{})
+	front := &http.Server{
+		Handler:           api.PaceBodies(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { s.route(w, r, metrics) }), s.ClientTimeout),
+		ReadHeaderTimeout: s.ClientTimeout, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: maxHeaderBytes,
+		ErrorLog: slog.NewLogLogger(s.Logger.Handler(), slog.LevelWarn),
+	}
+	scheme, serve := "http", front.Serve
+	if s.TLSCert != "" {
+		pair, err := tls.LoadX509KeyPair(s.TLSCert, s.TLSKey)
+		if err != nil {
+			return nil, fmt.Errorf("--tls-cert and --tls-key: %w", err)
+		}
+		front.TLSConfig = &tls.Config{Certificates: []tls.Certificate{pair}, MinVersion: tls.VersionTLS12}
+		scheme, serve = "https", func(l net.Listener) error { return front.ServeTLS(l, "", "") }
+	}
+	listener, err := net.Listen("tcp", s.Listen)
+	if err != nil {
+		return nil, fmt.Errorf("cannot listen; choose another address with --listen: %w", err)
+	}
+	s.url = s.urlOf(scheme, listener.Addr().(*net.TCPAddr))
+	s.Logger.Info("listening", "role", s.Role, "address", listener.Addr().String())
+	go func() {
+		if err := serve(listener); !errors.Is(err, http.ErrServerClosed) {
+			fail(failure{err})
+		}
+	}()
+	return front, nil
+}
+
+func (s *Server) urlOf(scheme string, bound *net.TCPAddr) string {
+	if s.Advertise != "" {
+		return strings.TrimRight(s.Advertise, "/")
+	}
+	host, _, _ := net.SplitHostPort(s.Listen)
+	if bound.IP.IsUnspecified() {
+		if host = "localhost"; !s.standalone() {
+			host, _ = os.Hostname()
+		}
+	}
+	return scheme + "://" + net.JoinHostPort(host, fmt.Sprint(bound.Port))
+}
+
+func (s *Server) route(w http.ResponseWriter, r *http.Request, metrics http.Handler) {
+	serving := s.serving.Load()
+	switch {
+	case r.URL.Path == "/metrics":
+		metrics.ServeHTTP(w, r)
+	case serving != nil && r.URL.Path != "/ready":
+		serving.ServeHTTP(w, r)
+	default:
+		if err := s.ready(); err != nil {
+			w.Header().Set("Retry-After", "1")
+			http.Error(w, err.Error(), http.StatusServiceUnavailable)
+		} else if r.URL.Path == "/ready" {
+			_, _ = fmt.Fprintln(w, "ready")
+		} else { // it has become ready just now
+			s.serving.Load().ServeHTTP(w, r)
+		}
+	}
+}
+
+// drain returns once no handler runs, so that the storage can be closed.
+func (s *Server) drain(ctx context.Context, front *http.Server, r *roles) {
+	ctx, cancel := context.WithTimeout(ctx, s.Drain)
+	defer cancel()
+	if front.Shutdown(ctx) != nil {
+		s.Logger.Warn("requests still in progress are cut off", "after", s.Drain)
+		_ = front.Close() // its error would be that of the listener, which is closed
+	}
+	r.inFlight.Lock()
+}
+
+func (s *Server) closeStorage(ctx context.Context, d *deploy.Deployment) (err error) {
+	if d.Table != nil {
+		ctx, cancel := d.Within(context.WithoutCancel(ctx))
+		defer cancel()
+		err = errors.Join(d.Table.Sync(ctx), d.Table.Close())
+	}
+	if d.Log != nil {
+		err = errors.Join(err, d.Log.Close())
+	}
+	return err
+}
