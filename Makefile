@@ -1,0 +1,39 @@
+# Flags for the tests. CI passes -race.
+TESTFLAGS ?=
+
+.PHONY: test unit e2e lint proto cluster bench fuzz
+
+## test: every test, those on real Kafka and HBase included
+test: unit e2e
+
+## unit: the tests that need only Go
+unit:
+	proto/generate.sh --check
+	go test $(TESTFLAGS) ./...
+
+## e2e: the tests that run weft as processes, on real Kafka and HBase if Java and Maven are installed
+e2e:
+	cd e2e && go test $(TESTFLAGS) -count=1 -timeout=25m -v
+
+## lint: go vet and golangci-lint, on every module
+lint:
+	for module in . e2e; do (cd $$module && go vet ./... && golangci-lint run) || exit 1; done
+
+## proto: write the Go code for proto/weft.thrift
+proto:
+	proto/generate.sh
+
+## cluster: Kafka, HBase and the four daemons on loopback, until Ctrl-C
+cluster:
+	go build -o .cluster/bin/cluster ./e2e/cmd/cluster
+	@exec .cluster/bin/cluster
+
+## bench: the benchmarks on real Kafka and HBase
+bench:
+	cd e2e && go test -run='^$$' -bench=. -benchtime=1x -timeout=60m
+
+## fuzz: every fuzz target, for FUZZTIME each
+FUZZTIME ?= 10s
+fuzz:
+	for package in $$(go list ./...); do for target in $$(go test -list='^Fuzz' $$package | grep '^Fuzz'); do \
+		go test -run='^$$' -fuzz="^$$target$$" -fuzztime=$(FUZZTIME) $$package || exit 1; done; done
