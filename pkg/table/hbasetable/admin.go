@@ -28,16 +28,40 @@ func (t *Table) Create(ctx context.Context, splits [][]byte) error {
 	return nil
 }
 
-// Size implements table.Table. Region servers report it every few seconds, in whole megabytes per region.
-func (t *Table) Size(ctx context.Context) (size int64, err error) {
+func askMaster[T any, R message[T]](ctx context.Context, t *Table, method string, request proto.Message) (R, error) {
 	ctx, cancel := context.WithTimeout(ctx, t.config.Timeout)
 	defer cancel()
-	response, err := t.master.(gohbase.RPCClient).SendRPC(newCall[pb.GetClusterStatusResponse](ctx, t, "GetClusterStatus", nil,
-		func(hrpc.RegionInfo) proto.Message { return &pb.GetClusterStatusRequest{} }))
+	response, err := t.master.(gohbase.RPCClient).SendRPC(newCall[T, R](ctx, t, method, nil, func(hrpc.RegionInfo) proto.Message { return request }))
 	if err != nil {
-		return 0, failure("GetClusterStatus", err)
+		return nil, failure(method, err)
 	}
-	for _, server := range response.(*pb.GetClusterStatusResponse).GetClusterStatus().GetLiveServers() {
+	return response.(R), nil
+}
+
+// Split returns once a region starts at row. HBase puts a split off until the region's last one has been compacted away.
+func (t *Table) Split(ctx context.Context, row []byte) error {
+	var backoff wait.Backoff
+	for {
+		r, err := t.locate(ctx, row)
+		if err != nil || bytes.Equal(r.StartKey(), row) {
+			return err
+		}
+		request := fields{}.message(1, &pb.RegionInfo{
+			RegionId: new(r.ID()), TableName: &pb.TableName{Namespace: []byte("default"), Qualifier: t.name}, StartKey: r.StartKey(), EndKey: r.StopKey(),
+		}).bytes(2, row)
+		if _, err = askMaster[emptypb.Empty](ctx, t, "SplitRegion", request.proto()); !backoff.Sleep(ctx) {
+			return errors.Join(err, ctx.Err())
+		}
+	}
+}
+
+// Size implements table.Table. Region servers report it every few seconds, in whole megabytes per region.
+func (t *Table) Size(ctx context.Context) (size int64, err error) {
+	response, err := askMaster[pb.GetClusterStatusResponse](ctx, t, "GetClusterStatus", &pb.GetClusterStatusRequest{})
+	if err != nil {
+		return 0, err
+	}
+	for _, server := range response.GetClusterStatus().GetLiveServers() {
 		for _, load := range server.GetServerLoad().GetRegionLoads() {
 			if bytes.HasPrefix(load.GetRegionSpecifier().GetValue(), []byte(string(t.name)+",")) {
 				size += int64(load.GetStorefileSize_MB()) << 20

@@ -132,6 +132,10 @@ type fields []byte
 
 func (f fields) message(number protowire.Number, m proto.Message) fields {
 	b, _ := proto.Marshal(m) // our own messages have their required fields
+	return f.bytes(number, b)
+}
+
+func (f fields) bytes(number protowire.Number, b []byte) fields {
 	return protowire.AppendBytes(protowire.AppendTag(f, number, protowire.BytesType), b)
 }
 

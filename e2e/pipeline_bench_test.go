@@ -1,0 +1,77 @@
+package e2e
+
+import (
+	"bytes"
+	"encoding/binary"
+	"fmt"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/weftdb/weft/pkg/gts/gtstest"
+	"github.com/weftdb/weft/pkg/keys"
+	"github.com/weftdb/weft/pkg/service"
+	"github.com/weftdb/weft/pkg/table"
+	"github.com/weftdb/weft/pkg/table/hbasetable"
+)
+
+const (
+	benchSeries      = 10_000
+	benchConnections = 4
+)
+
+// rate sends steps 0 to n-1, each a point of every series, over the connections, and returns points per second.
+func rate(b *testing.B, n int, send func(step int) error, finish func()) float64 {
+	began := time.Now()
+	var group errgroup.Group
+	group.SetLimit(benchConnections)
+	for step := range n {
+		group.Go(func() error { return send(step) })
+	}
+	require.NoError(b, group.Wait())
+	finish()
+	return float64(n*benchSeries) / time.Since(began).Seconds()
+}
+
+// BenchmarkPipeline compares, on one HBase, the pipeline with default settings against one cell per point.
+// The pipeline is timed from the first request until weft compact has put every point in the table. The
+// other side skips HTTP, parsing and Kafka, and is timed once HBase is warm.
+func BenchmarkPipeline(b *testing.B) {
+	const cellSteps, pipelineSteps = 100, 1000
+	layout := keys.Layout{Salts: keys.MaxSalts}
+	direct := hbasetable.Open(hbaseConfig(), needServers(b), table.NewMetrics(nil))
+	defer direct.Close()
+	require.NoError(b, direct.Create(b.Context(), layout.SplitKeys(16)))
+	var cellRate float64
+	for round := range 3 {
+		cellRate = max(cellRate, rate(b, cellSteps, func(step int) error {
+			cells := make([]table.Cell, benchSeries)
+			for i := range cells {
+				row := keys.AppendReversed(layout.MarkerRow(keys.ID{Class: 1, Labels: uint64(i)}), int64(round*cellSteps+step))
+				cells[i] = table.Cell{Row: row, Version: 1, Value: binary.BigEndian.AppendUint64([]byte{1}, uint64(i*step))}
+			}
+			return direct.Put(b.Context(), table.Values, cells)
+		}, func() {}))
+	}
+
+	d := newCluster(b, shared.plainBinary, 1, flags{"init": {"--kafka", shared.kafka.Address(0)}})
+	d.start()
+	d.Writers = []string{d.Of(service.RoleIngress)[0].URL}
+	u, r := d.User(b, "bench"), gtstest.Rand(1)
+	bodies, values := make([][]byte, pipelineSteps), make([]int, benchSeries)
+	for step := range bodies {
+		for i := range values {
+			values[i] += r.IntN(21) - 10
+			bodies[step] = fmt.Appendf(bodies[step], "%d// sensor.%d{host=h%d} %.2f\n", 1767225600_000000+step*10_000_000, i%10, i/10, float64(values[i])/100)
+		}
+	}
+	pipelineRate := rate(b, pipelineSteps, func(step int) error { return u.Writer().Update(b.Context(), bytes.NewReader(bodies[step])) }, u.Compact)
+	require.InDelta(b, pipelineSteps*benchSeries, d.metric(service.RoleStore, "weft_store_flushed_points_total"), 0)
+
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(cellRate, "cells/s")
+	b.ReportMetric(pipelineRate, "points/s")
+	b.ReportMetric(pipelineRate/cellRate, "ratio")
+}

@@ -1,0 +1,44 @@
+package e2e
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/weftdb/weft/internal/suite"
+	"github.com/weftdb/weft/pkg/service"
+)
+
+func TestScenariosOnACluster(t *testing.T) {
+	d := startCluster(t, flags{service.RoleStore: suite.LazyStore()})
+	for _, s := range []struct {
+		name string
+		run  func(*testing.T, *suite.Target)
+	}{
+		{"real data", suite.RealData},
+		{"secrecy", suite.Secrecy},
+		{"last n", suite.LastN},
+		{"golden", suite.Golden},
+		{"isolation", suite.Isolation},
+		{"tokens", suite.Tokens},
+		{"write read delete", func(t *testing.T, d *suite.Target) { suite.WriteReadDelete(t, d, 1000) }},
+		{"racing deletes", func(t *testing.T, d *suite.Target) { suite.RacingDeletes(t, d, 100) }},
+		{"few among many", func(t *testing.T, d *suite.Target) { suite.FewAmongMany(t, d, 100_000) }},
+	} {
+		t.Run(s.name, func(t *testing.T) { s.run(t, &d.Target) })
+	}
+}
+
+func modelOnACluster(t *testing.T, seeds ...int) *deployment {
+	d := startCluster(t, eager())
+	for i, seed := range seeds {
+		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) { suite.Model(t, &d.Target, seed, 300, (len(seeds)-1-i)%2) })
+	}
+	require.Positive(t, d.metric(service.RoleStore, "weft_store_packed_cells_total"))
+	return d
+}
+
+func TestModelOnACluster(t *testing.T) {
+	require.Positive(t, modelOnACluster(t, 1, 2).metric(service.RoleStore, "weft_table_bulk_deleted_rows_total"))
+}

@@ -1,0 +1,48 @@
+package server_test
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/weftdb/weft/internal/suite"
+)
+
+func TestScenarios(t *testing.T) {
+	for name, scenario := range map[string]func(*testing.T, *suite.Target){
+		"golden":            suite.Golden,
+		"real data":         suite.RealData,
+		"isolation":         suite.Isolation,
+		"tokens":            suite.Tokens,
+		"secrecy":           suite.Secrecy,
+		"last n":            suite.LastN,
+		"few among many":    func(t *testing.T, d *suite.Target) { suite.FewAmongMany(t, d, 10_000) },
+		"write read delete": func(t *testing.T, d *suite.Target) { suite.WriteReadDelete(t, d, 1000) },
+		"racing deletes":    func(t *testing.T, d *suite.Target) { suite.RacingDeletes(t, d, 200) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			scenario(t, &suite.Standalone(t, suite.LazyStore()...).Target)
+		})
+	}
+}
+
+func TestGoldenWhileFlushing(t *testing.T) {
+	t.Parallel()
+	suite.Golden(t, &suite.Standalone(t, "--flush-size=1", "--pack-deltas=2", "--flush-age=10ms").Target)
+}
+
+func TestModel(t *testing.T) {
+	for seed := range 6 {
+		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
+			t.Parallel()
+			flags := [][]string{slices.Concat(suite.EagerStore(), suite.EagerDirectory()), suite.EagerStore(), {"--head-memory=4KiB"}}[seed%3]
+			local := suite.Standalone(t, flags...)
+			suite.Model(t, &local.Target, seed, 300, 2)
+			require.Positive(t, suite.Metric(t, local.Servers, "weft_store_packed_cells_total"))
+			require.Zero(t, suite.Metric(t, local.Servers, "weft_store_rewinds_total"))
+		})
+	}
+}
