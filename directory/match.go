@@ -98,9 +98,10 @@ func (s *state) candidates(q *service.Query, conditions []*condition) ([]*record
 		terms = append(terms, term{l.Key, []string{l.Value}})
 	}
 	for _, c := range conditions {
-		if c.Op == gts.Equals {
+		switch c.Op {
+		case gts.Equals:
 			terms = append(terms, term{c.Key, []string{c.Value}})
-		} else if c.Op == gts.Matches {
+		case gts.Matches:
 			patterns = append(patterns, c)
 		}
 	}

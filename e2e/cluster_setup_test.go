@@ -64,7 +64,7 @@ func TestAStoreNeverSkips(t *testing.T) {
 		_, err := suite.Get(t.Context(), store.URL, "/ready")
 		return err != nil && strings.Contains(err.Error(), "records were removed that the table lacks")
 	}, waitLong, waitStep)
-	require.Positive(t, d.metric(service.RoleStore, "weft_store_stopped_partitions"))
+	require.Positive(t, d.storeMetric("weft_store_stopped_partitions"))
 }
 
 func TestTLSAndSASLEverywhere(t *testing.T) {

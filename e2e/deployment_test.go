@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"os"
 	"path/filepath"
+	"regexp"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -39,12 +40,13 @@ func newDeployment(tb testing.TB, binary func() (string, error)) *deployment {
 		d.start()
 	}
 	tb.Cleanup(func() {
+		routine := regexp.MustCompile(`(?m)^.* level=INFO .*\n`)
 		for _, daemon := range d.Daemons {
 			daemon.Kill()
 			text, _ := os.ReadFile(daemon.Log)
 			if at := max(bytes.Index(text, []byte("DATA RACE")), bytes.Index(text, []byte("panic"))); at >= 0 {
 				tb.Errorf("%s: %.6000s", daemon.Log, text[at:])
-			} else if tb.Failed() {
+			} else if text = routine.ReplaceAll(text, nil); tb.Failed() && len(text) > 0 {
 				tb.Logf("%s ends with:\n%s", filepath.Base(daemon.Log), text[max(0, len(text)-1500):])
 			}
 		}
@@ -52,7 +54,7 @@ func newDeployment(tb testing.TB, binary func() (string, error)) *deployment {
 	return d
 }
 
-func (d *deployment) add(role string, flags ...string) *cluster.Daemon {
+func (d *deployment) add(role string, flags ...string) {
 	daemon := d.Add(role, cluster.FreePorts(1), flags...)
 	d.Servers = append(d.Servers, daemon.URL)
 	if role == service.RoleEgress || role == service.RoleStandalone {
@@ -61,7 +63,6 @@ func (d *deployment) add(role string, flags ...string) *cluster.Daemon {
 	if role != service.RoleDirectory && role != service.RoleStore {
 		d.Writers = append(d.Writers, daemon.URL)
 	}
-	return daemon
 }
 
 // start starts the daemons that are not running, and waits until all is well.
@@ -113,8 +114,8 @@ func eager() flags {
 	return flags{service.RoleStore: suite.EagerStore(), service.RoleDirectory: suite.EagerDirectory()}
 }
 
-func (d *deployment) metric(role, name string) (sum float64) {
-	for _, daemon := range d.Of(role) {
+func (d *deployment) storeMetric(name string) (sum float64) {
+	for _, daemon := range d.Of(service.RoleStore) {
 		if daemon.Running() {
 			sum += suite.Metric(d.tb, []string{daemon.URL}, name)
 		}

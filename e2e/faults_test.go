@@ -71,7 +71,7 @@ func TestDaemonsComeAndGoUnderLoad(t *testing.T) {
 		}
 	}
 	require.Zero(t, load.Refused.Load(), "a rolling restart must fail no write")
-	require.Positive(t, d.metric(service.RoleStore, "weft_store_partitions"))
+	require.Positive(t, d.storeMetric("weft_store_partitions"))
 
 	d.Of(service.RoleStore)[0].Kill()
 	load.Advance(40)
@@ -105,11 +105,11 @@ func TestHBaseIsKilledUnderLoad(t *testing.T) {
 	d := startCluster(t, f)
 	load := suite.StartLoad(t, &d.Target, "killed")
 	load.Advance(600)
-	require.Positive(t, d.metric(service.RoleStore, "weft_store_flushed_points_total"))
-	rewinds := d.metric(service.RoleStore, "weft_store_rewinds_total")
+	require.Positive(t, d.storeMetric("weft_store_flushed_points_total"))
+	rewinds := d.storeMetric("weft_store_rewinds_total")
 
 	shared.hbase.Kill()
-	for deadline := time.Now().Add(time.Minute); d.metric(service.RoleStore, "weft_store_rewinds_total") == rewinds; load.Advance(50) {
+	for deadline := time.Now().Add(time.Minute); d.storeMetric("weft_store_rewinds_total") == rewinds; load.Advance(50) {
 		require.True(t, time.Now().Before(deadline), "no Store rewound")
 	}
 	load.Advance(200) // writes need only Kafka
@@ -127,5 +127,5 @@ func TestWithoutBulkDelete(t *testing.T) {
 	bulk, scanned := conformingTable(t)
 	require.Zero(t, bulk)
 	require.Positive(t, scanned)
-	require.Positive(t, modelOnACluster(t, 3).metric(service.RoleStore, "weft_table_scan_deleted_cells_total"))
+	require.Positive(t, modelOnACluster(t, 3).storeMetric("weft_table_scan_deleted_cells_total"))
 }

@@ -88,7 +88,9 @@ func needServers(tb testing.TB) string {
 	return fmt.Sprint("weft", shared.names)
 }
 
-func kafkaConfig() kafkalog.Config { return kafkalog.Config{Brokers: []string{shared.kafka.Address(0)}} }
+func kafkaConfig() kafkalog.Config {
+	return kafkalog.Config{Brokers: []string{shared.kafka.Address(0)}}
+}
 
 func hbaseConfig() hbasetable.Config {
 	return hbasetable.Config{ZooKeeper: []string{shared.hbase.Address(0)}, Root: "/hbase", User: "weft", Timeout: time.Minute}

@@ -68,7 +68,7 @@ func BenchmarkPipeline(b *testing.B) {
 		}
 	}
 	pipelineRate := rate(b, pipelineSteps, func(step int) error { return u.Writer().Update(b.Context(), bytes.NewReader(bodies[step])) }, u.Compact)
-	require.InDelta(b, pipelineSteps*benchSeries, d.metric(service.RoleStore, "weft_store_flushed_points_total"), 0)
+	require.InDelta(b, pipelineSteps*benchSeries, d.storeMetric("weft_store_flushed_points_total"), 0)
 
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(cellRate, "cells/s")

@@ -35,10 +35,10 @@ func modelOnACluster(t *testing.T, seeds ...int) *deployment {
 	for i, seed := range seeds {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) { suite.Model(t, &d.Target, seed, 300, (len(seeds)-1-i)%2) })
 	}
-	require.Positive(t, d.metric(service.RoleStore, "weft_store_packed_cells_total"))
+	require.Positive(t, d.storeMetric("weft_store_packed_cells_total"))
 	return d
 }
 
 func TestModelOnACluster(t *testing.T) {
-	require.Positive(t, modelOnACluster(t, 1, 2).metric(service.RoleStore, "weft_table_bulk_deleted_rows_total"))
+	require.Positive(t, modelOnACluster(t, 1, 2).storeMetric("weft_table_bulk_deleted_rows_total"))
 }

@@ -27,7 +27,9 @@ func Loopback(dir string, port int) Site { return Site{dir, "127.0.0.1", "localh
 func (s Site) Offset(n int) int { return s.Port + n }
 
 // Address returns the host and that port.
-func (s Site) Address(offset int) string { return net.JoinHostPort(s.Host, strconv.Itoa(s.Offset(offset))) }
+func (s Site) Address(offset int) string {
+	return net.JoinHostPort(s.Host, strconv.Itoa(s.Offset(offset)))
+}
 
 // FreePorts returns the first of n free ports in a row. They lie below the ephemeral range, so that
 // no outgoing connection takes one while its server restarts.

@@ -56,7 +56,9 @@ DIR/weft.toml (flush-age = "10m"). A flag overrides a variable, which overrides 
 	root.SetIn(a.Stdin)
 	root.SetOut(a.Stdout)
 	root.SetErr(a.Stderr)
-	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error { return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath()) })
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
+	})
 	root.PersistentFlags().StringVar(&a.dir, "dir", "weft-data", "`directory` of the key ring, weft.toml and standalone's data")
 
 	group := func(title string, commands ...*cobra.Command) {

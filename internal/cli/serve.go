@@ -3,7 +3,9 @@ package cli
 import (
 	"fmt"
 	"log/slog"
+	"os"
 	"path/filepath"
+	"runtime/pprof"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -46,12 +48,13 @@ func (a *app) logger(l logging) (*slog.Logger, error) {
 func (a *app) serve(role, short string) *cobra.Command {
 	s := &server.Server{Config: server.DefaultConfig(role)}
 	var l logging
+	var profile string
 	cmd := &cobra.Command{Use: role, Short: short, Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) (err error) {
 		if s.Logger, err = a.logger(l); err != nil {
 			return err
 		}
 		s.Dir = a.dir
-		return s.Run(cmd.Context())
+		return profiled(profile, func() error { return s.Run(cmd.Context()) })
 	}}
 	if role == service.RoleStandalone {
 		s.Started = a.welcome
@@ -61,7 +64,24 @@ func (a *app) serve(role, short string) *cobra.Command {
 	}
 	s.Register(cmd.Flags())
 	l.register(cmd.Flags())
+	cmd.Flags().StringVar(&profile, "cpu-profile", "", "`file` to write a CPU profile of the whole run to, for go tool pprof")
 	return cmd
+}
+
+func profiled(path string, run func() error) error {
+	if path == "" {
+		return run()
+	}
+	file, err := os.Create(path)
+	if err == nil {
+		defer file.Close()
+		err = pprof.StartCPUProfile(file)
+	}
+	if err != nil {
+		return fmt.Errorf("--cpu-profile: %w", err)
+	}
+	defer pprof.StopCPUProfile()
+	return run()
 }
 
 // welcome tells a new user what to try.

@@ -122,13 +122,13 @@ func Secrecy(t *testing.T, d *Target) {
 	names := []string{app, class, key, value, attribute}
 	u := d.User(t, app)
 	u.Write(fmt.Sprintf("1// %s{a=%s} '%s'\n2// %[1]s 2", series, attribute, marker))
-	u.Delete(series, gts.Span{First: 2, Last: 2})
 	require.Contains(t, u.Fetch(series), marker)
 	Refused(t, u.Writer().Update(t.Context(), strings.NewReader("1// "+series+" bad")), http.StatusBadRequest, class)
 	_, err := u.Try("fetch", "~("+series)
 	Refused(t, err, http.StatusBadRequest, class)
 	require.Empty(t, d.FilesHolding(t, append(names, marker)...), "records in the log are encrypted whole")
 
+	u.Delete(series, gts.Span{First: 2, Last: 2})
 	u.Compact()
 	require.Empty(t, d.FilesHolding(t, names...))
 	require.NotEmpty(t, d.FilesHolding(t, marker), "the search must be able to find what is stored in clear, as values are")

@@ -40,7 +40,9 @@ func RacingDeletes(t *testing.T, d *Target, rounds int) {
 		u.Write("0// " + series + " 0")
 		var group errgroup.Group
 		for i := range 1 + round%3 {
-			group.Go(func() error { return u.Writer().Update(t.Context(), strings.NewReader(fmt.Sprintf("%d// %s 1", i+1, series))) })
+			group.Go(func() error {
+				return u.Writer().Update(t.Context(), strings.NewReader(fmt.Sprintf("%d// %s 1", i+1, series)))
+			})
 		}
 		group.Go(func() error { _, err := u.Try("delete", series, "deleteall", "true"); return err })
 		require.NoError(t, group.Wait())

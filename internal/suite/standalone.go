@@ -24,7 +24,9 @@ func EagerStore() []string {
 func LazyStore() []string { return []string{"--flush-age=1000000h", "--flush-size=1MiB"} }
 
 // EagerDirectory returns flags under which a Directory writes and trims all the time.
-func EagerDirectory() []string { return []string{"--checkpoint-interval=100ms", "--metadata-trim-delay=3s"} }
+func EagerDirectory() []string {
+	return []string{"--checkpoint-interval=100ms", "--metadata-trim-delay=3s"}
+}
 
 // Local is a standalone server in this process. It stops when the test ends.
 type Local struct {

@@ -108,7 +108,7 @@ func (b *limitedBody) Read(p []byte) (int, error) {
 	n, err := b.r.Read(p)
 	if b.left -= int64(n); b.left < 0 {
 		return 0, tooLarge(b.limit)
-	} else if err != nil && err != io.EOF { //nolint:errorlint // the Reader contract compares with ==
+	} else if err != nil && err != io.EOF {
 		return n, badBody(err)
 	}
 	return n, err

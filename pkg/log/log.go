@@ -35,7 +35,7 @@ func (t Topic) Partitions(n int32) int32 {
 // MaxRecordBytes is the size of the largest record.
 const MaxRecordBytes = 7 << 20
 
-// End, as an offset to read from, stands for the end of the partition.
+// End stands for the end of the partition, as an offset to read from.
 const End = -1
 
 // ErrOutOfRange means that an offset to read from was trimmed or does not exist yet.

@@ -33,14 +33,14 @@ func (t *Table) DeleteRows(ctx context.Context, ranges []table.Range, upTo keys.
 
 // bulkDelete runs the coprocessor on the region that holds the first range.
 func (t *Table) bulkDelete(ctx context.Context, ranges []table.Range, upTo keys.Version) (hrpc.RegionInfo, error) {
-	const wholeRows, rowsPerBatch = 0, 1000
+	const scannedFamily, rowsPerBatch = 1, 1000 // type 0 would delete every family of a row
 	row := ranges[0].Start
 	response, region, err := send[pb.CoprocessorServiceResponse](ctx, t, "ExecService", row, func(r hrpc.RegionInfo) proto.Message {
 		scan := scanOf(table.Scan{Family: table.Values, KeysOnly: true}, within(r, ranges))
 		scan.TimeRange.To = new(uint64(upTo) + 1)
 		return &pb.CoprocessorServiceRequest{Region: specifier(r), Call: &pb.CoprocessorServiceCall{
 			Row: row, ServiceName: new("BulkDeleteService"), MethodName: new("delete"),
-			Request: fields{}.message(1, scan).varint(2, wholeRows).varint(3, uint64(upTo)).varint(4, rowsPerBatch),
+			Request: fields{}.message(1, scan).varint(2, scannedFamily).varint(3, uint64(upTo)).varint(4, rowsPerBatch),
 		}}
 	})
 	if err == nil {

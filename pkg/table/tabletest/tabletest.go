@@ -48,7 +48,9 @@ func (s subject) put(family table.Family, cells ...table.Cell) {
 	require.NoError(s, s.table.Put(s.Context(), family, cells))
 }
 
-func show(c table.Cell) string { return fmt.Sprintf("%q %q %d %q", c.Row, c.Qualifier, c.Version, c.Value) }
+func show(c table.Cell) string {
+	return fmt.Sprintf("%q %q %d %q", c.Row, c.Qualifier, c.Version, c.Value)
+}
 
 func (s subject) gives(scan table.Scan, want ...table.Cell) {
 	s.Helper()
@@ -147,7 +149,9 @@ func random(s subject) {
 		return all
 	}
 	in := func(ranges []table.Range, c table.Cell) bool {
-		return slices.ContainsFunc(ranges, func(r table.Range) bool { return bytes.Compare(r.Start, c.Row) <= 0 && bytes.Compare(c.Row, r.Stop) < 0 })
+		return slices.ContainsFunc(ranges, func(r table.Range) bool {
+			return bytes.Compare(r.Start, c.Row) <= 0 && bytes.Compare(c.Row, r.Stop) < 0
+		})
 	}
 
 	model := map[keys.Version]table.Cell{}
@@ -180,7 +184,9 @@ func random(s subject) {
 				want = append(want, c)
 			}
 		}
-		slices.SortFunc(want, func(a, b table.Cell) int { return cmp.Or(bytes.Compare(a.Row, b.Row), bytes.Compare(a.Qualifier, b.Qualifier)) })
+		slices.SortFunc(want, func(a, b table.Cell) int {
+			return cmp.Or(bytes.Compare(a.Row, b.Row), bytes.Compare(a.Qualifier, b.Qualifier))
+		})
 		s.gives(scan, want...)
 	}
 }

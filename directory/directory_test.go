@@ -1,0 +1,156 @@
+package directory
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus/testutil"
+	"github.com/stretchr/testify/require"
+
+	"github.com/weftdb/weft/pkg/deploy"
+	"github.com/weftdb/weft/pkg/deploy/deploytest"
+	"github.com/weftdb/weft/pkg/gts"
+	"github.com/weftdb/weft/pkg/gts/gtstest"
+	"github.com/weftdb/weft/pkg/keys"
+	"github.com/weftdb/weft/pkg/log"
+	"github.com/weftdb/weft/pkg/record"
+	"github.com/weftdb/weft/pkg/service"
+	"github.com/weftdb/weft/proto"
+)
+
+type fixture struct {
+	*testing.T
+	*deploy.Deployment
+}
+
+func newFixture(t *testing.T) fixture { return fixture{t, deploytest.New(t, 1)} }
+
+func (f fixture) start() (*Directory, func()) {
+	d := New(f.Deployment, Config{CheckpointInterval: time.Hour})
+	stop := deploytest.Run(f.T, d.Run)
+	require.Eventually(f, func() bool { return d.Ready() == nil && d.owned.Len() == 1 }, time.Minute, time.Millisecond)
+	return d, stop
+}
+
+func (f fixture) series(text string) *record.Series {
+	s, err := gts.ParseSeries([]byte(text), "app", nil)
+	require.NoError(f, err)
+	return &record.Series{ID: f.Ring.ID(&s), Series: s}
+}
+
+func (f fixture) publish(records ...log.Record) {
+	require.NoError(f, f.Log.Append(f.Context(), records))
+}
+
+func (f fixture) announce(s ...*record.Series) log.Record {
+	return record.SealListing(f.Ring, 0, 1, s, nil)
+}
+
+func (f fixture) change(s *record.Series, merge bool, pairs ...string) log.Record {
+	return record.SealListing(f.Ring, 0, 1, nil, []record.Change{{ID: s.ID, Attributes: gts.FromFlat(pairs), Merge: merge}})
+}
+
+func (f fixture) remove(s *record.Series) log.Record {
+	return record.SealMessage(f.Ring, record.CompleteDelete, 0, record.Delete{IDs: []keys.ID{s.ID}}.Proto())
+}
+
+func (f fixture) find(d *Directory, text string) (names []string) {
+	selector, err := gts.ParseSelector(text)
+	require.NoError(f, err)
+	ends, err := f.Log.Ends(f.Context())
+	require.NoError(f, err)
+	q := &service.Query{App: "app", Selector: selector, Active: gts.AllTime(), Count: -1, MetadataEnds: ends[log.Metadata]}
+	require.NoError(f, d.Find(f.Context(), q, func(page []*record.Series) error {
+		require.LessOrEqual(f, len(page), pageSeries)
+		for _, s := range page {
+			names = append(names, string(s.AppendText(nil, true)))
+		}
+		return nil
+	}))
+	slices.Sort(names)
+	return names
+}
+
+func TestTheIndexAgreesWithAScan(t *testing.T) {
+	f, r := newFixture(t), gtstest.Rand(1)
+	d, _ := f.start()
+	model := map[keys.ID]*record.Series{}
+	for range 1500 {
+		s := f.series(fmt.Sprintf("c%d{a=%d%s}", r.IntN(3), r.IntN(12), gtstest.Pick(r, "", ",b=1", ",b=2")))
+		switch listed := model[s.ID]; {
+		case listed == nil:
+			model[s.ID] = s
+			f.publish(f.announce(s))
+		case r.IntN(3) == 0:
+			delete(model, s.ID)
+			f.publish(f.remove(s))
+		default:
+			listed.Attributes = gts.FromFlat(gtstest.Pick(r, nil, []string{"x", "1"}, []string{"x", "2"}))
+			f.publish(f.change(s, false, listed.Attributes.Flat()...))
+		}
+
+		class, key, value := gtstest.Pick(r, "c1", "c[02]", ".*"), gtstest.Pick(r, "a", "b", "x"), gtstest.Pick(r, "=1", "=2", "=", "~1.?", "~.*")
+		var want []string
+		for _, s := range model {
+			have, present := s.Labels.With(s.Attributes...).Get(key)
+			if regexp.MustCompile("^("+class+")$").MatchString(s.Class) && present == (value != "=") &&
+				regexp.MustCompile("^("+value[1:]+")$").MatchString(have) {
+				want = append(want, string(s.AppendText(nil, true)))
+			}
+		}
+		slices.Sort(want)
+		selector := fmt.Sprintf("%s%s{%s%s}", map[bool]string{true: "=", false: "~"}[class == "c1"], class, key, value)
+		require.Equal(t, want, f.find(d, selector), selector)
+	}
+}
+
+func TestASelectorVisitsFewSeries(t *testing.T) {
+	f := newFixture(t)
+	var all []*record.Series
+	for i := range 5000 {
+		all = append(all, f.series(fmt.Sprintf("c%d{host=h%d}", i%50, i/50)))
+	}
+	f.publish(f.announce(all...))
+	d, _ := f.start()
+	for selector, want := range map[string]int{"c7{host=h3}": 1, "~.*{host=h3}": 50, "~c1.{host~h[12]}": 20, "~.*{}": 5000} {
+		before := testutil.ToFloat64(d.visited)
+		require.Len(t, f.find(d, selector), want)
+		require.InDelta(t, want, testutil.ToFloat64(d.visited)-before, 0, selector)
+	}
+}
+
+// A writer can die after its cells and before its checkpoint. The replay then meets changes that the cells already hold.
+func TestAReplayOverNewerCellsChangesNothing(t *testing.T) {
+	f := newFixture(t)
+	kept, gone := f.series("kept{}"), f.series("gone{}")
+	f.publish(f.announce(kept, gone), f.change(kept, false, "a", "1"), f.remove(kept), f.announce(kept), f.change(kept, true, "b", "2"), f.remove(gone))
+	first, stop := f.start()
+	want := []string{"kept{.app=app}{b=2}"}
+	require.Equal(t, want, f.find(first, "~.*{}"))
+	f.Table = deploytest.WithoutCheckpoints(f.Table)
+	stop()
+	second, _ := f.start()
+	require.Equal(t, want, f.find(second, "~.*{}"))
+	require.Zero(t, second.Status()[0].Committed)
+}
+
+func TestTheLogIsTrimmedOnlyBehindTheStore(t *testing.T) {
+	f := newFixture(t)
+	f.publish(f.announce(f.series("a{}")), f.announce(f.series("b{}")))
+	first, stop := f.start()
+	readFromStart := func() error {
+		require.NoError(t, first.Checkpoint(t.Context(), 0))
+		return log.Follow(t.Context(), f.Log, log.Metadata, map[int32]int64{0: 0}, func(log.Record) error { return errStop })
+	}
+	require.ErrorIs(t, readFromStart(), errStop)
+	require.NoError(t, f.PutCheckpoint(t.Context(), 0, deploy.StoreMetadata, proto.Checkpoint{Offset: 2}))
+	require.ErrorIs(t, readFromStart(), log.ErrOutOfRange)
+	stop()
+	second, _ := f.start()
+	require.Len(t, f.find(second, "~.*{}"), 2)
+}
+
+var errStop = fmt.Errorf("seen")

@@ -1,0 +1,137 @@
+package encoder_test
+
+import (
+	"encoding/binary"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/weftdb/weft/pkg/encoder"
+	"github.com/weftdb/weft/pkg/fault"
+	"github.com/weftdb/weft/pkg/gts"
+	"github.com/weftdb/weft/pkg/gts/gtstest"
+)
+
+// series returns sorted points of one of the shapes that the codec treats differently.
+func series(r *rand.Rand, n int) *gts.Points {
+	step := gtstest.Pick(r, func() int64 { return 10e6 }, func() int64 { return 1000 * (995 + r.Int64N(10)) }, func() int64 { return int64(r.Uint64()) })
+	walk := int64(0)
+	value := gtstest.Pick(r,
+		func() gts.Value { return gts.Long(7) },
+		func() gts.Value { walk += r.Int64N(9) - 4; return gts.Long(walk) },
+		func() gts.Value { return gts.Long(int64(r.Uint64()) >> r.IntN(64)) },
+		func() gts.Value { return gts.Long(gtstest.Pick[int64](r, 0, math.MinInt64)) },
+		func() gts.Value { walk += r.Int64N(99) - 49; return gts.Double(float64(walk) * 0.001) },
+		func() gts.Value { return gts.Value{Kind: gts.KindDouble, Bits: r.Uint64()} },
+		func() gts.Value {
+			return gts.Value{Kind: gts.KindDouble, Bits: gtstest.Pick(r, 0x7ff0<<48|r.Uint64(), 1<<63, math.Float64bits(1.5))}
+		},
+		func() gts.Value { return gtstest.Value(r) })
+	var ps gts.Points
+	placed := r.IntN(3) == 0
+	for t := int64(r.Uint64()); ps.Len() < n; t += step() {
+		p := gts.Point{Time: t}
+		if placed {
+			p = gtstest.Point(r, t)
+		}
+		p.Value = value()
+		ps.Append(&p)
+	}
+	ps.Sort()
+	return &ps
+}
+
+func TestCellsAreExact(t *testing.T) {
+	var writer, reader encoder.Codec
+	var got gts.Points
+	for seed := range 1500 {
+		r := gtstest.Rand(seed)
+		want := series(r, 1+r.IntN(gtstest.Pick(r, 3, 3, 40, 40, 40, 600, 600, 600, encoder.MaxCellPoints)))
+		require.NoError(t, reader.DecodeCell(writer.AppendCell([]byte("x"), want)[1:], &got), "seed %d", seed)
+		require.True(t, slices.EqualFunc(gtstest.Rows(want), gtstest.Rows(&got), func(a, b gts.Point) bool { return a.Equal(&b) }), "seed %d", seed)
+	}
+}
+
+func TestRegularSeriesAreSmall(t *testing.T) {
+	r := gtstest.Rand(1)
+	var constant, decimals gts.Points
+	for i, walk := int64(0), 5000; i < 4000; i, walk = i+1, walk+r.IntN(15)-7 {
+		constant.Append(&gts.Point{Time: i * 10e6, Value: gts.Double(0.1)})
+		decimals.Append(&gts.Point{Time: i * 10e6, Value: gts.Double(float64(walk) * 0.01)})
+	}
+	require.Less(t, len(new(encoder.Codec).AppendCell(nil, &constant)), 30)
+	require.Less(t, len(new(encoder.Codec).AppendCell(nil, &decimals)), 4000*6/8, "four bits for the step, and one or so for the rounding")
+}
+
+func TestDamageIsNoticed(t *testing.T) {
+	var codec encoder.Codec
+	cell := codec.AppendCell(nil, series(gtstest.Rand(2), 50))
+	for i := range cell {
+		require.ErrorIs(t, codec.DecodeCell(cell[:i], new(gts.Points)), fault.Corrupt)
+		cell[i] ^= 4
+		require.ErrorIs(t, codec.DecodeCell(cell, new(gts.Points)), fault.Corrupt)
+		cell[i] ^= 4
+	}
+	require.ErrorContains(t, codec.DecodeCell(checksummed([]byte{2, 1}), new(gts.Points)), "format 2")
+}
+
+func checksummed(b []byte) []byte {
+	return binary.BigEndian.AppendUint32(slices.Clone(b), encoder.Checksum(b))
+}
+
+func FuzzDecodeCell(f *testing.F) {
+	for seed := range 20 {
+		cell := new(encoder.Codec).AppendCell(nil, series(gtstest.Rand(seed), 3*seed+1))
+		f.Add(cell[:len(cell)-4])
+	}
+	f.Fuzz(func(t *testing.T, body []byte) {
+		var ps gts.Points
+		if err := new(encoder.Codec).DecodeCell(checksummed(body), &ps); err != nil {
+			require.ErrorIs(t, err, fault.Corrupt)
+			return
+		}
+		require.NotEmpty(t, gtstest.Rows(&ps))
+		require.True(t, slices.IsSorted(ps.Times))
+	})
+}
+
+func TestRunsJoinAndTheLastWriteWins(t *testing.T) {
+	r := gtstest.Rand(1)
+	last := map[int64]gts.Point{}
+	var joined []byte
+	for range 20 {
+		var run encoder.Run
+		for range r.IntN(30) {
+			p := gtstest.Point(r, gtstest.Pick(r, r.Int64N(50), math.MinInt64, math.MaxInt64))
+			run.Append(&p)
+			last[p.Time] = p
+		}
+		joined = append(joined, run.Bytes...)
+	}
+	var got gts.Points
+	require.NoError(t, encoder.DecodeRun(joined, &got))
+	require.True(t, slices.IsSorted(got.Times))
+	require.Equal(t, len(last), got.Len())
+	for _, p := range gtstest.Rows(&got) {
+		require.True(t, p.Equal(new(last[p.Time])), "%+v", p)
+	}
+}
+
+func FuzzDecodeRun(f *testing.F) {
+	var run encoder.Run
+	for _, p := range gtstest.Rows(series(gtstest.Rand(3), 10)) {
+		run.Append(&p)
+	}
+	f.Add(run.Bytes)
+	f.Fuzz(func(t *testing.T, data []byte) {
+		var ps gts.Points
+		if err := encoder.DecodeRun(data, &ps); err != nil {
+			require.ErrorIs(t, err, fault.Corrupt)
+			return
+		}
+		require.LessOrEqual(t, len(gtstest.Rows(&ps)), len(data))
+	})
+}
