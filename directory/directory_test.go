@@ -12,6 +12,7 @@ import (
 
 	"github.com/weftdb/weft/pkg/deploy"
 	"github.com/weftdb/weft/pkg/deploy/deploytest"
+	"github.com/weftdb/weft/pkg/encoder"
 	"github.com/weftdb/weft/pkg/gts"
 	"github.com/weftdb/weft/pkg/gts/gtstest"
 	"github.com/weftdb/weft/pkg/keys"
@@ -45,12 +46,19 @@ func (f fixture) publish(records ...log.Record) {
 	require.NoError(f, f.Log.Append(f.Context(), records))
 }
 
-func (f fixture) announce(s ...*record.Series) log.Record {
-	return record.SealListing(f.Ring, 0, 1, s, nil)
+func (f fixture) announce(all ...*record.Series) log.Record {
+	m := record.Metadata{Time: 1}
+	for _, s := range all {
+		m.Announced = append(m.Announced, record.Announcement{
+			LabelsID: s.ID.Labels, Labels: string(encoder.AppendLabels(nil, s.App, s.Labels)),
+			Classes: &record.Classes{Names: []string{s.Class}, IDs: []uint64{s.ID.Class}},
+		})
+	}
+	return m.Seal(f.Ring, 0)
 }
 
 func (f fixture) change(s *record.Series, merge bool, pairs ...string) log.Record {
-	return record.SealListing(f.Ring, 0, 1, nil, []record.Change{{ID: s.ID, Attributes: gts.FromFlat(pairs), Merge: merge}})
+	return (&record.Metadata{Time: 1, Changes: []record.Change{{ID: s.ID, Attributes: gts.FromFlat(pairs), Merge: merge}}}).Seal(f.Ring, 0)
 }
 
 func (f fixture) remove(s *record.Series) log.Record {
@@ -89,6 +97,9 @@ func TestTheIndexAgreesWithAScan(t *testing.T) {
 			f.publish(f.remove(s))
 		default:
 			listed.Attributes = gts.FromFlat(gtstest.Pick(r, nil, []string{"x", "1"}, []string{"x", "2"}))
+			if _, taken := s.Labels.Get("b"); !taken && r.IntN(2) == 0 { // a key that is a label of others
+				listed.Attributes = listed.Attributes.With(gts.Label{Key: "b", Value: "1"})
+			}
 			f.publish(f.change(s, false, listed.Attributes.Flat()...))
 		}
 
@@ -115,7 +126,7 @@ func TestASelectorVisitsFewSeries(t *testing.T) {
 	}
 	f.publish(f.announce(all...))
 	d, _ := f.start()
-	for selector, want := range map[string]int{"c7{host=h3}": 1, "~.*{host=h3}": 50, "~c1.{host~h[12]}": 20, "~.*{}": 5000} {
+	for selector, want := range map[string]int{"c7{host=h3}": 1, "~.*{host=h3}": 50, "c1{host~h[12]}": 2, "~c[12]{}": 200, "~.*{}": 5000} {
 		before := testutil.ToFloat64(d.visited)
 		require.Len(t, f.find(d, selector), want)
 		require.InDelta(t, want, testutil.ToFloat64(d.visited)-before, 0, selector)

@@ -4,12 +4,10 @@ import (
 	"context"
 
 	"github.com/weftdb/weft/pkg/deploy"
-	"github.com/weftdb/weft/pkg/fault"
 	"github.com/weftdb/weft/pkg/keys"
 	"github.com/weftdb/weft/pkg/log"
 	"github.com/weftdb/weft/pkg/record"
 	"github.com/weftdb/weft/pkg/table"
-	"github.com/weftdb/weft/proto"
 )
 
 // load reads the checkpoints, then family m, which is therefore at least as new as they are.
@@ -22,7 +20,7 @@ func (d *Directory) load(ctx context.Context) (*state, error) {
 	for _, c := range checkpoints {
 		offset := c[deploy.Directory].Offset
 		s.partitions = append(s.partitions, partition{
-			applied: offset, committed: offset, unwritten: map[keys.ID]int64{}, ahead: map[keys.ID]int64{},
+			applied: offset, committed: offset, ahead: map[keys.ID]int64{},
 		})
 	}
 	all := table.Scan{Family: table.Meta, Ranges: []table.Range{table.Prefix([]byte{keys.KindSeries})}}
@@ -51,18 +49,10 @@ func (s *state) loadCell(c table.Cell) error {
 	if len(c.Value) == 0 {
 		return nil
 	}
-	var stored proto.Series
-	var series *record.Series
-	plain, err := s.Ring.Open(nil, keys.ForSeries, c.Value, c.Row)
+	series, err := record.OpenSeries(s.Ring, &c)
 	if err == nil {
-		err = proto.Unmarshal(plain, &stored)
+		s.index.add(series)
+		p.series++
 	}
-	if err == nil {
-		series, err = record.SeriesOf(&stored)
-	}
-	if err != nil {
-		return fault.Corrupt.Errorf("row %x: %w", c.Row, err)
-	}
-	p.series += s.index.replace(nil, series)
-	return nil
+	return err
 }

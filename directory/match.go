@@ -2,155 +2,176 @@ package directory
 
 import (
 	"cmp"
-	"context"
-	"errors"
-	"maps"
 	"slices"
 
 	"github.com/RoaringBitmap/roaring/v2"
-
-	"github.com/weftdb/weft/pkg/fault"
-	"github.com/weftdb/weft/pkg/gts"
-	"github.com/weftdb/weft/pkg/javare"
-	"github.com/weftdb/weft/pkg/keys"
-	"github.com/weftdb/weft/pkg/record"
-	"github.com/weftdb/weft/pkg/service"
 )
 
-// condition is a matcher being applied. A regular expression runs once per distinct value, and
-// never under the lock, so that a slow one holds nobody else up.
-type condition struct {
-	gts.Matcher
-	ctx     context.Context
-	pattern *javare.Regexp
-	seen    map[string]bool
-}
-
-func compile(ctx context.Context, selector gts.Selector) (conditions []*condition, err error) {
-	for _, m := range append([]gts.Matcher{selector.Class}, selector.Matchers...) {
-		c := &condition{Matcher: m, ctx: ctx}
-		if m.Op == gts.Matches {
-			if c.pattern, err = javare.Compile(m.Value); err != nil {
-				return nil, err
-			}
-			c.seen = map[string]bool{}
-		}
-		conditions = append(conditions, c)
-	}
-	return conditions, nil
-}
-
-func (c *condition) holdsFor(s *gts.Series) (bool, error) {
-	value, present := s.Class, true
-	if c.Key != "" {
-		if value, present = s.Labels.Get(c.Key); !present {
-			value, present = s.Attributes.Get(c.Key)
-		}
-	}
-	switch {
-	case c.Op == gts.Absent || !present:
-		return c.Op == gts.Absent && !present, nil
-	case c.Op == gts.Equals:
-		return value == c.Value, nil
-	default:
-		return c.matches(value)
-	}
-}
-
-func (c *condition) matches(value string) (ok bool, err error) {
-	ok, known := c.seen[value]
-	if known {
-		return ok, nil
-	} else if err := c.ctx.Err(); errors.Is(err, context.DeadlineExceeded) {
-		return false, fault.Invalid.Errorf("the selector's regular expressions take too long; add an exact class or label")
-	} else if err != nil {
-		return false, err
-	}
-	ok, err = c.pattern.Match(value)
-	c.seen[value] = ok
-	return ok, err
-}
-
-func (s *state) lookUp(ids []keys.ID) (found []*record.Series) {
-	s.mu.RLock()
-	defer s.mu.RUnlock()
-	for _, id := range ids {
-		if series := s.index.get(id); series != nil {
-			found = append(found, series)
-		}
-	}
-	return found
-}
-
-// term is a key and the values that it may have.
+// term is a key and the values that a series may have for it. With absent it must have none.
 type term struct {
-	key    string
-	values []string
+	key                string
+	values             []string
+	absent, labelsOnly bool
 }
 
-// candidates returns the matching series and perhaps some more. It starts from the exact
-// conditions, then turns each regular expression into the values it matches, as long as its key
-// has fewer values than there are candidates left.
-func (s *state) candidates(q *service.Query, conditions []*condition) ([]*record.Series, error) {
-	var terms []term
-	var patterns []*condition
-	for _, l := range q.Scope {
-		terms = append(terms, term{l.Key, []string{l.Value}})
-	}
-	for _, c := range conditions {
-		switch c.Op {
-		case gts.Equals:
-			terms = append(terms, term{c.Key, []string{c.Value}})
-		case gts.Matches:
-			patterns = append(patterns, c)
-		}
-	}
-	for {
-		found, values := s.narrow(q.App, terms, patterns)
-		if found != nil || len(patterns) == 0 {
-			return found, nil
-		}
-		next := term{key: patterns[0].Key}
-		for _, value := range values {
-			if ok, err := patterns[0].matches(value); err != nil {
-				return nil, err
-			} else if ok {
-				next.values = append(next.values, value)
+// boundTerm is a term in the words of the index, good while its lock is held.
+type boundTerm struct {
+	term
+	key   *key
+	pairs []uint32 // sorted
+	// How many sets have the pairs as labels, and how many series have them otherwise.
+	sets, series uint64
+}
+
+// bind returns nil if no series can match.
+func (x *index) bind(app string, terms []term) (bound []*boundTerm) {
+	for _, t := range terms {
+		b := &boundTerm{term: t, key: x.pairs.keys[keyName{app, t.key}]}
+		for _, value := range t.values {
+			if slot := x.pairs.get(b.key, value); slot != 0 {
+				sets, series := x.pairs.at(slot).counts()
+				b.pairs, b.sets, b.series = append(b.pairs, slot), b.sets+sets, b.series+series
 			}
 		}
-		terms, patterns = append(terms, next), patterns[1:]
+		if slices.Sort(b.pairs); t.labelsOnly {
+			b.series = 0
+		}
+		if !t.absent && b.pairs == nil {
+			return nil
+		} else if b.key != nil {
+			bound = append(bound, b)
+		}
 	}
+	return bound
 }
 
-// narrow returns the series that satisfy terms. If a pattern is worth resolving first, it moves
-// that one to the front and returns the values of its key instead.
-func (s *state) narrow(appName string, terms []term, patterns []*condition) (found []*record.Series, values []string) {
-	s.mu.RLock()
-	defer s.mu.RUnlock()
-	app := s.index.apps[appName]
-	if app == nil {
-		return []*record.Series{}, nil
-	}
-	slots := &app.all
-	if len(terms) > 0 {
-		sets := make([]*roaring.Bitmap, len(terms))
-		for i, t := range terms {
-			sets[i] = app.union(t.key, t.values)
-		}
-		slices.SortFunc(sets, func(a, b *roaring.Bitmap) int { return cmp.Compare(a.GetCardinality(), b.GetCardinality()) })
-		slots = sets[0]
-		for _, set := range sets[1:] {
-			slots = roaring.And(slots, set)
+// source is where the candidates for some terms come from: every series of some sets, and some other series.
+type source struct {
+	sets, series *roaring.Bitmap
+	// class, if not 0, is the only class wanted of the sets.
+	class uint32
+	size  uint64 // about
+}
+
+func (x *index) union(b *boundTerm) source {
+	var sets, series []*roaring.Bitmap
+	var sole []uint32
+	for _, slot := range b.pairs {
+		if p := x.pairs.at(slot); p.more == nil {
+			sole = append(sole, p.soleSet)
+		} else if sets = append(sets, &p.more.sets); b.series > 0 {
+			series = append(series, &p.more.series)
 		}
 	}
-	slices.SortFunc(patterns, func(a, b *condition) int { return len(app.values(a.Key)) - len(app.values(b.Key)) })
-	if len(patterns) > 0 && uint64(len(app.values(patterns[0].Key))) <= slots.GetCardinality() {
-		return nil, slices.Collect(maps.Keys(app.values(patterns[0].Key)))
+	if sole != nil {
+		sets = append(sets, roaring.BitmapOf(sole...))
 	}
-	found = make([]*record.Series, 0, slots.GetCardinality())
-	slots.Iterate(func(slot uint32) bool {
-		found = append(found, s.index.slots[slot])
+	or := func(all []*roaring.Bitmap) *roaring.Bitmap {
+		if len(all) == 1 { // shared, and so only read
+			return all[0]
+		}
+		return roaring.FastOr(all...)
+	}
+	return source{sets: or(sets), series: or(series)}
+}
+
+// narrowest returns the smallest source for terms, of which at least one is not absent. The terms
+// that only labels satisfy are intersected; the others are only compared with that.
+func (x *index) narrowest(terms []*boundTerm) source {
+	perSet := uint64(max(1, x.series.len()/max(1, x.sets.len())))
+	var class uint32
+	var onSets, others []*boundTerm
+	for _, b := range terms {
+		if b.key.name == "" && len(b.pairs) == 1 {
+			class, perSet = b.pairs[0], 1
+		}
+		if b.absent {
+			continue
+		} else if b.series == 0 {
+			onSets = append(onSets, b)
+		} else {
+			others = append(others, b)
+		}
+	}
+	size := func(b *boundTerm) uint64 { return b.sets*perSet + b.series }
+	bySize := func(a, b *boundTerm) int { return cmp.Compare(size(a), size(b)) }
+	slices.SortFunc(onSets, bySize)
+	slices.SortFunc(others, bySize)
+
+	var best source
+	if len(onSets) > 0 {
+		best = x.union(onSets[0])
+		for _, b := range onSets[1:] {
+			if uint64(len(b.pairs)) <= best.sets.GetCardinality() {
+				best.sets = roaring.And(best.sets, x.union(b).sets)
+			}
+		}
+		best.size = best.sets.GetCardinality() * perSet
+	}
+	if len(others) > 0 && (len(onSets) == 0 || size(others[0]) < best.size) {
+		best = x.union(others[0])
+		best.size = size(others[0])
+	}
+	best.class = class
+	return best
+}
+
+// each calls visit with the series of a source that satisfy terms, and returns how many it tested.
+func (x *index) each(from source, terms []*boundTerm, visit func(slot uint32)) (tested int) {
+	test := func(slot uint32) bool {
+		tested++
+		for _, b := range terms {
+			pair := x.valueOf(slot, b.key, b.labelsOnly)
+			if _, listed := slices.BinarySearch(b.pairs, pair); (b.absent && pair != 0) || (!b.absent && !listed) {
+				return true
+			}
+		}
+		visit(slot)
+		return true
+	}
+	var classID uint64
+	if from.class != 0 {
+		classID = x.series.at(x.pairs.at(from.class).more.series.Minimum()).id.Class
+	}
+	from.sets.Iterate(func(set uint32) bool {
+		slot := x.sets.at(set).first
+		if from.class != 0 {
+			id := x.series.at(slot).id
+			id.Class = classID
+			slot = x.get(id)
+			return slot == 0 || test(slot)
+		}
+		for ; slot != 0; slot = x.series.at(slot).next {
+			test(slot)
+		}
 		return true
 	})
-	return found, nil
+	from.series.Iterate(test)
+	return tested
+}
+
+// valuesFor returns the values that the series which satisfy terms have for a key, or all the key's
+// values where those are fewer to go through.
+func (x *index) valuesFor(app, name string, terms []term) (values []string) {
+	k := x.pairs.keys[keyName{app, name}]
+	if k == nil {
+		return nil
+	}
+	pairs := &k.values
+	if slices.ContainsFunc(terms, func(t term) bool { return !t.absent }) {
+		bound := x.bind(app, terms)
+		if bound == nil {
+			return nil
+		}
+		if from := x.narrowest(bound); from.size < pairs.GetCardinality() {
+			pairs = roaring.New()
+			x.each(from, bound, func(slot uint32) { pairs.Add(x.valueOf(slot, k, false)) })
+			pairs.Remove(0)
+		}
+	}
+	pairs.Iterate(func(slot uint32) bool {
+		values = append(values, x.pairs.at(slot).value)
+		return true
+	})
+	return values
 }

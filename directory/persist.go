@@ -1,15 +1,14 @@
 package directory
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"maps"
 	"slices"
 	"sync"
 	"time"
 
 	"github.com/weftdb/weft/pkg/deploy"
-	"github.com/weftdb/weft/pkg/keys"
 	"github.com/weftdb/weft/pkg/log"
 	"github.com/weftdb/weft/pkg/record"
 	"github.com/weftdb/weft/pkg/table"
@@ -111,31 +110,20 @@ func (d *Directory) durableCheckpoints(ctx context.Context) ([]deploy.Checkpoint
 
 // write puts the changed series in the table, then the checkpoint.
 func (w *writer) write(ctx context.Context, s *state) error {
-	type change struct {
-		id     keys.ID
-		offset int64
-		series *record.Series
-	}
-	var changes []change
 	s.mu.RLock()
 	p := s.partitions[w.partition]
-	for id, offset := range p.unwritten {
-		changes = append(changes, change{id, offset, s.index.get(id)})
-	}
 	s.mu.RUnlock()
 	if p.applied <= p.committed {
 		return nil
 	}
-
-	for some := range slices.Chunk(changes, writeSeries) {
-		batch := make([]table.Cell, len(some))
-		for i, c := range some {
-			batch[i] = table.Cell{Row: w.Layout.SeriesRow(c.id), Version: w.Layout.Delta(c.offset)}
-			if c.series != nil {
-				batch[i].Value = w.Ring.Seal(nil, keys.ForSeries, proto.Append(nil, c.series.Proto()), batch[i].Row)
+	for changes := range slices.Chunk(p.unwritten, writeSeries) {
+		cells, series := s.cellsFor(changes)
+		for i := range cells {
+			if series[i].App != "" {
+				cells[i].Value = record.SealSeries(w.Ring, cells[i].Row, &series[i])
 			}
 		}
-		if err := w.Table.Put(ctx, table.Meta, batch); err != nil {
+		if err := w.Table.Put(ctx, table.Meta, cells); err != nil {
 			return err
 		}
 	}
@@ -146,15 +134,29 @@ func (w *writer) write(ctx context.Context, s *state) error {
 	return nil
 }
 
+// cellsFor returns the keys of the changed series as they are now, and beside each the series, or a zero one if it
+// is gone. One that is gone is written as of the change, which a later cell outranks if it was deleted later.
+func (s *state) cellsFor(changes []change) ([]table.Cell, []record.Series) {
+	cells, series := make([]table.Cell, len(changes)), make([]record.Series, len(changes))
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	for i, c := range changes {
+		if slot := s.index.get(c.id); slot != 0 {
+			series[i], c.offset = s.index.describe(slot), s.index.series.at(slot).changed-1
+		}
+		cells[i] = table.Cell{Row: s.Layout.SeriesRow(c.id), Version: s.Layout.Delta(c.offset)}
+	}
+	return cells, series
+}
+
 // written notes that the table has every change below offset.
 func (s *state) written(partition int32, offset int64) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	p := &s.partitions[partition]
 	p.committed = max(p.committed, offset)
-	if maps.DeleteFunc(p.unwritten, func(_ keys.ID, changed int64) bool { return changed < offset }); len(p.unwritten) == 0 {
-		p.unwritten = map[keys.ID]int64{} // a map keeps its memory
-	}
+	n, _ := slices.BinarySearchFunc(p.unwritten, offset, func(c change, offset int64) int { return cmp.Compare(c.offset, offset) })
+	p.unwritten = append([]change(nil), p.unwritten[n:]...) // a writer may still be reading the old list
 }
 
 // trim gives up the records that, delay ago, neither a Directory nor a Store needed any more.

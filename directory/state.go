@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/weftdb/weft/pkg/deploy"
+	"github.com/weftdb/weft/pkg/encoder"
 	"github.com/weftdb/weft/pkg/gts"
 	"github.com/weftdb/weft/pkg/keys"
 	"github.com/weftdb/weft/pkg/log"
@@ -33,11 +34,16 @@ type state struct {
 type partition struct {
 	applied, committed int64
 	series             int64
-	// unwritten gives the offset of the last change to each series that family m may lack.
-	unwritten map[keys.ID]int64
+	// unwritten lists the changes that family m may lack, oldest first. A series may have changed again since.
+	unwritten []change
 	// ahead gives the offset of each series' cell that was newer than the checkpoint when it was
 	// loaded. The replay must not apply those changes a second time, or out of order.
 	ahead map[keys.ID]int64
+}
+
+type change struct {
+	id     keys.ID
+	offset int64
 }
 
 func (s *state) offsets() []int64 {
@@ -65,51 +71,100 @@ func (s *state) apply(r log.Record) error {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	p := &s.partitions[r.Partition]
-	update := func(id keys.ID, change func(old *record.Series) *record.Series) {
-		if offset, loaded := p.ahead[id]; loaded && r.Offset <= offset {
-			return
+	a := applying{s, &s.partitions[r.Partition], r.Offset, m.Time, map[*record.Classes][]uint32{}}
+	for i := range m.Announced {
+		if err := a.announce(&m.Announced[i]); err != nil {
+			return (&record.Opened{Record: r}).Corrupt(err)
 		}
-		old := s.index.get(id)
-		if changed := change(old); changed != old {
-			p.series += s.index.replace(old, changed)
-			p.unwritten[id] = r.Offset
-		}
-	}
-	for _, announced := range m.Announced {
-		update(announced.ID, func(old *record.Series) *record.Series {
-			if old != nil {
-				return touched(old, m.Time, old.Attributes)
-			}
-			announced.LastActivity = m.Time
-			return announced
-		})
 	}
 	for _, c := range m.Changes {
-		update(c.ID, func(old *record.Series) *record.Series {
-			if old == nil {
-				return nil
-			} else if !c.Merge {
-				return touched(old, m.Time, c.Attributes)
-			} else if merged := old.Attributes.Merged(c.Attributes); merged.Chars() <= hardAttributeChars {
-				return touched(old, m.Time, merged)
-			}
-			s.Logger.Warn("a merge that makes a series' attributes far too long is not applied", "partition", r.Partition, "offset", r.Offset)
-			return old
-		})
+		a.change(c)
 	}
 	for _, id := range m.Deleted {
-		update(id, func(*record.Series) *record.Series { return nil })
+		a.delete(id)
 	}
-	if p.applied = r.Offset + 1; p.applied >= s.loadedEnds[r.Partition] {
-		p.ahead = nil
+	if a.p.applied = r.Offset + 1; a.p.applied >= s.loadedEnds[r.Partition] {
+		a.p.ahead = nil
 	}
 	return nil
 }
 
-// touched returns a changed copy, as readers hold the old one.
-func touched(old *record.Series, time int64, attributes gts.Labels) *record.Series {
-	s := *old
-	s.LastActivity, s.Attributes = max(s.LastActivity, time), attributes
-	return &s
+// applying is one record being applied.
+type applying struct {
+	*state
+	p            *partition
+	offset, time int64
+	classes      map[*record.Classes][]uint32 // their pairs, or 0 where not looked up yet
+}
+
+// loaded reports whether the series' cell already held the effect of this record.
+func (a *applying) loaded(id keys.ID) bool {
+	offset, ok := a.p.ahead[id]
+	return ok && a.offset <= offset
+}
+
+func (a *applying) touch(slot uint32) {
+	s := a.index.series.at(slot)
+	if s.activity = max(s.activity, a.time); s.changed != a.offset+1 {
+		s.changed, a.p.unwritten = a.offset+1, append(a.p.unwritten, change{s.id, a.offset})
+	}
+}
+
+func (a *applying) announce(announced *record.Announcement) error {
+	app, labels, err := encoder.ParseLabels(announced.Labels)
+	if err != nil {
+		return err
+	}
+	x, classes := &a.index, a.classes[announced.Classes]
+	if classes == nil {
+		classes = make([]uint32, len(announced.Classes.IDs))
+		a.classes[announced.Classes] = classes
+	}
+	set := x.setOf(announced.LabelsID)
+	for i, class := range announced.Classes.IDs {
+		id := keys.ID{Class: class, Labels: announced.LabelsID}
+		if a.loaded(id) {
+			continue
+		}
+		slot := x.get(id)
+		if slot == 0 {
+			if set == 0 {
+				set = x.addSet(id.Labels, app, labels)
+			}
+			if classes[i] == 0 {
+				classes[i] = x.pairs.intern(app, "", announced.Classes.Names[i])
+			}
+			slot = x.addSeries(id, set, classes[i])
+			a.p.series++
+		}
+		a.touch(slot)
+	}
+	return nil
+}
+
+// delete has the empty cell written even for a series that is not there: a stale writer may yet put it.
+func (a *applying) delete(id keys.ID) {
+	if a.loaded(id) {
+		return
+	}
+	if slot := a.index.get(id); slot != 0 {
+		a.index.remove(slot)
+		a.p.series--
+	}
+	a.p.unwritten = append(a.p.unwritten, change{id, a.offset})
+}
+
+func (a *applying) change(c record.Change) {
+	slot := a.index.get(c.ID)
+	if slot == 0 || a.loaded(c.ID) {
+		return
+	}
+	if c.Merge {
+		if c.Attributes = a.index.labelsOf(a.index.attributes[slot]).Merged(c.Attributes); c.Attributes.Chars() > hardAttributeChars {
+			a.Logger.Warn("a merge that makes a series' attributes far too long is not applied", "offset", a.offset)
+			return
+		}
+	}
+	a.index.setAttributes(slot, c.Attributes)
+	a.touch(slot)
 }

@@ -10,6 +10,7 @@ package ingress
 import (
 	"context"
 	"errors"
+	"sync"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -29,12 +30,13 @@ type Config struct {
 	Buffer         size.Bytes
 	Spool          size.Bytes
 	SpoolDir       string
+	NameCache      size.Bytes
 	ActivityWindow time.Duration
 }
 
 // DefaultConfig returns the defaults.
 func DefaultConfig() Config {
-	return Config{MaxRequest: 8 * size.GiB, Buffer: 256 * size.MiB, Spool: 32 * size.GiB, ActivityWindow: 10 * time.Minute}
+	return Config{MaxRequest: 8 * size.GiB, Buffer: 256 * size.MiB, Spool: 32 * size.GiB, NameCache: 256 * size.MiB, ActivityWindow: 10 * time.Minute}
 }
 
 // Register adds flags whose defaults are the current values.
@@ -43,6 +45,7 @@ func (c *Config) Register(f *pflag.FlagSet) {
 	f.Var(&c.Buffer, "write-buffer", "memory for writes in progress; past it they get 503")
 	f.Var(&c.Spool, "spool-size", "disk for large writes in progress; past it they get 503")
 	f.StringVar(&c.SpoolDir, "spool-dir", c.SpoolDir, "`directory` where large writes wait, encrypted, while they are checked (default: --dir)")
+	f.Var(&c.NameCache, "name-cache", "memory for the series seen lately; one that does not fit is parsed and announced again")
 	f.DurationVar(&c.ActivityWindow, "activity-window", c.ActivityWindow, "how far a series' last activity may lag behind its last write")
 }
 
@@ -64,6 +67,7 @@ type Ingress struct {
 	directory service.Directory
 	listed    *listed
 	names     names
+	chunks    sync.Pool
 	memory    budget
 	disk      budget
 
@@ -76,6 +80,8 @@ func New(d *deploy.Deployment, c Config, guard *auth.Guard, directory service.Di
 		Deployment: d, config: c, guard: guard, directory: directory, listed: newListed(d),
 		memory: budget{flag: "--write-buffer", limit: c.Buffer}, disk: budget{flag: "--spool-size", limit: c.Spool},
 	}
+	in.names.limit, in.names.byKey = int(c.NameCache), map[string]*name{}
+	in.chunks.New = func() any { return &chunk{partitions: make([]part, d.Layout.Partitions)} }
 	factory := promauto.With(d.Metrics)
 	counter := func(name, help string) prometheus.Counter {
 		return factory.NewCounter(prometheus.CounterOpts{Name: "weft_ingress_" + name + "_total", Help: help})

@@ -2,35 +2,33 @@ package ingress
 
 import (
 	"context"
+	"slices"
 	"sync"
 
 	"github.com/weftdb/weft/pkg/deploy"
 	"github.com/weftdb/weft/pkg/fault"
-	"github.com/weftdb/weft/pkg/keys"
 	"github.com/weftdb/weft/pkg/log"
 	"github.com/weftdb/weft/pkg/record"
 	"github.com/weftdb/weft/pkg/wait"
 )
 
-// The bounds on the series known to be listed: in all, and at least per partition, which is above
-// what one chunk can name.
-const (
-	listedSeries          = 8 << 20
-	listedPartitionSeries = 4 * chunkBytes / entryOverhead
-)
+// rememberedDeletes bounds listedPartition.deleted.
+const rememberedDeletes = 1 << 16
 
-// listed is the series that the metadata topic has been seen to announce and not to delete.
-// Forgetting one only costs another announcement.
+// listed says whether what this Ingress has announced is still listed, by following the complete deletes.
 type listed struct {
 	*deploy.Deployment
 	progress   *log.Progress
 	partitions []listedPartition
 }
 
+// listedPartition counts in fences: one past the offset of a record.
 type listedPartition struct {
-	mu      sync.RWMutex
+	mu      sync.Mutex
 	applied int64
-	active  map[keys.ID]int64 // the time of the last announcement
+	// deleted holds, by labels id, the last delete above horizon. Of those below it nothing is known.
+	deleted         map[uint64]int64
+	horizon, latest int64
 }
 
 func newListed(d *deploy.Deployment) *listed {
@@ -47,7 +45,7 @@ func (l *listed) run(ctx context.Context) {
 		for i, end := range ends[log.Metadata] {
 			p := &l.partitions[i]
 			p.mu.Lock()
-			p.applied, p.active = end, map[keys.ID]int64{}
+			p.applied, p.deleted, p.horizon, p.latest = end, map[uint64]int64{}, end, end
 			p.mu.Unlock()
 		}
 		return l.progress.Follow(ctx, l.Log, ends[log.Metadata], l.apply)
@@ -64,39 +62,72 @@ func (l *listed) ready() error {
 }
 
 func (l *listed) apply(r log.Record) error {
-	m, err := record.OpenMetadata(l.Ring, r)
+	ids, err := record.Deleted(l.Ring, r)
 	if err != nil {
 		return err
 	}
 	p := &l.partitions[r.Partition]
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if most := max(listedSeries/len(l.partitions), listedPartitionSeries); len(p.active) > most {
-		for id := range p.active {
-			if delete(p.active, id); len(p.active) < most/8*7 {
-				break
-			}
-		}
+	if p.applied = r.Offset + 1; len(p.deleted) > rememberedDeletes {
+		p.deleted, p.horizon = map[uint64]int64{}, p.latest
 	}
-	for _, s := range m.Announced {
-		p.active[s.ID] = max(p.active[s.ID], m.Time)
+	for _, id := range ids {
+		p.deleted[id.Labels], p.latest = p.applied, p.applied
 	}
-	for _, id := range m.Deleted {
-		delete(p.active, id)
-	}
-	p.applied = r.Offset + 1
 	return nil
 }
 
-// check returns a stamp, and those of a partition's entries that, as of it, have not been announced since that time.
-func (l *listed) check(partition int32, entries []*entry, since int64) (stamp int64, missing []*entry) {
+// holds reports whether no series with those labels was deleted after an offset.
+func (p *listedPartition) holds(labels uint64, fence int64) bool {
+	return fence >= p.latest || (fence >= p.horizon && fence >= p.deleted[labels])
+}
+
+// pending is an announcement that has been appended below fence.
+type pending struct {
+	uses  []use
+	fence int64
+}
+
+// check returns a stamp, and the uses that, as of it, have not been announced since that time.
+// It first takes note of announcements made at now, which the stamp must have passed.
+func (l *listed) check(partition int32, uses []use, since int64, announced []pending, now int64) (stamp int64, missing []use) {
 	p := &l.partitions[partition]
-	p.mu.RLock()
-	defer p.mu.RUnlock()
-	for _, e := range entries {
-		if active, ok := p.active[e.id]; !ok || active < since {
-			missing = append(missing, e)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, a := range announced {
+		for _, u := range a.uses {
+			if n := u.name; !p.holds(n.id, a.fence) {
+				continue
+			} else if n.listed == nil || !p.holds(n.id, n.listedFor) || n.listedAt < since || includes(u.classes, n.listed) {
+				n.listed, n.listedAt, n.listedFor = u.classes, now, p.applied
+			} else {
+				n.listed = union(n.listed, u.classes)
+			}
+		}
+	}
+	for _, u := range uses {
+		if n := u.name; n.listed == nil || n.listedAt < since || !p.holds(n.id, n.listedFor) || !includes(n.listed, u.classes) {
+			missing = append(missing, u)
+		} else if n.listedFor < p.latest {
+			n.listedFor = p.applied
 		}
 	}
 	return p.applied, missing
+}
+
+// includes reports whether all has every class of some. Only the ids of either count.
+func includes(all, some *record.Classes) bool {
+	if all == some || slices.Equal(all.IDs, some.IDs) {
+		return true
+	}
+	sorted := all.IDs
+	if all.Names != nil { // not a union, which is sorted
+		sorted = slices.Sorted(slices.Values(sorted))
+	}
+	return !slices.ContainsFunc(some.IDs, func(id uint64) bool { _, found := slices.BinarySearch(sorted, id); return !found })
+}
+
+func union(a, b *record.Classes) *record.Classes {
+	return &record.Classes{IDs: slices.Compact(slices.Sorted(slices.Values(slices.Concat(a.IDs, b.IDs))))}
 }

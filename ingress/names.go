@@ -2,52 +2,78 @@ package ingress
 
 import (
 	"sync"
+	"sync/atomic"
 
-	"github.com/weftdb/weft/pkg/keys"
+	"github.com/weftdb/weft/pkg/record"
 )
 
-// namesBytes bounds the cache of names.
-const namesBytes = 192 << 20
+// nameOverhead is about what a name costs beside its text.
+const nameOverhead = 160
 
-// name is a series as a request wrote it, checked and hashed.
+// name is a set of labels as requests write it, checked and hashed, with the classes it comes with.
 type name struct {
-	id   keys.ID
-	text string
-	size int // of its announcement, about
+	// key is the text, behind a prefix that stands for the protocol and for what the token adds.
+	key string
+	// labels is the app and the labels, as encoder.AppendLabels writes them.
+	labels string
+	id     uint64
+	// classes is those of the last line that had this name.
+	classes atomic.Pointer[record.Classes]
+	// next is the name that followed this one last time. Devices and agents repeat their order,
+	// so trying it first spares most lines the hashing and the lock.
+	next atomic.Pointer[name]
+
+	// The lock of the name's listedPartition guards the rest: these classes were announced, at
+	// that time or later, and none was deleted from then up to that offset of the metadata partition.
+	listed              *record.Classes
+	listedAt, listedFor int64
 }
 
+func (n *name) size() int { return len(n.key) + len(n.labels) + nameOverhead }
+
 // names spares a series' text from being parsed and hashed each time it comes.
-// Its keys are the text behind what the token adds to it. The zero value is empty.
+// Forgetting one only costs that, and another announcement.
 type names struct {
+	limit int
+	// evicted is the next of every name that has left the cache, so that chains of those are not kept alive.
+	evicted name
+
 	mu    sync.RWMutex
-	byKey map[string]name
+	byKey map[string]*name
 	bytes int
 }
 
-const nameOverhead = 96
-
-func (n *names) get(key []byte) (name, bool) {
-	n.mu.RLock()
-	defer n.mu.RUnlock()
-	found, ok := n.byKey[string(key)]
-	return found, ok
+func (c *names) get(key []byte) *name {
+	c.mu.RLock()
+	defer c.mu.RUnlock()
+	return c.byKey[string(key)]
 }
 
-func (n *names) put(key string, found name) {
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	if n.byKey == nil {
-		n.byKey = map[string]name{}
-	} else if _, known := n.byKey[key]; known {
-		return
+// put adds n, or returns the name that has its key already.
+func (c *names) put(n *name) *name {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if known := c.byKey[n.key]; known != nil {
+		return known
 	}
-	if n.bytes > namesBytes {
-		for old := range n.byKey { // in random order, which suits a working set that is cycled through
-			delete(n.byKey, old)
-			if n.bytes -= len(old) + nameOverhead; n.bytes < namesBytes/8*7 {
+	if c.bytes > c.limit {
+		for key, old := range c.byKey { // in random order, which suits a working set that is cycled through
+			delete(c.byKey, key)
+			old.next.Store(&c.evicted)
+			if c.bytes -= old.size(); c.bytes < c.limit/8*7 {
 				break
 			}
 		}
 	}
-	n.byKey[key], n.bytes = found, n.bytes+len(key)+nameOverhead
+	c.byKey[n.key], c.bytes = n, c.bytes+n.size()
+	return n
+}
+
+// link notes that n came after previous, which may be nil.
+func (c *names) link(previous, n *name) {
+	if previous != nil && previous != n {
+		if old := previous.next.Load(); old != &c.evicted {
+			previous.next.CompareAndSwap(old, n)
+		}
+	}
 }

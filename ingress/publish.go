@@ -4,96 +4,104 @@ import (
 	"context"
 	"time"
 
+	"github.com/weftdb/weft/pkg/fault"
 	"github.com/weftdb/weft/pkg/log"
 	"github.com/weftdb/weft/pkg/record"
 )
 
-// publish returns once a chunk is durable.
-func (w *write) publish(entries []*entry) error {
+// listingBytes is about the size of the largest record of announcements.
+const listingBytes = 1 << 20
+
+// publish returns once the chunk is durable.
+func (w *write) publish() error {
 	ctx, cancel := w.Within(w.ctx)
 	defer cancel()
-	withPoints := make([][]*entry, w.Layout.Partitions)
-	changes := make([][]record.Change, w.Layout.Partitions)
-	for _, e := range entries {
-		p := w.Layout.Partition(e.id)
-		if len(e.points.Bytes) > 0 {
-			withPoints[p] = append(withPoints[p], e)
-		}
-		if e.hasAttributes {
-			changes[p] = append(changes[p], record.Change{ID: e.id, Attributes: e.attributes, Merge: w.merge})
-		}
-	}
 	now := time.Now().UnixMilli()
-	stamps, err := w.list(ctx, withPoints, now)
+	listings, err := w.list(ctx, now)
 	if err != nil {
 		return err
 	}
-
-	var records []log.Record
-	var payload []byte
-	var runs []record.Entry
-	for p := range w.Layout.Partitions {
-		if runs = runs[:0]; len(withPoints[p]) > 0 {
-			for _, e := range withPoints[p] {
-				runs = append(runs, record.Entry{ID: e.id, Run: e.points.Bytes})
-			}
-			payload = record.AppendPoints(payload[:0], stamps[p], runs)
-			records = append(records, record.Seal(w.Ring, record.Points, p, payload))
+	records := make([]log.Record, 0, len(w.chunk.touched))
+	for i, partition := range w.chunk.touched {
+		p := &w.chunk.partitions[partition]
+		if len(p.points.Payload) > 0 {
+			records = append(records, record.SealPoints(w.Ring, partition, listings[i].stamp, p.points.Payload))
 		}
-		if len(changes[p]) > 0 {
-			records = append(records, record.SealListing(w.Ring, p, now, nil, changes[p]))
+		if len(p.changes) > 0 {
+			records = append(records, (&record.Metadata{Time: now, Changes: p.changes}).Seal(w.Ring, partition))
 		}
 	}
-	return w.Log.Append(ctx, records)
+	if err := w.Log.Append(ctx, records); err != nil {
+		return err
+	}
+	if deadline, _ := ctx.Deadline(); time.Now().After(deadline) { // a series found listed that long ago may have been unlisted as idle
+		return fault.Unavailable.Errorf("the write took longer than --deadline")
+	}
+	return nil
 }
 
-// list returns, for each partition, a stamp as of which all its entries are listed. Every delete
-// acknowledged before the request began lies below it. A delete may come between an announcement
-// and the next look, so this goes round until it finds nothing missing.
-func (w *write) list(ctx context.Context, entries [][]*entry, now int64) ([]int64, error) {
-	stamps := make([]int64, len(entries))
-	awaited := map[int32]int64{}
-	for p := range w.Layout.Partitions {
-		if len(entries[p]) > 0 {
-			awaited[p] = w.caller.Ends[log.Metadata][p]
-		}
+// listing is the state of one partition while its series are being listed.
+type listing struct {
+	awaited   int64
+	announced []pending
+	stamp     int64
+	done      bool
+}
+
+// list returns, for each partition that the chunk touches, a stamp as of which all its series are listed.
+// Every delete acknowledged before the request began lies below it. A delete may come between an
+// announcement and the next look, so this goes round until it finds nothing missing.
+func (w *write) list(ctx context.Context, now int64) ([]listing, error) {
+	listings := make([]listing, len(w.chunk.touched))
+	for i, partition := range w.chunk.touched {
+		listings[i] = listing{awaited: w.caller.Ends[log.Metadata][partition], done: len(w.chunk.partitions[partition].uses) == 0}
 	}
-	for since := now - w.config.ActivityWindow.Milliseconds(); len(awaited) > 0; since = 0 {
-		var announcements []log.Record
-		for p, end := range awaited {
-			if err := w.listed.progress.Await(ctx, p, end); err != nil {
-				return nil, err
-			}
-			var missing []*entry
-			if stamps[p], missing = w.listed.check(p, entries[p], since); len(missing) == 0 {
-				delete(awaited, p)
+	for since := now - w.config.ActivityWindow.Milliseconds(); ; {
+		var records []log.Record
+		for i, partition := range w.chunk.touched {
+			l := &listings[i]
+			if l.done {
 				continue
-			}
-			announcement, err := w.announcement(p, missing, now)
-			if err != nil {
+			} else if err := w.listed.progress.Await(ctx, partition, l.awaited); err != nil {
 				return nil, err
 			}
-			announcements = append(announcements, announcement)
+			var missing []use
+			l.stamp, missing = w.listed.check(partition, w.chunk.partitions[partition].uses, since, l.announced, now)
+			l.done, l.announced = len(missing) == 0, nil
+			for missing = distinct(missing); len(missing) > 0; {
+				r, n := w.announce(partition, missing, now)
+				records, l.announced, missing = append(records, r), append(l.announced, pending{uses: missing[:n]}), missing[n:]
+			}
 		}
-		if err := w.Log.Append(ctx, announcements); err != nil {
+		if len(records) == 0 {
+			return listings, nil
+		} else if err := w.Log.Append(ctx, records); err != nil {
 			return nil, err
 		}
-		for _, r := range announcements {
-			awaited[r.Partition] = r.Offset + 1
+		for i := range listings {
+			for j := range listings[i].announced {
+				listings[i].awaited, records = records[0].Offset+1, records[1:]
+				listings[i].announced[j].fence = listings[i].awaited
+			}
 		}
 	}
-	return stamps, nil
 }
 
-func (w *write) announcement(partition int32, entries []*entry, now int64) (log.Record, error) {
-	announced := make([]*record.Series, len(entries))
-	for i, e := range entries {
-		series, err := w.parse([]byte(e.text))
-		if err != nil {
-			return log.Record{}, err
+// announce makes a record of the first uses, and says how many.
+func (w *write) announce(partition int32, uses []use, now int64) (log.Record, int) {
+	m := record.Metadata{Time: now}
+	counted := map[*record.Classes]bool{}
+	series := 0
+	for size := 0; len(m.Announced) < len(uses) && size < listingBytes; {
+		u := uses[len(m.Announced)]
+		m.Announced, size, series = append(m.Announced, u.announcement()), size+len(u.name.labels)+16, series+len(u.classes.IDs)
+		if !counted[u.classes] {
+			counted[u.classes] = true
+			for _, class := range u.classes.Names {
+				size += len(class) + 12
+			}
 		}
-		announced[i] = &record.Series{ID: e.id, Series: series}
 	}
-	w.announced.Add(float64(len(entries)))
-	return record.SealListing(w.Ring, partition, now, announced, nil), nil
+	w.announced.Add(float64(series))
+	return m.Seal(w.Ring, partition), len(m.Announced)
 }

@@ -7,10 +7,9 @@ import (
 
 	"github.com/klauspost/compress/s2"
 
-	"github.com/weftdb/weft/pkg/encoder"
 	"github.com/weftdb/weft/pkg/fault"
-	"github.com/weftdb/weft/pkg/gts"
 	"github.com/weftdb/weft/pkg/keys"
+	"github.com/weftdb/weft/pkg/record"
 	"github.com/weftdb/weft/proto"
 )
 
@@ -39,16 +38,17 @@ func (in *Ingress) newSpool() (*spool, error) {
 
 func chunkNumber(i int) []byte { return binary.AppendUvarint(nil, uint64(i)) }
 
-func (s *spool) add(entries []*entry) error {
-	var chunk proto.Spooled
-	for _, e := range entries {
-		series := &proto.SpooledSeries{ID: e.id.Append(nil), Text: e.text, Points: e.points.Bytes}
-		if e.hasAttributes {
-			series.Attributes = e.attributes.Flat()
+func (s *spool) add(c *chunk) error {
+	var spooled proto.Spooled
+	for _, partition := range c.touched {
+		p := &c.partitions[partition]
+		out, m := &proto.SpooledPartition{Partition: partition, Points: p.points.Payload}, record.Metadata{Changes: p.changes}
+		for _, u := range distinct(p.uses) {
+			m.Announced, out.Keys = append(m.Announced, u.announcement()), append(out.Keys, u.name.key)
 		}
-		chunk.Series = append(chunk.Series, series)
+		out.Listing, spooled.Partitions = m.Listing(), append(spooled.Partitions, out)
 	}
-	s.plain = proto.Append(s.plain[:0], &chunk)
+	s.plain = proto.Append(s.plain[:0], &spooled)
 	s.other = s2.Encode(s.other[:cap(s.other)], s.plain)
 	s.plain = s.ring.Seal(s.plain[:0], keys.ForSpool, s.other, chunkNumber(len(s.ends)-1))
 	end := s.ends[len(s.ends)-1] + int64(len(s.plain))
@@ -62,46 +62,50 @@ func (s *spool) add(entries []*entry) error {
 	return nil
 }
 
-// each reads the chunks back.
-func (s *spool) each(visit func([]*entry) error) error {
+// each reads the chunks back into c, one after the other, and calls visit for each.
+func (s *spool) each(c *chunk, cache *names, visit func() error) error {
 	for i := range len(s.ends) - 1 {
-		entries, err := s.read(i)
-		if err != nil {
+		c.reset()
+		if err := s.read(i, c, cache); err != nil {
 			return fault.Unavailable.Errorf("cannot read a spooled request back: %w", err)
-		}
-		if err := visit(entries); err != nil {
+		} else if err := visit(); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (s *spool) read(i int) (entries []*entry, err error) {
+func (s *spool) read(i int, c *chunk, cache *names) (err error) {
 	s.plain = append(s.plain[:0], make([]byte, s.ends[i+1]-s.ends[i])...)
 	if _, err = s.file.ReadAt(s.plain, s.ends[i]); err != nil {
-		return nil, err
+		return err
 	}
 	if s.other, err = s.ring.Open(s.other[:0], keys.ForSpool, s.plain, chunkNumber(i)); err != nil {
-		return nil, err
+		return err
 	}
 	if s.plain, err = s2.Decode(s.plain[:cap(s.plain)], s.other); err != nil {
-		return nil, err
+		return err
 	}
-	var chunk proto.Spooled
-	if err := proto.Unmarshal(s.plain, &chunk); err != nil {
-		return nil, err
+	var spooled proto.Spooled
+	if err := proto.Unmarshal(s.plain, &spooled); err != nil {
+		return err
 	}
-	for _, series := range chunk.Series {
-		id, err := keys.ParseID(series.ID)
+	for _, in := range spooled.Partitions {
+		m, err := record.MetadataOf(in.Listing)
 		if err != nil {
-			return nil, err
+			return err
 		}
-		entries = append(entries, &entry{
-			name: name{id: id, text: series.Text}, points: encoder.Run{Bytes: series.Points},
-			attributes: gts.FromFlat(series.Attributes), hasAttributes: series.IsSetAttributes(),
-		})
+		p := c.part(in.Partition)
+		p.points.Payload, p.changes = in.Points, m.Changes
+		for j, a := range m.Announced {
+			n := cache.get([]byte(in.Keys[j]))
+			if n == nil {
+				n = &name{key: in.Keys[j], labels: a.Labels, id: a.LabelsID}
+			}
+			p.uses = append(p.uses, use{n, a.Classes})
+		}
 	}
-	return entries, nil
+	return nil
 }
 
 func (s *spool) close() {

@@ -12,6 +12,7 @@ import (
 	"github.com/weftdb/weft/pkg/auth"
 	"github.com/weftdb/weft/pkg/fault"
 	"github.com/weftdb/weft/pkg/gts"
+	"github.com/weftdb/weft/pkg/keys"
 )
 
 // update serves /api/v0/update.
@@ -25,7 +26,7 @@ func (in *Ingress) update(_ *api.Reply, r *http.Request) error {
 		return err
 	}
 	var line gts.Line
-	var current name
+	var current *name
 	return in.writeLines(r, caller, func(w *write, text []byte, number int) error {
 		syntax := parser.Parse(text, &line)
 		if syntax == nil {
@@ -39,21 +40,35 @@ func (in *Ingress) update(_ *api.Reply, r *http.Request) error {
 	})
 }
 
+// resolve checks class{labels} and returns its name, which has that one class.
+func (w *write) resolve(text []byte) (*name, error) {
+	if n := w.lookUp(text); n != nil {
+		return n, nil
+	}
+	series, err := gts.ParseSeries(text, w.caller.App, w.caller.Labels)
+	if err != nil {
+		return nil, err
+	}
+	return w.remember(text, series.Labels, w.classesOf(series.Class, series.Class)), nil
+}
+
+func (n *name) soleID() keys.ID { return keys.ID{Class: n.classes.Load().IDs[0], Labels: n.id} }
+
 // addLine adds a line's point. current is the series that a continuation line belongs to.
-func (w *write) addLine(line *gts.Line, current *name) *gts.SyntaxError {
+func (w *write) addLine(line *gts.Line, current **name) *gts.SyntaxError {
 	var err error
-	switch {
-	case line.Series == nil && current.text == "":
-		err = errors.New("the first point needs a series, written class{labels}")
-	case line.Series != nil && current.text != string(line.Series):
+	if line.Series != nil {
 		*current, err = w.resolve(line.Series)
+	} else if *current == nil {
+		err = errors.New("the first point needs a series, written class{labels}")
 	}
 	if err != nil {
 		return &gts.SyntaxError{Index: line.SeriesIndex, Cause: err}
 	}
-	e := w.entry(*current)
-	if w.addPoint(e, &line.Point); line.Attributes != nil {
-		if err := w.setAttributes(e, line.Attributes); err != nil {
+	n := *current
+	w.use(n, n.classes.Load())
+	if w.addPoint(n.soleID(), &line.Point); line.Attributes != nil {
+		if err := w.setAttributes(n, n.soleID(), line.Attributes); err != nil {
 			return &gts.SyntaxError{Index: line.SeriesIndex + len(line.Series), Cause: err}
 		}
 	}
@@ -85,13 +100,14 @@ func (w *write) addMeta(text []byte) error {
 	if err != nil {
 		return err
 	}
-	return w.setAttributes(w.entry(n), attributes)
+	return w.setAttributes(n, n.soleID(), attributes)
 }
 
 // writeLines gives add each line of the body, and publishes the result if it accepts them all.
 func (in *Ingress) writeLines(r *http.Request, caller *auth.Caller, add func(w *write, text []byte, number int) error) error {
-	w := in.begin(r.Context(), caller, strings.EqualFold(r.Header.Get("X-Warp10-Attributes"), "delta"))
+	w := in.begin(r.Context(), caller, 'w')
 	defer w.close()
+	w.merge = strings.EqualFold(r.Header.Get("X-Warp10-Attributes"), "delta")
 	if err := w.memory.cover(1); err != nil {
 		return err
 	}

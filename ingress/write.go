@@ -3,31 +3,12 @@ package ingress
 import (
 	"context"
 
-	"github.com/weftdb/weft/pkg/api"
 	"github.com/weftdb/weft/pkg/auth"
 	"github.com/weftdb/weft/pkg/encoder"
-	"github.com/weftdb/weft/pkg/fault"
 	"github.com/weftdb/weft/pkg/gts"
 	"github.com/weftdb/weft/pkg/keys"
 	"github.com/weftdb/weft/pkg/record"
 )
-
-const (
-	// chunkBytes is how much of a request is held in memory. Any record made from a chunk fits in the log.
-	chunkBytes = 4 << 20
-	// entryOverhead is about what an entry costs beside its name and points.
-	entryOverhead = 128
-)
-
-// entry is what a chunk holds for one series.
-type entry struct {
-	name
-	points encoder.Run
-	// attributes counts only if hasAttributes.
-	attributes    gts.Labels
-	hasAttributes bool
-	attributeText string // that they were last read from
-}
 
 // write gathers one request, whatever its protocol. Nothing is published before commit.
 type write struct {
@@ -37,106 +18,122 @@ type write struct {
 	// merge says that attributes are merged into those of the series rather than replace them.
 	merge bool
 
-	key    []byte // into the cache of names; starts with scope bytes that stand for the caller
-	scope  int
-	memory lease
+	key      []byte // into the cache of names; starts with scope bytes that stand for the protocol and the caller
+	scope    int
+	previous *name
+	classes  map[string]*record.Classes // so that new names share them
 
-	entries []*entry
-	byID    map[keys.ID]*entry
-	size    int
+	chunk   *chunk
+	current *part // of the last use
+	changed map[keys.ID]*change
 	count   int
+	memory  lease
 	spool   *spool
 }
 
-// begin starts a write, which must be closed.
-func (in *Ingress) begin(ctx context.Context, caller *auth.Caller, merge bool) *write {
-	w := &write{Ingress: in, ctx: ctx, caller: caller, merge: merge, memory: lease{budget: &in.memory}, byID: map[keys.ID]*entry{}}
-	w.key = encoder.AppendField(encoder.AppendField(nil, caller.App), caller.Labels.AppendText(nil))
+// begin starts a write, which must be closed. Texts that are alike in two protocols are kept apart.
+func (in *Ingress) begin(ctx context.Context, caller *auth.Caller, protocol byte) *write {
+	w := &write{Ingress: in, ctx: ctx, caller: caller, memory: lease{budget: &in.memory}, chunk: in.chunks.Get().(*chunk)}
+	w.key = encoder.AppendField(append(make([]byte, 0, 256), protocol), encoder.AppendLabels(nil, caller.App, caller.Labels))
 	w.scope = len(w.key)
 	return w
 }
 
 func (w *write) close() {
+	w.chunk.reset()
+	w.chunks.Put(w.chunk)
 	w.memory.release()
 	if w.spool != nil {
 		w.spool.close()
 	}
 }
 
-func (w *write) parse(text []byte) (gts.Series, error) {
-	return gts.ParseSeries(text, w.caller.App, w.caller.Labels)
+// text returns a name as the request wrote it.
+func (w *write) text(n *name) string { return n.key[w.scope:] }
+
+// expected returns the name that is likely to come next, or nil.
+func (w *write) expected() *name {
+	if w.previous != nil {
+		if n := w.previous.next.Load(); n != &w.names.evicted {
+			return n
+		}
+	}
+	return nil
 }
 
-// resolve checks class{labels} and returns its name.
-func (w *write) resolve(text []byte) (name, error) {
-	w.key = append(w.key[:w.scope], text...)
-	if known, ok := w.names.get(w.key); ok {
-		return known, nil
-	}
-	series, err := w.parse(text)
-	if err != nil {
-		return name{}, err
-	}
-	key := string(w.key)
-	n := name{w.Ring.ID(&series), key[w.scope:], max(len(text), len(series.App)+len(series.Class)+bytesOf(series.Labels))}
-	w.names.put(key, n)
-	return n, nil
-}
-
-func bytesOf(labels gts.Labels) (n int) {
-	for _, l := range labels {
-		n += len(l.Key) + len(l.Value) + 4
+// lookUp returns the name that was made of text, or nil.
+func (w *write) lookUp(text []byte) *name {
+	n := w.expected()
+	if n != nil && w.text(n) == string(text) {
+		w.previous = n
+	} else if n = w.previous; n == nil || w.text(n) != string(text) {
+		w.key = append(w.key[:w.scope], text...)
+		if n = w.names.get(w.key); n != nil {
+			w.names.link(w.previous, n)
+			w.previous = n
+		}
 	}
 	return n
 }
 
-// entry returns the chunk's entry for a series. It is good until the next call of endLine.
-func (w *write) entry(n name) *entry {
-	e := w.byID[n.id]
-	if e == nil {
-		e = &entry{name: n}
-		w.entries, w.byID[n.id] = append(w.entries, e), e
-		w.size += entryOverhead + n.size
-	}
-	return e
+// remember makes a name of text, which stands for those labels and, at first, those classes.
+func (w *write) remember(text []byte, labels gts.Labels, classes *record.Classes) *name {
+	w.key = encoder.AppendLabels(append(w.key[:w.scope], text...), w.caller.App, labels)
+	both, split := string(w.key), w.scope+len(text)
+	n := &name{key: both[:split], labels: both[split:], id: w.Ring.LabelsID(w.key[split:])}
+	n.classes.Store(classes)
+	n = w.names.put(n)
+	w.names.link(w.previous, n)
+	w.previous = n
+	w.chunk.size += n.size()
+	return n
 }
 
-func (w *write) addPoint(e *entry, p *gts.Point) {
-	w.size -= len(e.points.Bytes)
-	e.points.Append(p)
-	w.size += len(e.points.Bytes)
+// classesOf returns some classes of the caller's app. Calls with the same key get the same ones.
+func (w *write) classesOf(key string, names ...string) *record.Classes {
+	if known := w.classes[key]; known != nil {
+		return known
+	}
+	classes := &record.Classes{Names: names, IDs: make([]uint64, len(names))}
+	for i, class := range names {
+		classes.IDs[i] = w.Ring.ClassID(w.caller.App, class)
+		w.chunk.size += len(class) + 32
+	}
+	if w.classes == nil {
+		w.classes = map[string]*record.Classes{}
+	}
+	w.classes[key] = classes
+	return classes
+}
+
+// use says which series the points that follow belong to. It holds until the next call of endLine.
+func (w *write) use(n *name, classes *record.Classes) {
+	p := w.chunk.part(w.Layout.Partition(keys.ID{Labels: n.id}))
+	if u := (use{n, classes}); len(p.uses) == 0 || p.uses[len(p.uses)-1] != u {
+		p.uses = append(p.uses, u)
+		w.chunk.size += useBytes
+	}
+	w.current = p
+}
+
+func (w *write) addPoint(id keys.ID, p *gts.Point) {
+	points := &w.current.points
+	before := len(points.Payload)
+	points.Add(id, p)
+	w.chunk.size += len(points.Payload) - before
 	w.count++
-}
-
-// setAttributes checks k=v,k=v, and folds it into what the chunk already changes for the series.
-func (w *write) setAttributes(e *entry, text []byte) error {
-	if e.hasAttributes && e.attributeText == string(text) {
-		return nil
-	}
-	series, err := w.parse([]byte(e.text))
-	if err != nil {
-		return err
-	}
-	attributes, err := series.ParseAttributes(text)
-	if err == nil && w.merge {
-		attributes = e.attributes.With(attributes...)
-		err = gts.CheckAttributes(attributes)
-	}
-	w.size += bytesOf(attributes) + len(text) - bytesOf(e.attributes) - len(e.attributeText)
-	e.attributes, e.hasAttributes, e.attributeText = attributes, true, string(text)
-	return err
 }
 
 // endLine accounts for what was added, and moves a full chunk to disk.
 func (w *write) endLine() error {
-	if err := w.memory.cover(int64(w.size)); err != nil || w.size < chunkBytes {
+	if err := w.memory.cover(int64(w.chunk.size)); err != nil || w.chunk.size < chunkBytes {
 		return err
 	}
 	return w.spill()
 }
 
 func (w *write) spill() (err error) {
-	if err := w.checkMerges(); err != nil {
+	if err := w.settleChanges(); err != nil {
 		return err
 	}
 	if w.spool == nil {
@@ -144,46 +141,24 @@ func (w *write) spill() (err error) {
 			return err
 		}
 	}
-	err = w.spool.add(w.entries)
-	w.entries, w.size = nil, 0
-	clear(w.byID)
+	err = w.spool.add(w.chunk)
+	w.chunk.reset()
+	clear(w.classes)
 	return err
-}
-
-// checkMerges refuses a merge that would take a series' attributes past the limit.
-func (w *write) checkMerges() error {
-	q := api.QueryOf(w.caller)
-	for _, e := range w.entries {
-		if w.merge && len(e.attributes) > 0 {
-			q.IDs = append(q.IDs, e.id)
-		}
-	}
-	if len(q.IDs) == 0 {
-		return nil
-	}
-	return w.directory.Find(w.ctx, &q, func(page []*record.Series) error {
-		for _, s := range page {
-			e := w.byID[s.ID]
-			if err := gts.CheckAttributes(s.Attributes.Merged(e.attributes)); err != nil {
-				return fault.Invalid.Errorf("Invalid metadata for '%s': once merged, %w.", gts.Excerpt(e.text), err)
-			}
-		}
-		return nil
-	})
 }
 
 // commit publishes the request, in the order in which it came.
 func (w *write) commit() error {
 	var err error
 	if w.spool == nil {
-		if err = w.checkMerges(); err == nil {
-			err = w.publish(w.entries)
+		if err = w.settleChanges(); err == nil {
+			err = w.publish()
 		}
 	} else if err = w.spill(); err == nil {
-		err = w.spool.each(w.publish)
+		err = w.spool.each(w.chunk, &w.names, w.publish)
 	}
 	if err == nil {
-		w.Ingress.points.Add(float64(w.count))
+		w.points.Add(float64(w.count))
 	}
 	return err
 }

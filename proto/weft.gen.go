@@ -402,7 +402,7 @@ func (p *Layout) String() string {
 //   - Attributes
 //   - LastActivity
 type Series struct {
-	ID           []byte   `thrift:"id,1" db:"id" json:"id"`
+	ID           []byte   `thrift:"id,1" db:"id" json:"id,omitempty"`
 	App          string   `thrift:"app,2" db:"app" json:"app"`
 	ClassName    string   `thrift:"className,3" db:"className" json:"className"`
 	Labels       []string `thrift:"labels,4" db:"labels" json:"labels"`
@@ -413,6 +413,8 @@ type Series struct {
 func NewSeries() *Series {
 	return &Series{}
 }
+
+var Series_ID_DEFAULT []byte
 
 func (p *Series) GetID() []byte {
 	return p.ID
@@ -437,6 +439,10 @@ func (p *Series) GetAttributes() []string {
 func (p *Series) GetLastActivity() int64 {
 	return p.LastActivity
 }
+func (p *Series) IsSetID() bool {
+	return p.ID != nil
+}
+
 func (p *Series) Read(ctx context.Context, iprot thrift.TProtocol) error {
 	if _, err := iprot.ReadStructBegin(ctx); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
@@ -640,14 +646,16 @@ func (p *Series) Write(ctx context.Context, oprot thrift.TProtocol) error {
 }
 
 func (p *Series) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
-	if err := oprot.WriteFieldBegin(ctx, "id", thrift.STRING, 1); err != nil {
-		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:id: ", p), err)
-	}
-	if err := oprot.WriteBinary(ctx, p.ID); err != nil {
-		return thrift.PrependError(fmt.Sprintf("%T.id (1) field write error: ", p), err)
-	}
-	if err := oprot.WriteFieldEnd(ctx); err != nil {
-		return thrift.PrependError(fmt.Sprintf("%T write field end error 1:id: ", p), err)
+	if p.IsSetID() {
+		if err := oprot.WriteFieldBegin(ctx, "id", thrift.STRING, 1); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:id: ", p), err)
+		}
+		if err := oprot.WriteBinary(ctx, p.ID); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T.id (1) field write error: ", p), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 1:id: ", p), err)
+		}
 	}
 	return err
 }
@@ -1404,13 +1412,423 @@ func (p *AttributeChange) String() string {
 }
 
 // Attributes:
+//   - Names
+//   - Ids
+type Classes struct {
+	Names []string `thrift:"names,1" db:"names" json:"names"`
+	Ids   []int64  `thrift:"ids,2" db:"ids" json:"ids"`
+}
+
+func NewClasses() *Classes {
+	return &Classes{}
+}
+
+func (p *Classes) GetNames() []string {
+	return p.Names
+}
+
+func (p *Classes) GetIds() []int64 {
+	return p.Ids
+}
+func (p *Classes) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 1:
+			if fieldTypeId == thrift.LIST {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 2:
+			if fieldTypeId == thrift.LIST {
+				if err := p.ReadField2(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *Classes) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	_, size, err := iprot.ReadListBegin(ctx)
+	if err != nil {
+		return thrift.PrependError("error reading list begin: ", err)
+	}
+	tSlice := make([]string, 0, size)
+	p.Names = tSlice
+	for i := 0; i < size; i++ {
+		var _elem6 string
+		if v, err := iprot.ReadString(ctx); err != nil {
+			return thrift.PrependError("error reading field 0: ", err)
+		} else {
+			_elem6 = v
+		}
+		p.Names = append(p.Names, _elem6)
+	}
+	if err := iprot.ReadListEnd(ctx); err != nil {
+		return thrift.PrependError("error reading list end: ", err)
+	}
+	return nil
+}
+
+func (p *Classes) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+	_, size, err := iprot.ReadListBegin(ctx)
+	if err != nil {
+		return thrift.PrependError("error reading list begin: ", err)
+	}
+	tSlice := make([]int64, 0, size)
+	p.Ids = tSlice
+	for i := 0; i < size; i++ {
+		var _elem7 int64
+		if v, err := iprot.ReadI64(ctx); err != nil {
+			return thrift.PrependError("error reading field 0: ", err)
+		} else {
+			_elem7 = v
+		}
+		p.Ids = append(p.Ids, _elem7)
+	}
+	if err := iprot.ReadListEnd(ctx); err != nil {
+		return thrift.PrependError("error reading list end: ", err)
+	}
+	return nil
+}
+
+func (p *Classes) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "Classes"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField2(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *Classes) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "names", thrift.LIST, 1); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:names: ", p), err)
+	}
+	if err := oprot.WriteListBegin(ctx, thrift.STRING, len(p.Names)); err != nil {
+		return thrift.PrependError("error writing list begin: ", err)
+	}
+	for _, v := range p.Names {
+		if err := oprot.WriteString(ctx, string(v)); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T. (0) field write error: ", p), err)
+		}
+	}
+	if err := oprot.WriteListEnd(ctx); err != nil {
+		return thrift.PrependError("error writing list end: ", err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 1:names: ", p), err)
+	}
+	return err
+}
+
+func (p *Classes) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "ids", thrift.LIST, 2); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:ids: ", p), err)
+	}
+	if err := oprot.WriteListBegin(ctx, thrift.I64, len(p.Ids)); err != nil {
+		return thrift.PrependError("error writing list begin: ", err)
+	}
+	for _, v := range p.Ids {
+		if err := oprot.WriteI64(ctx, int64(v)); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T. (0) field write error: ", p), err)
+		}
+	}
+	if err := oprot.WriteListEnd(ctx); err != nil {
+		return thrift.PrependError("error writing list end: ", err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 2:ids: ", p), err)
+	}
+	return err
+}
+
+func (p *Classes) Equals(other *Classes) bool {
+	if p == other {
+		return true
+	} else if p == nil || other == nil {
+		return false
+	}
+	if len(p.Names) != len(other.Names) {
+		return false
+	}
+	for i, _tgt := range p.Names {
+		_src8 := other.Names[i]
+		if _tgt != _src8 {
+			return false
+		}
+	}
+	if len(p.Ids) != len(other.Ids) {
+		return false
+	}
+	for i, _tgt := range p.Ids {
+		_src9 := other.Ids[i]
+		if _tgt != _src9 {
+			return false
+		}
+	}
+	return true
+}
+
+func (p *Classes) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("Classes(%+v)", *p)
+}
+
+// Attributes:
+//   - LabelsID
+//   - Labels
+//   - Classes
+type Announcement struct {
+	LabelsID int64  `thrift:"labelsID,1" db:"labelsID" json:"labelsID"`
+	Labels   string `thrift:"labels,2" db:"labels" json:"labels"`
+	Classes  int32  `thrift:"classes,3" db:"classes" json:"classes"`
+}
+
+func NewAnnouncement() *Announcement {
+	return &Announcement{}
+}
+
+func (p *Announcement) GetLabelsID() int64 {
+	return p.LabelsID
+}
+
+func (p *Announcement) GetLabels() string {
+	return p.Labels
+}
+
+func (p *Announcement) GetClasses() int32 {
+	return p.Classes
+}
+func (p *Announcement) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 1:
+			if fieldTypeId == thrift.I64 {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 2:
+			if fieldTypeId == thrift.STRING {
+				if err := p.ReadField2(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 3:
+			if fieldTypeId == thrift.I32 {
+				if err := p.ReadField3(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *Announcement) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI64(ctx); err != nil {
+		return thrift.PrependError("error reading field 1: ", err)
+	} else {
+		p.LabelsID = v
+	}
+	return nil
+}
+
+func (p *Announcement) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadString(ctx); err != nil {
+		return thrift.PrependError("error reading field 2: ", err)
+	} else {
+		p.Labels = v
+	}
+	return nil
+}
+
+func (p *Announcement) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI32(ctx); err != nil {
+		return thrift.PrependError("error reading field 3: ", err)
+	} else {
+		p.Classes = v
+	}
+	return nil
+}
+
+func (p *Announcement) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "Announcement"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField2(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField3(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *Announcement) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "labelsID", thrift.I64, 1); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:labelsID: ", p), err)
+	}
+	if err := oprot.WriteI64(ctx, int64(p.LabelsID)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.labelsID (1) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 1:labelsID: ", p), err)
+	}
+	return err
+}
+
+func (p *Announcement) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "labels", thrift.STRING, 2); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:labels: ", p), err)
+	}
+	if err := oprot.WriteString(ctx, string(p.Labels)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.labels (2) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 2:labels: ", p), err)
+	}
+	return err
+}
+
+func (p *Announcement) writeField3(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "classes", thrift.I32, 3); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 3:classes: ", p), err)
+	}
+	if err := oprot.WriteI32(ctx, int32(p.Classes)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.classes (3) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 3:classes: ", p), err)
+	}
+	return err
+}
+
+func (p *Announcement) Equals(other *Announcement) bool {
+	if p == other {
+		return true
+	} else if p == nil || other == nil {
+		return false
+	}
+	if p.LabelsID != other.LabelsID {
+		return false
+	}
+	if p.Labels != other.Labels {
+		return false
+	}
+	if p.Classes != other.Classes {
+		return false
+	}
+	return true
+}
+
+func (p *Announcement) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("Announcement(%+v)", *p)
+}
+
+// Attributes:
 //   - Time
+//   - Classes
 //   - Announced
 //   - Changes
 type Listing struct {
 	Time      int64              `thrift:"time,1" db:"time" json:"time"`
-	Announced []*Series          `thrift:"announced,2" db:"announced" json:"announced"`
-	Changes   []*AttributeChange `thrift:"changes,3" db:"changes" json:"changes"`
+	Classes   []*Classes         `thrift:"classes,2" db:"classes" json:"classes"`
+	Announced []*Announcement    `thrift:"announced,3" db:"announced" json:"announced"`
+	Changes   []*AttributeChange `thrift:"changes,4" db:"changes" json:"changes"`
 }
 
 func NewListing() *Listing {
@@ -1421,7 +1839,11 @@ func (p *Listing) GetTime() int64 {
 	return p.Time
 }
 
-func (p *Listing) GetAnnounced() []*Series {
+func (p *Listing) GetClasses() []*Classes {
+	return p.Classes
+}
+
+func (p *Listing) GetAnnounced() []*Announcement {
 	return p.Announced
 }
 
@@ -1472,6 +1894,16 @@ func (p *Listing) Read(ctx context.Context, iprot thrift.TProtocol) error {
 					return err
 				}
 			}
+		case 4:
+			if fieldTypeId == thrift.LIST {
+				if err := p.ReadField4(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
 		default:
 			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
 				return err
@@ -1501,14 +1933,14 @@ func (p *Listing) ReadField2(ctx context.Context, iprot thrift.TProtocol) error 
 	if err != nil {
 		return thrift.PrependError("error reading list begin: ", err)
 	}
-	tSlice := make([]*Series, 0, size)
-	p.Announced = tSlice
+	tSlice := make([]*Classes, 0, size)
+	p.Classes = tSlice
 	for i := 0; i < size; i++ {
-		_elem6 := &Series{}
-		if err := _elem6.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem6), err)
+		_elem10 := &Classes{}
+		if err := _elem10.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem10), err)
 		}
-		p.Announced = append(p.Announced, _elem6)
+		p.Classes = append(p.Classes, _elem10)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -1521,14 +1953,34 @@ func (p *Listing) ReadField3(ctx context.Context, iprot thrift.TProtocol) error 
 	if err != nil {
 		return thrift.PrependError("error reading list begin: ", err)
 	}
+	tSlice := make([]*Announcement, 0, size)
+	p.Announced = tSlice
+	for i := 0; i < size; i++ {
+		_elem11 := &Announcement{}
+		if err := _elem11.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem11), err)
+		}
+		p.Announced = append(p.Announced, _elem11)
+	}
+	if err := iprot.ReadListEnd(ctx); err != nil {
+		return thrift.PrependError("error reading list end: ", err)
+	}
+	return nil
+}
+
+func (p *Listing) ReadField4(ctx context.Context, iprot thrift.TProtocol) error {
+	_, size, err := iprot.ReadListBegin(ctx)
+	if err != nil {
+		return thrift.PrependError("error reading list begin: ", err)
+	}
 	tSlice := make([]*AttributeChange, 0, size)
 	p.Changes = tSlice
 	for i := 0; i < size; i++ {
-		_elem7 := &AttributeChange{}
-		if err := _elem7.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem7), err)
+		_elem12 := &AttributeChange{}
+		if err := _elem12.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem12), err)
 		}
-		p.Changes = append(p.Changes, _elem7)
+		p.Changes = append(p.Changes, _elem12)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -1548,6 +2000,9 @@ func (p *Listing) Write(ctx context.Context, oprot thrift.TProtocol) error {
 			return err
 		}
 		if err := p.writeField3(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField4(ctx, oprot); err != nil {
 			return err
 		}
 	}
@@ -1574,8 +2029,29 @@ func (p *Listing) writeField1(ctx context.Context, oprot thrift.TProtocol) (err 
 }
 
 func (p *Listing) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
-	if err := oprot.WriteFieldBegin(ctx, "announced", thrift.LIST, 2); err != nil {
-		return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:announced: ", p), err)
+	if err := oprot.WriteFieldBegin(ctx, "classes", thrift.LIST, 2); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:classes: ", p), err)
+	}
+	if err := oprot.WriteListBegin(ctx, thrift.STRUCT, len(p.Classes)); err != nil {
+		return thrift.PrependError("error writing list begin: ", err)
+	}
+	for _, v := range p.Classes {
+		if err := v.Write(ctx, oprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error writing struct: ", v), err)
+		}
+	}
+	if err := oprot.WriteListEnd(ctx); err != nil {
+		return thrift.PrependError("error writing list end: ", err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 2:classes: ", p), err)
+	}
+	return err
+}
+
+func (p *Listing) writeField3(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "announced", thrift.LIST, 3); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 3:announced: ", p), err)
 	}
 	if err := oprot.WriteListBegin(ctx, thrift.STRUCT, len(p.Announced)); err != nil {
 		return thrift.PrependError("error writing list begin: ", err)
@@ -1589,14 +2065,14 @@ func (p *Listing) writeField2(ctx context.Context, oprot thrift.TProtocol) (err 
 		return thrift.PrependError("error writing list end: ", err)
 	}
 	if err := oprot.WriteFieldEnd(ctx); err != nil {
-		return thrift.PrependError(fmt.Sprintf("%T write field end error 2:announced: ", p), err)
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 3:announced: ", p), err)
 	}
 	return err
 }
 
-func (p *Listing) writeField3(ctx context.Context, oprot thrift.TProtocol) (err error) {
-	if err := oprot.WriteFieldBegin(ctx, "changes", thrift.LIST, 3); err != nil {
-		return thrift.PrependError(fmt.Sprintf("%T write field begin error 3:changes: ", p), err)
+func (p *Listing) writeField4(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "changes", thrift.LIST, 4); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 4:changes: ", p), err)
 	}
 	if err := oprot.WriteListBegin(ctx, thrift.STRUCT, len(p.Changes)); err != nil {
 		return thrift.PrependError("error writing list begin: ", err)
@@ -1610,7 +2086,7 @@ func (p *Listing) writeField3(ctx context.Context, oprot thrift.TProtocol) (err 
 		return thrift.PrependError("error writing list end: ", err)
 	}
 	if err := oprot.WriteFieldEnd(ctx); err != nil {
-		return thrift.PrependError(fmt.Sprintf("%T write field end error 3:changes: ", p), err)
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 4:changes: ", p), err)
 	}
 	return err
 }
@@ -1624,12 +2100,21 @@ func (p *Listing) Equals(other *Listing) bool {
 	if p.Time != other.Time {
 		return false
 	}
+	if len(p.Classes) != len(other.Classes) {
+		return false
+	}
+	for i, _tgt := range p.Classes {
+		_src13 := other.Classes[i]
+		if !_tgt.Equals(_src13) {
+			return false
+		}
+	}
 	if len(p.Announced) != len(other.Announced) {
 		return false
 	}
 	for i, _tgt := range p.Announced {
-		_src8 := other.Announced[i]
-		if !_tgt.Equals(_src8) {
+		_src14 := other.Announced[i]
+		if !_tgt.Equals(_src14) {
 			return false
 		}
 	}
@@ -1637,8 +2122,8 @@ func (p *Listing) Equals(other *Listing) bool {
 		return false
 	}
 	for i, _tgt := range p.Changes {
-		_src9 := other.Changes[i]
-		if !_tgt.Equals(_src9) {
+		_src15 := other.Changes[i]
+		if !_tgt.Equals(_src15) {
 			return false
 		}
 	}
@@ -1819,13 +2304,13 @@ func (p *Grant) ReadField4(ctx context.Context, iprot thrift.TProtocol) error {
 	tSlice := make([]string, 0, size)
 	p.Labels = tSlice
 	for i := 0; i < size; i++ {
-		var _elem10 string
+		var _elem16 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem10 = v
+			_elem16 = v
 		}
-		p.Labels = append(p.Labels, _elem10)
+		p.Labels = append(p.Labels, _elem16)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -1989,8 +2474,8 @@ func (p *Grant) Equals(other *Grant) bool {
 		return false
 	}
 	for i, _tgt := range p.Labels {
-		_src11 := other.Labels[i]
-		if _tgt != _src11 {
+		_src17 := other.Labels[i]
+		if _tgt != _src17 {
 			return false
 		}
 	}
@@ -2521,13 +3006,13 @@ func (p *Heartbeat) ReadField4(ctx context.Context, iprot thrift.TProtocol) erro
 	tSlice := make([]int32, 0, size)
 	p.Partitions = tSlice
 	for i := 0; i < size; i++ {
-		var _elem12 int32
+		var _elem18 int32
 		if v, err := iprot.ReadI32(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem12 = v
+			_elem18 = v
 		}
-		p.Partitions = append(p.Partitions, _elem12)
+		p.Partitions = append(p.Partitions, _elem18)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -2691,8 +3176,8 @@ func (p *Heartbeat) Equals(other *Heartbeat) bool {
 		return false
 	}
 	for i, _tgt := range p.Partitions {
-		_src13 := other.Partitions[i]
-		if _tgt != _src13 {
+		_src19 := other.Partitions[i]
+		if _tgt != _src19 {
 			return false
 		}
 	}
@@ -3289,13 +3774,13 @@ func (p *FindRequest) ReadField2(ctx context.Context, iprot thrift.TProtocol) er
 	tSlice := make([]string, 0, size)
 	p.Scope = tSlice
 	for i := 0; i < size; i++ {
-		var _elem14 string
+		var _elem20 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem14 = v
+			_elem20 = v
 		}
-		p.Scope = append(p.Scope, _elem14)
+		p.Scope = append(p.Scope, _elem20)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -3319,11 +3804,11 @@ func (p *FindRequest) ReadField4(ctx context.Context, iprot thrift.TProtocol) er
 	tSlice := make([]*Matcher, 0, size)
 	p.Matchers = tSlice
 	for i := 0; i < size; i++ {
-		_elem15 := &Matcher{}
-		if err := _elem15.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem15), err)
+		_elem21 := &Matcher{}
+		if err := _elem21.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem21), err)
 		}
-		p.Matchers = append(p.Matchers, _elem15)
+		p.Matchers = append(p.Matchers, _elem21)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -3384,13 +3869,13 @@ func (p *FindRequest) ReadField10(ctx context.Context, iprot thrift.TProtocol) e
 	tSlice := make([]int64, 0, size)
 	p.MetadataEnds = tSlice
 	for i := 0; i < size; i++ {
-		var _elem16 int64
+		var _elem22 int64
 		if v, err := iprot.ReadI64(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem16 = v
+			_elem22 = v
 		}
-		p.MetadataEnds = append(p.MetadataEnds, _elem16)
+		p.MetadataEnds = append(p.MetadataEnds, _elem22)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -3610,8 +4095,8 @@ func (p *FindRequest) Equals(other *FindRequest) bool {
 		return false
 	}
 	for i, _tgt := range p.Scope {
-		_src17 := other.Scope[i]
-		if _tgt != _src17 {
+		_src23 := other.Scope[i]
+		if _tgt != _src23 {
 			return false
 		}
 	}
@@ -3622,8 +4107,8 @@ func (p *FindRequest) Equals(other *FindRequest) bool {
 		return false
 	}
 	for i, _tgt := range p.Matchers {
-		_src18 := other.Matchers[i]
-		if !_tgt.Equals(_src18) {
+		_src24 := other.Matchers[i]
+		if !_tgt.Equals(_src24) {
 			return false
 		}
 	}
@@ -3646,8 +4131,8 @@ func (p *FindRequest) Equals(other *FindRequest) bool {
 		return false
 	}
 	for i, _tgt := range p.MetadataEnds {
-		_src19 := other.MetadataEnds[i]
-		if _tgt != _src19 {
+		_src25 := other.MetadataEnds[i]
+		if _tgt != _src25 {
 			return false
 		}
 	}
@@ -3721,11 +4206,11 @@ func (p *SeriesPage) ReadField1(ctx context.Context, iprot thrift.TProtocol) err
 	tSlice := make([]*Series, 0, size)
 	p.Series = tSlice
 	for i := 0; i < size; i++ {
-		_elem20 := &Series{}
-		if err := _elem20.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem20), err)
+		_elem26 := &Series{}
+		if err := _elem26.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem26), err)
 		}
-		p.Series = append(p.Series, _elem20)
+		p.Series = append(p.Series, _elem26)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -3782,8 +4267,8 @@ func (p *SeriesPage) Equals(other *SeriesPage) bool {
 		return false
 	}
 	for i, _tgt := range p.Series {
-		_src21 := other.Series[i]
-		if !_tgt.Equals(_src21) {
+		_src27 := other.Series[i]
+		if !_tgt.Equals(_src27) {
 			return false
 		}
 	}
@@ -4100,11 +4585,11 @@ func (p *HeadsRequest) ReadField1(ctx context.Context, iprot thrift.TProtocol) e
 	tSlice := make([]*PartitionRead, 0, size)
 	p.Reads = tSlice
 	for i := 0; i < size; i++ {
-		_elem22 := &PartitionRead{}
-		if err := _elem22.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem22), err)
+		_elem28 := &PartitionRead{}
+		if err := _elem28.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem28), err)
 		}
-		p.Reads = append(p.Reads, _elem22)
+		p.Reads = append(p.Reads, _elem28)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -4161,8 +4646,8 @@ func (p *HeadsRequest) Equals(other *HeadsRequest) bool {
 		return false
 	}
 	for i, _tgt := range p.Reads {
-		_src23 := other.Reads[i]
-		if !_tgt.Equals(_src23) {
+		_src29 := other.Reads[i]
+		if !_tgt.Equals(_src29) {
 			return false
 		}
 	}
@@ -4479,11 +4964,11 @@ func (p *HeadsReply) ReadField1(ctx context.Context, iprot thrift.TProtocol) err
 	tSlice := make([]*Head, 0, size)
 	p.Heads = tSlice
 	for i := 0; i < size; i++ {
-		_elem24 := &Head{}
-		if err := _elem24.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem24), err)
+		_elem30 := &Head{}
+		if err := _elem30.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem30), err)
 		}
-		p.Heads = append(p.Heads, _elem24)
+		p.Heads = append(p.Heads, _elem30)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -4540,8 +5025,8 @@ func (p *HeadsReply) Equals(other *HeadsReply) bool {
 		return false
 	}
 	for i, _tgt := range p.Heads {
-		_src25 := other.Heads[i]
-		if !_tgt.Equals(_src25) {
+		_src31 := other.Heads[i]
+		if !_tgt.Equals(_src31) {
 			return false
 		}
 	}
@@ -5057,11 +5542,11 @@ func (p *Status) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
 	tSlice := make([]*PartitionStatus, 0, size)
 	p.Partitions = tSlice
 	for i := 0; i < size; i++ {
-		_elem26 := &PartitionStatus{}
-		if err := _elem26.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem26), err)
+		_elem32 := &PartitionStatus{}
+		if err := _elem32.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem32), err)
 		}
-		p.Partitions = append(p.Partitions, _elem26)
+		p.Partitions = append(p.Partitions, _elem32)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -5118,8 +5603,8 @@ func (p *Status) Equals(other *Status) bool {
 		return false
 	}
 	for i, _tgt := range p.Partitions {
-		_src27 := other.Partitions[i]
-		if !_tgt.Equals(_src27) {
+		_src33 := other.Partitions[i]
+		if !_tgt.Equals(_src33) {
 			return false
 		}
 	}
@@ -5198,43 +5683,46 @@ func (p *Empty) String() string {
 }
 
 // Attributes:
-//   - ID
-//   - Text
+//   - Partition
 //   - Points
-//   - Attributes
-type SpooledSeries struct {
-	ID         []byte   `thrift:"id,1" db:"id" json:"id"`
-	Text       string   `thrift:"text,2" db:"text" json:"text"`
-	Points     []byte   `thrift:"points,3" db:"points" json:"points"`
-	Attributes []string `thrift:"attributes,4" db:"attributes" json:"attributes,omitempty"`
+//   - Listing
+//   - Keys
+type SpooledPartition struct {
+	Partition int32    `thrift:"partition,1" db:"partition" json:"partition"`
+	Points    []byte   `thrift:"points,2" db:"points" json:"points"`
+	Listing   *Listing `thrift:"listing,3" db:"listing" json:"listing"`
+	Keys      []string `thrift:"keys,4" db:"keys" json:"keys"`
 }
 
-func NewSpooledSeries() *SpooledSeries {
-	return &SpooledSeries{}
+func NewSpooledPartition() *SpooledPartition {
+	return &SpooledPartition{}
 }
 
-func (p *SpooledSeries) GetID() []byte {
-	return p.ID
+func (p *SpooledPartition) GetPartition() int32 {
+	return p.Partition
 }
 
-func (p *SpooledSeries) GetText() string {
-	return p.Text
-}
-
-func (p *SpooledSeries) GetPoints() []byte {
+func (p *SpooledPartition) GetPoints() []byte {
 	return p.Points
 }
 
-var SpooledSeries_Attributes_DEFAULT []string
+var SpooledPartition_Listing_DEFAULT *Listing
 
-func (p *SpooledSeries) GetAttributes() []string {
-	return p.Attributes
-}
-func (p *SpooledSeries) IsSetAttributes() bool {
-	return p.Attributes != nil
+func (p *SpooledPartition) GetListing() *Listing {
+	if !p.IsSetListing() {
+		return SpooledPartition_Listing_DEFAULT
+	}
+	return p.Listing
 }
 
-func (p *SpooledSeries) Read(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *SpooledPartition) GetKeys() []string {
+	return p.Keys
+}
+func (p *SpooledPartition) IsSetListing() bool {
+	return p.Listing != nil
+}
+
+func (p *SpooledPartition) Read(ctx context.Context, iprot thrift.TProtocol) error {
 	if _, err := iprot.ReadStructBegin(ctx); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
 	}
@@ -5249,7 +5737,7 @@ func (p *SpooledSeries) Read(ctx context.Context, iprot thrift.TProtocol) error 
 		}
 		switch fieldId {
 		case 1:
-			if fieldTypeId == thrift.STRING {
+			if fieldTypeId == thrift.I32 {
 				if err := p.ReadField1(ctx, iprot); err != nil {
 					return err
 				}
@@ -5269,7 +5757,7 @@ func (p *SpooledSeries) Read(ctx context.Context, iprot thrift.TProtocol) error 
 				}
 			}
 		case 3:
-			if fieldTypeId == thrift.STRING {
+			if fieldTypeId == thrift.STRUCT {
 				if err := p.ReadField3(ctx, iprot); err != nil {
 					return err
 				}
@@ -5303,48 +5791,47 @@ func (p *SpooledSeries) Read(ctx context.Context, iprot thrift.TProtocol) error 
 	return nil
 }
 
-func (p *SpooledSeries) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
-	if v, err := iprot.ReadBinary(ctx); err != nil {
+func (p *SpooledPartition) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI32(ctx); err != nil {
 		return thrift.PrependError("error reading field 1: ", err)
 	} else {
-		p.ID = v
+		p.Partition = v
 	}
 	return nil
 }
 
-func (p *SpooledSeries) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
-	if v, err := iprot.ReadString(ctx); err != nil {
-		return thrift.PrependError("error reading field 2: ", err)
-	} else {
-		p.Text = v
-	}
-	return nil
-}
-
-func (p *SpooledSeries) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *SpooledPartition) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
 	if v, err := iprot.ReadBinary(ctx); err != nil {
-		return thrift.PrependError("error reading field 3: ", err)
+		return thrift.PrependError("error reading field 2: ", err)
 	} else {
 		p.Points = v
 	}
 	return nil
 }
 
-func (p *SpooledSeries) ReadField4(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *SpooledPartition) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
+	p.Listing = &Listing{}
+	if err := p.Listing.Read(ctx, iprot); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", p.Listing), err)
+	}
+	return nil
+}
+
+func (p *SpooledPartition) ReadField4(ctx context.Context, iprot thrift.TProtocol) error {
 	_, size, err := iprot.ReadListBegin(ctx)
 	if err != nil {
 		return thrift.PrependError("error reading list begin: ", err)
 	}
 	tSlice := make([]string, 0, size)
-	p.Attributes = tSlice
+	p.Keys = tSlice
 	for i := 0; i < size; i++ {
-		var _elem28 string
+		var _elem34 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem28 = v
+			_elem34 = v
 		}
-		p.Attributes = append(p.Attributes, _elem28)
+		p.Keys = append(p.Keys, _elem34)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -5352,8 +5839,8 @@ func (p *SpooledSeries) ReadField4(ctx context.Context, iprot thrift.TProtocol) 
 	return nil
 }
 
-func (p *SpooledSeries) Write(ctx context.Context, oprot thrift.TProtocol) error {
-	if err := oprot.WriteStructBegin(ctx, "SpooledSeries"); err != nil {
+func (p *SpooledPartition) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "SpooledPartition"); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
 	}
 	if p != nil {
@@ -5379,114 +5866,112 @@ func (p *SpooledSeries) Write(ctx context.Context, oprot thrift.TProtocol) error
 	return nil
 }
 
-func (p *SpooledSeries) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
-	if err := oprot.WriteFieldBegin(ctx, "id", thrift.STRING, 1); err != nil {
-		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:id: ", p), err)
+func (p *SpooledPartition) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "partition", thrift.I32, 1); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:partition: ", p), err)
 	}
-	if err := oprot.WriteBinary(ctx, p.ID); err != nil {
-		return thrift.PrependError(fmt.Sprintf("%T.id (1) field write error: ", p), err)
+	if err := oprot.WriteI32(ctx, int32(p.Partition)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.partition (1) field write error: ", p), err)
 	}
 	if err := oprot.WriteFieldEnd(ctx); err != nil {
-		return thrift.PrependError(fmt.Sprintf("%T write field end error 1:id: ", p), err)
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 1:partition: ", p), err)
 	}
 	return err
 }
 
-func (p *SpooledSeries) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
-	if err := oprot.WriteFieldBegin(ctx, "text", thrift.STRING, 2); err != nil {
-		return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:text: ", p), err)
-	}
-	if err := oprot.WriteString(ctx, string(p.Text)); err != nil {
-		return thrift.PrependError(fmt.Sprintf("%T.text (2) field write error: ", p), err)
-	}
-	if err := oprot.WriteFieldEnd(ctx); err != nil {
-		return thrift.PrependError(fmt.Sprintf("%T write field end error 2:text: ", p), err)
-	}
-	return err
-}
-
-func (p *SpooledSeries) writeField3(ctx context.Context, oprot thrift.TProtocol) (err error) {
-	if err := oprot.WriteFieldBegin(ctx, "points", thrift.STRING, 3); err != nil {
-		return thrift.PrependError(fmt.Sprintf("%T write field begin error 3:points: ", p), err)
+func (p *SpooledPartition) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "points", thrift.STRING, 2); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:points: ", p), err)
 	}
 	if err := oprot.WriteBinary(ctx, p.Points); err != nil {
-		return thrift.PrependError(fmt.Sprintf("%T.points (3) field write error: ", p), err)
+		return thrift.PrependError(fmt.Sprintf("%T.points (2) field write error: ", p), err)
 	}
 	if err := oprot.WriteFieldEnd(ctx); err != nil {
-		return thrift.PrependError(fmt.Sprintf("%T write field end error 3:points: ", p), err)
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 2:points: ", p), err)
 	}
 	return err
 }
 
-func (p *SpooledSeries) writeField4(ctx context.Context, oprot thrift.TProtocol) (err error) {
-	if p.IsSetAttributes() {
-		if err := oprot.WriteFieldBegin(ctx, "attributes", thrift.LIST, 4); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T write field begin error 4:attributes: ", p), err)
-		}
-		if err := oprot.WriteListBegin(ctx, thrift.STRING, len(p.Attributes)); err != nil {
-			return thrift.PrependError("error writing list begin: ", err)
-		}
-		for _, v := range p.Attributes {
-			if err := oprot.WriteString(ctx, string(v)); err != nil {
-				return thrift.PrependError(fmt.Sprintf("%T. (0) field write error: ", p), err)
-			}
-		}
-		if err := oprot.WriteListEnd(ctx); err != nil {
-			return thrift.PrependError("error writing list end: ", err)
-		}
-		if err := oprot.WriteFieldEnd(ctx); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T write field end error 4:attributes: ", p), err)
-		}
+func (p *SpooledPartition) writeField3(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "listing", thrift.STRUCT, 3); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 3:listing: ", p), err)
+	}
+	if err := p.Listing.Write(ctx, oprot); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T error writing struct: ", p.Listing), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 3:listing: ", p), err)
 	}
 	return err
 }
 
-func (p *SpooledSeries) Equals(other *SpooledSeries) bool {
+func (p *SpooledPartition) writeField4(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "keys", thrift.LIST, 4); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 4:keys: ", p), err)
+	}
+	if err := oprot.WriteListBegin(ctx, thrift.STRING, len(p.Keys)); err != nil {
+		return thrift.PrependError("error writing list begin: ", err)
+	}
+	for _, v := range p.Keys {
+		if err := oprot.WriteString(ctx, string(v)); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T. (0) field write error: ", p), err)
+		}
+	}
+	if err := oprot.WriteListEnd(ctx); err != nil {
+		return thrift.PrependError("error writing list end: ", err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 4:keys: ", p), err)
+	}
+	return err
+}
+
+func (p *SpooledPartition) Equals(other *SpooledPartition) bool {
 	if p == other {
 		return true
 	} else if p == nil || other == nil {
 		return false
 	}
-	if bytes.Compare(p.ID, other.ID) != 0 {
-		return false
-	}
-	if p.Text != other.Text {
+	if p.Partition != other.Partition {
 		return false
 	}
 	if bytes.Compare(p.Points, other.Points) != 0 {
 		return false
 	}
-	if len(p.Attributes) != len(other.Attributes) {
+	if !p.Listing.Equals(other.Listing) {
 		return false
 	}
-	for i, _tgt := range p.Attributes {
-		_src29 := other.Attributes[i]
-		if _tgt != _src29 {
+	if len(p.Keys) != len(other.Keys) {
+		return false
+	}
+	for i, _tgt := range p.Keys {
+		_src35 := other.Keys[i]
+		if _tgt != _src35 {
 			return false
 		}
 	}
 	return true
 }
 
-func (p *SpooledSeries) String() string {
+func (p *SpooledPartition) String() string {
 	if p == nil {
 		return "<nil>"
 	}
-	return fmt.Sprintf("SpooledSeries(%+v)", *p)
+	return fmt.Sprintf("SpooledPartition(%+v)", *p)
 }
 
 // Attributes:
-//   - Series
+//   - Partitions
 type Spooled struct {
-	Series []*SpooledSeries `thrift:"series,1" db:"series" json:"series"`
+	Partitions []*SpooledPartition `thrift:"partitions,1" db:"partitions" json:"partitions"`
 }
 
 func NewSpooled() *Spooled {
 	return &Spooled{}
 }
 
-func (p *Spooled) GetSeries() []*SpooledSeries {
-	return p.Series
+func (p *Spooled) GetPartitions() []*SpooledPartition {
+	return p.Partitions
 }
 func (p *Spooled) Read(ctx context.Context, iprot thrift.TProtocol) error {
 	if _, err := iprot.ReadStructBegin(ctx); err != nil {
@@ -5532,14 +6017,14 @@ func (p *Spooled) ReadField1(ctx context.Context, iprot thrift.TProtocol) error 
 	if err != nil {
 		return thrift.PrependError("error reading list begin: ", err)
 	}
-	tSlice := make([]*SpooledSeries, 0, size)
-	p.Series = tSlice
+	tSlice := make([]*SpooledPartition, 0, size)
+	p.Partitions = tSlice
 	for i := 0; i < size; i++ {
-		_elem30 := &SpooledSeries{}
-		if err := _elem30.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem30), err)
+		_elem36 := &SpooledPartition{}
+		if err := _elem36.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem36), err)
 		}
-		p.Series = append(p.Series, _elem30)
+		p.Partitions = append(p.Partitions, _elem36)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -5566,13 +6051,13 @@ func (p *Spooled) Write(ctx context.Context, oprot thrift.TProtocol) error {
 }
 
 func (p *Spooled) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
-	if err := oprot.WriteFieldBegin(ctx, "series", thrift.LIST, 1); err != nil {
-		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:series: ", p), err)
+	if err := oprot.WriteFieldBegin(ctx, "partitions", thrift.LIST, 1); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:partitions: ", p), err)
 	}
-	if err := oprot.WriteListBegin(ctx, thrift.STRUCT, len(p.Series)); err != nil {
+	if err := oprot.WriteListBegin(ctx, thrift.STRUCT, len(p.Partitions)); err != nil {
 		return thrift.PrependError("error writing list begin: ", err)
 	}
-	for _, v := range p.Series {
+	for _, v := range p.Partitions {
 		if err := v.Write(ctx, oprot); err != nil {
 			return thrift.PrependError(fmt.Sprintf("%T error writing struct: ", v), err)
 		}
@@ -5581,7 +6066,7 @@ func (p *Spooled) writeField1(ctx context.Context, oprot thrift.TProtocol) (err 
 		return thrift.PrependError("error writing list end: ", err)
 	}
 	if err := oprot.WriteFieldEnd(ctx); err != nil {
-		return thrift.PrependError(fmt.Sprintf("%T write field end error 1:series: ", p), err)
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 1:partitions: ", p), err)
 	}
 	return err
 }
@@ -5592,12 +6077,12 @@ func (p *Spooled) Equals(other *Spooled) bool {
 	} else if p == nil || other == nil {
 		return false
 	}
-	if len(p.Series) != len(other.Series) {
+	if len(p.Partitions) != len(other.Partitions) {
 		return false
 	}
-	for i, _tgt := range p.Series {
-		_src31 := other.Series[i]
-		if !_tgt.Equals(_src31) {
+	for i, _tgt := range p.Partitions {
+		_src37 := other.Partitions[i]
+		if !_tgt.Equals(_src37) {
 			return false
 		}
 	}

@@ -20,9 +20,9 @@ struct Layout {
   7: string keyFingerprint
 }
 
-// A listed series. The value of a cell of family m, and an announcement.
+// A listed series.
 struct Series {
-  1: binary id
+  1: optional binary id // absent in family m, where the row has it
   2: string app
   3: string className
   4: list<string> labels
@@ -52,11 +52,24 @@ struct AttributeChange {
   3: bool merge
 }
 
+struct Classes {
+  1: list<string> names
+  2: list<i64> ids
+}
+
+// The series that have these labels and any of some classes.
+struct Announcement {
+  1: i64 labelsID
+  2: string labels // the app, then keys and values, each behind its length
+  3: i32 classes // an index into the listing's
+}
+
 // Announcements apply first, then changes, each in order.
 struct Listing {
   1: i64 time
-  2: list<Series> announced
-  3: list<AttributeChange> changes
+  2: list<Classes> classes
+  3: list<Announcement> announced
+  4: list<AttributeChange> changes
 }
 
 // ---- Tokens and the control topic
@@ -137,7 +150,7 @@ struct HeadsRequest {
 struct Head {
   1: binary id
   2: i64 version
-  3: binary points // a run, as in a data record
+  3: binary points // a run
   4: bool deleted // a complete delete awaits its place in the data topic
 }
 
@@ -166,15 +179,15 @@ struct Empty {}
 
 // ---- An Ingress's spool file
 
-struct SpooledSeries {
-  1: binary id
-  2: string text // class{labels}, as the request wrote it
-  3: binary points
-  4: optional list<string> attributes
+struct SpooledPartition {
+  1: i32 partition
+  2: binary points
+  3: Listing listing
+  4: list<string> keys // of the announced, in the cache of names
 }
 
 struct Spooled {
-  1: list<SpooledSeries> series
+  1: list<SpooledPartition> partitions
 }
 
 // ---- Warp 10's wire format

@@ -19,14 +19,11 @@ func (s *session) apply(r log.Record) error {
 		}
 		change = func() error { return s.deleteRange(r.Offset, d) }
 	} else {
-		stamp, entries, err := opened.Points()
-		if err == nil {
-			err = s.followed.Await(s.ctx, s.partition, stamp)
-		}
-		if err != nil {
+		s.incoming.Reset(opened.Payload)
+		if err := s.followed.Await(s.ctx, s.partition, s.incoming.Stamp); err != nil {
 			return err
 		}
-		change = func() error { return s.addPoints(r.Offset, stamp, entries) }
+		change = func() error { return s.addPoints(&opened) }
 	}
 	return s.locked(&s.work, func() error {
 		if err := change(); err != nil {
@@ -38,15 +35,18 @@ func (s *session) apply(r log.Record) error {
 	})
 }
 
-func (s *session) addPoints(offset, stamp int64, entries []record.Entry) error {
-	if err := s.placeDeletes(offset, stamp); err != nil {
+func (s *session) addPoints(opened *record.Opened) error {
+	if err := s.placeDeletes(opened.Offset, s.incoming.Stamp); err != nil {
 		return err
 	}
-	entries, err := s.dropOverlapped(stamp, entries)
+	dropped, err := s.overlapped(opened.Payload)
 	if err != nil {
 		return err
 	}
-	if err := s.flush(s.addToHeads(offset, entries)); err != nil {
+	full := s.addToHeads(opened.Offset, dropped)
+	if err := s.incoming.Err(); err != nil {
+		return opened.Corrupt(err)
+	} else if err := s.flush(full); err != nil {
 		return err
 	}
 	return s.flush(s.overBudget())

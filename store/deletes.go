@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/weftdb/weft/pkg/cells"
+	"github.com/weftdb/weft/pkg/gts"
 	"github.com/weftdb/weft/pkg/keys"
 	"github.com/weftdb/weft/pkg/log"
 	"github.com/weftdb/weft/pkg/record"
@@ -52,11 +53,8 @@ func newPlacedDeletes(fence int64) placedDeletes {
 
 // followDeletes takes in one record of the metadata partition.
 func (s *session) followDeletes(r log.Record) error {
-	opened, err := record.Open(s.Ring, r)
-	var d record.Delete
-	if err == nil && opened.Kind == record.CompleteDelete {
-		d, err = opened.Delete()
-	}
+	ids, err := record.Deleted(s.Ring, r)
+	d := record.Delete{IDs: ids, Span: gts.AllTime()}
 	if err != nil {
 		return err
 	}
@@ -120,29 +118,36 @@ func (s *session) placeDeletes(offset, stamp int64) error {
 	}
 }
 
-// dropOverlapped drops the points of series that were deleted after the stamp. Those writes
-// overlapped the delete and count as made just before it; kept, they would have no listed series.
-func (s *session) dropOverlapped(stamp int64, entries []record.Entry) ([]record.Entry, error) {
-	if stamp >= s.placed.latest || len(entries) == 0 {
-		return entries, nil
+// overlapped returns the series of a record that were deleted after its stamp. Their points are dropped: those
+// writes overlapped the delete and count as made just before it; kept, they would have no listed series.
+func (s *session) overlapped(payload []byte) (map[keys.ID]bool, error) {
+	stamp := s.incoming.Stamp
+	if stamp >= s.placed.latest {
+		return nil, nil
 	}
+	var ids []keys.ID
+	var points record.PointsReader
+	for points.Reset(payload); points.Next(); {
+		if stamp < s.placed.horizon || stamp < s.placed.fences[points.ID] {
+			ids = append(ids, points.ID)
+		}
+	}
+	ids = s.Layout.Sorted(ids)
 	var markers map[keys.ID][]cells.Header
 	if stamp < s.placed.horizon {
-		ids := make([]keys.ID, len(entries))
-		for i, e := range entries {
-			ids[i] = e.ID
-		}
 		var err error
-		if markers, err = cells.Markers(s.ctx, s.Table, s.Layout, s.Layout.Sorted(ids)); err != nil {
+		if markers, err = cells.Markers(s.ctx, s.Table, s.Layout, ids); err != nil {
 			return nil, err
 		}
 	}
-	before := len(entries)
-	entries = slices.DeleteFunc(entries, func(e record.Entry) bool {
-		return stamp < s.placed.fences[e.ID] || slices.ContainsFunc(markers[e.ID], func(m cells.Header) bool { return stamp < m.Origin })
-	})
-	s.metrics.overlapped.Add(float64(before - len(entries)))
-	return entries, nil
+	dropped := map[keys.ID]bool{}
+	for _, id := range ids {
+		if stamp < s.placed.fences[id] || slices.ContainsFunc(markers[id], func(m cells.Header) bool { return stamp < m.Fence(s.Layout) }) {
+			dropped[id] = true
+		}
+	}
+	s.metrics.overlapped.Add(float64(len(dropped)))
+	return dropped, nil
 }
 
 // deleteRange flushes first: a later flush would lift the older points above the marker.

@@ -3,60 +3,79 @@ package store
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
 	"github.com/weftdb/weft/pkg/cells"
 	"github.com/weftdb/weft/pkg/encoder"
 	"github.com/weftdb/weft/pkg/keys"
-	"github.com/weftdb/weft/pkg/record"
 )
 
 const (
 	// headOverhead is about what a head costs beside its points.
-	headOverhead = 96
+	headOverhead = 144
+	// firstRunBytes is the room that a head starts with.
+	firstRunBytes = 64
 	// flushSeries is how many heads are flushed before records get their turn again.
 	flushSeries = 8192
 )
 
 // head is the unflushed points of a series.
 type head struct {
-	run         []byte        // only ever appended to, so readers share it
+	id  keys.ID
+	run encoder.Run // readers share its bytes
+	// next is the head that the point after this one's went to. Writers repeat their order, so trying it first spares most lookups.
+	next        *head
 	first, last int64         // offsets
 	due         time.Duration // after the session began
 }
 
-// addToHeads returns the series whose heads are now full.
-func (s *session) addToHeads(offset int64, entries []record.Entry) (full []keys.ID) {
-	now := time.Since(s.began)
+func (h *head) size() int { return headOverhead + cap(h.run.Bytes) }
+
+// addToHeads adds the points of the incoming record, and returns the series whose heads are now full.
+func (s *session) addToHeads(offset int64, dropped map[keys.ID]bool) (full []keys.ID) {
+	now, limit, points := time.Since(s.began), int(s.config.FlushSize), &s.incoming
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for _, e := range entries {
-		h := s.heads[e.ID]
-		if h == nil {
-			// Each series has its own phase, so that flushes spread out even if all series start at once.
-			age := s.config.FlushAge
-			phase := time.Duration((e.ID.Class ^ e.ID.Labels) % uint64(age))
-			h = &head{first: offset, due: now + age - (now+phase)%age}
-			s.heads[e.ID] = h
-			s.headBytes += headOverhead
+	for h := new(head); points.Next(); {
+		if len(dropped) > 0 && dropped[points.ID] {
+			continue
 		}
-		s.headBytes -= cap(h.run)
-		h.run, h.last = append(h.run, e.Run...), offset
-		s.headBytes += cap(h.run)
-		if len(h.run) >= int(s.config.FlushSize) {
-			full = append(full, e.ID)
+		if h.id != points.ID || h.run.Bytes == nil {
+			if next := h.next; next == nil || next.id != points.ID || next.run.Bytes == nil {
+				h.next = s.headOf(points.ID, offset, now)
+			}
+			h = h.next
+		}
+		length, room := len(h.run.Bytes), cap(h.run.Bytes)
+		h.run.AppendEncoded(points.Shape, points.Time, points.Body)
+		if h.last, s.headBytes = offset, s.headBytes+cap(h.run.Bytes)-room; length < limit && len(h.run.Bytes) >= limit {
+			full = append(full, h.id)
 		}
 	}
 	return full
+}
+
+func (s *session) headOf(id keys.ID, offset int64, now time.Duration) *head {
+	h := s.heads[id]
+	if h == nil {
+		// Each series has its own phase, so that flushes spread out even if all series start at once.
+		age := s.config.FlushAge
+		phase := time.Duration((id.Class ^ id.Labels) % uint64(age))
+		h = &head{id: id, run: encoder.Run{Bytes: make([]byte, 0, firstRunBytes)}, first: offset, due: now + age - (now+phase)%age}
+		s.heads[id], s.headBytes = h, s.headBytes+h.size()
+	}
+	return h
 }
 
 // removeHeads needs both work and mu.
 func (s *session) removeHeads(ids []keys.ID) {
 	for _, id := range ids {
 		if h := s.heads[id]; h != nil {
-			s.headBytes -= headOverhead + cap(h.run)
+			s.headBytes -= h.size()
 			delete(s.heads, id)
+			*h = head{} // another's next may still point here
 		}
 	}
 }
@@ -67,18 +86,10 @@ func (s *session) overBudget() []keys.ID {
 	if s.headBytes <= share {
 		return nil
 	}
-	type candidate struct {
-		id keys.ID
-		*head
-	}
-	candidates := make([]candidate, 0, len(s.heads))
-	for id, h := range s.heads {
-		candidates = append(candidates, candidate{id, h})
-	}
-	slices.SortFunc(candidates, func(a, b candidate) int { return cmp.Compare(a.due, b.due) })
+	candidates := slices.SortedFunc(maps.Values(s.heads), func(a, b *head) int { return cmp.Compare(a.due, b.due) })
 	var ids []keys.ID
 	for i, left := 0, s.headBytes; left > share/2; i++ {
-		ids, left = append(ids, candidates[i].id), left-headOverhead-cap(candidates[i].run)
+		ids, left = append(ids, candidates[i].id), left-candidates[i].size()
 	}
 	return ids
 }
@@ -95,7 +106,7 @@ func (s *session) flush(ids []keys.ID) error {
 		if h == nil {
 			continue
 		}
-		if err := encoder.DecodeRun(h.run, &s.decoded); err != nil {
+		if err := encoder.DecodeRun(h.run.Bytes, &s.decoded); err != nil {
 			return fmt.Errorf("points between offsets %d and %d of data partition %d: %w", h.first, h.last, s.partition, err)
 		}
 		delta := cells.Header{ID: id, Version: s.Layout.Delta(h.last), Origin: h.first}

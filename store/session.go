@@ -12,6 +12,7 @@ import (
 	"github.com/weftdb/weft/pkg/gts"
 	"github.com/weftdb/weft/pkg/keys"
 	"github.com/weftdb/weft/pkg/log"
+	"github.com/weftdb/weft/pkg/record"
 	"github.com/weftdb/weft/pkg/service"
 	"github.com/weftdb/weft/pkg/wait"
 	"github.com/weftdb/weft/proto"
@@ -29,6 +30,9 @@ type session struct {
 	fail      context.CancelCauseFunc
 	// applied is the progress in the data partition, and followed that in the metadata partition.
 	applied, followed *log.Progress
+
+	// incoming is the record being applied. It belongs to the goroutine that follows the data partition.
+	incoming record.PointsReader
 
 	// upkeep is held to pack or sweep.
 	upkeep sync.Mutex
@@ -166,7 +170,7 @@ func (s *session) appendHeads(heads []service.Head, ids []keys.ID) []service.Hea
 		if s.pending.series[id] > 0 {
 			heads = append(heads, service.Head{ID: id, Deleted: true})
 		} else if h := s.heads[id]; h != nil {
-			heads = append(heads, service.Head{ID: id, Run: h.run, Version: s.Layout.Delta(h.last)})
+			heads = append(heads, service.Head{ID: id, Run: h.run.Bytes, Version: s.Layout.Delta(h.last)})
 		}
 	}
 	return heads

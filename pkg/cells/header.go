@@ -38,6 +38,14 @@ type Header struct {
 // IsMarker reports whether the cell records a delete.
 func (h *Header) IsMarker() bool { return h.Points == 0 }
 
+// Fence returns the origin of a marker, or 0 if it counts in a metadata topic that has since been replaced.
+func (h *Header) Fence(layout keys.Layout) int64 {
+	if h.Version < layout.Sealed(-1) {
+		return 0
+	}
+	return h.Origin
+}
+
 // Cell returns the cell that h describes, without a value. Its qualifier sorts later points first.
 func (h *Header) Cell(layout keys.Layout) table.Cell {
 	c := table.Cell{Version: h.Version}

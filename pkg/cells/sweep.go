@@ -45,7 +45,7 @@ func SweepRows(ctx context.Context, t table.Table, layout keys.Layout, ids []key
 		for _, old := range all {
 			// Only a later complete delete can stand in for one, as its marker also records when it was made.
 			if slices.ContainsFunc(all, func(m Header) bool {
-				return m.Version == version && old.Version < version && m.Span.Covers(old.Span) && m.Origin >= old.Origin
+				return m.Version == version && old.Version < version && m.Span.Covers(old.Span) && m.Fence(layout) >= old.Fence(layout)
 			}) {
 				covered = append(covered, old.Cell(layout))
 			}

@@ -1,6 +1,6 @@
 // Package encoder turns points into bytes and back, bit for bit.
 //
-// A Run is the row-wise form that travels in the log. A cell is the compact, columnar form that
+// A Run is the row-wise form that a Store holds in memory. A cell is the compact, columnar form that
 // the table stores; a Codec writes and reads those. docs/formats.md gives both layouts.
 package encoder
 

@@ -52,10 +52,13 @@ func (c *Cursor) Take(n int) []byte {
 
 // Byte reads one byte.
 func (c *Cursor) Byte() byte {
-	if b := c.Take(1); b != nil {
-		return b[0]
+	if len(c.rest) == 0 {
+		c.Fail("cut short")
+		return 0
 	}
-	return 0
+	b := c.rest[0]
+	c.rest = c.rest[1:]
+	return b
 }
 
 // Uint64 reads 8 bytes, big-endian.
@@ -68,6 +71,10 @@ func (c *Cursor) Uint64() uint64 {
 
 // Uvarint reads an unsigned varint.
 func (c *Cursor) Uvarint() uint64 {
+	if b := c.rest; len(b) > 0 && b[0] < 0x80 {
+		c.rest = b[1:]
+		return uint64(b[0])
+	}
 	v, n := binary.Uvarint(c.rest)
 	if n <= 0 {
 		c.Fail("bad varint")

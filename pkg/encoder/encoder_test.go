@@ -98,21 +98,20 @@ func FuzzDecodeCell(f *testing.F) {
 	})
 }
 
-func TestRunsJoinAndTheLastWriteWins(t *testing.T) {
+func TestInARunTheLastWriteWins(t *testing.T) {
 	r := gtstest.Rand(1)
 	last := map[int64]gts.Point{}
-	var joined []byte
-	for range 20 {
-		var run encoder.Run
-		for range r.IntN(30) {
-			p := gtstest.Point(r, gtstest.Pick(r, r.Int64N(50), math.MinInt64, math.MaxInt64))
-			run.Append(&p)
-			last[p.Time] = p
+	var run encoder.Run
+	for i := range int64(600) {
+		p := gts.Point{Time: 3 * i, Value: gts.Long(i)}
+		if i%100 > 50 {
+			p = gtstest.Point(r, gtstest.Pick(r, r.Int64N(50), math.MinInt64, math.MaxInt64))
 		}
-		joined = append(joined, run.Bytes...)
+		run.Append(&p)
+		last[p.Time] = p
 	}
 	var got gts.Points
-	require.NoError(t, encoder.DecodeRun(joined, &got))
+	require.NoError(t, encoder.DecodeRun(run.Bytes, &got))
 	require.True(t, slices.IsSorted(got.Times))
 	require.Equal(t, len(last), got.Len())
 	for _, p := range gtstest.Rows(&got) {

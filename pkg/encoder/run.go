@@ -6,24 +6,34 @@ import (
 	"github.com/weftdb/weft/pkg/gts"
 )
 
-// runRelative marks a point whose time counts from the point before it.
-const runRelative = 0x80
+// runSteady marks a point that follows the one before by the same step as that one did, and so has no time of its own.
+const runSteady = 0x80
 
-// Run is points one after the other, in the order written. It is cheap to append to, and two runs
-// end to end are a run, so data records and heads hold them.
+// Run is the points of one series in the order written. It is cheap to append to, so heads hold them.
+// Bytes is only ever appended to.
 type Run struct {
-	Bytes []byte
-	last  int64
+	Bytes      []byte
+	last, step int64
 }
 
 // Append adds p.
 func (r *Run) Append(p *gts.Point) {
-	dst := r.Bytes
-	if len(dst) == 0 {
-		dst = binary.AppendVarint(append(dst, byte(p.Shape())), p.Time)
+	r.AppendEncoded(p.Shape(), p.Time, nil)
+	r.Bytes = AppendBody(r.Bytes, p)
+}
+
+// AppendEncoded adds a point whose body AppendBody wrote.
+func (r *Run) AppendEncoded(shape gts.Shape, time int64, body []byte) {
+	if step := time - r.last; step == r.step {
+		r.Bytes = append(r.Bytes, byte(shape)|runSteady)
 	} else {
-		dst = binary.AppendVarint(append(dst, byte(p.Shape())|runRelative), p.Time-r.last)
+		r.Bytes, r.step = binary.AppendVarint(append(r.Bytes, byte(shape)), step), step
 	}
+	r.Bytes, r.last = append(r.Bytes, body...), time
+}
+
+// AppendBody appends the place and the value of p.
+func AppendBody(dst []byte, p *gts.Point) []byte {
 	if p.HasPosition {
 		dst = binary.BigEndian.AppendUint64(dst, uint64(p.Position))
 	}
@@ -32,48 +42,76 @@ func (r *Run) Append(p *gts.Point) {
 	}
 	switch p.Kind {
 	case gts.KindLong, gts.KindBool:
-		dst = binary.AppendVarint(dst, int64(p.Bits))
+		return binary.AppendVarint(dst, int64(p.Bits))
 	case gts.KindDouble:
-		dst = binary.BigEndian.AppendUint64(dst, p.Bits)
+		return binary.BigEndian.AppendUint64(dst, p.Bits)
 	default:
-		dst = AppendField(dst, p.Bytes)
+		return AppendField(dst, p.Bytes)
 	}
-	r.Bytes, r.last = dst, p.Time
+}
+
+// Body passes over what AppendBody wrote for a point of that shape, and returns it.
+func (c *Cursor) Body(shape gts.Shape) []byte {
+	start := c.rest
+	switch shape {
+	case gts.Shape(gts.KindLong):
+		c.Uvarint()
+	case gts.Shape(gts.KindDouble):
+		c.Take(8)
+	default:
+		var p gts.Point
+		c.readBody(shape, &p)
+	}
+	return start[:len(start)-len(c.rest)]
+}
+
+func (c *Cursor) readBody(shape gts.Shape, p *gts.Point) {
+	if shape&gts.ShapePosition != 0 {
+		p.Position, p.HasPosition = gts.Position(c.Uint64()), true
+	}
+	if shape&gts.ShapeElevation != 0 {
+		p.Elevation, p.HasElevation = c.Varint(), true
+	}
+	switch p.Kind = shape.Kind(); p.Kind {
+	case gts.KindLong:
+		p.Bits = uint64(c.Varint())
+	case gts.KindBool:
+		p.Value = gts.Bool(c.Varint() != 0)
+	case gts.KindDouble:
+		p.Bits = c.Uint64()
+	default:
+		p.Bytes = c.Take(c.Count(gts.MaxValueBytes))
+	}
+	if !shape.Valid() {
+		c.Fail("unknown shape of point")
+	}
 }
 
 // DecodeRun sets out to the points of a run, sorted, with the last one written to each timestamp.
 func DecodeRun(run []byte, out *gts.Points) error {
 	out.Reset()
 	c := NewCursor(run)
-	var last int64
-	for c.Len() > 0 {
+	var time, step int64
+	for placed := false; c.Len() > 0; {
 		header := c.Byte()
-		shape := gts.Shape(header &^ runRelative)
-		p := gts.Point{Time: c.Varint()}
-		if header&runRelative != 0 {
-			p.Time += last
+		if header&runSteady == 0 {
+			step = c.Varint()
 		}
-		if shape&gts.ShapePosition != 0 {
-			p.Position, p.HasPosition = gts.Position(c.Uint64()), true
-		}
-		if shape&gts.ShapeElevation != 0 {
-			p.Elevation, p.HasElevation = c.Varint(), true
-		}
-		switch p.Kind = shape.Kind(); p.Kind {
-		case gts.KindLong:
-			p.Bits = uint64(c.Varint())
-		case gts.KindBool:
-			p.Value = gts.Bool(c.Varint() != 0)
-		case gts.KindDouble:
-			p.Bits = c.Uint64()
+		time += step
+		var bits uint64
+		switch shape := gts.Shape(header &^ runSteady); {
+		case shape == gts.Shape(gts.KindLong) && !placed:
+			bits = uint64(c.Varint())
+		case shape == gts.Shape(gts.KindDouble) && !placed:
+			bits = c.Uint64()
 		default:
-			p.Bytes = c.Take(c.Count(gts.MaxValueBytes))
+			p := gts.Point{Time: time}
+			c.readBody(shape, &p)
+			out.Append(&p)
+			placed = placed || p.HasPosition || p.HasElevation
+			continue
 		}
-		if !shape.Valid() {
-			c.Fail("unknown shape of point")
-		}
-		out.Append(&p)
-		last = p.Time
+		out.Times, out.Shapes, out.Values = append(out.Times, time), append(out.Shapes, gts.Shape(header&^runSteady)), append(out.Values, bits)
 	}
 	out.Sort()
 	return c.Err()

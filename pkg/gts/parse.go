@@ -170,6 +170,9 @@ func parseFinite(text []byte, out []float64) bool {
 }
 
 func parseLong(text []byte) (int64, error) {
+	if v, n := LeadingDigits(text); n == len(text) && n > 0 {
+		return v, nil
+	}
 	v, err := strconv.ParseInt(string(text), 10, 64)
 	if errors.Is(err, strconv.ErrRange) {
 		return 0, errors.New("the integer does not fit in 64 bits")

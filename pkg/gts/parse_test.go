@@ -2,6 +2,7 @@ package gts_test
 
 import (
 	"math"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -106,4 +107,20 @@ func BenchmarkParse(b *testing.B) {
 			b.Fatal(err)
 		}
 	}
+}
+
+func FuzzLeadingNumber(f *testing.F) {
+	for _, seed := range []string{"-0.0", "12", "5.", "123456789.012345", "0.1234567890123456", "9999999999999999999", "-"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		got, n := gts.LeadingNumber([]byte(text))
+		if long, err := strconv.ParseInt(text[:n], 10, 64); err == nil {
+			require.Equal(t, gts.Long(long), got)
+		} else if n > 0 {
+			double, err := strconv.ParseFloat(text[:n], 64)
+			require.NoError(t, err)
+			require.Equal(t, gts.Double(double), got)
+		}
+	})
 }

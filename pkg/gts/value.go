@@ -33,6 +33,9 @@ func (p *Parser) value(text []byte, depth int) (v Value, err error) {
 }
 
 func parseNumber(text []byte) (Value, error) {
+	if v, n := LeadingNumber(text); n == len(text) {
+		return v, nil
+	}
 	if digits := unsigned(text); len(digits) > 0 && allDigits(digits) {
 		v, err := parseLong(text)
 		return Long(v), err

@@ -22,15 +22,17 @@ const IDSize = 16
 // ID returns the id of s. The app is in both halves, so that apps cannot be seen to share a name.
 func (r *Ring) ID(s *gts.Series) ID {
 	var stack [256]byte
-	app := encoder.AppendField(stack[:0], s.App)
-	id := ID{Class: siphash.Hash(r.sip[0], r.sip[1], encoder.AppendField(app, s.Class))}
-	text := app
-	for _, l := range s.Labels {
-		text = encoder.AppendField(encoder.AppendField(text, l.Key), l.Value)
-	}
-	id.Labels = siphash.Hash(r.sip[2], r.sip[3], text)
-	return id
+	return ID{r.ClassID(s.App, s.Class), r.LabelsID(encoder.AppendLabels(stack[:0], s.App, s.Labels))}
 }
+
+// ClassID returns the first half of an id.
+func (r *Ring) ClassID(app, class string) uint64 {
+	var stack [128]byte
+	return siphash.Hash(r.sip[0], r.sip[1], encoder.AppendField(encoder.AppendField(stack[:0], app), class))
+}
+
+// LabelsID returns the second half of an id, from what encoder.AppendLabels wrote.
+func (r *Ring) LabelsID(encoded []byte) uint64 { return siphash.Hash(r.sip[2], r.sip[3], encoded) }
 
 // Append appends the id's IDSize bytes.
 func (id ID) Append(dst []byte) []byte {

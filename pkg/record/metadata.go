@@ -1,60 +1,37 @@
 package record
 
 import (
+	"errors"
+
+	"github.com/weftdb/weft/pkg/encoder"
 	"github.com/weftdb/weft/pkg/gts"
 	"github.com/weftdb/weft/pkg/keys"
 	"github.com/weftdb/weft/pkg/log"
 	"github.com/weftdb/weft/proto"
 )
 
-// Series is a series with its id.
-type Series struct {
-	ID keys.ID
-	gts.Series
+// Classes is some classes of one app, with their ids. It is shared, and never changed.
+type Classes struct {
+	Names []string
+	IDs   []uint64
 }
 
-// Proto returns the Thrift form of s.
-func (s *Series) Proto() *proto.Series {
-	return &proto.Series{
-		ID: s.ID.Append(nil), App: s.App, ClassName: s.Class,
-		Labels: s.Labels.Flat(), Attributes: s.Attributes.Flat(), LastActivity: s.LastActivity,
+// Announcement lists the series that have these labels and any of these classes.
+type Announcement struct {
+	LabelsID uint64
+	// Labels is the app and the labels, as encoder.AppendLabels writes them.
+	Labels  string
+	Classes *Classes
+}
+
+// Series returns the announced series, which share their labels.
+func (a *Announcement) Series() ([]Series, error) {
+	app, labels, err := encoder.ParseLabels(a.Labels)
+	all := make([]Series, len(a.Classes.IDs))
+	for i, class := range a.Classes.IDs {
+		all[i] = Series{keys.ID{Class: class, Labels: a.LabelsID}, gts.Series{App: app, Class: a.Classes.Names[i], Labels: labels}}
 	}
-}
-
-// SeriesOf is the inverse of Series.Proto.
-func SeriesOf(p *proto.Series) (*Series, error) {
-	id, err := keys.ParseID(p.ID)
-	return &Series{id, gts.Series{
-		App: p.App, Class: p.ClassName,
-		Labels: gts.FromFlat(p.Labels), Attributes: gts.FromFlat(p.Attributes), LastActivity: p.LastActivity,
-	}}, err
-}
-
-// Delete is some series and a range of time.
-type Delete struct {
-	IDs  []keys.ID
-	Span gts.Span
-}
-
-// Proto returns the Thrift form of d.
-func (d Delete) Proto() *proto.Delete {
-	return &proto.Delete{Ids: keys.AppendIDs(nil, d.IDs), First: d.Span.First, Last: d.Span.Last}
-}
-
-// DeleteOf is the inverse of Delete.Proto.
-func DeleteOf(p *proto.Delete) (Delete, error) {
-	ids, err := keys.ParseIDs(p.Ids)
-	return Delete{ids, gts.Span{First: p.First, Last: p.Last}}, err
-}
-
-// Delete reads a RangeDelete or a CompleteDelete record.
-func (o *Opened) Delete() (Delete, error) {
-	var p proto.Delete
-	if err := o.Decode(&p); err != nil {
-		return Delete{}, err
-	}
-	d, err := DeleteOf(&p)
-	return d, o.Corrupt(err)
+	return all, err
 }
 
 // Change sets or merges the attributes of a series.
@@ -67,7 +44,7 @@ type Change struct {
 // Metadata is a record of the metadata topic. Its parts apply in the order of the fields.
 type Metadata struct {
 	Time      int64 // of the announcements and changes, in milliseconds
-	Announced []*Series
+	Announced []Announcement
 	Changes   []Change
 	Deleted   []keys.ID
 }
@@ -86,32 +63,61 @@ func OpenMetadata(ring *keys.Ring, r log.Record) (Metadata, error) {
 	if err := o.Decode(&listing); err != nil {
 		return Metadata{}, err
 	}
+	m, err := MetadataOf(&listing)
+	return m, o.Corrupt(err)
+}
+
+// MetadataOf is the inverse of Metadata.Listing.
+func MetadataOf(listing *proto.Listing) (Metadata, error) {
 	m := Metadata{Time: listing.Time}
-	for _, p := range listing.Announced {
-		s, err := SeriesOf(p)
-		if err != nil {
-			return m, o.Corrupt(err)
+	classes := make([]Classes, len(listing.Classes))
+	for i, c := range listing.Classes {
+		if classes[i].Names = c.Names; len(c.Names) != len(c.Ids) {
+			return m, errors.New("a class lacks its id")
 		}
-		m.Announced = append(m.Announced, s)
+		for _, id := range c.Ids {
+			classes[i].IDs = append(classes[i].IDs, uint64(id))
+		}
 	}
-	for _, p := range listing.Changes {
-		id, err := keys.ParseID(p.ID)
-		if err != nil {
-			return m, o.Corrupt(err)
+	for _, a := range listing.Announced {
+		if a.Classes < 0 || int(a.Classes) >= len(classes) {
+			return m, errors.New("an announcement lacks its classes")
 		}
-		m.Changes = append(m.Changes, Change{id, gts.FromFlat(p.Attributes), p.Merge})
+		m.Announced = append(m.Announced, Announcement{uint64(a.LabelsID), a.Labels, &classes[a.Classes]})
+	}
+	for _, c := range listing.Changes {
+		id, err := keys.ParseID(c.ID)
+		if err != nil {
+			return m, err
+		}
+		m.Changes = append(m.Changes, Change{id, gts.FromFlat(c.Attributes), c.Merge})
 	}
 	return m, nil
 }
 
-// SealListing makes a Listing record.
-func SealListing(ring *keys.Ring, partition int32, time int64, announced []*Series, changes []Change) log.Record {
-	listing := proto.Listing{Time: time}
-	for _, s := range announced {
-		listing.Announced = append(listing.Announced, s.Proto())
+// Listing returns the Thrift form of the announcements and changes.
+func (m *Metadata) Listing() *proto.Listing {
+	listing := &proto.Listing{Time: m.Time}
+	ranks := map[*Classes]int32{}
+	for _, a := range m.Announced {
+		rank, seen := ranks[a.Classes]
+		if !seen {
+			classes := &proto.Classes{Names: a.Classes.Names}
+			for _, id := range a.Classes.IDs {
+				classes.Ids = append(classes.Ids, int64(id))
+			}
+			rank = int32(len(ranks))
+			ranks[a.Classes], listing.Classes = rank, append(listing.Classes, classes)
+		}
+		listing.Announced = append(listing.Announced, &proto.Announcement{LabelsID: int64(a.LabelsID), Labels: a.Labels, Classes: rank})
 	}
-	for _, c := range changes {
+	for _, c := range m.Changes {
 		listing.Changes = append(listing.Changes, &proto.AttributeChange{ID: c.ID.Append(nil), Attributes: c.Attributes.Flat(), Merge: c.Merge})
 	}
-	return SealMessage(ring, Listing, partition, &listing)
+	return listing
+}
+
+// Seal makes a Listing record of the announcements and changes.
+func (m *Metadata) Seal(ring *keys.Ring, partition int32) log.Record {
+	return SealMessage(ring, Listing, partition, m.Listing())
 }

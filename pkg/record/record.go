@@ -24,7 +24,7 @@ type Kind byte
 
 // The kinds of record.
 const (
-	// Points is written by AppendPoints. With no series it carries only its stamp: that is the
+	// Points is written by a PointsWriter. With no points it carries only its stamp: that is the
 	// message which gives a complete delete its place in the data topic.
 	Points Kind = 1
 	// RangeDelete is a proto.Delete on the data topic.
