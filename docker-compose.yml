@@ -37,7 +37,7 @@ services:
     volumes: ["hbase:/data"]
   init:
     <<: *weft
-    command: ["init", "--kafka", "kafka:19092", "--zookeeper", "hbase:12181", "--wait", "5m"]
+    command: ["init", "--kafka", "kafka:19092", "--zookeeper", "hbase:12181", "--connect-timeout", "5m"]
     depends_on: [kafka, hbase]
   ingress:
     <<: *daemon

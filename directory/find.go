@@ -58,11 +58,13 @@ func (s *state) describe(ids []keys.ID) []*record.Series {
 func (d *Directory) search(ctx context.Context, s *state, q *service.Query) (matches []keys.ID, err error) {
 	if len(q.IDs) > 0 {
 		for _, series := range s.describe(q.IDs) {
-			if series.App == q.App && series.Labels.Includes(q.Scope) && q.Active.Contains(series.LastActivity) {
+			if (q.AnyApp || series.App == q.App) && series.Labels.Includes(q.Scope) && q.Active.Contains(series.LastActivity) {
 				matches = append(matches, series.ID)
 			}
 		}
 		return matches, nil
+	} else if q.AnyApp {
+		return s.everything(), nil
 	}
 	ctx, cancel := d.Within(ctx)
 	defer cancel()
@@ -82,6 +84,18 @@ func (d *Directory) search(ctx context.Context, s *state, q *service.Query) (mat
 	return matches, nil
 }
 
+func (s *state) everything() []keys.ID {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	all := make([]keys.ID, 0, s.index.series.len())
+	for slot := range s.index.series.end {
+		if series := s.index.series.at(slot + 1); series.set != 0 {
+			all = append(all, series.id)
+		}
+	}
+	return all
+}
+
 // termsOf turns each regular expression into the values that it matches, those of the key with the fewest first.
 // Expressions run once per distinct value, and never under the lock, so that a slow one holds nobody else up.
 func (s *state) termsOf(ctx context.Context, q *service.Query) (terms []term, err error) {
@@ -89,7 +103,7 @@ func (s *state) termsOf(ctx context.Context, q *service.Query) (terms []term, er
 		terms = append(terms, term{key: l.Key, values: []string{l.Value}, labelsOnly: true})
 	}
 	var patterns []gts.Matcher
-	for _, m := range append([]gts.Matcher{q.Selector.Class}, q.Selector.Matchers...) {
+	for _, m := range q.Selector.All() {
 		switch m.Op {
 		case gts.Equals:
 			terms = append(terms, term{key: m.Key, values: []string{m.Value}})

@@ -118,16 +118,15 @@ func (x *index) narrowest(terms []*boundTerm) source {
 
 // each calls visit with the series of a source that satisfy terms, and returns how many it tested.
 func (x *index) each(from source, terms []*boundTerm, visit func(slot uint32)) (tested int) {
-	test := func(slot uint32) bool {
+	test := func(slot uint32) {
 		tested++
 		for _, b := range terms {
 			pair := x.valueOf(slot, b.key, b.labelsOnly)
 			if _, listed := slices.BinarySearch(b.pairs, pair); (b.absent && pair != 0) || (!b.absent && !listed) {
-				return true
+				return
 			}
 		}
 		visit(slot)
-		return true
 	}
 	var classID uint64
 	if from.class != 0 {
@@ -138,15 +137,17 @@ func (x *index) each(from source, terms []*boundTerm, visit func(slot uint32)) (
 		if from.class != 0 {
 			id := x.series.at(slot).id
 			id.Class = classID
-			slot = x.get(id)
-			return slot == 0 || test(slot)
+			if slot = x.get(id); slot != 0 {
+				test(slot)
+			}
+			return true
 		}
 		for ; slot != 0; slot = x.series.at(slot).next {
 			test(slot)
 		}
 		return true
 	})
-	from.series.Iterate(test)
+	from.series.Iterate(func(slot uint32) bool { test(slot); return true })
 	return tested
 }
 

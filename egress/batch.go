@@ -6,7 +6,6 @@ import (
 
 	"github.com/weftdb/weft/pkg/cells"
 	"github.com/weftdb/weft/pkg/gts"
-	"github.com/weftdb/weft/pkg/keys"
 	"github.com/weftdb/weft/pkg/log"
 	"github.com/weftdb/weft/pkg/record"
 	"github.com/weftdb/weft/pkg/service"
@@ -68,41 +67,13 @@ func (b *batch) release() {
 
 // targets asks the Stores for the heads.
 func (b *batch) targets() ([]cells.Target, error) {
-	targets := make([]cells.Target, len(b.series))
-	index := make(map[keys.ID]int, len(b.series))
-	byPartition := map[int32][]keys.ID{}
-	for i, s := range b.series {
-		targets[i], index[s.ID] = cells.Target{ID: s.ID, Span: gts.AllTime()}, i
-		p := b.Layout.Partition(s.ID)
-		byPartition[p] = append(byPartition[p], s.ID)
+	ids, ends := record.IDs(b.series), b.caller.Ends
+	if ends[log.Data] != nil {
+		return service.Targets(b.ctx, b.store, b.Layout, ends, ids, gts.AllTime())
 	}
-	ends := b.caller.Ends
-	eventual := ends[log.Data] == nil
-	var reads []service.PartitionRead
-	for p, ids := range byPartition {
-		read := service.PartitionRead{Partition: p, IDs: ids}
-		if !eventual {
-			read.DataEnd, read.MetadataEnd = ends[log.Data][p], ends[log.Metadata][p]
-		}
-		reads = append(reads, read)
-	}
-
-	ctx := b.ctx
-	if eventual {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, eventualWait)
-		defer cancel()
-	}
-	heads, err := b.store.Heads(ctx, reads)
-	if err != nil && !eventual {
-		return nil, err
-	}
-	for _, h := range heads {
-		t := &targets[index[h.ID]]
-		if t.Head, t.HeadVersion = h.Run, h.Version; h.Deleted {
-			t.Span = gts.Span{First: 0, Last: -1}
-		}
-	}
+	ctx, cancel := context.WithTimeout(b.ctx, eventualWait)
+	defer cancel()
+	targets, _ := service.Targets(ctx, b.store, b.Layout, ends, ids, gts.AllTime()) // the caller settles for what is at hand
 	return targets, nil
 }
 

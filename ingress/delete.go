@@ -1,7 +1,6 @@
 package ingress
 
 import (
-	"context"
 	"net/http"
 	"slices"
 	"strings"
@@ -9,8 +8,6 @@ import (
 	"github.com/weftdb/weft/pkg/api"
 	"github.com/weftdb/weft/pkg/auth"
 	"github.com/weftdb/weft/pkg/gts"
-	"github.com/weftdb/weft/pkg/keys"
-	"github.com/weftdb/weft/pkg/log"
 	"github.com/weftdb/weft/pkg/record"
 )
 
@@ -33,9 +30,10 @@ func (in *Ingress) delete(reply *api.Reply, r *http.Request) error {
 	var text []byte
 	return in.directory.Find(r.Context(), &q, func(page []*record.Series) error {
 		if !dryRun {
-			if err := in.publishDelete(r.Context(), page, span); err != nil {
+			if err := in.PublishDelete(r.Context(), record.IDs(page), span); err != nil {
 				return err
 			}
+			in.deleted.Add(float64(len(page)))
 		}
 		text = text[:0]
 		for _, s := range page {
@@ -68,34 +66,4 @@ func spanToDelete(p *api.Params) gts.Span {
 		p.Fail("Invalid time range specification: 'start' is after 'end'.")
 	}
 	return span
-}
-
-// publishDelete deletes a span of some series. With all of time it unlists them too: that takes
-// effect on the metadata topic, and a stamp past it then gives it its place among the points.
-func (in *Ingress) publishDelete(ctx context.Context, series []*record.Series, span gts.Span) error {
-	ctx, cancel := in.Within(ctx)
-	defer cancel()
-	byPartition := map[int32][]keys.ID{}
-	for _, s := range series {
-		p := in.Layout.Partition(s.ID)
-		byPartition[p] = append(byPartition[p], s.ID)
-	}
-	kind := record.RangeDelete
-	if span == gts.AllTime() {
-		kind = record.CompleteDelete
-	}
-	var records []log.Record
-	for p, ids := range byPartition {
-		records = append(records, record.SealMessage(in.Ring, kind, p, record.Delete{IDs: ids, Span: span}.Proto()))
-	}
-	if err := in.Log.Append(ctx, records); err != nil {
-		return err
-	}
-	if in.deleted.Add(float64(len(series))); kind == record.RangeDelete {
-		return nil
-	}
-	for i, r := range records {
-		records[i] = record.Stamp(in.Ring, r.Partition, r.Offset+1)
-	}
-	return in.Log.Append(ctx, records)
 }

@@ -20,6 +20,7 @@ import (
 	"github.com/weftdb/weft/pkg/api"
 	"github.com/weftdb/weft/pkg/auth"
 	"github.com/weftdb/weft/pkg/deploy"
+	"github.com/weftdb/weft/pkg/erasure"
 	"github.com/weftdb/weft/pkg/service"
 	"github.com/weftdb/weft/pkg/size"
 )
@@ -53,8 +54,8 @@ func (c *Config) Register(f *pflag.FlagSet) {
 func (c *Config) Validate() error {
 	if c.Buffer < 2*chunkBytes {
 		return errors.New("--write-buffer must be 8MiB or more")
-	} else if c.MaxRequest < 1 || c.ActivityWindow < 0 {
-		return errors.New("--max-request must be positive, and --activity-window not negative")
+	} else if c.MaxRequest < 1 || c.ActivityWindow < 0 || c.ActivityWindow > time.Hour {
+		return errors.New("--max-request must be positive, and --activity-window 0 to 1h")
 	}
 	return nil
 }
@@ -65,19 +66,22 @@ type Ingress struct {
 	config    Config
 	guard     *auth.Guard
 	directory service.Directory
+	ledger    *erasure.Ledger
+	blocks    *erasure.Blocks
 	listed    *listed
 	names     names
 	chunks    sync.Pool
 	memory    budget
 	disk      budget
 
-	points, announced, deleted prometheus.Counter
+	points, blockedPoints, announced, deleted prometheus.Counter
 }
 
-// New returns an Ingress that asks directory which series a delete matches.
-func New(d *deploy.Deployment, c Config, guard *auth.Guard, directory service.Directory) *Ingress {
+// New returns an Ingress that shares an Eraser's view of the deployment: its roles, tokens, receipts and blocks.
+func New(c Config, e *erasure.Eraser) *Ingress {
+	d := e.Deployment
 	in := &Ingress{
-		Deployment: d, config: c, guard: guard, directory: directory, listed: newListed(d),
+		Deployment: d, config: c, guard: e.Guard, directory: e.Directory, ledger: e.Ledger, blocks: e.Blocks, listed: newListed(d),
 		memory: budget{flag: "--write-buffer", limit: c.Buffer}, disk: budget{flag: "--spool-size", limit: c.Spool},
 	}
 	in.names.limit, in.names.byKey = int(c.NameCache), map[string]*name{}
@@ -87,6 +91,8 @@ func New(d *deploy.Deployment, c Config, guard *auth.Guard, directory service.Di
 		return factory.NewCounter(prometheus.CounterOpts{Name: "weft_ingress_" + name + "_total", Help: help})
 	}
 	in.points = counter("points", "Points acknowledged.")
+	in.blockedPoints = counter("blocked_points", "Points dropped because an erasure blocks them.")
+	factory.NewGaugeFunc(prometheus.GaugeOpts{Name: "weft_blocks", Help: "Blocks in force."}, func() float64 { return float64(in.blocks.Len()) })
 	in.announced = counter("announced_series", "Series announced, as new or as still active.")
 	in.deleted = counter("deleted_series", "Series deleted, whole or in part.")
 	factory.NewGaugeFunc(prometheus.GaugeOpts{Name: "weft_ingress_buffered_bytes", Help: "Memory held by writes in progress."},
@@ -107,7 +113,7 @@ func (in *Ingress) Ready() error { return in.listed.ready() }
 
 // Mount adds the endpoints.
 func (in *Ingress) Mount(mux *api.Mux) {
-	handlers := map[string]api.Handler{"update": in.update, "meta": in.meta, "delete": in.delete}
+	handlers := map[string]api.Handler{"update": in.update, "meta": in.meta, "delete": in.delete, "restore": api.Admitting(in.guard, auth.Admin, in.restore)}
 	for name, patterns := range api.WriteRoutes() {
 		mux.Route(name, handlers[name], patterns...)
 	}

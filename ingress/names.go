@@ -21,7 +21,8 @@ type name struct {
 	classes atomic.Pointer[record.Classes]
 	// next is the name that followed this one last time. Devices and agents repeat their order,
 	// so trying it first spares most lines the hashing and the lock.
-	next atomic.Pointer[name]
+	next    atomic.Pointer[name]
+	cleared atomic.Pointer[clearance]
 
 	// The lock of the name's listedPartition guards the rest: these classes were announced, at
 	// that time or later, and none was deleted from then up to that offset of the metadata partition.

@@ -16,6 +16,9 @@ const listingBytes = 1 << 20
 func (w *write) publish() error {
 	ctx, cancel := w.Within(w.ctx)
 	defer cancel()
+	if err := w.dropBlocked(); err != nil {
+		return err
+	}
 	now := time.Now().UnixMilli()
 	listings, err := w.list(ctx, now)
 	if err != nil {

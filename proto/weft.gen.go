@@ -27,6 +27,8 @@ var _ = bytes.Equal
 //   - Epoch
 //   - LogID
 //   - KeyFingerprint
+//   - Revision
+//   - Rebuilding
 type Layout struct {
 	Format         int32  `thrift:"format,1" db:"format" json:"format"`
 	Partitions     int32  `thrift:"partitions,2" db:"partitions" json:"partitions"`
@@ -35,6 +37,8 @@ type Layout struct {
 	Epoch          int32  `thrift:"epoch,5" db:"epoch" json:"epoch"`
 	LogID          string `thrift:"logID,6" db:"logID" json:"logID"`
 	KeyFingerprint string `thrift:"keyFingerprint,7" db:"keyFingerprint" json:"keyFingerprint"`
+	Revision       int32  `thrift:"revision,8" db:"revision" json:"revision"`
+	Rebuilding     bool   `thrift:"rebuilding,9" db:"rebuilding" json:"rebuilding"`
 }
 
 func NewLayout() *Layout {
@@ -67,6 +71,14 @@ func (p *Layout) GetLogID() string {
 
 func (p *Layout) GetKeyFingerprint() string {
 	return p.KeyFingerprint
+}
+
+func (p *Layout) GetRevision() int32 {
+	return p.Revision
+}
+
+func (p *Layout) GetRebuilding() bool {
+	return p.Rebuilding
 }
 func (p *Layout) Read(ctx context.Context, iprot thrift.TProtocol) error {
 	if _, err := iprot.ReadStructBegin(ctx); err != nil {
@@ -152,6 +164,26 @@ func (p *Layout) Read(ctx context.Context, iprot thrift.TProtocol) error {
 					return err
 				}
 			}
+		case 8:
+			if fieldTypeId == thrift.I32 {
+				if err := p.ReadField8(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 9:
+			if fieldTypeId == thrift.BOOL {
+				if err := p.ReadField9(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
 		default:
 			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
 				return err
@@ -230,6 +262,24 @@ func (p *Layout) ReadField7(ctx context.Context, iprot thrift.TProtocol) error {
 	return nil
 }
 
+func (p *Layout) ReadField8(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI32(ctx); err != nil {
+		return thrift.PrependError("error reading field 8: ", err)
+	} else {
+		p.Revision = v
+	}
+	return nil
+}
+
+func (p *Layout) ReadField9(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadBool(ctx); err != nil {
+		return thrift.PrependError("error reading field 9: ", err)
+	} else {
+		p.Rebuilding = v
+	}
+	return nil
+}
+
 func (p *Layout) Write(ctx context.Context, oprot thrift.TProtocol) error {
 	if err := oprot.WriteStructBegin(ctx, "Layout"); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
@@ -254,6 +304,12 @@ func (p *Layout) Write(ctx context.Context, oprot thrift.TProtocol) error {
 			return err
 		}
 		if err := p.writeField7(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField8(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField9(ctx, oprot); err != nil {
 			return err
 		}
 	}
@@ -357,6 +413,32 @@ func (p *Layout) writeField7(ctx context.Context, oprot thrift.TProtocol) (err e
 	return err
 }
 
+func (p *Layout) writeField8(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "revision", thrift.I32, 8); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 8:revision: ", p), err)
+	}
+	if err := oprot.WriteI32(ctx, int32(p.Revision)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.revision (8) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 8:revision: ", p), err)
+	}
+	return err
+}
+
+func (p *Layout) writeField9(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "rebuilding", thrift.BOOL, 9); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 9:rebuilding: ", p), err)
+	}
+	if err := oprot.WriteBool(ctx, bool(p.Rebuilding)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.rebuilding (9) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 9:rebuilding: ", p), err)
+	}
+	return err
+}
+
 func (p *Layout) Equals(other *Layout) bool {
 	if p == other {
 		return true
@@ -382,6 +464,12 @@ func (p *Layout) Equals(other *Layout) bool {
 		return false
 	}
 	if p.KeyFingerprint != other.KeyFingerprint {
+		return false
+	}
+	if p.Revision != other.Revision {
+		return false
+	}
+	if p.Rebuilding != other.Rebuilding {
 		return false
 	}
 	return true
@@ -990,10 +1078,12 @@ func (p *Checkpoint) String() string {
 //   - Ids
 //   - First
 //   - Last
+//   - OnlyAt
 type Delete struct {
-	Ids   []byte `thrift:"ids,1" db:"ids" json:"ids"`
-	First int64  `thrift:"first,2" db:"first" json:"first"`
-	Last  int64  `thrift:"last,3" db:"last" json:"last"`
+	Ids    []byte `thrift:"ids,1" db:"ids" json:"ids"`
+	First  int64  `thrift:"first,2" db:"first" json:"first"`
+	Last   int64  `thrift:"last,3" db:"last" json:"last"`
+	OnlyAt *int64 `thrift:"onlyAt,4" db:"onlyAt" json:"onlyAt,omitempty"`
 }
 
 func NewDelete() *Delete {
@@ -1011,6 +1101,19 @@ func (p *Delete) GetFirst() int64 {
 func (p *Delete) GetLast() int64 {
 	return p.Last
 }
+
+var Delete_OnlyAt_DEFAULT int64
+
+func (p *Delete) GetOnlyAt() int64 {
+	if !p.IsSetOnlyAt() {
+		return Delete_OnlyAt_DEFAULT
+	}
+	return *p.OnlyAt
+}
+func (p *Delete) IsSetOnlyAt() bool {
+	return p.OnlyAt != nil
+}
+
 func (p *Delete) Read(ctx context.Context, iprot thrift.TProtocol) error {
 	if _, err := iprot.ReadStructBegin(ctx); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
@@ -1048,6 +1151,16 @@ func (p *Delete) Read(ctx context.Context, iprot thrift.TProtocol) error {
 		case 3:
 			if fieldTypeId == thrift.I64 {
 				if err := p.ReadField3(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 4:
+			if fieldTypeId == thrift.I64 {
+				if err := p.ReadField4(ctx, iprot); err != nil {
 					return err
 				}
 			} else {
@@ -1097,6 +1210,15 @@ func (p *Delete) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
 	return nil
 }
 
+func (p *Delete) ReadField4(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI64(ctx); err != nil {
+		return thrift.PrependError("error reading field 4: ", err)
+	} else {
+		p.OnlyAt = &v
+	}
+	return nil
+}
+
 func (p *Delete) Write(ctx context.Context, oprot thrift.TProtocol) error {
 	if err := oprot.WriteStructBegin(ctx, "Delete"); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
@@ -1109,6 +1231,9 @@ func (p *Delete) Write(ctx context.Context, oprot thrift.TProtocol) error {
 			return err
 		}
 		if err := p.writeField3(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField4(ctx, oprot); err != nil {
 			return err
 		}
 	}
@@ -1160,6 +1285,21 @@ func (p *Delete) writeField3(ctx context.Context, oprot thrift.TProtocol) (err e
 	return err
 }
 
+func (p *Delete) writeField4(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetOnlyAt() {
+		if err := oprot.WriteFieldBegin(ctx, "onlyAt", thrift.I64, 4); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 4:onlyAt: ", p), err)
+		}
+		if err := oprot.WriteI64(ctx, int64(*p.OnlyAt)); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T.onlyAt (4) field write error: ", p), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 4:onlyAt: ", p), err)
+		}
+	}
+	return err
+}
+
 func (p *Delete) Equals(other *Delete) bool {
 	if p == other {
 		return true
@@ -1174,6 +1314,14 @@ func (p *Delete) Equals(other *Delete) bool {
 	}
 	if p.Last != other.Last {
 		return false
+	}
+	if p.OnlyAt != other.OnlyAt {
+		if p.OnlyAt == nil || other.OnlyAt == nil {
+			return false
+		}
+		if (*p.OnlyAt) != (*other.OnlyAt) {
+			return false
+		}
 	}
 	return true
 }
@@ -2659,11 +2807,1124 @@ func (p *Adoption) String() string {
 }
 
 // Attributes:
+//   - Erasure
+//   - Ids
+type Erased struct {
+	Erasure string `thrift:"erasure,1" db:"erasure" json:"erasure"`
+	Ids     []byte `thrift:"ids,2" db:"ids" json:"ids"`
+}
+
+func NewErased() *Erased {
+	return &Erased{}
+}
+
+func (p *Erased) GetErasure() string {
+	return p.Erasure
+}
+
+func (p *Erased) GetIds() []byte {
+	return p.Ids
+}
+func (p *Erased) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 1:
+			if fieldTypeId == thrift.STRING {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 2:
+			if fieldTypeId == thrift.STRING {
+				if err := p.ReadField2(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *Erased) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadString(ctx); err != nil {
+		return thrift.PrependError("error reading field 1: ", err)
+	} else {
+		p.Erasure = v
+	}
+	return nil
+}
+
+func (p *Erased) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadBinary(ctx); err != nil {
+		return thrift.PrependError("error reading field 2: ", err)
+	} else {
+		p.Ids = v
+	}
+	return nil
+}
+
+func (p *Erased) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "Erased"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField2(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *Erased) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "erasure", thrift.STRING, 1); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:erasure: ", p), err)
+	}
+	if err := oprot.WriteString(ctx, string(p.Erasure)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.erasure (1) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 1:erasure: ", p), err)
+	}
+	return err
+}
+
+func (p *Erased) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "ids", thrift.STRING, 2); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:ids: ", p), err)
+	}
+	if err := oprot.WriteBinary(ctx, p.Ids); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.ids (2) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 2:ids: ", p), err)
+	}
+	return err
+}
+
+func (p *Erased) Equals(other *Erased) bool {
+	if p == other {
+		return true
+	} else if p == nil || other == nil {
+		return false
+	}
+	if p.Erasure != other.Erasure {
+		return false
+	}
+	if bytes.Compare(p.Ids, other.Ids) != 0 {
+		return false
+	}
+	return true
+}
+
+func (p *Erased) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("Erased(%+v)", *p)
+}
+
+// Attributes:
+//   - Digests
+type Conditions struct {
+	Digests [][]byte `thrift:"digests,1" db:"digests" json:"digests"`
+}
+
+func NewConditions() *Conditions {
+	return &Conditions{}
+}
+
+func (p *Conditions) GetDigests() [][]byte {
+	return p.Digests
+}
+func (p *Conditions) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 1:
+			if fieldTypeId == thrift.LIST {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *Conditions) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	_, size, err := iprot.ReadListBegin(ctx)
+	if err != nil {
+		return thrift.PrependError("error reading list begin: ", err)
+	}
+	tSlice := make([][]byte, 0, size)
+	p.Digests = tSlice
+	for i := 0; i < size; i++ {
+		var _elem18 []byte
+		if v, err := iprot.ReadBinary(ctx); err != nil {
+			return thrift.PrependError("error reading field 0: ", err)
+		} else {
+			_elem18 = v
+		}
+		p.Digests = append(p.Digests, _elem18)
+	}
+	if err := iprot.ReadListEnd(ctx); err != nil {
+		return thrift.PrependError("error reading list end: ", err)
+	}
+	return nil
+}
+
+func (p *Conditions) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "Conditions"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *Conditions) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "digests", thrift.LIST, 1); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:digests: ", p), err)
+	}
+	if err := oprot.WriteListBegin(ctx, thrift.STRING, len(p.Digests)); err != nil {
+		return thrift.PrependError("error writing list begin: ", err)
+	}
+	for _, v := range p.Digests {
+		if err := oprot.WriteBinary(ctx, v); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T. (0) field write error: ", p), err)
+		}
+	}
+	if err := oprot.WriteListEnd(ctx); err != nil {
+		return thrift.PrependError("error writing list end: ", err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 1:digests: ", p), err)
+	}
+	return err
+}
+
+func (p *Conditions) Equals(other *Conditions) bool {
+	if p == other {
+		return true
+	} else if p == nil || other == nil {
+		return false
+	}
+	if len(p.Digests) != len(other.Digests) {
+		return false
+	}
+	for i, _tgt := range p.Digests {
+		_src19 := other.Digests[i]
+		if bytes.Compare(_tgt, _src19) != 0 {
+			return false
+		}
+	}
+	return true
+}
+
+func (p *Conditions) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("Conditions(%+v)", *p)
+}
+
+// Attributes:
+//   - App
+//   - Receipt
+//   - Conditions
+type Entry struct {
+	App        string      `thrift:"app,1" db:"app" json:"app"`
+	Receipt    []byte      `thrift:"receipt,2" db:"receipt" json:"receipt"`
+	Conditions *Conditions `thrift:"conditions,3" db:"conditions" json:"conditions,omitempty"`
+}
+
+func NewEntry() *Entry {
+	return &Entry{}
+}
+
+func (p *Entry) GetApp() string {
+	return p.App
+}
+
+func (p *Entry) GetReceipt() []byte {
+	return p.Receipt
+}
+
+var Entry_Conditions_DEFAULT *Conditions
+
+func (p *Entry) GetConditions() *Conditions {
+	if !p.IsSetConditions() {
+		return Entry_Conditions_DEFAULT
+	}
+	return p.Conditions
+}
+func (p *Entry) IsSetConditions() bool {
+	return p.Conditions != nil
+}
+
+func (p *Entry) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 1:
+			if fieldTypeId == thrift.STRING {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 2:
+			if fieldTypeId == thrift.STRING {
+				if err := p.ReadField2(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 3:
+			if fieldTypeId == thrift.STRUCT {
+				if err := p.ReadField3(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *Entry) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadString(ctx); err != nil {
+		return thrift.PrependError("error reading field 1: ", err)
+	} else {
+		p.App = v
+	}
+	return nil
+}
+
+func (p *Entry) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadBinary(ctx); err != nil {
+		return thrift.PrependError("error reading field 2: ", err)
+	} else {
+		p.Receipt = v
+	}
+	return nil
+}
+
+func (p *Entry) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
+	p.Conditions = &Conditions{}
+	if err := p.Conditions.Read(ctx, iprot); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", p.Conditions), err)
+	}
+	return nil
+}
+
+func (p *Entry) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "Entry"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField2(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField3(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *Entry) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "app", thrift.STRING, 1); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:app: ", p), err)
+	}
+	if err := oprot.WriteString(ctx, string(p.App)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.app (1) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 1:app: ", p), err)
+	}
+	return err
+}
+
+func (p *Entry) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "receipt", thrift.STRING, 2); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:receipt: ", p), err)
+	}
+	if err := oprot.WriteBinary(ctx, p.Receipt); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.receipt (2) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 2:receipt: ", p), err)
+	}
+	return err
+}
+
+func (p *Entry) writeField3(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetConditions() {
+		if err := oprot.WriteFieldBegin(ctx, "conditions", thrift.STRUCT, 3); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 3:conditions: ", p), err)
+		}
+		if err := p.Conditions.Write(ctx, oprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error writing struct: ", p.Conditions), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 3:conditions: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *Entry) Equals(other *Entry) bool {
+	if p == other {
+		return true
+	} else if p == nil || other == nil {
+		return false
+	}
+	if p.App != other.App {
+		return false
+	}
+	if bytes.Compare(p.Receipt, other.Receipt) != 0 {
+		return false
+	}
+	if !p.Conditions.Equals(other.Conditions) {
+		return false
+	}
+	return true
+}
+
+func (p *Entry) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("Entry(%+v)", *p)
+}
+
+// Attributes:
+//   - ID
+//   - App
+//   - Scope
+//   - Selector
+//   - First
+//   - Last
+//   - Created
+type Block struct {
+	ID       string   `thrift:"id,1" db:"id" json:"id"`
+	App      string   `thrift:"app,2" db:"app" json:"app"`
+	Scope    []string `thrift:"scope,3" db:"scope" json:"scope"`
+	Selector string   `thrift:"selector,4" db:"selector" json:"selector"`
+	First    int64    `thrift:"first,5" db:"first" json:"first"`
+	Last     int64    `thrift:"last,6" db:"last" json:"last"`
+	Created  int64    `thrift:"created,7" db:"created" json:"created"`
+}
+
+func NewBlock() *Block {
+	return &Block{}
+}
+
+func (p *Block) GetID() string {
+	return p.ID
+}
+
+func (p *Block) GetApp() string {
+	return p.App
+}
+
+func (p *Block) GetScope() []string {
+	return p.Scope
+}
+
+func (p *Block) GetSelector() string {
+	return p.Selector
+}
+
+func (p *Block) GetFirst() int64 {
+	return p.First
+}
+
+func (p *Block) GetLast() int64 {
+	return p.Last
+}
+
+func (p *Block) GetCreated() int64 {
+	return p.Created
+}
+func (p *Block) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 1:
+			if fieldTypeId == thrift.STRING {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 2:
+			if fieldTypeId == thrift.STRING {
+				if err := p.ReadField2(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 3:
+			if fieldTypeId == thrift.LIST {
+				if err := p.ReadField3(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 4:
+			if fieldTypeId == thrift.STRING {
+				if err := p.ReadField4(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 5:
+			if fieldTypeId == thrift.I64 {
+				if err := p.ReadField5(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 6:
+			if fieldTypeId == thrift.I64 {
+				if err := p.ReadField6(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 7:
+			if fieldTypeId == thrift.I64 {
+				if err := p.ReadField7(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *Block) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadString(ctx); err != nil {
+		return thrift.PrependError("error reading field 1: ", err)
+	} else {
+		p.ID = v
+	}
+	return nil
+}
+
+func (p *Block) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadString(ctx); err != nil {
+		return thrift.PrependError("error reading field 2: ", err)
+	} else {
+		p.App = v
+	}
+	return nil
+}
+
+func (p *Block) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
+	_, size, err := iprot.ReadListBegin(ctx)
+	if err != nil {
+		return thrift.PrependError("error reading list begin: ", err)
+	}
+	tSlice := make([]string, 0, size)
+	p.Scope = tSlice
+	for i := 0; i < size; i++ {
+		var _elem20 string
+		if v, err := iprot.ReadString(ctx); err != nil {
+			return thrift.PrependError("error reading field 0: ", err)
+		} else {
+			_elem20 = v
+		}
+		p.Scope = append(p.Scope, _elem20)
+	}
+	if err := iprot.ReadListEnd(ctx); err != nil {
+		return thrift.PrependError("error reading list end: ", err)
+	}
+	return nil
+}
+
+func (p *Block) ReadField4(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadString(ctx); err != nil {
+		return thrift.PrependError("error reading field 4: ", err)
+	} else {
+		p.Selector = v
+	}
+	return nil
+}
+
+func (p *Block) ReadField5(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI64(ctx); err != nil {
+		return thrift.PrependError("error reading field 5: ", err)
+	} else {
+		p.First = v
+	}
+	return nil
+}
+
+func (p *Block) ReadField6(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI64(ctx); err != nil {
+		return thrift.PrependError("error reading field 6: ", err)
+	} else {
+		p.Last = v
+	}
+	return nil
+}
+
+func (p *Block) ReadField7(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI64(ctx); err != nil {
+		return thrift.PrependError("error reading field 7: ", err)
+	} else {
+		p.Created = v
+	}
+	return nil
+}
+
+func (p *Block) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "Block"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField2(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField3(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField4(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField5(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField6(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField7(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *Block) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "id", thrift.STRING, 1); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:id: ", p), err)
+	}
+	if err := oprot.WriteString(ctx, string(p.ID)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.id (1) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 1:id: ", p), err)
+	}
+	return err
+}
+
+func (p *Block) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "app", thrift.STRING, 2); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:app: ", p), err)
+	}
+	if err := oprot.WriteString(ctx, string(p.App)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.app (2) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 2:app: ", p), err)
+	}
+	return err
+}
+
+func (p *Block) writeField3(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "scope", thrift.LIST, 3); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 3:scope: ", p), err)
+	}
+	if err := oprot.WriteListBegin(ctx, thrift.STRING, len(p.Scope)); err != nil {
+		return thrift.PrependError("error writing list begin: ", err)
+	}
+	for _, v := range p.Scope {
+		if err := oprot.WriteString(ctx, string(v)); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T. (0) field write error: ", p), err)
+		}
+	}
+	if err := oprot.WriteListEnd(ctx); err != nil {
+		return thrift.PrependError("error writing list end: ", err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 3:scope: ", p), err)
+	}
+	return err
+}
+
+func (p *Block) writeField4(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "selector", thrift.STRING, 4); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 4:selector: ", p), err)
+	}
+	if err := oprot.WriteString(ctx, string(p.Selector)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.selector (4) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 4:selector: ", p), err)
+	}
+	return err
+}
+
+func (p *Block) writeField5(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "first", thrift.I64, 5); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 5:first: ", p), err)
+	}
+	if err := oprot.WriteI64(ctx, int64(p.First)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.first (5) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 5:first: ", p), err)
+	}
+	return err
+}
+
+func (p *Block) writeField6(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "last", thrift.I64, 6); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 6:last: ", p), err)
+	}
+	if err := oprot.WriteI64(ctx, int64(p.Last)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.last (6) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 6:last: ", p), err)
+	}
+	return err
+}
+
+func (p *Block) writeField7(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "created", thrift.I64, 7); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 7:created: ", p), err)
+	}
+	if err := oprot.WriteI64(ctx, int64(p.Created)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.created (7) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 7:created: ", p), err)
+	}
+	return err
+}
+
+func (p *Block) Equals(other *Block) bool {
+	if p == other {
+		return true
+	} else if p == nil || other == nil {
+		return false
+	}
+	if p.ID != other.ID {
+		return false
+	}
+	if p.App != other.App {
+		return false
+	}
+	if len(p.Scope) != len(other.Scope) {
+		return false
+	}
+	for i, _tgt := range p.Scope {
+		_src21 := other.Scope[i]
+		if _tgt != _src21 {
+			return false
+		}
+	}
+	if p.Selector != other.Selector {
+		return false
+	}
+	if p.First != other.First {
+		return false
+	}
+	if p.Last != other.Last {
+		return false
+	}
+	if p.Created != other.Created {
+		return false
+	}
+	return true
+}
+
+func (p *Block) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("Block(%+v)", *p)
+}
+
+// Attributes:
+//   - App
+//   - Selector
+//   - Keep
+type Retention struct {
+	App      string `thrift:"app,1" db:"app" json:"app"`
+	Selector string `thrift:"selector,2" db:"selector" json:"selector"`
+	Keep     int64  `thrift:"keep,3" db:"keep" json:"keep"`
+}
+
+func NewRetention() *Retention {
+	return &Retention{}
+}
+
+func (p *Retention) GetApp() string {
+	return p.App
+}
+
+func (p *Retention) GetSelector() string {
+	return p.Selector
+}
+
+func (p *Retention) GetKeep() int64 {
+	return p.Keep
+}
+func (p *Retention) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 1:
+			if fieldTypeId == thrift.STRING {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 2:
+			if fieldTypeId == thrift.STRING {
+				if err := p.ReadField2(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 3:
+			if fieldTypeId == thrift.I64 {
+				if err := p.ReadField3(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *Retention) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadString(ctx); err != nil {
+		return thrift.PrependError("error reading field 1: ", err)
+	} else {
+		p.App = v
+	}
+	return nil
+}
+
+func (p *Retention) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadString(ctx); err != nil {
+		return thrift.PrependError("error reading field 2: ", err)
+	} else {
+		p.Selector = v
+	}
+	return nil
+}
+
+func (p *Retention) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI64(ctx); err != nil {
+		return thrift.PrependError("error reading field 3: ", err)
+	} else {
+		p.Keep = v
+	}
+	return nil
+}
+
+func (p *Retention) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "Retention"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField2(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField3(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *Retention) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "app", thrift.STRING, 1); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:app: ", p), err)
+	}
+	if err := oprot.WriteString(ctx, string(p.App)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.app (1) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 1:app: ", p), err)
+	}
+	return err
+}
+
+func (p *Retention) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "selector", thrift.STRING, 2); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:selector: ", p), err)
+	}
+	if err := oprot.WriteString(ctx, string(p.Selector)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.selector (2) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 2:selector: ", p), err)
+	}
+	return err
+}
+
+func (p *Retention) writeField3(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "keep", thrift.I64, 3); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 3:keep: ", p), err)
+	}
+	if err := oprot.WriteI64(ctx, int64(p.Keep)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.keep (3) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 3:keep: ", p), err)
+	}
+	return err
+}
+
+func (p *Retention) Equals(other *Retention) bool {
+	if p == other {
+		return true
+	} else if p == nil || other == nil {
+		return false
+	}
+	if p.App != other.App {
+		return false
+	}
+	if p.Selector != other.Selector {
+		return false
+	}
+	if p.Keep != other.Keep {
+		return false
+	}
+	return true
+}
+
+func (p *Retention) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("Retention(%+v)", *p)
+}
+
+// Attributes:
 //   - Revoked
 //   - Adopted
+//   - Erased
+//   - Entry
+//   - Block
+//   - Lifted
+//   - Retention
 type Control struct {
-	Revoked *string   `thrift:"revoked,1" db:"revoked" json:"revoked,omitempty"`
-	Adopted *Adoption `thrift:"adopted,2" db:"adopted" json:"adopted,omitempty"`
+	Revoked   *string    `thrift:"revoked,1" db:"revoked" json:"revoked,omitempty"`
+	Adopted   *Adoption  `thrift:"adopted,2" db:"adopted" json:"adopted,omitempty"`
+	Erased    *Erased    `thrift:"erased,3" db:"erased" json:"erased,omitempty"`
+	Entry     *Entry     `thrift:"entry,4" db:"entry" json:"entry,omitempty"`
+	Block     *Block     `thrift:"block,5" db:"block" json:"block,omitempty"`
+	Lifted    *string    `thrift:"lifted,6" db:"lifted" json:"lifted,omitempty"`
+	Retention *Retention `thrift:"retention,7" db:"retention" json:"retention,omitempty"`
 }
 
 func NewControl() *Control {
@@ -2687,12 +3948,77 @@ func (p *Control) GetAdopted() *Adoption {
 	}
 	return p.Adopted
 }
+
+var Control_Erased_DEFAULT *Erased
+
+func (p *Control) GetErased() *Erased {
+	if !p.IsSetErased() {
+		return Control_Erased_DEFAULT
+	}
+	return p.Erased
+}
+
+var Control_Entry_DEFAULT *Entry
+
+func (p *Control) GetEntry() *Entry {
+	if !p.IsSetEntry() {
+		return Control_Entry_DEFAULT
+	}
+	return p.Entry
+}
+
+var Control_Block_DEFAULT *Block
+
+func (p *Control) GetBlock() *Block {
+	if !p.IsSetBlock() {
+		return Control_Block_DEFAULT
+	}
+	return p.Block
+}
+
+var Control_Lifted_DEFAULT string
+
+func (p *Control) GetLifted() string {
+	if !p.IsSetLifted() {
+		return Control_Lifted_DEFAULT
+	}
+	return *p.Lifted
+}
+
+var Control_Retention_DEFAULT *Retention
+
+func (p *Control) GetRetention() *Retention {
+	if !p.IsSetRetention() {
+		return Control_Retention_DEFAULT
+	}
+	return p.Retention
+}
 func (p *Control) IsSetRevoked() bool {
 	return p.Revoked != nil
 }
 
 func (p *Control) IsSetAdopted() bool {
 	return p.Adopted != nil
+}
+
+func (p *Control) IsSetErased() bool {
+	return p.Erased != nil
+}
+
+func (p *Control) IsSetEntry() bool {
+	return p.Entry != nil
+}
+
+func (p *Control) IsSetBlock() bool {
+	return p.Block != nil
+}
+
+func (p *Control) IsSetLifted() bool {
+	return p.Lifted != nil
+}
+
+func (p *Control) IsSetRetention() bool {
+	return p.Retention != nil
 }
 
 func (p *Control) Read(ctx context.Context, iprot thrift.TProtocol) error {
@@ -2722,6 +4048,56 @@ func (p *Control) Read(ctx context.Context, iprot thrift.TProtocol) error {
 		case 2:
 			if fieldTypeId == thrift.STRUCT {
 				if err := p.ReadField2(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 3:
+			if fieldTypeId == thrift.STRUCT {
+				if err := p.ReadField3(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 4:
+			if fieldTypeId == thrift.STRUCT {
+				if err := p.ReadField4(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 5:
+			if fieldTypeId == thrift.STRUCT {
+				if err := p.ReadField5(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 6:
+			if fieldTypeId == thrift.STRING {
+				if err := p.ReadField6(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 7:
+			if fieldTypeId == thrift.STRUCT {
+				if err := p.ReadField7(ctx, iprot); err != nil {
 					return err
 				}
 			} else {
@@ -2761,6 +4137,47 @@ func (p *Control) ReadField2(ctx context.Context, iprot thrift.TProtocol) error 
 	return nil
 }
 
+func (p *Control) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
+	p.Erased = &Erased{}
+	if err := p.Erased.Read(ctx, iprot); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", p.Erased), err)
+	}
+	return nil
+}
+
+func (p *Control) ReadField4(ctx context.Context, iprot thrift.TProtocol) error {
+	p.Entry = &Entry{}
+	if err := p.Entry.Read(ctx, iprot); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", p.Entry), err)
+	}
+	return nil
+}
+
+func (p *Control) ReadField5(ctx context.Context, iprot thrift.TProtocol) error {
+	p.Block = &Block{}
+	if err := p.Block.Read(ctx, iprot); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", p.Block), err)
+	}
+	return nil
+}
+
+func (p *Control) ReadField6(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadString(ctx); err != nil {
+		return thrift.PrependError("error reading field 6: ", err)
+	} else {
+		p.Lifted = &v
+	}
+	return nil
+}
+
+func (p *Control) ReadField7(ctx context.Context, iprot thrift.TProtocol) error {
+	p.Retention = &Retention{}
+	if err := p.Retention.Read(ctx, iprot); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", p.Retention), err)
+	}
+	return nil
+}
+
 func (p *Control) Write(ctx context.Context, oprot thrift.TProtocol) error {
 	if err := oprot.WriteStructBegin(ctx, "Control"); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
@@ -2770,6 +4187,21 @@ func (p *Control) Write(ctx context.Context, oprot thrift.TProtocol) error {
 			return err
 		}
 		if err := p.writeField2(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField3(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField4(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField5(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField6(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField7(ctx, oprot); err != nil {
 			return err
 		}
 	}
@@ -2812,6 +4244,81 @@ func (p *Control) writeField2(ctx context.Context, oprot thrift.TProtocol) (err 
 	return err
 }
 
+func (p *Control) writeField3(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetErased() {
+		if err := oprot.WriteFieldBegin(ctx, "erased", thrift.STRUCT, 3); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 3:erased: ", p), err)
+		}
+		if err := p.Erased.Write(ctx, oprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error writing struct: ", p.Erased), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 3:erased: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *Control) writeField4(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetEntry() {
+		if err := oprot.WriteFieldBegin(ctx, "entry", thrift.STRUCT, 4); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 4:entry: ", p), err)
+		}
+		if err := p.Entry.Write(ctx, oprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error writing struct: ", p.Entry), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 4:entry: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *Control) writeField5(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetBlock() {
+		if err := oprot.WriteFieldBegin(ctx, "block", thrift.STRUCT, 5); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 5:block: ", p), err)
+		}
+		if err := p.Block.Write(ctx, oprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error writing struct: ", p.Block), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 5:block: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *Control) writeField6(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetLifted() {
+		if err := oprot.WriteFieldBegin(ctx, "lifted", thrift.STRING, 6); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 6:lifted: ", p), err)
+		}
+		if err := oprot.WriteString(ctx, string(*p.Lifted)); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T.lifted (6) field write error: ", p), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 6:lifted: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *Control) writeField7(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetRetention() {
+		if err := oprot.WriteFieldBegin(ctx, "retention", thrift.STRUCT, 7); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 7:retention: ", p), err)
+		}
+		if err := p.Retention.Write(ctx, oprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error writing struct: ", p.Retention), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 7:retention: ", p), err)
+		}
+	}
+	return err
+}
+
 func (p *Control) Equals(other *Control) bool {
 	if p == other {
 		return true
@@ -2827,6 +4334,26 @@ func (p *Control) Equals(other *Control) bool {
 		}
 	}
 	if !p.Adopted.Equals(other.Adopted) {
+		return false
+	}
+	if !p.Erased.Equals(other.Erased) {
+		return false
+	}
+	if !p.Entry.Equals(other.Entry) {
+		return false
+	}
+	if !p.Block.Equals(other.Block) {
+		return false
+	}
+	if p.Lifted != other.Lifted {
+		if p.Lifted == nil || other.Lifted == nil {
+			return false
+		}
+		if (*p.Lifted) != (*other.Lifted) {
+			return false
+		}
+	}
+	if !p.Retention.Equals(other.Retention) {
 		return false
 	}
 	return true
@@ -2846,6 +4373,7 @@ func (p *Control) String() string {
 //   - Partitions
 //   - Problem
 //   - Leaving
+//   - Keys
 type Heartbeat struct {
 	ID         string  `thrift:"id,1" db:"id" json:"id"`
 	Role       string  `thrift:"role,2" db:"role" json:"role"`
@@ -2853,6 +4381,7 @@ type Heartbeat struct {
 	Partitions []int32 `thrift:"partitions,4" db:"partitions" json:"partitions"`
 	Problem    string  `thrift:"problem,5" db:"problem" json:"problem"`
 	Leaving    bool    `thrift:"leaving,6" db:"leaving" json:"leaving"`
+	Keys       string  `thrift:"keys,7" db:"keys" json:"keys"`
 }
 
 func NewHeartbeat() *Heartbeat {
@@ -2881,6 +4410,10 @@ func (p *Heartbeat) GetProblem() string {
 
 func (p *Heartbeat) GetLeaving() bool {
 	return p.Leaving
+}
+
+func (p *Heartbeat) GetKeys() string {
+	return p.Keys
 }
 func (p *Heartbeat) Read(ctx context.Context, iprot thrift.TProtocol) error {
 	if _, err := iprot.ReadStructBegin(ctx); err != nil {
@@ -2956,6 +4489,16 @@ func (p *Heartbeat) Read(ctx context.Context, iprot thrift.TProtocol) error {
 					return err
 				}
 			}
+		case 7:
+			if fieldTypeId == thrift.STRING {
+				if err := p.ReadField7(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
 		default:
 			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
 				return err
@@ -3006,13 +4549,13 @@ func (p *Heartbeat) ReadField4(ctx context.Context, iprot thrift.TProtocol) erro
 	tSlice := make([]int32, 0, size)
 	p.Partitions = tSlice
 	for i := 0; i < size; i++ {
-		var _elem18 int32
+		var _elem22 int32
 		if v, err := iprot.ReadI32(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem18 = v
+			_elem22 = v
 		}
-		p.Partitions = append(p.Partitions, _elem18)
+		p.Partitions = append(p.Partitions, _elem22)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -3038,6 +4581,15 @@ func (p *Heartbeat) ReadField6(ctx context.Context, iprot thrift.TProtocol) erro
 	return nil
 }
 
+func (p *Heartbeat) ReadField7(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadString(ctx); err != nil {
+		return thrift.PrependError("error reading field 7: ", err)
+	} else {
+		p.Keys = v
+	}
+	return nil
+}
+
 func (p *Heartbeat) Write(ctx context.Context, oprot thrift.TProtocol) error {
 	if err := oprot.WriteStructBegin(ctx, "Heartbeat"); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
@@ -3059,6 +4611,9 @@ func (p *Heartbeat) Write(ctx context.Context, oprot thrift.TProtocol) error {
 			return err
 		}
 		if err := p.writeField6(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField7(ctx, oprot); err != nil {
 			return err
 		}
 	}
@@ -3157,6 +4712,19 @@ func (p *Heartbeat) writeField6(ctx context.Context, oprot thrift.TProtocol) (er
 	return err
 }
 
+func (p *Heartbeat) writeField7(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "keys", thrift.STRING, 7); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 7:keys: ", p), err)
+	}
+	if err := oprot.WriteString(ctx, string(p.Keys)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.keys (7) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 7:keys: ", p), err)
+	}
+	return err
+}
+
 func (p *Heartbeat) Equals(other *Heartbeat) bool {
 	if p == other {
 		return true
@@ -3176,8 +4744,8 @@ func (p *Heartbeat) Equals(other *Heartbeat) bool {
 		return false
 	}
 	for i, _tgt := range p.Partitions {
-		_src19 := other.Partitions[i]
-		if _tgt != _src19 {
+		_src23 := other.Partitions[i]
+		if _tgt != _src23 {
 			return false
 		}
 	}
@@ -3185,6 +4753,9 @@ func (p *Heartbeat) Equals(other *Heartbeat) bool {
 		return false
 	}
 	if p.Leaving != other.Leaving {
+		return false
+	}
+	if p.Keys != other.Keys {
 		return false
 	}
 	return true
@@ -3563,6 +5134,7 @@ func (p *Matcher) String() string {
 //   - Skip
 //   - Count
 //   - MetadataEnds
+//   - AnyApp
 type FindRequest struct {
 	App          string     `thrift:"app,1" db:"app" json:"app"`
 	Scope        []string   `thrift:"scope,2" db:"scope" json:"scope"`
@@ -3574,6 +5146,7 @@ type FindRequest struct {
 	Skip         int64      `thrift:"skip,8" db:"skip" json:"skip"`
 	Count        int64      `thrift:"count,9" db:"count" json:"count"`
 	MetadataEnds []int64    `thrift:"metadataEnds,10" db:"metadataEnds" json:"metadataEnds"`
+	AnyApp       bool       `thrift:"anyApp,11" db:"anyApp" json:"anyApp"`
 }
 
 func NewFindRequest() *FindRequest {
@@ -3623,6 +5196,10 @@ func (p *FindRequest) GetCount() int64 {
 
 func (p *FindRequest) GetMetadataEnds() []int64 {
 	return p.MetadataEnds
+}
+
+func (p *FindRequest) GetAnyApp() bool {
+	return p.AnyApp
 }
 func (p *FindRequest) IsSetClassName() bool {
 	return p.ClassName != nil
@@ -3742,6 +5319,16 @@ func (p *FindRequest) Read(ctx context.Context, iprot thrift.TProtocol) error {
 					return err
 				}
 			}
+		case 11:
+			if fieldTypeId == thrift.BOOL {
+				if err := p.ReadField11(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
 		default:
 			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
 				return err
@@ -3774,13 +5361,13 @@ func (p *FindRequest) ReadField2(ctx context.Context, iprot thrift.TProtocol) er
 	tSlice := make([]string, 0, size)
 	p.Scope = tSlice
 	for i := 0; i < size; i++ {
-		var _elem20 string
+		var _elem24 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem20 = v
+			_elem24 = v
 		}
-		p.Scope = append(p.Scope, _elem20)
+		p.Scope = append(p.Scope, _elem24)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -3804,11 +5391,11 @@ func (p *FindRequest) ReadField4(ctx context.Context, iprot thrift.TProtocol) er
 	tSlice := make([]*Matcher, 0, size)
 	p.Matchers = tSlice
 	for i := 0; i < size; i++ {
-		_elem21 := &Matcher{}
-		if err := _elem21.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem21), err)
+		_elem25 := &Matcher{}
+		if err := _elem25.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem25), err)
 		}
-		p.Matchers = append(p.Matchers, _elem21)
+		p.Matchers = append(p.Matchers, _elem25)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -3869,16 +5456,25 @@ func (p *FindRequest) ReadField10(ctx context.Context, iprot thrift.TProtocol) e
 	tSlice := make([]int64, 0, size)
 	p.MetadataEnds = tSlice
 	for i := 0; i < size; i++ {
-		var _elem22 int64
+		var _elem26 int64
 		if v, err := iprot.ReadI64(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem22 = v
+			_elem26 = v
 		}
-		p.MetadataEnds = append(p.MetadataEnds, _elem22)
+		p.MetadataEnds = append(p.MetadataEnds, _elem26)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
+	}
+	return nil
+}
+
+func (p *FindRequest) ReadField11(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadBool(ctx); err != nil {
+		return thrift.PrependError("error reading field 11: ", err)
+	} else {
+		p.AnyApp = v
 	}
 	return nil
 }
@@ -3916,6 +5512,9 @@ func (p *FindRequest) Write(ctx context.Context, oprot thrift.TProtocol) error {
 			return err
 		}
 		if err := p.writeField10(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField11(ctx, oprot); err != nil {
 			return err
 		}
 	}
@@ -4082,6 +5681,19 @@ func (p *FindRequest) writeField10(ctx context.Context, oprot thrift.TProtocol) 
 	return err
 }
 
+func (p *FindRequest) writeField11(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "anyApp", thrift.BOOL, 11); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 11:anyApp: ", p), err)
+	}
+	if err := oprot.WriteBool(ctx, bool(p.AnyApp)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.anyApp (11) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 11:anyApp: ", p), err)
+	}
+	return err
+}
+
 func (p *FindRequest) Equals(other *FindRequest) bool {
 	if p == other {
 		return true
@@ -4095,8 +5707,8 @@ func (p *FindRequest) Equals(other *FindRequest) bool {
 		return false
 	}
 	for i, _tgt := range p.Scope {
-		_src23 := other.Scope[i]
-		if _tgt != _src23 {
+		_src27 := other.Scope[i]
+		if _tgt != _src27 {
 			return false
 		}
 	}
@@ -4107,8 +5719,8 @@ func (p *FindRequest) Equals(other *FindRequest) bool {
 		return false
 	}
 	for i, _tgt := range p.Matchers {
-		_src24 := other.Matchers[i]
-		if !_tgt.Equals(_src24) {
+		_src28 := other.Matchers[i]
+		if !_tgt.Equals(_src28) {
 			return false
 		}
 	}
@@ -4131,10 +5743,13 @@ func (p *FindRequest) Equals(other *FindRequest) bool {
 		return false
 	}
 	for i, _tgt := range p.MetadataEnds {
-		_src25 := other.MetadataEnds[i]
-		if _tgt != _src25 {
+		_src29 := other.MetadataEnds[i]
+		if _tgt != _src29 {
 			return false
 		}
+	}
+	if p.AnyApp != other.AnyApp {
+		return false
 	}
 	return true
 }
@@ -4206,11 +5821,11 @@ func (p *SeriesPage) ReadField1(ctx context.Context, iprot thrift.TProtocol) err
 	tSlice := make([]*Series, 0, size)
 	p.Series = tSlice
 	for i := 0; i < size; i++ {
-		_elem26 := &Series{}
-		if err := _elem26.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem26), err)
+		_elem30 := &Series{}
+		if err := _elem30.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem30), err)
 		}
-		p.Series = append(p.Series, _elem26)
+		p.Series = append(p.Series, _elem30)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -4267,8 +5882,8 @@ func (p *SeriesPage) Equals(other *SeriesPage) bool {
 		return false
 	}
 	for i, _tgt := range p.Series {
-		_src27 := other.Series[i]
-		if !_tgt.Equals(_src27) {
+		_src31 := other.Series[i]
+		if !_tgt.Equals(_src31) {
 			return false
 		}
 	}
@@ -4585,11 +6200,11 @@ func (p *HeadsRequest) ReadField1(ctx context.Context, iprot thrift.TProtocol) e
 	tSlice := make([]*PartitionRead, 0, size)
 	p.Reads = tSlice
 	for i := 0; i < size; i++ {
-		_elem28 := &PartitionRead{}
-		if err := _elem28.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem28), err)
+		_elem32 := &PartitionRead{}
+		if err := _elem32.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem32), err)
 		}
-		p.Reads = append(p.Reads, _elem28)
+		p.Reads = append(p.Reads, _elem32)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -4646,8 +6261,8 @@ func (p *HeadsRequest) Equals(other *HeadsRequest) bool {
 		return false
 	}
 	for i, _tgt := range p.Reads {
-		_src29 := other.Reads[i]
-		if !_tgt.Equals(_src29) {
+		_src33 := other.Reads[i]
+		if !_tgt.Equals(_src33) {
 			return false
 		}
 	}
@@ -4964,11 +6579,11 @@ func (p *HeadsReply) ReadField1(ctx context.Context, iprot thrift.TProtocol) err
 	tSlice := make([]*Head, 0, size)
 	p.Heads = tSlice
 	for i := 0; i < size; i++ {
-		_elem30 := &Head{}
-		if err := _elem30.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem30), err)
+		_elem34 := &Head{}
+		if err := _elem34.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem34), err)
 		}
-		p.Heads = append(p.Heads, _elem30)
+		p.Heads = append(p.Heads, _elem34)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -5025,8 +6640,8 @@ func (p *HeadsReply) Equals(other *HeadsReply) bool {
 		return false
 	}
 	for i, _tgt := range p.Heads {
-		_src31 := other.Heads[i]
-		if !_tgt.Equals(_src31) {
+		_src35 := other.Heads[i]
+		if !_tgt.Equals(_src35) {
 			return false
 		}
 	}
@@ -5149,6 +6764,249 @@ func (p *PartitionRequest) String() string {
 		return "<nil>"
 	}
 	return fmt.Sprintf("PartitionRequest(%+v)", *p)
+}
+
+// Attributes:
+//   - Partition
+//   - Flush
+//   - Pack
+//   - Resweep
+type UpkeepRequest struct {
+	Partition int32  `thrift:"partition,1" db:"partition" json:"partition"`
+	Flush     bool   `thrift:"flush,2" db:"flush" json:"flush"`
+	Pack      bool   `thrift:"pack,3" db:"pack" json:"pack"`
+	Resweep   []byte `thrift:"resweep,4" db:"resweep" json:"resweep"`
+}
+
+func NewUpkeepRequest() *UpkeepRequest {
+	return &UpkeepRequest{}
+}
+
+func (p *UpkeepRequest) GetPartition() int32 {
+	return p.Partition
+}
+
+func (p *UpkeepRequest) GetFlush() bool {
+	return p.Flush
+}
+
+func (p *UpkeepRequest) GetPack() bool {
+	return p.Pack
+}
+
+func (p *UpkeepRequest) GetResweep() []byte {
+	return p.Resweep
+}
+func (p *UpkeepRequest) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 1:
+			if fieldTypeId == thrift.I32 {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 2:
+			if fieldTypeId == thrift.BOOL {
+				if err := p.ReadField2(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 3:
+			if fieldTypeId == thrift.BOOL {
+				if err := p.ReadField3(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 4:
+			if fieldTypeId == thrift.STRING {
+				if err := p.ReadField4(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *UpkeepRequest) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI32(ctx); err != nil {
+		return thrift.PrependError("error reading field 1: ", err)
+	} else {
+		p.Partition = v
+	}
+	return nil
+}
+
+func (p *UpkeepRequest) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadBool(ctx); err != nil {
+		return thrift.PrependError("error reading field 2: ", err)
+	} else {
+		p.Flush = v
+	}
+	return nil
+}
+
+func (p *UpkeepRequest) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadBool(ctx); err != nil {
+		return thrift.PrependError("error reading field 3: ", err)
+	} else {
+		p.Pack = v
+	}
+	return nil
+}
+
+func (p *UpkeepRequest) ReadField4(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadBinary(ctx); err != nil {
+		return thrift.PrependError("error reading field 4: ", err)
+	} else {
+		p.Resweep = v
+	}
+	return nil
+}
+
+func (p *UpkeepRequest) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "UpkeepRequest"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField2(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField3(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField4(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *UpkeepRequest) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "partition", thrift.I32, 1); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:partition: ", p), err)
+	}
+	if err := oprot.WriteI32(ctx, int32(p.Partition)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.partition (1) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 1:partition: ", p), err)
+	}
+	return err
+}
+
+func (p *UpkeepRequest) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "flush", thrift.BOOL, 2); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:flush: ", p), err)
+	}
+	if err := oprot.WriteBool(ctx, bool(p.Flush)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.flush (2) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 2:flush: ", p), err)
+	}
+	return err
+}
+
+func (p *UpkeepRequest) writeField3(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "pack", thrift.BOOL, 3); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 3:pack: ", p), err)
+	}
+	if err := oprot.WriteBool(ctx, bool(p.Pack)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.pack (3) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 3:pack: ", p), err)
+	}
+	return err
+}
+
+func (p *UpkeepRequest) writeField4(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "resweep", thrift.STRING, 4); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 4:resweep: ", p), err)
+	}
+	if err := oprot.WriteBinary(ctx, p.Resweep); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.resweep (4) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 4:resweep: ", p), err)
+	}
+	return err
+}
+
+func (p *UpkeepRequest) Equals(other *UpkeepRequest) bool {
+	if p == other {
+		return true
+	} else if p == nil || other == nil {
+		return false
+	}
+	if p.Partition != other.Partition {
+		return false
+	}
+	if p.Flush != other.Flush {
+		return false
+	}
+	if p.Pack != other.Pack {
+		return false
+	}
+	if bytes.Compare(p.Resweep, other.Resweep) != 0 {
+		return false
+	}
+	return true
+}
+
+func (p *UpkeepRequest) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("UpkeepRequest(%+v)", *p)
 }
 
 // Attributes:
@@ -5542,11 +7400,11 @@ func (p *Status) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
 	tSlice := make([]*PartitionStatus, 0, size)
 	p.Partitions = tSlice
 	for i := 0; i < size; i++ {
-		_elem32 := &PartitionStatus{}
-		if err := _elem32.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem32), err)
+		_elem36 := &PartitionStatus{}
+		if err := _elem36.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem36), err)
 		}
-		p.Partitions = append(p.Partitions, _elem32)
+		p.Partitions = append(p.Partitions, _elem36)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -5603,8 +7461,8 @@ func (p *Status) Equals(other *Status) bool {
 		return false
 	}
 	for i, _tgt := range p.Partitions {
-		_src33 := other.Partitions[i]
-		if !_tgt.Equals(_src33) {
+		_src37 := other.Partitions[i]
+		if !_tgt.Equals(_src37) {
 			return false
 		}
 	}
@@ -5825,13 +7683,13 @@ func (p *SpooledPartition) ReadField4(ctx context.Context, iprot thrift.TProtoco
 	tSlice := make([]string, 0, size)
 	p.Keys = tSlice
 	for i := 0; i < size; i++ {
-		var _elem34 string
+		var _elem38 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem34 = v
+			_elem38 = v
 		}
-		p.Keys = append(p.Keys, _elem34)
+		p.Keys = append(p.Keys, _elem38)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -5945,8 +7803,8 @@ func (p *SpooledPartition) Equals(other *SpooledPartition) bool {
 		return false
 	}
 	for i, _tgt := range p.Keys {
-		_src35 := other.Keys[i]
-		if _tgt != _src35 {
+		_src39 := other.Keys[i]
+		if _tgt != _src39 {
 			return false
 		}
 	}
@@ -6020,11 +7878,11 @@ func (p *Spooled) ReadField1(ctx context.Context, iprot thrift.TProtocol) error 
 	tSlice := make([]*SpooledPartition, 0, size)
 	p.Partitions = tSlice
 	for i := 0; i < size; i++ {
-		_elem36 := &SpooledPartition{}
-		if err := _elem36.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem36), err)
+		_elem40 := &SpooledPartition{}
+		if err := _elem40.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem40), err)
 		}
-		p.Partitions = append(p.Partitions, _elem36)
+		p.Partitions = append(p.Partitions, _elem40)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -6081,8 +7939,8 @@ func (p *Spooled) Equals(other *Spooled) bool {
 		return false
 	}
 	for i, _tgt := range p.Partitions {
-		_src37 := other.Partitions[i]
-		if !_tgt.Equals(_src37) {
+		_src41 := other.Partitions[i]
+		if !_tgt.Equals(_src41) {
 			return false
 		}
 	}
@@ -6094,6 +7952,642 @@ func (p *Spooled) String() string {
 		return "<nil>"
 	}
 	return fmt.Sprintf("Spooled(%+v)", *p)
+}
+
+// Attributes:
+//   - Series
+//   - Cells
+type BackedUpSeries struct {
+	Series *Series  `thrift:"series,1" db:"series" json:"series"`
+	Cells  [][]byte `thrift:"cells,2" db:"cells" json:"cells"`
+}
+
+func NewBackedUpSeries() *BackedUpSeries {
+	return &BackedUpSeries{}
+}
+
+var BackedUpSeries_Series_DEFAULT *Series
+
+func (p *BackedUpSeries) GetSeries() *Series {
+	if !p.IsSetSeries() {
+		return BackedUpSeries_Series_DEFAULT
+	}
+	return p.Series
+}
+
+func (p *BackedUpSeries) GetCells() [][]byte {
+	return p.Cells
+}
+func (p *BackedUpSeries) IsSetSeries() bool {
+	return p.Series != nil
+}
+
+func (p *BackedUpSeries) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 1:
+			if fieldTypeId == thrift.STRUCT {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 2:
+			if fieldTypeId == thrift.LIST {
+				if err := p.ReadField2(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *BackedUpSeries) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	p.Series = &Series{}
+	if err := p.Series.Read(ctx, iprot); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", p.Series), err)
+	}
+	return nil
+}
+
+func (p *BackedUpSeries) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+	_, size, err := iprot.ReadListBegin(ctx)
+	if err != nil {
+		return thrift.PrependError("error reading list begin: ", err)
+	}
+	tSlice := make([][]byte, 0, size)
+	p.Cells = tSlice
+	for i := 0; i < size; i++ {
+		var _elem42 []byte
+		if v, err := iprot.ReadBinary(ctx); err != nil {
+			return thrift.PrependError("error reading field 0: ", err)
+		} else {
+			_elem42 = v
+		}
+		p.Cells = append(p.Cells, _elem42)
+	}
+	if err := iprot.ReadListEnd(ctx); err != nil {
+		return thrift.PrependError("error reading list end: ", err)
+	}
+	return nil
+}
+
+func (p *BackedUpSeries) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "BackedUpSeries"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField2(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *BackedUpSeries) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "series", thrift.STRUCT, 1); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:series: ", p), err)
+	}
+	if err := p.Series.Write(ctx, oprot); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T error writing struct: ", p.Series), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 1:series: ", p), err)
+	}
+	return err
+}
+
+func (p *BackedUpSeries) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "cells", thrift.LIST, 2); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:cells: ", p), err)
+	}
+	if err := oprot.WriteListBegin(ctx, thrift.STRING, len(p.Cells)); err != nil {
+		return thrift.PrependError("error writing list begin: ", err)
+	}
+	for _, v := range p.Cells {
+		if err := oprot.WriteBinary(ctx, v); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T. (0) field write error: ", p), err)
+		}
+	}
+	if err := oprot.WriteListEnd(ctx); err != nil {
+		return thrift.PrependError("error writing list end: ", err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 2:cells: ", p), err)
+	}
+	return err
+}
+
+func (p *BackedUpSeries) Equals(other *BackedUpSeries) bool {
+	if p == other {
+		return true
+	} else if p == nil || other == nil {
+		return false
+	}
+	if !p.Series.Equals(other.Series) {
+		return false
+	}
+	if len(p.Cells) != len(other.Cells) {
+		return false
+	}
+	for i, _tgt := range p.Cells {
+		_src43 := other.Cells[i]
+		if bytes.Compare(_tgt, _src43) != 0 {
+			return false
+		}
+	}
+	return true
+}
+
+func (p *BackedUpSeries) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("BackedUpSeries(%+v)", *p)
+}
+
+// Attributes:
+//   - Series
+type BackedUp struct {
+	Series []*BackedUpSeries `thrift:"series,1" db:"series" json:"series"`
+}
+
+func NewBackedUp() *BackedUp {
+	return &BackedUp{}
+}
+
+func (p *BackedUp) GetSeries() []*BackedUpSeries {
+	return p.Series
+}
+func (p *BackedUp) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 1:
+			if fieldTypeId == thrift.LIST {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *BackedUp) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	_, size, err := iprot.ReadListBegin(ctx)
+	if err != nil {
+		return thrift.PrependError("error reading list begin: ", err)
+	}
+	tSlice := make([]*BackedUpSeries, 0, size)
+	p.Series = tSlice
+	for i := 0; i < size; i++ {
+		_elem44 := &BackedUpSeries{}
+		if err := _elem44.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem44), err)
+		}
+		p.Series = append(p.Series, _elem44)
+	}
+	if err := iprot.ReadListEnd(ctx); err != nil {
+		return thrift.PrependError("error reading list end: ", err)
+	}
+	return nil
+}
+
+func (p *BackedUp) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "BackedUp"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *BackedUp) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "series", thrift.LIST, 1); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:series: ", p), err)
+	}
+	if err := oprot.WriteListBegin(ctx, thrift.STRUCT, len(p.Series)); err != nil {
+		return thrift.PrependError("error writing list begin: ", err)
+	}
+	for _, v := range p.Series {
+		if err := v.Write(ctx, oprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error writing struct: ", v), err)
+		}
+	}
+	if err := oprot.WriteListEnd(ctx); err != nil {
+		return thrift.PrependError("error writing list end: ", err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 1:series: ", p), err)
+	}
+	return err
+}
+
+func (p *BackedUp) Equals(other *BackedUp) bool {
+	if p == other {
+		return true
+	} else if p == nil || other == nil {
+		return false
+	}
+	if len(p.Series) != len(other.Series) {
+		return false
+	}
+	for i, _tgt := range p.Series {
+		_src45 := other.Series[i]
+		if !_tgt.Equals(_src45) {
+			return false
+		}
+	}
+	return true
+}
+
+func (p *BackedUp) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("BackedUp(%+v)", *p)
+}
+
+// Attributes:
+//   - Time
+//   - KeyFingerprint
+type BackupStart struct {
+	Time           int64  `thrift:"time,1" db:"time" json:"time"`
+	KeyFingerprint string `thrift:"keyFingerprint,2" db:"keyFingerprint" json:"keyFingerprint"`
+}
+
+func NewBackupStart() *BackupStart {
+	return &BackupStart{}
+}
+
+func (p *BackupStart) GetTime() int64 {
+	return p.Time
+}
+
+func (p *BackupStart) GetKeyFingerprint() string {
+	return p.KeyFingerprint
+}
+func (p *BackupStart) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 1:
+			if fieldTypeId == thrift.I64 {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 2:
+			if fieldTypeId == thrift.STRING {
+				if err := p.ReadField2(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *BackupStart) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI64(ctx); err != nil {
+		return thrift.PrependError("error reading field 1: ", err)
+	} else {
+		p.Time = v
+	}
+	return nil
+}
+
+func (p *BackupStart) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadString(ctx); err != nil {
+		return thrift.PrependError("error reading field 2: ", err)
+	} else {
+		p.KeyFingerprint = v
+	}
+	return nil
+}
+
+func (p *BackupStart) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "BackupStart"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField2(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *BackupStart) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "time", thrift.I64, 1); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:time: ", p), err)
+	}
+	if err := oprot.WriteI64(ctx, int64(p.Time)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.time (1) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 1:time: ", p), err)
+	}
+	return err
+}
+
+func (p *BackupStart) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "keyFingerprint", thrift.STRING, 2); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:keyFingerprint: ", p), err)
+	}
+	if err := oprot.WriteString(ctx, string(p.KeyFingerprint)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.keyFingerprint (2) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 2:keyFingerprint: ", p), err)
+	}
+	return err
+}
+
+func (p *BackupStart) Equals(other *BackupStart) bool {
+	if p == other {
+		return true
+	} else if p == nil || other == nil {
+		return false
+	}
+	if p.Time != other.Time {
+		return false
+	}
+	if p.KeyFingerprint != other.KeyFingerprint {
+		return false
+	}
+	return true
+}
+
+func (p *BackupStart) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("BackupStart(%+v)", *p)
+}
+
+// Attributes:
+//   - Series
+//   - Points
+type BackupEnd struct {
+	Series int64 `thrift:"series,1" db:"series" json:"series"`
+	Points int64 `thrift:"points,2" db:"points" json:"points"`
+}
+
+func NewBackupEnd() *BackupEnd {
+	return &BackupEnd{}
+}
+
+func (p *BackupEnd) GetSeries() int64 {
+	return p.Series
+}
+
+func (p *BackupEnd) GetPoints() int64 {
+	return p.Points
+}
+func (p *BackupEnd) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 1:
+			if fieldTypeId == thrift.I64 {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 2:
+			if fieldTypeId == thrift.I64 {
+				if err := p.ReadField2(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *BackupEnd) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI64(ctx); err != nil {
+		return thrift.PrependError("error reading field 1: ", err)
+	} else {
+		p.Series = v
+	}
+	return nil
+}
+
+func (p *BackupEnd) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI64(ctx); err != nil {
+		return thrift.PrependError("error reading field 2: ", err)
+	} else {
+		p.Points = v
+	}
+	return nil
+}
+
+func (p *BackupEnd) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "BackupEnd"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField2(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *BackupEnd) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "series", thrift.I64, 1); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:series: ", p), err)
+	}
+	if err := oprot.WriteI64(ctx, int64(p.Series)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.series (1) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 1:series: ", p), err)
+	}
+	return err
+}
+
+func (p *BackupEnd) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "points", thrift.I64, 2); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:points: ", p), err)
+	}
+	if err := oprot.WriteI64(ctx, int64(p.Points)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.points (2) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 2:points: ", p), err)
+	}
+	return err
+}
+
+func (p *BackupEnd) Equals(other *BackupEnd) bool {
+	if p == other {
+		return true
+	} else if p == nil || other == nil {
+		return false
+	}
+	if p.Series != other.Series {
+		return false
+	}
+	if p.Points != other.Points {
+		return false
+	}
+	return true
+}
+
+func (p *BackupEnd) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("BackupEnd(%+v)", *p)
 }
 
 // Attributes:

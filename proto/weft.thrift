@@ -18,6 +18,8 @@ struct Layout {
   5: i32 epoch
   6: string logID
   7: string keyFingerprint
+  8: i32 revision
+  9: bool rebuilding // the data and metadata topics are being made anew
 }
 
 // A listed series.
@@ -42,6 +44,7 @@ struct Delete {
   1: binary ids
   2: i64 first
   3: i64 last
+  4: optional i64 onlyAt // a complete delete that counts only if it has this offset
 }
 
 // ---- The metadata topic
@@ -88,10 +91,49 @@ struct Adoption {
   2: Grant grant
 }
 
+// Some of the series of an erasure. They come before its first entry.
+struct Erased {
+  1: string erasure
+  2: binary ids
+}
+
+// What a restore needs, beside the ids, to tell the series that an erasure would have matched.
+struct Conditions {
+  1: list<binary> digests
+}
+
+// One state of a receipt.
+struct Entry {
+  1: string app
+  2: binary receipt // JSON, signed
+  3: optional Conditions conditions // in the first entry, if the selector is all exact conditions
+}
+
+struct Block {
+  1: string id // that of its erasure
+  2: string app
+  3: list<string> scope
+  4: string selector
+  5: i64 first
+  6: i64 last
+  7: i64 created
+}
+
+struct Retention {
+  1: string app
+  2: string selector // empty for the whole app
+  3: i64 keep // 0 removes the rule
+}
+
 // One field is set.
 struct Control {
   1: optional string revoked
   2: optional Adoption adopted
+  3: optional Erased erased
+  4: optional Entry entry
+  5: optional Block block
+  6: optional string lifted
+  7: optional Retention retention
 }
 
 // ---- The presence topic
@@ -103,6 +145,7 @@ struct Heartbeat {
   4: list<i32> partitions
   5: string problem // empty when ready
   6: bool leaving
+  7: string keys // which keys its ring holds and uses
 }
 
 // ---- Calls between daemons
@@ -130,6 +173,7 @@ struct FindRequest {
   8: i64 skip
   9: i64 count
   10: list<i64> metadataEnds // empty: answer with what is at hand
+  11: bool anyApp
 }
 
 struct SeriesPage {
@@ -162,6 +206,13 @@ struct PartitionRequest {
   1: i32 partition
 }
 
+struct UpkeepRequest {
+  1: i32 partition
+  2: bool flush
+  3: bool pack
+  4: binary resweep // ids
+}
+
 struct PartitionStatus {
   1: i32 partition
   2: i64 applied
@@ -188,6 +239,28 @@ struct SpooledPartition {
 
 struct Spooled {
   1: list<SpooledPartition> partitions
+}
+
+// ---- A backup
+
+// A series with many points comes several times in a row.
+struct BackedUpSeries {
+  1: Series series
+  2: list<binary> cells
+}
+
+struct BackedUp {
+  1: list<BackedUpSeries> series
+}
+
+struct BackupStart {
+  1: i64 time
+  2: string keyFingerprint // of the deployment that it was taken from
+}
+
+struct BackupEnd {
+  1: i64 series
+  2: i64 points
 }
 
 // ---- Warp 10's wire format

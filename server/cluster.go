@@ -56,22 +56,25 @@ type Setup struct {
 	Regions    int
 	RowSpan    time.Duration
 	Wait       time.Duration
+	// EncryptValues is only recorded, for the daemons.
+	EncryptValues bool
 }
 
 // Register adds the flags.
 func (c *Setup) Register(f *pflag.FlagSet) {
 	c.Cluster.Register(f)
+	registerEncryption(f, &c.EncryptValues)
 	f.Int32Var(&c.Partitions, "partitions", 16, "`number` of partitions, which bounds the number of Stores; best a power of two")
 	f.Int16Var(&c.Replicas, "replicas", 0, "`number` of replicas of each topic (default: 3, or as many as there are brokers)")
 	f.IntVar(&c.Regions, "regions", 16, "`number` of regions into which the values are split at first")
 	f.DurationVar(&c.RowSpan, "row-span", defaultRowSpan, "time that one row of the table spans")
-	f.DurationVar(&c.Wait, "wait", time.Minute, "how long to wait for Kafka, and then for HBase")
+	f.DurationVar(&c.Wait, "connect-timeout", time.Minute, "how long to wait for Kafka, and then for HBase")
 }
 
 // Validate reports a mistake in the configuration.
 func (c *Setup) Validate() error {
-	if c.Partitions < 1 || c.Partitions > 1024 || c.Regions < 1 || c.Regions > keys.MaxSalts || c.Replicas < 0 {
-		return fmt.Errorf("--partitions must be 1 to 1024, --regions 1 to %d, and --replicas not negative", keys.MaxSalts)
+	if c.Partitions < 1 || c.Partitions > maxPartitions || c.Regions < 1 || c.Regions > keys.MaxSalts || c.Replicas < 0 {
+		return fmt.Errorf("--partitions must be 1 to %d, --regions 1 to %d, and --replicas not negative", maxPartitions, keys.MaxSalts)
 	} else if c.RowSpan < 24*time.Hour {
 		return errors.New("--row-span must be 24h or more")
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/weftdb/weft/egress"
 	"github.com/weftdb/weft/ingress"
 	"github.com/weftdb/weft/pkg/log/kafkalog"
+	"github.com/weftdb/weft/pkg/retention"
 	"github.com/weftdb/weft/pkg/service"
 	"github.com/weftdb/weft/pkg/table/hbasetable"
 	"github.com/weftdb/weft/store"
@@ -30,7 +31,10 @@ type Config struct {
 	Deadline, ClientTimeout time.Duration
 	Drain                   time.Duration
 
+	EncryptValues bool
+
 	Cluster   Cluster
+	Retention retention.Config
 	Ingress   ingress.Config
 	Directory directory.Config
 	Store     store.Config
@@ -43,7 +47,8 @@ func DefaultConfig(role string) Config {
 	return Config{
 		Role: role, Listen: fmt.Sprintf("127.0.0.1:%d", port),
 		Deadline: 10 * time.Second, ClientTimeout: 30 * time.Second, Drain: 30 * time.Second,
-		Ingress: ingress.DefaultConfig(), Directory: directory.DefaultConfig(), Store: store.DefaultConfig(), Egress: egress.DefaultConfig(),
+		Retention: retention.DefaultConfig(),
+		Ingress:   ingress.DefaultConfig(), Directory: directory.DefaultConfig(), Store: store.DefaultConfig(), Egress: egress.DefaultConfig(),
 	}
 }
 
@@ -61,6 +66,9 @@ type section interface {
 func (c *Config) sections() (all []section) {
 	if !c.standalone() {
 		all = append(all, &c.Cluster)
+	}
+	if c.plays(service.RoleStore) {
+		all = append(all, &c.Retention)
 	}
 	for role, s := range map[string]section{
 		service.RoleIngress: &c.Ingress, service.RoleDirectory: &c.Directory, service.RoleStore: &c.Store, service.RoleEgress: &c.Egress,
@@ -80,6 +88,7 @@ func (c *Config) Register(f *pflag.FlagSet) {
 	f.DurationVar(&c.Deadline, "deadline", c.Deadline, "how long a request waits for the log or a lagging role before it gets 503")
 	f.DurationVar(&c.ClientTimeout, "client-timeout", c.ClientTimeout, "how long a client may stay silent in a request or a reply")
 	f.DurationVar(&c.Drain, "drain", c.Drain, "how long requests in progress may go on after SIGTERM")
+	registerEncryption(f, &c.EncryptValues)
 	if !c.standalone() {
 		f.StringVar(&c.Advertise, "advertise", "", "`URL` at which the other daemons reach this one (default: from --listen, or the host's name)")
 		f.StringVar(&c.TLSCA, "tls-ca", "", "PEM `file` of the authorities that sign the other daemons' certificates (default: the system's)")
@@ -87,6 +96,10 @@ func (c *Config) Register(f *pflag.FlagSet) {
 	for _, s := range c.sections() {
 		s.Register(f)
 	}
+}
+
+func registerEncryption(f *pflag.FlagSet, encrypt *bool) {
+	f.BoolVar(encrypt, "encrypt-values", false, "encrypt values and places in the table too, as names always are")
 }
 
 // Validate reports a mistake in the configuration.

@@ -23,6 +23,7 @@ import (
 	"github.com/weftdb/weft/pkg/api"
 	"github.com/weftdb/weft/pkg/deploy"
 	"github.com/weftdb/weft/pkg/keys"
+	"github.com/weftdb/weft/pkg/table"
 	"github.com/weftdb/weft/pkg/wait"
 )
 
@@ -87,6 +88,7 @@ func (s *Server) Run(ctx context.Context) (err error) {
 	if err != nil {
 		return firstCause(ctx, err)
 	}
+	d.Table = table.WithEncryption(d.Table, d.Ring, s.EncryptValues)
 	if s.Wrap != nil {
 		s.Wrap(d)
 	}

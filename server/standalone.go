@@ -39,14 +39,37 @@ func lockDir(dir string) (unlock func(), err error) {
 	return func() { _ = lock.Unlock() }, nil
 }
 
-func (s *Server) openStandalone(ctx context.Context, d *deploy.Deployment) (created bool, err error) {
-	disk := s.FS
-	if disk == nil {
-		disk = vfs.Default
+func (s *Server) disk() vfs.FS {
+	if s.FS == nil {
+		return vfs.Default
 	}
-	logDir, tableDir := disk.PathJoin(s.Dir, "log"), disk.PathJoin(s.Dir, "table")
+	return s.FS
+}
+
+func (s *Server) logDir() string   { return s.disk().PathJoin(s.Dir, "log") }
+func (s *Server) tableDir() string { return s.disk().PathJoin(s.Dir, "table") }
+
+func (s *Server) openLocalLog(d *deploy.Deployment, partitions int32) error {
+	l, err := locallog.Open(locallog.Options{FS: s.disk(), Dir: s.logDir(), Partitions: partitions})
+	if errors.Is(err, fault.Corrupt) {
+		return fmt.Errorf("%w; see \"The local log is damaged\" in docs/failures.md", err)
+	} else if err == nil {
+		d.Log = l
+	}
+	return err
+}
+
+func (s *Server) openLocalTable(d *deploy.Deployment) error {
+	t, err := pebbletable.Open(s.disk(), s.tableDir(), table.NewMetrics(d.Metrics), s.Logger)
+	if err == nil {
+		d.Table = t
+	}
+	return err
+}
+
+func (s *Server) openStandalone(ctx context.Context, d *deploy.Deployment) (created bool, err error) {
 	if d.Ring, err = keys.LoadRing(s.Dir); errors.Is(err, fs.ErrNotExist) {
-		if _, err := disk.Stat(tableDir); err == nil {
+		if _, err := s.disk().Stat(s.tableDir()); err == nil {
 			return false, fault.Mismatch.Errorf("%s holds data but no %s; put it back, as the data cannot be read without it", s.Dir, keys.RingFile)
 		}
 		d.Ring = keys.NewRing()
@@ -54,18 +77,11 @@ func (s *Server) openStandalone(ctx context.Context, d *deploy.Deployment) (crea
 	}
 	if err != nil {
 		return false, err
-	}
-
-	l, err := locallog.Open(locallog.Options{FS: disk, Dir: logDir, Partitions: standalonePartitions})
-	if err != nil {
+	} else if err := s.openLocalLog(d, standalonePartitions); err != nil {
+		return false, err
+	} else if err := s.openLocalTable(d); err != nil {
 		return false, err
 	}
-	d.Log = l
-	t, err := pebbletable.Open(disk, tableDir, table.NewMetrics(s.metrics), s.Logger)
-	if err != nil {
-		return false, err
-	}
-	d.Table = t
 	created = errors.Is(d.Load(ctx), deploy.ErrNoLayout)
 	return created, d.Establish(ctx, defaultRowSpan)
 }

@@ -43,6 +43,9 @@ func (s *session) addPoints(opened *record.Opened) error {
 	if err != nil {
 		return err
 	}
+	if s.incoming.HasPoints() {
+		s.arrived.Add(1)
+	}
 	full := s.addToHeads(opened.Offset, dropped)
 	if err := s.incoming.Err(); err != nil {
 		return opened.Corrupt(err)

@@ -18,13 +18,14 @@ type Config struct {
 	PackDeltas     int
 	PackIdle       time.Duration
 	ResweepAfter   time.Duration
+	SweepShare     float64
 }
 
 // DefaultConfig returns the defaults.
 func DefaultConfig() Config {
 	return Config{
 		FlushAge: 10 * time.Minute, FlushSize: 64 * size.KiB, HeadMemory: 256 * size.MiB, CommitInterval: 30 * time.Second,
-		PackDeltas: 16, PackIdle: time.Hour, ResweepAfter: time.Hour,
+		PackDeltas: 16, PackIdle: time.Hour, ResweepAfter: time.Hour, SweepShare: 0.1,
 	}
 }
 
@@ -37,6 +38,7 @@ func (c *Config) Register(f *pflag.FlagSet) {
 	f.IntVar(&c.PackDeltas, "pack-deltas", c.PackDeltas, "`number` of flushes to a row after which it is packed")
 	f.DurationVar(&c.PackIdle, "pack-idle", c.PackIdle, "time without a flush after which a row is packed")
 	f.DurationVar(&c.ResweepAfter, "resweep-after", c.ResweepAfter, "time after which a delete is swept again, for what a stale Store may have written")
+	f.Float64Var(&c.SweepShare, "sweep-share", c.SweepShare, "`fraction` of the time that removing deleted points may take while points arrive")
 }
 
 // Validate reports a mistake in the configuration.
@@ -47,6 +49,8 @@ func (c *Config) Validate() error {
 		return errors.New("--flush-size must be between 1 and 1MiB")
 	} else if c.HeadMemory < 1 || c.PackDeltas < 2 {
 		return errors.New("--head-memory must be positive, and --pack-deltas 2 or more")
+	} else if !(c.SweepShare > 0 && c.SweepShare <= 1) {
+		return errors.New("--sweep-share must be above 0 and at most 1")
 	}
 	return nil
 }

@@ -122,19 +122,20 @@ func (s *session) placeDeletes(offset, stamp int64) error {
 // writes overlapped the delete and count as made just before it; kept, they would have no listed series.
 func (s *session) overlapped(payload []byte) (map[keys.ID]bool, error) {
 	stamp := s.incoming.Stamp
-	if stamp >= s.placed.latest {
+	forgotten := s.salvaging || stamp < s.placed.horizon
+	if stamp >= s.placed.latest && !forgotten {
 		return nil, nil
 	}
 	var ids []keys.ID
 	var points record.PointsReader
 	for points.Reset(payload); points.Next(); {
-		if stamp < s.placed.horizon || stamp < s.placed.fences[points.ID] {
+		if forgotten || stamp < s.placed.fences[points.ID] {
 			ids = append(ids, points.ID)
 		}
 	}
 	ids = s.Layout.Sorted(ids)
 	var markers map[keys.ID][]cells.Header
-	if stamp < s.placed.horizon {
+	if forgotten {
 		var err error
 		if markers, err = cells.Markers(s.ctx, s.Table, s.Layout, ids); err != nil {
 			return nil, err

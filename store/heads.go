@@ -2,6 +2,7 @@ package store
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"maps"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	"github.com/weftdb/weft/pkg/cells"
 	"github.com/weftdb/weft/pkg/encoder"
 	"github.com/weftdb/weft/pkg/keys"
+	"github.com/weftdb/weft/pkg/pace"
 )
 
 const (
@@ -18,7 +20,7 @@ const (
 	// firstRunBytes is the room that a head starts with.
 	firstRunBytes = 64
 	// flushSeries is how many heads are flushed before records get their turn again.
-	flushSeries = 8192
+	flushSeries = 2048
 )
 
 // head is the unflushed points of a series.
@@ -127,23 +129,25 @@ func (s *session) flush(ids []keys.ID) error {
 
 func (s *session) flushDue() error {
 	now := time.Since(s.began)
-	return s.flushWhere(func(h *head) bool { return h.due <= now })
+	return s.flushWhere(s.ctx, nil, func(h *head) bool { return h.due <= now })
 }
 
-func (s *session) flushAll() error { return s.flushWhere(func(*head) bool { return true }) }
+func (s *session) flushAll() error { return s.flushWhere(s.ctx, nil, nil) }
 
-func (s *session) flushWhere(chosen func(*head) bool) error {
+// flushWhere flushes the chosen heads, or with nil all. The pacer may be nil.
+func (s *session) flushWhere(ctx context.Context, pacer *pace.Pacer, chosen func(*head) bool) error {
 	var ids []keys.ID
 	s.mu.RLock()
 	for id, h := range s.heads {
-		if chosen(h) {
+		if chosen == nil || chosen(h) {
 			ids = append(ids, id)
 		}
 	}
 	s.mu.RUnlock()
 	slices.SortFunc(ids, s.Layout.Compare) // so that each batch goes to few regions
 	for some := range slices.Chunk(ids, flushSeries) {
-		if err := s.locked(&s.work, func() error { return s.flush(some) }); err != nil {
+		flush := func() error { return s.flush(some) }
+		if err := pacer.Do(ctx, func() error { return s.locked(&s.work, flush) }); err != nil {
 			return err
 		}
 	}

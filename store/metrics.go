@@ -39,7 +39,7 @@ func newMetrics(s *Store) *metrics {
 	gauge("head_series", "Series with unflushed points.", sum(func(p *proto.PartitionStatus) int64 { return p.Series }))
 	gauge("head_bytes", "Memory held by unflushed points.", sum(func(p *proto.PartitionStatus) int64 { return p.Bytes }))
 	gauge("uncommitted_records", "Records that a rewind would replay.", sum(func(p *proto.PartitionStatus) int64 { return p.Applied - p.Committed }))
-	gauge("pending_sweeps", "Deletes whose points are hidden and not yet removed.", sum(func(p *proto.PartitionStatus) int64 { return p.Sweeps }))
+	gauge("pending_sweeps", "Series with deleted points that are hidden and not yet removed.", sum(func(p *proto.PartitionStatus) int64 { return p.Sweeps }))
 	return &metrics{
 		flushedPoints:  counter("flushed_points", "Points written to the table."),
 		packedCells:    counter("packed_cells", "Cells replaced by packing."),

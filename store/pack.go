@@ -98,7 +98,7 @@ func (c chore) survey(salt byte, from keys.Version) error {
 	return c.step(func() error {
 		now := time.Since(c.began)
 		return cells.EachHeader(c.ctx, c.Table, []table.Range{table.Prefix([]byte{keys.KindValues, salt})}, from, func(h cells.Header) error {
-			if !h.Version.IsSealed() && c.Layout.Partition(h.ID) == c.partition {
+			if !h.Version.IsSealed() && !h.IsMarker() && c.Layout.Partition(h.ID) == c.partition {
 				c.work.Lock()
 				defer c.work.Unlock()
 				c.dirty.note(c.Layout, &h, now)

@@ -34,6 +34,8 @@ type session struct {
 	// incoming is the record being applied. It belongs to the goroutine that follows the data partition.
 	incoming record.PointsReader
 
+	// sweeper is held for a whole round of sweeps, so that two do not do the same ones.
+	sweeper sync.Mutex
 	// upkeep is held to pack or sweep.
 	upkeep sync.Mutex
 	packer *cells.Packer
@@ -51,6 +53,8 @@ type session struct {
 	decoded gts.Points
 	dirty   dirtyRows
 	placed  placedDeletes
+	// salvaging says that records were lost, so only the markers know which complete deletes there were.
+	salvaging bool
 
 	// mu guards what reads and the metadata follower touch. It is never held across a call to the
 	// table. Heads change only under work too, so holding either is enough to read them.
@@ -58,7 +62,7 @@ type session struct {
 	heads     map[keys.ID]*head
 	headBytes int
 	pending   pendingDeletes
-	sweeps    map[sweepKey]time.Time // when the second sweep is due; zero before the first
+	sweeps    map[sweepKey]sweep
 	sweepDue  chan struct{}
 }
 
@@ -82,7 +86,7 @@ func newSession(ctx context.Context, store *Store, partition int32) (*session, e
 		placed:     newPlacedDeletes(start[deploy.StoreData].Fence),
 		heads:      map[keys.ID]*head{},
 		pending:    pendingDeletes{series: map[keys.ID]int{}, followed: start.DeletesFrom()},
-		sweeps:     map[sweepKey]time.Time{},
+		sweeps:     map[sweepKey]sweep{},
 		sweepDue:   make(chan struct{}, 1),
 	}
 	// Deltas from the checkpoint on are flushed again, and so noted again.
@@ -183,9 +187,9 @@ func (s *session) status() *proto.PartitionStatus {
 		Partition: s.partition, Applied: s.applied.Applied(s.partition), Committed: s.committed.Load(),
 		Series: int64(len(s.heads)), Bytes: int64(s.headBytes),
 	}
-	for _, again := range s.sweeps {
-		if again.IsZero() {
-			status.Sweeps++
+	for _, sweep := range s.sweeps {
+		if sweep.again.IsZero() {
+			status.Sweeps += int64(sweep.series)
 		}
 	}
 	return status

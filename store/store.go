@@ -12,9 +12,11 @@ package store
 import (
 	"context"
 	"errors"
+	"sync/atomic"
 
 	"github.com/weftdb/weft/pkg/deploy"
 	"github.com/weftdb/weft/pkg/log"
+	"github.com/weftdb/weft/pkg/pace"
 	"github.com/weftdb/weft/pkg/service"
 	"github.com/weftdb/weft/proto"
 )
@@ -25,11 +27,15 @@ type Store struct {
 	config  Config
 	metrics *metrics
 	owned   *log.Owned[*owner]
+	// The pacers are shared by the partitions. arrived counts the records with points.
+	sweeping, packing *pace.Pacer
+	arrived           atomic.Int64
 }
 
 // New returns a Store that owns nothing yet.
 func New(d *deploy.Deployment, c Config) *Store {
 	s := &Store{Deployment: d, config: c}
+	s.sweeping, s.packing = pace.New(c.SweepShare, s.arrived.Load), pace.New(packShare, s.arrived.Load)
 	s.owned = log.NewOwned(s.own)
 	s.metrics = newMetrics(s)
 	return s
@@ -37,6 +43,9 @@ func New(d *deploy.Deployment, c Config) *Store {
 
 // Run takes a share of the partitions until ctx ends, then flushes them and hands them over.
 func (s *Store) Run(ctx context.Context) error { return s.owned.Run(ctx, s.Log, "store", log.Data) }
+
+// Pacer returns the pacer of its sweeps, for other work that must leave room for writes.
+func (s *Store) Pacer() *pace.Pacer { return s.sweeping }
 
 // Partitions returns the partitions it owns, and a channel that closes when they change.
 func (s *Store) Partitions() ([]int32, <-chan struct{}) { return s.owned.Partitions() }
@@ -87,15 +96,15 @@ func (s *Store) Heads(ctx context.Context, reads []service.PartitionRead) (heads
 	return heads, nil
 }
 
-// Compact implements service.Store.
-func (s *Store) Compact(ctx context.Context, partition int32) error {
+// Upkeep implements service.Store.
+func (s *Store) Upkeep(ctx context.Context, u service.Upkeep) error {
 	starting, cancel := s.Within(ctx)
 	defer cancel()
-	running, err := s.session(starting, partition)
+	running, err := s.session(starting, u.Partition)
 	if err != nil {
 		return err
 	}
-	return running.compact(ctx)
+	return running.tend(ctx, u)
 }
 
 // Status describes the partitions that are being consumed.

@@ -11,6 +11,7 @@ import (
 	"github.com/weftdb/weft/pkg/cells"
 	"github.com/weftdb/weft/pkg/deploy"
 	"github.com/weftdb/weft/pkg/fault"
+	"github.com/weftdb/weft/pkg/gts"
 	"github.com/weftdb/weft/pkg/keys"
 	"github.com/weftdb/weft/pkg/record"
 	"github.com/weftdb/weft/pkg/table"
@@ -34,14 +35,32 @@ func (k sweepKey) cell(partition int32) table.Cell {
 	return table.Cell{Row: binary.BigEndian.AppendUint64(row, uint64(k.fence)), Version: k.version}
 }
 
-func (s *session) loadSweeps(ctx context.Context) error {
-	prefix := sweepPrefix(s.partition)
-	scan := table.Scan{Family: table.Meta, Ranges: []table.Range{table.Prefix(prefix)}, KeysOnly: true}
-	return table.Each(ctx, s.Table, scan, func(c table.Cell) error {
-		if len(c.Row) != len(prefix)+16 {
+// sweep is one that is yet to be finished.
+type sweep struct {
+	series int
+	again  time.Time // when the second sweep is due; zero before the first
+}
+
+// eachSweep visits the to-do cells in some rows.
+func eachSweep(ctx context.Context, t table.Table, rows table.Range, visit func(table.Cell, sweepKey, record.Delete) error) error {
+	return table.Each(ctx, t, table.Scan{Family: table.Meta, Ranges: []table.Range{rows}}, func(c table.Cell) error {
+		var p proto.Delete
+		if len(c.Row) != len(sweepPrefix(0))+16 {
 			return fault.Corrupt.Errorf("row %x is not that of a sweep", c.Row)
+		} else if err := deploy.DecodeState(c, &p); err != nil {
+			return err
 		}
-		s.queueSweep(sweepKey{c.Version, int64(binary.BigEndian.Uint64(c.Row[len(prefix)+8:]))})
+		d, err := record.DeleteOf(&p)
+		if err != nil {
+			return err
+		}
+		return visit(c, sweepKey{c.Version, int64(binary.BigEndian.Uint64(c.Row[len(c.Row)-8:]))}, d)
+	})
+}
+
+func (s *session) loadSweeps(ctx context.Context) error {
+	return eachSweep(ctx, s.Table, table.Prefix(sweepPrefix(s.partition)), func(_ table.Cell, key sweepKey, d record.Delete) error {
+		s.queueSweep(key, d)
 		return nil
 	})
 }
@@ -52,13 +71,13 @@ func (s *session) addSweep(key sweepKey, d record.Delete) error {
 	if err := s.Table.Put(s.ctx, table.Meta, []table.Cell{cell}); err != nil {
 		return err
 	}
-	s.queueSweep(key)
+	s.queueSweep(key, d)
 	return nil
 }
 
-func (s *session) queueSweep(key sweepKey) {
+func (s *session) queueSweep(key sweepKey, d record.Delete) {
 	s.mu.Lock()
-	s.sweeps[key] = time.Time{}
+	s.sweeps[key] = sweep{series: len(d.IDs)}
 	s.mu.Unlock()
 	select {
 	case s.sweepDue <- struct{}{}:
@@ -66,17 +85,47 @@ func (s *session) queueSweep(key sweepKey) {
 	}
 }
 
+// appliedVersion bounds what may be swept. A delete that an earlier session applied must wait until this one has, for packing needs the flush.
+func (s *session) appliedVersion() keys.Version {
+	s.work.Lock()
+	defer s.work.Unlock()
+	return s.Layout.Sealed(s.next - 1)
+}
+
+func (c chore) sweepBeneath(ids []keys.ID, span gts.Span, version keys.Version) error {
+	return c.step(func() error {
+		partial, err := cells.SweepRows(c.ctx, c.Table, c.Layout, ids, span, version)
+		if err != nil {
+			return err
+		}
+		return c.pack(partial)
+	})
+}
+
+// resweep sweeps beneath every marker of some series, whether or not that was done before.
+func (c chore) resweep(ids []keys.ID) error {
+	applied := c.appliedVersion()
+	markers, err := cells.Markers(c.ctx, c.Table, c.Layout, c.Layout.Sorted(ids))
+	for id, all := range markers {
+		for _, m := range all {
+			if m.Version <= applied && err == nil {
+				err = c.sweepBeneath([]keys.ID{id}, m.Span, m.Version)
+			}
+		}
+	}
+	return err
+}
+
 // sweepAll does the sweeps that are due, oldest first.
 func (c chore) sweepAll() error {
-	// A delete that an earlier session applied must wait until this one has, for packing needs the flush.
-	c.work.Lock()
-	applied := c.Layout.Sealed(c.next - 1)
-	c.work.Unlock()
+	c.sweeper.Lock()
+	defer c.sweeper.Unlock()
+	applied := c.appliedVersion()
 	var due []sweepKey
 	now := time.Now()
 	c.mu.RLock()
-	for key, again := range c.sweeps {
-		if key.version <= applied && again.Before(now) {
+	for key, sweep := range c.sweeps {
+		if key.version <= applied && sweep.again.Before(now) {
 			due = append(due, key)
 		}
 	}
@@ -98,37 +147,25 @@ func (c chore) sweep(key sweepKey) error {
 	cell := key.cell(c.partition)
 	var d record.Delete // stays empty if another Store has finished with it
 	err := c.step(func() error {
-		return table.Each(c.ctx, c.Table, table.Scan{Family: table.Meta, Ranges: []table.Range{table.Row(cell.Row)}}, func(stored table.Cell) error {
-			var p proto.Delete
-			err := deploy.DecodeState(stored, &p)
-			if err == nil {
-				d, err = record.DeleteOf(&p)
-			}
-			return err
-		})
+		return eachSweep(c.ctx, c.Table, table.Row(cell.Row), func(_ table.Cell, _ sweepKey, stored record.Delete) error { d = stored; return nil })
 	})
 	if err != nil {
 		return err
 	}
 	for ids := range slices.Chunk(c.Layout.Sorted(d.IDs), upkeepSeries) {
-		if err := c.step(func() error {
-			partial, err := cells.SweepRows(c.ctx, c.Table, c.Layout, ids, d.Span, key.version)
-			if err != nil {
-				return err
-			}
-			return c.pack(partial)
-		}); err != nil {
+		if err := c.sweepBeneath(ids, d.Span, key.version); err != nil {
 			return err
 		}
 	}
 
 	c.mu.Lock()
-	again, queued := c.sweeps[key]
+	state, queued := c.sweeps[key]
+	again := state.again
 	finished := queued && !again.IsZero() && again.Before(time.Now())
 	if finished {
 		delete(c.sweeps, key)
 	} else if queued && again.IsZero() {
-		c.sweeps[key] = time.Now().Add(c.config.ResweepAfter)
+		c.sweeps[key] = sweep{again: time.Now().Add(c.config.ResweepAfter)}
 	}
 	c.mu.Unlock()
 	if !finished {

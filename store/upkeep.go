@@ -7,38 +7,41 @@ import (
 
 	"github.com/weftdb/weft/pkg/fault"
 	"github.com/weftdb/weft/pkg/log"
+	"github.com/weftdb/weft/pkg/pace"
 	"github.com/weftdb/weft/pkg/record"
+	"github.com/weftdb/weft/pkg/service"
 	"github.com/weftdb/weft/pkg/wait"
 )
 
-// upkeepSeries is how many series one step of packing or sweeping takes.
-const upkeepSeries = 256
+const (
+	// upkeepSeries is how many series one step of packing or sweeping takes.
+	upkeepSeries = 256
+	// packShare is the fraction of the time that packing may take. It has to keep up with the writes.
+	packShare = 0.5
+)
 
-// chore is a stretch of packing or sweeping. If paced, it leaves the table alone half of the time.
+// chore is a stretch of packing or sweeping. Without a pacer it goes at full speed.
 type chore struct {
 	*session
 	ctx   context.Context
-	paced bool
+	pacer *pace.Pacer
 }
 
 // step does one bounded piece of the chore. Its failure does not end the session: reads are right without it.
 func (c chore) step(do func() error) error {
-	began := time.Now()
-	c.upkeep.Lock()
-	err := c.ctx.Err()
-	if err == nil {
-		err = do()
-	}
-	c.upkeep.Unlock()
-	if err == nil && c.paced {
-		wait.Sleep(c.ctx, time.Since(began))
-	}
-	return err
+	return c.pacer.Do(c.ctx, func() error {
+		c.upkeep.Lock()
+		defer c.upkeep.Unlock()
+		if err := c.ctx.Err(); err != nil {
+			return err
+		}
+		return do()
+	})
 }
 
 // keepUp packs and sweeps in the background.
 func (s *session) keepUp() error {
-	c := chore{s, s.ctx, true}
+	sweeping, packing := chore{s, s.ctx, s.sweeping}, chore{s, s.ctx, s.packing}
 	ticker := time.NewTicker(max(time.Millisecond, min(s.config.FlushAge, s.config.PackIdle, s.config.ResweepAfter)/10))
 	defer ticker.Stop()
 	var backoff wait.Backoff
@@ -48,9 +51,9 @@ func (s *session) keepUp() error {
 		case <-s.ctx.Done():
 			return nil
 		case <-s.sweepDue:
-			err = c.sweepAll()
+			err = sweeping.sweepAll()
 		case <-ticker.C:
-			err = errors.Join(c.sweepAll(), c.packDue())
+			err = errors.Join(sweeping.sweepAll(), packing.packDue())
 		}
 		if err == nil {
 			backoff = wait.Backoff{}
@@ -62,13 +65,23 @@ func (s *session) keepUp() error {
 	}
 }
 
-// compact brings everything that was acknowledged before the call into sealed cells.
-func (s *session) compact(ctx context.Context) error {
+// tend does the upkeep asked for, on everything that was acknowledged before the call.
+func (s *session) tend(ctx context.Context, u service.Upkeep) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	defer context.AfterFunc(s.ctx, cancel)()
-	c := chore{s, ctx, false}
-	for _, stage := range []func() error{c.catchUp, s.flushAll, c.sweepAll, c.packAll, s.flushAll, s.commit} {
+	c := chore{s, ctx, s.sweeping}
+	if u.Pack {
+		c.pacer = nil
+	}
+	stages := []func() error{c.catchUp, c.sweepAll, func() error { return c.resweep(u.Resweep) }}
+	if u.Pack {
+		stages = append(stages, s.flushAll, c.packAll)
+	}
+	if u.Flush {
+		stages = append(stages, func() error { return s.flushWhere(ctx, c.pacer, nil) }, s.commit)
+	}
+	for _, stage := range stages {
 		if err := stage(); s.ctx.Err() != nil {
 			return fault.Unavailable.Errorf("%w: %w", errSessionEnded, context.Cause(s.ctx))
 		} else if err != nil {

@@ -61,21 +61,22 @@ DIR/weft.toml (flush-age = "10m"). A flag overrides a variable, which overrides 
 	})
 	root.PersistentFlags().StringVar(&a.dir, "dir", "weft-data", "`directory` of the key ring, weft.toml and standalone's data")
 
-	group := func(title string, commands ...*cobra.Command) {
+	section := func(title string, commands ...*cobra.Command) {
 		root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
 		for _, c := range commands {
 			c.GroupID = title
 			root.AddCommand(c)
 		}
 	}
-	group("One machine", a.serve(service.RoleStandalone, "Run all of Weft in one process, with no Kafka or HBase"))
-	group("A cluster", a.initCluster(),
+	section("One machine", a.serve(service.RoleStandalone, "Run all of Weft in one process, with no Kafka or HBase"))
+	section("A cluster", a.initCluster(),
 		a.serve(service.RoleIngress, "Take writes and deletes, and publish them to Kafka"),
 		a.serve(service.RoleDirectory, "Keep the list of series and answer selectors"),
 		a.serve(service.RoleStore, "Move points from Kafka to HBase"),
 		a.serve(service.RoleEgress, "Answer reads, and pass writes on to an Ingress"))
-	group("Data", a.find(), a.fetch())
-	group("Upkeep", a.token(), a.status(), a.compact())
+	section("Data", a.find(), a.fetch())
+	section("Erasing", a.erase(), a.erasures(), a.blocks(), a.retention())
+	section("Upkeep", a.token(), a.status(), a.compact(), a.fsck(), a.backup(), a.restore(), a.keys(), a.repartition(), a.recover())
 	root.AddCommand(&cobra.Command{Use: "version", Short: "Print the version", Args: cobra.NoArgs, RunE: func(*cobra.Command, []string) error {
 		return a.printf("weft %s %s %s/%s\n", version(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
 	}})
@@ -85,6 +86,16 @@ DIR/weft.toml (flush-age = "10m"). A flag overrides a variable, which overrides 
 func (a *app) printf(format string, args ...any) error {
 	_, err := fmt.Fprintf(a.Stdout, format, args...)
 	return err
+}
+
+// notef writes for the person at the terminal, and keeps standard output for the result.
+func (a *app) notef(format string, args ...any) { _, _ = fmt.Fprintf(a.Stderr, format, args...) }
+
+// group returns a command that only holds others.
+func group(use, short string, commands ...*cobra.Command) *cobra.Command {
+	cmd := &cobra.Command{Use: use, Short: short, Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() }}
+	cmd.AddCommand(commands...)
+	return cmd
 }
 
 func version() string {

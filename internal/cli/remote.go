@@ -76,6 +76,14 @@ func (a *app) stream(body io.ReadCloser, err error) error {
 	return nil
 }
 
+// printJSONUnless prints the answer to a call that did not fail.
+func (a *app) printJSONUnless(failure error, v any) error {
+	if failure != nil {
+		return nil
+	}
+	return a.printJSON(v)
+}
+
 func (a *app) printJSON(v any) error {
 	encoder := json.NewEncoder(a.Stdout)
 	encoder.SetIndent("", "  ")

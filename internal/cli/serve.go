@@ -146,7 +146,7 @@ func (a *app) connectionFlags(flags *pflag.FlagSet) (kept []*pflag.Flag) {
 	new(server.Cluster).Register(shared)
 	flags.VisitAll(func(f *pflag.Flag) {
 		secret := f.Name == "kafka-password" && a.Getenv(variableOf(f.Name)) == f.Value.String()
-		if shared.Lookup(f.Name) == nil || secret || (!f.Changed && f.Name != "name") {
+		if (shared.Lookup(f.Name) == nil && f.Name != "encrypt-values") || secret || (!f.Changed && f.Name != "name") {
 			return
 		}
 		if path, err := filepath.Abs(f.Value.String()); err == nil && strings.Contains(f.Usage, "`file`") {

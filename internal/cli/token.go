@@ -17,12 +17,7 @@ import (
 )
 
 func (a *app) token() *cobra.Command {
-	cmd := &cobra.Command{
-		Use: "token", Short: "Create, inspect, revoke and adopt tokens", Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
-	}
-	cmd.AddCommand(a.tokenCreate(), a.tokenInspect(), a.tokenRevoke(), a.tokenAdopt())
-	return cmd
+	return group("token", "Create, inspect, revoke and adopt tokens", a.tokenCreate(), a.tokenInspect(), a.tokenRevoke(), a.tokenAdopt())
 }
 
 // rights is the flags that say what a token may do.
@@ -159,10 +154,8 @@ key ring, or --token has those scopes for that app too.`,
 			return err
 		}
 		request := admin.AdoptRequest{App: grant.App, Scopes: grant.Scopes, Labels: grant.Describe().Labels, TTL: r.ttl}
-		if ring, err := keys.LoadRing(a.dir); err == nil {
-			if _, err := auth.Inspect(ring, c.Token); err == nil { // the server's key ring
-				request = admin.AdoptRequest{Like: grant.Token(ring)}
-			}
+		if ring := a.ringOf(c); ring != nil {
+			request = admin.AdoptRequest{Like: grant.Token(ring)}
 		}
 		if request.Token, err = a.tokenArgument(args); err != nil {
 			return err

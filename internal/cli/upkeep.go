@@ -11,6 +11,7 @@ import (
 
 	"github.com/weftdb/weft/pkg/admin"
 	"github.com/weftdb/weft/pkg/client"
+	"github.com/weftdb/weft/pkg/receipt"
 )
 
 func (a *app) compact() *cobra.Command {
@@ -51,14 +52,14 @@ func (a *app) status() *cobra.Command {
 }
 
 func (a *app) printStatus(s *admin.Status) error {
-	rows := []string{"ROLE\tADDRESS\tSTATE\tPARTITIONS\tLAG\tUNCOMMITTED\tHEADS\tSWEEPS"}
+	rows := []string{"ROLE\tADDRESS\tSTATE\tPARTITIONS\tLAG\tUNCOMMITTED\tHEADS\tTO SWEEP\tKEYS"}
 	for _, d := range s.Daemons {
 		state := "ready"
 		if d.Problem != "" {
 			state = "not ready"
 		}
-		rows = append(rows, fmt.Sprintf("%s\t%s\t%s\t%d\t%d\t%d\t%s\t%d",
-			d.Role, d.URL, state, len(d.Partitions), d.Lag, d.Uncommitted, humanize.IBytes(uint64(d.HeadBytes)), d.PendingSweeps))
+		rows = append(rows, fmt.Sprintf("%s\t%s\t%s\t%d\t%d\t%d\t%s\t%d\t%s",
+			d.Role, d.URL, state, len(d.Partitions), d.Lag, d.Uncommitted, humanize.IBytes(uint64(d.HeadBytes)), d.PendingSweeps, d.Keys))
 	}
 	table := tabwriter.NewWriter(a.Stdout, 0, 0, 2, ' ', 0)
 	if _, err := fmt.Fprintln(table, strings.Join(rows, "\n")); err != nil {
@@ -66,6 +67,8 @@ func (a *app) printStatus(s *admin.Status) error {
 	} else if err := table.Flush(); err != nil {
 		return err
 	}
-	return a.printf("\n%s series in %d partitions; the table takes %s. Lag and uncommitted count log records.\n",
-		humanize.Comma(s.Series), s.Partitions, humanize.IBytes(uint64(s.TableBytes)))
+	return a.printf("\n%s series in %d partitions; the table takes %s.\nErasures under way: %d requested, %d hidden, %d removed.\n"+
+		"Lag and uncommitted count log records; to sweep counts series whose deleted points are hidden and not yet removed.\n",
+		humanize.Comma(s.Series), s.Partitions, humanize.IBytes(uint64(s.TableBytes)),
+		s.Erasures[receipt.Requested], s.Erasures[receipt.Hidden], s.Erasures[receipt.Removed])
 }

@@ -1,52 +1,71 @@
-// Package admin serves the endpoints for upkeep: status, compaction and tokens. They need the
+// Package admin serves the endpoints for upkeep: status, compaction, checks, backups and tokens. They need the
 // admin scope, and tell nothing of any app's series but their number.
 package admin
 
 import (
 	"context"
+	"encoding/json"
+	"errors"
 	"fmt"
 	"net/http"
+	"strings"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/weftdb/weft/pkg/api"
 	"github.com/weftdb/weft/pkg/auth"
-	"github.com/weftdb/weft/pkg/deploy"
+	"github.com/weftdb/weft/pkg/backup"
+	"github.com/weftdb/weft/pkg/erasure"
+	"github.com/weftdb/weft/pkg/fsck"
 	"github.com/weftdb/weft/pkg/service"
 )
 
 // Admin is safe for concurrent use.
 type Admin struct {
-	*deploy.Deployment
-	Guard     *auth.Guard
-	Directory service.Directory
-	Store     service.Store
+	*service.Roles
+	Guard  *auth.Guard
+	Ledger *erasure.Ledger
 	// Daemons describes the servers that are up.
-	Daemons func(context.Context) []service.Daemon
+	Daemons       func(context.Context) []service.Daemon
+	EncryptValues bool
 }
 
 // Mount adds the endpoints.
 func (a *Admin) Mount(mux *api.Mux) {
 	mux.Route("status", a.status, "GET /api/v0/status")
-	mux.Route("compact", a.compact, "POST /api/v0/compact")
-	mux.Route("tokens", a.inspect, "POST /api/v0/tokens/inspect")
-	mux.Route("tokens", a.revoke, "POST /api/v0/tokens/revoke")
-	mux.Route("tokens", a.adopt, "POST /api/v0/tokens/adopt")
+	for pattern, h := range map[string]api.CallerHandler{
+		"POST /api/v0/compact": a.compact, "POST /api/v0/fsck": a.fsck, "GET /api/v0/backup": a.backup,
+		"POST /api/v0/tokens/inspect": a.inspect, "POST /api/v0/tokens/revoke": a.revoke, "POST /api/v0/tokens/adopt": a.adopt,
+	} {
+		mux.Route(strings.Split(pattern, "/")[3], api.Admitting(a.Guard, auth.Admin, h), pattern)
+	}
 }
 
-func (a *Admin) admit(r *http.Request) (*auth.Caller, error) {
-	return a.Guard.Admit(r.Context(), auth.TokenOf(r), auth.Admin)
+// backup gives the caller no data: reading it takes the key ring.
+func (a *Admin) backup(reply *api.Reply, r *http.Request, caller *auth.Caller) error {
+	reply.Header().Set("Content-Type", "application/octet-stream")
+	return backup.Take(r.Context(), reply, a.Roles, a.Guard.Topic, caller.Ends)
+}
+
+func (a *Admin) fsck(reply *api.Reply, r *http.Request, _ *auth.Caller) error {
+	lines := json.NewEncoder(reply)
+	check := &fsck.Check{Roles: a.Roles, Topic: a.Guard.Topic, EncryptValues: a.EncryptValues, Report: func(e fsck.Event) error {
+		return errors.Join(lines.Encode(e), reply.Flush())
+	}}
+	if err := api.ReadJSON(r, &check.Options); err != nil {
+		return err
+	}
+	reply.Header().Set("Content-Type", api.JSONLines)
+	reply.ShowErrors = true
+	return check.Run(r.Context())
 }
 
 // compactParallel is how many partitions are compacted at once.
 const compactParallel = 4
 
 // compact streams a line DONE/TOTAL after each step.
-func (a *Admin) compact(reply *api.Reply, r *http.Request) error {
-	if _, err := a.admit(r); err != nil {
-		return err
-	}
+func (a *Admin) compact(reply *api.Reply, r *http.Request, _ *auth.Caller) error {
 	reply.Header().Set("Content-Type", api.Text)
 	reply.ShowErrors = true
 	var mu sync.Mutex
@@ -66,7 +85,7 @@ func (a *Admin) compact(reply *api.Reply, r *http.Request) error {
 	for partition := range a.Layout.Partitions {
 		group.Go(func() error {
 			// The Store first: the metadata topic is trimmed only behind its commit.
-			if err := a.Store.Compact(ctx, partition); err != nil {
+			if err := a.Store.Upkeep(ctx, service.Upkeep{Partition: partition, Flush: true, Pack: true}); err != nil {
 				return err
 			} else if err := a.Directory.Checkpoint(ctx, partition); err != nil {
 				return err

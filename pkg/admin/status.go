@@ -10,6 +10,7 @@ import (
 	"github.com/weftdb/weft/pkg/api"
 	"github.com/weftdb/weft/pkg/auth"
 	"github.com/weftdb/weft/pkg/log"
+	"github.com/weftdb/weft/pkg/receipt"
 	"github.com/weftdb/weft/pkg/service"
 	"github.com/weftdb/weft/proto"
 )
@@ -23,6 +24,8 @@ type Status struct {
 	Partitions int32    `json:"partitions"`
 	Series     int64    `json:"series"`
 	TableBytes int64    `json:"tableBytes"`
+	// Erasures counts those that are not purged yet, by state.
+	Erasures map[receipt.State]int `json:"erasures"`
 	// Problems is what keeps the deployment from serving every request.
 	Problems []string `json:"problems"`
 }
@@ -32,13 +35,15 @@ type Daemon struct {
 	Role    string `json:"role"`
 	URL     string `json:"url"`
 	Problem string `json:"problem,omitempty"`
+	Keys    string `json:"keys"`
 	// Partitions is those it owns as a Store.
 	Partitions []int32 `json:"partitions,omitempty"`
 	// Lag is the records that it has not applied, and Uncommitted those that a restart would replay.
-	Lag           int64 `json:"lag"`
-	Uncommitted   int64 `json:"uncommitted"`
-	HeadSeries    int64 `json:"headSeries"`
-	HeadBytes     int64 `json:"headBytes"`
+	Lag         int64 `json:"lag"`
+	Uncommitted int64 `json:"uncommitted"`
+	HeadSeries  int64 `json:"headSeries"`
+	HeadBytes   int64 `json:"headBytes"`
+	// PendingSweeps is the series whose deleted points are hidden and not yet removed.
 	PendingSweeps int64 `json:"pendingSweeps"`
 }
 
@@ -59,9 +64,13 @@ func (a *Admin) status(reply *api.Reply, r *http.Request) error {
 	ask(func(ctx context.Context) (err error) { s.TableBytes, err = a.Table.Size(ctx); return err })
 	ask(func(ctx context.Context) (err error) { ends, err = a.Log.Ends(ctx); return err })
 	if ends[log.Control] != nil { // a token revoked a moment ago
-		if _, err := a.admit(r); err != nil {
+		if _, err := a.Guard.Admit(r.Context(), auth.TokenOf(r), auth.Admin); err != nil {
 			return err
 		}
+	}
+	s.Erasures = map[receipt.State]int{}
+	for _, state := range receipt.States()[:3] {
+		s.Erasures[state] = len(a.Ledger.Waiting(state))
 	}
 	s.addDaemons(a.Daemons(r.Context()), ends)
 	return reply.WriteJSON(s)
@@ -71,7 +80,7 @@ func (s *Status) addDaemons(daemons []service.Daemon, ends log.Offsets) {
 	var owned []int32
 	up := map[string]bool{}
 	for _, d := range daemons {
-		out := Daemon{Role: d.Role, URL: d.URL, Problem: d.Problem}
+		out := Daemon{Role: d.Role, URL: d.URL, Problem: d.Problem, Keys: d.Keys}
 		behind := func(p *proto.PartitionStatus, topic log.Topic) {
 			if out.Uncommitted += max(0, p.Applied-p.Committed); ends[topic] != nil {
 				out.Lag += max(0, ends[topic][p.Partition]-p.Applied)

@@ -28,14 +28,6 @@ type AdoptRequest struct {
 	TTL    string            `json:"ttl,omitempty"`
 }
 
-func (a *Admin) read(r *http.Request, request any) (*auth.Caller, error) {
-	caller, err := a.admit(r)
-	if err != nil {
-		return nil, err
-	}
-	return caller, api.ReadJSON(r, request)
-}
-
 // resolve blames the request's body, not the caller's own token, for a token it does not know.
 func (a *Admin) resolve(token string) (auth.Grant, bool, error) {
 	grant, revoked, err := a.Guard.Resolve(token)
@@ -51,9 +43,9 @@ func describe(reply *api.Reply, grant auth.Grant, revoked bool) error {
 	return reply.WriteJSON(description)
 }
 
-func (a *Admin) inspect(reply *api.Reply, r *http.Request) error {
+func (a *Admin) inspect(reply *api.Reply, r *http.Request, _ *auth.Caller) error {
 	var request TokenRequest
-	if _, err := a.read(r, &request); err != nil {
+	if err := api.ReadJSON(r, &request); err != nil {
 		return err
 	}
 	grant, revoked, err := a.resolve(request.Token)
@@ -63,9 +55,9 @@ func (a *Admin) inspect(reply *api.Reply, r *http.Request) error {
 	return describe(reply, grant, revoked)
 }
 
-func (a *Admin) revoke(reply *api.Reply, r *http.Request) error {
+func (a *Admin) revoke(reply *api.Reply, r *http.Request, _ *auth.Caller) error {
 	var request TokenRequest
-	if _, err := a.read(r, &request); err != nil {
+	if err := api.ReadJSON(r, &request); err != nil {
 		return err
 	}
 	grant, _, err := a.resolve(request.Token)
@@ -80,10 +72,9 @@ func (a *Admin) revoke(reply *api.Reply, r *http.Request) error {
 	return reply.WriteJSON(map[string]any{"id": grant.ID, "revoked": true})
 }
 
-func (a *Admin) adopt(reply *api.Reply, r *http.Request) error {
+func (a *Admin) adopt(reply *api.Reply, r *http.Request, caller *auth.Caller) error {
 	var request AdoptRequest
-	caller, err := a.read(r, &request)
-	if err != nil {
+	if err := api.ReadJSON(r, &request); err != nil {
 		return err
 	}
 	grant, err := a.grantFor(caller, &request)

@@ -88,6 +88,10 @@ func statusOf(err error) int {
 		return http.StatusBadRequest
 	case fault.Forbidden:
 		return http.StatusForbidden
+	case fault.NotFound:
+		return http.StatusNotFound
+	case fault.Conflict:
+		return http.StatusConflict
 	case fault.TooSlow:
 		return http.StatusRequestTimeout
 	case fault.TooLarge:
@@ -102,8 +106,9 @@ func statusOf(err error) int {
 // WriteRoutes returns the patterns of the endpoints that an Ingress serves and an Egress passes on, by name.
 func WriteRoutes() map[string][]string {
 	return map[string][]string{
-		"update": {"/api/v0/update", "/api/v0/update/{token...}"},
-		"meta":   {"/api/v0/meta"},
-		"delete": {"/api/v0/delete"},
+		"update":  {"/api/v0/update", "/api/v0/update/{token...}"},
+		"meta":    {"/api/v0/meta"},
+		"delete":  {"/api/v0/delete"},
+		"restore": {"POST /api/v0/restore"},
 	}
 }

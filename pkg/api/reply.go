@@ -19,8 +19,9 @@ const holdBytes = 32 << 10
 
 // The types of reply.
 const (
-	Text = "text/plain; charset=utf-8"
-	JSON = "application/json"
+	Text      = "text/plain; charset=utf-8"
+	JSON      = "application/json"
+	JSONLines = "application/jsonl"
 )
 
 // Reply streams a response. A failure after its first byte was sent aborts the connection, so

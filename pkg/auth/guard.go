@@ -7,91 +7,35 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/weftdb/weft/pkg/deploy"
+	"github.com/weftdb/weft/pkg/control"
 	"github.com/weftdb/weft/pkg/fault"
 	"github.com/weftdb/weft/pkg/log"
-	"github.com/weftdb/weft/pkg/record"
-	"github.com/weftdb/weft/pkg/wait"
 	"github.com/weftdb/weft/proto"
 )
 
-// Guard admits requests. It is safe for concurrent use, and needs Run.
+// Guard admits requests. It is safe for concurrent use.
 type Guard struct {
-	*deploy.Deployment
-	progress *log.Progress
+	*control.Topic
 
 	mu      sync.RWMutex
-	problem error // why the lists below cannot be trusted
 	revoked map[string]bool
 	adopted map[string]Grant // by digest
 }
 
-// NewGuard returns a guard that admits nobody until Run has caught up.
-func NewGuard(d *deploy.Deployment) *Guard {
-	return &Guard{
-		Deployment: d, progress: log.NewProgress("the list of revoked tokens", log.Control, 1),
-		problem: fault.Unavailable.Errorf("still reading the control topic"),
-		revoked: map[string]bool{}, adopted: map[string]Grant{},
-	}
+// NewGuard returns a guard that admits nobody until the topic has caught up.
+func NewGuard(topic *control.Topic) *Guard {
+	g := &Guard{Topic: topic, revoked: map[string]bool{}, adopted: map[string]Grant{}}
+	topic.Subscribe(g.apply)
+	return g
 }
 
-// Run follows the control topic until ctx ends.
-func (g *Guard) Run(ctx context.Context) {
-	wait.Restart(ctx, func() error {
-		ends, err := g.Log.Ends(ctx)
-		if err != nil {
-			return err
-		}
-		from, end := max(0, g.progress.Applied(0)), ends[log.Control][0]
-		if from >= end {
-			g.setProblem(nil)
-		}
-		return g.progress.Follow(ctx, g.Log, []int64{from}, func(r log.Record) error {
-			err := g.apply(r)
-			if err == nil && r.Offset+1 == end {
-				g.setProblem(nil)
-			}
-			return err
-		})
-	}, func(err error) {
-		g.Logger.Error("cannot follow the control topic", "error", err)
-		if !errors.Is(err, fault.Unavailable) {
-			g.setProblem(fault.Unavailable.Errorf("cannot follow the control topic: %w", err))
-		}
-	})
-}
-
-func (g *Guard) setProblem(err error) {
+func (g *Guard) apply(_ int64, c *proto.Control) error {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	g.problem = err
-}
-
-// Ready returns nil once the guard knows of every revocation made before it started.
-func (g *Guard) Ready() error {
-	g.mu.RLock()
-	defer g.mu.RUnlock()
-	return g.problem
-}
-
-func (g *Guard) apply(r log.Record) error {
-	var c proto.Control
-	o, err := record.Open(g.Ring, r)
-	if err == nil {
-		err = o.Decode(&c)
-	}
-	if err != nil {
-		return err
-	}
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	switch {
-	case c.Revoked != nil:
+	if c.Revoked != nil {
 		g.revoked[*c.Revoked] = true
-	case c.Adopted != nil && c.Adopted.Grant != nil:
+	} else if c.Adopted != nil && c.Adopted.Grant != nil {
 		g.adopted[string(c.Adopted.Digest)] = grantOf(c.Adopted.Grant)
-	default:
-		return o.Corrupt(errors.New("a later release wrote it"))
 	}
 	return nil
 }
@@ -112,12 +56,7 @@ func (g *Guard) Admit(ctx context.Context, token string, scope Scope) (*Caller, 
 	if errors.Is(err, fault.Forbidden) && (token == "" || strings.HasPrefix(token, tokenPrefix)) {
 		return nil, err
 	}
-	ctx, cancel := g.Within(ctx)
-	defer cancel()
-	ends, endsErr := g.Log.Ends(ctx)
-	if endsErr == nil {
-		endsErr = g.progress.AwaitAll(ctx, ends[log.Control])
-	}
+	ends, endsErr := g.CatchUp(ctx)
 	if endsErr != nil {
 		return nil, endsErr
 	}
@@ -137,7 +76,7 @@ func (g *Guard) AdmitAtHand(token string, scope Scope) (*Caller, error) {
 	} else if err := g.Ready(); err != nil {
 		return nil, err
 	}
-	asOf := g.progress.Applied(0)
+	asOf := g.Applied()
 	grant, revoked, err := g.Resolve(token)
 	switch {
 	case err != nil:
@@ -175,7 +114,7 @@ func (g *Guard) digest(token string) []byte { return g.Ring.Digest("adopted toke
 
 // Revoke ends the grant with that id, on every daemon and for good.
 func (g *Guard) Revoke(ctx context.Context, id string) error {
-	return g.publish(ctx, &proto.Control{Revoked: &id})
+	return g.Publish(ctx, &proto.Control{Revoked: &id})
 }
 
 // Adopt makes a string that devices already carry stand for a grant. Only its keyed hash is kept.
@@ -183,13 +122,7 @@ func (g *Guard) Adopt(ctx context.Context, token string, grant Grant) error {
 	if token == "" || token != strings.TrimSpace(token) || strings.HasPrefix(token, tokenPrefix) {
 		return fault.Invalid.Errorf("the string to adopt is empty, has spaces around it, or starts with %s as Weft's own tokens do", tokenPrefix)
 	}
-	return g.publish(ctx, &proto.Control{Adopted: &proto.Adoption{Digest: g.digest(token), Grant: grant.proto()}})
-}
-
-func (g *Guard) publish(ctx context.Context, c *proto.Control) error {
-	ctx, cancel := g.Within(ctx)
-	defer cancel()
-	return g.Log.Append(ctx, []log.Record{record.SealMessage(g.Ring, record.Control, 0, c)})
+	return g.Publish(ctx, &proto.Control{Adopted: &proto.Adoption{Digest: g.digest(token), Grant: grant.proto()}})
 }
 
 // TokenOf returns the token in a request's headers, or "".

@@ -94,7 +94,7 @@ func Inspect(ring *keys.Ring, token string) (Grant, error) {
 			return grantOf(&p), nil
 		}
 	}
-	return Grant{}, fault.Forbidden.Errorf("Invalid token. It is altered, or was not made with this key ring.")
+	return Grant{}, fault.Forbidden.Errorf("Invalid token. It is altered, or was made with a key that this key ring lacks.")
 }
 
 func (g *Grant) proto() *proto.Grant {

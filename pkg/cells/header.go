@@ -9,6 +9,7 @@ package cells
 import (
 	"context"
 	"encoding/binary"
+	"errors"
 	"fmt"
 
 	"github.com/weftdb/weft/pkg/encoder"
@@ -44,6 +45,26 @@ func (h *Header) Fence(layout keys.Layout) int64 {
 		return 0
 	}
 	return h.Origin
+}
+
+// ListedAfter returns, for the marker of a complete delete, the version from which a series' name was written after it.
+func (h *Header) ListedAfter() keys.Version {
+	return keys.Layout{Epoch: h.Version.Epoch()}.Delta(h.Origin)
+}
+
+// Beneath reports whether the cell may hold points, in a span that the marker covers, which the marker hides.
+// A cell that was packed at the marker's own version may reach across it, and holds none.
+func (h *Header) Beneath(marker *Header, span gts.Span) bool {
+	return h.Span.Overlaps(span) && (h.Version < marker.Version || (h.Version == marker.Version && marker.Span.Covers(h.Span)))
+}
+
+// Decode sets out to the points of c, whose header h is.
+func (h *Header) Decode(codec *encoder.Codec, c *table.Cell, out *gts.Points) error {
+	err := codec.DecodeCell(c.Value, out)
+	if err == nil && (out.Len() != h.Points || out.Span() != h.Span) {
+		err = errors.New("the points disagree with the qualifier")
+	}
+	return corrupt(c, err)
 }
 
 // Cell returns the cell that h describes, without a value. Its qualifier sorts later points first.

@@ -179,10 +179,8 @@ func (p *pass) addCell() error {
 		return nil
 	}
 	points := m.buffer()
-	if err := p.codec.DecodeCell(p.cell.Value, points); err != nil {
-		return corrupt(&p.cell, err)
-	} else if points.Len() != h.Points || points.Span() != h.Span {
-		return corrupt(&p.cell, errors.New("the points disagree with the qualifier"))
+	if err := h.Decode(&p.codec, &p.cell, points); err != nil {
+		return err
 	}
 	m.add(points, wanted, h.Version)
 	if h.Version.IsSealed() {
@@ -203,7 +201,7 @@ func (p *pass) emit(span gts.Span) error {
 	}
 	more, err := p.Visit(p.target, &block)
 	if !more {
-		p.left = gts.Span{First: 0, Last: -1}
+		p.left = gts.Nothing()
 	}
 	return err
 }

@@ -2,11 +2,9 @@
 package client
 
 import (
-	"bufio"
 	"bytes"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -72,10 +70,16 @@ func (c *Client) Update(ctx context.Context, lines io.Reader) error {
 
 // JSON posts request to an endpoint, or with nil gets it, and decodes the answer into reply.
 func (c *Client) JSON(ctx context.Context, endpoint string, request, reply any) error {
-	method := http.MethodGet
+	if request == nil {
+		return c.Call(ctx, http.MethodGet, endpoint, nil, reply)
+	}
+	return c.Call(ctx, http.MethodPost, endpoint, request, reply)
+}
+
+// Call is JSON with any method.
+func (c *Client) Call(ctx context.Context, method, endpoint string, request, reply any) error {
 	var text bytes.Buffer
 	if request != nil {
-		method = http.MethodPost
 		if err := json.NewEncoder(&text).Encode(request); err != nil {
 			return err
 		}
@@ -86,27 +90,4 @@ func (c *Client) JSON(ctx context.Context, endpoint string, request, reply any) 
 	}
 	defer body.Close()
 	return json.NewDecoder(body).Decode(reply)
-}
-
-// Compact returns once everything written so far is packed in the table. progress may be nil.
-func (c *Client) Compact(ctx context.Context, progress func(done, total int)) error {
-	body, err := c.Do(ctx, http.MethodPost, "/api/v0/compact", "text/plain", nil)
-	if err != nil {
-		return err
-	}
-	defer body.Close()
-	done, total := 0, -1
-	lines := bufio.NewScanner(body)
-	for lines.Scan() {
-		if cause, failed := strings.CutPrefix(lines.Text(), "# ERROR: "); failed {
-			cause, _ = url.QueryUnescape(cause)
-			return errors.New(cause)
-		} else if _, err := fmt.Sscanf(lines.Text(), "%d/%d", &done, &total); err == nil && progress != nil {
-			progress(done, total)
-		}
-	}
-	if done != total {
-		return errors.Join(errors.New("the server stopped answering before it was done"), lines.Err())
-	}
-	return nil
 }

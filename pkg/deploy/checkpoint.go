@@ -41,6 +41,8 @@ func (d *Deployment) Checkpoints(ctx context.Context) ([]Checkpoints, error) {
 	return all, table.Each(ctx, d.Table, table.Scan{Family: table.Meta, Ranges: []table.Range{rows}}, func(c table.Cell) error {
 		if len(c.Row) != len(rows.Start) || len(c.Qualifier) != 1 || Consumer(c.Qualifier[0]) > Directory {
 			return fault.Corrupt.Errorf("row %x holds a cell that is not a checkpoint", c.Row)
+		} else if c.Version < d.Layout.Sealed(-1) { // of topics that have since been replaced
+			return nil
 		}
 		return DecodeState(c, &all[binary.BigEndian.Uint32(c.Row[2:])][c.Qualifier[0]])
 	})

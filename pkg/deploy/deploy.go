@@ -45,30 +45,59 @@ var ErrNoLayout = errors.New("the table records no layout; has weft init run?")
 
 func layoutRow() []byte { return []byte{keys.KindState, 'l'} }
 
-// Load sets d.Layout from the table, and refuses a log or a key ring that the table was not made with.
-func (d *Deployment) Load(ctx context.Context) error {
-	var recorded *proto.Layout
-	err := table.Each(ctx, d.Table, table.Scan{Family: table.Meta, Ranges: []table.Range{table.Row(layoutRow())}}, func(c table.Cell) error {
+// Recorded returns the layout in the table, and refuses a key ring that the table was not made with.
+func (d *Deployment) Recorded(ctx context.Context) (recorded *proto.Layout, err error) {
+	err = table.Each(ctx, d.Table, table.Scan{Family: table.Meta, Ranges: []table.Range{table.Row(layoutRow())}}, func(c table.Cell) error {
 		recorded = new(proto.Layout)
 		return DecodeState(c, recorded)
 	})
 	switch {
 	case err != nil:
-		return err
+		return nil, err
 	case recorded == nil:
-		return fault.Unavailable.Errorf("%w", ErrNoLayout)
+		return nil, fault.Unavailable.Errorf("%w", ErrNoLayout)
 	case recorded.Format != layoutFormat:
-		return fault.Mismatch.Errorf("the table has format %d, which this release cannot read", recorded.Format)
+		return nil, fault.Mismatch.Errorf("the table has format %d, which this release cannot read", recorded.Format)
 	case recorded.KeyFingerprint != d.Ring.Fingerprint():
-		return fault.Mismatch.Errorf("wrong key ring: the table was made with key ring %s, and this is %s; use the %s it was made with",
+		return nil, fault.Mismatch.Errorf("wrong key ring: the table was made with key ring %s, and this is %s; use the %s it was made with",
 			recorded.KeyFingerprint, d.Ring.Fingerprint(), keys.RingFile)
+	}
+	return recorded, nil
+}
+
+// Record writes the layout, and sets d.Layout. Each one must have a higher revision than the last.
+func (d *Deployment) Record(ctx context.Context, layout *proto.Layout) error {
+	err := d.Table.Put(ctx, table.Meta, []table.Cell{{Row: layoutRow(), Version: keys.Version(layout.Revision + 1), Value: EncodeState(layout)}})
+	if err == nil {
+		err = d.Table.Sync(ctx)
+	}
+	if err != nil {
+		return fmt.Errorf("cannot record the layout: %w", err)
+	}
+	d.Use(layout)
+	return nil
+}
+
+// Use sets d.Layout.
+func (d *Deployment) Use(layout *proto.Layout) {
+	d.Layout = keys.Layout{Partitions: layout.Partitions, Salts: layout.Salts, RowSpan: layout.RowSpan, Epoch: layout.Epoch}
+}
+
+// Load sets d.Layout from the table, and refuses a log or a key ring that the table was not made with.
+func (d *Deployment) Load(ctx context.Context) error {
+	recorded, err := d.Recorded(ctx)
+	switch {
+	case err != nil:
+		return err
+	case recorded.Rebuilding:
+		return fault.Mismatch.Errorf("weft recover or weft repartition was cut off; run weft recover")
 	case recorded.LogID != d.Log.ID():
-		return fault.Mismatch.Errorf("wrong log: the table was made with log %s, and this is %s; it was deleted and made again, or belongs to another deployment",
+		return fault.Mismatch.Errorf("wrong log: the table was made with log %s, and this is %s; if it was lost, run weft recover",
 			recorded.LogID, d.Log.ID())
 	case recorded.Partitions != d.Log.Partitions():
 		return fault.Mismatch.Errorf("the table was made for %d partitions, and the log has %d", recorded.Partitions, d.Log.Partitions())
 	}
-	d.Layout = keys.Layout{Partitions: recorded.Partitions, Salts: recorded.Salts, RowSpan: recorded.RowSpan, Epoch: recorded.Epoch}
+	d.Use(recorded)
 	return nil
 }
 
@@ -86,15 +115,8 @@ func (d *Deployment) Establish(ctx context.Context, rowSpan time.Duration) error
 			return fault.Mismatch.Errorf("the log has been written to, but the table is new: the table was lost, or the log belongs to another deployment")
 		}
 	}
-	err = d.Table.Put(ctx, table.Meta, []table.Cell{{Row: layoutRow(), Version: 1, Value: EncodeState(&proto.Layout{
+	return d.Record(ctx, &proto.Layout{
 		Format: layoutFormat, Partitions: d.Log.Partitions(), Salts: keys.MaxSalts, RowSpan: rowSpan.Microseconds(),
 		LogID: d.Log.ID(), KeyFingerprint: d.Ring.Fingerprint(),
-	})}})
-	if err == nil {
-		err = d.Table.Sync(ctx)
-	}
-	if err != nil {
-		return fmt.Errorf("cannot record the layout: %w", err)
-	}
-	return d.Load(ctx)
+	})
 }

@@ -12,6 +12,10 @@ const (
 	Invalid Kind = "invalid"
 	// Forbidden is a missing or insufficient credential.
 	Forbidden Kind = "forbidden"
+	// NotFound is a name that the caller gave, and that stands for nothing.
+	NotFound Kind = "not found"
+	// Conflict is work that something else got in the way of.
+	Conflict Kind = "conflict"
 	// TooLarge is a request past the size limit.
 	TooLarge Kind = "too large"
 	// TooSlow is a client that stopped sending.

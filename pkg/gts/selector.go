@@ -33,6 +33,9 @@ type Selector struct {
 	Matchers []Matcher
 }
 
+// All returns the condition on the class, then the others.
+func (s Selector) All() []Matcher { return append([]Matcher{s.Class}, s.Matchers...) }
+
 // ParseSelector reads name{k=v,j~re}, =name{} or ~re{}. Conditions on internal labels are dropped.
 func ParseSelector(text string) (Selector, error) {
 	s, err := parseSelector([]byte(text))
@@ -74,7 +77,7 @@ func parseSelector(text []byte) (s Selector, err error) {
 			return s, fmt.Errorf("it has more conditions than the limit of %d", MaxMatchers)
 		}
 	}
-	for _, m := range append([]Matcher{s.Class}, s.Matchers...) {
+	for _, m := range s.All() {
 		if m.Op == Matches {
 			if _, err := javare.Compile(m.Value); err != nil {
 				return s, err

@@ -1,6 +1,9 @@
 package gts
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // Span is a range of timestamps, both ends included. It is empty if First is after Last.
 type Span struct{ First, Last int64 }
@@ -13,6 +16,11 @@ func (s Span) Empty() bool { return s.First > s.Last }
 
 // Contains reports whether t is in s.
 func (s Span) Contains(t int64) bool { return s.First <= t && t <= s.Last }
+
+// AnyContains reports whether t is in one of the spans.
+func AnyContains(spans []Span, t int64) bool {
+	return slices.ContainsFunc(spans, func(s Span) bool { return s.Contains(t) })
+}
 
 // Covers reports whether all of o is in s.
 func (s Span) Covers(o Span) bool { return s.First <= o.First && o.Last <= s.Last }
@@ -50,3 +58,9 @@ func AddTime(t, d int64) (int64, bool) {
 		return sum, true
 	}
 }
+
+// Nothing returns an empty span, which Join leaves out.
+func Nothing() Span { return Span{math.MaxInt64, math.MinInt64} }
+
+// Join returns the least span that covers both.
+func (s Span) Join(o Span) Span { return Span{min(s.First, o.First), max(s.Last, o.Last)} }

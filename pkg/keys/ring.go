@@ -12,8 +12,9 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"sync/atomic"
 
-	"github.com/natefinch/atomic"
+	atomicfile "github.com/natefinch/atomic"
 
 	"github.com/weftdb/weft/pkg/fault"
 )
@@ -26,33 +27,34 @@ const (
 	keySize    = 32
 )
 
-// Ring holds a deployment's secrets.
+// Ring holds a deployment's secrets. Its identity key never changes; the others rotate.
 type Ring struct {
-	file ringFile
+	file atomic.Pointer[ringFile]
 	sip  [4]uint64
 }
 
-// ringFile is the stored form. A sealed message names its key by its place in a list, and the
-// last key of a list seals.
+// ringFile is the stored form.
 type ringFile struct {
-	Format     int      `json:"format"`
-	Identity   []byte   `json:"identity"`
-	Encryption [][]byte `json:"encryption"`
-	Token      [][]byte `json:"token"`
+	Format     int     `json:"format"`
+	Identity   []byte  `json:"identity"`
+	Encryption keyList `json:"encryption"`
+	Token      keyList `json:"token"`
+}
+
+func newKey() []byte {
+	b := make([]byte, keySize)
+	_, _ = rand.Read(b) // never fails
+	return b
 }
 
 // NewRing returns a ring of fresh keys.
 func NewRing() *Ring {
-	key := func() []byte {
-		b := make([]byte, keySize)
-		_, _ = rand.Read(b) // never fails
-		return b
-	}
-	return ringOf(ringFile{ringFormat, key(), [][]byte{key()}, [][]byte{key()}})
+	return ringOf(ringFile{ringFormat, newKey(), keyList{Keys: [][]byte{newKey()}}, keyList{Keys: [][]byte{newKey()}}})
 }
 
 func ringOf(file ringFile) *Ring {
-	r := &Ring{file: file}
+	r := new(Ring)
+	r.file.Store(&file)
 	sip := r.Digest("series ids", nil)
 	for i := range r.sip {
 		r.sip[i] = binary.BigEndian.Uint64(sip[8*i:])
@@ -69,21 +71,17 @@ func ParseRing(text []byte) (*Ring, error) {
 	if file.Format != ringFormat {
 		return nil, fault.Corrupt.Errorf("the key ring has format %d, which this release cannot read", file.Format)
 	}
-	for _, list := range [][][]byte{{file.Identity}, file.Encryption, file.Token} {
-		whole := len(list) > 0 && len(list) <= 256
-		for _, key := range list {
-			whole = whole && len(key) == keySize
-		}
-		if !whole {
-			return nil, fault.Corrupt.Errorf("the key ring lacks a key, or has one that is not %d bytes", keySize)
-		}
+	if len(file.Identity) != keySize || !file.Encryption.whole() || !file.Token.whole() {
+		return nil, fault.Corrupt.Errorf("the key ring lacks a key, or has one that is not %d bytes", keySize)
 	}
 	return ringOf(file), nil
 }
 
 // LoadRing reads the key ring in dir. If there is none the error is fs.ErrNotExist.
-func LoadRing(dir string) (*Ring, error) {
-	path := filepath.Join(dir, RingFile)
+func LoadRing(dir string) (*Ring, error) { return LoadRingFile(filepath.Join(dir, RingFile)) }
+
+// LoadRingFile reads a key ring by any name.
+func LoadRingFile(path string) (*Ring, error) {
 	text, err := os.ReadFile(path)
 	if err != nil {
 		return nil, fmt.Errorf("no key ring (weft standalone or weft init makes one; is --dir right?): %w", err)
@@ -97,7 +95,7 @@ func LoadRing(dir string) (*Ring, error) {
 
 // Save writes the key ring to dir, whole or not at all, for its owner alone to read.
 func (r *Ring) Save(dir string) error {
-	if err := atomic.WriteFile(filepath.Join(dir, RingFile), bytes.NewReader(r.Text())); err != nil {
+	if err := atomicfile.WriteFile(filepath.Join(dir, RingFile), bytes.NewReader(r.Text())); err != nil {
 		return err
 	}
 	folder, err := os.Open(dir)
@@ -109,13 +107,13 @@ func (r *Ring) Save(dir string) error {
 
 // Text returns what ParseRing reads.
 func (r *Ring) Text() []byte {
-	text, _ := json.MarshalIndent(r.file, "", "  ") // of bytes and numbers only
+	text, _ := json.MarshalIndent(r.file.Load(), "", "  ") // of bytes and numbers only
 	return append(text, '\n')
 }
 
 // Digest returns a keyed hash of data. Hashes made for different purposes are unrelated.
 func (r *Ring) Digest(purpose string, data []byte) []byte {
-	return derive(r.file.Identity, purpose, data)
+	return derive(r.file.Load().Identity, purpose, data)
 }
 
 // Fingerprint tells rings apart and gives nothing away.

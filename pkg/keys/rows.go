@@ -12,7 +12,7 @@ import (
 
 // The first byte of a row key.
 const (
-	KindState  = 'c' // the layout, checkpoints and pending sweeps
+	KindState  = 'c' // the layout, checkpoints, pending sweeps and the copy of the control topic
 	KindSeries = 'm'
 	KindValues = 'v'
 )
@@ -35,6 +35,15 @@ type Layout struct {
 
 // Partition returns the partition of the data and metadata topics that carries id.
 func (l Layout) Partition(id ID) int32 { return int32(id.Labels % uint64(l.Partitions)) }
+
+// ByPartition sorts ids out, keeping their order.
+func (l Layout) ByPartition(ids []ID) map[int32][]ID {
+	all := map[int32][]ID{}
+	for _, id := range ids {
+		all[l.Partition(id)] = append(all[l.Partition(id)], id)
+	}
+	return all
+}
 
 func (l Layout) salt(id ID) byte { return byte(id.Labels % uint64(l.Salts)) }
 

@@ -15,6 +15,8 @@ type Purpose string
 const (
 	ForRecord Purpose = "record"
 	ForSeries Purpose = "series"
+	ForValues Purpose = "values"
+	ForBackup Purpose = "backup"
 	ForCall   Purpose = "call"
 	ForSpool  Purpose = "spool"
 	ForToken  Purpose = "token"
@@ -32,9 +34,9 @@ const (
 // which is not included, is needed to open it.
 func (r *Ring) Seal(dst []byte, purpose Purpose, plain, context []byte) []byte {
 	list := r.keysFor(purpose)
-	header := [headerSize]byte{sealFormat, byte(len(list) - 1)}
+	header := [headerSize]byte{sealFormat, byte(list.Active)}
 	_, _ = rand.Read(header[2:]) // never fails
-	aead := messageCipher(list[len(list)-1], purpose, header[:])
+	aead := messageCipher(list.Keys[list.Active], purpose, header[:])
 	return aead.Seal(append(dst, header[:]...), make([]byte, aead.NonceSize()), plain, context)
 }
 
@@ -46,10 +48,10 @@ func (r *Ring) Open(dst []byte, purpose Purpose, sealed, context []byte) ([]byte
 		return nil, fault.Corrupt.Errorf("the sealed %s is cut short", purpose)
 	case sealed[0] != sealFormat:
 		return nil, fault.Corrupt.Errorf("the sealed %s has format %d, which this release cannot read", purpose, sealed[0])
-	case int(sealed[1]) >= len(list):
+	case int(sealed[1]) >= len(list.Keys) || len(list.Keys[sealed[1]]) == 0:
 		return nil, fault.Corrupt.Errorf("the %s is sealed with key %d, which the key ring lacks", purpose, sealed[1])
 	}
-	aead := messageCipher(list[sealed[1]], purpose, sealed[:headerSize])
+	aead := messageCipher(list.Keys[sealed[1]], purpose, sealed[:headerSize])
 	plain, err := aead.Open(dst, make([]byte, aead.NonceSize()), sealed[headerSize:], context)
 	if err != nil {
 		return nil, fault.Corrupt.Errorf("the %s is damaged, or was sealed with another key ring", purpose)
@@ -57,11 +59,11 @@ func (r *Ring) Open(dst []byte, purpose Purpose, sealed, context []byte) ([]byte
 	return plain, nil
 }
 
-func (r *Ring) keysFor(purpose Purpose) [][]byte {
+func (r *Ring) keysFor(purpose Purpose) *keyList {
 	if purpose == ForToken {
-		return r.file.Token
+		return &r.file.Load().Token
 	}
-	return r.file.Encryption
+	return &r.file.Load().Encryption
 }
 
 func messageCipher(key []byte, purpose Purpose, header []byte) cipher.AEAD {

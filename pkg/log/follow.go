@@ -2,6 +2,7 @@ package log
 
 import (
 	"context"
+	"errors"
 	"sync/atomic"
 
 	"github.com/weftdb/weft/pkg/fault"
@@ -68,6 +69,24 @@ func (p *Progress) Follow(ctx context.Context, l Log, from []int64, apply func(R
 		}
 		return err
 	})
+}
+
+// Replay hands apply the records of one partition from an offset up to end.
+func Replay(ctx context.Context, l Log, topic Topic, partition int32, from, end int64, apply func(Record) error) error {
+	if from >= end {
+		return nil
+	}
+	reached := errors.New("the end")
+	err := Follow(ctx, l, topic, map[int32]int64{partition: from}, func(r Record) error {
+		if err := apply(r); err != nil || r.Offset+1 < end {
+			return err
+		}
+		return reached
+	})
+	if errors.Is(err, reached) {
+		return nil
+	}
+	return err
 }
 
 // Follow hands apply every record from the given offsets on, until ctx ends or something fails.

@@ -54,7 +54,7 @@ type Offsets [Presence][]int64
 
 // Log is safe for concurrent use.
 type Log interface {
-	// ID changes when the log is made anew.
+	// ID is the ids of Data, Metadata and Control, joined by +. Each changes when its topic is made anew.
 	ID() string
 	// Partitions returns the number of partitions of the data topic.
 	Partitions() int32
@@ -67,6 +67,10 @@ type Log interface {
 	Read(topic Topic, from map[int32]int64) (Reader, error)
 	// Trim gives up the records below an offset.
 	Trim(ctx context.Context, topic Topic, partition int32, before int64) error
+	// Cut lets the records appended so far leave the disk without waiting for later ones to be trimmed.
+	Cut(ctx context.Context) error
+	// Starts returns offsets below which no record can be had from the log any more, by any means that it offers.
+	Starts(ctx context.Context) (Offsets, error)
 	// Join makes m one of the members among which the named group shares out a topic's partitions.
 	Join(group string, topic Topic, m Member) (Group, error)
 	Close() error

@@ -70,7 +70,7 @@ func call[T any, M message[T]](ctx context.Context, p *Peers, to *peer, method s
 		return fault.Unavailable.Errorf("%s: %q", response.Status, bytes.TrimSpace(text))
 	}
 
-	body, reply := bufio.NewReader(response.Body), framesOf(p.Ring, sealed)
+	body, reply := bufio.NewReader(response.Body), replyTo(p.Ring, sealed)
 	for {
 		m := M(new(T))
 		if more, err := reply.read(body, m); !more {
@@ -101,7 +101,7 @@ func handle[T any, M message[T]](p *Peers, mux *api.Mux, method string, serve fu
 			return
 		}
 		w.Header().Set("Content-Type", "application/octet-stream")
-		reply := framesOf(p.Ring, sealed)
+		reply := replyTo(p.Ring, sealed)
 		outcome := serve(r.Context(), request, func(m proto.Message) error { return reply.write(w, frameMessage, m) })
 		_ = reply.finish(w, outcome) // without it the caller knows that the call failed
 	})

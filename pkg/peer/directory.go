@@ -41,25 +41,19 @@ func (d directories) Find(ctx context.Context, q *service.Query, page func([]*re
 }
 
 func (d directories) Checkpoint(ctx context.Context, partition int32) error {
-	return d.tell(ctx, service.RoleDirectory, partition, "checkpoint")
+	return d.tell(ctx, wanted{service.RoleDirectory, partition}, "checkpoint", &proto.PartitionRequest{Partition: partition})
 }
 
 // tell has a partition's owner do some work on it.
-func (p *Peers) tell(ctx context.Context, role string, partition int32, method string) error {
-	return p.try(ctx, wanted{role, partition}, func(to *peer) error {
-		return call[proto.Empty](ctx, p, to, method, forever, &proto.PartitionRequest{Partition: partition}, nil)
-	})
-}
-
-func (p *Peers) handlePartition(mux *api.Mux, method string, do func(context.Context, int32) error) {
-	handle(p, mux, method, func(ctx context.Context, r *proto.PartitionRequest, _ func(proto.Message) error) error {
-		return do(ctx, r.Partition)
-	})
+func (p *Peers) tell(ctx context.Context, owner wanted, method string, request proto.Message) error {
+	return p.try(ctx, owner, func(to *peer) error { return call[proto.Empty](ctx, p, to, method, forever, request, nil) })
 }
 
 // ServeDirectory lets the others call d.
 func (p *Peers) ServeDirectory(mux *api.Mux, d service.Directory) {
-	p.handlePartition(mux, "checkpoint", d.Checkpoint)
+	handle(p, mux, "checkpoint", func(ctx context.Context, r *proto.PartitionRequest, _ func(proto.Message) error) error {
+		return d.Checkpoint(ctx, r.Partition)
+	})
 	handle(p, mux, "find", func(ctx context.Context, r *proto.FindRequest, send func(proto.Message) error) error {
 		q, err := queryOf(r)
 		if err != nil {
@@ -78,7 +72,7 @@ func (p *Peers) ServeDirectory(mux *api.Mux, d service.Directory) {
 func findRequest(q *service.Query) *proto.FindRequest {
 	matcher := func(m gts.Matcher) *proto.Matcher { return &proto.Matcher{Key: m.Key, Op: int8(m.Op), Value: m.Value} }
 	r := &proto.FindRequest{
-		App: q.App, Scope: q.Scope.Flat(), ClassName: matcher(q.Selector.Class), Ids: keys.AppendIDs(nil, q.IDs),
+		App: q.App, AnyApp: q.AnyApp, Scope: q.Scope.Flat(), ClassName: matcher(q.Selector.Class), Ids: keys.AppendIDs(nil, q.IDs),
 		ActiveFirst: q.Active.First, ActiveLast: q.Active.Last, Skip: q.Skip, Count: q.Count, MetadataEnds: q.MetadataEnds,
 	}
 	for _, m := range q.Selector.Matchers {
@@ -91,7 +85,7 @@ func queryOf(r *proto.FindRequest) (*service.Query, error) {
 	matcher := func(m *proto.Matcher) gts.Matcher { return gts.Matcher{Key: m.Key, Op: gts.Op(m.Op), Value: m.Value} }
 	ids, err := keys.ParseIDs(r.Ids)
 	q := &service.Query{
-		App: r.App, Scope: gts.FromFlat(r.Scope), IDs: ids, Active: gts.Span{First: r.ActiveFirst, Last: r.ActiveLast},
+		App: r.App, AnyApp: r.AnyApp, Scope: gts.FromFlat(r.Scope), IDs: ids, Active: gts.Span{First: r.ActiveFirst, Last: r.ActiveLast},
 		Skip: r.Skip, Count: r.Count, MetadataEnds: r.MetadataEnds,
 	}
 	if r.ClassName != nil {

@@ -94,7 +94,7 @@ func (p *Peers) Run(ctx context.Context, self Self) {
 
 func (p *Peers) beat(ctx context.Context, self Self) (changed <-chan struct{}) {
 	p.mu.Lock()
-	h := proto.Heartbeat{ID: p.id, Role: self.Role, URL: self.URL, Leaving: p.leaving}
+	h := proto.Heartbeat{ID: p.id, Role: self.Role, URL: self.URL, Leaving: p.leaving, Keys: p.Ring.Summary()}
 	p.mu.Unlock()
 	if self.Partitions != nil {
 		h.Partitions, changed = self.Partitions()

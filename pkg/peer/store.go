@@ -81,13 +81,20 @@ func (c *headsCall) run(ctx context.Context, p *Peers) error {
 	})
 }
 
-func (s stores) Compact(ctx context.Context, partition int32) error {
-	return s.tell(ctx, service.RoleStore, partition, "compact")
+func (s stores) Upkeep(ctx context.Context, u service.Upkeep) error {
+	request := &proto.UpkeepRequest{Partition: u.Partition, Flush: u.Flush, Pack: u.Pack, Resweep: keys.AppendIDs(nil, u.Resweep)}
+	return s.tell(ctx, wanted{service.RoleStore, u.Partition}, "upkeep", request)
 }
 
 // ServeStore lets the others call s.
 func (p *Peers) ServeStore(mux *api.Mux, s service.Store) {
-	p.handlePartition(mux, "compact", s.Compact)
+	handle(p, mux, "upkeep", func(ctx context.Context, r *proto.UpkeepRequest, _ func(proto.Message) error) error {
+		ids, err := keys.ParseIDs(r.Resweep)
+		if err != nil {
+			return err
+		}
+		return s.Upkeep(ctx, service.Upkeep{Partition: r.Partition, Flush: r.Flush, Pack: r.Pack, Resweep: ids})
+	})
 	handle(p, mux, "heads", func(ctx context.Context, request *proto.HeadsRequest, send func(proto.Message) error) error {
 		reads := make([]service.PartitionRead, len(request.Reads))
 		for i, r := range request.Reads {

@@ -24,11 +24,14 @@ func DeleteOf(p *proto.Delete) (Delete, error) {
 	return Delete{ids, gts.Span{First: p.First, Last: p.Last}}, err
 }
 
-// Delete reads a RangeDelete or a CompleteDelete record.
+// Delete reads a RangeDelete or a CompleteDelete record. One that was meant for another offset is empty.
 func (o *Opened) Delete() (Delete, error) {
 	var p proto.Delete
 	if err := o.Decode(&p); err != nil {
 		return Delete{}, err
+	}
+	if p.OnlyAt != nil && *p.OnlyAt != o.Offset {
+		return Delete{}, nil
 	}
 	d, err := DeleteOf(&p)
 	return d, o.Corrupt(err)

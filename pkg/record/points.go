@@ -96,9 +96,12 @@ func (r *PointsReader) Reset(payload []byte) {
 	r.Stamp = int64(r.in.Uint64())
 }
 
+// HasPoints reports whether a point follows.
+func (r *PointsReader) HasPoints() bool { return r.in.Len() > 0 }
+
 // Next moves to the next point and reports whether there is one.
 func (r *PointsReader) Next() bool {
-	if r.in.Len() == 0 {
+	if !r.HasPoints() {
 		return false
 	}
 	header := r.in.Byte()

@@ -14,6 +14,15 @@ type Series struct {
 	gts.Series
 }
 
+// IDs returns the ids of some series.
+func IDs(series []*Series) []keys.ID {
+	ids := make([]keys.ID, len(series))
+	for i, s := range series {
+		ids[i] = s.ID
+	}
+	return ids
+}
+
 // Proto returns the Thrift form of s.
 func (s *Series) Proto() *proto.Series {
 	return &proto.Series{

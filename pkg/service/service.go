@@ -23,6 +23,8 @@ const (
 // Query asks for series of one app.
 type Query struct {
 	App string
+	// AnyApp, which is for upkeep, asks instead for the series of every app: those of IDs, or all.
+	AnyApp bool
 	// Scope is labels that a series must have. Attributes do not count.
 	Scope    gts.Labels
 	Selector gts.Selector
@@ -65,8 +67,18 @@ type Head struct {
 type Store interface {
 	// Heads returns the heads that there are, in any order. With an error it may still return some.
 	Heads(ctx context.Context, reads []PartitionRead) ([]Head, error)
-	// Compact flushes, sweeps and packs a partition, then commits and trims it.
-	Compact(ctx context.Context, partition int32) error
+	// Upkeep applies a partition up to its end, sweeps it, and does what else is asked.
+	Upkeep(ctx context.Context, u Upkeep) error
+}
+
+// Upkeep is work for the Store of one partition. Unless it packs, it is paced so that writes go on.
+type Upkeep struct {
+	Partition int32
+	// Flush writes every head, commits, and trims the log.
+	Flush bool
+	Pack  bool
+	// Resweep is series to sweep beneath all their markers.
+	Resweep []keys.ID
 }
 
 // Daemon is what one server says of itself.
@@ -74,6 +86,8 @@ type Daemon struct {
 	Role, URL string
 	// Problem is empty if it is ready.
 	Problem string
+	// Keys says which keys its ring holds and uses.
+	Keys string
 	// Directory and Store list the partitions that it follows in those roles.
 	Directory, Store []*proto.PartitionStatus
 }

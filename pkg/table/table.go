@@ -70,6 +70,8 @@ type Scan struct {
 	MinVersion keys.Version
 	// KeysOnly leaves the values out.
 	KeysOnly bool
+	// AsStored leaves encrypted values encrypted.
+	AsStored bool
 	// Lazy says that the caller will skip most cells, so few should be read ahead.
 	Lazy bool
 }
@@ -88,6 +90,9 @@ type Table interface {
 	Sync(ctx context.Context) error
 	// Compact rewrites the table's files without what was deleted or overwritten.
 	Compact(ctx context.Context) error
+	// Purge compacts the files that hold sorted ranges, as far as needed. It returns nil only once it has
+	// seen that no live file holds a cell there which was deleted or overwritten.
+	Purge(ctx context.Context, family Family, ranges []Range) error
 	// Size returns about how many bytes the table's files take.
 	Size(ctx context.Context) (int64, error)
 	Close() error

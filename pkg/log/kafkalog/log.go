@@ -51,7 +51,7 @@ func connect(c Config, name string) (*Log, error) {
 		return nil, err
 	}
 	l := &Log{name: name, common: append(common, kgo.MetadataMinAge(250*time.Millisecond))}
-	l.Fetch = l.fetchEnds
+	l.Fetch = func(ctx context.Context) (log.Offsets, error) { return l.fetchOffsets(ctx, latest) }
 	// The producer is idempotent and waits for all in-sync replicas, both by default.
 	l.client, err = l.newClient(
 		kgo.RecordPartitioner(kgo.ManualPartitioner()),
@@ -104,21 +104,33 @@ func (l *Log) Append(ctx context.Context, records []log.Record) error {
 	return nil
 }
 
-// fetchEnds asks for the high watermarks. A new leader answers with a retriable error until its own
-// has caught up (KIP-207), so they never go back.
-func (l *Log) fetchEnds(ctx context.Context) (log.Offsets, error) {
+// What ListOffsets takes for a timestamp.
+const (
+	latest   = -1
+	earliest = -2
+)
+
+// Cut implements log.Log. Kafka's segments are its own affair.
+func (*Log) Cut(context.Context) error { return nil }
+
+// Starts implements log.Log.
+func (l *Log) Starts(ctx context.Context) (log.Offsets, error) { return l.fetchOffsets(ctx, earliest) }
+
+// fetchOffsets asks for the high watermarks or the start offsets. A new leader answers with a retriable
+// error until its watermark has caught up (KIP-207), so they never go back.
+func (l *Log) fetchOffsets(ctx context.Context, which int64) (log.Offsets, error) {
 	var backoff wait.Backoff
 	for {
-		ends, err := l.listOffsets(ctx)
+		ends, err := l.listOffsets(ctx, which)
 		if err == nil {
 			return ends, nil
 		} else if !kerr.IsRetriable(err) || !backoff.Sleep(ctx) {
-			return log.Offsets{}, fault.Unavailable.Errorf("no end offsets from Kafka: %w", err)
+			return log.Offsets{}, fault.Unavailable.Errorf("no offsets from Kafka: %w", err)
 		}
 	}
 }
 
-func (l *Log) listOffsets(ctx context.Context) (log.Offsets, error) {
+func (l *Log) listOffsets(ctx context.Context, which int64) (log.Offsets, error) {
 	var ends log.Offsets
 	request := kmsg.NewPtrListOffsetsRequest()
 	byName := map[string][]int64{}
@@ -127,7 +139,7 @@ func (l *Log) listOffsets(ctx context.Context) (log.Offsets, error) {
 		t.Topic = l.topic(topic)
 		for partition := range topic.Partitions(l.partitions) {
 			p := kmsg.NewListOffsetsRequestTopicPartition()
-			p.Partition, p.Timestamp = partition, -1
+			p.Partition, p.Timestamp = partition, which
 			t.Partitions, ends[topic] = append(t.Partitions, p), append(ends[topic], -1)
 		}
 		request.Topics, byName[t.Topic] = append(request.Topics, t), ends[topic]

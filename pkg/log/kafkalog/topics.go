@@ -58,6 +58,27 @@ func (l *Log) create(ctx context.Context, partitions int32, replicas int16) erro
 	return l.checkSettings(ctx, admin)
 }
 
+// DropPoints deletes the data and metadata topics, and returns once they are gone.
+func DropPoints(ctx context.Context, c Config, name string) error {
+	l, err := connect(c, name)
+	if err != nil {
+		return err
+	}
+	defer l.Close()
+	var backoff wait.Backoff
+	for _, topic := range []log.Topic{log.Data, log.Metadata} {
+		for {
+			_, err := kadm.NewClient(l.client).DeleteTopic(ctx, l.topic(topic))
+			if errors.Is(err, kerr.UnknownTopicOrPartition) {
+				break
+			} else if err != nil || !backoff.Sleep(ctx) {
+				return fmt.Errorf("cannot delete topic %s: %w", l.topic(topic), errors.Join(err, ctx.Err()))
+			}
+		}
+	}
+	return nil
+}
+
 // settings makes Kafka lose nothing that it acknowledged, and leaves trimming to Weft.
 func settings(topic log.Topic, replicas int16) map[string]*string {
 	if topic == log.Presence {
@@ -122,7 +143,7 @@ func (l *Log) describe(ctx context.Context) error {
 		}
 		t := response.Topics[0]
 		if err := kerr.ErrorForCode(t.ErrorCode); err != nil {
-			return fault.Unavailable.Errorf("topic %s (has weft init run?): %w", l.topic(topic), err)
+			return fault.Unavailable.Errorf("topic %s (has weft init run? if it was lost, see weft recover): %w", l.topic(topic), err)
 		}
 		if topic == log.Data {
 			l.partitions = int32(len(t.Partitions))

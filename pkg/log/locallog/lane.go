@@ -64,6 +64,12 @@ func (l *lane) ends() []int64 {
 	return ends
 }
 
+func (l *lane) starts() []int64 {
+	l.mu.RLock()
+	defer l.mu.RUnlock()
+	return l.segments[0].offsets
+}
+
 // append sets the offsets of entries once they are synced.
 func (l *lane) append(ctx context.Context, entries []entry) error {
 	r := &request{entries, make(chan error, 1)}
@@ -209,13 +215,17 @@ func (l *lane) trim(stream int, before int64) error {
 func (l *lane) close() error {
 	close(l.closing)
 	<-l.stopped
+	return errors.Join(l.cut(), l.closeFiles())
+}
+
+// cut begins a new segment unless the last is empty.
+func (l *lane) cut() error {
 	l.writing.Lock()
 	defer l.writing.Unlock()
-	var err error
-	if !l.active().empty() {
-		err = l.roll()
+	if last := l.active(); last.empty() && last.writer != nil {
+		return nil
 	}
-	return errors.Join(err, l.closeFiles())
+	return l.roll()
 }
 
 func (l *lane) closeFiles() (err error) {

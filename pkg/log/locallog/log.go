@@ -9,6 +9,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/cockroachdb/pebble/v2/vfs"
 
@@ -60,7 +62,7 @@ func (l *Log) locate(topic log.Topic, partition int32) (*lane, int, error) {
 }
 
 // ID implements log.Log.
-func (l *Log) ID() string { return fmt.Sprintf("%x+%x", l.points.id, l.control.id) }
+func (l *Log) ID() string { return fmt.Sprintf("%x+%[1]x+%x", l.points.id, l.control.id) }
 
 // Partitions implements log.Log.
 func (l *Log) Partitions() int32 { return int32(len(l.points.streams) / 2) }
@@ -94,8 +96,30 @@ func (l *Log) Append(ctx context.Context, records []log.Record) error {
 
 // Ends implements log.Log.
 func (l *Log) Ends(context.Context) (log.Offsets, error) {
-	ends := l.points.ends()
-	return log.Offsets{ends[:l.Partitions()], ends[l.Partitions():], l.control.ends()}, nil
+	return l.offsets((*lane).ends), nil
+}
+
+// Starts implements log.Log. It gives the first records that are in a file, trimmed or not.
+func (l *Log) Starts(context.Context) (log.Offsets, error) { return l.offsets((*lane).starts), nil }
+
+func (l *Log) offsets(of func(*lane) []int64) log.Offsets {
+	points := of(l.points)
+	return log.Offsets{points[:l.Partitions()], points[l.Partitions():], of(l.control)}
+}
+
+// Cut implements log.Log.
+func (l *Log) Cut(context.Context) error { return l.points.cut() }
+
+// DropPoints removes the data and metadata topics of a log that is not open.
+func DropPoints(fs vfs.FS, dir string) error {
+	names, err := fs.List(dir)
+	slices.Sort(names) // oldest first, so that what a crash leaves still opens
+	for _, name := range names {
+		if strings.HasPrefix(name, "points-") && err == nil {
+			err = fs.Remove(fs.PathJoin(dir, name))
+		}
+	}
+	return errors.Join(err, syncDir(fs, dir))
 }
 
 // Trim implements log.Log. A file goes once all its records are trimmed.

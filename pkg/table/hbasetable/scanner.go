@@ -32,6 +32,8 @@ type scanner struct {
 	t     *Table
 	cells []table.Cell // read ahead
 	err   error
+	// raw, if set, makes it a raw scan, and is shown each cell that the files hold, tombstones too.
+	raw func(*pb.Cell)
 
 	open    bool
 	id      uint64
@@ -91,6 +93,10 @@ func (s *scanner) fetch() error {
 			request.ScannerId = &s.id
 		} else {
 			request.Region, request.Scan = specifier(r), scanOf(s.Scan, within(r, s.Ranges))
+			if s.raw != nil {
+				request.Scan.MaxVersions = new(uint32(math.MaxInt32))
+				request.Scan.Attribute = []*pb.NameBytesPair{{Name: new("_raw_"), Value: []byte{0xff}}}
+			}
 		}
 		return request
 	})
@@ -103,6 +109,10 @@ func (s *scanner) fetch() error {
 	s.calls++
 	for _, result := range response.Results {
 		for _, c := range result.Cell {
+			if s.raw != nil {
+				s.raw(c)
+				continue
+			}
 			s.cells = append(s.cells, table.Cell{Row: c.Row, Qualifier: c.Qualifier, Version: keys.Version(c.GetTimestamp()), Value: c.Value})
 		}
 	}

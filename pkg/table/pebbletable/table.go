@@ -23,6 +23,8 @@ import (
 // Table implements table.Table.
 type Table struct {
 	db      *pebble.DB
+	fs      *patientFS
+	dir     string
 	metrics *table.Metrics
 	// replacing is held while a cell of Meta is compared with the version it replaces.
 	replacing sync.Mutex
@@ -30,18 +32,23 @@ type Table struct {
 
 // Open opens the table in dir, creating it if need be.
 func Open(fs vfs.FS, dir string, metrics *table.Metrics, logger *slog.Logger) (*Table, error) {
+	patient := &patientFS{FS: fs, logger: logger}
 	db, err := pebble.Open(dir, &pebble.Options{
-		FS:                 fs,
+		FS:                 patient,
 		DisableWAL:         true,
 		FormatMajorVersion: pebble.FormatColumnarBlocks,
 		CacheSize:          64 << 20,
 		MemTableSize:       16 << 20,
 		Logger:             pebbleLogger{logger},
+		// A damaged file fails the reads that touch it. By default it would end the process.
+		EventListener: &pebble.EventListener{DataCorruption: func(info pebble.DataCorruptionInfo) {
+			logger.Error("a file of the table is damaged", "file", info.Path)
+		}},
 	})
 	if err != nil {
 		return nil, fmt.Errorf("cannot open the table in %s: %w", dir, err)
 	}
-	return &Table{db: db, metrics: metrics}, nil
+	return &Table{db: db, fs: patient, dir: dir, metrics: metrics}, nil
 }
 
 // Put implements table.Table.
@@ -142,12 +149,19 @@ func (t *Table) Size(context.Context) (int64, error) {
 }
 
 // Close implements table.Table. It does not sync.
-func (t *Table) Close() error { return t.db.Close() }
+func (t *Table) Close() error {
+	if t.fs.waiting.Load() > 0 {
+		return errors.New("the disk is full, so the table is left as after a crash; the log has what it lacks")
+	}
+	return t.db.Close()
+}
 
 func classify(err error) error {
 	switch {
 	case err == nil:
 		return nil
+	case pebble.ExtractDataCorruptionInfo(err) != nil:
+		return fault.Corrupt.Errorf("the table's file %s is damaged: %w", pebble.ExtractDataCorruptionInfo(err).Path, err)
 	case pebble.IsCorruptionError(err):
 		return fault.Corrupt.Errorf("the table is damaged: %w", err)
 	default:
@@ -155,10 +169,16 @@ func classify(err error) error {
 	}
 }
 
+// LevelFatal is the level of the last thing logged before Pebble ends the process.
+const LevelFatal = slog.LevelError + 4
+
 type pebbleLogger struct{ *slog.Logger }
 
 func (l pebbleLogger) Infof(format string, args ...any)  { l.Debug(fmt.Sprintf(format, args...)) }
 func (l pebbleLogger) Errorf(format string, args ...any) { l.Error(fmt.Sprintf(format, args...)) }
 
 // Fatalf must not return. What the table loses with the process is still in the log.
-func (l pebbleLogger) Fatalf(format string, args ...any) { panic(fmt.Sprintf(format, args...)) }
+func (l pebbleLogger) Fatalf(format string, args ...any) {
+	l.Log(context.Background(), LevelFatal, "the table cannot go on; start the server again", "error", fmt.Sprintf(format, args...))
+	panic(fmt.Sprintf(format, args...))
+}

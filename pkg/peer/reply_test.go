@@ -15,7 +15,7 @@ import (
 // Calls themselves are tested on a real cluster, in e2e.
 
 func reply(tb testing.TB, ring *keys.Ring, request string, outcome error) (all [][]byte) {
-	f := framesOf(ring, []byte(request))
+	f := replyTo(ring, []byte(request))
 	for partition := range int32(3) {
 		var frame bytes.Buffer
 		if partition < 2 {
@@ -29,7 +29,7 @@ func reply(tb testing.TB, ring *keys.Ring, request string, outcome error) (all [
 }
 
 func readReply(ring *keys.Ring, request string, frames ...[]byte) (got []int32, err error) {
-	f, in := framesOf(ring, []byte(request)), bytes.NewReader(slices.Concat(frames...))
+	f, in := replyTo(ring, []byte(request)), bytes.NewReader(slices.Concat(frames...))
 	for {
 		var m proto.PartitionRequest
 		if more, err := f.read(in, &m); !more {

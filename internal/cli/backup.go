@@ -1,0 +1,125 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"time"
+
+	"github.com/dustin/go-humanize"
+	"github.com/natefinch/atomic"
+	"github.com/spf13/cobra"
+
+	"github.com/weftdb/weft/pkg/backup"
+	"github.com/weftdb/weft/pkg/client"
+	"github.com/weftdb/weft/pkg/keys"
+)
+
+func (a *app) backup() *cobra.Command {
+	return a.remote(&cobra.Command{
+		Use: "backup FILE", Short: "Write every app's series and points to one encrypted file", Args: cobra.ExactArgs(1),
+		Long: `Write every app's series and points, with receipts, blocks, retention rules and revocations, to FILE, or with - to
+standard output. The server goes on serving. FILE appears only once it is whole. Needs the admin scope.
+
+The backup is encrypted with the key ring, which is not in it: keep a copy of keyring.json elsewhere.`,
+	}, func(cmd *cobra.Command, c *client.Client, args []string) error {
+		body, err := c.Do(cmd.Context(), http.MethodGet, "/api/v0/backup", "", nil)
+		if err != nil || args[0] == "-" {
+			return a.stream(body, err)
+		}
+		defer body.Close()
+		bar := a.progress("backing up", -1, true)
+		defer bar.Close()
+		if err := atomic.WriteFile(args[0], io.TeeReader(body, bar)); err != nil {
+			return fmt.Errorf("no backup was written; if the server broke off, its log says why: %w", err)
+		} else if ring := a.ringOf(c); ring != nil {
+			return a.checkBackup(args[0], ring)
+		}
+		return nil
+	})
+}
+
+func (a *app) checkBackup(path string, ring *keys.Ring) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	bar := a.progress("checking", -1, true)
+	s, err := backup.Check(io.TeeReader(file, bar), ring)
+	if _ = bar.Close(); err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	return a.printf("%s is whole: %s series and %s points, as of %s.\n",
+		path, humanize.Comma(s.Series), humanize.Comma(s.Points), time.UnixMilli(s.Time).UTC().Format(time.RFC3339))
+}
+
+func (a *app) restore() *cobra.Command {
+	var ringFile string
+	var checkOnly bool
+	var source *keys.Ring
+	cmd := a.remote(&cobra.Command{
+		Use: "restore FILE", Short: "Add a backup to a running deployment", Args: cobra.ExactArgs(1),
+		Long: `Add a backup to a running standalone server or cluster. Its points overwrite those at the same times. What erasures
+made here since the backup have erased is left out. It is safe to run again. Needs the admin scope.
+
+With the key ring in DIR the file is checked whole before any of it is sent. A backup of a deployment with
+another key ring needs that one as --keyring too.`,
+	}, func(cmd *cobra.Command, c *client.Client, args []string) error {
+		target := a.ringOf(c)
+		if source != nil && target == nil {
+			return fmt.Errorf("--keyring needs the server's own key ring too, and %s does not hold it; give --dir", a.dir)
+		} else if target != nil {
+			if err := a.checkBackup(args[0], cmp.Or(source, target)); err != nil {
+				return err
+			}
+		}
+		return a.send(cmd, c, args[0], source, target)
+	})
+	askServer := cmd.RunE
+	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
+		if ringFile != "" {
+			source, err = keys.LoadRingFile(ringFile)
+		} else if checkOnly {
+			source, err = keys.LoadRing(a.dir)
+		}
+		if err != nil {
+			return err
+		} else if checkOnly {
+			return a.checkBackup(args[0], source)
+		}
+		return askServer(cmd, args)
+	}
+	cmd.Flags().StringVar(&ringFile, "keyring", "", "the keyring.json `file` of the deployment that was backed up, if it is another")
+	cmd.Flags().BoolVar(&checkOnly, "check", false, "only check that the file is whole; needs no server")
+	return cmd
+}
+
+// send restores a file, which it encrypts anew on the way if source is not nil.
+func (a *app) send(cmd *cobra.Command, c *client.Client, path string, source, target *keys.Ring) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	bar := a.progress("restoring", -1, true)
+	body := io.TeeReader(file, bar)
+	if source != nil {
+		resealed, w := io.Pipe()
+		defer resealed.Close()
+		go func(original io.Reader) { w.CloseWithError(backup.Reseal(w, target, original, source)) }(body)
+		body = resealed
+	}
+	outcome, err := c.Restore(cmd.Context(), body)
+	if _ = bar.Close(); err != nil {
+		return err
+	}
+	err = a.printf("Restored. %d later erasures were applied again, and left out %s points.\n", outcome.Erasures, humanize.Comma(outcome.ErasedPoints))
+	if outcome.SkippedTokens > 0 {
+		err = errors.Join(err, a.printf("%d adopted tokens do not work under this key ring; adopt them again.\n", outcome.SkippedTokens))
+	}
+	return err
+}

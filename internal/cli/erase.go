@@ -1,0 +1,118 @@
+package cli
+
+import (
+	"bufio"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/cobra"
+
+	"github.com/weftdb/weft/pkg/client"
+	"github.com/weftdb/weft/pkg/erasure"
+	"github.com/weftdb/weft/pkg/receipt"
+)
+
+// confirm asks on standard error, and fails unless the answer is one of those given.
+func (a *app) confirm(question string, answers ...string) error {
+	a.notef("%s ", question)
+	line, _ := bufio.NewReader(a.Stdin).ReadString('\n')
+	for _, answer := range answers {
+		if strings.EqualFold(strings.TrimSpace(line), answer) {
+			return nil
+		}
+	}
+	return errors.New("not confirmed, so nothing was changed; --yes confirms in a script")
+}
+
+// timeFlag refuses an empty value, which a shell variable that is not set would make into an open bound.
+func timeFlag(cmd *cobra.Command, name string) (*erasure.Time, error) {
+	f := cmd.Flags().Lookup(name)
+	if !f.Changed {
+		return nil, nil
+	}
+	var t erasure.Time
+	if err := json.Unmarshal([]byte(strconv.Quote(f.Value.String())), &t); err != nil {
+		return nil, fmt.Errorf("--%s: %w", name, err)
+	}
+	return &t, nil
+}
+
+func dateOf(micros int64) string { return time.UnixMicro(micros).UTC().Format(time.RFC3339) }
+
+func (a *app) erase() *cobra.Command {
+	var request erasure.Request
+	var yes, wait bool
+	cmd := a.remote(&cobra.Command{
+		Use: "erase SELECTOR", Short: "Erase series or a range of time, with a signed receipt", Args: cobra.ExactArgs(1),
+		Long: "Show what matches, ask, erase it, and print the receipt as JSON. Without --start or --end the series go too.\n" +
+			"Needs the delete scope.\n\n" + selectorHelp,
+		Example: "  weft erase '~.*{user=42}' --ref DSR-2031 --block --wait >receipt.json",
+	}, func(cmd *cobra.Command, c *client.Client, args []string) (err error) {
+		request.Selector = selectorOf(args[0])
+		if request.Start, err = timeFlag(cmd, "start"); err != nil {
+			return err
+		} else if request.End, err = timeFlag(cmd, "end"); err != nil {
+			return err
+		}
+		if request.DryRun || !yes {
+			preview, err := c.Preview(cmd.Context(), request)
+			if err != nil || request.DryRun {
+				return errors.Join(err, a.printJSONUnless(err, preview))
+			} else if err := a.askToErase(&request, &preview); err != nil {
+				return err
+			}
+		}
+		r, err := c.Erase(cmd.Context(), request)
+		if err != nil {
+			return err
+		} else if wait {
+			r, err = a.awaitPurged(cmd, c, r)
+		}
+		return errors.Join(a.printJSON(r), err)
+	})
+	f := cmd.Flags()
+	f.String("start", "", "earliest `time` to erase: microseconds, or a date such as 2026-01-31T12:00:00Z")
+	f.String("end", "", "latest `time` to erase")
+	f.StringVar(&request.Ref, "ref", "", "your own reference, such as a case number; this `text` is kept for good, so name nobody in it")
+	f.BoolVar(&request.Block, "block", false, "also drop later writes that match")
+	f.BoolVar(&request.All, "all", false, "allow a selector that matches everything")
+	f.BoolVar(&request.DryRun, "dry-run", false, "only print what matches")
+	f.BoolVar(&yes, "yes", false, "do not ask")
+	f.BoolVar(&wait, "wait", false, "return once the data is purged")
+	return cmd
+}
+
+func (a *app) askToErase(request *erasure.Request, p *erasure.Preview) error {
+	for _, name := range p.Sample {
+		a.notef("  %s\n", name)
+	}
+	if more := p.Series - int64(len(p.Sample)); more > 0 {
+		a.notef("  and %s more\n", humanize.Comma(more))
+	}
+	if a.notef("%s series with %s points", humanize.Comma(p.Series), humanize.Comma(p.Points)); p.First != nil {
+		a.notef(" from %s to %s", dateOf(*p.First), dateOf(*p.Last))
+	}
+	if a.notef(" match. Erasing cannot be undone.\n"); !p.All || request.All {
+		return a.confirm("Erase? [y/N]", "y", "yes")
+	}
+	request.All = true
+	return a.confirm(`This selector matches everything. Type "all" to erase it:`, "all")
+}
+
+func (a *app) awaitPurged(cmd *cobra.Command, c *client.Client, r receipt.Receipt) (receipt.Receipt, error) {
+	bar := a.progress(string(r.State), 3, true)
+	defer bar.Close()
+	latest, err := c.AwaitPurged(cmd.Context(), r, func(r receipt.Receipt) {
+		bar.Describe(string(r.State))
+		_ = bar.Add(1) // it is only shown
+	})
+	if err != nil {
+		err = fmt.Errorf("erasure %s goes on, and weft erasures show tells how far it is: %w", r.ID, err)
+	}
+	return latest, err
+}

@@ -1,0 +1,99 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/weftdb/weft/pkg/client"
+	"github.com/weftdb/weft/pkg/fsck"
+	"github.com/weftdb/weft/pkg/service"
+	"github.com/weftdb/weft/server"
+)
+
+func (a *app) fsck() *cobra.Command {
+	var options fsck.Options
+	cmd := a.remote(&cobra.Command{
+		Use: "fsck", Short: "Check that every cell decodes and belongs to a listed series", Args: cobra.NoArgs,
+		Long: "Check that every cell decodes and belongs to a listed series, while the server goes on serving.\nFails if a problem is left. Needs the admin scope.",
+	}, func(cmd *cobra.Command, c *client.Client, _ []string) error {
+		bar := a.progress("checking", 1, true)
+		s, err := c.Fsck(cmd.Context(), options, func(e fsck.Event) {
+			if e.Total > 0 {
+				bar.ChangeMax(e.Total)
+				_ = bar.Set(e.Done) // it is only shown
+			} else if e.Repaired != "" {
+				_ = a.printf("%s\n  repaired: %s\n", e.Problem, e.Repaired)
+			} else {
+				_ = a.printf("%s\n", e.Problem)
+			}
+		})
+		if _ = bar.Close(); err != nil {
+			return err
+		}
+		err = a.printf("%s series, %s cells, %s points: %d problems, %d repaired, %s cells resealed.\n",
+			humanize.Comma(s.Series), humanize.Comma(s.Cells), humanize.Comma(s.Points), s.Problems, s.Repaired, humanize.Comma(s.Resealed))
+		if s.Problems > s.Repaired {
+			return fmt.Errorf("%d problems are left; docs/failures.md says what to do", s.Problems-s.Repaired)
+		}
+		return err
+	})
+	cmd.Flags().BoolVar(&options.Repair, "repair", false, "remove what cannot be read, and the points of series that are not listed")
+	cmd.Flags().BoolVar(&options.Reseal, "reseal", false, "encrypt the table's cells again with the key now in use")
+	return cmd
+}
+
+// rebuild returns a command that replaces the topics, of a cluster if Kafka is set and otherwise of standalone.
+func (a *app) rebuild(cmd *cobra.Command, repartition bool) *cobra.Command {
+	s := &server.Server{Config: server.DefaultConfig(service.RoleStore)}
+	var l logging
+	var partitions int32
+	var replicas int16
+	cmd.Args = cobra.NoArgs
+	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {
+		if s.Logger, err = a.logger(l); err != nil {
+			return err
+		} else if repartition && partitions == 0 {
+			return errors.New("give --partitions")
+		}
+		if s.Dir = a.dir; len(s.Cluster.Kafka.Brokers) == 0 {
+			s.Role = service.RoleStandalone
+		}
+		done, err := s.Rebuild(cmd.Context(), partitions, replicas)
+		if err != nil {
+			return err
+		}
+		if len(done.Lost) > 0 {
+			a.notef("These topics were lost, wholly or in part: %v. What only they held is gone; docs/failures.md says what to do next.\n", done.Lost)
+		}
+		return a.printf("The topics are made anew, with %d partitions. Start the servers.\n", done.Partitions)
+	}
+	all := pflag.NewFlagSet("", pflag.ContinueOnError)
+	s.Register(all)
+	cmd.Flags().AddFlag(all.Lookup("encrypt-values"))
+	s.Cluster.Register(cmd.Flags())
+	l.register(cmd.Flags())
+	cmd.Flags().Int16Var(&replicas, "replicas", 0, "`number` of replicas of each new topic (default: 3, or as many as there are brokers)")
+	if repartition {
+		cmd.Flags().Int32Var(&partitions, "partitions", 0, "the new `number` of partitions")
+	}
+	return cmd
+}
+
+func (a *app) repartition() *cobra.Command {
+	return a.rebuild(&cobra.Command{
+		Use: "repartition", Short: "Change the number of partitions",
+		Long: "Change the number of partitions. Stop every server first. It moves all that the log holds to the table, and\nreplaces the data and metadata topics. Nothing is lost, and no row moves.",
+	}, true)
+}
+
+func (a *app) recover() *cobra.Command {
+	return a.rebuild(&cobra.Command{
+		Use: "recover", Short: "Go on after a topic, or standalone's log, was lost",
+		Long: "Go on after a topic, or standalone's log, was lost or cut short. Stop every server first. It moves all that is\n" +
+			"left of the log to the table, makes the topics anew, and fills a lost control topic from its copy in the table.",
+	}, false)
+}

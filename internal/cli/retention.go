@@ -1,0 +1,44 @@
+package cli
+
+import (
+	"errors"
+	"net/http"
+
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/cobra"
+
+	"github.com/weftdb/weft/pkg/client"
+	"github.com/weftdb/weft/pkg/retention"
+)
+
+func (a *app) retention() *cobra.Command {
+	var request retention.Request
+	var yes bool
+	set := a.remote(&cobra.Command{
+		Use: "set KEEP [SELECTOR]", Short: "Keep points for a time such as 90d, or forever to remove the rule", Args: cobra.RangeArgs(1, 2),
+		Long: `Keep the points of the token's app, or of the series that match, for a time such as 90d or 2y, going by each
+point's own time. "forever" removes the rule. A series follows the longest selector rule that matches it,
+or else the app's. It shows what would be deleted now, and asks. Needs the delete scope.`,
+		Example: "  weft retention set 2y --dry-run\n  weft retention set 30d '~debug.*{}'",
+	}, func(cmd *cobra.Command, c *client.Client, args []string) error {
+		if request.Keep = args[0]; len(args) > 1 {
+			request.Selector = selectorOf(args[1])
+		}
+		var effect retention.Effect
+		if !yes && !request.DryRun {
+			if err := c.JSON(cmd.Context(), "retention", retention.Request{Rule: request.Rule, DryRun: true}, &effect); err != nil {
+				return err
+			}
+			a.notef("This deletes %s points of %s series now, and more as they age.\n", humanize.Comma(effect.Points), humanize.Comma(effect.Series))
+			if err := a.confirm("Go on? [y/N]", "y", "yes"); err != nil {
+				return err
+			}
+		}
+		err := c.JSON(cmd.Context(), "retention", request, &effect)
+		return errors.Join(err, a.printJSONUnless(err, effect))
+	})
+	set.Flags().BoolVar(&request.DryRun, "dry-run", false, "only print what the rules would delete now")
+	set.Flags().BoolVar(&yes, "yes", false, "do not ask")
+	return group("retention", "Delete points as they age; off by default", set,
+		a.show(http.MethodGet, "retention", &cobra.Command{Use: "list", Short: "Print the app's rules, in the order in which they apply", Args: cobra.NoArgs}))
+}

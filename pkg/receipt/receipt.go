@@ -1,0 +1,168 @@
+// Package receipt is the proof of an erasure. A receipt names nobody. Each state that it reaches is
+// an entry in its app's chain: numbered, signed, and holding the hash of the entry before.
+package receipt
+
+import (
+	"bytes"
+	"crypto/ed25519"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/weftdb/weft/pkg/gts"
+	"github.com/weftdb/weft/pkg/keys"
+)
+
+// State is how far an erasure has got.
+type State string
+
+// The states, in order.
+const (
+	// Requested is seen only where an erasure was cut off before its answer. It goes on by itself.
+	Requested State = "requested"
+	// Hidden: no read returns the data.
+	Hidden State = "hidden"
+	// Removed: a scan of the table finds none of it.
+	Removed State = "removed"
+	// Purged: its bytes have left the log and the table's live files.
+	Purged State = "purged"
+)
+
+// States returns the states in order.
+func States() []State { return []State{Requested, Hidden, Removed, Purged} }
+
+// Before reports whether s comes before other.
+func (s State) Before(other State) bool {
+	return slices.Index(States(), s) < slices.Index(States(), other)
+}
+
+// Receipt is an erasure in one state. What is signed is its JSON without the signature, so the order
+// and the spelling of the fields are a stored format, and a new field must be left out when it is zero.
+type Receipt struct {
+	ID    string `json:"id"`
+	Ref   string `json:"ref"`
+	State State  `json:"state"`
+	// Token is the id of the token that asked.
+	Token          string `json:"token"`
+	SelectorDigest string `json:"selectorDigest"`
+	Start          *int64 `json:"start,omitempty"`
+	End            *int64 `json:"end,omitempty"`
+	Block          bool   `json:"block"`
+	// Series is how many matched, and Points how many they had in the range.
+	Series int64 `json:"series"`
+	Points int64 `json:"points"`
+
+	Requested time.Time `json:"requested"`
+	Hidden    time.Time `json:"hidden,omitzero"`
+	Removed   time.Time `json:"removed,omitzero"`
+	Purged    time.Time `json:"purged,omitzero"`
+	// Restored says that it came here in a backup.
+	Restored bool `json:"restored,omitempty"`
+
+	Sequence  int64  `json:"sequence"`
+	Previous  string `json:"previous"`
+	Key       string `json:"key"`
+	Signature string `json:"signature,omitempty"`
+}
+
+// Now returns the time as receipts hold it.
+func Now() time.Time { return time.Now().UTC().Truncate(time.Millisecond) }
+
+// Span returns the times erased.
+func (r *Receipt) Span() gts.Span {
+	span := gts.AllTime()
+	if r.Start != nil {
+		span.First = *r.Start
+	}
+	if r.End != nil {
+		span.Last = *r.End
+	}
+	return span
+}
+
+// Reach puts the receipt in a later state, as of now.
+func (r *Receipt) Reach(state State) {
+	r.State = state
+	*map[State]*time.Time{Requested: &r.Requested, Hidden: &r.Hidden, Removed: &r.Removed, Purged: &r.Purged}[state] = Now()
+}
+
+// JSON returns the receipt on one line.
+func (r *Receipt) JSON() []byte {
+	text, _ := json.Marshal(r) // of strings, numbers and times of our era
+	return text
+}
+
+// Parse reads a receipt, and refuses a field that no signature would cover.
+func Parse(text []byte) (r Receipt, err error) {
+	decoder := json.NewDecoder(bytes.NewReader(text))
+	decoder.DisallowUnknownFields()
+	if err := decoder.Decode(&r); err != nil {
+		return r, fmt.Errorf("not a receipt: %w", err)
+	}
+	return r, nil
+}
+
+func (r Receipt) signed() []byte {
+	r.Signature = ""
+	return r.JSON()
+}
+
+// Hash is what the next entry holds as Previous.
+func (r *Receipt) Hash() string { return fmt.Sprintf("%x", sha256.Sum256(r.signed())) }
+
+func privateKey(ring *keys.Ring) ed25519.PrivateKey {
+	return ed25519.NewKeyFromSeed(ring.Digest("receipt signing key", nil))
+}
+
+// PublicKey returns the Ed25519 key that a deployment's receipts are checked with. Rotations do not change it.
+func PublicKey(ring *keys.Ring) string {
+	return hex.EncodeToString(privateKey(ring)[ed25519.SeedSize:])
+}
+
+// Sign makes r the entry after last, which is nil at the start of a chain.
+func (r *Receipt) Sign(ring *keys.Ring, last *Receipt) {
+	if r.Sequence, r.Previous, r.Key = 1, "", PublicKey(ring); last != nil {
+		r.Sequence, r.Previous = last.Sequence+1, last.Hash()
+	}
+	r.Signature = hex.EncodeToString(ed25519.Sign(privateKey(ring), r.signed()))
+}
+
+// Check fails unless the receipt is as the holder of that key signed it.
+func (r *Receipt) Check(key string) error {
+	public, _ := hex.DecodeString(key)
+	signature, err := hex.DecodeString(r.Signature)
+	if r.Key != key || len(public) != ed25519.PublicKeySize {
+		return errors.New("it is signed with another key")
+	} else if err != nil || !ed25519.Verify(public, r.signed(), signature) {
+		return errors.New("it was altered: its signature does not fit")
+	}
+	return nil
+}
+
+// Verify checks that a chain is whole and signed with key, and that it holds the saved receipts.
+// Only those can show that its last entries were dropped.
+func Verify(key string, chain, saved []Receipt) error {
+	previous := ""
+	for i, r := range chain {
+		if err := r.Check(key); err != nil {
+			return fmt.Errorf("entry %d, of erasure %s: %w", i+1, r.ID, err)
+		} else if r.Sequence != int64(i+1) {
+			return fmt.Errorf("entry %d was dropped or moved: entry %d stands in its place", i+1, r.Sequence)
+		} else if r.Previous != previous {
+			return fmt.Errorf("entry %d was replaced: entry %d follows another", i, i+1)
+		}
+		previous = r.Hash()
+	}
+	for _, r := range saved {
+		if err := r.Check(key); err != nil {
+			return fmt.Errorf("the saved receipt of erasure %s: %w", r.ID, err)
+		} else if r.Sequence < 1 || r.Sequence > int64(len(chain)) || chain[r.Sequence-1].Hash() != r.Hash() {
+			return fmt.Errorf("erasure %s was dropped: its saved receipt is entry %d, which the chain of %d does not hold", r.ID, r.Sequence, len(chain))
+		}
+	}
+	return nil
+}

@@ -1,0 +1,150 @@
+package server
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net/http"
+	"time"
+
+	"github.com/weftdb/weft/directory"
+	"github.com/weftdb/weft/egress"
+	"github.com/weftdb/weft/ingress"
+	"github.com/weftdb/weft/pkg/admin"
+	"github.com/weftdb/weft/pkg/api"
+	"github.com/weftdb/weft/pkg/auth"
+	"github.com/weftdb/weft/pkg/certs"
+	"github.com/weftdb/weft/pkg/control"
+	"github.com/weftdb/weft/pkg/deploy"
+	"github.com/weftdb/weft/pkg/erasure"
+	"github.com/weftdb/weft/pkg/log"
+	"github.com/weftdb/weft/pkg/peer"
+	"github.com/weftdb/weft/pkg/retention"
+	"github.com/weftdb/weft/pkg/service"
+	"github.com/weftdb/weft/store"
+)
+
+// lagInterval is how often the end offsets are sampled for the lag metrics.
+const lagInterval = 5 * time.Second
+
+// assembly is the roles while they are being wired.
+type assembly struct {
+	*roles
+	server *Server
+	mux    *api.Mux
+	self   peer.Self
+	// eraser holds what every server has: its way to the Directories and Stores, and its copy of the control topic.
+	eraser *erasure.Eraser
+	keeper *retention.Keeper
+	// local is what this server says of itself in standalone.
+	local func() service.Daemon
+}
+
+func (s *Server) assemble(d *deploy.Deployment) (*roles, error) {
+	a := &assembly{server: s, mux: api.NewMux(s.Logger, s.metrics, s.ClientTimeout)}
+	a.roles = &roles{handler: a.mux}
+	a.self = peer.Self{Role: s.Role, URL: s.url, Ready: a.ready}
+	a.local = func() service.Daemon { return service.Daemon{Role: s.Role, URL: s.url, Keys: d.Ring.Summary()} }
+	topic, remote := control.New(d), &service.Roles{Deployment: d}
+	a.eraser = &erasure.Eraser{Roles: remote, Guard: auth.NewGuard(topic), Ledger: erasure.NewLedger(topic), Blocks: erasure.NewBlocks(topic)}
+	a.keeper = retention.New(remote, a.eraser.Guard)
+	a.addEndless(topic.Run, topic.Ready)
+	a.addEndless(func(ctx context.Context) { s.watchRing(ctx, d.Ring) }, nil)
+
+	upkeep := &admin.Admin{Roles: remote, Guard: a.eraser.Guard, Ledger: a.eraser.Ledger, Daemons: a.daemons, EncryptValues: s.EncryptValues}
+	if !s.standalone() {
+		tlsConfig, err := certs.Client(s.TLSCA)
+		if err != nil {
+			return nil, fmt.Errorf("--tls-ca: %w", err)
+		}
+		a.peers = peer.New(d, tlsConfig)
+		a.addEndless(func(ctx context.Context) { a.peers.Run(ctx, a.self) }, nil)
+		remote.Directory, remote.Store, upkeep.Daemons = a.peers.Directory(), a.peers.Store(), a.peers.Daemons
+	}
+	for _, role := range []struct {
+		name string
+		add  func(*deploy.Deployment)
+	}{{service.RoleDirectory, a.addDirectory}, {service.RoleStore, a.addStore}, {service.RoleIngress, a.addIngress}, {service.RoleEgress, a.addEgress}} {
+		if s.plays(role.name) {
+			role.add(d)
+		}
+	}
+	upkeep.Mount(a.mux)
+	a.eraser.Mount(a.mux)
+	a.keeper.Mount(a.mux)
+	a.mux.Route("check", func(*api.Reply, *http.Request) error { return nil }, "/api/v0/check")
+	return a.roles, nil
+}
+
+func (a *assembly) daemons(context.Context) []service.Daemon {
+	me := a.local()
+	if err := a.ready(); err != nil {
+		me.Problem = err.Error()
+	}
+	return []service.Daemon{me}
+}
+
+func (a *assembly) addLag(lag *log.Lag) {
+	a.addEndless(func(ctx context.Context) { lag.Run(ctx, lagInterval) }, nil)
+}
+
+func (a *assembly) addDirectory(d *deploy.Deployment) {
+	dir := directory.New(d, a.server.Directory)
+	a.add(dir.Run, dir.Ready)
+	a.addLag(log.NewLag(d.Metrics, service.RoleDirectory, d.Log, log.Metadata, dir.Status))
+	if a.peers != nil {
+		a.self.Partitions = dir.Partitions
+		a.peers.ServeDirectory(a.mux, dir)
+		a.peers.ServeStatus(a.mux, dir.Status)
+		return
+	}
+	before := a.local
+	a.eraser.Directory, a.local = dir, func() service.Daemon { me := before(); me.Directory = dir.Status(); return me }
+}
+
+func (a *assembly) addStore(d *deploy.Deployment) {
+	st := store.New(d, a.server.Store)
+	running := a.add(st.Run, st.Ready)
+	a.addLag(log.NewLag(d.Metrics, service.RoleStore, d.Log, log.Data, st.Status))
+	driver := erasure.NewDriver(a.eraser, st.Pacer())
+	a.add(func(ctx context.Context) error {
+		return a.eraser.Guard.Lead(ctx, a.eraser.Guard.KeepCopy, driver.Run, func(ctx context.Context) { a.keeper.Run(ctx, a.server.Retention, st.Pacer()) })
+	}, nil)
+	if a.peers != nil {
+		a.self.Partitions, a.handOver = st.Partitions, running
+		a.peers.ServeStore(a.mux, st)
+		a.peers.ServeStatus(a.mux, st.Status)
+		return
+	}
+	before := a.local
+	a.eraser.Store, a.local = st, func() service.Daemon { me := before(); me.Store = st.Status(); return me }
+}
+
+func (a *assembly) addIngress(*deploy.Deployment) {
+	config := a.server.Ingress
+	config.SpoolDir = cmp.Or(config.SpoolDir, a.server.Dir)
+	in := ingress.New(config, a.eraser)
+	a.add(in.Run, in.Ready)
+	if in.Mount(a.mux); a.peers != nil {
+		a.handler = a.peers.Prove(a.mux)
+	}
+}
+
+func (a *assembly) addEgress(d *deploy.Deployment) {
+	egress.New(d, a.server.Egress, a.eraser.Guard, a.eraser.Directory, a.eraser.Store).Mount(a.mux)
+	if a.mux.Route("home", home, "GET /{$}"); a.peers != nil {
+		a.peers.ForwardWrites(a.mux)
+	}
+}
+
+func home(reply *api.Reply, r *http.Request) error {
+	reply.Start(r, api.Text)
+	_, err := fmt.Fprint(reply, `This is Weft, a time-series store. Send a token in the header X-Warp10-Token.
+
+POST /api/v0/update                                   lines such as: // temperature{room=a} 21.5
+GET  /api/v0/fetch?selector=~.*{}&end=now&count=10    the newest points of each series
+GET  /api/v0/find?selector=~.*{}                      the series
+GET  /ready, /metrics                                 no token needed
+`)
+	return err
+}

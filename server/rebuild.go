@@ -1,0 +1,175 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/weftdb/weft/directory"
+	"github.com/weftdb/weft/pkg/control"
+	"github.com/weftdb/weft/pkg/deploy"
+	"github.com/weftdb/weft/pkg/fault"
+	"github.com/weftdb/weft/pkg/keys"
+	"github.com/weftdb/weft/pkg/log"
+	"github.com/weftdb/weft/pkg/log/kafkalog"
+	"github.com/weftdb/weft/pkg/log/locallog"
+	"github.com/weftdb/weft/pkg/table"
+	"github.com/weftdb/weft/pkg/table/hbasetable"
+	"github.com/weftdb/weft/proto"
+	"github.com/weftdb/weft/store"
+)
+
+const (
+	maxPartitions = 1024
+	// listenFor is how long Rebuild listens for the heartbeat of a daemon that still runs.
+	listenFor = 3 * time.Second
+	// kafkaPatience bounds the wait for Kafka to make or delete topics.
+	kafkaPatience = time.Minute
+)
+
+// Rebuilt describes a rebuild.
+type Rebuilt struct {
+	Partitions int32
+	// Lost is the topics that were gone, or lacked records which the table needed.
+	Lost []log.Topic
+}
+
+// rebuilding is what differs between standalone and a cluster.
+type rebuilding struct {
+	*deploy.Deployment
+	// open sets Log, making the topics that do not exist. drop deletes the data and metadata topics.
+	open func(partitions int32) error
+	drop func() error
+}
+
+// Rebuild replaces the data and metadata topics of a stopped deployment with empty ones of that many partitions,
+// or with 0 as many as before. First it moves all that is left of them to the table, and fills a lost control
+// topic from its copy. The epoch goes up, so new cells outrank old ones. If it is cut off it can be run again.
+func (s *Server) Rebuild(ctx context.Context, partitions int32, replicas int16) (done Rebuilt, err error) {
+	if err := s.Validate(); err != nil {
+		return done, err
+	} else if partitions < 0 || partitions > maxPartitions {
+		return done, fmt.Errorf("--partitions must be 1 to %d", maxPartitions)
+	}
+	d := &deploy.Deployment{Logger: s.Logger, Deadline: s.Deadline}
+	if d.Ring, err = keys.LoadRing(s.Dir); err != nil {
+		return done, err
+	}
+	r := &rebuilding{Deployment: d}
+	if s.standalone() {
+		unlock, err := lockDir(s.Dir)
+		if err != nil {
+			return done, err
+		}
+		defer unlock()
+		r.open = func(partitions int32) error { return s.openLocalLog(d, partitions) }
+		r.drop = func() error { return locallog.DropPoints(s.disk(), s.logDir()) }
+		if err := s.openLocalTable(d); err != nil {
+			return done, err
+		}
+	} else {
+		d.Table = hbasetable.Open(s.Cluster.HBase, s.Cluster.Name, table.NewMetrics(nil))
+		r.open = func(partitions int32) error { return s.openStopped(ctx, d, partitions, replicas) }
+		r.drop = func() error { return kafkalog.DropPoints(ctx, s.Cluster.Kafka, s.Cluster.Name) }
+	}
+	defer func() { err = errors.Join(err, s.closeStorage(ctx, d)) }()
+	d.Table = table.WithEncryption(d.Table, d.Ring, s.EncryptValues)
+	return r.run(ctx, partitions)
+}
+
+// openStopped opens a cluster's log, and refuses one whose daemons run.
+func (s *Server) openStopped(ctx context.Context, d *deploy.Deployment, partitions int32, replicas int16) error {
+	if err := persist(ctx, kafkaPatience, func(ctx context.Context) error {
+		l, err := kafkalog.Create(ctx, s.Cluster.Kafka, s.Cluster.Name, partitions, replicas)
+		if err == nil {
+			d.Log = l
+		}
+		return err
+	}); err != nil {
+		return err
+	}
+	listening, cancel := context.WithTimeout(ctx, listenFor)
+	defer cancel()
+	err := log.Follow(listening, d.Log, log.Presence, map[int32]int64{0: log.End}, func(log.Record) error {
+		return errors.New("a daemon is running; stop them all first")
+	})
+	if errors.Is(err, context.DeadlineExceeded) {
+		return ctx.Err()
+	}
+	return err
+}
+
+func (r *rebuilding) run(ctx context.Context, partitions int32) (done Rebuilt, err error) {
+	layout, err := r.Recorded(ctx)
+	if err != nil {
+		return done, err
+	}
+	if r.Use(layout); !layout.Rebuilding {
+		if layout.Epoch == keys.MaxEpoch {
+			return done, fault.Mismatch.Errorf("the topics have been replaced %d times, which is the limit; restore a backup into a new deployment", layout.Epoch)
+		} else if done.Lost, err = r.salvage(ctx, layout); err != nil {
+			return done, err
+		}
+		layout.Epoch, layout.Rebuilding = layout.Epoch+1, true
+		if err, r.Log = r.Log.Close(), nil; err != nil {
+			return done, err
+		}
+	}
+	if layout.Revision++; partitions > 0 {
+		layout.Partitions = partitions
+	}
+	for _, step := range []func() error{
+		func() error { return r.Record(ctx, layout) },
+		r.drop,
+		func() error { return r.open(layout.Partitions) },
+		func() error { _, err := control.Refill(ctx, r.Deployment); return err },
+		func() error { return store.Rehome(ctx, r.Deployment) },
+	} {
+		if err := step(); err != nil {
+			return done, err
+		}
+	}
+	layout.Revision, layout.Rebuilding, layout.LogID, done.Partitions = layout.Revision+1, false, r.Log.ID(), layout.Partitions
+	return done, r.Record(ctx, layout)
+}
+
+// salvage moves all that the old topics still hold to the table.
+func (r *rebuilding) salvage(ctx context.Context, layout *proto.Layout) (lost []log.Topic, err error) {
+	if err := r.open(layout.Partitions); err != nil {
+		return nil, err
+	}
+	ends, err := r.Log.Ends(ctx)
+	starts, startsErr := r.Log.Starts(ctx)
+	if err := errors.Join(err, startsErr); err != nil {
+		return nil, err
+	}
+	before, now := strings.Split(layout.LogID, "+"), strings.Split(r.Log.ID(), "+")
+	for topic := range log.Presence {
+		if before[topic] != now[topic] { // whatever it holds is not what the table's offsets speak of
+			n := int(topic.Partitions(layout.Partitions))
+			lost, starts[topic], ends[topic] = append(lost, topic), make([]int64, n), slices.Repeat([]int64{-1}, n)
+		}
+	}
+	if starts[log.Control][0] > 0 {
+		return nil, fault.Mismatch.Errorf("records were removed from the control topic; delete that topic, so that it is filled again from the table")
+	} else if _, err := control.Copy(ctx, r.Deployment, -1, ends[log.Control][0]); err != nil {
+		return nil, err
+	}
+	if lossy, err := directory.Drain(ctx, r.Deployment, starts[log.Metadata], ends[log.Metadata]); err != nil {
+		return nil, err
+	} else if lossy {
+		lost = append(lost, log.Metadata)
+	}
+	for partition := range layout.Partitions {
+		if lossy, err := store.Drain(ctx, r.Deployment, partition, starts, ends); err != nil {
+			return nil, err
+		} else if lossy {
+			lost = append(lost, log.Data)
+		}
+	}
+	slices.Sort(lost)
+	return slices.Compact(lost), r.Table.Sync(ctx)
+}

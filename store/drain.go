@@ -1,0 +1,86 @@
+package store
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/cespare/xxhash/v2"
+
+	"github.com/weftdb/weft/pkg/cells"
+	"github.com/weftdb/weft/pkg/deploy"
+	"github.com/weftdb/weft/pkg/keys"
+	"github.com/weftdb/weft/pkg/log"
+	"github.com/weftdb/weft/pkg/record"
+	"github.com/weftdb/weft/pkg/table"
+)
+
+// beyondAnyOffset is where a complete delete goes that no surviving record has seen.
+const beyondAnyOffset = 1 << 50
+
+// Drain writes to the table all that is left of a partition, while no daemon runs and before its topics
+// are replaced. What is left lies from starts up to ends. It reports whether data records that the table lacked may be gone.
+func Drain(ctx context.Context, d *deploy.Deployment, partition int32, starts, ends log.Offsets) (lossy bool, err error) {
+	s, err := newSession(ctx, New(d, DefaultConfig()), partition)
+	if err != nil {
+		return false, err
+	}
+	defer s.fail(nil)
+	left := func(topic log.Topic, needed int64) (from, end int64) {
+		from, end = starts[topic][partition], ends[topic][partition]
+		s.salvaging = s.salvaging || needed < from || needed > end
+		return max(from, needed), end
+	}
+	metadataFrom, metadataEnd := left(log.Metadata, s.pending.followed)
+	dataFrom, dataEnd := left(log.Data, s.next)
+	lossy = dataFrom > s.next || dataEnd < s.next
+	if err := log.Replay(ctx, d.Log, log.Metadata, partition, metadataFrom, metadataEnd, s.followDeletes); err != nil {
+		return false, err
+	}
+	if s.followed.Set(partition, math.MaxInt64); s.salvaging {
+		if err := s.forgetPlacedDeletes(); err != nil {
+			return false, err
+		}
+	}
+	if err := log.Replay(ctx, d.Log, log.Data, partition, dataFrom, dataEnd, s.apply); err != nil {
+		return false, err
+	} else if err := s.flushAll(); err != nil {
+		return false, err
+	}
+	return lossy, s.locked(&s.work, func() error { return s.placeDeletes(beyondAnyOffset, math.MaxInt64) })
+}
+
+// forgetPlacedDeletes takes off the queue what has its marker already. Placed again, without the record that
+// gave it its place, a delete would come too late and hide points written after it.
+func (s *session) forgetPlacedDeletes() error {
+	for i := range s.pending.queue {
+		d := &s.pending.queue[i]
+		markers, err := cells.Markers(s.ctx, s.Table, s.Layout, s.Layout.Sorted(slices.Clone(d.IDs)))
+		if err != nil {
+			return err
+		}
+		d.IDs = slices.DeleteFunc(d.IDs, func(id keys.ID) bool {
+			return slices.ContainsFunc(markers[id], func(m cells.Header) bool { return m.Fence(s.Layout) >= d.fence })
+		})
+	}
+	return nil
+}
+
+// Rehome gives each sweep that is still to do to the partitions that its series have under d's layout.
+func Rehome(ctx context.Context, d *deploy.Deployment) error {
+	return eachSweep(ctx, d.Table, table.Prefix(sweepPrefix(0)[:2]), func(old table.Cell, key sweepKey, todo record.Delete) error {
+		var moved []table.Cell
+		for partition, ids := range d.Layout.ByPartition(todo.IDs) {
+			if len(ids) == len(todo.IDs) && string(key.cell(partition).Row) == string(old.Row) {
+				return nil
+			}
+			cell := sweepKey{key.version, int64(xxhash.Sum64(old.Row))}.cell(partition) // the fence only keeps rows apart
+			cell.Value = deploy.EncodeState(record.Delete{IDs: ids, Span: todo.Span}.Proto())
+			moved = append(moved, cell)
+		}
+		if err := d.Table.Put(ctx, table.Meta, moved); err != nil {
+			return err
+		}
+		return d.Table.Delete(ctx, table.Meta, []table.Cell{old})
+	})
+}
