@@ -1,7 +1,7 @@
 # Flags for the tests. CI passes -race.
 TESTFLAGS ?=
 
-.PHONY: test unit e2e lint proto cluster bench fuzz
+.PHONY: test unit e2e lint proto cluster bench chaos fuzz
 
 ## test: every test, those on real Kafka and HBase included
 test: unit e2e
@@ -31,6 +31,12 @@ cluster:
 ## bench: the benchmarks on real Kafka and HBase
 bench:
 	cd e2e && go test -run='^$$' -bench=. -benchtime=1x -timeout=60m
+
+## chaos: FAULTS seeded faults on real Kafka and HBase, with and without the BulkDelete coprocessor
+FAULTS ?= 200
+SEED ?= 1
+chaos:
+	cd e2e && go test -run='^TestChaos$$' -count=1 -timeout=3h -v -faults=$(FAULTS) -seed=$(SEED)
 
 ## fuzz: every fuzz target, for FUZZTIME each
 FUZZTIME ?= 10s

@@ -166,7 +166,7 @@ func (w *writer) trim(ctx context.Context, c *deploy.Checkpoints, delay time.Dur
 	if w.trimTo <= w.trimmed || delay == 0 {
 		w.trimTo, w.trimAt = min(c[deploy.Directory].Offset, c.DeletesFrom()), time.Now().Add(delay)
 	}
-	if w.trimTo <= w.trimmed || time.Now().Before(w.trimAt) {
+	if delay > 0 && (w.trimTo <= w.trimmed || time.Now().Before(w.trimAt)) {
 		return nil
 	}
 	if err := w.Log.Trim(ctx, log.Metadata, w.partition, w.trimTo); err != nil {

@@ -54,8 +54,10 @@ func newDeployment(tb testing.TB, binary func() (string, error)) *deployment {
 	return d
 }
 
-func (d *deployment) add(role string, flags ...string) {
-	daemon := d.Add(role, cluster.FreePorts(1), flags...)
+func (d *deployment) add(role string, flags ...string) { d.addAt(role, cluster.FreePorts(1), flags...) }
+
+func (d *deployment) addAt(role string, port int, flags ...string) {
+	daemon := d.Add(role, port, flags...)
 	d.Servers = append(d.Servers, daemon.URL)
 	if role == service.RoleEgress || role == service.RoleStandalone {
 		d.Readers = append(d.Readers, daemon.URL)

@@ -69,13 +69,18 @@ func TestMain(m *testing.M) {
 	os.Exit(status)
 }
 
-// needServers returns once Kafka and HBase run, and gives a name for topics and a table.
-func needServers(tb testing.TB) string {
+func needJava(tb testing.TB) {
 	tb.Helper()
 	if shared.skipped = cluster.Missing(); shared.skipped != nil {
 		require.NotEqual(tb, "true", os.Getenv("CI"), "CI may not skip this test: %v", shared.skipped)
 		tb.Skip(shared.skipped)
 	}
+}
+
+// needServers returns once Kafka and HBase run, and gives a name for topics and a table.
+func needServers(tb testing.TB) string {
+	tb.Helper()
+	needJava(tb)
 	var group errgroup.Group
 	if !shared.kafka.Running() {
 		group.Go(func() error { return shared.kafka.Start(tb.Context()) })

@@ -44,13 +44,6 @@ func answer(t *testing.T, conn net.Conn) http.Response {
 	return *response
 }
 
-func eventually(t *testing.T, condition func() bool) {
-	t.Helper()
-	for deadline := time.Now().Add(time.Minute); !condition(); time.Sleep(5 * time.Millisecond) {
-		require.True(t, time.Now().Before(deadline), "it never came about")
-	}
-}
-
 func metric(t *testing.T, l *suite.Local, name string) float64 {
 	return suite.Metric(t, l.Servers, name)
 }
@@ -87,7 +80,7 @@ func TestPastTheBufferWritesGet503(t *testing.T) {
 	u := l.User(t, "app")
 	body := lines(3 << 20)
 	held := []net.Conn{begin(t, l, u.Token, len(body)+1, body), begin(t, l, u.Token, len(body)+1, body)}
-	eventually(t, func() bool { return metric(t, l, "weft_ingress_buffered_bytes") > 5.8*(1<<20) })
+	suite.Eventually(t, func() bool { return metric(t, l, "weft_ingress_buffered_bytes") > 5.8*(1<<20) })
 	refused := answer(t, begin(t, l, u.Token, 2200<<10, body[:2200<<10]))
 	require.Equal(t, http.StatusServiceUnavailable, refused.StatusCode)
 	require.Equal(t, "1", refused.Header.Get("Retry-After"))
@@ -114,7 +107,7 @@ func TestSlowClientsAreTimedOut(t *testing.T) {
 		}
 	}()
 	require.Equal(t, http.StatusRequestTimeout, answer(t, stalled).StatusCode)
-	eventually(t, func() bool { return metric(t, l, "weft_ingress_buffered_bytes") == 0 })
+	suite.Eventually(t, func() bool { return metric(t, l, "weft_ingress_buffered_bytes") == 0 })
 	require.NoError(t, silent.SetDeadline(time.Now().Add(time.Minute)))
 	_, err = io.ReadAll(silent)
 	require.NoError(t, err, "the server is to hang up")
@@ -133,10 +126,10 @@ func TestDrainingFinishesRequestsInProgress(t *testing.T) {
 	l := suite.Standalone(t)
 	u := l.User(t, "app")
 	conn := begin(t, l, u.Token, 9, "1// c{}")
-	eventually(t, func() bool { return metric(t, l, "weft_ingress_buffered_bytes") > 0 })
+	suite.Eventually(t, func() bool { return metric(t, l, "weft_ingress_buffered_bytes") > 0 })
 	stopped := make(chan error)
 	go func() { stopped <- l.Stop() }()
-	eventually(t, func() bool { _, err := suite.Get(t.Context(), l.URL(), "/ready"); return err != nil })
+	suite.Eventually(t, func() bool { _, err := suite.Get(t.Context(), l.URL(), "/ready"); return err != nil })
 	_, err := conn.Write([]byte(" 1"))
 	require.NoError(t, err)
 	require.Equal(t, http.StatusOK, answer(t, conn).StatusCode)

@@ -47,7 +47,7 @@ func TestTheStoreRewindsOnTableErrors(t *testing.T) {
 	var puts atomic.Int64
 	l := wrapped(t, func(d *deploy.Deployment) { d.Table = flakyTable{d.Table, &puts} }, suite.EagerStore()...)
 	load := suite.StartLoad(t, &l.Target, "app")
-	eventually(t, func() bool { return metric(t, l, "weft_store_rewinds_total") >= 10 })
+	suite.Eventually(t, func() bool { return metric(t, l, "weft_store_rewinds_total") >= 10 })
 	load.Verify()
 	l.Restart()
 	load.Verify()
@@ -86,7 +86,7 @@ func TestADeleteOutlivesItsIngress(t *testing.T) {
 	_, err := u.Try("delete", "c{}", "deleteall", "true")
 	suite.Refused(t, err, http.StatusServiceUnavailable, "died")
 	require.Empty(t, u.Find("c{}"))
-	eventually(t, func() bool { return metric(t, l, "weft_store_markers_total") == 1 })
+	suite.Eventually(t, func() bool { return metric(t, l, "weft_store_markers_total") == 1 })
 	u.Write("2// c{} 2")
 	require.Equal(t, "2// c{.app=app} 2\n", u.Fetch("c{}"))
 }

@@ -60,6 +60,9 @@ func (s *Server) Rebuild(ctx context.Context, partitions int32, replicas int16) 
 	}
 	r := &rebuilding{Deployment: d}
 	if s.standalone() {
+		if _, err := s.disk().Stat(s.tableDir()); err != nil {
+			return done, fmt.Errorf("this is no standalone server's directory, and --kafka is not set: %w", err)
+		}
 		unlock, err := lockDir(s.Dir)
 		if err != nil {
 			return done, err

@@ -17,6 +17,9 @@ func TestScenarios(t *testing.T) {
 		"isolation":         suite.Isolation,
 		"tokens":            suite.Tokens,
 		"secrecy":           suite.Secrecy,
+		"erasures":          suite.Erasures,
+		"bad erasures":      suite.BadErasures,
+		"blocks":            suite.Blocks,
 		"last n":            suite.LastN,
 		"few among many":    func(t *testing.T, d *suite.Target) { suite.FewAmongMany(t, d, 10_000) },
 		"write read delete": func(t *testing.T, d *suite.Target) { suite.WriteReadDelete(t, d, 1000) },
@@ -27,6 +30,11 @@ func TestScenarios(t *testing.T) {
 			scenario(t, &suite.Standalone(t, suite.LazyStore()...).Target)
 		})
 	}
+}
+
+func TestRetention(t *testing.T) {
+	t.Parallel()
+	suite.Retention(t, &suite.Standalone(t, slices.Concat(suite.EagerRetention())...).Target)
 }
 
 func TestGoldenWhileFlushing(t *testing.T) {

@@ -76,8 +76,16 @@ func Standalone(tb testing.TB, flags ...string) *Local {
 }
 
 // Start returns once the server is ready, or has refused to start.
-func (l *Local) Start() error {
-	started, ended := make(chan server.Info, 1), make(chan error, 1)
+func (l *Local) Start() error { return l.start(false) }
+
+// Listen starts the server again at its last address, and does not wait for it.
+func (l *Local) Listen() error {
+	l.Config.Listen = l.Address()
+	return l.start(true)
+}
+
+func (l *Local) start(atOnce bool) error {
+	started, ended := make(chan server.Info, 2), make(chan error, 1)
 	s := &server.Server{
 		Config: l.Config, Started: func(info server.Info) { started <- info },
 		Logger: slog.New(slog.NewTextHandler(l.log, &slog.HandlerOptions{Level: slog.LevelDebug})),
@@ -90,6 +98,9 @@ func (l *Local) Start() error {
 		defer cancel()
 		ended <- s.Run(ctx)
 	}()
+	if atOnce {
+		started <- server.Info{URL: l.URL(), Ring: l.Ring}
+	}
 	select {
 	case info := <-started:
 		l.stop = func() error { cancel(); return <-ended }

@@ -124,14 +124,19 @@ func (d *Driver) settle(ctx context.Context, erasures []Erasure, flush bool) (lo
 	})
 }
 
-func (d *Driver) remove(ctx context.Context, all []Erasure) (err error) {
+func (d *Driver) catchAllStragglers(ctx context.Context, all []Erasure) (err error) {
+	for i := 0; i < len(all) && err == nil; i++ {
+		all[i], err = d.catchStragglers(ctx, all[i])
+	}
+	return err
+}
+
+func (d *Driver) remove(ctx context.Context, all []Erasure) error {
 	if len(all) == 0 {
 		return nil
 	}
-	for i := range all {
-		if all[i], err = d.catchStragglers(ctx, all[i]); err != nil {
-			return err
-		}
+	if err := d.catchAllStragglers(ctx, all); err != nil {
+		return err
 	}
 	ends, err := d.settle(ctx, all, false)
 	if err != nil {
@@ -151,7 +156,9 @@ func (d *Driver) remove(ctx context.Context, all []Erasure) (err error) {
 // It flushes every partition, as standalone's share their files.
 func (d *Driver) purge(ctx context.Context, all []Erasure) error {
 	began := time.Now()
-	defer func() { wait.Sleep(ctx, min(longestRest, restFactor*time.Since(began))) }()
+	if err := d.catchAllStragglers(ctx, all); err != nil {
+		return err
+	}
 	ends, err := d.settle(ctx, nil, true)
 	if err != nil {
 		return err
@@ -178,9 +185,7 @@ func (d *Driver) purge(ctx context.Context, all []Erasure) error {
 		}
 		err = errors.Join(err, failure)
 	}
-	if err != nil {
-		began = time.Now() // the caller backs off
-	}
+	wait.Sleep(ctx, min(longestRest, restFactor*time.Since(began)))
 	return err
 }
 

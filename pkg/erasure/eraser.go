@@ -112,9 +112,12 @@ func (e *Eraser) hide(ctx context.Context, erasure Erasure) (receipt.Receipt, er
 // catchStragglers erases what writes that were under way when a block was made have put behind it.
 // It returns the erasure with those series added.
 func (e *Eraser) catchStragglers(ctx context.Context, erasure Erasure) (Erasure, error) {
-	ends, err := e.Guard.CatchUp(ctx)
 	block := e.Blocks.get(erasure.ID)
-	if err != nil || block == nil || erasure.Restored {
+	if block == nil || erasure.Restored {
+		return erasure, nil
+	}
+	ends, err := e.Guard.CatchUp(ctx)
+	if err != nil {
 		return erasure, err
 	}
 	var blocked []keys.ID

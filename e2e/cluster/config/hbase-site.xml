@@ -8,6 +8,9 @@
   <property><name>hbase.wal.provider</name><value>filesystem</value></property>
   <property><name>hbase.unsafe.stream.capability.enforce</name><value>false</value></property>
 
+  <!-- How long a file that a compaction has replaced stays in its region's directory. The default is two minutes. -->
+  <property><name>hbase.hfile.compaction.discharger.interval</name><value>1000</value></property>
+
   <property><name>hbase.zookeeper.quorum</name><value>127.0.0.1</value></property>
   <property><name>hbase.zookeeper.property.clientPort</name><value>{{.Port}}</value></property>
   <property><name>hbase.zookeeper.property.clientPortAddress</name><value>{{.Bind}}</value></property>

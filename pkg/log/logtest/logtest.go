@@ -151,14 +151,19 @@ func trimming(t *testing.T, l *opened) {
 		require.ErrorIs(t, err, log.ErrOutOfRange, "offset %d", offset)
 	}
 
+	require.NoError(t, l.Cut(t.Context()))
+	l.append(rec(log.Data, 1, "after the cut, and never trimmed"))
 	require.NoError(t, l.Trim(t.Context(), log.Data, 0, 3))
 	require.NoError(t, l.Trim(t.Context(), log.Metadata, 0, 1))
+	starts, err := l.Starts(t.Context())
+	require.NoError(t, err)
+	require.Equal(t, log.Offsets{{3, 0, 0}, {1, 0, 0}, {0}}, starts)
 	l.reopen()
-	require.Equal(t, log.Offsets{{3, 0, 0}, {1, 0, 0}, {0}}, l.ends())
+	require.Equal(t, log.Offsets{{3, 1, 0}, {1, 0, 0}, {0}}, l.ends())
 	next := l.append(rec(log.Data, 0, "e"))[0]
 	require.EqualValues(t, 3, next.Offset)
 	l.holds(next)
-	_, err := Read(t.Context(), l, log.Data, 0, 2, 1)
+	_, err = Read(t.Context(), l, log.Data, 0, 2, 1)
 	require.ErrorIs(t, err, log.ErrOutOfRange)
 }
 

@@ -3,6 +3,7 @@ package pebbletable
 import (
 	"errors"
 	"log/slog"
+	"strings"
 	"sync/atomic"
 	"syscall"
 	"time"
@@ -32,6 +33,17 @@ func (p *patientFS) persist(do func() error) error {
 }
 
 func (p *patientFS) Create(name string, category vfs.DiskWriteCategory) (file vfs.File, err error) {
+	// A marker names the manifest in use. Pebble does not sync the manifest's entry in the directory before it makes
+	// the marker's, and a file system that does not keep them in order could be left with the marker alone.
+	if strings.HasPrefix(p.PathBase(name), "marker.") {
+		dir, err := p.OpenDir(p.PathDir(name))
+		if err == nil {
+			err = errors.Join(dir.Sync(), dir.Close())
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
 	if err := p.persist(func() error { file, err = p.FS.Create(name, category); return err }); err != nil {
 		return nil, err
 	}

@@ -23,7 +23,7 @@ func Splits() [][]byte { return [][]byte{{'a', 1}, {'b'}, {'b', 0, 0xff}, {'c', 
 // Run runs the suite. create makes a new table.
 func Run(t *testing.T, create func(t *testing.T) table.Table) {
 	for name, test := range map[string]func(subject){
-		"versions": versions, "deleting rows": deletingRows, "skipping": skipping, "large rows": largeRows, "random": random,
+		"versions": versions, "deleting rows": deletingRows, "purging": purging, "skipping": skipping, "large rows": largeRows, "random": random,
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := subject{t, create(t)}
@@ -96,6 +96,22 @@ func deletingRows(s subject) {
 	later := cell("d", "12", 12, "written after the delete")
 	s.put(table.Values, later)
 	s.gives(table.Scan{Family: table.Values, Ranges: ranges[1:]}, later)
+}
+
+// purging shows that Purge succeeds over every kind of dead cell, and keeps the living. That the bytes go is tested on the files.
+func purging(s subject) {
+	kept := cell("b", "2", 2, "kept")
+	s.put(table.Values, cell("a", "1", 1, "x"), cell("b", "1", 1, "x"), kept, cell("d", "1", 1, "x"))
+	s.put(table.Meta, cell("a", "", 1, "old"))
+	require.NoError(s, s.table.Compact(s.Context()))
+	s.put(table.Meta, cell("a", "", 2, "new"))
+	require.NoError(s, s.table.DeleteRows(s.Context(), []table.Range{{Start: []byte("b"), Stop: []byte("e")}}, 1))
+	require.NoError(s, s.table.Delete(s.Context(), table.Values, []table.Cell{cell("a", "1", 1, "")}))
+	for family, want := range map[table.Family]table.Cell{table.Values: kept, table.Meta: cell("a", "", 2, "new")} {
+		require.NoError(s, s.table.Purge(s.Context(), family, nil))
+		require.NoError(s, s.table.Purge(s.Context(), family, []table.Range{table.Row([]byte("a")), {Start: []byte("b"), Stop: []byte("e")}}))
+		s.gives(table.Scan{Family: family, Ranges: everything()}, want)
+	}
 }
 
 func skipping(s subject) {

@@ -1,0 +1,97 @@
+package e2e
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/weftdb/weft/internal/suite"
+	"github.com/weftdb/weft/pkg/erasure"
+	"github.com/weftdb/weft/pkg/gts/gtstest"
+	"github.com/weftdb/weft/pkg/service"
+)
+
+// ingest writes to 10,000 series, as fast as 4 connections can, until during returns. It gives points per second and the p99 latency.
+func ingest(b *testing.B, u suite.User, step *int64, during func()) (float64, time.Duration) {
+	ctx, cancel := context.WithCancel(b.Context())
+	var mu sync.Mutex
+	var latencies []time.Duration
+	var writers sync.WaitGroup
+	began := time.Now()
+	for range benchConnections {
+		writers.Go(func() {
+			var body []byte
+			var starts []int
+			for i := range benchSeries {
+				starts = append(starts, len(body))
+				body = fmt.Appendf(body, "0000000000000000// live.%d{host=h%d} %d\n", i%10, i/10, i%97)
+			}
+			for ctx.Err() == nil {
+				mu.Lock()
+				*step++
+				stamp := fmt.Sprint(1767225600_000000 + *step*10_000_000)
+				mu.Unlock()
+				for _, start := range starts {
+					copy(body[start:], stamp)
+				}
+				sent := time.Now()
+				assert.NoError(b, u.Writer().Update(b.Context(), bytes.NewReader(body)))
+				mu.Lock()
+				latencies = append(latencies, time.Since(sent))
+				mu.Unlock()
+			}
+		})
+	}
+	func() { defer writers.Wait(); defer cancel(); during() }()
+	slices.Sort(latencies)
+	return float64(len(latencies)*benchSeries) / time.Since(began).Seconds(), latencies[len(latencies)*99/100]
+}
+
+// BenchmarkEraseUnderLoad erases 100M points of 100,000 series, from the request until they are purged, while a cluster
+// with default settings takes all the writes it can. It compares that ingest with the mean of a stretch before and one after.
+func BenchmarkEraseUnderLoad(b *testing.B) {
+	const series, points, stretch = 100_000, 1000, 25 * time.Second
+	d := newCluster(b, shared.plainBinary, 1, flags{"init": {"--kafka", shared.kafka.Address(0)}})
+	d.start()
+	d.Writers = []string{d.Of(service.RoleIngress)[0].URL}
+	u, r := d.User(b, "bench"), gtstest.Rand(1)
+	var walk []byte
+	for i, value := 1, 0; i < points; i, value = i+1, value+r.IntN(7)-3 {
+		walk = fmt.Appendf(walk, "=%d// %d\n", i*60_000_000, value)
+	}
+	for first := 0; first < series; first += 500 {
+		var body []byte
+		for i := first; i < first+500; i++ {
+			body = append(fmt.Appendf(body, "0// old.%d{tenant=leaving,device=d%d} 0\n", i%10, i/10), walk...)
+		}
+		u.Write(string(body))
+	}
+	u.Compact()
+
+	var step int64
+	idle := func() { time.Sleep(stretch) }
+	ingest(b, u, &step, idle) // until the JVMs are warm and the heads have reached their budget
+	rateBefore, p99Before := ingest(b, u, &step, idle)
+	var took time.Duration
+	rate, p99 := ingest(b, u, &step, func() {
+		hidden := u.Erase(erasure.Request{Selector: "~.*{tenant=leaving}"})
+		require.EqualValues(b, series*points, hidden.Points)
+		done := must(u.Reader().AwaitPurged(b.Context(), hidden, nil))(b)
+		took = done.Purged.Sub(done.Requested)
+		b.Logf("hidden after %v, removed after %v, purged after %v", done.Hidden.Sub(done.Requested), done.Removed.Sub(done.Requested), took)
+		b.ReportMetric(series*points/done.Removed.Sub(done.Requested).Seconds(), "removed/s")
+	})
+	rateAfter, p99After := ingest(b, u, &step, idle)
+	b.Logf("points/s before %.0f, during %.0f, after %.0f; p99 %v, %v, %v", rateBefore, rate, rateAfter, p99Before, p99, p99After)
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(series*points/took.Seconds(), "purged/s")
+	b.ReportMetric(2*rate/(rateBefore+rateAfter), "rate-ratio")
+	b.ReportMetric(2*p99.Seconds()/(p99Before+p99After).Seconds(), "p99-ratio")
+}

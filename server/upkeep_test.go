@@ -1,0 +1,223 @@
+package server_test
+
+import (
+	"bytes"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync/atomic"
+	"syscall"
+	"testing"
+
+	"github.com/cockroachdb/pebble/v2/vfs"
+	"github.com/cockroachdb/pebble/v2/vfs/errorfs"
+	"github.com/stretchr/testify/require"
+
+	"github.com/weftdb/weft/internal/suite"
+	"github.com/weftdb/weft/pkg/cells"
+	"github.com/weftdb/weft/pkg/deploy"
+	"github.com/weftdb/weft/pkg/erasure"
+	"github.com/weftdb/weft/pkg/fsck"
+	"github.com/weftdb/weft/pkg/gts"
+	"github.com/weftdb/weft/pkg/keys"
+	"github.com/weftdb/weft/pkg/log"
+	"github.com/weftdb/weft/pkg/receipt"
+	"github.com/weftdb/weft/pkg/table"
+	"github.com/weftdb/weft/server"
+)
+
+func stored(t *testing.T, d *deploy.Deployment, family table.Family, prefix []byte) (all []table.Cell) {
+	scan := table.Scan{Family: family, Ranges: []table.Range{table.Prefix(prefix)}, AsStored: true}
+	require.NoError(t, table.Each(t.Context(), d.Table, scan, func(c table.Cell) error { all = append(all, c); return nil }))
+	return all
+}
+
+func TestFsckFindsAndRepairs(t *testing.T) {
+	t.Parallel()
+	var d *deploy.Deployment
+	l := wrapped(t, func(opened *deploy.Deployment) { d = opened }, "--flush-size=1", "--deadline=1s")
+	u := l.User(t, "app")
+	id := func(class string) keys.ID { return d.Ring.ID(&gts.Series{App: "app", Class: class}) }
+	damage := func(family table.Family, row []byte) {
+		cell := stored(t, d, family, row)[0]
+		cell.Value[len(cell.Value)/2] ^= 1
+		require.NoError(t, d.Table.Put(t.Context(), family, []table.Cell{cell}))
+	}
+	repaired := func(phrase string) {
+		t.Helper()
+		summary, problems := u.Fsck(fsck.Options{})
+		require.Contains(t, problems, phrase)
+		require.Equal(t, []int64{1, 0}, []int64{summary.Problems, summary.Repaired})
+		summary, _ = u.Fsck(fsck.Options{Repair: true})
+		require.EqualValues(t, 1, summary.Repaired)
+	}
+	u.Write("1// c{} 1\n=2// 2\n1// named{} 1")
+	u.Compact()
+	u.Write("2// c{} 20\n=3// 30")
+	u.Fetch("c{}")
+	u.Sound()
+
+	damage(table.Values, d.Layout.MarkerRow(id("c")))
+	_, err := u.Try("fetch", "c{}", "start", "0", "end", "9")
+	suite.Refused(t, err, http.StatusInternalServerError, fmt.Sprintf("row %x", d.Layout.MarkerRow(id("c"))))
+	repaired("from 2 to 3, cannot be read")
+	require.Equal(t, "1// c{.app=app} 1\n", u.Fetch("c{}"), "the value that was overwritten must not show again")
+
+	orphan := cells.Batch{Table: d.Table, Layout: d.Layout}
+	var one gts.Points
+	one.Append(&gts.Point{Time: 1})
+	require.NoError(t, orphan.AddPoints(t.Context(), cells.Header{ID: id("orphan")}, one, nil))
+	require.NoError(t, orphan.Write(t.Context()))
+	repaired("1 series have points and are not listed")
+	u.Write("2// orphan{} 2")
+	require.Equal(t, "2// orphan{.app=app} 2\n", u.Fetch("orphan{}"))
+
+	damage(table.Meta, d.Layout.SeriesRow(id("named")))
+	repaired("the name of a series cannot be read")
+	u.Sound()
+
+	damage(table.Meta, d.Layout.SeriesRow(id("named"))) // and now no Directory has it
+	require.NoError(t, l.Stop())
+	require.NoError(t, l.Listen())
+	suite.Eventually(t, func() bool { _, err := u.Call(http.MethodGet, "status", ""); return err == nil })
+	repaired("the name of a series cannot be read")
+	suite.Eventually(t, func() bool { _, err := suite.Get(t.Context(), l.URL(), "/ready"); return err == nil })
+	u.Write("2// named{} 2")
+	require.Equal(t, "2// named{.app=app} 2\n=1// 1\n", u.Fetch("named{}"))
+	u.Sound()
+}
+
+func TestADamagedTableFileSaysWhere(t *testing.T) {
+	t.Parallel()
+	l := suite.Standalone(t)
+	u := l.User(t, "app")
+	u.Write(lines(1 << 20))
+	u.Compact()
+	require.NoError(t, l.Stop())
+	for _, path := range l.FilesHolding(t, lines(1)[300:340]) {
+		data, err := os.ReadFile(path)
+		require.NoError(t, err)
+		data[bytes.Index(data, []byte(lines(1)[300:340]))] ^= 1
+		require.NoError(t, os.WriteFile(path, data, 0o600))
+	}
+	require.NoError(t, l.Start())
+	_, err := u.Try("fetch", "c{n=0}", "start", "0", "end", "0")
+	suite.Refused(t, err, http.StatusInternalServerError, ".sst is damaged")
+	_, problems := u.Fsck(fsck.Options{})
+	require.Contains(t, problems, ".sst is damaged")
+}
+
+func TestValuesAreEncryptedOnRequestAndKeysRotate(t *testing.T) {
+	t.Parallel()
+	var d *deploy.Deployment
+	l := wrapped(t, func(opened *deploy.Deployment) { d = opened })
+	u := l.User(t, "app")
+	const before, after = "f3Zk8Qw1LrT0xVb7NcYe", "Hs5Jd2Mp9GaU4oKi6ByW"
+	u.Write("1// a{} '" + before + "'")
+	l.Config.EncryptValues = true
+	l.Restart()
+	u.Write("1// b{} '" + after + "'")
+	u.Compact()
+	require.NotEmpty(t, l.FilesHolding(t, before))
+	require.Empty(t, l.FilesHolding(t, after))
+
+	load := suite.StartLoad(t, &l.Target, "load")
+	rotate := func(next *keys.Ring) {
+		require.NoError(t, next.Save(l.Config.Dir))
+		suite.Eventually(t, func() bool { return l.Ring.Summary() == next.Summary() })
+		load.Advance(10)
+	}
+	staged, err := l.Ring.Staged()
+	require.NoError(t, err)
+	rotate(staged)
+	rotate(staged.Activated())
+	load.Verify()
+	require.Zero(t, load.Refused.Load())
+	u.Compact()
+	summary, _ := u.Fsck(fsck.Options{Reseal: true})
+	require.GreaterOrEqual(t, summary.Resealed, int64(4))
+	for _, c := range slices.Concat(stored(t, d, table.Values, []byte{keys.KindValues}), stored(t, d, table.Meta, []byte{keys.KindSeries})) {
+		require.True(t, l.Ring.IsCurrent(keys.ForValues, c.Value) || l.Ring.IsCurrent(keys.ForValues, table.Sealed(c.Value)))
+	}
+	u.Compact()
+	require.Empty(t, l.FilesHolding(t, before))
+
+	fresh := l.User(t, "app")
+	rotate = func(next *keys.Ring) { require.NoError(t, next.Save(l.Config.Dir)) }
+	rotate(keys.NewRing())
+	suite.Eventually(t, func() bool { return bytes.Contains([]byte(l.Logs()), []byte("file is ignored")) })
+	rotate(l.Ring.WithoutOldTokenKeys())
+	suite.Eventually(t, func() bool { _, err := u.Try("find", "a{}"); return err != nil })
+	l.Config.EncryptValues = false
+	l.Restart()
+	require.Contains(t, fresh.Fetch("a{}")+fresh.Fetch("b{}"), before+"'\n1// b{.app=app} '"+after)
+}
+
+func TestAFullDiskGives503AndPasses(t *testing.T) {
+	t.Parallel()
+	var full atomic.Bool
+	l := suite.NewLocal(t, append(suite.EagerStore(), "--deadline=500ms")...)
+	l.Prepare = func(s *server.Server) {
+		s.FS = errorfs.Wrap(vfs.Default, errorfs.InjectorFunc(func(op errorfs.Op) error {
+			if full.Load() && (op.Kind == errorfs.OpCreate || op.Kind == errorfs.OpFileWrite) {
+				return syscall.ENOSPC
+			}
+			return nil
+		}))
+	}
+	require.NoError(t, l.Start())
+	load := suite.StartLoad(t, &l.Target, "app")
+	for range 3 {
+		load.Advance(50)
+		logged := len(l.Logs())
+		full.Store(true)
+		suite.Refused(t, load.Writer().Update(t.Context(), bytes.NewBufferString("1// c{} 1")), http.StatusServiceUnavailable, "no space left")
+		suite.Eventually(t, func() bool { return bytes.Contains([]byte(l.Logs()[logged:]), []byte("the table waits for space")) })
+		full.Store(false)
+	}
+	load.Advance(50)
+	load.Verify()
+	l.Restart()
+	load.Verify()
+}
+
+func rebuild(t *testing.T, l *suite.Local, partitions int32) server.Rebuilt {
+	done, err := (&server.Server{Config: l.Config, Logger: slog.New(slog.DiscardHandler)}).Rebuild(t.Context(), partitions, 0)
+	require.NoError(t, err)
+	require.NoError(t, l.Start())
+	return done
+}
+
+func TestRepartitioningKeepsEverything(t *testing.T) {
+	t.Parallel()
+	l := suite.Standalone(t, suite.EagerStore()...)
+	counts := []int32{7, 2, 16}
+	l.Restart = func() {
+		require.NoError(t, l.Stop())
+		require.Equal(t, server.Rebuilt{Partitions: counts[0]}, rebuild(t, l, counts[0]))
+		counts = counts[1:]
+	}
+	suite.Model(t, &l.Target, 11, 400, 3)
+	require.Empty(t, counts)
+	l.User(t, "ops").Sound()
+}
+
+func TestRecoveringFromALostLog(t *testing.T) {
+	t.Parallel()
+	l := suite.Standalone(t)
+	u := l.User(t, "app")
+	u.Write("1// c{} 1\n=2// 2\n1// erased{} 1")
+	r := u.Purged(u.Erase(erasure.Request{Selector: "erased{}", Block: true}))
+	suite.Eventually(t, func() bool { summary, _ := u.Fsck(fsck.Options{}); return summary.Problems == 0 })
+	require.NoError(t, l.Stop())
+	require.NoError(t, os.RemoveAll(filepath.Join(l.Config.Dir, "log")))
+	require.ErrorContains(t, l.Start(), "run weft recover")
+	require.Equal(t, []log.Topic{log.Data, log.Metadata, log.Control}, rebuild(t, l, 0).Lost)
+
+	u.Write("2// c{} 20\n2// erased{} 2")
+	require.Equal(t, "2// c{.app=app} 20\n=1// 1\n", u.Fetch("~.*{}"), "a new write outranks the old log's, and the block holds")
+	require.NoError(t, receipt.Verify(receipt.PublicKey(l.Ring), u.Chain(), []receipt.Receipt{r}))
+}
