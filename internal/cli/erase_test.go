@@ -1,0 +1,89 @@
+package cli
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/weftdb/weft/pkg/keys"
+	"github.com/weftdb/weft/pkg/receipt"
+)
+
+func (s shell) typing(answer string) shell { s.stdin = answer + "\n"; return s }
+
+func save(t *testing.T, text string) string {
+	path := filepath.Join(t.TempDir(), "saved")
+	require.NoError(t, os.WriteFile(path, []byte(text), 0o600))
+	return path
+}
+
+func TestFromRequestToReceipt(t *testing.T) {
+	s, u := served(t)
+	u.Write("1000000// gps{user=42} 1\n=86400000000// 2\n1// gps{user=7} 1")
+	require.Contains(t, s.run("erase", "~.*{user=42}", "--dry-run"), `"points": 2`)
+	s.fails("1 series with 2 points from 1970-01-01T00:00:01Z to 1970-01-02T00:00:00Z match", "erase", "~.*{user=42}")
+	s.typing("no").fails("nothing was changed", "erase", "~.*{user=42}")
+	s.typing("y").fails(`Type "all"`, "erase", "~.*")
+	s.fails("matches everything", "erase", "~.*", "--yes")
+	s.fails("--start", "erase", "gps", "--start=", "--yes")
+	require.Equal(t, "[]\n", s.run("erasures", "list"))
+
+	text, _, status := s.typing("y").try("erase", "~.*{user=42}", "--ref=DSR-1", "--block", "--wait")
+	require.Zero(t, status)
+	r, err := receipt.Parse([]byte(text))
+	require.NoError(t, err)
+	require.Equal(t, receipt.Purged, r.State)
+	require.Equal(t, text, s.run("erasures", "show", r.ID))
+	require.Equal(t, "gps{.app=app,user=7}\n", s.run("find"))
+
+	saved, chain := save(t, text), s.run("erasures", "chain")
+	require.Contains(t, s.run("erasures", "verify", saved, save(t, s.run("erasures", "list"))), "whole: 4 entries")
+	offline := shell{T: t, env: map[string]string{"WEFT_DIR": t.TempDir()}}
+	require.Contains(t, offline.run("erasures", "verify", "--chain", save(t, chain), saved), r.Key)
+	offline.fails("was altered", "erasures", "verify", "--chain", save(t, strings.Replace(chain, "DSR-1", "DSR-2", 1)))
+	offline.fails("was dropped", "erasures", "verify", "--chain", save(t, chain[:strings.LastIndex(chain, `{"id"`)]), saved)
+	offline.fails("another key", "erasures", "verify", "--chain", save(t, chain), "--key", receipt.PublicKey(keys.NewRing()))
+
+	require.Contains(t, s.run("blocks", "list"), r.ID)
+	s.run("blocks", "lift", r.ID)
+	require.Equal(t, "[]\n", s.run("blocks", "list"))
+}
+
+func TestRetentionAndLimits(t *testing.T) {
+	s, u := served(t)
+	u.Write("1// debug{a=b} 1")
+	require.Contains(t, s.run("retention", "set", "30d", "debug", "--dry-run"), `"points": 1`)
+	s.fails("This deletes 1 points of 1 series", "retention", "set", "30d")
+	require.Equal(t, "[]\n", s.run("retention", "list"))
+	require.Regexp(t, `1 series, 1 of them active.\s+CLASS +SERIES\s+debug +1\s+LABEL +VALUES +SERIES\s+a +1 +1`, s.run("cardinality"))
+	s.run("retention", "set", "30d", "--yes")
+	require.Contains(t, s.run("retention", "list"), `"keep": "30d"`)
+	s.run("limits", "set", "*", "--rate=500")
+	require.Contains(t, s.run("limits", "list"), `"rate": 500`)
+}
+
+func TestBackupRestoreAndKeys(t *testing.T) {
+	from, u := served(t)
+	to, v := served(t)
+	u.Write("1// c{} 1")
+	file, ring := filepath.Join(t.TempDir(), "backup"), filepath.Join(from.env["WEFT_DIR"], keys.RingFile)
+	require.Contains(t, from.run("backup", file), "1 series and 1 points")
+	require.Contains(t, from.run("keys", "rotate"), "encryption 0 of 0-1")
+	require.Contains(t, from.run("keys", "activate"), "token 1 of 0-1")
+	require.Contains(t, from.run("keys", "retire-tokens"), "token 1 of 1-1")
+	require.Contains(t, from.run("restore", "--check", file), "is whole")
+
+	whole, err := os.ReadFile(file)
+	require.NoError(t, err)
+	to.fails("with --keyring", "restore", file)
+	to.fails("cut short", "restore", save(t, string(whole[:len(whole)-1])), "--keyring", ring)
+	require.Empty(t, v.Find("c{}"), "a damaged backup restores nothing")
+	require.Contains(t, to.run("restore", file, "--keyring", ring), "Restored")
+	require.Equal(t, "1// c{.app=app} 1\n", v.Fetch("c{}"))
+	to.run("compact")
+	require.Equal(t, "1 series, 1 cells, 1 points: 0 problems, 0 repaired, 0 cells resealed.\n", to.run("fsck"))
+	to.fails("another weft process", "recover")
+}

@@ -1,0 +1,54 @@
+package receipt
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/weftdb/weft/pkg/keys"
+)
+
+func chainOf(ring *keys.Ring, refs ...string) (chain []Receipt) {
+	var last *Receipt
+	for _, ref := range refs {
+		r := Receipt{ID: "id-" + ref, Ref: ref, Series: 2}
+		r.Reach(Hidden)
+		r.Sign(ring, last)
+		chain, last = append(chain, r), &r
+	}
+	return chain
+}
+
+func TestVerifyShowsWhatWasAlteredOrDropped(t *testing.T) {
+	ring := keys.NewRing()
+	key, chain := PublicKey(ring), chainOf(ring, "a", "b", "c")
+	require.NoError(t, Verify(key, chain, chain[1:]))
+	altered := slices.Clone(chain)
+	altered[1].Series = 1
+	for want, err := range map[string]error{
+		"entry 2, of erasure id-b: it was altered": Verify(key, altered, nil),
+		"entry 2 was dropped":                      Verify(key, []Receipt{chain[0], chain[2]}, nil),
+		"entry 1 was dropped":                      Verify(key, chain[1:], nil),
+		"entry 2 was replaced":                     Verify(key, append(chainOf(ring, "x", "y"), chain[2]), nil),
+		"erasure id-c was dropped":                 Verify(key, chain[:2], chain[2:]),
+		"erasure id-b was dropped":                 Verify(key, chainOf(ring, "a", "x", "c"), chain[1:2]),
+		"saved receipt of erasure id-b":            Verify(key, chain, altered[1:2]),
+		"another key":                              Verify(key, chainOf(keys.NewRing(), "a"), nil),
+	} {
+		require.ErrorContains(t, err, want)
+	}
+}
+
+func FuzzNoOtherReceiptPasses(f *testing.F) {
+	ring := keys.NewRing()
+	signed := chainOf(ring, "<é\u2028>")[0]
+	f.Add(signed.JSON())
+	f.Fuzz(func(t *testing.T, text []byte) {
+		if r, err := Parse(text); err == nil && r.Check(PublicKey(ring)) == nil {
+			require.Equal(t, signed.Hash(), r.Hash())
+		} else {
+			require.NotEqual(t, signed.JSON(), text)
+		}
+	})
+}
