@@ -1,6 +1,6 @@
 // Package directory knows which series exist.
 //
-// Every Directory holds all of them in memory: it reads the checkpoints, scans family m, and
+// A Directory holds all of them in memory, or those of its shard: it reads the checkpoints, scans family m, and
 // follows the metadata topic from there. For each partition one Directory also writes family m
 // and advances the checkpoint.
 //
@@ -10,6 +10,7 @@ package directory
 import (
 	"context"
 	"errors"
+	"fmt"
 	"sync"
 	"time"
 
@@ -20,6 +21,7 @@ import (
 	"github.com/weftdb/weft/pkg/deploy"
 	"github.com/weftdb/weft/pkg/fault"
 	"github.com/weftdb/weft/pkg/log"
+	"github.com/weftdb/weft/pkg/service"
 	"github.com/weftdb/weft/pkg/wait"
 	"github.com/weftdb/weft/proto"
 )
@@ -28,11 +30,12 @@ import (
 type Config struct {
 	CheckpointInterval time.Duration
 	TrimDelay          time.Duration
+	Shard              service.Shard
 }
 
 // DefaultConfig returns the defaults.
 func DefaultConfig() Config {
-	return Config{CheckpointInterval: 30 * time.Second, TrimDelay: 15 * time.Minute}
+	return Config{CheckpointInterval: 30 * time.Second, TrimDelay: 15 * time.Minute, Shard: service.Shard{Of: 1}}
 }
 
 // Register adds flags whose defaults are the current values.
@@ -67,6 +70,7 @@ type Directory struct {
 func New(d *deploy.Deployment, c Config) *Directory {
 	dir := &Directory{Deployment: d, config: c}
 	dir.owned = log.NewOwned(dir.own)
+	dir.owned.Only = c.Shard.Holds
 	factory := promauto.With(d.Metrics)
 	dir.loads = factory.NewCounter(prometheus.CounterOpts{Name: "weft_directory_loads_total", Help: "Times that the series were read from the table."})
 	dir.visited = factory.NewCounter(prometheus.CounterOpts{Name: "weft_directory_visited_series_total", Help: "Series that selectors were tested against."})
@@ -81,6 +85,9 @@ func New(d *deploy.Deployment, c Config) *Directory {
 
 // Run keeps the series up to date, and takes a share of the writing, until ctx ends.
 func (d *Directory) Run(ctx context.Context) error {
+	if d.config.Shard.Of > d.Layout.Partitions {
+		return fault.Mismatch.Errorf("--shard %v needs as many partitions, and there are %d", d.config.Shard, d.Layout.Partitions)
+	}
 	// The writers need the series for their last checkpoint, so those outlive them.
 	following, stop := context.WithCancel(context.WithoutCancel(ctx))
 	var tasks sync.WaitGroup
@@ -98,7 +105,12 @@ func (d *Directory) Run(ctx context.Context) error {
 			}
 		}
 	})
-	return d.owned.Run(ctx, d.Log, "directory", log.Metadata)
+	// Each shard has a group of its own, whose members pass over the partitions that are not in it.
+	group := service.RoleDirectory
+	if shard := d.config.Shard; shard.Of > 1 {
+		group += fmt.Sprintf("-%d-of-%d", shard.Index+1, shard.Of)
+	}
+	return d.owned.Run(ctx, d.Log, group, log.Metadata)
 }
 
 // follow goes on with the series at hand if it can. Once the log has been trimmed past them it loads them again.
@@ -171,7 +183,7 @@ func (d *Directory) Ready() error {
 // Partitions returns the partitions whose series it writes, and a channel that closes when they change.
 func (d *Directory) Partitions() ([]int32, <-chan struct{}) { return d.owned.Partitions() }
 
-// Status describes every partition, or none while loading.
+// Status describes the partitions of its shard, or none while loading.
 func (d *Directory) Status() (all []*proto.PartitionStatus) {
 	s, _ := d.current()
 	if s == nil {
@@ -180,6 +192,9 @@ func (d *Directory) Status() (all []*proto.PartitionStatus) {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
 	for i, p := range s.partitions {
+		if !d.config.Shard.Holds(int32(i)) {
+			continue
+		}
 		all = append(all, &proto.PartitionStatus{Partition: int32(i), Applied: p.applied, Committed: p.committed, Series: p.series})
 	}
 	return all

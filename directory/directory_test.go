@@ -30,7 +30,7 @@ type fixture struct {
 func newFixture(t *testing.T) fixture { return fixture{t, deploytest.New(t, 1)} }
 
 func (f fixture) start() (*Directory, func()) {
-	d := New(f.Deployment, Config{CheckpointInterval: time.Hour})
+	d := New(f.Deployment, Config{CheckpointInterval: time.Hour, Shard: service.Shard{Of: 1}})
 	stop := deploytest.Run(f.T, d.Run)
 	require.Eventually(f, func() bool { return d.Ready() == nil && d.owned.Len() == 1 }, time.Minute, time.Millisecond)
 	return d, stop

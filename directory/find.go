@@ -43,6 +43,16 @@ func (d *Directory) Find(ctx context.Context, q *service.Query, page func([]*rec
 	return nil
 }
 
+// Count implements service.Directory.
+func (d *Directory) Count(ctx context.Context, q *service.Query) (int64, error) {
+	s, err := d.caughtUp(ctx, q.MetadataEnds)
+	if err != nil {
+		return 0, err
+	}
+	matches, err := d.search(ctx, s, q)
+	return int64(len(matches)), err
+}
+
 func (s *state) describe(ids []keys.ID) []*record.Series {
 	described, page := make([]record.Series, len(ids)), make([]*record.Series, 0, len(ids))
 	s.mu.RLock()

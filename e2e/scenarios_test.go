@@ -25,6 +25,8 @@ func TestScenariosOnACluster(t *testing.T) {
 		{"erasures", suite.Erasures},
 		{"bad erasures", suite.BadErasures},
 		{"blocks", suite.Blocks},
+		{"influx", suite.InfluxWrites},
+		{"limits", suite.Limits},
 		{"write read delete", func(t *testing.T, d *suite.Target) { suite.WriteReadDelete(t, d, 1000) }},
 		{"racing deletes", func(t *testing.T, d *suite.Target) { suite.RacingDeletes(t, d, 100) }},
 		{"few among many", func(t *testing.T, d *suite.Target) { suite.FewAmongMany(t, d, 100_000) }},

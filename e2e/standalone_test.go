@@ -5,11 +5,9 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"os"
 	"os/exec"
 	"regexp"
 	"runtime"
-	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -74,8 +72,7 @@ func peakMemory(tb testing.TB, p *cluster.Daemon) int {
 	if runtime.GOOS != "linux" {
 		tb.Skip("peak memory is read from /proc")
 	}
-	status := must(os.ReadFile(fmt.Sprintf("/proc/%d/status", p.PID())))(tb)
-	peak := must(strconv.Atoi(string(regexp.MustCompile(`VmHWM:\s*(\d+)`).FindSubmatch(status)[1])))(tb) << 10
+	peak := int(must(p.Usage())(tb).Peak)
 	tb.Logf("the %s peaked at %d MB", p.Role, peak/1e6)
 	return peak
 }

@@ -22,18 +22,20 @@ type batch struct {
 	err    error // may be read once chunks is closed
 
 	ctx     context.Context
-	reader  cells.Reader
+	reader  *cells.Reader
 	scanner bool // it holds a place in the scanner pool
 	text    []byte
 	current int // the series that sampler is for
 	sampler sampler
 	name    []byte // nil until the series has had a point
+	affixes gts.Affixes
 	points  int
 }
 
 func (b *batch) run(ctx context.Context) error {
 	defer close(b.chunks)
-	b.ctx, b.reader, b.current = ctx, cells.Reader{Table: b.Table, Layout: b.Layout}, -1
+	b.ctx, b.reader, b.current, b.text = ctx, b.readers.Get().(*cells.Reader), -1, b.buffers.Get().(*buffer)[:0]
+	defer b.readers.Put(b.reader)
 	targets, err := b.targets()
 	if err == nil {
 		err = b.acquire()
@@ -110,7 +112,9 @@ func (b *batch) scan(targets []cells.Target, from int) error {
 	}
 	return b.reader.Read(b.ctx, cells.Read{Targets: targets, Lazy: b.options.lazy(), Visit: func(i int, block *gts.Points) (bool, error) {
 		b.startSeries(from + i)
-		more := b.sampler.addBlock(block)
+		rest := *block
+		b.writeAll(b.sampler.takeAll(&rest))
+		more := b.sampler.addBlock(&rest)
 		return more, b.err
 	}})
 }
@@ -136,13 +140,37 @@ func (b *batch) write(p *gts.Point) {
 	first := b.name == nil
 	if first {
 		b.text, b.name = append(b.text, b.format.before...), b.format.name(b.series[b.current])
+		if b.format.affixes != nil {
+			b.affixes = b.format.affixes(b.name)
+		}
 	}
 	b.text = b.format.point(b.text, b.name, p, first)
-	if b.points++; len(b.text) >= chunkBytes {
+	b.points++
+	b.sendIfFull()
+}
+
+// writeAll lays out points from the last backwards.
+func (b *batch) writeAll(ps gts.Points) {
+	var p gts.Point
+	for ps.Len() > 0 && b.err == nil {
+		left := ps.Len() - 1
+		ps.Get(left, &p)
+		if b.write(&p); b.format.affixes != nil && b.err == nil {
+			before := left
+			b.text, left = b.affixes.AppendNumbers(b.text, new(ps.Slice(0, left)), chunkBytes)
+			b.points += before - left
+			b.sendIfFull()
+		}
+		ps = ps.Slice(0, left)
+	}
+}
+
+func (b *batch) sendIfFull() {
+	if len(b.text) >= chunkBytes {
 		if b.err = b.send(); b.err == nil && !b.scanner {
 			b.err = b.acquire()
 		}
-		b.text = make([]byte, 0, chunkBytes+chunkBytes/16)
+		b.text = b.buffers.Get().(*buffer)[:0]
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 	"net/http"
 	"runtime"
 	"strings"
+	"sync"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
@@ -20,6 +21,7 @@ import (
 
 	"github.com/weftdb/weft/pkg/api"
 	"github.com/weftdb/weft/pkg/auth"
+	"github.com/weftdb/weft/pkg/cells"
 	"github.com/weftdb/weft/pkg/deploy"
 	"github.com/weftdb/weft/pkg/gts"
 	"github.com/weftdb/weft/pkg/record"
@@ -60,12 +62,16 @@ type Egress struct {
 	store     service.Store
 	scanners  *semaphore.Weighted
 	fetches   *semaphore.Weighted
-	points    prometheus.Counter
+	// These keep their memory from one fetch to the next.
+	readers, buffers sync.Pool
+	points           prometheus.Counter
 }
 
 // New returns an Egress.
 func New(d *deploy.Deployment, c Config, guard *auth.Guard, directory service.Directory, store service.Store) *Egress {
 	return &Egress{
+		readers:    sync.Pool{New: func() any { return &cells.Reader{Table: d.Table, Layout: d.Layout} }},
+		buffers:    sync.Pool{New: func() any { return new(buffer) }},
 		Deployment: d, guard: guard, directory: directory, store: store,
 		scanners: semaphore.NewWeighted(int64(c.Scanners)), fetches: semaphore.NewWeighted(int64(c.MaxFetches)),
 		points: promauto.With(d.Metrics).NewCounter(prometheus.CounterOpts{Name: "weft_egress_points_total", Help: "Points fetched."}),
@@ -76,6 +82,7 @@ func New(d *deploy.Deployment, c Config, guard *auth.Guard, directory service.Di
 func (e *Egress) Mount(mux *api.Mux) {
 	mux.Route("fetch", e.fetch, "/api/v0/fetch")
 	mux.Route("find", e.find, "/api/v0/find")
+	mux.Route("cardinality", e.cardinality, "/api/v0/cardinality")
 }
 
 func tokenOf(r *http.Request, p *api.Params) string {

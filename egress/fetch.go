@@ -25,6 +25,9 @@ const (
 	largeBatch = 256
 )
 
+// buffer holds a chunk, with room for the point that fills it.
+type buffer [chunkBytes + chunkBytes/8]byte
+
 // fetching is one fetch in progress.
 type fetching struct {
 	*Egress
@@ -104,7 +107,9 @@ func (f *fetching) send(reply *api.Reply, batches <-chan *batch) error {
 			if _, err := reply.Write(chunk[drop:]); err != nil {
 				return err
 			}
-			drop = 0
+			if drop = 0; cap(chunk) == len(buffer{}) {
+				f.buffers.Put((*buffer)(chunk[:cap(chunk)]))
+			}
 		}
 		if b.err != nil { // nothing may follow a batch that is cut short
 			return b.err

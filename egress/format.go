@@ -15,6 +15,8 @@ type format struct {
 	// name returns the text that point is given for a series.
 	name  func(s *record.Series) []byte
 	point func(dst, name []byte, p *gts.Point, first bool) []byte
+	// affixes, if set, says how point writes a plain number that is not the first of its series.
+	affixes func(name []byte) gts.Affixes
 	// opening and closing go around the reply; before and after around each series with points.
 	// The first series has no before.
 	opening, before, after, closing string
@@ -26,7 +28,9 @@ func formatOf(p *api.Params) *format {
 	switch name := p.String("format"); name {
 	case "fulltext":
 		f.point = func(dst, name []byte, p *gts.Point, _ bool) []byte { return p.AppendLine(dst, name) }
+		f.affixes = func(name []byte) gts.Affixes { return affixes("", "// "+string(name)+" ", "\n") }
 	case "tsv":
+		f.affixes = func([]byte) gts.Affixes { return affixes("", "\t\t\t\t", "\n") }
 		f.name = func(s *record.Series) []byte { return append(s.AppendText([]byte("# "), true), '\n') }
 		f.point = func(dst, name []byte, p *gts.Point, first bool) []byte {
 			if first {
@@ -35,6 +39,7 @@ func formatOf(p *api.Params) *format {
 			return p.AppendTSV(dst)
 		}
 	case "fulltsv":
+		f.affixes = func(name []byte) gts.Affixes { return affixes(string(name), "\t\t\t\t", "\n") }
 		f.name = func(s *record.Series) []byte {
 			name := s.ShownLabels().AppendText(append(gts.AppendEscaped(nil, s.Class), '\t'))
 			return append(s.Attributes.AppendText(append(name, '\t')), '\t')
@@ -48,6 +53,7 @@ func formatOf(p *api.Params) *format {
 		// Warp 10 knows these, so a client that asks for one would misread text.
 		p.Fail("Format '%s' is not supported; use text, fulltext, json, tsv or fulltsv.", name)
 	default:
+		f.affixes = func([]byte) gts.Affixes { return affixes("=", "// ", "\n") }
 		f.point = func(dst, name []byte, p *gts.Point, first bool) []byte {
 			if !first {
 				name = nil
@@ -58,10 +64,15 @@ func formatOf(p *api.Params) *format {
 	return f
 }
 
+func affixes(before, between, after string) gts.Affixes {
+	return gts.Affixes{Before: []byte(before), Between: []byte(between), After: []byte(after)}
+}
+
 func jsonFormat() *format {
 	mask := rand.Uint64()
 	return &format{
 		contentType: api.JSON, opening: "[", before: ",", after: "]}", closing: "]",
+		affixes: func([]byte) gts.Affixes { return affixes(",[", ",", "]") },
 		name: func(s *record.Series) []byte {
 			name := append(s.AppendJSONFields([]byte("{")), `,"i":"`...)
 			return append(strconv.AppendUint(name, (s.ID.Class^s.ID.Labels^mask)>>1, 10), `","v":[`...)

@@ -24,6 +24,17 @@ func newSampler(o *options, out func(*gts.Point)) sampler {
 	return sampler{options: o, out: out, left: o.count, toSkip: o.skip, preLeft: o.pre, window: gts.AllTime()}
 }
 
+// takeAll takes off the end of a block the points that all go out, if the options drop none.
+func (s *sampler) takeAll(block *gts.Points) (all gts.Points) {
+	if s.toSkip > 0 || s.step > 1 || s.timestep > 1 || s.sample < 1 || s.dedup {
+		return all
+	}
+	all = block.Within(s.span)
+	all = all.Slice(all.Len()-int(min(s.left, int64(all.Len()))), all.Len())
+	*block, s.left = block.Slice(0, block.Len()-all.Len()), s.left-int64(all.Len())
+	return all
+}
+
 // addBlock takes points of the range or before it, and reports whether older ones are wanted.
 func (s *sampler) addBlock(block *gts.Points) bool {
 	var p gts.Point

@@ -60,7 +60,7 @@ func (w *write) settleChanges() error {
 	if len(q.IDs) == 0 {
 		return nil
 	}
-	return w.directory.Find(w.ctx, &q, func(page []*record.Series) error {
+	return w.roles.Directory.Find(w.ctx, &q, func(page []*record.Series) error {
 		for _, s := range page {
 			c := w.changed[s.ID]
 			if err := gts.CheckAttributes(s.Attributes.Merged(c.attributes)); err != nil {

@@ -28,7 +28,7 @@ func (in *Ingress) delete(reply *api.Reply, r *http.Request) error {
 
 	reply.Start(r, api.Text)
 	var text []byte
-	return in.directory.Find(r.Context(), &q, func(page []*record.Series) error {
+	return in.roles.Directory.Find(r.Context(), &q, func(page []*record.Series) error {
 		if !dryRun {
 			if err := in.PublishDelete(r.Context(), record.IDs(page), span); err != nil {
 				return err

@@ -21,6 +21,8 @@ import (
 	"github.com/weftdb/weft/pkg/auth"
 	"github.com/weftdb/weft/pkg/deploy"
 	"github.com/weftdb/weft/pkg/erasure"
+	"github.com/weftdb/weft/pkg/influx"
+	"github.com/weftdb/weft/pkg/limits"
 	"github.com/weftdb/weft/pkg/service"
 	"github.com/weftdb/weft/pkg/size"
 )
@@ -60,32 +62,44 @@ func (c *Config) Validate() error {
 	return nil
 }
 
+// Surroundings is what tells an Ingress how much to take.
+type Surroundings struct {
+	Limits *limits.Limits
+	// Ingresses returns how many share each app's rate.
+	Ingresses func() int
+	// KeepsUp fails if the Stores are too far behind those end offsets for more to be taken.
+	KeepsUp func(ctx context.Context, dataEnds []int64) error
+}
+
 // Ingress is safe for concurrent use.
 type Ingress struct {
 	*deploy.Deployment
-	config    Config
-	guard     *auth.Guard
-	directory service.Directory
-	ledger    *erasure.Ledger
-	blocks    *erasure.Blocks
-	listed    *listed
-	names     names
-	chunks    sync.Pool
-	memory    budget
-	disk      budget
+	config Config
+	guard  *auth.Guard
+	Surroundings
+	roles                 *service.Roles
+	ledger                *erasure.Ledger
+	blocks                *erasure.Blocks
+	listed                *listed
+	names                 names
+	chunks, influxReaders sync.Pool
+	usages                sync.Map // of *usage, by app
+	memory                budget
+	disk                  budget
 
-	points, blockedPoints, announced, deleted prometheus.Counter
+	points, blockedPoints, limited, announced, deleted prometheus.Counter
 }
 
 // New returns an Ingress that shares an Eraser's view of the deployment: its roles, tokens, receipts and blocks.
-func New(c Config, e *erasure.Eraser) *Ingress {
+func New(c Config, e *erasure.Eraser, s Surroundings) *Ingress {
 	d := e.Deployment
 	in := &Ingress{
-		Deployment: d, config: c, guard: e.Guard, directory: e.Directory, ledger: e.Ledger, blocks: e.Blocks, listed: newListed(d),
+		Deployment: d, config: c, guard: e.Guard, Surroundings: s, roles: e.Roles, ledger: e.Ledger, blocks: e.Blocks, listed: newListed(d),
 		memory: budget{flag: "--write-buffer", limit: c.Buffer}, disk: budget{flag: "--spool-size", limit: c.Spool},
 	}
 	in.names.limit, in.names.byKey = int(c.NameCache), map[string]*name{}
 	in.chunks.New = func() any { return &chunk{partitions: make([]part, d.Layout.Partitions)} }
+	in.influxReaders.New = func() any { return new(influx.Reader) }
 	factory := promauto.With(d.Metrics)
 	counter := func(name, help string) prometheus.Counter {
 		return factory.NewCounter(prometheus.CounterOpts{Name: "weft_ingress_" + name + "_total", Help: help})
@@ -93,6 +107,7 @@ func New(c Config, e *erasure.Eraser) *Ingress {
 	in.points = counter("points", "Points acknowledged.")
 	in.blockedPoints = counter("blocked_points", "Points dropped because an erasure blocks them.")
 	factory.NewGaugeFunc(prometheus.GaugeOpts{Name: "weft_blocks", Help: "Blocks in force."}, func() float64 { return float64(in.blocks.Len()) })
+	in.limited = counter("limited_requests", "Requests refused, wholly or in part, for an app's limits.")
 	in.announced = counter("announced_series", "Series announced, as new or as still active.")
 	in.deleted = counter("deleted_series", "Series deleted, whole or in part.")
 	factory.NewGaugeFunc(prometheus.GaugeOpts{Name: "weft_ingress_buffered_bytes", Help: "Memory held by writes in progress."},
@@ -113,7 +128,10 @@ func (in *Ingress) Ready() error { return in.listed.ready() }
 
 // Mount adds the endpoints.
 func (in *Ingress) Mount(mux *api.Mux) {
-	handlers := map[string]api.Handler{"update": in.update, "meta": in.meta, "delete": in.delete, "restore": api.Admitting(in.guard, auth.Admin, in.restore)}
+	handlers := map[string]api.Handler{
+		"influx": in.influxWrite, "influx-query": in.influxQuery, "influx-ping": influxPing,
+		"update": in.update, "meta": in.meta, "delete": in.delete, "restore": api.Admitting(in.guard, auth.Admin, in.restore),
+	}
 	for name, patterns := range api.WriteRoutes() {
 		mux.Route(name, handlers[name], patterns...)
 	}

@@ -17,6 +17,8 @@ type name struct {
 	// labels is the app and the labels, as encoder.AppendLabels writes them.
 	labels string
 	id     uint64
+	// prefix is the length of what all its classes start with: an InfluxDB measurement and a dot.
+	prefix int
 	// classes is those of the last line that had this name.
 	classes atomic.Pointer[record.Classes]
 	// next is the name that followed this one last time. Devices and agents repeat their order,

@@ -49,7 +49,7 @@ func (w *write) resolve(text []byte) (*name, error) {
 	if err != nil {
 		return nil, err
 	}
-	return w.remember(text, series.Labels, w.classesOf(series.Class, series.Class)), nil
+	return w.remember(text, series.Labels, w.classesOf(series.Class, series.Class), 0), nil
 }
 
 func (n *name) soleID() keys.ID { return keys.ID{Class: n.classes.Load().IDs[0], Labels: n.id} }
@@ -108,14 +108,11 @@ func (in *Ingress) writeLines(r *http.Request, caller *auth.Caller, add func(w *
 	w := in.begin(r.Context(), caller, 'w')
 	defer w.close()
 	w.merge = strings.EqualFold(r.Header.Get("X-Warp10-Attributes"), "delta")
-	if err := w.memory.cover(1); err != nil {
-		return err
-	}
-	body, err := api.Body(r, int64(in.config.MaxRequest))
+	body, err := w.open(r)
 	if err != nil {
 		return err
 	}
-	lines := gts.NewLines(body)
+	lines := gts.NewLines(body, r.ContentLength)
 	for lines.Next() {
 		if err := add(w, lines.Text(), lines.Number()); err != nil {
 			return err

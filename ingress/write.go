@@ -2,11 +2,16 @@ package ingress
 
 import (
 	"context"
+	"io"
+	"net/http"
 
+	"github.com/weftdb/weft/pkg/api"
 	"github.com/weftdb/weft/pkg/auth"
 	"github.com/weftdb/weft/pkg/encoder"
 	"github.com/weftdb/weft/pkg/gts"
 	"github.com/weftdb/weft/pkg/keys"
+	"github.com/weftdb/weft/pkg/limits"
+	"github.com/weftdb/weft/pkg/log"
 	"github.com/weftdb/weft/pkg/record"
 )
 
@@ -17,6 +22,12 @@ type write struct {
 	caller *auth.Caller
 	// merge says that attributes are merged into those of the series rather than replace them.
 	merge bool
+	// partial says that what is within the app's limits is kept even if the rest is refused.
+	partial bool
+
+	limit    limits.Limit
+	admitted map[keys.ID]bool // the new series that count against the limit
+	refusal  error
 
 	key      []byte // into the cache of names; starts with scope bytes that stand for the protocol and the caller
 	scope    int
@@ -27,6 +38,7 @@ type write struct {
 	current *part // of the last use
 	changed map[keys.ID]*change
 	count   int
+	reading int // memory that the protocol's reader holds
 	memory  lease
 	spool   *spool
 }
@@ -37,6 +49,19 @@ func (in *Ingress) begin(ctx context.Context, caller *auth.Caller, protocol byte
 	w.key = encoder.AppendField(append(make([]byte, 0, 256), protocol), encoder.AppendLabels(nil, caller.App, caller.Labels))
 	w.scope = len(w.key)
 	return w
+}
+
+// open returns the body of a client's request, if the app and the server can take it now.
+func (w *write) open(r *http.Request) (io.Reader, error) {
+	w.limit = w.Limits.Of(w.caller.App)
+	if err := w.charge(0); err != nil {
+		return nil, err
+	} else if err := w.memory.cover(1); err != nil {
+		return nil, err
+	} else if err := w.KeepsUp(w.ctx, w.caller.Ends[log.Data]); err != nil {
+		return nil, err
+	}
+	return api.Body(r, int64(w.config.MaxRequest))
 }
 
 func (w *write) close() {
@@ -77,10 +102,10 @@ func (w *write) lookUp(text []byte) *name {
 }
 
 // remember makes a name of text, which stands for those labels and, at first, those classes.
-func (w *write) remember(text []byte, labels gts.Labels, classes *record.Classes) *name {
+func (w *write) remember(text []byte, labels gts.Labels, classes *record.Classes, prefix int) *name {
 	w.key = encoder.AppendLabels(append(w.key[:w.scope], text...), w.caller.App, labels)
 	both, split := string(w.key), w.scope+len(text)
-	n := &name{key: both[:split], labels: both[split:], id: w.Ring.LabelsID(w.key[split:])}
+	n := &name{key: both[:split], labels: both[split:], id: w.Ring.LabelsID(w.key[split:]), prefix: prefix}
 	n.classes.Store(classes)
 	n = w.names.put(n)
 	w.names.link(w.previous, n)
@@ -126,14 +151,14 @@ func (w *write) addPoint(id keys.ID, p *gts.Point) {
 
 // endLine accounts for what was added, and moves a full chunk to disk.
 func (w *write) endLine() error {
-	if err := w.memory.cover(int64(w.chunk.size)); err != nil || w.chunk.size < chunkBytes {
+	if err := w.memory.cover(int64(w.chunk.size + w.reading)); err != nil || w.chunk.size < chunkBytes {
 		return err
 	}
 	return w.spill()
 }
 
 func (w *write) spill() (err error) {
-	if err := w.settleChanges(); err != nil {
+	if err := w.check(); err != nil {
 		return err
 	}
 	if w.spool == nil {
@@ -147,18 +172,27 @@ func (w *write) spill() (err error) {
 	return err
 }
 
+// check does what may still refuse the request once a chunk is parsed.
+func (w *write) check() error {
+	if err := w.settleChanges(); err != nil {
+		return err
+	}
+	return w.admitSeries()
+}
+
 // commit publishes the request, in the order in which it came.
 func (w *write) commit() error {
-	var err error
-	if w.spool == nil {
-		if err = w.settleChanges(); err == nil {
-			err = w.publish()
-		}
-	} else if err = w.spill(); err == nil {
-		err = w.spool.each(w.chunk, &w.names, w.publish)
+	finish, publish := w.check, w.publish
+	if w.spool != nil {
+		finish, publish = w.spill, func() error { return w.spool.each(w.chunk, &w.names, w.publish) }
 	}
-	if err == nil {
-		w.points.Add(float64(w.count))
+	if err := finish(); err != nil {
+		return err
+	} else if err := w.charge(w.count); err != nil {
+		return err
+	} else if err := publish(); err != nil {
+		return err
 	}
-	return err
+	w.points.Add(float64(w.count))
+	return w.refusal
 }

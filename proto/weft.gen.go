@@ -3910,6 +3910,205 @@ func (p *Retention) String() string {
 }
 
 // Attributes:
+//   - App
+//   - Series
+//   - Rate
+type Limit struct {
+	App    string `thrift:"app,1" db:"app" json:"app"`
+	Series int64  `thrift:"series,2" db:"series" json:"series"`
+	Rate   int64  `thrift:"rate,3" db:"rate" json:"rate"`
+}
+
+func NewLimit() *Limit {
+	return &Limit{}
+}
+
+func (p *Limit) GetApp() string {
+	return p.App
+}
+
+func (p *Limit) GetSeries() int64 {
+	return p.Series
+}
+
+func (p *Limit) GetRate() int64 {
+	return p.Rate
+}
+func (p *Limit) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 1:
+			if fieldTypeId == thrift.STRING {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 2:
+			if fieldTypeId == thrift.I64 {
+				if err := p.ReadField2(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 3:
+			if fieldTypeId == thrift.I64 {
+				if err := p.ReadField3(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *Limit) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadString(ctx); err != nil {
+		return thrift.PrependError("error reading field 1: ", err)
+	} else {
+		p.App = v
+	}
+	return nil
+}
+
+func (p *Limit) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI64(ctx); err != nil {
+		return thrift.PrependError("error reading field 2: ", err)
+	} else {
+		p.Series = v
+	}
+	return nil
+}
+
+func (p *Limit) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI64(ctx); err != nil {
+		return thrift.PrependError("error reading field 3: ", err)
+	} else {
+		p.Rate = v
+	}
+	return nil
+}
+
+func (p *Limit) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "Limit"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField2(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField3(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *Limit) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "app", thrift.STRING, 1); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:app: ", p), err)
+	}
+	if err := oprot.WriteString(ctx, string(p.App)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.app (1) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 1:app: ", p), err)
+	}
+	return err
+}
+
+func (p *Limit) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "series", thrift.I64, 2); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:series: ", p), err)
+	}
+	if err := oprot.WriteI64(ctx, int64(p.Series)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.series (2) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 2:series: ", p), err)
+	}
+	return err
+}
+
+func (p *Limit) writeField3(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "rate", thrift.I64, 3); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 3:rate: ", p), err)
+	}
+	if err := oprot.WriteI64(ctx, int64(p.Rate)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.rate (3) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 3:rate: ", p), err)
+	}
+	return err
+}
+
+func (p *Limit) Equals(other *Limit) bool {
+	if p == other {
+		return true
+	} else if p == nil || other == nil {
+		return false
+	}
+	if p.App != other.App {
+		return false
+	}
+	if p.Series != other.Series {
+		return false
+	}
+	if p.Rate != other.Rate {
+		return false
+	}
+	return true
+}
+
+func (p *Limit) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("Limit(%+v)", *p)
+}
+
+// Attributes:
 //   - Revoked
 //   - Adopted
 //   - Erased
@@ -3917,6 +4116,7 @@ func (p *Retention) String() string {
 //   - Block
 //   - Lifted
 //   - Retention
+//   - Limit
 type Control struct {
 	Revoked   *string    `thrift:"revoked,1" db:"revoked" json:"revoked,omitempty"`
 	Adopted   *Adoption  `thrift:"adopted,2" db:"adopted" json:"adopted,omitempty"`
@@ -3925,6 +4125,7 @@ type Control struct {
 	Block     *Block     `thrift:"block,5" db:"block" json:"block,omitempty"`
 	Lifted    *string    `thrift:"lifted,6" db:"lifted" json:"lifted,omitempty"`
 	Retention *Retention `thrift:"retention,7" db:"retention" json:"retention,omitempty"`
+	Limit     *Limit     `thrift:"limit,8" db:"limit" json:"limit,omitempty"`
 }
 
 func NewControl() *Control {
@@ -3993,6 +4194,15 @@ func (p *Control) GetRetention() *Retention {
 	}
 	return p.Retention
 }
+
+var Control_Limit_DEFAULT *Limit
+
+func (p *Control) GetLimit() *Limit {
+	if !p.IsSetLimit() {
+		return Control_Limit_DEFAULT
+	}
+	return p.Limit
+}
 func (p *Control) IsSetRevoked() bool {
 	return p.Revoked != nil
 }
@@ -4019,6 +4229,10 @@ func (p *Control) IsSetLifted() bool {
 
 func (p *Control) IsSetRetention() bool {
 	return p.Retention != nil
+}
+
+func (p *Control) IsSetLimit() bool {
+	return p.Limit != nil
 }
 
 func (p *Control) Read(ctx context.Context, iprot thrift.TProtocol) error {
@@ -4105,6 +4319,16 @@ func (p *Control) Read(ctx context.Context, iprot thrift.TProtocol) error {
 					return err
 				}
 			}
+		case 8:
+			if fieldTypeId == thrift.STRUCT {
+				if err := p.ReadField8(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
 		default:
 			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
 				return err
@@ -4178,6 +4402,14 @@ func (p *Control) ReadField7(ctx context.Context, iprot thrift.TProtocol) error 
 	return nil
 }
 
+func (p *Control) ReadField8(ctx context.Context, iprot thrift.TProtocol) error {
+	p.Limit = &Limit{}
+	if err := p.Limit.Read(ctx, iprot); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", p.Limit), err)
+	}
+	return nil
+}
+
 func (p *Control) Write(ctx context.Context, oprot thrift.TProtocol) error {
 	if err := oprot.WriteStructBegin(ctx, "Control"); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
@@ -4202,6 +4434,9 @@ func (p *Control) Write(ctx context.Context, oprot thrift.TProtocol) error {
 			return err
 		}
 		if err := p.writeField7(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField8(ctx, oprot); err != nil {
 			return err
 		}
 	}
@@ -4319,6 +4554,21 @@ func (p *Control) writeField7(ctx context.Context, oprot thrift.TProtocol) (err 
 	return err
 }
 
+func (p *Control) writeField8(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetLimit() {
+		if err := oprot.WriteFieldBegin(ctx, "limit", thrift.STRUCT, 8); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 8:limit: ", p), err)
+		}
+		if err := p.Limit.Write(ctx, oprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error writing struct: ", p.Limit), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 8:limit: ", p), err)
+		}
+	}
+	return err
+}
+
 func (p *Control) Equals(other *Control) bool {
 	if p == other {
 		return true
@@ -4356,6 +4606,9 @@ func (p *Control) Equals(other *Control) bool {
 	if !p.Retention.Equals(other.Retention) {
 		return false
 	}
+	if !p.Limit.Equals(other.Limit) {
+		return false
+	}
 	return true
 }
 
@@ -4374,6 +4627,8 @@ func (p *Control) String() string {
 //   - Problem
 //   - Leaving
 //   - Keys
+//   - Shard
+//   - Shards
 type Heartbeat struct {
 	ID         string  `thrift:"id,1" db:"id" json:"id"`
 	Role       string  `thrift:"role,2" db:"role" json:"role"`
@@ -4382,6 +4637,8 @@ type Heartbeat struct {
 	Problem    string  `thrift:"problem,5" db:"problem" json:"problem"`
 	Leaving    bool    `thrift:"leaving,6" db:"leaving" json:"leaving"`
 	Keys       string  `thrift:"keys,7" db:"keys" json:"keys"`
+	Shard      int32   `thrift:"shard,8" db:"shard" json:"shard"`
+	Shards     int32   `thrift:"shards,9" db:"shards" json:"shards"`
 }
 
 func NewHeartbeat() *Heartbeat {
@@ -4414,6 +4671,14 @@ func (p *Heartbeat) GetLeaving() bool {
 
 func (p *Heartbeat) GetKeys() string {
 	return p.Keys
+}
+
+func (p *Heartbeat) GetShard() int32 {
+	return p.Shard
+}
+
+func (p *Heartbeat) GetShards() int32 {
+	return p.Shards
 }
 func (p *Heartbeat) Read(ctx context.Context, iprot thrift.TProtocol) error {
 	if _, err := iprot.ReadStructBegin(ctx); err != nil {
@@ -4492,6 +4757,26 @@ func (p *Heartbeat) Read(ctx context.Context, iprot thrift.TProtocol) error {
 		case 7:
 			if fieldTypeId == thrift.STRING {
 				if err := p.ReadField7(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 8:
+			if fieldTypeId == thrift.I32 {
+				if err := p.ReadField8(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 9:
+			if fieldTypeId == thrift.I32 {
+				if err := p.ReadField9(ctx, iprot); err != nil {
 					return err
 				}
 			} else {
@@ -4590,6 +4875,24 @@ func (p *Heartbeat) ReadField7(ctx context.Context, iprot thrift.TProtocol) erro
 	return nil
 }
 
+func (p *Heartbeat) ReadField8(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI32(ctx); err != nil {
+		return thrift.PrependError("error reading field 8: ", err)
+	} else {
+		p.Shard = v
+	}
+	return nil
+}
+
+func (p *Heartbeat) ReadField9(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI32(ctx); err != nil {
+		return thrift.PrependError("error reading field 9: ", err)
+	} else {
+		p.Shards = v
+	}
+	return nil
+}
+
 func (p *Heartbeat) Write(ctx context.Context, oprot thrift.TProtocol) error {
 	if err := oprot.WriteStructBegin(ctx, "Heartbeat"); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
@@ -4614,6 +4917,12 @@ func (p *Heartbeat) Write(ctx context.Context, oprot thrift.TProtocol) error {
 			return err
 		}
 		if err := p.writeField7(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField8(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField9(ctx, oprot); err != nil {
 			return err
 		}
 	}
@@ -4725,6 +5034,32 @@ func (p *Heartbeat) writeField7(ctx context.Context, oprot thrift.TProtocol) (er
 	return err
 }
 
+func (p *Heartbeat) writeField8(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "shard", thrift.I32, 8); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 8:shard: ", p), err)
+	}
+	if err := oprot.WriteI32(ctx, int32(p.Shard)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.shard (8) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 8:shard: ", p), err)
+	}
+	return err
+}
+
+func (p *Heartbeat) writeField9(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "shards", thrift.I32, 9); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 9:shards: ", p), err)
+	}
+	if err := oprot.WriteI32(ctx, int32(p.Shards)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.shards (9) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 9:shards: ", p), err)
+	}
+	return err
+}
+
 func (p *Heartbeat) Equals(other *Heartbeat) bool {
 	if p == other {
 		return true
@@ -4756,6 +5091,12 @@ func (p *Heartbeat) Equals(other *Heartbeat) bool {
 		return false
 	}
 	if p.Keys != other.Keys {
+		return false
+	}
+	if p.Shard != other.Shard {
+		return false
+	}
+	if p.Shards != other.Shards {
 		return false
 	}
 	return true
@@ -5895,6 +6236,117 @@ func (p *SeriesPage) String() string {
 		return "<nil>"
 	}
 	return fmt.Sprintf("SeriesPage(%+v)", *p)
+}
+
+// Attributes:
+//   - Series
+type SeriesCount struct {
+	Series int64 `thrift:"series,1" db:"series" json:"series"`
+}
+
+func NewSeriesCount() *SeriesCount {
+	return &SeriesCount{}
+}
+
+func (p *SeriesCount) GetSeries() int64 {
+	return p.Series
+}
+func (p *SeriesCount) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 1:
+			if fieldTypeId == thrift.I64 {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *SeriesCount) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI64(ctx); err != nil {
+		return thrift.PrependError("error reading field 1: ", err)
+	} else {
+		p.Series = v
+	}
+	return nil
+}
+
+func (p *SeriesCount) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "SeriesCount"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *SeriesCount) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "series", thrift.I64, 1); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:series: ", p), err)
+	}
+	if err := oprot.WriteI64(ctx, int64(p.Series)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.series (1) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 1:series: ", p), err)
+	}
+	return err
+}
+
+func (p *SeriesCount) Equals(other *SeriesCount) bool {
+	if p == other {
+		return true
+	} else if p == nil || other == nil {
+		return false
+	}
+	if p.Series != other.Series {
+		return false
+	}
+	return true
+}
+
+func (p *SeriesCount) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("SeriesCount(%+v)", *p)
 }
 
 // Attributes:

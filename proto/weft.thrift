@@ -125,6 +125,13 @@ struct Retention {
   3: i64 keep // 0 removes the rule
 }
 
+// 0 is no limit.
+struct Limit {
+  1: string app
+  2: i64 series
+  3: i64 rate
+}
+
 // One field is set.
 struct Control {
   1: optional string revoked
@@ -134,6 +141,7 @@ struct Control {
   5: optional Block block
   6: optional string lifted
   7: optional Retention retention
+  8: optional Limit limit
 }
 
 // ---- The presence topic
@@ -146,6 +154,8 @@ struct Heartbeat {
   5: string problem // empty when ready
   6: bool leaving
   7: string keys // which keys its ring holds and uses
+  8: i32 shard // of a Directory, from 0
+  9: i32 shards
 }
 
 // ---- Calls between daemons
@@ -178,6 +188,10 @@ struct FindRequest {
 
 struct SeriesPage {
   1: list<Series> series
+}
+
+struct SeriesCount {
+  1: i64 series
 }
 
 struct PartitionRead {

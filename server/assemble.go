@@ -17,6 +17,7 @@ import (
 	"github.com/weftdb/weft/pkg/control"
 	"github.com/weftdb/weft/pkg/deploy"
 	"github.com/weftdb/weft/pkg/erasure"
+	"github.com/weftdb/weft/pkg/limits"
 	"github.com/weftdb/weft/pkg/log"
 	"github.com/weftdb/weft/pkg/peer"
 	"github.com/weftdb/weft/pkg/retention"
@@ -36,6 +37,7 @@ type assembly struct {
 	// eraser holds what every server has: its way to the Directories and Stores, and its copy of the control topic.
 	eraser *erasure.Eraser
 	keeper *retention.Keeper
+	around ingress.Surroundings
 	// local is what this server says of itself in standalone.
 	local func() service.Daemon
 }
@@ -48,6 +50,8 @@ func (s *Server) assemble(d *deploy.Deployment) (*roles, error) {
 	topic, remote := control.New(d), &service.Roles{Deployment: d}
 	a.eraser = &erasure.Eraser{Roles: remote, Guard: auth.NewGuard(topic), Ledger: erasure.NewLedger(topic), Blocks: erasure.NewBlocks(topic)}
 	a.keeper = retention.New(remote, a.eraser.Guard)
+	// In a cluster Kafka takes up what the Stores cannot, as it must while HBase is away.
+	a.around = ingress.Surroundings{Limits: limits.New(a.eraser.Guard), Ingresses: func() int { return 1 }, KeepsUp: func(context.Context, []int64) error { return nil }}
 	a.addEndless(topic.Run, topic.Ready)
 	a.addEndless(func(ctx context.Context) { s.watchRing(ctx, d.Ring) }, nil)
 
@@ -60,6 +64,7 @@ func (s *Server) assemble(d *deploy.Deployment) (*roles, error) {
 		a.peers = peer.New(d, tlsConfig)
 		a.addEndless(func(ctx context.Context) { a.peers.Run(ctx, a.self) }, nil)
 		remote.Directory, remote.Store, upkeep.Daemons = a.peers.Directory(), a.peers.Store(), a.peers.Daemons
+		a.around.Ingresses = func() int { return max(1, a.peers.Count(service.RoleIngress)) }
 	}
 	for _, role := range []struct {
 		name string
@@ -72,6 +77,7 @@ func (s *Server) assemble(d *deploy.Deployment) (*roles, error) {
 	upkeep.Mount(a.mux)
 	a.eraser.Mount(a.mux)
 	a.keeper.Mount(a.mux)
+	a.around.Limits.Mount(a.mux)
 	a.mux.Route("check", func(*api.Reply, *http.Request) error { return nil }, "/api/v0/check")
 	return a.roles, nil
 }
@@ -93,7 +99,7 @@ func (a *assembly) addDirectory(d *deploy.Deployment) {
 	a.add(dir.Run, dir.Ready)
 	a.addLag(log.NewLag(d.Metrics, service.RoleDirectory, d.Log, log.Metadata, dir.Status))
 	if a.peers != nil {
-		a.self.Partitions = dir.Partitions
+		a.self.Partitions, a.self.Shard = dir.Partitions, a.server.Directory.Shard
 		a.peers.ServeDirectory(a.mux, dir)
 		a.peers.ServeStatus(a.mux, dir.Status)
 		return
@@ -117,13 +123,14 @@ func (a *assembly) addStore(d *deploy.Deployment) {
 		return
 	}
 	before := a.local
+	a.around.KeepsUp = st.KeepsUp
 	a.eraser.Store, a.local = st, func() service.Daemon { me := before(); me.Store = st.Status(); return me }
 }
 
 func (a *assembly) addIngress(*deploy.Deployment) {
 	config := a.server.Ingress
 	config.SpoolDir = cmp.Or(config.SpoolDir, a.server.Dir)
-	in := ingress.New(config, a.eraser)
+	in := ingress.New(config, a.eraser, a.around)
 	a.add(in.Run, in.Ready)
 	if in.Mount(a.mux); a.peers != nil {
 		a.handler = a.peers.Prove(a.mux)

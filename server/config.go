@@ -89,6 +89,9 @@ func (c *Config) Register(f *pflag.FlagSet) {
 	f.DurationVar(&c.ClientTimeout, "client-timeout", c.ClientTimeout, "how long a client may stay silent in a request or a reply")
 	f.DurationVar(&c.Drain, "drain", c.Drain, "how long requests in progress may go on after SIGTERM")
 	registerEncryption(f, &c.EncryptValues)
+	if c.Role == service.RoleDirectory {
+		f.Var(&c.Directory.Shard, "shard", "hold only the Ith of N shares of the series; each share needs a Directory")
+	}
 	if !c.standalone() {
 		f.StringVar(&c.Advertise, "advertise", "", "`URL` at which the other daemons reach this one (default: from --listen, or the host's name)")
 		f.StringVar(&c.TLSCA, "tls-ca", "", "PEM `file` of the authorities that sign the other daemons' certificates (default: the system's)")

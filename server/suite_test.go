@@ -20,6 +20,8 @@ func TestScenarios(t *testing.T) {
 		"erasures":          suite.Erasures,
 		"bad erasures":      suite.BadErasures,
 		"blocks":            suite.Blocks,
+		"influx":            suite.InfluxWrites,
+		"limits":            suite.Limits,
 		"last n":            suite.LastN,
 		"few among many":    func(t *testing.T, d *suite.Target) { suite.FewAmongMany(t, d, 10_000) },
 		"write read delete": func(t *testing.T, d *suite.Target) { suite.WriteReadDelete(t, d, 1000) },

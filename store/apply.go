@@ -45,6 +45,7 @@ func (s *session) addPoints(opened *record.Opened) error {
 	}
 	if s.incoming.HasPoints() {
 		s.arrived.Add(1)
+		s.received.Add(int64(len(opened.Payload)))
 	}
 	full := s.addToHeads(opened.Offset, dropped)
 	if err := s.incoming.Err(); err != nil {

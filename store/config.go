@@ -18,6 +18,7 @@ type Config struct {
 	PackDeltas     int
 	PackIdle       time.Duration
 	ResweepAfter   time.Duration
+	SettleAfter    time.Duration
 	SweepShare     float64
 }
 
@@ -25,7 +26,7 @@ type Config struct {
 func DefaultConfig() Config {
 	return Config{
 		FlushAge: 10 * time.Minute, FlushSize: 64 * size.KiB, HeadMemory: 256 * size.MiB, CommitInterval: 30 * time.Second,
-		PackDeltas: 16, PackIdle: time.Hour, ResweepAfter: time.Hour, SweepShare: 0.1,
+		PackDeltas: 16, PackIdle: time.Hour, ResweepAfter: time.Hour, SweepShare: 0.1, SettleAfter: 15 * time.Second,
 	}
 }
 
@@ -38,13 +39,14 @@ func (c *Config) Register(f *pflag.FlagSet) {
 	f.IntVar(&c.PackDeltas, "pack-deltas", c.PackDeltas, "`number` of flushes to a row after which it is packed")
 	f.DurationVar(&c.PackIdle, "pack-idle", c.PackIdle, "time without a flush after which a row is packed")
 	f.DurationVar(&c.ResweepAfter, "resweep-after", c.ResweepAfter, "time after which a delete is swept again, for what a stale Store may have written")
+	f.DurationVar(&c.SettleAfter, "settle-after", c.SettleAfter, "time without points after which a bulk load is flushed and packed")
 	f.Float64Var(&c.SweepShare, "sweep-share", c.SweepShare, "`fraction` of the time that removing deleted points may take while points arrive")
 }
 
 // Validate reports a mistake in the configuration.
 func (c *Config) Validate() error {
-	if min(c.FlushAge, c.CommitInterval, c.PackIdle, c.ResweepAfter) < time.Millisecond {
-		return errors.New("--flush-age, --commit-interval, --pack-idle and --resweep-after must be 1ms or more")
+	if min(c.FlushAge, c.CommitInterval, c.PackIdle, c.ResweepAfter, c.SettleAfter) < time.Millisecond {
+		return errors.New("--flush-age, --commit-interval, --pack-idle, --resweep-after and --settle-after must be 1ms or more")
 	} else if c.FlushSize < 1 || c.FlushSize > size.MiB {
 		return errors.New("--flush-size must be between 1 and 1MiB")
 	} else if c.HeadMemory < 1 || c.PackDeltas < 2 {

@@ -54,7 +54,7 @@ func (o *owner) runSession() error {
 	}
 	switch {
 	case errors.Is(err, log.ErrOutOfRange):
-		err = fmt.Errorf("%w; if this lasts, records were removed that the table lacks: see \"A partition is stopped\" in docs/cluster.md", err)
+		err = fmt.Errorf("%w; if this lasts, records were removed that the table lacks: see \"A partition is stopped\" in docs/failures.md", err)
 	case errors.Is(err, fault.Corrupt):
 		err = fmt.Errorf("%w; nothing is skipped: check that every daemon has the same key ring and release", err)
 	}

@@ -33,6 +33,8 @@ type session struct {
 
 	// incoming is the record being applied. It belongs to the goroutine that follows the data partition.
 	incoming record.PointsReader
+	// received counts the bytes of points applied.
+	received atomic.Int64
 
 	// sweeper is held for a whole round of sweeps, so that two do not do the same ones.
 	sweeper sync.Mutex
@@ -114,6 +116,7 @@ func (s *session) run() error {
 		s.every(s.config.FlushAge/60, s.flushDue),
 		s.every(s.config.CommitInterval, s.commit),
 		s.every(nudgeAfter, s.nudge),
+		s.every(s.config.SettleAfter, s.settleWhenQuiet()),
 		s.keepUp,
 	} {
 		tasks.Go(func() { s.fail(task()) })

@@ -57,11 +57,17 @@ func (s *session) keepUp() error {
 		}
 		if err == nil {
 			backoff = wait.Backoff{}
-		} else if s.ctx.Err() == nil {
-			s.metrics.upkeepFailures.Inc()
-			s.Logger.Error("packing or sweeping failed", "partition", s.partition, "error", err)
+		} else {
+			s.upkeepFailed(err)
 			backoff.Sleep(s.ctx)
 		}
+	}
+}
+
+func (s *session) upkeepFailed(err error) {
+	if s.ctx.Err() == nil {
+		s.metrics.upkeepFailures.Inc()
+		s.Logger.Error("packing or sweeping failed", "partition", s.partition, "error", err)
 	}
 }
 

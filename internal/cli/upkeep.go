@@ -51,6 +51,12 @@ func (a *app) status() *cobra.Command {
 	return cmd
 }
 
+func (a *app) printTable(rows []string) error {
+	table := tabwriter.NewWriter(a.Stdout, 0, 0, 2, ' ', 0)
+	_, err := fmt.Fprintln(table, strings.Join(rows, "\n"))
+	return errors.Join(err, table.Flush())
+}
+
 func (a *app) printStatus(s *admin.Status) error {
 	rows := []string{"ROLE\tADDRESS\tSTATE\tPARTITIONS\tLAG\tUNCOMMITTED\tHEADS\tTO SWEEP\tKEYS"}
 	for _, d := range s.Daemons {
@@ -59,12 +65,9 @@ func (a *app) printStatus(s *admin.Status) error {
 			state = "not ready"
 		}
 		rows = append(rows, fmt.Sprintf("%s\t%s\t%s\t%d\t%d\t%d\t%s\t%d\t%s",
-			d.Role, d.URL, state, len(d.Partitions), d.Lag, d.Uncommitted, humanize.IBytes(uint64(d.HeadBytes)), d.PendingSweeps, d.Keys))
+			strings.TrimSpace(d.Role+" "+d.Shard), d.URL, state, len(d.Partitions), d.Lag, d.Uncommitted, humanize.IBytes(uint64(d.HeadBytes)), d.PendingSweeps, d.Keys))
 	}
-	table := tabwriter.NewWriter(a.Stdout, 0, 0, 2, ' ', 0)
-	if _, err := fmt.Fprintln(table, strings.Join(rows, "\n")); err != nil {
-		return err
-	} else if err := table.Flush(); err != nil {
+	if err := a.printTable(rows); err != nil {
 		return err
 	}
 	return a.printf("\n%s series in %d partitions; the table takes %s.\nErasures under way: %d requested, %d hidden, %d removed.\n"+

@@ -180,7 +180,7 @@ func (w *Workload) ReadAll(ctx context.Context) error {
 	return nil
 }
 
-// Finish, once all is well again and no step runs, requires every erasure to be purged and in its chain. It checks
+// Finish is for when all is well again and no step runs. It requires every erasure to be purged and in its chain. It checks
 // that no point lacks a listed series, and reads everything before and after a compaction.
 func (w *Workload) Finish() {
 	ctx, cancel := context.WithTimeout(w.Context(), 5*time.Minute)

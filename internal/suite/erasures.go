@@ -114,7 +114,7 @@ func BadErasures(t *testing.T, d *Target) {
 	u := d.User(t, "mistakes")
 	u.Write("1// c{k=v} 1")
 	for body, phrase := range map[string]string{
-		`{"selector":"c{}","strat":5}`: `unknown field "strat"`, `{"selector":"c{}","dry_run":true}`: "unknown field", `{"selector":"c{}","end":""}`: "want microseconds",
+		`{"selector":"c{}","stort":5}`: `unknown field "stort"`, `{"selector":"c{}","dry_run":true}`: "unknown field", `{"selector":"c{}","end":""}`: "want microseconds",
 		`{"selector":"c{}","start":1.5}`: "want microseconds", `{"selector":"c{}","start":5,"end":4}`: "after 'end'", `{"selector":"c{}"}{"start":5}`: "more follows",
 		`{}`: "'selector' is missing", `{"selector":"c{} d{}"}`: "one pair of braces", `{"selector":"c{x=}","block":true}`: "a block cannot", `selector=c{}`: "not the JSON",
 		`{"selector":"~.*{}"}`: "matches everything", `{"selector":"~.+{k~.*,x=}"}`: "matches everything", `{"selector":"~.*{.app=mistakes}"}`: "matches everything",

@@ -21,7 +21,9 @@ func EagerStore() []string {
 }
 
 // LazyStore returns flags under which a Store flushes next to nothing by itself.
-func LazyStore() []string { return []string{"--flush-age=1000000h", "--flush-size=1MiB"} }
+func LazyStore() []string {
+	return []string{"--flush-age=1000000h", "--flush-size=1MiB", "--settle-after=1000h"}
+}
 
 // EagerDirectory returns flags under which a Directory writes and trims all the time.
 func EagerDirectory() []string {

@@ -35,6 +35,7 @@ type Daemon struct {
 	Role    string `json:"role"`
 	URL     string `json:"url"`
 	Problem string `json:"problem,omitempty"`
+	Shard   string `json:"shard,omitempty"`
 	Keys    string `json:"keys"`
 	// Partitions is those it owns as a Store.
 	Partitions []int32 `json:"partitions,omitempty"`
@@ -78,6 +79,7 @@ func (a *Admin) status(reply *api.Reply, r *http.Request) error {
 
 func (s *Status) addDaemons(daemons []service.Daemon, ends log.Offsets) {
 	var owned []int32
+	series := map[int32]int64{}
 	up := map[string]bool{}
 	for _, d := range daemons {
 		out := Daemon{Role: d.Role, URL: d.URL, Problem: d.Problem, Keys: d.Keys}
@@ -86,10 +88,9 @@ func (s *Status) addDaemons(daemons []service.Daemon, ends log.Offsets) {
 				out.Lag += max(0, ends[topic][p.Partition]-p.Applied)
 			}
 		}
-		series := int64(0)
 		for _, p := range d.Directory {
 			behind(p, log.Metadata)
-			series += p.Series
+			series[p.Partition] = max(series[p.Partition], p.Series)
 		}
 		for _, p := range d.Store {
 			behind(p, log.Data)
@@ -99,20 +100,31 @@ func (s *Status) addDaemons(daemons []service.Daemon, ends log.Offsets) {
 		if d.Problem != "" {
 			s.Problems = append(s.Problems, fmt.Sprintf("the %s at %s: %s", d.Role, d.URL, d.Problem))
 		}
-		s.Daemons, s.Series, owned, up[d.Role] = append(s.Daemons, out), max(s.Series, series), append(owned, out.Partitions...), true
+		if d.Shard.Of > 1 {
+			out.Shard = d.Shard.String()
+		}
+		s.Daemons, owned, up[d.Role] = append(s.Daemons, out), append(owned, out.Partitions...), true
 	}
-	for _, role := range []string{service.RoleIngress, service.RoleDirectory, service.RoleEgress} {
+	for _, role := range []string{service.RoleIngress, service.RoleEgress} {
 		if !up[role] && !up[service.RoleStandalone] {
 			s.Problems = append(s.Problems, "no "+role+" is up")
 		}
 	}
-	var orphans []int32
+	var unowned, unlisted []int32
 	for p := range s.Partitions {
 		if !slices.Contains(owned, p) {
-			orphans = append(orphans, p)
+			unowned = append(unowned, p)
+		}
+		if n, held := series[p]; held {
+			s.Series += n
+		} else {
+			unlisted = append(unlisted, p)
 		}
 	}
-	if len(orphans) > 0 {
-		s.Problems = append(s.Problems, fmt.Sprintf("no store consumes partitions %v", orphans))
+	if len(unowned) > 0 {
+		s.Problems = append(s.Problems, fmt.Sprintf("no store consumes partitions %v", unowned))
+	}
+	if len(unlisted) > 0 {
+		s.Problems = append(s.Problems, fmt.Sprintf("no directory holds partitions %v", unlisted))
 	}
 }

@@ -96,6 +96,8 @@ func statusOf(err error) int {
 		return http.StatusRequestTimeout
 	case fault.TooLarge:
 		return http.StatusRequestEntityTooLarge
+	case fault.OverLimit:
+		return http.StatusTooManyRequests
 	case fault.Unavailable:
 		return http.StatusServiceUnavailable
 	default:
@@ -106,9 +108,12 @@ func statusOf(err error) int {
 // WriteRoutes returns the patterns of the endpoints that an Ingress serves and an Egress passes on, by name.
 func WriteRoutes() map[string][]string {
 	return map[string][]string{
-		"update":  {"/api/v0/update", "/api/v0/update/{token...}"},
-		"meta":    {"/api/v0/meta"},
-		"delete":  {"/api/v0/delete"},
-		"restore": {"POST /api/v0/restore"},
+		"update":       {"/api/v0/update", "/api/v0/update/{token...}"},
+		"meta":         {"/api/v0/meta"},
+		"delete":       {"/api/v0/delete"},
+		"influx":       {"POST /write", "POST /api/v2/write"},
+		"influx-query": {"/query"},
+		"influx-ping":  {"/ping"},
+		"restore":      {"POST /api/v0/restore"},
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"strconv"
 	"strings"
 	"time"
 
@@ -31,6 +32,8 @@ type Reply struct {
 	Status int
 	// ShowErrors appends the cause of such a failure to the reply, as a comment.
 	ShowErrors bool
+	// ErrorBody, if set, returns what to send as JSON for an error, instead of its text.
+	ErrorBody func(status int, message string) any
 
 	w        http.ResponseWriter
 	timeout  time.Duration
@@ -60,21 +63,23 @@ func (r *Reply) WriteJSON(v any) error {
 }
 
 func (r *Reply) Write(b []byte) (int, error) {
-	if r.held = append(r.held, b...); len(r.held) < holdBytes {
+	if len(r.held)+len(b) < holdBytes {
+		r.held = append(r.held, b...)
 		return len(b), nil
 	}
-	return len(b), r.send()
+	return len(b), r.send(b)
 }
 
 // Flush sends what is held back. It is for replies that report progress, which are not compressed.
 func (r *Reply) Flush() error {
-	if err := r.send(); err != nil {
+	if err := r.send(nil); err != nil {
 		return err
 	}
 	return http.NewResponseController(r.w).Flush()
 }
 
-func (r *Reply) send() error {
+// send sends what is held back, and then more.
+func (r *Reply) send(more []byte) error {
 	if r.out == nil {
 		if r.out = r.w; r.compress {
 			r.Header().Set("Content-Encoding", "gzip")
@@ -82,9 +87,15 @@ func (r *Reply) send() error {
 		}
 		r.w.WriteHeader(r.Status)
 	}
+	if len(r.held)+len(more) == 0 {
+		return nil
+	}
 	control := http.NewResponseController(r.w)
 	_ = control.SetWriteDeadline(time.Now().Add(r.timeout))
 	_, err := r.out.Write(r.held)
+	if err == nil && len(more) > 0 {
+		_, err = r.out.Write(more)
+	}
 	_ = control.SetWriteDeadline(time.Time{}) // in HTTP/2 it would fire even while we have nothing to send
 	if r.held = r.held[:0]; err != nil {
 		return fault.TooSlow.Errorf("the client does not take the reply: %w", err)
@@ -94,7 +105,7 @@ func (r *Reply) send() error {
 
 func (r *Reply) finish() error {
 	r.compress = r.compress && (r.out != nil || len(r.held) > 0)
-	err := r.send()
+	err := r.send(nil)
 	_ = http.NewResponseController(r.w).SetWriteDeadline(time.Now().Add(r.timeout))
 	if compressor, ok := r.out.(*gzip.Writer); ok {
 		err = errors.Join(err, compressor.Close())
@@ -105,10 +116,16 @@ func (r *Reply) finish() error {
 func (r *Reply) fail(err error, status int) {
 	if r.out == nil {
 		r.Header().Del("Content-Encoding")
-		if status == http.StatusServiceUnavailable {
-			r.Header().Set("Retry-After", "1")
+		if later := new(fault.Later); errors.As(err, later) || status == http.StatusServiceUnavailable || status == http.StatusTooManyRequests {
+			r.Header().Set("Retry-After", strconv.Itoa(1+int(later.After.Seconds())))
 		}
-		http.Error(r.w, err.Error(), status)
+		if r.ErrorBody == nil {
+			http.Error(r.w, err.Error(), status)
+			return
+		}
+		r.Header().Set("Content-Type", JSON)
+		r.w.WriteHeader(status)
+		_ = json.NewEncoder(r.w).Encode(r.ErrorBody(status, err.Error())) // the client may have gone
 		return
 	}
 	if r.ShowErrors && !errors.Is(err, fault.TooSlow) {

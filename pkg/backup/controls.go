@@ -36,6 +36,8 @@ func (cs *controls) apply(offset int64, c *proto.Control) error {
 		s = subject{kind: "block", id: *c.Lifted}
 	case c.Retention != nil:
 		s = subject{"retention", c.Retention.App, c.Retention.Selector}
+	case c.Limit != nil:
+		s = subject{kind: "limit", id: c.Limit.App}
 	default:
 		return cs.history.Apply(offset, c)
 	}

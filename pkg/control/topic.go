@@ -1,5 +1,5 @@
 // Package control follows and writes the control topic, which holds what every daemon must know:
-// revoked and adopted tokens, blocks, receipts and retention rules. It is never trimmed, and is copied to the table.
+// revoked and adopted tokens, blocks, receipts, retention rules and limits. It is never trimmed, and is copied to the table.
 package control
 
 import (

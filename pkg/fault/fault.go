@@ -2,7 +2,10 @@
 // Test for one with errors.Is(err, fault.Invalid); make one with fault.Invalid.Errorf.
 package fault
 
-import "fmt"
+import (
+	"fmt"
+	"time"
+)
 
 // Kind is a class of errors.
 type Kind string
@@ -20,6 +23,8 @@ const (
 	TooLarge Kind = "too large"
 	// TooSlow is a client that stopped sending.
 	TooSlow Kind = "too slow"
+	// OverLimit is an app that has used up what it may.
+	OverLimit Kind = "over limit"
 	// Unavailable may succeed when tried again.
 	Unavailable Kind = "unavailable"
 	// Corrupt is stored or logged bytes that cannot be read.
@@ -34,6 +39,15 @@ func (k Kind) Error() string { return string(k) }
 func (k Kind) Errorf(format string, args ...any) error {
 	return &marked{kind: k, cause: fmt.Errorf(format, args...)}
 }
+
+// Later is an error that says when to try again.
+type Later struct {
+	Cause error
+	After time.Duration
+}
+
+func (l Later) Error() string { return l.Cause.Error() }
+func (l Later) Unwrap() error { return l.Cause }
 
 type marked struct {
 	kind  Kind

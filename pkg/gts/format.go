@@ -17,11 +17,13 @@ func AppendDouble(dst []byte, v float64) []byte {
 		return append(dst, "Infinity"...)
 	case math.IsInf(v, -1):
 		return append(dst, "-Infinity"...)
+	case size == 0 && math.Signbit(v):
+		return append(dst, "-0.0"...)
 	case size == 0 || (size >= 1e-3 && size < 1e7):
-		if dst = strconv.AppendFloat(dst, v, 'f', -1, 64); bytes.IndexByte(dst[start:], '.') < 0 {
-			dst = append(dst, ".0"...)
+		if short, ok := appendShortDecimal(dst, v); ok {
+			return short
 		}
-		return dst
+		return strconv.AppendFloat(dst, v, 'f', -1, 64) // which is no whole number
 	}
 	if dst = strconv.AppendFloat(dst, v, 'E', -1, 64); bytes.IndexByte(dst[start:], '.') < 0 {
 		dst = strconv.AppendFloat(dst[:start], v, 'E', 1, 64) // the nearest two digits: 4.9E-324, not 5.0E-324
@@ -35,7 +37,7 @@ func AppendDouble(dst []byte, v float64) []byte {
 func (v Value) AppendText(dst []byte) []byte {
 	switch v.Kind {
 	case KindLong:
-		return strconv.AppendInt(dst, int64(v.Bits), 10)
+		return AppendLong(dst, int64(v.Bits))
 	case KindDouble:
 		return AppendDouble(dst, math.Float64frombits(v.Bits))
 	case KindBool:
@@ -58,7 +60,7 @@ func (p *Point) AppendLine(dst, series []byte) []byte {
 	if series == nil {
 		dst = append(dst, '=')
 	}
-	dst = append(strconv.AppendInt(dst, p.Time, 10), '/')
+	dst = append(AppendLong(dst, p.Time), '/')
 	if p.HasPosition {
 		dst = p.Position.AppendText(dst, ':')
 	}
@@ -75,7 +77,7 @@ func (p *Point) AppendLine(dst, series []byte) []byte {
 
 // AppendTSV appends time, latitude, longitude, elevation and value, separated by tabs, as a line.
 func (p *Point) AppendTSV(dst []byte) []byte {
-	dst = append(strconv.AppendInt(dst, p.Time, 10), '\t')
+	dst = append(AppendLong(dst, p.Time), '\t')
 	if p.HasPosition {
 		dst = p.Position.AppendText(dst, '\t')
 	} else {

@@ -10,7 +10,7 @@ import (
 
 // AppendJSON appends [time,(lat,lon,)(elevation,)value].
 func (p *Point) AppendJSON(dst []byte) []byte {
-	dst = append(strconv.AppendInt(append(dst, '['), p.Time, 10), ',')
+	dst = append(AppendLong(append(dst, '['), p.Time), ',')
 	if p.HasPosition {
 		dst = append(p.Position.AppendText(dst, ','), ',')
 	}

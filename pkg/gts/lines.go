@@ -18,10 +18,14 @@ type Lines struct {
 	searched int // bytes of the current line known to hold no line end
 }
 
-// NewLines returns the lines of r.
-func NewLines(r io.Reader) *Lines {
+// NewLines returns the lines of r. size is a guess at its length, or negative.
+func NewLines(r io.Reader, size int64) *Lines {
+	const usual = 32 << 10
+	if size < 0 || size >= usual {
+		size = usual - 1
+	}
 	l := &Lines{scanner: bufio.NewScanner(r)}
-	l.scanner.Buffer(make([]byte, 16<<10), MaxLineBytes+len("\r\n"))
+	l.scanner.Buffer(make([]byte, size+1), MaxLineBytes+len("\r\n"))
 	l.scanner.Split(l.split)
 	return l
 }

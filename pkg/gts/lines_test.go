@@ -14,7 +14,7 @@ import (
 )
 
 func numbered(r io.Reader) (all []string, err error) {
-	lines := gts.NewLines(r)
+	lines := gts.NewLines(r, 3)
 	for lines.Next() {
 		all = append(all, fmt.Sprint(lines.Number(), ":", string(lines.Text())))
 	}

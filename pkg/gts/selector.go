@@ -33,6 +33,9 @@ type Selector struct {
 	Matchers []Matcher
 }
 
+// Everything returns the selector of every series. ~.*{} is not quite: it leaves out a class with a line break.
+func Everything() Selector { return Selector{Class: Matcher{Op: Matches, Value: "(?s).*"}} }
+
 // All returns the condition on the class, then the others.
 func (s Selector) All() []Matcher { return append([]Matcher{s.Class}, s.Matchers...) }
 

@@ -25,15 +25,20 @@ func ParseSeries(text []byte, app string, forced Labels) (Series, error) {
 	if !opened || !closed {
 		return Series{}, errors.New("a series is written class{labels}")
 	}
-	s := Series{App: app}
-	var err error
-	if s.Class, err = unescapeString(class); err != nil {
+	name, err := unescapeString(class)
+	if err != nil {
 		return Series{}, fmt.Errorf("class: %w", err)
 	}
-	if s.Labels, err = parsePairs(pairs); err != nil {
+	labels, err := parsePairs(pairs)
+	if err != nil {
 		return Series{}, fmt.Errorf("label %w", err)
 	}
-	s.Labels = slices.DeleteFunc(s.Labels, func(l Label) bool { return IsInternal(l.Key) }).With(forced...)
+	return NewSeries(app, name, labels, forced)
+}
+
+// NewSeries is ParseSeries for a class and labels, which it takes over, that have been read already.
+func NewSeries(app, class string, labels, forced Labels) (Series, error) {
+	s := Series{App: app, Class: class, Labels: slices.DeleteFunc(labels, func(l Label) bool { return IsInternal(l.Key) }).With(forced...)}
 	if n := utf8.RuneCountInString(s.Class); n > MaxClassChars {
 		return Series{}, fmt.Errorf("the class has %d characters; the limit is %d", n, MaxClassChars)
 	}

@@ -3,11 +3,15 @@ package log
 import (
 	"context"
 	"errors"
+	"math"
 	"sync/atomic"
 
 	"github.com/weftdb/weft/pkg/fault"
 	"github.com/weftdb/weft/pkg/wait"
 )
+
+// Ignored is, for Progress.Follow, the offset of a partition that is not followed and never waited for.
+const Ignored = math.MaxInt64
 
 // Progress is how far a follower has applied each partition of a topic. Others can wait on it.
 type Progress struct {
@@ -59,8 +63,9 @@ func (p *Progress) AwaitAll(ctx context.Context, ends []int64) error {
 func (p *Progress) Follow(ctx context.Context, l Log, from []int64, apply func(Record) error) error {
 	offsets := make(map[int32]int64, len(from))
 	for partition, offset := range from {
-		offsets[int32(partition)] = offset
-		p.Set(int32(partition), offset)
+		if p.Set(int32(partition), offset); offset != Ignored {
+			offsets[int32(partition)] = offset
+		}
 	}
 	return Follow(ctx, l, p.topic, offsets, func(r Record) error {
 		err := apply(r)

@@ -18,6 +18,9 @@ type Worker interface {
 
 // Owned keeps a Worker running for each partition that its group gives it.
 type Owned[W Worker] struct {
+	// Only, if set before Run, says which partitions to work on when they are given.
+	Only func(partition int32) bool
+
 	start   func(ctx context.Context, partition int32) W
 	changed wait.Signal
 
@@ -55,7 +58,7 @@ func (m member[W]) Assigned(partitions []int32) {
 	m.mu.Lock()
 	m.joined = true
 	for _, p := range partitions {
-		if _, running := m.workers[p]; !running {
+		if _, running := m.workers[p]; !running && (m.Only == nil || m.Only(p)) {
 			m.workers[p] = m.start(m.ctx, p)
 		}
 	}

@@ -9,22 +9,29 @@ import (
 	"time"
 
 	"github.com/weftdb/weft/pkg/fault"
+	"github.com/weftdb/weft/pkg/service"
 )
 
 // wanted describes the peers that can take a call.
 type wanted struct {
 	role      string
-	partition int32 // or anyPartition
+	partition int32         // or anyPartition
+	shard     service.Shard // or zero for any
 }
 
 const anyPartition = -1
 
+func (p *peer) shard() service.Shard { return service.Shard{Index: p.Shard, Of: p.Shards} }
+
 func (w wanted) fits(other *peer) bool {
-	return other.Role == w.role && (w.partition == anyPartition || slices.Contains(other.Partitions, w.partition))
+	return other.Role == w.role && (w.shard.Of == 0 || w.shard == other.shard()) &&
+		(w.partition == anyPartition || slices.Contains(other.Partitions, w.partition))
 }
 
 func (w wanted) absent() error {
-	if w.partition == anyPartition {
+	if w.shard.Of > 1 {
+		return fault.Unavailable.Errorf("no %s of shard %v is up", w.role, w.shard)
+	} else if w.partition == anyPartition {
 		return fault.Unavailable.Errorf("no %s is up", w.role)
 	}
 	return fault.Unavailable.Errorf("no %s owns partition %d", w.role, w.partition)

@@ -17,8 +17,30 @@ func (p *Peers) Directory() service.Directory { return directories{p} }
 type directories struct{ *Peers }
 
 func (d directories) Find(ctx context.Context, q *service.Query, page func([]*record.Series) error) error {
+	shards, err := d.shards(ctx)
+	if err != nil {
+		return err
+	} else if len(shards) > 1 {
+		return d.merge(ctx, shards, q, page)
+	}
+	return d.findIn(ctx, shards[0], q, page)
+}
+
+func (d directories) Count(ctx context.Context, q *service.Query) (total int64, err error) {
+	shards, err := d.shards(ctx)
+	for i := 0; i < len(shards) && err == nil; i++ {
+		var n int64
+		err = d.try(ctx, shards[i], func(to *peer) error {
+			return call(ctx, d.Peers, to, "count", d.patience(), findRequest(q), func(reply *proto.SeriesCount) error { n = reply.Series; return nil })
+		})
+		total += n
+	}
+	return total, err
+}
+
+func (d directories) findIn(ctx context.Context, shard wanted, q *service.Query, page func([]*record.Series) error) error {
 	request := findRequest(q)
-	return d.try(ctx, wanted{service.RoleDirectory, anyPartition}, func(to *peer) error {
+	return d.try(ctx, shard, func(to *peer) error {
 		begun := false
 		err := call(ctx, d.Peers, to, "find", d.patience(), request, func(reply *proto.SeriesPage) (err error) {
 			series := make([]*record.Series, len(reply.Series))
@@ -41,7 +63,7 @@ func (d directories) Find(ctx context.Context, q *service.Query, page func([]*re
 }
 
 func (d directories) Checkpoint(ctx context.Context, partition int32) error {
-	return d.tell(ctx, wanted{service.RoleDirectory, partition}, "checkpoint", &proto.PartitionRequest{Partition: partition})
+	return d.tell(ctx, wanted{role: service.RoleDirectory, partition: partition}, "checkpoint", &proto.PartitionRequest{Partition: partition})
 }
 
 // tell has a partition's owner do some work on it.
@@ -53,6 +75,17 @@ func (p *Peers) tell(ctx context.Context, owner wanted, method string, request p
 func (p *Peers) ServeDirectory(mux *api.Mux, d service.Directory) {
 	handle(p, mux, "checkpoint", func(ctx context.Context, r *proto.PartitionRequest, _ func(proto.Message) error) error {
 		return d.Checkpoint(ctx, r.Partition)
+	})
+	handle(p, mux, "count", func(ctx context.Context, r *proto.FindRequest, send func(proto.Message) error) error {
+		var reply proto.SeriesCount
+		q, err := queryOf(r)
+		if err == nil {
+			reply.Series, err = d.Count(ctx, q)
+		}
+		if err != nil {
+			return err
+		}
+		return send(&reply)
 	})
 	handle(p, mux, "find", func(ctx context.Context, r *proto.FindRequest, send func(proto.Message) error) error {
 		q, err := queryOf(r)

@@ -45,7 +45,7 @@ func (p *Peers) ForwardWrites(mux *api.Mux) {
 
 func (p *Peers) forward(reply *api.Reply, r *http.Request) error {
 	body := &forwardedBody{r: r.Body}
-	return p.try(r.Context(), wanted{service.RoleIngress, anyPartition}, func(to *peer) error {
+	return p.try(r.Context(), wanted{role: service.RoleIngress, partition: anyPartition}, func(to *peer) error {
 		ctx, done := to.while(r.Context())
 		defer done(nil)
 		out, err := http.NewRequestWithContext(ctx, r.Method, to.URL+r.URL.RequestURI(), nil)

@@ -20,6 +20,7 @@ import (
 	"github.com/weftdb/weft/pkg/deploy"
 	"github.com/weftdb/weft/pkg/log"
 	"github.com/weftdb/weft/pkg/record"
+	"github.com/weftdb/weft/pkg/service"
 	"github.com/weftdb/weft/pkg/wait"
 	"github.com/weftdb/weft/proto"
 )
@@ -32,6 +33,7 @@ const (
 // Self is what a daemon tells the others.
 type Self struct {
 	Role, URL string
+	Shard     service.Shard
 	Ready     func() error
 	// Partitions, which may be nil, returns those it owns and a channel that closes when they change.
 	Partitions func() ([]int32, <-chan struct{})
@@ -94,7 +96,7 @@ func (p *Peers) Run(ctx context.Context, self Self) {
 
 func (p *Peers) beat(ctx context.Context, self Self) (changed <-chan struct{}) {
 	p.mu.Lock()
-	h := proto.Heartbeat{ID: p.id, Role: self.Role, URL: self.URL, Leaving: p.leaving, Keys: p.Ring.Summary()}
+	h := proto.Heartbeat{ID: p.id, Role: self.Role, URL: self.URL, Leaving: p.leaving, Keys: p.Ring.Summary(), Shard: self.Shard.Index, Shards: self.Shard.Of}
 	p.mu.Unlock()
 	if self.Partitions != nil {
 		h.Partitions, changed = self.Partitions()
@@ -162,6 +164,11 @@ func (p *Peers) hear(ctx context.Context, r log.Record) error {
 		}
 	}
 	return nil
+}
+
+// Count returns how many daemons of a role are up.
+func (p *Peers) Count(role string) int {
+	return len(p.list(func(other *peer) bool { return other.Role == role }))
 }
 
 // list returns the chosen peers that are not leaving, by role and address.

@@ -35,7 +35,7 @@ func (s stores) Heads(ctx context.Context, reads []service.PartitionRead) (heads
 		calls := map[string]*headsCall{}
 		err = nil
 		for _, read := range reads {
-			owner := wanted{service.RoleStore, read.Partition}
+			owner := wanted{role: service.RoleStore, partition: read.Partition}
 			if to := a.choose(owner); to == nil {
 				left, err = append(left, read), owner.absent()
 			} else {
@@ -83,7 +83,7 @@ func (c *headsCall) run(ctx context.Context, p *Peers) error {
 
 func (s stores) Upkeep(ctx context.Context, u service.Upkeep) error {
 	request := &proto.UpkeepRequest{Partition: u.Partition, Flush: u.Flush, Pack: u.Pack, Resweep: keys.AppendIDs(nil, u.Resweep)}
-	return s.tell(ctx, wanted{service.RoleStore, u.Partition}, "upkeep", request)
+	return s.tell(ctx, wanted{role: service.RoleStore, partition: u.Partition}, "upkeep", request)
 }
 
 // ServeStore lets the others call s.

@@ -154,5 +154,8 @@ func (k *Keeper) post(reply *api.Reply, r *http.Request, caller *auth.Caller) er
 }
 
 func selectorOf(text string) (gts.Selector, error) {
-	return gts.ParseSelector(cmp.Or(text, "~(?s).*{}"))
+	if text == "" {
+		return gts.Everything(), nil
+	}
+	return gts.ParseSelector(text)
 }

@@ -47,6 +47,9 @@ type Roles struct {
 // scanSeries is how many series Roles reads in one scan.
 const scanSeries = 256
 
+// askedSeries is how many ids one question to a Directory holds.
+const askedSeries = 64 << 10
+
 // Match returns the ids of a query's matches, in row order.
 func (r *Roles) Match(ctx context.Context, q Query) (ids []keys.ID, err error) {
 	err = r.Directory.Find(ctx, &q, func(page []*record.Series) error {
@@ -58,10 +61,15 @@ func (r *Roles) Match(ctx context.Context, q Query) (ids []keys.ID, err error) {
 
 // Listed returns those of some series, of any app, that are listed as of metadataEnds and were last active in a span.
 func (r *Roles) Listed(ctx context.Context, ids []keys.ID, metadataEnds []int64, active gts.Span) ([]keys.ID, error) {
-	if len(ids) == 0 {
-		return nil, nil
+	var listed []keys.ID
+	for some := range slices.Chunk(ids, askedSeries) {
+		found, err := r.Match(ctx, Query{AnyApp: true, IDs: some, Active: active, Count: -1, MetadataEnds: metadataEnds})
+		if err != nil {
+			return nil, err
+		}
+		listed = append(listed, found...)
 	}
-	return r.Match(ctx, Query{AnyApp: true, IDs: ids, Active: active, Count: -1, MetadataEnds: metadataEnds})
+	return listed, nil
 }
 
 // EachBatch visits the targets of some series, which are in row order, a scan's worth at a time.

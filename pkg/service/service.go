@@ -42,6 +42,8 @@ type Query struct {
 type Directory interface {
 	// Find hands page the matches, in row order, a page at a time. The series must not be changed.
 	Find(ctx context.Context, q *Query, page func([]*record.Series) error) error
+	// Count returns the number of matches, without regard to Skip and Count.
+	Count(ctx context.Context, q *Query) (int64, error)
 	// Checkpoint writes a partition's series to the table and trims its metadata as far as can be.
 	Checkpoint(ctx context.Context, partition int32) error
 }
@@ -88,6 +90,8 @@ type Daemon struct {
 	Problem string
 	// Keys says which keys its ring holds and uses.
 	Keys string
+	// Shard is set for a Directory.
+	Shard Shard
 	// Directory and Store list the partitions that it follows in those roles.
 	Directory, Store []*proto.PartitionStatus
 }

@@ -20,10 +20,19 @@ import (
 
 // New returns an empty deployment that is closed when the test ends.
 func New(tb testing.TB, partitions int32) *deploy.Deployment {
-	fs, logger := vfs.NewMem(), slog.New(slog.NewTextHandler(tb.Output(), &slog.HandlerOptions{Level: slog.LevelWarn}))
-	l, err := locallog.Open(locallog.Options{FS: fs, Dir: "log", Partitions: partitions})
+	return open(tb, vfs.NewMem(), "", partitions)
+}
+
+// OnDisk is New for more than should be held in memory.
+func OnDisk(tb testing.TB, partitions int32) *deploy.Deployment {
+	return open(tb, vfs.Default, tb.TempDir(), partitions)
+}
+
+func open(tb testing.TB, fs vfs.FS, dir string, partitions int32) *deploy.Deployment {
+	logger := slog.New(slog.NewTextHandler(tb.Output(), &slog.HandlerOptions{Level: slog.LevelWarn}))
+	l, err := locallog.Open(locallog.Options{FS: fs, Dir: fs.PathJoin(dir, "log"), Partitions: partitions})
 	require.NoError(tb, err)
-	t, err := pebbletable.Open(fs, "table", table.NewMetrics(nil), logger)
+	t, err := pebbletable.Open(fs, fs.PathJoin(dir, "table"), table.NewMetrics(nil), logger)
 	require.NoError(tb, err)
 	tb.Cleanup(func() {
 		require.NoError(tb, t.Close())

@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 
 	"github.com/cockroachdb/pebble/v2"
 	"github.com/cockroachdb/pebble/v2/vfs"
@@ -28,18 +29,22 @@ type Table struct {
 	metrics *table.Metrics
 	// replacing is held while a cell of Meta is compared with the version it replaces.
 	replacing sync.Mutex
+	// These count cells. tidied is what deleted was at the last compaction.
+	written, deleted, tidied atomic.Int64
+	stopTidying              func()
 }
 
 // Open opens the table in dir, creating it if need be.
 func Open(fs vfs.FS, dir string, metrics *table.Metrics, logger *slog.Logger) (*Table, error) {
 	patient := &patientFS{FS: fs, logger: logger}
 	db, err := pebble.Open(dir, &pebble.Options{
-		FS:                 patient,
-		DisableWAL:         true,
-		FormatMajorVersion: pebble.FormatColumnarBlocks,
-		CacheSize:          64 << 20,
-		MemTableSize:       16 << 20,
-		Logger:             pebbleLogger{logger},
+		FS:                  patient,
+		DisableWAL:          true,
+		FormatMajorVersion:  pebble.FormatColumnarBlocks,
+		MaxManifestFileSize: 4 << 10, // so that it is written anew once its edits outweigh the files that it lists
+		CacheSize:           64 << 20,
+		MemTableSize:        16 << 20,
+		Logger:              pebbleLogger{logger},
 		// A damaged file fails the reads that touch it. By default it would end the process.
 		EventListener: &pebble.EventListener{DataCorruption: func(info pebble.DataCorruptionInfo) {
 			logger.Error("a file of the table is damaged", "file", info.Path)
@@ -48,7 +53,12 @@ func Open(fs vfs.FS, dir string, metrics *table.Metrics, logger *slog.Logger) (*
 	if err != nil {
 		return nil, fmt.Errorf("cannot open the table in %s: %w", dir, err)
 	}
-	return &Table{db: db, fs: patient, dir: dir, metrics: metrics}, nil
+	t := &Table{db: db, fs: patient, dir: dir, metrics: metrics}
+	ctx, cancel := context.WithCancel(context.Background())
+	var tidying sync.WaitGroup
+	tidying.Go(func() { t.tidy(ctx, logger) })
+	t.stopTidying = func() { cancel(); tidying.Wait() }
+	return t, nil
 }
 
 // Put implements table.Table.
@@ -60,6 +70,7 @@ func (t *Table) Put(_ context.Context, family table.Family, cells []table.Cell) 
 		batch := t.db.NewIndexedBatch()
 		err = commit(batch, replace(batch, cells))
 	} else {
+		t.written.Add(int64(len(cells)))
 		batch := t.db.NewBatch()
 		err = commit(batch, eachKey(family, cells, func(key, value []byte) error { return batch.Set(key, value, nil) }))
 	}
@@ -93,6 +104,7 @@ func replace(batch *pebble.Batch, cells []table.Cell) error {
 
 // Delete implements table.Table.
 func (t *Table) Delete(_ context.Context, family table.Family, cells []table.Cell) error {
+	t.deleted.Add(int64(len(cells)))
 	batch := t.db.NewBatch()
 	return commit(batch, eachKey(family, cells, func(key, _ []byte) error { return batch.Delete(key, nil) }))
 }
@@ -137,6 +149,7 @@ func (t *Table) Sync(ctx context.Context) error {
 
 // Compact implements table.Table.
 func (t *Table) Compact(ctx context.Context) error {
+	t.tidied.Store(t.deleted.Load())
 	if err := t.Sync(ctx); err != nil {
 		return err
 	}
@@ -153,6 +166,7 @@ func (t *Table) Close() error {
 	if t.fs.waiting.Load() > 0 {
 		return errors.New("the disk is full, so the table is left as after a crash; the log has what it lacks")
 	}
+	t.stopTidying()
 	return t.db.Close()
 }
 

@@ -1,0 +1,42 @@
+package gts_test
+
+import (
+	"math"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/weftdb/weft/pkg/gts"
+	"github.com/weftdb/weft/pkg/gts/gtstest"
+)
+
+func TestNumbersAreWrittenAsStrconvDoes(t *testing.T) {
+	r := gtstest.Rand(1)
+	for i := range int64(300_000) {
+		for _, long := range []int64{i, 1e8 - i, 1e16 + 9 - i, int64(r.Uint64()) >> r.IntN(64)} {
+			if got := string(gts.AppendLong([]byte("x"), long)); got != "x"+strconv.FormatInt(long, 10) {
+				t.Fatal(got, long)
+			}
+		}
+		double := float64(int64(r.Uint64())>>r.IntN(64)) / math.Pow10(r.IntN(14))
+		want := strconv.FormatFloat(double, 'f', -1, 64)
+		if !strings.Contains(want, ".") {
+			want += ".0"
+		}
+		if got := string(gts.AppendDouble(nil, double)); got != want && math.Abs(double) >= 1e-3 && math.Abs(double) < 1e7 {
+			t.Fatal(got, want)
+		}
+	}
+}
+
+func TestAppendNumbersStopsAtAnythingElse(t *testing.T) {
+	ps := gtstest.Columns(gts.Point{Time: 1}, gts.Point{Time: 2, Value: gts.Bool(true)}, gts.Point{Time: 3, Value: gts.Double(1.5)}, gts.Point{Time: 4, Value: gts.Long(-7)})
+	for _, text := range []string{"|", "| longer than a word |"} {
+		a := gts.Affixes{Before: []byte("<" + text), Between: []byte(text), After: []byte(">")}
+		got, left := a.AppendNumbers(nil, ps, 1000)
+		require.Equal(t, strings.ReplaceAll("<|4|-7><|3|1.5>", "|", text), string(got))
+		require.Equal(t, 2, left)
+	}
+}
