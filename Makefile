@@ -17,7 +17,7 @@ e2e:
 
 ## lint: go vet and golangci-lint, on every module
 lint:
-	for module in . e2e; do (cd $$module && go vet ./... && golangci-lint run) || exit 1; done
+	for module in . e2e bench; do (cd $$module && go vet ./... && golangci-lint run) || exit 1; done
 
 ## proto: write the Go code for proto/weft.thrift
 proto:
@@ -28,9 +28,10 @@ cluster:
 	go build -o .cluster/bin/cluster ./e2e/cmd/cluster
 	@exec .cluster/bin/cluster
 
-## bench: the benchmarks on real Kafka and HBase
+## bench: the comparisons with VictoriaMetrics and OpenTSDB, and the other figures of docs/performance.md; BENCH picks some
+BENCH ?= .
 bench:
-	cd e2e && go test -run='^$$' -bench=. -benchtime=1x -timeout=60m
+	for module in bench e2e; do (cd $$module && go test -run='^$$' -bench='$(BENCH)' -benchtime=1x -timeout=3h) || exit 1; done
 
 ## chaos: FAULTS seeded faults on real Kafka and HBase, with and without the BulkDelete coprocessor
 FAULTS ?= 200

@@ -1,0 +1,49 @@
+package bench
+
+import (
+	"testing"
+	"time"
+
+	"github.com/weftdb/weft/internal/suite"
+)
+
+// settleTime is how long a server is left alone before its directory is measured without weft compact.
+const settleTime = 50 * time.Second
+
+// compacted returns the size of VictoriaMetrics' data and index after a forced merge. Its caches are left out.
+func (v *victoria) compacted() int64 {
+	v.caughtUp()
+	v.get("/internal/force_merge")
+	for time.Sleep(time.Second); v.sum("vm_active_force_merges")+v.sum("vm_active_merges") > 0; {
+		time.Sleep(100 * time.Millisecond)
+	}
+	v.Stop() // which writes what it holds in memory
+	return suite.DirSize(v.tb, v.dir) - suite.DirSize(v.tb, v.dir+"/cache")
+}
+
+// BenchmarkSize compares whole directories: after weft compact, and of a second server that is left to itself.
+func BenchmarkSize(b *testing.B) {
+	const day = int(24 * time.Hour / stepTime)
+	for _, name := range []string{"devops", "fleet", "real"} {
+		b.Run(name, func(b *testing.B) {
+			load := map[string]func() *workload{
+				"devops": func() *workload { return devops(200, day) }, "fleet": func() *workload { return fleet(40, day) }, "real": func() *workload { return realData(b) },
+			}[name]()
+			bodies, alone, told, v := load.bodies(influxLine), startStandalone(b), startStandalone(b), startVictoria(b, "-retentionPeriod=100y")
+			alone.in.post("/write", bodies)
+			left := time.Now()
+			told.in.post("/write", bodies)
+			told.user.Compact()
+			told.verify(load)
+			v.post("/write", bodies)
+			v.caughtUp()
+			v.verify(load.points())
+			theirs, ours := float64(v.compacted()), float64(suite.DirSize(b, told.Dir))
+			time.Sleep(time.Until(left.Add(settleTime)))
+			settled, points := float64(suite.DirSize(b, alone.Dir)), float64(load.points())
+			say("bytes a point: VictoriaMetrics %.3f; Weft %.3f after weft compact, %.3f by itself", theirs/points, ours/points, settled/points)
+			b.ReportMetric(ours/theirs, "size-ratio")
+			b.ReportMetric(settled/theirs, "by-itself-ratio")
+		})
+	}
+}
