@@ -169,6 +169,8 @@ func (w *writer) trim(ctx context.Context, c *deploy.Checkpoints, delay time.Dur
 	if delay > 0 && (w.trimTo <= w.trimmed || time.Now().Before(w.trimAt)) {
 		return nil
 	}
+	ctx, cancel := w.Within(ctx)
+	defer cancel()
 	if err := w.Log.Trim(ctx, log.Metadata, w.partition, w.trimTo); err != nil {
 		return err
 	}

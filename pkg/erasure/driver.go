@@ -29,6 +29,7 @@ const (
 	// parallelPartitions is how many partitions are asked for upkeep at once.
 	parallelPartitions = 4
 	// A purge flushes every head, and so makes small cells. The next one waits restFactor times as long as it took, within limits.
+	// The shorter of the last two counts, so that one which was held up by an outage does not hold up the next.
 	restFactor  = 2
 	longestRest = time.Hour
 )
@@ -38,6 +39,8 @@ type Driver struct {
 	*Eraser
 	pacer    *pace.Pacer
 	failures prometheus.Counter
+	// lastPurge is how long the last purge took. It belongs to that stage.
+	lastPurge time.Duration
 }
 
 // NewDriver returns a driver whose own scans and compactions go at the pacer's pace.
@@ -48,7 +51,9 @@ func NewDriver(e *Eraser, pacer *pace.Pacer) *Driver {
 			Name: "weft_erasures_waiting", Help: "Erasures that are not purged yet.", ConstLabels: prometheus.Labels{"state": string(state)},
 		}, func() float64 { return float64(len(e.Ledger.Waiting(state))) })
 	}
-	return &Driver{e, pacer, factory.NewCounter(prometheus.CounterOpts{Name: "weft_erasure_retries_total", Help: "Passes over erasures that must be made again."})}
+	return &Driver{Eraser: e, pacer: pacer, failures: factory.NewCounter(prometheus.CounterOpts{
+		Name: "weft_erasure_retries_total", Help: "Passes over erasures that must be made again.",
+	})}
 }
 
 // Run works until ctx ends. Each stage takes all the erasures that wait for it in one pass.
@@ -185,7 +190,9 @@ func (d *Driver) purge(ctx context.Context, all []Erasure) error {
 		}
 		err = errors.Join(err, failure)
 	}
-	wait.Sleep(ctx, min(longestRest, restFactor*time.Since(began)))
+	before := d.lastPurge
+	d.lastPurge = time.Since(began)
+	wait.Sleep(ctx, min(longestRest, restFactor*min(before, d.lastPurge)))
 	return err
 }
 
