@@ -26,10 +26,12 @@ func (e *Egress) cardinality(reply *api.Reply, r *http.Request) error {
 	}
 	if p.Err() != nil {
 		return p.Err()
-	} else if err := e.enter(r.Context()); err != nil {
+	}
+	leave, err := e.enter(r.Context())
+	if err != nil {
 		return err
 	}
-	defer e.fetches.Release(1)
+	defer leave()
 
 	var report service.Cardinality
 	classes, values := map[string]int64{}, map[string]map[string]int64{}

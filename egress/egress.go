@@ -19,9 +19,11 @@ import (
 	"github.com/spf13/pflag"
 	"golang.org/x/sync/semaphore"
 
+	"github.com/weftdb/weft/egress/tsdb"
 	"github.com/weftdb/weft/pkg/api"
 	"github.com/weftdb/weft/pkg/auth"
 	"github.com/weftdb/weft/pkg/cells"
+	"github.com/weftdb/weft/pkg/compute"
 	"github.com/weftdb/weft/pkg/deploy"
 	"github.com/weftdb/weft/pkg/gts"
 	"github.com/weftdb/weft/pkg/record"
@@ -35,28 +37,39 @@ const maxSelectors = 10_000
 type Config struct {
 	Scanners   int
 	MaxFetches int
+	Query      compute.Limits
+	// LongQueries is how many workers the queries that have run for a while share. With 0 it is Scanners.
+	LongQueries       int
+	SkipUnknownValues bool
 }
 
 // DefaultConfig returns the defaults.
-func DefaultConfig() Config { return Config{Scanners: 4 * runtime.GOMAXPROCS(0), MaxFetches: 128} }
+func DefaultConfig() Config {
+	return Config{Scanners: 4 * runtime.GOMAXPROCS(0), MaxFetches: 128, Query: compute.DefaultLimits()}
+}
 
 // Register adds flags whose defaults are the current values.
 func (c *Config) Register(f *pflag.FlagSet) {
 	f.IntVar(&c.Scanners, "scanners", c.Scanners, "`number` of table scans at work at once, four per core unless set")
 	f.IntVar(&c.MaxFetches, "max-fetches", c.MaxFetches, "`number` of fetches in progress at once; others wait, and get 503 at the deadline")
+	f.IntVar(&c.LongQueries, "long-query-workers", c.LongQueries, "`number` of workers for queries past their first 100 ms (default: half the cores in standalone, else --scanners)")
+	f.BoolVar(&c.SkipUnknownValues, "opentsdb-skip-unknown-values", false, "let an OpenTSDB filter list tag values that no series has")
+	c.Query.Register(f)
 }
 
 // Validate reports a mistake in the configuration.
 func (c *Config) Validate() error {
-	if c.Scanners < 1 || c.MaxFetches < 1 {
-		return errors.New("--scanners and --max-fetches must be 1 or more")
+	if c.Scanners < 1 || c.MaxFetches < 1 || c.LongQueries < 0 {
+		return errors.New("--scanners, --max-fetches and --long-query-workers must be 1 or more")
 	}
-	return nil
+	return c.Query.Validate()
 }
 
 // Egress is safe for concurrent use.
 type Egress struct {
 	*deploy.Deployment
+	config    Config
+	engine    *compute.Engine
 	guard     *auth.Guard
 	directory service.Directory
 	store     service.Store
@@ -69,7 +82,11 @@ type Egress struct {
 
 // New returns an Egress.
 func New(d *deploy.Deployment, c Config, guard *auth.Guard, directory service.Directory, store service.Store) *Egress {
+	engine := compute.NewEngine(c.Query, c.Scanners, cmp.Or(c.LongQueries, c.Scanners))
+	promauto.With(d.Metrics).NewGaugeFunc(prometheus.GaugeOpts{Name: "weft_egress_held_points", Help: "Points that the queries in progress hold in memory."},
+		func() float64 { return float64(engine.Held()) })
 	return &Egress{
+		config: c, engine: engine,
 		readers:    sync.Pool{New: func() any { return &cells.Reader{Table: d.Table, Layout: d.Layout} }},
 		buffers:    sync.Pool{New: func() any { return new(buffer) }},
 		Deployment: d, guard: guard, directory: directory, store: store,
@@ -83,6 +100,10 @@ func (e *Egress) Mount(mux *api.Mux) {
 	mux.Route("fetch", e.fetch, "/api/v0/fetch")
 	mux.Route("find", e.find, "/api/v0/find")
 	mux.Route("cardinality", e.cardinality, "/api/v0/cardinality")
+	(&tsdb.Endpoints{
+		Roles: &service.Roles{Deployment: e.Deployment, Directory: e.directory, Store: e.store},
+		Guard: e.guard, Engine: e.engine, Readers: &e.readers, Enter: e.enter, SkipUnknownValues: e.config.SkipUnknownValues,
+	}).Mount(mux)
 }
 
 func tokenOf(r *http.Request, p *api.Params) string {

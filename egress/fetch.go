@@ -48,10 +48,11 @@ func (e *Egress) fetch(reply *api.Reply, r *http.Request) error {
 	if reply.ShowErrors = p.Flag("showerrors"); p.Err() != nil {
 		return p.Err()
 	}
-	if err := e.enter(r.Context()); err != nil {
+	leave, err := e.enter(r.Context())
+	if err != nil {
 		return err
 	}
-	defer e.fetches.Release(1)
+	defer leave()
 	reply.Start(r, f.format.contentType)
 	reply.Header().Set("X-Warp10-Timeunit", "1000000")
 	reply.Header().Set("Access-Control-Expose-Headers", "X-Warp10-Timeunit")
@@ -81,13 +82,14 @@ func (e *Egress) fetch(reply *api.Reply, r *http.Request) error {
 	return err
 }
 
-func (e *Egress) enter(ctx context.Context) error {
+// enter waits for a place among the reads in progress.
+func (e *Egress) enter(ctx context.Context) (leave func(), err error) {
 	ctx, cancel := e.Within(ctx)
 	defer cancel()
 	if e.fetches.Acquire(ctx, 1) != nil {
-		return fault.Unavailable.Errorf("too many fetches are in progress (see --max-fetches); try again shortly")
+		return nil, fault.Unavailable.Errorf("too many fetches are in progress (see --max-fetches); try again shortly")
 	}
-	return nil
+	return func() { e.fetches.Release(1) }, nil
 }
 
 func (f *fetching) batchSize(page int) int {

@@ -30,7 +30,11 @@ func (in *Ingress) delete(reply *api.Reply, r *http.Request) error {
 	var text []byte
 	return in.roles.Directory.Find(r.Context(), &q, func(page []*record.Series) error {
 		if !dryRun {
-			if err := in.PublishDelete(r.Context(), record.IDs(page), span); err != nil {
+			ids, err := in.roles.WithCompanions(r.Context(), record.IDs(page), caller.Ends)
+			if err == nil {
+				err = in.PublishDelete(r.Context(), ids, span)
+			}
+			if err != nil {
 				return err
 			}
 			in.deleted.Add(float64(len(page)))

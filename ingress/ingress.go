@@ -10,6 +10,7 @@ package ingress
 import (
 	"context"
 	"errors"
+	"net/http"
 	"sync"
 	"time"
 
@@ -23,6 +24,7 @@ import (
 	"github.com/weftdb/weft/pkg/erasure"
 	"github.com/weftdb/weft/pkg/influx"
 	"github.com/weftdb/weft/pkg/limits"
+	"github.com/weftdb/weft/pkg/opentsdb"
 	"github.com/weftdb/weft/pkg/service"
 	"github.com/weftdb/weft/pkg/size"
 )
@@ -35,11 +37,15 @@ type Config struct {
 	SpoolDir       string
 	NameCache      size.Bytes
 	ActivityWindow time.Duration
+	OpenTSDB       opentsdb.Rules
 }
 
 // DefaultConfig returns the defaults.
 func DefaultConfig() Config {
-	return Config{MaxRequest: 8 * size.GiB, Buffer: 256 * size.MiB, Spool: 32 * size.GiB, NameCache: 256 * size.MiB, ActivityWindow: 10 * time.Minute}
+	return Config{
+		MaxRequest: 8 * size.GiB, Buffer: 256 * size.MiB, Spool: 32 * size.GiB, NameCache: 256 * size.MiB, ActivityWindow: 10 * time.Minute,
+		OpenTSDB: opentsdb.DefaultRules(),
+	}
 }
 
 // Register adds flags whose defaults are the current values.
@@ -50,6 +56,7 @@ func (c *Config) Register(f *pflag.FlagSet) {
 	f.StringVar(&c.SpoolDir, "spool-dir", c.SpoolDir, "`directory` where large writes wait, encrypted, while they are checked (default: --dir)")
 	f.Var(&c.NameCache, "name-cache", "memory for the series seen lately; one that does not fit is parsed and announced again")
 	f.DurationVar(&c.ActivityWindow, "activity-window", c.ActivityWindow, "how far a series' last activity may lag behind its last write")
+	c.OpenTSDB.Register(f)
 }
 
 // Validate reports a mistake in the configuration.
@@ -59,7 +66,7 @@ func (c *Config) Validate() error {
 	} else if c.MaxRequest < 1 || c.ActivityWindow < 0 || c.ActivityWindow > time.Hour {
 		return errors.New("--max-request must be positive, and --activity-window 0 to 1h")
 	}
-	return nil
+	return c.OpenTSDB.Validate()
 }
 
 // Surroundings is what tells an Ingress how much to take.
@@ -131,8 +138,13 @@ func (in *Ingress) Mount(mux *api.Mux) {
 	handlers := map[string]api.Handler{
 		"influx": in.influxWrite, "influx-query": in.influxQuery, "influx-ping": influxPing,
 		"update": in.update, "meta": in.meta, "delete": in.delete, "restore": api.Admitting(in.guard, auth.Admin, in.restore),
+		"opentsdb-put": opentsdb.Handle(in.put, http.MethodPost), "opentsdb-lines": opentsdb.Handle(in.putLines, http.MethodPost),
+		"opentsdb-assign":     opentsdb.Handle(in.assign, http.MethodGet, http.MethodPost),
+		"opentsdb-annotation": opentsdb.Handle(in.annotation, http.MethodGet, http.MethodPost, http.MethodPut, http.MethodDelete),
 	}
-	for name, patterns := range api.WriteRoutes() {
-		mux.Route(name, handlers[name], patterns...)
+	for _, routes := range []map[string][]string{api.WriteRoutes(), opentsdb.WriteRoutes()} {
+		for name, patterns := range routes {
+			mux.Route(name, handlers[name], patterns...)
+		}
 	}
 }

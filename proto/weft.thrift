@@ -194,6 +194,21 @@ struct SeriesCount {
   1: i64 series
 }
 
+struct NamesRequest {
+  1: string app
+  2: list<string> scope
+  3: i8 part // classes, label keys or label values
+  4: string prefix
+  5: string excluded // a prefix
+  6: list<string> among
+  7: i32 limit
+  8: list<i64> metadataEnds
+}
+
+struct Names {
+  1: list<string> names
+}
+
 struct PartitionRead {
   1: i32 partition
   2: i64 dataEnd

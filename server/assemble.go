@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"runtime"
 	"time"
 
 	"github.com/weftdb/weft/directory"
@@ -19,6 +20,7 @@ import (
 	"github.com/weftdb/weft/pkg/erasure"
 	"github.com/weftdb/weft/pkg/limits"
 	"github.com/weftdb/weft/pkg/log"
+	"github.com/weftdb/weft/pkg/opentsdb"
 	"github.com/weftdb/weft/pkg/peer"
 	"github.com/weftdb/weft/pkg/retention"
 	"github.com/weftdb/weft/pkg/service"
@@ -73,6 +75,12 @@ func (s *Server) assemble(d *deploy.Deployment) (*roles, error) {
 		if s.plays(role.name) {
 			role.add(d)
 		}
+	}
+	if s.facesClients() {
+		opentsdb.MountInfo(a.mux, a.eraser.Guard, s.metrics)
+	}
+	if s.OpenTSDBToken != "" {
+		a.addEndless(func(ctx context.Context) { s.checkOpenTSDBToken(ctx, a.eraser.Guard) }, nil)
 	}
 	upkeep.Mount(a.mux)
 	a.eraser.Mount(a.mux)
@@ -138,7 +146,11 @@ func (a *assembly) addIngress(*deploy.Deployment) {
 }
 
 func (a *assembly) addEgress(d *deploy.Deployment) {
-	egress.New(d, a.server.Egress, a.eraser.Guard, a.eraser.Directory, a.eraser.Store).Mount(a.mux)
+	config := a.server.Egress
+	if a.peers == nil { // which leaves writes the other half
+		config.LongQueries = cmp.Or(config.LongQueries, max(1, runtime.GOMAXPROCS(0)/2))
+	}
+	egress.New(d, config, a.eraser.Guard, a.eraser.Directory, a.eraser.Store).Mount(a.mux)
 	if a.mux.Route("home", home, "GET /{$}"); a.peers != nil {
 		a.peers.ForwardWrites(a.mux)
 	}

@@ -30,6 +30,8 @@ type Config struct {
 	TLSCert, TLSKey, TLSCA  string
 	Deadline, ClientTimeout time.Duration
 	Drain                   time.Duration
+	// OpenTSDB is the address of that port, if any, and OpenTSDBToken whom its callers act as if they bring no token.
+	OpenTSDB, OpenTSDBToken string
 
 	EncryptValues bool
 
@@ -56,6 +58,10 @@ func (c *Config) standalone() bool { return c.Role == service.RoleStandalone }
 
 // plays reports whether the server does the work of a role.
 func (c *Config) plays(role string) bool { return c.Role == role || c.standalone() }
+
+func (c *Config) facesClients() bool {
+	return c.plays(service.RoleIngress) || c.plays(service.RoleEgress)
+}
 
 // section is a part of the configuration.
 type section interface {
@@ -89,6 +95,10 @@ func (c *Config) Register(f *pflag.FlagSet) {
 	f.DurationVar(&c.ClientTimeout, "client-timeout", c.ClientTimeout, "how long a client may stay silent in a request or a reply")
 	f.DurationVar(&c.Drain, "drain", c.Drain, "how long requests in progress may go on after SIGTERM")
 	registerEncryption(f, &c.EncryptValues)
+	if c.facesClients() {
+		f.StringVar(&c.OpenTSDB, "opentsdb", "", "`address` to serve OpenTSDB's telnet and HTTP on, such as 127.0.0.1:4242")
+		f.StringVar(&c.OpenTSDBToken, "opentsdb-token", "", "`token` that a caller there acts with if it has none; better given as WEFT_OPENTSDB_TOKEN")
+	}
 	if c.Role == service.RoleDirectory {
 		f.Var(&c.Directory.Shard, "shard", "hold only the Ith of N shares of the series; each share needs a Directory")
 	}

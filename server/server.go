@@ -12,6 +12,7 @@ import (
 	"net/http"
 	"os"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -42,7 +43,10 @@ type Server struct {
 	Wrap func(*deploy.Deployment)
 
 	metrics *prometheus.Registry
+	tls     *tls.Config
 	url     string
+	// openTSDBAddress is empty if that port is closed.
+	openTSDBAddress string
 	// serving is the roles, or nil while problem says why there are none.
 	serving atomic.Pointer[roles]
 	problem atomic.Pointer[error]
@@ -54,6 +58,8 @@ type Info struct {
 	Ring *keys.Ring
 	// Created says that this start made a standalone server's data.
 	Created bool
+	// OpenTSDB is the address of that port, if it is open.
+	OpenTSDB string
 }
 
 // Run serves until ctx ends, then drains. It listens from the start, and answers 503 until it is ready.
@@ -81,6 +87,11 @@ func (s *Server) Run(ctx context.Context) (err error) {
 		return err
 	}
 	defer front.Close()
+	closeOpenTSDB, err := s.listenOpenTSDB(front)
+	if err != nil {
+		return err
+	}
+	defer func() { fail(nil); closeOpenTSDB(ctx) }()
 
 	d := &deploy.Deployment{Logger: s.Logger, Metrics: s.metrics, Deadline: s.Deadline}
 	defer func() { err = errors.Join(err, s.closeStorage(ctx, d)) }()
@@ -100,13 +111,13 @@ func (s *Server) Run(ctx context.Context) (err error) {
 	s.serving.Store(r)
 	s.problem.Store(nil)
 	if s.awaitReady(ctx, r) && s.Started != nil {
-		s.Started(Info{s.url, d.Ring, created})
+		s.Started(Info{s.url, d.Ring, created, s.openTSDBAddress})
 	}
 
 	<-ctx.Done()
 	s.Logger.Info("draining")
 	s.setProblem(errors.New("draining"))
-	r.stop(context.WithoutCancel(ctx), func(ctx context.Context) { s.drain(ctx, front, r) })
+	r.stop(context.WithoutCancel(ctx), func(ctx context.Context) { s.drain(ctx, front, closeOpenTSDB, r) })
 	return firstCause(ctx, nil)
 }
 
@@ -150,20 +161,24 @@ func (s *Server) awaitReady(ctx context.Context, r *roles) bool {
 	}
 }
 
-func (s *Server) listen(fail context.CancelCauseFunc) (*http.Server, error) {
-	metrics := promhttp.HandlerFor(s.metrics, promhttp.HandlerOpts{})
-	front := &http.Server{
-		Handler:           api.PaceBodies(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { s.route(w, r, metrics) }), s.ClientTimeout),
-		ReadHeaderTimeout: s.ClientTimeout, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: maxHeaderBytes,
+func (s *Server) newHTTPServer(handler http.Handler) *http.Server {
+	return &http.Server{
+		Handler: handler, ReadHeaderTimeout: s.ClientTimeout, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: maxHeaderBytes,
 		ErrorLog: slog.NewLogLogger(s.Logger.Handler(), slog.LevelWarn),
 	}
+}
+
+func (s *Server) listen(fail context.CancelCauseFunc) (*http.Server, error) {
+	metrics := promhttp.HandlerFor(s.metrics, promhttp.HandlerOpts{})
+	front := s.newHTTPServer(api.PaceBodies(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { s.route(w, r, metrics) }), s.ClientTimeout))
 	scheme, serve := "http", front.Serve
 	if s.TLSCert != "" {
 		pair, err := tls.LoadX509KeyPair(s.TLSCert, s.TLSKey)
 		if err != nil {
 			return nil, fmt.Errorf("--tls-cert and --tls-key: %w", err)
 		}
-		front.TLSConfig = &tls.Config{Certificates: []tls.Certificate{pair}, MinVersion: tls.VersionTLS12}
+		s.tls = &tls.Config{Certificates: []tls.Certificate{pair}, MinVersion: tls.VersionTLS12}
+		front.TLSConfig = s.tls.Clone() // to which it adds HTTP/2
 		scheme, serve = "https", func(l net.Listener) error { return front.ServeTLS(l, "", "") }
 	}
 	listener, err := net.Listen("tcp", s.Listen)
@@ -213,13 +228,16 @@ func (s *Server) route(w http.ResponseWriter, r *http.Request, metrics http.Hand
 }
 
 // drain returns once no handler runs, so that the storage can be closed.
-func (s *Server) drain(ctx context.Context, front *http.Server, r *roles) {
+func (s *Server) drain(ctx context.Context, front *http.Server, closeOpenTSDB func(context.Context), r *roles) {
 	ctx, cancel := context.WithTimeout(ctx, s.Drain)
 	defer cancel()
+	var other sync.WaitGroup
+	other.Go(func() { closeOpenTSDB(ctx) })
 	if front.Shutdown(ctx) != nil {
 		s.Logger.Warn("requests still in progress are cut off", "after", s.Drain)
 		_ = front.Close() // its error would be that of the listener, which is closed
 	}
+	other.Wait()
 	r.inFlight.Lock()
 }
 

@@ -86,14 +86,14 @@ func (g *Guard) AdmitAtHand(token string, scope Scope) (*Caller, error) {
 	case grant.Expired():
 		return nil, fault.Forbidden.Errorf("Token Expired.")
 	case !grant.Has(scope):
-		return nil, fault.Forbidden.Errorf("Invalid token. It lacks the %s scope.", scope)
+		return nil, grant.Require(scope)
 	}
 	return &Caller{Grant: grant, asOf: asOf}, nil
 }
 
 // missing uses the phrases that Warp 10's clients look for.
 func missing(scope Scope) error {
-	name := map[Scope]string{Read: "Read", Write: "Write", Delete: "Write", Admin: "Admin"}[scope]
+	name := map[Scope]string{AnyScope: "Read", Read: "Read", Write: "Write", Delete: "Write", Admin: "Admin"}[scope]
 	return fault.Forbidden.Errorf("%s token missing. Send it in the header X-Warp10-Token.", name)
 }
 

@@ -29,6 +29,9 @@ const (
 	Admin  Scope = "admin"
 )
 
+// AnyScope is what every grant has.
+const AnyScope Scope = ""
+
 // Scopes returns every scope.
 func Scopes() []Scope { return []Scope{Read, Write, Delete, Admin} }
 
@@ -74,7 +77,15 @@ func NewGrant(app string, scopes []Scope, labels gts.Labels, ttl time.Duration) 
 }
 
 // Has reports whether the grant includes a scope.
-func (g *Grant) Has(scope Scope) bool { return slices.Contains(g.Scopes, scope) }
+func (g *Grant) Has(scope Scope) bool { return scope == AnyScope || slices.Contains(g.Scopes, scope) }
+
+// Require refuses a grant that lacks a scope.
+func (g *Grant) Require(scope Scope) error {
+	if !g.Has(scope) {
+		return fault.Forbidden.Errorf("Invalid token. It lacks the %s scope.", scope)
+	}
+	return nil
+}
 
 // Expired reports whether the grant's time is up.
 func (g *Grant) Expired() bool { return !g.Expires.IsZero() && !time.Now().Before(g.Expires) }

@@ -77,6 +77,9 @@ func (e *Eraser) erase(ctx context.Context, caller *auth.Caller, request *Reques
 	}
 	ids, preview, err := e.match(ctx, caller, selector, span)
 	if err == nil {
+		ids, err = e.WithCompanions(ctx, ids, caller.Ends)
+	}
+	if err == nil {
 		err = e.Ledger.logSeries(ctx, r.ID, ids)
 	}
 	if err != nil {
@@ -133,6 +136,9 @@ func (e *Eraser) catchStragglers(ctx context.Context, erasure Erasure) (Erasure,
 		}
 		return nil
 	})
+	if err == nil {
+		blocked, err = e.WithCompanions(ctx, blocked, ends)
+	}
 	if err == nil && block.span != gts.AllTime() {
 		blocked, err = e.Occupied(ctx, ends, blocked, block.span)
 	}

@@ -3,6 +3,7 @@ package erasure
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/weftdb/weft/pkg/encoder"
 	"github.com/weftdb/weft/pkg/gts"
@@ -106,11 +107,14 @@ func (h *History) Later(ring *keys.Ring, backup *History) *Filter {
 // Spans returns the times to leave out of a series, whose id is under the filter's key ring.
 func (f *Filter) Spans(s *record.Series) []gts.Span {
 	spans := slices.Clip(f.bySeries[s.ID])
+	if s.ID.IsCompanion() {
+		spans = append(spans, f.bySeries[s.ID.Principal()]...)
+	}
 	if len(f.byCondition) == 0 {
 		return spans
 	}
 	has := map[string]bool{s.App: true}
-	for _, l := range slices.Concat(gts.Labels{{Value: s.Class}}, s.Labels, s.Attributes) {
+	for _, l := range slices.Concat(gts.Labels{{Value: s.Class}, {Value: strings.TrimPrefix(s.Class, gts.CompanionPrefix)}}, s.Labels, s.Attributes) {
 		has[string(conditionDigest(f.ring, s.App, l))] = true
 	}
 	for key := range has {

@@ -17,6 +17,8 @@ const (
 	Forbidden Kind = "forbidden"
 	// NotFound is a name that the caller gave, and that stands for nothing.
 	NotFound Kind = "not found"
+	// NotAllowed is an HTTP method that an endpoint does not take.
+	NotAllowed Kind = "not allowed"
 	// Conflict is work that something else got in the way of.
 	Conflict Kind = "conflict"
 	// TooLarge is a request past the size limit.

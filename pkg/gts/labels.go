@@ -9,6 +9,13 @@ import (
 // AppLabel is the label under which results show a series' app.
 const AppLabel = ".app"
 
+// The classes of the series that Weft keeps for its users start with ReservedPrefix. The companion of a series
+// holds its annotations. It has the same labels, and the same class behind CompanionPrefix.
+const (
+	ReservedPrefix  = ".tsdb:"
+	CompanionPrefix = ReservedPrefix + "annotation:"
+)
+
 // IsInternal reports whether key is one of Warp 10's internal labels, which callers cannot set.
 func IsInternal(key string) bool { return key == AppLabel || key == ".owner" || key == ".producer" }
 

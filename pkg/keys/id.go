@@ -5,6 +5,7 @@ package keys
 import (
 	"encoding/binary"
 	"fmt"
+	"strings"
 
 	"github.com/dchest/siphash"
 
@@ -25,11 +26,25 @@ func (r *Ring) ID(s *gts.Series) ID {
 	return ID{r.ClassID(s.App, s.Class), r.LabelsID(encoder.AppendLabels(stack[:0], s.App, s.Labels))}
 }
 
-// ClassID returns the first half of an id.
+// ClassID returns the first half of an id. Its lowest bit tells a companion from its series.
 func (r *Ring) ClassID(app, class string) uint64 {
 	var stack [128]byte
-	return siphash.Hash(r.sip[0], r.sip[1], encoder.AppendField(encoder.AppendField(stack[:0], app), class))
+	class, companion := strings.CutPrefix(class, gts.CompanionPrefix)
+	id := siphash.Hash(r.sip[0], r.sip[1], encoder.AppendField(encoder.AppendField(stack[:0], app), class))
+	if companion {
+		return id | 1
+	}
+	return id &^ 1
 }
+
+// Companion returns the id of the series that holds this one's annotations.
+func (id ID) Companion() ID { return ID{id.Class | 1, id.Labels} }
+
+// Principal is the inverse of Companion.
+func (id ID) Principal() ID { return ID{id.Class &^ 1, id.Labels} }
+
+// IsCompanion reports whether the series holds another's annotations.
+func (id ID) IsCompanion() bool { return id.Class&1 != 0 }
 
 // LabelsID returns the second half of an id, from what encoder.AppendLabels wrote.
 func (r *Ring) LabelsID(encoded []byte) uint64 { return siphash.Hash(r.sip[2], r.sip[3], encoded) }

@@ -73,6 +73,7 @@ func (p *Peers) tell(ctx context.Context, owner wanted, method string, request p
 
 // ServeDirectory lets the others call d.
 func (p *Peers) ServeDirectory(mux *api.Mux, d service.Directory) {
+	p.serveNames(mux, d)
 	handle(p, mux, "checkpoint", func(ctx context.Context, r *proto.PartitionRequest, _ func(proto.Message) error) error {
 		return d.Checkpoint(ctx, r.Partition)
 	})

@@ -12,6 +12,7 @@ import (
 
 	"github.com/weftdb/weft/pkg/api"
 	"github.com/weftdb/weft/pkg/fault"
+	"github.com/weftdb/weft/pkg/opentsdb"
 	"github.com/weftdb/weft/pkg/service"
 )
 
@@ -40,6 +41,9 @@ func (p *Peers) Prove(next http.Handler) http.Handler {
 func (p *Peers) ForwardWrites(mux *api.Mux) {
 	for name, patterns := range api.WriteRoutes() {
 		mux.Route(name, p.forward, patterns...)
+	}
+	for name, patterns := range opentsdb.WriteRoutes() {
+		mux.Route(name, opentsdb.Speak(p.forward), patterns...)
 	}
 }
 

@@ -53,6 +53,9 @@ func (k *Keeper) eachRule(ctx context.Context, app string, rs rules, ends log.Of
 			return err
 		}
 		ids, err := k.Match(ctx, service.Query{App: app, Selector: selector, Active: gts.AllTime(), Count: -1, MetadataEnds: ends[log.Metadata]})
+		if err == nil {
+			ids, err = k.WithCompanions(ctx, ids, ends)
+		}
 		if err != nil {
 			return err
 		}

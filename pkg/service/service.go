@@ -44,6 +44,8 @@ type Directory interface {
 	Find(ctx context.Context, q *Query, page func([]*record.Series) error) error
 	// Count returns the number of matches, without regard to Skip and Count.
 	Count(ctx context.Context, q *Query) (int64, error)
+	// Names returns, sorted, the names that a query asks for.
+	Names(ctx context.Context, q *NameQuery) ([]string, error)
 	// Checkpoint writes a partition's series to the table and trims its metadata as far as can be.
 	Checkpoint(ctx context.Context, partition int32) error
 }

@@ -46,11 +46,20 @@ func Decrypt(ring *keys.Ring, c *Cell) ([]byte, error) {
 	return value, nil
 }
 
+// HoldsAnnotations reports whether a row of Values is a companion's. Those are always encrypted.
+func HoldsAnnotations(row []byte) bool {
+	id, _, _ := keys.ParseRow(row)
+	return id.IsCompanion()
+}
+
 func (e encrypted) Put(ctx context.Context, family Family, cells []Cell) error {
-	if e.encrypt && family == Values {
+	wanted := func(c Cell) bool {
+		return len(c.Value) > 0 && Sealed(c.Value) == nil && (e.encrypt || HoldsAnnotations(c.Row))
+	}
+	if family == Values && slices.ContainsFunc(cells, wanted) {
 		cells = slices.Clone(cells)
 		for i := range cells {
-			if len(cells[i].Value) > 0 && Sealed(cells[i].Value) == nil {
+			if wanted(cells[i]) {
 				cells[i].Value = Encrypt(e.ring, &cells[i])
 			}
 		}

@@ -1,0 +1,110 @@
+package opentsdb
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/weftdb/weft/pkg/gts"
+)
+
+// Datapoint is a point as /api/put takes it.
+type Datapoint struct {
+	Metric    Text            `json:"metric"`
+	Timestamp Integer         `json:"timestamp"`
+	Value     Text            `json:"value"`
+	Tags      map[string]Text `json:"tags"`
+}
+
+// EachDatapoint visits the points of a body, which is one or an array, with memory for one at a time.
+func EachDatapoint(body io.Reader, visit func(*Datapoint) error) error {
+	decoder, in := newDecoder(body)
+	read := func() error {
+		var d Datapoint
+		if in.left = gts.MaxLineBytes; !decoder.More() {
+			return errors.New("no datapoints found in content")
+		} else if err := decoder.Decode(&d); err != nil {
+			return err
+		}
+		return visit(&d)
+	}
+	var err error
+	if startsArray(decoder) {
+		for err = read(); err == nil && decoder.More(); {
+			err = read()
+		}
+		if err == nil {
+			_, err = decoder.Token()
+		}
+	} else {
+		err = read()
+	}
+	if err == nil {
+		err = expectEnd(decoder)
+	}
+	return badJSON(decoder, err)
+}
+
+// startsArray passes over the bracket that opens an array, if one comes next.
+func startsArray(decoder *json.Decoder) bool {
+	decoder.More() // reads up to the first byte that is no blank
+	first := make([]byte, 1)
+	if _, err := decoder.Buffered().Read(first); err != nil || first[0] != '[' {
+		return false
+	}
+	_, err := decoder.Token()
+	return err == nil
+}
+
+// Point checks all but the names. The reasons are worded as clients expect them in details.
+func (d *Datapoint) Point() (p gts.Point, refusal *Refusal) {
+	switch {
+	case d.Metric == "":
+		return p, Illegal("Metric name was empty")
+	case d.Timestamp <= 0:
+		return p, Illegal("Invalid timestamp")
+	case d.Value == "":
+		return p, Illegal("Empty value")
+	case len(d.Tags) == 0:
+		return p, Illegal("Missing tags")
+	}
+	if p.Value, refusal = ParseValue([]byte(d.Value)); refusal == nil {
+		p.Time, refusal = TimeOf(int64(d.Timestamp))
+	}
+	return p, refusal
+}
+
+// Labels returns the tags.
+func (d *Datapoint) Labels() gts.Labels {
+	pairs := make([]gts.Label, 0, len(d.Tags))
+	for key, value := range d.Tags {
+		pairs = append(pairs, gts.Label{Key: key, Value: string(value)})
+	}
+	return gts.NewLabels(pairs...)
+}
+
+// PutError is a point that /api/put did not store.
+type PutError struct {
+	Datapoint *Datapoint `json:"datapoint"`
+	Error     string     `json:"error"`
+}
+
+// Detail returns the refusal as /api/put?details words it.
+func (r *Refusal) Detail() string {
+	switch r.Class {
+	case "unknown metric":
+		return "Unknown metric"
+	case "invalid value":
+		return "Unable to parse value to a number"
+	}
+	return r.Reason
+}
+
+// PutFailure is the error of a put that has bad points and did not ask for details.
+func PutFailure(status, failed int, first PutError) any {
+	return map[string]any{"error": map[string]any{
+		"code": status, "message": "One or more data points had errors",
+		"details": fmt.Sprintf("%d were not stored; the first is of metric %q: %s. Add ?details to see them all.", failed, gts.Excerpt(string(first.Datapoint.Metric)), first.Error),
+	}}
+}
