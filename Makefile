@@ -1,7 +1,7 @@
 # Flags for the tests. CI passes -race.
 TESTFLAGS ?=
 
-.PHONY: test unit e2e lint proto cluster bench chaos fuzz
+.PHONY: test unit e2e lint proto cluster bench chaos opentsdb clients fuzz
 
 ## test: every test, those on real Kafka and HBase included
 test: unit e2e
@@ -38,6 +38,15 @@ FAULTS ?= 200
 SEED ?= 1
 chaos:
 	cd e2e && go test -run='^TestChaos$$' -count=1 -timeout=3h -v -faults=$(FAULTS) -seed=$(SEED)
+
+## opentsdb: QUERIES random queries, each asked of Weft and of a real OpenTSDB; those that differ are saved as cases
+QUERIES ?= 5000
+opentsdb:
+	cd e2e && go test -run='^TestSameAnswersAsOpenTSDB$$' -count=1 -timeout=1h -v -queries=$(QUERIES) -seed=$(SEED)
+
+## clients: collectd, which must be installed, and Telegraf, which is built once, write to Weft
+clients:
+	cd e2e && go test -run='^TestRealClients$$' -count=1 -timeout=1h -v -clients
 
 ## fuzz: every fuzz target, for FUZZTIME each
 FUZZTIME ?= 10s

@@ -3,10 +3,7 @@ package bench
 import (
 	"encoding/json"
 	"fmt"
-	"net"
 	"path/filepath"
-	"regexp"
-	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -15,7 +12,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/weftdb/weft/e2e/cluster"
-	"github.com/weftdb/weft/internal/suite"
 )
 
 // servers is Kafka and HBase, until the benchmark ends.
@@ -57,42 +53,12 @@ func (w *weft) inTable() (at time.Time) {
 	return at
 }
 
-// openTSDBRate writes over telnet, its fastest way, until HBase has answered for every point.
 func (s *servers) openTSDBRate(b *testing.B, load *workload) float64 {
-	o := &cluster.OpenTSDB{Site: cluster.Loopback(b.TempDir(), cluster.FreePorts(1)), ZooKeeper: s.hbase.Address(0)}
-	defer o.Kill()
-	require.NoError(b, o.Start(b.Context()))
-	api, bodies := newEndpoint(b, "http://"+o.Address(0), ""), load.bodies(telnetPuts)
-	stat := func(pattern string) (n int) {
-		for _, m := range regexp.MustCompile(pattern).FindAllStringSubmatch(api.get("/api/stats/region_clients")+api.get("/api/stats"), -1) {
-			n += must(strconv.Atoi(m[1]))(b)
-		}
-		return n
-	}
-	taken := func() int { return stat(`"tsd.datapoints.added","timestamp":\d+,"value":"(\d+)"`) }
-
-	began := time.Now()
-	var conns []net.Conn
-	for range connections {
-		conns = append(conns, must(net.Dial("tcp", o.Address(0)))(b))
-		defer conns[len(conns)-1].Close()
-	}
-	for i, body := range bodies { // telnet has no back-pressure, and it drops what it cannot queue
-		for i*requestPoints-taken() > connections*requestPoints || stat(`"(?:rpcsInFlight|pendingBatchedRPCs)":(\d+)`) > 5000 {
-			time.Sleep(20 * time.Millisecond)
-		}
-		must(conns[i%connections].Write(body))(b)
-	}
-	suite.Eventually(b, func() bool {
-		return taken() == load.points() && stat(`"(?:rpcsInFlight|pendingBatchedRPCs)":(\d+)`) == 0
-	})
-	rate := float64(load.points()) / time.Since(began).Seconds()
-
+	o := s.startOpenTSDB(b)
+	rate := float64(load.points()) / o.write(load).Seconds()
 	var answer []struct{ Dps map[string]float64 }
-	require.NoError(b, json.Unmarshal([]byte(api.get(fmt.Sprintf("/api/query?start=%d&m=sum:0all-count:device.state_47", load.start.Unix()))), &answer))
-	for _, count := range answer[0].Dps {
-		require.InDelta(b, load.hosts*load.steps, count, 0)
-	}
+	require.NoError(b, json.Unmarshal([]byte(o.get(fmt.Sprintf("/api/query?start=%d&m=sum:0all-count:device.state_47", load.start.Unix()))), &answer))
+	require.Equal(b, map[string]float64{fmt.Sprint(load.start.Unix()): float64(load.hosts * load.steps)}, answer[0].Dps)
 	return rate
 }
 

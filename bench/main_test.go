@@ -8,7 +8,6 @@ import (
 	"io"
 	"log/slog"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -34,26 +33,14 @@ func TestMain(m *testing.M) {
 	programs.weft = sync.OnceValues(func() (string, error) {
 		return filepath.Join(dir, "weft"), cluster.Build(context.Background(), filepath.Join(dir, "weft"))
 	})
-	programs.victoria = sync.OnceValues(installVictoria)
+	programs.victoria = sync.OnceValues(func() (string, error) {
+		return cluster.Install(context.Background(), "github.com/VictoriaMetrics/VictoriaMetrics/app/victoria-metrics", victoriaVersion)
+	})
 	status := m.Run()
 	if err := os.RemoveAll(dir); err != nil {
 		panic(err)
 	}
 	os.Exit(status)
-}
-
-func installVictoria() (string, error) {
-	cache, err := os.UserCacheDir()
-	path := filepath.Join(cache, "weft", "victoria-metrics-"+victoriaVersion, "victoria-metrics")
-	if _, missing := os.Stat(path); err != nil || missing == nil {
-		return path, err
-	}
-	install := exec.Command("go", "install", "github.com/VictoriaMetrics/VictoriaMetrics/app/victoria-metrics@"+victoriaVersion)
-	install.Env = append(os.Environ(), "GOBIN="+filepath.Dir(path))
-	if out, err := install.CombinedOutput(); err != nil {
-		return "", fmt.Errorf("cannot install VictoriaMetrics: %w\n%s", err, out)
-	}
-	return path, nil
 }
 
 func must[T any](v T, err error) func(testing.TB) T {

@@ -25,11 +25,9 @@ func BenchmarkRead(b *testing.B) {
 	w.in.post("/write", bodies)
 	w.user.Compact()
 	v.post("/write", bodies)
-	v.caughtUp()
-	v.get("/internal/force_merge")
-	time.Sleep(2 * time.Second)
+	v.merge()
 
-	from, buf := load.start.Add(5*time.Hour), make([]byte, 256<<10)
+	from := load.start.Add(5 * time.Hour)
 	for _, c := range []struct {
 		name, selector, match string
 		series, steps, times  int
@@ -41,11 +39,8 @@ func BenchmarkRead(b *testing.B) {
 		ourPath, theirPath := fetchPath(c.selector, from, to), exportPath(c.match, from, to)
 		require.Equal(b, c.series*c.steps, strings.Count(w.out.get(ourPath), "0000000,"))
 		require.Equal(b, c.series*c.steps, strings.Count(v.get(theirPath), "0000"+",")+strings.Count(v.get(theirPath), "0000]"))
-		var ours, theirs []time.Duration
-		for range c.times {
-			ours, theirs = append(ours, w.out.drain(ourPath, buf)), append(theirs, v.drain(theirPath, buf))
-		}
-		say("%s, %d points: VictoriaMetrics %v, Weft %v", c.name, c.series*c.steps, median(theirs), median(ours))
-		b.ReportMetric(median(theirs).Seconds()/median(ours).Seconds(), c.name+"-speed-ratio")
+		ours, theirs := inTurn(c.times, w.out.timer(ourPath), v.timer(theirPath))
+		say("%s, %d points: VictoriaMetrics %v, Weft %v", c.name, c.series*c.steps, theirs, ours)
+		b.ReportMetric(theirs.Seconds()/ours.Seconds(), c.name+"-speed-ratio")
 	}
 }

@@ -45,8 +45,9 @@ func BenchmarkTenTimes(b *testing.B) {
 			usage := must(process.Usage())(b)
 			say("%.0f ns a point at first, %.0f over all; %d MB peak; heads at %.0f MB", float64(first)/float64(load.points()),
 				float64(total)/float64(10*load.points()), usage.Peak/1e6, w.metric("weft_store_head_bytes")/1e6)
+			before := w.metric("weft_egress_points_total")
 			w.user.Fetch("~.*{}", "format", "null")
-			require.InDelta(b, 10*load.points(), w.metric("weft_egress_points_total"), 0)
+			require.InDelta(b, 10*load.points(), w.metric("weft_egress_points_total")-before, 0)
 			b.ReportMetric(total.Seconds()/10/first.Seconds(), "time-ratio")
 		})
 	}

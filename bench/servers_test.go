@@ -178,6 +178,15 @@ func (v *victoria) sum(prefix string) (total float64) {
 // caughtUp returns once every point sent can be read, which takes a flush.
 func (v *victoria) caughtUp() { v.get("/internal/force_flush") }
 
+// merge returns once it has merged all its parts.
+func (v *victoria) merge() {
+	v.caughtUp()
+	v.get("/internal/force_merge")
+	for time.Sleep(time.Second); v.sum("vm_active_force_merges")+v.sum("vm_active_merges") > 0; {
+		time.Sleep(100 * time.Millisecond)
+	}
+}
+
 // verify requires it to give back that many points. It rounds values, so they are not compared.
 func (v *victoria) verify(points int) {
 	body := must(v.Do(v.tb.Context(), http.MethodGet, "/api/v1/export/csv?format=__value__&start=1&match[]="+url.QueryEscape(`{__name__!=""}`), "", nil))(v.tb)

@@ -8,15 +8,11 @@ import (
 )
 
 // settleTime is how long a server is left alone before its directory is measured without weft compact.
-const settleTime = 50 * time.Second
+const settleTime = 60 * time.Second
 
 // compacted returns the size of VictoriaMetrics' data and index after a forced merge. Its caches are left out.
 func (v *victoria) compacted() int64 {
-	v.caughtUp()
-	v.get("/internal/force_merge")
-	for time.Sleep(time.Second); v.sum("vm_active_force_merges")+v.sum("vm_active_merges") > 0; {
-		time.Sleep(100 * time.Millisecond)
-	}
+	v.merge()
 	v.Stop() // which writes what it holds in memory
 	return suite.DirSize(v.tb, v.dir) - suite.DirSize(v.tb, v.dir+"/cache")
 }

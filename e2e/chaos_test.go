@@ -22,7 +22,7 @@ import (
 
 var (
 	chaosFaults = flag.Int("faults", 0, "how many faults TestChaos makes; with 0, one of each kind and only with BulkDelete")
-	chaosSeed   = flag.Int("seed", 1, "the seed of TestChaos")
+	seed        = flag.Int("seed", 1, "the seed of TestChaos and of TestSameAnswersAsOpenTSDB")
 )
 
 const chaosClients = 6
@@ -93,7 +93,7 @@ func startChaos(t *testing.T, binary func() (string, error), proxies map[string]
 	var clients sync.WaitGroup
 	for client := range chaosClients {
 		clients.Go(func() {
-			for r := gtstest.Rand(*chaosSeed<<8 | client); running.Err() == nil; time.Sleep(25 * time.Millisecond) {
+			for r := gtstest.Rand(*seed<<8 | client); running.Err() == nil; time.Sleep(25 * time.Millisecond) {
 				c.workload.Step(t.Context(), r)
 			}
 		})
@@ -125,7 +125,7 @@ func TestChaos(t *testing.T) {
 		}
 		t.Run(map[bool]string{true: "with BulkDelete", false: "without BulkDelete"}[bulkDelete], func(t *testing.T) {
 			needJava(t)
-			c, r := startChaos(t, shared.binary, behindProxies(t, bulkDelete)), gtstest.Rand(*chaosSeed)
+			c, r := startChaos(t, shared.binary, behindProxies(t, bulkDelete)), gtstest.Rand(*seed)
 			made := map[string]int{}
 			for i, f := range schedule(r, *chaosFaults) {
 				c.progress()

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"bytes"
+	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -57,9 +58,13 @@ func newDeployment(tb testing.TB, binary func() (string, error)) *deployment {
 func (d *deployment) add(role string, flags ...string) { d.addAt(role, cluster.FreePorts(1), flags...) }
 
 func (d *deployment) addAt(role string, port int, flags ...string) {
+	reads := role == service.RoleEgress || role == service.RoleStandalone
+	if reads {
+		d.OpenTSDB = append(d.OpenTSDB, fmt.Sprint("127.0.0.1:", cluster.FreePorts(1)))
+		flags = append([]string{"--opentsdb", d.OpenTSDB[len(d.OpenTSDB)-1]}, flags...)
+	}
 	daemon := d.Add(role, port, flags...)
-	d.Servers = append(d.Servers, daemon.URL)
-	if role == service.RoleEgress || role == service.RoleStandalone {
+	if d.Servers = append(d.Servers, daemon.URL); reads {
 		d.Readers = append(d.Readers, daemon.URL)
 	}
 	if role != service.RoleDirectory && role != service.RoleStore {

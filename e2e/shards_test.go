@@ -28,7 +28,7 @@ func TestTwoShardsAnswerAsOneDirectory(t *testing.T) {
 				all += u.Find(selector, "showattr", "true", "gskip", page[0], "gcount", page[1]) + u.Fetch(selector, "gskip", page[0], "gcount", page[1])
 			}
 		}
-		return all + must(u.Call(http.MethodGet, "cardinality", ""))(t)
+		return all + must(u.Call(http.MethodGet, "cardinality", ""))(t) + u.TSDB("GET /api/suggest?type=tagv&q=1&max=700", "")
 	}
 	want := answers()
 

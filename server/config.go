@@ -46,12 +46,16 @@ type Config struct {
 // DefaultConfig returns the defaults of a role. Each has its own port, so that all can run on one machine.
 func DefaultConfig(role string) Config {
 	port := 8080 + map[string]int{service.RoleIngress: 1, service.RoleDirectory: 2, service.RoleStore: 3}[role]
-	return Config{
+	c := Config{
 		Role: role, Listen: fmt.Sprintf("127.0.0.1:%d", port),
 		Deadline: 10 * time.Second, ClientTimeout: 30 * time.Second, Drain: 30 * time.Second,
 		Retention: retention.DefaultConfig(),
 		Ingress:   ingress.DefaultConfig(), Directory: directory.DefaultConfig(), Store: store.DefaultConfig(), Egress: egress.DefaultConfig(),
 	}
+	if c.standalone() { // no other Directory can be loading, and metadata that stays keeps the points in its file from going
+		c.Directory.TrimDelay, c.Directory.CheckpointInterval = 0, 10*time.Second
+	}
+	return c
 }
 
 func (c *Config) standalone() bool { return c.Role == service.RoleStandalone }

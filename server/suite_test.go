@@ -12,20 +12,24 @@ import (
 
 func TestScenarios(t *testing.T) {
 	for name, scenario := range map[string]func(*testing.T, *suite.Target){
-		"golden":            suite.Golden,
-		"real data":         suite.RealData,
-		"isolation":         suite.Isolation,
-		"tokens":            suite.Tokens,
-		"secrecy":           suite.Secrecy,
-		"erasures":          suite.Erasures,
-		"bad erasures":      suite.BadErasures,
-		"blocks":            suite.Blocks,
-		"influx":            suite.InfluxWrites,
-		"limits":            suite.Limits,
-		"last n":            suite.LastN,
-		"few among many":    func(t *testing.T, d *suite.Target) { suite.FewAmongMany(t, d, 10_000) },
-		"write read delete": func(t *testing.T, d *suite.Target) { suite.WriteReadDelete(t, d, 1000) },
-		"racing deletes":    func(t *testing.T, d *suite.Target) { suite.RacingDeletes(t, d, 200) },
+		"golden":                suite.Golden,
+		"real data":             suite.RealData,
+		"isolation":             suite.Isolation,
+		"tokens":                suite.Tokens,
+		"secrecy":               suite.Secrecy,
+		"erasures":              suite.Erasures,
+		"bad erasures":          suite.BadErasures,
+		"blocks":                suite.Blocks,
+		"influx":                suite.InfluxWrites,
+		"limits":                suite.Limits,
+		"opentsdb golden":       suite.OpenTSDBGolden,
+		"opentsdb access":       suite.OpenTSDBAccess,
+		"opentsdb and the rest": suite.OpenTSDBAcrossProtocols,
+		"annotations":           suite.Annotations,
+		"last n":                suite.LastN,
+		"few among many":        func(t *testing.T, d *suite.Target) { suite.FewAmongMany(t, d, 10_000) },
+		"write read delete":     func(t *testing.T, d *suite.Target) { suite.WriteReadDelete(t, d, 1000) },
+		"racing deletes":        func(t *testing.T, d *suite.Target) { suite.RacingDeletes(t, d, 200) },
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync/atomic"
 	"syscall"
 	"testing"
@@ -158,11 +159,11 @@ func TestValuesAreEncryptedOnRequestAndKeysRotate(t *testing.T) {
 
 func TestAFullDiskGives503AndPasses(t *testing.T) {
 	t.Parallel()
-	var full atomic.Bool
+	var tableFull, full atomic.Bool
 	l := suite.NewLocal(t, append(suite.EagerStore(), "--deadline=500ms")...)
 	l.Prepare = func(s *server.Server) {
 		s.FS = errorfs.Wrap(vfs.Default, errorfs.InjectorFunc(func(op errorfs.Op) error {
-			if full.Load() && (op.Kind == errorfs.OpCreate || op.Kind == errorfs.OpFileWrite) {
+			if (full.Load() || (tableFull.Load() && strings.HasSuffix(op.Path, ".sst"))) && (op.Kind == errorfs.OpCreate || op.Kind == errorfs.OpFileWrite) {
 				return syscall.ENOSPC
 			}
 			return nil
@@ -173,10 +174,13 @@ func TestAFullDiskGives503AndPasses(t *testing.T) {
 	for range 3 {
 		load.Advance(50)
 		logged := len(l.Logs())
+		tableFull.Store(true) // first, while points still come that it must write
+		suite.Eventually(t, func() bool { return strings.Contains(l.Logs()[logged:], "the table waits for space") })
 		full.Store(true)
 		suite.Refused(t, load.Writer().Update(t.Context(), bytes.NewBufferString("1// c{} 1")), http.StatusServiceUnavailable, "no space left")
-		suite.Eventually(t, func() bool { return bytes.Contains([]byte(l.Logs()[logged:]), []byte("the table waits for space")) })
+		tableFull.Store(false)
 		full.Store(false)
+		suite.Eventually(t, func() bool { return load.Reader().Compact(t.Context(), nil) == nil })
 	}
 	load.Advance(50)
 	load.Verify()

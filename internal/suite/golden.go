@@ -9,6 +9,7 @@ import (
 	"io"
 	"math"
 	"net/http"
+	"net/http/httputil"
 	"regexp"
 	"slices"
 	"strings"
@@ -23,52 +24,79 @@ import (
 //go:embed testdata/warp10-http.jsonl
 var recorded string
 
-type goldenStep struct {
-	Request string
-	Headers map[string]string
-	Body    string
-	Body64  []byte
-	Gzip    bool
-
-	Status          int
-	Compare, Reply  string
-	Contains, Lacks string
-	ReplyHeaders    map[string]string `json:"reply_headers"`
-	Unordered       bool
-	Ignore          []string
+// Case is some requests, each with the answer wanted.
+type Case struct {
+	Name    string `json:"name"`
+	Differs string `json:"differs,omitempty"`
+	Steps   []Step `json:"steps"`
 }
 
-// Golden replays every recorded case.
-func Golden(t *testing.T, d *Target) {
-	tokens := strings.NewReplacer("$READ_TOKEN", d.Token(t, "weft", "read"), "$WRITE_TOKEN", d.Token(t, "weft", "write,delete"))
-	transport := &http.Transport{DisableCompression: true}
-	defer transport.CloseIdleConnections()
-	count := 0
-	for line := range strings.Lines(recorded) {
-		var c struct {
-			Name, Differs string
-			Steps         []goldenStep
-		}
+// Step is an HTTP request, or lines for OpenTSDB's telnet.
+type Step struct {
+	Request string            `json:"request,omitempty"`
+	Headers map[string]string `json:"headers,omitempty"`
+	Body    string            `json:"body,omitempty"`
+	Body64  []byte            `json:"body64,omitempty"`
+	Gzip    bool              `json:"gzip,omitempty"`
+	Telnet  string            `json:"telnet,omitempty"`
+
+	Status       int               `json:"status,omitempty"`
+	Compare      string            `json:"compare,omitempty"`
+	Reply        string            `json:"reply,omitempty"`
+	Contains     string            `json:"contains,omitempty"`
+	Lacks        string            `json:"lacks,omitempty"`
+	ReplyHeaders map[string]string `json:"reply_headers,omitempty"`
+	Unordered    bool              `json:"unordered,omitempty"`
+	Ignore       []string          `json:"ignore,omitempty"`
+}
+
+// replay returns how many cases there were. check returns what is wrong with the answer to a step, whose number varies.
+func replay(t *testing.T, cases string, check func(number int, s *Step) (problem, reply string)) (count int) {
+	for line := range strings.Lines(cases) {
+		var c Case
 		decoder := json.NewDecoder(strings.NewReader(line))
 		decoder.DisallowUnknownFields() // a check that we do not know must not pass unmade
 		require.NoError(t, decoder.Decode(&c))
 		for i, step := range c.Steps {
-			response, err := transport.RoundTrip(step.request(t, d.Readers[(count+i)%len(d.Readers)], tokens))
-			require.NoError(t, err, c.Name)
-			body, err := io.ReadAll(response.Body)
-			require.NoError(t, err, c.Name)
-			require.NoError(t, response.Body.Close())
-			if problem := step.problem(response, string(body)); problem != "" {
-				t.Errorf("%s, step %d: %s; the reply is %.500q", c.Name, i+1, problem, body)
+			if problem, reply := check(count+i, &step); problem != "" {
+				t.Errorf("%s, step %d: %s; the reply is %.500q", c.Name, i+1, problem, reply)
 				break
 			}
 		}
 		count++
 	}
-	require.Equal(t, 309, count)
+	return count
 }
 
-func (s *goldenStep) request(t *testing.T, address string, tokens *strings.Replacer) *http.Request {
+// Golden replays every case recorded from Warp 10.
+func Golden(t *testing.T, d *Target) {
+	tokens := strings.NewReplacer("$READ_TOKEN", d.Token(t, "weft", "read"), "$WRITE_TOKEN", d.Token(t, "weft", "write,delete"))
+	transport := &http.Transport{DisableCompression: true}
+	defer transport.CloseIdleConnections()
+	require.Equal(t, 309, replay(t, recorded, func(number int, s *Step) (string, string) {
+		head, body := Exchange(t, transport, s.request(t, d.Readers[number%len(d.Readers)], tokens))
+		return s.problem(head, body, s.sameJSON), body
+	}))
+}
+
+// Head is what a reply has beside its body.
+type Head struct {
+	Status int
+	Header http.Header
+}
+
+// Exchange sends a request and reads its reply whole.
+func Exchange(tb testing.TB, transport http.RoundTripper, r *http.Request) (Head, string) {
+	tb.Helper()
+	response, err := transport.RoundTrip(r)
+	require.NoError(tb, err)
+	defer response.Body.Close()
+	body, err := io.ReadAll(response.Body)
+	require.NoError(tb, err)
+	return Head{response.StatusCode, response.Header}, string(body)
+}
+
+func (s *Step) request(t testing.TB, address string, tokens *strings.Replacer) *http.Request {
 	body := append([]byte(tokens.Replace(s.Body)), s.Body64...)
 	if s.Gzip {
 		body = Gzip(t, body)
@@ -78,6 +106,9 @@ func (s *goldenStep) request(t *testing.T, address string, tokens *strings.Repla
 	require.NoError(t, err)
 	for name, value := range s.Headers {
 		r.Header.Set(name, tokens.Replace(value))
+	}
+	if r.Header.Get("Transfer-Encoding") == "chunked" { // it is recorded with its frames, and net/http adds its own
+		r.Body, r.ContentLength, r.GetBody = io.NopCloser(httputil.NewChunkedReader(bytes.NewReader(body))), -1, nil
 	}
 	return r
 }
@@ -92,26 +123,29 @@ func Gzip(tb testing.TB, data []byte) []byte {
 	return out.Bytes()
 }
 
-func (s *goldenStep) problem(response *http.Response, body string) string {
+func (s *Step) problem(head Head, body string, sameJSON func(want, got string) bool) string {
 	for name, want := range s.ReplyHeaders {
-		if got := response.Header.Values(name); got == nil || !strings.Contains(strings.Join(got, ","), want) {
+		if got := head.Header.Values(name); got == nil || !strings.Contains(strings.Join(got, ","), want) {
 			return fmt.Sprintf("header %s is %q, want %q", name, got, want)
 		}
 	}
-	canonical := map[string]func(string) string{
-		"": func(string) string { return "" }, "status": func(string) string { return "" },
-		"text": func(text string) string { return text }, "series": canonicalSeries, "json": s.canonicalJSON,
+	anything, equal := func(_, _ string) bool { return true }, func(want, got string) bool { return want == got }
+	same := map[string]func(want, got string) bool{
+		"": anything, "status": anything, "json": sameJSON, "exact": equal, "text": equal,
+		"series": func(want, got string) bool { return canonicalSeries(want) == canonicalSeries(got) },
 	}[s.Compare]
 	switch {
-	case response.StatusCode != s.Status:
-		return fmt.Sprintf("status %d, want %d", response.StatusCode, s.Status)
+	case head.Status != s.Status:
+		return fmt.Sprintf("status %d, want %d", head.Status, s.Status)
 	case !strings.Contains(body, s.Contains) || (s.Lacks != "" && strings.Contains(body, s.Lacks)):
 		return fmt.Sprintf("want it to hold %q and not %q", s.Contains, s.Lacks)
-	case canonical(body) != canonical(s.Reply):
+	case !same(s.Reply, body):
 		return fmt.Sprintf("want %.500q", s.Reply)
 	}
 	return ""
 }
+
+func (s *Step) sameJSON(want, got string) bool { return s.canonicalJSON(want) == s.canonicalJSON(got) }
 
 var (
 	braces     = regexp.MustCompile(`\{[^{}]*\}`)
@@ -137,7 +171,7 @@ func canonicalSeries(text string) string {
 }
 
 // canonicalJSON tells longs from doubles, compares doubles by their bits, and leaves the order of keys free.
-func (s *goldenStep) canonicalJSON(text string) string {
+func (s *Step) canonicalJSON(text string) string {
 	var value any
 	if err := json.Unmarshal([]byte(jsonScalar.ReplaceAllStringFunc(text, func(scalar string) string {
 		var double float64

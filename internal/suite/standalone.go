@@ -49,7 +49,7 @@ func NewLocal(tb testing.TB, flags ...string) *Local {
 	l := &Local{Config: server.DefaultConfig(service.RoleStandalone), tb: tb}
 	set := pflag.NewFlagSet("", pflag.ContinueOnError)
 	l.Config.Register(set)
-	require.NoError(tb, set.Parse(flags))
+	require.NoError(tb, set.Parse(append([]string{"--opentsdb=127.0.0.1:0"}, flags...)))
 	l.Config.Dir, l.Config.Listen, l.Files = filepath.Join(root, "data"), "127.0.0.1:0", []string{root}
 	var err error
 	l.log, err = os.Create(filepath.Join(root, "server.log"))
@@ -110,7 +110,7 @@ func (l *Local) start(atOnce bool) error {
 			l.Servers = []string{info.URL}
 			l.Readers, l.Writers = l.Servers, l.Servers
 		}
-		l.Servers[0] = info.URL
+		l.Servers[0], l.OpenTSDB = info.URL, []string{info.OpenTSDB}
 		return nil
 	case err := <-ended:
 		return err

@@ -29,6 +29,8 @@ type Target struct {
 	Readers, Writers []string
 	// Servers is the address of every server.
 	Servers []string
+	// OpenTSDB is the host and port of each server's port for OpenTSDB that takes reads.
+	OpenTSDB []string
 	// Restart stops every server, starts it again, and waits until all is well.
 	Restart func()
 	// Files is the directories that hold its data and its logs.

@@ -54,9 +54,14 @@ func (c *Codec) AppendCell(dst []byte, ps *gts.Points) []byte {
 
 	var has shapeCounts
 	c.column = c.column[:0]
-	for _, shape := range ps.Shapes {
+	shapes := ps.Shapes
+	if !slices.ContainsFunc(shapes, func(s gts.Shape) bool { return s != ps.Shapes[0] }) { // a constant column is the same at any length
+		has.add(shapes[0], len(shapes)-1)
+		shapes = shapes[:1]
+	}
+	for _, shape := range shapes {
 		c.column = append(c.column, int64(shape))
-		has.add(shape)
+		has.add(shape, 1)
 	}
 	dst = c.appendInts(dst, c.column)
 
@@ -104,17 +109,14 @@ func (c *Codec) DecodeCell(cell []byte, out *gts.Points) error {
 		return in.Err()
 	}
 	out.Times = c.readInts(&in, out.Times, n)
-
-	var has shapeCounts
-	c.column = c.readInts(&in, c.column, n)
-	for i, v := range c.column {
-		shape := gts.Shape(v)
-		if !shape.Valid() || (i > 0 && out.Times[i-1] >= out.Times[i]) {
-			in.Fail("a point is out of order or has an unknown shape")
-			return in.Err()
+	for i, t := range out.Times[1:] {
+		if out.Times[i] >= t {
+			in.Fail("a point is out of order")
 		}
-		out.Shapes = append(out.Shapes, shape)
-		has.add(shape)
+	}
+	has := c.readShapes(&in, out)
+	if in.Err() != nil {
+		return in.Err()
 	}
 
 	if has.positions > 0 {
@@ -130,7 +132,7 @@ func (c *Codec) DecodeCell(cell []byte, out *gts.Points) error {
 		out.Elevations = zeroed(out.Elevations, n)
 		scatter(out.Elevations, c.column, out.Shapes, gts.ShapeElevation, gts.ShapeElevation)
 	}
-	out.Values = zeroed(out.Values, n)
+	out.Values = sized(out.Values, n)
 	for kind := gts.KindLong; kind <= gts.KindBinary; kind++ {
 		switch count := has.kinds[kind]; {
 		case count == 0:
@@ -150,6 +152,28 @@ func (c *Codec) DecodeCell(cell []byte, out *gts.Points) error {
 	return in.Finish()
 }
 
+// readShapes reads as many as out has times.
+func (c *Codec) readShapes(in *Cursor, out *gts.Points) (has shapeCounts) {
+	out.Shapes = sized(out.Shapes, out.Len())
+	h, distinct := readColumnHead(in, out.Len()), out.Len()
+	if h.order == 0 && h.coding == codedConstant {
+		distinct = 1
+	}
+	c.column = c.readResiduals(in, h, sized(c.column, distinct))
+	for i, v := range c.column {
+		if out.Shapes[i] = gts.Shape(v); !out.Shapes[i].Valid() {
+			in.Fail("a point has an unknown shape")
+			return has
+		}
+		has.add(out.Shapes[i], 1)
+	}
+	has.add(out.Shapes[0], out.Len()-distinct)
+	for ; distinct < out.Len(); distinct *= 2 {
+		copy(out.Shapes[distinct:], out.Shapes[:distinct])
+	}
+	return has
+}
+
 // Checksum returns the CRC-32C of b.
 func Checksum(b []byte) uint32 { return crc32.Checksum(b, crc32.MakeTable(crc32.Castagnoli)) }
 
@@ -159,13 +183,13 @@ type shapeCounts struct {
 	positions, elevations int
 }
 
-func (s *shapeCounts) add(shape gts.Shape) {
-	s.kinds[shape.Kind()]++
+func (s *shapeCounts) add(shape gts.Shape, n int) {
+	s.kinds[shape.Kind()] += n
 	if shape&gts.ShapePosition != 0 {
-		s.positions++
+		s.positions += n
 	}
 	if shape&gts.ShapeElevation != 0 {
-		s.elevations++
+		s.elevations += n
 	}
 }
 
@@ -182,6 +206,12 @@ func pick[T ~int64 | ~uint64](c *Codec, values []T, shapes []gts.Shape, mask, wa
 
 // scatter is the inverse of pick.
 func scatter[T ~int64 | ~uint64](values []T, column []int64, shapes []gts.Shape, mask, want gts.Shape) {
+	if len(column) == len(values) {
+		for i, v := range column {
+			values[i] = T(v)
+		}
+		return
+	}
 	for i, shape := range shapes {
 		if shape&mask == want {
 			values[i], column = T(column[0]), column[1:]

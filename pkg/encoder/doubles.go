@@ -21,7 +21,7 @@ func (c *Codec) appendDoubles(dst []byte, column []int64) []byte {
 	if dst = append(dst, exponent); exponent == rawDoubles {
 		return c.appendInts(dst, column)
 	}
-	c.second = zeroed(c.second, len(column))
+	c.second = sized(c.second, len(column))
 	scale := math.Pow10(int(exponent))
 	var scaled int64
 	for i, raw := range column {

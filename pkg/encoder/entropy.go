@@ -43,7 +43,7 @@ func (c *Codec) appendEntropy(dst []byte, residuals []int64) ([]byte, bool) {
 	return AppendField(AppendField(dst, coded), c.extra), true
 }
 
-func (c *Codec) readEntropy(in *Cursor, residuals []int64, factor int64) {
+func (c *Codec) readEntropy(in *Cursor, residuals []int64, factor, centre int64) {
 	coded := in.Field()
 	extra := bitReader{bytes: append(append(c.extra[:0], in.Field()...), make([]byte, bitPadding)...)}
 	c.extra = extra.bytes
@@ -53,18 +53,22 @@ func (c *Codec) readEntropy(in *Cursor, residuals []int64, factor int64) {
 		in.Fail("bad entropy-coded symbols")
 		return
 	}
+	var direct [directSymbols]int64
+	for symbol := range direct {
+		direct[symbol] = unzigzag(uint64(symbol))*factor + centre
+	}
 	for i, symbol := range symbols {
-		u := uint64(symbol)
-		if symbol >= directSymbols {
-			n := uint(symbol-directSymbols)/4 + 2
-			low, ok := extra.read(n)
-			if !ok {
-				in.Fail("extra bits are missing")
-				return
-			}
-			u = (4|u&3)<<n | low
+		if symbol < directSymbols {
+			residuals[i] = direct[symbol]
+			continue
 		}
-		residuals[i] = unzigzag(u) * factor
+		n := uint(symbol-directSymbols)/4 + 2
+		low, ok := extra.read(n)
+		if !ok {
+			in.Fail("extra bits are missing")
+			return
+		}
+		residuals[i] = unzigzag((4|uint64(symbol)&3)<<n|low)*factor + centre
 	}
 }
 

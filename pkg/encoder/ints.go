@@ -6,31 +6,34 @@ import (
 	"slices"
 )
 
-// An integer column is differenced up to twice, divided by the common factor of what is left,
-// and those residuals are coded in one of three ways. All arithmetic wraps, so any values fit.
+// An integer column is differenced up to twice. A typical value of what is left is taken off, the rest is divided by
+// its common factor, and those residuals are coded in one of three ways. All arithmetic wraps, so any values fit.
 const (
 	maxOrder = 2
 
 	codedConstant = 0
 	codedVarints  = 1
 	codedEntropy  = 2
+
+	// centreSample is how many values a typical one is chosen among.
+	centreSample = 15
 )
 
 // appendInts appends a column of one value or more. The reader must know how many.
 func (c *Codec) appendInts(dst []byte, values []int64) []byte {
-	order := bestOrder(values)
+	order, centre, constant := bestOrder(values)
 	header := len(dst)
 	dst = append(dst, byte(order))
-	c.residuals = append(c.residuals[:0], values...)
-	residuals := c.residuals
-	for range order {
-		for i := len(residuals) - 1; i > 0; i-- {
-			residuals[i] -= residuals[i-1]
-		}
-		dst, residuals = binary.AppendVarint(dst, residuals[0]), residuals[1:]
+	for i := range order {
+		dst = binary.AppendVarint(dst, difference(values, i, i))
 	}
-	if !slices.ContainsFunc(residuals, func(v int64) bool { return v != residuals[0] }) {
-		return binary.AppendVarint(dst, residuals[0]) // codedConstant
+	if dst = binary.AppendVarint(dst, centre); constant {
+		return dst
+	}
+	c.residuals = sized(c.residuals, len(values)-order)
+	residuals := c.residuals
+	for i := range residuals {
+		residuals[i] = difference(values, i+order, order) - centre
 	}
 
 	factor := commonFactor(residuals)
@@ -53,66 +56,112 @@ func (c *Codec) appendInts(dst []byte, values []int64) []byte {
 	return dst
 }
 
+// difference returns value i, differenced order times.
+func difference(values []int64, i, order int) int64 {
+	switch order {
+	case 0:
+		return values[i]
+	case 1:
+		return values[i] - values[i-1]
+	}
+	return values[i] - 2*values[i-1] + values[i-2]
+}
+
+// columnHead is what comes before a column's residuals.
+type columnHead struct {
+	order, coding int
+	first         [maxOrder]int64
+	centre        int64
+}
+
+func readColumnHead(in *Cursor, n int) (h columnHead) {
+	header := int(in.Byte())
+	if h.order, h.coding = header&3, header>>2; h.order > maxOrder || h.order >= n || h.coding > codedEntropy {
+		in.Fail("a column has an unknown coding, or too few values for its order")
+		return columnHead{}
+	}
+	for i := range h.order {
+		h.first[i] = in.Varint()
+	}
+	h.centre = in.Varint()
+	return h
+}
+
 // readInts reads a column of n values into buf.
 func (c *Codec) readInts(in *Cursor, buf []int64, n int) []int64 {
-	buf = zeroed(buf, n)
-	header := in.Byte()
-	order := int(header & 3)
-	if order > maxOrder || order >= n {
-		in.Fail("a column has too few values for its order")
-		return buf
-	}
-	for i := range order {
-		buf[i] = in.Varint()
-	}
-	residuals, factor := buf[order:], in.Varint()
-	switch header >> 2 {
+	return c.readResiduals(in, readColumnHead(in, n), sized(buf, n))
+}
+
+// readResiduals reads the rest of a column, which has as many values as buf.
+func (c *Codec) readResiduals(in *Cursor, h columnHead, buf []int64) []int64 {
+	copy(buf, h.first[:h.order])
+	switch residuals := buf[h.order:]; h.coding {
 	case codedConstant:
+		v, step := h.centre, int64(0)
+		if h.order == 1 { // as the times of most cells are
+			v, step, h.order = buf[0]+h.centre, h.centre, 0
+		}
 		for i := range residuals {
-			residuals[i] = factor
+			residuals[i], v = v, v+step
 		}
 	case codedVarints:
+		factor := in.Varint()
 		for i := range residuals {
-			residuals[i] = in.Varint() * factor
+			residuals[i] = in.Varint()*factor + h.centre
 		}
-	case codedEntropy:
-		c.readEntropy(in, residuals, factor)
 	default:
-		in.Fail("unknown coding of a column")
+		c.readEntropy(in, residuals, in.Varint(), h.centre)
 	}
-	for ; order > 0; order-- {
-		for i := order; i < n; i++ {
-			buf[i] += buf[i-1]
+	for ; h.order > 0; h.order-- {
+		sums, sum := buf[h.order-1:], int64(0)
+		for i, v := range sums {
+			sum += v
+			sums[i] = sum
 		}
 	}
 	return buf
 }
 
-// bestOrder returns how often to difference values so that they take the fewest bits.
-func bestOrder(values []int64) int {
+// bestOrder returns how often to difference values so that they take the fewest bits, a typical result, and whether all results are that.
+func bestOrder(values []int64) (order int, centre int64, constant bool) {
+	if len(values) == 1 {
+		return 0, values[0], true
+	}
+	step, steady := values[1]-values[0], 2
+	for steady < len(values) && values[steady]-values[steady-1] == step {
+		steady++
+	}
+	if steady == len(values) && step == 0 {
+		return 0, values[0], true
+	} else if steady == len(values) {
+		return 1, step, true
+	}
+
+	var centres [maxOrder + 1]int64
+	var sample [centreSample]int64
+	for order := range maxOrder { // second differences are about 0
+		n := min(len(values)-order, centreSample, 1+len(values)/8)
+		for i := range n {
+			sample[i] = difference(values, order+(2*i+1)*(len(values)-order)/(2*n), order)
+		}
+		slices.Sort(sample[:n])
+		centres[order] = sample[n/2]
+	}
 	var cost [maxOrder + 1]int
-	var previous, previousDelta int64
-	steady := true
-	for i, v := range values {
-		delta := v - previous
-		second := delta
-		if i >= 2 {
-			second -= previousDelta
-			steady = steady && second == 0
-		}
-		cost[0] += bits.Len64(zigzag(v))
-		cost[1] += bits.Len64(zigzag(delta))
-		cost[2] += bits.Len64(zigzag(second))
-		previous, previousDelta = v, delta
+	for i := maxOrder; i < len(values); i++ {
+		delta := values[i] - values[i-1]
+		cost[0] += bits.Len64(zigzag(values[i] - centres[0]))
+		cost[1] += bits.Len64(zigzag(delta - centres[1]))
+		cost[2] += bits.Len64(zigzag(delta - values[i-1] + values[i-2]))
 	}
-	if steady { // a constant or a fixed step
-		if len(values) == 1 || previousDelta == 0 {
-			return 0
-		}
-		return 1
-	}
-	return slices.Index(cost[:], slices.Min(cost[:]))
+	cost[0] += bits.Len64(zigzag(values[0]-centres[0])) + bits.Len64(zigzag(values[1]-centres[0]))
+	cost[1] += bits.Len64(zigzag(step - centres[1]))
+	order = slices.Index(cost[:], slices.Min(cost[:]))
+	return order, centres[order], false
 }
+
+// sized returns n values, in buf's memory if they fit. They are not cleared.
+func sized[T any](buf []T, n int) []T { return slices.Grow(buf[:0], n)[:n] }
 
 // commonFactor returns the greatest common divisor of values, not all of which are zero.
 func commonFactor(values []int64) int64 {

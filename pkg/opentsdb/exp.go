@@ -127,7 +127,10 @@ func (e *expression) parse() (err error) {
 	if operator != "" && operator != "union" && operator != "intersection" {
 		return invalid("Unrecognized join operator %q: want union or intersection", gts.Excerpt(operator))
 	}
-	e.join = join{operator == "intersection", bool(e.Join.UseQueryTags), e.Join.IncludeAggTags != nil && !bool(*e.Join.IncludeAggTags)}
+	e.join = join{
+		intersection: operator == "intersection", tabular: true,
+		queryTags: bool(e.Join.UseQueryTags), ignoreAggregated: e.Join.IncludeAggTags != nil && !bool(*e.Join.IncludeAggTags),
+	}
 	e.formula, err = parseFormula(string(e.Expr))
 	return err
 }
@@ -218,12 +221,12 @@ func (r *ExpReply) Send(w io.Writer) error {
 		columns, meta := v.columns()
 		var first, last, rows int64
 		if err := compute.Align(columns, func(t int64, values []float64) (err error) {
-			if last, rows = t/milli, rows+1; rows == 1 {
-				first = last
+			if rows++; rows == 1 { // of a single row OpenTSDB gives 0 as the last
+				first = t / milli
 			} else {
-				text = append(text, ',')
+				text, last = append(text, ','), t/milli
 			}
-			text = gts.AppendLong(append(text, '['), last)
+			text = gts.AppendLong(append(text, '['), t/milli)
 			for _, value := range values {
 				text = appendDouble(append(text, ','), value, false)
 			}
@@ -236,7 +239,10 @@ func (r *ExpReply) Send(w io.Writer) error {
 			return err
 		}
 		text = appendJSON(append(text, `],"dpsMeta":`...), map[string]int64{"firstTimestamp": first, "lastTimestamp": last, "setCount": rows, "series": int64(len(columns))})
-		text = append(appendJSON(append(text, `,"meta":`...), meta), '}')
+		if len(columns) > 0 {
+			text = appendJSON(append(text, `,"meta":`...), meta)
+		}
+		text = append(text, '}')
 	}
 	_, err := w.Write(append(appendJSON(append(text, `],"query":`...), r.request), '}'))
 	return err

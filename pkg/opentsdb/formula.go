@@ -35,7 +35,8 @@ func truth(b bool) float64 {
 	return 0
 }
 
-// operator returns how tightly a sign binds, or 0 if it is none, and what it does. Dividing by zero gives 0.
+// operator returns how tightly a sign binds, or 0 if it is none, and what it does. As in OpenTSDB, dividing by zero
+// gives 0, and NaN compares equal to anything.
 func operator(sign string) (int, func(a, b float64) float64) {
 	unlessByZero := func(divide func(a, b float64) float64) func(a, b float64) float64 {
 		return func(a, b float64) float64 {
@@ -51,11 +52,11 @@ func operator(sign string) (int, func(a, b float64) float64) {
 	case "&&":
 		return 2, func(a, b float64) float64 { return truth(a != 0 && b != 0) }
 	case "==", "!=":
-		return 3, func(a, b float64) float64 { return truth((a == b) == (sign == "==")) }
+		return 3, func(a, b float64) float64 { return truth((a < b || a > b) == (sign == "!=")) }
 	case "<", "<=":
-		return 4, func(a, b float64) float64 { return truth(a < b || (a == b && sign == "<=")) }
+		return 4, func(a, b float64) float64 { return truth(a < b || (sign == "<=" && !(a > b))) }
 	case ">", ">=":
-		return 4, func(a, b float64) float64 { return truth(a > b || (a == b && sign == ">=")) }
+		return 4, func(a, b float64) float64 { return truth(a > b || (sign == ">=" && !(a < b))) }
 	case "+":
 		return 5, func(a, b float64) float64 { return a + b }
 	case "-":

@@ -22,7 +22,7 @@ func (e Evaluation) hold(points int) error { return cmp.Or(e.Job.Hold(points), e
 // operand is the results that one variable stands for.
 type operand struct {
 	results []*Result
-	// fill is its value where it has none.
+	// fill is its value in a gap of a result. Where it has no result at all, it is 0.
 	fill float64
 }
 
@@ -32,6 +32,8 @@ type join struct {
 	intersection bool
 	// queryTags compares only the tags that the sub-queries filter on, and ignoreAggregated leaves the aggregated keys out.
 	queryTags, ignoreAggregated bool
+	// tabular gives every result a value at each time at which any has one.
+	tabular bool
 }
 
 // keyOf returns what a result is paired by. An aggregated key comes after the tags, with no value.
@@ -69,33 +71,52 @@ func (j join) pair(operands []operand) (rows [][]*Result, err error) {
 		rows[len(rows)-1][e.operand] = e.result
 	}
 	if j.intersection {
-		rows = slices.DeleteFunc(rows, func(row []*Result) bool { return slices.Contains(row, nil) })
+		if rows = slices.DeleteFunc(rows, func(row []*Result) bool { return slices.Contains(row, nil) }); len(rows) == 0 && len(entries) > 0 {
+			return nil, invalid("No intersections found: no tags are common to the results of all the expression's ids")
+		}
 	}
 	return rows, nil
 }
 
 // combine pairs the operands' results by tags and their points by time. Each result is named after the first operand that it has.
-func (e Evaluation) combine(operands []operand, j join, t term) ([]*Result, error) {
+func (e Evaluation) combine(operands []operand, j join, t term) (results []*Result, err error) {
 	rows, err := j.pair(operands)
-	results := make([]*Result, len(rows))
-	for i := 0; i < len(rows) && err == nil; i++ {
-		columns := make([]gts.Points, len(operands))
-		for k, r := range slices.Backward(rows[i]) {
+	together := 1
+	if j.tabular {
+		together = max(1, len(rows))
+	}
+	for some := range slices.Chunk(rows, together) {
+		more, err := e.combineRows(some, operands, t)
+		if results = append(results, more...); err != nil {
+			return nil, err
+		}
+	}
+	return results, err
+}
+
+func (e Evaluation) combineRows(rows [][]*Result, operands []operand, t term) ([]*Result, error) {
+	n := len(operands)
+	results, columns := make([]*Result, len(rows)), make([]gts.Points, len(rows)*n)
+	for i, row := range rows {
+		for k, r := range slices.Backward(row) {
 			if r != nil {
-				columns[k], results[i] = r.Points, new(*r)
+				columns[i*n+k], results[i] = r.Points, new(*r)
 			}
 		}
-		var out gts.Points
-		err = compute.Align(columns, func(at int64, values []float64) error {
+		results[i].Points = gts.Points{}
+	}
+	return results, compute.Align(columns, func(at int64, all []float64) error {
+		for i, row := range rows {
+			values := all[i*n:][:n]
 			for k, v := range values {
-				if math.IsNaN(v) {
+				if row[k] == nil {
+					values[k] = 0
+				} else if math.IsNaN(v) {
 					values[k] = operands[k].fill
 				}
 			}
-			compute.AppendFloat(&out, at, t(values))
-			return e.hold(1)
-		})
-		results[i].Points = out
-	}
-	return results, err
+			compute.AppendFloat(&results[i].Points, at, t(values))
+		}
+		return e.hold(len(rows))
+	})
 }

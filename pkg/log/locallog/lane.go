@@ -181,16 +181,17 @@ func (l *lane) trim(stream int, before int64) error {
 		before = min(before, s.end())
 		s.start, s.index = before, s.index[before-s.start:]
 	}
-	needed := l.active().number + 1
-	for _, s := range l.streams {
-		if len(s.index) > 0 {
+	active := l.active()
+	needed, holdsTrimmed := active.number+1, false
+	for i, s := range l.streams {
+		if holdsTrimmed = holdsTrimmed || s.start > active.offsets[i]; len(s.index) > 0 {
 			needed = min(needed, s.index[0].segment)
 		}
 	}
 	l.mu.Unlock()
 
 	// Trimmed bytes in the active segment can go only once it is no longer active.
-	if active := l.active(); needed >= active.number && before > active.offsets[stream] {
+	if needed >= active.number && holdsTrimmed {
 		if err := l.roll(); err != nil {
 			return err
 		}

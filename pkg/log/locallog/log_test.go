@@ -137,3 +137,15 @@ func FuzzOpen(f *testing.F) {
 		require.NoError(t, l.Close())
 	})
 }
+
+func TestAFileGoesWhicheverPartitionIsTrimmedLast(t *testing.T) {
+	l := mustOpen(t, vfs.Default, t.TempDir())
+	defer l.Close()
+	require.NoError(t, l.Append(t.Context(), []log.Record{{Topic: log.Metadata, Value: value(0)}}))
+	fill(t, l, 100)
+	require.NoError(t, l.Trim(t.Context(), log.Data, 0, 100))
+	require.NoError(t, l.Trim(t.Context(), log.Metadata, 0, 1))
+	starts, err := l.Starts(t.Context())
+	require.NoError(t, err)
+	require.EqualValues(t, 100, starts[log.Data][0])
+}

@@ -1,0 +1,27 @@
+package cluster
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path"
+	"path/filepath"
+	"slices"
+)
+
+// Install returns the path of a Go program, which it installs into the user's cache the first time.
+func Install(ctx context.Context, program, version string, flags ...string) (string, error) {
+	cache, err := os.UserCacheDir()
+	name := path.Base(program)
+	binary := filepath.Join(cache, "weft", name+"-"+version, name)
+	if _, missing := os.Stat(binary); err != nil || missing == nil {
+		return binary, err
+	}
+	install := exec.CommandContext(ctx, "go", slices.Concat([]string{"install"}, flags, []string{program + "@" + version})...)
+	install.Env = append(os.Environ(), "GOBIN="+filepath.Dir(binary))
+	if out, err := install.CombinedOutput(); err != nil {
+		return "", fmt.Errorf("cannot install %s: %w\n%s", name, err, out)
+	}
+	return binary, nil
+}
