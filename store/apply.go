@@ -53,5 +53,5 @@ func (s *session) addPoints(opened *record.Opened) error {
 	} else if err := s.flush(full); err != nil {
 		return err
 	}
-	return s.flush(s.overBudget())
+	return s.flushIfOverBudget()
 }

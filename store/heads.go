@@ -1,7 +1,6 @@
 package store
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -16,7 +15,7 @@ import (
 
 const (
 	// headOverhead is about what a head costs beside its points.
-	headOverhead = 144
+	headOverhead = 160
 	// firstRunBytes is the room that a head starts with.
 	firstRunBytes = 64
 	// flushSeries is how many heads are flushed before records get their turn again.
@@ -82,18 +81,18 @@ func (s *session) removeHeads(ids []keys.ID) {
 	}
 }
 
-// overBudget returns the heads to flush early, those due first, to get back to half the partition's share of memory.
-func (s *session) overBudget() []keys.ID {
-	share := int(s.config.HeadMemory) / max(1, s.owned.Len())
-	if s.headBytes <= share {
+// flushIfOverBudget flushes every head once they outgrow the partition's share of memory. All of them, because that makes
+// the largest cells, and the new heads then lie in memory in the order in which their points come. It needs work.
+func (s *session) flushIfOverBudget() error {
+	if s.headBytes <= int(s.config.HeadMemory)/max(1, s.owned.Len()) {
 		return nil
 	}
-	candidates := slices.SortedFunc(maps.Values(s.heads), func(a, b *head) int { return cmp.Compare(a.due, b.due) })
-	var ids []keys.ID
-	for i, left := 0, s.headBytes; left > share/2; i++ {
-		ids, left = append(ids, candidates[i].id), left-candidates[i].size()
+	for some := range slices.Chunk(s.Layout.Sorted(slices.Collect(maps.Keys(s.heads))), flushSeries) {
+		if err := s.flush(some); err != nil {
+			return err
+		}
 	}
-	return ids
+	return nil
 }
 
 // flush writes the heads of those series as delta cells. A head is dropped only once it is in the

@@ -5,15 +5,31 @@ import (
 	"context"
 	"os"
 	"os/signal"
+	"runtime"
+	"runtime/debug"
 	"syscall"
 
 	"github.com/weftdb/weft/internal/cli"
 	"github.com/weftdb/weft/pkg/table/hbasetable"
 )
 
-func main() {
+func main() { os.Exit(run()) }
+
+func run() int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+	defer runtime.KeepAlive(tuneCollector())
 	process := cli.Process{Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Getenv: os.Getenv, OnLogger: hbasetable.RouteLogs}
-	os.Exit(process.Run(ctx, os.Args[1:]))
+	return process.Run(ctx, os.Args[1:])
+}
+
+// tuneCollector, unless GOGC is set, lets the heap grow between collections by half of what is live plus 32 MiB, where
+// Go would let it double. That is less memory for a large heap, and fewer collections for a small one. The ballast that
+// it returns gives the second part. It is never written to, and so takes no memory.
+func tuneCollector() (ballast []byte) {
+	if os.Getenv("GOGC") != "" {
+		return nil
+	}
+	debug.SetGCPercent(50)
+	return make([]byte, 64<<20)
 }

@@ -2,6 +2,7 @@ package auth
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"net/http"
 	"strings"
@@ -9,9 +10,13 @@ import (
 
 	"github.com/weftdb/weft/pkg/control"
 	"github.com/weftdb/weft/pkg/fault"
+	"github.com/weftdb/weft/pkg/keys"
 	"github.com/weftdb/weft/pkg/log"
 	"github.com/weftdb/weft/proto"
 )
+
+// openedTokens bounds the tokens that a Guard remembers.
+const openedTokens = 1 << 14
 
 // Guard admits requests. It is safe for concurrent use.
 type Guard struct {
@@ -20,6 +25,9 @@ type Guard struct {
 	mu      sync.RWMutex
 	revoked map[string]bool
 	adopted map[string]Grant // by digest
+	// opened holds the grants of our own tokens that came lately, by their hash, for as long as the ring's keys stay the same.
+	opened     map[[sha256.Size]byte]Grant
+	openedWith keys.Generation
 }
 
 // NewGuard returns a guard that admits nobody until the topic has caught up.
@@ -99,7 +107,7 @@ func missing(scope Scope) error {
 
 // Resolve returns the grant of a token of ours or an adopted one, whether or not it is still good.
 func (g *Guard) Resolve(token string) (grant Grant, revoked bool, err error) {
-	grant, err = Inspect(g.Ring, token)
+	grant, err = g.open(token)
 	g.mu.RLock()
 	defer g.mu.RUnlock()
 	if err != nil {
@@ -108,6 +116,28 @@ func (g *Guard) Resolve(token string) (grant Grant, revoked bool, err error) {
 		}
 	}
 	return grant, g.revoked[grant.ID], err
+}
+
+// open is Inspect, which it spares a token that has come before.
+func (g *Guard) open(token string) (Grant, error) {
+	hash, generation := sha256.Sum256([]byte(token)), g.Ring.Generation()
+	g.mu.RLock()
+	grant, known := g.opened[hash]
+	known = known && g.openedWith == generation
+	g.mu.RUnlock()
+	if known {
+		return grant, nil
+	}
+	grant, err := Inspect(g.Ring, token)
+	if err == nil {
+		g.mu.Lock()
+		defer g.mu.Unlock()
+		if g.openedWith != generation || len(g.opened) == openedTokens {
+			g.opened, g.openedWith = map[[sha256.Size]byte]Grant{}, generation
+		}
+		g.opened[hash] = grant
+	}
+	return grant, err
 }
 
 func (g *Guard) digest(token string) []byte { return g.Ring.Digest("adopted token", []byte(token)) }

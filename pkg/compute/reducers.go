@@ -41,23 +41,23 @@ func (s *State) orNaN(v float64) float64 {
 func Sum() Reducer {
 	return Reducer{
 		Add: func(s *State, values []float64) {
-			sum, n := s.a, s.n+len(values)
+			if sum := sumFrom(s.a, values); !math.IsNaN(sum) {
+				s.a, s.n = sum, s.n+len(values)
+				return
+			}
 			for _, v := range values {
-				if math.IsNaN(v) {
-					n--
-				} else {
-					sum += v
+				if !math.IsNaN(v) {
+					s.a, s.n = s.a+v, s.n+1
 				}
 			}
-			s.a, s.n = sum, n
 		},
 		Join:   func(s, later *State) { s.a, s.n = s.a+later.a, s.n+later.n },
 		Result: func(s *State) float64 { return s.orNaN(s.a) },
-		Longs:  sumOf,
+		Longs:  func(values []int64) int64 { return sumFrom(0, values) },
 	}
 }
 
-func sumOf(values []int64) (sum int64) {
+func sumFrom[T int64 | float64](sum T, values []T) T {
 	for _, v := range values {
 		sum += v
 	}
@@ -68,7 +68,7 @@ func sumOf(values []int64) (sum int64) {
 func Mean() Reducer {
 	r := Sum()
 	r.Result = func(s *State) float64 { return s.orNaN(s.a / float64(s.n)) }
-	r.Longs = func(values []int64) int64 { return sumOf(values) / int64(len(values)) }
+	r.Longs = func(values []int64) int64 { return sumFrom(0, values) / int64(len(values)) }
 	return r
 }
 

@@ -9,23 +9,23 @@ import (
 // Cursor reads fields from bytes. It keeps its first error and returns zeros from then on,
 // so a decoder checks once, at the end.
 type Cursor struct {
-	rest []byte
-	size int
+	data []byte
+	at   int // moving an index, unlike a slice, costs nothing while the collector runs
 	err  error
 }
 
 // NewCursor returns a cursor at the start of data.
-func NewCursor(data []byte) Cursor { return Cursor{rest: data, size: len(data)} }
+func NewCursor(data []byte) Cursor { return Cursor{data: data} }
 
 // Len returns the number of bytes left.
-func (c *Cursor) Len() int { return len(c.rest) }
+func (c *Cursor) Len() int { return len(c.data) - c.at }
 
 // Fail records that the bytes are corrupt at the current place.
 func (c *Cursor) Fail(cause string) {
 	if c.err == nil {
-		c.err = fault.Corrupt.Errorf("at byte %d: %s", c.size-len(c.rest), cause)
+		c.err = fault.Corrupt.Errorf("at byte %d: %s", c.at, cause)
 	}
-	c.rest = nil
+	c.at = len(c.data)
 }
 
 // Err returns the first error.
@@ -33,7 +33,7 @@ func (c *Cursor) Err() error { return c.err }
 
 // Finish returns the first error. Bytes left over are one.
 func (c *Cursor) Finish() error {
-	if len(c.rest) > 0 {
+	if c.Len() > 0 {
 		c.Fail("bytes are left over")
 	}
 	return c.err
@@ -41,24 +41,22 @@ func (c *Cursor) Finish() error {
 
 // Take returns the next n bytes, or nil.
 func (c *Cursor) Take(n int) []byte {
-	if n > len(c.rest) {
+	if n > c.Len() {
 		c.Fail("cut short")
 		return nil
 	}
-	b := c.rest[:n:n]
-	c.rest = c.rest[n:]
-	return b
+	c.at += n
+	return c.data[c.at-n : c.at : c.at]
 }
 
 // Byte reads one byte.
 func (c *Cursor) Byte() byte {
-	if len(c.rest) == 0 {
+	if c.at >= len(c.data) {
 		c.Fail("cut short")
 		return 0
 	}
-	b := c.rest[0]
-	c.rest = c.rest[1:]
-	return b
+	c.at++
+	return c.data[c.at-1]
 }
 
 // Uint64 reads 8 bytes, big-endian.
@@ -71,16 +69,12 @@ func (c *Cursor) Uint64() uint64 {
 
 // Uvarint reads an unsigned varint.
 func (c *Cursor) Uvarint() uint64 {
-	if b := c.rest; len(b) > 0 && b[0] < 0x80 {
-		c.rest = b[1:]
-		return uint64(b[0])
-	}
-	v, n := binary.Uvarint(c.rest)
+	v, n := binary.Uvarint(c.data[c.at:])
 	if n <= 0 {
 		c.Fail("bad varint")
 		return 0
 	}
-	c.rest = c.rest[n:]
+	c.at += n
 	return v
 }
 
@@ -98,7 +92,7 @@ func (c *Cursor) Count(most int) int {
 }
 
 // Field reads what AppendField wrote.
-func (c *Cursor) Field() []byte { return c.Take(c.Count(len(c.rest))) }
+func (c *Cursor) Field() []byte { return c.Take(c.Count(c.Len())) }
 
 // AppendField appends b behind its length.
 func AppendField[T string | []byte](dst []byte, b T) []byte {

@@ -119,6 +119,33 @@ func TestInARunTheLastWriteWins(t *testing.T) {
 	}
 }
 
+func TestARunIsExactAndSmall(t *testing.T) {
+	r := gtstest.Rand(2)
+	odd := []gts.Value{
+		gts.Double(math.Copysign(0, -1)), gts.Double(math.NaN()), gts.Double(math.Inf(1)), gts.Double(1e15), gts.Double(1e-9), gts.Double(0.1 + 1e-17),
+		gts.Double(-7), gts.Double(123456789.125), gts.Long(math.MinInt64), gts.Long(math.MaxInt64), gts.Long(0), gts.Bool(true),
+	}
+	for round := range 400 {
+		var run encoder.Run
+		var want, got gts.Points
+		level, scale := r.Int64N(1e5), math.Pow10(r.IntN(4))
+		for i := range int64(200) {
+			level += r.Int64N(41) - 20
+			p := gts.Point{Time: i * 1e7, Value: []gts.Value{gts.Long(level), gts.Double(float64(level) / scale)}[round%2]}
+			if round >= 20 && r.IntN(4) == 0 {
+				p.Value = gtstest.Pick(r, odd...)
+			}
+			run.Append(&p)
+			want.Append(&p)
+		}
+		require.NoError(t, encoder.DecodeRun(run.Bytes, &got))
+		require.Equal(t, want.Shapes, got.Shapes)
+		require.Equal(t, want.Values, got.Values)
+		require.Equal(t, want.Times, got.Times)
+		require.True(t, round >= 20 || len(run.Bytes) < 250, len(run.Bytes))
+	}
+}
+
 func FuzzDecodeRun(f *testing.F) {
 	var run encoder.Run
 	for _, p := range gtstest.Rows(series(gtstest.Rand(3), 10)) {

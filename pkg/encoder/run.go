@@ -2,116 +2,123 @@ package encoder
 
 import (
 	"encoding/binary"
+	"math"
+	"slices"
 
 	"github.com/weftdb/weft/pkg/gts"
 )
 
-// runSteady marks a point that follows the one before by the same step as that one did, and so has no time of its own.
-const runSteady = 0x80
+// A point of a run starts with an unsigned varint. If that is even, the point is a plain number of the same kind as the
+// one before, at the same step in time, and the varint is twice the zigzagged change of level. Otherwise it is these
+// flags under the shape, and the time's step, unless steady, and the body follow.
+const (
+	runWhole  = 1
+	runSteady = 2
+	runFlags  = 2
+
+	// A double has a level if it is a whole number of units, which are 10⁻⁸ or a higher power of ten.
+	finestExponent = 8
+	largestLevel   = 1 << 50
+)
 
 // Run is the points of one series in the order written. It is cheap to append to, so heads hold them.
-// Bytes is only ever appended to.
+// Bytes is only ever appended to. Most points of most series take a byte or two.
 type Run struct {
-	Bytes      []byte
+	Bytes []byte
+	trend
+}
+
+// trend is what the next point is expected to be like.
+type trend struct {
 	last, step int64
+	// If leveled, the last point was a long that is level, or a double that is level over ten to the exponent.
+	level    int64
+	exponent uint8
+	shape    gts.Shape
+	leveled  bool
+}
+
+// levelOf returns the level of a double at an exponent, if it has one.
+func levelOf(bits uint64, exponent uint8) (int64, bool) {
+	scale := math.Pow10(int(exponent))
+	level := math.RoundToEven(math.Float64frombits(bits) * scale)
+	return int64(level), math.Abs(level) < largestLevel && uint64(fromDecimal(int64(level), scale)) == bits
+}
+
+// restart takes note of a point that is written whole. A double's units are no coarser than those of the one before.
+func (t *trend) restart(shape gts.Shape, bits uint64) {
+	t.shape, t.level, t.leveled = shape, int64(bits), shape == gts.Shape(gts.KindLong)
+	if shape == gts.Shape(gts.KindDouble) {
+		if t.level, t.leveled = levelOf(bits, finestExponent); !t.leveled { // it may be too large for that
+			t.level, t.leveled = levelOf(bits, t.exponent)
+			return
+		}
+		least := t.exponent
+		for t.exponent = finestExponent; t.exponent > least && t.level%10 == 0; t.exponent-- {
+			t.level /= 10
+		}
+	}
 }
 
 // Append adds p.
-func (r *Run) Append(p *gts.Point) {
-	r.AppendEncoded(p.Shape(), p.Time, nil)
-	r.Bytes = AppendBody(r.Bytes, p)
-}
+func (r *Run) Append(p *gts.Point) { r.AppendEncoded(p.Shape(), p.Time, AppendBody(nil, p)) }
 
 // AppendEncoded adds a point whose body AppendBody wrote.
 func (r *Run) AppendEncoded(shape gts.Shape, time int64, body []byte) {
-	if step := time - r.last; step == r.step {
-		r.Bytes = append(r.Bytes, byte(shape)|runSteady)
-	} else {
-		r.Bytes, r.step = binary.AppendVarint(append(r.Bytes, byte(shape)), step), step
+	if most := 1 + binary.MaxVarintLen64 + len(body); cap(r.Bytes)-len(r.Bytes) < most { // by half, where append would double
+		r.Bytes = append(slices.Grow([]byte(nil), len(r.Bytes)*3/2+2*most), r.Bytes...)
 	}
-	r.Bytes, r.last = append(r.Bytes, body...), time
-}
-
-// AppendBody appends the place and the value of p.
-func AppendBody(dst []byte, p *gts.Point) []byte {
-	if p.HasPosition {
-		dst = binary.BigEndian.AppendUint64(dst, uint64(p.Position))
-	}
-	if p.HasElevation {
-		dst = binary.AppendVarint(dst, p.Elevation)
-	}
-	switch p.Kind {
-	case gts.KindLong, gts.KindBool:
-		return binary.AppendVarint(dst, int64(p.Bits))
-	case gts.KindDouble:
-		return binary.BigEndian.AppendUint64(dst, p.Bits)
-	default:
-		return AppendField(dst, p.Bytes)
-	}
-}
-
-// Body passes over what AppendBody wrote for a point of that shape, and returns it.
-func (c *Cursor) Body(shape gts.Shape) []byte {
-	start := c.rest
+	step, bits := time-r.last, uint64(0)
+	level, leveled := int64(0), r.leveled && shape == r.shape && step == r.step
 	switch shape {
 	case gts.Shape(gts.KindLong):
-		c.Uvarint()
+		level, _ = binary.Varint(body)
+		bits = uint64(level)
 	case gts.Shape(gts.KindDouble):
-		c.Take(8)
-	default:
-		var p gts.Point
-		c.readBody(shape, &p)
+		if bits = binary.BigEndian.Uint64(body); leveled {
+			level, leveled = levelOf(bits, r.exponent)
+		}
 	}
-	return start[:len(start)-len(c.rest)]
-}
-
-func (c *Cursor) readBody(shape gts.Shape, p *gts.Point) {
-	if shape&gts.ShapePosition != 0 {
-		p.Position, p.HasPosition = gts.Position(c.Uint64()), true
+	r.last = time
+	if change := zigzag(level - r.level); leveled && change < 1<<63 {
+		n := len(r.Bytes) // only the length is set, which costs nothing while the collector runs
+		r.Bytes = r.Bytes[:n+binary.PutUvarint(r.Bytes[n:cap(r.Bytes)], change<<1)]
+		r.level = level
+		return
+	} else if step == r.step {
+		r.Bytes = append(r.Bytes, byte(shape)<<runFlags|runWhole|runSteady)
+	} else {
+		r.Bytes, r.step = binary.AppendVarint(append(r.Bytes, byte(shape)<<runFlags|runWhole), step), step
 	}
-	if shape&gts.ShapeElevation != 0 {
-		p.Elevation, p.HasElevation = c.Varint(), true
-	}
-	switch p.Kind = shape.Kind(); p.Kind {
-	case gts.KindLong:
-		p.Bits = uint64(c.Varint())
-	case gts.KindBool:
-		p.Value = gts.Bool(c.Varint() != 0)
-	case gts.KindDouble:
-		p.Bits = c.Uint64()
-	default:
-		p.Bytes = c.Take(c.Count(gts.MaxValueBytes))
-	}
-	if !shape.Valid() {
-		c.Fail("unknown shape of point")
-	}
+	r.Bytes = append(r.Bytes, body...)
+	r.restart(shape, bits)
 }
 
 // DecodeRun sets out to the points of a run, sorted, with the last one written to each timestamp.
 func DecodeRun(run []byte, out *gts.Points) error {
 	out.Reset()
 	c := NewCursor(run)
-	var time, step int64
+	var t trend
 	for placed := false; c.Len() > 0; {
-		header := c.Byte()
-		if header&runSteady == 0 {
-			step = c.Varint()
-		}
-		time += step
-		var bits uint64
-		switch shape := gts.Shape(header &^ runSteady); {
-		case shape == gts.Shape(gts.KindLong) && !placed:
-			bits = uint64(c.Varint())
-		case shape == gts.Shape(gts.KindDouble) && !placed:
-			bits = c.Uint64()
-		default:
-			p := gts.Point{Time: time}
-			c.readBody(shape, &p)
-			out.Append(&p)
+		var p gts.Point
+		if header := c.Uvarint(); header&runWhole != 0 {
+			if header&runSteady == 0 {
+				t.step = c.Varint()
+			}
+			c.readBody(gts.Shape(min(header>>runFlags, math.MaxUint8)), &p)
+			t.restart(p.Shape(), p.Bits)
 			placed = placed || p.HasPosition || p.HasElevation
-			continue
+		} else if t.level += unzigzag(header >> 1); !t.leveled {
+			c.Fail("a change follows no number")
+		} else if p.Kind, p.Bits = t.shape.Kind(), uint64(t.level); p.Kind == gts.KindDouble {
+			p.Bits = uint64(fromDecimal(t.level, math.Pow10(int(t.exponent))))
 		}
-		out.Times, out.Shapes, out.Values = append(out.Times, time), append(out.Shapes, gts.Shape(header&^runSteady)), append(out.Values, bits)
+		if t.last += t.step; t.leveled && !placed {
+			out.Times, out.Shapes, out.Values = append(out.Times, t.last), append(out.Shapes, t.shape), append(out.Values, p.Bits)
+		} else {
+			p.Time = t.last
+			out.Append(&p)
+		}
 	}
 	out.Sort()
 	return c.Err()

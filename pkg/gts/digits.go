@@ -69,8 +69,18 @@ func (a *Affixes) AppendNumbers(dst []byte, ps *Points, limit int) ([]byte, int)
 	jointWord, betweenWord := wordOf(joint), wordOf(a.Between)
 	dst = append(dst, a.Before...)
 	i := ps.Len() - 1
+	// The times of our era have 16 digits, of which the first 8 change only every 100 seconds.
+	var base, leading uint64
 	for ; i >= 0 && ps.Shapes[i] <= Shape(KindDouble) && len(dst) < limit; i-- {
-		if dst = AppendLong(dst, ps.Times[i]); len(a.Between) <= 8 {
+		if t := uint64(ps.Times[i]); t < 1e15 || t >= 1e16 {
+			dst = AppendLong(dst, ps.Times[i])
+		} else {
+			if t-base >= 1e8 {
+				base, leading = t/1e8*1e8, eightDigits(t/1e8)|zeroDigits
+			}
+			dst = appendWord(appendWord(dst, leading, 8), eightDigits(t-base)|zeroDigits, 8)
+		}
+		if len(a.Between) <= 8 {
 			dst = appendWord(dst, betweenWord, len(a.Between))
 		} else {
 			dst = append(dst, a.Between...)

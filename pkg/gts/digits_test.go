@@ -40,3 +40,14 @@ func TestAppendNumbersStopsAtAnythingElse(t *testing.T) {
 		require.Equal(t, 2, left)
 	}
 }
+
+func TestAppendNumbersWritesAnyTime(t *testing.T) {
+	var ps gts.Points
+	want := ""
+	for _, at := range []int64{math.MinInt64, 5, 1e15 - 1, 1e15, 1e15 + 1e8 - 1, 1e15 + 1e8, 1e15 + 1e8 + 7, 1e16 - 1, 1e16} {
+		ps.Append(&gts.Point{Time: at})
+		want = strconv.FormatInt(at, 10) + " 0;" + want
+	}
+	got, _ := (&gts.Affixes{Between: []byte(" "), After: []byte(";")}).AppendNumbers(nil, &ps, 1000)
+	require.Equal(t, want, string(got))
+}

@@ -2,6 +2,7 @@ package keys
 
 import (
 	"bytes"
+	"crypto/cipher"
 	"crypto/hmac"
 	"crypto/rand"
 	"crypto/sha256"
@@ -39,6 +40,8 @@ type ringFile struct {
 	Identity   []byte  `json:"identity"`
 	Encryption keyList `json:"encryption"`
 	Token      keyList `json:"token"`
+
+	ciphers *ciphers
 }
 
 func newKey() []byte {
@@ -49,11 +52,12 @@ func newKey() []byte {
 
 // NewRing returns a ring of fresh keys.
 func NewRing() *Ring {
-	return ringOf(ringFile{ringFormat, newKey(), keyList{Keys: [][]byte{newKey()}}, keyList{Keys: [][]byte{newKey()}}})
+	return ringOf(ringFile{Format: ringFormat, Identity: newKey(), Encryption: keyList{Keys: [][]byte{newKey()}}, Token: keyList{Keys: [][]byte{newKey()}}})
 }
 
 func ringOf(file ringFile) *Ring {
 	r := new(Ring)
+	file.ciphers = &ciphers{sealing: map[Purpose]*sealer{}, opening: map[cipherName]cipher.AEAD{}}
 	r.file.Store(&file)
 	sip := r.Digest("series ids", nil)
 	for i := range r.sip {

@@ -78,7 +78,13 @@ func (r *Ring) Adopt(next *Ring) error {
 	return nil
 }
 
+// Generation changes when a ring adopts another's keys.
+type Generation struct{ file *ringFile }
+
+// Generation returns the current one.
+func (r *Ring) Generation() Generation { return Generation{r.file.Load()} }
+
 // IsCurrent reports whether a sealed message was made with the key now in use.
 func (r *Ring) IsCurrent(purpose Purpose, sealed []byte) bool {
-	return len(sealed) >= headerSize && int(sealed[1]) == r.keysFor(purpose).Active
+	return len(sealed) >= headerSize && int(sealed[1]) == r.file.Load().keysFor(purpose).Active
 }

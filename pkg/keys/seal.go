@@ -4,6 +4,8 @@ import (
 	"crypto/aes"
 	"crypto/cipher"
 	"crypto/rand"
+	"slices"
+	"sync"
 
 	"github.com/weftdb/weft/pkg/fault"
 )
@@ -22,27 +24,55 @@ const (
 	ForToken  Purpose = "token"
 )
 
-// Random GCM nonces are safe for 2³² messages under one key, which a busy cluster logs in a day.
-// So each message has a key of its own, derived from the ring's and a random salt.
+// A busy cluster logs in a day more messages than random GCM nonces are safe for under one key. So the key is derived
+// from the ring's and a random salt, which is drawn again after messagesPerSalt.
 const (
-	sealFormat = 1
-	saltSize   = 16
-	headerSize = 2 + saltSize
+	sealFormat      = 1
+	saltSize        = 12
+	headerSize      = 2 + saltSize
+	messagesPerSalt = 1 << 20
+	// keptCiphers bounds those that are kept for opening.
+	keptCiphers = 1024
 )
+
+type cipherName struct {
+	purpose Purpose
+	header  [headerSize]byte
+}
+
+// ciphers keeps those in use, since making one costs more than a small message does. It goes with the keys that they came from.
+type ciphers struct {
+	mu      sync.Mutex
+	sealing map[Purpose]*sealer
+	opening map[cipherName]cipher.AEAD
+}
+
+type sealer struct {
+	cipher.AEAD
+	header [headerSize]byte
+	left   int
+}
 
 // Seal appends plain to dst, encrypted and authenticated with AES-256-GCM. The same context,
 // which is not included, is needed to open it.
 func (r *Ring) Seal(dst []byte, purpose Purpose, plain, context []byte) []byte {
-	list := r.keysFor(purpose)
-	header := [headerSize]byte{sealFormat, byte(list.Active)}
-	_, _ = rand.Read(header[2:]) // never fails
-	aead := messageCipher(list.Keys[list.Active], purpose, header[:])
-	return aead.Seal(append(dst, header[:]...), make([]byte, aead.NonceSize()), plain, context)
+	file := r.file.Load()
+	file.ciphers.mu.Lock()
+	s := file.ciphers.sealing[purpose]
+	if list := file.keysFor(purpose); s == nil || s.left == 0 {
+		s = &sealer{header: [headerSize]byte{sealFormat, byte(list.Active)}, left: messagesPerSalt}
+		_, _ = rand.Read(s.header[2:]) // never fails
+		s.AEAD, file.ciphers.sealing[purpose] = newCipher(list.Keys[list.Active], cipherName{purpose, s.header}), s
+	}
+	s.left--
+	file.ciphers.mu.Unlock()
+	return s.Seal(append(slices.Grow(dst, headerSize+len(plain)+s.Overhead()), s.header[:]...), nil, plain, context)
 }
 
 // Open appends the content of a sealed message to dst.
 func (r *Ring) Open(dst []byte, purpose Purpose, sealed, context []byte) ([]byte, error) {
-	list := r.keysFor(purpose)
+	file := r.file.Load()
+	list, kept := file.keysFor(purpose), file.ciphers
 	switch {
 	case len(sealed) < headerSize:
 		return nil, fault.Corrupt.Errorf("the sealed %s is cut short", purpose)
@@ -51,27 +81,40 @@ func (r *Ring) Open(dst []byte, purpose Purpose, sealed, context []byte) ([]byte
 	case int(sealed[1]) >= len(list.Keys) || len(list.Keys[sealed[1]]) == 0:
 		return nil, fault.Corrupt.Errorf("the %s is sealed with key %d, which the key ring lacks", purpose, sealed[1])
 	}
-	aead := messageCipher(list.Keys[sealed[1]], purpose, sealed[:headerSize])
-	plain, err := aead.Open(dst, make([]byte, aead.NonceSize()), sealed[headerSize:], context)
+	name := cipherName{purpose, [headerSize]byte(sealed)}
+	kept.mu.Lock()
+	aead, known := kept.opening[name]
+	kept.mu.Unlock()
+	if !known {
+		aead = newCipher(list.Keys[sealed[1]], name)
+	}
+	plain, err := aead.Open(dst, nil, sealed[headerSize:], context)
 	if err != nil {
 		return nil, fault.Corrupt.Errorf("the %s is damaged, or was sealed with another key ring", purpose)
+	} else if !known {
+		kept.mu.Lock()
+		defer kept.mu.Unlock()
+		if len(kept.opening) == keptCiphers {
+			clear(kept.opening)
+		}
+		kept.opening[name] = aead
 	}
 	return plain, nil
 }
 
-func (r *Ring) keysFor(purpose Purpose) *keyList {
+func (f *ringFile) keysFor(purpose Purpose) *keyList {
 	if purpose == ForToken {
-		return &r.file.Load().Token
+		return &f.Token
 	}
-	return &r.file.Load().Encryption
+	return &f.Encryption
 }
 
-func messageCipher(key []byte, purpose Purpose, header []byte) cipher.AEAD {
-	block, err := aes.NewCipher(derive(key, string(purpose), header))
+func newCipher(key []byte, name cipherName) cipher.AEAD {
+	block, err := aes.NewCipher(derive(key, string(name.purpose), name.header[:]))
 	if err != nil {
 		panic(err) // the key has 32 bytes
 	}
-	aead, err := cipher.NewGCM(block)
+	aead, err := cipher.NewGCMWithRandomNonce(block)
 	if err != nil {
 		panic(err) // the block is AES
 	}

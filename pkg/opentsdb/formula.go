@@ -1,6 +1,7 @@
 package opentsdb
 
 import (
+	"cmp"
 	"math"
 	"regexp"
 	"slices"
@@ -36,7 +37,7 @@ func truth(b bool) float64 {
 }
 
 // operator returns how tightly a sign binds, or 0 if it is none, and what it does. As in OpenTSDB, dividing by zero
-// gives 0, and NaN compares equal to anything.
+// gives 0, and NaN is less than any number.
 func operator(sign string) (int, func(a, b float64) float64) {
 	unlessByZero := func(divide func(a, b float64) float64) func(a, b float64) float64 {
 		return func(a, b float64) float64 {
@@ -52,11 +53,11 @@ func operator(sign string) (int, func(a, b float64) float64) {
 	case "&&":
 		return 2, func(a, b float64) float64 { return truth(a != 0 && b != 0) }
 	case "==", "!=":
-		return 3, func(a, b float64) float64 { return truth((a < b || a > b) == (sign == "!=")) }
-	case "<", "<=":
-		return 4, func(a, b float64) float64 { return truth(a < b || (sign == "<=" && !(a > b))) }
-	case ">", ">=":
-		return 4, func(a, b float64) float64 { return truth(a > b || (sign == ">=" && !(a < b))) }
+		return 3, func(a, b float64) float64 { return truth((cmp.Compare(a, b) == 0) == (sign == "==")) }
+	case "<", ">=":
+		return 4, func(a, b float64) float64 { return truth(cmp.Less(a, b) == (sign == "<")) }
+	case ">", "<=":
+		return 4, func(a, b float64) float64 { return truth(cmp.Less(b, a) == (sign == ">")) }
 	case "+":
 		return 5, func(a, b float64) float64 { return a + b }
 	case "-":

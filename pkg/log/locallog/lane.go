@@ -3,6 +3,7 @@ package locallog
 import (
 	"context"
 	"errors"
+	"runtime"
 	"sync"
 
 	"github.com/weftdb/weft/pkg/fault"
@@ -103,6 +104,7 @@ func (l *lane) run() {
 		case <-l.closing:
 			return
 		}
+		runtime.Gosched() // so that the writers who are ready to run join this group
 		for size, more := group[0].size(), true; more && size < groupBytes; {
 			select {
 			case r := <-l.queue:

@@ -7,8 +7,12 @@ import (
 	"github.com/weftdb/weft/pkg/log"
 )
 
-// readBytes is about how much one call of Next takes from one partition.
-const readBytes = 1 << 20
+const (
+	// readBytes is about how much one call of Next takes from one partition.
+	readBytes = 1 << 20
+	// Records that lie within stretchBytes are read together, with whatever lies between them.
+	stretchBytes = 16 << 10
+)
 
 type reader struct {
 	lane    *lane
@@ -66,16 +70,32 @@ func (r *reader) take(records []log.Record, c *cursor) ([]log.Record, error) {
 		return records, fmt.Errorf("%s partition %d holds offsets %d to %d, not %d: %w",
 			r.topic, c.partition, s.start, s.end(), c.next, log.ErrOutOfRange)
 	}
-	for size := 0; c.next < s.end() && size < readBytes; c.next++ {
-		at := s.index[c.next-s.start]
-		value, err := r.lane.segment(at.segment).read(at)
+	for size := 0; c.next < s.end() && size < readBytes; {
+		places := s.index[c.next-s.start:]
+		all, n := stretch(places)
+		data, err := r.lane.segment(all.segment).read(all)
 		if err != nil {
 			return records, err
 		}
-		records = append(records, log.Record{Topic: r.topic, Partition: c.partition, Offset: c.next, Value: value})
-		size += len(value)
+		for _, at := range places[:n] {
+			records = append(records, log.Record{Topic: r.topic, Partition: c.partition, Offset: c.next, Value: data[at.position-all.position:][:at.size:at.size]})
+			c.next++
+		}
+		size += len(data)
 	}
 	return records, nil
+}
+
+// stretch returns what to read in one call for the first places, and how many those are.
+func stretch(places []location) (all location, n int) {
+	for all, n = places[0], 1; n < len(places); n++ {
+		next := places[n]
+		if next.segment != all.segment || next.position+next.size-all.position > stretchBytes {
+			break
+		}
+		all.size = next.position + next.size - all.position
+	}
+	return all, n
 }
 
 func (*reader) Close() {}
