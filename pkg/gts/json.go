@@ -23,7 +23,7 @@ func (p *Point) AppendJSON(dst []byte) []byte {
 	case KindBool:
 		dst = strconv.AppendBool(dst, p.Bits != 0)
 	case KindString:
-		dst = appendJSONString(dst, string(p.Bytes))
+		dst = AppendJSONString(dst, string(p.Bytes))
 	case KindBinary:
 		dst = append(dst, '"')
 		for _, b := range p.Bytes {
@@ -36,7 +36,7 @@ func (p *Point) AppendJSON(dst []byte) []byte {
 
 // AppendJSONFields appends the fields c, l, a and la, without braces around them.
 func (s *Series) AppendJSONFields(dst []byte) []byte {
-	dst = appendJSONString(append(dst, `"c":`...), s.Class)
+	dst = AppendJSONString(append(dst, `"c":`...), s.Class)
 	dst = s.ShownLabels().appendJSON(append(dst, `,"l":`...))
 	dst = s.Attributes.appendJSON(append(dst, `,"a":`...))
 	return strconv.AppendInt(append(dst, `,"la":`...), s.LastActivity, 10)
@@ -48,12 +48,13 @@ func (ls Labels) appendJSON(dst []byte) []byte {
 		if i > 0 {
 			dst = append(dst, ',')
 		}
-		dst = appendJSONString(append(appendJSONString(dst, l.Key), ':'), l.Value)
+		dst = AppendJSONString(append(AppendJSONString(dst, l.Key), ':'), l.Value)
 	}
 	return append(dst, '}')
 }
 
-func appendJSONString(dst []byte, s string) []byte {
+// AppendJSONString appends s in quotes, in ASCII.
+func AppendJSONString(dst []byte, s string) []byte {
 	dst = append(dst, '"')
 	for _, r := range s {
 		dst = appendJSONRune(dst, r)

@@ -1,0 +1,169 @@
+package warpscript
+
+import (
+	"io"
+	"math"
+	"slices"
+	"strconv"
+
+	"github.com/weftdb/weft/pkg/gts"
+)
+
+// sendBytes is how much JSON is put together before it is written.
+const sendBytes = 64 << 10
+
+// JSONOptions says how JSON is written.
+type JSONOptions struct {
+	// Strict quotes NaN and the infinities.
+	Strict bool
+}
+
+// jsonWriter writes to out, or without one keeps all the text.
+type jsonWriter struct {
+	*Stack
+	options JSONOptions
+	out     io.Writer
+	text    []byte
+	sent    int64
+}
+
+// WriteJSON writes the values on the stack as an array, the top first. It may fail after writing a part.
+func (s *Stack) WriteJSON(out io.Writer) error {
+	return s.Do(func() {
+		values := make([]any, 0, s.Depth())
+		for _, v := range slices.Backward(s.Top(s.Depth())) {
+			values = append(values, v.Any())
+		}
+		s.statement = &Statement{Function: &Function{Name: "The reply"}}
+		w := jsonWriter{Stack: s, options: s.JSON, out: out}
+		w.value(NewList(values...), 0)
+		w.send()
+	})
+}
+
+// ToJSON returns a value in JSON.
+func (s *Stack) ToJSON(v any, options JSONOptions) string {
+	w := jsonWriter{Stack: s, options: options}
+	w.value(v, 0)
+	return string(w.text)
+}
+
+func (w *jsonWriter) send() {
+	_, err := w.out.Write(w.text)
+	w.Must(err)
+	w.sent, w.text = w.sent+int64(len(w.text)), w.text[:0]
+}
+
+// separate comes before each item of an array or an object.
+func (w *jsonWriter) separate(i int) {
+	if i > 0 {
+		w.text = append(w.text, ',')
+	}
+	if w.sent+int64(len(w.text)) > w.Limits.JSON {
+		w.Failf("is longer in JSON than the limit of %d bytes", w.Limits.JSON)
+	} else if w.out != nil && len(w.text) >= sendBytes {
+		w.send()
+	}
+	w.Fit(len(w.text))
+}
+
+func (w *jsonWriter) raw(text string) { w.text = append(w.text, text...) }
+
+func (w *jsonWriter) double(v float64) {
+	if w.options.Strict && (math.IsNaN(v) || math.IsInf(v, 0)) {
+		w.text = append(gts.AppendDouble(append(w.text, '"'), v), '"')
+	} else {
+		w.text = gts.AppendDouble(w.text, v)
+	}
+}
+
+func (w *jsonWriter) string(v string) {
+	w.Fit(len(w.text) + 6*len(v))
+	w.text = gts.AppendJSONString(w.text, v)
+}
+
+func (w *jsonWriter) value(v any, depth int) {
+	w.Nest(depth)
+	switch v := v.(type) {
+	case int64:
+		w.text = gts.AppendLong(w.text, v)
+	case float64:
+		w.double(v)
+	case bool:
+		w.text = strconv.AppendBool(w.text, v)
+	case string:
+		w.string(v)
+	case []byte:
+		w.Fit(6 * len(v))
+		w.string(Latin1(v))
+	case *Macro, *Function:
+		w.string(w.ToText(v))
+	case *List:
+		w.raw("[")
+		for i, item := range v.Items {
+			w.separate(i)
+			w.value(item, depth+1)
+		}
+		w.raw("]")
+	case *Map:
+		w.raw("{")
+		for i, e := range v.Entries() {
+			w.separate(i)
+			w.string(w.ToText(e.Key))
+			w.raw(":")
+			w.value(e.Value, depth+1)
+		}
+		w.raw("}")
+	case *Series:
+		w.points(&v.Metadata, v.Len(), v.At)
+	case *Encoder:
+		var p gts.Point
+		w.points(&v.Metadata, v.Points.Len(), func(i int) Point { v.Points.Get(i, &p); return PointOf(&p) })
+	case Exported:
+		w.value(v.Export(), depth+1)
+	default:
+		w.raw("null")
+	}
+}
+
+func (w *jsonWriter) labels(labels gts.Labels) {
+	w.raw("{")
+	for i, l := range labels {
+		w.separate(i)
+		w.string(l.Key)
+		w.raw(":")
+		w.string(l.Value)
+	}
+	w.raw("}")
+}
+
+func (w *jsonWriter) points(md *Metadata, n int, at func(int) Point) {
+	w.raw(`{"c":`)
+	w.string(md.Class)
+	w.raw(`,"l":`)
+	w.labels(md.Labels)
+	w.raw(`,"a":`)
+	w.labels(md.Attributes)
+	w.text = append(gts.AppendLong(append(w.text, `,"la":`...), md.LastActivity), `,"v":[`...)
+	for i := range n {
+		w.separate(i)
+		p := at(i)
+		w.text = append(gts.AppendLong(append(w.text, '['), p.Tick), ',')
+		if p.Position != NoPosition {
+			w.text = append(p.Position.AppendText(w.text, ','), ',')
+		}
+		if p.Elevation != NoElevation {
+			w.text = append(gts.AppendLong(w.text, p.Elevation), ',')
+		}
+		switch p.Value.Kind {
+		case Long:
+			w.text = gts.AppendLong(w.text, p.Value.Int())
+		case Double:
+			w.double(p.Value.Float())
+		default:
+			w.value(p.Value.Any(), 0)
+		}
+		w.raw("]")
+	}
+	w.raw("]}")
+}

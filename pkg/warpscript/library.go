@@ -1,0 +1,85 @@
+package warpscript
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+)
+
+// Function is a function, with what the reference says of it.
+type Function struct {
+	Name string
+	// Signature is its arguments, bottom of the stack first, then → and its results, as in "a:NUMBER b:NUMBER → NUMBER".
+	// Several forms are separated by " | ".
+	Signature string
+	// Help is a sentence or two.
+	Help string
+	// Example is a script that calls it. Gives is the stack that this leaves, in JSON, top first; or else Fails is words of its error.
+	Example, Gives, Fails string
+	// Unlisted keeps it out of the reference's pages, as one of many alike.
+	Unlisted bool
+	Run      func(s *Stack)
+}
+
+// Family is some functions that belong together. An extension is one.
+type Family struct {
+	Name, Help string
+	Functions  []Function
+}
+
+// Library is the functions that scripts can call. It does not change.
+type Library struct {
+	families []Family
+	byName   map[string]*Function
+}
+
+// NewLibrary returns a library of some families. It panics if they have a name twice.
+func NewLibrary(families ...Family) *Library {
+	l := &Library{families: families, byName: map[string]*Function{}}
+	for _, family := range families {
+		for i := range family.Functions {
+			f := &family.Functions[i]
+			if l.byName[f.Name] != nil {
+				panic(fmt.Sprintf("warpscript: %s is declared twice", f.Name))
+			}
+			l.byName[f.Name] = f
+		}
+	}
+	return l
+}
+
+// With returns a library that has those families too.
+func (l *Library) With(families ...Family) *Library {
+	return NewLibrary(slices.Concat(l.families, families)...)
+}
+
+// Families returns them in the order given. They must not be changed.
+func (l *Library) Families() []Family { return l.families }
+
+// Lookup returns a function, or nil.
+func (l *Library) Lookup(name string) *Function { return l.byName[name] }
+
+// Names returns the name of every function, sorted.
+func (l *Library) Names() []string { return slices.Sorted(maps.Keys(l.byName)) }
+
+// Nearest returns the name that an unknown one is likely a slip for, or "".
+func (l *Library) Nearest(unknown string) (nearest string) {
+	if len(unknown) > 64 {
+		return ""
+	}
+	least := 2 + len(unknown)/5
+	for name := range l.byName {
+		if max(len(name)-len(unknown), len(unknown)-len(name)) > least {
+			continue
+		}
+		distance := levenshtein.ComputeDistance(strings.ToLower(unknown), strings.ToLower(name))
+		if distance < len(unknown) && cmp.Or(distance-least, strings.Compare(name, cmp.Or(nearest, "\xff"))) < 0 {
+			least, nearest = distance, name
+		}
+	}
+	return nearest
+}

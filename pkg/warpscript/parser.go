@@ -1,0 +1,132 @@
+package warpscript
+
+import (
+	"strings"
+)
+
+// parser runs each statement as it is read, or adds it to the macro that is open.
+type parser struct {
+	*Stack
+	lexer
+	token
+	// top says that the text is the script itself, whose lines errors give.
+	top  bool
+	open []*Macro
+}
+
+func (s *Stack) parse(text string, top bool) {
+	p := &parser{Stack: s, lexer: lexer{rest: strings.TrimPrefix(text, "\uFEFF")}, top: top}
+	outer := s.statement
+	for p.read() {
+		p.take()
+		s.statement = outer
+	}
+	if len(p.open) > 0 {
+		s.Failf("%s", p.words("<% is not closed by %>"))
+	}
+}
+
+// words makes a message that may follow the name of a function, such as EVAL.
+func (p *parser) words(message string) string {
+	if p.top {
+		return message
+	}
+	return "failed: " + message
+}
+
+func (p *parser) read() bool {
+	var ok bool
+	var err error
+	if p.token, ok, err = p.lexer.next(); p.top && (ok || err != nil) {
+		p.Stack.line, p.Stack.position = p.token.line, p.token.position
+	}
+	if err != nil {
+		p.Failf("%s", p.words(err.Error()))
+	}
+	p.count(1)
+	return ok
+}
+
+func (p *parser) emit(st Statement) {
+	if st.Line = p.token.line; len(p.open) > 0 {
+		p.Alloc(1, 56)
+		m := p.open[len(p.open)-1]
+		m.Statements = append(m.Statements, st)
+	} else if st.Function != nil {
+		p.call(&st)
+	} else {
+		p.PushSlot(st.Value)
+	}
+}
+
+func (p *parser) emitCall(name string) {
+	f := p.Lookup(name)
+	if f == nil {
+		message := "Unknown function " + quote(name)
+		if nearest := p.Env.Library.Nearest(name); nearest != "" {
+			message += "; did you mean " + nearest + "?"
+		} else if strings.ContainsAny(name, "[]{}") {
+			message += "; brackets and braces need spaces around them"
+		}
+		p.Failf("%s", p.words(message))
+	}
+	p.emit(Statement{Function: f})
+}
+
+func (p *parser) take() {
+	word := p.text
+	if p.token.quoted {
+		p.emit(Statement{Value: SlotOf(word)})
+		return
+	}
+	switch v, err := literal(word); {
+	case err != nil:
+		p.Failf("%s", p.words(err.Error()))
+	case v != nil:
+		p.emit(Statement{Value: SlotOf(v)})
+	case word == "<%":
+		if p.open = append(p.open, &Macro{Secure: p.macro != nil && p.macro.Secure}); len(p.open) > MaxNesting {
+			p.Failf("%s", p.words("macros nest deeper than the limit"))
+		}
+	case word == "%>":
+		if len(p.open) == 0 {
+			p.Failf("%s", p.words("%> closes no macro"))
+		}
+		m := p.open[len(p.open)-1]
+		p.open = p.open[:len(p.open)-1]
+		p.emit(Statement{Value: SlotOf(m)})
+	case word == "<S":
+		p.emit(Statement{Value: SlotOf(p.secureText())})
+		p.emitCall("SECURE")
+	case strings.HasPrefix(word, "!$"):
+		v, set := p.Variables[word[2:]]
+		if !set {
+			p.Failf("%s", p.words("there is no variable "+quote(word[2:])))
+		}
+		p.emit(Statement{Value: v})
+	case word[0] == '$':
+		p.emit(Statement{Value: SlotOf(word[1:])})
+		p.emitCall("LOAD")
+	case word[0] == '@':
+		p.emit(Statement{Value: SlotOf(word[1:])})
+		p.emitCall("RUN")
+	default:
+		p.emitCall(word)
+	}
+}
+
+// secureText reads up to S>, and returns that as a script.
+func (p *parser) secureText() string {
+	var text []byte
+	for p.read() {
+		if p.Fit(len(text)); p.token.quoted {
+			text = AppendQuoted(append(text, ' '), p.text)
+		} else if p.text == "S>" {
+			return string(text)
+		} else {
+			text = append(append(text, ' '), p.text...)
+		}
+	}
+	p.Failf("%s", p.words("<S is not closed by S>"))
+	return ""
+}

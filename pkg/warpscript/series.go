@@ -1,0 +1,266 @@
+package warpscript
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/weftdb/weft/pkg/gts"
+)
+
+// What a point has in place of a position or an elevation. Scripts can see both numbers.
+const (
+	NoPosition  gts.Position = 91480763316633925
+	NoElevation int64        = math.MinInt64
+)
+
+// PointBytes is about the memory that a point of a series takes, beside any text.
+const PointBytes = 24
+
+// Point is one point of a series. Make one with NewPoint, or set its place.
+type Point struct {
+	Tick      int64
+	Position  gts.Position
+	Elevation int64
+	Value     Scalar
+}
+
+// NewPoint returns a point without a place.
+func NewPoint(tick int64, value Scalar) Point { return Point{tick, NoPosition, NoElevation, value} }
+
+// Fields returns tick, latitude, longitude, elevation and value, with NaN for what is absent, as scripts see a point.
+func (p Point) Fields() []any {
+	fields := []any{p.Tick, math.NaN(), math.NaN(), math.NaN(), p.Value.Any()}
+	if p.Position != NoPosition {
+		fields[1], fields[2] = p.Position.LatLon()
+	}
+	if p.Elevation != NoElevation {
+		fields[3] = p.Elevation
+	}
+	return fields
+}
+
+// Metadata is the name of a series. Labels and Attributes are replaced, never changed, so copies share them.
+type Metadata struct {
+	Class              string
+	Labels, Attributes gts.Labels
+	LastActivity       int64
+}
+
+// Buckets says how a series is bucketized. Bucket i, from 0, is the Span that ends at Last - i×Span.
+type Buckets struct{ Last, Span, Count int64 }
+
+// Series is a GTS: points of one kind, in columns, in the order in which they were added. Ticks may repeat.
+type Series struct {
+	Metadata
+	Buckets Buckets
+	Kind    Kind
+	Ticks   []int64
+	// Bits holds the values, as Scalar does, unless they are strings, which Texts holds.
+	Bits  []uint64
+	Texts []string
+	// Positions and Elevations are empty, or as long as Ticks.
+	Positions  []gts.Position
+	Elevations []int64
+}
+
+// Len returns the number of points.
+func (g *Series) Len() int { return len(g.Ticks) }
+
+// Bucketized reports whether it has buckets. As in Warp 10, a last bucket of 0 means that it has not.
+func (g *Series) Bucketized() bool {
+	return g.Buckets.Last != 0 && g.Buckets.Span != 0 && g.Buckets.Count != 0
+}
+
+// Value returns the value of point i.
+func (g *Series) Value(i int) Scalar {
+	if g.Kind == String {
+		return TextScalar(g.Texts[i])
+	}
+	return Scalar{Kind: g.Kind, Bits: g.Bits[i]}
+}
+
+// Float returns the value of point i, which is not a string, as a double.
+func (g *Series) Float(i int) float64 { return Scalar{Kind: g.Kind, Bits: g.Bits[i]}.Float() }
+
+// At returns point i.
+func (g *Series) At(i int) Point {
+	p := NewPoint(g.Ticks[i], g.Value(i))
+	if len(g.Positions) > 0 {
+		p.Position = g.Positions[i]
+	}
+	if len(g.Elevations) > 0 {
+		p.Elevation = g.Elevations[i]
+	}
+	return p
+}
+
+// Append adds a point, unless its value is NULL. The first value fixes the series' kind, and later ones are converted to it.
+func (g *Series) Append(p Point) {
+	if p.Value.Kind == Undefined {
+		return
+	} else if g.Kind == Undefined {
+		g.Kind = p.Value.Kind
+	}
+	if p.Position != NoPosition || len(g.Positions) > 0 {
+		g.Positions = append(padded(g.Positions, g.Len(), NoPosition), p.Position)
+	}
+	if p.Elevation != NoElevation || len(g.Elevations) > 0 {
+		g.Elevations = append(padded(g.Elevations, g.Len(), NoElevation), p.Elevation)
+	}
+	if g.Ticks = append(g.Ticks, p.Tick); g.Kind == String {
+		g.Texts = append(g.Texts, p.Value.As(String).Text)
+	} else {
+		g.Bits = append(g.Bits, p.Value.As(g.Kind).Bits)
+	}
+}
+
+// Set replaces point i.
+func (g *Series) Set(i int, p Point) {
+	if p.Position != NoPosition || len(g.Positions) > 0 {
+		g.Positions = padded(g.Positions, g.Len(), NoPosition)
+		g.Positions[i] = p.Position
+	}
+	if p.Elevation != NoElevation || len(g.Elevations) > 0 {
+		g.Elevations = padded(g.Elevations, g.Len(), NoElevation)
+		g.Elevations[i] = p.Elevation
+	}
+	if g.Ticks[i] = p.Tick; g.Kind == String {
+		g.Texts[i] = p.Value.As(String).Text
+	} else {
+		g.Bits[i] = p.Value.As(g.Kind).Bits
+	}
+}
+
+func padded[T any](column []T, n int, absent T) []T {
+	for len(column) < n {
+		column = append(column, absent)
+	}
+	return column
+}
+
+// Empty returns a series with the same name and buckets, no points and no kind.
+func (g *Series) Empty() *Series { return &Series{Metadata: g.Metadata, Buckets: g.Buckets} }
+
+// Clone returns a copy.
+func (g *Series) Clone() *Series {
+	return &Series{g.Metadata, g.Buckets, g.Kind, slices.Clone(g.Ticks), slices.Clone(g.Bits), slices.Clone(g.Texts), slices.Clone(g.Positions), slices.Clone(g.Elevations)}
+}
+
+// View returns points i to j-1, for reading, without a copy.
+func (g *Series) View(i, j int) *Series {
+	return &Series{g.Metadata, g.Buckets, g.Kind, g.Ticks[i:j:j], cut(g.Bits, i, j), cut(g.Texts, i, j), cut(g.Positions, i, j), cut(g.Elevations, i, j)}
+}
+
+func cut[T any](column []T, i, j int) []T {
+	if len(column) == 0 {
+		return nil
+	}
+	return column[i:j:j]
+}
+
+// Pick returns a series of the points at those indexes, in that order.
+func (g *Series) Pick(indexes []int) *Series {
+	return &Series{g.Metadata, g.Buckets, g.Kind, pick(g.Ticks, indexes), pick(g.Bits, indexes), pick(g.Texts, indexes), pick(g.Positions, indexes), pick(g.Elevations, indexes)}
+}
+
+func pick[T any](column []T, indexes []int) []T {
+	if len(column) == 0 {
+		return nil
+	}
+	out := make([]T, len(indexes))
+	for i, from := range indexes {
+		out[i] = column[from]
+	}
+	return out
+}
+
+// Reverse turns the order of the points around.
+func (g *Series) Reverse() {
+	slices.Reverse(g.Ticks)
+	slices.Reverse(g.Bits)
+	slices.Reverse(g.Texts)
+	slices.Reverse(g.Positions)
+	slices.Reverse(g.Elevations)
+}
+
+// Sort orders the points by tick. Those of one tick keep their order.
+func (g *Series) Sort() {
+	descending := 1
+	for descending < g.Len() && g.Ticks[descending] < g.Ticks[descending-1] {
+		descending++
+	}
+	if descending >= g.Len() { // as a fetch gives them
+		g.Reverse()
+	} else if !slices.IsSorted(g.Ticks) {
+		g.SortBy(func(i, j int) int { return cmp.Compare(g.Ticks[i], g.Ticks[j]) })
+	}
+}
+
+// SortBy orders the points by a comparison of their present indexes. Equal ones keep their order.
+func (g *Series) SortBy(compare func(i, j int) int) {
+	order := make([]int, g.Len())
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortFunc(order, func(i, j int) int { return cmp.Or(compare(i, j), i-j) })
+	*g = *g.Pick(order)
+}
+
+// Encoder is a GTSENCODER: points in the order in which they were added, each of any type, bytes included.
+type Encoder struct {
+	Metadata
+	Points gts.Points
+}
+
+// PointOf returns a stored point as a series holds it.
+func PointOf(p *gts.Point) Point {
+	out := NewPoint(p.Time, Scalar{Kind: Kind(p.Kind) + Long, Bits: p.Bits})
+	if p.Kind == gts.KindString {
+		out.Value = TextScalar(string(p.Bytes))
+	} else if p.Kind == gts.KindBinary {
+		out.Value = TextScalar(Latin1(p.Bytes))
+	}
+	if p.HasPosition {
+		out.Position = p.Position
+	}
+	if p.HasElevation {
+		out.Elevation = p.Elevation
+	}
+	return out
+}
+
+// Stored is the inverse of PointOf, for a point that has a value.
+func (p Point) Stored() gts.Point {
+	out := gts.Point{Time: p.Tick, Value: gts.Value{Kind: gts.Kind(p.Value.Kind - Long), Bits: p.Value.Bits}}
+	if p.Value.Kind == String {
+		out.Bytes = []byte(p.Value.Text)
+	}
+	if p.Position != NoPosition {
+		out.Position, out.HasPosition = p.Position, true
+	}
+	if p.Elevation != NoElevation {
+		out.Elevation, out.HasElevation = p.Elevation, true
+	}
+	return out
+}
+
+// Series returns the encoder's points as a series, of the kind of the first.
+func (e *Encoder) Series() *Series {
+	g := &Series{Metadata: e.Metadata}
+	var p gts.Point
+	for i := range e.Points.Len() {
+		e.Points.Get(i, &p)
+		g.Append(PointOf(&p))
+	}
+	return g
+}
+
+// Encoder returns the series' points as an encoder.
+func (g *Series) Encoder() *Encoder {
+	e := &Encoder{Metadata: g.Metadata}
+	for i := range g.Len() {
+		e.Points.Append(new(g.At(i).Stored()))
+	}
+	return e
+}
