@@ -8,6 +8,7 @@ import (
 	"github.com/weftdb/weft/pkg/gts"
 	"github.com/weftdb/weft/pkg/log"
 	"github.com/weftdb/weft/pkg/record"
+	"github.com/weftdb/weft/pkg/sample"
 	"github.com/weftdb/weft/pkg/service"
 )
 
@@ -26,7 +27,7 @@ type batch struct {
 	scanner bool // it holds a place in the scanner pool
 	text    []byte
 	current int // the series that sampler is for
-	sampler sampler
+	sampler sample.Sampler
 	name    []byte // nil until the series has had a point
 	affixes gts.Affixes
 	points  int
@@ -80,15 +81,21 @@ func (b *batch) targets() ([]cells.Target, error) {
 }
 
 func (b *batch) read(targets []cells.Target) error {
-	if b.options.count == 0 {
+	if b.options.Count == 0 {
 		return nil
 	}
 	defer b.endSeries()
-	if b.options.post == 0 {
+	if b.options.Post == 0 {
 		return b.scan(targets, 0)
 	}
-	for i := range targets {
-		after, err := b.after(targets[i])
+	for i, whole := range targets {
+		after, err := b.options.After(func(span gts.Span, lazy bool, visit func(*gts.Points) bool) error {
+			part := whole
+			part.Span = whole.Span.Intersect(span)
+			return b.reader.Read(b.ctx, cells.Read{Targets: []cells.Target{part}, Lazy: lazy, Visit: func(_ int, block *gts.Points) (bool, error) {
+				return visit(block), nil
+			}})
+		})
 		if err != nil {
 			return err
 		}
@@ -96,7 +103,7 @@ func (b *batch) read(targets []cells.Target) error {
 		var p gts.Point
 		for j := range after.Len() {
 			after.Get(j, &p)
-			b.sampler.add(&p)
+			b.sampler.Add(&p)
 		}
 		if err := b.scan(targets[i:i+1], i); err != nil {
 			return err
@@ -108,13 +115,13 @@ func (b *batch) read(targets []cells.Target) error {
 // scan reads the range, and the boundary before it, of the series from that index on.
 func (b *batch) scan(targets []cells.Target, from int) error {
 	for i := range targets {
-		targets[i].Span = targets[i].Span.Intersect(b.options.scanSpan())
+		targets[i].Span = targets[i].Span.Intersect(b.options.ScanSpan())
 	}
-	return b.reader.Read(b.ctx, cells.Read{Targets: targets, Lazy: b.options.lazy(), Visit: func(i int, block *gts.Points) (bool, error) {
+	return b.reader.Read(b.ctx, cells.Read{Targets: targets, Lazy: b.options.Lazy(), Visit: func(i int, block *gts.Points) (bool, error) {
 		b.startSeries(from + i)
 		rest := *block
-		b.writeAll(b.sampler.takeAll(&rest))
-		more := b.sampler.addBlock(&rest)
+		b.writeAll(b.sampler.TakeAll(&rest))
+		more := b.sampler.AddBlock(&rest)
 		return more, b.err
 	}})
 }
@@ -122,12 +129,12 @@ func (b *batch) scan(targets []cells.Target, from int) error {
 func (b *batch) startSeries(i int) {
 	if i != b.current {
 		b.endSeries()
-		b.current, b.sampler = i, newSampler(b.options, b.write)
+		b.current, b.sampler = i, b.options.Sampler(b.write)
 	}
 }
 
 func (b *batch) endSeries() {
-	if b.sampler.finish(); b.name != nil {
+	if b.sampler.Finish(); b.name != nil {
 		b.text, b.name = append(b.text, b.format.after...), nil
 	}
 }

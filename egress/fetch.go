@@ -11,6 +11,7 @@ import (
 	"github.com/weftdb/weft/pkg/auth"
 	"github.com/weftdb/weft/pkg/fault"
 	"github.com/weftdb/weft/pkg/record"
+	"github.com/weftdb/weft/pkg/sample"
 )
 
 const (
@@ -32,7 +33,7 @@ type buffer [chunkBytes + chunkBytes/8]byte
 type fetching struct {
 	*Egress
 	caller  *auth.Caller
-	options *options
+	options *sample.Options
 	format  *format
 }
 
@@ -93,7 +94,7 @@ func (e *Egress) enter(ctx context.Context) (leave func(), err error) {
 }
 
 func (f *fetching) batchSize(page int) int {
-	if f.options.lazy() { // each skip sends the rest of the batch's ranges again
+	if f.options.Lazy() { // each skip sends the rest of the batch's ranges again
 		return smallBatch
 	}
 	return min(max(page/(batchesAhead+1), smallBatch), largeBatch)

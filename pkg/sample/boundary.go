@@ -1,32 +1,31 @@
-package egress
+package sample
 
 import (
 	"math"
 
-	"github.com/weftdb/weft/pkg/cells"
 	"github.com/weftdb/weft/pkg/gts"
 )
 
-// after returns the points of boundary.post, oldest first. Rows are read newest first, so it reads
+// firstWindow is a day.
+const firstWindow = 86_400_000_000
+
+// Reader visits the points that one series has in a span, in sorted blocks, the newest first, until visit returns false.
+type Reader func(span gts.Span, lazy bool, visit func(*gts.Points) bool) error
+
+// After returns the points that Post asks for, oldest first. Since reading goes from the newest, it reads
 // windows of time that start at the end of the range and grow until it has enough.
-func (b *batch) after(t cells.Target) (*gts.Points, error) {
-	read := func(span gts.Span, lazy bool, visit func(*gts.Points) bool) error {
-		t.Span = span
-		return b.reader.Read(b.ctx, cells.Read{Targets: []cells.Target{t}, Lazy: lazy, Visit: func(_ int, block *gts.Points) (bool, error) {
-			return visit(block), nil
-		}})
-	}
+func (o *Options) After(read Reader) (*gts.Points, error) {
 	var found gts.Points
-	left, newest := t.Span.After(b.options.span.Last), b.options.span.Last
+	left, newest := gts.AllTime().After(o.Span.Last), o.Span.Last
 	if err := read(left, true, func(block *gts.Points) bool { newest = block.Span().Last; return false }); err != nil {
 		return nil, err
 	}
 	left.Last = min(left.Last, newest)
 
-	for reach := int64(0); !left.Empty() && int64(found.Len()) < b.options.post; reach = 4*min(reach, math.MaxInt64/8) + b.Layout.RowSpan {
+	for reach := int64(firstWindow); !left.Empty() && int64(found.Len()) < o.Post; reach = 4 * min(reach, math.MaxInt64/8) {
 		end, _ := gts.AddTime(left.First, reach)
-		window := left.Intersect(gts.Span{First: left.First, Last: b.Layout.RowOf(end).Last})
-		wanted := int(b.options.post) - found.Len()
+		window := left.Intersect(gts.Span{First: left.First, Last: end})
+		wanted := int(o.Post) - found.Len()
 		var blocks []*gts.Points // newest first; only as many as hold the oldest points wanted
 		held := 0
 		if err := read(window, false, func(block *gts.Points) bool {
@@ -41,7 +40,7 @@ func (b *batch) after(t cells.Target) (*gts.Points, error) {
 			return nil, err
 		}
 		for i := len(blocks) - 1; i >= 0; i-- {
-			found.AppendAll(blocks[i], int(b.options.post)-found.Len())
+			found.AppendAll(blocks[i], int(o.Post)-found.Len())
 		}
 		left = left.After(window.Last)
 	}
