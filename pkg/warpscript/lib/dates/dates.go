@@ -1,9 +1,13 @@
-// Package dates is WarpScript's functions on dates and durations.
+// Package dates is WarpScript's functions on timestamps, durations and the calendar. Time is in microseconds.
 package dates
 
-import "github.com/weftdb/weft/pkg/warpscript"
+import (
+	"slices"
+
+	ws "github.com/weftdb/weft/pkg/warpscript"
+)
 
 // Family returns the functions.
-func Family() warpscript.Family {
-	return warpscript.Family{Name: "dates", Help: "Time"}
+func Family() ws.Family {
+	return ws.Family{Name: "dates", Help: "Dates and durations", Functions: slices.Concat(units(), clock())}
 }

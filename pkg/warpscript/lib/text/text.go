@@ -1,9 +1,13 @@
-// Package text is WarpScript's functions on strings.
+// Package text is WarpScript's functions on strings. As in Java, a position in one counts UTF-16 units.
 package text
 
-import "github.com/weftdb/weft/pkg/warpscript"
+import (
+	"slices"
+
+	ws "github.com/weftdb/weft/pkg/warpscript"
+)
 
 // Family returns the functions.
-func Family() warpscript.Family {
-	return warpscript.Family{Name: "text", Help: "Strings"}
+func Family() ws.Family {
+	return ws.Family{Name: "text", Help: "Strings and regular expressions", Functions: slices.Concat(conversions())}
 }
