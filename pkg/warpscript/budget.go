@@ -38,6 +38,7 @@ func (s *Stack) Tick() {
 
 func (s *Stack) check() {
 	s.due.Store(false)
+	s.checks++
 	s.timer.Reset(checkEvery)
 	if s.checkContext(); allocatedByProcess()-s.allocated > uint64(s.Limits.Memory/8) {
 		s.measure(0)
@@ -84,6 +85,9 @@ func (s *Stack) Keep(v any) {
 	s.Alloc(1, int(m.finish()))
 }
 
+// Hold counts a value as the script's until the function returns, whatever is added to it meanwhile.
+func (s *Stack) Hold(v any) { s.pinned = append(s.pinned, v) }
+
 func (s *Stack) pin(v any) {
 	switch v.(type) {
 	case longTag, doubleTag, bool, nil, *Macro:
@@ -106,11 +110,17 @@ func (s *Stack) measure(wanted int64) {
 	for name, v := range s.Variables {
 		m.add(name, v.ref)
 	}
+	for name, f := range s.Defined {
+		m.add(name, f)
+	}
 	for name, value := range s.Headers {
 		m.add(name, value)
 	}
 	for _, state := range s.states {
 		m.add(state)
+	}
+	if s.Exports != nil {
+		m.add(s.Exports)
 	}
 	m.add(s.pinned...)
 	if s.measured, s.allocated = m.finish(), allocatedByProcess(); s.measured+s.making+wanted > s.Limits.Memory {
@@ -154,6 +164,10 @@ func (m *meter) add(values ...any) {
 			m.addBytes(unsafe.StringData(v), len(v))
 		case []byte:
 			m.addBytes(unsafe.SliceData(v), len(v))
+		case *Function:
+			if v != nil && v.macro != nil {
+				m.add(v.macro)
+			}
 		case *List, *Map, *Set, *Macro, *Series, *Encoder, Sized:
 			if m.first(v) {
 				m.pending = append(m.pending, v)
@@ -180,7 +194,7 @@ func (m *meter) finish() int64 {
 		case *Macro:
 			m.bytes += 56 * int64(len(v.Statements))
 			for i := range v.Statements {
-				m.add(v.Statements[i].Value.ref)
+				m.add(v.Statements[i].Value.ref, v.Statements[i].Function)
 			}
 		case *Series:
 			m.addMetadata(&v.Metadata)

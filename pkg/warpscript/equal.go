@@ -60,6 +60,7 @@ func (w *walk) digest(v any, depth int) digestKey {
 	text := []byte(TypeOf(v))
 	switch v := v.(type) {
 	case *List:
+		text = append(text[:0], "LIST"...) // a VLIST equals a LIST
 		for _, item := range v.Items {
 			parts = append(parts, w.digest(item, depth+1))
 		}
@@ -93,6 +94,8 @@ func Equal(a, b any) bool { return new(walk).equal(a, b, 0) }
 
 func (w *walk) equal(a, b any, depth int) bool {
 	switch a := a.(type) {
+	case nil, int64, bool, string:
+		return a == b
 	case *List:
 		b, ok := b.(*List)
 		if ok && a != b {

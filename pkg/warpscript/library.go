@@ -23,6 +23,13 @@ type Function struct {
 	// Unlisted keeps it out of the reference's pages, as one of many alike.
 	Unlisted bool
 	Run      func(s *Stack)
+
+	macro *Macro
+}
+
+// FunctionOf returns a function that runs a macro.
+func FunctionOf(name string, m *Macro) *Function {
+	return &Function{Name: name, macro: m, Run: func(s *Stack) { s.Call(m) }}
 }
 
 // Family is some functions that belong together. An extension is one.

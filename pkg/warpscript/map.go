@@ -2,6 +2,7 @@ package warpscript
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/weftdb/weft/pkg/gts"
@@ -53,6 +54,15 @@ func MapOfLabels(labels gts.Labels) *Map {
 	}
 	return m
 }
+
+// Clone returns a copy that can be changed, and keeps its order in the same way.
+func (m *Map) Clone() *Map {
+	entries := slices.Clone(m.live())
+	return &Map{entries: entries, index: maps.Clone(m.index), buckets: m.buckets}
+}
+
+// Clear removes every entry. From then on the map keeps the order of insertion.
+func (m *Map) Clear() { m.entries, m.index, m.buckets = nil, nil, 0 }
 
 // Len returns the number of entries.
 func (m *Map) Len() int { return len(m.index) }

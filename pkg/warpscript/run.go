@@ -41,7 +41,10 @@ func (s *Stack) Jump(flow Flow, macros int) {
 }
 
 // Run runs a script, within Limits.Time. Its error is an *Error. The stack keeps what the script left, and may run another.
-func (s *Stack) Run(script string) error { return s.Do(func() { s.parse(script, true) }) }
+func (s *Stack) Run(script string) error {
+	defer s.pushExports()
+	return s.Do(func() { s.parse(script, true) })
+}
 
 // Do is Run for Go code that uses the stack as a function would.
 func (s *Stack) Do(work func()) (err error) {
@@ -97,6 +100,11 @@ func (s *Stack) Call(m *Macro) {
 		}
 	}()
 	s.descend()
+	s.execute(m)
+	s.statement, s.macro, s.recursion, s.Section = statement, macro, recursion, section
+}
+
+func (s *Stack) execute(m *Macro) {
 	s.count(len(m.Statements) + 1)
 	s.macro = m
 	for i := range m.Statements {
@@ -106,7 +114,6 @@ func (s *Stack) Call(m *Macro) {
 			s.call(st)
 		}
 	}
-	s.statement, s.macro, s.recursion, s.Section = statement, macro, recursion, section
 }
 
 // Apply runs a function.
@@ -169,6 +176,28 @@ func (s *Stack) Try(work func()) (failure *Error) {
 	}()
 	work()
 	return nil
+}
+
+// Finally runs work and then last, even if work fails or jumps, which then goes on. A fatal error does not wait for last.
+func (s *Stack) Finally(work, last func()) {
+	before, section := s.frame, s.Section
+	thrown := func() (thrown any) {
+		defer func() { thrown = recover() }()
+		work()
+		return nil
+	}()
+	if thrown != nil && s.flow == 0 {
+		failure := s.errorOf(thrown)
+		if thrown = failure; failure.Fatal {
+			panic(failure)
+		}
+	}
+	flow, returns, statement := s.flow, s.returns, s.statement
+	s.frame, s.Section, s.flow = before, section, 0
+	if last(); thrown != nil {
+		s.flow, s.returns, s.statement = flow, returns, statement
+		panic(thrown)
+	}
 }
 
 // Lookup returns the function that a name stands for, or nil.

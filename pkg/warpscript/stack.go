@@ -67,6 +67,8 @@ type Stack struct {
 	Defined map[string]*Function
 	// Capabilities is what tokens have added.
 	Capabilities map[string]string
+	// Exports is the names of the variables that Run leaves a map of on top, even if it fails. NULL among them means all.
+	Exports *Set
 	// Section is what errors say of where the script is.
 	Section string
 	// Headers is for the reply, and JSON says how it is written.
@@ -83,6 +85,8 @@ type Stack struct {
 	ctx   context.Context
 	due   atomic.Bool
 	timer *time.Timer
+	// checks counts the times that due was seen to, so that a loop knows when to look at the clock.
+	checks int
 	memory
 
 	frame

@@ -12,6 +12,8 @@ import (
 type List struct {
 	Items  []any
 	Frozen bool
+	// Vector makes it a VLIST, which differs in little but its type's name.
+	Vector bool
 }
 
 // NewList returns a list that takes the items over.
@@ -69,6 +71,9 @@ func TypeOf(v any) string {
 	case []byte:
 		return "BYTES"
 	case *List:
+		if v.Vector {
+			return "VLIST"
+		}
 		return "LIST"
 	case *Map:
 		return "MAP"
