@@ -2,7 +2,6 @@ package series
 
 import (
 	"math"
-	"slices"
 
 	"github.com/weftdb/weft/pkg/gts"
 	ws "github.com/weftdb/weft/pkg/warpscript"
@@ -33,9 +32,7 @@ func addValue(s *ws.Stack, replace bool) {
 	p, value := popPoint(s)
 	switch value.(type) {
 	case *ws.Series, *ws.Encoder:
-		s.Push(value)
-		s.Eval("WRAPMV")
-		value = s.Pop()
+		value = apply(s, "WRAPMV", value)
 	}
 	target := ws.Arg[any](s, seriesOrEncoder)
 	if e, ok := target.(*ws.Encoder); ok {
@@ -44,7 +41,7 @@ func addValue(s *ws.Stack, replace bool) {
 		p.Value, _ = ws.ScalarOf(value)
 		at := -1
 		if replace && p.Value.Kind != ws.Undefined {
-			at = slices.Index(g.Ticks, p.Tick)
+			at = firstAt(s, g, p.Tick)
 		}
 		if at >= 0 {
 			g.Set(at, p)

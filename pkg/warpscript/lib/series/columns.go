@@ -78,10 +78,15 @@ func field(s *ws.Stack, g *ws.Series, n int) *ws.List {
 
 func encoderValue(e *ws.Encoder, i int) any {
 	var p gts.Point
-	if e.Points.Get(i, &p); p.Kind == gts.KindBinary {
+	e.Points.Get(i, &p)
+	return storedValue(&p)
+}
+
+func storedValue(p *gts.Point) any {
+	if p.Kind == gts.KindBinary {
 		return slices.Clone(p.Bytes)
 	}
-	return ws.PointOf(&p).Value.Any()
+	return ws.PointOf(p).Value.Any()
 }
 
 // FirstTick returns what FIRSTTICK gives.

@@ -13,6 +13,14 @@ func parsers() []ws.Function {
 	return []ws.Function{
 		{Name: "PARSE", Signature: "lines:STRING → LIST", Help: "Reads lines in the format of /update. Each run of lines of one series gives a series.",
 			Example: "'1// a{k=v} 5%0A=2// 7' PARSE", Gives: `[[{"c":"a","l":{"k":"v"},"a":{},"v":[[1,5],[2,7]]}]]`, Run: parse},
+		{Name: "PARSEVALUE", Signature: "STRING → value", Help: "Reads a value in the format of /update.",
+			Example: "'2.5' PARSEVALUE 'T' PARSEVALUE", Gives: "[true,2.5]", Run: func(s *ws.Stack) {
+				var line gts.Line
+				if err := new(gts.Parser).Parse([]byte("=0// "+strings.TrimSpace(s.Text("a value"))), &line); err != nil {
+					s.Failf("cannot read the value: %v", err.Cause)
+				}
+				s.Push(storedValue(&line.Point))
+			}},
 	}
 }
 

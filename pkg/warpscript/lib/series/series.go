@@ -11,14 +11,19 @@ import (
 
 // Family returns the functions.
 func Family() ws.Family {
-	return ws.Family{Name: "series", Help: "Series", Functions: slices.Concat(builders(), names(), columns(), orders(), parsers())}
+	return ws.Family{Name: "series", Help: "Series", Functions: slices.Concat(
+		builders(), names(), columns(), lookups(), orders(), buckets(), fills(), times(), splits(), chunks(), merges(), groups(), thinners(), values(),
+		parsers(), selectors(),
+	)}
 }
 
 const (
 	seriesOrEncoder = "a GTS or a GTSENCODER"
 	// sample starts many examples.
 	sample = "[ 10 20 40 ] [] [] [] [ 5 7 6 ] MAKEGTS "
-	// shown ends them, and leaves the values above the ticks.
+	// gappy is the same in five buckets, of which those at 30 and 50 are empty.
+	gappy = "[ " + sample + "bucketizer.last 50 10 5 ] BUCKETIZE 0 GET "
+	// shown ends examples, and leaves the values above the ticks.
 	shown = " DUP TICKLIST SWAP VALUES"
 )
 
@@ -36,6 +41,57 @@ func eachOrEncoder(s *ws.Stack, onSeries func(*ws.Series) any, onEncoder func(*w
 		}
 		return onSeries(ws.As[*ws.Series](s, v, seriesOrEncoder))
 	})
+}
+
+// eachNested is Stack.EachSeries for lists at any depth.
+func eachNested(s *ws.Stack, f func(*ws.Series) any) {
+	var walk func(v any, depth int) any
+	walk = func(v any, depth int) any {
+		s.Nest(depth)
+		if list, ok := v.(*ws.List); ok {
+			items := slices.Clone(list.Items) // f may run a macro
+			s.Alloc(len(items)+2, 32)
+			return listOf(s, len(items), func(i int) any { return walk(items[i], depth+1) })
+		}
+		result := f(ws.As[*ws.Series](s, v, "a GTS or a list of them"))
+		if result != v {
+			s.Keep(result)
+		}
+		return result
+	}
+	s.Push(walk(s.Pop(), 0))
+}
+
+// flattened returns the series in a list and in its lists. Its other items are passed over.
+func flattened(s *ws.Stack, list *ws.List) (all []*ws.Series) {
+	for _, item := range list.Items {
+		switch item.(type) {
+		case *ws.Series, *ws.List:
+			all = append(all, s.AsSeries(item)...)
+		}
+	}
+	return all
+}
+
+// eachFlat is each for a function that makes one list of a list of lists.
+func eachFlat(f func(*ws.Stack, *ws.Series) any) func(*ws.Stack) {
+	return func(s *ws.Stack) {
+		if ws.Is[*ws.List](s) {
+			s.Push(ws.ListOf(flattened(s, s.List("series"))))
+		}
+		each(f)(s)
+	}
+}
+
+// apply runs another family's function, whatever the script has defined under its name, and returns its result.
+func apply(s *ws.Stack, name string, arguments ...any) any {
+	f := s.Env.Library.Lookup(name)
+	if f == nil {
+		s.Failf("needs the function %s", name)
+	}
+	s.Push(arguments...)
+	s.Apply(f)
+	return s.Pop()
 }
 
 func metadataOf(s *ws.Stack, v any) *ws.Metadata {
