@@ -2,8 +2,9 @@ package warpscript
 
 import (
 	"bytes"
-	"encoding/hex"
 	"math/bits"
+
+	"github.com/weftdb/weft/pkg/wrapper"
 )
 
 // BitSet is a BITSET, which does not change. Bit 0 is the lowest of the first byte.
@@ -40,5 +41,5 @@ func (b *BitSet) Key() string { return string(b.data) }
 // AppendScript implements Scripted.
 func (b *BitSet) AppendScript(dst []byte, s *Stack) []byte {
 	s.Fit(len(dst) + 2*len(b.data))
-	return append(hex.AppendEncode(append(dst, '\''), b.data), "' HEX-> BYTESTOBITS "...)
+	return append(wrapper.Text().AppendEncode(append(dst, '\''), b.data), "' OPB64-> BYTESTOBITS "...)
 }

@@ -125,7 +125,7 @@ func Parse(data []byte, budget Budget) (*Wrapper, error) {
 	limits := &thrift.TConfiguration{MaxMessageSize: int32(min(len(data)+1, math.MaxInt32))}
 	protocol := thrift.NewTCompactProtocolConf(&thrift.TMemoryBuffer{Buffer: bytes.NewBuffer(data)}, limits)
 	r := reader{stream{TCompactProtocol: protocol, ctx: context.Background()}, budget, len(data)}
-	w, compressed, passes := &Wrapper{Nameless: true, Uncounted: true}, false, int32(1)
+	w, compressed, passes := &Wrapper{Uncounted: true}, false, int32(1)
 	r.structure(func(id int16) any {
 		w.Uncounted = w.Uncounted && id != fieldCount
 		return field(id, []any{
@@ -194,7 +194,6 @@ func read[T any](r *reader, target *T, next func(context.Context) (T, error)) bo
 
 func (r *reader) metadata(w *Wrapper) {
 	r.structure(func(id int16) any {
-		w.Nameless = w.Nameless && id != fieldClass
 		return field(id, []any{
 			fieldClass: &w.Class, fieldLabels: &w.Labels, fieldClassID: &w.ClassID, fieldLabelsID: &w.LabelsID,
 			fieldAttributes: &w.Attributes, fieldLastActivity: &w.LastActivity,

@@ -22,10 +22,8 @@ import (
 
 // Wrapper is a wrapper whose points are not yet decoded.
 type Wrapper struct {
-	Class              string
-	Labels, Attributes gts.Labels
-	// Nameless says that it was read without even an empty class.
-	Nameless                            bool
+	Class                               string
+	Labels, Attributes                  gts.Labels
 	ClassID, LabelsID, LastActivity     int64
 	LastBucket, BucketSpan, BucketCount int64
 	// Base is the time that the points may count from.

@@ -16,7 +16,8 @@ type (
 // Family returns the functions.
 func Family() warpscript.Family {
 	return warpscript.Family{Name: "codecs", Help: "Encodings, compression, wrappers and encoders", Functions: slices.Concat(
-		radixFunctions(), wrapperFunctions(),
+		radixFunctions(), base58Functions(), charsetFunctions(), bitFunctions(), packFunctions(), integerFunctions(), compressionFunctions(),
+		jsonFunctions(), pickleFunctions(), wrapperFunctions(), encoderFunctions(), multivalueFunctions(),
 	)}
 }
 
@@ -43,4 +44,15 @@ func each(s *stack, f func(v any) any) {
 		f(nil) // for its own words of refusal
 	}
 	warpscript.Each(s, "a value", f)
+}
+
+// call runs another family's function on some values, and returns its result.
+func call(s *stack, name string, arguments ...any) any {
+	f := s.Env.Library.Lookup(name)
+	if f == nil {
+		s.Failf("needs the function %s", name)
+	}
+	s.Push(arguments...)
+	s.Apply(f)
+	return s.Pop()
 }

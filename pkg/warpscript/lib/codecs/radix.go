@@ -155,6 +155,16 @@ func writeDigits(s *stack, r radix) {
 		}
 		s.Push(prefix + n.Abs(n).Text(base))
 	default:
+		if set, ok := top.(*warpscript.BitSet); ok && r == (binText{}) {
+			s.Alloc(set.Len(), 2)
+			digits := make([]byte, set.Len())
+			for i := range digits {
+				digits[i] = '0' + set.Bytes()[i/8]>>(i%8)&1
+			}
+			s.Drop(1)
+			s.Push(string(digits))
+			return
+		}
 		s.Push(encode(s, r, Data(s)))
 	}
 }

@@ -18,7 +18,7 @@ const (
 	sample     = "NEWGTS 'rain' RENAME 10 NaN NaN NaN 2.5 ADDVALUE"
 	sampleJSON = `{"c":"rain","l":{},"a":{},"v":[[10,2.5]]}`
 	// sampleWrapper is its wrapper.
-	sampleWrapper = "'60V3Rb4dQWg.4V.L.0g..5V9K0G.0........0N1..'"
+	sampleWrapper = "'60V3Ra4dQWg.4V.L.0g..5V9K0G.0........0N1..'"
 )
 
 // Style is how a wrapper is made.
@@ -87,7 +87,7 @@ func wrapperFunctions() []function {
 func Wrap(s *stack, v any, style Style) []byte {
 	var w wrapper.Wrapper
 	e := wrapper.Encoder{Decimals: style.Decimals}
-	md := eachPoint(s, v, "a GTS, an encoder or a list of them", func(p *gts.Point) {
+	md := eachPoint(s, v, aSeriesOrEncoder, func(p *gts.Point) {
 		s.Fit(2 * (len(e.Bytes()) + len(p.Bytes)))
 		e.Add(p)
 	})
