@@ -103,7 +103,7 @@ func (s *Stack) outOfMemory() {
 }
 
 func (s *Stack) measure(wanted int64) {
-	m := meter{limit: s.Limits.Memory, bytes: int64(cap(s.values)) * 24}
+	m := meter{limit: s.Limits.Memory, bytes: int64(cap(s.values)*24 + len(s.Problems)*256 + len(s.Elapsed)*8)}
 	for _, v := range s.values {
 		m.add(v.ref)
 	}

@@ -42,6 +42,14 @@ type Env struct {
 	Storage Storage
 	// Macros returns the macro that @name stands for if no variable does, or nil.
 	Macros func(s *Stack, name string) *Macro
+	// MacroConfig is what MACROCONFIG reads, by key@macro or key@folder.
+	MacroConfig map[string]string
+	// Secret is what SECURE seals scripts with. Without one, only the Library that sealed a script can open it.
+	Secret []byte
+	// Ident is what IDENT gives.
+	Ident string
+	// Log, if set, takes what STDOUT, STDERR and LOGMSG are given by a script with the capability debug.
+	Log func(function, text string)
 	// Called, if set, is told of each function before it runs.
 	Called func(*Function)
 }

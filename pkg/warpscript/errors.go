@@ -44,7 +44,9 @@ func (e *Error) Error() string {
 func (e *Error) Unwrap() error { return e.Cause }
 
 // Failf fails the function that is running. The text goes on from its name, as in "expects a list".
-func (s *Stack) Failf(format string, args ...any) { panic(&Error{Message: fmt.Sprintf(format, args...)}) }
+func (s *Stack) Failf(format string, args ...any) {
+	panic(&Error{Message: fmt.Sprintf(format, args...)})
+}
 
 // Expect fails the function for an argument that is not what it wants, such as "a list of numbers".
 func (s *Stack) Expect(what string, got any) { s.Failf("expects %s, and got %s", what, describe(got)) }
@@ -59,7 +61,9 @@ func (s *Stack) Must(err error) {
 	}
 }
 
-func fatalf(format string, args ...any) { panic(&Error{Message: fmt.Sprintf(format, args...), Fatal: true}) }
+func fatalf(format string, args ...any) {
+	panic(&Error{Message: fmt.Sprintf(format, args...), Fatal: true})
+}
 
 // errorOf makes an error of what a panic threw, and says where the stack was, unless it has been told already.
 func (s *Stack) errorOf(thrown any) *Error {

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/weftdb/weft/pkg/gts"
 )
@@ -16,6 +17,8 @@ const sendBytes = 64 << 10
 type JSONOptions struct {
 	// Strict quotes NaN and the infinities.
 	Strict bool
+	// Pretty gives each key a line, and puts spaces in arrays.
+	Pretty bool
 }
 
 // jsonWriter writes to out, or without one keeps all the text.
@@ -25,6 +28,8 @@ type jsonWriter struct {
 	out     io.Writer
 	text    []byte
 	sent    int64
+	// indent is the number of objects that are open.
+	indent int
 }
 
 // WriteJSON writes the values on the stack as an array, the top first. It may fail after writing a part.
@@ -36,7 +41,12 @@ func (s *Stack) WriteJSON(out io.Writer) error {
 		}
 		s.statement = &Statement{Function: &Function{Name: "The reply"}}
 		w := jsonWriter{Stack: s, options: s.JSON, out: out}
-		w.value(NewList(values...), 0)
+		w.raw("[")
+		for i, v := range values {
+			w.separate(i)
+			w.value(v, 1)
+		}
+		w.raw("]")
 		w.send()
 	})
 }
@@ -68,6 +78,18 @@ func (w *jsonWriter) separate(i int) {
 }
 
 func (w *jsonWriter) raw(text string) { w.text = append(w.text, text...) }
+
+func (w *jsonWriter) space() {
+	if w.options.Pretty {
+		w.raw(" ")
+	}
+}
+
+func (w *jsonWriter) newLine() {
+	if w.options.Pretty {
+		w.raw("\n" + strings.Repeat("  ", w.indent))
+	}
+}
 
 func (w *jsonWriter) double(v float64) {
 	if w.options.Strict && (math.IsNaN(v) || math.IsInf(v, 0)) {
@@ -102,16 +124,27 @@ func (w *jsonWriter) value(v any, depth int) {
 		w.raw("[")
 		for i, item := range v.Items {
 			w.separate(i)
+			w.space()
 			w.value(item, depth+1)
 		}
+		w.space()
 		w.raw("]")
 	case *Map:
 		w.raw("{")
+		w.indent++
 		for i, e := range v.Entries() {
 			w.separate(i)
+			w.newLine()
 			w.string(w.ToText(e.Key))
+			w.space()
 			w.raw(":")
+			w.space()
 			w.value(e.Value, depth+1)
+		}
+		if w.indent--; v.Len() > 0 {
+			w.newLine()
+		} else {
+			w.space()
 		}
 		w.raw("}")
 	case *Series:

@@ -2,6 +2,7 @@ package warpscript
 
 import (
 	"strings"
+	"time"
 )
 
 // parser runs each statement as it is read, or adds it to the macro that is open.
@@ -12,6 +13,16 @@ type parser struct {
 	// top says that the text is the script itself, whose lines errors give.
 	top  bool
 	open []*Macro
+	// lineBegan is set while lines are timed.
+	lineBegan time.Time
+}
+
+// Problem is something wrong in the text of a macro.
+type Problem struct {
+	// Kind is UNKNOWN for the name of a function, which is then Text, and otherwise WS_EXCEPTION.
+	Kind, Text string
+	// Line is from 1. Start and End are places in it, from 0.
+	Line, Start, End int
 }
 
 func (s *Stack) parse(text string, top bool) {
@@ -37,14 +48,48 @@ func (p *parser) words(message string) string {
 func (p *parser) read() bool {
 	var ok bool
 	var err error
-	if p.token, ok, err = p.lexer.next(); p.top && (ok || err != nil) {
-		p.Stack.line, p.Stack.position = p.token.line, p.token.position
+	for {
+		p.token, ok, err = p.lexer.next()
+		if p.top && p.Timings {
+			p.timeLines(ok)
+		}
+		if p.top && (ok || err != nil) {
+			p.Stack.line, p.Stack.position = p.token.line, p.token.position
+		}
+		if p.count(1); err == nil {
+			return ok
+		}
+		p.refuse(Problem{Kind: "WS_EXCEPTION", Text: err.Error(), End: len(p.lexer.line)}, err.Error())
+		p.at = len(p.lexer.line)
 	}
-	if err != nil {
-		p.Failf("%s", p.words(err.Error()))
+}
+
+// timeLines notes the time of the line that has just been left, if any, and none for those without a statement.
+func (p *parser) timeLines(more bool) {
+	left := p.token.line - p.Stack.line
+	if !more {
+		left++
 	}
-	p.count(1)
-	return ok
+	if p.lineBegan.IsZero() {
+		p.lineBegan = time.Now()
+	}
+	if left > 0 {
+		p.Alloc(left, 8)
+		p.Elapsed = append(append(p.Elapsed, time.Since(p.lineBegan).Nanoseconds()), make([]int64, left-1)...)
+		p.lineBegan = time.Now()
+	}
+}
+
+// refuse fails for the token; or in a macro that is audited notes the problem, and leaves the failure for when that runs.
+func (p *parser) refuse(problem Problem, message string) {
+	if !p.Auditing || len(p.open) == 0 {
+		p.Failf("%s", p.words(message))
+	}
+	p.Alloc(1, 256)
+	problem.Line, problem.Start = p.token.line, p.token.position-1
+	p.Problems = append(p.Problems, problem)
+	p.emit(Statement{Value: SlotOf(message)})
+	p.emitStandard("MSGFAIL")
 }
 
 func (p *parser) emit(st Statement) {
@@ -68,7 +113,17 @@ func (p *parser) emitCall(name string) {
 		} else if strings.ContainsAny(name, "[]{}") {
 			message += "; brackets and braces need spaces around them"
 		}
-		p.Failf("%s", p.words(message))
+		p.refuse(Problem{Kind: "UNKNOWN", Text: name, End: p.at}, message)
+		return
+	}
+	p.emit(Statement{Function: f})
+}
+
+// emitStandard calls the function that some syntax stands for, whatever DEF has made of its name.
+func (p *parser) emitStandard(name string) {
+	f := p.Env.Library.Lookup(name)
+	if f == nil {
+		p.Failf("%s", p.words("Unknown function "+quote(name)))
 	}
 	p.emit(Statement{Function: f})
 }
@@ -94,10 +149,11 @@ func (p *parser) take() {
 		}
 		m := p.open[len(p.open)-1]
 		p.open = p.open[:len(p.open)-1]
+		p.Auditing = p.Auditing && len(p.open) > 0
 		p.emit(Statement{Value: SlotOf(m)})
 	case word == "<S":
 		p.emit(Statement{Value: SlotOf(p.secureText())})
-		p.emitCall("SECURE")
+		p.emitStandard("SECURE")
 	case strings.HasPrefix(word, "!$"):
 		v, set := p.Variables[word[2:]]
 		if !set {
@@ -106,10 +162,10 @@ func (p *parser) take() {
 		p.emit(Statement{Value: v})
 	case word[0] == '$':
 		p.emit(Statement{Value: SlotOf(word[1:])})
-		p.emitCall("LOAD")
+		p.emitStandard("LOAD")
 	case word[0] == '@':
 		p.emit(Statement{Value: SlotOf(word[1:])})
-		p.emitCall("RUN")
+		p.emitStandard("RUN")
 	default:
 		p.emitCall(word)
 	}

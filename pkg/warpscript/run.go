@@ -2,6 +2,7 @@ package warpscript
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 )
@@ -64,11 +65,23 @@ func (s *Stack) Do(work func()) (err error) {
 	return nil
 }
 
-// Within runs work with less time. If that runs out the script ends.
+// Within runs work with less time. If that runs out it fails, in a way that only a TRY outside it can catch. STOP ends only the work.
 func (s *Stack) Within(limit time.Duration, work func()) {
-	outer := s.ctx
-	ctx, cancel := context.WithTimeoutCause(outer, limit, fmt.Errorf("the script ran past its time box of %v", limit))
-	defer func() { cancel(); s.ctx = outer }()
+	outer, before, late := s.ctx, s.frame, fmt.Errorf("the script ran past its time box of %v", limit)
+	ctx, cancel := context.WithTimeoutCause(outer, limit, late)
+	defer func() {
+		cancel()
+		s.ctx = outer
+		thrown := recover()
+		if e, ok := thrown.(*Error); ok && errors.Is(e.Cause, late) {
+			e.Fatal = false
+		}
+		if thrown == Stop {
+			s.frame, s.flow = before, 0
+		} else if thrown != nil {
+			panic(thrown)
+		}
+	}()
 	s.ctx = ctx
 	work()
 }
@@ -203,6 +216,9 @@ func (s *Stack) Finally(work, last func()) {
 // Lookup returns the function that a name stands for, or nil.
 func (s *Stack) Lookup(name string) *Function {
 	if f, defined := s.Defined[name]; defined {
+		if s.NoRedefinitions {
+			s.Failf("%s is defined by DEF, which REDEFS has ruled out", quote(name))
+		}
 		return f
 	}
 	return s.Env.Library.Lookup(name)
@@ -222,3 +238,6 @@ func (s *Stack) Running() *Macro { return s.macro }
 
 // Line returns the line of the script's own statement that is running.
 func (s *Stack) Line() int { return s.line }
+
+// Jumping reports whether what is unwinding is a jump, not an error. It is for a deferred call.
+func (s *Stack) Jumping() bool { return s.flow != 0 }

@@ -74,6 +74,16 @@ type Stack struct {
 	// Headers is for the reply, and JSON says how it is written.
 	Headers map[string]string
 	JSON    JSONOptions
+	// Debug is how many values, from the top, the script has asked to see if it fails.
+	Debug int
+	// Timings has Elapsed take the nanoseconds of each line of the script.
+	Timings bool
+	Elapsed []int64
+	// NoRedefinitions makes it an error to use what DEF has set.
+	NoRedefinitions bool
+	// Auditing has the next macro read to its end whatever is wrong in it, which Problems then lists.
+	Auditing bool
+	Problems []Problem
 	// Ops counts the statements run, and Fetched the points read.
 	Ops, Fetched int64
 
@@ -100,6 +110,8 @@ type frame struct {
 	statement *Statement
 	macro     *Macro
 	recursion int64
+	// nesting is how deep in a value AppendScript was when it called on an object, which may call it in turn.
+	nesting int
 	// pinned from pinBase on is the arguments of the function that is running, and making what the functions in progress have called Alloc for.
 	pinned  []any
 	pinBase int

@@ -1,6 +1,8 @@
 package control
 
 import (
+	"strings"
+
 	ws "github.com/weftdb/weft/pkg/warpscript"
 	"github.com/weftdb/weft/pkg/warpscript/lib/stack"
 )
@@ -22,6 +24,17 @@ func calls() []ws.Function {
 			Example: "'nothing' DEFINEDMACRO", Gives: "[false]", Run: func(s *ws.Stack) { s.Push(find(s, s.Text("a name")) != nil) }},
 		{Name: "CHECKMACRO", Signature: "name:STRING →", Help: "Fails unless @name would find a macro.",
 			Example: "'nothing' CHECKMACRO", Fails: "finds no macro", Run: func(s *ws.Stack) { mustFind(s, s.Text("a name")) }},
+		{Name: "IMPORT", Signature: "prefix:STRING alias:STRING → | NULL alias:STRING →",
+			Help:    "Lets macros whose names start with a prefix be called by an alias in its place, or with NULL forgets the alias.",
+			Example: "<% 4 %> 'far/away/m' STORE 'far/away' 'near' IMPORT @near/m", Gives: "[4]", Run: func(s *ws.Stack) {
+				if alias, prefix := s.Text("an alias"), s.Pop(); prefix == nil {
+					ws.State[imports](s).Remove(alias)
+				} else {
+					ws.State[imports](s).Put(alias, ws.As[string](s, prefix, "a prefix or NULL"))
+				}
+			}},
+		{Name: "REDEFS", Signature: "allowed:BOOLEAN →", Help: "Says whether the script may go on to use what DEF defines.",
+			Example: "<% 1 %> 'ONE' DEF false REDEFS ONE", Fails: "ruled out", Run: func(s *ws.Stack) { s.NoRedefinitions = !s.Bool("a choice") }},
 		{Name: "DEF", Signature: "MACRO name:STRING → | NULL name:STRING →",
 			Help:    "Defines a function for what is read from then on, even in place of a standard one. With NULL, calling that name fails.",
 			Example: "<% DUP DUP %> 'THRICE' DEF 1 THRICE", Gives: "[1,1,1]", Run: func(s *ws.Stack) {
@@ -61,7 +74,20 @@ func eval(s *ws.Stack) {
 	}
 }
 
-func find(s *ws.Stack, name string) *ws.Macro { return s.FindMacro(name) }
+// imports is what IMPORT has set: for each prefix of a macro's name, what stands in its place.
+type imports struct{ ws.Map }
+
+func (i *imports) Memory() (int, []any) { return 0, []any{&i.Map} }
+
+func find(s *ws.Stack, name string) *ws.Macro {
+	longest, full := -1, name
+	for _, e := range ws.State[imports](s).Entries() {
+		if alias := e.Key.(string); len(alias) > longest && strings.HasPrefix(name, alias) {
+			longest, full = len(alias), e.Value.(string)+name[len(alias):]
+		}
+	}
+	return s.FindMacro(full)
+}
 
 func mustFind(s *ws.Stack, name string) *ws.Macro {
 	m := find(s, name)

@@ -9,7 +9,8 @@ import (
 
 // Family returns the functions.
 func Family() ws.Family {
-	return ws.Family{Name: "control", Help: "Control flow", Functions: slices.Concat(branches(), loops(), jumps(), calls(), failures())}
+	return ws.Family{Name: "control", Help: "Control flow", Functions: slices.Concat(branches(), loops(), jumps(), calls(), failures(),
+		macros(), rewrites(), settings(), secrets(), confinements())}
 }
 
 func branches() []ws.Function {

@@ -20,6 +20,9 @@ func (c *Counter) Export() any { return c.Value }
 
 // AppendScript implements warpscript.Scripted.
 func (c *Counter) AppendScript(dst []byte, _ *ws.Stack) []byte {
+	if c.Value == 0 {
+		return append(dst, "COUNTER "...)
+	}
 	return fmt.Appendf(dst, "COUNTER %d COUNTERSET ", c.Value)
 }
 

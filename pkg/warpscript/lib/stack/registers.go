@@ -6,7 +6,8 @@ import (
 	ws "github.com/weftdb/weft/pkg/warpscript"
 )
 
-const registerCount = 256
+// RegisterCount is the number of registers.
+const RegisterCount = 256
 
 // registers is as long as the highest one that has been used. The others hold NULL.
 type registers []ws.Slot
@@ -20,7 +21,7 @@ func (r *registers) Memory() (bytes int, holds []any) {
 
 // Register returns a register, which is valid until the next call.
 func Register(s *ws.Stack, number int64) *ws.Slot {
-	if number < 0 || number >= registerCount {
+	if number < 0 || number >= RegisterCount {
 		s.Expect("a register from 0 to 255", number)
 	}
 	all := ws.State[registers](s)
@@ -30,18 +31,21 @@ func Register(s *ws.Stack, number int64) *ws.Slot {
 	return &(*all)[number]
 }
 
+// ClearRegisters sets every register to NULL.
+func ClearRegisters(s *ws.Stack) { *ws.State[registers](s) = nil }
+
 // RunRegister runs the macro in a register.
 func RunRegister(s *ws.Stack, number int64) {
 	s.Call(ws.As[*ws.Macro](s, Register(s, number).Any(), "a macro in the register"))
 }
 
 func registerFunctions() []ws.Function {
-	all := append(make([]ws.Function, 0, 1+4*registerCount), ws.Function{
+	all := append(make([]ws.Function, 0, 1+4*RegisterCount), ws.Function{
 		Name: "CLEARREGS", Signature: "→",
 		Help: "Sets the registers, 0 to 255, to NULL. POPR<n> sets register n, CPOPR<n> does so if it is NULL, PUSHR<n> gives its value " +
 			"and RUNR<n> runs the macro in it.",
-		Example: "4 POPR7 CLEARREGS PUSHR7", Gives: "[null]", Run: func(s *ws.Stack) { *ws.State[registers](s) = nil }})
-	for number := range int64(registerCount) {
+		Example: "4 POPR7 CLEARREGS PUSHR7", Gives: "[null]", Run: ClearRegisters})
+	for number := range int64(RegisterCount) {
 		n := strconv.FormatInt(number, 10)
 		example := "<% 4 %> POPR" + n + " 5 CPOPR" + n + " RUNR" + n + " PUSHR" + n + " EVAL"
 		add := func(prefix, signature, help string, run func(*ws.Stack)) {

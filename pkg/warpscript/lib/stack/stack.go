@@ -10,7 +10,7 @@ import (
 // Family returns the functions.
 func Family() ws.Family {
 	return ws.Family{Name: "stack", Help: "The stack and variables",
-		Functions: slices.Concat(moves(), depths(), variables(), bulkStores(), contexts(), counters(), registerFunctions())}
+		Functions: slices.Concat(moves(), depths(), variables(), bulkStores(), contexts(), counters(), snapshots(), registerFunctions())}
 }
 
 func moves() []ws.Function {

@@ -125,16 +125,23 @@ func export(s *ws.Stack) {
 	}
 }
 
-// saved is a CONTEXT.
-type saved struct {
+// Context is a CONTEXT: what SAVE saves.
+type Context struct {
 	variables map[string]ws.Slot
 	defined   map[string]*ws.Function
 	registers registers
 }
 
-func (*saved) TypeName() string { return "CONTEXT" }
+// TypeName implements warpscript.Object.
+func (*Context) TypeName() string { return "CONTEXT" }
 
-func (c *saved) Memory() (bytes int, holds []any) {
+// Restore puts back what was saved.
+func (c *Context) Restore(s *ws.Stack) {
+	s.Variables, s.Defined, *ws.State[registers](s) = maps.Clone(c.variables), maps.Clone(c.defined), slices.Clone(c.registers)
+}
+
+// Memory implements warpscript.Sized.
+func (c *Context) Memory() (bytes int, holds []any) {
 	bytes, holds = c.registers.Memory()
 	for name, v := range c.variables {
 		holds = append(holds, name, v.Any())
@@ -150,12 +157,11 @@ func contexts() []ws.Function {
 	return []ws.Function{
 		{Name: "SAVE", Signature: "→ CONTEXT", Help: "Gives the variables, the registers and what DEF has defined, for RESTORE.",
 			Example: example, Gives: "[1]", Run: func(s *ws.Stack) {
-				s.Push(&saved{maps.Clone(s.Variables), maps.Clone(s.Defined), slices.Clone(*ws.State[registers](s))})
+				s.Push(&Context{maps.Clone(s.Variables), maps.Clone(s.Defined), slices.Clone(*ws.State[registers](s))})
 			}},
 		{Name: "RESTORE", Signature: "CONTEXT →", Help: "Puts back what SAVE saved, and forgets what was set since.",
 			Example: example, Gives: "[1]", Run: func(s *ws.Stack) {
-				c := ws.Arg[*saved](s, "a CONTEXT from SAVE")
-				s.Variables, s.Defined, *ws.State[registers](s) = maps.Clone(c.variables), maps.Clone(c.defined), slices.Clone(c.registers)
+				ws.Arg[*Context](s, "a CONTEXT from SAVE").Restore(s)
 			}},
 	}
 }
