@@ -10,7 +10,7 @@ import (
 // Family returns the functions.
 func Family() ws.Family {
 	return ws.Family{Name: "arith", Help: "Numbers, logic and comparisons", Functions: slices.Concat(
-		operators(), comparisons(), logic(), bitwise(), unaries(), binaries(), conversions(), constants(), random(), bounds(),
+		operators(), comparisons(), logic(), bitwise(), unaries(), binaries(), conversions(), constants(), random(), bounds(), decimals(), integers(),
 	)}
 }
 

@@ -12,6 +12,19 @@ func bitwise() []ws.Function {
 			Example: "5 ~", Gives: "[-6]", Run: func(s *ws.Stack) { s.PushLong(^s.Long("a number")) }},
 		{Name: "REVBITS", Signature: "LONG → LONG", Help: "Reverses the order of the 64 bits.",
 			Example: "0x4000000000000000 REVBITS", Gives: "[2]", Run: func(s *ws.Stack) { s.PushLong(int64(bits.Reverse64(uint64(s.Long("a number"))))) }},
+		{Name: "BITGET", Signature: "BITSET index:LONG → BOOLEAN", Help: "Tells whether one bit of a bit set is set.",
+			Example: "'05' HEX-> BYTESTOBITS 2 BITGET", Gives: "[true]", Run: func(s *ws.Stack) {
+				index := s.Count("an index")
+				pushBool(s, ws.Arg[*ws.BitSet](s, "a BITSET").Get(int64(index)))
+			}},
+		{Name: "BITCOUNT", Signature: "BITSET → length:LONG count:LONG", Help: "Gives the length of a bit set, up to its last bit that is set, and how many are set.",
+			Example: "'05' HEX-> BYTESTOBITS BITCOUNT", Gives: "[2,3]", Run: func(s *ws.Stack) {
+				set, count := ws.Arg[*ws.BitSet](s, "a BITSET"), 0
+				for _, b := range set.Bytes() {
+					count += bits.OnesCount8(b)
+				}
+				s.Push(int64(set.Len()), int64(count))
+			}},
 	}
 	for _, op := range []struct {
 		name, help, operands, gives string

@@ -130,7 +130,12 @@ func (wanted order) compare(s *ws.Stack, a, b any) any {
 	return found&wanted != 0
 }
 
-func orderValues(_ *ws.Stack, a, b any) (order, bool) {
+func orderValues(s *ws.Stack, a, b any) (order, bool) {
+	if d, ok := a.(*Decimal); ok && isNumber(b) {
+		return d.order(s, b), true
+	} else if d, ok := b.(*Decimal); ok && isNumber(a) {
+		return d.order(s, a).reversed(), true
+	}
 	switch a := a.(type) {
 	case string:
 		b, ok := b.(string)

@@ -52,6 +52,8 @@ func toLong(s *ws.Stack, v any) int64 {
 			s.Expect("text that is a whole number", v)
 		}
 		return long
+	case *Decimal:
+		return v.long()
 	case []byte:
 		if len(v) > 8 {
 			s.Failf("expects at most 8 bytes, and got %d", len(v))

@@ -51,6 +51,8 @@ func number(v any) (ws.Scalar, bool) {
 		return ws.LongScalar(v), true
 	case float64:
 		return ws.DoubleScalar(v), true
+	case *Decimal:
+		return ws.DoubleScalar(v.double()), true
 	}
 	return ws.Scalar{}, false
 }

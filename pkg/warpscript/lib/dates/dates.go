@@ -9,5 +9,5 @@ import (
 
 // Family returns the functions.
 func Family() ws.Family {
-	return ws.Family{Name: "dates", Help: "Dates and durations", Functions: slices.Concat(units(), clock())}
+	return ws.Family{Name: "dates", Help: "Dates and durations", Functions: slices.Concat(units(), clock(), deadlines(), calendar(), isoDates(), additions(), durations())}
 }

@@ -9,5 +9,5 @@ import (
 
 // Family returns the functions.
 func Family() ws.Family {
-	return ws.Family{Name: "text", Help: "Strings and regular expressions", Functions: slices.Concat(conversions())}
+	return ws.Family{Name: "text", Help: "Strings and regular expressions", Functions: slices.Concat(conversions(), pieces(), recodings(), regexps(), []ws.Function{template(), stringFormat(), alternation()})}
 }
