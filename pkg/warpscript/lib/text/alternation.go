@@ -12,7 +12,7 @@ import (
 
 func alternation() ws.Function {
 	return ws.Function{Name: "REOPTALT", Signature: "words:LIST → pattern:STRING", Help: "Gives a regular expression that matches just these words. It shares their beginnings, and so backtracks little.",
-		Example: "[ 'web1' 'web2' 'db' ] REOPTALT", Gives: `["(db|web[12])"]`, Run: func(s *ws.Stack) {
+		Example: "[ 'w1' 'w2' 'db' ] REOPTALT", Gives: `["(db|w[12])"]`, Run: func(s *ws.Stack) {
 			items := s.List("words").Items
 			s.Alloc(len(items), 16)
 			words := make([]string, len(items))
