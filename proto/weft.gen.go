@@ -2292,13 +2292,15 @@ func (p *Listing) String() string {
 //   - Labels
 //   - Issued
 //   - Expires
+//   - Capabilities
 type Grant struct {
-	ID      string   `thrift:"id,1" db:"id" json:"id"`
-	App     string   `thrift:"app,2" db:"app" json:"app"`
-	Scopes  int32    `thrift:"scopes,3" db:"scopes" json:"scopes"`
-	Labels  []string `thrift:"labels,4" db:"labels" json:"labels"`
-	Issued  int64    `thrift:"issued,5" db:"issued" json:"issued"`
-	Expires int64    `thrift:"expires,6" db:"expires" json:"expires"`
+	ID           string   `thrift:"id,1" db:"id" json:"id"`
+	App          string   `thrift:"app,2" db:"app" json:"app"`
+	Scopes       int32    `thrift:"scopes,3" db:"scopes" json:"scopes"`
+	Labels       []string `thrift:"labels,4" db:"labels" json:"labels"`
+	Issued       int64    `thrift:"issued,5" db:"issued" json:"issued"`
+	Expires      int64    `thrift:"expires,6" db:"expires" json:"expires"`
+	Capabilities []string `thrift:"capabilities,7" db:"capabilities" json:"capabilities,omitempty"`
 }
 
 func NewGrant() *Grant {
@@ -2328,6 +2330,16 @@ func (p *Grant) GetIssued() int64 {
 func (p *Grant) GetExpires() int64 {
 	return p.Expires
 }
+
+var Grant_Capabilities_DEFAULT []string
+
+func (p *Grant) GetCapabilities() []string {
+	return p.Capabilities
+}
+func (p *Grant) IsSetCapabilities() bool {
+	return p.Capabilities != nil
+}
+
 func (p *Grant) Read(ctx context.Context, iprot thrift.TProtocol) error {
 	if _, err := iprot.ReadStructBegin(ctx); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
@@ -2395,6 +2407,16 @@ func (p *Grant) Read(ctx context.Context, iprot thrift.TProtocol) error {
 		case 6:
 			if fieldTypeId == thrift.I64 {
 				if err := p.ReadField6(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 7:
+			if fieldTypeId == thrift.LIST {
+				if err := p.ReadField7(ctx, iprot); err != nil {
 					return err
 				}
 			} else {
@@ -2484,6 +2506,28 @@ func (p *Grant) ReadField6(ctx context.Context, iprot thrift.TProtocol) error {
 	return nil
 }
 
+func (p *Grant) ReadField7(ctx context.Context, iprot thrift.TProtocol) error {
+	_, size, err := iprot.ReadListBegin(ctx)
+	if err != nil {
+		return thrift.PrependError("error reading list begin: ", err)
+	}
+	tSlice := make([]string, 0, size)
+	p.Capabilities = tSlice
+	for i := 0; i < size; i++ {
+		var _elem17 string
+		if v, err := iprot.ReadString(ctx); err != nil {
+			return thrift.PrependError("error reading field 0: ", err)
+		} else {
+			_elem17 = v
+		}
+		p.Capabilities = append(p.Capabilities, _elem17)
+	}
+	if err := iprot.ReadListEnd(ctx); err != nil {
+		return thrift.PrependError("error reading list end: ", err)
+	}
+	return nil
+}
+
 func (p *Grant) Write(ctx context.Context, oprot thrift.TProtocol) error {
 	if err := oprot.WriteStructBegin(ctx, "Grant"); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
@@ -2505,6 +2549,9 @@ func (p *Grant) Write(ctx context.Context, oprot thrift.TProtocol) error {
 			return err
 		}
 		if err := p.writeField6(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField7(ctx, oprot); err != nil {
 			return err
 		}
 	}
@@ -2603,6 +2650,29 @@ func (p *Grant) writeField6(ctx context.Context, oprot thrift.TProtocol) (err er
 	return err
 }
 
+func (p *Grant) writeField7(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetCapabilities() {
+		if err := oprot.WriteFieldBegin(ctx, "capabilities", thrift.LIST, 7); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 7:capabilities: ", p), err)
+		}
+		if err := oprot.WriteListBegin(ctx, thrift.STRING, len(p.Capabilities)); err != nil {
+			return thrift.PrependError("error writing list begin: ", err)
+		}
+		for _, v := range p.Capabilities {
+			if err := oprot.WriteString(ctx, string(v)); err != nil {
+				return thrift.PrependError(fmt.Sprintf("%T. (0) field write error: ", p), err)
+			}
+		}
+		if err := oprot.WriteListEnd(ctx); err != nil {
+			return thrift.PrependError("error writing list end: ", err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 7:capabilities: ", p), err)
+		}
+	}
+	return err
+}
+
 func (p *Grant) Equals(other *Grant) bool {
 	if p == other {
 		return true
@@ -2622,8 +2692,8 @@ func (p *Grant) Equals(other *Grant) bool {
 		return false
 	}
 	for i, _tgt := range p.Labels {
-		_src17 := other.Labels[i]
-		if _tgt != _src17 {
+		_src18 := other.Labels[i]
+		if _tgt != _src18 {
 			return false
 		}
 	}
@@ -2632,6 +2702,15 @@ func (p *Grant) Equals(other *Grant) bool {
 	}
 	if p.Expires != other.Expires {
 		return false
+	}
+	if len(p.Capabilities) != len(other.Capabilities) {
+		return false
+	}
+	for i, _tgt := range p.Capabilities {
+		_src19 := other.Capabilities[i]
+		if _tgt != _src19 {
+			return false
+		}
 	}
 	return true
 }
@@ -3021,13 +3100,13 @@ func (p *Conditions) ReadField1(ctx context.Context, iprot thrift.TProtocol) err
 	tSlice := make([][]byte, 0, size)
 	p.Digests = tSlice
 	for i := 0; i < size; i++ {
-		var _elem18 []byte
+		var _elem20 []byte
 		if v, err := iprot.ReadBinary(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem18 = v
+			_elem20 = v
 		}
-		p.Digests = append(p.Digests, _elem18)
+		p.Digests = append(p.Digests, _elem20)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -3084,8 +3163,8 @@ func (p *Conditions) Equals(other *Conditions) bool {
 		return false
 	}
 	for i, _tgt := range p.Digests {
-		_src19 := other.Digests[i]
-		if bytes.Compare(_tgt, _src19) != 0 {
+		_src21 := other.Digests[i]
+		if bytes.Compare(_tgt, _src21) != 0 {
 			return false
 		}
 	}
@@ -3482,13 +3561,13 @@ func (p *Block) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
 	tSlice := make([]string, 0, size)
 	p.Scope = tSlice
 	for i := 0; i < size; i++ {
-		var _elem20 string
+		var _elem22 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem20 = v
+			_elem22 = v
 		}
-		p.Scope = append(p.Scope, _elem20)
+		p.Scope = append(p.Scope, _elem22)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -3683,8 +3762,8 @@ func (p *Block) Equals(other *Block) bool {
 		return false
 	}
 	for i, _tgt := range p.Scope {
-		_src21 := other.Scope[i]
-		if _tgt != _src21 {
+		_src23 := other.Scope[i]
+		if _tgt != _src23 {
 			return false
 		}
 	}
@@ -4834,13 +4913,13 @@ func (p *Heartbeat) ReadField4(ctx context.Context, iprot thrift.TProtocol) erro
 	tSlice := make([]int32, 0, size)
 	p.Partitions = tSlice
 	for i := 0; i < size; i++ {
-		var _elem22 int32
+		var _elem24 int32
 		if v, err := iprot.ReadI32(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem22 = v
+			_elem24 = v
 		}
-		p.Partitions = append(p.Partitions, _elem22)
+		p.Partitions = append(p.Partitions, _elem24)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -5079,8 +5158,8 @@ func (p *Heartbeat) Equals(other *Heartbeat) bool {
 		return false
 	}
 	for i, _tgt := range p.Partitions {
-		_src23 := other.Partitions[i]
-		if _tgt != _src23 {
+		_src25 := other.Partitions[i]
+		if _tgt != _src25 {
 			return false
 		}
 	}
@@ -5702,13 +5781,13 @@ func (p *FindRequest) ReadField2(ctx context.Context, iprot thrift.TProtocol) er
 	tSlice := make([]string, 0, size)
 	p.Scope = tSlice
 	for i := 0; i < size; i++ {
-		var _elem24 string
+		var _elem26 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem24 = v
+			_elem26 = v
 		}
-		p.Scope = append(p.Scope, _elem24)
+		p.Scope = append(p.Scope, _elem26)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -5732,11 +5811,11 @@ func (p *FindRequest) ReadField4(ctx context.Context, iprot thrift.TProtocol) er
 	tSlice := make([]*Matcher, 0, size)
 	p.Matchers = tSlice
 	for i := 0; i < size; i++ {
-		_elem25 := &Matcher{}
-		if err := _elem25.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem25), err)
+		_elem27 := &Matcher{}
+		if err := _elem27.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem27), err)
 		}
-		p.Matchers = append(p.Matchers, _elem25)
+		p.Matchers = append(p.Matchers, _elem27)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -5797,13 +5876,13 @@ func (p *FindRequest) ReadField10(ctx context.Context, iprot thrift.TProtocol) e
 	tSlice := make([]int64, 0, size)
 	p.MetadataEnds = tSlice
 	for i := 0; i < size; i++ {
-		var _elem26 int64
+		var _elem28 int64
 		if v, err := iprot.ReadI64(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem26 = v
+			_elem28 = v
 		}
-		p.MetadataEnds = append(p.MetadataEnds, _elem26)
+		p.MetadataEnds = append(p.MetadataEnds, _elem28)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -6048,8 +6127,8 @@ func (p *FindRequest) Equals(other *FindRequest) bool {
 		return false
 	}
 	for i, _tgt := range p.Scope {
-		_src27 := other.Scope[i]
-		if _tgt != _src27 {
+		_src29 := other.Scope[i]
+		if _tgt != _src29 {
 			return false
 		}
 	}
@@ -6060,8 +6139,8 @@ func (p *FindRequest) Equals(other *FindRequest) bool {
 		return false
 	}
 	for i, _tgt := range p.Matchers {
-		_src28 := other.Matchers[i]
-		if !_tgt.Equals(_src28) {
+		_src30 := other.Matchers[i]
+		if !_tgt.Equals(_src30) {
 			return false
 		}
 	}
@@ -6084,8 +6163,8 @@ func (p *FindRequest) Equals(other *FindRequest) bool {
 		return false
 	}
 	for i, _tgt := range p.MetadataEnds {
-		_src29 := other.MetadataEnds[i]
-		if _tgt != _src29 {
+		_src31 := other.MetadataEnds[i]
+		if _tgt != _src31 {
 			return false
 		}
 	}
@@ -6162,11 +6241,11 @@ func (p *SeriesPage) ReadField1(ctx context.Context, iprot thrift.TProtocol) err
 	tSlice := make([]*Series, 0, size)
 	p.Series = tSlice
 	for i := 0; i < size; i++ {
-		_elem30 := &Series{}
-		if err := _elem30.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem30), err)
+		_elem32 := &Series{}
+		if err := _elem32.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem32), err)
 		}
-		p.Series = append(p.Series, _elem30)
+		p.Series = append(p.Series, _elem32)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -6223,8 +6302,8 @@ func (p *SeriesPage) Equals(other *SeriesPage) bool {
 		return false
 	}
 	for i, _tgt := range p.Series {
-		_src31 := other.Series[i]
-		if !_tgt.Equals(_src31) {
+		_src33 := other.Series[i]
+		if !_tgt.Equals(_src33) {
 			return false
 		}
 	}
@@ -6530,13 +6609,13 @@ func (p *NamesRequest) ReadField2(ctx context.Context, iprot thrift.TProtocol) e
 	tSlice := make([]string, 0, size)
 	p.Scope = tSlice
 	for i := 0; i < size; i++ {
-		var _elem32 string
+		var _elem34 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem32 = v
+			_elem34 = v
 		}
-		p.Scope = append(p.Scope, _elem32)
+		p.Scope = append(p.Scope, _elem34)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -6580,13 +6659,13 @@ func (p *NamesRequest) ReadField6(ctx context.Context, iprot thrift.TProtocol) e
 	tSlice := make([]string, 0, size)
 	p.Among = tSlice
 	for i := 0; i < size; i++ {
-		var _elem33 string
+		var _elem35 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem33 = v
+			_elem35 = v
 		}
-		p.Among = append(p.Among, _elem33)
+		p.Among = append(p.Among, _elem35)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -6611,13 +6690,13 @@ func (p *NamesRequest) ReadField8(ctx context.Context, iprot thrift.TProtocol) e
 	tSlice := make([]int64, 0, size)
 	p.MetadataEnds = tSlice
 	for i := 0; i < size; i++ {
-		var _elem34 int64
+		var _elem36 int64
 		if v, err := iprot.ReadI64(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem34 = v
+			_elem36 = v
 		}
-		p.MetadataEnds = append(p.MetadataEnds, _elem34)
+		p.MetadataEnds = append(p.MetadataEnds, _elem36)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -6805,8 +6884,8 @@ func (p *NamesRequest) Equals(other *NamesRequest) bool {
 		return false
 	}
 	for i, _tgt := range p.Scope {
-		_src35 := other.Scope[i]
-		if _tgt != _src35 {
+		_src37 := other.Scope[i]
+		if _tgt != _src37 {
 			return false
 		}
 	}
@@ -6823,8 +6902,8 @@ func (p *NamesRequest) Equals(other *NamesRequest) bool {
 		return false
 	}
 	for i, _tgt := range p.Among {
-		_src36 := other.Among[i]
-		if _tgt != _src36 {
+		_src38 := other.Among[i]
+		if _tgt != _src38 {
 			return false
 		}
 	}
@@ -6835,8 +6914,8 @@ func (p *NamesRequest) Equals(other *NamesRequest) bool {
 		return false
 	}
 	for i, _tgt := range p.MetadataEnds {
-		_src37 := other.MetadataEnds[i]
-		if _tgt != _src37 {
+		_src39 := other.MetadataEnds[i]
+		if _tgt != _src39 {
 			return false
 		}
 	}
@@ -6910,13 +6989,13 @@ func (p *Names) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
 	tSlice := make([]string, 0, size)
 	p.Names = tSlice
 	for i := 0; i < size; i++ {
-		var _elem38 string
+		var _elem40 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem38 = v
+			_elem40 = v
 		}
-		p.Names = append(p.Names, _elem38)
+		p.Names = append(p.Names, _elem40)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -6973,8 +7052,8 @@ func (p *Names) Equals(other *Names) bool {
 		return false
 	}
 	for i, _tgt := range p.Names {
-		_src39 := other.Names[i]
-		if _tgt != _src39 {
+		_src41 := other.Names[i]
+		if _tgt != _src41 {
 			return false
 		}
 	}
@@ -7291,11 +7370,11 @@ func (p *HeadsRequest) ReadField1(ctx context.Context, iprot thrift.TProtocol) e
 	tSlice := make([]*PartitionRead, 0, size)
 	p.Reads = tSlice
 	for i := 0; i < size; i++ {
-		_elem40 := &PartitionRead{}
-		if err := _elem40.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem40), err)
+		_elem42 := &PartitionRead{}
+		if err := _elem42.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem42), err)
 		}
-		p.Reads = append(p.Reads, _elem40)
+		p.Reads = append(p.Reads, _elem42)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -7352,8 +7431,8 @@ func (p *HeadsRequest) Equals(other *HeadsRequest) bool {
 		return false
 	}
 	for i, _tgt := range p.Reads {
-		_src41 := other.Reads[i]
-		if !_tgt.Equals(_src41) {
+		_src43 := other.Reads[i]
+		if !_tgt.Equals(_src43) {
 			return false
 		}
 	}
@@ -7670,11 +7749,11 @@ func (p *HeadsReply) ReadField1(ctx context.Context, iprot thrift.TProtocol) err
 	tSlice := make([]*Head, 0, size)
 	p.Heads = tSlice
 	for i := 0; i < size; i++ {
-		_elem42 := &Head{}
-		if err := _elem42.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem42), err)
+		_elem44 := &Head{}
+		if err := _elem44.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem44), err)
 		}
-		p.Heads = append(p.Heads, _elem42)
+		p.Heads = append(p.Heads, _elem44)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -7731,8 +7810,8 @@ func (p *HeadsReply) Equals(other *HeadsReply) bool {
 		return false
 	}
 	for i, _tgt := range p.Heads {
-		_src43 := other.Heads[i]
-		if !_tgt.Equals(_src43) {
+		_src45 := other.Heads[i]
+		if !_tgt.Equals(_src45) {
 			return false
 		}
 	}
@@ -8491,11 +8570,11 @@ func (p *Status) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
 	tSlice := make([]*PartitionStatus, 0, size)
 	p.Partitions = tSlice
 	for i := 0; i < size; i++ {
-		_elem44 := &PartitionStatus{}
-		if err := _elem44.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem44), err)
+		_elem46 := &PartitionStatus{}
+		if err := _elem46.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem46), err)
 		}
-		p.Partitions = append(p.Partitions, _elem44)
+		p.Partitions = append(p.Partitions, _elem46)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -8552,8 +8631,8 @@ func (p *Status) Equals(other *Status) bool {
 		return false
 	}
 	for i, _tgt := range p.Partitions {
-		_src45 := other.Partitions[i]
-		if !_tgt.Equals(_src45) {
+		_src47 := other.Partitions[i]
+		if !_tgt.Equals(_src47) {
 			return false
 		}
 	}
@@ -8774,13 +8853,13 @@ func (p *SpooledPartition) ReadField4(ctx context.Context, iprot thrift.TProtoco
 	tSlice := make([]string, 0, size)
 	p.Keys = tSlice
 	for i := 0; i < size; i++ {
-		var _elem46 string
+		var _elem48 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem46 = v
+			_elem48 = v
 		}
-		p.Keys = append(p.Keys, _elem46)
+		p.Keys = append(p.Keys, _elem48)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -8894,8 +8973,8 @@ func (p *SpooledPartition) Equals(other *SpooledPartition) bool {
 		return false
 	}
 	for i, _tgt := range p.Keys {
-		_src47 := other.Keys[i]
-		if _tgt != _src47 {
+		_src49 := other.Keys[i]
+		if _tgt != _src49 {
 			return false
 		}
 	}
@@ -8969,11 +9048,11 @@ func (p *Spooled) ReadField1(ctx context.Context, iprot thrift.TProtocol) error 
 	tSlice := make([]*SpooledPartition, 0, size)
 	p.Partitions = tSlice
 	for i := 0; i < size; i++ {
-		_elem48 := &SpooledPartition{}
-		if err := _elem48.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem48), err)
+		_elem50 := &SpooledPartition{}
+		if err := _elem50.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem50), err)
 		}
-		p.Partitions = append(p.Partitions, _elem48)
+		p.Partitions = append(p.Partitions, _elem50)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -9030,8 +9109,8 @@ func (p *Spooled) Equals(other *Spooled) bool {
 		return false
 	}
 	for i, _tgt := range p.Partitions {
-		_src49 := other.Partitions[i]
-		if !_tgt.Equals(_src49) {
+		_src51 := other.Partitions[i]
+		if !_tgt.Equals(_src51) {
 			return false
 		}
 	}
@@ -9138,13 +9217,13 @@ func (p *BackedUpSeries) ReadField2(ctx context.Context, iprot thrift.TProtocol)
 	tSlice := make([][]byte, 0, size)
 	p.Cells = tSlice
 	for i := 0; i < size; i++ {
-		var _elem50 []byte
+		var _elem52 []byte
 		if v, err := iprot.ReadBinary(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem50 = v
+			_elem52 = v
 		}
-		p.Cells = append(p.Cells, _elem50)
+		p.Cells = append(p.Cells, _elem52)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -9220,8 +9299,8 @@ func (p *BackedUpSeries) Equals(other *BackedUpSeries) bool {
 		return false
 	}
 	for i, _tgt := range p.Cells {
-		_src51 := other.Cells[i]
-		if bytes.Compare(_tgt, _src51) != 0 {
+		_src53 := other.Cells[i]
+		if bytes.Compare(_tgt, _src53) != 0 {
 			return false
 		}
 	}
@@ -9295,11 +9374,11 @@ func (p *BackedUp) ReadField1(ctx context.Context, iprot thrift.TProtocol) error
 	tSlice := make([]*BackedUpSeries, 0, size)
 	p.Series = tSlice
 	for i := 0; i < size; i++ {
-		_elem52 := &BackedUpSeries{}
-		if err := _elem52.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem52), err)
+		_elem54 := &BackedUpSeries{}
+		if err := _elem54.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem54), err)
 		}
-		p.Series = append(p.Series, _elem52)
+		p.Series = append(p.Series, _elem54)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -9356,8 +9435,8 @@ func (p *BackedUp) Equals(other *BackedUp) bool {
 		return false
 	}
 	for i, _tgt := range p.Series {
-		_src53 := other.Series[i]
-		if !_tgt.Equals(_src53) {
+		_src55 := other.Series[i]
+		if !_tgt.Equals(_src55) {
 			return false
 		}
 	}

@@ -84,6 +84,7 @@ struct Grant {
   4: list<string> labels
   5: i64 issued
   6: i64 expires // 0: never
+  7: optional list<string> capabilities // name, value, name, value
 }
 
 struct Adoption {

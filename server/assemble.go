@@ -122,7 +122,7 @@ func (a *assembly) addStore(d *deploy.Deployment) {
 	a.addLag(log.NewLag(d.Metrics, service.RoleStore, d.Log, log.Data, st.Status))
 	driver := erasure.NewDriver(a.eraser, st.Pacer())
 	a.add(func(ctx context.Context) error {
-		return a.eraser.Guard.Lead(ctx, a.eraser.Guard.KeepCopy, driver.Run, func(ctx context.Context) { a.keeper.Run(ctx, a.server.Retention, st.Pacer()) })
+		return a.eraser.Guard.Lead(ctx, "upkeep", a.eraser.Guard.KeepCopy, driver.Run, func(ctx context.Context) { a.keeper.Run(ctx, a.server.Retention, st.Pacer()) })
 	}, nil)
 	if a.peers != nil {
 		a.self.Partitions, a.handOver = st.Partitions, running

@@ -24,12 +24,14 @@ func (a *app) token() *cobra.Command {
 type rights struct {
 	app, ttl       string
 	scopes, labels []string
+	capabilities   []string
 }
 
 func (r *rights) register(f *pflag.FlagSet) {
 	f.StringVar(&r.app, "app", "", "`name` of the app, the tenant whose series the token reaches")
 	f.StringSliceVar(&r.scopes, "scope", nil, "what it may do: any of `read,write,delete,admin`")
 	f.StringArrayVar(&r.labels, "label", nil, "`key=value` forced onto its writes and narrowing its reads and deletes; may be repeated")
+	f.StringArrayVar(&r.capabilities, "capability", nil, "`name[=value]` that a script gets by CAPADD, such as limits; may be repeated")
 	f.StringVar(&r.ttl, "ttl", "never", "`time` after which it expires, such as 90d")
 }
 
@@ -53,7 +55,12 @@ func (r *rights) grant() (auth.Grant, error) {
 		}
 		labels = labels.With(gts.Label{Key: key, Value: value})
 	}
-	return auth.NewGrant(r.app, scopes, labels, ttl)
+	grant, err := auth.NewGrant(r.app, scopes, labels, ttl)
+	for _, pair := range r.capabilities {
+		name, value, _ := strings.Cut(pair, "=")
+		grant.Capabilities = grant.Capabilities.With(gts.Label{Key: name, Value: value})
+	}
+	return grant, err
 }
 
 // tokenArgument returns the argument or, for none or -, standard input, which keeps a token out of a shell's history.
@@ -156,6 +163,8 @@ key ring, or --token has those scopes for that app too.`,
 		request := admin.AdoptRequest{App: grant.App, Scopes: grant.Scopes, Labels: grant.Describe().Labels, TTL: r.ttl}
 		if ring := a.ringOf(c); ring != nil {
 			request = admin.AdoptRequest{Like: grant.Token(ring)}
+		} else if grant.Capabilities != nil {
+			return errors.New("--capability needs the key ring in DIR")
 		}
 		if request.Token, err = a.tokenArgument(args); err != nil {
 			return err

@@ -96,6 +96,7 @@ func (a *Admin) grantFor(caller *auth.Caller, request *AdoptRequest) (auth.Grant
 			return like, fault.Invalid.Errorf("'like' must be a token in force, and goes with no field but 'token'")
 		}
 		grant, err := auth.NewGrant(like.App, like.Scopes, like.Labels, 0)
+		grant.Capabilities = like.Capabilities
 		grant.Expires = like.Expires
 		return grant, err
 	}

@@ -54,7 +54,8 @@ func (m *Mux) serve(name string, h Handler, w http.ResponseWriter, r *http.Reque
 	if r.Method == http.MethodOptions {
 		header.Set("Access-Control-Allow-Methods", "OPTIONS,POST,GET")
 		header.Set("Access-Control-Allow-Headers",
-			"X-Warp10-Token,Authorization,Content-Type,Content-Encoding,X-Warp10-Now,X-Warp10-Timeshift,X-Warp10-Attributes")
+			"X-Warp10-Token,Authorization,Content-Type,Content-Encoding,X-Warp10-Now,X-Warp10-Timeshift,X-Warp10-Attributes,"+
+				"X-Warp10-Capabilities,X-Warp10-Timebox,X-Warp10-Lines,X-Warp10-ExposeHeaders")
 		return
 	}
 

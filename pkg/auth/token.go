@@ -50,6 +50,8 @@ type Grant struct {
 	Issued time.Time
 	// Expires is zero for a token that does not.
 	Expires time.Time
+	// Capabilities is what a script gets by CAPADD.
+	Capabilities gts.Labels
 }
 
 // NewGrant checks its arguments and returns a grant with a fresh id. With a ttl of 0 it does not expire.
@@ -113,6 +115,9 @@ func (g *Grant) proto() *proto.Grant {
 	if !g.Expires.IsZero() {
 		p.Expires = g.Expires.UnixMilli()
 	}
+	if len(g.Capabilities) > 0 {
+		p.Capabilities = g.Capabilities.Flat()
+	}
 	for bit, scope := range Scopes() {
 		if g.Has(scope) {
 			p.Scopes |= 1 << bit
@@ -123,6 +128,9 @@ func (g *Grant) proto() *proto.Grant {
 
 func grantOf(p *proto.Grant) Grant {
 	g := Grant{ID: p.ID, App: p.App, Labels: gts.FromFlat(p.Labels), Issued: time.UnixMilli(p.Issued)}
+	if p.Capabilities != nil {
+		g.Capabilities = gts.FromFlat(p.Capabilities)
+	}
 	if p.Expires != 0 {
 		g.Expires = time.UnixMilli(p.Expires)
 	}
@@ -143,18 +151,17 @@ type Description struct {
 	Issued  time.Time         `json:"issued"`
 	Expires *time.Time        `json:"expires"`
 	Expired bool              `json:"expired"`
+	// Capabilities is for WarpScript.
+	Capabilities map[string]string `json:"capabilities,omitempty"`
 	// Revoked is known only to a server.
 	Revoked *bool `json:"revoked,omitempty"`
 }
 
 // Describe returns the grant for display.
 func (g *Grant) Describe() Description {
-	d := Description{ID: g.ID, App: g.App, Scopes: g.Scopes, Labels: map[string]string{}, Issued: g.Issued.UTC(), Expired: g.Expired()}
+	d := Description{ID: g.ID, App: g.App, Scopes: g.Scopes, Labels: g.Labels.Map(), Issued: g.Issued.UTC(), Expired: g.Expired(), Capabilities: g.Capabilities.Map()}
 	if !g.Expires.IsZero() {
 		d.Expires = new(g.Expires.UTC())
-	}
-	for _, l := range g.Labels {
-		d.Labels[l.Key] = l.Value
 	}
 	return d
 }

@@ -8,9 +8,9 @@ import (
 	"github.com/weftdb/weft/pkg/wait"
 )
 
-// Lead runs duties on one of the servers that call it, the one that owns the topic's partition, until ctx ends.
+// Lead runs duties on one of the servers that call it for a group, the one that owns the topic's partition, until ctx ends.
 // A leader that is cut off learns late that it is none, so a duty must bear a second run of itself.
-func (t *Topic) Lead(ctx context.Context, duties ...func(context.Context)) error {
+func (t *Topic) Lead(ctx context.Context, group string, duties ...func(context.Context)) error {
 	return log.NewOwned(func(ctx context.Context, _ int32) *leader {
 		l := new(leader)
 		ctx, l.cancel = context.WithCancel(ctx)
@@ -25,7 +25,7 @@ func (t *Topic) Lead(ctx context.Context, duties ...func(context.Context)) error
 			})
 		}
 		return l
-	}).Run(ctx, t.Log, "upkeep", log.Control)
+	}).Run(ctx, t.Log, group, log.Control)
 }
 
 type leader struct {

@@ -96,3 +96,12 @@ func FromFlat(flat []string) Labels {
 	}
 	return ls
 }
+
+// Map returns them as a map, which is never nil.
+func (ls Labels) Map() map[string]string {
+	m := make(map[string]string, len(ls))
+	for _, l := range ls {
+		m[l.Key] = l.Value
+	}
+	return m
+}

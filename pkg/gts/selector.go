@@ -77,17 +77,25 @@ func parseSelector(text []byte) (s Selector, err error) {
 			s.Matchers = append(s.Matchers, m)
 		}
 		if len(s.Matchers) > MaxMatchers {
-			return s, fmt.Errorf("it has more conditions than the limit of %d", MaxMatchers)
+			break
 		}
+	}
+	return s, s.Check()
+}
+
+// Check refuses too many conditions, and a regular expression that is none.
+func (s Selector) Check() error {
+	if len(s.Matchers) > MaxMatchers {
+		return fmt.Errorf("it has more conditions than the limit of %d", MaxMatchers)
 	}
 	for _, m := range s.All() {
 		if m.Op == Matches {
 			if _, err := javare.Compile(m.Value); err != nil {
-				return s, err
+				return err
 			}
 		}
 	}
-	return s, nil
+	return nil
 }
 
 // closesEarly reports whether a brace closes before one opens, as when two selectors run together.

@@ -21,6 +21,7 @@ const (
 	ForBackup Purpose = "backup"
 	ForCall   Purpose = "call"
 	ForSpool  Purpose = "spool"
+	ForScript Purpose = "script"
 	ForToken  Purpose = "token"
 )
 

@@ -3,6 +3,7 @@ package warpscript
 import (
 	"context"
 	"time"
+	"weak"
 
 	"github.com/weftdb/weft/pkg/gts"
 )
@@ -17,12 +18,23 @@ type Storage interface {
 	// block first, until visit returns false; those of different series may come at the same time. A block is valid
 	// during the call. Lazy says that visit is likely to stop early.
 	Read(ctx context.Context, token string, series []Metadata, span gts.Span, lazy bool, visit func(series int, block *gts.Points) (more bool, err error)) error
-	// Write stores points. With attributes it also sets those of each series, which are merged in if merge.
-	Write(ctx context.Context, token string, series []*Encoder, attributes, merge bool) error
-	// Delete removes a span of the series that a selector matches, or with all of time the series, and returns how
-	// many there were. If there are more than most it fails and removes nothing.
-	Delete(ctx context.Context, token string, selector gts.Selector, span gts.Span, most int) (int, error)
+	// Update stores points, all or none.
+	Update(ctx context.Context, token string, series []*Encoder) error
+	// Meta replaces the attributes of those series that exist, or with merge changes only the ones given.
+	Meta(ctx context.Context, token string, series []Metadata, merge bool) error
+	// Delete removes a span of the series that a selector matches, or with all of time the series, and returns those
+	// series. A dry run only returns them.
+	Delete(ctx context.Context, token string, selector gts.Selector, span gts.Span, dryRun bool) ([]Metadata, error)
 }
+
+// Sealer is a Storage that can hand scripts bytes which they can neither read nor alter, as METASET needs.
+type Sealer interface {
+	Seal(purpose string, plain []byte) []byte
+	Open(purpose string, sealed []byte) ([]byte, error)
+}
+
+// Unrenamed is the series that a script has fetched and not renamed since, which UPDATE takes for a mistake. It is a State.
+type Unrenamed map[weak.Pointer[Series]]bool
 
 // Grant is what a token allows.
 type Grant struct {
@@ -33,4 +45,21 @@ type Grant struct {
 	Issued, Expires time.Time
 	// Capabilities is what CAPADD gives a script.
 	Capabilities map[string]string
+}
+
+// MetadataOf returns the name of a stored series as scripts see it.
+func MetadataOf(s *gts.Series) Metadata {
+	return Metadata{Class: s.Class, Labels: s.ShownLabels(), Attributes: s.Attributes, LastActivity: s.LastActivity}
+}
+
+// Catch runs work and returns the error that ends it, fatal or not, for the caller to pass to Must. It is for a function's
+// callback, so that a failure does not unwind through the storage that called it.
+func (s *Stack) Catch(work func()) (failure *Error) {
+	defer func() {
+		if thrown := recover(); thrown != nil {
+			failure = s.errorOf(thrown)
+		}
+	}()
+	work()
+	return nil
 }

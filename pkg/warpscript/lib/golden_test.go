@@ -12,6 +12,7 @@ import (
 
 	"github.com/weftdb/weft/pkg/warpscript"
 	"github.com/weftdb/weft/pkg/warpscript/lib"
+	"github.com/weftdb/weft/pkg/warpscript/memstore"
 	"github.com/weftdb/weft/pkg/warpscript/wstest"
 )
 
@@ -21,7 +22,9 @@ var (
 )
 
 func newRunner(t testing.TB, library *warpscript.Library) *wstest.Runner {
-	return wstest.NewRunner(t, library)
+	r := wstest.NewRunner(t, library)
+	r.Env.Storage = memstore.New(map[string]warpscript.Grant{"$READ_TOKEN": {App: "weft", Read: true}, "$WRITE_TOKEN": {App: "weft", Write: true, Delete: true}})
+	return r
 }
 
 // TestRecorded has a subtest for each file and case, such as TestRecorded/warpscript-math/ABS.

@@ -1,9 +1,45 @@
-// Package storage is WarpScript's functions on stored series.
+// Package storage is the functions that read and write the series of an Env's Storage.
 package storage
 
-import "github.com/weftdb/weft/pkg/warpscript"
+import (
+	"slices"
+
+	"github.com/weftdb/weft/pkg/warpscript"
+)
+
+// fill is how the examples start.
+const fill = "[ 10 20 30 ] [] [] [] [ 1 0 3 ] MAKEGTS 'temp' RENAME { 'room' 'a' } RELABEL '$WRITE_TOKEN' UPDATE\n"
 
 // Family returns the functions.
 func Family() warpscript.Family {
-	return warpscript.Family{Name: "storage", Help: "Reading and writing stored series"}
+	return warpscript.Family{
+		Name: "storage", Help: "Reading, writing and deleting stored series, under a token.",
+		Functions: slices.Concat(fetching(), finding(), writing(), tiers()),
+	}
+}
+
+func storageOf(s *warpscript.Stack) warpscript.Storage {
+	if s.Env.Storage == nil {
+		s.Failf("has no storage to work on")
+	}
+	return s.Env.Storage
+}
+
+// tiers is the functions that choose between Warp 10's cache and its disk. A storage here is one, and durable.
+func tiers() []warpscript.Function {
+	var all []warpscript.Function
+	for _, name := range []string{"ACCEL.CACHE", "ACCEL.NOCACHE", "ACCEL.PERSIST", "ACCEL.NOPERSIST"} {
+		all = append(all, warpscript.Function{
+			Name: name, Signature: "→", Help: "Has no effect, as on a Warp 10 without an accelerator: every write is stored.",
+			Example: name + " 1", Gives: "[1]", Run: func(*warpscript.Stack) {},
+		})
+	}
+	return append(all, warpscript.Function{
+		Name: "ACCEL.REPORT", Signature: "→ MAP", Help: "Says that there is no accelerator.", Example: "ACCEL.REPORT 'status' GET", Gives: "[false]",
+		Run: func(s *warpscript.Stack) {
+			defaults := func() any { return warpscript.NewList("nocache", "persist") }
+			s.Push(warpscript.NewHashMap("status", false, "accelerated", false, "cache", false, "persist", true, "chunkcount", int64(0), "chunkspan", int64(0),
+				"defaults.read", defaults(), "defaults.write", defaults(), "defaults.delete", defaults()))
+		},
+	})
 }

@@ -1,0 +1,192 @@
+package storage
+
+import (
+	"math"
+	"strings"
+	"weak"
+
+	"github.com/weftdb/weft/pkg/gts"
+	"github.com/weftdb/weft/pkg/sample"
+	"github.com/weftdb/weft/pkg/warpscript"
+)
+
+const fetchForms = "[ token:STRING class:STRING labels:MAP end:LONG timespan:LONG ] | [ token class labels start:STRING end:STRING ] | parameters:MAP → LIST<GTS>"
+
+func kinds() map[string]warpscript.Kind {
+	return map[string]warpscript.Kind{"LONG": warpscript.Long, "DOUBLE": warpscript.Double, "BOOLEAN": warpscript.Boolean, "STRING": warpscript.String}
+}
+
+func fetching() []warpscript.Function {
+	all := []warpscript.Function{{
+		Name: "FETCH", Signature: fetchForms,
+		Help: "Reads the series that match, newest point first; that point fixes the type. A negative timespan is a number of points. " +
+			"The map takes what FIND's does, or gts or metaset, and start, end, timespan, count, skip, step, timestep, sample, " +
+			"boundary, boundary.pre, boundary.post, extra, type, typeattr, encoders, keepempty and showuuid.",
+		Example: fill + "[ '$READ_TOKEN' 'temp' {} 25 -5 ] FETCH 0 GET VALUES", Gives: "[[0,1]]", Run: func(s *warpscript.Stack) { fetch(s, warpscript.Undefined) },
+	}}
+	for _, typed := range [][2]string{{"LONG", "3,0,1"}, {"DOUBLE", "3.0,0.0,1.0"}, {"BOOLEAN", "true,false,true"}, {"STRING", `"3","0","1"`}} {
+		all = append(all, warpscript.Function{
+			Name: "FETCH" + typed[0], Signature: fetchForms, Help: "FETCH, with each value made a " + typed[0] + ".",
+			Example: fill + "[ '$READ_TOKEN' 'temp' {} 30 30 ] FETCH" + typed[0] + " 0 GET VALUES", Gives: "[[" + typed[1] + "]]",
+			Run: func(s *warpscript.Stack) { fetch(s, kinds()[typed[0]]) },
+		})
+	}
+	return all
+}
+
+func fetchParams(s *warpscript.Stack) params {
+	const what = "[ token class labels end timespan ], [ token class labels start end ] or a map of parameters"
+	if warpscript.Is[*warpscript.Map](s) {
+		return params{s, s.Map(what)}
+	}
+	items := s.List(what).Items
+	if len(items) != 5 {
+		s.Failf("expects %s, and got a list of %d", what, len(items))
+	} else if _, dates := items[3].(string); dates {
+		warpscript.As[string](s, items[4], "an end (STRING) after a start (STRING)")
+		return named(s, items, "token", "class", "labels", "start", "end")
+	}
+	warpscript.As[int64](s, items[4], "a timespan (LONG)")
+	return named(s, items, "token", "class", "labels", "end", "timespan")
+}
+
+// options reads which points are wanted.
+func (p params) options() (o *sample.Options, timespan *int64) {
+	boundary := p.long("boundary", 0)
+	o = &sample.Options{
+		Count: p.long("count", -1), Skip: p.atLeast("skip", 0), Step: p.atLeast("step", 1), Timestep: p.atLeast("timestep", 1), Sample: 1,
+		Pre: max(0, p.long("boundary.pre", boundary)), Post: max(0, p.long("boundary.post", boundary)),
+	}
+	if p.has("sample") {
+		if o.Sample = p.s.AsDouble(p.m.Value("sample"), "'sample'"); !(o.Sample > 0 && o.Sample <= 1) {
+			p.s.Expect("'sample' to be above 0 and at most 1", o.Sample)
+		}
+	}
+	counted := p.has("count")
+	if timespan = p.parsed("timespan", gts.ParseDuration); timespan != nil && *timespan < 0 {
+		if counted {
+			p.s.Failf("cannot take both 'count' and a negative 'timespan'")
+		}
+		o.Count, counted, timespan = -*timespan, true, nil
+	}
+	if o.Count < 0 {
+		o.Count = math.MaxInt64
+	}
+	p.s.Must(o.SetRange(p.parsed("start", parseTime), p.parsed("end", parseTime), timespan, counted))
+	if o.Post = min(o.Post, o.Count); o.Post > sample.MaxPost {
+		p.s.Failf("expects 'boundary.post' to be within the limit of %d", sample.MaxPost)
+	}
+	return o, timespan
+}
+
+// kind reads the type that values are to have, if any.
+func (p params) kind(forced warpscript.Kind) warpscript.Kind {
+	if !p.has("type") {
+		return forced
+	} else if forced != warpscript.Undefined || p.has("typeattr") {
+		p.s.Failf("cannot take 'type' as well")
+	}
+	kind, ok := kinds()[strings.ToUpper(p.text("type"))]
+	if !ok {
+		p.s.Expect("'type' to be LONG, DOUBLE, BOOLEAN or STRING", p.text("type"))
+	}
+	return kind
+}
+
+// chosen returns the series to read, each once.
+func (p params) chosen() (all []warpscript.Metadata) {
+	var more []warpscript.Metadata
+	switch {
+	case p.has("gts") && p.has("extra"):
+		p.s.Failf("cannot take both 'gts' and 'extra'")
+	case p.has("gts"):
+		grant, err := storageOf(p.s).Inspect(p.s.Context(), p.text("token"))
+		p.s.Must(err)
+		for _, v := range p.list("gts") {
+			m := metadataOf(p.s, v)
+			m.Labels = m.Labels.With(gts.Label{Key: gts.AppLabel, Value: grant.App})
+			more = append(more, m)
+		}
+	case p.has("extra"):
+		all = p.find()
+		for _, class := range p.list("extra") {
+			p.s.Alloc(len(all), 80)
+			for _, m := range all {
+				m.Class = warpscript.As[string](p.s, class, "'extra' to hold classes (STRING)")
+				more = append(more, m)
+			}
+		}
+	default:
+		return p.find()
+	}
+	seen := map[string]bool{}
+	for _, m := range all {
+		firstTime(p.s, seen, m)
+	}
+	for _, m := range more {
+		if firstTime(p.s, seen, m) {
+			all = append(all, counted(p.s, m))
+		}
+	}
+	return all
+}
+
+func fetch(s *warpscript.Stack, forced warpscript.Kind) {
+	p := fetchParams(s)
+	o, timespan := p.options()
+	r := &reading{Options: o, kind: p.kind(forced), mixed: p.flag("encoders") || p.has("typeattr")}
+	if p.has("metaset") {
+		set := openMetaSet(s, p.text("metaset"))
+		set.narrow(s, o, timespan)
+		for _, m := range set.Series {
+			r.token, r.series = set.Token, append(r.series, counted(s, m))
+		}
+	} else {
+		r.token, r.series = p.text("token"), p.chosen()
+	}
+	withUUIDs(p, r.series)
+
+	var results []any
+	for i, c := range r.run(s) {
+		switch c.series.Metadata, c.encoder.Metadata = r.series[i], r.series[i]; {
+		case c.series.Len()+c.encoder.Points.Len() == 0 && !p.flag("keepempty"):
+		case p.flag("encoders"):
+			results = append(results, &c.encoder)
+		case c.encoder.Points.Len() > 0:
+			results = append(results, byType(s, &c.encoder, p.text("typeattr"))...)
+		default:
+			results = append(results, &c.series)
+		}
+	}
+	s.Push(warpscript.NewList(markUnrenamed(s, results)...))
+}
+
+// byType splits points into a series for each type, which an attribute names.
+func byType(s *warpscript.Stack, e *warpscript.Encoder, attribute string) (all []any) {
+	names := map[gts.Kind]string{gts.KindLong: "LONG", gts.KindDouble: "DOUBLE", gts.KindBool: "BOOLEAN", gts.KindString: "STRING", gts.KindBinary: "BINARY"}
+	series := map[gts.Kind]*warpscript.Series{}
+	s.Alloc(e.Points.Len(), warpscript.PointBytes)
+	var p gts.Point
+	for i := range e.Points.Len() {
+		if e.Points.Get(i, &p); series[p.Kind] == nil {
+			g := &warpscript.Series{Metadata: e.Metadata}
+			g.Attributes = g.Attributes.With(gts.Label{Key: attribute, Value: names[p.Kind]})
+			series[p.Kind], all = g, append(all, g)
+		}
+		series[p.Kind].Append(warpscript.PointOf(&p))
+	}
+	return all
+}
+
+func markUnrenamed(s *warpscript.Stack, results []any) []any {
+	unrenamed := warpscript.State[warpscript.Unrenamed](s)
+	if *unrenamed == nil {
+		*unrenamed = warpscript.Unrenamed{}
+	}
+	for _, v := range results {
+		if g, ok := v.(*warpscript.Series); ok {
+			(*unrenamed)[weak.Make(g)] = true
+		}
+	}
+	return results
+}

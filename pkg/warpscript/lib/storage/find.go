@@ -1,0 +1,190 @@
+package storage
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/weftdb/weft/pkg/gts"
+	"github.com/weftdb/weft/pkg/warpscript"
+)
+
+const findForms = "[ token:STRING class:STRING labels:MAP ] | parameters:MAP"
+
+func finding() []warpscript.Function {
+	return []warpscript.Function{
+		{Name: "FIND", Signature: findForms + " → LIST<GTS>",
+			Help: "Gives the series that match, without points. A class or label that starts with ~ is a regular expression. " +
+				"The map takes token, class and labels or selector or selectors, gskip, gcount, active.after and quiet.after.",
+			Example: fill + "[ '$READ_TOKEN' '~te.*' { 'room' 'a' } ] FIND 0 GET NAME", Gives: `["temp"]`, Run: func(s *warpscript.Stack) {
+				p := findParams(s)
+				s.Push(emptySeries(withUUIDs(p, p.find())))
+			}},
+		{Name: "FINDSETS", Signature: findForms + " → classes:LIST labels:MAP attributes:MAP",
+			Help:    "Gives the classes of the series that match, and the values of each of their labels and attributes.",
+			Example: fill + "[ '$READ_TOKEN' '~.*' {} ] FINDSETS DROP 'room' GET", Gives: `[["a"],["temp"]]`, Run: func(s *warpscript.Stack) {
+				c := takeCensus(findParams(s))
+				lists := func(set *warpscript.Set) any { return warpscript.NewList(set.Items()...) }
+				s.Push(warpscript.NewList(c.classes.Keys()...), mapSets(c.labels, lists), mapSets(c.attributes, lists))
+			}},
+		{Name: "FINDSTATS", Signature: findForms + " → MAP", Help: "Counts the series that match, their classes, and the names and values of their labels. The counts are exact.",
+			Example: fill + "[ '$READ_TOKEN' '~.*' {} ] FINDSTATS 'per.class.estimate' GET", Gives: `[{"temp":1}]`, Run: findStats},
+		{Name: "METASET", Signature: "[ token:STRING class:STRING labels:MAP notbefore:LONG notafter:LONG maxduration:LONG ttl:LONG ] → STRING",
+			Help: "Gives a sealed text with which FETCH reads, without a token, the series that match now. The three bounds may be NaN; " +
+				"a negative maxduration is a number of points.",
+			Example: fill + "{ 'metaset' [ '$READ_TOKEN' 'temp' {} NaN 20 NaN 1 h ] METASET 'end' 99 'count' 9 } FETCH 0 GET TICKLIST", Gives: `[[20,10]]`, Run: makeMetaSet},
+	}
+}
+
+func findParams(s *warpscript.Stack) params {
+	const what = "[ token class labels ] or a map of parameters"
+	if warpscript.Is[*warpscript.Map](s) {
+		p := params{s, s.Map(what)}
+		if p.has("token") && (p.has("selector") || p.has("selectors") || p.has("class")) {
+			return p
+		}
+		return named(s, append(s.PopN(2), p.m), "token", "class", "labels")
+	}
+	items := s.List(what).Items
+	if len(items) != 3 && len(items) != 4 {
+		s.Failf("expects %s, and got a list of %d", what, len(items))
+	}
+	return named(s, items, "token", "class", "labels", "showuuid")
+}
+
+// each visits the series that the parameters select, each once.
+func (p params) each(visit func(warpscript.Metadata)) {
+	token, selectors, active := p.text("token"), p.selectors(), gts.AllTime()
+	skip, left := p.long("gskip", 0), p.long("gcount", math.MaxInt64)
+	if active.First = p.long("active.after", math.MinInt64) / 1000; p.has("quiet.after") {
+		active = active.Before(p.long("quiet.after", 0) / 1000)
+	}
+	seen, enough := map[string]bool{}, errors.New("enough")
+	for _, selector := range selectors {
+		var failure *warpscript.Error
+		err := storageOf(p.s).Find(p.s.Context(), token, selector, func(m warpscript.Metadata) error {
+			if left <= 0 {
+				return enough
+			}
+			if failure = p.s.Catch(func() {
+				if !active.Contains(m.LastActivity) || (len(selectors) > 1 && !firstTime(p.s, seen, m)) {
+					return
+				} else if skip--; skip < 0 {
+					skip, left = 0, left-1
+					visit(m)
+				}
+			}); failure != nil {
+				return enough
+			}
+			return nil
+		})
+		if failure != nil {
+			p.s.Must(failure)
+		} else if !errors.Is(err, enough) {
+			p.s.Must(err)
+		}
+	}
+}
+
+func nameOf(m warpscript.Metadata) []byte {
+	return m.Labels.AppendText(append(gts.AppendEscaped(nil, m.Class), '{'))
+}
+
+func firstTime(s *warpscript.Stack, seen map[string]bool, m warpscript.Metadata) bool {
+	name := nameOf(m)
+	if seen[string(name)] {
+		return false
+	}
+	s.Alloc(1, 32+len(name))
+	seen[string(name)] = true
+	return true
+}
+
+// find returns the series that the parameters select.
+func (p params) find() (all []warpscript.Metadata) {
+	p.each(func(m warpscript.Metadata) { all = append(all, counted(p.s, m)) })
+	return all
+}
+
+// seriesRead is the State that counts against Limits.Series.
+type seriesRead int64
+
+func counted(s *warpscript.Stack, m warpscript.Metadata) warpscript.Metadata {
+	n := warpscript.State[seriesRead](s)
+	if *n++; int64(*n) > s.Limits.Series {
+		s.Failf("takes the script past the limit of %d series", s.Limits.Series)
+	}
+	s.Alloc(1, 512+len(m.Class)+32*(len(m.Labels)+len(m.Attributes)))
+	return m
+}
+
+// withUUIDs adds, if asked, an attribute that is the same each time for one series.
+func withUUIDs(p params, all []warpscript.Metadata) []warpscript.Metadata {
+	for i := 0; i < len(all) && p.flag("showuuid"); i++ {
+		h := sha256.Sum256(nameOf(all[i]))
+		all[i].Attributes = all[i].Attributes.With(gts.Label{Key: ".uuid", Value: fmt.Sprintf("%x-%x-%x-%x-%x", h[:4], h[4:6], h[6:8], h[8:10], h[10:16])})
+	}
+	return all
+}
+
+func emptySeries(all []warpscript.Metadata) *warpscript.List {
+	list := warpscript.NewList()
+	for _, m := range all {
+		list.Items = append(list.Items, &warpscript.Series{Metadata: m})
+	}
+	return list
+}
+
+// census counts the series of each class, and has the values of each key. It does not count against Limits.Series.
+type census struct {
+	series             int64
+	classes            *warpscript.Map
+	labels, attributes map[string]*warpscript.Set
+}
+
+func takeCensus(p params) *census {
+	c := &census{0, warpscript.NewHashMap(), map[string]*warpscript.Set{}, map[string]*warpscript.Set{}}
+	add := func(sets map[string]*warpscript.Set, labels gts.Labels) {
+		for _, l := range labels {
+			if sets[l.Key] == nil {
+				p.s.Alloc(1, 512)
+				sets[l.Key] = warpscript.NewSet()
+			}
+			if sets[l.Key].Add(l.Value) {
+				p.s.Alloc(1, 128+len(l.Value))
+			}
+		}
+	}
+	p.each(func(m warpscript.Metadata) {
+		before, _ := c.classes.Value(m.Class).(int64)
+		if c.series++; c.classes.Put(m.Class, before+1) {
+			p.s.Alloc(1, 128+len(m.Class))
+		}
+		add(c.labels, m.Labels)
+		add(c.attributes, m.Attributes)
+	})
+	return c
+}
+
+func mapSets(sets map[string]*warpscript.Set, f func(*warpscript.Set) any) *warpscript.Map {
+	m := warpscript.NewHashMap()
+	for _, key := range slices.Sorted(maps.Keys(sets)) {
+		m.Put(key, f(sets[key]))
+	}
+	return m
+}
+
+func findStats(s *warpscript.Stack) {
+	c, values := takeCensus(findParams(s)), map[any]bool{}
+	perLabel := mapSets(c.labels, func(set *warpscript.Set) any {
+		for _, value := range set.Items() {
+			values[value] = true
+		}
+		return int64(set.Len())
+	})
+	s.Push(warpscript.NewHashMap("gts.estimate", c.series, "classes.estimate", int64(c.classes.Len()), "per.class.estimate", c.classes,
+		"labelnames.estimate", int64(len(c.labels)), "labelvalues.estimate", int64(len(values)), "per.label.value.estimate", perLabel, "error.rate", 0.0))
+}
