@@ -1,7 +1,7 @@
 # Flags for the tests. CI passes -race.
 TESTFLAGS ?=
 
-.PHONY: test unit e2e lint proto cluster bench chaos opentsdb clients fuzz
+.PHONY: test unit e2e lint proto reference cluster bench chaos opentsdb clients fuzz
 
 ## test: every test, those on real Kafka and HBase included
 test: unit e2e
@@ -22,6 +22,10 @@ lint:
 ## proto: write the Go code for proto/weft.thrift
 proto:
 	proto/generate.sh
+
+## reference: write docs/functions from the declarations of WarpScript's functions
+reference:
+	go test ./pkg/warpscript/reference -update
 
 ## cluster: Kafka, HBase and the four daemons on loopback, until Ctrl-C
 cluster:

@@ -19,6 +19,7 @@ import (
 	"github.com/spf13/pflag"
 	"golang.org/x/sync/semaphore"
 
+	"github.com/weftdb/weft/egress/scripts"
 	"github.com/weftdb/weft/egress/tsdb"
 	"github.com/weftdb/weft/pkg/api"
 	"github.com/weftdb/weft/pkg/auth"
@@ -41,11 +42,12 @@ type Config struct {
 	// LongQueries is how many workers the queries that have run for a while share. With 0 it is Scanners.
 	LongQueries       int
 	SkipUnknownValues bool
+	Scripts           scripts.Config
 }
 
 // DefaultConfig returns the defaults.
 func DefaultConfig() Config {
-	return Config{Scanners: 4 * runtime.GOMAXPROCS(0), MaxFetches: 128, Query: compute.DefaultLimits()}
+	return Config{Scanners: 4 * runtime.GOMAXPROCS(0), MaxFetches: 128, Query: compute.DefaultLimits(), Scripts: scripts.DefaultConfig()}
 }
 
 // Register adds flags whose defaults are the current values.
@@ -55,6 +57,7 @@ func (c *Config) Register(f *pflag.FlagSet) {
 	f.IntVar(&c.LongQueries, "long-query-workers", c.LongQueries, "`number` of workers for queries past their first 100 ms (default: half the cores in standalone, else --scanners)")
 	f.BoolVar(&c.SkipUnknownValues, "opentsdb-skip-unknown-values", false, "let an OpenTSDB filter list tag values that no series has")
 	c.Query.Register(f)
+	c.Scripts.Register(f)
 }
 
 // Validate reports a mistake in the configuration.
@@ -62,7 +65,7 @@ func (c *Config) Validate() error {
 	if c.Scanners < 1 || c.MaxFetches < 1 || c.LongQueries < 0 {
 		return errors.New("--scanners, --max-fetches and --long-query-workers must be 1 or more")
 	}
-	return c.Query.Validate()
+	return errors.Join(c.Query.Validate(), c.Scripts.Validate())
 }
 
 // Egress is safe for concurrent use.
@@ -95,15 +98,18 @@ func New(d *deploy.Deployment, c Config, guard *auth.Guard, directory service.Di
 	}
 }
 
-// Mount adds the endpoints.
-func (e *Egress) Mount(mux *api.Mux) {
+// Mount adds the endpoints, and returns what must run beside them. Scripts write through the mux's own.
+func (e *Egress) Mount(mux *api.Mux) (run func(context.Context) error) {
+	roles := &service.Roles{Deployment: e.Deployment, Directory: e.directory, Store: e.store}
+	x := scripts.New(e.config.Scripts, &scripts.Storage{Roles: roles, Guard: e.guard, Readers: &e.readers, Scanners: e.scanners, Writes: mux})
+	x.Mount(mux)
 	mux.Route("fetch", e.fetch, "/api/v0/fetch")
 	mux.Route("find", e.find, "/api/v0/find")
 	mux.Route("cardinality", e.cardinality, "/api/v0/cardinality")
 	(&tsdb.Endpoints{
-		Roles: &service.Roles{Deployment: e.Deployment, Directory: e.directory, Store: e.store},
-		Guard: e.guard, Engine: e.engine, Readers: &e.readers, Enter: e.enter, SkipUnknownValues: e.config.SkipUnknownValues,
+		Roles: roles, Guard: e.guard, Engine: e.engine, Readers: &e.readers, Enter: e.enter, SkipUnknownValues: e.config.SkipUnknownValues,
 	}).Mount(mux)
+	return x.Run
 }
 
 func tokenOf(r *http.Request, p *api.Params) string {

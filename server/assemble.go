@@ -150,7 +150,7 @@ func (a *assembly) addEgress(d *deploy.Deployment) {
 	if a.peers == nil { // which leaves writes the other half
 		config.LongQueries = cmp.Or(config.LongQueries, max(1, runtime.GOMAXPROCS(0)/2))
 	}
-	egress.New(d, config, a.eraser.Guard, a.eraser.Directory, a.eraser.Store).Mount(a.mux)
+	a.add(egress.New(d, config, a.eraser.Guard, a.eraser.Directory, a.eraser.Store).Mount(a.mux), nil)
 	if a.mux.Route("home", home, "GET /{$}"); a.peers != nil {
 		a.peers.ForwardWrites(a.mux)
 	}
@@ -163,6 +163,7 @@ func home(reply *api.Reply, r *http.Request) error {
 POST /api/v0/update                                   lines such as: // temperature{room=a} 21.5
 GET  /api/v0/fetch?selector=~.*{}&end=now&count=10    the newest points of each series
 GET  /api/v0/find?selector=~.*{}                      the series
+POST /api/v0/exec                                     a WarpScript, such as: 1 2 +
 GET  /ready, /metrics                                 no token needed
 `)
 	return err

@@ -19,6 +19,9 @@ import (
 	"github.com/weftdb/weft/pkg/client"
 )
 
+// tokenOptional annotates a command that a server may answer without a token.
+const tokenOptional = "token optional"
+
 // remote makes cmd a client of a server, with the flags that say which.
 func (a *app) remote(cmd *cobra.Command, run func(cmd *cobra.Command, c *client.Client, args []string) error) *cobra.Command {
 	var c client.Client
@@ -27,7 +30,7 @@ func (a *app) remote(cmd *cobra.Command, run func(cmd *cobra.Command, c *client.
 	cmd.Flags().StringVar(&c.Token, "token", "", "the `token` to act with; better given as WEFT_TOKEN")
 	cmd.Flags().StringVar(&ca, "tls-ca", "", "PEM `file` of the authorities that sign the server's certificate (default: the system's)")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if c.Token = strings.TrimSpace(c.Token); c.Token == "" {
+		if c.Token = strings.TrimSpace(c.Token); c.Token == "" && cmd.Annotations[tokenOptional] == "" {
 			return errors.New("no token: give --token or set WEFT_TOKEN; weft token create makes one")
 		} else if !strings.Contains(c.URL, "://") {
 			c.URL = "http://" + c.URL

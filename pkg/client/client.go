@@ -31,13 +31,17 @@ func (e *Error) Error() string {
 
 // Do sends a request and returns the body of a 2xx reply. Reading it fails if it is cut short.
 func (c *Client) Do(ctx context.Context, method, path, contentType string, body io.Reader) (io.ReadCloser, error) {
+	return c.send(ctx, method, path, http.Header{"Content-Type": {contentType}}, body)
+}
+
+func (c *Client) send(ctx context.Context, method, path string, header http.Header, body io.Reader) (io.ReadCloser, error) {
 	r, err := http.NewRequestWithContext(ctx, method, strings.TrimRight(c.URL, "/")+path, body)
 	if err != nil {
 		return nil, err
 	}
 	// Unlike X-Warp10-Token, this header does not follow a redirect to another host.
+	r.Header = header
 	r.Header.Set("Authorization", "Bearer "+c.Token)
-	r.Header.Set("Content-Type", contentType)
 	send := c.HTTP
 	if send == nil {
 		send = http.DefaultClient

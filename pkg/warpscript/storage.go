@@ -22,9 +22,10 @@ type Storage interface {
 	Update(ctx context.Context, token string, series []*Encoder) error
 	// Meta replaces the attributes of those series that exist, or with merge changes only the ones given.
 	Meta(ctx context.Context, token string, series []Metadata, merge bool) error
-	// Delete removes a span of the series that a selector matches, or with all of time the series, and returns those
-	// series. A dry run only returns them.
-	Delete(ctx context.Context, token string, selector gts.Selector, span gts.Span, dryRun bool) ([]Metadata, error)
+	// Deletable visits the series that Delete would reach.
+	Deletable(ctx context.Context, token, selector string, visit func(Metadata) error) error
+	// Delete removes a span of the series that a selector matches, or with all of time the series, and returns how many there were.
+	Delete(ctx context.Context, token, selector string, span gts.Span) (int, error)
 }
 
 // Sealer is a Storage that can hand scripts bytes which they can neither read nor alter, as METASET needs.
@@ -33,8 +34,30 @@ type Sealer interface {
 	Open(purpose string, sealed []byte) ([]byte, error)
 }
 
-// Unrenamed is the series that a script has fetched and not renamed since, which UPDATE takes for a mistake. It is a State.
-type Unrenamed map[weak.Pointer[Series]]bool
+// unrenamed is the State that holds the series which a script has fetched and not renamed since.
+type unrenamed map[weak.Pointer[Series]]bool
+
+// MarkFetched notes that a series is as it is stored, which UPDATE takes for a mistake until it is Renamed.
+func (s *Stack) MarkFetched(g *Series) {
+	set := State[unrenamed](s)
+	if *set == nil {
+		*set = unrenamed{}
+	}
+	(*set)[weak.Make(g)] = true
+}
+
+// Unrenamed reports whether a series is marked by MarkFetched.
+func (s *Stack) Unrenamed(g *Series) bool {
+	set := *State[unrenamed](s)
+	return len(set) > 0 && set[weak.Make(g)]
+}
+
+// Renamed undoes MarkFetched.
+func (s *Stack) Renamed(g *Series) {
+	if s.Unrenamed(g) {
+		delete(*State[unrenamed](s), weak.Make(g))
+	}
+}
 
 // Grant is what a token allows.
 type Grant struct {

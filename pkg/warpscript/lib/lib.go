@@ -14,6 +14,7 @@ import (
 	"github.com/weftdb/weft/pkg/warpscript/lib/introspect"
 	"github.com/weftdb/weft/pkg/warpscript/lib/lists"
 	"github.com/weftdb/weft/pkg/warpscript/lib/matrix"
+	"github.com/weftdb/weft/pkg/warpscript/lib/outside"
 	"github.com/weftdb/weft/pkg/warpscript/lib/series"
 	"github.com/weftdb/weft/pkg/warpscript/lib/signal"
 	"github.com/weftdb/weft/pkg/warpscript/lib/stack"
@@ -27,6 +28,6 @@ func Standard() *warpscript.Library {
 	return warpscript.NewLibrary(
 		stack.Family(), control.Family(), arith.Family(), lists.Family(), text.Family(), dates.Family(), series.Family(), storage.Family(),
 		frameworks.Family(), stats.Family(), signal.Family(), geo.Family(), matrix.Family(), codecs.Family(), crypt.Family(), graphics.Family(),
-		introspect.Family(),
+		introspect.Family(), outside.Family(),
 	)
 }

@@ -180,26 +180,40 @@ func (s *Store) Meta(_ context.Context, token string, series []warpscript.Metada
 	})
 }
 
-// Delete implements warpscript.Storage.
-func (s *Store) Delete(_ context.Context, token string, selector gts.Selector, span gts.Span, dryRun bool) (names []warpscript.Metadata, err error) {
+func (s *Store) deletable(token, text string) ([]stored, error) {
 	grant, err := s.admit(token, func(g warpscript.Grant) bool { return g.Delete })
 	if err != nil {
 		return nil, err
 	}
-	all, err := s.match(grant, selector)
+	selector, err := gts.ParseSelector(text)
+	if err != nil {
+		return nil, err
+	}
+	return s.match(grant, selector)
+}
+
+// Deletable implements warpscript.Storage.
+func (s *Store) Deletable(_ context.Context, token, selector string, visit func(warpscript.Metadata) error) error {
+	all, err := s.deletable(token, selector)
+	for i := 0; i < len(all) && err == nil; i++ {
+		err = visit(warpscript.MetadataOf(&all[i].Series))
+	}
+	return err
+}
+
+// Delete implements warpscript.Storage.
+func (s *Store) Delete(_ context.Context, token, selector string, span gts.Span) (int, error) {
+	all, err := s.deletable(token, selector)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for i := 0; i < len(all) && err == nil; i++ {
 		key := keyOf(&all[i].Series)
-		names = append(names, warpscript.MetadataOf(&all[i].Series))
-		if one, found := s.series[key]; dryRun || !found {
-			continue
-		} else if span == gts.AllTime() {
+		if one, found := s.series[key]; !found || span == gts.AllTime() {
 			delete(s.series, key)
 		} else {
 			one.points = joined(new(one.points.Within(gts.AllTime().Before(span.First))), new(one.points.Within(gts.AllTime().After(span.Last))))
 			s.series[key] = one
 		}
 	}
-	return names, err
+	return len(all), err
 }

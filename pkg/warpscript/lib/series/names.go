@@ -47,6 +47,9 @@ func rename(s *ws.Stack) {
 		} else {
 			md.Class = class
 		}
+		if g, ok := v.(*ws.Series); ok {
+			s.Renamed(g)
+		}
 		return v
 	})
 }

@@ -3,7 +3,6 @@ package storage
 import (
 	"math"
 	"strings"
-	"weak"
 
 	"github.com/weftdb/weft/pkg/gts"
 	"github.com/weftdb/weft/pkg/sample"
@@ -155,10 +154,11 @@ func fetch(s *warpscript.Stack, forced warpscript.Kind) {
 		case c.encoder.Points.Len() > 0:
 			results = append(results, byType(s, &c.encoder, p.text("typeattr"))...)
 		default:
+			s.MarkFetched(&c.series)
 			results = append(results, &c.series)
 		}
 	}
-	s.Push(warpscript.NewList(markUnrenamed(s, results)...))
+	s.Push(warpscript.NewList(results...))
 }
 
 // byType splits points into a series for each type, which an attribute names.
@@ -176,17 +176,4 @@ func byType(s *warpscript.Stack, e *warpscript.Encoder, attribute string) (all [
 		series[p.Kind].Append(warpscript.PointOf(&p))
 	}
 	return all
-}
-
-func markUnrenamed(s *warpscript.Stack, results []any) []any {
-	unrenamed := warpscript.State[warpscript.Unrenamed](s)
-	if *unrenamed == nil {
-		*unrenamed = warpscript.Unrenamed{}
-	}
-	for _, v := range results {
-		if g, ok := v.(*warpscript.Series); ok {
-			(*unrenamed)[weak.Make(g)] = true
-		}
-	}
-	return results
 }

@@ -62,30 +62,36 @@ func (p params) each(visit func(warpscript.Metadata)) {
 	if active.First = p.long("active.after", math.MinInt64) / 1000; p.has("quiet.after") {
 		active = active.Before(p.long("quiet.after", 0) / 1000)
 	}
-	seen, enough := map[string]bool{}, errors.New("enough")
+	seen := map[string]bool{}
 	for _, selector := range selectors {
-		var failure *warpscript.Error
-		err := storageOf(p.s).Find(p.s.Context(), token, selector, func(m warpscript.Metadata) error {
-			if left <= 0 {
-				return enough
-			}
-			if failure = p.s.Catch(func() {
-				if !active.Contains(m.LastActivity) || (len(selectors) > 1 && !firstTime(p.s, seen, m)) {
-					return
-				} else if skip--; skip < 0 {
+		walk(p.s, func(visit visitor) error { return storageOf(p.s).Find(p.s.Context(), token, selector, visit) }, func(m warpscript.Metadata) bool {
+			if left > 0 && active.Contains(m.LastActivity) && (len(selectors) == 1 || firstTime(p.s, seen, m)) {
+				if skip--; skip < 0 {
 					skip, left = 0, left-1
 					visit(m)
 				}
-			}); failure != nil {
-				return enough
 			}
-			return nil
+			return left > 0
 		})
-		if failure != nil {
-			p.s.Must(failure)
-		} else if !errors.Is(err, enough) {
-			p.s.Must(err)
+	}
+}
+
+type visitor = func(warpscript.Metadata) error
+
+// walk has a storage list series to visit, which may fail the function, until that returns false.
+func walk(s *warpscript.Stack, list func(visitor) error, visit func(warpscript.Metadata) bool) {
+	var failure *warpscript.Error
+	more := true
+	err := list(func(m warpscript.Metadata) error {
+		if failure = s.Catch(func() { s.Tick(); more = visit(m) }); failure != nil || !more {
+			return errors.New("no more are wanted")
 		}
+		return nil
+	})
+	if failure != nil {
+		s.Must(failure)
+	} else if more {
+		s.Must(err)
 	}
 }
 

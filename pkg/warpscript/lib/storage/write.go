@@ -1,8 +1,6 @@
 package storage
 
 import (
-	"weak"
-
 	"github.com/weftdb/weft/pkg/gts"
 	"github.com/weftdb/weft/pkg/warpscript"
 )
@@ -55,7 +53,7 @@ func update(s *warpscript.Stack) {
 		m := metadataOf(s, v)
 		e, _ := v.(*warpscript.Encoder)
 		if g, ok := v.(*warpscript.Series); ok {
-			if g.Len() > 0 && (*warpscript.State[warpscript.Unrenamed](s))[weak.Make(g)] {
+			if g.Len() > 0 && s.Unrenamed(g) {
 				s.Failf("would overwrite the series that it is given as FETCH gave it; RENAME that first, if only to its own name")
 			}
 			e = g.Encoder()
@@ -84,9 +82,7 @@ func meta(s *warpscript.Stack, merge bool) {
 
 func deleteSeries(s *warpscript.Stack) {
 	p := named(s, s.PopN(5), "token", "selector", "start", "end", "most")
-	token, most, span := p.text("token"), p.long("most", 0), gts.AllTime()
-	selector, err := gts.ParseSelector(p.text("selector"))
-	s.Must(err)
+	token, selector, most, span := p.text("token"), p.text("selector"), p.long("most", 0), gts.AllTime()
 	if start, end := p.parsed("start", parseTime), p.parsed("end", parseTime); (start == nil) != (end == nil) {
 		s.Failf("expects both start and end, or NULL for both")
 	} else if start != nil {
@@ -94,17 +90,21 @@ func deleteSeries(s *warpscript.Stack) {
 			s.Failf("expects start to be no later than end")
 		}
 	}
-	all, err := storageOf(s).Delete(s.Context(), token, selector, span, true)
-	if s.Must(err); !p.has("most") {
-		for _, m := range all {
-			counted(s, m)
+	var listed []warpscript.Metadata
+	var matches int64
+	walk(s, func(visit visitor) error { return storageOf(s).Deletable(s.Context(), token, selector, visit) }, func(m warpscript.Metadata) bool {
+		if matches++; !p.has("most") {
+			listed = append(listed, counted(s, m))
 		}
-		s.Push(emptySeries(all))
+		return true
+	})
+	if !p.has("most") {
+		s.Push(emptySeries(listed))
 		return
-	} else if int64(len(all)) > most {
-		s.Failf("expects at most %d series to match, and %d do; it has deleted nothing", most, len(all))
+	} else if matches > most {
+		s.Failf("expects at most %d series to match, and %d do; it has deleted nothing", most, matches)
 	}
-	all, err = storageOf(s).Delete(s.Context(), token, selector, span, false)
+	deleted, err := storageOf(s).Delete(s.Context(), token, selector, span)
 	s.Must(err)
-	s.PushLong(int64(len(all)))
+	s.PushLong(int64(deleted))
 }
