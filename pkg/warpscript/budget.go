@@ -103,12 +103,16 @@ func (s *Stack) outOfMemory() {
 }
 
 func (s *Stack) measure(wanted int64) {
+	s.settle()
 	m := meter{limit: s.Limits.Memory, bytes: int64(cap(s.values)*24 + len(s.Problems)*256 + len(s.Elapsed)*8)}
 	for _, v := range s.values {
 		m.add(v.ref)
 	}
 	for name, v := range s.Variables {
 		m.add(name, v.ref)
+	}
+	for _, v := range s.Registers {
+		m.add(v.ref)
 	}
 	for name, f := range s.Defined {
 		m.add(name, f)

@@ -24,7 +24,9 @@ type Function struct {
 	Unlisted bool
 	Run      func(s *Stack)
 
-	macro *Macro
+	macro    *Macro
+	shortcut shortcut
+	register int
 }
 
 // FunctionOf returns a function that runs a macro.
@@ -48,6 +50,7 @@ type Library struct {
 func NewLibrary(families ...Family) *Library {
 	l := &Library{families: families, byName: map[string]*Function{}}
 	for _, family := range families {
+		markShortcuts(family)
 		for i := range family.Functions {
 			f := &family.Functions[i]
 			if l.byName[f.Name] != nil {

@@ -11,7 +11,7 @@ type loop struct {
 }
 
 // Loop runs a macro for as long as next, which pushes what a turn needs, reports true; within Limits.Loop.
-// It is Turn for many turns, at less cost.
+// It is Turn for many turns, at less cost. next must not use variables other than by calling a macro.
 func (s *Stack) Loop(body *Macro, next func() bool) {
 	l := loop{body, next, time.Now(), s.checks}
 	for more := true; more; {
@@ -23,6 +23,7 @@ func (s *Stack) Loop(body *Macro, next func() bool) {
 func (s *Stack) turns(l *loop) (more bool) {
 	before, section, inBody := s.frame, s.Section, false
 	defer func() {
+		s.settle()
 		if !inBody || s.flow == 0 || s.flow == Stop {
 			return
 		} else if s.flow == Return {

@@ -3,6 +3,7 @@ package warpscript
 import (
 	"strings"
 	"time"
+	"unique"
 )
 
 // parser runs each statement as it is read, or adds it to the macro that is open.
@@ -13,8 +14,6 @@ type parser struct {
 	// top says that the text is the script itself, whose lines errors give.
 	top  bool
 	open []*Macro
-	// lineBegan is set while lines are timed.
-	lineBegan time.Time
 }
 
 // Problem is something wrong in the text of a macro.
@@ -64,19 +63,15 @@ func (p *parser) read() bool {
 	}
 }
 
-// timeLines notes the time of the line that has just been left, if any, and none for those without a statement.
+// timeLines notes the end of each line that has just been left.
 func (p *parser) timeLines(more bool) {
 	left := p.token.line - p.Stack.line
 	if !more {
 		left++
 	}
-	if p.lineBegan.IsZero() {
-		p.lineBegan = time.Now()
-	}
-	if left > 0 {
-		p.Alloc(left, 8)
-		p.Elapsed = append(append(p.Elapsed, time.Since(p.lineBegan).Nanoseconds()), make([]int64, left-1)...)
-		p.lineBegan = time.Now()
+	for range left {
+		p.Fit(8 * len(p.Elapsed))
+		p.Elapsed = append(p.Elapsed, time.Since(p.Started).Nanoseconds())
 	}
 }
 
@@ -96,6 +91,12 @@ func (p *parser) emit(st Statement) {
 	if st.Line = p.token.line; len(p.open) > 0 {
 		p.Alloc(1, 56)
 		m := p.open[len(p.open)-1]
+		if f := st.Function; f != nil && (f.shortcut == load || f.shortcut == store) && len(m.Statements) > 0 {
+			last := &m.Statements[len(m.Statements)-1]
+			if name, ok := last.Value.ref.(string); ok && len(name) < sharedBytes {
+				last.variable = unique.Make(name)
+			}
+		}
 		m.Statements = append(m.Statements, st)
 	} else if st.Function != nil {
 		p.call(&st)

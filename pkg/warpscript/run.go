@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"time"
+	"unique"
 )
 
 // Statement calls Function, or if there is none pushes Value.
@@ -13,6 +14,9 @@ type Statement struct {
 	Value    Slot
 	// Line is from 1, or 0 if it is not known.
 	Line int
+
+	// variable is Value again, if that is a name that the next statement may load or store.
+	variable unique.Handle[string]
 }
 
 // Macro is what <% and %> enclose. It does not change once it is on a stack.
@@ -100,10 +104,15 @@ func (s *Stack) descend() {
 }
 
 // Call runs a macro.
-func (s *Stack) Call(m *Macro) {
+func (s *Stack) Call(m *Macro) { s.enter(m, true) }
+
+func (s *Stack) enter(m *Macro, settle bool) {
 	statement, macro, recursion, section := s.statement, s.macro, s.recursion, s.Section
 	pinBase, pinned, making := s.pinBase, len(s.pinned), s.making
 	defer func() {
+		if settle {
+			s.settle()
+		}
 		if s.flow == Return {
 			if s.returns--; s.returns <= 0 {
 				_ = recover()
@@ -115,18 +124,6 @@ func (s *Stack) Call(m *Macro) {
 	s.descend()
 	s.execute(m)
 	s.statement, s.macro, s.recursion, s.Section = statement, macro, recursion, section
-}
-
-func (s *Stack) execute(m *Macro) {
-	s.count(len(m.Statements) + 1)
-	s.macro = m
-	for i := range m.Statements {
-		if st := &m.Statements[i]; st.Function == nil {
-			s.PushSlot(st.Value)
-		} else {
-			s.call(st)
-		}
-	}
 }
 
 // Apply runs a function.

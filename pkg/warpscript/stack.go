@@ -63,6 +63,8 @@ type Stack struct {
 	Limits Limits
 	// Variables holds what STORE has set. Use Store to add to it.
 	Variables map[string]Slot
+	// Registers is as long as the highest one that has been used.
+	Registers []Slot
 	// Defined holds what DEF has set, which comes before the library. A nil function is one that is undefined.
 	Defined map[string]*Function
 	// Capabilities is what tokens have added.
@@ -76,8 +78,9 @@ type Stack struct {
 	JSON    JSONOptions
 	// Debug is how many values, from the top, the script has asked to see if it fails.
 	Debug int
-	// Timings has Elapsed take the nanoseconds of each line of the script.
+	// Timings has Elapsed take the nanoseconds from Started to the end of each line of the script.
 	Timings bool
+	Started time.Time
 	Elapsed []int64
 	// NoRedefinitions makes it an error to use what DEF has set.
 	NoRedefinitions bool
@@ -91,6 +94,7 @@ type Stack struct {
 	// hidden is how many of the values, from the bottom, the script cannot reach.
 	hidden int
 	states map[any]any
+	recent recent
 
 	ctx   context.Context
 	due   atomic.Bool
@@ -122,7 +126,7 @@ type frame struct {
 func NewStack(ctx context.Context, env *Env) *Stack {
 	return &Stack{
 		Env: env, Limits: env.Limits, ctx: ctx, Section: "[TOP]", Variables: map[string]Slot{}, Defined: map[string]*Function{},
-		Capabilities: map[string]string{}, Headers: map[string]string{}, states: map[any]any{},
+		Capabilities: map[string]string{}, Headers: map[string]string{}, states: map[any]any{}, Started: time.Now(),
 	}
 }
 

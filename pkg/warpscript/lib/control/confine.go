@@ -129,7 +129,7 @@ func forgetSymbols(s *ws.Stack, symbols *ws.List, saved *stack.Context) {
 		return
 	} else if len(symbols.Items) == 0 {
 		clear(s.Variables)
-		stack.ClearRegisters(s)
+		s.Registers = nil
 	}
 	for _, symbol := range symbols.Items {
 		if name, ok := symbol.(string); ok {

@@ -61,7 +61,7 @@ func attribute(s *ws.Stack, name string) any {
 		return m.Name
 	}
 	return map[string]any{
-		"section.name": s.Section, "stack.ops": s.Ops, "fetch.count": s.Fetched, "debug.depth": int64(s.Debug), "timings": s.Timings,
+		"section.name": s.Section, "stack.ops": s.Ops, "fetch.count": s.Fetched, "creation.time": s.Started.UnixMilli(), "debug.depth": int64(s.Debug), "timings": s.Timings,
 		"json.strict": s.JSON.Strict, "json.pretty": s.JSON.Pretty, "allow.redefined": !s.NoRedefinitions,
 		"in.secure.macro": s.Running() != nil && s.Running().Secure, "infomode": ws.State[infoMode](s).on,
 	}[name]

@@ -13,7 +13,7 @@ import (
 // revision is that of the Warp 10 whose language this is, since scripts ask for it to know what they may use.
 const revision = "3.5.0"
 
-const reference = "https://github.com/weftdb/weft/tree/main/docs"
+const reference = "http://www.warp10.io/"
 
 func platform() []ws.Function {
 	return []ws.Function{
@@ -96,9 +96,9 @@ func documentation() []ws.Function {
 		{Name: "DOC", Signature: "description:STRING →", Help: "Is INFO, which replaced it, for a string.",
 			Example: doc, Gives: `["Gives four."]`, Run: func(s *ws.Stack) { offer(s, s.Text("a description")) }},
 		{Name: "DOCMODE", Signature: "→", Help: "Is INFOMODE, which replaced it.", Example: doc, Gives: `["Gives four."]`, Run: toggle},
-		{Name: "RTFM", Signature: "→ STRING", Help: "Gives the address of the manual.",
+		{Name: "RTFM", Signature: "→ STRING", Help: "Gives the address of Warp 10's documentation.",
 			Example: "RTFM TYPEOF", Gives: `["STRING"]`, Run: func(s *ws.Stack) { s.Push(reference) }},
-		{Name: "MAN", Signature: "name:STRING? → STRING", Help: "Gives a function's signature and help, or without a name the address of the manual.",
+		{Name: "MAN", Signature: "name:STRING? → STRING", Help: "Gives a function's signature and help, or without a name what RTFM gives.",
 			Example: "'DUP' MAN TYPEOF", Gives: `["STRING"]`, Run: func(s *ws.Stack) {
 				name := ""
 				if s.Depth() > 0 {

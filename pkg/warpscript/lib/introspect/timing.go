@@ -29,11 +29,14 @@ func timing() []ws.Function {
 	const example = "'a' CHRONOSTART 'a' CHRONOEND CHRONOSTATS 'a' GET 'total_calls' GET"
 	return []ws.Function{
 		{Name: "TIMINGS", Signature: "→", Help: "Has the time of each line of the script noted from now on, for ELAPSED.",
-			Example: "TIMINGS\n1 DROP\nELAPSED SIZE", Gives: "[2]", Run: func(s *ws.Stack) { s.Timings = true }},
+			Example: "TIMINGS\n1 DROP\nELAPSED SIZE", Gives: "[3]", Run: func(s *ws.Stack) { s.Timings = true }},
 		{Name: "NOTIMINGS", Signature: "→", Help: "Undoes TIMINGS.",
-			Example: "TIMINGS\nNOTIMINGS\nELAPSED SIZE", Gives: "[1]", Run: func(s *ws.Stack) { s.Timings = false }},
-		{Name: "ELAPSED", Signature: "→ LIST", Help: "Gives the nanoseconds of each line since TIMINGS.",
-			Example: "ELAPSED", Gives: "[[]]", Run: func(s *ws.Stack) { s.Push(ws.ListOf(s.Elapsed)) }},
+			Example: "TIMINGS\nNOTIMINGS\nELAPSED SIZE", Gives: "[2]", Run: func(s *ws.Stack) { s.Timings = false }},
+		{Name: "ELAPSED", Signature: "→ LIST", Help: "Gives when the script started, in nanoseconds since 1970, then the nanoseconds from then to the end of each line since TIMINGS.",
+			Example: "ELAPSED SIZE", Gives: "[1]", Run: func(s *ws.Stack) {
+				s.Alloc(len(s.Elapsed), 32)
+				s.Push(ws.ListOf(append([]int64{s.Started.UnixNano()}, s.Elapsed...)))
+			}},
 		{Name: "CHRONOSTART", Signature: "name:STRING →", Help: "Starts a stopwatch.", Example: example, Gives: "[1]", Run: startWatch},
 		{Name: "CHRONOEND", Signature: "name:STRING →", Help: "Stops a stopwatch.", Example: example, Gives: "[1]", Run: stopWatch},
 		{Name: "CHRONOSTATS", Signature: "→ MAP", Help: "Gives each stopwatch's total_time, in nanoseconds, and total_calls; or NULL if none has stopped.",

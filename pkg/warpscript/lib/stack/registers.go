@@ -9,30 +9,16 @@ import (
 // RegisterCount is the number of registers.
 const RegisterCount = 256
 
-// registers is as long as the highest one that has been used. The others hold NULL.
-type registers []ws.Slot
-
-func (r *registers) Memory() (bytes int, holds []any) {
-	for _, v := range *r {
-		holds = append(holds, v.Any())
-	}
-	return 24 * len(*r), holds
-}
-
 // Register returns a register, which is valid until the next call.
 func Register(s *ws.Stack, number int64) *ws.Slot {
 	if number < 0 || number >= RegisterCount {
 		s.Expect("a register from 0 to 255", number)
 	}
-	all := ws.State[registers](s)
-	for int64(len(*all)) <= number {
-		*all = append(*all, ws.Slot{})
+	for int64(len(s.Registers)) <= number {
+		s.Registers = append(s.Registers, ws.Slot{})
 	}
-	return &(*all)[number]
+	return &s.Registers[number]
 }
-
-// ClearRegisters sets every register to NULL.
-func ClearRegisters(s *ws.Stack) { *ws.State[registers](s) = nil }
 
 // RunRegister runs the macro in a register.
 func RunRegister(s *ws.Stack, number int64) {
@@ -44,7 +30,7 @@ func registerFunctions() []ws.Function {
 		Name: "CLEARREGS", Signature: "→",
 		Help: "Sets the registers, 0 to 255, to NULL. POPR<n> sets register n, CPOPR<n> does so if it is NULL, PUSHR<n> gives its value " +
 			"and RUNR<n> runs the macro in it.",
-		Example: "4 POPR7 CLEARREGS PUSHR7", Gives: "[null]", Run: ClearRegisters})
+		Example: "4 POPR7 CLEARREGS PUSHR7", Gives: "[null]", Run: func(s *ws.Stack) { s.Registers = nil }})
 	for number := range int64(RegisterCount) {
 		n := strconv.FormatInt(number, 10)
 		example := "<% 4 %> POPR" + n + " 5 CPOPR" + n + " RUNR" + n + " PUSHR" + n + " EVAL"

@@ -85,7 +85,7 @@ func appendVariables(dst []byte, s *ws.Stack) []byte {
 		dst = append(s.AppendScript(s.AppendScript(dst, s.Load(name.(string)).Any()), name), "STORE "...)
 	}
 	dst = append(dst, "CLEARREGS "...)
-	for number, v := range *ws.State[registers](s) {
+	for number, v := range s.Registers {
 		if v.Any() != nil {
 			dst = append(s.AppendScript(dst, v.Any()), "POPR"+strconv.Itoa(number)+" "...)
 		}

@@ -129,7 +129,7 @@ func export(s *ws.Stack) {
 type Context struct {
 	variables map[string]ws.Slot
 	defined   map[string]*ws.Function
-	registers registers
+	registers []ws.Slot
 }
 
 // TypeName implements warpscript.Object.
@@ -137,19 +137,21 @@ func (*Context) TypeName() string { return "CONTEXT" }
 
 // Restore puts back what was saved.
 func (c *Context) Restore(s *ws.Stack) {
-	s.Variables, s.Defined, *ws.State[registers](s) = maps.Clone(c.variables), maps.Clone(c.defined), slices.Clone(c.registers)
+	s.Variables, s.Defined, s.Registers = maps.Clone(c.variables), maps.Clone(c.defined), slices.Clone(c.registers)
 }
 
 // Memory implements warpscript.Sized.
 func (c *Context) Memory() (bytes int, holds []any) {
-	bytes, holds = c.registers.Memory()
+	for _, v := range c.registers {
+		holds = append(holds, v.Any())
+	}
 	for name, v := range c.variables {
 		holds = append(holds, name, v.Any())
 	}
 	for _, f := range c.defined {
 		holds = append(holds, f)
 	}
-	return bytes + 200 + 64*(len(c.variables)+len(c.defined)), holds
+	return 200 + 24*len(c.registers) + 64*(len(c.variables)+len(c.defined)), holds
 }
 
 func contexts() []ws.Function {
@@ -157,7 +159,7 @@ func contexts() []ws.Function {
 	return []ws.Function{
 		{Name: "SAVE", Signature: "→ CONTEXT", Help: "Gives the variables, the registers and what DEF has defined, for RESTORE.",
 			Example: example, Gives: "[1]", Run: func(s *ws.Stack) {
-				s.Push(&Context{maps.Clone(s.Variables), maps.Clone(s.Defined), slices.Clone(*ws.State[registers](s))})
+				s.Push(&Context{maps.Clone(s.Variables), maps.Clone(s.Defined), slices.Clone(s.Registers)})
 			}},
 		{Name: "RESTORE", Signature: "CONTEXT →", Help: "Puts back what SAVE saved, and forgets what was set since.",
 			Example: example, Gives: "[1]", Run: func(s *ws.Stack) {
