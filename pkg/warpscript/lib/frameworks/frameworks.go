@@ -1,9 +1,19 @@
-// Package frameworks is WarpScript's functions that bucketize, map, reduce, apply and filter.
+// Package frameworks is WarpScript's functions that bucketize, map, reduce, apply, filter and fill.
+//
+// A function such as mapper.mean pushes a value, which a framework such as MAP then runs. The arithmetic is in package agg.
 package frameworks
 
-import "github.com/weftdb/weft/pkg/warpscript"
+import (
+	"slices"
+
+	ws "github.com/weftdb/weft/pkg/warpscript"
+)
 
 // Family returns the functions.
-func Family() warpscript.Family {
-	return warpscript.Family{Name: "frameworks", Help: "BUCKETIZE, MAP, REDUCE, APPLY and FILTER"}
+func Family() ws.Family {
+	return ws.Family{Name: "frameworks", Help: "BUCKETIZE, MAP, REDUCE, APPLY, FILTER and FILL", Functions: slices.Concat(
+		bucketizeFunctions(), calendarFunctions(), mapFunctions(), reduceFunctions(), applyFunctions(), fillFunctions(), wrapperFunctions(),
+		summaryFunctions(), valueMappers(), textMappers(), placeMappers(), comparingMappers(), weightingMappers(), retiredMappers(),
+		operators(), filters(), fillers(),
+	)}
 }

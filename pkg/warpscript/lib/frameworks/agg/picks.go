@@ -1,0 +1,108 @@
+package agg
+
+import ws "github.com/weftdb/weft/pkg/warpscript"
+
+// First is the oldest point.
+func First(w *Window) ws.Point { return w.At(w.From) }
+
+// Last is the newest point.
+func Last(w *Window) ws.Point { return w.At(w.latest()) }
+
+// Extreme is the point with the Less or the Greater value. Of equal ones it is the oldest, but of booleans the newest that decides.
+func Extreme(wanted Relation) Func {
+	decisive := ws.BoolScalar(wanted == Greater)
+	return func(w *Window) ws.Point {
+		kind := w.Value(w.From).Kind
+		p := w.At(best(w, func(later, earlier int) bool {
+			if kind == ws.Boolean {
+				return w.Value(later) == decisive
+			}
+			return wanted.Holds(w.compare(later, earlier))
+		}))
+		if kind == ws.String {
+			p.Value = ws.TextScalar(Text(p.Value))
+		}
+		p.Value = p.Value.As(kind)
+		return p
+	}
+}
+
+// Highest is the newest of the points with the greatest elevation.
+func Highest(w *Window) ws.Point {
+	return byElevation(w, func(later, earlier int) bool {
+		a, b := w.Elevations[later], w.Elevations[earlier]
+		return a > b || (a == b && w.Ticks[later] > w.Ticks[earlier])
+	})
+}
+
+// Lowest is the oldest of the points with the least elevation.
+func Lowest(w *Window) ws.Point {
+	return byElevation(w, func(later, earlier int) bool {
+		a, b := w.Elevations[later], w.Elevations[earlier]
+		return a != ws.NoElevation && (a < b || b == ws.NoElevation)
+	})
+}
+
+func byElevation(w *Window, beats func(later, earlier int) bool) ws.Point {
+	if len(w.Elevations) > 0 {
+		if p := w.At(best(w, beats)); p.Elevation != ws.NoElevation {
+			return p
+		}
+	}
+	return ws.Point{}
+}
+
+// Where is the first point that passes a test.
+func Where(test func(s *ws.Stack, p ws.Point) bool) Func {
+	return func(w *Window) ws.Point {
+		i := find(w, func(i int) bool {
+			w.Stack.Tick()
+			return test(w.Stack, w.At(i))
+		})
+		if i < 0 {
+			return ws.Point{}
+		}
+		return w.At(i)
+	}
+}
+
+// Logic says whether some value is true (or), or else whether all are. What is no boolean counts as false.
+func Logic(or bool) Func {
+	return func(w *Window) ws.Point {
+		decided := find(w, func(i int) bool { return (w.Value(i) == ws.BoolScalar(true)) == or }) >= 0
+		return w.Placed(w.latest(), w.Tick, ws.BoolScalar(decided == or))
+	}
+}
+
+// Delta is the last value minus the first. Its tick is the time between them.
+func Delta(w *Window) ws.Point {
+	if !w.numbers() {
+		return ws.Point{}
+	}
+	last := w.latest()
+	return w.Placed(last, w.Ticks[last]-w.Ticks[w.From], difference(w.Value(last), w.Value(w.From)))
+}
+
+func difference(a, b ws.Scalar) ws.Scalar {
+	if a.Kind == ws.Long && b.Kind == ws.Long {
+		return ws.LongScalar(a.Int() - b.Int())
+	}
+	return ws.DoubleScalar(a.Float() - b.Float())
+}
+
+// Rate is Delta for each second.
+func Rate(w *Window) ws.Point {
+	p := Delta(w)
+	if p.Value.IsNumber() {
+		p.Value = ws.DoubleScalar(w.perSecond(p.Value.Float()))
+	}
+	return p
+}
+
+// perSecond divides a change by the seconds from the first point to the last, if any time passes.
+func (w *Window) perSecond(change float64) float64 {
+	if elapsed := uint64(w.Ticks[w.To-1] - w.Ticks[w.From]); elapsed > 0 {
+		return change / (float64(elapsed) / 1e6)
+	}
+	return change
+}

@@ -1,0 +1,159 @@
+package frameworks
+
+import (
+	"math"
+	"slices"
+	"sort"
+
+	ws "github.com/weftdb/weft/pkg/warpscript"
+	"github.com/weftdb/weft/pkg/warpscript/lib/frameworks/agg"
+)
+
+func bucketizeFunctions() []ws.Function {
+	return []ws.Function{{
+		Name: "BUCKETIZE", Signature: "[ series:GTS|LIST… bucketizer:AGGREGATOR|MACRO|NULL last:LONG span:LONG count:LONG ] → LIST",
+		Help: "Cuts each series into count buckets of a span, of which the newest ends at last, and makes one point of each bucket that has any, newest first. " +
+			"A 0 for last, span or count is worked out from the series; a span of -1 puts the first tick at the end of the oldest bucket. " +
+			"A macro gets the bucket as a GTS. NULL only marks the series as bucketized.",
+		Example: "[ " + seriesOf("4 1 7 2") + " bucketizer.sum 4 2 0 ] BUCKETIZE 0 GET VALUES", Gives: "[[9,5]]",
+		Run: func(s *ws.Stack) {
+			params := parameters(s, 5, "series, a bucketizer, the last bucket, a span and a count")
+			all, tail := s.AsSeries(params[:len(params)-4]...), params[len(params)-4:]
+			asked := ws.Buckets{
+				Last: ws.As[int64](s, tail[1], "the last bucket (LONG)"), Span: ws.As[int64](s, tail[2], "a span (LONG)"), Count: ws.As[int64](s, tail[3], "a count (LONG)"),
+			}
+			var a *aggregator
+			if tail[0] != nil {
+				a = aggregatorOf(s, tail[0], bucketizer)
+			}
+			for i, g := range all {
+				if s.Tick(); a == nil {
+					g.Buckets = planBuckets(s, g, asked, false)
+				} else {
+					all[i] = bucketize(s, sorted(s, g), a, asked)
+				}
+			}
+			s.Push(ws.ListOf(all))
+		},
+	}}
+}
+
+// extent returns the first and last tick of a series, or bucket if it has them. Without any, first is above last.
+func extent(g *ws.Series, isSorted bool) (first, last int64) {
+	switch b := g.Buckets; {
+	case g.Bucketized():
+		return b.Last - (b.Count-1)*b.Span, b.Last
+	case g.Len() == 0:
+		return math.MaxInt64, math.MinInt64
+	case isSorted:
+		return g.Ticks[0], g.Ticks[g.Len()-1]
+	}
+	return slices.Min(g.Ticks), slices.Max(g.Ticks)
+}
+
+// planBuckets works out what a script has left open.
+func planBuckets(s *ws.Stack, g *ws.Series, asked ws.Buckets, isSorted bool) ws.Buckets {
+	b := asked
+	first, last := extent(g, isSorted)
+	if b.Last == 0 {
+		b.Last = last
+	}
+	if (b.Span == 0 || b.Span == -1) && b.Count > 0 && b.Last >= first {
+		length, parts := b.Last-first+1, b.Count
+		if b.Span == -1 {
+			length, parts = b.Last-first, max(b.Count-1, 1)
+		}
+		if b.Span = length / parts; b.Span == 0 || length%b.Span != 0 {
+			b.Span++
+		}
+	}
+	if b.Span <= 0 {
+		s.Failf("expects a span above 0, or a count and points to work one out from")
+	}
+	if b.Count == 0 && b.Last >= first {
+		b.Count = int64(min(uint64(b.Last-first)/uint64(b.Span), math.MaxInt64-2)) + 1
+	}
+	if beyond := b.Last % b.Span; asked.Last == 0 && asked.Count == 0 && beyond != 0 {
+		if b.Last += b.Span - beyond; b.Last-b.Count*b.Span >= first {
+			b.Count++
+		}
+	}
+	checkCount(s, b.Count)
+	return b
+}
+
+func checkCount(s *ws.Stack, count int64) {
+	if count < 0 || count > s.Limits.Buckets {
+		s.Failf("would make %d buckets, and the limit is %d", count, s.Limits.Buckets)
+	}
+}
+
+// after returns the first of some sorted ticks that is later than t.
+func after(ticks []int64, t int64) int {
+	return sort.Search(len(ticks), func(i int) bool { return ticks[i] > t })
+}
+
+// bucketWalk visits the buckets that have points, from the newest. Distances are unsigned, so that no ticks are too far apart.
+type bucketWalk struct {
+	ws.Buckets
+	ticks []int64
+	// The bucket ends at end, is number index, and holds points from to to-1.
+	end      int64
+	index    uint64
+	from, to int
+}
+
+func (b *bucketWalk) next() bool {
+	ticks, span := b.ticks[:b.from], uint64(b.Span)
+	if len(ticks) == 0 {
+		return false
+	}
+	from := len(ticks) - 1
+	if behind := uint64(b.end - ticks[from]); behind >= span {
+		skipped := uint64(1)
+		if behind-span >= span {
+			skipped = behind / span
+		}
+		b.index, b.end = b.index+skipped, b.end-int64(skipped*span)
+	}
+	end := b.end
+	// Buckets are mostly as full as the one before.
+	if guess := b.from - (b.to - b.from); guess >= 0 && guess < from && uint64(end-ticks[guess]) < span {
+		from = guess
+	}
+	for from > 0 && uint64(end-ticks[from-1]) < span {
+		from--
+	}
+	b.from, b.to = from, len(ticks)
+	return b.index < uint64(b.Count)
+}
+
+func bucketize(s *ws.Stack, g *ws.Series, a *aggregator, asked ws.Buckets) *ws.Series {
+	b := planBuckets(s, g, asked, true)
+	n := after(g.Ticks, b.Last)
+	walk := bucketWalk{Buckets: b, ticks: g.Ticks, end: b.Last, from: n, to: n}
+	s.Alloc(1, seriesBytes)
+	out := &ws.Series{Metadata: g.Metadata, Buckets: b}
+	if a.plain == nil || !bare(g) {
+		for w := (&agg.Window{Series: *g, Stack: s}); walk.next(); {
+			w.Tick, w.From, w.To = walk.end, walk.from, walk.to
+			takeBucket(out, a, w)
+		}
+		return out
+	}
+	most := int(min(int64(n), b.Count))
+	s.Alloc(most, 16)
+	ticks, values := make([]int64, 0, most), make([]uint64, 0, most)
+	for walk.next() {
+		var bits uint64
+		out.Kind, bits = a.plain(g.Kind, g.Bits[walk.from:walk.to])
+		ticks, values = append(ticks, walk.end), append(values, bits)
+	}
+	out.Ticks, out.Bits = ticks, values
+	return out
+}
+
+func takeBucket(out *ws.Series, a *aggregator, w *agg.Window) {
+	w.Stack.Tick()
+	stamp(w, out, a.run(w))
+}

@@ -1,0 +1,109 @@
+package frameworks
+
+import (
+	"maps"
+	"slices"
+
+	ws "github.com/weftdb/weft/pkg/warpscript"
+	"github.com/weftdb/weft/pkg/warpscript/lib/frameworks/agg"
+)
+
+// seriesBytes is about the memory of a series without points.
+const seriesBytes = 256
+
+// emit adds a point to a series, within the script's memory.
+func emit(s *ws.Stack, g *ws.Series, p ws.Point) {
+	if p.Value.Kind != ws.Undefined {
+		s.Alloc(1, ws.PointBytes+len(p.Value.Text))
+		g.Append(p)
+	}
+}
+
+// named is a point for the series of a name.
+type named struct {
+	class string
+	point ws.Point
+}
+
+// several is where an aggregator leaves the points of a macro that has returned a map.
+type several struct {
+	given  bool
+	points []named
+}
+
+// output gathers what an aggregator makes of the windows of one series or group.
+type output struct {
+	main *ws.Series
+	// others has the series that a macro has named, each a copy of blank.
+	others map[string]*ws.Series
+	blank  ws.Series
+	// single and multiple say whether some result was a point, and whether some was a map.
+	single, multiple bool
+}
+
+func newOutput(s *ws.Stack, blank *ws.Series) *output {
+	s.Alloc(1, seriesBytes)
+	return &output{main: blank.Empty(), blank: *blank.Empty()}
+}
+
+// take runs an aggregator on a window.
+func (o *output) take(a *aggregator, w *agg.Window) {
+	w.Stack.Tick()
+	p := a.run(w)
+	if !a.scripted || !agg.Memo[several](w).given {
+		o.single = true
+		stamp(w, o.main, p)
+		return
+	}
+	result := agg.Memo[several](w)
+	if o.multiple, result.given = true, false; o.others == nil {
+		o.others = map[string]*ws.Series{}
+	}
+	for _, n := range result.points {
+		if o.others[n.class] == nil {
+			w.Stack.Alloc(1, seriesBytes+len(n.class))
+			o.others[n.class] = o.blank.Empty()
+			o.others[n.class].Class = n.class
+		}
+		stamp(w, o.others[n.class], n.point)
+	}
+}
+
+func stamp(w *agg.Window, g *ws.Series, p ws.Point) {
+	if !w.Override {
+		p.Tick = w.Tick
+	}
+	emit(w.Stack, g, p)
+}
+
+// all returns the main series if asked, then the others by name.
+func (o *output) all(main bool) (results []any) {
+	if main {
+		results = append(results, o.main)
+	}
+	for _, class := range slices.SortedFunc(maps.Keys(o.others), ws.CompareText) {
+		results = append(results, o.others[class])
+	}
+	return results
+}
+
+// sorted sorts a series, and returns a view of it that stays whole even if a macro changes the series.
+func sorted(s *ws.Stack, g *ws.Series) *ws.Series {
+	s.Tick()
+	g.Sort()
+	return g.View(0, g.Len())
+}
+
+// bare reports whether a series holds numbers and no places.
+func bare(g *ws.Series) bool {
+	return (g.Kind == ws.Long || g.Kind == ws.Double) && len(g.Positions)+len(g.Elevations) == 0
+}
+
+// parameters pops a framework's list, and returns a copy that no macro can change.
+func parameters(s *ws.Stack, least int, form string) []any {
+	items := s.List("a list of parameters").Items
+	if len(items) < least {
+		s.Failf("expects a list of %s, and got one of %d items", form, len(items))
+	}
+	return slices.Clone(items)
+}
