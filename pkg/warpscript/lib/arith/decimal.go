@@ -139,7 +139,8 @@ func (d *Decimal) rat() *big.Rat {
 	return new(big.Rat).SetFrac(scaledUp(d.units, -d.scale), scaledUp(big.NewInt(1), d.scale))
 }
 
-func (d *Decimal) double() float64 {
+// Double returns the nearest double.
+func (d *Decimal) Double() float64 {
 	double, _ := strconv.ParseFloat(d.String(), 64) // infinite, if it is out of range
 	return double
 }
@@ -163,7 +164,7 @@ func (d *Decimal) Export() any {
 	if d.scale == 0 && d.units.IsInt64() {
 		return d.units.Int64()
 	}
-	return d.double()
+	return d.Double()
 }
 
 // AppendScript implements warpscript.Scripted.

@@ -56,7 +56,7 @@ func decimals() []ws.Function {
 		unary("BDABS", "Gives the absolute value of a decimal.", "'-2.50'", "2.50", func(d *Decimal) *Decimal { return &Decimal{new(big.Int).Abs(d.units), d.scale} }),
 		unary("BDFLOOR", "Rounds a decimal down.", "'-2.5'", "-3", (*Decimal).floor),
 		unary("BDCEIL", "Rounds a decimal up.", "'2.1'", "3", func(d *Decimal) *Decimal { return d.negated().floor().negated() }),
-		unary("BDROUND", "Rounds a decimal to the nearest whole number, and a half upward.", "'-2.5'", "-2", roundDecimal),
+		unary("BDROUND", "Rounds a decimal to the nearest whole number, and a half away from zero, unless the decimal has just one place, when a half goes upward.", "'-2.5'", "-2", roundDecimal),
 		unary("BDCLEAR", "Removes the fraction of a decimal.", "'-2.9'", "-2", func(d *Decimal) *Decimal { return newDecimal(d.truncated(), 0) }),
 		unary("BDULP", "Gives the worth of a decimal's last digit.", "'2.50'", "0.01", func(d *Decimal) *Decimal { return &Decimal{big.NewInt(1), d.scale} }),
 		unary("BDSTRIP", "Removes the zeros at the end of a decimal.", "'2.500'", "2.5", func(d *Decimal) *Decimal {
@@ -97,4 +97,10 @@ func decimals() []ws.Function {
 	}
 }
 
-func roundDecimal(d *Decimal) *Decimal { return d.add(&Decimal{big.NewInt(5), 1}).floor() }
+// roundDecimal treats -2.5 and -2.50 differently because Warp 10 does.
+func roundDecimal(d *Decimal) *Decimal {
+	if d.units.Sign() < 0 && d.scale != 1 {
+		return roundDecimal(d.negated()).negated()
+	}
+	return d.add(&Decimal{big.NewInt(5), 1}).floor()
+}

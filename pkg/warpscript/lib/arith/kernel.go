@@ -52,12 +52,13 @@ func number(v any) (ws.Scalar, bool) {
 	case float64:
 		return ws.DoubleScalar(v), true
 	case *Decimal:
-		return ws.DoubleScalar(v.double()), true
+		return ws.DoubleScalar(v.Double()), true
 	}
 	return ws.Scalar{}, false
 }
 
 func asNumber(s *ws.Stack, v any, what string) ws.Scalar {
+	s.Tick()
 	n, ok := number(v)
 	if !ok {
 		s.Expect(what, v)

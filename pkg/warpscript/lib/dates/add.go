@@ -48,7 +48,12 @@ func addToElements(s *ws.Stack, list *ws.List, p Period, least int) *ws.List {
 	s.Alloc(len(list.Items), 16)
 	out := ws.NewList(slices.Clone(list.Items)...)
 	date := ws.NewList(out.Items[:min(3, len(out.Items))]...)
-	wall, _ := readFields(s, date).wall()
-	copy(date.Items, toElements(p.AddTo(s, wall)).Items)
+	f := readFields(s, date)
+	first, _ := fields{f[0], f[1], 1}.wall()
+	first = Period{Years: p.Years, Months: p.Months}.AddTo(s, first)
+	if p.Days == 0 {
+		f[2] = min(f[2], int64(first.AddDate(0, 1, -1).Day()))
+	}
+	copy(date.Items, toElements(Period{Days: p.Days}.AddTo(s, first.AddDate(0, 0, int(f[2])-1))).Items)
 	return out
 }

@@ -21,6 +21,8 @@ func Zone(s *ws.Stack, name string) *time.Location {
 	zone := (*loaded)[name]
 	if zone != nil {
 		return zone
+	} else if name == "Z" {
+		return time.UTC
 	} else if offset, ok := parseOffset(name); ok {
 		return time.FixedZone(name, offset)
 	} else if name != "" && name[0] >= 'A' && name[0] <= 'Z' && name != "Local" && len(name) < 64 {

@@ -1,6 +1,9 @@
 package matrix
 
-import ws "github.com/weftdb/weft/pkg/warpscript"
+import (
+	ws "github.com/weftdb/weft/pkg/warpscript"
+	"github.com/weftdb/weft/pkg/warpscript/lib/arith"
+)
 
 // Operate implements arith.Operand.
 func (m *Matrix) Operate(s *ws.Stack, operator string, left, right any) any {
@@ -67,9 +70,9 @@ func pairwise(s *ws.Stack, operator string, a, b *Matrix) []float64 {
 
 // withNumber applies an operator to each cell and whichever operand is a number, or returns nil.
 func withNumber(s *ws.Stack, operator string, cells []float64, left, right any) []float64 {
-	k, ok := ws.ToDouble(right)
+	k, ok := toDouble(right)
 	if !ok {
-		if k, ok = ws.ToDouble(left); !ok {
+		if k, ok = toDouble(left); !ok {
 			return nil
 		}
 	}
@@ -82,6 +85,13 @@ func withNumber(s *ws.Stack, operator string, cells []float64, left, right any) 
 		return cellwise(s, len(cells), func(i int) float64 { return cells[i] / k })
 	}
 	return nil
+}
+
+func toDouble(v any) (float64, bool) {
+	if decimal, ok := v.(*arith.Decimal); ok {
+		return decimal.Double(), true
+	}
+	return ws.ToDouble(v)
 }
 
 func misfit(s *ws.Stack, a, b *Matrix) {

@@ -25,6 +25,9 @@ func separatorsOf(s *ws.Stack, name string) separators {
 		s.Expect("a language such as 'fr'", name)
 	}
 	marks := strings.FieldsFunc(message.NewPrinter(language.Make(base.String())).Sprintf("%.1f", 1234567.5), unicode.IsDigit)
+	if name == "fr" { // whose space is narrow in tables newer than this library's
+		marks[0] = "\u202f"
+	}
 	return separators{marks[0], marks[len(marks)-1]}
 }
 

@@ -29,55 +29,71 @@ type templateParser struct {
 	s                *ws.Stack
 	rest             string
 	opening, closing string
-	// midLine says that the line has a tag before rest.
-	midLine bool
+	// lines counts the line ends read.
+	lines int
 }
 
-func (p *templateParser) parse() []node { return p.nodes(nil, 0) }
+// line is what decides the white space that is dropped around sections. The rules are mustache.java's, which scripts
+// rely on, and not quite those of Mustache's specification.
+type line struct {
+	// blank says that it has no text so far but white space, and untagged that it has no tag.
+	blank, untagged bool
+	// joined drops its end if it stays blank.
+	joined bool
+}
+
+func (p *templateParser) parse() []node { return p.nodes(nil, line{blank: true, untagged: true}, 0) }
 
 // nodes reads up to the end of a section, or without one of the template.
-func (p *templateParser) nodes(within *node, depth int) (nodes []node) {
+func (p *templateParser) nodes(within *node, l line, depth int) (nodes []node) {
 	for {
 		p.s.Nest(depth)
-		p.s.Alloc(2, 48)
+		p.s.Alloc(3, 48)
 		text, rest, found := strings.Cut(p.rest, p.opening)
+		whole, last := p.advance(&l, text)
 		if !found {
 			if within != nil {
 				p.s.Failf("finds no end to the section '%.80s'", within.text)
 			}
-			return append(nodes, node{text: text})
+			return append(nodes, node{text: whole}, node{text: last})
 		}
 		p.rest = rest
 		tag := p.tag()
-		if tag.kind == section || tag.kind == inverted || tag.kind == end {
-			text = p.dropLine(text, tag.kind)
-		} else {
-			p.midLine = true
-		}
-		switch nodes = append(nodes, node{text: text}); tag.kind {
+		switch tag.kind {
 		case end:
 			if within == nil || within.text != tag.text {
 				p.s.Failf("finds the end of '%.80s', which is not the section that is open", tag.text)
+			} else if l.blank && l.untagged {
+				last = ""
 			}
-			return nodes
+			return append(nodes, node{text: whole}, node{text: last})
 		case section, inverted:
-			tag.body = p.nodes(&tag, depth+1)
+			first := p.lines
+			tag.body = p.nodes(&tag, line{blank: true, untagged: l.blank && l.untagged, joined: true}, depth+1)
+			if l.joined = p.lines > first; l.joined && l.blank {
+				last = ""
+			}
 		case comment, delimiters:
-			continue
+			tag = node{}
 		}
-		nodes = append(nodes, tag)
+		nodes, l.untagged = append(nodes, node{text: whole}, node{text: last}, tag), false
 	}
 }
 
-// dropLine removes the line of a tag that is alone on it, and returns what is left of the text before the tag.
-func (p *templateParser) dropLine(before string, _ byte) string {
-	kept, after := strings.TrimRight(before, " \t"), strings.TrimLeft(p.rest, " \t\r")
-	alone := (strings.HasSuffix(kept, "\n") || (kept == "" && !p.midLine)) && (after == "" || after[0] == '\n')
-	if p.midLine = !alone; !alone {
-		return before
+// advance reads a text, and returns its whole lines and what follows them.
+func (p *templateParser) advance(l *line, text string) (whole, last string) {
+	isBlank := func(text string) bool { return strings.TrimLeft(text, " \t\r") == "" }
+	cut := strings.LastIndexByte(text, '\n') + 1
+	if whole, last = text[:cut], text[cut:]; whole != "" {
+		p.lines += strings.Count(whole, "\n")
+		if first, others, _ := strings.Cut(whole, "\n"); l.joined && l.blank && isBlank(first) {
+			p.s.Alloc(len(whole), 1)
+			whole = strings.TrimSuffix(first, "\r") + others
+		}
+		*l = line{blank: true, untagged: true}
 	}
-	p.rest = strings.TrimPrefix(after, "\n")
-	return kept
+	l.blank = l.blank && isBlank(last)
+	return whole, last
 }
 
 // tag reads what follows an opening delimiter.
