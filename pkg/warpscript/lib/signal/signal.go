@@ -11,7 +11,7 @@ import (
 // Family returns the functions.
 func Family() ws.Family {
 	return ws.Family{Name: "signal", Help: "Smoothing, transforms and patterns", Functions: slices.Concat(
-		smoothers(), decompositions(), samplers(), fouriers(), wavelets(), warpings(), correlations(), patterns(),
+		smoothers(), decompositions(), samplers(), fouriers(), wavelets(), warpings(), correlations(), patterns(), interpolators(),
 	)}
 }
 

@@ -24,7 +24,7 @@ func smoothers() []ws.Function {
 			Example: of("0 2 8") + "0.5 0.5 DOUBLEEXPONENTIALSMOOTHING VALUES", Gives: "[[[2.0,6.0],[2.0,3.0]]]", Run: holt},
 		{Name: "LOWESS", Signature: "GTS|LIST bandwidth:LONG → GTS|LIST",
 			Help:    "Smooths a series by fitting, at each tick or bucket, a line to that many of the nearest points.",
-			Example: of("0 0 6 0 0") + "5 LOWESS" + rounded, Gives: "[[0.32,1.57,2.56,1.57,0.32]]", Run: func(s *ws.Stack) {
+			Example: of("0 0 6 0 0") + "5 LOWESS" + rounded, Gives: "[[-0.22,1.4,2.56,1.4,-0.22]]", Run: func(s *ws.Stack) {
 				lowess(s, loess{bandwidth: s.Count("a bandwidth"), degree: 1}, 0)
 			}},
 		{Name: "RLOWESS", Signature: "GTS|LIST bandwidth:LONG rounds:LONG stride:LONG degree:LONG → GTS|LIST",

@@ -60,16 +60,16 @@ func score(numbers []float64) {
 }
 
 // warp returns the least total cost of aligning n things with m, or -1 if that is past the threshold.
+// As in Warp 10, the first of the n may meet any of the m within the window, and those before cost nothing.
 func warp(s *ws.Stack, n, m, window int, threshold float64, cost func(i, j int) float64) float64 {
 	window = max(window, n-m, m-n)
 	// Entry j+1 of a row is for thing j, and entry 0 is the edge.
-	above, row := slices.Repeat([]float64{math.Inf(1)}, m+1), slices.Repeat([]float64{math.Inf(1)}, m+1)
-	above[0] = 0
+	above, row := make([]float64, m+2), make([]float64, m+2)
 	for i := range n {
 		s.Tick()
-		from, within := max(0, i-window), false
-		row[from] = math.Inf(1)
-		for j := from; j < min(m, i+window+1); j++ {
+		from, to, within := max(0, i-window), min(m, i+window+1), false
+		row[from], row[to+1] = math.Inf(1), math.Inf(1)
+		for j := from; j < to; j++ {
 			row[j+1] = cost(i, j) + min(row[j], above[j], above[j+1])
 			within = within || row[j+1] <= threshold
 		}
@@ -151,6 +151,9 @@ func warpSeries(s *ws.Stack, scale func(s *ws.Stack, a, b []float64)) {
 	} else {
 		ay, by = make([]float64, len(ax)), make([]float64, len(bx))
 	}
+	if len(ax) < len(bx) {
+		ax, ay, bx, by = bx, by, ax, ay
+	}
 	s.PushDouble(warp(s, len(ax), len(bx), window, threshold, func(i, j int) float64 { return metric(ax[i], ay[i], bx[j], by[j]) }))
 }
 
@@ -181,7 +184,7 @@ func bestMatches(s *ws.Stack) {
 	for at := range len(sequence) - len(query) + 1 {
 		copy(stretch, sequence[at:])
 		score(stretch)
-		if d := warp(s, len(query), len(query), window, worst, func(i, j int) float64 { return math.Abs(query[i] - stretch[j]) }); d >= 0 {
+		if d := warp(s, len(query), len(query), window, worst, func(i, j int) float64 { return math.Abs(stretch[i] - query[j]) }); d >= 0 {
 			if matches = append(matches, match{int64(at), d}); int64(len(matches)) >= 2*count {
 				prune()
 			}

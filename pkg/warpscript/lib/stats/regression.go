@@ -33,7 +33,79 @@ func regressions() []ws.Function {
 				}
 				s.Push(ws.ListOf(fit(s, ticks, someNumbers(s, g), degree)))
 			}},
+		{Name: "POLYFUNC", Signature: "coefficients:LIST → AGGREGATOR",
+			Help: "Gives a polynomial, the constant first. EVAL applies it to a number, to a list of them, or to the ticks of a series or an encoder: " +
+				"with true on top, to the numbers of the buckets. As a mapper it goes by the tick.",
+			Example: "3 [ 1 0 2 ] POLYFUNC EVAL", Gives: "[19.0]", Run: func(s *ws.Stack) {
+				p := polynomial(signal.Doubles(s, s.Pop(), "coefficients"))
+				if len(p) == 0 {
+					s.Failf("expects at least one coefficient")
+				}
+				s.Push(ws.Bind("POLYFUNC", &ws.Binding{Arguments: []any{ws.ListOf(p)}, Bytes: 8 * len(p), OfTick: p.at}, p.evaluate))
+			}},
 	}
+}
+
+type polynomial []float64
+
+func (p polynomial) at(x float64) float64 {
+	y := p[len(p)-1]
+	for _, c := range slices.Backward(p[:len(p)-1]) {
+		y = x*y + c
+	}
+	return y
+}
+
+func (p polynomial) evaluate(s *ws.Stack) {
+	byBucket := ws.Optional(s, false)
+	if byBucket {
+		series.MustBeBucketized(s, ws.As[*ws.Series](s, s.Peek(0), "a bucketized series"))
+	}
+	at := func(x float64) float64 { s.Tick(); return p.at(x) }
+	over := func(g *ws.Series) *ws.Series {
+		ys := make([]float64, g.Len())
+		for i, tick := range g.Ticks {
+			ys[i] = at(float64(tick))
+		}
+		return series.WithNumbers(g, ys)
+	}
+	switch v := s.Pop().(type) {
+	case *ws.List:
+		xs := signal.Doubles(s, v, "numbers")
+		for i, x := range xs {
+			xs[i] = at(x)
+		}
+		s.Push(ws.ListOf(xs))
+	case *ws.Encoder:
+		s.Push(over(v.Series()).Encoder())
+	case *ws.Series:
+		if v.Bucketized() {
+			v = bucketPlaces(s, v, byBucket)
+		}
+		out := over(v)
+		out.Metadata, out.Buckets = ws.Metadata{}, ws.Buckets{}
+		s.Push(out)
+	default:
+		s.PushDouble(p.at(s.AsDouble(v, "a number, a list or a series")))
+	}
+}
+
+// bucketPlaces returns a point for each bucket, from the newest, at its end or its number.
+func bucketPlaces(s *ws.Stack, g *ws.Series, numbered bool) *ws.Series {
+	s.Alloc(int(g.Buckets.Count), 2*ws.PointBytes)
+	g.Sort()
+	out := g.Empty()
+	for i := int(g.Buckets.Count) - 1; i >= 0; i-- {
+		p := ws.NewPoint(series.BucketEnd(g.Buckets, i), ws.Scalar{})
+		if at, found := slices.BinarySearch(g.Ticks, p.Tick); found {
+			p = g.At(at)
+		}
+		if p.Value = ws.BoolScalar(true); numbered {
+			p.Tick = int64(i)
+		}
+		out.Append(p)
+	}
+	return out
 }
 
 // fit returns the coefficients of a polynomial. Those that the ticks are too few to settle are 0.

@@ -10,7 +10,9 @@ import (
 
 // Family returns the functions.
 func Family() ws.Family {
-	return ws.Family{Name: "stats", Help: "Statistics and outliers", Functions: slices.Concat(moments(), scalings(), frequencies(), regressions(), outliers(), seasonalOutliers())}
+	return ws.Family{Name: "stats", Help: "Statistics and outliers", Functions: slices.Concat(
+		moments(), scalings(), frequencies(), distributions(), regressions(), outliers(), seasonalOutliers(),
+	)}
 }
 
 // of starts an example with a series of those values, at the ticks from 0.
