@@ -46,7 +46,33 @@ func keyOf(v any) any {
 }
 
 // walk bounds a pass over a value that may be deep, hold itself, or hold the same list very many times.
-type walk struct{ nodes int }
+type walk struct {
+	nodes int
+	// digests and hashes are those of the larger collections seen so far.
+	digests map[any]digestKey
+	hashes  map[any]int32
+}
+
+// once returns what compute makes of a value, and does not have it do so twice for a collection that is not small.
+func once[T any](w *walk, known *map[any]T, v any, compute func() T) T {
+	switch v.(type) {
+	case *List, *Map, *Set:
+	default:
+		return compute()
+	}
+	result, ok := (*known)[v]
+	if ok {
+		return result
+	}
+	before := w.nodes
+	if result = compute(); w.nodes-before > 64 {
+		if *known == nil {
+			*known = map[any]T{}
+		}
+		(*known)[v] = result
+	}
+	return result
+}
 
 func (w *walk) enter(depth, nodes int) {
 	if w.nodes += nodes; w.nodes > mostKeyNodes || depth > MaxNesting {
@@ -56,6 +82,10 @@ func (w *walk) enter(depth, nodes int) {
 
 func (w *walk) digest(v any, depth int) digestKey {
 	w.enter(depth, 1)
+	return once(w, &w.digests, v, func() digestKey { return w.newDigest(v, depth) })
+}
+
+func (w *walk) newDigest(v any, depth int) digestKey {
 	var parts []digestKey
 	text := []byte(TypeOf(v))
 	switch v := v.(type) {
@@ -119,8 +149,12 @@ func (w *walk) equal(a, b any, depth int) bool {
 // JavaHash is Java's hashCode, which decides the order of sets and of some maps. It is 0 for what Java hashes by identity.
 func JavaHash(v any) int32 { return new(walk).hash(v, 0) }
 
-func (w *walk) hash(v any, depth int) (h int32) {
+func (w *walk) hash(v any, depth int) int32 {
 	w.enter(depth, 1)
+	return once(w, &w.hashes, v, func() int32 { return w.newHash(v, depth) })
+}
+
+func (w *walk) newHash(v any, depth int) (h int32) {
 	switch v := v.(type) {
 	case string:
 		w.enter(depth, len(v)/256)

@@ -68,8 +68,8 @@ func fatalf(format string, args ...any) {
 // errorOf makes an error of what a panic threw, and says where the stack was, unless it has been told already.
 func (s *Stack) errorOf(thrown any) *Error {
 	e, ok := thrown.(*Error)
-	if flow, isFlow := thrown.(Flow); isFlow {
-		e = &Error{Message: map[Flow]string{Break: "is outside a loop", Continue: "is outside a loop", Return: "is outside a macro"}[flow]}
+	if _, isFlow := thrown.(Flow); isFlow {
+		e = &Error{Message: "is outside a loop"}
 	} else if !ok {
 		e = &Error{Message: fmt.Sprint("hit an internal error: ", thrown), Fatal: true, Trace: string(debug.Stack())}
 	}

@@ -91,6 +91,35 @@ func (w *jsonWriter) newLine() {
 	}
 }
 
+func (w *jsonWriter) comma() {
+	w.raw(",")
+	w.space()
+}
+
+func (w *jsonWriter) openObject() {
+	w.raw("{")
+	w.indent++
+}
+
+// key begins entry i of an object.
+func (w *jsonWriter) key(i int, name string) {
+	w.separate(i)
+	w.newLine()
+	w.string(name)
+	w.space()
+	w.raw(":")
+	w.space()
+}
+
+func (w *jsonWriter) closeObject(entries int) {
+	if w.indent--; entries > 0 {
+		w.newLine()
+	} else {
+		w.space()
+	}
+	w.raw("}")
+}
+
 func (w *jsonWriter) double(v float64) {
 	if w.options.Strict && (math.IsNaN(v) || math.IsInf(v, 0)) {
 		w.text = append(gts.AppendDouble(append(w.text, '"'), v), '"')
@@ -129,24 +158,15 @@ func (w *jsonWriter) value(v any, depth int) {
 		}
 		w.space()
 		w.raw("]")
+	case *Set:
+		w.value(NewList(v.Items()...), depth)
 	case *Map:
-		w.raw("{")
-		w.indent++
+		w.openObject()
 		for i, e := range v.Entries() {
-			w.separate(i)
-			w.newLine()
-			w.string(w.ToText(e.Key))
-			w.space()
-			w.raw(":")
-			w.space()
+			w.key(i, w.ToText(e.Key))
 			w.value(e.Value, depth+1)
 		}
-		if w.indent--; v.Len() > 0 {
-			w.newLine()
-		} else {
-			w.space()
-		}
-		w.raw("}")
+		w.closeObject(v.Len())
 	case *Series:
 		w.points(&v.Metadata, v.Len(), v.At)
 	case *Encoder:
@@ -160,43 +180,57 @@ func (w *jsonWriter) value(v any, depth int) {
 }
 
 func (w *jsonWriter) labels(labels gts.Labels) {
-	w.raw("{")
+	w.openObject()
 	for i, l := range labels {
-		w.separate(i)
-		w.string(l.Key)
-		w.raw(":")
+		w.key(i, l.Key)
 		w.string(l.Value)
 	}
-	w.raw("}")
+	w.closeObject(len(labels))
 }
 
 func (w *jsonWriter) points(md *Metadata, n int, at func(int) Point) {
-	w.raw(`{"c":`)
+	w.openObject()
+	w.key(0, "c")
 	w.string(md.Class)
-	w.raw(`,"l":`)
+	w.key(1, "l")
 	w.labels(md.Labels)
-	w.raw(`,"a":`)
+	w.key(2, "a")
 	w.labels(md.Attributes)
-	w.text = append(gts.AppendLong(append(w.text, `,"la":`...), md.LastActivity), `,"v":[`...)
+	w.key(3, "la")
+	w.text = gts.AppendLong(w.text, md.LastActivity)
+	w.key(4, "v")
+	w.raw("[")
 	for i := range n {
 		w.separate(i)
-		p := at(i)
-		w.text = append(gts.AppendLong(append(w.text, '['), p.Tick), ',')
-		if p.Position != NoPosition {
-			w.text = append(p.Position.AppendText(w.text, ','), ',')
-		}
-		if p.Elevation != NoElevation {
-			w.text = append(gts.AppendLong(w.text, p.Elevation), ',')
-		}
-		switch p.Value.Kind {
-		case Long:
-			w.text = gts.AppendLong(w.text, p.Value.Int())
-		case Double:
-			w.double(p.Value.Float())
-		default:
-			w.value(p.Value.Any(), 0)
-		}
-		w.raw("]")
+		w.space()
+		w.point(at(i))
 	}
-	w.raw("]}")
+	w.space()
+	w.raw("]")
+	w.closeObject(5)
+}
+
+func (w *jsonWriter) point(p Point) {
+	w.raw("[")
+	w.space()
+	w.text = gts.AppendLong(w.text, p.Tick)
+	w.comma()
+	if p.Position != NoPosition {
+		w.text = p.Position.AppendText(w.text, ',')
+		w.comma()
+	}
+	if p.Elevation != NoElevation {
+		w.text = gts.AppendLong(w.text, p.Elevation)
+		w.comma()
+	}
+	switch p.Value.Kind {
+	case Long:
+		w.text = gts.AppendLong(w.text, p.Value.Int())
+	case Double:
+		w.double(p.Value.Float())
+	default:
+		w.value(p.Value.Any(), 0)
+	}
+	w.space()
+	w.raw("]")
 }

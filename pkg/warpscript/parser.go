@@ -58,8 +58,12 @@ func (p *parser) read() bool {
 		if p.count(1); err == nil {
 			return ok
 		}
-		p.refuse(Problem{Kind: "WS_EXCEPTION", Text: err.Error(), End: len(p.lexer.line)}, err.Error())
-		p.at = len(p.lexer.line)
+		if strings.HasPrefix(p.lexer.line[p.at:], "*/") {
+			p.at += 2
+		} else {
+			p.at = len(p.lexer.line)
+		}
+		p.refuse(Problem{Kind: "WS_EXCEPTION", Text: err.Error(), End: p.at - 1}, err.Error())
 	}
 }
 

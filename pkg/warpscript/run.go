@@ -57,7 +57,7 @@ func (s *Stack) Do(work func()) (err error) {
 	ctx, cancel := context.WithTimeoutCause(outer, s.Limits.Time, fmt.Errorf("the script ran past the limit of %v", s.Limits.Time))
 	s.ctx, s.timer, s.allocated = ctx, time.AfterFunc(checkEvery, func() { s.due.Store(true) }), allocatedByProcess()
 	defer func() {
-		if thrown := recover(); thrown != nil && thrown != Stop {
+		if thrown := recover(); thrown != nil && thrown != Stop && thrown != Return {
 			err = s.errorOf(thrown)
 		}
 		cancel()
@@ -88,6 +88,7 @@ func (s *Stack) Within(limit time.Duration, work func()) {
 	}()
 	s.ctx = ctx
 	work()
+	s.checkContext()
 }
 
 // Eval runs a text as part of the script.

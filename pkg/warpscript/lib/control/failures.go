@@ -8,13 +8,13 @@ type caught struct{ failure *ws.Error }
 func failures() []ws.Function {
 	return []ws.Function{
 		{Name: "FAIL", Signature: "→", Help: "Fails the script.",
-			Example: "FAIL", Fails: "FAIL failed", Run: func(s *ws.Stack) { s.Failf("failed") }},
+			Example: "FAIL", Fails: "FAIL failed", Run: func(s *ws.Stack) { s.Failf("failed.") }},
 		{Name: "MSGFAIL", Signature: "message →", Help: "Fails the script with a message.",
 			Example: "'no data' MSGFAIL", Fails: "no data", Run: func(s *ws.Stack) { s.Failf("%s", s.ToText(s.Pop())) }},
 		{Name: "ASSERT", Signature: "BOOLEAN →", Help: "Fails the script unless it is given true.",
 			Example: "false ASSERT", Fails: "ASSERT failed", Run: func(s *ws.Stack) {
 				if !s.Bool("a condition") {
-					s.Failf("failed")
+					s.Failf("failed.")
 				}
 			}},
 		{Name: "ASSERTMSG", Signature: "BOOLEAN message:STRING →", Help: "Fails the script with a message unless it is given true.",

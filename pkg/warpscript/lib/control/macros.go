@@ -38,7 +38,11 @@ func macros() []ws.Function {
 				if f == nil {
 					s.Failf("finds no function '%.80s'", name)
 				}
-				s.Push(f)
+				if f.Signature == "→ AGGREGATOR" || f.Signature == "→ FILLER" || f.Signature == "→ FILTER" {
+					s.Apply(f) // one such as mapper.sum is a value already
+				} else {
+					s.Push(f)
+				}
 			}},
 		{Name: "REF", Signature: "→ FUNCTION", Help: "Gives itself as a value.",
 			Example: "REF TYPEOF", Gives: `["FUNCTION"]`, Run: func(s *ws.Stack) { s.Push(s.Env.Library.Lookup("REF")) }},

@@ -37,7 +37,7 @@ func size(s *ws.Stack, v any) int {
 	case *ws.List:
 		return len(v.Items)
 	case string:
-		return units(v)
+		return length(s, v)
 	case []byte:
 		return len(v)
 	case *ws.Encoder:
@@ -59,8 +59,30 @@ func units(text string) (n int) {
 	return n
 }
 
+// measured is the last long string whose length was asked for, so that a loop over its indexes does not count it at each turn.
+type measured struct {
+	text  string
+	units int
+}
+
+func (m *measured) Memory() (int, []any) { return 0, []any{m.text} }
+
+func length(s *ws.Stack, text string) int {
+	if len(text) < 64 {
+		return units(text)
+	}
+	last := ws.State[measured](s)
+	if last.text != text {
+		*last = measured{text, units(text)}
+	}
+	return last.units
+}
+
 // characterAt returns the bytes that hold a UTF-16 unit, which for half of a pair are those of the whole character.
-func characterAt(text string, unit int) (start, end int) {
+func characterAt(s *ws.Stack, text string, unit int) (start, end int) {
+	if length(s, text) == len(text) {
+		return unit, unit + 1
+	}
 	for at, r := range text {
 		if unit -= utf16.RuneLen(r); unit < 0 {
 			_, n := utf8.DecodeRuneInString(text[at:])
@@ -77,7 +99,7 @@ func get(s *ws.Stack, from, key any) any {
 	case *ws.Map:
 		return from.Value(key)
 	case string:
-		start, end := characterAt(from, indexIn(s, key, units(from)))
+		start, end := characterAt(s, from, indexIn(s, key, length(s, from)))
 		return strings.Clone(from[start:end])
 	case []byte:
 		return int64(from[indexIn(s, key, len(from))])

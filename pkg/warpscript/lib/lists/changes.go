@@ -171,7 +171,7 @@ func remove(s *ws.Stack, from, key any) (rest, removed any) {
 		}
 	case string:
 		if i, ok := at(units(from)); ok {
-			start, end := characterAt(from, i)
+			start, end := characterAt(s, from, i)
 			s.Alloc(len(from), 1)
 			return from[:start] + from[end:], strings.Clone(from[start:end])
 		}

@@ -36,7 +36,7 @@ func popSet(s *ws.Stack) *ws.Set { return ws.Arg[*ws.Set](s, "a SET") }
 
 func addAll(s *ws.Stack, set *ws.Set, items []any) *ws.Set {
 	for _, item := range items {
-		s.Fit(set.Len() * entryBytes / 2)
+		s.Fit(set.Len() * entryBytes)
 		set.Add(item)
 	}
 	return set

@@ -12,7 +12,7 @@ import (
 func sorts() []ws.Function {
 	const byMacro = "LIST MACRO → LIST | MAP MACRO → MAP"
 	return []ws.Function{
-		{Name: "LSORT", Signature: "LIST → LIST", Help: "Sorts a list in place. Its items must be all longs, all doubles, all strings or all booleans.",
+		{Name: "LSORT", Signature: "LIST → LIST", Help: "Sorts a list in place. Its items must be all longs, all doubles, all decimals, all strings or all booleans.",
 			Example: "[ 3 1 2 ] LSORT", Gives: "[[1,2,3]]", Run: func(s *ws.Stack) {
 				list := s.List("a list")
 				s.Mutable(list)
@@ -48,12 +48,6 @@ func sorts() []ws.Function {
 	}
 }
 
-// Ordered is an object that sorts among those of its type.
-type Ordered interface {
-	// Compare returns how it stands to another value, or false if that has another type.
-	Compare(other any) (order int, ok bool)
-}
-
 // compare orders two values of one type. As in Java, NaN comes last and -0.0 before 0.0.
 func compare(s *ws.Stack, a, b any) int {
 	s.Tick()
@@ -76,13 +70,19 @@ func compare(s *ws.Stack, a, b any) int {
 		if b, ok := b.(bool); ok {
 			return compareBools(a, b)
 		}
-	case Ordered:
-		if order, ok := a.Compare(b); ok {
-			return order
+	case ws.Object:
+		if a.TypeName() == "BIGDECIMAL" && ws.TypeOf(b) == "BIGDECIMAL" {
+			return compareBools(holds(s, a, ">", b), holds(s, a, "<", b))
 		}
 	}
 	s.Failf("cannot order a %s and a %s", ws.TypeOf(a), ws.TypeOf(b))
 	return 0
+}
+
+func holds(s *ws.Stack, a any, operator string, b any) bool {
+	s.Push(a, b)
+	s.Apply(s.Env.Library.Lookup(operator))
+	return s.Bool("a verdict")
 }
 
 func compareBools(a, b bool) int {

@@ -99,7 +99,9 @@ func storeMap(keep bool) func(*ws.Stack) {
 			names = ws.NewList(values.Keys()...)
 		}
 		for _, name := range names.Items {
-			s.Tick()
+			if s.Tick(); name != nil && ws.TypeOf(name) != "LONG" {
+				ws.As[string](s, name, aSymbol)
+			}
 			if v, ok := values.Get(name); ok && name != nil {
 				assign(s, name, ws.SlotOf(v), keep)
 			}
