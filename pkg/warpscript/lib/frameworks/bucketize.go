@@ -134,14 +134,16 @@ func bucketize(s *ws.Stack, g *ws.Series, a *aggregator, asked ws.Buckets) *ws.S
 	walk := bucketWalk{Buckets: b, ticks: g.Ticks, end: b.Last, from: n, to: n}
 	s.Alloc(1, seriesBytes)
 	out := &ws.Series{Metadata: g.Metadata, Buckets: b}
+	most := int(min(int64(n), b.Count))
+	defer trim(out)
 	if a.plain == nil || !bare(g) {
+		reserve(s, out, most)
 		for w := (&agg.Window{Series: *g, Stack: s}); walk.next(); {
 			w.Tick, w.From, w.To = walk.end, walk.from, walk.to
 			takeBucket(out, a, w)
 		}
 		return out
 	}
-	most := int(min(int64(n), b.Count))
 	s.Alloc(most, 16)
 	ticks, values := make([]int64, 0, most), make([]uint64, 0, most)
 	for walk.next() {
@@ -155,5 +157,5 @@ func bucketize(s *ws.Stack, g *ws.Series, a *aggregator, asked ws.Buckets) *ws.S
 
 func takeBucket(out *ws.Series, a *aggregator, w *agg.Window) {
 	w.Stack.Tick()
-	stamp(w, out, a.run(w))
+	stamp(w, out, new(a.run(w)))
 }

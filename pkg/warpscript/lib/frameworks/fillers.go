@@ -71,7 +71,7 @@ func constantFiller(s *ws.Stack) prepare {
 	}
 	constant := pointOf(s, 0, fields)
 	if constant.Value.Kind == ws.Undefined {
-		s.Expect("a value", nil)
+		s.Expect("a number, a boolean or a string", fields[len(fields)-1])
 	}
 	return func(*ws.Stack, *ws.Series) filling {
 		return func(at gap) ws.Point {

@@ -137,7 +137,8 @@ func pointOf(s *ws.Stack, tick int64, fields []any) ws.Point {
 	if n < 1 || n > 5 {
 		s.Failf("expects a point of 1 to 5 items from its macro, and got %d", n)
 	}
-	p := ws.NewPoint(tick, scalarOf(s, fields[n-1]))
+	value, _ := ws.ScalarOf(fields[n-1]) // as in Warp 10, what no point can hold is dropped
+	p := ws.NewPoint(tick, value)
 	if p.Value.Kind == ws.Undefined && n > 1 && fields[0] == nil {
 		return p
 	} else if n > 1 {

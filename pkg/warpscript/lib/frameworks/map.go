@@ -130,6 +130,7 @@ func (m *mapping) run(s *ws.Stack, g *ws.Series) []any {
 		n = g.Buckets.Count
 	}
 	out, w := newOutput(s, blank), &agg.Window{Series: *g, Stack: s, Slides: true, Override: m.override}
+	reserve(s, out.main, int(min(n/m.step, m.most, int64(g.Len()))))
 	for done, left, first := int64(0), m.most, 0; done < n && left > 0; done, left = done+min(m.step, n-done), left-1 {
 		i := done
 		if m.backward {
@@ -154,6 +155,7 @@ func (m *mapping) run(s *ws.Stack, g *ws.Series) []any {
 			out.take(m.mapper, w)
 		}
 	}
+	trim(out.main)
 	return out.all(!out.multiple)
 }
 

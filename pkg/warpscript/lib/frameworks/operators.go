@@ -15,7 +15,7 @@ func operators() (all []ws.Function) {
 	}{
 		{"add", "Adds the values, or joins them if the first is text, at the ticks that all the series have.", agg.Complete(add), "6 2 5", "3 2", "9,4"},
 		{"add.ignore-nulls", "Is op.add at every tick." + gapsLeftOut, add, "6 2 5", "3 2", "9,4,5"},
-		{"mul", "Multiplies the values, at the ticks that all the series have.", agg.Complete(multiply), "6 2 5", "3 2", "18,4"},
+		{"mul", "Multiplies the values, which must not be text, at the ticks that all the series have.", agg.Complete(multiply), "6 2 5", "3 2", "18,4"},
 		{"mul.ignore-nulls", "Is op.mul at every tick." + gapsLeftOut, multiply, "6 2 5", "3 2", "18,4,5"},
 		{"sub", "Takes the second series from the first, in groups of just two.", plain(agg.Subtract), "6 2", "3 2", "3,0"},
 		{"div", "Divides the first series by the second, in groups of just two, and gives doubles.", plain(agg.Divide), "6 2", "3 4", "2.0,0.5"},

@@ -19,6 +19,20 @@ func emit(s *ws.Stack, g *ws.Series, p ws.Point) {
 	}
 }
 
+// reserve makes room in a new series for the points that are likely to come, if the script has plenty.
+func reserve(s *ws.Stack, g *ws.Series, points int) {
+	if points < s.Room()/(4*ws.PointBytes) {
+		g.Ticks, g.Bits = make([]int64, 0, points), make([]uint64, 0, points)
+	}
+}
+
+// trim gives back the room that a series has not used.
+func trim(g *ws.Series) {
+	if 2*len(g.Bits) < cap(g.Bits) {
+		g.Ticks, g.Bits = append([]int64(nil), g.Ticks...), append([]uint64(nil), g.Bits...)
+	}
+}
+
 // named is a point for the series of a name.
 type named struct {
 	class string
@@ -52,7 +66,7 @@ func (o *output) take(a *aggregator, w *agg.Window) {
 	p := a.run(w)
 	if !a.scripted || !agg.Memo[several](w).given {
 		o.single = true
-		stamp(w, o.main, p)
+		stamp(w, o.main, &p)
 		return
 	}
 	result := agg.Memo[several](w)
@@ -65,15 +79,21 @@ func (o *output) take(a *aggregator, w *agg.Window) {
 			o.others[n.class] = o.blank.Empty()
 			o.others[n.class].Class = n.class
 		}
-		stamp(w, o.others[n.class], n.point)
+		stamp(w, o.others[n.class], &n.point)
 	}
 }
 
-func stamp(w *agg.Window, g *ws.Series, p ws.Point) {
+// stamp adds the result of a window to a series.
+func stamp(w *agg.Window, g *ws.Series, p *ws.Point) {
 	if !w.Override {
 		p.Tick = w.Tick
 	}
-	emit(w.Stack, g, p)
+	if p.Value.Kind != g.Kind || !bare(g) || p.Position != ws.NoPosition || p.Elevation != ws.NoElevation {
+		emit(w.Stack, g, *p)
+		return
+	}
+	w.Stack.Alloc(1, 16)
+	g.Ticks, g.Bits = append(g.Ticks, p.Tick), append(g.Bits, p.Value.Bits)
 }
 
 // all returns the main series if asked, then the others by name.

@@ -4,6 +4,7 @@ import (
 	"github.com/weftdb/weft/pkg/gts"
 	ws "github.com/weftdb/weft/pkg/warpscript"
 	"github.com/weftdb/weft/pkg/warpscript/lib/frameworks/agg"
+	"github.com/weftdb/weft/pkg/warpscript/lib/geo"
 )
 
 func latitude(p ws.Point) ws.Scalar {
@@ -25,7 +26,7 @@ func placeMappers() []ws.Function {
 	part := func(name, noun, gives string, of func(ws.Point) ws.Scalar) mapperRow {
 		return mapperRow{
 			name: name, help: "Gives the " + noun + " of each point that has one, without a place.", series: journey, gives: gives,
-			build: fixed(onPoint(func(_ *ws.Stack, p ws.Point) ws.Point {
+			build: fixed(onPoint(func(p ws.Point) ws.Point {
 				if (name == "elev" && p.Elevation == ws.NoElevation) || (name != "elev" && p.Position == ws.NoPosition) {
 					return ws.Point{}
 				}
@@ -33,7 +34,31 @@ func placeMappers() []ws.Function {
 			})),
 		}
 	}
+	fence := func(name, help, gives string, value func(v ws.Scalar, inside bool) ws.Scalar) mapperRow {
+		return mapperRow{
+			name: "geo." + name, parameters: "shape:GEOSHAPE", help: help + " Points without a position are dropped.", series: journey, gives: gives,
+			args: "'POLYGON ((80 -9, 99 -9, 99 9, 80 9, 80 -9))' 0.1 false GEO.WKT",
+			build: func(s *ws.Stack) agg.Func {
+				shape := ws.Arg[*geo.Shape](s, "a shape (GEOSHAPE)")
+				return onPosition(func(p ws.Point) ws.Point {
+					p.Value = value(p.Value, shape.Contains(p.Position))
+					return p
+				})
+			},
+		}
+	}
+	where := func(wanted bool) func(ws.Scalar, bool) ws.Scalar {
+		return func(v ws.Scalar, inside bool) ws.Scalar {
+			if inside != wanted {
+				return ws.Scalar{}
+			}
+			return v
+		}
+	}
 	return mappersOf(
+		fence("within", "Keeps the points that lie in a shape.", "1", where(true)),
+		fence("outside", "Keeps the points that lie outside a shape.", "4,7", where(false)),
+		fence("fence", "Says of each point whether it lies in a shape.", "false,true,false", func(_ ws.Scalar, inside bool) ws.Scalar { return ws.BoolScalar(inside) }),
 		track("highest", "Gives the point of each window with the greatest elevation.", "1", agg.Highest),
 		track("lowest", "Gives the point of each window with the least elevation.", "7", agg.Lowest),
 		track("hdist", "Gives the metres covered on the ground in each window, along rhumb lines.", "15001200.0", agg.HDist),
@@ -44,7 +69,7 @@ func placeMappers() []ws.Function {
 		part("lat", "latitude", "0.0,0.0,45.0", latitude), part("lon", "longitude", "0.0,90.0,90.0", longitude), part("elev", "elevation", "5000,9000,1000", elevation),
 		mapperRow{
 			name: "geo.clear", help: "Removes the position and the elevation of each point.", series: journey, show: "ELEVATIONS", gives: "NaN,NaN,NaN",
-			build: fixed(onPoint(func(_ *ws.Stack, p ws.Point) ws.Point { return ws.NewPoint(p.Tick, p.Value) })),
+			build: fixed(onPoint(func(p ws.Point) ws.Point { return ws.NewPoint(p.Tick, p.Value) })),
 		},
 		mapperRow{
 			name: "geo.approximate", parameters: "resolution:LONG", args: "2", series: journey, show: "LOCATIONS DROP", gives: "22.5,22.5,67.5", build: approximate,

@@ -69,8 +69,8 @@ func summaries() []summary {
 	return []summary{
 		{name: "sum", forms: "m b r r.nonnull" + forbid, help: "the sum", run: agg.Sum, plain: agg.PlainSum, widens: true, gives: "12"},
 		{name: "mean", forms: "m b r" + exclude, help: "the mean, as a double, at the mean place", gaps: voided, run: agg.Mean, plain: agg.PlainMean, widens: true, gives: "4.0"},
-		{name: "min", forms: "m b r r.nonnull" + forbid, help: "the point with the least value", run: agg.Extreme(agg.Less), gives: "1"},
-		{name: "max", forms: "m b r r.nonnull" + forbid, help: "the point with the greatest value", run: agg.Extreme(agg.Greater), gives: "7"},
+		{name: "min", forms: "m b r r.nonnull" + forbid, help: "the point with the least value", run: agg.Extreme(agg.Less), plain: agg.PlainExtreme(agg.Less), gives: "1"},
+		{name: "max", forms: "m b r r.nonnull" + forbid, help: "the point with the greatest value", run: agg.Extreme(agg.Greater), plain: agg.PlainExtreme(agg.Greater), gives: "7"},
 		{name: "first", forms: "m b", help: "the oldest point", gaps: voided, run: agg.First, gives: "4"},
 		{name: "last", forms: "m b", help: "the newest point", run: agg.Last, gives: "7"},
 		{name: "and", forms: "m b r r.exclude-nulls", help: "whether all the values are true", gaps: voided, run: agg.Logic(false), values: "T F", gives: "false"},

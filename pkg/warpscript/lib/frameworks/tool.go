@@ -29,33 +29,50 @@ func (r *recipe) Memory() (int, []any) { return 128 + r.bytes, r.args }
 
 // AppendScript implements Scripted.
 func (r *recipe) AppendScript(dst []byte, s *ws.Stack) []byte {
+	if len(r.args) == 0 {
+		return append(dst, r.reference()+" "...)
+	}
 	for _, arg := range r.args {
 		dst = s.AppendScript(dst, arg)
 	}
 	return append(append(dst, r.name...), ' ')
 }
 
-// String leaves out the arguments that are not plain values.
-func (r *recipe) String() string {
+func (r *recipe) reference() string { return "'" + r.name + "' FUNCREF" }
+
+// Export implements Exported. It gives the call as text, or if an argument is more than a plain value as a macro.
+func (r *recipe) Export() any {
 	if len(r.args) == 0 {
-		return "'" + r.name + "' FUNCREF"
+		return r.reference()
 	}
 	var text []byte
 	for _, arg := range r.args {
 		if v, plain := ws.ScalarOf(arg); !plain {
-			text = append(text, "..."...)
+			return r.macro()
 		} else if v.Kind == ws.String {
-			text = ws.AppendQuoted(text, v.Text)
+			text = append(ws.AppendQuoted(text, v.Text), ' ')
 		} else {
-			text = append(text, agg.Text(v)...)
+			text = append(text, agg.Text(v)+" "...)
 		}
-		text = append(text, ' ')
 	}
 	return string(text) + r.name
 }
 
-// Export implements Exported.
-func (r *recipe) Export() any { return r.String() }
+func (r *recipe) macro() *ws.Macro {
+	m := &ws.Macro{}
+	for _, arg := range r.args {
+		m.Statements = append(m.Statements, ws.Statement{Value: ws.SlotOf(arg)})
+	}
+	m.Statements = append(m.Statements, ws.Statement{Function: &ws.Function{Name: r.name}})
+	return m
+}
+
+func (r *recipe) String() string {
+	if text, ok := r.Export().(string); ok {
+		return text
+	}
+	return r.name
+}
 
 // mostArguments is the most that a function that makes a tool pops.
 const mostArguments = 3

@@ -38,21 +38,21 @@ func mappersOf(rows ...mapperRow) (all []ws.Function) {
 
 func fixed(f agg.Func) func(*ws.Stack) agg.Func { return func(*ws.Stack) agg.Func { return f } }
 
-// onPoint returns a mapper for windows of one point, which f sees at the window's tick.
-func onPoint(f func(s *ws.Stack, p ws.Point) ws.Point) agg.Func {
-	return func(w *agg.Window) ws.Point {
-		if w.Size() > 1 {
-			w.Stack.Failf("is given a mapper of single values, and the window at tick %d has %d; pre and post must be 0, and no tick may repeat", w.Tick, w.Size())
-		}
-		return f(w.Stack, w.Placed(w.From, w.Tick, w.Value(w.From)))
+// only returns the point of a window that must have just one.
+func only(w *agg.Window) int {
+	if w.Size() > 1 {
+		w.Stack.Failf("is given a mapper of single values, and the window at tick %d has %d; pre and post must be 0, and no tick may repeat", w.Tick, w.Size())
 	}
+	return w.From
+}
+
+// onPoint returns a mapper for windows of one point, which f sees at the window's tick.
+func onPoint(f func(p ws.Point) ws.Point) agg.Func {
+	return func(w *agg.Window) ws.Point { return f(w.Placed(only(w), w.Tick, w.Value(w.From))) }
 }
 
 func onValue(f func(s *ws.Stack, v ws.Scalar) ws.Scalar) agg.Func {
-	return onPoint(func(s *ws.Stack, p ws.Point) ws.Point {
-		p.Value = f(s, p.Value)
-		return p
-	})
+	return func(w *agg.Window) ws.Point { return w.Placed(w.From, w.Tick, f(w.Stack, w.Value(only(w)))) }
 }
 
 func onDouble(f func(float64) float64) agg.Func {
@@ -133,10 +133,7 @@ func valueMappers() []ws.Function {
 }
 
 func onTick(f func(tick int64) ws.Scalar) agg.Func {
-	return onPoint(func(_ *ws.Stack, p ws.Point) ws.Point {
-		p.Value = f(p.Tick)
-		return p
-	})
+	return func(w *agg.Window) ws.Point { return w.Placed(only(w), w.Tick, f(w.Tick)) }
 }
 
 func remainder(s *ws.Stack, v, divisor int64) int64 {

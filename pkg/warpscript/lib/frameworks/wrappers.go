@@ -114,10 +114,10 @@ func strictMapper(s *ws.Stack) *aggregator {
 	}}
 }
 
-// strictMacro returns a macro that is written as a script as <% <% … %> least most STRICTMAPPER EVAL %>.
+// strictMacro returns a macro whose statements are named so that, written as a script, it does the same.
 func strictMacro(s *ws.Stack) *ws.Macro {
 	b := popBounds(s)
-	guard := &ws.Function{Name: "STRICTMAPPER EVAL", Run: func(s *ws.Stack) {
+	guard := &ws.Function{Name: "STRICTMAPPER", Run: func(s *ws.Stack) {
 		s.Drop(2)
 		macro, g := s.Macro("a macro"), s.Series("a window")
 		if first, last := extent(g, false); b.admit(g.Len(), first, last) {
@@ -127,5 +127,6 @@ func strictMacro(s *ws.Stack) *ws.Macro {
 			s.Push(ws.NewList(nil))
 		}
 	}}
-	return &ws.Macro{Statements: []ws.Statement{{Value: s.PopSlot()}, {Value: ws.SlotOf(b.least)}, {Value: ws.SlotOf(b.most)}, {Function: guard}}}
+	done := &ws.Function{Name: "EVAL", Run: func(*ws.Stack) {}}
+	return &ws.Macro{Statements: []ws.Statement{{Value: s.PopSlot()}, {Value: ws.SlotOf(b.least)}, {Value: ws.SlotOf(b.most)}, {Function: guard}, {Function: done}}}
 }

@@ -1,6 +1,10 @@
 package agg
 
-import ws "github.com/weftdb/weft/pkg/warpscript"
+import (
+	"math"
+
+	ws "github.com/weftdb/weft/pkg/warpscript"
+)
 
 // First is the oldest point.
 func First(w *Window) ws.Point { return w.At(w.From) }
@@ -13,6 +17,10 @@ func Extreme(wanted Relation) Func {
 	decisive := ws.BoolScalar(wanted == Greater)
 	return func(w *Window) ws.Point {
 		kind := w.Value(w.From).Kind
+		if w.Kinds == nil && (kind == ws.Long || kind == ws.Double) {
+			return w.At(fold(w, func(i, j int) int { return i + extreme(kind, w.Bits[i:j], wanted) },
+				func(a, b int) int { return [2]int{a, b}[extreme(kind, []uint64{w.Bits[a], w.Bits[b]}, wanted)] }))
+		}
 		p := w.At(best(w, func(later, earlier int) bool {
 			if kind == ws.Boolean {
 				return w.Value(later) == decisive
@@ -25,6 +33,31 @@ func Extreme(wanted Relation) Func {
 		p.Value = p.Value.As(kind)
 		return p
 	}
+}
+
+// PlainExtreme is Extreme.
+func PlainExtreme(wanted Relation) Plain {
+	return func(kind ws.Kind, bits []uint64) (ws.Kind, uint64) { return kind, bits[extreme(kind, bits, wanted)] }
+}
+
+// extreme returns the first of the least or the greatest of some longs or doubles.
+func extreme(kind ws.Kind, bits []uint64, wanted Relation) (winner int) {
+	flip, top := int64(0), int64(math.MinInt64)
+	if wanted == Less {
+		flip = -1
+	}
+	for i, v := range bits {
+		key := int64(v)
+		if kind == ws.Double { // to a long in the order of CompareDoubles
+			if key ^= key >> 63 & math.MaxInt64; math.IsNaN(math.Float64frombits(v)) {
+				key = math.MaxInt64
+			}
+		}
+		if key ^= flip; key > top {
+			winner, top = i, key
+		}
+	}
+	return winner
 }
 
 // Highest is the newest of the points with the greatest elevation.

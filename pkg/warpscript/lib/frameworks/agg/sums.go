@@ -28,27 +28,21 @@ func PlainSum(kind ws.Kind, bits []uint64) (ws.Kind, uint64) {
 
 // PlainMean is Mean.
 func PlainMean(kind ws.Kind, bits []uint64) (ws.Kind, uint64) {
-	sum := 0.0
-	if kind == ws.Long { // in doubles, so that the mean of large longs does not wrap
+	return ws.Double, math.Float64bits(total(kind, bits) / float64(len(bits)))
+}
+
+// total adds up as doubles, so that large longs do not wrap.
+func total(kind ws.Kind, bits []uint64) (sum float64) {
+	if kind == ws.Long {
 		for _, v := range bits {
 			sum += float64(int64(v))
 		}
-	} else {
-		for _, v := range bits {
-			sum += math.Float64frombits(v)
-		}
-	}
-	return ws.Double, math.Float64bits(sum / float64(len(bits)))
-}
-
-// total adds up f of each value.
-func total(w *Window, f func(v float64) float64) float64 {
-	return fold(w, func(i, j int) (sum float64) {
-		for ; i < j; i++ {
-			sum += f(w.Float(i))
-		}
 		return sum
-	}, add)
+	}
+	for _, v := range bits {
+		sum += math.Float64frombits(v)
+	}
+	return sum
 }
 
 // Sum adds up numbers. Longs wrap.
@@ -70,7 +64,8 @@ func Mean(w *Window) ws.Point {
 		return ws.Point{}
 	}
 	n := int64(w.Size())
-	p := centre(w, ws.DoubleScalar(total(w, func(v float64) float64 { return v })/float64(n)))
+	sum := fold(w, func(i, j int) float64 { return total(w.Kind, w.Bits[i:j]) }, add)
+	p := centre(w, ws.DoubleScalar(sum/float64(n)))
 	if first := w.Ticks[w.From]; w.Override {
 		p.Tick = first + (fold(w, func(i, j int) (sum int64) {
 			for _, t := range w.Ticks[i:j] {
@@ -156,7 +151,12 @@ func RMS(w *Window) ws.Point {
 	if !w.numbers() {
 		return ws.Point{}
 	}
-	rms := math.Sqrt(total(w, func(v float64) float64 { return v * v }) / float64(w.Size()))
+	rms := math.Sqrt(fold(w, func(i, j int) (sum float64) {
+		for ; i < j; i++ {
+			sum += w.Float(i) * w.Float(i)
+		}
+		return sum
+	}, add) / float64(w.Size()))
 	return w.Placed(w.latest(), w.Tick, ws.DoubleScalar(rms).As(kind))
 }
 

@@ -71,14 +71,14 @@ func (w *Window) At(i int) ws.Point { return w.Placed(i, w.Ticks[i], w.Value(i))
 
 // Placed returns a point with the place of point i, or with none if i is negative.
 func (w *Window) Placed(i int, tick int64, value ws.Scalar) ws.Point {
-	p := ws.NewPoint(tick, value)
+	position, elevation := ws.NoPosition, ws.NoElevation
 	if i >= 0 && len(w.Positions) > 0 {
-		p.Position = w.Positions[i]
+		position = w.Positions[i]
 	}
 	if i >= 0 && len(w.Elevations) > 0 {
-		p.Elevation = w.Elevations[i]
+		elevation = w.Elevations[i]
 	}
-	return p
+	return ws.Point{Tick: tick, Position: position, Elevation: elevation, Value: value}
 }
 
 // latest returns the first of the points that have the last tick.
