@@ -51,7 +51,9 @@ func sortList(s *ws.Stack, prepare func(*ws.Series), compare func(a, b *ws.Serie
 	s.Mutable(list)
 	for _, item := range list.Items {
 		s.Tick()
-		prepare(ws.As[*ws.Series](s, item, "a list of series"))
+		if g := ws.As[*ws.Series](s, item, "a list of series"); len(list.Items) > 1 {
+			prepare(g)
+		}
 	}
 	slices.SortStableFunc(list.Items, func(a, b any) int { s.Tick(); return compare(a.(*ws.Series), b.(*ws.Series)) })
 	s.Push(list)

@@ -3,6 +3,8 @@ package stats
 import (
 	"math"
 
+	"gonum.org/v1/gonum/floats"
+
 	ws "github.com/weftdb/weft/pkg/warpscript"
 	"github.com/weftdb/weft/pkg/warpscript/lib/series"
 	"github.com/weftdb/weft/pkg/warpscript/lib/signal"
@@ -46,12 +48,16 @@ func seasonalOutliers() []ws.Function {
 // remainder returns the values of a bucketized series, less what is expected in their buckets.
 func remainder(s *ws.Stack, g *ws.Series, expected func(bucket int) float64) []float64 {
 	numbers := series.Numbers(s, g)
+	noise := 1e-14 * floats.Norm(numbers, math.Inf(1))
 	for i, tick := range g.Ticks {
 		bucket, ok := series.BucketOf(g.Buckets, tick)
 		if !ok {
 			s.Failf("is given a point at tick %d, where no bucket ends", tick)
 		}
-		numbers[i] -= expected(bucket)
+		// A fit that goes through every point leaves only rounding, which must not be searched for outliers.
+		if numbers[i] -= expected(bucket); math.Abs(numbers[i]) < noise {
+			numbers[i] = 0
+		}
 	}
 	return numbers
 }
