@@ -44,7 +44,7 @@ func comparisons() []ws.Function {
 		}})
 }
 
-func (wanted order) run(s *ws.Stack) {
+func (o order) run(s *ws.Stack) {
 	top := s.Top(2)
 	a, aLong := top[0].Long()
 	b, bLong := top[1].Long()
@@ -56,7 +56,7 @@ func (wanted order) run(s *ws.Stack) {
 		found = orderOf(cmp.Compare(a, b))
 	case !xNumber || !yNumber:
 		left, right := operands(s)
-		s.Push(wanted.compare(s, left, right))
+		s.Push(o.compare(s, left, right))
 		return
 	case aLong:
 		found = orderMixed(a, y)
@@ -66,7 +66,7 @@ func (wanted order) run(s *ws.Stack) {
 		found = orderDoubles(x, y)
 	}
 	dropTwo(s)
-	pushBool(s, found&wanted != 0)
+	pushBool(s, found&o != 0)
 }
 
 func (o order) reversed() order { return o&(equal|unordered) | o&less<<2 | o&greater>>2 }
@@ -111,14 +111,14 @@ func orderScalars(a, b ws.Scalar) order {
 }
 
 // compare takes anything but two plain numbers.
-func (wanted order) compare(s *ws.Stack, a, b any) any {
-	if filtered := wanted.filter(s, a, b); filtered != nil {
+func (o order) compare(s *ws.Stack, a, b any) any {
+	if filtered := o.filter(s, a, b); filtered != nil {
 		return filtered
 	}
 	found, ok := orderValues(s, a, b)
 	switch {
 	case ok:
-	case wanted == equal || wanted&unordered != 0:
+	case o == equal || o&unordered != 0:
 		if found = unordered; ws.Equal(a, b) {
 			found = equal
 		}
@@ -127,7 +127,7 @@ func (wanted order) compare(s *ws.Stack, a, b any) any {
 	default:
 		mismatch(s, a, b)
 	}
-	return found&wanted != 0
+	return found&o != 0
 }
 
 func orderValues(s *ws.Stack, a, b any) (order, bool) {
@@ -153,15 +153,15 @@ func isNaN(v any) bool {
 }
 
 // filter compares a series with another or with a constant, and otherwise returns nil.
-func (wanted order) filter(s *ws.Stack, a, b any) *ws.Series {
+func (o order) filter(s *ws.Stack, a, b any) *ws.Series {
 	g, other, onLeft := seriesAndOther(a, b)
 	if g == nil {
 		return nil
 	} else if onLeft {
-		wanted = wanted.reversed()
+		o = o.reversed()
 	}
 	keep := func(v, bound ws.Scalar) ws.Scalar {
-		if orderScalars(v, bound)&wanted == 0 {
+		if orderScalars(v, bound)&o == 0 {
 			return ws.Scalar{}
 		}
 		return v
