@@ -50,6 +50,6 @@ type Env struct {
 	Ident string
 	// Log, if set, takes what STDOUT, STDERR and LOGMSG are given by a script with the capability debug.
 	Log func(function, text string)
-	// Called, if set, is told of each function before it runs.
+	// Called, if set, is told of each function before it runs. It turns the shortcuts off, so loops take several times as long.
 	Called func(*Function)
 }

@@ -26,8 +26,7 @@ func (s *Stack) execute(m *Macro) {
 }
 
 // hurry runs statements for as long as they are values or have a shortcut that applies, and returns the others. It cannot fail.
-//
-//nolint:gocyclo,gocognit,cyclop,funlen // one loop keeps the depth in a register, which is most of the gain
+// It is one loop so that the depth stays in a machine register, which is most of the gain.
 func (s *Stack) hurry(statements []Statement) []Statement {
 	values := s.values[s.hidden:cap(s.values)]
 	n, room, i := s.Depth(), min(int64(len(values)), s.Limits.Depth-int64(s.hidden)), 0

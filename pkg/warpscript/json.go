@@ -1,6 +1,7 @@
 package warpscript
 
 import (
+	"encoding/base64"
 	"io"
 	"math"
 	"slices"
@@ -163,7 +164,11 @@ func (w *jsonWriter) value(v any, depth int) {
 	case *Map:
 		w.openObject()
 		for i, e := range v.Entries() {
-			w.key(i, w.ToText(e.Key))
+			if data, ok := e.Key.([]byte); ok {
+				w.key(i, base64.StdEncoding.EncodeToString(data))
+			} else {
+				w.key(i, w.ToText(e.Key))
+			}
 			w.value(e.Value, depth+1)
 		}
 		w.closeObject(v.Len())

@@ -216,9 +216,10 @@ type Encoder struct {
 // PointOf returns a stored point as a series holds it.
 func PointOf(p *gts.Point) Point {
 	out := NewPoint(p.Time, Scalar{Kind: Kind(p.Kind) + Long, Bits: p.Bits})
-	if p.Kind == gts.KindString {
+	switch p.Kind {
+	case gts.KindString:
 		out.Value = TextScalar(string(p.Bytes))
-	} else if p.Kind == gts.KindBinary {
+	case gts.KindBinary:
 		out.Value = TextScalar(Latin1(p.Bytes))
 	}
 	if p.HasPosition {

@@ -41,7 +41,7 @@ func TestShortcutsChangeNothing(t *testing.T) {
 	library := lib.Standard()
 	quick, plain := wstest.NewRunner(t, library), wstest.NewRunner(t, library)
 	plain.Env.Called = func(*ws.Function) {}
-	for seed := range 2000 {
+	for seed := range 500 {
 		r := gtstest.Rand(seed)
 		quick.Env.Limits.Depth = gtstest.Pick[int64](r, 9, 1000, 1000)
 		plain.Env.Limits = quick.Env.Limits

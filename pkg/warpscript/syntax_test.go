@@ -40,6 +40,7 @@ func TestAuditReadsOneMacroToItsEnd(t *testing.T) {
 func TestJSON(t *testing.T) {
 	r := wstest.NewRunner(t, lib.Standard())
 	r.Gives("( 2 1 ) [[ 3 ]] MARK COUNTER", "[0,null,[3],[1,2]]")
+	r.Gives("{ '6162' HEX-> 1 [ 2.0 ] 3 }", `[{"YWI=":1,"[2.0]":3}]`)
 	text, _ := r.Run("JSONPRETTY { 'a' [ {} [] ] 'g' NEWGTS 1 NaN NaN 3 2 ADDVALUE }")
 	assert.Equal(t, `[{
   "a" : [ { }, [ ] ],
