@@ -65,9 +65,10 @@ func comparingMappers() []ws.Function {
 				name: c.name + f.suffix, parameters: "threshold:" + f.threshold, roles: bucketizer | reducer, args: f.sample, series: rising, gives: c.chosen([3]string{"1", "4", "7"}),
 				help: "Gives the first point of each window whose " + f.noun + " is " + c.words + " a threshold.", build: func(s *ws.Stack) agg.Func { return f.compare(s, c) },
 			}
-			if f.suffix == "" {
+			switch f.suffix {
+			case "":
 				row.series, row.help = seriesOf("1 4 7"), row.help+" Values are first converted to its type, so a LONG truncates them."
-			} else if f.suffix == ".hhcode" { // which are signed, so that the north comes first
+			case ".hhcode": // which are signed, so that the north comes first
 				row.series = strings.Replace(rising, "-45.0 0.0 45.0", "45.0 0.0 -45.0", 1)
 			}
 			rows = append(rows, row)

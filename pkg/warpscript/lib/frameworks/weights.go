@@ -15,7 +15,7 @@ func weightingMappers() []ws.Function {
 			build: func(s *ws.Stack) agg.Func { return agg.Dot(popWeights(s), f) },
 		}
 	}
-	// A kernel's constant factor cancels out of a weighted mean.
+	// The constant factors cancel out of a weighted mean, but their rounding decides how elevations truncate.
 	kernel := func(name, gives string, weight func(u float64) float64) mapperRow {
 		return mapperRow{
 			name: "kernel." + name, parameters: "step:LONG width:LONG", args: "1 5", window: "1 1 [ 2 ]", gives: gives,
@@ -29,14 +29,14 @@ func weightingMappers() []ws.Function {
 		dot(".positive", "the greater of 0 and the dot product", "3.0,0.0", func(v float64) float64 { return max(v, 0) }),
 		dot(".sigmoid", "the sigmoid of the dot product", "0.9525741268,0.002472623157", sigmoid),
 		dot(".tanh", "the hyperbolic tangent of the dot product", "0.9950547537,-0.9999877117", math.Tanh),
-		kernel("uniform", "4.0", func(float64) float64 { return 1 }),
+		kernel("uniform", "4.0", func(float64) float64 { return 0.5 }),
 		kernel("triangular", "3.25", func(u float64) float64 { return 1 - u }),
-		kernel("epanechnikov", "3.7", func(u float64) float64 { return 1 - u*u }),
-		kernel("quartic", "3.382352941", func(u float64) float64 { return (1 - u*u) * (1 - u*u) }),
-		kernel("triweight", "3.059322034", func(u float64) float64 { return cube(1 - u*u) }),
-		kernel("tricube", "3.576794658", func(u float64) float64 { return cube(1 - cube(u)) }),
-		kernel("cosine", "3.636038969", func(u float64) float64 { return math.Cos(math.Pi / 2 * u) }),
-		kernel("gaussian", "3.872509916", func(u float64) float64 { return math.Exp(-u * u / 2) }),
+		kernel("epanechnikov", "3.7", func(u float64) float64 { return 0.75 * (1 - u*u) }),
+		kernel("quartic", "3.382352941", func(u float64) float64 { return 15.0 / 16 * ((1 - u*u) * (1 - u*u)) }),
+		kernel("triweight", "3.059322034", func(u float64) float64 { return 35.0 / 32 * cube(1-u*u) }),
+		kernel("tricube", "3.576794658", func(u float64) float64 { return 70.0 / 81 * cube(1-cube(u)) }),
+		kernel("cosine", "3.636038969", func(u float64) float64 { return math.Pi / 4 * math.Cos(math.Pi/2*u) }),
+		kernel("gaussian", "3.872509916", func(u float64) float64 { return 1 / math.Sqrt(2*math.Pi) * math.Exp(-u*u/2) }),
 		kernel("logistic", "3.937516112", func(u float64) float64 { return 1 / (math.Exp(u) + 2 + math.Exp(-u)) }),
 		kernel("silverman", "3.895010376", func(u float64) float64 { return math.Exp(-u/math.Sqrt2) * math.Sin(u/math.Sqrt2+math.Pi/4) }),
 	)
