@@ -84,14 +84,14 @@ type grid struct {
 }
 
 func interpolateGrid(s *ws.Stack, name string, dimensions int) {
-	values, g, arguments := s.Pop(), grid{axes: make([][]float64, dimensions)}, make([]any, dimensions)
+	values, g, arguments := s.Pop(), grid{axes: make([][]float64, dimensions)}, make([]any, dimensions+1)
 	for k := range slices.Backward(g.axes) {
 		if g.axes[k] = popAxis(s); len(g.axes[k]) < 2 {
 			s.Failf("expects at least two coordinates on each axis")
 		}
 		arguments[k] = ws.ListOf(g.axes[k])
 	}
-	arguments = append(arguments, g.read(s, values, 0))
+	arguments[dimensions] = g.read(s, values, 0)
 	pushField(s, name, dimensions, &ws.Binding{Arguments: arguments, Bytes: 16 * len(g.values)}, g.at)
 }
 
