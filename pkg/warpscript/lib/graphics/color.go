@@ -147,7 +147,7 @@ func colorOps() []op {
 		{"PnoFill", "", "", "Leaves the inside of figures as it is.", spares("PnoFill 0 0 9 9 Prect", 4, 4), func(c *call) { c.filled = false }},
 		{"Pstroke", forms, "", "Sets the color of points, lines and outlines, at first black.", reddens("90 Pstroke 0 0 Ppoint", 90), func(c *call) { c.stroke, c.stroked = c.color(), true }},
 		{"PnoStroke", "", "", "Leaves out points, lines and outlines.", spares("PnoStroke 0 0 Ppoint", 0, 0), func(c *call) { c.stroked = false }},
-		{"Ptint", forms, "", "Sets a color that Pimage multiplies images by.", reddens("255 Pbackground Pget 'i' STORE 0 255 255 Ptint $i 0 0 Pimage", 0), func(c *call) { c.tint = c.color() }},
+		{"Ptint", forms, "", "Sets a color that Pimage multiplies images by.", reddens("255 Pbackground Pget 'i' STORE 0 Pbackground 0 255 255 Ptint $i 0 0 Pimage", 0), func(c *call) { c.tint = c.color() }},
 		{"PnoTint", "", "", "Has Pimage draw images as they are.", reddens("255 Pbackground Pget 'i' STORE 0 Ptint PnoTint $i 0 0 Pimage", 255), func(c *call) { c.tint = raster.NoTint }},
 	}
 	for i, name := range []string{"red", "green", "blue", "alpha"} {

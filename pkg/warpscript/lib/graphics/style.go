@@ -96,7 +96,7 @@ func styleOps() []op {
 			inks("'CENTER' PimageMode 9 9 8 8 Pclip 0 Pbackground", 6, 6), func(c *call) { c.imageMode = c.placing(false) }},
 		{"PshapeMode", "mode", "", "Is PrectMode for Pshape, without 'RADIUS'.", inks("'CENTER' PshapeMode "+sampleSVG+" PloadShape 9 9 Pshape", 6, 6), func(c *call) { c.shapeMode = c.placing(false) }},
 		{"PblendMode", "mode", "", "Sets how what is drawn combines with what is there: 'BLEND' as at first, 'REPLACE', 'ADD', 'SUBTRACT', 'DARKEST', 'LIGHTEST', 'DIFFERENCE', 'EXCLUSION', 'MULTIPLY' or 'SCREEN'.",
-			reddens("40 Pbackground 'ADD' PblendMode 50 Pstroke 0 0 Ppoint", 90), func(c *call) {
+			reddens("40 Pbackground 'ADD' PblendMode 50 Pfill PnoStroke 0 0 5 5 Prect", 90), func(c *call) {
 				modes := blendModes()
 				modes["BLEND"], modes["REPLACE"] = raster.Normal, raster.Replace
 				c.mode = choose(c, 0, modes)

@@ -98,7 +98,7 @@ func (m Mode) channel(below, above int) int {
 		if below < 128 {
 			return below * (above + 1) >> 7
 		}
-		return 255 - (256-below)*(255-above)>>7
+		return (255<<7 - (256-below)*(256-above)) >> 7
 	case HardLight:
 		return Overlay.channel(above, below)
 	case SoftLight:

@@ -85,7 +85,12 @@ func (b *Brush) Fill(p *Path, c Color) {
 func (b *Brush) Stroke(p *Path, pen Pen, c Color) {
 	scale := b.Matrix.stretch()
 	if !b.Smooth && pen.Width*scale <= 1 {
-		for _, r := range p.flatten(b.Matrix, nil, b.Budget) {
+		// A lone line or a box goes to the next pixel from three quarters on, and any other path from a half.
+		bias := 0.5
+		if p.box || (p.Len() == 2 && p.segments[1].verb == line) {
+			bias = 0.25
+		}
+		for _, r := range p.flatten(Translation(bias, bias).Mul(b.Matrix), nil, b.Budget) {
 			b.hairline(r, c)
 		}
 		return
@@ -106,7 +111,7 @@ func (b *Brush) hairline(r run, c Color) {
 	last := [2]int{-1, -1}
 	for i := 1; i < len(r.vertices); i++ {
 		b.Budget.Fit(0)
-		pixel := func(v vertex) [2]float64 { return [2]float64{math.Floor(v.X + 0.25), math.Floor(v.Y + 0.25)} }
+		pixel := func(v vertex) [2]float64 { return [2]float64{math.Floor(v.X), math.Floor(v.Y)} }
 		from, to, size, long := pixel(r.vertices[i-1]), pixel(r.vertices[i]), [2]int{b.Target.Width, b.Target.Height}, 0
 		if math.Abs(to[1]-from[1]) > math.Abs(to[0]-from[0]) {
 			long = 1

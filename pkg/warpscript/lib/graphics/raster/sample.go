@@ -50,15 +50,14 @@ func (m *Image) sample(at Point, within image.Rectangle, s Sampling) Color {
 // NoTint is the tint that changes nothing.
 const NoTint Color = 0xffffffff
 
-func (c Color) tinted(tint Color) (out Color) {
-	for shift := 0; shift < 32; shift += 8 {
-		if by := tint >> shift & 255; by == 255 {
-			out |= c & (255 << shift)
-		} else {
-			out |= c >> shift & 255 * by >> 8 << shift
-		}
+// tinted rounds as Processing does, which takes one off even a channel that the tint has in full.
+func (c Color) tinted(tint Color) Color {
+	a, r, g, b := c.Parts()
+	byA, byR, byG, byB := tint.Parts()
+	if tint.WithAlpha(255) == NoTint {
+		return c.WithAlpha(a * byA >> 8)
 	}
-	return out
+	return ARGB(a*byA>>8, r*byR>>8, g*byG>>8, b*byB>>8)
 }
 
 // Draw stretches a part of an image, which is not the target, over a rectangle. Each of its channels is multiplied by the tint's.
