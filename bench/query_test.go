@@ -27,6 +27,11 @@ func groupedPath(load *workload) string {
 	return fmt.Sprintf("/api/query?start=%d&end=%d&m=%s", load.start.Unix(), load.end().Unix(), url.QueryEscape("sum:5m-avg:cpu.usage_user{region=*}"))
 }
 
+func victoriaGroupedPath(load *workload) string {
+	return fmt.Sprintf("/api/v1/query_range?nocache=1&step=5m&start=%d&end=%d&query=%s", load.start.Unix()+290, load.end().Unix(),
+		url.QueryEscape("sum(avg_over_time(cpu_usage_user[5m])) by (region)"))
+}
+
 // total adds up the points of the reply, of which there must be one for each region and five minutes.
 func total(b *testing.B, reply string) (sum float64) {
 	var results []struct{ Dps map[string]float64 }
@@ -63,8 +68,7 @@ func BenchmarkQuery(b *testing.B) {
 	w.user.Compact()
 	v.post("/write", bodies)
 	v.merge()
-	theirPath := fmt.Sprintf("/api/v1/query_range?nocache=1&step=5m&start=%d&end=%d&query=%s", load.start.Unix()+290, load.end().Unix(),
-		url.QueryEscape("sum(avg_over_time(cpu_usage_user[5m])) by (region)"))
+	theirPath := victoriaGroupedPath(load)
 	require.Equal(b, 6*120, strings.Count(v.get(theirPath), `"]`))
 	require.Positive(b, total(b, w.out.get(groupedPath(load))))
 	ours, theirs := inTurn(201, w.out.timer(groupedPath(load)), v.timer(theirPath))

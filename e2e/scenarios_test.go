@@ -31,6 +31,8 @@ func TestScenariosOnACluster(t *testing.T) {
 		{"opentsdb access", suite.OpenTSDBAccess},
 		{"opentsdb and the rest", suite.OpenTSDBAcrossProtocols},
 		{"annotations", suite.Annotations},
+		{"scripts golden", suite.ScriptsGolden},
+		{"scripts under tokens", suite.ScriptsUnderTokens},
 		{"write read delete", func(t *testing.T, d *suite.Target) { suite.WriteReadDelete(t, d, 1000) }},
 		{"racing deletes", func(t *testing.T, d *suite.Target) { suite.RacingDeletes(t, d, 100) }},
 		{"few among many", func(t *testing.T, d *suite.Target) { suite.FewAmongMany(t, d, 100_000) }},

@@ -26,6 +26,8 @@ func TestScenarios(t *testing.T) {
 		"opentsdb access":       suite.OpenTSDBAccess,
 		"opentsdb and the rest": suite.OpenTSDBAcrossProtocols,
 		"annotations":           suite.Annotations,
+		"scripts golden":        suite.ScriptsGolden,
+		"scripts under tokens":  suite.ScriptsUnderTokens,
 		"last n":                suite.LastN,
 		"few among many":        func(t *testing.T, d *suite.Target) { suite.FewAmongMany(t, d, 10_000) },
 		"write read delete":     func(t *testing.T, d *suite.Target) { suite.WriteReadDelete(t, d, 1000) },

@@ -26,7 +26,7 @@ const (
 // showing ends each turn. It leaves a list of the stack's values in JSON, the top first, and above it the script that makes them and the variables again.
 const showing = `
 SNAPSHOTCOPYALL 'weft.state' STORE
-DEPTH ->LIST REVERSE <% DROP ->JSON %> LMAP $weft.state`
+DEPTH ->LIST REVERSE <% DROP ->JSON %> LMAP $weft.state 'weft.turn'`
 
 // session is a stack that lasts from line to line. The server keeps nothing, so each turn brings the last one's snapshot.
 type session struct {
@@ -51,9 +51,9 @@ func (s *session) turn(ctx context.Context, line string) (string, error) {
 		return "", err
 	}
 	defer body.Close()
-	var state string
+	var last, state string
 	var values []string
-	if err := json.NewDecoder(body).Decode(&[]any{&state, &values}); err != nil || state == "" && values == nil {
+	if err := json.NewDecoder(body).Decode(&[]any{&last, &state, &values}); err != nil || last != "weft.turn" {
 		return "", errors.New("the line ends the script; the stack is as it was")
 	}
 	s.state = state
