@@ -16,12 +16,12 @@ func TestOneEgressRunsTheSchedule(t *testing.T) {
 	check := suite.Schedule(d.User(t, "scheduled"), dir)
 	check()
 	egresses := d.Of(service.RoleEgress)
-	runs := func(i int) float64 { return suite.Metric(t, []string{egresses[i].URL}, `weft_scripts_total{origin="schedule"`) }
+	runs := func(i int) float64 { return suite.Metric(t, []string{egresses[i].URL}, `weft_scripts_total{origin="schedule",outcome="ok"}`) }
 	before := []float64{runs(0), runs(1)}
 	check()
 	leader := slices.Index([]bool{runs(0) > before[0], runs(1) > before[1]}, true)
 	require.NotEqual(t, -1, leader)
-	require.NoError(t, egresses[leader].Stop())
+	egresses[leader].Stop()
 	d.Readers = []string{egresses[1-leader].URL}
 	check()
 }

@@ -30,19 +30,20 @@ func TestMacroFiles(t *testing.T) {
 	writeFile(t, root, "outside.mc2", "<% 1 %>")
 	for name, text := range map[string]string{
 		"units/double": "\uFEFF<% 2 * %>\r\n", "four": "<% @units/double @units/double %>", "secret": "<% <% 'hush' %> %>", "two": "<% %> 1", "self": "@self <% %>",
-		"shared": "[] 'seen' STORE <% !$seen 1 +! SIZE %>",
+		"set": "<% 'k' MACROCONFIG %>", "shared": "[] 'seen' STORE <% !$seen 1 +! SIZE %>",
 	} {
 		writeFile(t, dir, name+".mc2", text)
 	}
 	repository := httptest.NewServer(http.FileServerFS(fstest.MapFS{"m/far.mc2": {Data: []byte("<% 'far' %>")}}))
 	defer repository.Close()
-	l := suite.Standalone(t, "--macro-dir", dir, "--macro-repositories", repository.URL+"/m")
+	l := suite.Standalone(t, "--macro-dir", dir, "--macro-config=k@set=a=b", "--macro-repositories", repository.URL+"/m")
 	u := l.User(t, "app")
 	require.Equal(t, "[12]", u.Exec("3 @four"))
 	writeFile(t, dir, "units/double.mc2", "<% 3 * %>")
 	require.Equal(t, "[27]", u.Exec("3 @four"))
 	require.NotContains(t, u.Exec("@secret"), "hush")
 	require.Equal(t, []string{"[2,1]", "[1]"}, []string{u.Exec("@shared @shared"), u.Exec("@shared")})
+	require.Equal(t, `["a=b"]`, u.Exec("@set"))
 	u.ExecFails("@two", "one macro and nothing else")
 	u.ExecFails("@self", "needs itself")
 	u.ExecFails("@../outside", "../outside")
@@ -62,7 +63,7 @@ func TestCall(t *testing.T) {
 	writeFile(t, root, "outside", echo)
 	suite.Standalone(t).User(t, "app").ExecFails("'' 'echo' CALL", "--call-dir")
 	u := suite.Standalone(t, "--call-dir", dir).User(t, "app")
-	require.Equal(t, `["1 $(id) +é\n"]`, u.Exec("'$(id) +é%0A' 'echo' CALL"))
+	require.Equal(t, `["1 $(id) +\u00E9\n"]`, u.Exec("'$(id) +é%0A' 'echo' CALL"))
 	require.Equal(t, `["2 b","1 a"]`, u.Exec("'a' 'echo' CALL 'b' 'echo' CALL"), "two processes take turns, and last")
 	u.ExecFails("'bad' 'echo' CALL", "no good")
 	u.ExecFails("'quit' 'echo' CALL", "without an answer")

@@ -53,13 +53,15 @@ func TestExecHeaders(t *testing.T) {
 	l := suite.Standalone(t, "--script-size=64KiB")
 	address, u := l.URL()+"/api/v0/exec", l.User(t, "app")
 	u.Write("1// c{} 1\n2// c{} 2")
-	r := postScript(t, address, "[ '"+u.Token+"' 'c' {} 9 9 ] FETCH SIZE 'x-note' 'kept' HEADER 'x-accel-redirect' '/secret' HEADER 1.0")
+	r := postScript(t, address, "[ '"+u.Token+"' 'c' {} 9 9 ] FETCH SIZE 'x-note' 'kept' HEADER 1.0")
 	require.Equal(t, "[1.0,1]", r.body)
-	for name, want := range map[string]string{"X-Warp10-Fetched": "2", "X-Warp10-Timeunit": "1000000", "X-Note": "kept", "X-Accel-Redirect": "", "Access-Control-Allow-Origin": "*"} {
+	for name, want := range map[string]string{"X-Warp10-Fetched": "2", "X-Warp10-Timeunit": "1000000", "X-Note": "kept", "Access-Control-Allow-Origin": "*"} {
 		require.Equal(t, want, r.header.Get(name), name)
 	}
 	require.Regexp(t, `^[1-9]\d* [1-9]\d*$`, r.header.Get("X-Warp10-Elapsed")+" "+r.header.Get("X-Warp10-Ops"))
-	require.Contains(t, r.header.Values("Access-Control-Expose-Headers"), "x-note")
+	require.Contains(t, strings.ToLower(strings.Join(r.header.Values("Access-Control-Expose-Headers"), ",")), ",x-note")
+	u.ExecFails("'x-accel-redirect' '/secret' HEADER", "reserved")
+	require.Regexp(t, `^\["ERROR line #1.*",3,2\]$`, postScript(t, address, "2 NDEBUGON 1 2 3 FAIL").body)
 
 	r = postScript(t, address, "1\n2 SWAPP")
 	require.Equal(t, http.StatusInternalServerError, r.status)

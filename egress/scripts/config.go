@@ -7,6 +7,7 @@ import (
 	"os"
 	"runtime"
 	"slices"
+	"strings"
 
 	"github.com/spf13/pflag"
 
@@ -26,6 +27,8 @@ type Config struct {
 
 	MacroDir, CallDir, ScheduleDir string
 	Repositories, Hosts            []string
+	// MacroConfig is key@macro=value, for MACROCONFIG.
+	MacroConfig []string
 	// Extensions is functions that an embedding program adds.
 	Extensions []warpscript.Family
 }
@@ -65,6 +68,7 @@ func (c *Config) Register(f *pflag.FlagSet) {
 	f.Int64Var(&c.Ceiling, "script-ceiling", c.Ceiling, "`factor` by which MAXOPS and its kin may raise a limit, given the capability")
 	f.StringVar(&c.MacroDir, "macro-dir", c.MacroDir, "`directory` in which the file a/b.mc2 is the macro @a/b")
 	f.StringSliceVar(&c.Repositories, "macro-repositories", c.Repositories, "`URLs` under which macros are looked for after --macro-dir")
+	f.StringArrayVar(&c.MacroConfig, "macro-config", c.MacroConfig, "`key@macro=value` that MACROCONFIG gives that macro, or those of that folder; may be repeated")
 	f.StringVar(&c.CallDir, "call-dir", c.CallDir, "`directory` of the programs that CALL may run")
 	f.StringSliceVar(&c.Hosts, "rexec-hosts", c.Hosts, "`host:port` of each server that REXEC may reach")
 	f.StringVar(&c.ScheduleDir, "schedule-dir", c.ScheduleDir, "`directory` in which a/60000/b.mc2 or a/1m/b.mc2 is run every minute")
@@ -96,6 +100,9 @@ func (c *Config) Validate() error {
 		if u, err := url.Parse(address); err != nil || (u.Scheme != "http" && u.Scheme != "https") || u.Host == "" {
 			return errors.New("--macro-repositories wants http or https URLs")
 		}
+	}
+	if slices.ContainsFunc(c.MacroConfig, func(pair string) bool { return !strings.Contains(pair, "=") }) {
+		return errors.New("--macro-config wants key@macro=value")
 	}
 	for _, host := range c.Hosts {
 		if u, err := url.Parse("//" + host); err != nil || host == "" || u.Host != host {

@@ -6,7 +6,6 @@ import (
 	"io"
 	"net/http"
 	"net/url"
-	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -82,9 +81,13 @@ func (x *Scripts) serve(reply *api.Reply, r *http.Request) error {
 	return s.WriteJSON(reply)
 }
 
+// answerFailure sends the error's text or, after DEBUGON, the stack with that on top.
 func answerFailure(reply *api.Reply, r *http.Request, s *warpscript.Stack, failure error) error {
 	reply.Status = http.StatusInternalServerError
-	describe(reply.Header(), failure)
+	if describe(reply.Header(), failure); s.Debug > 0 && s.Do(func() { s.Hide(max(0, s.Depth()-s.Debug)); s.Push(failure.Error()) }) == nil {
+		reply.Start(r, api.JSON)
+		return s.WriteJSON(reply)
+	}
 	reply.Start(r, api.Text)
 	_, err := io.WriteString(reply, failure.Error()+"\n")
 	return err
@@ -146,21 +149,12 @@ func prepare(s *warpscript.Stack, r *http.Request, presets [][2]string) {
 // report sets the headers that tell of a script, and those that it has set itself.
 func report(header http.Header, s *warpscript.Stack, elapsed time.Duration) {
 	for name, value := range s.Headers {
-		if mayBeSet(name) {
-			header.Set(name, oneLine(value))
-			header.Add("Access-Control-Expose-Headers", name)
-		}
+		header.Set(name, value)
+		header.Add("Access-Control-Expose-Headers", name)
 	}
 	for name, n := range map[string]int64{"Elapsed": elapsed.Nanoseconds(), "Ops": s.Ops, "Fetched": s.Fetched} {
 		header.Set("X-Warp10-"+name, strconv.FormatInt(n, 10))
 	}
-}
-
-// mayBeSet keeps a script from the headers that are ours, or that a browser or a proxy would act on.
-func mayBeSet(name string) bool {
-	name = strings.ToLower(name)
-	return strings.HasPrefix(name, "x-") && !slices.ContainsFunc([]string{"x-warp10-", "x-weft-", "x-content-type-options", "x-accel-", "x-sendfile", "x-lighttpd-"},
-		func(prefix string) bool { return strings.HasPrefix(name, prefix) })
 }
 
 // describe sets the headers in which Warp 10's clients look for an error.

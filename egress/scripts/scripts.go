@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"strings"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
@@ -35,13 +36,25 @@ type Scripts struct {
 // New returns what runs scripts over a storage. It needs Run.
 func New(c Config, storage *Storage) *Scripts {
 	c.Limits.Loop = c.Limits.Time.Milliseconds()
-	return &Scripts{
+	x := &Scripts{
 		Storage: storage, config: c, running: semaphore.NewWeighted(int64(c.MaxRunning)), texts: semaphore.NewWeighted(int64(c.MaxSize) * int64(c.MaxRunning+waitingScripts)),
-		env:   warpscript.Env{Library: lib.Standard().With(c.Extensions...), Limits: c.Limits, Ceilings: c.ceilings(), Storage: storage, Macros: outside.FindMacro},
+		env: warpscript.Env{
+			Library: lib.Standard().With(c.Extensions...), Limits: c.Limits, Ceilings: c.ceilings(), Storage: storage, Macros: outside.FindMacro,
+			MacroConfig: map[string]string{}, Secret: storage.Ring.Digest("secure scripts", nil), Ident: "weft",
+			Log: func(function, text string) { storage.Logger.Info("a script says", "function", function, "text", text) },
+		},
 		reach: &outside.Reach{MacroDir: c.MacroDir, Repositories: c.Repositories, CallDir: c.CallDir, Hosts: c.Hosts},
 		outcomes: promauto.With(storage.Metrics).NewCounterVec(prometheus.CounterOpts{Name: "weft_scripts_total", Help: "Scripts run, by request or by schedule."},
 			[]string{"origin", "outcome"}),
 	}
+	for _, pair := range c.MacroConfig {
+		key, value, _ := strings.Cut(pair, "=")
+		x.env.MacroConfig[key] = value
+	}
+	for _, outcome := range []string{"ok", "failed"} { // so that a first failure shows as a rise
+		x.outcomes.WithLabelValues("schedule", outcome)
+	}
+	return x
 }
 
 // Mount adds the endpoint.
