@@ -56,7 +56,9 @@ func interpolateLine(s *ws.Stack, name string, through func(xs, ys []float64) cu
 	s.Alloc(len(xs), 96)
 	c := through(xs, ys)
 	at := func(x float64) float64 {
-		if y, ok := c(x); ok {
+		if math.IsNaN(x) {
+			return x
+		} else if y, ok := c(x); ok {
 			return y
 		}
 		return math.NaN()

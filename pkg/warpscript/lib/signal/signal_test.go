@@ -117,3 +117,9 @@ func TestSmoothingDoesNotDependOnTheEpoch(t *testing.T) {
 		r.Gives(of("0 1 8 27 64 125 216")+shift+" TIMESHIFT 7 1 0 3 RLOWESS"+rounded, "[[0,1,8,27,64,125,216]]")
 	}
 }
+
+func TestInterpolatorsGiveNaNForNaN(t *testing.T) {
+	r := wstest.NewRunner(t, lib.Standard())
+	r.Gives("NaN [ 0 1 2 ] DUP INTERPOLATOR.1D.SPLINE EVAL", "[NaN]")
+	r.Gives("[ 0 NaN ] [ 0 1 ] DUP [ [ 0 1 ] DUP ] INTERPOLATOR.2D.BICUBIC EVAL", "[NaN]")
+}
