@@ -31,6 +31,9 @@ type batch struct {
 	name    []byte // nil until the series has had a point
 	affixes gts.Affixes
 	points  int
+	packer  packer
+	// shown is the current series as the reply names it.
+	shown *record.Series
 }
 
 func (b *batch) run(ctx context.Context) error {
@@ -129,7 +132,7 @@ func (b *batch) scan(targets []cells.Target, from int) error {
 func (b *batch) startSeries(i int) {
 	if i != b.current {
 		b.endSeries()
-		b.current, b.sampler = i, b.options.Sampler(b.write)
+		b.current, b.shown, b.sampler = i, b.series[i], b.options.Sampler(b.take)
 	}
 }
 
@@ -137,16 +140,29 @@ func (b *batch) endSeries() {
 	if b.sampler.Finish(); b.name != nil {
 		b.text, b.name = append(b.text, b.format.after...), nil
 	}
+	b.endPacked()
+}
+
+// take is given each point that was chosen.
+func (b *batch) take(p *gts.Point) {
+	if b.unpack {
+		b.writeUnpacked(p)
+	} else {
+		b.write(p)
+	}
 }
 
 // write lays out one point. It keeps its error in b.err.
 func (b *batch) write(p *gts.Point) {
 	if b.err != nil {
 		return
+	} else if b.format.packing != nil {
+		b.writePacked(p)
+		return
 	}
 	first := b.name == nil
 	if first {
-		b.text, b.name = append(b.text, b.format.before...), b.format.name(b.series[b.current])
+		b.text, b.name = append(b.text, b.format.before...), b.format.name(b.shown)
 		if b.format.affixes != nil {
 			b.affixes = b.format.affixes(b.name)
 		}
@@ -162,7 +178,7 @@ func (b *batch) writeAll(ps gts.Points) {
 	for ps.Len() > 0 && b.err == nil {
 		left := ps.Len() - 1
 		ps.Get(left, &p)
-		if b.write(&p); b.format.affixes != nil && b.err == nil {
+		if b.take(&p); b.format.affixes != nil && !b.unpack && b.err == nil {
 			before := left
 			b.text, left = b.affixes.AppendNumbers(b.text, new(ps.Slice(0, left)), chunkBytes)
 			b.points += before - left

@@ -35,6 +35,9 @@ type fetching struct {
 	caller  *auth.Caller
 	options *sample.Options
 	format  *format
+	// unpack says that each value is a wrapper, of a series whose class has that suffix.
+	unpack bool
+	suffix string
 }
 
 // fetch serves /api/v0/fetch. Batches are read in parallel and sent in order.
@@ -45,7 +48,7 @@ func (e *Egress) fetch(reply *api.Reply, r *http.Request) error {
 		return err
 	}
 	q, all := p.Query(caller), selectors(p)
-	f := &fetching{e, caller, optionsOf(p), formatOf(p)}
+	f := &fetching{e, caller, optionsOf(p), formatOf(p), p.Flag("unpack"), suffixOf(p)}
 	if reply.ShowErrors = p.Flag("showerrors"); p.Err() != nil {
 		return p.Err()
 	}

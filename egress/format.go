@@ -20,12 +20,14 @@ type format struct {
 	// opening and closing go around the reply; before and after around each series with points.
 	// The first series has no before.
 	opening, before, after, closing string
+	// packing, if set, takes the place of name and point.
+	packing *packing
 }
 
 func formatOf(p *api.Params) *format {
 	showAttributes := p.Flag("showattr")
 	f := &format{contentType: api.Text, name: func(s *record.Series) []byte { return s.AppendText(nil, showAttributes) }}
-	switch name := p.String("format"); name {
+	switch p.String("format") {
 	case "fulltext":
 		f.point = func(dst, name []byte, p *gts.Point, _ bool) []byte { return p.AppendLine(dst, name) }
 		f.affixes = func(name []byte) gts.Affixes { return affixes("", "// "+string(name)+" ", "\n") }
@@ -49,9 +51,12 @@ func formatOf(p *api.Params) *format {
 		return jsonFormat()
 	case "null":
 		f.point = func(dst, _ []byte, _ *gts.Point, _ bool) []byte { return dst }
-	case "raw", "wrapper", "pack":
-		// Warp 10 knows these, so a client that asks for one would misread text.
-		p.Fail("Format '%s' is not supported; use text, fulltext, json, tsv or fulltsv.", name)
+	case "raw":
+		f.packing = rawPacking()
+	case "wrapper":
+		f.packing = wrapperPacking()
+	case "pack":
+		f.packing = valuePacking(p)
 	default:
 		f.affixes = func([]byte) gts.Affixes { return affixes("=", "// ", "\n") }
 		f.point = func(dst, name []byte, p *gts.Point, first bool) []byte {

@@ -21,6 +21,7 @@ func TestScenarios(t *testing.T) {
 		"bad erasures":          suite.BadErasures,
 		"blocks":                suite.Blocks,
 		"influx":                suite.InfluxWrites,
+		"exports":               suite.Exports,
 		"limits":                suite.Limits,
 		"opentsdb golden":       suite.OpenTSDBGolden,
 		"opentsdb access":       suite.OpenTSDBAccess,

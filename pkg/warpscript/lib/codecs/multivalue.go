@@ -14,7 +14,7 @@ import (
 const (
 	aSeriesOrEncoder = "a GTS, an encoder or a list of them"
 	// nested is a script that makes an encoder whose one point is a multivalue.
-	nested = "[ [ 100 [ [ 1 0.0 0.0 9 7 ] [ 2 'a' ] ] ->ENCODER WRAPMV ] ] ->ENCODER"
+	nested = "[ [ 100 [ [ 1 0.0 0.0 9 7 ] [ 2 'a' ] ] ->ENCODER WRAPMV ] ] ->ENCODER 'm' RENAME"
 )
 
 func multivalueFunctions() []function {
@@ -28,7 +28,7 @@ func multivalueFunctions() []function {
 	splitting := func(name, by, first string, byTick bool) function {
 		return function{
 			Name: name, Signature: "GTS|GTSENCODER|LIST [wanted:LIST] [names:MAP] → LIST", Example: nested + " [ " + first + " ] " + name,
-			Gives: `[[{"c":":` + first + `","l":{},"a":{},"v":[[100,0.0,0.0,9,7]]}]]`, Run: func(s *stack) { splitMultivalues(s, byTick) },
+			Gives: `[[{"c":"m:` + first + `","l":{},"a":{},"v":[[100,0.0,0.0,9,7]]}]]`, Run: func(s *stack) { splitMultivalues(s, byTick) },
 			Help: "Splits multivalues into an encoder for each " + by + " inside them, whose class gains a colon and that number. " +
 				"A list keeps some numbers or [ first last ] ranges, and a map gives other names.",
 		}

@@ -55,8 +55,15 @@ type pgpKey struct {
 	renewed       time.Time
 }
 
-func (*keyRing) TypeName() string { return "KEYRING" }
-func (*pgpKey) TypeName() string  { return "PGPKEY" }
+// TypeName is KEY for a secret ring, as in Warp 10.
+func (r *keyRing) TypeName() string {
+	if r.keys[0].secret != nil {
+		return "KEY"
+	}
+	return "KEYRING"
+}
+
+func (*pgpKey) TypeName() string { return "KEY" }
 
 func (r *keyRing) Memory() (int, []any) { return len(r.encoded), warpscript.ListOf(r.keys).Items }
 func (k *pgpKey) Memory() (int, []any)  { return 500 + 3*len(k.encoded), nil }
@@ -76,7 +83,7 @@ func keyRingFunctions() []function {
 	return []function{
 		{
 			Name: "PGPRING", Signature: "STRING|BYTES → LIST | KEYRING → BYTES", Help: "Reads OpenPGP key rings, armored or not, or writes one.",
-			Example: sampleRing + "$ring TYPEOF", Gives: `["KEYRING"]`, Run: func(s *stack) {
+			Example: sampleRing + "$ring PGPRING PGPRING SIZE", Gives: "[1]", Run: func(s *stack) {
 				if warpscript.Is[*keyRing](s) {
 					s.Push(s.Pop().(*keyRing).encoded)
 					return
@@ -85,7 +92,7 @@ func keyRingFunctions() []function {
 			},
 		},
 		{
-			Name: "PGPINFO", Signature: "KEYRING|PGPKEY → MAP", Help: "Describes a key, or each key of a ring by its id.",
+			Name: "PGPINFO", Signature: "KEYRING|KEY → MAP", Help: "Describes a key, or each key of a ring by its id.",
 			Example: sampleRing + "$ring PGPINFO '" + sampleSigner + "' GET 'algorithm' GET", Gives: `["EDDSA"]`, Run: func(s *stack) {
 				if warpscript.Is[*pgpKey](s) {
 					info := s.Pop().(*pgpKey).info(false)
@@ -102,7 +109,7 @@ func keyRingFunctions() []function {
 			},
 		},
 		{
-			Name: "PGPPUBLIC", Signature: "KEYRING → LIST | KEYRING id:LONG → PGPKEY | PGPKEY → STRING | STRING|BYTES → MAP",
+			Name: "PGPPUBLIC", Signature: "KEYRING → LIST | KEYRING id:LONG → KEY | KEY → STRING | STRING|BYTES → MAP",
 			Help:    "Lists the ids of a ring's keys, picks one, writes one in armor, or reads public keys and describes each by its id, with itself under key.",
 			Example: sampleRing + "$ring PGPPUBLIC", Gives: ids, Run: pgpPublic,
 		},

@@ -40,7 +40,7 @@ func pgpFunctions() []function {
 			Name:      "PGPVERIFY",
 			Signature: "data:STRING|BYTES signature:STRING|BYTES key true → BOOLEAN | message:STRING|BYTES key [false] → data:BYTES BOOLEAN",
 			Example:   signing, Gives: "[true]", Run: pgpVerify,
-			Help: "Checks a detached OpenPGP signature, or a signed message. The key is a PGPKEY, or a KEYRING and an id.",
+			Help: "Checks a detached OpenPGP signature, or a signed message. The key is a KEY, or a KEYRING and an id.",
 		},
 	}
 }

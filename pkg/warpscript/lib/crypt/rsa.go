@@ -2,7 +2,6 @@ package crypt
 
 import (
 	"bytes"
-	"crypto/subtle"
 	"encoding/asn1"
 	"math/big"
 	"slices"
@@ -159,12 +158,9 @@ func rsaDecrypt(s *stack) {
 			s.Failf(refusal)
 		}
 		filler, content, ended := bytes.Cut(block[2:], []byte{0})
-		if k.private {
-			ok = block[0] == 0 && block[1] == 2
-		} else {
-			ok = ended && subtle.ConstantTimeCompare(block, k.padded(content, true)) == 1
-		}
-		if !ok || !ended || len(filler) < rsaPadding-3 {
+		// Warp 10 fills with ones whichever key encrypts, so both fillings are taken.
+		filled := block[1] == 2 || (block[1] == 1 && bytes.Count(filler, []byte{0xff}) == len(filler))
+		if block[0] != 0 || !filled || !ended || len(filler) < rsaPadding-3 {
 			s.Failf(refusal)
 		}
 		out = append(out, content...)

@@ -11,9 +11,7 @@ import (
 
 const (
 	// gostBoxes is the eight substitutions of CryptoPro's parameters, in RFC 4357.
-	gostBoxes = "Note: /tmp/w/codecs-tmp/D.java uses unchecked or unsafe operations.
-Note: Recompile with -Xlint:unchecked for details.
-a4568137dce092bf5f402db91763cea87fce94103b526a8d4a7c0f28e165db93764b9c2a180efd357624d9f0a15b8ec3de41705a3c8f629b13a95b4f867ed02c"
+	gostBoxes = "a4568137dce092bf5f402db91763cea87fce94103b526a8d4a7c0f28e165db93764b9c2a180efd357624d9f0a15b8ec3de41705a3c8f629b13a95b4f867ed02c"
 	gostC3    = "ff00ffff000000ffff0000ff00ffff0000ff00ff00ff00ffff00ff00ff00ff00"
 )
 

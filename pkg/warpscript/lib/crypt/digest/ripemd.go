@@ -25,7 +25,7 @@ func RIPEMD(size int) Func {
 
 func (r ripemd) compress(h *[2][5]uint32, block []byte) {
 	next := [16]int{7, 4, 13, 1, 10, 6, 15, 3, 12, 0, 9, 5, 2, 14, 11, 8}
-	shifts := [5]string{"befc5879bdef6798", "cdbf6997cfbd7877", "dfeb9768dedc5569", "ebce8655fefe9986", "fcdd9586ebcb8655"} // by round and word, in hexadecimal
+	shifts := [5]string{"befc5879bdef6798", "cdbf6997cfbd7877", "dfeb7768dedc5569", "ebce8655fcfe9986", "fcdd9586ebcb8655"} // by round and word, in hexadecimal
 	constants := [2][5]uint32{{0, 0x5a827999, 0x6ed9eba1, 0x8f1bbcdc, 0xa953fd4e}, {0x50a28be6, 0x5c4dd124, 0x6d703ef3, 0x7a6d76e9}}
 	lines, n := *h, r.words
 	if constants[1][n-1] = 0; r.swaps == nil {
