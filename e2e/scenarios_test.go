@@ -26,6 +26,7 @@ func TestScenariosOnACluster(t *testing.T) {
 		{"bad erasures", suite.BadErasures},
 		{"blocks", suite.Blocks},
 		{"influx", suite.InfluxWrites},
+		{"exports", suite.Exports},
 		{"limits", suite.Limits},
 		{"opentsdb golden", suite.OpenTSDBGolden},
 		{"opentsdb access", suite.OpenTSDBAccess},

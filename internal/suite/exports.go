@@ -104,11 +104,11 @@ func Exports(t *testing.T, d *Target) {
 			heads = append(heads, line[0])
 		}
 		require.Equal(t, []string{"10//1", "9//2", "-1//2", "-11//1"}, heads)
-		require.Equal(t, "0//2 c{.app=exports} I0FB2.8\r\n", u.Fetch("c{}", "format", "raw", "count", "2"))
+		require.Equal(t, "0//2 c{.app=exports} I0FB2V30\r\n", u.Fetch("c{}", "format", "raw", "count", "2"))
 	})
 
 	t.Run("from Warp 10", func(t *testing.T) {
-		u.Write("@PACK@")
+		u.Write("30//3 old:packed{} 'T0CNE.4W_.kI2Z.3........20B14VN.'\r\n")
 		require.Equal(t, "30// old{.app=exports} 'a'\n=20//7 2.5\n=10// 1\n", u.Fetch("old:packed{}", "unpack", ""))
 	})
 

@@ -71,7 +71,7 @@ func (p *pickler) value(v any, depth int) {
 	p.Nest(depth)
 	p.Fit(len(p.out))
 	switch v.(type) {
-	case string, *warpscript.List, *warpscript.Map, *warpscript.Set:
+	case string, *warpscript.List, *warpscript.Map, *warpscript.Set, *warpscript.Series:
 		if n, known := p.memo[v]; known {
 			p.refer(opBinGet, opLongBinGet, n)
 			return
@@ -117,6 +117,7 @@ func (p *pickler) value(v any, depth int) {
 		p.items(pairs, opSetItems, depth)
 	case *warpscript.Series:
 		p.value(columnsOf(p.stack, v), depth)
+		p.remember(v)
 	default:
 		p.Failf("cannot pickle a %s", warpscript.TypeOf(v))
 	}

@@ -36,6 +36,10 @@ func wrapperFunctions() []function {
 			Name: name, Signature: "GTS|GTSENCODER → " + result + " | LIST → LIST", Help: help, Example: sample + " " + name + " UNWRAP", Gives: "[" + sampleJSON + "]",
 			Run: func(s *stack) {
 				each(s, func(v any) any {
+					style := style
+					if _, isSeries := v.(*warpscript.Series); !isSeries {
+						style.Decimals = false // as in Warp 10, so that a multivalue has the same bytes
+					}
 					if result == "BYTES" {
 						return Wrap(s, v, style)
 					}

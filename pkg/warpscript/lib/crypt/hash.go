@@ -99,7 +99,7 @@ func signatureHash(s *stack, name, cipher string) *algorithm {
 	is := func(hash string) bool {
 		return upper == hash+"WITH"+cipher || upper == cipher+"WITH"+hash || upper == hash+"/"+cipher
 	}
-	if is("NONE") {
+	if is("NONE") || (upper == cipher && cipher == "RSA") {
 		return &algorithm{name: "NONE", make: func() digest.Func { return func(data []byte, _ func()) []byte { return data } }}
 	}
 	for _, a := range algorithms() {

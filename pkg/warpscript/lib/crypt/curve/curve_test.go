@@ -1,0 +1,54 @@
+package curve
+
+import (
+	"crypto/ecdsa"
+	"crypto/elliptic"
+	"crypto/sha512"
+	"encoding/asn1"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+func TestEachGeneratorHasItsOrder(t *testing.T) {
+	for line := range strings.Lines(parameters) {
+		if line[0] != '#' {
+			c := Named(line[:strings.IndexAny(line, ", ")])
+			g, err := c.Decode(c.Encode(c.G))
+			require.NoError(t, err, c.Name)
+			require.Nil(t, c.Times(g, c.N).X, c.Name)
+		}
+	}
+}
+
+func TestSignaturesAgreeWithGos(t *testing.T) {
+	hash := sha512.Sum512(nil)
+	for _, theirs := range []elliptic.Curve{elliptic.P224(), elliptic.P521()} {
+		c := Named(theirs.Params().Name)
+		d := c.Random()
+		q, signature := c.Times(c.G, d), c.Sign(d, hash[:])
+		key, err := ecdsa.ParseUncompressedPublicKey(theirs, c.Encode(q))
+		require.NoError(t, err)
+		der, err := asn1.Marshal(signature)
+		require.NoError(t, err)
+		require.True(t, ecdsa.VerifyASN1(key, hash[:], der))
+		require.True(t, c.Verify(q, hash[:], signature))
+		require.False(t, c.Verify(q, hash[1:], signature))
+		even, _, _ := c.Recover(hash[:], signature, 0, false)
+		odd, _, _ := c.Recover(hash[:], signature, 0, true)
+		require.Contains(t, [][]byte{c.Encode(even), c.Encode(odd)}, c.Encode(q))
+	}
+}
+
+func FuzzDecode(f *testing.F) {
+	c := Named("secp112r2")
+	f.Add(c.Encode(c.G))
+	f.Add(append([]byte{3}, c.G.X.Bytes()...))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		if p, err := c.Decode(data); err == nil {
+			require.Nil(t, c.Times(p, c.N).X)
+			require.Equal(t, data[1:], c.Encode(p)[1:len(data)])
+		}
+	})
+}

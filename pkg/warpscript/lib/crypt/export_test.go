@@ -1,0 +1,7 @@
+package crypt
+
+// The examples' keys.
+const (
+	ECKeys, SampleRing            = ecKeys, sampleRing
+	SampleSigner, SampleRecipient = sampleSigner, sampleRecipient
+)
