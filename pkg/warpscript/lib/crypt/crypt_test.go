@@ -60,7 +60,7 @@ func TestRefusals(t *testing.T) {
 		rsaKeys + "'' HEX-> 'SHA1withRSA' $public RSASIGN":            "got the other kind",
 		"4 512 RSAGEN":                          "odd exponent",
 		"3 1000000 RSAGEN":                      "from 128 to 8192 bits",
-		"'sect163k1' ECGEN":                     "over a prime field",
+		"'sm2p256v1' ECGEN":                     "the name of a curve",
 		"{ 'curve' 'P-256' 'd' '0' } ECPRIVATE": "from 1 to the order",
 		"'P-256' ECGEN DUP 'Q' GET HEX-> " + damage + "->HEX 'Q' PUT ECPUBLIC": "not a point of the curve",
 		crypt.ECKeys + "'P-256' ECGEN DROP ECPRIVATE $public ECDH":             "different curves",

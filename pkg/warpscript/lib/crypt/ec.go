@@ -53,7 +53,7 @@ func ecFunctions() []function {
 	return []function{
 		{
 			Name: "ECGEN", Signature: "curve:STRING → private:MAP public:MAP",
-			Help:    "Generates the parts of a pair of keys on an elliptic curve: one of secp…, prime…, P-…, brainpool… or curve25519.",
+			Help:    "Generates the parts of a pair of keys on an elliptic curve: one of secp…, sect…, prime…, c2…, P-…, B-…, K-…, brainpool… or curve25519.",
 			Example: "'P-256' ECGEN 'curve' GET SWAP SIZE", Gives: `[2,"P-256"]`, Run: func(s *stack) {
 				k := privateKey{Curve: curveNamed(s, s.Pop())}
 				k.d = k.Random()
@@ -101,7 +101,7 @@ func curveNamed(s *stack, name any) *curve.Curve {
 	text, _ := name.(string)
 	c := curve.Named(text)
 	if c == nil {
-		s.Expect("the name of a curve over a prime field, such as secp256k1, P-256, brainpoolp256r1 or curve25519", name)
+		s.Expect("the name of a curve, such as secp256k1, P-256, brainpoolp256r1 or curve25519", name)
 	}
 	return c
 }

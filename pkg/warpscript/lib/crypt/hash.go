@@ -36,7 +36,7 @@ func standard[H hash.Hash](create func() H) func() digest.Func {
 			h := create()
 			for part := range slices.Chunk(data, 64<<10) {
 				tick()
-				h.Write(part)
+				_, _ = h.Write(part) // a hash does not fail
 			}
 			return h.Sum(nil)
 		}

@@ -1,4 +1,4 @@
-// Package curve is arithmetic on the named elliptic curves over prime fields, most of which Go's libraries lack.
+// Package curve is arithmetic on the named elliptic curves, most of which Go's libraries lack.
 // Its time depends on the numbers that it is given.
 package curve
 
@@ -17,12 +17,14 @@ var parameters string
 // Point is a point of a curve. The zero value is the point at infinity.
 type Point struct{ X, Y *big.Int }
 
-// Curve is y² = x³ + Ax + B modulo P. G has the prime order N, and the curve has Cofactor times as many points.
+// Curve is y² = x³ + Ax + B modulo the prime P, or if it is Binary y² + xy = x³ + Ax² + B modulo the polynomial P.
+// G has the prime order N, and the curve has Cofactor times as many points.
 type Curve struct {
 	Name       string
 	P, A, B, N *big.Int
 	G          Point
 	Cofactor   int64
+	Binary     bool
 }
 
 // Named returns a curve, whatever the case of its name, or nil.
@@ -37,7 +39,7 @@ func Named(name string) *Curve {
 			n, _ := new(big.Int).SetString(digits, 16)
 			v = append(v, n)
 		}
-		return &Curve{Name: name, P: v[0], A: v[1], B: v[2], G: Point{v[3], v[4]}, N: v[5], Cofactor: v[6].Int64()}
+		return &Curve{Name: name, P: v[0], A: v[1], B: v[2], G: Point{v[3], v[4]}, N: v[5], Cofactor: v[6].Int64(), Binary: len(v) > 7}
 	}
 	return nil
 }
@@ -58,6 +60,8 @@ func (c *Curve) Add(p, q Point) Point {
 		return q
 	case q.X == nil:
 		return p
+	case c.Binary:
+		return c.binaryAdd(p, q)
 	case p.X.Cmp(q.X) != 0:
 		rise, run = minus(q.Y, p.Y), minus(q.X, p.X)
 	case p.Y.Cmp(q.Y) != 0 || p.Y.Sign() == 0:
@@ -84,6 +88,9 @@ func (c *Curve) Times(p Point, k *big.Int) Point {
 
 // WithX returns the point with that x and an odd or an even y, if there is one.
 func (c *Curve) WithX(x *big.Int, odd bool) (Point, bool) {
+	if c.Binary {
+		return c.binaryWithX(x, odd)
+	}
 	square := plus(product(plus(product(x, x, c.P), c.A), x, c.P), c.B)
 	y := new(big.Int).ModSqrt(square.Mod(square, c.P), c.P)
 	if y == nil || x.Cmp(c.P) >= 0 {
@@ -94,7 +101,12 @@ func (c *Curve) WithX(x *big.Int, odd bool) (Point, bool) {
 	return Point{x, y}, true
 }
 
-func (c *Curve) size() int { return (c.P.BitLen() + 7) / 8 }
+func (c *Curve) size() int {
+	if c.Binary {
+		return (c.degree() + 7) / 8
+	}
+	return (c.P.BitLen() + 7) / 8
+}
 
 // Encode returns a finite point in the uncompressed form of SEC 1.
 func (c *Curve) Encode(p Point) []byte {
@@ -107,9 +119,12 @@ func (c *Curve) Decode(data []byte) (p Point, err error) {
 	if len(data) == 1+n && data[0]&^1 == 2 {
 		p, ok = c.WithX(new(big.Int).SetBytes(data[1:]), data[0] == 3)
 	} else if len(data) == 1+2*n && data[0] == 4 {
-		y := new(big.Int).SetBytes(data[1+n:])
-		p, ok = c.WithX(new(big.Int).SetBytes(data[1:1+n]), y.Bit(0) == 1)
-		ok = ok && p.Y.Cmp(y) == 0
+		x, y := new(big.Int).SetBytes(data[1:1+n]), new(big.Int).SetBytes(data[1+n:])
+		for _, odd := range []bool{false, true} {
+			if q, found := c.WithX(x, odd); found && q.Y.Cmp(y) == 0 {
+				p, ok = q, true
+			}
+		}
 	}
 	if !ok || !c.inGroup(p) {
 		return Point{}, errors.New("the public key is not a point of the curve")

@@ -12,17 +12,21 @@ import (
 )
 
 func TestEachGeneratorHasItsOrder(t *testing.T) {
+	t.Parallel()
 	for line := range strings.Lines(parameters) {
 		if line[0] != '#' {
 			c := Named(line[:strings.IndexAny(line, ", ")])
 			g, err := c.Decode(c.Encode(c.G))
 			require.NoError(t, err, c.Name)
-			require.Nil(t, c.Times(g, c.N).X, c.Name)
+			if c.Cofactor == 1 { // Decode has checked the others
+				require.Nil(t, c.Times(g, c.N).X, c.Name)
+			}
 		}
 	}
 }
 
 func TestSignaturesAgreeWithGos(t *testing.T) {
+	t.Parallel()
 	hash := sha512.Sum512(nil)
 	for _, theirs := range []elliptic.Curve{elliptic.P224(), elliptic.P521()} {
 		c := Named(theirs.Params().Name)
