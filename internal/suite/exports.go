@@ -31,7 +31,7 @@ func exportedLines(t *testing.T, text string) (fields [][]string, data [][]byte)
 
 func sortedLines(text string) []string { return slices.Sorted(strings.Lines(text)) }
 
-// Exports checks that the formats raw, wrapper and pack hold what the text does, and that pack loads again.
+// Exports checks that the formats raw, wrapper and pack hold what the text does, and that the last two load again.
 func Exports(t *testing.T, d *Target) {
 	u, r := d.User(t, "exports"), gtstest.Rand(1)
 	var input []byte
@@ -79,6 +79,16 @@ func Exports(t *testing.T, d *Target) {
 		}
 		require.Equal(t, want, string(got))
 		require.ElementsMatch(t, []string{"", "unit=m"}, slices.Collect(maps.Values(attributes)))
+	})
+
+	t.Run("through a script", func(t *testing.T) {
+		other := d.User(t, "scripted")
+		fields, _ := exportedLines(t, u.Fetch(selector, "format", "wrapper"))
+		for _, line := range fields {
+			other.Exec("'" + line[2] + "' UNWRAPENCODER DUP '" + other.Token + "' UPDATE '" + other.Token + "' META")
+		}
+		require.Equal(t, sortedLines(strings.ReplaceAll(want, ".app=exports", ".app=scripted")), sortedLines(other.Fetch(selector, "format", "fulltext")))
+		require.Contains(t, other.Find(selector, "showattr", "true"), "n=0}{unit=m}")
 	})
 
 	t.Run("pack", func(t *testing.T) {
