@@ -67,6 +67,7 @@ type coverer struct {
 	level           int
 	inside, uniform bool
 	cells           []cell
+	splits          int
 	// bands has room, for each level, for the edges that matter to a cell.
 	bands [finest + 1][]edge
 }
@@ -102,6 +103,10 @@ func levelFor(angle float64) int {
 }
 
 func (c *coverer) split(whole cell, edges []edge) {
+	// A sliver may have no cell inside it, however many it crosses.
+	if c.splits++; c.inside {
+		fit(c.s, c.splits/4)
+	}
 	for i := range 16 {
 		c.visit(whole.child(i), edges)
 	}

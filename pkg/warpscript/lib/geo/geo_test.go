@@ -50,14 +50,16 @@ func TestSetsAgreeWithTheirPoints(t *testing.T) {
 
 func TestCover(t *testing.T) {
 	r := wstest.NewRunner(t, lib.Standard())
+	r.Env.Limits.GeoCells = 1000
 	const cell = "'POLYGON ((0 0, 22.5 0, 22.5 11.25, 0 11.25, 0 0))' "
 	r.Gives(cell+"8 true GEO.WKT"+names, `[["c0"]]`)
 	r.Gives(cell+"8 true GEO.WKT.UNIFORM GEOSHAPE-> SIZE", "[256]")
 	r.Gives(cell+"4 false GEO.WKT GEOSHAPE-> SIZE", "[9]")
 	r.Gives("'LINESTRING (0 0, 80 40)' 30 true GEO.WKT"+names, "[[]]")
 	r.Gives("'POINT (1 2)' 0.1 false GEO.WKT GEOSHAPE-> SIZE", "[1]")
-	r.Fails(cell+"30 false GEO.WKT", "limit of 100000")
-	r.Fails("NEWGTS 1 0 0 NaN 1 ADDVALUE 2 9 9 NaN 1 ADDVALUE 30 GEO.COVER.RL", "limit of 100000")
+	r.Fails(cell+"30 false GEO.WKT", "limit of 1000")
+	r.Fails("'POLYGON ((0 0, 80 40, 80 40.00000001, 0 0))' 30 true GEO.WKT", "limit of 1000")
+	r.Fails("NEWGTS 1 0 0 NaN 1 ADDVALUE 2 9 9 NaN 1 ADDVALUE 30 GEO.COVER.RL", "limit of 1000")
 }
 
 func TestOutlineKeepsAHoleApartFromTheShellItTouches(t *testing.T) {
@@ -92,7 +94,7 @@ func TestBuffer(t *testing.T) {
 	} {
 		r.Gives("{ 'wkt' "+parameters+" } GEO.BUFFER 6 true GEO.WKT.UNIFORM GEOSHAPE-> SIZE", fmt.Sprint("[", cells, "]"))
 	}
-	r.Gives("{ 'dist' 50 } GEO.BUFFER 1 2 <% DROP 'POINT (45 22.5)' 2 false GEO.WKT GEOSHAPE-> SIZE %> FOR", "[1,9]")
+	r.Gives("{ 'dist' 55 } GEO.BUFFER 1 2 <% DROP 'POINT (45 22.5)' 2 false GEO.WKT GEOSHAPE-> SIZE %> FOR", "[1,9]")
 	r.Fails("{ 'wkt' 'POINT (0 0)' 'segments' 900000000 } GEO.BUFFER", "memory")
 }
 

@@ -43,13 +43,14 @@ func weighted(c Color, weight int, other Color, otherWeight int) Color {
 // compose returns what a pixel becomes when a color covers that many 255ths of it.
 func (m Mode) compose(under, over Color, covered int) Color {
 	if m == Normal {
-		alpha := times(over.Alpha(), covered)
-		if alpha == 255 {
+		switch alpha := times(over.Alpha(), covered); alpha {
+		case 255:
 			return over
-		} else if alpha == 0 {
+		case 0:
 			return under
+		default:
+			return weighted(under, times(under.Alpha(), 255-alpha), over, alpha)
 		}
-		return weighted(under, times(under.Alpha(), 255-alpha), over, alpha)
 	} else if m != Replace {
 		over = m.blend(under, over)
 	}
@@ -98,7 +99,7 @@ func (m Mode) channel(below, above int) int {
 		if below < 128 {
 			return below * (above + 1) >> 7
 		}
-		return (255<<7 - (256-below)*(256-above)) >> 7
+		return 255 - (256-below)*(256-above)>>7
 	case HardLight:
 		return Overlay.channel(above, below)
 	case SoftLight:

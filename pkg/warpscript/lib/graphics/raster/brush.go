@@ -106,13 +106,20 @@ func (b *Brush) Stroke(p *Path, pen Pen, c Color) {
 	b.paint(s.outlines, false, c)
 }
 
+// pixel returns its column and row. Within a curve they keep their fractions, or the curve would be lumpy.
+func (v vertex) pixel() [2]float64 {
+	if v.smooth {
+		return [2]float64{v.X - 0.5, v.Y - 0.5}
+	}
+	return [2]float64{math.Floor(v.X), math.Floor(v.Y)}
+}
+
 // hairline draws a run with one pixel for each step along the longer axis of each line.
 func (b *Brush) hairline(r run, c Color) {
 	last := [2]int{-1, -1}
 	for i := 1; i < len(r.vertices); i++ {
 		b.Budget.Fit(0)
-		pixel := func(v vertex) [2]float64 { return [2]float64{math.Floor(v.X), math.Floor(v.Y)} }
-		from, to, size, long := pixel(r.vertices[i-1]), pixel(r.vertices[i]), [2]int{b.Target.Width, b.Target.Height}, 0
+		from, to, size, long := r.vertices[i-1].pixel(), r.vertices[i].pixel(), [2]int{b.Target.Width, b.Target.Height}, 0
 		if math.Abs(to[1]-from[1]) > math.Abs(to[0]-from[0]) {
 			long = 1
 		}
@@ -123,9 +130,10 @@ func (b *Brush) hairline(r run, c Color) {
 		if to[long] < from[long] {
 			step = -1
 		}
-		for along, end := clamp(from[long], -1, size[long]), clamp(to[long], -1, size[long])+step; along != end; along += step {
+		for along, end := clamp(from[long]+0.5, -1, size[long]), clamp(to[long]+0.5, -1, size[long])+step; along != end; along += step {
 			var at [2]int
-			across := from[1-long] + math.Round((float64(along)-from[long])*slope)
+			base := math.Round(from[1-long])
+			across := base + math.Round(from[1-long]-base+(float64(along)-from[long])*slope)
 			at[long], at[1-long] = along, clamp(across, -1, size[1-long])
 			if at != last && min(at[0], at[1]) >= 0 && at[0] < size[0] && at[1] < size[1] {
 				b.span(at[1], at[0], at[0]+1, c, 255)

@@ -54,9 +54,6 @@ const NoTint Color = 0xffffffff
 func (c Color) tinted(tint Color) Color {
 	a, r, g, b := c.Parts()
 	byA, byR, byG, byB := tint.Parts()
-	if tint.WithAlpha(255) == NoTint {
-		return c.WithAlpha(a * byA >> 8)
-	}
 	return ARGB(a*byA>>8, r*byR>>8, g*byG>>8, b*byB>>8)
 }
 
@@ -75,6 +72,9 @@ func (b *Brush) Draw(src *Image, from, to Rect, s Sampling, tint Color) {
 	b.spans(area.flatten(m, nil, b.Budget), false, func(y, from, to int) {
 		row := b.Target.Row(y)
 		for x, end := b.clipped(y, from, to); x < end; x++ {
+			if x%4096 == 0 {
+				b.Budget.Fit(0)
+			}
 			c := src.sample(back.Apply(Point{float64(x) + 0.5, float64(y) + 0.5}), within, s)
 			if tint != NoTint {
 				c = c.tinted(tint)

@@ -16,7 +16,7 @@ const (
 // edge crosses the lines from first to before end.
 type edge struct {
 	from       Point
-	slope, x   float64
+	slope      float64
 	first, end int
 	winding    int
 }
@@ -41,34 +41,68 @@ func (b *Brush) edgesOf(runs []run, perRow int) (edges []edge, left, right int) 
 	return edges, clamp(least, 0, b.Target.Width), clamp(most+1, 0, b.Target.Width)
 }
 
+// crossing is where a line passes edges, and what they add to the winding.
+type crossing struct {
+	x       float64
+	winding int
+}
+
 // sweep calls inside for each stretch of each line that the edges enclose, from the top down.
 func (b *Brush) sweep(edges []edge, perRow int, evenOdd bool, inside func(line int, from, to float64)) {
-	var active []*edge
-	for at := 0; len(edges)+len(active) > 0; at++ {
+	var crossings []crossing
+	var tally []int
+	// The edges that cross the line are gathered at the start of the slice, over those that have ended.
+	for at, active := 0, edges[:0]; len(edges)+len(active) > 0; at++ {
 		if b.Budget.Fit(0); len(active) == 0 {
 			at = edges[0].first
 		}
 		for ; len(edges) > 0 && edges[0].first == at; edges = edges[1:] {
-			active = append(active, &edges[0])
+			active = append(active, edges[0])
 		}
-		for _, e := range active {
-			e.x = e.from.X + ((float64(at)+0.5)/float64(perRow)-e.from.Y)*e.slope
-		}
-		slices.SortFunc(active, func(a, b *edge) int { return cmp.Compare(a.x, b.x) })
-		winding, from := 0, 0.0
-		for _, e := range active {
-			if winding == 0 {
-				from = e.x
+		y, kept := (float64(at)+0.5)/float64(perRow), active[:0]
+		crossings = crossings[:0]
+		for i := range active {
+			e := &active[i]
+			if crossings = append(crossings, crossing{e.from.X + (y-e.from.Y)*e.slope, e.winding}); e.end > at+1 {
+				kept = append(kept, *e)
 			}
-			if winding += e.winding; evenOdd {
+		}
+		if active = kept; len(crossings) < max(256, b.Target.Width) {
+			slices.SortFunc(crossings, func(a, b crossing) int { return cmp.Compare(a.x, b.x) })
+		} else {
+			if tally == nil {
+				tally = make([]int, b.Target.Width*subrows+1)
+			}
+			crossings = pooled(crossings, tally)
+		}
+		winding, from := 0, 0.0
+		for _, c := range crossings {
+			if winding == 0 {
+				from = c.x
+			}
+			if winding += c.winding; evenOdd {
 				winding &= 1
 			}
 			if winding == 0 {
-				inside(at, from, e.x)
+				inside(at, from, c.x)
 			}
 		}
-		active = slices.DeleteFunc(active, func(e *edge) bool { return e.end == at+1 })
 	}
+}
+
+// pooled orders crossings by adding up those in each eighth of a pixel. With more of them than pixels, as in the plot of a long
+// series, that is far quicker than a sort. The tally is zero before and after.
+func pooled(crossings []crossing, tally []int) []crossing {
+	for _, c := range crossings {
+		tally[clamp(c.x*subrows+0.5, 0, len(tally)-1)] += c.winding
+	}
+	crossings = crossings[:0]
+	for i, winding := range tally {
+		if winding != 0 {
+			crossings, tally[i] = append(crossings, crossing{float64(i) / subrows, winding}), 0
+		}
+	}
+	return crossings
 }
 
 // spans calls visit for each stretch of a row whose pixels have their middles inside the runs.
