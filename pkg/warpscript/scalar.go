@@ -115,7 +115,7 @@ func (v Scalar) As(kind Kind) Scalar {
 	case v.Kind == String && kind == Long:
 		long, err := strconv.ParseInt(v.Text, 10, 64)
 		if err != nil {
-			long = 0
+			return v.As(Double).As(Long)
 		}
 		return LongScalar(long)
 	case v.Kind == String:

@@ -77,6 +77,13 @@ func (w *scriptWriter) value(v any, depth int) {
 	case Mark:
 		w.word("MARK")
 	case *Function:
+		if b := v.Binding(); b != nil {
+			for _, argument := range b.Arguments {
+				w.value(argument, depth+1)
+			}
+			w.word(v.Name)
+			return
+		}
 		w.string(v.Name)
 		w.word("FUNCREF")
 	case *List:

@@ -86,6 +86,9 @@ func TypeOf(v any) string {
 	case *Encoder:
 		return "GTSENCODER"
 	case *Function:
+		if b := v.Binding(); b != nil && (b.OfTick != nil || b.OfValue != nil || b.OfValues != nil) {
+			return "AGGREGATOR"
+		}
 		return "FUNCTION"
 	case Mark:
 		return "MARK"

@@ -97,6 +97,9 @@ func pushing[T tool](f ws.Function, build func(s *ws.Stack) T) ws.Function {
 
 // resolve returns the tool that a reference to a function without arguments stands for, or else v.
 func resolve(s *ws.Stack, v any) any {
+	if f, ok := v.(*ws.Function); ok && f.Binding() != nil {
+		return ofBinding(f)
+	}
 	if f, ok := v.(*ws.Function); ok && (f.Signature == "→ AGGREGATOR" || f.Signature == "→ FILLER") {
 		s.Apply(f)
 		return s.Pop()
