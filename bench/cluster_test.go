@@ -8,10 +8,13 @@ import (
 	"testing"
 	"time"
 
+	"github.com/spf13/pflag"
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/weftdb/weft/e2e/cluster"
+	"github.com/weftdb/weft/pkg/table"
+	"github.com/weftdb/weft/pkg/table/hbasetable"
 )
 
 // servers is Kafka and HBase, until the benchmark ends.
@@ -41,6 +44,16 @@ func (s *servers) startCluster(b *testing.B, name string) *weft {
 		w.add(role)
 	}
 	return w.start(b)
+}
+
+func (s *servers) compactTable(b *testing.B, name string) {
+	var c hbasetable.Config
+	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
+	c.Register(flags)
+	require.NoError(b, flags.Set("zookeeper", s.hbase.Address(0)))
+	t := hbasetable.Open(c, name, table.NewMetrics(nil))
+	defer t.Close()
+	require.NoError(b, t.Compact(b.Context()))
 }
 
 // inTable returns the time by which every point sent was flushed, packed and committed.

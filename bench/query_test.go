@@ -76,7 +76,7 @@ func BenchmarkQuery(b *testing.B) {
 	b.ReportMetric(theirs.Seconds()/ours.Seconds(), "speed-ratio")
 }
 
-// BenchmarkQueryOnHBase times that query on a cluster, beside OpenTSDB on the same HBase once it has compacted its rows.
+// BenchmarkQueryOnHBase times that query on a cluster, beside OpenTSDB on the same HBase once it has compacted its rows and HBase has dropped the old ones.
 func BenchmarkQueryOnHBase(b *testing.B) {
 	s, load := startServers(b), regions(400)
 	w, o := s.startCluster(b, "query"), s.startOpenTSDB(b)
@@ -86,6 +86,7 @@ func BenchmarkQueryOnHBase(b *testing.B) {
 	path := groupedPath(load)
 	require.InEpsilon(b, total(b, o.get(path)), total(b, w.out.get(path)), 1e-9)
 	o.compacted(path)
+	s.compactTable(b, "tsdb")
 	inTurn(50, w.out.timer(path), o.timer(path)) // for the JVMs to compile
 	ours, theirs := inTurn(51, w.out.timer(path), o.timer(path))
 	say("OpenTSDB %v, Weft %v", theirs, ours)
