@@ -87,7 +87,11 @@ func BenchmarkQueryOnHBase(b *testing.B) {
 	require.InEpsilon(b, total(b, o.get(path)), total(b, w.out.get(path)), 1e-9)
 	o.compacted(path)
 	s.compactTable(b, "tsdb")
-	inTurn(50, w.out.timer(path), o.timer(path)) // for the JVMs to compile
+	for _, side := range []*endpoint{&w.out, &o.endpoint} { // for the JVMs to compile
+		for began := time.Now(); time.Since(began) < 30*time.Second; {
+			side.get(path)
+		}
+	}
 	ours, theirs := inTurn(51, w.out.timer(path), o.timer(path))
 	say("OpenTSDB %v, Weft %v", theirs, ours)
 	b.ReportMetric(theirs.Seconds()/ours.Seconds(), "speed-ratio")

@@ -148,7 +148,8 @@ func (in *Ingress) putLines(reply *api.Reply, r opentsdb.Request) error {
 			p.spelling = append(append(append(p.spelling[:0], line.Metric...), ' '), line.Tags...)
 			refusal, err = p.add(&line.Point, names)
 		}
-		if named := false; refusal != nil && err == nil {
+		if refusal != nil && err == nil {
+			var named bool
 			if named, err = p.refuse(len(refusal.Reason) + changeOverhead); named {
 				outcome.Errors = append(outcome.Errors, opentsdb.LineError{Line: lines.Number(), Error: refusal.Error()})
 			}

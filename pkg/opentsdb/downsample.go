@@ -2,6 +2,7 @@ package opentsdb
 
 import (
 	"math"
+	"slices"
 	"strings"
 	"time"
 
@@ -101,7 +102,7 @@ func (i interval) divides() bool {
 
 // regular reports whether calendar gives the same buckets from any time in a span.
 func (i interval) regular(zone *time.Location, span gts.Span) bool {
-	if !i.divides() || strings.Contains("dwny", i.unit) {
+	if !i.divides() || slices.Contains([]string{"d", "w", "n", "y"}, i.unit) {
 		return i.divides()
 	}
 	_, offset := time.UnixMicro(span.First).In(zone).Zone()

@@ -31,9 +31,10 @@ func listed(family warpscript.Family) []warpscript.Function {
 func List(library *warpscript.Library, name string) string {
 	var text strings.Builder
 	for _, family := range library.Families() {
-		if name == "functions" {
+		switch name {
+		case "functions":
 			fmt.Fprintf(&text, "weft help %-12s %s\n", family.Name, family.Help)
-		} else if name == family.Name {
+		case family.Name:
 			for _, f := range listed(family) {
 				fmt.Fprintf(&text, "%-24s %s\n", f.Name, f.Help)
 			}
