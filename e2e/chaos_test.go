@@ -41,7 +41,7 @@ func behindProxies(t *testing.T, bulkDelete bool) (proxies map[string]*cluster.P
 		}
 		shared.kafka.Site, shared.hbase.Site, shared.kafka.Via, shared.hbase.NoBulkDelete = kafka, hbase, 0, false
 	})
-	dir := must(os.MkdirTemp(shared.dir, "chaos"))(t)
+	dir := must(os.MkdirTemp(shared.dir, "chaos"))(t) //nolint:usetesting // its logs are kept, with the others, if the run fails
 	shared.kafka.Dir, shared.kafka.Via = filepath.Join(dir, "kafka"), cluster.FreePorts(1)
 	shared.hbase.Dir, shared.hbase.NoBulkDelete = filepath.Join(dir, "hbase"), !bulkDelete
 	proxies["Kafka"] = must(cluster.NewProxy(fmt.Sprint("127.0.0.1:", shared.kafka.Via), kafka.Address(0)))(t)

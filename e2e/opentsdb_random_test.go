@@ -34,7 +34,7 @@ type dataset struct {
 	integers, aligned bool
 	// counters says that values mostly rise, and are never negative.
 	counters bool
-	points            []object
+	points   []object
 }
 
 func randomDataset(r *rand.Rand, name string) *dataset {

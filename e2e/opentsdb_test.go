@@ -104,7 +104,7 @@ func TestSameAnswersAsOpenTSDB(t *testing.T) {
 		q.Status, q.Reply = theirs.ask(q.Step)
 		status, got := ours.ask(q.Step)
 		want := strings.Replace(q.Reply, `[{"metric":"","tags":{},"aggregateTags":[],"dps":{}}]`, "[]", 1) // a group that a filter has emptied
-		if strings.Contains(want, `"commonTags":{},"aggregatedTags":[]`) { // lost with the first operand's series
+		if strings.Contains(want, `"commonTags":{},"aggregatedTags":[]`) {                                 // lost with the first operand's series
 			q.Ignore = append(q.Ignore, "commonTags", "aggregatedTags")
 		}
 		if q.lateRates != nil && status == http.StatusOK {

@@ -16,7 +16,9 @@ func TestOneEgressRunsTheSchedule(t *testing.T) {
 	check := suite.Schedule(d.User(t, "scheduled"), dir)
 	check()
 	egresses := d.Of(service.RoleEgress)
-	runs := func(i int) float64 { return suite.Metric(t, []string{egresses[i].URL}, `weft_scripts_total{origin="schedule",outcome="ok"}`) }
+	runs := func(i int) float64 {
+		return suite.Metric(t, []string{egresses[i].URL}, `weft_scripts_total{origin="schedule",outcome="ok"}`)
+	}
 	before := []float64{runs(0), runs(1)}
 	check()
 	leader := slices.Index([]bool{runs(0) > before[0], runs(1) > before[1]}, true)

@@ -26,7 +26,9 @@ const (
 type Regexp struct{ engine *regexp2.Regexp }
 
 // Compile reads a pattern in the syntax of java.util.regex.Pattern.
-func Compile(pattern string) (*Regexp, error) {
+func Compile(pattern string) (*Regexp, error) { return compile(pattern, `\A(?:%s)\z`) }
+
+func compile(pattern, frame string) (*Regexp, error) {
 	if len(pattern) > MaxPatternBytes {
 		return nil, fault.Invalid.Errorf("the regular expression is longer than the limit of %d bytes", MaxPatternBytes)
 	}
@@ -38,7 +40,7 @@ func Compile(pattern string) (*Regexp, error) {
 	if t.err != nil {
 		return nil, fault.Invalid.Errorf("bad regular expression: %w", t.err)
 	}
-	engine, err := regexp2.Compile(fmt.Sprintf(`\A(?:%s)\z`, translated), regexp2.OptionMaintainCaptureOrder())
+	engine, err := regexp2.Compile(fmt.Sprintf(frame, translated), regexp2.OptionMaintainCaptureOrder())
 	if err != nil {
 		return nil, fault.Invalid.Errorf("bad regular expression: %.200s", err)
 	}
@@ -49,8 +51,13 @@ func Compile(pattern string) (*Regexp, error) {
 // Match reports whether the pattern matches all of s.
 func (r *Regexp) Match(s string) (bool, error) {
 	ok, err := r.engine.MatchString(s)
-	if err != nil { // its text quotes s, which may be a name
-		return false, fault.Invalid.Errorf("the regular expression backtracks too much: one match may take %v", MatchTimeout)
+	if err != nil {
+		return false, tooSlow()
 	}
 	return ok, nil
+}
+
+// tooSlow stands for the engine's error, whose text quotes the string, which may be a name.
+func tooSlow() error {
+	return fault.Invalid.Errorf("the regular expression backtracks too much: one match may take %v", MatchTimeout)
 }

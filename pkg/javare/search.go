@@ -1,24 +1,9 @@
 package javare
 
-import (
-	"github.com/dlclark/regexp2/v2"
-
-	"github.com/weftdb/weft/pkg/fault"
-)
+import "github.com/dlclark/regexp2/v2"
 
 // CompileSearch is Compile for a pattern that may match any part of a string.
-func CompileSearch(pattern string) (*Regexp, error) {
-	if _, err := Compile(pattern); err != nil {
-		return nil, err
-	}
-	t := translator{rest: pattern}
-	engine, err := regexp2.Compile(t.alternatives(flags{}), regexp2.OptionMaintainCaptureOrder())
-	if err != nil {
-		return nil, fault.Invalid.Errorf("bad regular expression: %.200s", err)
-	}
-	engine.MatchTimeout = MatchTimeout
-	return &Regexp{engine}, nil
-}
+func CompileSearch(pattern string) (*Regexp, error) { return compile(pattern, "%s") }
 
 // Match is one place where a pattern matches.
 type Match struct {
@@ -33,8 +18,8 @@ func (r *Regexp) Find(s string) (*Match, error) { return r.match(r.engine.FindSt
 func (m *Match) Next() (*Match, error) { return m.regexp.match(m.regexp.engine.FindNextMatch(m.found)) }
 
 func (r *Regexp) match(found *regexp2.Match, err error) (*Match, error) {
-	if err != nil { // its text quotes the string
-		return nil, fault.Invalid.Errorf("the regular expression backtracks too much: one match may take %v", MatchTimeout)
+	if err != nil {
+		return nil, tooSlow()
 	} else if found == nil {
 		return nil, nil
 	}

@@ -106,6 +106,7 @@ func (w *walk) newDigest(v any, depth int) digestKey {
 		text = append(text, v...)
 	case Keyed:
 		text = append(text, v.Key()...)
+		w.enter(depth, len(text)/64)
 	case int64:
 		text = binary.AppendVarint(text, v)
 	case nil, bool, float64, Mark:

@@ -2,6 +2,7 @@ package warpscript
 
 import (
 	"encoding/base64"
+	"encoding/json"
 	"io"
 	"math"
 	"slices"
@@ -177,6 +178,8 @@ func (w *jsonWriter) value(v any, depth int) {
 	case *Encoder:
 		var p gts.Point
 		w.points(&v.Metadata, v.Points.Len(), func(i int) Point { v.Points.Get(i, &p); return PointOf(&p) })
+	case json.Number:
+		w.raw(string(v))
 	case Exported:
 		w.value(v.Export(), depth+1)
 	default:

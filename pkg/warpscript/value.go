@@ -45,7 +45,7 @@ type Sized interface {
 
 // Exported is an Object that has a form in JSON. The others are null there.
 type Exported interface {
-	// Export returns a value of the basic types that stands for it.
+	// Export returns a value of the basic types, or a json.Number, that stands for it.
 	Export() any
 }
 

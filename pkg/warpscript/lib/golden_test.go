@@ -83,3 +83,8 @@ func askPeer(t *testing.T, script string) string {
 	}
 	return string(text)
 }
+
+func TestObjectsKeepTheirDigits(t *testing.T) {
+	stack, failure := newRunner(t, lib.Standard()).Run("'0.1234567890123456789012345' ->BD '1E+3' ->BD '1.50' ->BD COUNTER TOSTRING")
+	require.Equal(t, `["0",1.50,1E+3,0.1234567890123456789012345]`, stack, failure)
+}

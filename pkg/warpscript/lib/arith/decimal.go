@@ -1,6 +1,7 @@
 package arith
 
 import (
+	"encoding/json"
 	"math"
 	"math/big"
 	"strconv"
@@ -160,12 +161,7 @@ func (d *Decimal) Memory() (int, []any) { return 32 + 8*cap(d.units.Bits()), nil
 func (d *Decimal) Key() string { return d.units.Text(16) + "e" + strconv.Itoa(d.scale) }
 
 // Export implements warpscript.Exported.
-func (d *Decimal) Export() any {
-	if d.scale == 0 && d.units.IsInt64() {
-		return d.units.Int64()
-	}
-	return d.Double()
-}
+func (d *Decimal) Export() any { return json.Number(d.String()) }
 
 // AppendScript implements warpscript.Scripted.
 func (d *Decimal) AppendScript(dst []byte, _ *ws.Stack) []byte {

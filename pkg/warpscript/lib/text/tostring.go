@@ -4,6 +4,7 @@ import (
 	"github.com/weftdb/weft/pkg/gts"
 	ws "github.com/weftdb/weft/pkg/warpscript"
 	"github.com/weftdb/weft/pkg/warpscript/lib/arith"
+	"github.com/weftdb/weft/pkg/warpscript/lib/stack"
 )
 
 func conversions() []ws.Function {
@@ -11,7 +12,7 @@ func conversions() []ws.Function {
 		{Name: "TOSTRING", Signature: "NUMBER → STRING | BOOLEAN → STRING | STRING → STRING | GTS → STRING", Help: "Writes a value as text. A series gives a line of the input format for each point.",
 			Example: "1e7 TOSTRING true TOSTRING", Gives: `["true","1.0E7"]`, Run: func(s *ws.Stack) {
 				switch v := s.Pop().(type) {
-				case int64, float64, bool, string, *arith.Decimal:
+				case int64, float64, bool, string, *arith.Decimal, *stack.Counter:
 					s.Push(s.ToText(v))
 				case *ws.Series:
 					s.Push(seriesText(s, v))
