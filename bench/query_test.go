@@ -14,8 +14,8 @@ import (
 )
 
 // regions is 400 hosts with one field and 2 tags, over ten hours: 1.44M points in 400 series.
-func regions(hosts int) *workload {
-	w := devops(hosts, 3600)
+func regions() *workload {
+	w := devops(400, 3600)
 	all := w.rows
 	w.fields, w.rows = 1, func(yield func(*row) bool) {
 		all(func(r *row) bool { return yield(&row{r.measurement, r.tags[:2], r.keys[:1], r.values[:1], r.time}) })
@@ -62,7 +62,7 @@ func (e *endpoint) timer(path string) func([]byte) time.Duration {
 
 // BenchmarkQuery times a sum by region of five-minute means, on standalone beside VictoriaMetrics.
 func BenchmarkQuery(b *testing.B) {
-	load := regions(400)
+	load := regions()
 	bodies, w, v := load.bodies(influxLine), startStandalone(b), startVictoria(b)
 	w.in.post("/write", bodies)
 	w.user.Compact()
@@ -78,7 +78,7 @@ func BenchmarkQuery(b *testing.B) {
 
 // BenchmarkQueryOnHBase times that query on a cluster, beside OpenTSDB on the same HBase once it has compacted its rows and HBase has dropped the old ones.
 func BenchmarkQueryOnHBase(b *testing.B) {
-	s, load := startServers(b), regions(400)
+	s, load := startServers(b), regions()
 	w, o := s.startCluster(b, "query"), s.startOpenTSDB(b)
 	w.in.post("/write", load.bodies(influxLine))
 	w.user.Compact()
@@ -101,7 +101,7 @@ func BenchmarkQueryOnHBase(b *testing.B) {
 // with that over 100 times the points: in the same series, and in 100 times as many.
 func BenchmarkQueryMemory(b *testing.B) {
 	peak := func(hosts, density int) float64 {
-		w, load := startStandalone(b), regions(400)
+		w, load := startStandalone(b), regions()
 		defer w.stop()
 		for pass := range hosts / 400 * density {
 			w.in.post("/write", load.bodies(func(dst []byte, r *row) []byte {

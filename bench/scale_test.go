@@ -11,8 +11,8 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// retime returns bodies that are the same but later, made in place. Their timestamps are the last 19 digits of each line.
-func retime(bodies [][]byte, by time.Duration) [][]byte {
+// retime makes bodies later, in place. Their timestamps are the last 19 digits of each line.
+func retime(bodies [][]byte, by time.Duration) {
 	for _, body := range bodies {
 		for line := range bytes.Lines(body) {
 			stamp := line[len(line)-20 : len(line)-1]
@@ -20,7 +20,6 @@ func retime(bodies [][]byte, by time.Duration) [][]byte {
 			strconv.AppendInt(stamp[:0], t+int64(by), 10)
 		}
 	}
-	return bodies
 }
 
 // BenchmarkTenTimes goes on until a server has taken ten times each ingest workload, and compares the time for a point

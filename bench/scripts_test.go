@@ -56,7 +56,7 @@ func scriptTotal(b *testing.B, address, script string) (sum float64) {
 // the first beside VictoriaMetrics' grouped average.
 func BenchmarkScript(b *testing.B) {
 	const loop = "0 1 3000000 <% 2 * + %> FOR"
-	load, w := regions(400), startStandalone(b)
+	load, w := regions(), startStandalone(b)
 	w.in.post("/write", load.bodies(influxLine))
 	w.user.Compact()
 	grouped := func(token string) string {
