@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/cockroachdb/pebble/v2/vfs"
@@ -84,7 +85,7 @@ func crashed(tb testing.TB) (segment []byte, open func(tb testing.TB, changed []
 		require.NoError(tb, fs.MkdirAll("log", 0o700))
 		file, err := fs.Create("log/"+name, vfs.WriteCategoryUnspecified)
 		require.NoError(tb, err)
-		_, err = file.Write(changed)
+		_, err = file.Write(slices.Clone(changed)) // Under the race detector MemFS scrambles what it is given.
 		require.NoError(tb, err)
 		return Open(Options{FS: fs, Dir: "log", Partitions: 1})
 	}
