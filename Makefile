@@ -48,9 +48,9 @@ QUERIES ?= 5000
 opentsdb:
 	cd e2e && go test -run='^TestSameAnswersAsOpenTSDB$$' -count=1 -timeout=1h -v -queries=$(QUERIES) -seed=$(SEED)
 
-## clients: collectd, which must be installed, and Telegraf, which is built once, write to Weft
+## clients: collectd and Prometheus, which must be installed, and Telegraf, which is built once, write to Weft; Prometheus reads back
 clients:
-	cd e2e && go test -run='^TestRealClients$$' -count=1 -timeout=1h -v -clients
+	cd e2e && go test -run='^TestReal(Clients|Prometheus)$$' -count=1 -timeout=1h -v -clients
 
 ## fuzz: every fuzz target, for FUZZTIME each
 FUZZTIME ?= 10s

@@ -16,7 +16,7 @@ import (
 	"github.com/weftdb/weft/internal/suite"
 )
 
-var realClients = flag.Bool("clients", false, "run TestRealClients")
+var realClients = flag.Bool("clients", false, "run TestRealClients and TestRealPrometheus")
 
 // TestRealClients has unmodified collectors write, and reads their points back.
 func TestRealClients(t *testing.T) {
@@ -26,7 +26,7 @@ func TestRealClients(t *testing.T) {
 	collectd, err := exec.LookPath("collectd")
 	require.NoError(t, err, "on Debian: apt-get install collectd-core")
 	telegraf := must(cluster.Install(t.Context(), "github.com/influxdata/telegraf/cmd/telegraf", "v1.37.2",
-		"-tags", "custom,inputs.cpu,outputs.opentsdb,outputs.influxdb,outputs.influxdb_v2"))(t)
+		"-tags", "custom,inputs.cpu,outputs.opentsdb,outputs.influxdb,outputs.influxdb_v2,outputs.warp10"))(t)
 	d := startStandalone(t, shared.plainBinary)
 	u := d.User(t, "collectors")
 	t.Setenv("WEFT_OPENTSDB_TOKEN", u.Token)
@@ -53,6 +53,7 @@ LoadPlugin write_tsdb
 `, host, port)},
 		"telnet":    {"cpu_usage_idle", agent("telnet", fmt.Sprintf("[[outputs.opentsdb]]\nhost = \"tcp://%s\"\nport = %s", host, port))},
 		"http":      {"cpu_usage_idle", agent("http", fmt.Sprintf("[[outputs.opentsdb]]\nhost = \"http://%s\"\nport = %s", host, port))},
+		"warp10":    {"cpu.usage_idle", agent("warp10", fmt.Sprintf("[[outputs.warp10]]\nwarp_url = %q\ntoken = %q\nprint_error_body = true", d.Readers[0], u.Token))},
 		"influx":    {"cpu.usage_idle", agent("influx", fmt.Sprintf("[[outputs.influxdb]]\nurls = [%q]\nusername = \"any\"\npassword = %q", d.Readers[0], u.Token))},
 		"influx-v2": {"cpu.usage_idle", agent("influx-v2", fmt.Sprintf("[[outputs.influxdb_v2]]\nurls = [%q]\ntoken = %q\nbucket = \"any\"", d.Readers[0], u.Token))},
 	} {

@@ -19,6 +19,7 @@ import (
 	"github.com/spf13/pflag"
 	"golang.org/x/sync/semaphore"
 
+	"github.com/weftdb/weft/egress/plasma"
 	"github.com/weftdb/weft/egress/scripts"
 	"github.com/weftdb/weft/egress/tsdb"
 	"github.com/weftdb/weft/pkg/api"
@@ -29,6 +30,7 @@ import (
 	"github.com/weftdb/weft/pkg/gts"
 	"github.com/weftdb/weft/pkg/record"
 	"github.com/weftdb/weft/pkg/service"
+	"github.com/weftdb/weft/pkg/size"
 )
 
 // maxSelectors bounds the selectors of one request.
@@ -42,12 +44,13 @@ type Config struct {
 	// LongQueries is how many workers the queries that have run for a while share. With 0 it is Scanners.
 	LongQueries       int
 	SkipUnknownValues bool
+	PlasmaBacklog     size.Bytes
 	Scripts           scripts.Config
 }
 
 // DefaultConfig returns the defaults.
 func DefaultConfig() Config {
-	return Config{Scanners: 4 * runtime.GOMAXPROCS(0), MaxFetches: 128, Query: compute.DefaultLimits(), Scripts: scripts.DefaultConfig()}
+	return Config{Scanners: 4 * runtime.GOMAXPROCS(0), MaxFetches: 128, PlasmaBacklog: 256 * size.MiB, Query: compute.DefaultLimits(), Scripts: scripts.DefaultConfig()}
 }
 
 // Register adds flags whose defaults are the current values.
@@ -56,6 +59,7 @@ func (c *Config) Register(f *pflag.FlagSet) {
 	f.IntVar(&c.MaxFetches, "max-fetches", c.MaxFetches, "`number` of fetches in progress at once; others wait, and get 503 at the deadline")
 	f.IntVar(&c.LongQueries, "long-query-workers", c.LongQueries, "`number` of workers for queries past their first 100 ms (default: half the cores in standalone, else --scanners)")
 	f.BoolVar(&c.SkipUnknownValues, "opentsdb-skip-unknown-values", false, "let an OpenTSDB filter list tag values that no series has")
+	f.Var(&c.PlasmaBacklog, "plasma-backlog", "how much of the log is held for subscribers; one that falls further behind is cut off")
 	c.Query.Register(f)
 	c.Scripts.Register(f)
 }
@@ -105,6 +109,8 @@ func (e *Egress) Mount(mux *api.Mux) (run func(context.Context) error) {
 	x.Mount(mux)
 	mux.Route("fetch", e.fetch, "/api/v0/fetch")
 	mux.Route("find", e.find, "/api/v0/find")
+	mux.Route("remote-read", e.remoteRead, "POST /api/v1/read")
+	plasma.Mount(mux, roles, e.guard, e.config.PlasmaBacklog)
 	mux.Route("cardinality", e.cardinality, "/api/v0/cardinality")
 	(&tsdb.Endpoints{
 		Roles: roles, Guard: e.guard, Engine: e.engine, Readers: &e.readers, Enter: e.enter, SkipUnknownValues: e.config.SkipUnknownValues,

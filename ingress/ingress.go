@@ -136,7 +136,7 @@ func (in *Ingress) Ready() error { return in.listed.ready() }
 // Mount adds the endpoints.
 func (in *Ingress) Mount(mux *api.Mux) {
 	handlers := map[string]api.Handler{
-		"influx": in.influxWrite, "influx-query": in.influxQuery, "influx-ping": influxPing,
+		"influx": in.influxWrite, "influx-query": in.influxQuery, "influx-ping": influxPing, "remote-write": in.remoteWrite,
 		"update": in.update, "meta": in.meta, "delete": in.delete, "restore": api.Admitting(in.guard, auth.Admin, in.restore),
 		"opentsdb-put": opentsdb.Handle(in.put, http.MethodPost), "opentsdb-lines": opentsdb.Handle(in.putLines, http.MethodPost),
 		"opentsdb-assign":     opentsdb.Handle(in.assign, http.MethodGet, http.MethodPost),

@@ -24,6 +24,7 @@ import (
 	"github.com/weftdb/weft/pkg/peer"
 	"github.com/weftdb/weft/pkg/retention"
 	"github.com/weftdb/weft/pkg/service"
+	"github.com/weftdb/weft/pkg/streamupdate"
 	"github.com/weftdb/weft/store"
 )
 
@@ -46,7 +47,7 @@ type assembly struct {
 
 func (s *Server) assemble(d *deploy.Deployment) (*roles, error) {
 	a := &assembly{server: s, mux: api.NewMux(s.Logger, s.metrics, s.ClientTimeout)}
-	a.roles = &roles{handler: a.mux}
+	a.roles = &roles{handler: a.mux, drainSockets: a.mux.DrainSockets}
 	a.self = peer.Self{Role: s.Role, URL: s.url, Ready: a.ready}
 	a.local = func() service.Daemon { return service.Daemon{Role: s.Role, URL: s.url, Keys: d.Ring.Summary()} }
 	topic, remote := control.New(d), &service.Roles{Deployment: d}
@@ -78,6 +79,7 @@ func (s *Server) assemble(d *deploy.Deployment) (*roles, error) {
 	}
 	if s.facesClients() {
 		opentsdb.MountInfo(a.mux, a.eraser.Guard, s.metrics)
+		streamupdate.Mount(a.mux, a.eraser.Guard)
 	}
 	if s.OpenTSDBToken != "" {
 		a.addEndless(func(ctx context.Context) { s.checkOpenTSDBToken(ctx, a.eraser.Guard) }, nil)

@@ -17,6 +17,8 @@ type roles struct {
 	// tasks stop in reverse order. In a cluster handOver, one of them, stops while calls are still served.
 	tasks    []*task
 	handOver *task
+	// drainSockets returns once no WebSocket is open.
+	drainSockets func(context.Context)
 	// inFlight is read-locked by each request.
 	inFlight sync.RWMutex
 }

@@ -233,6 +233,7 @@ func (s *Server) drain(ctx context.Context, front *http.Server, closeOpenTSDB fu
 	defer cancel()
 	var other sync.WaitGroup
 	other.Go(func() { closeOpenTSDB(ctx) })
+	other.Go(func() { r.drainSockets(ctx) })
 	if front.Shutdown(ctx) != nil {
 		s.Logger.Warn("requests still in progress are cut off", "after", s.Drain)
 		_ = front.Close() // its error would be that of the listener, which is closed

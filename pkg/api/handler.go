@@ -25,6 +25,7 @@ type Mux struct {
 	timeout  time.Duration
 	requests *prometheus.CounterVec
 	seconds  *prometheus.HistogramVec
+	sockets  sockets
 }
 
 // NewMux returns a mux that gives up on a client which takes no part of a reply for timeout.
@@ -99,6 +100,8 @@ func statusOf(err error) int {
 		return http.StatusRequestTimeout
 	case fault.TooLarge:
 		return http.StatusRequestEntityTooLarge
+	case fault.Unsupported:
+		return http.StatusUnsupportedMediaType
 	case fault.OverLimit:
 		return http.StatusTooManyRequests
 	case fault.Unavailable:
@@ -117,6 +120,7 @@ func WriteRoutes() map[string][]string {
 		"influx":       {"POST /write", "POST /api/v2/write"},
 		"influx-query": {"/query"},
 		"influx-ping":  {"/ping"},
+		"remote-write": {"POST /api/v1/write"},
 		"restore":      {"POST /api/v0/restore"},
 	}
 }

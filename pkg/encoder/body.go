@@ -39,6 +39,12 @@ func (c *Cursor) Body(shape gts.Shape) []byte {
 	return c.data[start:c.at]
 }
 
+// DecodeBody sets the place and the value of p from what Cursor.Body returned. Its bytes are shared with body.
+func DecodeBody(shape gts.Shape, body []byte, p *gts.Point) {
+	c := NewCursor(body)
+	c.readBody(shape, p)
+}
+
 func (c *Cursor) readBody(shape gts.Shape, p *gts.Point) {
 	if shape&gts.ShapePosition != 0 {
 		p.Position, p.HasPosition = gts.Position(c.Uint64()), true

@@ -23,6 +23,8 @@ const (
 	Conflict Kind = "conflict"
 	// TooLarge is a request past the size limit.
 	TooLarge Kind = "too large"
+	// Unsupported is a body of a type or an encoding that an endpoint does not take.
+	Unsupported Kind = "unsupported"
 	// TooSlow is a client that stopped sending.
 	TooSlow Kind = "too slow"
 	// OverLimit is an app that has used up what it may.

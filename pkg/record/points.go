@@ -119,6 +119,12 @@ func (r *PointsReader) Next() bool {
 	return r.in.Err() == nil
 }
 
+// Get sets p to the current point.
+func (r *PointsReader) Get(p *gts.Point) {
+	*p = gts.Point{Time: r.Time}
+	encoder.DecodeBody(r.Shape, r.Body, p)
+}
+
 // Err returns what stopped Next, or nil at the end.
 func (r *PointsReader) Err() error { return r.in.Err() }
 
