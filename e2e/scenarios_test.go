@@ -25,6 +25,7 @@ func TestScenariosOnACluster(t *testing.T) {
 		{"erasures", suite.Erasures},
 		{"bad erasures", suite.BadErasures},
 		{"blocks", suite.Blocks},
+		{"files", suite.FilesRoundTrip},
 		{"influx", suite.InfluxWrites},
 		{"exports", suite.Exports},
 		{"remote write", suite.RemoteWrite},

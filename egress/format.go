@@ -31,6 +31,13 @@ func formatOf(p *api.Params) *format {
 	case "fulltext":
 		f.point = func(dst, name []byte, p *gts.Point, _ bool) []byte { return p.AppendLine(dst, name) }
 		f.affixes = func(name []byte) gts.Affixes { return affixes("", "// "+string(name)+" ", "\n") }
+	case "exact":
+		f.point = func(dst, name []byte, p *gts.Point, first bool) []byte {
+			if !first {
+				name = nil
+			}
+			return p.AppendExactLine(dst, name)
+		}
 	case "tsv":
 		f.affixes = func([]byte) gts.Affixes { return affixes("", "\t\t\t\t", "\n") }
 		f.name = func(s *record.Series) []byte { return append(s.AppendText([]byte("# "), true), '\n') }

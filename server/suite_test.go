@@ -20,6 +20,7 @@ func TestScenarios(t *testing.T) {
 		"erasures":              suite.Erasures,
 		"bad erasures":          suite.BadErasures,
 		"blocks":                suite.Blocks,
+		"files":                 suite.FilesRoundTrip,
 		"influx":                suite.InfluxWrites,
 		"exports":               suite.Exports,
 		"remote write":          suite.RemoteWrite,

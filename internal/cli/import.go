@@ -2,7 +2,6 @@ package cli
 
 import (
 	"bufio"
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -10,117 +9,163 @@ import (
 	"os"
 
 	"github.com/dustin/go-humanize"
-	"github.com/klauspost/compress/gzip"
 	"github.com/spf13/cobra"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/weftdb/weft/pkg/client"
-	"github.com/weftdb/weft/pkg/gts"
-	"github.com/weftdb/weft/pkg/opentsdb"
+	"github.com/weftdb/weft/pkg/importer"
 )
 
-// A request of weft import ends at either size. With so few lines the reply names every bad one.
-const (
-	importBytes = 1 << 20
-	importLines = opentsdb.MaxLineErrors
-)
+// shownBadRows is how many rows that go to the file of --skip-bad are also named on the terminal.
+const shownBadRows = 20
 
 // importing is one run of weft import.
 type importing struct {
 	*app
-	client       *client.Client
-	skipErrors   bool
-	stored, left int
+	importFlags
+	bar     io.Writer
+	left    int64
+	rejects *os.File
+	written *bufio.Writer
+	heading string
 }
 
 func (a *app) importFiles() *cobra.Command {
 	run := &importing{app: a}
 	cmd := a.remote(&cobra.Command{
 		Use: "import FILE...", Short: "Write the points of files, or with - of standard input", Args: cobra.MinimumNArgs(1),
-		Long: `Write the points of files, or with - of standard input, plain or gzipped.
+		Long: `Write the points of files, or with - of standard input: CSV and TSV, Parquet, GPX, and the text of
+Warp 10, InfluxDB and OpenTSDB, each plain, gzip or zstd.
 
-A line is "metric timestamp value tag=value ...", as OpenTSDB's tsdb import takes it and tsdb scan --import
-writes it. Points may come in any order. It waits for a busy server, and is safe to run twice.`,
-		Example: "  tsdb scan --import 2015/01/01 sum sys.cpu | weft import -",
-	}, func(cmd *cobra.Command, c *client.Client, paths []string) (err error) {
-		run.client = c
-		for i := 0; i < len(paths) && err == nil; i++ {
-			err = run.file(cmd.Context(), paths[i])
-		}
-		if a.notef("%s points stored, %s lines left out.\n", humanize.Comma(int64(run.stored)), humanize.Comma(int64(run.left))); err == nil && run.stored == 0 {
-			err = errors.New("no point was found")
+A column becomes the class named by its header, in lower case. Beside a column named value, columns of text
+are labels, and one named class or metric gives the class. --dry-run shows how a file is understood.
+
+Every file is checked before anything is sent. It waits for a busy server, and is safe to run twice.`,
+		Example: `  weft import weather.csv --label station=brest --zone Europe/Paris
+  weft import readings.csv --label sensor --dry-run
+  weft import tracks/*.gpx --label 'trip={file}'
+  tsdb scan --import 2015/01/01 sum sys.cpu | weft import -`,
+		Annotations: map[string]string{},
+		PreRun: func(cmd *cobra.Command, _ []string) {
+			if run.dryRun {
+				cmd.Annotations[tokenOptional] = "yes"
+			}
+		},
+	}, func(cmd *cobra.Command, c *client.Client, paths []string) error {
+		err := run.all(cmd.Context(), c, paths)
+		if run.rejects != nil {
+			err = errors.Join(err, run.written.Flush(), run.rejects.Close())
 		}
 		return err
 	})
-	cmd.Flags().BoolVar(&run.skipErrors, "skip-errors", false, "report a bad line and go on, instead of stopping")
+	run.register(cmd.Flags())
 	return cmd
 }
 
-func (run *importing) file(ctx context.Context, path string) (err error) {
-	in := run.Stdin
-	if path == "-" {
-		path = "standard input"
-	} else {
-		file, err := os.Open(path)
+// Write shows progress on the bar of the moment.
+func (run *importing) Write(p []byte) (int, error) { return run.bar.Write(p) }
+
+func (run *importing) watch(doing string, f *importer.File, work func() error) error {
+	size := f.Size()
+	if size == 0 || f.Format == "parquet" {
+		size = -1
+	}
+	bar := run.byteProgress(doing+" "+f.Name, size)
+	defer bar.Close()
+	run.bar = bar
+	return work()
+}
+
+func (run *importing) all(ctx context.Context, c *client.Client, paths []string) error {
+	options, err := run.options()
+	if err != nil {
+		return err
+	}
+	options.Progress = run
+	var files []*importer.File
+	for _, path := range paths {
+		if sameFile(path, run.skipBad) {
+			return fmt.Errorf("--skip-bad would overwrite %s, which is being imported", path)
+		}
+		run.bar = io.Discard
+		f, err := importer.Open(path, run.Stdin, options)
 		if err != nil {
 			return err
 		}
-		defer file.Close()
-		in = file
-	}
-	bar := run.progress(path, -1, true)
-	defer bar.Close()
-	buffered := bufio.NewReader(io.TeeReader(in, bar))
-	in = buffered
-	if magic, _ := buffered.Peek(2); string(magic) == "\x1f\x8b" { // an error comes again with the first read
-		if in, err = gzip.NewReader(buffered); err != nil {
-			return fmt.Errorf("%s: %w", path, err)
+		defer f.Close()
+		if files = append(files, f); f.IsLines() && run.skips() && !run.dryRun { // nothing in it can stop the import
+			continue
+		} else if err := run.check(ctx, f); err != nil {
+			return fmt.Errorf("%w\nNothing was sent", err)
 		}
+	}
+	if run.dryRun {
+		return nil
 	}
 
-	var batch []byte
-	var numbers []int
-	lines := gts.NewLines(transform.NewReader(in, unicode.BOMOverride(transform.Nop)), -1)
-	for more := true; more; {
-		if more = lines.Next(); more {
-			batch, numbers = append(append(batch, withoutPut(lines.Text())...), '\n'), append(numbers, lines.Number())
-		}
-		if len(batch) >= importBytes || len(numbers) == importLines || (!more && len(batch) > 0) {
-			if err := run.send(ctx, path, batch, numbers); err != nil {
-				return err
+	sender := importer.NewSender(ctx, c, run.leaveOut)
+	for i := 0; i < len(files) && err == nil; i++ {
+		err = run.watch("sending", files[i], func() error { return files[i].Read(ctx, sender, run.leaveOut) })
+	}
+	if flushed := sender.Flush(); err == nil {
+		err = flushed
+	}
+	if run.notef("%s points stored, %s lines left out.\n", humanize.Comma(sender.Stored()), humanize.Comma(run.left)); err == nil && sender.Stored() == 0 {
+		err = errors.New("no point was found")
+	}
+	return err
+}
+
+func sameFile(a, b string) bool {
+	first, err := os.Stat(a)
+	second, otherErr := os.Stat(b)
+	return err == nil && otherErr == nil && os.SameFile(first, second)
+}
+
+func (run *importing) skips() bool { return run.skipBad != "" || run.skipErrors }
+
+func (run *importing) check(ctx context.Context, f *importer.File) error {
+	bad := 0
+	err := run.watch("checking", f, func() error {
+		return f.Check(ctx, func(row *importer.BadRow) error {
+			if !run.skips() {
+				return stoppedAt(row)
+			} else if bad++; run.dryRun && bad <= shownBadRows {
+				run.notef("%v\n", row)
 			}
-			batch, numbers = batch[:0], numbers[:0]
-		}
+			return nil
+		})
+	})
+	if run.dryRun {
+		err = errors.Join(err, f.Describe(run.Stdout))
 	}
-	if err := lines.Err(); err != nil {
-		return fmt.Errorf("%s, after line %d: %w", path, lines.Number(), err)
+	for _, note := range f.Notes {
+		run.notef("%s: %s.\n", f.Name, note)
 	}
-	return nil
+	return err
 }
 
-// withoutPut lets a capture of telnet be imported. A metric that is named put is followed by a time, and stays.
-func withoutPut(line []byte) []byte {
-	if word, rest := opentsdb.Word(line); string(word) == "put" && new(opentsdb.Line).Parse(rest) == nil {
-		return rest
-	}
-	return line
+func stoppedAt(row *importer.BadRow) error {
+	return fmt.Errorf("%w\nMend the row, or give --skip-bad FILE to set such rows aside", row)
 }
 
-func (run *importing) send(ctx context.Context, path string, batch []byte, numbers []int) error {
-	outcome, err := run.client.PutLines(ctx, batch)
-	if err != nil {
-		return fmt.Errorf("%s, from line %d: %w", path, numbers[0], err)
-	} else if outcome.OverLimit != "" {
-		return fmt.Errorf("%s, from line %d: %s", path, numbers[0], outcome.OverLimit)
+func (run *importing) leaveOut(row *importer.BadRow) (err error) {
+	if !run.skips() {
+		return stoppedAt(row)
+	} else if run.left++; run.left <= shownBadRows || run.skipBad == "" {
+		run.notef("%v\n", row)
 	}
-	run.stored, run.left = run.stored+outcome.Success, run.left+outcome.Failed
-	texts := bytes.Split(batch, []byte("\n"))
-	for _, bad := range outcome.Errors {
-		run.notef("%s, line %d: %s, in %q\n", path, numbers[bad.Line-1], bad.Error, gts.Excerpt(texts[bad.Line-1]))
-		if !run.skipErrors {
-			return fmt.Errorf("stopped at a bad line; the good ones up to line %d are stored. Mend it, or give --skip-errors", numbers[len(numbers)-1])
+	if run.skipBad == "" {
+		return nil
+	} else if run.rejects == nil {
+		if run.rejects, err = os.OpenFile(run.skipBad, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600); err != nil {
+			return fmt.Errorf("--skip-bad: %w", err)
 		}
+		run.written = bufio.NewWriter(run.rejects)
 	}
-	return nil
+	text := row.Text + "\n"
+	if row.Heading != run.heading {
+		text, run.heading = row.Heading+"\n"+text, row.Heading
+	}
+	_, err = run.written.WriteString(text)
+	return err
 }

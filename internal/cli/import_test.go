@@ -44,7 +44,7 @@ func TestImportNamesABadLine(t *testing.T) {
 	}
 	s.stdin = strings.Replace(lines.String(), "m 12000 1 ", "m 12000 1,5 ", 1)
 	s.fails(`standard input, line 23999: invalid value: Unable to parse value to a number: "1,5"`, "import", "-")
-	require.Contains(t, u.TSDB(suite.Query("sum:0all-sum:m"), ""), "19999.0")
+	require.Empty(t, u.Find("m{}"))
 	_, errs, status := s.try("import", "-", "--skip-errors")
 	require.Zero(t, status)
 	require.Contains(t, errs, "24,999 points stored, 1 lines left out.")

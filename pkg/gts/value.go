@@ -42,6 +42,8 @@ func parseNumber(text []byte) (Value, error) {
 	}
 	if v, ok := ParseDouble(text); ok {
 		return Double(v), nil
+	} else if v, ok := parseExactNaN(text); ok {
+		return v, nil
 	}
 	return Value{}, errNoValue()
 }

@@ -1,0 +1,27 @@
+package gts
+
+import (
+	"bytes"
+	"fmt"
+	"math"
+	"strconv"
+)
+
+// plainNaN is what the text NaN stands for.
+const plainNaN = 0x7ff8 << 48
+
+// AppendExactLine is AppendLine, but writes any other NaN than the usual one with its bits: NaN(7ff0000000000002).
+func (p *Point) AppendExactLine(dst, series []byte) []byte {
+	dst = p.AppendLine(dst, series)
+	if p.Kind == KindDouble && p.Bits != plainNaN && math.IsNaN(math.Float64frombits(p.Bits)) {
+		dst = fmt.Appendf(dst[:len(dst)-1], "(%016x)\n", p.Bits)
+	}
+	return dst
+}
+
+func parseExactNaN(text []byte) (Value, bool) {
+	digits, opened := bytes.CutPrefix(text, []byte("NaN("))
+	digits, closed := bytes.CutSuffix(digits, []byte(")"))
+	bits, err := strconv.ParseUint(string(digits), 16, 64)
+	return Value{Kind: KindDouble, Bits: bits}, opened && closed && err == nil && math.IsNaN(math.Float64frombits(bits))
+}

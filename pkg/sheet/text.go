@@ -1,0 +1,68 @@
+// Package sheet reads and writes the cells of tables as people and spreadsheets spell them: numbers, times and text.
+//
+// Some spellings mean two things, such as 1,234 and 03/04/2026. Numbers and Times each follow one column, learn from
+// the cells that mean only one, and say at the end whether doubt is left. Neither is safe for concurrent use.
+package sheet
+
+import (
+	"slices"
+	"strings"
+)
+
+// IsMissing reports whether a cell is one of the words that stand for no value.
+func IsMissing(cell string) bool {
+	return len(cell) <= 4 && slices.Contains([]string{"", "na", "n/a", "#n/a", "<na>", "n.a.", "null", "none", "nil", "-", "--", "–", "—", `\n`}, strings.ToLower(cell))
+}
+
+// ParseBool reads true and false, in any letter case.
+func ParseBool(cell string) (value, ok bool) {
+	value = strings.EqualFold(cell, "true")
+	return value, value || strings.EqualFold(cell, "false")
+}
+
+func isFormula(text string) bool {
+	text = strings.TrimLeft(text, "'")
+	if text != "" && strings.IndexByte("\t\r\n", text[0]) >= 0 {
+		return true
+	}
+	text = strings.TrimSpace(text)
+	return slices.ContainsFunc([]string{"=", "+", "-", "@", "＝", "＋", "－", "＠"}, func(sign string) bool { return strings.HasPrefix(text, sign) })
+}
+
+func isMistakable(text string) bool {
+	bare := strings.TrimSpace(strings.TrimLeft(text, "'"))
+	_, isBool := ParseBool(bare)
+	return isFormula(text) || isBool || IsMissing(bare) || IsNumber(bare)
+}
+
+// GuardName puts an apostrophe before text that a spreadsheet would run as a formula.
+func GuardName(text string) string {
+	if isFormula(text) {
+		return "'" + text
+	}
+	return text
+}
+
+// GuardValue is GuardName, and also marks text that would be read as a number, a boolean or no value.
+func GuardValue(text string) string {
+	if isMistakable(text) {
+		return "'" + text
+	}
+	return text
+}
+
+// UnguardName is the inverse of GuardName.
+func UnguardName(cell string) string {
+	if rest, ok := strings.CutPrefix(cell, "'"); ok && isFormula(rest) {
+		return rest
+	}
+	return cell
+}
+
+// UnguardValue is the inverse of GuardValue.
+func UnguardValue(cell string) string {
+	if rest, ok := strings.CutPrefix(cell, "'"); ok && isMistakable(rest) {
+		return rest
+	}
+	return cell
+}
