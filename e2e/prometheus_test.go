@@ -32,8 +32,8 @@ func TestRealPrometheus(t *testing.T) {
 	binary, err := exec.LookPath("prometheus")
 	require.NoError(t, err, "on Debian: apt-get install prometheus")
 	options := map[string]string{"write 1.0": ""}
-	if version := must(exec.Command(binary, "--version").CombinedOutput())(t); !strings.Contains(string(version), "version 2.") {
-		options["write 2.0"] = "protobuf_message: " + string(prom.V2)
+	if version := must(exec.Command(binary, "--version").CombinedOutput())(t); strings.Contains(string(version), "prometheus, version 3.") {
+		options["write 2.0"] = "metadata_config: {send: false}\n    protobuf_message: " + string(prom.V2)
 	}
 	d := startStandalone(t, shared.plainBinary)
 	for name, option := range options {
@@ -48,7 +48,7 @@ func comparePrometheus(t *testing.T, binary string, u suite.User, option string)
 		n := scrapes.Add(1)
 		w.Header().Set("Content-Type", "text/plain; version=0.0.4")
 		page := fmt.Sprintf("steps_total %d\nnoise{text=\"é, {a=b}\\n\"} %v\nodd %v\n", n*n, rand.New(rand.NewPCG(1, uint64(n))).NormFloat64(),
-			[]float64{math.NaN(), math.Inf(1), math.Copysign(0, -1), 5e-324, 0.1}[n%5])
+			[]float64{math.NaN(), math.Inf(1), -math.MaxFloat64, 5e-324, 0.1}[n%5])
 		if n/10%2 == 0 { // and in between it is stale
 			page += "flicker 1\n"
 		}

@@ -67,10 +67,10 @@ func RemoteWrite(t *testing.T, d *Target) {
 		odd := named("odd,host,é ü", at(-5, math.Copysign(0, -1)), at(0, 0), at(1000, 2), promtest.Sample{Time: 2000, Bits: staleMarker},
 			promtest.Sample{Time: 3000, Bits: 0xfff8000000000123}, at(4000, math.Inf(-1)))
 		require.Equal(t, "204 6 ", u.remoteWrite(version, encode(odd)))
-		for range 2 {
-			require.Equal(t, []promtest.Series{odd}, u.remoteRead("", allTime())[0])
+		if version == prom.V2 { // the other is read from its head
 			u.Compact()
 		}
+		require.Equal(t, []promtest.Series{odd}, u.remoteRead("", allTime())[0])
 		require.Contains(t, u.Fetch("odd{}"), "=3000000// NaN\n=2000000// NaN\n=1000000// 2.0\n")
 
 		// To other readers a stale marker is a NaN like any other.

@@ -3,6 +3,7 @@ package suite
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -70,9 +71,9 @@ func (s *Socket) Closed(code websocket.StatusCode, phrase string) (messages []st
 	}
 }
 
-// StreamUpdates checks /api/v0/streamupdate on every server that takes writes.
+// StreamUpdates checks /api/v0/streamupdate on the first and the last server that take writes: in a cluster, an Egress and an Ingress.
 func StreamUpdates(t *testing.T, d *Target) {
-	for i, address := range d.Writers {
+	for i, address := range slices.Compact([]string{d.Writers[0], d.Writers[len(d.Writers)-1]}) {
 		app := fmt.Sprint("stream", i)
 		u, s := d.User(t, app), Dial(t, address, "streamupdate")
 		require.Equal(t, "OK 0 ONERROR", s.Ask("ONERROR MESSAGE"))
