@@ -4,8 +4,11 @@ import (
 	"context"
 	"time"
 
+	"github.com/weftdb/weft/pkg/arrow"
+	"github.com/weftdb/weft/pkg/auth"
 	"github.com/weftdb/weft/pkg/cells"
 	"github.com/weftdb/weft/pkg/gts"
+	"github.com/weftdb/weft/pkg/keys"
 	"github.com/weftdb/weft/pkg/log"
 	"github.com/weftdb/weft/pkg/record"
 	"github.com/weftdb/weft/pkg/sample"
@@ -32,6 +35,9 @@ type batch struct {
 	affixes gts.Affixes
 	points  int
 	packer  packer
+	rows    arrow.Batch
+	// gathered is the current series, for the macro.
+	gathered gts.Points
 	// shown is the current series as the reply names it.
 	shown *record.Series
 }
@@ -40,7 +46,7 @@ func (b *batch) run(ctx context.Context) error {
 	defer close(b.chunks)
 	b.ctx, b.reader, b.current, b.text = ctx, b.readers.Get().(*cells.Reader), -1, b.buffers.Get().(*buffer)[:0]
 	defer b.readers.Put(b.reader)
-	targets, err := b.targets()
+	targets, err := b.targetsOf(ctx, b.caller, record.IDs(b.series), gts.AllTime())
 	if err == nil {
 		err = b.acquire()
 	}
@@ -52,7 +58,7 @@ func (b *batch) run(ctx context.Context) error {
 	if b.err == nil {
 		b.err = err
 	}
-	if b.err == nil && len(b.text) > 0 {
+	if b.text = b.rows.Flush(b.text); b.err == nil && len(b.text) > 0 {
 		b.err = b.send()
 	}
 	return b.err
@@ -71,15 +77,15 @@ func (b *batch) release() {
 	}
 }
 
-// targets asks the Stores for the heads.
-func (b *batch) targets() ([]cells.Target, error) {
-	ids, ends := record.IDs(b.series), b.caller.Ends
+// targetsOf asks the Stores for the heads.
+func (e *Egress) targetsOf(ctx context.Context, caller *auth.Caller, ids []keys.ID, span gts.Span) ([]cells.Target, error) {
+	ends := caller.Ends
 	if ends[log.Data] != nil {
-		return service.Targets(b.ctx, b.store, b.Layout, ends, ids, gts.AllTime())
+		return service.Targets(ctx, e.store, e.Layout, ends, ids, span)
 	}
-	ctx, cancel := context.WithTimeout(b.ctx, eventualWait)
+	ctx, cancel := context.WithTimeout(ctx, eventualWait)
 	defer cancel()
-	targets, _ := service.Targets(ctx, b.store, b.Layout, ends, ids, gts.AllTime()) // the caller settles for what is at hand
+	targets, _ := service.Targets(ctx, e.store, e.Layout, ends, ids, span) // the caller settles for what is at hand
 	return targets, nil
 }
 
@@ -137,7 +143,13 @@ func (b *batch) startSeries(i int) {
 }
 
 func (b *batch) endSeries() {
-	if b.sampler.Finish(); b.name != nil {
+	b.sampler.Finish()
+	b.writeThroughMacro()
+	b.closeSeries()
+}
+
+func (b *batch) closeSeries() {
+	if b.name != nil {
 		b.text, b.name = append(b.text, b.format.after...), nil
 	}
 	b.endPacked()
@@ -145,7 +157,9 @@ func (b *batch) endSeries() {
 
 // take is given each point that was chosen.
 func (b *batch) take(p *gts.Point) {
-	if b.unpack {
+	if b.macro != nil {
+		b.gather(p)
+	} else if b.unpack {
 		b.writeUnpacked(p)
 	} else {
 		b.write(p)
@@ -155,6 +169,9 @@ func (b *batch) take(p *gts.Point) {
 // write lays out one point. It keeps its error in b.err.
 func (b *batch) write(p *gts.Point) {
 	if b.err != nil {
+		return
+	} else if b.format.arrow {
+		b.writeRow(p)
 		return
 	} else if b.format.packing != nil {
 		b.writePacked(p)
@@ -172,13 +189,28 @@ func (b *batch) write(p *gts.Point) {
 	b.sendIfFull()
 }
 
+func (b *batch) writeRow(p *gts.Point) {
+	b.points++
+	if b.rows.Add(&b.shown.Series, p); b.rows.Full() {
+		b.text = b.rows.Flush(b.text)
+		b.sendIfFull()
+	}
+}
+
 // writeAll lays out points from the last backwards.
 func (b *batch) writeAll(ps gts.Points) {
 	var p gts.Point
+	if b.format.affixes == nil || b.unpack || b.macro != nil {
+		for i := ps.Len() - 1; i >= 0 && b.err == nil; i-- {
+			ps.Get(i, &p)
+			b.take(&p)
+		}
+		return
+	}
 	for ps.Len() > 0 && b.err == nil {
 		left := ps.Len() - 1
 		ps.Get(left, &p)
-		if b.take(&p); b.format.affixes != nil && !b.unpack && b.err == nil {
+		if b.write(&p); b.err == nil {
 			before := left
 			b.text, left = b.affixes.AppendNumbers(b.text, new(ps.Slice(0, left)), chunkBytes)
 			b.points += before - left

@@ -108,6 +108,8 @@ func (e *Egress) Mount(mux *api.Mux) (run func(context.Context) error) {
 	x := scripts.New(e.config.Scripts, &scripts.Storage{Roles: roles, Guard: e.guard, Readers: &e.readers, Scanners: e.scanners, Writes: mux})
 	x.Mount(mux)
 	mux.Route("fetch", e.fetch, "/api/v0/fetch")
+	mux.Route("splits", e.splits, "/api/v0/splits")
+	mux.Route("sfetch", func(reply *api.Reply, r *http.Request) error { return e.sfetch(x, reply, r) }, "/api/v0/sfetch")
 	mux.Route("find", e.find, "/api/v0/find")
 	mux.Route("remote-read", e.remoteRead, "POST /api/v1/read")
 	plasma.Mount(mux, roles, e.guard, e.config.PlasmaBacklog)
@@ -127,14 +129,22 @@ func (e *Egress) admit(r *http.Request, p *api.Params) (*auth.Caller, error) {
 	if err := p.Err(); err != nil { // the token may be in what could not be read
 		return nil, err
 	}
-	switch consistency := p.String("consistency"); consistency {
-	case "eventual":
-		return e.guard.AdmitAtHand(tokenOf(r, p), auth.Read)
-	case "", "strong":
-	default:
+	return e.admitToken(r.Context(), tokenOf(r, p), isEventual(p))
+}
+
+func (e *Egress) admitToken(ctx context.Context, token string, eventual bool) (*auth.Caller, error) {
+	if eventual {
+		return e.guard.AdmitAtHand(token, auth.Read)
+	}
+	return e.guard.Admit(ctx, token, auth.Read)
+}
+
+func isEventual(p *api.Params) bool {
+	consistency := p.String("consistency")
+	if consistency != "" && consistency != "strong" && consistency != "eventual" {
 		p.Fail("Invalid parameter consistency='%s': want strong or eventual.", gts.Excerpt(consistency))
 	}
-	return e.guard.Admit(r.Context(), tokenOf(r, p), auth.Read)
+	return consistency == "eventual"
 }
 
 // selectors reads every selector, so that a bad one is refused before the first byte of a reply.

@@ -7,7 +7,9 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/weftdb/weft/egress/scripts"
 	"github.com/weftdb/weft/pkg/api"
+	"github.com/weftdb/weft/pkg/arrow"
 	"github.com/weftdb/weft/pkg/auth"
 	"github.com/weftdb/weft/pkg/fault"
 	"github.com/weftdb/weft/pkg/record"
@@ -38,9 +40,11 @@ type fetching struct {
 	// unpack says that each value is a wrapper, of a series whose class has that suffix.
 	unpack bool
 	suffix string
+	// macro, if set, is what each series goes through.
+	macro *scripts.Macro
 }
 
-// fetch serves /api/v0/fetch. Batches are read in parallel and sent in order.
+// fetch serves /api/v0/fetch.
 func (e *Egress) fetch(reply *api.Reply, r *http.Request) error {
 	p := api.ParamsOf(r)
 	caller, err := e.admit(r, p)
@@ -48,16 +52,25 @@ func (e *Egress) fetch(reply *api.Reply, r *http.Request) error {
 		return err
 	}
 	q, all := p.Query(caller), selectors(p)
-	f := &fetching{e, caller, optionsOf(p), formatOf(p), p.Flag("unpack"), suffixOf(p)}
+	f := &fetching{e, caller, optionsOf(p), formatOf(p), p.Flag("unpack"), suffixOf(p), nil}
 	if reply.ShowErrors = p.Flag("showerrors"); p.Err() != nil {
 		return p.Err()
 	}
-	leave, err := e.enter(r.Context())
+	return f.stream(reply, r, func(ctx context.Context, visit func(*fetching, []*record.Series) error) error {
+		return e.eachPage(ctx, q, all, func(page []*record.Series) error { return visit(f, page) })
+	})
+}
+
+// stream answers with the series that pages visits, each page with how it is to be read. Batches are read in parallel and sent in order.
+func (f *fetching) stream(reply *api.Reply, r *http.Request, pages func(context.Context, func(*fetching, []*record.Series) error) error) error {
+	leave, err := f.enter(r.Context())
 	if err != nil {
 		return err
 	}
 	defer leave()
-	reply.Start(r, f.format.contentType)
+	if reply.Start(r, f.format.contentType); f.format.arrow {
+		reply.ErrorNote = arrow.AppendFailure
+	}
 	reply.Header().Set("X-Warp10-Timeunit", "1000000")
 	reply.Header().Set("Access-Control-Expose-Headers", "X-Warp10-Timeunit")
 
@@ -65,7 +78,7 @@ func (e *Egress) fetch(reply *api.Reply, r *http.Request) error {
 	batches := make(chan *batch, batchesAhead)
 	group.Go(func() error {
 		defer close(batches)
-		return e.eachPage(ctx, q, all, func(page []*record.Series) error {
+		return pages(ctx, func(f *fetching, page []*record.Series) error {
 			for series := range slices.Chunk(page, f.batchSize(len(page))) {
 				b := &batch{fetching: f, series: series, chunks: make(chan []byte, chunksAhead)}
 				select {

@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"github.com/weftdb/weft/pkg/api"
+	"github.com/weftdb/weft/pkg/arrow"
 	"github.com/weftdb/weft/pkg/gts"
 	"github.com/weftdb/weft/pkg/record"
 )
@@ -22,6 +23,8 @@ type format struct {
 	opening, before, after, closing string
 	// packing, if set, takes the place of name and point.
 	packing *packing
+	// arrow says that points become the rows of Arrow batches instead.
+	arrow bool
 }
 
 func formatOf(p *api.Params) *format {
@@ -56,6 +59,8 @@ func formatOf(p *api.Params) *format {
 		f.point = func(dst, name []byte, p *gts.Point, _ bool) []byte { return p.AppendTSV(append(dst, name...)) }
 	case "json":
 		return jsonFormat()
+	case "arrow":
+		return &format{contentType: arrow.ContentType, opening: string(arrow.AppendSchema(nil)), closing: arrow.End, arrow: true}
 	case "null":
 		f.point = func(dst, _ []byte, _ *gts.Point, _ bool) []byte { return dst }
 	case "raw":

@@ -32,6 +32,8 @@ type Reply struct {
 	Status int
 	// ShowErrors appends the cause of such a failure to the reply, as a comment.
 	ShowErrors bool
+	// ErrorNote, if set, returns what to append instead, for a format without comments.
+	ErrorNote func(dst []byte, cause string) []byte
 	// ErrorBody, if set, returns what to send as JSON for an error, instead of its text.
 	ErrorBody func(status int, message string) any
 
@@ -129,7 +131,11 @@ func (r *Reply) fail(err error, status int) {
 		return
 	}
 	if r.ShowErrors && !errors.Is(err, fault.TooSlow) {
-		r.held = append(r.held, "\n# ERROR: "+url.QueryEscape(err.Error())+"\n"...)
+		if r.ErrorNote != nil {
+			r.held = r.ErrorNote(r.held, err.Error())
+		} else {
+			r.held = append(r.held, "\n# ERROR: "+url.QueryEscape(err.Error())+"\n"...)
+		}
 		if r.finish() == nil {
 			_ = http.NewResponseController(r.w).Flush()
 		}

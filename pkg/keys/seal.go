@@ -22,6 +22,7 @@ const (
 	ForCall   Purpose = "call"
 	ForSpool  Purpose = "spool"
 	ForScript Purpose = "script"
+	ForSplit  Purpose = "split"
 	ForToken  Purpose = "token"
 )
 

@@ -76,6 +76,14 @@ type Scan struct {
 	Lazy bool
 }
 
+// Region is consecutive rows that one server holds.
+type Region struct {
+	// Server is a host and a port.
+	Server, Name string
+	// Stop is the first row after it, and empty for the last region.
+	Stop []byte
+}
+
 // Table is safe for concurrent use. Errors that may pass are fault.Unavailable.
 type Table interface {
 	// Put writes cells. After an error any of them may have been written.
@@ -93,6 +101,8 @@ type Table interface {
 	// Purge compacts the files that hold sorted ranges, as far as needed. It returns nil only once it has
 	// seen that no live file holds a cell there which was deleted or overwritten.
 	Purge(ctx context.Context, family Family, ranges []Range) error
+	// Locate returns the region that holds a row.
+	Locate(ctx context.Context, row []byte) (Region, error)
 	// Size returns about how many bytes the table's files take.
 	Size(ctx context.Context) (int64, error)
 	Close() error

@@ -196,3 +196,8 @@ func (l pebbleLogger) Fatalf(format string, args ...any) {
 	l.Log(context.Background(), LevelFatal, "the table cannot go on; start the server again", "error", fmt.Sprintf(format, args...))
 	panic(fmt.Sprintf(format, args...))
 }
+
+// Locate implements table.Table. There is one region.
+func (*Table) Locate(context.Context, []byte) (table.Region, error) {
+	return table.Region{Server: "localhost:0", Name: "standalone"}, nil
+}
