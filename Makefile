@@ -1,10 +1,10 @@
 # Flags for the tests. CI passes -race.
 TESTFLAGS ?=
 
-.PHONY: test unit e2e lint proto reference cluster bench chaos opentsdb clients fuzz
+.PHONY: test python python-bench unit e2e lint proto reference cluster bench chaos opentsdb clients fuzz
 
 ## test: every test, those on real Kafka and HBase included
-test: unit e2e
+test: unit python e2e
 
 ## unit: the tests that need only Go
 unit:
@@ -15,8 +15,22 @@ unit:
 e2e:
 	cd e2e && go test $(TESTFLAGS) -count=1 -timeout=25m -v
 
-## lint: go vet and golangci-lint, on every module
-lint:
+## python: the tests of the Python package, which need Python 3.11, and Java 17 for Spark
+python: python/.venv/installed
+	cd python && .venv/bin/pytest -q
+
+python/.venv/installed: python/requirements-dev.txt python/pyproject.toml
+	python3 -m venv python/.venv
+	python/.venv/bin/pip install -q --no-compile -r python/requirements-dev.txt -e python
+	touch $@
+
+## python-bench: PySpark reads 50 million points from a cluster; Arrow against JSON
+python-bench: python/.venv/installed
+	cd e2e && go test -run='^$$' -bench='^BenchmarkPython$$' -benchtime=1x -timeout=1h
+
+## lint: go vet and golangci-lint, on every module; ruff and mypy
+lint: python/.venv/installed
+	cd python && .venv/bin/ruff check && .venv/bin/ruff format --check && .venv/bin/mypy
 	for module in . e2e bench; do (cd $$module && go vet ./... && golangci-lint run) || exit 1; done
 
 ## proto: write the Go code for proto/weft.thrift
