@@ -58,10 +58,13 @@ func splitLine(line string, delimiter rune) []string {
 	r := newCSV(strings.NewReader(line), delimiter)
 	r.LazyQuotes = true
 	cells, _ := r.Read() // an empty line has none
-	for i, cell := range cells {
-		cells[i] = strings.TrimSpace(cell)
-	}
+	trim(cells)
 	return cells
+}
+
+// opensCell reports whether a line ends inside a quoted cell.
+func opensCell(line string, delimiter rune) bool {
+	return len(splitLine(strings.TrimRight(line, "\r\n")+string(delimiter), delimiter)) == len(splitLine(line, delimiter))
 }
 
 func (p *pass) readCSV() (err error) {
@@ -74,7 +77,7 @@ func (p *pass) readCSV() (err error) {
 		}
 	}
 	p.heading = p.layout.heading
-	return p.readTable(p.layout.names, p.eachRecord)
+	return p.readTable(p.layout.names, ahead(p.eachRecord))
 }
 
 func (p *pass) eachRecord(visit func(*row) error) error {
@@ -88,13 +91,14 @@ func (p *pass) eachRecord(visit func(*row) error) error {
 		}
 		raw.take(skipped)
 		records := newCSV(buffered, p.layout.delimiter)
+		records.TrimLeadingSpace = p.layout.spaced // which is slow, and matters only before a quote
 		for r := new(row); ; {
 			cells, err := records.Read()
 			r.cells, r.raw, r.broken = cells, raw.take(skipped+records.InputOffset()), nil
 			if err == nil {
 				r.line, _ = records.FieldPos(0)
 			} else if syntax := new(csv.ParseError); errors.As(err, &syntax) {
-				if r.line = syntax.StartLine; errors.Is(err, csv.ErrBareQuote) && syntax.Line == syntax.StartLine { // as in 5" pipe
+				if r.line = syntax.StartLine; errors.Is(err, csv.ErrBareQuote) && syntax.Line == syntax.StartLine && !opensCell(string(r.raw), p.layout.delimiter) { // as in 5" pipe, or after a space
 					r.cells = splitLine(string(r.raw), p.layout.delimiter)
 				} else {
 					r.broken = errors.New("a quote is left open, or text follows the one that closes a cell")
@@ -105,9 +109,6 @@ func (p *pass) eachRecord(visit func(*row) error) error {
 				return fmt.Errorf("after line %d: %w", max(r.line, p.layout.skip), err)
 			}
 			r.line += p.layout.skip
-			for i, cell := range r.cells {
-				r.cells[i] = strings.TrimSpace(cell)
-			}
 			if err := visit(r); err != nil {
 				return err
 			}

@@ -38,7 +38,7 @@ type Options struct {
 	HeaderLine int
 	KeepLast   bool
 	Times      sheet.Times
-	// Progress, if set, is told of the bytes that are read.
+	// Progress, if set, is told of the bytes that are read, by one goroutine at a time.
 	Progress io.Writer
 }
 

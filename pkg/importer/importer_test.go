@@ -2,7 +2,9 @@ package importer
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -18,6 +20,7 @@ import (
 
 	"github.com/weftdb/weft/pkg/client"
 	"github.com/weftdb/weft/pkg/gts"
+	"github.com/weftdb/weft/pkg/sheet"
 	"github.com/weftdb/weft/pkg/wrapper"
 )
 
@@ -62,7 +65,7 @@ func TestATableAsPeopleSaveIt(t *testing.T) {
 		clean, wide, string(packer.EncodeAll([]byte(clean), nil)), strings.ReplaceAll(clean, "\n", "\r"),
 		"\uFEFFsep=;\r\nTIME;Temp;Count\r\n04.03.2026 10:00;3,0;1.200\r\n;;\r\n\r\n14.03.2026 10:00;1.234,5;n/a\r\nTotal;1237,5;1200\r\n",
 		"The 5\" gauge\nDate,2026-04-01\nExported,2026-04-02\n\nDate,Time,Temp,Count\n,,°C,1/h\n3/4/2026,10:00 AM,3,\"1,200\"\n# moved\n3/14/2026,10:00 AM,\"1,234.5\",\n",
-		"Report,,\n\"Taken\nat\", temp, count,\n04/03/2026 10:00, 3, 1200,\n14/03/2026 10:00, 1234.5, ,\n",
+		"Report,,\n\"Taken\nat\", temp, count,\n04/03/2026 10:00, 3, 1200,\n14/03/2026 10:00, \"1,234.5\", ,\n",
 		",timestamp,temp,count\n0,1772618400,3.0,1200\n,timestamp,temp,count\n1,1773482400,1234.5,",
 	} {
 		got, err := read(t, text, Options{})
@@ -163,4 +166,21 @@ func FuzzFile(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) { _, _ = read(t, text, Options{}) })
+}
+
+func BenchmarkTable(b *testing.B) {
+	text := []byte("time,host,a,b,c,d,e,f,g,h,i,j\n")
+	for i := range 200_000 {
+		text = fmt.Appendf(text, "%s,host_%d,%d,2,33,44,55,66,77,88,9.25,10.5\n", time.Unix(int64(i/100), 0).UTC().Format(time.DateTime), i%100, i%97)
+	}
+	server := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { _, _ = io.Copy(io.Discard, r.Body) }))
+	defer server.Close()
+	b.SetBytes(int64(len(text)))
+	b.ReportAllocs()
+	for b.Loop() {
+		f, err := Open("-", bytes.NewReader(text), Options{Roles: map[string]Role{"host": Label}, Times: sheet.Times{Zone: time.UTC}})
+		require.NoError(b, err)
+		s := NewSender(b.Context(), &client.Client{URL: server.URL}, stop)
+		require.NoError(b, errors.Join(f.Check(b.Context(), stop), f.Read(b.Context(), s, stop), s.Flush(), f.Close()))
+	}
 }

@@ -17,6 +17,7 @@ const layoutLines = 200
 type layout struct {
 	delimiter rune
 	crOnly    bool
+	spaced    bool // a space comes before a quote
 	names     []string
 	heading   string
 	// header is the number of the header's line, and skip that of the lines before the first row.
@@ -50,7 +51,7 @@ func findLayout(head string, whole bool, o *Options) (*layout, error) {
 			rows[i] = splitLine(line, delimiter)
 		}
 		if l := layoutOf(rows, o); l != nil && (best == nil || l.fitting > best.fitting) {
-			best, l.delimiter = l, delimiter
+			best, l.delimiter, l.spaced = l, delimiter, delimiter != '\t' && strings.Contains(head, ` "`)
 		}
 	}
 	if best == nil {

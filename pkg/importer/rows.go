@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -47,9 +48,12 @@ func (r *rows) visit(row *row) error {
 		return r.bad(row.line, row.String(), err)
 	} else if r.checking() && len(r.found) > 0 {
 		r.noteRow(row, point.Time)
+		r.count(point.Time)
+		r.Points += int64(len(r.found) - 1)
+		return nil
 	}
 	for i := range r.found {
-		point.Value = r.found[i].Value
+		point.Kind, point.Bits, point.Bytes = r.found[i].Kind, r.found[i].Bits, r.found[i].Bytes
 		if err := r.add(r.series[r.found[i].index], &point); err != nil {
 			return err
 		}
@@ -90,6 +94,17 @@ func (r *rows) parse(row *row, point *gts.Point) (err error) {
 		return err
 	}
 	for index, i := range r.values {
+		if c := r.columns[i]; c.kind == numbers && c.role == Value && row.typed == nil && r.class < 0 { // most cells of most files
+			if kind, bits, ok := c.numbers.Plain(row.cells[i]); ok {
+				if kind == gts.KindLong && c.numbers.Fractions {
+					kind, bits = gts.KindDouble, math.Float64bits(float64(int64(bits)))
+				}
+				r.found = r.found[:len(r.found)+1]
+				f := &r.found[len(r.found)-1]
+				f.index, f.Kind, f.Bits, f.Bytes = index, kind, bits, nil
+				continue
+			}
+		}
 		if v, ok, err := r.valueOf(row, i); err != nil {
 			return r.inCell(row, i, err)
 		} else if ok {

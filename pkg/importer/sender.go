@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"sync"
 	"sync/atomic"
 
@@ -30,6 +31,8 @@ type Sender struct {
 	onBad  func(*BadRow) error
 	stored atomic.Int64
 	lanes  [lanes]lane
+	time   int64
+	stamp  []byte
 
 	// OpenTSDB's lines, and where they are from.
 	puts    []byte
@@ -74,7 +77,11 @@ func (s *Sender) Add(series *Series, p *gts.Point) error {
 		at = s.slotOf(series)
 	}
 	before, l := len(at.lines), at.lane
-	if at.named == series {
+	if at.named == series && p.Kind == gts.KindLong && !p.HasPosition && !p.HasElevation {
+		at.lines = append(gts.AppendLong(append(at.lines, s.stampOf(p.Time)...), int64(p.Bits)), '\n')
+	} else if double := math.Float64frombits(p.Bits); at.named == series && p.Kind == gts.KindDouble && !p.HasPosition && !p.HasElevation && !math.IsNaN(double) {
+		at.lines = append(gts.AppendDouble(append(at.lines, s.stampOf(p.Time)...), double), '\n')
+	} else if at.named == series {
 		at.lines = p.AppendExactLine(at.lines, nil)
 	} else {
 		at.lines, at.named = p.AppendExactLine(at.lines, series.Text), series
@@ -84,6 +91,14 @@ func (s *Sender) Add(series *Series, p *gts.Point) error {
 		return nil
 	}
 	return s.send(l)
+}
+
+// stampOf returns the start of a line that has no place. The points of a row share it.
+func (s *Sender) stampOf(t int64) []byte {
+	if t != s.time || s.stamp == nil {
+		s.time, s.stamp = t, append(gts.AppendLong(append(s.stamp[:0], '='), t), "// "...)
+	}
+	return s.stamp
 }
 
 func (s *Sender) slotOf(series *Series) *slot {

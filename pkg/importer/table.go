@@ -53,7 +53,7 @@ func (p *pass) readTable(headers []string, each func(func(*row) error) error) (e
 			return err
 		}
 	}
-	r := &rows{pass: p, table: p.table}
+	r := &rows{pass: p, table: p.table, found: make([]found, 0, len(p.table.values))}
 	r.times.Rewind()
 	if err := each(r.visit); err != nil || !p.checking() {
 		return err

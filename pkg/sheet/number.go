@@ -31,16 +31,37 @@ func (n *Numbers) Settle(mark byte) {
 	n.Mark, n.Fractions = mark, n.Fractions || strings.IndexByte(n.Doubt, mark) >= 0
 }
 
+// Plain is the fast path of Parse, for -12 and -12.5 of up to 15 digits. Those and their power of ten are exact
+// as doubles, so one division rounds correctly.
+func (n *Numbers) Plain(cell string) (kind gts.Kind, bits uint64, ok bool) {
+	sign, digits, scale := int64(1), int64(0), int64(0)
+	if len(cell) > 1 && cell[0] == '-' {
+		sign, cell = -1, cell[1:]
+	}
+	if cell == "" || len(cell) > 15 {
+		return 0, 0, false
+	}
+	for i := range len(cell) {
+		if c := cell[i]; c-'0' <= 9 {
+			digits, scale = digits*10+int64(c-'0'), scale*10
+		} else if c == n.Mark && c != 0 && scale == 0 && i > 0 {
+			scale = 1
+		} else {
+			return 0, 0, false
+		}
+	}
+	if scale == 0 {
+		n.Wholes = true
+		return gts.KindLong, uint64(sign * digits), true
+	}
+	n.Fractions = true
+	return gts.KindDouble, math.Float64bits(float64(digits) / float64(sign*scale)), true
+}
+
 // Parse reads a trimmed cell. While Mark is 0, the value of a doubtful cell is only a guess.
 func (n *Numbers) Parse(cell string) (gts.Value, error) {
-	if v, length := gts.LeadingNumber([]byte(cell)); length == len(cell) && length > 0 {
-		if v.Kind == gts.KindLong {
-			n.Wholes = true
-			return v, nil
-		} else if n.Mark == '.' {
-			n.Fractions = true
-			return v, nil
-		}
+	if kind, bits, ok := n.Plain(cell); ok {
+		return gts.Value{Kind: kind, Bits: bits}, nil
 	}
 	text := signed(cell)
 	switch strings.ToLower(strings.TrimPrefix(text, "-")) {
