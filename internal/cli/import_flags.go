@@ -61,9 +61,10 @@ func cutLast(text string) (column, rest string, found bool) {
 func (f *importFlags) options() (o importer.Options, err error) {
 	o = f.given
 	o.Roles, o.Renames = map[string]importer.Role{}, map[string]string{}
-	if o.Format == "tsv" {
+	switch o.Format {
+	case "tsv":
 		o.Format = "csv"
-	} else if o.Format == "text" {
+	case "text":
 		o.Format = "warp10"
 	}
 	if err := errors.Join(oneOf("decimal", f.decimal, "point", "comma", ".", ","), oneOf("date-order", o.Times.Order, "dmy", "mdy", "ymd"),

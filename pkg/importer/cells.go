@@ -18,6 +18,11 @@ func (r *rows) timeOf(row *row) (t int64, err error) {
 	} else if row.typed != nil && r.date < 0 && row.typed[r.time].is == instant {
 		return int64(row.typed[r.time].Bits), nil
 	}
+	if r.zone >= 0 {
+		if r.times.Zone, err = r.zoneOf(row.text(r.zone)); err != nil {
+			return 0, r.inCell(row, r.zone, errors.New("is not a zone such as Europe/Paris or +05:30"))
+		}
+	}
 	text := row.text(r.time)
 	if row.typed != nil && r.date < 0 && row.typed[r.time].is == wallClock {
 		t, err = r.times.Local(time.UnixMicro(int64(row.typed[r.time].Bits)).UTC())
@@ -31,6 +36,19 @@ func (r *rows) timeOf(row *row) (t int64, err error) {
 		return 0, fmt.Errorf("column %q: %q %w", r.columns[r.time].header, gts.Excerpt(text), err)
 	}
 	return t, nil
+}
+
+func (r *rows) zoneOf(name string) (zone *time.Location, err error) {
+	if name == "" {
+		return r.options.Times.Zone, nil
+	} else if zone = r.zones[name]; zone == nil {
+		if r.zones == nil || len(r.zones) > 1000 {
+			r.zones = map[string]*time.Location{}
+		}
+		zone, err = sheet.ParseZone(name)
+		r.zones[strings.Clone(name)] = zone
+	}
+	return zone, err
 }
 
 func setPosition(place *gts.Place, lat, lon float64) error {

@@ -20,6 +20,7 @@ type Role string
 const (
 	Time        Role = "time"
 	Date        Role = "date"
+	Zone        Role = "zone"
 	Class       Role = "class"
 	Label       Role = "label"
 	Attribute   Role = "attribute"
@@ -37,7 +38,7 @@ const (
 
 // Roles lists them.
 func Roles() []Role {
-	return []Role{Time, Date, Class, Label, Attribute, Latitude, Longitude, Elevation, ElevationMM, ElevationFt, Value, Number, Text, Mixed, Ignore}
+	return []Role{Time, Date, Zone, Class, Label, Attribute, Latitude, Longitude, Elevation, ElevationMM, ElevationFt, Value, Number, Text, Mixed, Ignore}
 }
 
 func (r Role) isValue() bool { return r == Value || r == Number || r == Text || r == Mixed }
@@ -53,6 +54,8 @@ func roleOfName(name string) Role {
 		return Time
 	case "class", "metric", "metricname", "measurement", "series", "variable", "parameter":
 		return Class
+	case "timezone", "tz", "utcoffset":
+		return Zone
 	case "lat", "latitude":
 		return Latitude
 	case "lon", "lng", "longitude":
@@ -118,6 +121,9 @@ func (t *table) assign(o *Options) error {
 			return roleOfName(c.header) == role || (role == Longitude && c.name == "long")
 		}
 	}
+	if t.isLocal() {
+		offer(Zone, suggested(Zone))
+	}
 	has := func(fits func(*column) bool) bool { return slices.ContainsFunc(t.columns, fits) }
 	if (has(suggested(Latitude)) || t.with(Latitude) >= 0) && (has(suggested(Longitude)) || t.with(Longitude) >= 0) {
 		offer(Latitude, suggested(Latitude))
@@ -148,48 +154,13 @@ func (t *table) assign(o *Options) error {
 	return t.index(o)
 }
 
-func (t *table) assignTime(o *Options) error {
-	named := func(c *column) bool { return roleOfName(c.header) == Time }
-	most := func(n int, c *column) bool { return 2*n > c.cells }
-	full := func(c *column) bool { return most(c.dates, c) && most(c.clocks, c) }
-	dated := func(c *column) bool { return most(c.dates, c) }
-	first := func(tests ...func(*column) bool) *column {
-		for _, test := range tests {
-			if i := slices.IndexFunc(t.columns, func(c *column) bool { return c.role == "" && test(c) }); i >= 0 {
-				return t.columns[i]
-			}
-		}
-		return nil
-	}
-	if t.with(Time) >= 0 || t.with(Date) >= 0 {
-		return nil
-	}
-	c := first(func(c *column) bool { return named(c) && full(c) },
-		func(c *column) bool { return named(c) && !dated(c) && most(c.stamps, c) && len(c.example) > 8 },
-		func(c *column) bool { return named(c) && dated(c) }, full, dated,
-		func(c *column) bool { return named(c) && !most(c.clocks, c) }, named)
-	if c == nil {
-		return fmt.Errorf("none of its columns %q looks like the time; give --column NAME=time", t.headers)
-	}
-	if c.role = Time; !full(c) && !most(c.clocks, c) {
-		isClock := func(c *column) bool { return most(c.clocks, c) && !dated(c) }
-		if clock := first(func(c *column) bool { return named(c) && isClock(c) }, isClock); clock != nil {
-			c.role, clock.role = Date, Time
-		}
-	}
-	if o.Times.Zone.String() == "UTC" && o.Times.Format == "" && (strings.Contains(c.name, "gmt+") || strings.Contains(c.name, "gmt-") || strings.Contains(c.name, "utc+") || strings.Contains(c.name, "utc-")) {
-		return fmt.Errorf("the header %q names a zone; give it as --zone, such as --zone=-05:00", c.header)
-	}
-	return nil
-}
-
 // index lists the columns by what is done with them, and names the classes.
 func (t *table) index(o *Options) error {
 	t.time, t.date, t.class, t.lat, t.lon = t.with(Time), t.with(Date), t.with(Class), t.with(Latitude), t.with(Longitude)
 	if t.elevation = max(t.with(Elevation), t.with(ElevationMM), t.with(ElevationFt)); t.time < 0 {
 		t.time, t.date = t.date, -1
 	}
-	if (t.lat < 0) != (t.lon < 0) {
+	if t.zone = t.with(Zone); (t.lat < 0) != (t.lon < 0) {
 		return errors.New("a position needs both a latitude and a longitude column")
 	}
 	t.times.Serials = strings.Contains(t.columns[t.time].name, "dat")

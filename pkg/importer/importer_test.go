@@ -66,6 +66,7 @@ func TestATableAsPeopleSaveIt(t *testing.T) {
 		"\uFEFFsep=;\r\nTIME;Temp;Count\r\n04.03.2026 10:00;3,0;1.200\r\n;;\r\n\r\n14.03.2026 10:00;1.234,5;n/a\r\nTotal;1237,5;1200\r\n",
 		"The 5\" gauge\nDate,2026-04-01\nExported,2026-04-02\n\nDate,Time,Temp,Count\n,,°C,1/h\n3/4/2026,10:00 AM,3,\"1,200\"\n# moved\n3/14/2026,10:00 AM,\"1,234.5\",\n",
 		"Report,,\n\"Taken\nat\", temp, count,\n04/03/2026 10:00, 3, 1200,\n14/03/2026 10:00, \"1,234.5\", ,\n",
+		"time,timezone,temp,count\n2026-03-04 11:00,Europe/Paris,3,1200\n2026-03-14 05:00,-05:00,1234.5,\n",
 		",timestamp,temp,count\n0,1772618400,3.0,1200\n,timestamp,temp,count\n1,1773482400,1234.5,",
 	} {
 		got, err := read(t, text, Options{})
@@ -120,6 +121,7 @@ func TestWhatStopsAnImport(t *testing.T) {
 		clean + "\"" + strings.Repeat("x", 2<<20):               "longer than the limit",
 		"time,a\n2026-01-01,5 kg\n":                             `give --column "a=number"`,
 		"time,a\n2026-01-01,Z\xfcrich\n":                        "--encoding",
+		"time,a\n2026-01-01,#REF!\n":                            "has not the type",
 		"time,a\n1,1\n":                                         "--time-unit",
 		"time,a,A\n2026-01-01,1,2\n":                            "two columns",
 		"2026-01-01,1\nx,y\n2026-01-02,1\n":                     "found no header",

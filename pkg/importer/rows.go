@@ -8,6 +8,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/weftdb/weft/pkg/gts"
 	"github.com/weftdb/weft/pkg/sheet"
@@ -18,6 +19,7 @@ type rows struct {
 	*pass
 	*table
 	names     cache
+	zones     map[string]*time.Location
 	key       []byte
 	series    []*Series // of the current row, by value column
 	found     []found

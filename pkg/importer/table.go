@@ -40,9 +40,9 @@ type table struct {
 	headers []string
 	columns []*column
 	// These index columns, or are -1.
-	time, date, class, lat, lon, elevation int
-	values, naming                         []int
-	times                                  sheet.Times
+	time, date, zone, class, lat, lon, elevation int
+	values, naming                               []int
+	times                                        sheet.Times
 	// classes is what the values of each class have been, if a column names the class.
 	classes map[string]*classValues
 }
@@ -72,7 +72,7 @@ func (p *pass) newTable(headers []string, each func(func(*row) error) error) (*t
 	for _, header := range headers {
 		t.columns = append(t.columns, &column{header: header, numbers: sheet.Numbers{Mark: p.options.Decimal}})
 	}
-	votes, padded := make([][texts + 1]int, len(headers)), make([]bool, len(headers))
+	votes, padded, other := make([][texts + 1]int, len(headers)), make([]bool, len(headers)), make([]bool, len(headers))
 	left := min(sampleRows, 10+100_000/len(headers))
 	err := each(func(r *row) error {
 		if r.typed == nil && (!isData(r.cells) && p.options.Times.Format == "") {
@@ -91,7 +91,8 @@ func (p *pass) newTable(headers []string, each func(func(*row) error) error) (*t
 				continue
 			}
 			votes[i][kindOf(cell)]++
-			padded[i] = padded[i] || (len(cell) > 1 && cell[0] == '0' && strings.Trim(cell, "0123456789") == "")
+			digits := strings.Trim(cell, "0123456789") == ""
+			padded[i], other[i] = padded[i] || (digits && len(cell) > 1 && cell[0] == '0'), other[i] || (!digits && sheet.IsNumber(cell))
 		}
 		if left--; left == 0 {
 			return io.EOF
@@ -102,7 +103,7 @@ func (p *pass) newTable(headers []string, each func(func(*row) error) error) (*t
 		return nil, err
 	}
 	for i, c := range t.columns {
-		if c.kind = kind(slices.Index(votes[i][:], slices.Max(votes[i][:]))); padded[i] { // 007 is a code, which a number would not give back
+		if c.kind = kind(slices.Index(votes[i][:], slices.Max(votes[i][:]))); padded[i] && !other[i] { // 007 is a code, which a number would not give back
 			c.kind = texts
 		}
 	}
@@ -116,10 +117,12 @@ func count(yes bool) int {
 	return 0
 }
 
-// kindOf takes 21 °C for a number, so that it is not stored as text without a word.
+// kindOf takes 21 °C and a spreadsheet's errors for numbers, so that they are not stored as text without a word.
 func kindOf(cell string) kind {
 	if _, ok := sheet.ParseBool(cell); ok {
 		return booleans
+	} else if slices.Contains([]string{"#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!"}, cell) {
+		return numbers
 	} else if number, unit := sheet.CutUnit(cell); sheet.IsNumber(cell) || (len(unit) <= 6 && !strings.ContainsAny(unit, "014567890") && sheet.IsNumber(number)) {
 		return numbers
 	}
@@ -174,7 +177,7 @@ func (t *table) describe(i int, o *Options) string {
 	c := t.columns[i]
 	switch {
 	case i == t.time:
-		return strings.Join(slices.DeleteFunc([]string{"time", t.times.Order, t.times.Unit, "in " + t.times.Zone.String() + " unless it says otherwise"}, func(s string) bool { return s == "" }), ", ")
+		return strings.Join(slices.DeleteFunc([]string{"time", t.times.Order, t.times.Unit, "in " + o.Times.Zone.String() + " unless it says otherwise"}, func(s string) bool { return s == "" }), ", ")
 	case c.role == Label || c.role == Attribute:
 		return fmt.Sprintf("%s %q", c.role, c.name)
 	case !c.role.isValue():
