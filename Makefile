@@ -16,8 +16,9 @@ e2e:
 	cd e2e && go test $(TESTFLAGS) -count=1 -timeout=25m -v
 
 ## python: the tests of the Python package, which need Python 3.11, and Java 17 for Spark
+# Spark starts Python many times, so what that compiles must be kept.
 python: python/.venv/installed
-	cd python && .venv/bin/pytest -q
+	cd python && PYTHONDONTWRITEBYTECODE= .venv/bin/pytest -q
 
 python/.venv/installed: python/requirements-dev.txt python/pyproject.toml
 	python3 -m venv python/.venv

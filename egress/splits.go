@@ -51,7 +51,7 @@ func (e *Egress) splits(reply *api.Reply, r *http.Request) error {
 	q, all := p.Query(caller), selectors(p)
 	n := &planning{Egress: e, caller: caller, span: gts.Span{First: p.Time("start", math.MinInt64), Last: p.Time("end", math.MaxInt64)}}
 	target, wanted, life := p.Int("points", splitPoints), p.Int("parts", 1), p.Duration("ttl", splitLife.Microseconds())
-	whole := p.Flag("whole") || !(p.Has("start") || p.Has("end"))
+	whole := p.Flag("whole") || (!p.Has("start") && !p.Has("end"))
 	switch {
 	case n.span.Empty():
 		p.Fail("Parameter 'start' is after 'end'.")
