@@ -13,13 +13,16 @@ import (
 	"github.com/weftdb/weft/pkg/table/hbasetable"
 )
 
+// version is set by the linker in make dist. Without it the command goes by the version of its module.
+var version string
+
 func main() { os.Exit(run()) }
 
 func run() int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 	defer runtime.KeepAlive(tuneCollector())
-	process := cli.Process{Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Getenv: os.Getenv, OnLogger: hbasetable.RouteLogs}
+	process := cli.Process{Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Getenv: os.Getenv, OnLogger: hbasetable.RouteLogs, Version: version}
 	return process.Run(ctx, os.Args[1:])
 }
 

@@ -2,6 +2,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -21,6 +22,8 @@ type Process struct {
 	Getenv         func(string) string
 	// OnLogger, if set, is given the logger, for libraries that log through a global one.
 	OnLogger func(*slog.Logger)
+	// Version, if set, is printed instead of the module's.
+	Version string
 }
 
 // app is one run of the command.
@@ -51,7 +54,12 @@ Start with "weft standalone", which needs nothing else and prints what to try ne
 Every flag is also an environment variable (--flush-age is WEFT_FLUSH_AGE) and a key in
 DIR/weft.toml (flush-age = "10m"). A flag overrides a variable, which overrides the file.`,
 		SilenceUsage: true, SilenceErrors: true,
-		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error { return a.applySettings(cmd) },
+		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
+			if isCompletion(cmd) { // which must work whatever state DIR is in
+				return nil
+			}
+			return a.applySettings(cmd)
+		},
 	}
 	root.SetIn(a.Stdin)
 	root.SetOut(a.Stdout)
@@ -79,8 +87,9 @@ DIR/weft.toml (flush-age = "10m"). A flag overrides a variable, which overrides 
 	section("Upkeep", a.token(), a.limits(), a.status(), a.compact(), a.fsck(), a.backup(), a.restore(), a.keys(), a.repartition(), a.recover())
 	root.SetHelpCommand(a.help())
 	root.AddCommand(&cobra.Command{Use: "version", Short: "Print the version", Args: cobra.NoArgs, RunE: func(*cobra.Command, []string) error {
-		return a.printf("weft %s %s %s/%s\n", version(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
+		return a.printf("weft %s %s %s/%s\n", cmp.Or(a.Version, moduleVersion()), runtime.Version(), runtime.GOOS, runtime.GOARCH)
 	}})
+	addCompletion(root)
 	return root
 }
 
@@ -99,7 +108,7 @@ func group(use, short string, commands ...*cobra.Command) *cobra.Command {
 	return cmd
 }
 
-func version() string {
+func moduleVersion() string {
 	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
 		return info.Main.Version
 	}

@@ -57,7 +57,7 @@ func scriptFailure(err error) error {
 func (a *app) help() *cobra.Command {
 	return &cobra.Command{
 		Use: "help [COMMAND | FUNCTION | functions]", Short: "Describe a command or a WarpScript function", DisableFlagParsing: true,
-		PersistentPreRun: func(*cobra.Command, []string) {},
+		PersistentPreRun: func(*cobra.Command, []string) {}, ValidArgsFunction: completeTopics,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) == 1 && (args[0] == "--help" || args[0] == "-h") {
 				return cmd.Help()
