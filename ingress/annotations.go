@@ -141,10 +141,7 @@ func (w *write) annotate(series *record.Series, t int64, note *opentsdb.Note) er
 
 func (a annotating) bulk(scope auth.Scope) error {
 	tooMany := fault.TooLarge.Errorf("The request has more than the limit of %d annotations or tsuids", maxBulkAnnotations)
-	switch scope {
-	case auth.Read:
-		return fault.NotAllowed.Errorf("Method not allowed: this endpoint takes POST, PUT or DELETE")
-	case auth.Write:
+	if scope == auth.Write {
 		var asked []opentsdb.Annotation
 		if err := a.Decode(&asked); err != nil || len(asked) > maxBulkAnnotations {
 			return cmp.Or(err, tooMany)

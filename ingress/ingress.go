@@ -141,6 +141,7 @@ func (in *Ingress) Mount(mux *api.Mux) {
 		"opentsdb-put": opentsdb.Handle(in.put, http.MethodPost), "opentsdb-lines": opentsdb.Handle(in.putLines, http.MethodPost),
 		"opentsdb-assign":     opentsdb.Handle(in.assign, http.MethodGet, http.MethodPost),
 		"opentsdb-annotation": opentsdb.Handle(in.annotation, http.MethodGet, http.MethodPost, http.MethodPut, http.MethodDelete),
+		"opentsdb-bulk":       opentsdb.Handle(in.annotation, http.MethodPost, http.MethodPut, http.MethodDelete),
 	}
 	for _, routes := range []map[string][]string{api.WriteRoutes(), opentsdb.WriteRoutes()} {
 		for name, patterns := range routes {

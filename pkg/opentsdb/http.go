@@ -27,7 +27,8 @@ func WriteRoutes() map[string][]string {
 		"opentsdb-put":        Patterns("put"),
 		"opentsdb-lines":      {LinesPath},
 		"opentsdb-assign":     Patterns("uid/assign"),
-		"opentsdb-annotation": Patterns("annotation", "annotation/bulk", "annotations"),
+		"opentsdb-annotation": Patterns("annotation", "annotations"),
+		"opentsdb-bulk":       Patterns("annotation/bulk"),
 	}
 }
 
