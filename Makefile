@@ -38,9 +38,10 @@ lint: python/.venv/installed
 proto:
 	proto/generate.sh
 
-## reference: write docs/functions from the declarations of WarpScript's functions
+## reference: write docs/functions and docs/reference from the code
 reference:
 	go test ./pkg/warpscript/reference -update
+	go test ./internal/cli ./internal/manual ./server -run='^TestTheReferenceHas' -update
 
 ## cluster: Kafka, HBase and the four daemons on loopback, until Ctrl-C
 cluster:
@@ -72,3 +73,30 @@ FUZZTIME ?= 10s
 fuzz:
 	for package in $$(go list ./...); do for target in $$(go test -list='^Fuzz' $$package | grep '^Fuzz'); do \
 		go test -run='^$$' -fuzz="^$$target$$" -fuzztime=$(FUZZTIME) $$package || exit 1; done; done
+
+## dist: an archive for each of TARGETS, the Python wheel and their checksums, in dist/; VERSION is from git describe unless given
+TARGETS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
+.PHONY: dist
+dist:
+	go run ./internal/cmd/dist -version='$(VERSION)' $(TARGETS)
+
+## install-test: the last commit, installed outside the checkout from an archive, by go install and as a wheel; needs bash-completion, zsh and fish
+.PHONY: install-test
+install-test:
+	cd e2e && go test -run='^TestInstall$$' -count=1 -timeout=1h -v -install
+
+## deploy-test: the alert rules and the systemd units; needs promtool and systemd-analyze
+.PHONY: deploy-test
+deploy-test:
+	cd e2e && go test -run='^TestDeploy' -count=1 -v -deploy
+
+## schema: EXAMPLES seeded requests to each operation of docs/openapi.yaml, whose answers must be as it says
+EXAMPLES ?= 50
+.PHONY: schema
+schema: .tools/schema/installed
+	cd e2e && go test -run='^TestSchema$$' -count=1 -timeout=1h -v -schemathesis=$(CURDIR)/.tools/schema/bin/schemathesis -examples=$(EXAMPLES) -seed=$(SEED)
+
+.tools/schema/installed: e2e/schema/requirements.txt
+	python3 -m venv .tools/schema
+	.tools/schema/bin/pip install -q -r e2e/schema/requirements.txt
+	touch $@

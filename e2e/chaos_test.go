@@ -22,7 +22,7 @@ import (
 
 var (
 	chaosFaults = flag.Int("faults", 0, "how many faults TestChaos makes; with 0, one of each kind and only with BulkDelete")
-	seed        = flag.Int("seed", 1, "the seed of TestChaos and of TestSameAnswersAsOpenTSDB")
+	seed        = flag.Int("seed", 1, "the seed of TestChaos, TestSchema and TestSameAnswersAsOpenTSDB")
 )
 
 const chaosClients = 6

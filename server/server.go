@@ -18,7 +18,6 @@ import (
 
 	"github.com/cockroachdb/pebble/v2/vfs"
 	"github.com/prometheus/client_golang/prometheus"
-	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"github.com/weftdb/weft/pkg/api"
@@ -67,8 +66,7 @@ func (s *Server) Run(ctx context.Context) (err error) {
 	if err := s.Validate(); err != nil {
 		return err
 	}
-	s.metrics = prometheus.NewRegistry()
-	s.metrics.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	s.metrics = s.newRegistry()
 	s.setProblem(errors.New("starting"))
 
 	open := s.openCluster

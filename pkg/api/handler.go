@@ -5,6 +5,7 @@ package api
 import (
 	"errors"
 	"log/slog"
+	"maps"
 	"net/http"
 	"strconv"
 	"time"
@@ -26,12 +27,13 @@ type Mux struct {
 	requests *prometheus.CounterVec
 	seconds  *prometheus.HistogramVec
 	sockets  sockets
+	routes   map[string]string
 }
 
 // NewMux returns a mux that gives up on a client which takes no part of a reply for timeout.
 func NewMux(logger *slog.Logger, metrics prometheus.Registerer, timeout time.Duration) *Mux {
 	return &Mux{
-		ServeMux: http.NewServeMux(), logger: logger, timeout: timeout,
+		ServeMux: http.NewServeMux(), logger: logger, timeout: timeout, routes: map[string]string{},
 		requests: promauto.With(metrics).NewCounterVec(prometheus.CounterOpts{
 			Name: "weft_http_requests_total", Help: "Requests answered. A reply cut short has the code of its cause.",
 		}, []string{"endpoint", "code"}),
@@ -44,9 +46,13 @@ func NewMux(logger *slog.Logger, metrics prometheus.Registerer, timeout time.Dur
 // Route serves the given patterns with h. Logs and metrics say name, never the path, which may hold a token.
 func (m *Mux) Route(name string, h Handler, patterns ...string) {
 	for _, pattern := range patterns {
+		m.routes[pattern] = name
 		m.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) { m.serve(name, h, w, r) })
 	}
 }
+
+// Routes returns the name of each pattern given to Route.
+func (m *Mux) Routes() map[string]string { return maps.Clone(m.routes) }
 
 func (m *Mux) serve(name string, h Handler, w http.ResponseWriter, r *http.Request) {
 	header := w.Header()

@@ -1,0 +1,50 @@
+package e2e
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+var (
+	schemathesis = flag.String("schemathesis", "", "`path` of that program, to run TestSchema")
+	examples     = flag.Int("examples", 50, "requests that TestSchema makes up for each operation")
+)
+
+// TestSchema has schemathesis hold a server's answers against docs/openapi.yaml.
+func TestSchema(t *testing.T) {
+	if *schemathesis == "" {
+		t.Skip("make schema runs this")
+	}
+	// Each group has its own server, or the limits, blocks and deletes of one would leave the others little to reach.
+	const alone = "examples,coverage,fuzzing"
+	for _, group := range []struct{ name, filter, phases string }{
+		{"the rest", "--exclude-tag-regex=OpenTSDB|Erasing|Upkeep", alone},
+		{"OpenTSDB", "--include-tag=OpenTSDB", alone + ",stateful"},
+		{"erasing", "--include-tag=Erasing", alone + ",stateful"},
+		{"upkeep", "--include-tag=Upkeep", alone},
+	} {
+		t.Run(group.name, func(t *testing.T) {
+			d := startStandalone(t, shared.plainBinary)
+			u := d.User(t, "schema")
+			u.Write("1767225600000000/48.5:-4.25/1200 temperature{room=kitchen}{unit=c} 21.5\n=1767225610000000// 22\n=1767225620000000// 'off'\n" +
+				"1767225600000000// sys.cpu.user{host=a} 42.5\n=1767225660000000// 40\n1767225600000000// steps{user=u42} 7\n")
+
+			cmd := exec.CommandContext(t.Context(), *schemathesis, "--config-file", must(filepath.Abs("schema/schemathesis.toml"))(t),
+				"run", must(filepath.Abs("../docs/openapi.yaml"))(t), "--url", d.Readers[0], group.filter, "--phases", group.phases,
+				"--header", "X-Warp10-Token: "+d.Token(t, "schema", "read,write,delete,admin"),
+				"--seed", fmt.Sprint(*seed), "--max-examples", fmt.Sprint(*examples), "--max-redirects", "0", "--request-timeout", "90", "--no-color")
+			cmd.Dir, cmd.Stdout, cmd.Stderr = t.TempDir(), os.Stdout, os.Stderr
+			cmd.Env = append(os.Environ(), "SCHEMATHESIS_HOOKS="+must(filepath.Abs("schema/hooks.py"))(t), "SPLITS="+must(u.Try("splits", "~.*{}"))(t))
+			assert.NoError(t, cmd.Run())
+			require.True(t, d.Daemons[0].Running())
+			require.NotRegexp(t, "request failed|level=ERROR", string(d.Daemons[0].Output()))
+		})
+	}
+}
