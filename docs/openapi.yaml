@@ -881,7 +881,7 @@ paths:
       summary: Remote read
       security: [{header: [read]}, {bearer: [read]}, {basic: [read]}]
       parameters:
-        - {name: names, in: query, description: Respell names so that Prometheus 2 takes them., schema: {enum: [legacy]}}
+        - {name: names, in: query, description: Leave out the series whose names Prometheus 2 refuses., schema: {enum: [legacy]}}
         - $ref: "#/components/parameters/Snappy"
       requestBody:
         required: true

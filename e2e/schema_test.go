@@ -6,10 +6,13 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/weftdb/weft/internal/suite"
 )
 
 var (
@@ -45,6 +48,21 @@ func TestSchema(t *testing.T) {
 			assert.NoError(t, cmd.Run())
 			require.True(t, d.Daemons[0].Running())
 			require.NotRegexp(t, "request failed|level=ERROR", string(d.Daemons[0].Output()))
+			requireReached(t, d.Readers[0])
 		})
+	}
+}
+
+// requireReached fails if an endpoint refused every request, which would show little of it.
+func requireReached(t *testing.T, server string) {
+	// No generated request is a backup, a handshake or one of Prometheus's messages.
+	reached := map[string]bool{"restore": true, "plasma": true, "streamupdate": true, "remote-read": true, "remote-write": true}
+	counts := regexp.MustCompile(`weft_http_requests_total\{code="(\d+)",endpoint="(.*)"\} (\d+)`)
+	for _, m := range counts.FindAllStringSubmatch(must(suite.Get(t.Context(), server, "/metrics"))(t), -1) {
+		t.Logf("%s answered %s to %s requests", m[2], m[1], m[3])
+		reached[m[2]] = reached[m[2]] || m[1][0] == '2'
+	}
+	for endpoint, ok := range reached {
+		assert.True(t, ok, "%s refused every request", endpoint)
 	}
 }
