@@ -55,8 +55,8 @@ func TestSchema(t *testing.T) {
 
 // requireReached fails if an endpoint refused every request, which would show little of it.
 func requireReached(t *testing.T, server string) {
-	// No generated request is a backup, a handshake or one of Prometheus's messages.
-	reached := map[string]bool{"restore": true, "plasma": true, "streamupdate": true, "remote-read": true, "remote-write": true}
+	// No generated request is a backup, a handshake or one of Prometheus's messages, and unknown paths are always refused.
+	reached := map[string]bool{"restore": true, "plasma": true, "streamupdate": true, "remote-read": true, "remote-write": true, "opentsdb-unknown": true}
 	counts := regexp.MustCompile(`weft_http_requests_total\{code="(\d+)",endpoint="(.*)"\} (\d+)`)
 	for _, m := range counts.FindAllStringSubmatch(must(suite.Get(t.Context(), server, "/metrics"))(t), -1) {
 		t.Logf("%s answered %s to %s requests", m[2], m[1], m[3])

@@ -99,7 +99,7 @@ func TestTheReferenceHasTheLimits(t *testing.T) {
 
 	page := manual.NewPage("Limits")
 	page.Add("These are fixed. Those that can be set are [flags](commands.md#flags-of-the-servers), or [limits for each app](../operating.md#limits-for-each-app).\n" +
-		"A WarpScript function that has a limit of its own names it when it is passed.")
+		"The bounds of single WarpScript functions are not listed.")
 	for section := range strings.SplitSeq(strings.TrimSpace(limits), "\n\n") {
 		lines := strings.Split(section, "\n")
 		page.Add("## %s", lines[0])
