@@ -48,6 +48,9 @@ linters:
     rules:
       - linters: [errcheck]
         source: "^\\s*defer .*\\.Close\\(\\)$"
+      # S2 is part of the stored formats, so its successor is no substitute.
+      - linters: [staticcheck]
+        text: "SA1019: github.com/klauspost/compress/s2"
 
 formatters:
   enable:
