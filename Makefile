@@ -1,10 +1,10 @@
 # Flags for the tests. CI passes -race.
 TESTFLAGS ?=
 
-.PHONY: test python python-bench unit e2e lint proto reference cluster bench chaos opentsdb clients fuzz
+.PHONY: test web console python python-bench unit e2e lint proto reference cluster bench chaos opentsdb clients fuzz
 
 ## test: every test, those on real Kafka and HBase included
-test: unit python e2e
+test: unit python web e2e
 
 ## unit: the tests that need only Go
 unit:
@@ -29,8 +29,21 @@ python/.venv/installed: python/requirements-dev.txt python/pyproject.toml
 python-bench: python/.venv/installed
 	cd e2e && go test -run='^$$' -bench='^BenchmarkPython$$' -benchtime=1x -timeout=1h
 
-## lint: go vet and golangci-lint, on every module; ruff and mypy
-lint: python/.venv/installed
+## web: the tests of the console, which need Node 20 and chromium on the PATH or in CHROMIUM
+web: web/node_modules/installed
+	cd web && npm test
+
+## console: build web/ into egress/console/static, which is committed
+console: web/node_modules/installed
+	cd web && npm run format && npm run build
+
+web/node_modules/installed: web/package-lock.json
+	cd web && npm ci --ignore-scripts --no-audit --no-fund
+	touch $@
+
+## lint: go vet and golangci-lint, on every module; ruff and mypy; Biome, tsc, and that the built console matches its source
+lint: python/.venv/installed web/node_modules/installed
+	cd web && npm run lint
 	cd python && .venv/bin/ruff check && .venv/bin/ruff format --check && .venv/bin/mypy
 	for module in . e2e bench; do (cd $$module && go vet ./... && golangci-lint run) || exit 1; done
 

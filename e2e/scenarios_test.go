@@ -36,6 +36,7 @@ func TestScenariosOnACluster(t *testing.T) {
 		{"parallel reads", suite.ParallelReads},
 		{"splits under tokens", suite.SplitsUnderTokens},
 		{"splits through macros", suite.SplitsThroughMacros},
+		{"browsing", suite.Browsing},
 		{"limits", suite.Limits},
 		{"opentsdb golden", suite.OpenTSDBGolden},
 		{"opentsdb access", suite.OpenTSDBAccess},

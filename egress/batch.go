@@ -36,6 +36,8 @@ type batch struct {
 	points  int
 	packer  packer
 	rows    arrow.Batch
+	csv     csvRows
+	outline sample.Outline
 	// gathered is the current series, for the macro.
 	gathered gts.Points
 	// shown is the current series as the reply names it.
@@ -46,6 +48,7 @@ func (b *batch) run(ctx context.Context) error {
 	defer close(b.chunks)
 	b.ctx, b.reader, b.current, b.text = ctx, b.readers.Get().(*cells.Reader), -1, b.buffers.Get().(*buffer)[:0]
 	defer b.readers.Put(b.reader)
+	b.outline.Most = b.outlined
 	targets, err := b.targetsOf(ctx, b.caller, record.IDs(b.series), gts.AllTime())
 	if err == nil {
 		err = b.acquire()
@@ -144,6 +147,7 @@ func (b *batch) startSeries(i int) {
 
 func (b *batch) endSeries() {
 	b.sampler.Finish()
+	b.writeOutline()
 	b.writeThroughMacro()
 	b.closeSeries()
 }
@@ -159,6 +163,8 @@ func (b *batch) closeSeries() {
 func (b *batch) take(p *gts.Point) {
 	if b.macro != nil {
 		b.gather(p)
+	} else if b.outlined > 0 {
+		b.outline.Add(p)
 	} else if b.unpack {
 		b.writeUnpacked(p)
 	} else {
@@ -172,6 +178,9 @@ func (b *batch) write(p *gts.Point) {
 		return
 	} else if b.format.arrow {
 		b.writeRow(p)
+		return
+	} else if b.format.columns != nil {
+		b.writeCSV(p)
 		return
 	} else if b.format.packing != nil {
 		b.writePacked(p)
@@ -200,7 +209,7 @@ func (b *batch) writeRow(p *gts.Point) {
 // writeAll lays out points from the last backwards.
 func (b *batch) writeAll(ps gts.Points) {
 	var p gts.Point
-	if b.format.affixes == nil || b.unpack || b.macro != nil {
+	if b.format.affixes == nil || b.unpack || b.macro != nil || b.outlined > 0 {
 		for i := ps.Len() - 1; i >= 0 && b.err == nil; i-- {
 			ps.Get(i, &p)
 			b.take(&p)

@@ -11,7 +11,6 @@ import (
 	"errors"
 	"net/http"
 	"runtime"
-	"strings"
 	"sync"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -19,6 +18,7 @@ import (
 	"github.com/spf13/pflag"
 	"golang.org/x/sync/semaphore"
 
+	"github.com/weftdb/weft/egress/console"
 	"github.com/weftdb/weft/egress/plasma"
 	"github.com/weftdb/weft/egress/scripts"
 	"github.com/weftdb/weft/egress/tsdb"
@@ -28,13 +28,9 @@ import (
 	"github.com/weftdb/weft/pkg/compute"
 	"github.com/weftdb/weft/pkg/deploy"
 	"github.com/weftdb/weft/pkg/gts"
-	"github.com/weftdb/weft/pkg/record"
 	"github.com/weftdb/weft/pkg/service"
 	"github.com/weftdb/weft/pkg/size"
 )
-
-// maxSelectors bounds the selectors of one request.
-const maxSelectors = 10_000
 
 // Config tunes an Egress.
 type Config struct {
@@ -94,7 +90,7 @@ func New(d *deploy.Deployment, c Config, guard *auth.Guard, directory service.Di
 		func() float64 { return float64(engine.Held()) })
 	return &Egress{
 		config: c, engine: engine,
-		readers:    sync.Pool{New: func() any { return &cells.Reader{Table: d.Table, Layout: d.Layout} }},
+		readers:    sync.Pool{New: func() any { return &cells.Reader{Table: d.Table, Layout: d.Layout, Meter: &d.Read} }},
 		buffers:    sync.Pool{New: func() any { return new(buffer) }},
 		Deployment: d, guard: guard, directory: directory, store: store,
 		scanners: semaphore.NewWeighted(int64(c.Scanners)), fetches: semaphore.NewWeighted(int64(c.MaxFetches)),
@@ -111,12 +107,14 @@ func (e *Egress) Mount(mux *api.Mux) (run func(context.Context) error) {
 	mux.Route("splits", e.splits, "/api/v0/splits")
 	mux.Route("sfetch", func(reply *api.Reply, r *http.Request) error { return e.sfetch(x, reply, r) }, "/api/v0/sfetch")
 	mux.Route("find", e.find, "/api/v0/find")
+	mux.Route("complete", e.complete, "/api/v0/complete")
 	mux.Route("remote-read", e.remoteRead, "POST /api/v1/read")
 	plasma.Mount(mux, roles, e.guard, e.config.PlasmaBacklog)
 	mux.Route("cardinality", e.cardinality, "/api/v0/cardinality")
 	(&tsdb.Endpoints{
 		Roles: roles, Guard: e.guard, Engine: e.engine, Readers: &e.readers, Enter: e.enter, SkipUnknownValues: e.config.SkipUnknownValues,
 	}).Mount(mux)
+	console.Mount(mux)
 	return x.Run
 }
 
@@ -145,40 +143,4 @@ func isEventual(p *api.Params) bool {
 		p.Fail("Invalid parameter consistency='%s': want strong or eventual.", gts.Excerpt(consistency))
 	}
 	return consistency == "eventual"
-}
-
-// selectors reads every selector, so that a bad one is refused before the first byte of a reply.
-func selectors(p *api.Params) (all []gts.Selector) {
-	texts := strings.FieldsFunc(p.String("selector"), func(r rune) bool { return strings.ContainsRune(" \t\n\v\f\r", r) })
-	if len(texts) == 0 {
-		texts = []string{""}
-	} else if len(texts) > maxSelectors {
-		p.Fail("There are %d selectors; the limit is %d.", len(texts), maxSelectors)
-	}
-	for _, text := range texts {
-		all = append(all, p.Selector(text))
-	}
-	return all
-}
-
-// eachPage runs q with each selector in turn. Skip and Count page over all the matches together.
-func (e *Egress) eachPage(ctx context.Context, q service.Query, selectors []gts.Selector, visit func([]*record.Series) error) error {
-	skip, left := int64(0), q.Count
-	if len(selectors) > 1 { // a Directory does not say how many it skipped
-		skip, q.Skip = q.Skip, 0
-	}
-	for _, q.Selector = range selectors {
-		if q.Count >= 0 {
-			q.Count, _ = gts.AddTime(skip, left)
-		}
-		if err := e.directory.Find(ctx, &q, func(page []*record.Series) error {
-			skipped := min(skip, int64(len(page)))
-			page = page[skipped:]
-			skip, left = skip-skipped, left-int64(len(page))
-			return visit(page)
-		}); err != nil {
-			return err
-		}
-	}
-	return nil
 }

@@ -42,6 +42,8 @@ type fetching struct {
 	suffix string
 	// macro, if set, is what each series goes through.
 	macro *scripts.Macro
+	// outlined, unless 0, is the most points of each series.
+	outlined int
 }
 
 // fetch serves /api/v0/fetch.
@@ -51,13 +53,18 @@ func (e *Egress) fetch(reply *api.Reply, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	q, all := p.Query(caller), selectors(p)
-	f := &fetching{e, caller, optionsOf(p), formatOf(p), p.Flag("unpack"), suffixOf(p), nil}
+	chosen := e.choose(p, caller)
+	f := &fetching{Egress: e, caller: caller, options: optionsOf(p), format: formatOf(p), unpack: p.Flag("unpack"), suffix: suffixOf(p)}
+	f.outlined = f.outlineOf(p)
 	if reply.ShowErrors = p.Flag("showerrors"); p.Err() != nil {
 		return p.Err()
+	} else if f.format.columns != nil {
+		if err := f.format.findColumns(r.Context(), chosen); err != nil {
+			return err
+		}
 	}
 	return f.stream(reply, r, func(ctx context.Context, visit func(*fetching, []*record.Series) error) error {
-		return e.eachPage(ctx, q, all, func(page []*record.Series) error { return visit(f, page) })
+		return chosen.eachPage(ctx, func(page []*record.Series) error { return visit(f, page) })
 	})
 }
 

@@ -23,13 +23,19 @@ func (e *Egress) find(reply *api.Reply, r *http.Request) error {
 	} else if err != nil {
 		return err
 	}
-	q, all := p.Query(caller), selectors(p)
+	chosen := e.choose(p, caller)
 	if limit := p.Int("limit", -1); !p.Has("gcount") {
-		q.Count = limit
+		chosen.query.Count = limit
 	}
 	format, showAttributes, showUUID := p.String("format"), p.Flag("showattr"), p.Flag("showuuid")
 	if reply.ShowErrors = p.Flag("showerrors"); p.Err() != nil {
 		return p.Err()
+	} else if format == "count" {
+		count, err := chosen.count(r.Context())
+		if err != nil {
+			return err
+		}
+		return reply.WriteJSON(count)
 	}
 
 	var text []byte
@@ -38,7 +44,7 @@ func (e *Egress) find(reply *api.Reply, r *http.Request) error {
 		text = append(text, "[\n"...)
 	}
 	separator := ""
-	err = e.eachPage(r.Context(), q, all, func(page []*record.Series) error {
+	err = chosen.eachPage(r.Context(), func(page []*record.Series) error {
 		for _, listed := range page {
 			s := listed.Series
 			if showUUID {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/weftdb/weft/pkg/api"
 	"github.com/weftdb/weft/pkg/arrow"
+	"github.com/weftdb/weft/pkg/exporter"
 	"github.com/weftdb/weft/pkg/gts"
 	"github.com/weftdb/weft/pkg/record"
 )
@@ -25,6 +26,8 @@ type format struct {
 	packing *packing
 	// arrow says that points become the rows of Arrow batches instead.
 	arrow bool
+	// columns, if set, says that they become rows of CSV.
+	columns *exporter.Columns
 }
 
 func formatOf(p *api.Params) *format {
@@ -61,6 +64,8 @@ func formatOf(p *api.Params) *format {
 		return jsonFormat()
 	case "arrow":
 		return &format{contentType: arrow.ContentType, opening: string(arrow.AppendSchema(nil)), closing: arrow.End, arrow: true}
+	case "csv":
+		return &format{contentType: "text/csv; charset=utf-8", columns: new(exporter.Columns)}
 	case "null":
 		f.point = func(dst, _ []byte, _ *gts.Point, _ bool) []byte { return dst }
 	case "raw":

@@ -27,6 +27,9 @@ func (e *Egress) sfetch(x *scripts.Scripts, reply *api.Reply, r *http.Request) e
 	p := splitParams(r)
 	asked := fetching{Egress: e, options: optionsOf(p), format: formatOf(p)}
 	script, eventual := p.String("macro"), isEventual(p)
+	if asked.format.columns != nil {
+		p.Fail("Splits cannot be read as CSV, whose columns depend on all the series.")
+	}
 	if reply.ShowErrors = p.Flag("showerrors"); p.Err() != nil {
 		return p.Err()
 	}

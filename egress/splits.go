@@ -48,7 +48,7 @@ func (e *Egress) splits(reply *api.Reply, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	q, all := p.Query(caller), selectors(p)
+	chosen := e.choose(p, caller)
 	n := &planning{Egress: e, caller: caller, span: gts.Span{First: p.Time("start", math.MinInt64), Last: p.Time("end", math.MaxInt64)}}
 	target, wanted, life := p.Int("points", splitPoints), p.Int("parts", 1), p.Duration("ttl", splitLife.Microseconds())
 	whole := p.Flag("whole") || (!p.Has("start") && !p.Has("end"))
@@ -71,7 +71,7 @@ func (e *Egress) splits(reply *api.Reply, r *http.Request) error {
 	defer leave()
 
 	var ids []keys.ID
-	if err := e.eachPage(ctx, q, all, func(page []*record.Series) error {
+	if err := chosen.eachPage(ctx, func(page []*record.Series) error {
 		ids = append(ids, record.IDs(page)...)
 		return nil
 	}); err != nil {

@@ -194,5 +194,6 @@ func (w *write) commit() error {
 		return err
 	}
 	w.points.Add(float64(w.count))
+	w.Written.Add(int(w.count))
 	return w.refusal
 }

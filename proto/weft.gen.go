@@ -4708,6 +4708,8 @@ func (p *Control) String() string {
 //   - Keys
 //   - Shard
 //   - Shards
+//   - Written
+//   - Fetched
 type Heartbeat struct {
 	ID         string  `thrift:"id,1" db:"id" json:"id"`
 	Role       string  `thrift:"role,2" db:"role" json:"role"`
@@ -4718,6 +4720,8 @@ type Heartbeat struct {
 	Keys       string  `thrift:"keys,7" db:"keys" json:"keys"`
 	Shard      int32   `thrift:"shard,8" db:"shard" json:"shard"`
 	Shards     int32   `thrift:"shards,9" db:"shards" json:"shards"`
+	Written    float64 `thrift:"written,10" db:"written" json:"written"`
+	Fetched    float64 `thrift:"fetched,11" db:"fetched" json:"fetched"`
 }
 
 func NewHeartbeat() *Heartbeat {
@@ -4758,6 +4762,14 @@ func (p *Heartbeat) GetShard() int32 {
 
 func (p *Heartbeat) GetShards() int32 {
 	return p.Shards
+}
+
+func (p *Heartbeat) GetWritten() float64 {
+	return p.Written
+}
+
+func (p *Heartbeat) GetFetched() float64 {
+	return p.Fetched
 }
 func (p *Heartbeat) Read(ctx context.Context, iprot thrift.TProtocol) error {
 	if _, err := iprot.ReadStructBegin(ctx); err != nil {
@@ -4856,6 +4868,26 @@ func (p *Heartbeat) Read(ctx context.Context, iprot thrift.TProtocol) error {
 		case 9:
 			if fieldTypeId == thrift.I32 {
 				if err := p.ReadField9(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 10:
+			if fieldTypeId == thrift.DOUBLE {
+				if err := p.ReadField10(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 11:
+			if fieldTypeId == thrift.DOUBLE {
+				if err := p.ReadField11(ctx, iprot); err != nil {
 					return err
 				}
 			} else {
@@ -4972,6 +5004,24 @@ func (p *Heartbeat) ReadField9(ctx context.Context, iprot thrift.TProtocol) erro
 	return nil
 }
 
+func (p *Heartbeat) ReadField10(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadDouble(ctx); err != nil {
+		return thrift.PrependError("error reading field 10: ", err)
+	} else {
+		p.Written = v
+	}
+	return nil
+}
+
+func (p *Heartbeat) ReadField11(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadDouble(ctx); err != nil {
+		return thrift.PrependError("error reading field 11: ", err)
+	} else {
+		p.Fetched = v
+	}
+	return nil
+}
+
 func (p *Heartbeat) Write(ctx context.Context, oprot thrift.TProtocol) error {
 	if err := oprot.WriteStructBegin(ctx, "Heartbeat"); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
@@ -5002,6 +5052,12 @@ func (p *Heartbeat) Write(ctx context.Context, oprot thrift.TProtocol) error {
 			return err
 		}
 		if err := p.writeField9(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField10(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField11(ctx, oprot); err != nil {
 			return err
 		}
 	}
@@ -5139,6 +5195,32 @@ func (p *Heartbeat) writeField9(ctx context.Context, oprot thrift.TProtocol) (er
 	return err
 }
 
+func (p *Heartbeat) writeField10(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "written", thrift.DOUBLE, 10); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 10:written: ", p), err)
+	}
+	if err := oprot.WriteDouble(ctx, float64(p.Written)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.written (10) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 10:written: ", p), err)
+	}
+	return err
+}
+
+func (p *Heartbeat) writeField11(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "fetched", thrift.DOUBLE, 11); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 11:fetched: ", p), err)
+	}
+	if err := oprot.WriteDouble(ctx, float64(p.Fetched)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.fetched (11) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 11:fetched: ", p), err)
+	}
+	return err
+}
+
 func (p *Heartbeat) Equals(other *Heartbeat) bool {
 	if p == other {
 		return true
@@ -5176,6 +5258,12 @@ func (p *Heartbeat) Equals(other *Heartbeat) bool {
 		return false
 	}
 	if p.Shards != other.Shards {
+		return false
+	}
+	if p.Written != other.Written {
+		return false
+	}
+	if p.Fetched != other.Fetched {
 		return false
 	}
 	return true

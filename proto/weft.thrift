@@ -157,6 +157,8 @@ struct Heartbeat {
   7: string keys // which keys its ring holds and uses
   8: i32 shard // of a Directory, from 0
   9: i32 shards
+  10: double written // points a second
+  11: double fetched
 }
 
 // ---- Calls between daemons

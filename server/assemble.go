@@ -49,7 +49,9 @@ func (s *Server) assemble(d *deploy.Deployment) (*roles, error) {
 	a := &assembly{server: s, mux: api.NewMux(s.Logger, s.metrics, s.ClientTimeout)}
 	a.roles = &roles{handler: a.mux, drainSockets: a.mux.DrainSockets}
 	a.self = peer.Self{Role: s.Role, URL: s.url, Ready: a.ready}
-	a.local = func() service.Daemon { return service.Daemon{Role: s.Role, URL: s.url, Keys: d.Ring.Summary()} }
+	a.local = func() service.Daemon {
+		return service.Daemon{Role: s.Role, URL: s.url, Keys: d.Ring.Summary(), Written: d.Written.Rate(), Read: d.Read.Rate()}
+	}
 	topic, remote := control.New(d), &service.Roles{Deployment: d}
 	a.eraser = &erasure.Eraser{Roles: remote, Guard: auth.NewGuard(topic), Ledger: erasure.NewLedger(topic), Blocks: erasure.NewBlocks(topic)}
 	a.keeper = retention.New(remote, a.eraser.Guard)
@@ -153,20 +155,7 @@ func (a *assembly) addEgress(d *deploy.Deployment) {
 		config.LongQueries = cmp.Or(config.LongQueries, max(1, runtime.GOMAXPROCS(0)/2))
 	}
 	a.add(egress.New(d, config, a.eraser.Guard, a.eraser.Directory, a.eraser.Store).Mount(a.mux), nil)
-	if a.mux.Route("home", home, "GET /{$}"); a.peers != nil {
+	if a.peers != nil {
 		a.peers.ForwardWrites(a.mux)
 	}
-}
-
-func home(reply *api.Reply, r *http.Request) error {
-	reply.Start(r, api.Text)
-	_, err := fmt.Fprint(reply, `This is Weft, a time-series store. Send a token in the header X-Warp10-Token.
-
-POST /api/v0/update                                   lines such as: // temperature{room=a} 21.5
-GET  /api/v0/fetch?selector=~.*{}&end=now&count=10    the newest points of each series
-GET  /api/v0/find?selector=~.*{}                      the series
-POST /api/v0/exec                                     a WarpScript, such as: 1 2 +
-GET  /ready, /metrics                                 no token needed
-`)
-	return err
 }

@@ -31,6 +31,7 @@ func TestScenarios(t *testing.T) {
 		"parallel reads":        suite.ParallelReads,
 		"splits under tokens":   suite.SplitsUnderTokens,
 		"splits through macros": suite.SplitsThroughMacros,
+		"browsing":              suite.Browsing,
 		"limits":                suite.Limits,
 		"opentsdb golden":       suite.OpenTSDBGolden,
 		"opentsdb access":       suite.OpenTSDBAccess,

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"net/http"
 	"strings"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -12,10 +13,12 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/weftdb/weft/pkg/api"
+	"github.com/weftdb/weft/pkg/auth"
 	"github.com/weftdb/weft/pkg/fault"
 	"github.com/weftdb/weft/pkg/warpscript"
 	"github.com/weftdb/weft/pkg/warpscript/lib"
 	"github.com/weftdb/weft/pkg/warpscript/lib/outside"
+	"github.com/weftdb/weft/pkg/warpscript/reference"
 )
 
 // waitingScripts is how many of the longest scripts may be held beside those that run.
@@ -57,8 +60,17 @@ func New(c Config, storage *Storage) *Scripts {
 	return x
 }
 
-// Mount adds the endpoint.
-func (x *Scripts) Mount(mux *api.Mux) { mux.Route("exec", x.exec, "/api/v0/exec", "/api/v0/exec/") }
+// Mount adds the endpoints.
+func (x *Scripts) Mount(mux *api.Mux) {
+	mux.Route("exec", x.exec, "/api/v0/exec", "/api/v0/exec/")
+	mux.Route("functions", api.Admitting(x.Guard, auth.AnyScope, x.functions), "GET /api/v0/functions")
+}
+
+// functions serves the reference of this server's functions, those of its extensions included.
+func (x *Scripts) functions(reply *api.Reply, r *http.Request, _ *auth.Caller) error {
+	reply.Start(r, api.JSON)
+	return reply.WriteJSON(reference.Entries(x.env.Library))
+}
 
 // Run runs the scheduled scripts while this is the one Egress that should, until ctx ends, and then ends CALL's programs.
 func (x *Scripts) Run(ctx context.Context) error {

@@ -91,7 +91,7 @@ func (a *app) welcome(info server.Info) {
 	}
 	grant, _ := auth.NewGrant("default", auth.Scopes(), nil, 0) // fails only for bad arguments
 	_ = a.printf(`
-Weft is ready at %[1]s/ and keeps its data in %[2]s.
+Weft is ready, and keeps its data in %[2]s.
 Back up %[3]s: the data cannot be read without it.
 
 This token may do everything in the app "default". It is shown once; "weft token create" makes others.
@@ -102,6 +102,8 @@ Write a point, then read it back:
 
   curl -H "X-Warp10-Token: $WEFT_TOKEN" --data-binary '// temperature{room=kitchen} 21.5' %[1]s/api/v0/update
   curl -H "X-Warp10-Token: $WEFT_TOKEN" -g '%[1]s/api/v0/fetch?selector=temperature{}&end=now&count=10'
+
+The console is at %[1]s/ and takes the same token. "weft demo" makes up data to look at.
 
 `, info.URL, a.dir, filepath.Join(a.dir, "keyring.json"), grant.Token(info.Ring))
 }

@@ -58,14 +58,14 @@ func (a *app) printTable(rows []string) error {
 }
 
 func (a *app) printStatus(s *admin.Status) error {
-	rows := []string{"ROLE\tADDRESS\tSTATE\tPARTITIONS\tLAG\tUNCOMMITTED\tHEADS\tTO SWEEP\tKEYS"}
+	rows := []string{"ROLE\tADDRESS\tSTATE\tWRITTEN/S\tREAD/S\tPARTITIONS\tLAG\tUNCOMMITTED\tHEADS\tTO SWEEP\tKEYS"}
 	for _, d := range s.Daemons {
 		state := "ready"
 		if d.Problem != "" {
 			state = "not ready"
 		}
-		rows = append(rows, fmt.Sprintf("%s\t%s\t%s\t%d\t%d\t%d\t%s\t%d\t%s",
-			strings.TrimSpace(d.Role+" "+d.Shard), d.URL, state, len(d.Partitions), d.Lag, d.Uncommitted, humanize.IBytes(uint64(d.HeadBytes)), d.PendingSweeps, d.Keys))
+		rows = append(rows, fmt.Sprintf("%s\t%s\t%s\t%.0f\t%.0f\t%d\t%d\t%d\t%s\t%d\t%s",
+			strings.TrimSpace(d.Role+" "+d.Shard), d.URL, state, d.Written, d.Read, len(d.Partitions), d.Lag, d.Uncommitted, humanize.IBytes(uint64(d.HeadBytes)), d.PendingSweeps, d.Keys))
 	}
 	if err := a.printTable(rows); err != nil {
 		return err

@@ -1,4 +1,4 @@
-// Package admin serves the endpoints for upkeep: status, compaction, checks, backups and tokens. They need the
+// Package admin serves the endpoints for upkeep: status, compaction, checks, backups and tokens. All but whoami need the
 // admin scope, and tell nothing of any app's series but their number.
 package admin
 
@@ -34,6 +34,7 @@ type Admin struct {
 // Mount adds the endpoints.
 func (a *Admin) Mount(mux *api.Mux) {
 	mux.Route("status", a.status, "GET /api/v0/status")
+	mux.Route("whoami", a.whoami, "GET /api/v0/whoami")
 	for pattern, h := range map[string]api.CallerHandler{
 		"POST /api/v0/compact": a.compact, "POST /api/v0/fsck": a.fsck, "GET /api/v0/backup": a.backup,
 		"POST /api/v0/tokens/inspect": a.inspect, "POST /api/v0/tokens/revoke": a.revoke, "POST /api/v0/tokens/adopt": a.adopt,

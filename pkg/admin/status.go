@@ -37,6 +37,9 @@ type Daemon struct {
 	Problem string `json:"problem,omitempty"`
 	Shard   string `json:"shard,omitempty"`
 	Keys    string `json:"keys"`
+	// Written and Read are the points a second that it has lately acknowledged, and read for clients.
+	Written float64 `json:"written"`
+	Read    float64 `json:"read"`
 	// Partitions is those it owns as a Store.
 	Partitions []int32 `json:"partitions,omitempty"`
 	// Lag is the records that it has not applied, and Uncommitted those that a restart would replay.
@@ -82,7 +85,7 @@ func (s *Status) addDaemons(daemons []service.Daemon, ends log.Offsets) {
 	series := map[int32]int64{}
 	up := map[string]bool{}
 	for _, d := range daemons {
-		out := Daemon{Role: d.Role, URL: d.URL, Problem: d.Problem, Keys: d.Keys}
+		out := Daemon{Role: d.Role, URL: d.URL, Problem: d.Problem, Keys: d.Keys, Written: d.Written, Read: d.Read}
 		behind := func(p *proto.PartitionStatus, topic log.Topic) {
 			if out.Uncommitted += max(0, p.Applied-p.Committed); ends[topic] != nil {
 				out.Lag += max(0, ends[topic][p.Partition]-p.Applied)

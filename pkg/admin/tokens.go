@@ -43,6 +43,15 @@ func describe(reply *api.Reply, grant auth.Grant, revoked bool) error {
 	return reply.WriteJSON(description)
 }
 
+// whoami describes the caller's own token. It does not wait for the log, so that the console opens during an outage.
+func (a *Admin) whoami(reply *api.Reply, r *http.Request) error {
+	caller, err := a.Guard.AdmitAtHand(auth.TokenOf(r), auth.AnyScope)
+	if err != nil {
+		return err
+	}
+	return describe(reply, caller.Grant, false)
+}
+
 func (a *Admin) inspect(reply *api.Reply, r *http.Request, _ *auth.Caller) error {
 	var request TokenRequest
 	if err := api.ReadJSON(r, &request); err != nil {

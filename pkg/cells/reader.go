@@ -9,6 +9,7 @@ import (
 	"github.com/weftdb/weft/pkg/fault"
 	"github.com/weftdb/weft/pkg/gts"
 	"github.com/weftdb/weft/pkg/keys"
+	"github.com/weftdb/weft/pkg/meter"
 	"github.com/weftdb/weft/pkg/table"
 	"github.com/weftdb/weft/pkg/wait"
 )
@@ -45,6 +46,8 @@ type Read struct {
 type Reader struct {
 	Table  table.Table
 	Layout keys.Layout
+	// Meter, if set, counts the points visited.
+	Meter *meter.Meter
 
 	codec  encoder.Codec
 	merger merger
@@ -198,6 +201,8 @@ func (p *pass) emit(span gts.Span) error {
 	block := p.merger.take(span)
 	if block.Len() == 0 {
 		return nil
+	} else if p.Meter != nil {
+		p.Meter.Add(block.Len())
 	}
 	more, err := p.Visit(p.target, &block)
 	if !more {

@@ -15,6 +15,7 @@ import (
 	"github.com/weftdb/weft/pkg/fault"
 	"github.com/weftdb/weft/pkg/keys"
 	"github.com/weftdb/weft/pkg/log"
+	"github.com/weftdb/weft/pkg/meter"
 	"github.com/weftdb/weft/pkg/table"
 	"github.com/weftdb/weft/proto"
 )
@@ -30,6 +31,8 @@ type Deployment struct {
 	Metrics prometheus.Registerer
 	// Deadline is how long a request waits for the log, or for a daemon to catch up, before it gets 503.
 	Deadline time.Duration
+	// Written and Read are the points that this server acknowledges, and reads for clients.
+	Written, Read meter.Meter
 }
 
 // Within returns a context that ends at the deadline.

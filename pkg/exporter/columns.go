@@ -2,13 +2,11 @@ package exporter
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"maps"
 	"net/url"
 	"slices"
 
 	"github.com/weftdb/weft/pkg/client"
+	"github.com/weftdb/weft/pkg/fault"
 	"github.com/weftdb/weft/pkg/gts"
 	"github.com/weftdb/weft/pkg/importer"
 )
@@ -16,16 +14,32 @@ import (
 // maxColumns is the limit on the keys of labels and attributes in one table.
 const maxColumns = 1000
 
-// columns are the keys of the labels and attributes, each of which gets a column.
-type columns struct{ labels, attributes []string }
+// Columns are the keys of the labels and attributes, each of which gets a column. The zero value has none.
+type Columns struct{ labels, attributes []string }
 
-func findColumns(ctx context.Context, c *client.Client, selector string) (*columns, error) {
+// Add makes room for a series.
+func (c *Columns) Add(s *gts.Series) error {
+	include := func(keys []string, pairs gts.Labels) []string {
+		for _, pair := range pairs {
+			if i, found := slices.BinarySearch(keys, pair.Key); !found {
+				keys = slices.Insert(keys, i, pair.Key)
+			}
+		}
+		return keys
+	}
+	if c.labels, c.attributes = include(c.labels, s.Labels), include(c.attributes, s.Attributes); len(c.labels)+len(c.attributes) > maxColumns {
+		return fault.Invalid.Errorf("the series have more than %d keys of labels and attributes, too many for columns; take fewer, or another format", maxColumns)
+	}
+	return nil
+}
+
+func findColumns(ctx context.Context, c *client.Client, selector string) (*Columns, error) {
 	body, err := c.Form(ctx, "find", url.Values{"selector": {selector}, "showattr": {"true"}})
 	if err != nil {
 		return nil, err
 	}
 	defer body.Close()
-	labels, attributes := map[string]bool{}, map[string]bool{}
+	columns := new(Columns)
 	lines := gts.NewLines(body, -1)
 	for lines.Next() {
 		name, pairs, _, err := gts.CutSeries(lines.Text())
@@ -33,24 +47,18 @@ func findColumns(ctx context.Context, c *client.Client, selector string) (*colum
 			return nil, err
 		}
 		s, err := parseName(name, pairs)
+		if err == nil {
+			err = columns.Add(&s)
+		}
 		if err != nil {
 			return nil, err
 		}
-		for _, l := range s.Labels {
-			labels[l.Key] = true
-		}
-		for _, a := range s.Attributes {
-			attributes[a.Key] = true
-		}
-		if len(labels)+len(attributes) > maxColumns {
-			return nil, fmt.Errorf("the series have more than %d keys of labels and attributes, too many for columns; export fewer, or as jsonl or text", maxColumns)
-		}
 	}
-	return &columns{slices.Sorted(maps.Keys(labels)), slices.Sorted(maps.Keys(attributes))}, lines.Err()
+	return columns, lines.Err()
 }
 
 // headers names the columns so that an import gives them the same roles.
-func (c *columns) headers() (headers []string) {
+func (c *Columns) headers() (headers []string) {
 	for _, key := range c.labels {
 		if importer.IsSpecial(key) {
 			key = "label:" + key
@@ -64,7 +72,7 @@ func (c *columns) headers() (headers []string) {
 }
 
 // cells returns what a series has in each column, or nil.
-func (c *columns) cells(s *gts.Series) ([]*string, error) {
+func (c *Columns) cells(s *gts.Series) ([]*string, error) {
 	cells := make([]*string, len(c.labels)+len(c.attributes))
 	fill := func(cells []*string, keys []string, pairs gts.Labels) bool {
 		for _, pair := range pairs {
@@ -77,7 +85,7 @@ func (c *columns) cells(s *gts.Series) ([]*string, error) {
 		return true
 	}
 	if !fill(cells, c.labels, s.Labels) || !fill(cells[len(c.labels):], c.attributes, s.Attributes) {
-		return nil, errors.New("a label or attribute with a new key was written meanwhile, and has no column; export again")
+		return nil, fault.Unavailable.Errorf("a label or attribute with a new key was written meanwhile, and has no column; export again")
 	}
 	return cells, nil
 }

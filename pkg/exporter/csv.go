@@ -9,22 +9,30 @@ import (
 	"github.com/weftdb/weft/pkg/sheet"
 )
 
-type csvWriter struct {
-	*csv.Writer
-	columns *columns
+// CSV writes a row for each point, in which text that a spreadsheet would take for a formula stays text.
+type CSV struct {
+	out     *csv.Writer
+	columns *Columns
 	row     []string
 }
 
-func newCSV(out io.Writer, c *columns) *csvWriter {
-	w := &csvWriter{csv.NewWriter(out), c, slices.Concat([]string{"time", "class", "value", "latitude", "longitude", "elevation"}, c.headers())}
-	for i, header := range w.row {
-		w.row[i] = sheet.GuardName(header)
-	}
-	_ = w.Write(w.row) // an error stays, for finish
-	return w
+func (c *Columns) csvHeaders() []string {
+	return slices.Concat([]string{"time", "class", "value", "latitude", "longitude", "elevation"}, c.headers())
 }
 
-func (w *csvWriter) begin(s *gts.Series) error {
+// NewCSV returns a writer of those columns.
+func NewCSV(out io.Writer, c *Columns) *CSV { return &CSV{csv.NewWriter(out), c, c.csvHeaders()} }
+
+// Header writes the names of the columns.
+func (w *CSV) Header() {
+	for i, header := range w.columns.csvHeaders() {
+		w.row[i] = sheet.GuardName(header)
+	}
+	_ = w.out.Write(w.row) // an error stays, for Finish
+}
+
+// Begin says which series the next points belong to.
+func (w *CSV) Begin(s *gts.Series) error {
 	cells, err := w.columns.cells(s)
 	clear(w.row)
 	w.row[1] = sheet.GuardName(s.Class)
@@ -36,7 +44,8 @@ func (w *csvWriter) begin(s *gts.Series) error {
 	return err
 }
 
-func (w *csvWriter) point(p *gts.Point) error {
+// Point writes a row.
+func (w *CSV) Point(p *gts.Point) error {
 	w.row[0], w.row[2] = string(sheet.AppendTime(make([]byte, 0, 32), p.Time)), valueText(&p.Value)
 	if clear(w.row[3:6]); p.Kind == gts.KindString {
 		w.row[2] = sheet.GuardValue(w.row[2])
@@ -47,10 +56,11 @@ func (w *csvWriter) point(p *gts.Point) error {
 	if p.HasElevation {
 		w.row[5] = metres(p.Elevation)
 	}
-	return w.Write(w.row)
+	return w.out.Write(w.row)
 }
 
-func (w *csvWriter) finish() error {
-	w.Flush()
-	return w.Error()
+// Finish writes out the rows that are held back. More may follow.
+func (w *CSV) Finish() error {
+	w.out.Flush()
+	return w.out.Error()
 }

@@ -23,11 +23,11 @@ type Result struct {
 	Placeless int64
 }
 
-// writer is a format. finish is called only if all went well.
+// writer is a format. Finish is called only if all went well.
 type writer interface {
-	begin(s *gts.Series) error
-	point(p *gts.Point) error
-	finish() error
+	Begin(s *gts.Series) error
+	Point(p *gts.Point) error
+	Finish() error
 }
 
 // Export writes the points that query, the parameters of a fetch, selects.
@@ -51,7 +51,9 @@ func Export(ctx context.Context, c *client.Client, query url.Values, format stri
 		if err != nil {
 			return result, err
 		} else if format == "csv" {
-			w = newCSV(out, columns)
+			table := NewCSV(out, columns)
+			table.Header()
+			w = table
 		} else {
 			w = newParquet(out, columns)
 		}
@@ -70,7 +72,7 @@ func Export(ctx context.Context, c *client.Client, query url.Values, format stri
 	if err := convert(body, w, &result); err != nil {
 		return result, fmt.Errorf("the export is incomplete: %w", err)
 	}
-	return result, errors.Join(w.finish(), out.Flush())
+	return result, errors.Join(w.Finish(), out.Flush())
 }
 
 func parseName(name, attributes []byte) (s gts.Series, err error) {
@@ -90,7 +92,7 @@ func convert(body io.Reader, w writer, result *Result) error {
 			return syntax
 		}
 		result.Points++
-		return w.point(&line.Point)
+		return w.Point(&line.Point)
 	}
 	lines := gts.NewLines(body, -1)
 	for lines.Next() {
@@ -102,7 +104,7 @@ func convert(body io.Reader, w writer, result *Result) error {
 			}
 			s, err := parseName(line.Series, line.Attributes)
 			if err == nil {
-				err = w.begin(&s)
+				err = w.Begin(&s)
 			}
 			if result.Series++; err != nil {
 				return err

@@ -48,7 +48,7 @@ func tag(name, text string) string {
 	return "<" + name + ">" + escaped.String() + "</" + name + ">"
 }
 
-func (w *gpxWriter) begin(s *gts.Series) error {
+func (w *gpxWriter) Begin(s *gts.Series) error {
 	w.isWaypoint, w.isImported, w.started = strings.HasSuffix(s.Class, ".waypoint"), strings.HasSuffix(s.Class, ".track"), false
 	if w.isWaypoint {
 		w.name, _ = s.Labels.Get("waypoint")
@@ -58,7 +58,7 @@ func (w *gpxWriter) begin(s *gts.Series) error {
 	return nil
 }
 
-func (w *gpxWriter) point(p *gts.Point) error {
+func (w *gpxWriter) Point(p *gts.Point) error {
 	stamp := string(sheet.AppendTime(nil, p.Time))
 	if !p.HasPosition || !strings.HasSuffix(stamp, "Z") {
 		w.result.Placeless++
@@ -92,7 +92,7 @@ func (w *gpxWriter) point(p *gts.Point) error {
 	return err
 }
 
-func (w *gpxWriter) finish() error {
+func (w *gpxWriter) Finish() error {
 	if err := w.waiting.Flush(); err != nil {
 		return err
 	}

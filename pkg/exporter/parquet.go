@@ -37,12 +37,12 @@ func (g inOrder) Fields() []parquet.Field { return g.fields }
 
 type parquetWriter struct {
 	*parquet.Writer
-	columns *columns
+	columns *Columns
 	rows    []parquet.Row // one
 	bytes   int
 }
 
-func newParquet(out io.Writer, c *columns) *parquetWriter {
+func newParquet(out io.Writer, c *Columns) *parquetWriter {
 	names := slices.Concat([]string{"time", "class", "value_long", "value_double", "value_boolean", "value_string", "value_binary", "latitude", "longitude", "elevation_mm"}, c.headers())
 	word, double := parquet.Encoded(parquet.String(), &parquet.RLEDictionary), parquet.Leaf(parquet.DoubleType)
 	nodes := []parquet.Node{
@@ -75,7 +75,7 @@ func (w *parquetWriter) set(column int, v parquet.Value) {
 // bytesValue is never null, even for no bytes.
 func bytesValue(b []byte) parquet.Value { return parquet.ByteArrayValue(append([]byte{}, b...)) }
 
-func (w *parquetWriter) begin(s *gts.Series) error {
+func (w *parquetWriter) Begin(s *gts.Series) error {
 	cells, err := w.columns.cells(s)
 	w.set(classColumn, bytesValue([]byte(s.Class)))
 	w.bytes += len(s.Class) + s.Labels.Chars() + s.Attributes.Chars()
@@ -87,7 +87,7 @@ func (w *parquetWriter) begin(s *gts.Series) error {
 	return err
 }
 
-func (w *parquetWriter) point(p *gts.Point) error {
+func (w *parquetWriter) Point(p *gts.Point) error {
 	for column := firstValueColumn; column < firstLabelColumn; column++ {
 		w.set(column, parquet.NullValue())
 	}
@@ -119,4 +119,4 @@ func (w *parquetWriter) point(p *gts.Point) error {
 	return w.Flush()
 }
 
-func (w *parquetWriter) finish() error { return w.Close() }
+func (w *parquetWriter) Finish() error { return w.Close() }

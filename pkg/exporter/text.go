@@ -21,20 +21,20 @@ func nameOf(s *gts.Series) []byte {
 	return append(s.Labels.AppendText(append(gts.AppendEscaped(nil, s.Class), '{')), '}')
 }
 
-func (w *textWriter) begin(s *gts.Series) error {
+func (w *textWriter) Begin(s *gts.Series) error {
 	if w.name = nameOf(s); len(s.Attributes) > 0 {
 		w.name = append(s.Attributes.AppendText(append(w.name, '{')), '}')
 	}
 	return nil
 }
 
-func (w *textWriter) point(p *gts.Point) error {
+func (w *textWriter) Point(p *gts.Point) error {
 	_, err := w.out.Write(p.AppendExactLine(w.out.AvailableBuffer(), w.name))
 	w.name = nil
 	return err
 }
 
-func (w *textWriter) finish() error { return nil }
+func (w *textWriter) Finish() error { return nil }
 
 // degrees returns the shortest latitude and longitude that lie in a position's cell, which is usually what was written.
 func degrees(p gts.Position) (lat, lon string) {
@@ -87,7 +87,7 @@ type jsonWriter struct {
 	name []byte
 }
 
-func (w *jsonWriter) begin(s *gts.Series) (err error) {
+func (w *jsonWriter) Begin(s *gts.Series) (err error) {
 	w.name, err = json.Marshal(struct {
 		Class      string            `json:"class"`
 		Labels     map[string]string `json:"labels"`
@@ -96,7 +96,7 @@ func (w *jsonWriter) begin(s *gts.Series) (err error) {
 	return err
 }
 
-func (w *jsonWriter) point(p *gts.Point) error {
+func (w *jsonWriter) Point(p *gts.Point) error {
 	line := append(sheet.AppendTime(append(w.out.AvailableBuffer(), `{"time":"`...), p.Time), `",`...)
 	line = append(line, w.name[1:len(w.name)-1]...)
 	if p.HasPosition {
@@ -120,4 +120,4 @@ func (w *jsonWriter) point(p *gts.Point) error {
 	return err
 }
 
-func (w *jsonWriter) finish() error { return nil }
+func (w *jsonWriter) Finish() error { return nil }

@@ -98,6 +98,7 @@ func (p *Peers) beat(ctx context.Context, self Self) (changed <-chan struct{}) {
 	p.mu.Lock()
 	h := proto.Heartbeat{ID: p.id, Role: self.Role, URL: self.URL, Leaving: p.leaving, Keys: p.Ring.Summary(), Shard: self.Shard.Index, Shards: self.Shard.Of}
 	p.mu.Unlock()
+	h.Written, h.Fetched = p.Written.Rate(), p.Read.Rate()
 	if self.Partitions != nil {
 		h.Partitions, changed = self.Partitions()
 	}

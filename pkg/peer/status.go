@@ -26,7 +26,7 @@ func (p *Peers) Daemons(ctx context.Context) []service.Daemon {
 	var running sync.WaitGroup
 	for i, to := range all {
 		d := &daemons[i]
-		*d = service.Daemon{Role: to.Role, URL: to.URL, Problem: to.Problem, Keys: to.Keys, Shard: to.shard()}
+		*d = service.Daemon{Role: to.Role, URL: to.URL, Problem: to.Problem, Keys: to.Keys, Shard: to.shard(), Written: to.Written, Read: to.Fetched}
 		into := map[string]*[]*proto.PartitionStatus{service.RoleDirectory: &d.Directory, service.RoleStore: &d.Store}[to.Role]
 		if into == nil {
 			continue

@@ -92,6 +92,8 @@ type Daemon struct {
 	Problem string
 	// Keys says which keys its ring holds and uses.
 	Keys string
+	// Written and Read are in points a second.
+	Written, Read float64
 	// Shard is set for a Directory.
 	Shard Shard
 	// Directory and Store list the partitions that it follows in those roles.

@@ -1,4 +1,4 @@
-// Package reference lays out what functions declare of themselves, for a terminal and for the manual.
+// Package reference lays out what functions declare of themselves, for a terminal, an editor and the manual.
 package reference
 
 import (
@@ -19,6 +19,26 @@ func outcome(f *warpscript.Function) string {
 // Describe returns a function's signature, help and example.
 func Describe(f *warpscript.Function) string {
 	return fmt.Sprintf("%s  %s\n\n%s\n\n  %s\n  // %s\n", f.Name, f.Signature, f.Help, strings.ReplaceAll(f.Example, "\n", "\n  "), outcome(f))
+}
+
+// Entry is what an editor shows of a function.
+type Entry struct {
+	Name      string `json:"name"`
+	Family    string `json:"family"`
+	Signature string `json:"signature"`
+	Help      string `json:"help"`
+	Example   string `json:"example"`
+	Outcome   string `json:"outcome"`
+}
+
+// Entries describes every function, family by family.
+func Entries(library *warpscript.Library) (all []Entry) {
+	for _, family := range library.Families() {
+		for _, f := range family.Functions {
+			all = append(all, Entry{f.Name, family.Name, f.Signature, f.Help, f.Example, outcome(&f)})
+		}
+	}
+	return all
 }
 
 func listed(family warpscript.Family) []warpscript.Function {

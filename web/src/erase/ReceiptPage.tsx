@@ -1,0 +1,103 @@
+import { link } from "../lib/address";
+import { count, dateText } from "../lib/format";
+import { useLoading } from "../lib/loading";
+import { useSession } from "../lib/session";
+import { Download } from "../parts/Download";
+import { Busy, Failure } from "../parts/Notices";
+import { type Receipt, rangeText, type State } from "./erasures";
+
+const steps: [State, title: string, meaning: string][] = [
+  ["requested", "Requested", "The erasure is recorded, and goes on by itself whatever fails."],
+  ["hidden", "Hidden", "No read returns the data."],
+  ["removed", "Removed", "A scan of the table found none of it."],
+  ["purged", "Purged", "Its bytes have left the log and the table’s live files."],
+];
+
+function Sheet({ receipt }: { receipt: Receipt }) {
+  const { grant } = useSession();
+  const facts = [
+    ["Case number", receipt.ref || "none"],
+    ["App", grant.app],
+    ["Series", count(receipt.series)],
+    ["Points", count(receipt.points)],
+    ["Range (UTC)", rangeText(receipt, true)],
+    ["Later writes", receipt.block ? "blocked" : "not blocked"],
+  ];
+  const proof = [
+    ["Receipt", receipt.id],
+    ["Asked by token", receipt.token],
+    ["Selector digest", receipt.selectorDigest],
+    ["Entry in the chain", String(receipt.sequence)],
+    ["Public key", receipt.key],
+    ["Signature", receipt.signature],
+  ];
+  return (
+    <article class="card stack receipt">
+      <div class="row between">
+        <h1>Erasure receipt</h1>
+        <span class={`badge ${receipt.state === "purged" ? "good" : "warn"}`} role="status">
+          {receipt.state}
+        </span>
+      </div>
+      <ol class="steps">
+        {steps.map(([state, title, meaning]) => (
+          <li key={state} class={receipt[state] && "done"}>
+            <b>{title}</b>
+            <time>{receipt[state] ? `${dateText(receipt[state], true)} UTC` : "not yet"}</time>
+            <span class="muted">{meaning}</span>
+          </li>
+        ))}
+      </ol>
+      {receipt.state !== "purged" && (
+        <p class="notice">Purging takes seconds to hours, by the size of the table. It goes on if you leave this page.</p>
+      )}
+      {[facts, proof].map((pairs) => (
+        <dl key={pairs[0]?.[0]} class={pairs === proof ? "facts proof" : "facts"}>
+          {pairs.map(([name, text]) => (
+            <div key={name}>
+              <dt>{name}</dt>
+              <dd>{text}</dd>
+            </div>
+          ))}
+        </dl>
+      ))}
+      <p class="muted">
+        This receipt names nobody. Keep its JSON file: an auditor checks the signature with <code>weft erasures verify</code>. Backups and
+        snapshots are outside its reach.
+      </p>
+    </article>
+  );
+}
+
+/** Follows an erasure until it is purged. */
+export function ReceiptPage({ id }: { id: string }) {
+  const { server } = useSession();
+  const path = `erasures/${encodeURIComponent(id)}`;
+  const receipt = useLoading(
+    id,
+    (signal) => server.json<Receipt>(path, { signal }),
+    (value) => value?.state !== "purged" && 1000,
+  );
+  return (
+    <div class="stack narrow">
+      <div class="row between unprinted">
+        <a href={link("erase")}>‹ All erasures</a>
+        {receipt.value && (
+          <div class="row">
+            <Download
+              label="Download JSON"
+              file={`receipt-${receipt.value.id}.json`}
+              get={async (signal) => (await server.send(path, { signal })).body}
+            />
+            <button type="button" class="primary" onClick={() => print()}>
+              Print
+            </button>
+          </div>
+        )}
+      </div>
+      <Failure error={receipt.error} again={receipt.again} />
+      <Busy when={receipt.busy}>Fetching the receipt…</Busy>
+      {receipt.value && !receipt.busy && <Sheet receipt={receipt.value} />}
+    </div>
+  );
+}

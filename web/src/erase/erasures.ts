@@ -1,0 +1,53 @@
+import { tickText } from "../lib/format";
+
+export type State = "requested" | "hidden" | "removed" | "purged";
+
+export interface Bounds {
+  start?: number;
+  end?: number;
+}
+
+export interface Request extends Bounds {
+  selector: string;
+}
+
+export interface Preview {
+  series: number;
+  points: number;
+  first?: number;
+  last?: number;
+  sample: string[];
+  selectorDigest: string;
+  all: boolean;
+}
+
+export interface Receipt extends Bounds, Partial<Record<State, string>> {
+  id: string;
+  ref: string;
+  state: State;
+  token: string;
+  selectorDigest: string;
+  block: boolean;
+  series: number;
+  points: number;
+  requested: string;
+  sequence: number;
+  key: string;
+  signature: string;
+}
+
+export interface Block extends Request {
+  id: string;
+  created: string;
+}
+
+export function posting(request: Request & { ref?: string; block?: boolean; all?: boolean; dryRun?: boolean }): RequestInit {
+  return { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(request) };
+}
+
+export function rangeText({ start, end }: Bounds, utc: boolean): string {
+  if (start === undefined && end === undefined) return "all time";
+  return [start !== undefined && `from ${tickText(start, utc)}`, end !== undefined && `until ${tickText(end, utc)}`]
+    .filter(Boolean)
+    .join(" ");
+}

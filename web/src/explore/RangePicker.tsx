@@ -1,0 +1,85 @@
+import { useState } from "preact/hooks";
+import { change } from "../lib/address";
+import { fieldTime, parseFieldTime, zoneName } from "../lib/format";
+import { useSession } from "../lib/session";
+import { Choice } from "../parts/Choice";
+import type { Span } from "../parts/plot";
+import { presets, type Range, viewOf } from "./range";
+
+function CustomRange({ shown, close }: { shown?: Span; close: () => void }) {
+  const { utc, server } = useSession();
+  const [texts, setTexts] = useState((shown ?? [server.now() - 864e5, server.now()]).map((ms, i) => fieldTime(ms + 999 * i, utc)));
+  const [from = 0, to = 0] = texts.map((text) => parseFieldTime(text, utc));
+  return (
+    <form
+      class="row custom"
+      onSubmit={(event) => {
+        event.preventDefault();
+        change(viewOf([from, to]));
+        close();
+      }}
+    >
+      {["From", "To"].map((name, i) => (
+        <label key={name} class="field">
+          {name} ({zoneName(utc)})
+          <input
+            type="datetime-local"
+            step="1"
+            required
+            value={texts[i]}
+            onInput={(event) => setTexts(texts.with(i, event.currentTarget.value))}
+          />
+        </label>
+      ))}
+      <button type="submit" class="primary" disabled={from >= to}>
+        Apply
+      </button>
+      {from >= to && <span role="alert">The start must be before the end.</span>}
+    </form>
+  );
+}
+
+/** Each moves the two ends by those shares of the range. */
+const moves: [label: string, sign: string, from: number, to: number][] = [
+  ["Earlier", "‹", -0.5, -0.5],
+  ["Zoom out", "−", -0.5, 0.5],
+  ["Zoom in", "+", 0.25, -0.25],
+  ["Later", "›", 0.5, 0.5],
+];
+
+export function RangePicker({ range, shown, live }: { range: Range; shown?: Span; live: boolean }) {
+  const [custom, setCustom] = useState(false);
+  const options = [...presets.keys()].map((name): [string, string] => [name, name]);
+  const move = ([from, to]: Span, a: number, b: number) => change(viewOf([from + a * (to - from), to + b * (to - from)]));
+  return (
+    <>
+      <div class="row">
+        <Choice
+          label="Time range"
+          options={[...options, ["all", "All"], ["custom", "Custom"]]}
+          value={typeof range === "string" ? range : "custom"}
+          onChange={(name) => {
+            setCustom(name === "custom" && !custom);
+            if (name !== "custom") change(viewOf(name));
+          }}
+        />
+        <fieldset class="choice" aria-label="Zoom">
+          {moves.map(([label, sign, a, b]) => (
+            <button key={label} type="button" aria-label={label} title={label} disabled={!shown} onClick={() => shown && move(shown, a, b)}>
+              {sign}
+            </button>
+          ))}
+        </fieldset>
+        <button
+          type="button"
+          class="live"
+          aria-pressed={live}
+          onClick={() => change(live ? { live: null } : { ...viewOf(presets.has(String(range)) ? range : "15m"), live: "1" })}
+        >
+          Live
+        </button>
+      </div>
+      {custom && <CustomRange shown={shown} close={() => setCustom(false)} />}
+    </>
+  );
+}

@@ -1,0 +1,123 @@
+import { execFile, spawn } from "node:child_process";
+import { once } from "node:events";
+import { readFile } from "node:fs/promises";
+import { createInterface } from "node:readline";
+import { promisify } from "node:util";
+import { test as base, expect } from "@playwright/test";
+
+/** A standalone server of the test's own. */
+class Weft {
+  constructor(dir) {
+    this.dir = dir;
+  }
+
+  async start() {
+    const listen = this.url?.replace("http://", "") ?? "127.0.0.1:0";
+    this.process = spawn(process.env.TESTED_WEFT, ["standalone", "--dir", this.dir, "--listen", listen, "--log-format", "json"], {
+      stdio: ["ignore", "ignore", "pipe"],
+    });
+    this.ended = once(this.process, "exit");
+    for await (const line of createInterface(this.process.stderr)) {
+      if (!line.includes('"msg":"ready"')) continue;
+      this.url = JSON.parse(line).url;
+      this.process.stderr.resume();
+      return;
+    }
+    throw new Error("weft ended before it was ready");
+  }
+
+  async stop() {
+    this.process.kill("SIGKILL");
+    await this.ended;
+  }
+
+  async run(...args) {
+    const env = { ...process.env, WEFT_DIR: this.dir, WEFT_URL: this.url, WEFT_TOKEN: this.token ?? "" };
+    return (await promisify(execFile)(process.env.TESTED_WEFT, args, { env })).stdout.trim();
+  }
+
+  newToken(scopes, ...flags) {
+    return this.run("token", "create", "--app", "fleet", "--scope", scopes, ...flags);
+  }
+
+  async post(path, body) {
+    const response = await fetch(`${this.url}/api/v0/${path}`, { method: "POST", body, headers: { "X-Warp10-Token": this.token } });
+    expect(response.ok, await response.text()).toBe(true);
+  }
+
+  write(lines) {
+    return this.post("update", lines);
+  }
+}
+
+export const test = base.extend({
+  // biome-ignore lint/correctness/noEmptyPattern: Playwright reads from it which fixtures this one needs
+  weft: async ({}, use, info) => {
+    const weft = new Weft(info.outputPath("data"));
+    await weft.start();
+    weft.token = await weft.newToken("read,write,delete,admin");
+    await use(weft);
+    await weft.stop();
+  },
+
+  /** Every test also fails on a script error, a breach of the policy, an alert, a request to another host or a token in an address. */
+  page: async ({ page, weft }, use) => {
+    const faults = [];
+    page.on("pageerror", (error) => faults.push(error.stack));
+    page.on("dialog", (dialog) => faults.push(`dialog: ${dialog.message()}`) && dialog.dismiss());
+    page.on("console", (message) => /Content Security Policy|Trusted/.test(message.text()) && faults.push(message.text()));
+    page.on(
+      "request",
+      (request) => /^(blob|data):/.test(request.url()) || request.url().startsWith(`${weft.url}/`) || faults.push(request.url()),
+    );
+    for (const event of ["request", "framenavigated"])
+      page.on(event, (target) => target.url().includes("weft_") && faults.push(target.url()));
+    await use(page);
+    expect(faults).toEqual([]);
+  },
+
+  /** Opens a view, and signs in by keyboard. */
+  open: ({ page, weft }, use) =>
+    use(async (view = "", token = weft.token) => {
+      await page.goto("about:blank");
+      await page.goto(`${weft.url}/${view && `#/${view}`}`);
+      await page.evaluate(() => sessionStorage.clear());
+      await page.reload();
+      await page.getByLabel("Token").fill(token);
+      await page.keyboard.press("Enter");
+    }),
+});
+
+export function button(page, name) {
+  return page.getByRole("button", { name, exact: true });
+}
+
+/** Presses a button, and returns the text of the file that it saves. */
+export async function download(page, name) {
+  const [file] = await Promise.all([page.waitForEvent("download"), button(page, name).click()]);
+  return readFile(await file.path(), "utf8");
+}
+
+export async function clearScript(page) {
+  await page.getByRole("textbox", { name: "WarpScript" }).press("Control+a");
+  await page.keyboard.press("Backspace");
+}
+
+export async function runScript(page, text) {
+  await clearScript(page);
+  await page.keyboard.insertText(text);
+  await page.keyboard.press("Control+Enter");
+}
+
+/** Counts the pixels of the first chart that have the first series' colour. */
+export function inkOf(page) {
+  return page
+    .locator("canvas")
+    .first()
+    .evaluate((canvas) => {
+      const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
+      return data.filter((red, i) => i % 4 === 0 && data[i + 3] > 40 && data[i + 2] - red > 100).length;
+    });
+}
+
+export { expect };

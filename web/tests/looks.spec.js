@@ -1,0 +1,73 @@
+// Visits every page, empty and full, checks it with axe, and leaves its picture in screenshots/.
+import axe from "axe-core";
+import { button, expect, runScript, test } from "./fixtures.js";
+
+for (const [name, options] of Object.entries({
+  light: {},
+  dark: { colorScheme: "dark" },
+  narrow: { viewport: { width: 375, height: 740 } },
+})) {
+  test.describe(name, () => {
+    test.use(options);
+    test("every page is accessible and fits the screen", async ({ page, weft, open }) => {
+      const look = async (picture, ready) => {
+        await expect(ready.first()).toBeVisible();
+        await expect(page.locator(".busy")).toHaveCount(0);
+        await page.screenshot({ path: `screenshots/${name}-${picture}.png`, fullPage: true, caret: "initial" });
+        await page.evaluate(`globalThis.axe || eval(${JSON.stringify(axe.source)}); 0`);
+        const { violations } = await page.evaluate(() =>
+          axe.run({ runOnly: ["wcag2a", "wcag2aa"], preload: false, resultTypes: ["violations"] }),
+        );
+        expect.soft(violations.map(({ id, nodes }) => `${picture}: ${id}: ${nodes[0].html} ${nodes[0].failureSummary}`)).toEqual([]);
+        await expect.poll(() => page.evaluate(() => document.documentElement.scrollWidth - innerWidth), picture).toBeLessThanOrEqual(0);
+      };
+      const go = (to) => page.getByRole("navigation").getByRole("link", { name: to }).click();
+
+      await open("", "wrong");
+      await look("sign-in", page.getByRole("alert"));
+      await open();
+      await look("explore-empty", page.getByText("No series yet"));
+      await go("Script");
+      await look("script-empty", page.getByText("Run the script"));
+      await go("Erase");
+      await look("erase-empty", page.getByText("No writes are blocked"));
+      await go("Status");
+      await look("status-empty", page.getByText("no series yet"));
+
+      await weft.run("demo");
+      await go("Explore");
+      await button(page, "24h").click();
+      await look("explore-chart", page.locator("canvas"));
+      await button(page, "Track").click();
+      await look("explore-track", page.locator("polyline"));
+      await button(page, "Table").click();
+      await button(page, "Custom").click();
+      await look("explore-table", page.locator("tbody"));
+      await go("Script");
+      await button(page, "Run").click();
+      await page.getByText("MAP", { exact: true }).click();
+      await look("script-chart", page.locator("canvas"));
+      await page.getByLabel("Examples").selectOption("Draw an image");
+      await button(page, "Run").click();
+      await look("script-image", page.getByAltText("Drawing"));
+      await runScript(page, "1 2 +\n'a' *");
+      await look("script-error", page.getByRole("alert"));
+      await go("Erase");
+      await page.getByRole("combobox", { name: "Label" }).fill("driver");
+      await page.getByRole("combobox", { name: "Value" }).fill("d102");
+      await page.keyboard.press("Enter");
+      await page.getByLabel("Your case number").fill("DSR-2031");
+      await page.getByLabel("Also block").check();
+      await look("erase-review", page.locator(".names"));
+      await page.keyboard.press("Enter");
+      await page.getByLabel("to confirm").fill("erase");
+      await look("erase-confirm", page.getByRole("dialog"));
+      await page.keyboard.press("Enter");
+      await look("erase-receipt", page.locator(".badge.good"));
+      await go("Erase");
+      await look("erase-history", button(page, "Lift…"));
+      await go("Status");
+      await look("status", page.getByRole("progressbar"));
+    });
+  });
+}
