@@ -116,7 +116,8 @@ paths:
       security: [{header: [read]}, {bearer: [read]}, {basic: [read]}, {parameter: [read]}]
       description: Give `start` and `end`, one of them and `timespan`, or `end` and `count`.
       parameters:
-        - {name: selector, in: query, required: true, description: "One or more, separated by spaces.", schema: {$ref: "#/components/schemas/Selector"}}
+        - {name: selector, in: query, description: "One or more, separated by spaces. Required unless `uuid` is given.", schema: {$ref: "#/components/schemas/Selector"}}
+        - {name: uuid, in: query, schema: {$ref: "#/components/schemas/UUIDs"}}
         - $ref: "#/components/parameters/start"
         - $ref: "#/components/parameters/end"
         - $ref: "#/components/parameters/stop"
@@ -130,7 +131,8 @@ paths:
         - $ref: "#/components/parameters/boundary.pre"
         - $ref: "#/components/parameters/boundary.post"
         - $ref: "#/components/parameters/dedup"
-        - $ref: "#/components/parameters/format"
+        - {name: outline, in: query, schema: {$ref: "#/components/schemas/Outline"}}
+        - {name: format, in: query, schema: {enum: [text, fulltext, exact, json, csv, tsv, fulltsv, arrow, raw, wrapper, pack, "null"]}}
         - $ref: "#/components/parameters/showattr"
         - $ref: "#/components/parameters/suffix"
         - $ref: "#/components/parameters/maxsize"
@@ -172,8 +174,9 @@ paths:
       summary: List series
       security: [{header: [read]}, {bearer: [read]}, {basic: [read]}, {parameter: [read]}]
       parameters:
-        - {name: selector, in: query, required: true, description: "One or more, separated by spaces.", schema: {$ref: "#/components/schemas/Selector"}}
-        - {name: format, in: query, schema: {enum: [text, json, warpscript]}}
+        - {name: selector, in: query, description: "One or more, separated by spaces. Required unless `uuid` is given.", schema: {$ref: "#/components/schemas/Selector"}}
+        - {name: uuid, in: query, schema: {$ref: "#/components/schemas/UUIDs"}}
+        - {name: format, in: query, schema: {enum: [text, json, warpscript, count]}}
         - $ref: "#/components/parameters/showattr"
         - {name: showuuid, in: query, description: Add each series' id as the attribute `.uuid`., schema: {$ref: "#/components/schemas/Flag"}}
         - {name: limit, in: query, description: Another name for `gcount`., schema: {$ref: "#/components/schemas/Long"}}
@@ -204,6 +207,28 @@ paths:
         "403": {$ref: "#/components/responses/Forbidden"}
         "408": {$ref: "#/components/responses/TooSlow"}
         "413": {$ref: "#/components/responses/TooLarge"}
+        "500": {$ref: "#/components/responses/Damaged"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+  /api/v0/complete:
+    get:
+      operationId: complete
+      tags: [Reading]
+      summary: Complete a class, a label's key or its value
+      security: [{header: [read]}, {bearer: [read]}, {basic: [read]}, {parameter: [read]}]
+      description: The parameters may also be posted as a form.
+      parameters:
+        - {name: of, in: query, required: true, schema: {enum: [class, key, value]}, example: class}
+        - {name: key, in: query, description: "The label, for `of=value` alone.", schema: {type: string}}
+        - {name: prefix, in: query, schema: {type: string}}
+        - {name: selector, in: query, description: Look only among the series that match., schema: {$ref: "#/components/schemas/Selector"}}
+        - $ref: "#/components/parameters/consistency"
+      responses:
+        "200":
+          description: The first names that start with the prefix, sorted.
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Strings"}}
+        "400": {$ref: "#/components/responses/Invalid"}
+        "403": {$ref: "#/components/responses/Forbidden"}
         "500": {$ref: "#/components/responses/Damaged"}
         "503": {$ref: "#/components/responses/Unavailable"}
   /api/v0/cardinality:
@@ -573,6 +598,36 @@ paths:
         "500": {$ref: "#/components/responses/Damaged"}
         "503": {$ref: "#/components/responses/Unavailable"}
 
+  /api/v0/whoami:
+    get:
+      operationId: whoami
+      tags: [Server]
+      summary: Show what the caller's own token may do
+      security: [{header: []}, {bearer: []}, {basic: []}]
+      responses:
+        "200":
+          description: Its rights.
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Grant"}}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+  /api/v0/functions:
+    get:
+      operationId: functions
+      tags: [Scripts]
+      summary: Describe this server's WarpScript functions
+      security: [{header: []}, {bearer: []}, {basic: []}]
+      responses:
+        "200":
+          description: The functions, family by family.
+          content:
+            application/json:
+              schema:
+                type: array
+                items: {type: object, required: [name, family, signature, help, example, outcome], additionalProperties: {type: string}}
+        "400": {$ref: "#/components/responses/Invalid"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "503": {$ref: "#/components/responses/Unavailable"}
   /api/v0/status:
     get:
       operationId: status
@@ -1537,9 +1592,10 @@ paths:
       security: []
       responses:
         "200":
-          description: Its page.
+          description: Its page, which loads its script and style from under `/console/`.
           content:
-            text/plain: {}
+            text/html: {}
+        "304": {description: The copy that `If-None-Match` names is current.}
         "503": {$ref: "#/components/responses/Unavailable"}
   /ready:
     get:
@@ -1711,13 +1767,17 @@ components:
             =1767225600000000// 21.5
         application/json:
           schema: {type: array, items: {$ref: "#/components/schemas/SeriesWithPoints"}}
+        text/csv: {}
         application/vnd.apache.arrow.stream: {}
     Series:
       description: The series.
       content:
         text/plain: {example: "temperature{.app=default,room=kitchen}\n"}
         application/json:
-          schema: {type: array, items: {$ref: "#/components/schemas/Series"}}
+          schema:
+            oneOf:
+              - {type: array, items: {$ref: "#/components/schemas/Series"}}
+              - {type: integer, description: "Their number, for `format=count`."}
     Splits:
       description: Lines of `host region SPLIT`. Whoever has a split can read it.
       content: *text
@@ -1815,11 +1875,17 @@ components:
       examples: ["temperature{room=kitchen}", "~temp.*{room~kitchen|hall}"]
     Scope: {enum: [read, write, delete, admin]}
 
+    UUIDs:
+      type: string
+      pattern: "^[0-9a-f,-]{36,}$"
+      description: Series' ids as `showuuid` gives them, separated by commas, in place of a selector.
+    Outline: {type: integer, minimum: 8, maximum: 50000, description: "Reduce each series to at most this many of its points, keeping its spikes."}
     Fetch:
       type: object
       additionalProperties: false
-      required: [selector]
+      oneOf: [{required: [selector]}, {required: [uuid]}]
       properties:
+        uuid: {$ref: "#/components/schemas/UUIDs"}
         selector: {$ref: "#/components/schemas/Selector", description: "One or more, separated by spaces."}
         start: {$ref: "#/components/schemas/Time", description: "The earliest time, included."}
         end: {$ref: "#/components/schemas/Time", description: "The latest time, included."}
@@ -1834,7 +1900,8 @@ components:
         boundary.pre: {$ref: "#/components/schemas/Long", description: Add the n nearest points before the range.}
         boundary.post: {$ref: "#/components/schemas/Long", description: Add the n nearest points after the range.}
         dedup: {$ref: "#/components/schemas/Flag", description: Of a run of equal values keep the newest.}
-        format: {enum: [text, fulltext, exact, json, tsv, fulltsv, arrow, raw, wrapper, pack, "null"]}
+        outline: {$ref: "#/components/schemas/Outline"}
+        format: {enum: [text, fulltext, exact, json, csv, tsv, fulltsv, arrow, raw, wrapper, pack, "null"]}
         showattr: {$ref: "#/components/schemas/Flag", description: Add attributes to text.}
         suffix: {type: string, description: "What `pack` adds to the class, and `unpack` takes off. `:packed` unless given."}
         maxsize: {$ref: "#/components/schemas/Long", description: The most characters in a value of `pack`.}
@@ -1851,10 +1918,11 @@ components:
     Find:
       type: object
       additionalProperties: false
-      required: [selector]
+      oneOf: [{required: [selector]}, {required: [uuid]}]
       properties:
+        uuid: {$ref: "#/components/schemas/UUIDs"}
         selector: {$ref: "#/components/schemas/Selector", description: "One or more, separated by spaces."}
-        format: {enum: [text, json, warpscript]}
+        format: {enum: [text, json, warpscript, count]}
         showattr: {$ref: "#/components/schemas/Flag", description: Add attributes to text.}
         showuuid: {$ref: "#/components/schemas/Flag", description: Add each series' id as the attribute `.uuid`.}
         limit: {$ref: "#/components/schemas/Long", description: Another name for `gcount`.}
@@ -2047,13 +2115,15 @@ components:
     Counts: {type: object, additionalProperties: {type: integer}}
     Daemon:
       type: object
-      required: [role, url, keys, lag, uncommitted, headSeries, headBytes, pendingSweeps]
+      required: [role, url, keys, written, read, lag, uncommitted, headSeries, headBytes, pendingSweeps]
       properties:
         role: {$ref: "#/components/schemas/Role"}
         url: {type: string}
         problem: {type: string}
         shard: {type: string}
         keys: {type: string}
+        written: {type: number, description: "Points acknowledged a second, over the last five."}
+        read: {type: number, description: Points read for clients a second.}
         partitions: {type: array, items: {type: integer}, description: Those it owns as a Store.}
         lag: {$ref: "#/components/schemas/Long", description: Records not applied yet.}
         uncommitted: {$ref: "#/components/schemas/Long", description: Records that a restart would replay.}

@@ -62,6 +62,6 @@ func TestOpenAPIDescribesEveryRouteAndNoOther(t *testing.T) {
 		}
 	}
 	for pattern, name := range undescribed {
-		assert.Equal(t, "opentsdb-unknown", name, "docs/openapi.yaml lacks %s", pattern)
+		assert.Contains(t, []string{"opentsdb-unknown", "console-file"}, name, "docs/openapi.yaml lacks %s", pattern)
 	}
 }

@@ -23,7 +23,7 @@ func Mount(mux *api.Mux) {
 	for name, contentType := range map[string]string{
 		"console.js": "text/javascript; charset=utf-8", "console.css": "text/css; charset=utf-8", "icon.svg": "image/svg+xml", "licenses.txt": api.Text,
 	} {
-		mux.Route("console", file(name, contentType), "GET /console/"+name)
+		mux.Route("console-file", file(name, contentType), "GET /console/"+name)
 	}
 }
 

@@ -19,8 +19,8 @@ func choicesOf(cmd *cobra.Command, flag string) []string {
 		flag = cmd.Name() + " " + flag
 	}
 	return strings.Fields(map[string]string{
-		"find format":      "text json",
-		"fetch format":     "text fulltext json tsv fulltsv",
+		"find format":      "text json count",
+		"fetch format":     "text fulltext json csv tsv fulltsv",
 		"import format":    "csv parquet gpx warp10 wrapper influx opentsdb",
 		"export format":    "csv jsonl parquet gpx text",
 		"consistency":      "strong eventual",

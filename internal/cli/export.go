@@ -25,7 +25,7 @@ func (a *app) export() *cobra.Command {
 		Use: "export SELECTOR...", Short: "Write points to a file: CSV, JSON Lines, Parquet, GPX or text", Args: cobra.MinimumNArgs(1),
 		Long: "Write the points of the series that match, with their labels and attributes, each series oldest first.\n" +
 			"Text and Parquet come back through weft import exactly.\n\n" + selectorHelp,
-		Example: "  weft export '~.*{user=ada}' --output ada.csv\n  weft export temp --start 2026-01-01T00:00:00Z --format jsonl",
+		Example: "  weft export '~.*{user=42}' --output export.csv\n  weft export temp --start 2026-01-01T00:00:00Z --format jsonl",
 	}, func(cmd *cobra.Command, c *client.Client, args []string) error {
 		extension := strings.ToLower(filepath.Ext(strings.TrimSuffix(strings.TrimSuffix(output, ".gz"), ".zst")))
 		format = cmp.Or(format, map[string]string{".jsonl": "jsonl", ".ndjson": "jsonl", ".parquet": "parquet", ".gpx": "gpx", ".gts": "text", ".txt": "text"}[extension], "csv")

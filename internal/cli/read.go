@@ -64,7 +64,7 @@ func (a *app) find() *cobra.Command {
 	return a.read(&cobra.Command{
 		Use: "find [SELECTOR]...", Short: "List series", Long: "List the series that match, or all.\n\n" + selectorHelp,
 		Example: "  weft find '~temp.*{room=kitchen}' --showattr",
-	}, func(url.Values) {}, parameter{"format", "`text` or json", false})
+	}, func(url.Values) {}, parameter{"format", "`text`, json, or count for their number", false})
 }
 
 func (a *app) fetch() *cobra.Command {
@@ -84,8 +84,9 @@ func (a *app) fetch() *cobra.Command {
 		parameter{"sample", "keep each point with this `probability`", false},
 		parameter{"boundary-pre", "add this `number` of points before the range", false},
 		parameter{"boundary-post", "add this `number` of points after the range", false},
+		parameter{"outline", "reduce each series to this `number` of points, keeping its spikes", false},
 		parameter{"dedup", "drop repeated values", true},
-		parameter{"format", "`text`, fulltext, json, tsv or fulltsv", false})
+		parameter{"format", "`text`, fulltext, json, csv, tsv or fulltsv", false})
 }
 
 func openBounds(values url.Values) {

@@ -33,6 +33,8 @@ A body, once it has taken --client-timeout | At least {count pkg/api.slowestRate
 Selectors | {count egress.maxSelectors} a request, with {count pkg/gts.MaxMatchers} conditions each
 A regular expression | {bytes pkg/javare.MaxPatternBytes}, {count pkg/javare.MaxNesting} deep, and {time pkg/javare.MatchTimeout} for a match
 boundary.post | {count pkg/sample.MaxPost} points
+An outline | {count pkg/sample.MaxOutline} points of each series, with {bytes pkg/sample.maxOutlineBytes} of strings
+Names from /complete | {count egress.maxCompletions}, from among {count egress.completionSeries} series if it is given a key or a selector
 A value that /fetch unpacks | {bytes egress.mostUnpacked}
 A split's life | {time egress.mostSplitLife}
 The body of /sfetch | {bytes egress.maxSplitsBytes}
