@@ -25,7 +25,7 @@ func TestCompletion(t *testing.T) {
 	}{
 		{"sta", "standalone status", words},
 		{"export --format ", "csv jsonl parquet gpx text", words},
-		{"find --format=", "text json", words},
+		{"find --format=", "text json count", words},
 		{"store --log-format ", "text json", words},
 		{"token create --scope ", "read write delete admin", words | cobra.ShellCompDirectiveNoSpace},
 		{"token adopt --scope read,admin,", "read,admin,write read,admin,delete", words | cobra.ShellCompDirectiveNoSpace},
