@@ -3,9 +3,9 @@ package e2e
 import (
 	"flag"
 	"fmt"
-	"net/http"
 	"os"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"strings"
 	"testing"
@@ -66,7 +66,7 @@ func TestInstall(t *testing.T) {
 	})
 }
 
-// useInstalled starts a server, and writes a point that curl and the wheel read back.
+// useInstalled starts a server, and writes a point that curl and the wheel read back, then loads the console.
 func useInstalled(t *testing.T, binary, version string) {
 	w := cluster.Weft{Binary: binary, Dir: filepath.Join(t.TempDir(), "data")}
 	require.Contains(t, must(w.Run(t.Context(), "version"))(t), "weft "+version+" ")
@@ -81,8 +81,11 @@ func useInstalled(t *testing.T, binary, version string) {
 		curl -fsS -H "X-Warp10-Token: $WEFT_TOKEN" -g "$WEFT_URL/api/v0/fetch?selector=temperature{}&end=1767225600000000&count=1"`))
 	require.Equal(t, "[21.5]\n", shell(t, `venv/bin/python -c 'import weft; print(weft.Client().fetch("temperature{}")["value"].to_pylist())'`))
 
-	page, err := http.Get(server.URL + "/")
-	require.NoError(t, err)
-	defer page.Body.Close()
-	require.Equal(t, http.StatusOK, page.StatusCode)
+	page := shell(t, `curl -fsSi "$WEFT_URL/"`)
+	require.Regexp(t, `(?s)^HTTP/1.1 200 .*Content-Type: text/html`, page)
+	files := regexp.MustCompile(`(?:src|href)="/?(console/[^"]+)"`).FindAllStringSubmatch(page, -1)
+	require.NotEmpty(t, files)
+	for _, file := range files {
+		require.NotEmpty(t, shell(t, `curl -fsS "$WEFT_URL/`+file[1]+`"`), file[1])
+	}
 }

@@ -25,7 +25,7 @@ def settle(value):
         return [settle(item) for item in value]
     if not isinstance(value, dict):
         return value
-    rivals = {"stop", "now", "timespan", "tsuid", "tsuids"}
+    rivals = {"stop", "now", "timespan", "tsuid", "tsuids", "uuid"}
     return {key: KNOWN.get(key, settle(item)) for key, item in value.items() if key not in rivals}
 
 
@@ -40,6 +40,7 @@ def before_call(context, case, kwargs):
         case.body = os.environ["SPLITS"]
     elif case.path == "/api/v0/fetch":
         parameters = case.body if isinstance(case.body, dict) else case.query
+        parameters.setdefault("selector", KNOWN["selector"])
         parameters.setdefault("start", 0)
         parameters.setdefault("end", "now")
 
