@@ -2,13 +2,12 @@ import { useState } from "preact/hooks";
 import { link } from "../lib/address";
 import { count, dateText, zoneName } from "../lib/format";
 import { useAction, useLoading } from "../lib/loading";
-import { unescapeName } from "../lib/selector";
 import { useSession } from "../lib/session";
 import { Confirm } from "../parts/Confirm";
 import { Download } from "../parts/Download";
 import { Failure } from "../parts/Notices";
 import { Table } from "../parts/Table";
-import { type Block, type Receipt, rangeText } from "./erasures";
+import { type Block, type Receipt, rangeText, selectorText } from "./erasures";
 
 const [maxRows, pause] = [50, 3000];
 
@@ -82,7 +81,7 @@ export function Blocks() {
     () => pause,
   );
   const all = (blocks.value ?? []).toSorted((a, b) => Date.parse(b.created) - Date.parse(a.created));
-  const { shown, field, note } = useFilter(all, "Search blocks", ({ selector }) => unescapeName(selector));
+  const { shown, field, note } = useFilter(all, "Search blocks", ({ selector }) => selectorText(selector));
   const [asking, setAsking] = useState<Block | null>(null);
   const lifting = useAction();
   const lift = async (id: string) => {
@@ -103,7 +102,7 @@ export function Blocks() {
           columns={["Drops writes to", "Range", `Since (${zoneName(utc)})`, "#Action"]}
           rows={shown.map((block) => [
             <a key="selector" href={link("erase", { receipt: block.id })}>
-              {unescapeName(block.selector)}
+              {selectorText(block.selector)}
             </a>,
             rangeText(block, utc),
             <time key="time">{dateText(block.created, utc)}</time>,
@@ -124,7 +123,7 @@ export function Blocks() {
           }}
         >
           <p>
-            What is sent to <code>{unescapeName(asking.selector)}</code> will be stored again. What was erased stays erased.
+            What is sent to <code>{selectorText(asking.selector)}</code> will be stored again. What was erased stays erased.
           </p>
         </Confirm>
       )}

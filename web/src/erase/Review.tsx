@@ -10,7 +10,7 @@ import { Confirm } from "../parts/Confirm";
 import { Download } from "../parts/Download";
 import { Busy, Failure, Needs } from "../parts/Notices";
 import { Tiles } from "../parts/Tiles";
-import { type Preview, posting, type Receipt, type Request, rangeText } from "./erasures";
+import { type Preview, posting, type Receipt, type Request, rangeText, selectorText } from "./erasures";
 
 interface Props {
   request: Request;
@@ -118,7 +118,7 @@ export function Review({ request, preview }: Props) {
           }}
         >
           <p>
-            {counted(preview.points, "point")} in {count(preview.series)} series match <code>{request.selector}</code>,{" "}
+            {counted(preview.points, "point")} in {count(preview.series)} series match <code>{selectorText(request.selector)}</code>,{" "}
             {rangeText(request, utc)}. <strong>This cannot be undone.</strong>
           </p>
         </Confirm>

@@ -1,4 +1,5 @@
 import { tickText } from "../lib/format";
+import { anyClass, unescapeName } from "../lib/selector";
 
 export type State = "requested" | "hidden" | "removed" | "purged";
 
@@ -43,6 +44,11 @@ export interface Block extends Request {
 
 export function posting(request: Request & { ref?: string; block?: boolean; all?: boolean; dryRun?: boolean }): RequestInit {
   return { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(request) };
+}
+
+/** Spells a selector for people. One that is only labels loses its signs. */
+export function selectorText(selector: string): string {
+  return unescapeName(selector.startsWith(`${anyClass}{`) ? selector.slice(anyClass.length + 1, -1) || "everything" : selector);
 }
 
 export function rangeText({ start, end }: Bounds, utc: boolean): string {
