@@ -42,7 +42,7 @@ func (a *app) export() *cobra.Command {
 				query.Set(name, value)
 			}
 		}
-		openBounds(query)
+		completeRange(query)
 
 		var result exporter.Result
 		err := a.writeOutput(output, func(out io.Writer) (err error) {
@@ -63,9 +63,9 @@ func (a *app) export() *cobra.Command {
 	})
 	cmd.Flags().StringVar(&format, "format", "", "`csv`, jsonl, parquet, gpx or text (default: from the name of --output, or csv)")
 	cmd.Flags().StringVarP(&output, "output", "o", "", "`file` to write, compressed if it ends in .gz or .zst (default: standard output)")
-	cmd.Flags().StringVar(&start, "start", "", "earliest `time`, such as 2026-01-31T12:00:00Z")
+	cmd.Flags().StringVar(&start, "start", "", "earliest `time`, such as 2026-01-31T12:00:00Z, or a day in UTC")
 	cmd.Flags().StringVar(&end, "end", "", "latest `time`")
-	cmd.Flags().StringVar(&timespan, "timespan", "", "`length` of the range, such as P7D; it ends now unless --start or --end is given")
+	cmd.Flags().StringVar(&timespan, "timespan", "", "`length` of the range, such as 7d; it ends now unless --start or --end is given")
 	return cmd
 }
 

@@ -5,7 +5,9 @@ import (
 	"net/url"
 	"strconv"
 	"strings"
+	"time"
 
+	"github.com/prometheus/common/model"
 	"github.com/spf13/cobra"
 
 	"github.com/weftdb/weft/pkg/client"
@@ -21,8 +23,9 @@ const selectorHelp = `A selector is class{labels}: temp{room=a}, ~temp.*{room~a|
 A class alone stands for class{}.`
 
 // selectorOf spares a shell's user the empty braces, and the escaping of spaces, which the server splits on.
+// It leaves user=42 to be refused: as a class it would match nothing, and an erasure would seem to have worked.
 func selectorOf(arg string) string {
-	if arg = strings.TrimSpace(arg); !strings.Contains(arg, "{") {
+	if arg = strings.TrimSpace(arg); !strings.Contains(arg, "{") && strings.LastIndex(arg, "=") <= 0 {
 		arg += "{}"
 	}
 	return strings.ReplaceAll(strings.ReplaceAll(arg, ", ", ","), " ", "%20")
@@ -71,12 +74,12 @@ func (a *app) fetch() *cobra.Command {
 	return a.read(&cobra.Command{
 		Use: "fetch SELECTOR...", Short: "Print points", Args: cobra.MinimumNArgs(1),
 		Long: "Print the points of the series that match, newest first. A bound that is not given is open.\n\n" + selectorHelp +
-			"\nA time is microseconds since 1970, a date such as 2026-01-31T12:00:00Z, or now.",
-		Example: "  weft fetch 'temp{room=kitchen}' --count 10\n  weft fetch temp --timespan PT1H --format json",
-	}, openBounds,
+			"\nA time is microseconds since 1970, a date such as 2026-01-31T12:00:00Z, a whole day in UTC such as 2026-01-31, or now.",
+		Example: "  weft fetch 'temp{room=kitchen}' --count 10\n  weft fetch temp --timespan 1h --format json",
+	}, completeRange,
 		parameter{"start", "earliest `time`", false},
 		parameter{"end", "latest `time`", false},
-		parameter{"timespan", "`length` of the range, such as PT1H; it ends now unless --start or --end is given", false},
+		parameter{"timespan", "`length` of the range, such as 1h; it ends now unless --start or --end is given", false},
 		parameter{"count", "only the newest `number` of points of each series", false},
 		parameter{"skip", "skip the newest `number` of points", false},
 		parameter{"step", "keep one point in this `number`", false},
@@ -89,7 +92,18 @@ func (a *app) fetch() *cobra.Command {
 		parameter{"format", "`text`, fulltext, json, csv, tsv or fulltsv", false})
 }
 
-func openBounds(values url.Values) {
+// completeRange makes a range as people type it into one that /fetch takes.
+func completeRange(values url.Values) {
+	for name, clock := range map[string]string{"start": "T00:00:00Z", "end": "T23:59:59.999999Z"} {
+		if _, err := time.Parse(time.DateOnly, values.Get(name)); err == nil {
+			values.Set(name, values.Get(name)+clock)
+		}
+	}
+	for _, name := range []string{"timespan", "timestep"} {
+		if length, err := model.ParseDuration(values.Get(name)); err == nil {
+			values.Set(name, strconv.FormatInt(time.Duration(length).Microseconds(), 10))
+		}
+	}
 	if values.Has("timespan") {
 		if !values.Has("start") && !values.Has("end") {
 			values.Set("end", "now")
