@@ -69,7 +69,7 @@ func TestReadingAndUpkeep(t *testing.T) {
 	require.Equal(t, "temp{.app=app,room=a%20b}{unit=C}\n", s.run("find", "~t.*", "--showattr"))
 	require.Equal(t, 2, strings.Count(s.run("find"), "\n"))
 	require.Empty(t, s.run("compact"))
-	require.Regexp(t, `standalone +http\S+ +ready +4 +0 +0 +0 B +0 +encryption 0 of 0-0, token 0 of 0-0\n\n2 series in 4 partitions`, s.run("status"))
+	require.Regexp(t, `standalone +http\S+ +ready +\d+ +\d+ +4 +0 +0 +0 B +0 +encryption 0 of 0-0, token 0 of 0-0\n\n2 series in 4 partitions`, s.run("status"))
 
 	s.fails("Invalid parameter start='yesterday'", "fetch", "temp", "--start=yesterday")
 	s.fails("lacks the admin scope. (403 Forbidden)", "compact", "--token", u.Target.Token(t, "app", "read"))

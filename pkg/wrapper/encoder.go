@@ -72,15 +72,6 @@ func (e *Encoder) Count() int64 { return e.count }
 // Reset empties the encoder and keeps its memory.
 func (e *Encoder) Reset() { *e = Encoder{Decimals: e.Decimals, bytes: e.bytes[:0]} }
 
-// AddAll adds points, from the first.
-func (e *Encoder) AddAll(ps *gts.Points) {
-	var p gts.Point
-	for i := range ps.Len() {
-		ps.Get(i, &p)
-		e.Add(&p)
-	}
-}
-
 // Add adds a copy of a point.
 func (e *Encoder) Add(p *gts.Point) {
 	at := len(e.bytes)

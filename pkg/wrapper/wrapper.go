@@ -2,7 +2,7 @@
 // docs/formats.md has the layout.
 //
 //	var e wrapper.Encoder
-//	e.AddAll(&points)
+//	e.Add(&point)
 //	w := wrapper.Wrapper{Class: "temp", Count: e.Count(), Encoded: e.Bytes()}
 //	text := wrapper.Text().EncodeToString(w.Append(nil))
 //

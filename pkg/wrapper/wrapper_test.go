@@ -52,7 +52,9 @@ func requireSame(tb testing.TB, want, got []gts.Point) {
 
 func encode(decimals bool, points ...gts.Point) *wrapper.Wrapper {
 	e := wrapper.Encoder{Decimals: decimals}
-	e.AddAll(gtstest.Columns(points...))
+	for _, p := range points {
+		e.Add(&p)
+	}
 	return &wrapper.Wrapper{Count: e.Count(), Encoded: e.Bytes()}
 }
 
