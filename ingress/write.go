@@ -194,6 +194,6 @@ func (w *write) commit() error {
 		return err
 	}
 	w.points.Add(float64(w.count))
-	w.Written.Add(int(w.count))
+	w.Written.Add(w.count)
 	return w.refusal
 }
