@@ -61,6 +61,12 @@ type floats struct {
 func (f *floats) of(block *gts.Points) ([]int64, []float64) {
 	f.values = slices.Grow(f.values[:0], block.Len())
 	values, shapes := f.values[:len(block.Values)], block.Shapes[:len(block.Values)]
+	if block.OneShape() && shapes[0].Kind() == gts.KindLong {
+		for i, bits := range block.Values {
+			values[i] = float64(int64(bits))
+		}
+		return block.Times, values
+	}
 	for i, bits := range block.Values {
 		v := float64(int64(bits))
 		if kind := shapes[i].Kind(); kind != gts.KindLong {

@@ -7,6 +7,7 @@ package encoder
 import (
 	"encoding/binary"
 	"hash/crc32"
+	"math"
 	"slices"
 
 	"github.com/klauspost/compress/fse"
@@ -55,7 +56,7 @@ func (c *Codec) AppendCell(dst []byte, ps *gts.Points) []byte {
 	var has shapeCounts
 	c.column = c.column[:0]
 	shapes := ps.Shapes
-	if !slices.ContainsFunc(shapes, func(s gts.Shape) bool { return s != ps.Shapes[0] }) { // a constant column is the same at any length
+	if ps.OneShape() { // a constant column is the same at any length
 		has.add(shapes[0], len(shapes)-1)
 		shapes = shapes[:1]
 	}
@@ -108,12 +109,7 @@ func (c *Codec) DecodeCell(cell []byte, out *gts.Points) error {
 		in.Fail("the cell is empty")
 		return in.Err()
 	}
-	out.Times = c.readInts(&in, out.Times, n)
-	for i, t := range out.Times[1:] {
-		if out.Times[i] >= t {
-			in.Fail("a point is out of order")
-		}
-	}
+	out.Times = c.readTimes(&in, out.Times, n)
 	has := c.readShapes(&in, out)
 	if in.Err() != nil {
 		return in.Err()
@@ -137,6 +133,9 @@ func (c *Codec) DecodeCell(cell []byte, out *gts.Points) error {
 		switch count := has.kinds[kind]; {
 		case count == 0:
 			continue
+		case kind == gts.KindLong && count == n:
+			c.readInts(&in, out.Longs(), n)
+			continue
 		case kind.HasBytes():
 			c.readTexts(&in, count, out)
 		case kind == gts.KindDouble:
@@ -150,6 +149,21 @@ func (c *Codec) DecodeCell(cell []byte, out *gts.Points) error {
 		scatter(out.Values, c.column, out.Shapes, gts.ShapeKind, gts.Shape(kind))
 	}
 	return in.Finish()
+}
+
+// readTimes reads a column that must rise.
+func (c *Codec) readTimes(in *Cursor, buf []int64, n int) []int64 {
+	h := readColumnHead(in, n)
+	times := c.readResiduals(in, h, sized(buf, n))
+	if h.order == 1 && h.coding == codedConstant && 0 < h.centre && h.centre <= math.MaxInt64/MaxCellPoints && times[0] < times[n-1] {
+		return times // such steps can wrap only once, and would then end below the first
+	}
+	for i, t := range times[1:] {
+		if times[i] >= t {
+			in.Fail("a point is out of order")
+		}
+	}
+	return times
 }
 
 // readShapes reads as many as out has times.

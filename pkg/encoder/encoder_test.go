@@ -161,3 +161,11 @@ func FuzzDecodeRun(f *testing.F) {
 		require.LessOrEqual(t, len(gtstest.Rows(&ps)), len(data))
 	})
 }
+
+func TestTimesThatDoNotRiseAreRefused(t *testing.T) {
+	for _, times := range [][]int64{{5, 5, 5}, {3, 2, 1}, {math.MaxInt64 - 1, math.MaxInt64, math.MinInt64}, {0, math.MaxInt64, -2, math.MaxInt64 - 2}} {
+		var c encoder.Codec
+		cell := c.AppendCell(nil, &gts.Points{Times: times, Shapes: make([]gts.Shape, len(times)), Values: make([]uint64, len(times))})
+		require.ErrorContains(t, c.DecodeCell(cell, new(gts.Points)), "out of order", times)
+	}
+}

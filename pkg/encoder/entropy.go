@@ -43,7 +43,8 @@ func (c *Codec) appendEntropy(dst []byte, residuals []int64) ([]byte, bool) {
 	return AppendField(AppendField(dst, coded), c.extra), true
 }
 
-func (c *Codec) readEntropy(in *Cursor, residuals []int64, factor, centre int64) {
+// readEntropy reads residuals. If the mask summing is all ones it gives their running sums instead, which start from sum.
+func (c *Codec) readEntropy(in *Cursor, residuals []int64, factor, centre, sum, summing int64) {
 	coded := in.Field()
 	extra := bitReader{bytes: append(append(c.extra[:0], in.Field()...), make([]byte, bitPadding)...)}
 	c.extra = extra.bytes
@@ -59,7 +60,8 @@ func (c *Codec) readEntropy(in *Cursor, residuals []int64, factor, centre int64)
 	}
 	for i, symbol := range symbols {
 		if symbol < directSymbols {
-			residuals[i] = direct[symbol]
+			sum = sum&summing + direct[symbol]
+			residuals[i] = sum
 			continue
 		}
 		n := uint(symbol-directSymbols)/4 + 2
@@ -68,7 +70,8 @@ func (c *Codec) readEntropy(in *Cursor, residuals []int64, factor, centre int64)
 			in.Fail("extra bits are missing")
 			return
 		}
-		residuals[i] = unzigzag((4|uint64(symbol)&3)<<n|low)*factor + centre
+		sum = sum&summing + unzigzag((4|uint64(symbol)&3)<<n|low)*factor + centre
+		residuals[i] = sum
 	}
 }
 

@@ -110,7 +110,12 @@ func (c *Codec) readResiduals(in *Cursor, h columnHead, buf []int64) []int64 {
 			residuals[i] = in.Varint()*factor + h.centre
 		}
 	default:
-		c.readEntropy(in, residuals, in.Varint(), h.centre)
+		var sum, summing int64
+		if h.order > 0 { // the first sum costs nothing on the way
+			h.order--
+			sum, summing = buf[h.order], -1
+		}
+		c.readEntropy(in, residuals, in.Varint(), h.centre, sum, summing)
 	}
 	for ; h.order > 0; h.order-- {
 		sums, sum := buf[h.order-1:], int64(0)

@@ -1,8 +1,10 @@
 package gts
 
 import (
+	"bytes"
 	"cmp"
 	"slices"
+	"unsafe"
 )
 
 // Points holds points in columns, with no pointer per point. The zero value is empty.
@@ -106,6 +108,17 @@ func (ps *Points) Within(span Span) Points {
 		j++
 	}
 	return ps.Slice(i, max(i, j))
+}
+
+// OneShape reports whether there are points, and all have the shape of the first.
+func (ps *Points) OneShape() bool {
+	shapes := unsafe.Slice((*byte)(unsafe.SliceData(ps.Shapes)), len(ps.Shapes))
+	return len(shapes) > 0 && bytes.Equal(shapes[1:], shapes[:len(shapes)-1])
+}
+
+// Longs returns a view of Values, for where all are longs.
+func (ps *Points) Longs() []int64 {
+	return unsafe.Slice((*int64)(unsafe.Pointer(unsafe.SliceData(ps.Values))), len(ps.Values))
 }
 
 // Span returns the times of the first and last point, of which there must be one.
