@@ -3,8 +3,15 @@ TESTFLAGS ?=
 
 .PHONY: test web console python python-bench unit e2e lint proto reference cluster bench chaos opentsdb clients fuzz
 
-## test: every test, those on real Kafka and HBase included
-test: unit python web e2e
+# possible is the target $(1) if the command $(2) works here, or if this is CI, which may skip nothing.
+possible = $(if $(or $(filter true,$(CI)),$(shell ($(2)) >/dev/null 2>&1 && echo yes)),$(1))
+PYTHON_TESTS := $(call possible,python,python3 -c 'import ensurepip; import tomllib')
+WEB_TESTS := $(call possible,web,command -v npm && command -v "$${CHROMIUM:-chromium}")
+
+## test: every test, those on real Kafka and HBase included; it says which it skipped for want of a tool
+test: unit $(PYTHON_TESTS) $(WEB_TESTS) e2e
+	@$(if $(PYTHON_TESTS),:,echo "The Python package's tests were SKIPPED: they need Python 3.11 with venv.")
+	@$(if $(WEB_TESTS),:,echo "The console's tests were SKIPPED: they need Node 20 and Chromium.")
 
 ## unit: the tests that need only Go
 unit:
