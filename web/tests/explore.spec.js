@@ -29,6 +29,8 @@ test("an imported file is found by completion, charted, zoomed, listed and downl
     await search.press("Enter");
   }
   await expect(search).toHaveValue("temperature{room=living%20room}");
+  await expect(page.getByRole("checkbox")).toHaveCount(2);
+  await expect(page.locator(".busy")).toHaveCount(0);
   await page.getByRole("checkbox", { name: "floor=1" }).click();
   await expect(page.locator("figcaption")).toHaveText("temperature 250 points");
   await expect.poll(() => inkOf(page)).toBeGreaterThan(800);

@@ -37,6 +37,7 @@ for (const [name, options] of Object.entries({
       await weft.run("demo");
       await go("Explore");
       await button(page, "24h").click();
+      await expect(button(page, "24h")).toHaveAttribute("aria-pressed", "true");
       await look("explore-chart", page.locator("canvas"));
       await button(page, "Track").click();
       await look("explore-track", page.locator("polyline"));
@@ -63,7 +64,7 @@ for (const [name, options] of Object.entries({
       await page.getByLabel("to confirm").fill("erase");
       await look("erase-confirm", page.getByRole("dialog"));
       await page.keyboard.press("Enter");
-      await look("erase-receipt", page.locator(".badge.good"));
+      await look("erase-receipt", page.locator("article .badge.good"));
       await go("Erase");
       await look("erase-history", button(page, "Lift…"));
       await go("Status");

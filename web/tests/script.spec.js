@@ -19,7 +19,8 @@ test("every example runs, and one draws an image", async ({ page, weft, open }) 
 });
 
 test("the editor completes, explains and marks an error on its line", async ({ page, open }) => {
-  await Promise.all([page.waitForResponse(/functions/), open("script")]);
+  await open("script");
+  await expect(page.getByText("NEWGTS", { exact: true })).toBeVisible(); // which is highlighted once the functions are known
   const editor = page.getByRole("textbox", { name: "WarpScript" });
   await clearScript(page);
   await editor.pressSequentially("'a' toupp");

@@ -1,4 +1,4 @@
-import { useEffect, useState } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { type Address, change } from "../lib/address";
 import { useLoading } from "../lib/loading";
 import { selectorOf } from "../lib/selector";
@@ -18,7 +18,11 @@ function Search({ view }: Address) {
   const { server } = useSession();
   const search = view.get("q") ?? "";
   const [text, setText] = useState(search);
-  useEffect(() => setText(search), [search]);
+  const submitted = useRef(search);
+  useLayoutEffect(() => {
+    if (search !== submitted.current) setText(search); // by Back or a link; otherwise the user may be typing on
+    submitted.current = search;
+  }, [search]);
   const live = view.has("live");
   const found = useLoading(
     `${live} ${search}`,
@@ -31,7 +35,11 @@ function Search({ view }: Address) {
     },
     (value) => (value?.total === 0 && !search ? 2000 : live && 5000),
   );
-  const submit = (next: string) => (next.trim() === search ? found.again() : change({ q: next.trim() || null, pick: null }));
+  const submit = (next: string) => {
+    submitted.current = next.trim();
+    if (next.trim() === search) found.again();
+    else change({ q: next.trim() || null, pick: null });
+  };
 
   const { listed = [], total = 0 } = found.value ?? {};
   if (found.value?.search === "" && total === 0 && !search && !found.error) return <Welcome onWritten={found.again} />;
