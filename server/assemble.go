@@ -31,6 +31,10 @@ import (
 // lagInterval is how often the end offsets are sampled for the lag metrics.
 const lagInterval = 5 * time.Second
 
+// ingressLinger gives every Egress time to hear that an Ingress leaves. A write that one passed on over a connection
+// which was just being closed would fail, since unlike the calls to other roles it cannot be made again.
+const ingressLinger = time.Second
+
 // assembly is the roles while they are being wired.
 type assembly struct {
 	*roles
@@ -145,7 +149,7 @@ func (a *assembly) addIngress(*deploy.Deployment) {
 	in := ingress.New(config, a.eraser, a.around)
 	a.add(in.Run, in.Ready)
 	if in.Mount(a.mux); a.peers != nil {
-		a.handler = a.peers.Prove(a.mux)
+		a.handler, a.linger = a.peers.Prove(a.mux), ingressLinger
 	}
 }
 

@@ -5,8 +5,10 @@ import (
 	"net/http"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/weftdb/weft/pkg/peer"
+	"github.com/weftdb/weft/pkg/wait"
 )
 
 // roles is the parts that a server runs, wired together.
@@ -17,6 +19,8 @@ type roles struct {
 	// tasks stop in reverse order. In a cluster handOver, one of them, stops while calls are still served.
 	tasks    []*task
 	handOver *task
+	// linger is how long calls are still taken after the others were asked to send no more.
+	linger time.Duration
 	// drainSockets returns once no WebSocket is open.
 	drainSockets func(context.Context)
 	// inFlight is read-locked by each request.
@@ -85,6 +89,7 @@ func (r *roles) stop(ctx context.Context, drain func(context.Context)) {
 	}
 	if r.peers != nil {
 		r.peers.Leave(ctx)
+		wait.Sleep(ctx, r.linger)
 	}
 	drain(ctx)
 	for _, t := range slices.Backward(r.tasks) {
