@@ -6,6 +6,7 @@ import (
 	"embed"
 	"fmt"
 	"net/http"
+	"sync"
 
 	"github.com/weftdb/weft/pkg/api"
 )
@@ -27,21 +28,30 @@ func Mount(mux *api.Mux) {
 	}
 }
 
+type taggedFile struct {
+	content []byte
+	tag     string
+}
+
+// file reads and hashes a file once, when it is first asked for.
 func file(name, contentType string) api.Handler {
-	return func(reply *api.Reply, r *http.Request) error {
+	load := sync.OnceValues(func() (taggedFile, error) {
 		content, err := static.ReadFile("static/" + name)
+		return taggedFile{content, fmt.Sprintf(`W/"%.12x"`, sha256.Sum256(content))}, err
+	})
+	return func(reply *api.Reply, r *http.Request) error {
+		f, err := load()
 		if err != nil {
 			return err
 		}
-		tag := fmt.Sprintf(`W/"%.12x"`, sha256.Sum256(content))
-		for key, value := range map[string]string{"Content-Security-Policy": policy, "Referrer-Policy": "no-referrer", "Cache-Control": "no-cache", "ETag": tag} {
+		for key, value := range map[string]string{"Content-Security-Policy": policy, "Referrer-Policy": "no-referrer", "Cache-Control": "no-cache", "ETag": f.tag} {
 			reply.Header().Set(key, value)
 		}
-		if reply.Start(r, contentType); r.Header.Get("If-None-Match") == tag {
+		if reply.Start(r, contentType); r.Header.Get("If-None-Match") == f.tag {
 			reply.Status = http.StatusNotModified
 			return nil
 		}
-		_, err = reply.Write(content)
+		_, err = reply.Write(f.content)
 		return err
 	}
 }
