@@ -2,7 +2,6 @@ package ingress
 
 import (
 	"encoding/binary"
-	"errors"
 	"os"
 
 	"github.com/klauspost/compress/s2"
@@ -10,6 +9,7 @@ import (
 	"github.com/weftdb/weft/pkg/fault"
 	"github.com/weftdb/weft/pkg/keys"
 	"github.com/weftdb/weft/pkg/record"
+	"github.com/weftdb/weft/pkg/scratch"
 	"github.com/weftdb/weft/proto"
 )
 
@@ -24,12 +24,7 @@ type spool struct {
 }
 
 func (in *Ingress) newSpool() (*spool, error) {
-	file, err := os.CreateTemp(in.config.SpoolDir, "spool-")
-	if err == nil {
-		if err = os.Remove(file.Name()); err != nil {
-			err = errors.Join(err, file.Close())
-		}
-	}
+	file, err := scratch.In(in.config.SpoolDir, "spool-")
 	if err != nil {
 		return nil, fault.Unavailable.Errorf("cannot spool a large request (see --spool-dir): %w", err)
 	}

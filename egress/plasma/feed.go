@@ -88,20 +88,13 @@ func (f *feed) follow(ctx context.Context, topic log.Topic, from log.Offsets, te
 	for partition, offset := range from[topic] {
 		offsets[int32(partition)] = offset
 	}
-	reader, err := f.Log.Read(topic, offsets)
-	if err != nil {
-		return err
-	}
-	defer reader.Close()
-	for {
-		records, err := reader.Next(ctx)
-		if err != nil {
-			return err
-		} else if err := tell(ctx, records); err != nil {
-			return err
+	return log.FollowBatches(ctx, f.Log, topic, offsets, func(records []log.Record) error {
+		err := tell(ctx, records)
+		if err == nil {
+			f.records.Add(float64(len(records)))
 		}
-		f.records.Add(float64(len(records)))
-	}
+		return err
+	})
 }
 
 func (f *feed) publish(e *event) {

@@ -22,16 +22,13 @@ import (
 
 // answer keeps a reply's status, the start of its text, and the number of its lines.
 type answer struct {
-	header        http.Header
-	status, lines int
-	text          []byte
+	api.Recorder
+	lines int
 }
 
-func (a *answer) Header() http.Header    { return a.header }
-func (a *answer) WriteHeader(status int) { a.status = status }
-
 func (a *answer) Write(b []byte) (int, error) {
-	a.text, a.lines = append(a.text, b[:min(len(b), 1024-len(a.text))]...), a.lines+bytes.Count(b, []byte("\n"))
+	a.Body.Write(b[:min(len(b), 1024-a.Body.Len())])
+	a.lines += bytes.Count(b, []byte("\n"))
 	return len(b), nil
 }
 
@@ -58,26 +55,22 @@ func (s *Storage) post(ctx context.Context, endpoint string, header http.Header,
 			panic(thrown)
 		}
 	}()
-	a := &answer{header: http.Header{}}
+	a := new(answer)
 	r.Header, r.ContentLength = header, -1
-	if s.Writes.ServeHTTP(a, r); cmp.Or(a.status, http.StatusOK) != http.StatusOK {
-		return 0, errors.New(strings.TrimSpace(string(a.text)))
+	if s.Writes.ServeHTTP(a, r); cmp.Or(a.Status, http.StatusOK) != http.StatusOK {
+		return 0, errors.New(strings.TrimSpace(a.Body.String()))
 	}
 	return a.lines, nil
 }
 
 func headerOf(token string) http.Header { return http.Header{"X-Warp10-Token": {token}} }
 
-func appendName(dst []byte, m *warpscript.Metadata) []byte {
-	return append(m.Labels.AppendText(append(gts.AppendEscaped(dst, m.Class), '{')), '}')
-}
-
 // Update implements warpscript.Storage.
 func (s *Storage) Update(ctx context.Context, token string, series []*warpscript.Encoder) error {
 	_, err := s.post(ctx, "update", headerOf(token), func(w *bufio.Writer) {
 		var p gts.Point
 		for _, e := range series {
-			for i, name := 0, appendName(nil, &e.Metadata); i < e.Points.Len(); i, name = i+1, nil {
+			for i, name := 0, gts.AppendName(nil, e.Class, e.Labels); i < e.Points.Len(); i, name = i+1, nil {
 				e.Points.Get(i, &p)
 				if _, err := w.Write(p.AppendLine(w.AvailableBuffer(), name)); err != nil {
 					return
@@ -96,7 +89,7 @@ func (s *Storage) Meta(ctx context.Context, token string, series []warpscript.Me
 	}
 	_, err := s.post(ctx, "meta", header, func(w *bufio.Writer) {
 		for i := range series {
-			_, _ = w.Write(append(series[i].Attributes.AppendText(append(appendName(w.AvailableBuffer(), &series[i]), '{')), "}\n"...)) // Flush tells
+			_, _ = w.Write(append(series[i].Attributes.AppendText(append(gts.AppendName(w.AvailableBuffer(), series[i].Class, series[i].Labels), '{')), "}\n"...)) // Flush tells
 		}
 	})
 	return err

@@ -70,7 +70,7 @@ func Exports(t *testing.T, d *Target) {
 			w, err := wrapper.Parse(data[i], wrapper.Limit(1<<20))
 			require.NoError(t, err)
 			require.Equal(t, []string{fmt.Sprintf("%016x%016x", uint64(w.ClassID), uint64(w.LabelsID)), "-"}, line[:2])
-			name := append(w.Labels.AppendText(append(gts.AppendEscaped(nil, w.Class), '{')), '}')
+			name := gts.AppendName(nil, w.Class, w.Labels)
 			attributes[line[0]] = string(w.Attributes.AppendText(nil))
 			require.NoError(t, w.Each(wrapper.Limit(1<<20), func(p *gts.Point) error {
 				got = p.AppendLine(got, name)

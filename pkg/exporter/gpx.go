@@ -53,7 +53,7 @@ func (w *gpxWriter) Begin(s *gts.Series) error {
 	if w.isWaypoint {
 		w.name, _ = s.Labels.Get("waypoint")
 	} else if w.name, _ = s.Labels.Get("track"); !w.isImported {
-		w.name = string(nameOf(s))
+		w.name = string(gts.AppendName(nil, s.Class, s.Labels))
 	}
 	return nil
 }

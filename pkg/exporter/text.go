@@ -17,12 +17,8 @@ type textWriter struct {
 	name []byte // until it is written
 }
 
-func nameOf(s *gts.Series) []byte {
-	return append(s.Labels.AppendText(append(gts.AppendEscaped(nil, s.Class), '{')), '}')
-}
-
 func (w *textWriter) Begin(s *gts.Series) error {
-	if w.name = nameOf(s); len(s.Attributes) > 0 {
+	if w.name = gts.AppendName(nil, s.Class, s.Labels); len(s.Attributes) > 0 {
 		w.name = append(s.Attributes.AppendText(append(w.name, '{')), '}')
 	}
 	return nil

@@ -92,10 +92,14 @@ func parsePairs(text []byte) (Labels, error) {
 // ShownLabels returns the labels as results show them, with the app among them.
 func (s *Series) ShownLabels() Labels { return s.Labels.With(Label{AppLabel, s.App}) }
 
+// AppendName appends class{labels}.
+func AppendName(dst []byte, class string, labels Labels) []byte {
+	return append(labels.AppendText(append(AppendEscaped(dst, class), '{')), '}')
+}
+
 // AppendText appends class{labels}, and {attributes} if asked.
 func (s *Series) AppendText(dst []byte, attributes bool) []byte {
-	dst = append(AppendEscaped(dst, s.Class), '{')
-	dst = append(s.ShownLabels().AppendText(dst), '}')
+	dst = AppendName(dst, s.Class, s.ShownLabels())
 	if attributes {
 		dst = append(s.Attributes.AppendText(append(dst, '{')), '}')
 	}

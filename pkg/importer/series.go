@@ -34,7 +34,7 @@ func (p *pass) newSeries(class string, labels, attributes gts.Labels) (*Series, 
 	if !valid {
 		return nil, fmt.Errorf("a name %w", errEncoding)
 	}
-	text := append(s.Labels.AppendText(append(gts.AppendEscaped(nil, class), '{')), '}')
+	text := gts.AppendName(nil, class, s.Labels)
 	out := &Series{Text: text, identity: len(text)}
 	if len(attributes) > 0 {
 		pairs := attributes.AppendText(nil)

@@ -96,6 +96,18 @@ func Replay(ctx context.Context, l Log, topic Topic, partition int32, from, end 
 
 // Follow hands apply every record from the given offsets on, until ctx ends or something fails.
 func Follow(ctx context.Context, l Log, topic Topic, from map[int32]int64, apply func(Record) error) error {
+	return FollowBatches(ctx, l, topic, from, func(records []Record) error {
+		for _, r := range records {
+			if err := apply(r); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// FollowBatches is Follow with the records that came together.
+func FollowBatches(ctx context.Context, l Log, topic Topic, from map[int32]int64, apply func([]Record) error) error {
 	reader, err := l.Read(topic, from)
 	if err != nil {
 		return err
@@ -105,11 +117,8 @@ func Follow(ctx context.Context, l Log, topic Topic, from map[int32]int64, apply
 		records, err := reader.Next(ctx)
 		if err != nil {
 			return err
-		}
-		for _, r := range records {
-			if err := apply(r); err != nil {
-				return err
-			}
+		} else if err := apply(records); err != nil {
+			return err
 		}
 	}
 }

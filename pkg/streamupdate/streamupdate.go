@@ -138,26 +138,16 @@ func (s *session) post(p part) error {
 	if r.Header.Set("X-Warp10-Token", p.token); s.delta {
 		r.Header.Set("X-Warp10-Attributes", "delta")
 	}
-	reply := recorder{header: http.Header{}}
+	var reply api.Recorder
 	s.writes.ServeHTTP(&reply, r)
-	switch text := strings.TrimSpace(reply.String()); {
-	case reply.status == http.StatusOK:
+	switch text := strings.TrimSpace(reply.Body.String()); {
+	case reply.Status == http.StatusOK:
 		return nil
-	case reply.status == http.StatusServiceUnavailable || reply.status == http.StatusTooManyRequests:
+	case reply.Status == http.StatusServiceUnavailable || reply.Status == http.StatusTooManyRequests:
 		return fault.Unavailable.Errorf("%s", text)
-	case reply.status < http.StatusInternalServerError:
+	case reply.Status < http.StatusInternalServerError:
 		return fault.Invalid.Errorf("%s", text)
 	default:
 		return errors.New(text)
 	}
 }
-
-// recorder keeps a reply.
-type recorder struct {
-	bytes.Buffer
-	header http.Header
-	status int
-}
-
-func (r *recorder) Header() http.Header    { return r.header }
-func (r *recorder) WriteHeader(status int) { r.status = status }

@@ -136,6 +136,17 @@ func (s *Stack) Apply(f *Function) {
 	s.statement, s.recursion = statement, s.recursion-1
 }
 
+// Invoke runs a function of the library, whatever the script has defined under its name, and returns its result.
+func (s *Stack) Invoke(name string, arguments ...any) any {
+	f := s.Env.Library.Lookup(name)
+	if f == nil {
+		s.Failf("needs the function %s", name)
+	}
+	s.Push(arguments...)
+	s.Apply(f)
+	return s.Pop()
+}
+
 func (s *Stack) count(statements int) {
 	if s.Tick(); s.Ops+int64(statements) > s.Limits.Ops {
 		fatalf("takes the script past the limit of %d operations", s.Limits.Ops)

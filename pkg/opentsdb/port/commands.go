@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weftdb/weft/pkg/api"
 	"github.com/weftdb/weft/pkg/opentsdb"
 	"github.com/weftdb/weft/pkg/wait"
 )
@@ -15,20 +16,13 @@ import (
 const authFailed = "AUTH_FAIL\r"
 
 // answer is a reply of the server's handler.
-type answer struct {
-	bytes.Buffer
-	header http.Header
-	status int
-}
-
-func (a *answer) Header() http.Header    { return a.header }
-func (a *answer) WriteHeader(status int) { a.status = status }
+type answer struct{ api.Recorder }
 
 // problem returns the message of an error.
 func (a *answer) problem() string {
 	var body struct{ Error struct{ Message string } }
-	if json.Unmarshal(a.Bytes(), &body) != nil {
-		return strings.TrimSpace(a.String())
+	if json.Unmarshal(a.Body.Bytes(), &body) != nil {
+		return strings.TrimSpace(a.Body.String())
 	}
 	return body.Error.Message
 }
@@ -37,20 +31,20 @@ func (a *answer) problem() string {
 func (s *session) call(token, path string, body []byte, v any) *answer {
 	for backoff := new(wait.Backoff); ; {
 		a := s.attempt(token, path, body)
-		if a.status == http.StatusOK && json.Unmarshal(a.Bytes(), v) != nil {
-			a.status = http.StatusBadGateway
+		if a.Status == http.StatusOK && json.Unmarshal(a.Body.Bytes(), v) != nil {
+			a.Status = http.StatusBadGateway
 		}
-		if (a.status < http.StatusInternalServerError && a.status != http.StatusTooManyRequests) || !backoff.Sleep(s.serving) {
+		if (a.Status < http.StatusInternalServerError && a.Status != http.StatusTooManyRequests) || !backoff.Sleep(s.serving) {
 			return a
 		}
 	}
 }
 
 func (s *session) attempt(token, path string, body []byte) (a *answer) {
-	a = &answer{header: http.Header{}, status: http.StatusOK}
+	a = &answer{api.Recorder{Status: http.StatusOK}}
 	defer func() { // as net/http does for a handler that gives up a reply
 		if cause := recover(); cause == http.ErrAbortHandler { //nolint:errorlint // that very value is what is thrown
-			a.status = http.StatusBadGateway
+			a.Status = http.StatusBadGateway
 		} else if cause != nil {
 			panic(cause)
 		}
@@ -67,7 +61,7 @@ func (s *session) store() {
 		return
 	}
 	var outcome opentsdb.LinesReply
-	switch a := s.call(s.token, opentsdb.LinesPath, s.puts, &outcome); a.status {
+	switch a := s.call(s.token, opentsdb.LinesPath, s.puts, &outcome); a.Status {
 	case http.StatusOK:
 		for _, bad := range outcome.Errors {
 			s.reply("put: %s", bad.Error)
@@ -85,7 +79,7 @@ func (s *session) store() {
 }
 
 func (s *session) refused(command string, a *answer) {
-	if a.status == http.StatusForbidden {
+	if a.Status == http.StatusForbidden {
 		s.reply(authFailed)
 	}
 	s.reply("%s: %s", command, a.problem())
@@ -100,7 +94,7 @@ func (s *session) command(name, rest string) {
 		s.closing = true
 	case name == "auth": // auth TOKEN, or auth USER TOKEN
 		token := rest[strings.LastIndexAny(rest, " \t")+1:]
-		if s.call(token, "/api/version", nil, &version).status != http.StatusOK {
+		if s.call(token, "/api/version", nil, &version).Status != http.StatusOK {
 			s.reply(authFailed)
 		} else {
 			s.token = token
@@ -111,13 +105,13 @@ func (s *session) command(name, rest string) {
 	case name == "help":
 		s.reply("available commands: auth exit help put stats version")
 	case name == "version":
-		if a := s.call(s.token, "/api/version", nil, &version); a.status != http.StatusOK {
+		if a := s.call(s.token, "/api/version", nil, &version); a.Status != http.StatusOK {
 			s.refused(name, a)
 		} else {
 			s.reply("weft %s built at revision %s (%s)\nBuilt on %s", version["version"], version["short_revision"], version["repo_status"], version["timestamp"])
 		}
 	case name == "stats":
-		if a := s.call(s.token, "/api/stats", nil, &stats); a.status != http.StatusOK {
+		if a := s.call(s.token, "/api/stats", nil, &stats); a.Status != http.StatusOK {
 			s.refused(name, a)
 		}
 		for _, stat := range stats {

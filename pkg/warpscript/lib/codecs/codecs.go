@@ -45,14 +45,3 @@ func each(s *stack, f func(v any) any) {
 	}
 	warpscript.Each(s, "a value", f)
 }
-
-// call runs another family's function on some values, and returns its result.
-func call(s *stack, name string, arguments ...any) any {
-	f := s.Env.Library.Lookup(name)
-	if f == nil {
-		s.Failf("needs the function %s", name)
-	}
-	s.Push(arguments...)
-	s.Apply(f)
-	return s.Pop()
-}

@@ -213,7 +213,7 @@ func typingOf(s *stack, m *warpscript.Map) typing {
 			selectors = list.Items
 		}
 		for _, selector := range selectors {
-			filter := call(s, "filter.byselector", warpscript.As[string](s, selector, "a selector or a list of them for each type"))
+			filter := s.Invoke("filter.byselector", warpscript.As[string](s, selector, "a selector or a list of them for each type"))
 			t.kinds, t.filters = append(t.kinds, gts.Kind(kind)), append(t.filters, filter)
 		}
 	}
@@ -223,7 +223,7 @@ func typingOf(s *stack, m *warpscript.Map) typing {
 func (t typing) series(s *stack, e *warpscript.Encoder) *warpscript.Series {
 	g, name := &warpscript.Series{Metadata: e.Metadata}, "UNDEFINED"
 	selects := func(filter any) bool {
-		kept, _ := call(s, "FILTER", warpscript.NewList(warpscript.NewList(g), warpscript.NewList(), filter)).(*warpscript.List)
+		kept, _ := s.Invoke("FILTER", warpscript.NewList(warpscript.NewList(g), warpscript.NewList(), filter)).(*warpscript.List)
 		return len(kept.Items) > 0
 	}
 	if i := slices.IndexFunc(t.filters, selects); i >= 0 {

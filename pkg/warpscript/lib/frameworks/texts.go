@@ -65,7 +65,7 @@ func matchFirst(s *ws.Stack) agg.Func {
 	}
 }
 
-// call runs a function of another family, and pops its result.
+// call is Stack.Invoke without pinning the result, since it runs for each point.
 func call(s *ws.Stack, name string, args ...any) any {
 	f := s.Env.Library.Lookup(name)
 	if f == nil {

@@ -32,7 +32,7 @@ func addValue(s *ws.Stack, replace bool) {
 	p, value := popPoint(s)
 	switch value.(type) {
 	case *ws.Series, *ws.Encoder:
-		value = apply(s, "WRAPMV", value)
+		value = s.Invoke("WRAPMV", value)
 	}
 	target := ws.Arg[any](s, seriesOrEncoder)
 	if e, ok := target.(*ws.Encoder); ok {

@@ -34,7 +34,7 @@ func selectors() []ws.Function {
 }
 
 func appendName(dst []byte, md *ws.Metadata) []byte {
-	return append(md.Labels.AppendText(append(gts.AppendEscaped(dst, md.Class), '{')), '}')
+	return gts.AppendName(dst, md.Class, md.Labels)
 }
 
 func unescaped(s *ws.Stack, text string) string {

@@ -83,17 +83,6 @@ func eachFlat(f func(*ws.Stack, *ws.Series) any) func(*ws.Stack) {
 	}
 }
 
-// apply runs another family's function, whatever the script has defined under its name, and returns its result.
-func apply(s *ws.Stack, name string, arguments ...any) any {
-	f := s.Env.Library.Lookup(name)
-	if f == nil {
-		s.Failf("needs the function %s", name)
-	}
-	s.Push(arguments...)
-	s.Apply(f)
-	return s.Pop()
-}
-
 func metadataOf(s *ws.Stack, v any) *ws.Metadata {
 	if e, ok := v.(*ws.Encoder); ok {
 		return &e.Metadata

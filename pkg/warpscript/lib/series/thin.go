@@ -57,7 +57,7 @@ func dedup(s *ws.Stack) {
 		if !g.Bucketized() && g.Len() > 0 {
 			at = ws.ListOf(slices.Compact(slices.Sorted(slices.Values(g.Ticks))))
 		}
-		results := ws.As[*ws.List](s, apply(s, "MAP", ws.NewList(g, combine, int64(0), int64(0), at)), "a list from MAP")
+		results := ws.As[*ws.List](s, s.Invoke("MAP", ws.NewList(g, combine, int64(0), int64(0), at)), "a list from MAP")
 		if len(results.Items) == 1 {
 			return results.Items[0]
 		}

@@ -81,7 +81,7 @@ func clip(s *ws.Stack, v any, first, last int64) any {
 
 func popTime(s *ws.Stack, what string) int64 {
 	if ws.Is[string](s) {
-		s.Push(apply(s, "TOTIMESTAMP"))
+		s.Push(s.Invoke("TOTIMESTAMP"))
 	}
 	return s.Long(what)
 }
