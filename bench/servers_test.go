@@ -83,7 +83,7 @@ func (w *weft) add(role string, flags ...string) {
 	if dir := os.Getenv("BENCH_PROFILES"); dir != "" {
 		flags = append(flags, "--cpu-profile", filepath.Join(dir, role+".prof"))
 	}
-	w.Add(role, cluster.FreePorts(1), flags...)
+	w.Add(role, w.FreePort(), flags...)
 }
 
 func (w *weft) stop() {

@@ -55,12 +55,12 @@ func newDeployment(tb testing.TB, binary func() (string, error)) *deployment {
 	return d
 }
 
-func (d *deployment) add(role string, flags ...string) { d.addAt(role, cluster.FreePorts(1), flags...) }
+func (d *deployment) add(role string, flags ...string) { d.addAt(role, d.FreePort(), flags...) }
 
 func (d *deployment) addAt(role string, port int, flags ...string) {
 	reads := role == service.RoleEgress || role == service.RoleStandalone
 	if reads {
-		d.OpenTSDB = append(d.OpenTSDB, fmt.Sprint("127.0.0.1:", cluster.FreePorts(1)))
+		d.OpenTSDB = append(d.OpenTSDB, fmt.Sprint("127.0.0.1:", d.FreePort()))
 		flags = append([]string{"--opentsdb", d.OpenTSDB[len(d.OpenTSDB)-1]}, flags...)
 	}
 	daemon := d.Add(role, port, flags...)

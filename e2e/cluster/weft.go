@@ -29,6 +29,18 @@ func Build(ctx context.Context, path string, flags ...string) error {
 type Weft struct {
 	Binary, Dir string
 	Daemons     []*Daemon
+
+	ports []int
+}
+
+// FreePort returns one that it has not returned before: those of servers that are not running look free too.
+func (w *Weft) FreePort() int {
+	for {
+		if port := FreePorts(1); !slices.Contains(w.ports, port) {
+			w.ports = append(w.ports, port)
+			return port
+		}
+	}
 }
 
 // Daemon is one server.
