@@ -117,7 +117,10 @@ func (w *writer) write(ctx context.Context, s *state) error {
 		return nil
 	}
 	for changes := range slices.Chunk(p.unwritten, writeSeries) {
-		cells, series := s.cellsFor(changes)
+		cells, series, applied := s.cellsFor(w.partition, changes)
+		if err := w.Watch.Record(ctx, log.Metadata, w.partition, applied); err != nil {
+			return err
+		}
 		for i := range cells {
 			if series[i].App != "" {
 				cells[i].Value = record.SealSeries(w.Ring, cells[i].Row, &series[i])
@@ -126,6 +129,9 @@ func (w *writer) write(ctx context.Context, s *state) error {
 		if err := w.Table.Put(ctx, table.Meta, cells); err != nil {
 			return err
 		}
+	}
+	if err := w.Watch.Record(ctx, log.Metadata, w.partition, p.applied); err != nil {
+		return err
 	}
 	if err := w.PutCheckpoint(ctx, w.partition, deploy.Directory, proto.Checkpoint{Offset: p.applied}); err != nil {
 		return err
@@ -136,8 +142,9 @@ func (w *writer) write(ctx context.Context, s *state) error {
 
 // cellsFor returns the keys of the changed series as they are now, and beside each the series, or a zero one if it
 // is gone. One that is gone is written as of the change, which a later cell outranks if it was deleted later.
-func (s *state) cellsFor(changes []change) ([]table.Cell, []record.Series) {
-	cells, series := make([]table.Cell, len(changes)), make([]record.Series, len(changes))
+// Their versions come from offsets below applied.
+func (s *state) cellsFor(partition int32, changes []change) (cells []table.Cell, series []record.Series, applied int64) {
+	cells, series = make([]table.Cell, len(changes)), make([]record.Series, len(changes))
 	s.mu.RLock()
 	defer s.mu.RUnlock()
 	for i, c := range changes {
@@ -146,7 +153,7 @@ func (s *state) cellsFor(changes []change) ([]table.Cell, []record.Series) {
 		}
 		cells[i] = table.Cell{Row: s.Layout.SeriesRow(c.id), Version: s.Layout.Delta(c.offset)}
 	}
-	return cells, series
+	return cells, series, s.partitions[partition].applied
 }
 
 // written notes that the table has every change below offset.

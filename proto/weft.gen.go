@@ -29,16 +29,18 @@ var _ = bytes.Equal
 //   - KeyFingerprint
 //   - Revision
 //   - Rebuilding
+//   - Origin
 type Layout struct {
-	Format         int32  `thrift:"format,1" db:"format" json:"format"`
-	Partitions     int32  `thrift:"partitions,2" db:"partitions" json:"partitions"`
-	Salts          int32  `thrift:"salts,3" db:"salts" json:"salts"`
-	RowSpan        int64  `thrift:"rowSpan,4" db:"rowSpan" json:"rowSpan"`
-	Epoch          int32  `thrift:"epoch,5" db:"epoch" json:"epoch"`
-	LogID          string `thrift:"logID,6" db:"logID" json:"logID"`
-	KeyFingerprint string `thrift:"keyFingerprint,7" db:"keyFingerprint" json:"keyFingerprint"`
-	Revision       int32  `thrift:"revision,8" db:"revision" json:"revision"`
-	Rebuilding     bool   `thrift:"rebuilding,9" db:"rebuilding" json:"rebuilding"`
+	Format         int32   `thrift:"format,1" db:"format" json:"format"`
+	Partitions     int32   `thrift:"partitions,2" db:"partitions" json:"partitions"`
+	Salts          int32   `thrift:"salts,3" db:"salts" json:"salts"`
+	RowSpan        int64   `thrift:"rowSpan,4" db:"rowSpan" json:"rowSpan"`
+	Epoch          int32   `thrift:"epoch,5" db:"epoch" json:"epoch"`
+	LogID          string  `thrift:"logID,6" db:"logID" json:"logID"`
+	KeyFingerprint string  `thrift:"keyFingerprint,7" db:"keyFingerprint" json:"keyFingerprint"`
+	Revision       int32   `thrift:"revision,8" db:"revision" json:"revision"`
+	Rebuilding     bool    `thrift:"rebuilding,9" db:"rebuilding" json:"rebuilding"`
+	Origin         *string `thrift:"origin,10" db:"origin" json:"origin,omitempty"`
 }
 
 func NewLayout() *Layout {
@@ -80,6 +82,19 @@ func (p *Layout) GetRevision() int32 {
 func (p *Layout) GetRebuilding() bool {
 	return p.Rebuilding
 }
+
+var Layout_Origin_DEFAULT string
+
+func (p *Layout) GetOrigin() string {
+	if !p.IsSetOrigin() {
+		return Layout_Origin_DEFAULT
+	}
+	return *p.Origin
+}
+func (p *Layout) IsSetOrigin() bool {
+	return p.Origin != nil
+}
+
 func (p *Layout) Read(ctx context.Context, iprot thrift.TProtocol) error {
 	if _, err := iprot.ReadStructBegin(ctx); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
@@ -184,6 +199,16 @@ func (p *Layout) Read(ctx context.Context, iprot thrift.TProtocol) error {
 					return err
 				}
 			}
+		case 10:
+			if fieldTypeId == thrift.STRING {
+				if err := p.ReadField10(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
 		default:
 			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
 				return err
@@ -280,6 +305,15 @@ func (p *Layout) ReadField9(ctx context.Context, iprot thrift.TProtocol) error {
 	return nil
 }
 
+func (p *Layout) ReadField10(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadString(ctx); err != nil {
+		return thrift.PrependError("error reading field 10: ", err)
+	} else {
+		p.Origin = &v
+	}
+	return nil
+}
+
 func (p *Layout) Write(ctx context.Context, oprot thrift.TProtocol) error {
 	if err := oprot.WriteStructBegin(ctx, "Layout"); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
@@ -310,6 +344,9 @@ func (p *Layout) Write(ctx context.Context, oprot thrift.TProtocol) error {
 			return err
 		}
 		if err := p.writeField9(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField10(ctx, oprot); err != nil {
 			return err
 		}
 	}
@@ -439,6 +476,21 @@ func (p *Layout) writeField9(ctx context.Context, oprot thrift.TProtocol) (err e
 	return err
 }
 
+func (p *Layout) writeField10(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetOrigin() {
+		if err := oprot.WriteFieldBegin(ctx, "origin", thrift.STRING, 10); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 10:origin: ", p), err)
+		}
+		if err := oprot.WriteString(ctx, string(*p.Origin)); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T.origin (10) field write error: ", p), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 10:origin: ", p), err)
+		}
+	}
+	return err
+}
+
 func (p *Layout) Equals(other *Layout) bool {
 	if p == other {
 		return true
@@ -471,6 +523,14 @@ func (p *Layout) Equals(other *Layout) bool {
 	}
 	if p.Rebuilding != other.Rebuilding {
 		return false
+	}
+	if p.Origin != other.Origin {
+		if p.Origin == nil || other.Origin == nil {
+			return false
+		}
+		if (*p.Origin) != (*other.Origin) {
+			return false
+		}
 	}
 	return true
 }
@@ -1075,6 +1135,485 @@ func (p *Checkpoint) String() string {
 }
 
 // Attributes:
+//   - Offset
+//   - Term
+type Position struct {
+	Offset int64 `thrift:"offset,1" db:"offset" json:"offset"`
+	Term   int64 `thrift:"term,2" db:"term" json:"term"`
+}
+
+func NewPosition() *Position {
+	return &Position{}
+}
+
+func (p *Position) GetOffset() int64 {
+	return p.Offset
+}
+
+func (p *Position) GetTerm() int64 {
+	return p.Term
+}
+func (p *Position) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 1:
+			if fieldTypeId == thrift.I64 {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 2:
+			if fieldTypeId == thrift.I64 {
+				if err := p.ReadField2(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *Position) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI64(ctx); err != nil {
+		return thrift.PrependError("error reading field 1: ", err)
+	} else {
+		p.Offset = v
+	}
+	return nil
+}
+
+func (p *Position) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI64(ctx); err != nil {
+		return thrift.PrependError("error reading field 2: ", err)
+	} else {
+		p.Term = v
+	}
+	return nil
+}
+
+func (p *Position) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "Position"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField2(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *Position) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "offset", thrift.I64, 1); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:offset: ", p), err)
+	}
+	if err := oprot.WriteI64(ctx, int64(p.Offset)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.offset (1) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 1:offset: ", p), err)
+	}
+	return err
+}
+
+func (p *Position) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "term", thrift.I64, 2); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:term: ", p), err)
+	}
+	if err := oprot.WriteI64(ctx, int64(p.Term)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.term (2) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 2:term: ", p), err)
+	}
+	return err
+}
+
+func (p *Position) Equals(other *Position) bool {
+	if p == other {
+		return true
+	} else if p == nil || other == nil {
+		return false
+	}
+	if p.Offset != other.Offset {
+		return false
+	}
+	if p.Term != other.Term {
+		return false
+	}
+	return true
+}
+
+func (p *Position) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("Position(%+v)", *p)
+}
+
+// Attributes:
+//   - Ids
+//   - Firsts
+//   - Lasts
+//   - Attributes
+type Restored struct {
+	Ids        []byte  `thrift:"ids,1" db:"ids" json:"ids"`
+	Firsts     []int64 `thrift:"firsts,2" db:"firsts" json:"firsts"`
+	Lasts      []int64 `thrift:"lasts,3" db:"lasts" json:"lasts"`
+	Attributes []bool  `thrift:"attributes,4" db:"attributes" json:"attributes"`
+}
+
+func NewRestored() *Restored {
+	return &Restored{}
+}
+
+func (p *Restored) GetIds() []byte {
+	return p.Ids
+}
+
+func (p *Restored) GetFirsts() []int64 {
+	return p.Firsts
+}
+
+func (p *Restored) GetLasts() []int64 {
+	return p.Lasts
+}
+
+func (p *Restored) GetAttributes() []bool {
+	return p.Attributes
+}
+func (p *Restored) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 1:
+			if fieldTypeId == thrift.STRING {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 2:
+			if fieldTypeId == thrift.LIST {
+				if err := p.ReadField2(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 3:
+			if fieldTypeId == thrift.LIST {
+				if err := p.ReadField3(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 4:
+			if fieldTypeId == thrift.LIST {
+				if err := p.ReadField4(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *Restored) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadBinary(ctx); err != nil {
+		return thrift.PrependError("error reading field 1: ", err)
+	} else {
+		p.Ids = v
+	}
+	return nil
+}
+
+func (p *Restored) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+	_, size, err := iprot.ReadListBegin(ctx)
+	if err != nil {
+		return thrift.PrependError("error reading list begin: ", err)
+	}
+	tSlice := make([]int64, 0, size)
+	p.Firsts = tSlice
+	for i := 0; i < size; i++ {
+		var _elem4 int64
+		if v, err := iprot.ReadI64(ctx); err != nil {
+			return thrift.PrependError("error reading field 0: ", err)
+		} else {
+			_elem4 = v
+		}
+		p.Firsts = append(p.Firsts, _elem4)
+	}
+	if err := iprot.ReadListEnd(ctx); err != nil {
+		return thrift.PrependError("error reading list end: ", err)
+	}
+	return nil
+}
+
+func (p *Restored) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
+	_, size, err := iprot.ReadListBegin(ctx)
+	if err != nil {
+		return thrift.PrependError("error reading list begin: ", err)
+	}
+	tSlice := make([]int64, 0, size)
+	p.Lasts = tSlice
+	for i := 0; i < size; i++ {
+		var _elem5 int64
+		if v, err := iprot.ReadI64(ctx); err != nil {
+			return thrift.PrependError("error reading field 0: ", err)
+		} else {
+			_elem5 = v
+		}
+		p.Lasts = append(p.Lasts, _elem5)
+	}
+	if err := iprot.ReadListEnd(ctx); err != nil {
+		return thrift.PrependError("error reading list end: ", err)
+	}
+	return nil
+}
+
+func (p *Restored) ReadField4(ctx context.Context, iprot thrift.TProtocol) error {
+	_, size, err := iprot.ReadListBegin(ctx)
+	if err != nil {
+		return thrift.PrependError("error reading list begin: ", err)
+	}
+	tSlice := make([]bool, 0, size)
+	p.Attributes = tSlice
+	for i := 0; i < size; i++ {
+		var _elem6 bool
+		if v, err := iprot.ReadBool(ctx); err != nil {
+			return thrift.PrependError("error reading field 0: ", err)
+		} else {
+			_elem6 = v
+		}
+		p.Attributes = append(p.Attributes, _elem6)
+	}
+	if err := iprot.ReadListEnd(ctx); err != nil {
+		return thrift.PrependError("error reading list end: ", err)
+	}
+	return nil
+}
+
+func (p *Restored) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "Restored"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField2(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField3(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField4(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *Restored) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "ids", thrift.STRING, 1); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:ids: ", p), err)
+	}
+	if err := oprot.WriteBinary(ctx, p.Ids); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.ids (1) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 1:ids: ", p), err)
+	}
+	return err
+}
+
+func (p *Restored) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "firsts", thrift.LIST, 2); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:firsts: ", p), err)
+	}
+	if err := oprot.WriteListBegin(ctx, thrift.I64, len(p.Firsts)); err != nil {
+		return thrift.PrependError("error writing list begin: ", err)
+	}
+	for _, v := range p.Firsts {
+		if err := oprot.WriteI64(ctx, int64(v)); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T. (0) field write error: ", p), err)
+		}
+	}
+	if err := oprot.WriteListEnd(ctx); err != nil {
+		return thrift.PrependError("error writing list end: ", err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 2:firsts: ", p), err)
+	}
+	return err
+}
+
+func (p *Restored) writeField3(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "lasts", thrift.LIST, 3); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 3:lasts: ", p), err)
+	}
+	if err := oprot.WriteListBegin(ctx, thrift.I64, len(p.Lasts)); err != nil {
+		return thrift.PrependError("error writing list begin: ", err)
+	}
+	for _, v := range p.Lasts {
+		if err := oprot.WriteI64(ctx, int64(v)); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T. (0) field write error: ", p), err)
+		}
+	}
+	if err := oprot.WriteListEnd(ctx); err != nil {
+		return thrift.PrependError("error writing list end: ", err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 3:lasts: ", p), err)
+	}
+	return err
+}
+
+func (p *Restored) writeField4(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "attributes", thrift.LIST, 4); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 4:attributes: ", p), err)
+	}
+	if err := oprot.WriteListBegin(ctx, thrift.BOOL, len(p.Attributes)); err != nil {
+		return thrift.PrependError("error writing list begin: ", err)
+	}
+	for _, v := range p.Attributes {
+		if err := oprot.WriteBool(ctx, bool(v)); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T. (0) field write error: ", p), err)
+		}
+	}
+	if err := oprot.WriteListEnd(ctx); err != nil {
+		return thrift.PrependError("error writing list end: ", err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 4:attributes: ", p), err)
+	}
+	return err
+}
+
+func (p *Restored) Equals(other *Restored) bool {
+	if p == other {
+		return true
+	} else if p == nil || other == nil {
+		return false
+	}
+	if bytes.Compare(p.Ids, other.Ids) != 0 {
+		return false
+	}
+	if len(p.Firsts) != len(other.Firsts) {
+		return false
+	}
+	for i, _tgt := range p.Firsts {
+		_src7 := other.Firsts[i]
+		if _tgt != _src7 {
+			return false
+		}
+	}
+	if len(p.Lasts) != len(other.Lasts) {
+		return false
+	}
+	for i, _tgt := range p.Lasts {
+		_src8 := other.Lasts[i]
+		if _tgt != _src8 {
+			return false
+		}
+	}
+	if len(p.Attributes) != len(other.Attributes) {
+		return false
+	}
+	for i, _tgt := range p.Attributes {
+		_src9 := other.Attributes[i]
+		if _tgt != _src9 {
+			return false
+		}
+	}
+	return true
+}
+
+func (p *Restored) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("Restored(%+v)", *p)
+}
+
+// Attributes:
 //   - Ids
 //   - First
 //   - Last
@@ -1434,13 +1973,13 @@ func (p *AttributeChange) ReadField2(ctx context.Context, iprot thrift.TProtocol
 	tSlice := make([]string, 0, size)
 	p.Attributes = tSlice
 	for i := 0; i < size; i++ {
-		var _elem4 string
+		var _elem10 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem4 = v
+			_elem10 = v
 		}
-		p.Attributes = append(p.Attributes, _elem4)
+		p.Attributes = append(p.Attributes, _elem10)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -1541,8 +2080,8 @@ func (p *AttributeChange) Equals(other *AttributeChange) bool {
 		return false
 	}
 	for i, _tgt := range p.Attributes {
-		_src5 := other.Attributes[i]
-		if _tgt != _src5 {
+		_src11 := other.Attributes[i]
+		if _tgt != _src11 {
 			return false
 		}
 	}
@@ -1635,13 +2174,13 @@ func (p *Classes) ReadField1(ctx context.Context, iprot thrift.TProtocol) error 
 	tSlice := make([]string, 0, size)
 	p.Names = tSlice
 	for i := 0; i < size; i++ {
-		var _elem6 string
+		var _elem12 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem6 = v
+			_elem12 = v
 		}
-		p.Names = append(p.Names, _elem6)
+		p.Names = append(p.Names, _elem12)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -1657,13 +2196,13 @@ func (p *Classes) ReadField2(ctx context.Context, iprot thrift.TProtocol) error 
 	tSlice := make([]int64, 0, size)
 	p.Ids = tSlice
 	for i := 0; i < size; i++ {
-		var _elem7 int64
+		var _elem13 int64
 		if v, err := iprot.ReadI64(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem7 = v
+			_elem13 = v
 		}
-		p.Ids = append(p.Ids, _elem7)
+		p.Ids = append(p.Ids, _elem13)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -1744,8 +2283,8 @@ func (p *Classes) Equals(other *Classes) bool {
 		return false
 	}
 	for i, _tgt := range p.Names {
-		_src8 := other.Names[i]
-		if _tgt != _src8 {
+		_src14 := other.Names[i]
+		if _tgt != _src14 {
 			return false
 		}
 	}
@@ -1753,8 +2292,8 @@ func (p *Classes) Equals(other *Classes) bool {
 		return false
 	}
 	for i, _tgt := range p.Ids {
-		_src9 := other.Ids[i]
-		if _tgt != _src9 {
+		_src15 := other.Ids[i]
+		if _tgt != _src15 {
 			return false
 		}
 	}
@@ -2084,11 +2623,11 @@ func (p *Listing) ReadField2(ctx context.Context, iprot thrift.TProtocol) error 
 	tSlice := make([]*Classes, 0, size)
 	p.Classes = tSlice
 	for i := 0; i < size; i++ {
-		_elem10 := &Classes{}
-		if err := _elem10.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem10), err)
+		_elem16 := &Classes{}
+		if err := _elem16.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem16), err)
 		}
-		p.Classes = append(p.Classes, _elem10)
+		p.Classes = append(p.Classes, _elem16)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -2104,11 +2643,11 @@ func (p *Listing) ReadField3(ctx context.Context, iprot thrift.TProtocol) error 
 	tSlice := make([]*Announcement, 0, size)
 	p.Announced = tSlice
 	for i := 0; i < size; i++ {
-		_elem11 := &Announcement{}
-		if err := _elem11.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem11), err)
+		_elem17 := &Announcement{}
+		if err := _elem17.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem17), err)
 		}
-		p.Announced = append(p.Announced, _elem11)
+		p.Announced = append(p.Announced, _elem17)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -2124,11 +2663,11 @@ func (p *Listing) ReadField4(ctx context.Context, iprot thrift.TProtocol) error 
 	tSlice := make([]*AttributeChange, 0, size)
 	p.Changes = tSlice
 	for i := 0; i < size; i++ {
-		_elem12 := &AttributeChange{}
-		if err := _elem12.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem12), err)
+		_elem18 := &AttributeChange{}
+		if err := _elem18.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem18), err)
 		}
-		p.Changes = append(p.Changes, _elem12)
+		p.Changes = append(p.Changes, _elem18)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -2252,8 +2791,8 @@ func (p *Listing) Equals(other *Listing) bool {
 		return false
 	}
 	for i, _tgt := range p.Classes {
-		_src13 := other.Classes[i]
-		if !_tgt.Equals(_src13) {
+		_src19 := other.Classes[i]
+		if !_tgt.Equals(_src19) {
 			return false
 		}
 	}
@@ -2261,8 +2800,8 @@ func (p *Listing) Equals(other *Listing) bool {
 		return false
 	}
 	for i, _tgt := range p.Announced {
-		_src14 := other.Announced[i]
-		if !_tgt.Equals(_src14) {
+		_src20 := other.Announced[i]
+		if !_tgt.Equals(_src20) {
 			return false
 		}
 	}
@@ -2270,8 +2809,8 @@ func (p *Listing) Equals(other *Listing) bool {
 		return false
 	}
 	for i, _tgt := range p.Changes {
-		_src15 := other.Changes[i]
-		if !_tgt.Equals(_src15) {
+		_src21 := other.Changes[i]
+		if !_tgt.Equals(_src21) {
 			return false
 		}
 	}
@@ -2474,13 +3013,13 @@ func (p *Grant) ReadField4(ctx context.Context, iprot thrift.TProtocol) error {
 	tSlice := make([]string, 0, size)
 	p.Labels = tSlice
 	for i := 0; i < size; i++ {
-		var _elem16 string
+		var _elem22 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem16 = v
+			_elem22 = v
 		}
-		p.Labels = append(p.Labels, _elem16)
+		p.Labels = append(p.Labels, _elem22)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -2514,13 +3053,13 @@ func (p *Grant) ReadField7(ctx context.Context, iprot thrift.TProtocol) error {
 	tSlice := make([]string, 0, size)
 	p.Capabilities = tSlice
 	for i := 0; i < size; i++ {
-		var _elem17 string
+		var _elem23 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem17 = v
+			_elem23 = v
 		}
-		p.Capabilities = append(p.Capabilities, _elem17)
+		p.Capabilities = append(p.Capabilities, _elem23)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -2692,8 +3231,8 @@ func (p *Grant) Equals(other *Grant) bool {
 		return false
 	}
 	for i, _tgt := range p.Labels {
-		_src18 := other.Labels[i]
-		if _tgt != _src18 {
+		_src24 := other.Labels[i]
+		if _tgt != _src24 {
 			return false
 		}
 	}
@@ -2707,8 +3246,8 @@ func (p *Grant) Equals(other *Grant) bool {
 		return false
 	}
 	for i, _tgt := range p.Capabilities {
-		_src19 := other.Capabilities[i]
-		if _tgt != _src19 {
+		_src25 := other.Capabilities[i]
+		if _tgt != _src25 {
 			return false
 		}
 	}
@@ -2720,6 +3259,206 @@ func (p *Grant) String() string {
 		return "<nil>"
 	}
 	return fmt.Sprintf("Grant(%+v)", *p)
+}
+
+// Attributes:
+//   - Key
+//   - Op
+//   - Value
+type Matcher struct {
+	Key   string `thrift:"key,1" db:"key" json:"key"`
+	Op    int8   `thrift:"op,2" db:"op" json:"op"`
+	Value string `thrift:"value,3" db:"value" json:"value"`
+}
+
+func NewMatcher() *Matcher {
+	return &Matcher{}
+}
+
+func (p *Matcher) GetKey() string {
+	return p.Key
+}
+
+func (p *Matcher) GetOp() int8 {
+	return p.Op
+}
+
+func (p *Matcher) GetValue() string {
+	return p.Value
+}
+func (p *Matcher) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 1:
+			if fieldTypeId == thrift.STRING {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 2:
+			if fieldTypeId == thrift.BYTE {
+				if err := p.ReadField2(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 3:
+			if fieldTypeId == thrift.STRING {
+				if err := p.ReadField3(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *Matcher) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadString(ctx); err != nil {
+		return thrift.PrependError("error reading field 1: ", err)
+	} else {
+		p.Key = v
+	}
+	return nil
+}
+
+func (p *Matcher) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadByte(ctx); err != nil {
+		return thrift.PrependError("error reading field 2: ", err)
+	} else {
+		temp := int8(v)
+		p.Op = temp
+	}
+	return nil
+}
+
+func (p *Matcher) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadString(ctx); err != nil {
+		return thrift.PrependError("error reading field 3: ", err)
+	} else {
+		p.Value = v
+	}
+	return nil
+}
+
+func (p *Matcher) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "Matcher"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField2(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField3(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *Matcher) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "key", thrift.STRING, 1); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:key: ", p), err)
+	}
+	if err := oprot.WriteString(ctx, string(p.Key)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.key (1) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 1:key: ", p), err)
+	}
+	return err
+}
+
+func (p *Matcher) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "op", thrift.BYTE, 2); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:op: ", p), err)
+	}
+	if err := oprot.WriteByte(ctx, int8(p.Op)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.op (2) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 2:op: ", p), err)
+	}
+	return err
+}
+
+func (p *Matcher) writeField3(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "value", thrift.STRING, 3); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 3:value: ", p), err)
+	}
+	if err := oprot.WriteString(ctx, string(p.Value)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.value (3) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 3:value: ", p), err)
+	}
+	return err
+}
+
+func (p *Matcher) Equals(other *Matcher) bool {
+	if p == other {
+		return true
+	} else if p == nil || other == nil {
+		return false
+	}
+	if p.Key != other.Key {
+		return false
+	}
+	if p.Op != other.Op {
+		return false
+	}
+	if p.Value != other.Value {
+		return false
+	}
+	return true
+}
+
+func (p *Matcher) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("Matcher(%+v)", *p)
 }
 
 // Attributes:
@@ -3041,9 +3780,178 @@ func (p *Erased) String() string {
 }
 
 // Attributes:
+//   - Erasure
+//   - Target
+type Reapplied struct {
+	Erasure string  `thrift:"erasure,1" db:"erasure" json:"erasure"`
+	Target  *Delete `thrift:"target,2" db:"target" json:"target"`
+}
+
+func NewReapplied() *Reapplied {
+	return &Reapplied{}
+}
+
+func (p *Reapplied) GetErasure() string {
+	return p.Erasure
+}
+
+var Reapplied_Target_DEFAULT *Delete
+
+func (p *Reapplied) GetTarget() *Delete {
+	if !p.IsSetTarget() {
+		return Reapplied_Target_DEFAULT
+	}
+	return p.Target
+}
+func (p *Reapplied) IsSetTarget() bool {
+	return p.Target != nil
+}
+
+func (p *Reapplied) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 1:
+			if fieldTypeId == thrift.STRING {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 2:
+			if fieldTypeId == thrift.STRUCT {
+				if err := p.ReadField2(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *Reapplied) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadString(ctx); err != nil {
+		return thrift.PrependError("error reading field 1: ", err)
+	} else {
+		p.Erasure = v
+	}
+	return nil
+}
+
+func (p *Reapplied) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+	p.Target = &Delete{}
+	if err := p.Target.Read(ctx, iprot); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", p.Target), err)
+	}
+	return nil
+}
+
+func (p *Reapplied) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "Reapplied"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField2(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *Reapplied) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "erasure", thrift.STRING, 1); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:erasure: ", p), err)
+	}
+	if err := oprot.WriteString(ctx, string(p.Erasure)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.erasure (1) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 1:erasure: ", p), err)
+	}
+	return err
+}
+
+func (p *Reapplied) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "target", thrift.STRUCT, 2); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:target: ", p), err)
+	}
+	if err := p.Target.Write(ctx, oprot); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T error writing struct: ", p.Target), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 2:target: ", p), err)
+	}
+	return err
+}
+
+func (p *Reapplied) Equals(other *Reapplied) bool {
+	if p == other {
+		return true
+	} else if p == nil || other == nil {
+		return false
+	}
+	if p.Erasure != other.Erasure {
+		return false
+	}
+	if !p.Target.Equals(other.Target) {
+		return false
+	}
+	return true
+}
+
+func (p *Reapplied) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("Reapplied(%+v)", *p)
+}
+
+// Attributes:
 //   - Digests
+//   - Others
+//   - Scope
+//   - LabelsOnly
 type Conditions struct {
-	Digests [][]byte `thrift:"digests,1" db:"digests" json:"digests"`
+	Digests    [][]byte   `thrift:"digests,1" db:"digests" json:"digests"`
+	Others     []*Matcher `thrift:"others,2" db:"others" json:"others,omitempty"`
+	Scope      [][]byte   `thrift:"scope,3" db:"scope" json:"scope,omitempty"`
+	LabelsOnly *bool      `thrift:"labelsOnly,4" db:"labelsOnly" json:"labelsOnly,omitempty"`
 }
 
 func NewConditions() *Conditions {
@@ -3053,6 +3961,39 @@ func NewConditions() *Conditions {
 func (p *Conditions) GetDigests() [][]byte {
 	return p.Digests
 }
+
+var Conditions_Others_DEFAULT []*Matcher
+
+func (p *Conditions) GetOthers() []*Matcher {
+	return p.Others
+}
+
+var Conditions_Scope_DEFAULT [][]byte
+
+func (p *Conditions) GetScope() [][]byte {
+	return p.Scope
+}
+
+var Conditions_LabelsOnly_DEFAULT bool
+
+func (p *Conditions) GetLabelsOnly() bool {
+	if !p.IsSetLabelsOnly() {
+		return Conditions_LabelsOnly_DEFAULT
+	}
+	return *p.LabelsOnly
+}
+func (p *Conditions) IsSetOthers() bool {
+	return p.Others != nil
+}
+
+func (p *Conditions) IsSetScope() bool {
+	return p.Scope != nil
+}
+
+func (p *Conditions) IsSetLabelsOnly() bool {
+	return p.LabelsOnly != nil
+}
+
 func (p *Conditions) Read(ctx context.Context, iprot thrift.TProtocol) error {
 	if _, err := iprot.ReadStructBegin(ctx); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
@@ -3070,6 +4011,36 @@ func (p *Conditions) Read(ctx context.Context, iprot thrift.TProtocol) error {
 		case 1:
 			if fieldTypeId == thrift.LIST {
 				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 2:
+			if fieldTypeId == thrift.LIST {
+				if err := p.ReadField2(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 3:
+			if fieldTypeId == thrift.LIST {
+				if err := p.ReadField3(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 4:
+			if fieldTypeId == thrift.BOOL {
+				if err := p.ReadField4(ctx, iprot); err != nil {
 					return err
 				}
 			} else {
@@ -3100,16 +4071,67 @@ func (p *Conditions) ReadField1(ctx context.Context, iprot thrift.TProtocol) err
 	tSlice := make([][]byte, 0, size)
 	p.Digests = tSlice
 	for i := 0; i < size; i++ {
-		var _elem20 []byte
+		var _elem26 []byte
 		if v, err := iprot.ReadBinary(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem20 = v
+			_elem26 = v
 		}
-		p.Digests = append(p.Digests, _elem20)
+		p.Digests = append(p.Digests, _elem26)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
+	}
+	return nil
+}
+
+func (p *Conditions) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+	_, size, err := iprot.ReadListBegin(ctx)
+	if err != nil {
+		return thrift.PrependError("error reading list begin: ", err)
+	}
+	tSlice := make([]*Matcher, 0, size)
+	p.Others = tSlice
+	for i := 0; i < size; i++ {
+		_elem27 := &Matcher{}
+		if err := _elem27.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem27), err)
+		}
+		p.Others = append(p.Others, _elem27)
+	}
+	if err := iprot.ReadListEnd(ctx); err != nil {
+		return thrift.PrependError("error reading list end: ", err)
+	}
+	return nil
+}
+
+func (p *Conditions) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
+	_, size, err := iprot.ReadListBegin(ctx)
+	if err != nil {
+		return thrift.PrependError("error reading list begin: ", err)
+	}
+	tSlice := make([][]byte, 0, size)
+	p.Scope = tSlice
+	for i := 0; i < size; i++ {
+		var _elem28 []byte
+		if v, err := iprot.ReadBinary(ctx); err != nil {
+			return thrift.PrependError("error reading field 0: ", err)
+		} else {
+			_elem28 = v
+		}
+		p.Scope = append(p.Scope, _elem28)
+	}
+	if err := iprot.ReadListEnd(ctx); err != nil {
+		return thrift.PrependError("error reading list end: ", err)
+	}
+	return nil
+}
+
+func (p *Conditions) ReadField4(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadBool(ctx); err != nil {
+		return thrift.PrependError("error reading field 4: ", err)
+	} else {
+		p.LabelsOnly = &v
 	}
 	return nil
 }
@@ -3120,6 +4142,15 @@ func (p *Conditions) Write(ctx context.Context, oprot thrift.TProtocol) error {
 	}
 	if p != nil {
 		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField2(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField3(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField4(ctx, oprot); err != nil {
 			return err
 		}
 	}
@@ -3153,6 +4184,67 @@ func (p *Conditions) writeField1(ctx context.Context, oprot thrift.TProtocol) (e
 	return err
 }
 
+func (p *Conditions) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetOthers() {
+		if err := oprot.WriteFieldBegin(ctx, "others", thrift.LIST, 2); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:others: ", p), err)
+		}
+		if err := oprot.WriteListBegin(ctx, thrift.STRUCT, len(p.Others)); err != nil {
+			return thrift.PrependError("error writing list begin: ", err)
+		}
+		for _, v := range p.Others {
+			if err := v.Write(ctx, oprot); err != nil {
+				return thrift.PrependError(fmt.Sprintf("%T error writing struct: ", v), err)
+			}
+		}
+		if err := oprot.WriteListEnd(ctx); err != nil {
+			return thrift.PrependError("error writing list end: ", err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 2:others: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *Conditions) writeField3(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetScope() {
+		if err := oprot.WriteFieldBegin(ctx, "scope", thrift.LIST, 3); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 3:scope: ", p), err)
+		}
+		if err := oprot.WriteListBegin(ctx, thrift.STRING, len(p.Scope)); err != nil {
+			return thrift.PrependError("error writing list begin: ", err)
+		}
+		for _, v := range p.Scope {
+			if err := oprot.WriteBinary(ctx, v); err != nil {
+				return thrift.PrependError(fmt.Sprintf("%T. (0) field write error: ", p), err)
+			}
+		}
+		if err := oprot.WriteListEnd(ctx); err != nil {
+			return thrift.PrependError("error writing list end: ", err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 3:scope: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *Conditions) writeField4(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetLabelsOnly() {
+		if err := oprot.WriteFieldBegin(ctx, "labelsOnly", thrift.BOOL, 4); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 4:labelsOnly: ", p), err)
+		}
+		if err := oprot.WriteBool(ctx, bool(*p.LabelsOnly)); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T.labelsOnly (4) field write error: ", p), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 4:labelsOnly: ", p), err)
+		}
+	}
+	return err
+}
+
 func (p *Conditions) Equals(other *Conditions) bool {
 	if p == other {
 		return true
@@ -3163,8 +4255,34 @@ func (p *Conditions) Equals(other *Conditions) bool {
 		return false
 	}
 	for i, _tgt := range p.Digests {
-		_src21 := other.Digests[i]
-		if bytes.Compare(_tgt, _src21) != 0 {
+		_src29 := other.Digests[i]
+		if bytes.Compare(_tgt, _src29) != 0 {
+			return false
+		}
+	}
+	if len(p.Others) != len(other.Others) {
+		return false
+	}
+	for i, _tgt := range p.Others {
+		_src30 := other.Others[i]
+		if !_tgt.Equals(_src30) {
+			return false
+		}
+	}
+	if len(p.Scope) != len(other.Scope) {
+		return false
+	}
+	for i, _tgt := range p.Scope {
+		_src31 := other.Scope[i]
+		if bytes.Compare(_tgt, _src31) != 0 {
+			return false
+		}
+	}
+	if p.LabelsOnly != other.LabelsOnly {
+		if p.LabelsOnly == nil || other.LabelsOnly == nil {
+			return false
+		}
+		if (*p.LabelsOnly) != (*other.LabelsOnly) {
 			return false
 		}
 	}
@@ -3182,10 +4300,16 @@ func (p *Conditions) String() string {
 //   - App
 //   - Receipt
 //   - Conditions
+//   - Identity
+//   - RolledBack
+//   - Floors
 type Entry struct {
 	App        string      `thrift:"app,1" db:"app" json:"app"`
 	Receipt    []byte      `thrift:"receipt,2" db:"receipt" json:"receipt"`
 	Conditions *Conditions `thrift:"conditions,3" db:"conditions" json:"conditions,omitempty"`
+	Identity   []byte      `thrift:"identity,4" db:"identity" json:"identity,omitempty"`
+	RolledBack *bool       `thrift:"rolledBack,5" db:"rolledBack" json:"rolledBack,omitempty"`
+	Floors     []int64     `thrift:"floors,6" db:"floors" json:"floors,omitempty"`
 }
 
 func NewEntry() *Entry {
@@ -3208,8 +4332,41 @@ func (p *Entry) GetConditions() *Conditions {
 	}
 	return p.Conditions
 }
+
+var Entry_Identity_DEFAULT []byte
+
+func (p *Entry) GetIdentity() []byte {
+	return p.Identity
+}
+
+var Entry_RolledBack_DEFAULT bool
+
+func (p *Entry) GetRolledBack() bool {
+	if !p.IsSetRolledBack() {
+		return Entry_RolledBack_DEFAULT
+	}
+	return *p.RolledBack
+}
+
+var Entry_Floors_DEFAULT []int64
+
+func (p *Entry) GetFloors() []int64 {
+	return p.Floors
+}
 func (p *Entry) IsSetConditions() bool {
 	return p.Conditions != nil
+}
+
+func (p *Entry) IsSetIdentity() bool {
+	return p.Identity != nil
+}
+
+func (p *Entry) IsSetRolledBack() bool {
+	return p.RolledBack != nil
+}
+
+func (p *Entry) IsSetFloors() bool {
+	return p.Floors != nil
 }
 
 func (p *Entry) Read(ctx context.Context, iprot thrift.TProtocol) error {
@@ -3249,6 +4406,36 @@ func (p *Entry) Read(ctx context.Context, iprot thrift.TProtocol) error {
 		case 3:
 			if fieldTypeId == thrift.STRUCT {
 				if err := p.ReadField3(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 4:
+			if fieldTypeId == thrift.STRING {
+				if err := p.ReadField4(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 5:
+			if fieldTypeId == thrift.BOOL {
+				if err := p.ReadField5(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 6:
+			if fieldTypeId == thrift.LIST {
+				if err := p.ReadField6(ctx, iprot); err != nil {
 					return err
 				}
 			} else {
@@ -3297,6 +4484,46 @@ func (p *Entry) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
 	return nil
 }
 
+func (p *Entry) ReadField4(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadBinary(ctx); err != nil {
+		return thrift.PrependError("error reading field 4: ", err)
+	} else {
+		p.Identity = v
+	}
+	return nil
+}
+
+func (p *Entry) ReadField5(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadBool(ctx); err != nil {
+		return thrift.PrependError("error reading field 5: ", err)
+	} else {
+		p.RolledBack = &v
+	}
+	return nil
+}
+
+func (p *Entry) ReadField6(ctx context.Context, iprot thrift.TProtocol) error {
+	_, size, err := iprot.ReadListBegin(ctx)
+	if err != nil {
+		return thrift.PrependError("error reading list begin: ", err)
+	}
+	tSlice := make([]int64, 0, size)
+	p.Floors = tSlice
+	for i := 0; i < size; i++ {
+		var _elem32 int64
+		if v, err := iprot.ReadI64(ctx); err != nil {
+			return thrift.PrependError("error reading field 0: ", err)
+		} else {
+			_elem32 = v
+		}
+		p.Floors = append(p.Floors, _elem32)
+	}
+	if err := iprot.ReadListEnd(ctx); err != nil {
+		return thrift.PrependError("error reading list end: ", err)
+	}
+	return nil
+}
+
 func (p *Entry) Write(ctx context.Context, oprot thrift.TProtocol) error {
 	if err := oprot.WriteStructBegin(ctx, "Entry"); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
@@ -3309,6 +4536,15 @@ func (p *Entry) Write(ctx context.Context, oprot thrift.TProtocol) error {
 			return err
 		}
 		if err := p.writeField3(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField4(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField5(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField6(ctx, oprot); err != nil {
 			return err
 		}
 	}
@@ -3362,6 +4598,59 @@ func (p *Entry) writeField3(ctx context.Context, oprot thrift.TProtocol) (err er
 	return err
 }
 
+func (p *Entry) writeField4(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetIdentity() {
+		if err := oprot.WriteFieldBegin(ctx, "identity", thrift.STRING, 4); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 4:identity: ", p), err)
+		}
+		if err := oprot.WriteBinary(ctx, p.Identity); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T.identity (4) field write error: ", p), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 4:identity: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *Entry) writeField5(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetRolledBack() {
+		if err := oprot.WriteFieldBegin(ctx, "rolledBack", thrift.BOOL, 5); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 5:rolledBack: ", p), err)
+		}
+		if err := oprot.WriteBool(ctx, bool(*p.RolledBack)); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T.rolledBack (5) field write error: ", p), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 5:rolledBack: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *Entry) writeField6(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetFloors() {
+		if err := oprot.WriteFieldBegin(ctx, "floors", thrift.LIST, 6); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 6:floors: ", p), err)
+		}
+		if err := oprot.WriteListBegin(ctx, thrift.I64, len(p.Floors)); err != nil {
+			return thrift.PrependError("error writing list begin: ", err)
+		}
+		for _, v := range p.Floors {
+			if err := oprot.WriteI64(ctx, int64(v)); err != nil {
+				return thrift.PrependError(fmt.Sprintf("%T. (0) field write error: ", p), err)
+			}
+		}
+		if err := oprot.WriteListEnd(ctx); err != nil {
+			return thrift.PrependError("error writing list end: ", err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 6:floors: ", p), err)
+		}
+	}
+	return err
+}
+
 func (p *Entry) Equals(other *Entry) bool {
 	if p == other {
 		return true
@@ -3376,6 +4665,26 @@ func (p *Entry) Equals(other *Entry) bool {
 	}
 	if !p.Conditions.Equals(other.Conditions) {
 		return false
+	}
+	if bytes.Compare(p.Identity, other.Identity) != 0 {
+		return false
+	}
+	if p.RolledBack != other.RolledBack {
+		if p.RolledBack == nil || other.RolledBack == nil {
+			return false
+		}
+		if (*p.RolledBack) != (*other.RolledBack) {
+			return false
+		}
+	}
+	if len(p.Floors) != len(other.Floors) {
+		return false
+	}
+	for i, _tgt := range p.Floors {
+		_src33 := other.Floors[i]
+		if _tgt != _src33 {
+			return false
+		}
 	}
 	return true
 }
@@ -3395,14 +4704,16 @@ func (p *Entry) String() string {
 //   - First
 //   - Last
 //   - Created
+//   - LabelsOnly
 type Block struct {
-	ID       string   `thrift:"id,1" db:"id" json:"id"`
-	App      string   `thrift:"app,2" db:"app" json:"app"`
-	Scope    []string `thrift:"scope,3" db:"scope" json:"scope"`
-	Selector string   `thrift:"selector,4" db:"selector" json:"selector"`
-	First    int64    `thrift:"first,5" db:"first" json:"first"`
-	Last     int64    `thrift:"last,6" db:"last" json:"last"`
-	Created  int64    `thrift:"created,7" db:"created" json:"created"`
+	ID         string   `thrift:"id,1" db:"id" json:"id"`
+	App        string   `thrift:"app,2" db:"app" json:"app"`
+	Scope      []string `thrift:"scope,3" db:"scope" json:"scope"`
+	Selector   string   `thrift:"selector,4" db:"selector" json:"selector"`
+	First      int64    `thrift:"first,5" db:"first" json:"first"`
+	Last       int64    `thrift:"last,6" db:"last" json:"last"`
+	Created    int64    `thrift:"created,7" db:"created" json:"created"`
+	LabelsOnly *bool    `thrift:"labelsOnly,8" db:"labelsOnly" json:"labelsOnly,omitempty"`
 }
 
 func NewBlock() *Block {
@@ -3436,6 +4747,19 @@ func (p *Block) GetLast() int64 {
 func (p *Block) GetCreated() int64 {
 	return p.Created
 }
+
+var Block_LabelsOnly_DEFAULT bool
+
+func (p *Block) GetLabelsOnly() bool {
+	if !p.IsSetLabelsOnly() {
+		return Block_LabelsOnly_DEFAULT
+	}
+	return *p.LabelsOnly
+}
+func (p *Block) IsSetLabelsOnly() bool {
+	return p.LabelsOnly != nil
+}
+
 func (p *Block) Read(ctx context.Context, iprot thrift.TProtocol) error {
 	if _, err := iprot.ReadStructBegin(ctx); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
@@ -3520,6 +4844,16 @@ func (p *Block) Read(ctx context.Context, iprot thrift.TProtocol) error {
 					return err
 				}
 			}
+		case 8:
+			if fieldTypeId == thrift.BOOL {
+				if err := p.ReadField8(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
 		default:
 			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
 				return err
@@ -3561,13 +4895,13 @@ func (p *Block) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
 	tSlice := make([]string, 0, size)
 	p.Scope = tSlice
 	for i := 0; i < size; i++ {
-		var _elem22 string
+		var _elem34 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem22 = v
+			_elem34 = v
 		}
-		p.Scope = append(p.Scope, _elem22)
+		p.Scope = append(p.Scope, _elem34)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -3611,6 +4945,15 @@ func (p *Block) ReadField7(ctx context.Context, iprot thrift.TProtocol) error {
 	return nil
 }
 
+func (p *Block) ReadField8(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadBool(ctx); err != nil {
+		return thrift.PrependError("error reading field 8: ", err)
+	} else {
+		p.LabelsOnly = &v
+	}
+	return nil
+}
+
 func (p *Block) Write(ctx context.Context, oprot thrift.TProtocol) error {
 	if err := oprot.WriteStructBegin(ctx, "Block"); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
@@ -3635,6 +4978,9 @@ func (p *Block) Write(ctx context.Context, oprot thrift.TProtocol) error {
 			return err
 		}
 		if err := p.writeField7(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField8(ctx, oprot); err != nil {
 			return err
 		}
 	}
@@ -3746,6 +5092,21 @@ func (p *Block) writeField7(ctx context.Context, oprot thrift.TProtocol) (err er
 	return err
 }
 
+func (p *Block) writeField8(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetLabelsOnly() {
+		if err := oprot.WriteFieldBegin(ctx, "labelsOnly", thrift.BOOL, 8); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 8:labelsOnly: ", p), err)
+		}
+		if err := oprot.WriteBool(ctx, bool(*p.LabelsOnly)); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T.labelsOnly (8) field write error: ", p), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 8:labelsOnly: ", p), err)
+		}
+	}
+	return err
+}
+
 func (p *Block) Equals(other *Block) bool {
 	if p == other {
 		return true
@@ -3762,8 +5123,8 @@ func (p *Block) Equals(other *Block) bool {
 		return false
 	}
 	for i, _tgt := range p.Scope {
-		_src23 := other.Scope[i]
-		if _tgt != _src23 {
+		_src35 := other.Scope[i]
+		if _tgt != _src35 {
 			return false
 		}
 	}
@@ -3779,6 +5140,14 @@ func (p *Block) Equals(other *Block) bool {
 	if p.Created != other.Created {
 		return false
 	}
+	if p.LabelsOnly != other.LabelsOnly {
+		if p.LabelsOnly == nil || other.LabelsOnly == nil {
+			return false
+		}
+		if (*p.LabelsOnly) != (*other.LabelsOnly) {
+			return false
+		}
+	}
 	return true
 }
 
@@ -3793,10 +5162,12 @@ func (p *Block) String() string {
 //   - App
 //   - Selector
 //   - Keep
+//   - Decided
 type Retention struct {
 	App      string `thrift:"app,1" db:"app" json:"app"`
 	Selector string `thrift:"selector,2" db:"selector" json:"selector"`
 	Keep     int64  `thrift:"keep,3" db:"keep" json:"keep"`
+	Decided  int64  `thrift:"decided,4" db:"decided" json:"decided"`
 }
 
 func NewRetention() *Retention {
@@ -3813,6 +5184,10 @@ func (p *Retention) GetSelector() string {
 
 func (p *Retention) GetKeep() int64 {
 	return p.Keep
+}
+
+func (p *Retention) GetDecided() int64 {
+	return p.Decided
 }
 func (p *Retention) Read(ctx context.Context, iprot thrift.TProtocol) error {
 	if _, err := iprot.ReadStructBegin(ctx); err != nil {
@@ -3851,6 +5226,16 @@ func (p *Retention) Read(ctx context.Context, iprot thrift.TProtocol) error {
 		case 3:
 			if fieldTypeId == thrift.I64 {
 				if err := p.ReadField3(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 4:
+			if fieldTypeId == thrift.I64 {
+				if err := p.ReadField4(ctx, iprot); err != nil {
 					return err
 				}
 			} else {
@@ -3900,6 +5285,15 @@ func (p *Retention) ReadField3(ctx context.Context, iprot thrift.TProtocol) erro
 	return nil
 }
 
+func (p *Retention) ReadField4(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI64(ctx); err != nil {
+		return thrift.PrependError("error reading field 4: ", err)
+	} else {
+		p.Decided = v
+	}
+	return nil
+}
+
 func (p *Retention) Write(ctx context.Context, oprot thrift.TProtocol) error {
 	if err := oprot.WriteStructBegin(ctx, "Retention"); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
@@ -3912,6 +5306,9 @@ func (p *Retention) Write(ctx context.Context, oprot thrift.TProtocol) error {
 			return err
 		}
 		if err := p.writeField3(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField4(ctx, oprot); err != nil {
 			return err
 		}
 	}
@@ -3963,6 +5360,19 @@ func (p *Retention) writeField3(ctx context.Context, oprot thrift.TProtocol) (er
 	return err
 }
 
+func (p *Retention) writeField4(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "decided", thrift.I64, 4); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 4:decided: ", p), err)
+	}
+	if err := oprot.WriteI64(ctx, int64(p.Decided)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.decided (4) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 4:decided: ", p), err)
+	}
+	return err
+}
+
 func (p *Retention) Equals(other *Retention) bool {
 	if p == other {
 		return true
@@ -3976,6 +5386,9 @@ func (p *Retention) Equals(other *Retention) bool {
 		return false
 	}
 	if p.Keep != other.Keep {
+		return false
+	}
+	if p.Decided != other.Decided {
 		return false
 	}
 	return true
@@ -3992,10 +5405,12 @@ func (p *Retention) String() string {
 //   - App
 //   - Series
 //   - Rate
+//   - Decided
 type Limit struct {
-	App    string `thrift:"app,1" db:"app" json:"app"`
-	Series int64  `thrift:"series,2" db:"series" json:"series"`
-	Rate   int64  `thrift:"rate,3" db:"rate" json:"rate"`
+	App     string `thrift:"app,1" db:"app" json:"app"`
+	Series  int64  `thrift:"series,2" db:"series" json:"series"`
+	Rate    int64  `thrift:"rate,3" db:"rate" json:"rate"`
+	Decided int64  `thrift:"decided,4" db:"decided" json:"decided"`
 }
 
 func NewLimit() *Limit {
@@ -4012,6 +5427,10 @@ func (p *Limit) GetSeries() int64 {
 
 func (p *Limit) GetRate() int64 {
 	return p.Rate
+}
+
+func (p *Limit) GetDecided() int64 {
+	return p.Decided
 }
 func (p *Limit) Read(ctx context.Context, iprot thrift.TProtocol) error {
 	if _, err := iprot.ReadStructBegin(ctx); err != nil {
@@ -4050,6 +5469,16 @@ func (p *Limit) Read(ctx context.Context, iprot thrift.TProtocol) error {
 		case 3:
 			if fieldTypeId == thrift.I64 {
 				if err := p.ReadField3(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 4:
+			if fieldTypeId == thrift.I64 {
+				if err := p.ReadField4(ctx, iprot); err != nil {
 					return err
 				}
 			} else {
@@ -4099,6 +5528,15 @@ func (p *Limit) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
 	return nil
 }
 
+func (p *Limit) ReadField4(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI64(ctx); err != nil {
+		return thrift.PrependError("error reading field 4: ", err)
+	} else {
+		p.Decided = v
+	}
+	return nil
+}
+
 func (p *Limit) Write(ctx context.Context, oprot thrift.TProtocol) error {
 	if err := oprot.WriteStructBegin(ctx, "Limit"); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
@@ -4111,6 +5549,9 @@ func (p *Limit) Write(ctx context.Context, oprot thrift.TProtocol) error {
 			return err
 		}
 		if err := p.writeField3(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField4(ctx, oprot); err != nil {
 			return err
 		}
 	}
@@ -4162,6 +5603,19 @@ func (p *Limit) writeField3(ctx context.Context, oprot thrift.TProtocol) (err er
 	return err
 }
 
+func (p *Limit) writeField4(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "decided", thrift.I64, 4); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 4:decided: ", p), err)
+	}
+	if err := oprot.WriteI64(ctx, int64(p.Decided)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.decided (4) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 4:decided: ", p), err)
+	}
+	return err
+}
+
 func (p *Limit) Equals(other *Limit) bool {
 	if p == other {
 		return true
@@ -4175,6 +5629,9 @@ func (p *Limit) Equals(other *Limit) bool {
 		return false
 	}
 	if p.Rate != other.Rate {
+		return false
+	}
+	if p.Decided != other.Decided {
 		return false
 	}
 	return true
@@ -4196,6 +5653,8 @@ func (p *Limit) String() string {
 //   - Lifted
 //   - Retention
 //   - Limit
+//   - Withdrawn
+//   - Reapplied
 type Control struct {
 	Revoked   *string    `thrift:"revoked,1" db:"revoked" json:"revoked,omitempty"`
 	Adopted   *Adoption  `thrift:"adopted,2" db:"adopted" json:"adopted,omitempty"`
@@ -4205,6 +5664,8 @@ type Control struct {
 	Lifted    *string    `thrift:"lifted,6" db:"lifted" json:"lifted,omitempty"`
 	Retention *Retention `thrift:"retention,7" db:"retention" json:"retention,omitempty"`
 	Limit     *Limit     `thrift:"limit,8" db:"limit" json:"limit,omitempty"`
+	Withdrawn *string    `thrift:"withdrawn,9" db:"withdrawn" json:"withdrawn,omitempty"`
+	Reapplied *Reapplied `thrift:"reapplied,10" db:"reapplied" json:"reapplied,omitempty"`
 }
 
 func NewControl() *Control {
@@ -4282,6 +5743,24 @@ func (p *Control) GetLimit() *Limit {
 	}
 	return p.Limit
 }
+
+var Control_Withdrawn_DEFAULT string
+
+func (p *Control) GetWithdrawn() string {
+	if !p.IsSetWithdrawn() {
+		return Control_Withdrawn_DEFAULT
+	}
+	return *p.Withdrawn
+}
+
+var Control_Reapplied_DEFAULT *Reapplied
+
+func (p *Control) GetReapplied() *Reapplied {
+	if !p.IsSetReapplied() {
+		return Control_Reapplied_DEFAULT
+	}
+	return p.Reapplied
+}
 func (p *Control) IsSetRevoked() bool {
 	return p.Revoked != nil
 }
@@ -4312,6 +5791,14 @@ func (p *Control) IsSetRetention() bool {
 
 func (p *Control) IsSetLimit() bool {
 	return p.Limit != nil
+}
+
+func (p *Control) IsSetWithdrawn() bool {
+	return p.Withdrawn != nil
+}
+
+func (p *Control) IsSetReapplied() bool {
+	return p.Reapplied != nil
 }
 
 func (p *Control) Read(ctx context.Context, iprot thrift.TProtocol) error {
@@ -4408,6 +5895,26 @@ func (p *Control) Read(ctx context.Context, iprot thrift.TProtocol) error {
 					return err
 				}
 			}
+		case 9:
+			if fieldTypeId == thrift.STRING {
+				if err := p.ReadField9(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 10:
+			if fieldTypeId == thrift.STRUCT {
+				if err := p.ReadField10(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
 		default:
 			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
 				return err
@@ -4489,6 +5996,23 @@ func (p *Control) ReadField8(ctx context.Context, iprot thrift.TProtocol) error 
 	return nil
 }
 
+func (p *Control) ReadField9(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadString(ctx); err != nil {
+		return thrift.PrependError("error reading field 9: ", err)
+	} else {
+		p.Withdrawn = &v
+	}
+	return nil
+}
+
+func (p *Control) ReadField10(ctx context.Context, iprot thrift.TProtocol) error {
+	p.Reapplied = &Reapplied{}
+	if err := p.Reapplied.Read(ctx, iprot); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", p.Reapplied), err)
+	}
+	return nil
+}
+
 func (p *Control) Write(ctx context.Context, oprot thrift.TProtocol) error {
 	if err := oprot.WriteStructBegin(ctx, "Control"); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
@@ -4516,6 +6040,12 @@ func (p *Control) Write(ctx context.Context, oprot thrift.TProtocol) error {
 			return err
 		}
 		if err := p.writeField8(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField9(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField10(ctx, oprot); err != nil {
 			return err
 		}
 	}
@@ -4648,6 +6178,36 @@ func (p *Control) writeField8(ctx context.Context, oprot thrift.TProtocol) (err 
 	return err
 }
 
+func (p *Control) writeField9(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetWithdrawn() {
+		if err := oprot.WriteFieldBegin(ctx, "withdrawn", thrift.STRING, 9); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 9:withdrawn: ", p), err)
+		}
+		if err := oprot.WriteString(ctx, string(*p.Withdrawn)); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T.withdrawn (9) field write error: ", p), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 9:withdrawn: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *Control) writeField10(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetReapplied() {
+		if err := oprot.WriteFieldBegin(ctx, "reapplied", thrift.STRUCT, 10); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 10:reapplied: ", p), err)
+		}
+		if err := p.Reapplied.Write(ctx, oprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error writing struct: ", p.Reapplied), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 10:reapplied: ", p), err)
+		}
+	}
+	return err
+}
+
 func (p *Control) Equals(other *Control) bool {
 	if p == other {
 		return true
@@ -4686,6 +6246,17 @@ func (p *Control) Equals(other *Control) bool {
 		return false
 	}
 	if !p.Limit.Equals(other.Limit) {
+		return false
+	}
+	if p.Withdrawn != other.Withdrawn {
+		if p.Withdrawn == nil || other.Withdrawn == nil {
+			return false
+		}
+		if (*p.Withdrawn) != (*other.Withdrawn) {
+			return false
+		}
+	}
+	if !p.Reapplied.Equals(other.Reapplied) {
 		return false
 	}
 	return true
@@ -4945,13 +6516,13 @@ func (p *Heartbeat) ReadField4(ctx context.Context, iprot thrift.TProtocol) erro
 	tSlice := make([]int32, 0, size)
 	p.Partitions = tSlice
 	for i := 0; i < size; i++ {
-		var _elem24 int32
+		var _elem36 int32
 		if v, err := iprot.ReadI32(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem24 = v
+			_elem36 = v
 		}
-		p.Partitions = append(p.Partitions, _elem24)
+		p.Partitions = append(p.Partitions, _elem36)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -5240,8 +6811,8 @@ func (p *Heartbeat) Equals(other *Heartbeat) bool {
 		return false
 	}
 	for i, _tgt := range p.Partitions {
-		_src25 := other.Partitions[i]
-		if _tgt != _src25 {
+		_src37 := other.Partitions[i]
+		if _tgt != _src37 {
 			return false
 		}
 	}
@@ -5429,206 +7000,6 @@ func (p *Failure) String() string {
 		return "<nil>"
 	}
 	return fmt.Sprintf("Failure(%+v)", *p)
-}
-
-// Attributes:
-//   - Key
-//   - Op
-//   - Value
-type Matcher struct {
-	Key   string `thrift:"key,1" db:"key" json:"key"`
-	Op    int8   `thrift:"op,2" db:"op" json:"op"`
-	Value string `thrift:"value,3" db:"value" json:"value"`
-}
-
-func NewMatcher() *Matcher {
-	return &Matcher{}
-}
-
-func (p *Matcher) GetKey() string {
-	return p.Key
-}
-
-func (p *Matcher) GetOp() int8 {
-	return p.Op
-}
-
-func (p *Matcher) GetValue() string {
-	return p.Value
-}
-func (p *Matcher) Read(ctx context.Context, iprot thrift.TProtocol) error {
-	if _, err := iprot.ReadStructBegin(ctx); err != nil {
-		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
-	}
-
-	for {
-		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
-		if err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
-		}
-		if fieldTypeId == thrift.STOP {
-			break
-		}
-		switch fieldId {
-		case 1:
-			if fieldTypeId == thrift.STRING {
-				if err := p.ReadField1(ctx, iprot); err != nil {
-					return err
-				}
-			} else {
-				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
-					return err
-				}
-			}
-		case 2:
-			if fieldTypeId == thrift.BYTE {
-				if err := p.ReadField2(ctx, iprot); err != nil {
-					return err
-				}
-			} else {
-				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
-					return err
-				}
-			}
-		case 3:
-			if fieldTypeId == thrift.STRING {
-				if err := p.ReadField3(ctx, iprot); err != nil {
-					return err
-				}
-			} else {
-				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
-					return err
-				}
-			}
-		default:
-			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
-				return err
-			}
-		}
-		if err := iprot.ReadFieldEnd(ctx); err != nil {
-			return err
-		}
-	}
-	if err := iprot.ReadStructEnd(ctx); err != nil {
-		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
-	}
-	return nil
-}
-
-func (p *Matcher) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
-	if v, err := iprot.ReadString(ctx); err != nil {
-		return thrift.PrependError("error reading field 1: ", err)
-	} else {
-		p.Key = v
-	}
-	return nil
-}
-
-func (p *Matcher) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
-	if v, err := iprot.ReadByte(ctx); err != nil {
-		return thrift.PrependError("error reading field 2: ", err)
-	} else {
-		temp := int8(v)
-		p.Op = temp
-	}
-	return nil
-}
-
-func (p *Matcher) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
-	if v, err := iprot.ReadString(ctx); err != nil {
-		return thrift.PrependError("error reading field 3: ", err)
-	} else {
-		p.Value = v
-	}
-	return nil
-}
-
-func (p *Matcher) Write(ctx context.Context, oprot thrift.TProtocol) error {
-	if err := oprot.WriteStructBegin(ctx, "Matcher"); err != nil {
-		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
-	}
-	if p != nil {
-		if err := p.writeField1(ctx, oprot); err != nil {
-			return err
-		}
-		if err := p.writeField2(ctx, oprot); err != nil {
-			return err
-		}
-		if err := p.writeField3(ctx, oprot); err != nil {
-			return err
-		}
-	}
-	if err := oprot.WriteFieldStop(ctx); err != nil {
-		return thrift.PrependError("write field stop error: ", err)
-	}
-	if err := oprot.WriteStructEnd(ctx); err != nil {
-		return thrift.PrependError("write struct stop error: ", err)
-	}
-	return nil
-}
-
-func (p *Matcher) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
-	if err := oprot.WriteFieldBegin(ctx, "key", thrift.STRING, 1); err != nil {
-		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:key: ", p), err)
-	}
-	if err := oprot.WriteString(ctx, string(p.Key)); err != nil {
-		return thrift.PrependError(fmt.Sprintf("%T.key (1) field write error: ", p), err)
-	}
-	if err := oprot.WriteFieldEnd(ctx); err != nil {
-		return thrift.PrependError(fmt.Sprintf("%T write field end error 1:key: ", p), err)
-	}
-	return err
-}
-
-func (p *Matcher) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
-	if err := oprot.WriteFieldBegin(ctx, "op", thrift.BYTE, 2); err != nil {
-		return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:op: ", p), err)
-	}
-	if err := oprot.WriteByte(ctx, int8(p.Op)); err != nil {
-		return thrift.PrependError(fmt.Sprintf("%T.op (2) field write error: ", p), err)
-	}
-	if err := oprot.WriteFieldEnd(ctx); err != nil {
-		return thrift.PrependError(fmt.Sprintf("%T write field end error 2:op: ", p), err)
-	}
-	return err
-}
-
-func (p *Matcher) writeField3(ctx context.Context, oprot thrift.TProtocol) (err error) {
-	if err := oprot.WriteFieldBegin(ctx, "value", thrift.STRING, 3); err != nil {
-		return thrift.PrependError(fmt.Sprintf("%T write field begin error 3:value: ", p), err)
-	}
-	if err := oprot.WriteString(ctx, string(p.Value)); err != nil {
-		return thrift.PrependError(fmt.Sprintf("%T.value (3) field write error: ", p), err)
-	}
-	if err := oprot.WriteFieldEnd(ctx); err != nil {
-		return thrift.PrependError(fmt.Sprintf("%T write field end error 3:value: ", p), err)
-	}
-	return err
-}
-
-func (p *Matcher) Equals(other *Matcher) bool {
-	if p == other {
-		return true
-	} else if p == nil || other == nil {
-		return false
-	}
-	if p.Key != other.Key {
-		return false
-	}
-	if p.Op != other.Op {
-		return false
-	}
-	if p.Value != other.Value {
-		return false
-	}
-	return true
-}
-
-func (p *Matcher) String() string {
-	if p == nil {
-		return "<nil>"
-	}
-	return fmt.Sprintf("Matcher(%+v)", *p)
 }
 
 // Attributes:
@@ -5869,13 +7240,13 @@ func (p *FindRequest) ReadField2(ctx context.Context, iprot thrift.TProtocol) er
 	tSlice := make([]string, 0, size)
 	p.Scope = tSlice
 	for i := 0; i < size; i++ {
-		var _elem26 string
+		var _elem38 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem26 = v
+			_elem38 = v
 		}
-		p.Scope = append(p.Scope, _elem26)
+		p.Scope = append(p.Scope, _elem38)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -5899,11 +7270,11 @@ func (p *FindRequest) ReadField4(ctx context.Context, iprot thrift.TProtocol) er
 	tSlice := make([]*Matcher, 0, size)
 	p.Matchers = tSlice
 	for i := 0; i < size; i++ {
-		_elem27 := &Matcher{}
-		if err := _elem27.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem27), err)
+		_elem39 := &Matcher{}
+		if err := _elem39.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem39), err)
 		}
-		p.Matchers = append(p.Matchers, _elem27)
+		p.Matchers = append(p.Matchers, _elem39)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -5964,13 +7335,13 @@ func (p *FindRequest) ReadField10(ctx context.Context, iprot thrift.TProtocol) e
 	tSlice := make([]int64, 0, size)
 	p.MetadataEnds = tSlice
 	for i := 0; i < size; i++ {
-		var _elem28 int64
+		var _elem40 int64
 		if v, err := iprot.ReadI64(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem28 = v
+			_elem40 = v
 		}
-		p.MetadataEnds = append(p.MetadataEnds, _elem28)
+		p.MetadataEnds = append(p.MetadataEnds, _elem40)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -6215,8 +7586,8 @@ func (p *FindRequest) Equals(other *FindRequest) bool {
 		return false
 	}
 	for i, _tgt := range p.Scope {
-		_src29 := other.Scope[i]
-		if _tgt != _src29 {
+		_src41 := other.Scope[i]
+		if _tgt != _src41 {
 			return false
 		}
 	}
@@ -6227,8 +7598,8 @@ func (p *FindRequest) Equals(other *FindRequest) bool {
 		return false
 	}
 	for i, _tgt := range p.Matchers {
-		_src30 := other.Matchers[i]
-		if !_tgt.Equals(_src30) {
+		_src42 := other.Matchers[i]
+		if !_tgt.Equals(_src42) {
 			return false
 		}
 	}
@@ -6251,8 +7622,8 @@ func (p *FindRequest) Equals(other *FindRequest) bool {
 		return false
 	}
 	for i, _tgt := range p.MetadataEnds {
-		_src31 := other.MetadataEnds[i]
-		if _tgt != _src31 {
+		_src43 := other.MetadataEnds[i]
+		if _tgt != _src43 {
 			return false
 		}
 	}
@@ -6329,11 +7700,11 @@ func (p *SeriesPage) ReadField1(ctx context.Context, iprot thrift.TProtocol) err
 	tSlice := make([]*Series, 0, size)
 	p.Series = tSlice
 	for i := 0; i < size; i++ {
-		_elem32 := &Series{}
-		if err := _elem32.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem32), err)
+		_elem44 := &Series{}
+		if err := _elem44.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem44), err)
 		}
-		p.Series = append(p.Series, _elem32)
+		p.Series = append(p.Series, _elem44)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -6390,8 +7761,8 @@ func (p *SeriesPage) Equals(other *SeriesPage) bool {
 		return false
 	}
 	for i, _tgt := range p.Series {
-		_src33 := other.Series[i]
-		if !_tgt.Equals(_src33) {
+		_src45 := other.Series[i]
+		if !_tgt.Equals(_src45) {
 			return false
 		}
 	}
@@ -6697,13 +8068,13 @@ func (p *NamesRequest) ReadField2(ctx context.Context, iprot thrift.TProtocol) e
 	tSlice := make([]string, 0, size)
 	p.Scope = tSlice
 	for i := 0; i < size; i++ {
-		var _elem34 string
+		var _elem46 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem34 = v
+			_elem46 = v
 		}
-		p.Scope = append(p.Scope, _elem34)
+		p.Scope = append(p.Scope, _elem46)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -6747,13 +8118,13 @@ func (p *NamesRequest) ReadField6(ctx context.Context, iprot thrift.TProtocol) e
 	tSlice := make([]string, 0, size)
 	p.Among = tSlice
 	for i := 0; i < size; i++ {
-		var _elem35 string
+		var _elem47 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem35 = v
+			_elem47 = v
 		}
-		p.Among = append(p.Among, _elem35)
+		p.Among = append(p.Among, _elem47)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -6778,13 +8149,13 @@ func (p *NamesRequest) ReadField8(ctx context.Context, iprot thrift.TProtocol) e
 	tSlice := make([]int64, 0, size)
 	p.MetadataEnds = tSlice
 	for i := 0; i < size; i++ {
-		var _elem36 int64
+		var _elem48 int64
 		if v, err := iprot.ReadI64(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem36 = v
+			_elem48 = v
 		}
-		p.MetadataEnds = append(p.MetadataEnds, _elem36)
+		p.MetadataEnds = append(p.MetadataEnds, _elem48)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -6972,8 +8343,8 @@ func (p *NamesRequest) Equals(other *NamesRequest) bool {
 		return false
 	}
 	for i, _tgt := range p.Scope {
-		_src37 := other.Scope[i]
-		if _tgt != _src37 {
+		_src49 := other.Scope[i]
+		if _tgt != _src49 {
 			return false
 		}
 	}
@@ -6990,8 +8361,8 @@ func (p *NamesRequest) Equals(other *NamesRequest) bool {
 		return false
 	}
 	for i, _tgt := range p.Among {
-		_src38 := other.Among[i]
-		if _tgt != _src38 {
+		_src50 := other.Among[i]
+		if _tgt != _src50 {
 			return false
 		}
 	}
@@ -7002,8 +8373,8 @@ func (p *NamesRequest) Equals(other *NamesRequest) bool {
 		return false
 	}
 	for i, _tgt := range p.MetadataEnds {
-		_src39 := other.MetadataEnds[i]
-		if _tgt != _src39 {
+		_src51 := other.MetadataEnds[i]
+		if _tgt != _src51 {
 			return false
 		}
 	}
@@ -7077,13 +8448,13 @@ func (p *Names) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
 	tSlice := make([]string, 0, size)
 	p.Names = tSlice
 	for i := 0; i < size; i++ {
-		var _elem40 string
+		var _elem52 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem40 = v
+			_elem52 = v
 		}
-		p.Names = append(p.Names, _elem40)
+		p.Names = append(p.Names, _elem52)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -7140,8 +8511,8 @@ func (p *Names) Equals(other *Names) bool {
 		return false
 	}
 	for i, _tgt := range p.Names {
-		_src41 := other.Names[i]
-		if _tgt != _src41 {
+		_src53 := other.Names[i]
+		if _tgt != _src53 {
 			return false
 		}
 	}
@@ -7458,11 +8829,11 @@ func (p *HeadsRequest) ReadField1(ctx context.Context, iprot thrift.TProtocol) e
 	tSlice := make([]*PartitionRead, 0, size)
 	p.Reads = tSlice
 	for i := 0; i < size; i++ {
-		_elem42 := &PartitionRead{}
-		if err := _elem42.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem42), err)
+		_elem54 := &PartitionRead{}
+		if err := _elem54.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem54), err)
 		}
-		p.Reads = append(p.Reads, _elem42)
+		p.Reads = append(p.Reads, _elem54)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -7519,8 +8890,8 @@ func (p *HeadsRequest) Equals(other *HeadsRequest) bool {
 		return false
 	}
 	for i, _tgt := range p.Reads {
-		_src43 := other.Reads[i]
-		if !_tgt.Equals(_src43) {
+		_src55 := other.Reads[i]
+		if !_tgt.Equals(_src55) {
 			return false
 		}
 	}
@@ -7837,11 +9208,11 @@ func (p *HeadsReply) ReadField1(ctx context.Context, iprot thrift.TProtocol) err
 	tSlice := make([]*Head, 0, size)
 	p.Heads = tSlice
 	for i := 0; i < size; i++ {
-		_elem44 := &Head{}
-		if err := _elem44.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem44), err)
+		_elem56 := &Head{}
+		if err := _elem56.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem56), err)
 		}
-		p.Heads = append(p.Heads, _elem44)
+		p.Heads = append(p.Heads, _elem56)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -7898,8 +9269,8 @@ func (p *HeadsReply) Equals(other *HeadsReply) bool {
 		return false
 	}
 	for i, _tgt := range p.Heads {
-		_src45 := other.Heads[i]
-		if !_tgt.Equals(_src45) {
+		_src57 := other.Heads[i]
+		if !_tgt.Equals(_src57) {
 			return false
 		}
 	}
@@ -8029,11 +9400,13 @@ func (p *PartitionRequest) String() string {
 //   - Flush
 //   - Pack
 //   - Resweep
+//   - Reseal
 type UpkeepRequest struct {
-	Partition int32  `thrift:"partition,1" db:"partition" json:"partition"`
-	Flush     bool   `thrift:"flush,2" db:"flush" json:"flush"`
-	Pack      bool   `thrift:"pack,3" db:"pack" json:"pack"`
-	Resweep   []byte `thrift:"resweep,4" db:"resweep" json:"resweep"`
+	Partition int32    `thrift:"partition,1" db:"partition" json:"partition"`
+	Flush     bool     `thrift:"flush,2" db:"flush" json:"flush"`
+	Pack      bool     `thrift:"pack,3" db:"pack" json:"pack"`
+	Resweep   []byte   `thrift:"resweep,4" db:"resweep" json:"resweep"`
+	Reseal    [][]byte `thrift:"reseal,5" db:"reseal" json:"reseal"`
 }
 
 func NewUpkeepRequest() *UpkeepRequest {
@@ -8054,6 +9427,10 @@ func (p *UpkeepRequest) GetPack() bool {
 
 func (p *UpkeepRequest) GetResweep() []byte {
 	return p.Resweep
+}
+
+func (p *UpkeepRequest) GetReseal() [][]byte {
+	return p.Reseal
 }
 func (p *UpkeepRequest) Read(ctx context.Context, iprot thrift.TProtocol) error {
 	if _, err := iprot.ReadStructBegin(ctx); err != nil {
@@ -8102,6 +9479,16 @@ func (p *UpkeepRequest) Read(ctx context.Context, iprot thrift.TProtocol) error 
 		case 4:
 			if fieldTypeId == thrift.STRING {
 				if err := p.ReadField4(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 5:
+			if fieldTypeId == thrift.LIST {
+				if err := p.ReadField5(ctx, iprot); err != nil {
 					return err
 				}
 			} else {
@@ -8160,6 +9547,28 @@ func (p *UpkeepRequest) ReadField4(ctx context.Context, iprot thrift.TProtocol) 
 	return nil
 }
 
+func (p *UpkeepRequest) ReadField5(ctx context.Context, iprot thrift.TProtocol) error {
+	_, size, err := iprot.ReadListBegin(ctx)
+	if err != nil {
+		return thrift.PrependError("error reading list begin: ", err)
+	}
+	tSlice := make([][]byte, 0, size)
+	p.Reseal = tSlice
+	for i := 0; i < size; i++ {
+		var _elem58 []byte
+		if v, err := iprot.ReadBinary(ctx); err != nil {
+			return thrift.PrependError("error reading field 0: ", err)
+		} else {
+			_elem58 = v
+		}
+		p.Reseal = append(p.Reseal, _elem58)
+	}
+	if err := iprot.ReadListEnd(ctx); err != nil {
+		return thrift.PrependError("error reading list end: ", err)
+	}
+	return nil
+}
+
 func (p *UpkeepRequest) Write(ctx context.Context, oprot thrift.TProtocol) error {
 	if err := oprot.WriteStructBegin(ctx, "UpkeepRequest"); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
@@ -8175,6 +9584,9 @@ func (p *UpkeepRequest) Write(ctx context.Context, oprot thrift.TProtocol) error
 			return err
 		}
 		if err := p.writeField4(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField5(ctx, oprot); err != nil {
 			return err
 		}
 	}
@@ -8239,6 +9651,27 @@ func (p *UpkeepRequest) writeField4(ctx context.Context, oprot thrift.TProtocol)
 	return err
 }
 
+func (p *UpkeepRequest) writeField5(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "reseal", thrift.LIST, 5); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 5:reseal: ", p), err)
+	}
+	if err := oprot.WriteListBegin(ctx, thrift.STRING, len(p.Reseal)); err != nil {
+		return thrift.PrependError("error writing list begin: ", err)
+	}
+	for _, v := range p.Reseal {
+		if err := oprot.WriteBinary(ctx, v); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T. (0) field write error: ", p), err)
+		}
+	}
+	if err := oprot.WriteListEnd(ctx); err != nil {
+		return thrift.PrependError("error writing list end: ", err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 5:reseal: ", p), err)
+	}
+	return err
+}
+
 func (p *UpkeepRequest) Equals(other *UpkeepRequest) bool {
 	if p == other {
 		return true
@@ -8256,6 +9689,15 @@ func (p *UpkeepRequest) Equals(other *UpkeepRequest) bool {
 	}
 	if bytes.Compare(p.Resweep, other.Resweep) != 0 {
 		return false
+	}
+	if len(p.Reseal) != len(other.Reseal) {
+		return false
+	}
+	for i, _tgt := range p.Reseal {
+		_src59 := other.Reseal[i]
+		if bytes.Compare(_tgt, _src59) != 0 {
+			return false
+		}
 	}
 	return true
 }
@@ -8658,11 +10100,11 @@ func (p *Status) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
 	tSlice := make([]*PartitionStatus, 0, size)
 	p.Partitions = tSlice
 	for i := 0; i < size; i++ {
-		_elem46 := &PartitionStatus{}
-		if err := _elem46.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem46), err)
+		_elem60 := &PartitionStatus{}
+		if err := _elem60.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem60), err)
 		}
-		p.Partitions = append(p.Partitions, _elem46)
+		p.Partitions = append(p.Partitions, _elem60)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -8719,8 +10161,8 @@ func (p *Status) Equals(other *Status) bool {
 		return false
 	}
 	for i, _tgt := range p.Partitions {
-		_src47 := other.Partitions[i]
-		if !_tgt.Equals(_src47) {
+		_src61 := other.Partitions[i]
+		if !_tgt.Equals(_src61) {
 			return false
 		}
 	}
@@ -8941,13 +10383,13 @@ func (p *SpooledPartition) ReadField4(ctx context.Context, iprot thrift.TProtoco
 	tSlice := make([]string, 0, size)
 	p.Keys = tSlice
 	for i := 0; i < size; i++ {
-		var _elem48 string
+		var _elem62 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem48 = v
+			_elem62 = v
 		}
-		p.Keys = append(p.Keys, _elem48)
+		p.Keys = append(p.Keys, _elem62)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -9061,8 +10503,8 @@ func (p *SpooledPartition) Equals(other *SpooledPartition) bool {
 		return false
 	}
 	for i, _tgt := range p.Keys {
-		_src49 := other.Keys[i]
-		if _tgt != _src49 {
+		_src63 := other.Keys[i]
+		if _tgt != _src63 {
 			return false
 		}
 	}
@@ -9136,11 +10578,11 @@ func (p *Spooled) ReadField1(ctx context.Context, iprot thrift.TProtocol) error 
 	tSlice := make([]*SpooledPartition, 0, size)
 	p.Partitions = tSlice
 	for i := 0; i < size; i++ {
-		_elem50 := &SpooledPartition{}
-		if err := _elem50.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem50), err)
+		_elem64 := &SpooledPartition{}
+		if err := _elem64.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem64), err)
 		}
-		p.Partitions = append(p.Partitions, _elem50)
+		p.Partitions = append(p.Partitions, _elem64)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -9197,8 +10639,8 @@ func (p *Spooled) Equals(other *Spooled) bool {
 		return false
 	}
 	for i, _tgt := range p.Partitions {
-		_src51 := other.Partitions[i]
-		if !_tgt.Equals(_src51) {
+		_src65 := other.Partitions[i]
+		if !_tgt.Equals(_src65) {
 			return false
 		}
 	}
@@ -9305,13 +10747,13 @@ func (p *BackedUpSeries) ReadField2(ctx context.Context, iprot thrift.TProtocol)
 	tSlice := make([][]byte, 0, size)
 	p.Cells = tSlice
 	for i := 0; i < size; i++ {
-		var _elem52 []byte
+		var _elem66 []byte
 		if v, err := iprot.ReadBinary(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem52 = v
+			_elem66 = v
 		}
-		p.Cells = append(p.Cells, _elem52)
+		p.Cells = append(p.Cells, _elem66)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -9387,8 +10829,8 @@ func (p *BackedUpSeries) Equals(other *BackedUpSeries) bool {
 		return false
 	}
 	for i, _tgt := range p.Cells {
-		_src53 := other.Cells[i]
-		if bytes.Compare(_tgt, _src53) != 0 {
+		_src67 := other.Cells[i]
+		if bytes.Compare(_tgt, _src67) != 0 {
 			return false
 		}
 	}
@@ -9462,11 +10904,11 @@ func (p *BackedUp) ReadField1(ctx context.Context, iprot thrift.TProtocol) error
 	tSlice := make([]*BackedUpSeries, 0, size)
 	p.Series = tSlice
 	for i := 0; i < size; i++ {
-		_elem54 := &BackedUpSeries{}
-		if err := _elem54.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem54), err)
+		_elem68 := &BackedUpSeries{}
+		if err := _elem68.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem68), err)
 		}
-		p.Series = append(p.Series, _elem54)
+		p.Series = append(p.Series, _elem68)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -9523,8 +10965,8 @@ func (p *BackedUp) Equals(other *BackedUp) bool {
 		return false
 	}
 	for i, _tgt := range p.Series {
-		_src55 := other.Series[i]
-		if !_tgt.Equals(_src55) {
+		_src69 := other.Series[i]
+		if !_tgt.Equals(_src69) {
 			return false
 		}
 	}
@@ -9541,9 +10983,13 @@ func (p *BackedUp) String() string {
 // Attributes:
 //   - Time
 //   - KeyFingerprint
+//   - Origin
+//   - Identity
 type BackupStart struct {
-	Time           int64  `thrift:"time,1" db:"time" json:"time"`
-	KeyFingerprint string `thrift:"keyFingerprint,2" db:"keyFingerprint" json:"keyFingerprint"`
+	Time           int64   `thrift:"time,1" db:"time" json:"time"`
+	KeyFingerprint string  `thrift:"keyFingerprint,2" db:"keyFingerprint" json:"keyFingerprint"`
+	Origin         *string `thrift:"origin,3" db:"origin" json:"origin,omitempty"`
+	Identity       []byte  `thrift:"identity,4" db:"identity" json:"identity,omitempty"`
 }
 
 func NewBackupStart() *BackupStart {
@@ -9557,6 +11003,29 @@ func (p *BackupStart) GetTime() int64 {
 func (p *BackupStart) GetKeyFingerprint() string {
 	return p.KeyFingerprint
 }
+
+var BackupStart_Origin_DEFAULT string
+
+func (p *BackupStart) GetOrigin() string {
+	if !p.IsSetOrigin() {
+		return BackupStart_Origin_DEFAULT
+	}
+	return *p.Origin
+}
+
+var BackupStart_Identity_DEFAULT []byte
+
+func (p *BackupStart) GetIdentity() []byte {
+	return p.Identity
+}
+func (p *BackupStart) IsSetOrigin() bool {
+	return p.Origin != nil
+}
+
+func (p *BackupStart) IsSetIdentity() bool {
+	return p.Identity != nil
+}
+
 func (p *BackupStart) Read(ctx context.Context, iprot thrift.TProtocol) error {
 	if _, err := iprot.ReadStructBegin(ctx); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
@@ -9584,6 +11053,26 @@ func (p *BackupStart) Read(ctx context.Context, iprot thrift.TProtocol) error {
 		case 2:
 			if fieldTypeId == thrift.STRING {
 				if err := p.ReadField2(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 3:
+			if fieldTypeId == thrift.STRING {
+				if err := p.ReadField3(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 4:
+			if fieldTypeId == thrift.STRING {
+				if err := p.ReadField4(ctx, iprot); err != nil {
 					return err
 				}
 			} else {
@@ -9624,6 +11113,24 @@ func (p *BackupStart) ReadField2(ctx context.Context, iprot thrift.TProtocol) er
 	return nil
 }
 
+func (p *BackupStart) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadString(ctx); err != nil {
+		return thrift.PrependError("error reading field 3: ", err)
+	} else {
+		p.Origin = &v
+	}
+	return nil
+}
+
+func (p *BackupStart) ReadField4(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadBinary(ctx); err != nil {
+		return thrift.PrependError("error reading field 4: ", err)
+	} else {
+		p.Identity = v
+	}
+	return nil
+}
+
 func (p *BackupStart) Write(ctx context.Context, oprot thrift.TProtocol) error {
 	if err := oprot.WriteStructBegin(ctx, "BackupStart"); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
@@ -9633,6 +11140,12 @@ func (p *BackupStart) Write(ctx context.Context, oprot thrift.TProtocol) error {
 			return err
 		}
 		if err := p.writeField2(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField3(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField4(ctx, oprot); err != nil {
 			return err
 		}
 	}
@@ -9671,6 +11184,36 @@ func (p *BackupStart) writeField2(ctx context.Context, oprot thrift.TProtocol) (
 	return err
 }
 
+func (p *BackupStart) writeField3(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetOrigin() {
+		if err := oprot.WriteFieldBegin(ctx, "origin", thrift.STRING, 3); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 3:origin: ", p), err)
+		}
+		if err := oprot.WriteString(ctx, string(*p.Origin)); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T.origin (3) field write error: ", p), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 3:origin: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *BackupStart) writeField4(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetIdentity() {
+		if err := oprot.WriteFieldBegin(ctx, "identity", thrift.STRING, 4); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 4:identity: ", p), err)
+		}
+		if err := oprot.WriteBinary(ctx, p.Identity); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T.identity (4) field write error: ", p), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 4:identity: ", p), err)
+		}
+	}
+	return err
+}
+
 func (p *BackupStart) Equals(other *BackupStart) bool {
 	if p == other {
 		return true
@@ -9681,6 +11224,17 @@ func (p *BackupStart) Equals(other *BackupStart) bool {
 		return false
 	}
 	if p.KeyFingerprint != other.KeyFingerprint {
+		return false
+	}
+	if p.Origin != other.Origin {
+		if p.Origin == nil || other.Origin == nil {
+			return false
+		}
+		if (*p.Origin) != (*other.Origin) {
+			return false
+		}
+	}
+	if bytes.Compare(p.Identity, other.Identity) != 0 {
 		return false
 	}
 	return true

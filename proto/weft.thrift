@@ -20,6 +20,7 @@ struct Layout {
   7: string keyFingerprint
   8: i32 revision
   9: bool rebuilding // the data and metadata topics are being made anew
+  10: optional string origin // the first logID, once that has been replaced
 }
 
 // A listed series.
@@ -37,6 +38,20 @@ struct Checkpoint {
   1: i64 offset
   2: i64 fence // Stores: one past the metadata offset of the last complete delete applied
   3: i64 unpacked // Stores: no delta cell below this version awaits packing
+}
+
+// The records below an offset of one partition, as the leader of a term had them.
+struct Position {
+  1: i64 offset
+  2: i64 term
+}
+
+// The series of one frame of a restore.
+struct Restored {
+  1: binary ids
+  2: list<i64> firsts // the times of each one's earliest and latest point
+  3: list<i64> lasts
+  4: list<bool> attributes // whether it came with any
 }
 
 // Series and a time range, both ends included: a range delete, or work for the sweeper.
@@ -87,29 +102,48 @@ struct Grant {
   7: optional list<string> capabilities // name, value, name, value
 }
 
+struct Matcher {
+  1: string key
+  2: i8 op
+  3: string value
+}
+
 struct Adoption {
   1: binary digest
   2: Grant grant
 }
 
-// Some of the series of an erasure. They come before its first entry.
+// Some of the series that an erasure matched. Until it has an entry they count for nothing.
 struct Erased {
   1: string erasure
-  2: binary ids
+  2: binary ids // under the key ring that it was made with
+}
+
+// What an erasure that came in a backup deletes here.
+struct Reapplied {
+  1: string erasure
+  2: Delete target
 }
 
 // What a restore needs, beside the ids, to tell the series that an erasure would have matched.
 struct Conditions {
-  1: list<binary> digests
+  1: list<binary> digests // of the exact conditions
+  2: optional list<Matcher> others
+  3: optional list<binary> scope // digests of the token's labels
+  4: optional bool labelsOnly
 }
 
 // One state of a receipt.
 struct Entry {
   1: string app
   2: binary receipt // JSON, signed
-  3: optional Conditions conditions // in the first entry, if the selector is all exact conditions
+  3: optional Conditions conditions // in the first entry, as are the next two
+  4: optional binary identity // the key of its ids and digests, if that is another ring's
+  5: optional bool rolledBack // it came in a backup of this very deployment, which had lost it
+  6: optional list<i64> floors // with hidden: for each partition, the lowest version that its markers can have
 }
 
+// It is in force from its erasure's first entry on.
 struct Block {
   1: string id // that of its erasure
   2: string app
@@ -118,12 +152,14 @@ struct Block {
   5: i64 first
   6: i64 last
   7: i64 created
+  8: optional bool labelsOnly
 }
 
 struct Retention {
   1: string app
   2: string selector // empty for the whole app
   3: i64 keep // 0 removes the rule
+  4: i64 decided
 }
 
 // 0 is no limit.
@@ -131,6 +167,7 @@ struct Limit {
   1: string app
   2: i64 series
   3: i64 rate
+  4: i64 decided
 }
 
 // One field is set.
@@ -143,6 +180,8 @@ struct Control {
   6: optional string lifted
   7: optional Retention retention
   8: optional Limit limit
+  9: optional string withdrawn // the id of an erasure, which can have no first entry after this
+  10: optional Reapplied reapplied
 }
 
 // ---- The presence topic
@@ -167,12 +206,6 @@ struct Heartbeat {
 struct Failure {
   1: string kind
   2: string message
-}
-
-struct Matcher {
-  1: string key
-  2: i8 op
-  3: string value
 }
 
 struct FindRequest {
@@ -243,6 +276,7 @@ struct UpkeepRequest {
   2: bool flush
   3: bool pack
   4: binary resweep // ids
+  5: list<binary> reseal // rows
 }
 
 struct PartitionStatus {
@@ -288,6 +322,8 @@ struct BackedUp {
 struct BackupStart {
   1: i64 time
   2: string keyFingerprint // of the deployment that it was taken from
+  3: optional string origin // of that deployment's layout
+  4: optional binary identity // the key of that ring's ids and digests, once the backup is encrypted with another
 }
 
 struct BackupEnd {

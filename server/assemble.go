@@ -61,6 +61,7 @@ func (s *Server) assemble(d *deploy.Deployment) (*roles, error) {
 	a.keeper = retention.New(remote, a.eraser.Guard)
 	// In a cluster Kafka takes up what the Stores cannot, as it must while HBase is away.
 	a.around = ingress.Surroundings{Limits: limits.New(a.eraser.Guard), Ingresses: func() int { return 1 }, KeepsUp: func(context.Context, []int64) error { return nil }}
+	a.checks = append(a.checks, d.Watch.Ready)
 	a.addEndless(topic.Run, topic.Ready)
 	a.addEndless(func(ctx context.Context) { s.watchRing(ctx, d.Ring) }, nil)
 
@@ -130,7 +131,8 @@ func (a *assembly) addStore(d *deploy.Deployment) {
 	a.addLag(log.NewLag(d.Metrics, service.RoleStore, d.Log, log.Data, st.Status))
 	driver := erasure.NewDriver(a.eraser, st.Pacer())
 	a.add(func(ctx context.Context) error {
-		return a.eraser.Guard.Lead(ctx, "upkeep", a.eraser.Guard.KeepCopy, driver.Run, func(ctx context.Context) { a.keeper.Run(ctx, a.server.Retention, st.Pacer()) })
+		retain := func(ctx context.Context) { a.keeper.Run(ctx, a.server.Retention, st.Pacer()) }
+		return a.eraser.Guard.Lead(ctx, "upkeep", d.Watch.KeepRecord, a.eraser.Guard.KeepCopy, driver.Run, retain)
 	}, nil)
 	if a.peers != nil {
 		a.self.Partitions, a.handOver = st.Partitions, running

@@ -35,7 +35,10 @@ func (s *Server) openCluster(ctx context.Context, d *deploy.Deployment) (created
 			}
 			d.Log = l
 		}
-		return d.Load(ctx)
+		if err := d.Load(ctx); err != nil {
+			return err
+		}
+		return d.WatchLog(ctx)
 	}
 	var backoff wait.Backoff
 	for last := ""; ; last = err.Error() {

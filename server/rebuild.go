@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/weftdb/weft/directory"
@@ -40,9 +39,9 @@ type Rebuilt struct {
 // rebuilding is what differs between standalone and a cluster.
 type rebuilding struct {
 	*deploy.Deployment
-	// open sets Log, making the topics that do not exist. drop deletes the data and metadata topics.
+	// open sets Log, making the topics that do not exist. drop deletes topics, while Log is closed.
 	open func(partitions int32) error
-	drop func() error
+	drop func(...log.Topic) error
 }
 
 // Rebuild replaces the data and metadata topics of a stopped deployment with empty ones of that many partitions,
@@ -69,14 +68,14 @@ func (s *Server) Rebuild(ctx context.Context, partitions int32, replicas int16) 
 		}
 		defer unlock()
 		r.open = func(partitions int32) error { return s.openLocalLog(d, partitions) }
-		r.drop = func() error { return locallog.DropPoints(s.disk(), s.logDir()) }
+		r.drop = func(topics ...log.Topic) error { return locallog.Drop(s.disk(), s.logDir(), topics...) }
 		if err := s.openLocalTable(d); err != nil {
 			return done, err
 		}
 	} else {
 		d.Table = hbasetable.Open(s.Cluster.HBase, s.Cluster.Name, table.NewMetrics(nil))
 		r.open = func(partitions int32) error { return s.openStopped(ctx, d, partitions, replicas) }
-		r.drop = func() error { return kafkalog.DropPoints(ctx, s.Cluster.Kafka, s.Cluster.Name) }
+		r.drop = func(topics ...log.Topic) error { return kafkalog.Drop(ctx, s.Cluster.Kafka, s.Cluster.Name, topics...) }
 	}
 	defer func() { err = errors.Join(err, s.closeStorage(ctx, d)) }()
 	d.Table = table.WithEncryption(d.Table, d.Ring, s.EncryptValues)
@@ -110,14 +109,9 @@ func (r *rebuilding) run(ctx context.Context, partitions int32) (done Rebuilt, e
 	if err != nil {
 		return done, err
 	}
-	if r.Use(layout); !layout.Rebuilding {
-		if layout.Epoch == keys.MaxEpoch {
-			return done, fault.Mismatch.Errorf("the topics have been replaced %d times, which is the limit; restore a backup into a new deployment", layout.Epoch)
-		} else if done.Lost, err = r.salvage(ctx, layout); err != nil {
-			return done, err
-		}
-		layout.Epoch, layout.Rebuilding = layout.Epoch+1, true
-		if err, r.Log = r.Log.Close(), nil; err != nil {
+	r.Use(layout)
+	if !layout.Rebuilding {
+		if done.Lost, err = r.salvage(ctx, layout); err != nil {
 			return done, err
 		}
 	}
@@ -126,7 +120,7 @@ func (r *rebuilding) run(ctx context.Context, partitions int32) (done Rebuilt, e
 	}
 	for _, step := range []func() error{
 		func() error { return r.Record(ctx, layout) },
-		r.drop,
+		func() error { return r.drop(log.Data, log.Metadata) },
 		func() error { return r.open(layout.Partitions) },
 		func() error { _, err := control.Refill(ctx, r.Deployment); return err },
 		func() error { return store.Rehome(ctx, r.Deployment) },
@@ -139,37 +133,63 @@ func (r *rebuilding) run(ctx context.Context, partitions int32) (done Rebuilt, e
 	return done, r.Record(ctx, layout)
 }
 
-// salvage moves all that the old topics still hold to the table.
+// salvage moves all that the old topics still hold to the table, closes them, and readies layout for new ones.
 func (r *rebuilding) salvage(ctx context.Context, layout *proto.Layout) (lost []log.Topic, err error) {
 	if err := r.open(layout.Partitions); err != nil {
 		return nil, err
 	}
-	ends, err := r.Log.Ends(ctx)
-	starts, startsErr := r.Log.Starts(ctx)
-	if err := errors.Join(err, startsErr); err != nil {
+	remains, err := r.Remains(ctx, layout.LogID)
+	if err != nil {
 		return nil, err
 	}
-	before, now := strings.Split(layout.LogID, "+"), strings.Split(r.Log.ID(), "+")
-	for topic := range log.Presence {
-		if before[topic] != now[topic] { // whatever it holds is not what the table's offsets speak of
-			n := int(topic.Partitions(layout.Partitions))
-			lost, starts[topic], ends[topic] = append(lost, topic), make([]int64, n), slices.Repeat([]int64{-1}, n)
+	epoch := layout.Epoch + 1
+	if remains.Forked() {
+		epoch++
+	}
+	if epoch > keys.MaxEpoch {
+		return nil, fault.Mismatch.Errorf("the topics have been replaced %d times, which is the limit; restore a backup into a new deployment", layout.Epoch)
+	}
+	if remains.Starts[log.Control][0] > 0 {
+		return nil, fault.Mismatch.Errorf("records were removed from the control topic; delete that topic, so that it is filled again from the table")
+	}
+	controlForked, err := control.Salvage(ctx, r.Deployment, remains.Ends[log.Control][0])
+	if err != nil {
+		return nil, err
+	}
+	if lost, err = r.drain(ctx, &remains); err != nil {
+		return nil, err
+	}
+
+	closing := r.Log
+	r.Log = nil
+	if err := closing.Close(); err != nil {
+		return nil, err
+	}
+	if controlForked {
+		if err := r.drop(log.Control); err != nil {
+			return nil, err
 		}
 	}
-	if starts[log.Control][0] > 0 {
-		return nil, fault.Mismatch.Errorf("records were removed from the control topic; delete that topic, so that it is filled again from the table")
-	} else if _, err := control.Copy(ctx, r.Deployment, -1, ends[log.Control][0]); err != nil {
+	layout.Epoch, layout.Rebuilding, layout.Origin = epoch, true, new(r.Origin)
+	return lost, nil
+}
+
+// drain moves what remains of the data and metadata topics to the table, and returns the topics that lacked records.
+func (r *rebuilding) drain(ctx context.Context, remains *deploy.Remains) ([]log.Topic, error) {
+	lost := slices.Clone(remains.Lost)
+	lossy, err := directory.Drain(ctx, r.Deployment, remains)
+	if err != nil {
 		return nil, err
 	}
-	if lossy, err := directory.Drain(ctx, r.Deployment, starts[log.Metadata], ends[log.Metadata]); err != nil {
-		return nil, err
-	} else if lossy {
+	if lossy {
 		lost = append(lost, log.Metadata)
 	}
-	for partition := range layout.Partitions {
-		if lossy, err := store.Drain(ctx, r.Deployment, partition, starts, ends); err != nil {
+	for partition := range r.Layout.Partitions {
+		lossy, err := store.Drain(ctx, r.Deployment, partition, remains)
+		if err != nil {
 			return nil, err
-		} else if lossy {
+		}
+		if lossy {
 			lost = append(lost, log.Data)
 		}
 	}

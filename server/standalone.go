@@ -12,6 +12,7 @@ import (
 	"github.com/cockroachdb/pebble/v2/vfs"
 	"github.com/gofrs/flock"
 
+	"github.com/weftdb/weft/pkg/control"
 	"github.com/weftdb/weft/pkg/deploy"
 	"github.com/weftdb/weft/pkg/fault"
 	"github.com/weftdb/weft/pkg/keys"
@@ -83,5 +84,15 @@ func (s *Server) openStandalone(ctx context.Context, d *deploy.Deployment) (crea
 		return false, err
 	}
 	created = errors.Is(d.Load(ctx), deploy.ErrNoLayout)
-	return created, d.Establish(ctx, defaultRowSpan)
+	if err := d.Establish(ctx, defaultRowSpan); err != nil {
+		return false, err
+	}
+	refilled, err := control.Refill(ctx, d)
+	if err != nil {
+		return false, err
+	}
+	if refilled > 0 {
+		s.Logger.Warn("the control log had lost its last records, which were put back from the table", "records", refilled)
+	}
+	return created, d.WatchLog(ctx)
 }

@@ -26,6 +26,7 @@ func (s *session) apply(r log.Record) error {
 		change = func() error { return s.addPoints(&opened) }
 	}
 	return s.locked(&s.work, func() error {
+		s.reached = r.Offset + 1
 		if err := change(); err != nil {
 			return err
 		}

@@ -15,6 +15,12 @@ func (s *session) commit() error {
 		}
 		offset := next[deploy.StoreData].Offset
 		if next != s.checkpoint {
+			if err := s.Watch.Record(s.ctx, log.Data, s.partition, offset); err != nil {
+				return err
+			}
+			if err := s.Watch.Record(s.ctx, log.Metadata, s.partition, next.DeletesFrom()); err != nil {
+				return err
+			}
 			for _, who := range []deploy.Consumer{deploy.StoreData, deploy.StoreMetadata} {
 				if err := s.PutCheckpoint(s.ctx, s.partition, who, next[who]); err != nil {
 					return err
@@ -31,6 +37,11 @@ func (s *session) commit() error {
 		}
 		return nil
 	})
+}
+
+// recordReach must come before any cell that is versioned by what has been applied. s.work must be held.
+func (s *session) recordReach() error {
+	return s.Watch.Record(s.ctx, log.Data, s.partition, s.reached)
 }
 
 // trim only logs a failure, since nothing is lost by it and the next commit tries again.

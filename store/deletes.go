@@ -161,6 +161,12 @@ func (s *session) deleteRange(offset int64, d record.Delete) error {
 
 // mark writes the markers that hide what d deletes, and leaves its removal to the sweeper.
 func (s *session) mark(d record.Delete, version keys.Version, fence int64) error {
+	if err := s.recordReach(); err != nil {
+		return err
+	}
+	if err := s.Watch.Record(s.ctx, log.Metadata, s.partition, fence); err != nil {
+		return err
+	}
 	for _, id := range d.IDs {
 		if err := s.batch.AddMarker(s.ctx, cells.Header{ID: id, Span: d.Span, Version: version, Origin: fence}); err != nil {
 			return err

@@ -18,36 +18,52 @@ import (
 // beyondAnyOffset is where a complete delete goes that no surviving record has seen.
 const beyondAnyOffset = 1 << 50
 
-// Drain writes to the table all that is left of a partition, while no daemon runs and before its topics
-// are replaced. What is left lies from starts up to ends. It reports whether data records that the table lacked may be gone.
-func Drain(ctx context.Context, d *deploy.Deployment, partition int32, starts, ends log.Offsets) (lossy bool, err error) {
-	s, err := newSession(ctx, New(d, DefaultConfig()), partition)
+// Drain writes to the table all that remains of a partition, while no daemon runs and before its topics are replaced.
+// What came after a fork goes into the next epoch. It reports whether data records that the table lacked may be gone.
+func Drain(ctx context.Context, d *deploy.Deployment, partition int32, remains *deploy.Remains) (lossy bool, err error) {
+	s, err := newSession(ctx, New(d.InEpoch(d.Layout.Epoch), DefaultConfig()), partition)
 	if err != nil {
 		return false, err
 	}
 	defer s.fail(nil)
-	left := func(topic log.Topic, needed int64) (from, end int64) {
-		from, end = starts[topic][partition], ends[topic][partition]
-		s.salvaging = s.salvaging || needed < from || needed > end
-		return max(from, needed), end
+	left := func(topic log.Topic, needed int64) (from, fork, end int64) {
+		start := remains.Starts[topic][partition]
+		fork, end = remains.Forks[topic][partition], remains.Ends[topic][partition]
+		s.salvaging = s.salvaging || needed < start || needed > fork || slices.Contains(remains.Lost, topic)
+		return max(start, min(needed, fork)), max(start, fork), end
 	}
-	metadataFrom, metadataEnd := left(log.Metadata, s.pending.followed)
-	dataFrom, dataEnd := left(log.Data, s.next)
-	lossy = dataFrom > s.next || dataEnd < s.next
+	metadataFrom, _, metadataEnd := left(log.Metadata, s.pending.followed)
+	dataFrom, dataFork, dataEnd := left(log.Data, s.next)
+	lossy = dataFrom != s.next || dataEnd < s.next
+
 	if err := log.Replay(ctx, d.Log, log.Metadata, partition, metadataFrom, metadataEnd, s.followDeletes); err != nil {
 		return false, err
 	}
-	if s.followed.Set(partition, math.MaxInt64); s.salvaging {
+	s.followed.Set(partition, math.MaxInt64)
+	if s.salvaging {
 		if err := s.forgetPlacedDeletes(); err != nil {
 			return false, err
 		}
 	}
-	if err := log.Replay(ctx, d.Log, log.Data, partition, dataFrom, dataEnd, s.apply); err != nil {
-		return false, err
-	} else if err := s.flushAll(); err != nil {
+	if err := s.replay(dataFrom, min(dataFork, dataEnd)); err != nil {
 		return false, err
 	}
+	if dataFork < dataEnd {
+		s.Layout.Epoch++
+		s.batch.Layout = s.Layout
+		if err := s.replay(dataFork, dataEnd); err != nil {
+			return false, err
+		}
+	}
 	return lossy, s.locked(&s.work, func() error { return s.placeDeletes(beyondAnyOffset, math.MaxInt64) })
+}
+
+// replay applies some records of the data partition, and flushes them.
+func (s *session) replay(from, end int64) error {
+	if err := log.Replay(s.ctx, s.Log, log.Data, s.partition, from, end, s.apply); err != nil {
+		return err
+	}
+	return s.flushAll()
 }
 
 // forgetPlacedDeletes takes off the queue what has its marker already. Placed again, without the record that

@@ -101,6 +101,9 @@ func (s *session) flush(ids []keys.ID) error {
 	if len(ids) == 0 {
 		return nil
 	}
+	if err := s.recordReach(); err != nil {
+		return err
+	}
 	now, points := time.Since(s.began), 0
 	for _, id := range ids {
 		h := s.heads[id]

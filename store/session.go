@@ -51,6 +51,7 @@ type session struct {
 	// work is held to apply a record or to flush, table writes included.
 	work    sync.Mutex
 	next    int64 // the offset to apply next
+	reached int64 // one past the last offset that was applied, or is being applied
 	batch   cells.Batch
 	decoded gts.Points
 	dirty   dirtyRows

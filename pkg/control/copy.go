@@ -1,7 +1,9 @@
 package control
 
 import (
+	"bytes"
 	"context"
+	"crypto/sha256"
 	"encoding/binary"
 	"errors"
 
@@ -17,42 +19,87 @@ import (
 
 func copyPrefix() []byte { return []byte{keys.KindState, 'c'} }
 
-// eachCopy visits the copied records in order, and returns how many there are.
-func eachCopy(ctx context.Context, d *deploy.Deployment, keysOnly bool, visit func(log.Record) error) (n int64, err error) {
-	scan := table.Scan{Family: table.Meta, Ranges: []table.Range{table.Prefix(copyPrefix())}, KeysOnly: keysOnly}
-	err = table.Each(ctx, d.Table, scan, func(c table.Cell) error {
-		if string(c.Row) != string(binary.BigEndian.AppendUint64(copyPrefix(), uint64(n))) {
-			return fault.Corrupt.Errorf("the table's copy of the control topic lacks record %d", n)
+func copyRow(offset int64) []byte { return binary.BigEndian.AppendUint64(copyPrefix(), uint64(offset)) }
+
+// eachCopy visits the copied records in order, from an offset on. It returns the offset after the last.
+func eachCopy(ctx context.Context, d *deploy.Deployment, from int64, keysOnly bool, visit func(log.Record) error) (int64, error) {
+	next := from
+	rows := table.Range{Start: copyRow(from), Stop: table.Prefix(copyPrefix()).Stop}
+	err := table.Each(ctx, d.Table, table.Scan{Family: table.Meta, Ranges: []table.Range{rows}, KeysOnly: keysOnly}, func(c table.Cell) error {
+		if !bytes.Equal(c.Row, copyRow(next)) {
+			return fault.Corrupt.Errorf("the table's copy of the control topic lacks record %d", next)
 		}
-		n++
-		return visit(log.Record{Topic: log.Control, Offset: n - 1, Value: c.Value})
+		next++
+		return visit(log.Record{Topic: log.Control, Offset: next - 1, Value: c.Value})
 	})
-	return n, err
+	return next, err
 }
 
-// Copy brings the table's copy up to an offset of the topic. from is how far it is known to be, or -1.
+func putCopy(ctx context.Context, d *deploy.Deployment, offset int64, value []byte) error {
+	return d.Table.Put(ctx, table.Meta, []table.Cell{{Row: copyRow(offset), Version: 1, Value: value}})
+}
+
+// copyUpTo makes the table's copy durable up to an offset of the topic. from is how far it is known to be, or -1.
 // It returns how far it is then.
-func Copy(ctx context.Context, d *deploy.Deployment, from, end int64) (_ int64, err error) {
+func copyUpTo(ctx context.Context, d *deploy.Deployment, from, end int64) (_ int64, err error) {
 	if from < 0 {
-		if from, err = eachCopy(ctx, d, true, func(log.Record) error { return nil }); err != nil && !errors.Is(err, fault.Corrupt) {
+		from, err = eachCopy(ctx, d, 0, true, func(log.Record) error { return nil })
+		if err != nil && !errors.Is(err, fault.Corrupt) {
 			return -1, err
 		}
 	}
-	err = log.Replay(ctx, d.Log, log.Control, 0, from, end, func(r log.Record) error {
-		row := binary.BigEndian.AppendUint64(copyPrefix(), uint64(r.Offset))
-		return d.Table.Put(ctx, table.Meta, []table.Cell{{Row: row, Version: 1, Value: r.Value}})
-	})
+	if err := d.Watch.Record(ctx, log.Control, 0, end); err != nil {
+		return -1, err
+	}
+	if from >= end {
+		return from, nil
+	}
+	err = log.Replay(ctx, d.Log, log.Control, 0, from, end, func(r log.Record) error { return putCopy(ctx, d, r.Offset, r.Value) })
+	if err == nil {
+		err = d.Table.Sync(ctx)
+	}
 	if err != nil {
 		return -1, err
 	}
-	return max(from, end), nil
+	return end, nil
+}
+
+// Salvage adds to the table's copy the topic's records below end that it lacks, while no daemon runs. It reports whether
+// the topic has forked from the copy, by losing its tail and taking other records. Such a topic must be made anew.
+func Salvage(ctx context.Context, d *deploy.Deployment, end int64) (forked bool, err error) {
+	offsets := map[[sha256.Size]byte]int64{} // no two records are sealed alike
+	next, err := eachCopy(ctx, d, 0, false, func(r log.Record) error {
+		if handle(d.Ring, r) != nil {
+			return fault.Corrupt.Errorf("the table's copy of control record %d cannot be read", r.Offset)
+		}
+		offsets[sha256.Sum256(r.Value)] = r.Offset
+		return nil
+	})
+	if errors.Is(err, fault.Corrupt) { // the topic is all that there is to go by
+		_, err := copyUpTo(ctx, d, 0, end)
+		return false, err
+	}
+	if err != nil {
+		return false, err
+	}
+	err = log.Replay(ctx, d.Log, log.Control, 0, 0, end, func(r log.Record) error {
+		offset, copied := offsets[sha256.Sum256(r.Value)]
+		if copied {
+			forked = forked || offset != r.Offset
+			return nil
+		}
+		forked = forked || next != r.Offset
+		next++
+		return putCopy(ctx, d, next-1, r.Value)
+	})
+	return forked, err
 }
 
 // KeepCopy copies records to the table as they come, until ctx ends.
 func (t *Topic) KeepCopy(ctx context.Context) {
 	wait.Restart(ctx, func() (err error) {
 		for copied := int64(-1); err == nil; {
-			if copied, err = Copy(ctx, t.Deployment, copied, t.Applied()); err == nil {
+			if copied, err = copyUpTo(ctx, t.Deployment, copied, t.Applied()); err == nil {
 				err = t.Await(ctx, copied+1)
 			}
 		}
@@ -62,27 +109,25 @@ func (t *Topic) KeepCopy(ctx context.Context) {
 
 // CopyAgain writes the whole copy anew.
 func (t *Topic) CopyAgain(ctx context.Context) error {
-	_, err := Copy(ctx, t.Deployment, 0, t.Applied())
+	_, err := copyUpTo(ctx, t.Deployment, 0, t.Applied())
 	return err
 }
 
-// Refill appends to a topic that was made anew the copied records that it lacks, and returns how many there are.
+// Refill appends to a topic that is new, or has lost its tail, the copied records that it lacks. Nobody else may be writing to it.
+// It returns how many it appended.
 func Refill(ctx context.Context, d *deploy.Deployment) (int64, error) {
 	ends, err := d.Log.Ends(ctx)
 	if err != nil {
 		return 0, err
 	}
-	return eachCopy(ctx, d, false, func(r log.Record) error {
-		if r.Offset < ends[log.Control][0] {
-			return nil
-		}
-		return d.Log.Append(ctx, []log.Record{r})
-	})
+	end := ends[log.Control][0]
+	copied, err := eachCopy(ctx, d, end, false, func(r log.Record) error { return d.Log.Append(ctx, []log.Record{r}) })
+	return copied - end, err
 }
 
 // CheckCopy fails if the table's copy holds a record that cannot be read, or more records than the topic.
 func (t *Topic) CheckCopy(ctx context.Context) error {
-	copied, err := eachCopy(ctx, t.Deployment, false, func(r log.Record) error { return handle(t.Ring, r) })
+	copied, err := eachCopy(ctx, t.Deployment, 0, false, func(r log.Record) error { return handle(t.Ring, r) })
 	if err != nil {
 		return err
 	} else if ends, err := t.CatchUp(ctx); err != nil {

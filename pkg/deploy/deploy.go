@@ -3,6 +3,7 @@
 package deploy
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -26,6 +27,10 @@ type Deployment struct {
 	Table  table.Table
 	Ring   *keys.Ring
 	Layout keys.Layout
+	// Origin tells deployments apart. A copy of one has the same, and weft recover does not change it.
+	Origin string
+	// Watch is nil unless a server runs on the deployment.
+	Watch  *Watch
 	Logger *slog.Logger
 	// Metrics may be nil.
 	Metrics prometheus.Registerer
@@ -81,8 +86,9 @@ func (d *Deployment) Record(ctx context.Context, layout *proto.Layout) error {
 	return nil
 }
 
-// Use sets d.Layout.
+// Use sets d.Layout and d.Origin.
 func (d *Deployment) Use(layout *proto.Layout) {
+	d.Origin = cmp.Or(layout.GetOrigin(), layout.LogID)
 	d.Layout = keys.Layout{Partitions: layout.Partitions, Salts: layout.Salts, RowSpan: layout.RowSpan, Epoch: layout.Epoch}
 }
 

@@ -12,7 +12,7 @@ import (
 // network call. Each caller gets the answer to a request that began after it asked.
 type SharedEnds struct {
 	// Fetch makes the request.
-	Fetch func(context.Context) (Offsets, error)
+	Fetch func(context.Context) (Tips, error)
 
 	mu      sync.Mutex
 	next    *endsCall // has callers and has not begun
@@ -21,12 +21,18 @@ type SharedEnds struct {
 
 type endsCall struct {
 	done chan struct{}
-	ends Offsets
+	tips Tips
 	err  error
 }
 
 // Ends implements Log.Ends. The result is shared and must not be changed.
 func (s *SharedEnds) Ends(ctx context.Context) (Offsets, error) {
+	tips, err := s.Tips(ctx)
+	return tips.Ends, err
+}
+
+// Tips implements Log.Tips. The result is shared and must not be changed.
+func (s *SharedEnds) Tips(ctx context.Context) (Tips, error) {
 	s.mu.Lock()
 	if s.next == nil {
 		s.next = &endsCall{done: make(chan struct{})}
@@ -40,9 +46,9 @@ func (s *SharedEnds) Ends(ctx context.Context) (Offsets, error) {
 
 	select {
 	case <-call.done:
-		return call.ends, call.err
+		return call.tips, call.err
 	case <-ctx.Done():
-		return Offsets{}, fault.Unavailable.Errorf("the log did not give its end offsets in time: %w", ctx.Err())
+		return Tips{}, fault.Unavailable.Errorf("the log did not give its end offsets in time: %w", ctx.Err())
 	}
 }
 
@@ -56,7 +62,7 @@ func (s *SharedEnds) run(ctx context.Context) {
 			return
 		}
 		bounded, cancel := context.WithTimeout(ctx, 10*time.Second)
-		call.ends, call.err = s.Fetch(bounded)
+		call.tips, call.err = s.Fetch(bounded)
 		cancel()
 		close(call.done)
 	}

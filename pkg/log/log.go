@@ -1,8 +1,9 @@
 // Package log is the seam between Weft and its write-ahead log: Kafka in a cluster (kafkalog),
 // local files in standalone (locallog). The suite in logtest holds both to this contract.
 //
-// A topic is cut into partitions. In each, records have offsets that count up from 0 and are never
-// used twice, not even after a trim.
+// A topic is cut into partitions. In each, records have offsets that count up from 0, also after
+// a trim. An offset is used twice only if the log loses its tail: Kafka acknowledges before it syncs,
+// and a local log can be replaced by an older copy. TermEnd shows whether that has happened.
 package log
 
 import (
@@ -46,11 +47,17 @@ type Record struct {
 	Topic     Topic
 	Partition int32
 	Offset    int64
-	Value     []byte
+	// Term is that of the leader which took the record. Only a Reader sets it.
+	Term  int64
+	Value []byte
 }
 
 // Offsets holds an offset for each partition of Data, Metadata and Control.
 type Offsets [Presence][]int64
+
+// Tips is where each partition ends, and the term of the leader that says so. A term is Kafka's
+// leader epoch: it goes up whenever a broker takes a partition over or starts again. A local log has one term, 0.
+type Tips struct{ Ends, Terms Offsets }
 
 // Log is safe for concurrent use.
 type Log interface {
@@ -63,6 +70,10 @@ type Log interface {
 	Append(ctx context.Context, records []Record) error
 	// Ends returns the offsets that come next. Every Append that returned before the call lies below them.
 	Ends(ctx context.Context) (Offsets, error)
+	// Tips is Ends with the terms.
+	Tips(ctx context.Context) (Tips, error)
+	// TermEnd returns the offset up to which a partition still holds the records that it held in a term.
+	TermEnd(ctx context.Context, topic Topic, partition int32, term int64) (int64, error)
 	// Read follows some partitions of a topic, each from its given offset.
 	Read(topic Topic, from map[int32]int64) (Reader, error)
 	// Trim gives up the records below an offset.

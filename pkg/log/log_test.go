@@ -17,10 +17,10 @@ import (
 func TestCallersShareARequestThatBeganAfterThem(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var end, requests atomic.Int64
-		shared := SharedEnds{Fetch: func(context.Context) (Offsets, error) {
+		shared := SharedEnds{Fetch: func(context.Context) (Tips, error) {
 			requests.Add(1)
 			defer time.Sleep(time.Second)
-			return Offsets{{end.Load()}}, nil
+			return Tips{Ends: Offsets{{end.Load()}}}, nil
 		}}
 		var callers sync.WaitGroup
 		for range 100 {

@@ -4,19 +4,14 @@ package kafkalog
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"slices"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kadm"
-	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
-	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"github.com/weftdb/weft/pkg/fault"
 	"github.com/weftdb/weft/pkg/log"
-	"github.com/weftdb/weft/pkg/wait"
 )
 
 // maxBatchBytes leaves room for Kafka's framing around the largest record.
@@ -51,7 +46,7 @@ func connect(c Config, name string) (*Log, error) {
 		return nil, err
 	}
 	l := &Log{name: name, common: append(common, kgo.MetadataMinAge(250*time.Millisecond))}
-	l.Fetch = func(ctx context.Context) (log.Offsets, error) { return l.fetchOffsets(ctx, latest) }
+	l.Fetch = func(ctx context.Context) (log.Tips, error) { return l.fetchOffsets(ctx, latest) }
 	// The producer is idempotent and waits for all in-sync replicas, both by default.
 	l.client, err = l.newClient(
 		kgo.RecordPartitioner(kgo.ManualPartitioner()),
@@ -104,63 +99,8 @@ func (l *Log) Append(ctx context.Context, records []log.Record) error {
 	return nil
 }
 
-// What ListOffsets takes for a timestamp.
-const (
-	latest   = -1
-	earliest = -2
-)
-
 // Cut implements log.Log. Kafka's segments are its own affair.
 func (*Log) Cut(context.Context) error { return nil }
-
-// Starts implements log.Log.
-func (l *Log) Starts(ctx context.Context) (log.Offsets, error) { return l.fetchOffsets(ctx, earliest) }
-
-// fetchOffsets asks for the high watermarks or the start offsets. A new leader answers with a retriable
-// error until its watermark has caught up (KIP-207), so they never go back.
-func (l *Log) fetchOffsets(ctx context.Context, which int64) (log.Offsets, error) {
-	var backoff wait.Backoff
-	for {
-		ends, err := l.listOffsets(ctx, which)
-		if err == nil {
-			return ends, nil
-		} else if !kerr.IsRetriable(err) || !backoff.Sleep(ctx) {
-			return log.Offsets{}, fault.Unavailable.Errorf("no offsets from Kafka: %w", err)
-		}
-	}
-}
-
-func (l *Log) listOffsets(ctx context.Context, which int64) (log.Offsets, error) {
-	var ends log.Offsets
-	request := kmsg.NewPtrListOffsetsRequest()
-	byName := map[string][]int64{}
-	for topic := range log.Presence {
-		t := kmsg.NewListOffsetsRequestTopic()
-		t.Topic = l.topic(topic)
-		for partition := range topic.Partitions(l.partitions) {
-			p := kmsg.NewListOffsetsRequestTopicPartition()
-			p.Partition, p.Timestamp = partition, which
-			t.Partitions, ends[topic] = append(t.Partitions, p), append(ends[topic], -1)
-		}
-		request.Topics, byName[t.Topic] = append(request.Topics, t), ends[topic]
-	}
-	response, err := request.RequestWith(ctx, l.client)
-	if err != nil {
-		return ends, err
-	}
-	for _, t := range response.Topics {
-		for _, p := range t.Partitions {
-			if err := kerr.ErrorForCode(p.ErrorCode); err != nil {
-				return ends, fmt.Errorf("%s partition %d: %w", t.Topic, p.Partition, err)
-			}
-			byName[t.Topic][p.Partition] = p.Offset
-		}
-	}
-	if slices.Contains(slices.Concat(ends[:]...), -1) {
-		return ends, errors.New("a partition is missing from the answer")
-	}
-	return ends, nil
-}
 
 // Trim implements log.Log, with DeleteRecords.
 func (l *Log) Trim(ctx context.Context, topic log.Topic, partition int32, before int64) error {

@@ -60,7 +60,7 @@ func (r *reader) Next(ctx context.Context) ([]log.Record, error) {
 		})
 		if r.err == nil {
 			fetches.EachRecord(func(k *kgo.Record) {
-				records = append(records, log.Record{Topic: r.topic, Partition: k.Partition, Offset: k.Offset, Value: k.Value})
+				records = append(records, log.Record{Topic: r.topic, Partition: k.Partition, Offset: k.Offset, Term: int64(k.LeaderEpoch), Value: k.Value})
 			})
 		}
 	}

@@ -58,15 +58,15 @@ func (l *Log) create(ctx context.Context, partitions int32, replicas int16) erro
 	return l.checkSettings(ctx, admin)
 }
 
-// DropPoints deletes the data and metadata topics, and returns once they are gone.
-func DropPoints(ctx context.Context, c Config, name string) error {
+// Drop deletes topics, and returns once they are gone.
+func Drop(ctx context.Context, c Config, name string, topics ...log.Topic) error {
 	l, err := connect(c, name)
 	if err != nil {
 		return err
 	}
 	defer l.Close()
 	var backoff wait.Backoff
-	for _, topic := range []log.Topic{log.Data, log.Metadata} {
+	for _, topic := range topics {
 		for {
 			_, err := kadm.NewClient(l.client).DeleteTopic(ctx, l.topic(topic))
 			if errors.Is(err, kerr.UnknownTopicOrPartition) {

@@ -28,7 +28,10 @@ type Options struct {
 }
 
 // Log implements log.Log.
-type Log struct{ points, control *lane }
+type Log struct {
+	points, control *lane
+	terms           log.Offsets // all 0
+}
 
 // Open opens the log, creating it if need be. It drops a torn last write and refuses other damage.
 func Open(o Options) (*Log, error) {
@@ -46,7 +49,9 @@ func Open(o Options) (*Log, error) {
 	if err != nil {
 		return nil, errors.Join(err, points.close())
 	}
-	return &Log{points, control}, nil
+	l := &Log{points: points, control: control}
+	l.terms = l.offsets(func(of *lane) []int64 { return make([]int64, len(of.streams)) })
+	return l, nil
 }
 
 // locate returns the lane of a partition and its stream there.
@@ -99,6 +104,20 @@ func (l *Log) Ends(context.Context) (log.Offsets, error) {
 	return l.offsets((*lane).ends), nil
 }
 
+// Tips implements log.Log.
+func (l *Log) Tips(context.Context) (log.Tips, error) {
+	return log.Tips{Ends: l.offsets((*lane).ends), Terms: l.terms}, nil
+}
+
+// TermEnd implements log.Log.
+func (l *Log) TermEnd(_ context.Context, topic log.Topic, partition int32, _ int64) (int64, error) {
+	lane, stream, err := l.locate(topic, partition)
+	if err != nil {
+		return 0, err
+	}
+	return lane.ends()[stream], nil
+}
+
 // Starts implements log.Log. It gives the first records that are in a file, trimmed or not.
 func (l *Log) Starts(context.Context) (log.Offsets, error) { return l.offsets((*lane).starts), nil }
 
@@ -110,16 +129,24 @@ func (l *Log) offsets(of func(*lane) []int64) log.Offsets {
 // Cut implements log.Log.
 func (l *Log) Cut(context.Context) error { return l.points.cut() }
 
-// DropPoints removes the data and metadata topics of a log that is not open.
-func DropPoints(fs vfs.FS, dir string) error {
+// Drop removes topics from a log that is not open. The data and metadata topics go only together.
+func Drop(fs vfs.FS, dir string, topics ...log.Topic) error {
 	names, err := fs.List(dir)
+	if err != nil {
+		return err
+	}
 	slices.Sort(names) // oldest first, so that what a crash leaves still opens
 	for _, name := range names {
-		if strings.HasPrefix(name, "points-") && err == nil {
-			err = fs.Remove(fs.PathJoin(dir, name))
+		points := strings.HasPrefix(name, "points-") && slices.Contains(topics, log.Data)
+		control := strings.HasPrefix(name, "control-") && slices.Contains(topics, log.Control)
+		if !points && !control {
+			continue
+		}
+		if err := fs.Remove(fs.PathJoin(dir, name)); err != nil {
+			return err
 		}
 	}
-	return errors.Join(err, syncDir(fs, dir))
+	return syncDir(fs, dir)
 }
 
 // Trim implements log.Log. A file goes once all its records are trimmed.

@@ -95,6 +95,12 @@ func offsetsAndOrder(t *testing.T, l *opened) {
 	for range 2 {
 		require.Equal(t, log.Offsets{{1, 2, 0}, {0, 0, 1}, {1}}, l.ends())
 		l.holds(r[0], r[2])
+		tips, err := l.Tips(t.Context())
+		require.NoError(t, err)
+		require.Equal(t, l.ends(), tips.Ends)
+		termEnd, err := l.TermEnd(t.Context(), log.Data, 1, tips.Terms[log.Data][1])
+		require.NoError(t, err)
+		require.EqualValues(t, 2, termEnd)
 		for _, last := range r[1:] {
 			l.holds(last)
 		}
