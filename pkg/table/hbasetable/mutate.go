@@ -112,6 +112,9 @@ func mutation(kind pb.MutationProto_MutationType, family table.Family, c *table.
 	}
 	return &pb.MutationProto{
 		Row: c.Row, MutateType: &kind,
+		// By default HBase answers once its WAL is flushed to the DataNodes' memory, and the log is trimmed on that answer.
+		// Each region server has its own WAL, so syncing the checkpoint alone would not cover the cells.
+		Durability: pb.MutationProto_FSYNC_WAL.Enum(),
 		ColumnValue: []*pb.MutationProto_ColumnValue{{
 			Family: []byte{byte(family)}, QualifierValue: []*pb.MutationProto_ColumnValue_QualifierValue{value},
 		}},

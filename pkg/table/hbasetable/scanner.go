@@ -12,6 +12,7 @@ import (
 	"github.com/tsuna/gohbase/pb"
 	"google.golang.org/protobuf/proto"
 
+	"github.com/weftdb/weft/pkg/fault"
 	"github.com/weftdb/weft/pkg/keys"
 	"github.com/weftdb/weft/pkg/table"
 )
@@ -102,6 +103,11 @@ func (s *scanner) fetch() error {
 	})
 	if err != nil {
 		return err
+	}
+	// Before HBASE-28595 a call that is repeated to a scanner which has just closed gets an empty reply, and the cells
+	// of the first reply are lost. Every true reply has this field.
+	if response.MoreResultsInRegion == nil {
+		return fault.Unavailable.Errorf("HBase Scan: the last reply of a region's scanner was lost")
 	}
 	if !s.open {
 		s.open, s.id, s.region = true, response.GetScannerId(), region

@@ -83,7 +83,7 @@ func Open(c Config, name string, metrics *table.Metrics) *Table {
 	}
 }
 
-// Sync implements table.Table. HBase has logged every write that it acknowledged.
+// Sync implements table.Table. Every mutation is synced before it is acknowledged.
 func (*Table) Sync(context.Context) error { return nil }
 
 // Close implements table.Table.
