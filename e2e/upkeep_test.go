@@ -173,7 +173,7 @@ func TestRecoveringFromALostTopic(t *testing.T) {
 		got := u.Fetch("kept{} relisted{} new{} erased{}", "format", "fulltext")
 		require.Equal(t, want, strings.ReplaceAll(strings.ReplaceAll(strings.TrimSpace(got), fmt.Sprintf("{.app=%s}", topic), ""), "\n", "|"), topic)
 		require.NoError(t, receipt.Verify(receipt.PublicKey(d.Ring), u.Chain(), []receipt.Receipt{erased}))
-		summary, _ := u.Fsck(fsck.Options{Repair: true})
+		summary, _ := u.Fsck(fsck.Options{Repair: true, DeleteUnlisted: 1})
 		require.Equal(t, topic == "metadata", summary.Repaired == 1, "the series whose name was lost")
 		u.Write("1// kept{} 10")
 		require.Contains(t, u.Fetch("kept{}"), " 10\n")

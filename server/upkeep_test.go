@@ -72,7 +72,11 @@ func TestFsckFindsAndRepairs(t *testing.T) {
 	one.Append(&gts.Point{Time: 1})
 	require.NoError(t, orphan.AddPoints(t.Context(), cells.Header{ID: id("orphan")}, one, nil))
 	require.NoError(t, orphan.Write(t.Context()))
-	repaired("1 series have points and are not listed")
+	summary, problems := u.Fsck(fsck.Options{Repair: true})
+	require.Contains(t, problems, "1 series have points and are not listed")
+	require.Equal(t, []int64{0, 1, 1}, []int64{summary.Repaired, summary.UnlistedSeries, summary.UnlistedPoints}, "points that can be read go only on request")
+	summary, _ = u.Fsck(fsck.Options{Repair: true, DeleteUnlisted: 1})
+	require.Equal(t, []int64{1, 0}, []int64{summary.Repaired, summary.UnlistedPoints})
 	u.Write("2// orphan{} 2")
 	require.Equal(t, "2// orphan{.app=app} 2\n", u.Fetch("orphan{}"))
 

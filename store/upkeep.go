@@ -81,6 +81,9 @@ func (s *session) tend(ctx context.Context, u service.Upkeep) error {
 		c.pacer = nil
 	}
 	stages := []func() error{c.catchUp, c.sweepAll, func() error { return c.resweep(u.Resweep) }}
+	if len(u.Reseal) > 0 {
+		stages = append(stages, func() error { return c.reseal(u.Reseal) })
+	}
 	if u.Pack {
 		stages = append(stages, s.flushAll, c.packAll)
 	}

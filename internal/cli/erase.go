@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -17,16 +18,19 @@ import (
 	"github.com/weftdb/weft/pkg/receipt"
 )
 
-// confirm asks on standard error, and fails unless the answer is one of those given.
-func (a *app) confirm(question string, answers ...string) error {
+// agrees asks on standard error, and reports whether the answer is one of those given.
+func (a *app) agrees(question string, answers ...string) bool {
 	a.notef("%s ", question)
 	line, _ := bufio.NewReader(a.Stdin).ReadString('\n')
-	for _, answer := range answers {
-		if strings.EqualFold(strings.TrimSpace(line), answer) {
-			return nil
-		}
+	return slices.ContainsFunc(answers, func(answer string) bool { return strings.EqualFold(strings.TrimSpace(line), answer) })
+}
+
+// confirm fails unless the user agrees.
+func (a *app) confirm(question string, answers ...string) error {
+	if !a.agrees(question, answers...) {
+		return errors.New("not confirmed, so nothing was changed; --yes confirms in a script")
 	}
-	return errors.New("not confirmed, so nothing was changed; --yes confirms in a script")
+	return nil
 }
 
 // timeFlag refuses an empty value, which a shell variable that is not set would make into an open bound.

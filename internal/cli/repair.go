@@ -16,34 +16,56 @@ import (
 
 func (a *app) fsck() *cobra.Command {
 	var options fsck.Options
+	var yes bool
 	cmd := a.remote(&cobra.Command{
 		Use: "fsck", Short: "Check that every cell decodes and belongs to a listed series", Args: cobra.NoArgs,
 		Long: "Check that every cell decodes and belongs to a listed series, while the server goes on serving.\nFails if a problem is left. Needs the admin scope.",
 	}, func(cmd *cobra.Command, c *client.Client, _ []string) error {
-		bar := a.progress("checking", 1, true)
-		s, err := c.Fsck(cmd.Context(), options, func(e fsck.Event) {
-			if e.Total > 0 {
-				bar.ChangeMax(e.Total)
-				_ = bar.Set(e.Done) // it is only shown
-			} else if e.Repaired != "" {
-				_ = a.printf("%s\n  repaired: %s\n", e.Problem, e.Repaired)
-			} else {
-				_ = a.printf("%s\n", e.Problem)
-			}
-		})
-		if _ = bar.Close(); err != nil {
+		s, err := a.runFsck(cmd, c, options)
+		if err != nil {
 			return err
 		}
-		err = a.printf("%s series, %s cells, %s points: %d problems, %d repaired, %s cells resealed.\n",
-			humanize.Comma(s.Series), humanize.Comma(s.Cells), humanize.Comma(s.Points), s.Problems, s.Repaired, humanize.Comma(s.Resealed))
+		if options.Repair && s.UnlistedPoints > 0 {
+			a.notef("%s points belong to %s series whose names are lost. They can be read again once their series is written to.\n",
+				humanize.Comma(s.UnlistedPoints), humanize.Comma(s.UnlistedSeries))
+			if !yes && !a.agrees("Delete them? This cannot be undone. [y/N]", "y", "yes") {
+				return errors.New("not confirmed, so those points stay; --yes confirms in a script")
+			}
+			if s, err = a.runFsck(cmd, c, fsck.Options{Repair: true, DeleteUnlisted: s.UnlistedPoints}); err != nil {
+				return err
+			}
+		}
 		if s.Problems > s.Repaired {
 			return fmt.Errorf("%d problems are left; docs/failures.md says what to do", s.Problems-s.Repaired)
 		}
-		return err
+		return nil
 	})
-	cmd.Flags().BoolVar(&options.Repair, "repair", false, "remove what cannot be read, and the points of series that are not listed")
+	cmd.Flags().BoolVar(&options.Repair, "repair", false, "remove what cannot be read, and ask whether to delete the points of series that are not listed")
 	cmd.Flags().BoolVar(&options.Reseal, "reseal", false, "encrypt the table's cells again with the key now in use")
+	cmd.Flags().BoolVar(&yes, "yes", false, "do not ask")
 	return cmd
+}
+
+// runFsck prints each problem as it is found, and then the summary.
+func (a *app) runFsck(cmd *cobra.Command, c *client.Client, options fsck.Options) (fsck.Summary, error) {
+	bar := a.progress("checking", 1, true)
+	s, err := c.Fsck(cmd.Context(), options, func(e fsck.Event) {
+		switch {
+		case e.Total > 0:
+			bar.ChangeMax(e.Total)
+			_ = bar.Set(e.Done) // it is only shown
+		case e.Repaired != "":
+			_ = a.printf("%s\n  repaired: %s\n", e.Problem, e.Repaired)
+		default:
+			_ = a.printf("%s\n", e.Problem)
+		}
+	})
+	_ = bar.Close()
+	if err != nil {
+		return s, err
+	}
+	return s, a.printf("%s series, %s cells, %s points: %d problems, %d repaired, %s cells resealed.\n",
+		humanize.Comma(s.Series), humanize.Comma(s.Cells), humanize.Comma(s.Points), s.Problems, s.Repaired, humanize.Comma(s.Resealed))
 }
 
 // rebuild returns a command that replaces the topics, of a cluster if Kafka is set and otherwise of standalone.

@@ -11,8 +11,11 @@ import (
 
 // Options is the body of POST /api/v0/fsck.
 type Options struct {
-	// Repair removes what cannot be read, and the points of series that are not listed.
+	// Repair removes what cannot be read.
 	Repair bool `json:"repair,omitempty"`
+	// DeleteUnlisted lets a repair delete up to that many points of series that are not listed. They can be read
+	// again once their series is written to, so it takes the number from an earlier run's summary to delete them.
+	DeleteUnlisted int64 `json:"deleteUnlisted,omitempty"`
 	// Reseal encrypts with the key in use what an older key, or with --encrypt-values none, has sealed.
 	Reseal bool `json:"reseal,omitempty"`
 }
@@ -36,6 +39,9 @@ type Summary struct {
 	Problems int64 `json:"problems"`
 	Repaired int64 `json:"repaired"`
 	Resealed int64 `json:"resealed"`
+	// UnlistedSeries have UnlistedPoints in all, and are not listed. Those that were deleted are not counted.
+	UnlistedSeries int64 `json:"unlistedSeries"`
+	UnlistedPoints int64 `json:"unlistedPoints"`
 }
 
 // Check is one run. Set its exported fields, and call Run.

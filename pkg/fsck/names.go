@@ -12,8 +12,8 @@ import (
 	"github.com/weftdb/weft/pkg/table"
 )
 
-// resealCells is how many cells one Put writes back.
-const resealCells = 256
+// resealNames is how many names one Put writes back.
+const resealNames = 256
 
 func (c *Check) checkControl() error {
 	err := c.Topic.CheckCopy(c.ctx)
@@ -28,45 +28,64 @@ func (c *Check) checkControl() error {
 	}, "%v", err)
 }
 
-// eachCell is table.Each, but writes back in batches the values that visit returns. They keep their
-// versions, so one that has been replaced or deleted meanwhile stays so.
-func (c *Check) eachCell(scan table.Scan, visit func(*table.Cell) (resealed []byte, err error)) error {
-	var batch []table.Cell
-	flush := func() error {
-		c.summary.Resealed += int64(len(batch))
-		defer func() { batch = nil }()
-		return c.Table.Put(c.ctx, scan.Family, batch)
-	}
-	err := table.Each(c.ctx, c.Table, scan, func(cell table.Cell) (err error) {
-		if cell.Value, err = visit(&cell); err != nil || cell.Value == nil {
-			return err
-		} else if batch = append(batch, cell); len(batch) < resealCells {
-			return nil
-		}
-		return flush()
-	})
-	if errors.Is(err, fault.Corrupt) { // of the table's own files, which is for its own tools or a restore
+// eachCell is table.Each, but reports as a problem that the table's own files are damaged, which is for its own tools or a restore.
+func (c *Check) eachCell(scan table.Scan, visit func(*table.Cell) error) error {
+	err := table.Each(c.ctx, c.Table, scan, func(cell table.Cell) error { return visit(&cell) })
+	if errors.Is(err, fault.Corrupt) {
 		return c.problem(nil, "rows from %x on cannot be scanned: %v", scan.Ranges[0].Start, err)
-	} else if err != nil || len(batch) == 0 {
-		return err
 	}
-	return flush()
+	return err
 }
 
 func (c *Check) checkNames() error {
-	return c.eachCell(table.Scan{Family: table.Meta, Ranges: []table.Range{table.Prefix([]byte{keys.KindSeries})}}, func(cell *table.Cell) ([]byte, error) {
+	var stale []table.Range
+	err := c.eachCell(table.Scan{Family: table.Meta, Ranges: []table.Range{table.Prefix([]byte{keys.KindSeries})}}, func(cell *table.Cell) error {
 		if len(cell.Value) == 0 {
-			return nil, nil
+			return nil
 		}
 		c.summary.Series++
-		s, err := record.OpenSeries(c.Ring, cell)
-		if err != nil {
-			return nil, c.damagedName(cell, err)
-		} else if c.Reseal && !c.Ring.IsCurrent(keys.ForSeries, cell.Value) {
-			return record.SealSeries(c.Ring, cell.Row, s), nil
+		if _, err := record.OpenSeries(c.Ring, cell); err != nil {
+			return c.damagedName(cell, err)
 		}
-		return nil, nil
+		if c.Reseal && !c.Ring.IsCurrent(keys.ForSeries, cell.Value) {
+			stale = append(stale, table.Row(cell.Row))
+		}
+		if len(stale) < resealNames {
+			return nil
+		}
+		full := stale
+		stale = nil
+		return c.resealNames(full)
 	})
+	if err != nil {
+		return err
+	}
+	return c.resealNames(stale)
+}
+
+// resealNames reads its rows anew, since the scan that found them may be long out of date. The names
+// keep their versions, so one that is replaced or deleted even now stays so.
+func (c *Check) resealNames(rows []table.Range) error {
+	ctx, cancel := c.Within(c.ctx)
+	defer cancel()
+	var resealed []table.Cell
+	err := table.Each(ctx, c.Table, table.Scan{Family: table.Meta, Ranges: rows}, func(cell table.Cell) error {
+		if len(cell.Value) == 0 {
+			return nil
+		}
+		s, err := record.OpenSeries(c.Ring, &cell)
+		if err != nil {
+			return err
+		}
+		cell.Value = record.SealSeries(c.Ring, cell.Row, s)
+		resealed = append(resealed, cell)
+		return nil
+	})
+	if err != nil || len(resealed) == 0 {
+		return err
+	}
+	c.summary.Resealed += int64(len(resealed))
+	return c.Table.Put(ctx, table.Meta, resealed)
 }
 
 // damagedName writes the name again if a Directory that loaded it earlier still has it.

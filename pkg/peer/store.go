@@ -82,7 +82,7 @@ func (c *headsCall) run(ctx context.Context, p *Peers) error {
 }
 
 func (s stores) Upkeep(ctx context.Context, u service.Upkeep) error {
-	request := &proto.UpkeepRequest{Partition: u.Partition, Flush: u.Flush, Pack: u.Pack, Resweep: keys.AppendIDs(nil, u.Resweep)}
+	request := &proto.UpkeepRequest{Partition: u.Partition, Flush: u.Flush, Pack: u.Pack, Resweep: keys.AppendIDs(nil, u.Resweep), Reseal: u.Reseal}
 	return s.tell(ctx, wanted{role: service.RoleStore, partition: u.Partition}, "upkeep", request)
 }
 
@@ -93,7 +93,7 @@ func (p *Peers) ServeStore(mux *api.Mux, s service.Store) {
 		if err != nil {
 			return err
 		}
-		return s.Upkeep(ctx, service.Upkeep{Partition: r.Partition, Flush: r.Flush, Pack: r.Pack, Resweep: ids})
+		return s.Upkeep(ctx, service.Upkeep{Partition: r.Partition, Flush: r.Flush, Pack: r.Pack, Resweep: ids, Reseal: r.Reseal})
 	})
 	handle(p, mux, "heads", func(ctx context.Context, request *proto.HeadsRequest, send func(proto.Message) error) error {
 		reads := make([]service.PartitionRead, len(request.Reads))

@@ -83,6 +83,8 @@ type Upkeep struct {
 	Pack  bool
 	// Resweep is series to sweep beneath all their markers.
 	Resweep []keys.ID
+	// Reseal is value rows, in order, whose cells are to be encrypted with the key in use.
+	Reseal [][]byte
 }
 
 // Daemon is what one server says of itself.
