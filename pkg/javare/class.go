@@ -10,7 +10,7 @@ import (
 const anyChar = `[\s\S]`
 
 // class translates what follows an opening bracket. The engine has no nested classes and no
-// intersections, so those become alternatives and lookaheads.
+// intersections, so those become one class where they can, and otherwise alternatives and lookaheads.
 func (t *translator) class(f flags) string {
 	defer t.nest()()
 	negated := t.take("^")
@@ -20,10 +20,8 @@ func (t *translator) class(f flags) string {
 		if ranges.Len() > 0 {
 			nested = append(nested, "["+ranges.String()+"]")
 		}
-		if len(nested) == 1 {
-			operands = append(operands, nested[0])
-		} else if len(nested) > 1 { // atomic, or overlapping members would multiply the backtracking
-			operands = append(operands, "(?>"+strings.Join(nested, "|")+")")
+		if len(nested) > 0 {
+			operands = append(operands, union(nested))
 		}
 		ranges.Reset()
 		nested = nil
@@ -60,7 +58,38 @@ func (t *translator) class(f flags) string {
 	return set
 }
 
-func not(set string) string { return "(?:(?!" + set + ")" + anyChar + ")" }
+// membersOf returns what a set would hold between brackets, if it can be written so.
+func membersOf(set string) (string, bool) {
+	if strings.HasPrefix(set, `\p{`) {
+		return set, true
+	}
+	if strings.HasPrefix(set, "[") && !strings.HasPrefix(set, "[^") {
+		return set[1 : len(set)-1], true
+	}
+	return "", false
+}
+
+func union(sets []string) string {
+	if len(sets) == 1 {
+		return sets[0]
+	}
+	var all strings.Builder
+	for _, set := range sets {
+		members, plain := membersOf(set)
+		if !plain { // atomic, or overlapping members would multiply the backtracking
+			return "(?>" + strings.Join(sets, "|") + ")"
+		}
+		all.WriteString(members)
+	}
+	return "[" + all.String() + "]"
+}
+
+func not(set string) string {
+	if members, plain := membersOf(set); plain {
+		return "[^" + members + "]"
+	}
+	return "(?:(?!" + set + ")" + anyChar + ")"
+}
 
 // classRange reads a character, or two with a dash between.
 func (t *translator) classRange() string {
@@ -95,11 +124,12 @@ func (t *translator) namedSet(f flags) string {
 	case lower == 'p':
 		set = property(string(t.next()))
 	case lower == 'h':
-		set = `[ \t\u00A0\u1680\u180E\u2000-\u200A\u202F\u205F\u3000]`
+		set = "[ \t\u00A0\u1680\u180E\u2000-\u200A\u202F\u205F\u3000]"
 	case lower == 'v':
-		set = `[\n-\r\u0085\u2028\u2029]`
+		set = "[\n-\r\u0085\u2028\u2029]"
 	case f.unicodeClasses:
 		set = `\` + string(lower)
+		t.unlikeGo = true
 	case lower == 'd':
 		set = property("Digit")
 	case lower == 's':
@@ -138,11 +168,13 @@ func property(name string) string {
 func (t *translator) escape() string {
 	switch {
 	case t.take("R"):
-		return `(?:\r\n|[\n-\r\u0085\u2028\u2029])`
+		return "(?:\r\n|[\n-\r\u0085\u2028\u2029])"
 	case t.take("k<"):
 		return `\k<` + t.name() + ">"
 	case t.rest != "" && strings.IndexByte("bBAZzG123456789", t.rest[0]) >= 0:
-		return `(?:\` + string(t.next()) + ")"
+		letter := t.next()
+		t.unlikeGo = t.unlikeGo || letter == 'b' || letter == 'B'
+		return `(?:\` + string(letter) + ")"
 	}
 	return literal(t.escapedChar())
 }

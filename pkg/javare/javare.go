@@ -8,6 +8,7 @@ package javare
 
 import (
 	"fmt"
+	"regexp"
 	"time"
 
 	"github.com/dlclark/regexp2/v2"
@@ -28,17 +29,39 @@ type Regexp struct{ engine *regexp2.Regexp }
 // Compile reads a pattern in the syntax of java.util.regex.Pattern.
 func Compile(pattern string) (*Regexp, error) { return compile(pattern, `\A(?:%s)\z`) }
 
-func compile(pattern, frame string) (*Regexp, error) {
-	if len(pattern) > MaxPatternBytes {
-		return nil, fault.Invalid.Errorf("the regular expression is longer than the limit of %d bytes", MaxPatternBytes)
+// CompileLinear is Compile for a pattern that must never be slow, since others than its author pay for its matches.
+// It refuses what only a backtracking engine can do.
+func CompileLinear(pattern string) (*regexp.Regexp, error) {
+	translated, t, err := translate(pattern)
+	if err != nil {
+		return nil, err
 	}
-	t := translator{rest: pattern}
+	re, err := regexp.Compile(`\A(?:` + translated + `)\z`)
+	if err != nil || t.unlikeGo {
+		return nil, fault.Invalid.Errorf(`the regular expression needs backtracking, as lookarounds, back references, \b, && and counts above 1,000 do`)
+	}
+	return re, nil
+}
+
+func translate(pattern string) (string, *translator, error) {
+	if len(pattern) > MaxPatternBytes {
+		return "", nil, fault.Invalid.Errorf("the regular expression is longer than the limit of %d bytes", MaxPatternBytes)
+	}
+	t := &translator{rest: pattern}
 	translated := t.alternatives(flags{})
 	if t.rest != "" {
 		t.fail("a closing parenthesis has no opening one")
 	}
 	if t.err != nil {
-		return nil, fault.Invalid.Errorf("bad regular expression: %w", t.err)
+		return "", nil, fault.Invalid.Errorf("bad regular expression: %w", t.err)
+	}
+	return translated, t, nil
+}
+
+func compile(pattern, frame string) (*Regexp, error) {
+	translated, _, err := translate(pattern)
+	if err != nil {
+		return nil, err
 	}
 	engine, err := regexp2.Compile(fmt.Sprintf(frame, translated), regexp2.OptionMaintainCaptureOrder())
 	if err != nil {

@@ -30,6 +30,9 @@ func TestAgreesWithJava(t *testing.T) {
 				got, err := re.Match(input)
 				require.NoError(t, err)
 				assert.Equal(t, (*want)[i] == '1', got, "%s on %q", pattern, input)
+				if linear, err := CompileLinear(pattern); err == nil {
+					assert.Equal(t, got, linear.MatchString(input), "%s on %q, without backtracking", pattern, input)
+				}
 			}
 		}
 	}
@@ -45,6 +48,17 @@ func TestLimits(t *testing.T) {
 	_, err = re.Match(strings.Repeat("a", 200))
 	require.ErrorIs(t, err, fault.Invalid)
 	require.NotContains(t, err.Error(), "aaaa")
+}
+
+func TestWhatNeedsNoBacktracking(t *testing.T) {
+	for _, pattern := range []string{`.*`, `(?i)ada|bob`, `[^q]+\d{2}\S*`, `[\w.-]+@example\.com`, `(a+)+b`, `\p{L}+`} {
+		_, err := CompileLinear(pattern)
+		require.NoError(t, err, pattern)
+	}
+	for _, pattern := range []string{`(?!a).*`, `(a)\1`, `a*+`, `\bé`, `[a-z&&[^p]]`} {
+		_, err := CompileLinear(pattern)
+		require.ErrorContains(t, err, "needs backtracking", pattern)
+	}
 }
 
 func FuzzCompile(f *testing.F) {

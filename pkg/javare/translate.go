@@ -14,6 +14,8 @@ type translator struct {
 	depth  int
 	quoted bool // between \Q and \E
 	err    error
+	// unlikeGo says that Go's regexp would read the result otherwise: its \b and \w know only ASCII, and its $ no final line break.
+	unlikeGo bool
 }
 
 // flags are the modes that the translator applies itself, as the two engines disagree on them.
@@ -104,8 +106,12 @@ func (t *translator) atom(f *flags) string {
 		return t.class(*f)
 	case '\\':
 		return t.escape()
-	case '^', '$':
-		return string(r)
+	case '^':
+		return "^"
+	case '$':
+		last := t.depth == 0 && (t.rest == "" || t.rest[0] == '|')
+		t.unlikeGo = t.unlikeGo || !last
+		return "$"
 	case '*', '+', '?', '{':
 		t.fail(fmt.Sprintf("%c has nothing to repeat", r))
 	case '.':
@@ -114,7 +120,7 @@ func (t *translator) atom(f *flags) string {
 		} else if f.unixLines {
 			return `[^\n]`
 		}
-		return `[^\n\r\u0085\u2028\u2029]`
+		return "[^\n\r\u0085\u2028\u2029]"
 	}
 	return literal(r)
 }
