@@ -826,8 +826,10 @@ paths:
       tags: [InfluxDB]
       summary: Write line protocol, as to InfluxDB 1
       security: [{header: [write]}, {bearer: [write]}, {basic: [write]}, {influxParameter: [write]}]
-      description: The class is `measurement.field`. The good lines of a batch are kept, even with a 400. `db` is ignored.
+      description: The class is `measurement.field`. The good lines of a batch are kept, even with a 400.
       parameters:
+        - {name: db, in: query, description: Becomes the label `db`., schema: {type: string}}
+        - {name: rp, in: query, description: "Becomes the label `rp`, unless it is `autogen`.", schema: {type: string}}
         - $ref: "#/components/parameters/precision"
       requestBody: {$ref: "#/components/requestBodies/LineProtocol"}
       responses:
@@ -845,8 +847,9 @@ paths:
       tags: [InfluxDB]
       summary: Write line protocol, as to InfluxDB 2
       security: [{header: [write]}, {bearer: [write]}, {basic: [write]}, {influxParameter: [write]}]
-      description: As /write. `org` and `bucket` are ignored.
+      description: As /write. `org` is ignored.
       parameters:
+        - {name: bucket, in: query, description: Becomes the label `db`., schema: {type: string}}
         - $ref: "#/components/parameters/precision"
       requestBody: {$ref: "#/components/requestBodies/LineProtocol"}
       responses:
@@ -862,8 +865,9 @@ paths:
     get:
       operationId: influxQuery
       tags: [InfluxDB]
-      summary: Agree to CREATE DATABASE, and refuse all other InfluxQL
-      security: [{header: [write]}, {bearer: [write]}, {basic: [write]}, {influxParameter: [write]}]
+      summary: Answer CREATE DATABASE and SHOW DATABASES, and refuse all other InfluxQL
+      description: CREATE DATABASE needs the scope `write`, and is refused with a finite DURATION. SHOW DATABASES lists stored names only with the scope `read`.
+      security: [{header: []}, {bearer: []}, {basic: []}, {influxParameter: []}]
       parameters:
         - {name: q, in: query, required: true, schema: {type: string, examples: [CREATE DATABASE telegraf]}}
       responses:
@@ -875,8 +879,8 @@ paths:
     post:
       operationId: influxQueryByForm
       tags: [InfluxDB]
-      summary: Agree to CREATE DATABASE, in a form
-      security: [{header: [write]}, {bearer: [write]}, {basic: [write]}, {influxParameter: [write]}]
+      summary: The same, in a form
+      security: [{header: []}, {bearer: []}, {basic: []}, {influxParameter: []}]
       requestBody:
         required: true
         content:
@@ -898,6 +902,18 @@ paths:
           description: The server is up.
           headers:
             X-Influxdb-Version: {required: true, schema: {type: string}}
+        "503": {$ref: "#/components/responses/Influx1Error"}
+  /health:
+    get:
+      operationId: influxHealth
+      tags: [InfluxDB]
+      summary: Answer the probe of InfluxDB 2's clients
+      security: []
+      responses:
+        "200":
+          description: The server is up.
+          content:
+            application/json: {schema: {type: object, required: [name, status]}, example: {name: influxdb, status: pass}}
         "503": {$ref: "#/components/responses/Influx1Error"}
 
   /api/v1/write:
@@ -1730,7 +1746,7 @@ components:
     Unsupported: {description: The body's type or encoding is not supported., content: *text}
     UpgradeRequired: {description: The request is not a WebSocket handshake., content: *text}
     OverLimit:
-      description: The app is past its limit of series or of points a second.
+      description: The app is past its limit of points a second or, on a path that stores all of a request or nothing, of series.
       headers: &later
         Retry-After: {description: Seconds to wait., schema: {type: integer}}
       content: *text
@@ -1803,7 +1819,7 @@ components:
         text/plain: {schema: {type: string}}
         application/json: {schema: {type: array}}
     InfluxResults:
-      description: Nothing was done. The token's app stands for the database.
+      description: A result for each statement. Nothing is created, since a database is a label.
       content:
         application/json: {schema: {type: object, required: [results]}, example: {results: [{statement_id: 0}]}}
     Names:

@@ -5,13 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"regexp"
 	"strings"
 	"time"
 	"unicode/utf8"
 
 	"github.com/weftdb/weft/pkg/api"
 	"github.com/weftdb/weft/pkg/auth"
+	"github.com/weftdb/weft/pkg/encoder"
 	"github.com/weftdb/weft/pkg/fault"
 	"github.com/weftdb/weft/pkg/gts"
 	"github.com/weftdb/weft/pkg/influx"
@@ -22,9 +22,12 @@ import (
 // shownBadLines is how many bad lines a reply names.
 const shownBadLines = 10
 
+// influxVersion is the version of InfluxDB that has both write APIs. Clients choose features by it.
+const influxVersion = "1.8.0-weft"
+
 // speakInflux gives errors the shape that the clients of that version of InfluxDB's API read.
 func speakInflux(reply *api.Reply, r *http.Request) {
-	reply.Header().Set("X-Influxdb-Version", "1.8.0-weft")
+	reply.Header().Set("X-Influxdb-Version", influxVersion)
 	v2 := strings.HasPrefix(r.URL.Path, "/api/v2/")
 	reply.ErrorBody = func(status int, message string) any {
 		if !v2 {
@@ -37,91 +40,131 @@ func speakInflux(reply *api.Reply, r *http.Request) {
 	}
 }
 
-func influxPing(reply *api.Reply, r *http.Request) error {
-	speakInflux(reply, r)
-	reply.Status = http.StatusNoContent
-	return nil
+// admitInflux also finds the token where InfluxDB 1 has its password.
+func (in *Ingress) admitInflux(r *http.Request, params *api.Params, scope auth.Scope) (*auth.Caller, error) {
+	caller, err := in.guard.Admit(r.Context(), cmp.Or(auth.TokenOf(r), params.String("p")), scope)
+	if err != nil {
+		return nil, err
+	}
+	return caller, params.Err()
 }
 
-var createDatabase = regexp.MustCompile(`^(?i)\s*CREATE\s+DATABASE\s`)
-
-// influxQuery agrees to create a database, which clients ask before they write. The token's app stands for it.
-func (in *Ingress) influxQuery(reply *api.Reply, r *http.Request) error {
-	speakInflux(reply, r)
-	p := api.ParamsOf(r)
-	if _, err := in.guard.Admit(r.Context(), cmp.Or(auth.TokenOf(r), p.String("p")), auth.Write); err != nil {
-		return err
-	} else if !createDatabase.MatchString(p.String("q")) {
-		return fault.Invalid.Errorf("of InfluxQL only CREATE DATABASE is accepted; read through /api/v0/fetch")
-	}
-	return reply.WriteJSON(map[string]any{"results": []any{map[string]int{"statement_id": 0}}})
+// influxWriting is one request of InfluxDB's line protocol.
+type influxWriting struct {
+	*write
+	destination influx.Destination
+	cutTimes    cutTimes
+	badLines    int
+	complaints  []string
 }
 
 // influxWrite serves /write and /api/v2/write. Clients discard a batch that gets a 4xx, so its good lines are kept.
 func (in *Ingress) influxWrite(reply *api.Reply, r *http.Request) error {
 	speakInflux(reply, r)
-	query := r.URL.Query()
-	caller, err := in.guard.Admit(r.Context(), cmp.Or(auth.TokenOf(r), query.Get("p")), auth.Write)
+	params := api.AddressParamsOf(r)
+	caller, err := in.admitInflux(r, params, auth.Write)
 	if err != nil {
 		return err
 	}
-	precision, err := influx.ParsePrecision(query.Get("precision"))
+	precision, err := influx.ParsePrecision(params.String("precision"))
 	if err != nil {
 		return fault.Invalid.Errorf("%w", err)
 	}
-	w := in.begin(r.Context(), caller, 'i')
+	destination, err := influx.NewDestination(cmp.Or(params.String("bucket"), params.String("db")), params.String("rp"))
+	if err != nil {
+		return fault.Invalid.Errorf("%w", err)
+	}
+
+	w := influxWriting{write: in.begin(r.Context(), caller, 'i'), destination: destination}
 	defer w.close()
 	w.partial = true
+	// In another database the same text is another series, so it must be cached apart.
+	w.key = encoder.AppendField(w.key, encoder.AppendLabels(nil, "", gts.Labels(destination)))
+	w.scope = len(w.key)
 	body, err := w.open(r)
 	if err != nil {
 		return err
 	}
+
 	lines := in.influxReaders.Get().(*influx.Reader)
 	defer in.influxReaders.Put(lines)
 	defer lines.Reset(nil, 0, 0)
-
-	var complaints []string
-	bad := 0
-	for lines.Reset(body, precision, time.Now().UnixMicro()); lines.Next(); {
-		if lines.Bad == nil {
-			lines.Bad = w.addInflux(&lines.Line)
-		}
-		if lines.Bad != nil {
-			if bad++; bad <= shownBadLines {
-				complaints = append(complaints, fmt.Sprintf("unable to parse '%s': %v (line %d)", strings.TrimSpace(gts.Excerpt(lines.Text)), lines.Bad, lines.Number))
-			}
-		}
-		w.reading = lines.Size()
-		if err := w.endLine(); err != nil {
-			return err
-		}
-	}
-	if err := errors.Join(w.commit(), lines.Err()); err != nil {
+	lines.Reset(body, precision, time.Now().UnixMicro())
+	if err := w.addLines(lines); err != nil {
 		return err
-	} else if bad > 0 {
-		return fault.Invalid.Errorf("partial write: %s dropped=%d", strings.Join(complaints, "\n"), bad)
+	}
+	excess, err := w.commitWhatFits()
+	if err := errors.Join(err, lines.Err()); err != nil {
+		return err
+	}
+
+	dropped := w.badLines
+	if excess != nil {
+		dropped += excess.points
+		w.complaints = append(w.complaints, excess.Error())
+	}
+	if dropped > 0 {
+		return fault.Invalid.Errorf("partial write: %s dropped=%d", strings.Join(w.complaints, "\n"), dropped)
 	}
 	reply.Status = http.StatusNoContent
 	return nil
 }
 
-// addInflux adds all of a line or nothing. It makes one lookup, however many fields there are.
-func (w *write) addInflux(line *influx.Line) error {
+// addLines adds the good lines, and notes the bad ones.
+func (w *influxWriting) addLines(lines *influx.Reader) error {
+	for lines.Next() {
+		problem := lines.Bad
+		if problem == nil {
+			problem = w.add(&lines.Line)
+		}
+		if problem != nil {
+			w.refuse(lines, problem)
+		}
+		w.reading = lines.Size() + w.cutTimes.size()
+		if err := w.endLine(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (w *influxWriting) refuse(lines *influx.Reader, problem error) {
+	w.badLines++
+	if w.badLines <= shownBadLines {
+		text := strings.TrimSpace(gts.Excerpt(lines.Text))
+		w.complaints = append(w.complaints, fmt.Sprintf("unable to parse '%s': %v (line %d)", text, problem, lines.Number))
+	}
+}
+
+// newName checks and remembers the series of a line that the cache does not have.
+func (w *influxWriting) newName(line *influx.Line) (*name, error) {
+	measurement, tags, err := influx.ParseSeries(line.Series)
+	if err != nil {
+		return nil, err
+	}
+	labels, err := w.destination.Labels(tags, w.caller.Labels)
+	if err != nil {
+		return nil, err
+	}
+	series, err := gts.NewSeries(w.caller.App, measurement, labels, w.caller.Labels)
+	if err != nil {
+		return nil, err
+	}
+	classes, err := w.fieldClasses(measurement+".", line.Fields)
+	if err != nil {
+		return nil, err
+	}
+	return w.remember(line.Series, series.Labels, classes, len(measurement)+1), nil
+}
+
+// add adds all of a line or nothing. It makes one lookup, however many fields there are.
+func (w *influxWriting) add(line *influx.Line) error {
 	n := w.lookUp(line.Series)
 	if n == nil {
-		measurement, tags, err := influx.ParseSeries(line.Series)
-		if err != nil {
+		var err error
+		if n, err = w.newName(line); err != nil {
 			return err
 		}
-		series, err := gts.NewSeries(w.caller.App, measurement, tags, w.caller.Labels)
-		if err != nil {
-			return err
-		}
-		classes, err := w.fieldClasses(measurement+".", line.Fields)
-		if err != nil {
-			return err
-		}
-		n = w.remember(line.Series, series.Labels, classes, len(measurement)+1)
 	}
 	classes := n.classes.Load()
 	if !namesFields(classes, n.prefix, line.Fields) {
@@ -130,6 +173,9 @@ func (w *write) addInflux(line *influx.Line) error {
 			return err
 		}
 		n.classes.Store(classes)
+	}
+	if !w.cutTimes.admit(cutLine{labelsID: n.id, classes: classes, time: line.Time, nanos: line.Nanos}) {
+		return errors.New("times are kept in microseconds, and an earlier line gives this series another time in the same microsecond")
 	}
 
 	w.use(n, classes)

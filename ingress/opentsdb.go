@@ -79,6 +79,16 @@ func (p *putting) refuse(size int) (named bool, err error) {
 	return named, p.endLine()
 }
 
+// finish is commitWhatFits, and counts the points that did not fit as failed.
+func (p *putting) finish() (*excess, error) {
+	excess, err := p.commitWhatFits()
+	if excess != nil {
+		p.success -= excess.points
+		p.failed += excess.points
+	}
+	return excess, err
+}
+
 // put serves /api/put.
 func (in *Ingress) put(reply *api.Reply, r opentsdb.Request) error {
 	p, err := in.beginPut(r.Request, 'j')
@@ -104,8 +114,16 @@ func (in *Ingress) put(reply *api.Reply, r opentsdb.Request) error {
 		return err
 	}); err != nil {
 		return err
-	} else if err := p.commit(); err != nil {
+	}
+	excess, err := p.finish()
+	if err != nil {
 		return err
+	}
+	if excess != nil {
+		for _, dropped := range excess.examples {
+			datapoint := opentsdb.DatapointOf(&dropped.series, &dropped.point)
+			bad = append(bad, opentsdb.PutError{Datapoint: datapoint, Error: excess.reason()})
+		}
 	}
 
 	if !r.Params.Has("details") && !r.Params.Has("summary") {
@@ -157,10 +175,13 @@ func (in *Ingress) putLines(reply *api.Reply, r opentsdb.Request) error {
 	}
 	if err = errors.Join(err, lines.Err()); err != nil {
 		return err
-	} else if err := p.commit(); err != nil && errors.Is(err, p.refusal) { // sending them again would not help, and would hold up the rest for good
-		outcome.OverLimit = err.Error()
-	} else if err != nil {
+	}
+	excess, err := p.finish()
+	if err != nil {
 		return err
+	}
+	if excess != nil {
+		outcome.OverLimit = excess.Error()
 	}
 	outcome.Success, outcome.Failed = p.success, p.failed
 	return reply.WriteJSON(outcome)

@@ -1,7 +1,6 @@
 package ingress
 
 import (
-	"errors"
 	"fmt"
 	"net/http"
 	"strconv"
@@ -46,16 +45,22 @@ func (in *Ingress) remoteWrite(reply *api.Reply, r *http.Request) error {
 	}
 	if err := w.request.Err(); err != nil {
 		return err
-	} else if err := w.commit(); !errors.Is(err, w.refusal) {
+	}
+	excess, err := w.commitWhatFits()
+	if err != nil {
 		return err
+	}
+	if excess != nil {
+		w.refused += excess.points
+		w.complaints = append(w.complaints, excess.Error())
 	}
 	reply.Header().Set(samplesWritten, strconv.Itoa(w.count))
 	if w.refused > 0 {
-		return errors.Join(w.refusal, fault.Invalid.Errorf("partial write: %d samples were stored, and %d samples, histograms or exemplars refused:\n%s",
-			w.count, w.refused, strings.Join(w.complaints, "\n")))
+		return fault.Invalid.Errorf("partial write: %d samples were stored, and %d samples, histograms or exemplars refused:\n%s",
+			w.count, w.refused, strings.Join(w.complaints, "\n"))
 	}
 	reply.Status = http.StatusNoContent
-	return w.refusal
+	return nil
 }
 
 func (w *remoteWriting) read(r *http.Request) error {

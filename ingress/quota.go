@@ -95,20 +95,12 @@ func (w *write) admitSeries() error {
 		return nil
 	}
 
-	// Telegraf looks for these words.
 	w.limited.Inc()
-	w.refusal = fault.OverLimit.Errorf("new series would exceed your Monthly Active Data Streams limit, which is %d series written to within %v", w.limit.Series, limits.ActiveFor)
 	if !w.partial {
-		return w.refusal
+		// Telegraf's output for Warp 10 looks for these words.
+		return fault.OverLimit.Errorf("new series would exceed your Monthly Active Data Streams limit, which is %d series written to within %v", w.limit.Series, limits.ActiveFor)
 	}
-	refused := map[keys.ID][]gts.Span{}
-	for _, id := range fresh[room:] {
-		refused[id] = []gts.Span{gts.AllTime()}
-	}
-	for _, partition := range w.chunk.touched {
-		w.count -= w.chunk.partitions[partition].drop(refused)
-	}
-	return nil
+	return w.dropExcess(fresh[room:])
 }
 
 // reserve makes room for n more series, and returns for how many. Only a partial write gets a part.

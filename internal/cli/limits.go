@@ -20,7 +20,7 @@ func (a *app) limits() *cobra.Command {
 	var l limits.Limit
 	set := a.remote(&cobra.Command{
 		Use: "set APP", Short: "Set an app's limits, or with '*' those of every app that has none", Args: cobra.ExactArgs(1),
-		Long:    "Set both of an app's limits, or with '*' those of every app that has none. One that is not given is removed.\nWrites past a limit get 429. Needs the admin scope.",
+		Long:    "Set both of an app's limits, or with '*' those of every app that has none. One that is not given is removed.\nWrites past the rate get 429, and new series past their limit are refused. Needs the admin scope.",
 		Example: "  weft limits set fleet --series 1000000 --rate 200000",
 	}, func(cmd *cobra.Command, c *client.Client, args []string) error {
 		var all []limits.Limit

@@ -38,6 +38,8 @@ Names from /complete | {count egress.maxCompletions}, from among {count egress.c
 A value that /fetch unpacks | {bytes egress.mostUnpacked}
 A split's life | {time egress.mostSplitLife}
 The body of /sfetch | {bytes egress.maxSplitsBytes}
+Statements in a query of InfluxQL | {count pkg/influx.maxStatements}
+Points of an InfluxDB batch that are compared for times within one microsecond | {count ingress.comparedPoints} at a time
 An erasure's ref | {count pkg/erasure.maxRefChars} characters
 
 WebSockets

@@ -125,7 +125,7 @@ func WriteRoutes() map[string][]string {
 		"delete":       {"/api/v0/delete"},
 		"influx":       {"POST /write", "POST /api/v2/write"},
 		"influx-query": {"/query"},
-		"influx-ping":  {"/ping"},
+		"influx-ping":  {"/ping", "GET /health"},
 		"remote-write": {"POST /api/v1/write"},
 		"restore":      {"POST /api/v0/restore"},
 	}

@@ -31,18 +31,30 @@ type Params struct {
 
 // ParamsOf returns the parameters in the request's address and, if its body is a form, in that.
 func ParamsOf(r *http.Request) *Params {
-	p := &Params{now: time.Now().UnixMicro()}
-	query := r.URL.RawQuery
-	if mediaType, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type")); mediaType == "application/x-www-form-urlencoded" {
-		var form []byte
-		body, err := Body(r, MaxFormBytes)
-		if err == nil {
-			form, err = io.ReadAll(body)
-		}
-		query, p.err = query+"&"+string(form), err
+	mediaType, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type"))
+	if mediaType != "application/x-www-form-urlencoded" {
+		return AddressParamsOf(r)
 	}
-	var err error
-	if p.values, err = url.ParseQuery(strings.ReplaceAll(query, ";", "%3B")); err != nil {
+	var form []byte
+	body, err := Body(r, MaxFormBytes)
+	if err == nil {
+		form, err = io.ReadAll(body)
+	}
+	p := parseParams(r.URL.RawQuery + "&" + string(form))
+	if err != nil {
+		p.err = err // a form that is cut short may also fail to parse
+	}
+	return p
+}
+
+// AddressParamsOf returns the parameters in the request's address, and leaves its body unread.
+// Unlike url.URL.Query, it reports a parameter that it cannot read instead of dropping it.
+func AddressParamsOf(r *http.Request) *Params { return parseParams(r.URL.RawQuery) }
+
+func parseParams(query string) *Params {
+	values, err := url.ParseQuery(strings.ReplaceAll(query, ";", "%3B"))
+	p := &Params{values: values, now: time.Now().UnixMicro()}
+	if err != nil {
 		p.Fail("the parameters are not URL-encoded: %v", err)
 	}
 	return p

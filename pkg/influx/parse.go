@@ -16,8 +16,9 @@ type Line struct {
 	// Series is the measurement and the tags as they were written, for ParseSeries.
 	Series []byte
 	Fields []Field
-	// Time is in microseconds.
-	Time int64
+	// Time is in microseconds. Nanos is what was cut from a finer timestamp, from 0 to 999.
+	Time  int64
+	Nanos int
 }
 
 // Field is a key, without its escapes, and a value.
@@ -46,6 +47,7 @@ type parser struct {
 	// The last timestamp and its text. The lines of a batch mostly share it.
 	stamp []byte
 	time  int64
+	nanos int
 }
 
 func skipBlanks(text []byte, at int) int {
@@ -116,16 +118,16 @@ func (p *parser) parse(text []byte, end int, line *Line) (at int, err error) {
 	}
 	stamp := bytes.TrimRight(text[skipBlanks(text, at):end], " \t\r\n")
 	if len(stamp) == 0 {
-		line.Time = p.now
+		line.Time, line.Nanos = p.now, 0
 		return end, nil
 	} else if !bytes.Equal(stamp, p.stamp) {
-		if p.time, err = p.parseTime(stamp); err != nil {
+		if p.time, p.nanos, err = p.parseTime(stamp); err != nil {
 			p.stamp = p.stamp[:0]
 			return end - 1, err
 		}
 		p.stamp = append(p.stamp[:0], stamp...)
 	}
-	line.Time = p.time
+	line.Time, line.Nanos = p.time, p.nanos
 	return end, nil
 }
 
@@ -142,21 +144,21 @@ func endsKey(text []byte, at int, escaped *bool) bool {
 	return false
 }
 
-// parseTime cuts nanoseconds down to the microsecond that they are in.
-func (p *parser) parseTime(text []byte) (int64, error) {
+// parseTime returns the microsecond that a timestamp is in, and how many nanoseconds into it.
+func (p *parser) parseTime(text []byte) (micros int64, nanos int, err error) {
 	t, err := strconv.ParseInt(string(text), 10, 64)
 	unit := int64(p.precision)
 	switch {
 	case err != nil:
-		return 0, errors.New("bad timestamp: want one integer of at most 64 bits")
+		return 0, 0, errors.New("bad timestamp: want one integer of at most 64 bits")
 	case unit == 0 && t%1000 < 0:
-		return t/1000 - 1, nil
+		return t/1000 - 1, int(t%1000) + 1000, nil
 	case unit == 0:
-		return t / 1000, nil
+		return t / 1000, int(t % 1000), nil
 	case t > math.MaxInt64/unit || t < math.MinInt64/unit:
-		return 0, errors.New("time outside range: is the precision right?")
+		return 0, 0, errors.New("time outside range: is the precision right?")
 	}
-	return t * unit, nil
+	return t * unit, 0, nil
 }
 
 func endsValue(text []byte, at int) bool {

@@ -84,6 +84,19 @@ func (d *Datapoint) Labels() gts.Labels {
 	return gts.NewLabels(pairs...)
 }
 
+// DatapointOf returns a number as a client would have sent it. Its time is in seconds if that is exact.
+func DatapointOf(series *gts.Series, p *gts.Point) *Datapoint {
+	d := &Datapoint{Metric: Text(series.Class), Value: Text(p.Value.AppendText(nil)), Tags: map[string]Text{}}
+	d.Timestamp = Integer(p.Time / 1e3)
+	if p.Time%1e6 == 0 && p.Time/1e6 < firstMillis {
+		d.Timestamp = Integer(p.Time / 1e6)
+	}
+	for _, l := range series.Labels {
+		d.Tags[l.Key] = Text(l.Value)
+	}
+	return d
+}
+
 // PutError is a point that /api/put did not store.
 type PutError struct {
 	Datapoint *Datapoint `json:"datapoint"`

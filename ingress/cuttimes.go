@@ -1,0 +1,81 @@
+package ingress
+
+import (
+	"github.com/weftdb/weft/pkg/keys"
+	"github.com/weftdb/weft/pkg/record"
+)
+
+const (
+	// comparedPoints is how many points a cutTimes remembers before it starts afresh.
+	comparedPoints = 1 << 18
+	// cutEntryBytes is about what a remembered line or point takes.
+	cutEntryBytes = 48
+)
+
+// cutLine is the series that a line writes to, and its time before and after the cut to microseconds.
+type cutLine struct {
+	labelsID uint64
+	classes  *record.Classes
+	time     int64
+	nanos    int
+}
+
+type cutPoint struct {
+	id   keys.ID
+	time int64
+}
+
+// cutTimes finds the lines of a batch that would overwrite an earlier one only because nanoseconds are cut.
+// A batch whose times rise, or all have the same nanoseconds, costs it no lookup. The zero value is ready.
+type cutTimes struct {
+	points     int
+	latest     int64
+	firstNanos int
+	mixedNanos bool
+	// pending is the lines that are not in nanosOf yet.
+	pending []cutLine
+	nanosOf map[cutPoint]int
+}
+
+// admit remembers a line, unless one of its series has a point at another time in the same microsecond.
+func (c *cutTimes) admit(line cutLine) bool {
+	if c.points == 0 || c.points > comparedPoints {
+		*c = cutTimes{latest: line.time, firstNanos: line.nanos, pending: c.pending[:0]}
+	}
+	if line.nanos != c.firstNanos {
+		c.mixedNanos = true
+	}
+	if c.mixedNanos && line.time <= c.latest && c.collides(line) {
+		return false
+	}
+	c.latest = max(c.latest, line.time)
+	c.points += len(line.classes.IDs)
+	c.pending = append(c.pending, line)
+	return true
+}
+
+func (c *cutTimes) collides(line cutLine) bool {
+	if c.nanosOf == nil {
+		c.nanosOf = map[cutPoint]int{}
+	}
+	for _, earlier := range c.pending {
+		for _, class := range earlier.classes.IDs {
+			c.nanosOf[earlier.point(class)] = earlier.nanos
+		}
+	}
+	c.pending = c.pending[:0]
+
+	for _, class := range line.classes.IDs {
+		if nanos, taken := c.nanosOf[line.point(class)]; taken && nanos != line.nanos {
+			return true
+		}
+	}
+	return false
+}
+
+func (l cutLine) point(class uint64) cutPoint {
+	return cutPoint{id: keys.ID{Class: class, Labels: l.labelsID}, time: l.time}
+}
+
+// size returns the memory that it holds.
+func (c *cutTimes) size() int { return cutEntryBytes * (cap(c.pending) + len(c.nanosOf)) }

@@ -1,0 +1,89 @@
+package ingress
+
+import (
+	"context"
+	"maps"
+	"net/http"
+	"slices"
+
+	"github.com/weftdb/weft/pkg/api"
+	"github.com/weftdb/weft/pkg/auth"
+	"github.com/weftdb/weft/pkg/fault"
+	"github.com/weftdb/weft/pkg/gts"
+	"github.com/weftdb/weft/pkg/influx"
+	"github.com/weftdb/weft/pkg/record"
+)
+
+// influxPing serves /ping and /health, by which InfluxDB's clients see that a server is up.
+func influxPing(reply *api.Reply, r *http.Request) error {
+	speakInflux(reply, r)
+	if r.URL.Path == "/ping" {
+		reply.Status = http.StatusNoContent
+		return nil
+	}
+	return reply.WriteJSON(map[string]any{
+		"name": "influxdb", "status": "pass", "message": "Weft takes writes", "version": influxVersion, "checks": []any{},
+	})
+}
+
+// influxQuery serves /query, for the statements that clients send before they write.
+func (in *Ingress) influxQuery(reply *api.Reply, r *http.Request) error {
+	speakInflux(reply, r)
+	params := api.ParamsOf(r)
+	caller, err := in.admitInflux(r, params, auth.AnyScope)
+	if err != nil {
+		return err
+	}
+	statements, err := influx.ParseQuery(params.String("q"))
+	if err != nil {
+		return fault.Invalid.Errorf("%w", err)
+	}
+
+	if slices.Contains(statements, influx.CreateDatabase) { // there is nothing to create: a database is a label
+		if err := caller.Require(auth.Write); err != nil {
+			return err
+		}
+	}
+	rows := [][]string{}
+	if slices.Contains(statements, influx.ShowDatabases) {
+		databases, err := in.influxDatabases(r.Context(), caller, params.String("db"))
+		if err != nil {
+			return err
+		}
+		for _, database := range databases {
+			rows = append(rows, []string{database})
+		}
+	}
+
+	var results []any
+	for i, statement := range statements {
+		result := map[string]any{"statement_id": i}
+		if statement == influx.ShowDatabases {
+			result["series"] = []any{map[string]any{"name": "databases", "columns": []string{"name"}, "values": rows}}
+		}
+		results = append(results, result)
+	}
+	return reply.WriteJSON(map[string]any{"results": results})
+}
+
+// influxDatabases returns, sorted, the databases that the request and its token name, since any can be written to.
+// Only a caller who may read also gets those of the stored series.
+func (in *Ingress) influxDatabases(ctx context.Context, caller *auth.Caller, named string) ([]string, error) {
+	found := map[string]bool{named: true, influx.DatabaseOf(caller.Labels): true}
+	if caller.Has(auth.Read) {
+		q := api.QueryOf(caller)
+		q.Selector = gts.Everything()
+		q.Selector.Matchers = []gts.Matcher{{Key: influx.DatabaseLabel, Op: gts.Matches, Value: "(?s).+"}}
+		err := in.roles.Directory.Find(ctx, &q, func(page []*record.Series) error {
+			for _, s := range page {
+				found[influx.DatabaseOf(s.Labels)] = true
+			}
+			return nil
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	delete(found, "")
+	return slices.Sorted(maps.Keys(found)), nil
+}
