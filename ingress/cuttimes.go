@@ -7,7 +7,7 @@ import (
 
 const (
 	// comparedPoints is how many points a cutTimes remembers before it starts afresh.
-	comparedPoints = 1 << 18
+	comparedPoints = 1 << 16
 	// cutEntryBytes is about what a remembered line or point takes.
 	cutEntryBytes = 48
 )
@@ -37,10 +37,19 @@ type cutTimes struct {
 	nanosOf map[cutPoint]int
 }
 
+// reset forgets every line, and keeps the memory of pending.
+func (c *cutTimes) reset() {
+	clear(c.pending)
+	*c = cutTimes{pending: c.pending[:0]}
+}
+
 // admit remembers a line, unless one of its series has a point at another time in the same microsecond.
 func (c *cutTimes) admit(line cutLine) bool {
-	if c.points == 0 || c.points > comparedPoints {
-		*c = cutTimes{latest: line.time, firstNanos: line.nanos, pending: c.pending[:0]}
+	if c.points > comparedPoints {
+		c.reset()
+	}
+	if c.points == 0 {
+		c.latest, c.firstNanos = line.time, line.nanos
 	}
 	if line.nanos != c.firstNanos {
 		c.mixedNanos = true
@@ -63,6 +72,7 @@ func (c *cutTimes) collides(line cutLine) bool {
 			c.nanosOf[earlier.point(class)] = earlier.nanos
 		}
 	}
+	clear(c.pending)
 	c.pending = c.pending[:0]
 
 	for _, class := range line.classes.IDs {
@@ -77,5 +87,5 @@ func (l cutLine) point(class uint64) cutPoint {
 	return cutPoint{id: keys.ID{Class: class, Labels: l.labelsID}, time: l.time}
 }
 
-// size returns the memory that it holds.
-func (c *cutTimes) size() int { return cutEntryBytes * (cap(c.pending) + len(c.nanosOf)) }
+// size returns about the memory that it uses.
+func (c *cutTimes) size() int { return cutEntryBytes * (len(c.pending) + len(c.nanosOf)) }

@@ -49,11 +49,22 @@ func (in *Ingress) admitInflux(r *http.Request, params *api.Params, scope auth.S
 	return caller, params.Err()
 }
 
+// influxBuffers is the memory that one request leaves to the next.
+type influxBuffers struct {
+	lines    influx.Reader
+	cutTimes cutTimes
+}
+
+func (b *influxBuffers) reset() {
+	b.lines.Reset(nil, 0, 0)
+	b.cutTimes.reset()
+}
+
 // influxWriting is one request of InfluxDB's line protocol.
 type influxWriting struct {
 	*write
 	destination influx.Destination
-	cutTimes    cutTimes
+	cutTimes    *cutTimes
 	badLines    int
 	complaints  []string
 }
@@ -86,9 +97,11 @@ func (in *Ingress) influxWrite(reply *api.Reply, r *http.Request) error {
 		return err
 	}
 
-	lines := in.influxReaders.Get().(*influx.Reader)
-	defer in.influxReaders.Put(lines)
-	defer lines.Reset(nil, 0, 0)
+	buffers := in.influxReaders.Get().(*influxBuffers)
+	defer in.influxReaders.Put(buffers)
+	defer buffers.reset()
+	w.cutTimes = &buffers.cutTimes
+	lines := &buffers.lines
 	lines.Reset(body, precision, time.Now().UnixMicro())
 	if err := w.addLines(lines); err != nil {
 		return err

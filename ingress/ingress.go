@@ -22,7 +22,6 @@ import (
 	"github.com/weftdb/weft/pkg/auth"
 	"github.com/weftdb/weft/pkg/deploy"
 	"github.com/weftdb/weft/pkg/erasure"
-	"github.com/weftdb/weft/pkg/influx"
 	"github.com/weftdb/weft/pkg/limits"
 	"github.com/weftdb/weft/pkg/opentsdb"
 	"github.com/weftdb/weft/pkg/service"
@@ -106,7 +105,7 @@ func New(c Config, e *erasure.Eraser, s Surroundings) *Ingress {
 	}
 	in.names.limit, in.names.byKey = int(c.NameCache), map[string]*name{}
 	in.chunks.New = func() any { return &chunk{partitions: make([]part, d.Layout.Partitions)} }
-	in.influxReaders.New = func() any { return new(influx.Reader) }
+	in.influxReaders.New = func() any { return new(influxBuffers) }
 	factory := promauto.With(d.Metrics)
 	counter := func(name, help string) prometheus.Counter {
 		return factory.NewCounter(prometheus.CounterOpts{Name: "weft_ingress_" + name + "_total", Help: help})
