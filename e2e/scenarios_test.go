@@ -31,6 +31,8 @@ func TestScenariosOnACluster(t *testing.T) {
 		{"influx questions", suite.InfluxQuestions},
 		{"influx nanoseconds", suite.InfluxNanoseconds},
 		{"series limit", suite.SeriesLimitKeepsWhatFits},
+		{"positions", suite.PositionsOffTheGlobe},
+		{"NaNs", suite.NaNsKeepTheirBits},
 		{"exports", suite.Exports},
 		{"remote write", suite.RemoteWrite},
 		{"remote read", suite.RemoteRead},

@@ -72,7 +72,7 @@ func (s *Storage) Update(ctx context.Context, token string, series []*warpscript
 		for _, e := range series {
 			for i, name := 0, gts.AppendName(nil, e.Class, e.Labels); i < e.Points.Len(); i, name = i+1, nil {
 				e.Points.Get(i, &p)
-				if _, err := w.Write(p.AppendLine(w.AvailableBuffer(), name)); err != nil {
+				if _, err := w.Write(p.AppendExactLine(w.AvailableBuffer(), name)); err != nil {
 					return
 				}
 			}

@@ -10,10 +10,13 @@ import (
 // plainNaN is what the text NaN stands for.
 const plainNaN = 0x7ff8 << 48
 
+// IsUnusualNaN reports whether v is a NaN that the text NaN does not stand for, such as Prometheus's stale marker.
+func IsUnusualNaN(v float64) bool { return math.IsNaN(v) && math.Float64bits(v) != plainNaN }
+
 // AppendExactLine is AppendLine, but writes any other NaN than the usual one with its bits: NaN(7ff0000000000002).
 func (p *Point) AppendExactLine(dst, series []byte) []byte {
 	dst = p.AppendLine(dst, series)
-	if p.Kind == KindDouble && p.Bits != plainNaN && math.IsNaN(math.Float64frombits(p.Bits)) {
+	if p.Kind == KindDouble && IsUnusualNaN(math.Float64frombits(p.Bits)) {
 		dst = fmt.Appendf(dst[:len(dst)-1], "(%016x)\n", p.Bits)
 	}
 	return dst

@@ -153,7 +153,7 @@ func parseLatLon(text []byte) (Position, error) {
 	if !parseFinite(text, degrees[:]) {
 		return 0, errors.New("LAT:LON must be two finite numbers")
 	}
-	return PositionOf(degrees[0], degrees[1]), nil
+	return NewPosition(degrees[0], degrees[1])
 }
 
 // parseFinite fills out from as many finite numbers, separated by colons.

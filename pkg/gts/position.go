@@ -1,6 +1,9 @@
 package gts
 
-import "math"
+import (
+	"fmt"
+	"math"
+)
 
 // Position is an HHCode: 32 bits of latitude and 32 of longitude, interleaved, latitude first.
 type Position uint64
@@ -11,8 +14,20 @@ const (
 	lonStep      = 360.0 / cellsPerAxis
 )
 
-// PositionOf returns the cell that holds a finite latitude and longitude, in degrees.
-// Values out of range wrap around the globe, over the poles too.
+// NewPosition returns the cell of a position that someone gives, in degrees. It refuses one that is off the globe,
+// which PositionOf would turn into another place. A longitude may count a whole turn either way: 270 is -90.
+func NewPosition(lat, lon float64) (Position, error) {
+	if math.IsNaN(lat) || math.Abs(lat) > 90 {
+		return 0, fmt.Errorf("the latitude %v is not between -90 and 90", lat)
+	}
+	if math.IsNaN(lon) || math.Abs(lon) > 360 {
+		return 0, fmt.Errorf("the longitude %v is not between -360 and 360", lon)
+	}
+	return PositionOf(lat, lon), nil
+}
+
+// PositionOf returns the cell that holds a finite latitude and longitude, in degrees. It is for computed positions:
+// values out of range wrap around the globe, over the poles too.
 func PositionOf(lat, lon float64) Position {
 	y := int64(math.Floor((math.Mod(lat, 360) + 90) / latStep))
 	x := int64(math.Floor((math.Mod(lon, 360) + 180) / lonStep))

@@ -2,6 +2,7 @@ package warpscript
 
 import (
 	"encoding/base64"
+	"math"
 	"strconv"
 	"strings"
 
@@ -65,7 +66,7 @@ func (w *scriptWriter) value(v any, depth int) {
 	case int64:
 		w.text = append(strconv.AppendInt(w.text, v, 10), ' ')
 	case float64:
-		w.text = append(gts.AppendDouble(w.text, v), ' ')
+		w.double(v)
 	case bool:
 		w.word(strconv.FormatBool(v))
 	case string:
@@ -110,6 +111,16 @@ func (w *scriptWriter) value(v any, depth int) {
 	default:
 		w.word("'UNSUPPORTED:" + TypeOf(v) + "'")
 	}
+}
+
+// double writes a number so that it reads back with the same bits.
+func (w *scriptWriter) double(v float64) {
+	if gts.IsUnusualNaN(v) {
+		w.word(strconv.FormatInt(int64(math.Float64bits(v)), 10))
+		w.word("DOUBLEBITS->")
+		return
+	}
+	w.text = append(gts.AppendDouble(w.text, v), ' ')
 }
 
 func (w *scriptWriter) string(v string) {

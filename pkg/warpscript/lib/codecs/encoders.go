@@ -98,8 +98,8 @@ func pointOfList(s *stack, fields []any) (p gts.Point, present bool) {
 	}
 	if p.Time = warpscript.As[int64](s, fields[0], "a tick (LONG)"); n >= 4 {
 		lat, lon := s.AsDouble(fields[1], "a latitude"), s.AsDouble(fields[2], "a longitude")
-		if p.HasPosition = !math.IsNaN(lat+lon) && !math.IsInf(lat+lon, 0); p.HasPosition {
-			p.Position = gts.PositionOf(lat, lon)
+		if position := s.PositionAt(lat, lon); position != warpscript.NoPosition {
+			p.Position, p.HasPosition = position, true
 		}
 	}
 	if n%2 == 1 && !math.IsNaN(s.AsDouble(fields[n-2], "an elevation")) {

@@ -4,7 +4,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/weftdb/weft/pkg/gts"
 	ws "github.com/weftdb/weft/pkg/warpscript"
 	"github.com/weftdb/weft/pkg/warpscript/lib/frameworks/agg"
 )
@@ -145,9 +144,7 @@ func pointOf(s *ws.Stack, tick int64, fields []any) ws.Point {
 		p.Tick = s.AsLong(fields[0], "a tick")
 	}
 	if n > 3 {
-		if lat, lon := s.AsDouble(fields[1], "a latitude"), s.AsDouble(fields[2], "a longitude"); !math.IsNaN(lat) && !math.IsNaN(lon) {
-			p.Position = gts.PositionOf(lat, lon)
-		}
+		p.Position = s.PositionAt(s.AsDouble(fields[1], "a latitude"), s.AsDouble(fields[2], "a longitude"))
 	}
 	if n == 3 || n == 5 {
 		if !math.IsNaN(s.AsDouble(fields[n-2], "an elevation")) {

@@ -85,7 +85,7 @@ func popPoint(s *ws.Stack) (p ws.Point, value any) {
 	}
 	p.Elevation = elevationOf(s, s.Pop())
 	lon := s.Double("a longitude")
-	p.Position = positionOf(s.Double("a latitude"), lon)
+	p.Position = s.PositionAt(s.Double("a latitude"), lon)
 	if tick, ok := s.Top(1)[0].Long(); ok {
 		p.Tick = tick
 		s.Drop(1)
@@ -105,7 +105,7 @@ func pointOfList(s *ws.Stack, fields []any) (p ws.Point, value any) {
 		p.Tick = s.AsLong(fields[0], "a tick")
 	}
 	if n > 3 {
-		p.Position = positionOf(s.AsDouble(fields[1], "a latitude"), s.AsDouble(fields[2], "a longitude"))
+		p.Position = s.PositionAt(s.AsDouble(fields[1], "a latitude"), s.AsDouble(fields[2], "a longitude"))
 	}
 	if n == 3 || n == 5 {
 		p.Elevation = elevationOf(s, fields[n-2])
@@ -118,13 +118,6 @@ func elevationOf(s *ws.Stack, v any) int64 {
 		return ws.NoElevation
 	}
 	return s.AsLong(v, "an elevation")
-}
-
-func positionOf(lat, lon float64) gts.Position {
-	if math.IsNaN(lat-lat) || math.IsNaN(lon-lon) {
-		return ws.NoPosition
-	}
-	return gts.PositionOf(lat, lon)
 }
 
 func makeSeries(s *ws.Stack) {
@@ -149,7 +142,7 @@ func makeSeries(s *ws.Stack) {
 			p.Elevation = s.AsLong(elevations[i], "an elevation")
 		}
 		if i < min(len(lats), len(lons)) {
-			p.Position = positionOf(s.AsDouble(lats[i], "a latitude"), s.AsDouble(lons[i], "a longitude"))
+			p.Position = s.PositionAt(s.AsDouble(lats[i], "a latitude"), s.AsDouble(lons[i], "a longitude"))
 		}
 		g.Append(p)
 	}

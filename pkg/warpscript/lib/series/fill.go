@@ -73,7 +73,7 @@ func popFiller(s *ws.Stack, what string, n int) (ws.Point, []any) {
 		s.Failf("expects %s, and got a list of %d", what, len(fields))
 	}
 	const degrees = "a latitude and a longitude that are doubles"
-	p := ws.Point{Position: positionOf(ws.As[float64](s, fields[0], degrees), ws.As[float64](s, fields[1], degrees)), Elevation: elevationOf(s, fields[2])}
+	p := ws.Point{Position: s.PositionAt(ws.As[float64](s, fields[0], degrees), ws.As[float64](s, fields[1], degrees)), Elevation: elevationOf(s, fields[2])}
 	p.Value, _ = ws.ScalarOf(fields[3])
 	return p, fields
 }
@@ -130,7 +130,7 @@ func interpolate(s *ws.Stack, g *ws.Series) any {
 	bridge(out, func(i int) bool { return out.At(i).Position != ws.NoPosition }, func(a, b, i int) {
 		lat, lon := out.Positions[a].LatLon()
 		toLat, toLon := out.Positions[b].LatLon()
-		out.Positions[i] = positionOf(along(out, a, b, out.Ticks[i], lat, toLat-lat), along(out, a, b, out.Ticks[i], lon, toLon-lon))
+		out.Positions[i] = s.PositionAt(along(out, a, b, out.Ticks[i], lat, toLat-lat), along(out, a, b, out.Ticks[i], lon, toLon-lon))
 	})
 	return out
 }

@@ -70,7 +70,7 @@ func (x *extractor) extract(into *gathered, text string, tick int64) {
 				p.Elevation = ws.Truncate(math.Floor(x.double(found) + 0.5))
 			}
 		}
-		p.Tick, p.Position, labels = tick, positionOf(lat, lon), gts.NewLabels(labels...)
+		p.Tick, p.Position, labels = tick, x.PositionAt(lat, lon), gts.NewLabels(labels...)
 		for _, v := range values {
 			if p.Value = x.value(v.Key[1], v.Value); p.Value.Kind != ws.Undefined {
 				into.add(x.Stack, ws.Metadata{Class: v.Key[2:], Labels: labels}, p)
