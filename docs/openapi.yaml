@@ -363,7 +363,8 @@ paths:
       summary: Run a WarpScript
       security: [{header: []}, {bearer: []}, {basic: []}, {}]
       description: |
-        The tokens that a script reads and writes with are inside it. To run one at all, a caller that is not on loopback
+        The tokens that a script reads and writes with are inside it. To run one at all, a caller that is not a program on the server's machine,
+        such as another site's web page or a proxy's client,
         needs a valid token of any scope, in a header or as a string in the script; `--script-anonymous` changes that.
       parameters:
         - $ref: "#/components/parameters/Timebox"

@@ -28,6 +28,7 @@ func TestScenarios(t *testing.T) {
 		"series limit":          suite.SeriesLimitKeepsWhatFits,
 		"positions":             suite.PositionsOffTheGlobe,
 		"NaNs":                  suite.NaNsKeepTheirBits,
+		"web pages":             suite.WebPagesNeedAToken,
 		"exports":               suite.Exports,
 		"remote write":          suite.RemoteWrite,
 		"remote read":           suite.RemoteRead,

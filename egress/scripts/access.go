@@ -3,10 +3,10 @@ package scripts
 import (
 	"errors"
 	"net/http"
-	"net/netip"
 	"regexp"
 	"strings"
 
+	"github.com/weftdb/weft/pkg/api"
 	"github.com/weftdb/weft/pkg/auth"
 	"github.com/weftdb/weft/pkg/fault"
 )
@@ -17,13 +17,12 @@ const maxCandidates = 10_000
 // literal matches a string that could be a token.
 var literal = regexp.MustCompile(`'[^'\s]+'|"[^"\s]+"`)
 
-// needsToken reports whether a request may not run a script without one. What a proxy passes on is not from loopback.
+// needsToken reports whether a request may not run a script without one.
 func (x *Scripts) needsToken(r *http.Request) bool {
-	if x.config.Anonymous != "loopback" {
-		return x.config.Anonymous != "anyone"
+	if x.config.Anonymous == "loopback" {
+		return !api.FromThisMachine(r)
 	}
-	from, err := netip.ParseAddrPort(r.RemoteAddr)
-	return err != nil || !from.Addr().IsLoopback() || r.Header.Get("Forwarded")+r.Header.Get("X-Forwarded-For")+r.Header.Get("X-Real-Ip") != ""
+	return x.config.Anonymous != "anyone"
 }
 
 func capabilityTokens(r *http.Request) []string {

@@ -92,6 +92,10 @@ func (s *session) command(name, rest string) {
 	switch {
 	case name == "exit":
 		s.closing = true
+	case strings.HasSuffix(rest, " HTTP/1.1"):
+		// A web page can pick a method that is not in upper case. The lines of its body must not run with the port's token.
+		s.unknown(name)
+		s.closing = true
 	case name == "auth": // auth TOKEN, or auth USER TOKEN
 		token := rest[strings.LastIndexAny(rest, " \t")+1:]
 		if s.call(token, "/api/version", nil, &version).Status != http.StatusOK {

@@ -12,11 +12,11 @@ import (
 	"io"
 	"net"
 	"net/http"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
 
+	"github.com/weftdb/weft/pkg/api"
 	"github.com/weftdb/weft/pkg/auth"
 	"github.com/weftdb/weft/pkg/opentsdb"
 	"github.com/weftdb/weft/pkg/wait"
@@ -150,17 +150,9 @@ func (p *Port) serveHTTP(w http.ResponseWriter, r *http.Request) {
 		refuse(http.StatusServiceUnavailable, err.Error())
 		return
 	}
-	if auth.TokenOf(r) == "" && p.Token != "" && !fromAnotherSite(r) {
+	if auth.TokenOf(r) == "" && p.Token != "" && !api.MayBeFromAnotherSite(r) {
 		r = r.Clone(r.Context())
 		r.Header.Set("X-Warp10-Token", p.Token)
 	}
 	p.handler.ServeHTTP(w, r)
-}
-
-// fromAnotherSite reports whether a browser sent the request for a web page. Any page may try, so those must bring a token.
-func fromAnotherSite(r *http.Request) bool {
-	if site := r.Header.Get("Sec-Fetch-Site"); site != "" {
-		return strings.HasSuffix(site, "-site")
-	}
-	return r.Header.Get("Origin") != ""
 }
