@@ -59,24 +59,24 @@ func TestCall(t *testing.T) {
 	dir := filepath.Join(root, "programs")
 	const echo = "#!/bin/sh\necho 2\nn=0\nwhile read -r line; do n=$((n+1)); case $line in hang) read -r line;; quit) exit;; bad) echo ' no%20good';; *) echo \"$n+$line\";; esac; done\n"
 	writeFile(t, dir, "echo", echo)
-	writeFile(t, dir, "mute", "#!/bin/sh\necho hello\n")
+	writeFile(t, dir, "mute", "#!/bin/sh\necho no module >&2\necho hello\n")
 	writeFile(t, root, "outside", echo)
 	suite.Standalone(t).User(t, "app").ExecFails("'' 'echo' CALL", "--call-dir")
-	u := suite.Standalone(t, "--call-dir", dir).User(t, "app")
-	require.Equal(t, `["1 $(id) +\u00E9\n"]`, u.Exec("'$(id) +é%0A' 'echo' CALL"))
-	require.Equal(t, `["2 b","1 a"]`, u.Exec("'a' 'echo' CALL 'b' 'echo' CALL"), "two processes take turns, and last")
-	u.ExecFails("'bad' 'echo' CALL", "no good")
-	u.ExecFails("'quit' 'echo' CALL", "without an answer")
-	u.ExecFails("<% 'hang' 'echo' CALL %> 50 ms TIMEBOX", "time box")
-	require.Equal(t, `["1 b","1 a"]`, u.Exec("'a' 'echo' CALL 'b' 'echo' CALL"), "both were replaced")
-	u.ExecFails("'' 'mute' CALL", "how many copies")
-	u.ExecFails("'' '../outside' CALL", "no program")
-	u.With("").ExecFails("'' 'echo' CALL", "needs a valid token")
+	u := capable(t, suite.Standalone(t, "--call-dir", dir), "call", "")
+	require.Equal(t, `["1 $(id) +\u00E9\n"]`, u.Exec("$token CAPADD '$(id) +é%0A' 'echo' CALL"))
+	require.Equal(t, `["2 b","1 a"]`, u.Exec("$token CAPADD 'a' 'echo' CALL 'b' 'echo' CALL"), "two processes take turns, and last")
+	u.ExecFails("$token CAPADD 'bad' 'echo' CALL", "no good")
+	u.ExecFails("$token CAPADD 'quit' 'echo' CALL", "without an answer")
+	u.ExecFails("$token CAPADD <% 'hang' 'echo' CALL %> 50 ms TIMEBOX", "time box")
+	require.Equal(t, `["1 b","1 a"]`, u.Exec("$token CAPADD 'a' 'echo' CALL 'b' 'echo' CALL"), "both were replaced")
+	u.ExecFails("$token CAPADD '' 'mute' CALL", `how many copies of it may run, such as 1; its standard error is "no module\n"`)
+	u.ExecFails("$token CAPADD '' '../outside' CALL", "no program")
+	u.With("").ExecFails("'' 'echo' CALL", "needs the capability")
 
 	writeFile(t, root, "new", "#!/bin/sh\necho 1\nwhile read -r line; do echo new; done\n")
 	require.NoError(t, os.Chtimes(filepath.Join(root, "new"), time.Time{}, time.Now().Add(time.Hour)))
 	require.NoError(t, os.Rename(filepath.Join(root, "new"), filepath.Join(dir, "echo")))
-	require.Equal(t, `["new"]`, u.Exec("'' 'echo' CALL"))
+	require.Equal(t, `["new"]`, u.Exec("$token CAPADD '' 'echo' CALL"))
 }
 
 func TestRexec(t *testing.T) {
@@ -85,25 +85,25 @@ func TestRexec(t *testing.T) {
 	redirect := httptest.NewServer(http.RedirectHandler(far.URL()+"/api/v0/exec", http.StatusTemporaryRedirect))
 	defer redirect.Close()
 	near := suite.Standalone(t, "--rexec-hosts", far.Address()+","+redirect.Listener.Addr().String())
-	u, address := near.User(t, "app"), " '"+far.URL()+"/api/v0/exec' "
-	require.Equal(t, `[{"k":[1.0]},3,0]`, u.Exec("0 '1 2 + { %27k%27 [ 1.0 ] }'"+address+"REXEC"))
-	require.Equal(t, "[[7]]", u.Exec("<% NEWGTS 1 NaN NaN NaN 7 ADDVALUE %>"+address+"REXECZ VALUES"))
-	u.ExecFails("'1 0 /'"+address+"REXEC", "failed on the other server")
-	u.ExecFails("'1' '"+near.URL()+"/api/v0/exec' REXEC", "--rexec-hosts")
-	u.ExecFails("'1' '"+redirect.URL+"' REXEC", "307")
-	u.With("").ExecFails("'1'"+address+"REXEC", "needs a valid token")
+	u, address := capable(t, near, "rexec", ""), " '"+far.URL()+"/api/v0/exec' "
+	require.Equal(t, `[{"k":[1.0]},3,0]`, u.Exec("$token CAPADD 0 '1 2 + { %27k%27 [ 1.0 ] }'"+address+"REXEC"))
+	require.Equal(t, "[[7]]", u.Exec("$token CAPADD <% NEWGTS 1 NaN NaN NaN 7 ADDVALUE %>"+address+"REXECZ VALUES"))
+	u.ExecFails("$token CAPADD '1 0 /'"+address+"REXEC", "failed on the other server")
+	u.ExecFails("$token CAPADD '1' '"+near.URL()+"/api/v0/exec' REXEC", "--rexec-hosts")
+	u.ExecFails("$token CAPADD '1' '"+redirect.URL+"' REXEC", "307")
+	u.With("").ExecFails("'1'"+address+"REXEC", "needs the capability")
 }
 
 func TestScheduledScripts(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
 	writeFile(t, dir, "test/daily/lost.mc2", "1")
-	writeFile(t, dir, "test/100ms/once.mc2", "1 h RUNNERIN $runner.nonce RUNNERNONCE NOW <= ASSERT 'run ' $runner.execution.count TOSTRING + MSGFAIL")
+	writeFile(t, dir, "test/100ms/once.mc2", "1 h RUNNERIN $runner.nonce RUNNERNONCE NOW <= ASSERT $runner.execution.count 0 == ASSERT FAIL")
 	l := suite.Standalone(t, "--schedule-dir", dir)
 	suite.Schedule(l.User(t, "app"), dir)()
 	require.Contains(t, l.Logs(), "named for a period")
-	require.Contains(t, l.Logs(), "run 0")
-	require.NotContains(t, l.Logs(), "run 1")
+	require.Contains(t, l.Logs(), "function=FAIL")
+	require.Equal(t, 1, strings.Count(l.Logs(), "once.mc2"))
 }
 
 func example(t *testing.T, name string) string {
@@ -131,7 +131,7 @@ func TestThePythonExample(t *testing.T) {
 	if _, err := exec.LookPath("python3"); err != nil && os.Getenv("CI") == "" {
 		t.Skip("python3 is not installed")
 	}
-	u := suite.Standalone(t, "--call-dir=../examples/call").User(t, "app")
+	u := capable(t, suite.Standalone(t, "--call-dir=../examples/call"), "call", "")
 	require.Equal(t, "[585]", u.Exec(example(t, "call/forecast.mc2")+" 10 * ROUND"))
-	u.ExecFails("'{}' 'trend.py' CALL", "required")
+	u.ExecFails("$token CAPADD '{}' 'trend.py' CALL", "required")
 }

@@ -2,6 +2,7 @@ package scripts
 
 import (
 	"context"
+	"errors"
 	"io/fs"
 	"maps"
 	"os"
@@ -11,6 +12,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/weftdb/weft/pkg/fault"
 	"github.com/weftdb/weft/pkg/wait"
 	"github.com/weftdb/weft/pkg/warpscript"
 	"github.com/weftdb/weft/pkg/warpscript/lib/outside"
@@ -77,6 +79,9 @@ func (x *Scripts) repeat(ctx context.Context, dir fs.FS, file string, period tim
 		}
 		s := warpscript.NewStack(ctx, &x.env)
 		x.reach.Attach(s, outside.Caller{Admitted: func() bool { return true }, Reschedule: func(next time.Time) { chosen = next }})
+		// The operator wrote the script, and has chosen the programs and the hosts too.
+		s.Capabilities[outside.CallCapability] = ""
+		s.Capabilities[outside.RexecCapability] = ""
 		for name, v := range map[string]any{
 			"periodicity": period.Milliseconds(), "path": file, "scheduledat": at.UnixMilli(), "execution.count": count, "nonce": outside.Nonce(x.Storage, time.Now()),
 		} {
@@ -85,10 +90,38 @@ func (x *Scripts) repeat(ctx context.Context, dir fs.FS, file string, period tim
 		err := x.runFile(ctx, s, dir, file)
 		if ctx.Err() != nil {
 			return
-		} else if x.note("schedule", err); err != nil {
-			x.Logger.Error("a scheduled script failed", "script", file, "error", err)
+		}
+		x.note("schedule", err)
+		if err != nil {
+			x.logFailure(file, err)
 		}
 	}
+}
+
+// logFailure says where a scheduled script failed. It leaves out the script's message and section,
+// which may quote any value that the script held: names, labels and tokens.
+func (x *Scripts) logFailure(file string, err error) {
+	const message = "a scheduled script failed"
+	var failure *warpscript.Error
+	if !errors.As(err, &failure) { // it did not start
+		x.Logger.Error(message, "script", file, "error", err)
+		return
+	}
+	details := []any{"script", file, "line", failure.Line, "position", failure.Position}
+	if failure.Function != "" {
+		details = append(details, "function", failure.Function)
+	}
+	if failure.Inner != "" {
+		details = append(details, "at", failure.Inner)
+	}
+	var kind fault.Kind
+	switch {
+	case errors.As(failure.Cause, &kind):
+		details = append(details, "cause", string(kind))
+	case failure.Fatal && failure.Trace == "":
+		details = append(details, "cause", "out of time, memory or operations")
+	}
+	x.Logger.Error(message, details...)
 }
 
 func (x *Scripts) runFile(ctx context.Context, s *warpscript.Stack, dir fs.FS, file string) error {

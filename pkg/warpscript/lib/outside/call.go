@@ -24,7 +24,8 @@ const maxCopies = 64
 
 func calling() []warpscript.Function {
 	return []warpscript.Function{{
-		Name: "CALL", Signature: "argument:ANY program:STRING → STRING", Help: "Sends a line to a program in the server's --call-dir, and gives the line that it answers.",
+		Name: "CALL", Signature: "argument:ANY program:STRING → STRING",
+		Help:    "Sends a line to a program in the server's --call-dir, and gives the line that it answers. Needs the capability call.",
 		Example: "'21.5' 'model.py' CALL", Fails: "--call-dir", Run: call,
 	}}
 }
@@ -34,7 +35,7 @@ func call(s *warpscript.Stack) {
 	if c.reach.CallDir == "" {
 		s.Failf("is off: the server has no --call-dir")
 	}
-	c.requireToken(s)
+	requireCapability(s, CallCapability, func(program string) bool { return program == name })
 	s.Alloc(len(argument), 6)
 	p, err := c.reach.program(name)
 	s.Must(err)
@@ -103,6 +104,22 @@ type process struct {
 	out  *bufio.Reader
 	life context.Context
 	end  context.CancelFunc
+	// complaint is the start of its standard error, and may be read once exited is closed.
+	// It never goes to the server's log: a program that crashes quotes what it was asked.
+	complaint firstBytes
+	exited    chan struct{}
+}
+
+// complaintBytes is how much of a program's standard error is kept.
+const complaintBytes = 2 << 10
+
+// firstBytes keeps the first complaintBytes that are written to it.
+type firstBytes []byte
+
+func (f *firstBytes) Write(b []byte) (int, error) {
+	room := complaintBytes - len(*f)
+	*f = append(*f, b[:min(len(b), room)]...)
+	return len(b), nil
 }
 
 // ask returns the answer to a line. A process that fails, or that the script gives up on, is killed.
@@ -135,10 +152,10 @@ func (p *program) ask(ctx context.Context, line string, limit int) (answer strin
 }
 
 func (p *program) start() (*process, error) {
-	one := new(process)
+	one := &process{exited: make(chan struct{})}
 	one.life, one.end = context.WithCancel(p.life)
 	cmd := exec.CommandContext(one.life, p.path)
-	cmd.Dir, cmd.Stderr, cmd.WaitDelay = filepath.Dir(p.path), os.Stderr, time.Second
+	cmd.Dir, cmd.Stderr, cmd.WaitDelay = filepath.Dir(p.path), &one.complaint, time.Second
 	for _, variable := range os.Environ() {
 		if !strings.HasPrefix(variable, "WEFT_") { // which may be tokens and passwords
 			cmd.Env = append(cmd.Env, variable)
@@ -160,6 +177,7 @@ func (p *program) start() (*process, error) {
 	}
 	go func() {
 		_ = cmd.Wait() // its end shows as that of its output
+		close(one.exited)
 		time.AfterFunc(100*time.Millisecond, one.end)
 	}()
 	return one, nil
@@ -170,8 +188,12 @@ func (p *program) greet(one *process) error {
 	line, err := one.readLine(64)
 	copies, _ := strconv.Atoi(strings.TrimSpace(line))
 	if err != nil || copies < 1 {
-		return errors.New("the program must first print how many copies of it may run, such as 1")
-	} else if !p.sized {
+		// It has been asked nothing yet, so what it has printed is no other caller's data.
+		one.end()
+		<-one.exited
+		return fmt.Errorf("the program must first print how many copies of it may run, such as 1; its standard error is %q", one.complaint)
+	}
+	if !p.sized {
 		for p.sized = true; min(copies, maxCopies) > 1; copies = min(copies, maxCopies) - 1 {
 			p.places <- nil
 		}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"net/http"
 	"net/url"
 	"os"
@@ -40,6 +41,7 @@ func FindMacro(s *warpscript.Stack, name string) *warpscript.Macro {
 		c.macros = map[string]*warpscript.Macro{}
 	}
 	own := warpscript.NewStack(s.Context(), s.Env)
+	maps.Copy(own.Capabilities, s.Capabilities)
 	*warpscript.State[session](own) = session{Caller: c.Caller, reach: c.reach, repositories: c.repositories, off: c.off, loading: append(slices.Clip(c.loading), name)}
 	if err := own.Run(text); err != nil {
 		s.Tick()

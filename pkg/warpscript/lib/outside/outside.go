@@ -30,7 +30,7 @@ type Reach struct {
 
 // Caller is what a script's host knows of the one who runs it.
 type Caller struct {
-	// Admitted reports whether it has shown a valid token.
+	// Admitted reports whether it has shown a valid token, which the macro repositories need.
 	Admitted func() bool
 	// Reschedule is set for a scheduled script, which may choose the time of its next run.
 	Reschedule func(time.Time)

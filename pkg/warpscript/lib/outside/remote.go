@@ -17,7 +17,7 @@ import (
 
 func remote() (all []warpscript.Function) {
 	for _, name := range []string{"REXEC", "REXECZ"} {
-		help := "Runs a script on a Weft or Warp 10 among the server's --rexec-hosts, and pushes the values that it leaves."
+		help := "Runs a script on a Weft or Warp 10 among the server's --rexec-hosts, and pushes the values that it leaves. Needs the capability rexec."
 		if name == "REXECZ" {
 			help = "REXEC, with the script sent compressed."
 		}
@@ -29,20 +29,24 @@ func remote() (all []warpscript.Function) {
 	return all
 }
 
-func (r *Reach) lists(u *url.URL) bool {
+// isAt reports whether an http or https address is at host:port, or at host on its scheme's usual port.
+func isAt(u *url.URL, host string) bool {
 	usual := map[string]string{"http": "80", "https": "443"}[u.Scheme]
-	return usual != "" && slices.ContainsFunc(r.Hosts, func(host string) bool {
-		listed := url.URL{Host: host}
-		return strings.EqualFold(listed.Hostname(), u.Hostname()) && cmp.Or(listed.Port(), usual) == cmp.Or(u.Port(), usual)
-	})
+	if usual == "" {
+		return false
+	}
+	listed := url.URL{Host: host}
+	return strings.EqualFold(listed.Hostname(), u.Hostname()) && cmp.Or(listed.Port(), usual) == cmp.Or(u.Port(), usual)
 }
 
 func rexec(s *warpscript.Stack, compress bool) {
 	address, script, c := s.Text("an address"), s.Pop(), sessionOf(s)
-	if u, err := url.Parse(address); err != nil || !c.reach.lists(u) {
+	u, err := url.Parse(address)
+	isTarget := func(host string) bool { return isAt(u, host) }
+	if err != nil || !slices.ContainsFunc(c.reach.Hosts, isTarget) {
 		s.Expect("an http or https address at one of the server's --rexec-hosts", address)
 	}
-	c.requireToken(s)
+	requireCapability(s, RexecCapability, isTarget)
 	text := s.ToText(script)
 	if _, isMacro := script.(*warpscript.Macro); isMacro {
 		text += " EVAL"
