@@ -3,7 +3,6 @@ package server
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"net/http"
 	"runtime"
 	"time"
@@ -14,7 +13,6 @@ import (
 	"github.com/weftdb/weft/pkg/admin"
 	"github.com/weftdb/weft/pkg/api"
 	"github.com/weftdb/weft/pkg/auth"
-	"github.com/weftdb/weft/pkg/certs"
 	"github.com/weftdb/weft/pkg/control"
 	"github.com/weftdb/weft/pkg/deploy"
 	"github.com/weftdb/weft/pkg/erasure"
@@ -67,11 +65,7 @@ func (s *Server) assemble(d *deploy.Deployment) (*roles, error) {
 
 	upkeep := &admin.Admin{Roles: remote, Guard: a.eraser.Guard, Ledger: a.eraser.Ledger, Daemons: a.daemons, EncryptValues: s.EncryptValues}
 	if !s.standalone() {
-		tlsConfig, err := certs.Client(s.TLSCA)
-		if err != nil {
-			return nil, fmt.Errorf("--tls-ca: %w", err)
-		}
-		a.peers = peer.New(d, tlsConfig)
+		a.peers = peer.New(d, s.certificates.peers)
 		a.addEndless(func(ctx context.Context) { a.peers.Run(ctx, a.self) }, nil)
 		remote.Directory, remote.Store, upkeep.Daemons = a.peers.Directory(), a.peers.Store(), a.peers.Daemons
 		a.around.Ingresses = func() int { return max(1, a.peers.Count(service.RoleIngress)) }

@@ -2,7 +2,6 @@ package server
 
 import (
 	"context"
-	"crypto/tls"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -29,13 +28,8 @@ func (s *Server) listen(fail context.CancelCauseFunc) (*http.Server, error) {
 	metrics := promhttp.HandlerFor(s.metrics, promhttp.HandlerOpts{})
 	front := s.newHTTPServer(api.PaceBodies(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { s.route(w, r, metrics) }), s.ClientTimeout))
 	scheme, serve := "http", front.Serve
-	if s.TLSCert != "" {
-		pair, err := tls.LoadX509KeyPair(s.TLSCert, s.TLSKey)
-		if err != nil {
-			return nil, fmt.Errorf("--tls-cert and --tls-key: %w", err)
-		}
-		s.tls = &tls.Config{Certificates: []tls.Certificate{pair}, MinVersion: tls.VersionTLS12}
-		front.TLSConfig = s.tls.Clone() // to which it adds HTTP/2
+	if s.certificates.own != nil {
+		front.TLSConfig = s.certificates.own.Server()
 		scheme, serve = "https", func(l net.Listener) error { return front.ServeTLS(l, "", "") }
 	}
 	listener, err := net.Listen("tcp", s.Listen)

@@ -34,7 +34,9 @@ func (s *Server) listenOpenTSDB(front *http.Server) (shutdown func(context.Conte
 		}
 		return nil
 	}}
-	p.HTTP.TLSConfig = s.tls
+	if s.certificates.own != nil {
+		p.HTTP.TLSConfig = s.certificates.own.Server()
+	}
 	factory := promauto.With(s.metrics)
 	factory.NewGaugeFunc(prometheus.GaugeOpts{Name: "weft_opentsdb_connections", Help: "Telnet connections open."},
 		func() float64 { return float64(p.Connections.Load()) })

@@ -4,9 +4,9 @@ package server
 
 import (
 	"context"
-	"crypto/tls"
 	"errors"
 	"log/slog"
+	"os"
 	"sync/atomic"
 	"time"
 
@@ -28,14 +28,16 @@ type Server struct {
 	Logger *slog.Logger
 	// Started, if set, is called when the server is first ready.
 	Started func(Info)
+	// Reload, if set, has the TLS files read again, and the outcome logged, for each signal.
+	Reload <-chan os.Signal
 	// FS, if set, holds standalone's log and table instead of the disk.
 	FS vfs.FS
 	// Wrap, if set, may put something between the roles and their log or table.
 	Wrap func(*deploy.Deployment)
 
-	metrics *prometheus.Registry
-	tls     *tls.Config
-	url     string
+	metrics      *prometheus.Registry
+	certificates certificates
+	url          string
 	// openTSDBAddress is empty if that port is closed.
 	openTSDBAddress string
 	// serving is the roles, or nil while problem says why there are none.
@@ -72,6 +74,10 @@ func (s *Server) Run(ctx context.Context) (err error) {
 	}
 	ctx, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
+	if err := s.openCertificates(); err != nil {
+		return err
+	}
+	go s.reloadWhenAsked(ctx)
 	front, err := s.listen(fail)
 	if err != nil {
 		return err

@@ -23,6 +23,7 @@ func run() int {
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 	defer runtime.KeepAlive(tuneCollector())
 	process := cli.Process{Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Getenv: os.Getenv, OnLogger: hbasetable.RouteLogs, Version: version}
+	process.NotifyHangup = func(c chan<- os.Signal) { signal.Notify(c, syscall.SIGHUP) }
 	return process.Run(ctx, os.Args[1:])
 }
 

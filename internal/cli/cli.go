@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
+	"os"
 	"runtime"
 	"runtime/debug"
 
@@ -22,6 +23,8 @@ type Process struct {
 	Getenv         func(string) string
 	// OnLogger, if set, is given the logger, for libraries that log through a global one.
 	OnLogger func(*slog.Logger)
+	// NotifyHangup, if set, sends SIGHUP to a channel from then on. Only servers ask; the signal ends any other command.
+	NotifyHangup func(chan<- os.Signal)
 	// Version, if set, is printed instead of the module's.
 	Version string
 }

@@ -54,6 +54,11 @@ func (a *app) serve(role, short string) *cobra.Command {
 			return err
 		}
 		s.Dir = a.dir
+		if a.NotifyHangup != nil {
+			hangups := make(chan os.Signal, 1)
+			a.NotifyHangup(hangups)
+			s.Reload = hangups
+		}
 		return profiled(profile, func() error { return s.Run(cmd.Context()) })
 	}}
 	if role == service.RoleStandalone {

@@ -10,13 +10,13 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
-	"crypto/tls"
 	"net"
 	"net/http"
 	"slices"
 	"sync"
 	"time"
 
+	"github.com/weftdb/weft/pkg/certs"
 	"github.com/weftdb/weft/pkg/deploy"
 	"github.com/weftdb/weft/pkg/log"
 	"github.com/weftdb/weft/pkg/record"
@@ -61,13 +61,13 @@ type peer struct {
 	expire  context.CancelFunc
 }
 
-// New returns peers that are reached, where they serve TLS, with that configuration.
-func New(d *deploy.Deployment, tlsConfig *tls.Config) *Peers {
+// New returns peers that must, where they serve TLS, be signed by those authorities.
+func New(d *deploy.Deployment, authorities *certs.Source) *Peers {
+	dialer := &net.Dialer{Timeout: 2 * time.Second}
 	return &Peers{
 		Deployment: d, id: rand.Text(), nudge: make(chan struct{}, 1), byID: map[string]*peer{},
 		transport: &http.Transport{
-			DialContext:     (&net.Dialer{Timeout: 2 * time.Second}).DialContext,
-			TLSClientConfig: tlsConfig, TLSHandshakeTimeout: 5 * time.Second,
+			DialContext: dialer.DialContext, DialTLSContext: authorities.Dialer(dialer),
 			MaxIdleConnsPerHost: 256, IdleConnTimeout: time.Minute, DisableCompression: true,
 		},
 	}

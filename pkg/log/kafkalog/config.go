@@ -1,10 +1,12 @@
 package kafkalog
 
 import (
-	"crypto/tls"
 	"errors"
 	"fmt"
+	"log/slog"
+	"net"
 	"strings"
+	"time"
 
 	"github.com/spf13/pflag"
 	"github.com/twmb/franz-go/pkg/kgo"
@@ -48,18 +50,12 @@ func (c *Config) options() ([]kgo.Opt, error) {
 	}
 	opts := []kgo.Opt{kgo.SeedBrokers(c.Brokers...), kgo.ClientID("weft"), kgo.DisableClientMetrics()}
 	if c.TLS || c.CA != "" || c.Cert != "" {
-		config, err := certs.Client(c.CA)
+		// Files that cannot be used are reported by Validate, which a server calls again on SIGHUP.
+		source, err := certs.Open(certs.Files{CA: c.CA, Cert: c.Cert, Key: c.Key}, slog.New(slog.DiscardHandler))
 		if err != nil {
-			return nil, fmt.Errorf("--kafka-ca: %w", err)
+			return nil, fmt.Errorf("--kafka-ca, --kafka-cert or --kafka-key: %w", err)
 		}
-		if c.Cert != "" {
-			pair, err := tls.LoadX509KeyPair(c.Cert, c.Key)
-			if err != nil {
-				return nil, fmt.Errorf("--kafka-cert and --kafka-key: %w", err)
-			}
-			config.Certificates = []tls.Certificate{pair}
-		}
-		opts = append(opts, kgo.DialTLSConfig(config))
+		opts = append(opts, kgo.Dialer(source.Dialer(&net.Dialer{Timeout: 10 * time.Second})))
 	}
 	if (c.SASL == "") != (c.User == "") {
 		return nil, errors.New("--kafka-sasl and --kafka-user go together")
