@@ -47,7 +47,7 @@ type assembly struct {
 	local func() service.Daemon
 }
 
-func (s *Server) assemble(d *deploy.Deployment) (*roles, error) {
+func (s *Server) assemble(d *deploy.Deployment) *roles {
 	a := &assembly{server: s, mux: api.NewMux(s.Logger, s.metrics, s.ClientTimeout)}
 	a.roles = &roles{handler: a.mux, drainSockets: a.mux.DrainSockets}
 	a.self = peer.Self{Role: s.Role, URL: s.url, Ready: a.ready}
@@ -90,7 +90,7 @@ func (s *Server) assemble(d *deploy.Deployment) (*roles, error) {
 	a.keeper.Mount(a.mux)
 	a.around.Limits.Mount(a.mux)
 	a.mux.Route("check", func(*api.Reply, *http.Request) error { return nil }, "/api/v0/check")
-	return a.roles, nil
+	return a.roles
 }
 
 func (a *assembly) daemons(context.Context) []service.Daemon {

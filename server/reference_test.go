@@ -29,8 +29,7 @@ func wired(t *testing.T, role string) (*Server, *roles) {
 	d := deploytest.New(t, 1)
 	d.Metrics = s.metrics
 	table.NewMetrics(s.metrics)
-	r, err := s.assemble(d)
-	require.NoError(t, err)
+	r := s.assemble(d)
 	if s.serving.Store(r); s.facesClients() {
 		s.OpenTSDB = "127.0.0.1:0"
 		shutdown, err := s.listenOpenTSDB(&http.Server{})

@@ -99,10 +99,7 @@ func (s *Server) Run(ctx context.Context) (err error) {
 	if s.Wrap != nil {
 		s.Wrap(d)
 	}
-	r, err := s.assemble(d)
-	if err != nil {
-		return err
-	}
+	r := s.assemble(d)
 	r.start(ctx, fail)
 	s.serving.Store(r)
 	s.problem.Store(nil)
