@@ -490,10 +490,29 @@ paths:
         "400": {$ref: "#/components/responses/Invalid"}
         "403": {$ref: "#/components/responses/Forbidden"}
         "408": {$ref: "#/components/responses/TooSlow"}
+        "409": {description: The id has been used or withdrawn. This request erased nothing., content: {text/plain: {}}}
         "413": {$ref: "#/components/responses/TooLarge"}
         "500": {$ref: "#/components/responses/Damaged"}
         "503": {$ref: "#/components/responses/Unavailable"}
   /api/v0/erasures/{id}:
+    delete:
+      operationId: withdrawErasure
+      tags: [Erasing]
+      summary: Settle a request that got no answer
+      security: [{header: [delete]}, {bearer: [delete]}, {basic: [delete]}]
+      parameters:
+        - $ref: "#/components/parameters/ErasureID"
+      responses:
+        "200":
+          description: No erasure has that id, and none ever will.
+          content:
+            application/json: {schema: {type: object, required: [id, withdrawn], properties: {id: {type: string}, withdrawn: {type: boolean}}}}
+        "400": {$ref: "#/components/responses/Invalid"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "409": {description: "The erasure is recorded, and goes on by itself.", content: {text/plain: {}}}
+        "500": {$ref: "#/components/responses/Damaged"}
+        "503": {$ref: "#/components/responses/Unavailable"}
     get:
       operationId: showErasure
       tags: [Erasing]
@@ -675,7 +694,7 @@ paths:
           content:
             application/jsonl:
               example: |
-                {"summary":{"series":1,"cells":1,"points":2,"problems":0,"repaired":0,"resealed":0}}
+                {"summary":{"series":1,"cells":1,"points":2,"problems":0,"repaired":0,"resealed":0,"unlistedSeries":0,"unlistedPoints":0}}
         "400": {$ref: "#/components/responses/Invalid"}
         "403": {$ref: "#/components/responses/Forbidden"}
         "408": {$ref: "#/components/responses/TooSlow"}
@@ -716,7 +735,6 @@ paths:
         "400": {$ref: "#/components/responses/Invalid"}
         "403": {$ref: "#/components/responses/Forbidden"}
         "408": {$ref: "#/components/responses/TooSlow"}
-        "409": {description: "All is restored, but erasures made meanwhile may have missed a part. Make them again.", content: {text/plain: {}}}
         "413": {$ref: "#/components/responses/TooLarge"}
         "429": {$ref: "#/components/responses/OverLimit"}
         "500": {$ref: "#/components/responses/Damaged"}
@@ -2046,14 +2064,16 @@ components:
         end: {$ref: "#/components/schemas/Time", description: Included.}
         ref: {type: string, maxLength: 256, description: "Your own reference. It is kept for good, so name nobody in it."}
         block: {type: boolean, description: Also drop later writes that match.}
-        all: {type: boolean, description: Confirms a selector that matches everything.}
+        attributes: {type: boolean, description: Also take the series that match only by attribute.}
+        all: {type: boolean, description: "Confirms a selector that matches everything, or has a condition without a value."}
+        id: {type: string, pattern: "^[a-z0-9]{20}$", description: "A random id for the erasure, by which a request that gets no answer can be settled."}
         dryRun: {type: boolean, description: Only say what matches.}
       examples:
         - {selector: "~.*{user=u42}", ref: case-1017, block: true}
         - {selector: "temperature{}", end: now, dryRun: true}
     ErasurePreview:
       type: object
-      required: [series, points, sample, selectorDigest, all]
+      required: [series, points, sample, selectorDigest, byAttribute, byAttributeSample, all]
       properties:
         series: {$ref: "#/components/schemas/Long"}
         points: {$ref: "#/components/schemas/Long"}
@@ -2062,6 +2082,10 @@ components:
         sample: {$ref: "#/components/schemas/Strings", description: The first few series.}
         selectorDigest: {type: string}
         all: {type: boolean, description: Whether the erasure must be confirmed with `all`.}
+        wide: {type: string, description: Why it must.}
+        byAttribute: {$ref: "#/components/schemas/Long", description: Series that match only by attribute. They are among `series` only with `attributes`.}
+        byAttributeSample: {$ref: "#/components/schemas/Strings", description: The first few of those.}
+        warning: {type: string, description: How the erasure may miss what was meant.}
     Receipt:
       type: object
       required: [id, ref, state, token, selectorDigest, block, series, points, requested, sequence, previous, key, signature]
@@ -2080,7 +2104,11 @@ components:
         hidden: {$ref: "#/components/schemas/Date"}
         removed: {$ref: "#/components/schemas/Date"}
         purged: {$ref: "#/components/schemas/Date"}
+        attributes: {type: boolean, description: Series that matched by attribute were erased too.}
+        byAttribute: {$ref: "#/components/schemas/Long", description: Series that matched only by attribute.}
+        warning: {type: string, description: How the erasure may have missed what was meant.}
         restored: {type: boolean, description: It came in a backup.}
+        earlier: {type: array, items: {type: object}, description: "Receipts of this erasure from another chain, as a backup brought them."}
         sequence: {$ref: "#/components/schemas/Long", description: Its place in the chain.}
         previous: {type: string, description: The hash of the entry before.}
         key: {type: string, description: The public key that signed it.}
@@ -2095,6 +2123,7 @@ components:
         start: {$ref: "#/components/schemas/Long"}
         end: {$ref: "#/components/schemas/Long"}
         created: {$ref: "#/components/schemas/Date"}
+        attributes: {type: boolean, description: It also holds for a series for as long as that matches by attribute.}
     RetentionRule:
       type: object
       required: [keep]
@@ -2152,17 +2181,19 @@ components:
       additionalProperties: false
       type: object
       properties:
-        repair: {type: boolean, description: "Remove what cannot be read, and the points of series that are not listed."}
+        repair: {type: boolean, description: Remove what cannot be read.}
+        deleteUnlisted: {$ref: "#/components/schemas/Long", description: "With `repair`, delete up to that many points of series that are not listed."}
         reseal: {type: boolean, description: Encrypt the cells again with the key in use.}
     Restored:
       type: object
-      required: [time, series, points, erasures, erasedPoints, skippedTokens]
+      required: [time, series, points, erasures, erasedPoints, reapplied, skippedTokens]
       properties:
         time: {$ref: "#/components/schemas/Long", description: "When the backup was begun, in milliseconds."}
         series: {$ref: "#/components/schemas/Long"}
         points: {$ref: "#/components/schemas/Long"}
         erasures: {type: integer, description: Erasures applied again.}
         erasedPoints: {$ref: "#/components/schemas/Long", description: Points that they left out.}
+        reapplied: {type: integer, description: The backup's own erasures that erased older data in the deployment.}
         skippedTokens: {type: integer, description: Adopted tokens that do not work under this key ring.}
     Limit:
       additionalProperties: false

@@ -68,6 +68,22 @@ func TestPurgedBytesLeaveKafkaAndTheHFiles(t *testing.T) {
 	s.CheckNeighbour()
 }
 
+func TestDeletedBytesLeaveKafkaAndTheHFiles(t *testing.T) {
+	const value = "f3Zk8Qw1LrT0xVb7NcYeHs5Jd2Mp9GaU"
+	d := newCluster(t, shared.binary, 1, flags{service.RoleStore: {"--purge-deletes-within=2s"}})
+	d.start()
+	u := d.User(t, "deleted")
+	u.Write("1// c{} '" + value + "'\n// c{} 'now'")
+	u.Compact()
+	live := &suite.Target{Files: []string{filepath.Join(shared.hbase.Dir, "root", "data", "default", d.name)}}
+	require.NotEmpty(t, live.FilesHolding(t, value))
+	u.Write("2// c{} '" + value + "'")
+	u.Delete("c{}", gts.Span{First: 0, Last: 5})
+	suite.Eventually(t, func() bool { return len(live.FilesHolding(t, value)) == 0 })
+	require.False(t, d.inKafka([]string{value}))
+	require.Equal(t, "now", u.Words("c{}"))
+}
+
 func TestRetentionOnACluster(t *testing.T) {
 	store, ingress := suite.EagerRetention()
 	suite.Retention(t, &startCluster(t, flags{service.RoleStore: store, service.RoleIngress: ingress}).Target)

@@ -128,12 +128,9 @@ func (a annotating) save(asked []opentsdb.Annotation) ([]opentsdb.Annotation, er
 	return saved, w.commit()
 }
 
-// annotate drops a note on a time that is blocked, as a point there would be.
 func (w *write) annotate(series *record.Series, t int64, note *opentsdb.Note) error {
 	value, err := note.Value()
 	if err != nil {
-		return err
-	} else if blocked, err := w.blocks.Spans(series); err != nil || gts.AnyContains(blocked, t) {
 		return err
 	}
 	return w.addTo(gts.CompanionPrefix+series.Class, series.Labels, &gts.Point{Time: t, Value: value})

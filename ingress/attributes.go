@@ -21,6 +21,24 @@ type change struct {
 
 func (c *change) size() int { return changeOverhead + len(c.text) + 4*c.attributes.Chars() }
 
+// stepOverhead is about what a step costs beside its text.
+const stepOverhead = 96
+
+// step is a change that holds from the point with some index in its part on.
+type step struct {
+	from int
+	record.Change
+}
+
+// addStep notes that a change came with the last point, if there is one.
+func (w *write) addStep(c record.Change) {
+	p := w.chunk.part(w.Layout.Partition(c.ID))
+	if p.count > 0 {
+		p.steps = append(p.steps, step{p.count - 1, c})
+		w.chunk.size += stepOverhead + c.Attributes.Chars()
+	}
+}
+
 // setAttributes checks k=v,k=v, and folds it into what the chunk already changes for the series.
 func (w *write) setAttributes(n *name, id keys.ID, text []byte) error {
 	before := w.changed[id]
@@ -35,6 +53,7 @@ func (w *write) setAttributes(n *name, id keys.ID, text []byte) error {
 	if err != nil {
 		return err
 	}
+	w.addStep(record.Change{ID: id, Attributes: attributes, Merge: w.merge})
 	if before != nil {
 		if w.chunk.size -= before.size(); w.merge {
 			attributes = before.attributes.With(attributes...)

@@ -1,6 +1,9 @@
 package ingress
 
 import (
+	"slices"
+
+	"github.com/weftdb/weft/pkg/keys"
 	"github.com/weftdb/weft/pkg/record"
 )
 
@@ -20,9 +23,12 @@ type chunk struct {
 
 type part struct {
 	points record.PointsWriter
+	count  int // of points
 	// uses names every series of the points, perhaps more than once.
 	uses    []use
 	changes []record.Change
+	// steps is each change as the request made it, before those of one series were folded together.
+	steps   []step
 	touched bool
 }
 
@@ -49,9 +55,53 @@ func (c *chunk) reset() {
 		p := &c.partitions[partition]
 		p.points.Reset()
 		clear(p.uses)
-		p.uses, p.changes, p.touched = p.uses[:0], nil, false
+		p.count, p.uses, p.changes, p.steps, p.touched = 0, p.uses[:0], nil, nil, false
 	}
 	c.touched, c.size = c.touched[:0], 0
+}
+
+// dropPoints removes the points that drops chooses, which is shown each in turn with its index, and returns how many.
+// An unwanted series that keeps no point is no longer mentioned, and so is not listed.
+func (p *part) dropPoints(drops func(index int, point *record.PointsReader) bool, unwanted func(keys.ID) bool) (dropped int) {
+	var points record.PointsReader
+	var kept record.PointsWriter
+	keeps := map[keys.ID]bool{}
+	steps := slices.Clone(p.steps) // drops may be going through them
+	renumbered := 0
+	points.Reset(p.points.Payload)
+	for index := 0; points.Next(); index++ {
+		for ; renumbered < len(steps) && steps[renumbered].from <= index; renumbered++ {
+			steps[renumbered].from = index - dropped
+		}
+		if drops(index, &points) {
+			dropped++
+		} else {
+			keeps[points.ID] = true
+			kept.AddEncoded(&points)
+		}
+	}
+	p.points, p.steps, p.count = kept, steps, p.count-dropped
+	p.dropUses(func(id keys.ID) bool { return unwanted(id) && !keeps[id] })
+	return dropped
+}
+
+func (p *part) dropUses(gone func(keys.ID) bool) {
+	uses := p.uses[:0]
+	for _, u := range p.uses {
+		isGone := func(class uint64) bool { return gone(keys.ID{Class: class, Labels: u.name.id}) }
+		if all := u.classes; slices.ContainsFunc(all.IDs, isGone) {
+			u.classes = new(record.Classes)
+			for i, class := range all.IDs {
+				if !isGone(class) {
+					u.classes.IDs, u.classes.Names = append(u.classes.IDs, class), append(u.classes.Names, all.Names[i])
+				}
+			}
+		}
+		if len(u.classes.IDs) > 0 {
+			uses = append(uses, u)
+		}
+	}
+	p.uses = uses
 }
 
 // distinct returns uses without repeats.

@@ -19,11 +19,15 @@ func (in *Ingress) delete(reply *api.Reply, r *http.Request) error {
 	}
 	p := api.ParamsOf(r)
 	q := p.Query(caller)
-	q.Selector = p.Selector(strings.TrimSpace(p.String("selector")))
+	selector := strings.TrimSpace(p.String("selector"))
+	q.Selector = p.Selector(selector)
 	span, dryRun := spanToDelete(p), p.Flag("dryrun")
 	reply.ShowErrors = p.Flag("showerrors")
 	if p.RefuseOthers(); p.Err() != nil {
 		return p.Err()
+	}
+	if _, err := gts.ParseStrictSelector(selector, ""); err != nil { // Warp 10's clients may name any app
+		return err
 	}
 
 	reply.Start(r, api.Text)

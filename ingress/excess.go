@@ -43,7 +43,7 @@ func (e *excess) Error() string {
 func (e *excess) Unwrap() error { return fault.Invalid }
 
 // noteExamples keeps a point of each refused series in a part, while there is room.
-func (e *excess) noteExamples(p *part, refused map[keys.ID][]gts.Span) error {
+func (e *excess) noteExamples(p *part, refused map[keys.ID]bool) error {
 	if len(p.points.Payload) == 0 {
 		return nil
 	}
@@ -51,7 +51,7 @@ func (e *excess) noteExamples(p *part, refused map[keys.ID][]gts.Span) error {
 	points.Reset(p.points.Payload)
 	for len(e.examples) < shownBadLines && points.Next() {
 		noted := func(d droppedPoint) bool { return d.id == points.ID }
-		if refused[points.ID] == nil || slices.ContainsFunc(e.examples, noted) {
+		if !refused[points.ID] || slices.ContainsFunc(e.examples, noted) {
 			continue
 		}
 		series, err := p.seriesOf(points.ID)
@@ -90,16 +90,17 @@ func (w *write) dropExcess(ids []keys.ID) error {
 		e = &excess{limit: w.limit.Series}
 		w.refusal = e
 	}
-	refused := map[keys.ID][]gts.Span{}
+	refused := map[keys.ID]bool{}
 	for _, id := range ids {
-		refused[id] = []gts.Span{gts.AllTime()}
+		refused[id] = true
 	}
+	isRefused := func(id keys.ID) bool { return refused[id] }
 	for _, partition := range w.chunk.touched {
 		p := &w.chunk.partitions[partition]
 		if err := e.noteExamples(p, refused); err != nil {
 			return err
 		}
-		dropped := p.drop(refused)
+		dropped := p.dropPoints(func(_ int, point *record.PointsReader) bool { return isRefused(point.ID) }, isRefused)
 		e.points += dropped
 		w.count -= dropped
 	}

@@ -100,7 +100,7 @@ type Ingress struct {
 func New(c Config, e *erasure.Eraser, s Surroundings) *Ingress {
 	d := e.Deployment
 	in := &Ingress{
-		Deployment: d, config: c, guard: e.Guard, Surroundings: s, roles: e.Roles, ledger: e.Ledger, blocks: e.Blocks, listed: newListed(d),
+		Deployment: d, config: c, guard: e.Guard, Surroundings: s, roles: e.Roles, ledger: e.Ledger, blocks: e.Blocks, listed: newListed(d, e.Blocks),
 		memory: budget{flag: "--write-buffer", limit: c.Buffer}, disk: budget{flag: "--spool-size", limit: c.Spool},
 	}
 	in.names.limit, in.names.byKey = int(c.NameCache), map[string]*name{}

@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/weftdb/weft/pkg/deploy"
+	"github.com/weftdb/weft/pkg/erasure"
 	"github.com/weftdb/weft/pkg/fault"
 	"github.com/weftdb/weft/pkg/log"
 	"github.com/weftdb/weft/pkg/record"
@@ -20,6 +21,7 @@ type listed struct {
 	*deploy.Deployment
 	progress   *log.Progress
 	partitions []listedPartition
+	blocks     *erasure.Blocks
 }
 
 // listedPartition counts in fences: one past the offset of a record.
@@ -29,10 +31,12 @@ type listedPartition struct {
 	// deleted holds, by labels id, the last delete above horizon. Of those below it nothing is known.
 	deleted         map[uint64]int64
 	horizon, latest int64
+	// suspect is the last record that may have given a series an attribute that a block follows.
+	suspect int64
 }
 
-func newListed(d *deploy.Deployment) *listed {
-	return &listed{d, log.NewProgress("this Ingress", log.Metadata, d.Layout.Partitions), make([]listedPartition, d.Layout.Partitions)}
+func newListed(d *deploy.Deployment, blocks *erasure.Blocks) *listed {
+	return &listed{d, log.NewProgress("this Ingress", log.Metadata, d.Layout.Partitions), make([]listedPartition, d.Layout.Partitions), blocks}
 }
 
 // run follows the topic from its end. After any failure, a trim that overtook it for one, it starts afresh.
@@ -45,7 +49,7 @@ func (l *listed) run(ctx context.Context) {
 		for i, end := range ends[log.Metadata] {
 			p := &l.partitions[i]
 			p.mu.Lock()
-			p.applied, p.deleted, p.horizon, p.latest = end, map[uint64]int64{}, end, end
+			p.applied, p.deleted, p.horizon, p.latest, p.suspect = end, map[uint64]int64{}, end, end, end
 			p.mu.Unlock()
 		}
 		return l.progress.Follow(ctx, l.Log, ends[log.Metadata], l.apply)
@@ -62,20 +66,42 @@ func (l *listed) ready() error {
 }
 
 func (l *listed) apply(r log.Record) error {
-	ids, err := record.Deleted(l.Ring, r)
+	decodeAll := l.blocks.FollowsAny()
+	m, err := l.open(r, decodeAll)
 	if err != nil {
 		return err
 	}
 	p := &l.partitions[r.Partition]
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.applied = r.Offset + 1; len(p.deleted) > rememberedDeletes {
+	p.applied = r.Offset + 1
+	if len(p.deleted) > rememberedDeletes {
 		p.deleted, p.horizon = map[uint64]int64{}, p.latest
 	}
-	for _, id := range ids {
+	for _, id := range m.Deleted {
 		p.deleted[id.Labels], p.latest = p.applied, p.applied
 	}
+	if !decodeAll || slices.ContainsFunc(m.Changes, func(c record.Change) bool { return l.blocks.Follows(c.Attributes) }) {
+		p.suspect = p.applied
+	}
 	return nil
+}
+
+// open decodes a record's deletes and, if all is wanted, its changes, which matter only while a block follows attributes.
+func (l *listed) open(r log.Record, all bool) (m record.Metadata, err error) {
+	if all {
+		return record.OpenMetadata(l.Ring, r)
+	}
+	m.Deleted, err = record.Deleted(l.Ring, r)
+	return m, err
+}
+
+// attributesAsOf returns how far a partition has been followed, and the last record in it that may have brought a series under a block.
+func (l *listed) attributesAsOf(partition int32) (applied, suspect int64) {
+	p := &l.partitions[partition]
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.applied, p.suspect
 }
 
 // holds reports whether no series with those labels was deleted after an offset.

@@ -16,7 +16,7 @@ const listingBytes = 1 << 20
 func (w *write) publish() error {
 	ctx, cancel := w.Within(w.ctx)
 	defer cancel()
-	if err := w.dropBlocked(); err != nil {
+	if err := w.dropBlocked(ctx, !w.restoring); err != nil {
 		return err
 	}
 	now := time.Now().UnixMilli()

@@ -60,7 +60,8 @@ func (w *write) charge(points int) error {
 func (w *write) admitSeries() error {
 	if w.limit.Series == 0 {
 		return nil
-	} else if err := w.dropBlocked(); err != nil {
+	}
+	if err := w.dropBlocked(w.ctx, false); err != nil {
 		return err
 	}
 	active := gts.AllTime().After(time.Now().Add(-limits.ActiveFor).UnixMilli())

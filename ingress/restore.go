@@ -20,7 +20,7 @@ func (in *Ingress) restore(reply *api.Reply, r *http.Request, _ *auth.Caller) er
 	if err != nil {
 		return err
 	}
-	sink := &restoreSink{in: in, ctx: r.Context(), writes: map[string]*write{}}
+	sink := &restoreSink{in: in, writes: map[string]*write{}}
 	defer sink.close()
 	outcome, err := backup.Restore(r.Context(), body, in.guard.Topic, in.ledger, sink)
 	if err != nil {
@@ -32,7 +32,6 @@ func (in *Ingress) restore(reply *api.Reply, r *http.Request, _ *auth.Caller) er
 // restoreSink implements backup.Sink with a write for each app.
 type restoreSink struct {
 	in     *Ingress
-	ctx    context.Context
 	writes map[string]*write
 
 	current *write
@@ -40,14 +39,15 @@ type restoreSink struct {
 	use     use
 }
 
-func (s *restoreSink) Series(series *record.Series) error {
+func (s *restoreSink) Series(ctx context.Context, series *record.Series) error {
 	w := s.writes[series.App]
 	if w == nil {
-		ends, err := s.in.guard.CatchUp(s.ctx)
+		ends, err := s.in.guard.CatchUp(ctx)
 		if err != nil {
 			return err
 		}
-		w = s.in.begin(s.ctx, &auth.Caller{Grant: auth.Grant{App: series.App}, Ends: ends}, 'r')
+		w = s.in.begin(ctx, &auth.Caller{Grant: auth.Grant{App: series.App}, Ends: ends}, 'r')
+		w.restoring = true
 		s.writes[series.App] = w
 	}
 	// The name stays out of the cache, which is for series that come again.

@@ -41,6 +41,11 @@ func (s *spool) add(c *chunk) error {
 		for _, u := range distinct(p.uses) {
 			m.Announced, out.Keys = append(m.Announced, u.announcement()), append(out.Keys, u.name.key)
 		}
+		var steps record.Metadata
+		for _, s := range p.steps {
+			steps.Changes, out.StepsFrom = append(steps.Changes, s.Change), append(out.StepsFrom, int32(s.from))
+		}
+		out.Steps = steps.Listing()
 		out.Listing, spooled.Partitions = m.Listing(), append(spooled.Partitions, out)
 	}
 	s.plain = proto.Append(s.plain[:0], &spooled)
@@ -92,6 +97,13 @@ func (s *spool) read(i int, c *chunk, cache *names) (err error) {
 		}
 		p := c.part(in.Partition)
 		p.points.Payload, p.changes = in.Points, m.Changes
+		steps, err := record.MetadataOf(in.Steps)
+		if err != nil {
+			return err
+		}
+		for j, change := range steps.Changes {
+			p.steps = append(p.steps, step{int(in.StepsFrom[j]), change})
+		}
 		for j, a := range m.Announced {
 			n := cache.get([]byte(in.Keys[j]))
 			if n == nil {

@@ -24,10 +24,14 @@ type write struct {
 	merge bool
 	// partial says that what is within the app's limits is kept even if the rest is refused.
 	partial bool
+	// restoring says that the points come from a backup, whose series' attributes are not those that they were written under.
+	restoring bool
 
 	limit    limits.Limit
 	admitted map[keys.ID]bool // the new series that count against the limit
 	refusal  error
+	// blockedAttributes holds the attributes that brought series under a block, for the later chunks. Such a series may not be listed.
+	blockedAttributes map[keys.ID]gts.Labels
 
 	key      []byte // into the cache of names; starts with scope bytes that stand for the protocol and the caller
 	scope    int
@@ -146,6 +150,7 @@ func (w *write) addPoint(id keys.ID, p *gts.Point) {
 	before := len(points.Payload)
 	points.Add(id, p)
 	w.chunk.size += len(points.Payload) - before
+	w.current.count++
 	w.count++
 }
 

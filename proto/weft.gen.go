@@ -10245,11 +10245,15 @@ func (p *Empty) String() string {
 //   - Points
 //   - Listing
 //   - Keys
+//   - Steps
+//   - StepsFrom
 type SpooledPartition struct {
 	Partition int32    `thrift:"partition,1" db:"partition" json:"partition"`
 	Points    []byte   `thrift:"points,2" db:"points" json:"points"`
 	Listing   *Listing `thrift:"listing,3" db:"listing" json:"listing"`
 	Keys      []string `thrift:"keys,4" db:"keys" json:"keys"`
+	Steps     *Listing `thrift:"steps,5" db:"steps" json:"steps"`
+	StepsFrom []int32  `thrift:"stepsFrom,6" db:"stepsFrom" json:"stepsFrom"`
 }
 
 func NewSpooledPartition() *SpooledPartition {
@@ -10276,8 +10280,25 @@ func (p *SpooledPartition) GetListing() *Listing {
 func (p *SpooledPartition) GetKeys() []string {
 	return p.Keys
 }
+
+var SpooledPartition_Steps_DEFAULT *Listing
+
+func (p *SpooledPartition) GetSteps() *Listing {
+	if !p.IsSetSteps() {
+		return SpooledPartition_Steps_DEFAULT
+	}
+	return p.Steps
+}
+
+func (p *SpooledPartition) GetStepsFrom() []int32 {
+	return p.StepsFrom
+}
 func (p *SpooledPartition) IsSetListing() bool {
 	return p.Listing != nil
+}
+
+func (p *SpooledPartition) IsSetSteps() bool {
+	return p.Steps != nil
 }
 
 func (p *SpooledPartition) Read(ctx context.Context, iprot thrift.TProtocol) error {
@@ -10327,6 +10348,26 @@ func (p *SpooledPartition) Read(ctx context.Context, iprot thrift.TProtocol) err
 		case 4:
 			if fieldTypeId == thrift.LIST {
 				if err := p.ReadField4(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 5:
+			if fieldTypeId == thrift.STRUCT {
+				if err := p.ReadField5(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 6:
+			if fieldTypeId == thrift.LIST {
+				if err := p.ReadField6(ctx, iprot); err != nil {
 					return err
 				}
 			} else {
@@ -10397,6 +10438,36 @@ func (p *SpooledPartition) ReadField4(ctx context.Context, iprot thrift.TProtoco
 	return nil
 }
 
+func (p *SpooledPartition) ReadField5(ctx context.Context, iprot thrift.TProtocol) error {
+	p.Steps = &Listing{}
+	if err := p.Steps.Read(ctx, iprot); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", p.Steps), err)
+	}
+	return nil
+}
+
+func (p *SpooledPartition) ReadField6(ctx context.Context, iprot thrift.TProtocol) error {
+	_, size, err := iprot.ReadListBegin(ctx)
+	if err != nil {
+		return thrift.PrependError("error reading list begin: ", err)
+	}
+	tSlice := make([]int32, 0, size)
+	p.StepsFrom = tSlice
+	for i := 0; i < size; i++ {
+		var _elem63 int32
+		if v, err := iprot.ReadI32(ctx); err != nil {
+			return thrift.PrependError("error reading field 0: ", err)
+		} else {
+			_elem63 = v
+		}
+		p.StepsFrom = append(p.StepsFrom, _elem63)
+	}
+	if err := iprot.ReadListEnd(ctx); err != nil {
+		return thrift.PrependError("error reading list end: ", err)
+	}
+	return nil
+}
+
 func (p *SpooledPartition) Write(ctx context.Context, oprot thrift.TProtocol) error {
 	if err := oprot.WriteStructBegin(ctx, "SpooledPartition"); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
@@ -10412,6 +10483,12 @@ func (p *SpooledPartition) Write(ctx context.Context, oprot thrift.TProtocol) er
 			return err
 		}
 		if err := p.writeField4(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField5(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField6(ctx, oprot); err != nil {
 			return err
 		}
 	}
@@ -10484,6 +10561,40 @@ func (p *SpooledPartition) writeField4(ctx context.Context, oprot thrift.TProtoc
 	return err
 }
 
+func (p *SpooledPartition) writeField5(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "steps", thrift.STRUCT, 5); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 5:steps: ", p), err)
+	}
+	if err := p.Steps.Write(ctx, oprot); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T error writing struct: ", p.Steps), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 5:steps: ", p), err)
+	}
+	return err
+}
+
+func (p *SpooledPartition) writeField6(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "stepsFrom", thrift.LIST, 6); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 6:stepsFrom: ", p), err)
+	}
+	if err := oprot.WriteListBegin(ctx, thrift.I32, len(p.StepsFrom)); err != nil {
+		return thrift.PrependError("error writing list begin: ", err)
+	}
+	for _, v := range p.StepsFrom {
+		if err := oprot.WriteI32(ctx, int32(v)); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T. (0) field write error: ", p), err)
+		}
+	}
+	if err := oprot.WriteListEnd(ctx); err != nil {
+		return thrift.PrependError("error writing list end: ", err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 6:stepsFrom: ", p), err)
+	}
+	return err
+}
+
 func (p *SpooledPartition) Equals(other *SpooledPartition) bool {
 	if p == other {
 		return true
@@ -10503,8 +10614,20 @@ func (p *SpooledPartition) Equals(other *SpooledPartition) bool {
 		return false
 	}
 	for i, _tgt := range p.Keys {
-		_src63 := other.Keys[i]
-		if _tgt != _src63 {
+		_src64 := other.Keys[i]
+		if _tgt != _src64 {
+			return false
+		}
+	}
+	if !p.Steps.Equals(other.Steps) {
+		return false
+	}
+	if len(p.StepsFrom) != len(other.StepsFrom) {
+		return false
+	}
+	for i, _tgt := range p.StepsFrom {
+		_src65 := other.StepsFrom[i]
+		if _tgt != _src65 {
 			return false
 		}
 	}
@@ -10578,11 +10701,11 @@ func (p *Spooled) ReadField1(ctx context.Context, iprot thrift.TProtocol) error 
 	tSlice := make([]*SpooledPartition, 0, size)
 	p.Partitions = tSlice
 	for i := 0; i < size; i++ {
-		_elem64 := &SpooledPartition{}
-		if err := _elem64.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem64), err)
+		_elem66 := &SpooledPartition{}
+		if err := _elem66.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem66), err)
 		}
-		p.Partitions = append(p.Partitions, _elem64)
+		p.Partitions = append(p.Partitions, _elem66)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -10639,8 +10762,8 @@ func (p *Spooled) Equals(other *Spooled) bool {
 		return false
 	}
 	for i, _tgt := range p.Partitions {
-		_src65 := other.Partitions[i]
-		if !_tgt.Equals(_src65) {
+		_src67 := other.Partitions[i]
+		if !_tgt.Equals(_src67) {
 			return false
 		}
 	}
@@ -10747,13 +10870,13 @@ func (p *BackedUpSeries) ReadField2(ctx context.Context, iprot thrift.TProtocol)
 	tSlice := make([][]byte, 0, size)
 	p.Cells = tSlice
 	for i := 0; i < size; i++ {
-		var _elem66 []byte
+		var _elem68 []byte
 		if v, err := iprot.ReadBinary(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem66 = v
+			_elem68 = v
 		}
-		p.Cells = append(p.Cells, _elem66)
+		p.Cells = append(p.Cells, _elem68)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -10829,8 +10952,8 @@ func (p *BackedUpSeries) Equals(other *BackedUpSeries) bool {
 		return false
 	}
 	for i, _tgt := range p.Cells {
-		_src67 := other.Cells[i]
-		if bytes.Compare(_tgt, _src67) != 0 {
+		_src69 := other.Cells[i]
+		if bytes.Compare(_tgt, _src69) != 0 {
 			return false
 		}
 	}
@@ -10904,11 +11027,11 @@ func (p *BackedUp) ReadField1(ctx context.Context, iprot thrift.TProtocol) error
 	tSlice := make([]*BackedUpSeries, 0, size)
 	p.Series = tSlice
 	for i := 0; i < size; i++ {
-		_elem68 := &BackedUpSeries{}
-		if err := _elem68.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem68), err)
+		_elem70 := &BackedUpSeries{}
+		if err := _elem70.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem70), err)
 		}
-		p.Series = append(p.Series, _elem68)
+		p.Series = append(p.Series, _elem70)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -10965,8 +11088,8 @@ func (p *BackedUp) Equals(other *BackedUp) bool {
 		return false
 	}
 	for i, _tgt := range p.Series {
-		_src69 := other.Series[i]
-		if !_tgt.Equals(_src69) {
+		_src71 := other.Series[i]
+		if !_tgt.Equals(_src71) {
 			return false
 		}
 	}

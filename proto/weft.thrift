@@ -159,7 +159,7 @@ struct Retention {
   1: string app
   2: string selector // empty for the whole app
   3: i64 keep // 0 removes the rule
-  4: i64 decided
+  4: i64 decided // microseconds
 }
 
 // 0 is no limit.
@@ -167,7 +167,7 @@ struct Limit {
   1: string app
   2: i64 series
   3: i64 rate
-  4: i64 decided
+  4: i64 decided // microseconds
 }
 
 // One field is set.
@@ -301,6 +301,8 @@ struct SpooledPartition {
   2: binary points
   3: Listing listing
   4: list<string> keys // of the announced, in the cache of names
+  5: Listing steps // the changes as the request made them
+  6: list<i32> stepsFrom // the index of the point that each came with
 }
 
 struct Spooled {

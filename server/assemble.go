@@ -55,7 +55,8 @@ func (s *Server) assemble(d *deploy.Deployment) *roles {
 		return service.Daemon{Role: s.Role, URL: s.url, Keys: d.Ring.Summary(), Written: d.Written.Rate(), Read: d.Read.Rate()}
 	}
 	topic, remote := control.New(d), &service.Roles{Deployment: d}
-	a.eraser = &erasure.Eraser{Roles: remote, Guard: auth.NewGuard(topic), Ledger: erasure.NewLedger(topic), Blocks: erasure.NewBlocks(topic)}
+	ledger := erasure.NewLedger(topic)
+	a.eraser = &erasure.Eraser{Roles: remote, Guard: auth.NewGuard(topic), Ledger: ledger, Blocks: erasure.NewBlocks(topic, ledger)}
 	a.keeper = retention.New(remote, a.eraser.Guard)
 	// In a cluster Kafka takes up what the Stores cannot, as it must while HBase is away.
 	a.around = ingress.Surroundings{Limits: limits.New(a.eraser.Guard), Ingresses: func() int { return 1 }, KeepsUp: func(context.Context, []int64) error { return nil }}
@@ -123,7 +124,7 @@ func (a *assembly) addStore(d *deploy.Deployment) {
 	st := store.New(d, a.server.Store)
 	running := a.add(st.Run, st.Ready)
 	a.addLag(log.NewLag(d.Metrics, service.RoleStore, d.Log, log.Data, st.Status))
-	driver := erasure.NewDriver(a.eraser, st.Pacer())
+	driver := erasure.NewDriver(a.eraser, a.server.Erasure, st.Pacer())
 	a.add(func(ctx context.Context) error {
 		retain := func(ctx context.Context) { a.keeper.Run(ctx, a.server.Retention, st.Pacer()) }
 		return a.eraser.Guard.Lead(ctx, "upkeep", d.Watch.KeepRecord, a.eraser.Guard.KeepCopy, driver.Run, retain)

@@ -3,7 +3,6 @@ package server_test
 import (
 	"bytes"
 	"net/http"
-	"os"
 	"strings"
 	"testing"
 
@@ -17,9 +16,7 @@ import (
 
 // sibling starts an empty server with another's key ring.
 func sibling(t *testing.T, of *suite.Local) *suite.Local {
-	l := suite.NewLocal(t)
-	require.NoError(t, os.MkdirAll(l.Config.Dir, 0o700))
-	require.NoError(t, of.Ring.Save(l.Config.Dir))
+	l := withRing(t, of.Ring)
 	require.NoError(t, l.Start())
 	return l
 }
@@ -58,7 +55,7 @@ func TestABackupHoldsEverything(t *testing.T) {
 	v.Write("1// c0{n=4} 1")
 	require.Empty(t, v.Find("c0{n=4}"), "the block came along")
 	require.True(t, v.Purged(erased).Restored)
-	require.NoError(t, receipt.Verify(receipt.PublicKey(target.Ring), v.Chain(), nil))
+	require.NoError(t, receipt.Verify(receipt.PublicKey(target.Ring), v.Chain(), []receipt.Receipt{erased}))
 	v.Sound()
 }
 

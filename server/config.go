@@ -12,6 +12,7 @@ import (
 	"github.com/weftdb/weft/directory"
 	"github.com/weftdb/weft/egress"
 	"github.com/weftdb/weft/ingress"
+	"github.com/weftdb/weft/pkg/erasure"
 	"github.com/weftdb/weft/pkg/log/kafkalog"
 	"github.com/weftdb/weft/pkg/retention"
 	"github.com/weftdb/weft/pkg/service"
@@ -37,6 +38,7 @@ type Config struct {
 
 	Cluster   Cluster
 	Retention retention.Config
+	Erasure   erasure.Config
 	Ingress   ingress.Config
 	Directory directory.Config
 	Store     store.Config
@@ -49,11 +51,12 @@ func DefaultConfig(role string) Config {
 	c := Config{
 		Role: role, Listen: fmt.Sprintf("127.0.0.1:%d", port),
 		Deadline: 10 * time.Second, ClientTimeout: 30 * time.Second, Drain: 30 * time.Second,
-		Retention: retention.DefaultConfig(),
-		Ingress:   ingress.DefaultConfig(), Directory: directory.DefaultConfig(), Store: store.DefaultConfig(), Egress: egress.DefaultConfig(),
+		Retention: retention.DefaultConfig(), Erasure: erasure.DefaultConfig(),
+		Ingress: ingress.DefaultConfig(), Directory: directory.DefaultConfig(), Store: store.DefaultConfig(), Egress: egress.DefaultConfig(),
 	}
 	if c.standalone() { // no other Directory can be loading, and metadata that stays keeps the points in its file from going
 		c.Directory.TrimDelay, c.Directory.CheckpointInterval = 0, 10*time.Second
+		c.Erasure.PurgeDeletesWithin = time.Hour // Pebble rewrites only the files concerned, where HBase rewrites whole regions
 	}
 	return c
 }
@@ -78,7 +81,7 @@ func (c *Config) sections() (all []section) {
 		all = append(all, &c.Cluster)
 	}
 	if c.plays(service.RoleStore) {
-		all = append(all, &c.Retention)
+		all = append(all, &c.Retention, &c.Erasure)
 	}
 	for role, s := range map[string]section{
 		service.RoleIngress: &c.Ingress, service.RoleDirectory: &c.Directory, service.RoleStore: &c.Store, service.RoleEgress: &c.Egress,

@@ -3,6 +3,7 @@ package server_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
 	"strings"
 	"sync/atomic"
@@ -15,6 +16,7 @@ import (
 	"github.com/weftdb/weft/pkg/deploy"
 	"github.com/weftdb/weft/pkg/erasure"
 	"github.com/weftdb/weft/pkg/fault"
+	"github.com/weftdb/weft/pkg/gts"
 	"github.com/weftdb/weft/pkg/keys"
 	"github.com/weftdb/weft/pkg/log"
 	"github.com/weftdb/weft/pkg/receipt"
@@ -151,6 +153,48 @@ func (h holding) Cut(ctx context.Context) error {
 		return errors.New("held")
 	}
 	return h.Log.Cut(ctx)
+}
+
+func held(t *testing.T) (*suite.Local, *atomic.Bool) {
+	var hold atomic.Bool
+	return wrapped(t, func(d *deploy.Deployment) { d.Log = holding{d.Log, &hold} }), &hold
+}
+
+func TestDeletedBytesLeaveTheDirectory(t *testing.T) {
+	const value = "f3Zk8Qw1LrT0xVb7NcYeHs5Jd2Mp9GaU"
+	for name, remove := range map[string]func(suite.User){
+		"a series":  func(u suite.User) { u.Delete("c{}", gts.AllTime()) },
+		"a range":   func(u suite.User) { u.Delete("c{}", gts.Span{First: 0, Last: 5}) },
+		"retention": func(u suite.User) { call(t, u, http.MethodPost, "retention", `{"keep":"1d","selector":"c{}"}`) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			l := suite.Standalone(t, "--purge-deletes-within=1s")
+			u := l.User(t, "app")
+			var neighbours strings.Builder // so many that the table does not tidy itself
+			for i := range 2000 {
+				fmt.Fprintf(&neighbours, "1// other{n=%d} 1\n", i)
+			}
+			u.Write(neighbours.String() + "1// c{} '" + value + "'\n// c{} 'now'")
+			u.Compact()
+			require.NotEmpty(t, l.FilesHolding(t, value))
+			remove(u)
+			suite.Eventually(t, func() bool { return len(l.FilesHolding(t, value)) == 0 })
+			require.Empty(t, u.Chain())
+		})
+	}
+}
+
+func TestAnErasureAlsoPurgesSeriesThatWereDeletedBeforeIt(t *testing.T) {
+	t.Parallel()
+	const value = "f3Zk8Qw1LrT0xVb7NcYeHs5Jd2Mp9GaU"
+	l := suite.Standalone(t)
+	u := l.User(t, "app")
+	u.Write("1// c{user=ada} '" + value + "'")
+	u.Compact()
+	u.Delete("c{}", gts.AllTime())
+	u.Purged(u.Erase(erasure.Request{Selector: "~.*{user=ada}"}))
+	require.Empty(t, l.FilesHolding(t, value))
 }
 
 func TestManyErasuresAtOnceMakeOneChain(t *testing.T) {

@@ -29,6 +29,7 @@ func wired(t *testing.T, role string) (*Server, *roles) {
 	d := deploytest.New(t, 1)
 	d.Metrics = s.metrics
 	table.NewMetrics(s.metrics)
+	require.NoError(t, d.WatchLog(t.Context()))
 	r := s.assemble(d)
 	if s.serving.Store(r); s.facesClients() {
 		s.OpenTSDB = "127.0.0.1:0"

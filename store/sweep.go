@@ -68,7 +68,7 @@ func (s *session) loadSweeps(ctx context.Context) error {
 func (s *session) addSweep(key sweepKey, d record.Delete) error {
 	cell := key.cell(s.partition)
 	cell.Value = deploy.EncodeState(d.Proto())
-	if err := s.Table.Put(s.ctx, table.Meta, []table.Cell{cell}); err != nil {
+	if err := s.Table.Put(s.ctx, table.Meta, []table.Cell{cell, deploy.Unpurged(d)}); err != nil {
 		return err
 	}
 	s.queueSweep(key, d)

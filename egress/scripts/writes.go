@@ -102,7 +102,7 @@ func (s *Storage) Deletable(ctx context.Context, token, selector string, visit f
 		return err
 	}
 	q := api.QueryOf(caller)
-	if q.Selector, err = gts.ParseSelector(selector); err != nil {
+	if q.Selector, err = gts.ParseStrictSelector(selector, ""); err != nil {
 		return err
 	}
 	return s.find(ctx, &q, visit)

@@ -64,7 +64,7 @@ func (a *app) restore() *cobra.Command {
 	cmd := a.remote(&cobra.Command{
 		Use: "restore FILE", Short: "Add a backup to a running deployment", Args: cobra.ExactArgs(1),
 		Long: `Add a backup to a running standalone server or cluster. Its points overwrite those at the same times. What erasures
-made here since the backup have erased is left out. It is safe to run again. Needs the admin scope.
+made since the backup have erased is left out, and its own erasures are applied to older backups' data. It is safe to run again. Needs the admin scope.
 
 With the key ring in DIR the file is checked whole before any of it is sent. A backup of a deployment with
 another key ring needs that one as --keyring too.`,
@@ -118,6 +118,9 @@ func (a *app) send(cmd *cobra.Command, c *client.Client, path string, source, ta
 		return err
 	}
 	err = a.printf("Restored. %d later erasures were applied again, and left out %s points.\n", outcome.Erasures, humanize.Comma(outcome.ErasedPoints))
+	if outcome.Reapplied > 0 {
+		err = errors.Join(err, a.printf("%d of the backup's erasures erased older data that was here.\n", outcome.Reapplied))
+	}
 	if outcome.SkippedTokens > 0 {
 		err = errors.Join(err, a.printf("%d adopted tokens do not work under this key ring; adopt them again.\n", outcome.SkippedTokens))
 	}

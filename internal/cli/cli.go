@@ -92,6 +92,7 @@ DIR/weft.toml (flush-age = "10m"). A flag overrides a variable, which overrides 
 	root.AddCommand(&cobra.Command{Use: "version", Short: "Print the version", Args: cobra.NoArgs, RunE: func(*cobra.Command, []string) error {
 		return a.printf("weft %s %s %s/%s\n", cmp.Or(a.Version, moduleVersion()), runtime.Version(), runtime.GOOS, runtime.GOARCH)
 	}})
+	guardBounds(root)
 	addCompletion(root)
 	return root
 }

@@ -54,7 +54,7 @@ func (a *app) erase() *cobra.Command {
 	cmd := a.remote(&cobra.Command{
 		Use: "erase SELECTOR", Short: "Erase series or a range of time, with a signed receipt", Args: cobra.ExactArgs(1),
 		Long: "Show what matches, ask, erase it, and print the receipt as JSON. Without --start or --end the series go too.\n" +
-			"Needs the delete scope.\n\n" + selectorHelp,
+			"The selector goes by labels, not attributes. Needs the delete scope.\n\n" + selectorHelp,
 		Example: "  weft erase '~.*{user=42}' --ref DSR-2031 --block --wait >receipt.json",
 	}, func(cmd *cobra.Command, c *client.Client, args []string) (err error) {
 		request.Selector = selectorOf(args[0])
@@ -74,7 +74,11 @@ func (a *app) erase() *cobra.Command {
 		r, err := c.Erase(cmd.Context(), request)
 		if err != nil {
 			return err
-		} else if wait {
+		}
+		if r.Warning != "" {
+			a.notef("Warning: %s.\n", r.Warning)
+		}
+		if wait {
 			r, err = a.awaitPurged(cmd, c, r)
 		}
 		return errors.Join(a.printJSON(r), err)
@@ -84,28 +88,42 @@ func (a *app) erase() *cobra.Command {
 	f.String("end", "", "latest `time` to erase")
 	f.StringVar(&request.Ref, "ref", "", "your own reference, such as a case number; this `text` is kept for good, so name nobody in it")
 	f.BoolVar(&request.Block, "block", false, "also drop later writes that match")
-	f.BoolVar(&request.All, "all", false, "allow a selector that matches everything")
+	f.BoolVar(&request.Attributes, "attributes", false, "also take the series that match only by attribute, with all their points in the range")
+	f.BoolVar(&request.All, "all", false, "allow a selector that matches everything, or has a condition without a value")
 	f.BoolVar(&request.DryRun, "dry-run", false, "only print what matches")
 	f.BoolVar(&yes, "yes", false, "do not ask")
 	f.BoolVar(&wait, "wait", false, "return once the data is purged")
 	return cmd
 }
 
-func (a *app) askToErase(request *erasure.Request, p *erasure.Preview) error {
-	for _, name := range p.Sample {
+func (a *app) noteSample(sample []string, total int64) {
+	for _, name := range sample {
 		a.notef("  %s\n", name)
 	}
-	if more := p.Series - int64(len(p.Sample)); more > 0 {
+	if more := total - int64(len(sample)); more > 0 {
 		a.notef("  and %s more\n", humanize.Comma(more))
 	}
-	if a.notef("%s series with %s points", humanize.Comma(p.Series), humanize.Comma(p.Points)); p.First != nil {
+}
+
+func (a *app) askToErase(request *erasure.Request, p *erasure.Preview) error {
+	a.noteSample(p.Sample, p.Series)
+	a.notef("%s series with %s points", humanize.Comma(p.Series), humanize.Comma(p.Points))
+	if p.First != nil {
 		a.notef(" from %s to %s", dateOf(*p.First), dateOf(*p.Last))
 	}
-	if a.notef(" match. Erasing cannot be undone.\n"); !p.All || request.All {
+	a.notef(" match. Erasing cannot be undone.\n")
+	if p.Warning != "" {
+		a.notef("Warning: %s.\n", p.Warning)
+	}
+	if p.ByAttribute > 0 && !request.Attributes {
+		a.noteSample(p.ByAttributeSample, p.ByAttribute)
+		a.notef("Those may hold other people's points too. --attributes takes them.\n")
+	}
+	if !p.All || request.All {
 		return a.confirm("Erase? [y/N]", "y", "yes")
 	}
 	request.All = true
-	return a.confirm(`This selector matches everything. Type "all" to erase it:`, "all")
+	return a.confirm(fmt.Sprintf(`Take care: %s. Type "all" to erase it:`, p.Wide), "all")
 }
 
 func (a *app) awaitPurged(cmd *cobra.Command, c *client.Client, r receipt.Receipt) (receipt.Receipt, error) {

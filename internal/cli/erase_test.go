@@ -8,8 +8,14 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/weftdb/weft/internal/suite"
+	"github.com/weftdb/weft/pkg/cells"
+	"github.com/weftdb/weft/pkg/deploy"
+	"github.com/weftdb/weft/pkg/erasure"
+	"github.com/weftdb/weft/pkg/gts"
 	"github.com/weftdb/weft/pkg/keys"
 	"github.com/weftdb/weft/pkg/receipt"
+	"github.com/weftdb/weft/server"
 )
 
 func (s shell) typing(answer string) shell { s.stdin = answer + "\n"; return s }
@@ -52,6 +58,48 @@ func TestFromRequestToReceipt(t *testing.T) {
 	require.Equal(t, "[]\n", s.run("blocks", "list"))
 }
 
+func TestSlipsDoNotWidenOrMiss(t *testing.T) {
+	s, u := served(t)
+	u.Write("1// speed{vin=POOL}{driver=D42} 1\n1// fuel{} 2")
+	for _, command := range [][]string{{"erase", "--yes"}, {"export"}, {"fetch"}} {
+		s.fails("given twice", append(command, "speed", "--start=5", "--start=0")...)
+		s.fails("it is empty", append(command, "speed", "--end=")...)
+		s.fails("has no value", append(command, "fuel{driver=}")...)
+		s.fails("given twice", append(command, "speed{vin=X,vin~.*}")...)
+	}
+	s.fails("has no value", "retention", "set", "1d", "~.*{driver=}", "--yes")
+	require.Contains(t, s.run("export", "~.*{driver=}", "--all"), "fuel")
+
+	_, notes, status := s.try("erase", "~.*{drivre=D42}", "--yes")
+	require.Zero(t, status)
+	require.Contains(t, notes, "Warning: no series matches")
+	s.typing("n").fails("--attributes takes them", "erase", "~.*{driver=D42}")
+	require.Equal(t, "1 2", u.Values("~.*{}"))
+	require.Contains(t, s.run("erase", "~.*{driver=D42}", "--attributes", "--yes"), `"series": 1`)
+	require.Contains(t, s.run("erasures", "withdraw", erasure.NewID()), `"withdrawn": true`)
+}
+
+func TestFsckAsksBeforeItDeletesReadablePoints(t *testing.T) {
+	var d *deploy.Deployment
+	l := suite.NewLocal(t)
+	l.Prepare = func(s *server.Server) { s.Wrap = func(opened *deploy.Deployment) { d = opened } }
+	require.NoError(t, l.Start())
+	s := shell{T: t, env: map[string]string{"WEFT_DIR": l.Config.Dir, "WEFT_URL": l.URL(), "WEFT_TOKEN": l.User(t, "app").Token}}
+	var points gts.Points
+	points.Append(&gts.Point{Time: 1})
+	points.Append(&gts.Point{Time: 2})
+	orphan := cells.Batch{Table: d.Table, Layout: d.Layout}
+	require.NoError(t, orphan.AddPoints(t.Context(), cells.Header{ID: keys.ID{Class: 2}}, points, nil))
+	require.NoError(t, orphan.Write(t.Context()))
+
+	s.fails("2 points belong to 1 series whose names are lost", "fsck", "--repair")
+	s.typing("n").fails("those points stay", "fsck", "--repair")
+	report, _, status := s.try("fsck", "--repair", "--yes")
+	require.Zero(t, status)
+	require.Contains(t, report, "repaired: 2 points deleted")
+	s.run("fsck")
+}
+
 func TestRetentionAndLimits(t *testing.T) {
 	s, u := served(t)
 	u.Write("1// debug{a=b} 1")
@@ -68,7 +116,8 @@ func TestRetentionAndLimits(t *testing.T) {
 func TestBackupRestoreAndKeys(t *testing.T) {
 	from, u := served(t)
 	to, v := served(t)
-	u.Write("1// c{} 1")
+	u.Write("1// c{} 1\n1// gone{} 1")
+	saved := save(t, from.run("erase", "gone", "--yes", "--wait"))
 	file, ring := filepath.Join(t.TempDir(), "backup"), filepath.Join(from.env["WEFT_DIR"], keys.RingFile)
 	require.Contains(t, from.run("backup", file), "1 series and 1 points")
 	require.Contains(t, from.run("keys", "rotate"), "encryption 0 of 0-1")
@@ -83,6 +132,7 @@ func TestBackupRestoreAndKeys(t *testing.T) {
 	require.Empty(t, v.Find("c{}"), "a damaged backup restores nothing")
 	require.Contains(t, to.run("restore", file, "--keyring", ring), "Restored")
 	require.Equal(t, "1// c{.app=app} 1\n", v.Fetch("c{}"))
+	require.Contains(t, to.run("erasures", "verify", saved), "a deployment with another key")
 	to.run("compact")
 	require.Equal(t, "1 series, 1 cells, 1 points: 0 problems, 0 repaired, 0 cells resealed.\n", to.run("fsck"))
 	to.fails("another weft process", "recover")

@@ -23,6 +23,7 @@ func (a *app) export() *cobra.Command {
 	var format, output, start, end, timespan string
 	cmd := a.remote(&cobra.Command{
 		Use: "export SELECTOR...", Short: "Write points to a file: CSV, JSON Lines, Parquet, GPX or text", Args: cobra.MinimumNArgs(1),
+		PreRunE: checkSelectors,
 		Long: "Write the points of the series that match, with their labels and attributes, each series oldest first.\n" +
 			"Text and Parquet come back through weft import exactly.\n\n" + selectorHelp,
 		Example: "  weft export '~.*{user=42}' --output export.csv\n  weft export temp --start 2026-01-01T00:00:00Z --format jsonl",
@@ -66,7 +67,7 @@ func (a *app) export() *cobra.Command {
 	cmd.Flags().StringVar(&start, "start", "", "earliest `time`, such as 2026-01-31T12:00:00Z, or a day in UTC")
 	cmd.Flags().StringVar(&end, "end", "", "latest `time`")
 	cmd.Flags().StringVar(&timespan, "timespan", "", "`length` of the range, such as 7d; it ends now unless --start or --end is given")
-	return cmd
+	return addAll(cmd)
 }
 
 // writeOutput makes a file that appears only once it is whole, and that only its owner can read.

@@ -71,12 +71,12 @@ func (a *app) find() *cobra.Command {
 }
 
 func (a *app) fetch() *cobra.Command {
-	return a.read(&cobra.Command{
-		Use: "fetch SELECTOR...", Short: "Print points", Args: cobra.MinimumNArgs(1),
+	return a.read(addAll(&cobra.Command{
+		Use: "fetch SELECTOR...", Short: "Print points", Args: cobra.MinimumNArgs(1), PreRunE: checkSelectors,
 		Long: "Print the points of the series that match, newest first. A bound that is not given is open.\n\n" + selectorHelp +
 			"\nA time is microseconds since 1970, a date such as 2026-01-31T12:00:00Z, a whole day in UTC such as 2026-01-31, or now.",
 		Example: "  weft fetch 'temp{room=kitchen}' --count 10\n  weft fetch temp --timespan 1h --format json",
-	}, completeRange,
+	}), completeRange,
 		parameter{"start", "earliest `time`", false},
 		parameter{"end", "latest `time`", false},
 		parameter{"timespan", "`length` of the range, such as 1h; it ends now unless --start or --end is given", false},

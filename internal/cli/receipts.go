@@ -40,6 +40,9 @@ func (a *app) erasures() *cobra.Command {
 	return group("erasures", "List and verify receipts",
 		a.show(http.MethodGet, "erasures", &cobra.Command{Use: "list", Short: "Print the app's receipts, oldest first", Args: cobra.NoArgs}),
 		a.show(http.MethodGet, "erasures", &cobra.Command{Use: "show ID", Short: "Print a receipt in its latest state", Args: cobra.ExactArgs(1)}),
+		a.show(http.MethodDelete, "erasures", &cobra.Command{
+			Use: "withdraw ID", Short: "Settle an erase that got no answer: it is either recorded, or now never will be", Args: cobra.ExactArgs(1),
+		}),
 		chain, a.verify())
 }
 
@@ -91,23 +94,32 @@ func (a *app) verify() *cobra.Command {
 	var chainFile, key string
 	check := func(chain []receipt.Receipt, files []string) error {
 		saved, err := readReceiptFiles(files...)
-		if all := slices.Concat(saved, chain); err != nil {
-			return err
-		} else if len(all) == 0 {
-			return a.printf("The chain is empty.\n")
-		} else if key = cmp.Or(key, all[0].Key); key == "" {
-			return errors.New("the first receipt was altered: it has no key")
-		} else if err := receipt.Verify(key, chain, saved); err != nil {
+		if err != nil {
 			return err
 		}
-		return a.printf("The chain is whole: %d entries, among them the %d saved receipts given.\nKey:  %s\nHead: %s\n",
+		all := slices.Concat(chain, saved)
+		if len(all) == 0 {
+			return a.printf("The chain is empty.\n")
+		}
+		key = cmp.Or(key, all[0].Key)
+		if key == "" {
+			return errors.New("the first receipt was altered: it has no key")
+		}
+		if err := receipt.Verify(key, chain, saved); err != nil {
+			return err
+		}
+		report := fmt.Sprintf("The chain is whole: %d entries, among them the %d saved receipts given.\nKey:  %s\nHead: %s\n",
 			len(chain), len(saved), key, chain[len(chain)-1].Hash())
+		if i := slices.IndexFunc(saved, func(r receipt.Receipt) bool { return r.Key != key }); i >= 0 {
+			report += fmt.Sprintf("Saved receipts came here in a backup of a deployment with another key: %s\n", saved[i].Key)
+		}
+		return a.printf("%s", report)
 	}
 	cmd := a.remote(&cobra.Command{
 		Use: "verify [SAVED-RECEIPT]...", Short: "Check that no receipt was altered or dropped",
 		Long: `Check that no receipt of the app was altered or dropped. Give the receipts that you saved: only they can
 show that the chain's last entries are still there. The signatures are checked against --key, or the key
-ring in DIR, or else the key of the first saved receipt.`,
+ring in DIR, or else the chain's own key, which it prints. A receipt from before a restore verifies too.`,
 	}, func(cmd *cobra.Command, c *client.Client, args []string) error {
 		if ring := a.ringOf(c); ring != nil {
 			key = cmp.Or(key, receipt.PublicKey(ring))

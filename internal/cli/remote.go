@@ -44,6 +44,9 @@ func (a *app) remote(cmd *cobra.Command, run func(cmd *cobra.Command, c *client.
 		transport.TLSClientConfig, c.HTTP = tlsConfig, &http.Client{Transport: transport}
 
 		err = run(cmd, &c, args)
+		if errors.As(err, new(*client.Unanswered)) {
+			return err
+		}
 		if unreached := new(url.Error); errors.As(err, &unreached) && cmd.Context().Err() == nil {
 			return fmt.Errorf("no answer from %s; is a server running there, or is --url wrong? %w", c.URL, unreached.Err)
 		}

@@ -24,6 +24,11 @@ or else the app's. It shows what would be deleted now, and asks. Needs the delet
 		if request.Keep = args[0]; len(args) > 1 {
 			request.Selector = selectorOf(args[1])
 		}
+		if request.Keep != "forever" {
+			if err := checkSelectors(cmd, args[1:]); err != nil {
+				return err
+			}
+		}
 		var effect retention.Effect
 		if !yes && !request.DryRun {
 			if err := c.JSON(cmd.Context(), "retention", retention.Request{Rule: request.Rule, DryRun: true}, &effect); err != nil {
@@ -39,6 +44,6 @@ or else the app's. It shows what would be deleted now, and asks. Needs the delet
 	})
 	set.Flags().BoolVar(&request.DryRun, "dry-run", false, "only print what the rules would delete now")
 	set.Flags().BoolVar(&yes, "yes", false, "do not ask")
-	return group("retention", "Delete points as they age; off by default", set,
+	return group("retention", "Delete points as they age; off by default", addAll(set),
 		a.show(http.MethodGet, "retention", &cobra.Command{Use: "list", Short: "Print the app's rules, in the order in which they apply", Args: cobra.NoArgs}))
 }

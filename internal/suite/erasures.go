@@ -134,9 +134,9 @@ func Blocks(t *testing.T, d *Target) {
 	u, other := d.User(t, "blocks"), d.User(t, "unblocked")
 	u.Write("1// gps{user=ada} 1\n1// gps{user=bob} 1\n1// tag{serial=7}{owner=eve} 1")
 	byLabel := u.Erase(erasure.Request{Selector: "~.*{user=ada}", Block: true})
-	u.Erase(erasure.Request{Selector: "~.*{owner=eve}", Block: true})
+	u.Erase(erasure.Request{Selector: "~.*{owner=eve}", Block: true, Attributes: true})
 	u.Erase(erasure.Request{Selector: "~g.s{user~b.b}", End: new(erasure.Time(5)), Block: true})
-	const request = "2// gps{user=ada}{a=b} 2\n2// new{user=ada} 2\n2// tag{serial=7} 2\n5// gps{user=bob} 5\n=6// 6\n5// gas{user=bob} 5\n2// gps{user=cyd} 2\n"
+	const request = "2// gps{user=ada}{a=b} 2\n2// new{user=ada} 2\n2// tag{serial=7}{owner=eve} 2\n5// gps{user=bob} 5\n=6// 6\n5// gas{user=bob} 5\n2// gps{user=cyd} 2\n"
 	for restarted := range 2 {
 		dropped := growth(t, d.Servers, "weft_ingress_blocked_points_total", func() {
 			for range 6 {

@@ -78,6 +78,7 @@ func (a *Admin) revoke(reply *api.Reply, r *http.Request, _ *auth.Caller) error 
 	if err := a.Guard.Revoke(r.Context(), grant.ID); err != nil {
 		return err
 	}
+	a.Guard.Secure(r.Context())
 	return reply.WriteJSON(map[string]any{"id": grant.ID, "revoked": true})
 }
 

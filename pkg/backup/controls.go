@@ -2,6 +2,7 @@ package backup
 
 import (
 	"context"
+	"math"
 
 	"github.com/weftdb/weft/pkg/control"
 	"github.com/weftdb/weft/pkg/erasure"
@@ -48,16 +49,36 @@ func (cs *controls) apply(offset int64, c *proto.Control) error {
 	return nil
 }
 
-// publish adds what the deployment has never had a word on, so that an old backup takes back no later decision.
+// decided returns when the decision in a record was made, or 0 if it does not say. A lift comes after any block.
+func decided(c *proto.Control) int64 {
+	switch {
+	case c.Lifted != nil:
+		return math.MaxInt64
+	case c.Retention != nil:
+		return c.Retention.Decided
+	case c.Limit != nil:
+		return c.Limit.Decided
+	case c.Adopted != nil && c.Adopted.Grant != nil:
+		return c.Adopted.Grant.Issued
+	default:
+		return 0
+	}
+}
+
+// publish adds the decisions that are later than the deployment's on the same subject, so that backups end the same in any order.
 // It returns how many adopted tokens it skipped: only their hash under the old key ring is known.
 func (cs *controls) publish(ctx context.Context, topic *control.Topic, ours *controls, sameRing bool) (skipped int, err error) {
 	for _, s := range cs.order {
-		if c := cs.latest[s]; c.Adopted != nil && !sameRing {
+		theirs := cs.latest[s]
+		if theirs.Adopted != nil && !sameRing {
 			skipped++
-		} else if ours.latest[s] == nil {
-			if err := topic.Publish(ctx, c); err != nil {
-				return skipped, err
-			}
+			continue
+		}
+		if ours.latest[s] != nil && decided(ours.latest[s]) >= decided(theirs) {
+			continue
+		}
+		if err := topic.Publish(ctx, theirs); err != nil {
+			return skipped, err
 		}
 	}
 	return skipped, nil

@@ -128,11 +128,17 @@ func Check(from io.Reader, ring *keys.Ring) (s Summary, err error) {
 	return s, err
 }
 
-// Reseal copies a backup, encrypting it with another deployment's key ring.
+// Reseal copies a backup, encrypting it with another deployment's key ring. The copy carries the key of the
+// old ring's ids and digests, without which its erasures could not tell their series.
 func Reseal(out io.Writer, to *keys.Ring, from io.Reader, ring *keys.Ring) error {
 	w, err := newWriter(out, to)
 	if err != nil {
 		return err
 	}
-	return read(from, ring, w.write)
+	return read(from, ring, func(kind byte, m proto.Message) error {
+		if start, isStart := m.(*proto.BackupStart); isStart && start.KeyFingerprint == ring.Fingerprint() {
+			start.Identity = ring.Identity()
+		}
+		return w.write(kind, m)
+	})
 }

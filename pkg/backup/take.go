@@ -34,7 +34,7 @@ type taking struct {
 func Take(ctx context.Context, out io.Writer, roles *service.Roles, topic *control.Topic, ends log.Offsets) error {
 	w, err := newWriter(out, roles.Ring)
 	if err == nil {
-		err = w.write(frameStart, &proto.BackupStart{Time: time.Now().UnixMilli(), KeyFingerprint: roles.Ring.Fingerprint()})
+		err = w.write(frameStart, &proto.BackupStart{Time: time.Now().UnixMilli(), KeyFingerprint: roles.Ring.Fingerprint(), Origin: &roles.Origin})
 	}
 	if err == nil {
 		err = topic.Replay(ctx, 0, ends[log.Control][0], func(_ int64, c *proto.Control) error { return w.write(frameControl, c) })

@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"errors"
+	"time"
 
 	"github.com/weftdb/weft/pkg/deploy"
 	"github.com/weftdb/weft/pkg/fault"
@@ -39,29 +40,16 @@ func putCopy(ctx context.Context, d *deploy.Deployment, offset int64, value []by
 	return d.Table.Put(ctx, table.Meta, []table.Cell{{Row: copyRow(offset), Version: 1, Value: value}})
 }
 
-// copyUpTo makes the table's copy durable up to an offset of the topic. from is how far it is known to be, or -1.
-// It returns how far it is then.
-func copyUpTo(ctx context.Context, d *deploy.Deployment, from, end int64) (_ int64, err error) {
-	if from < 0 {
-		from, err = eachCopy(ctx, d, 0, true, func(log.Record) error { return nil })
-		if err != nil && !errors.Is(err, fault.Corrupt) {
-			return -1, err
-		}
-	}
+// copyRecords writes the topic's records from an offset up to end to the table, and syncs it.
+func copyRecords(ctx context.Context, d *deploy.Deployment, from, end int64) error {
 	if err := d.Watch.Record(ctx, log.Control, 0, end); err != nil {
-		return -1, err
+		return err
 	}
-	if from >= end {
-		return from, nil
-	}
-	err = log.Replay(ctx, d.Log, log.Control, 0, from, end, func(r log.Record) error { return putCopy(ctx, d, r.Offset, r.Value) })
-	if err == nil {
-		err = d.Table.Sync(ctx)
-	}
+	err := log.Replay(ctx, d.Log, log.Control, 0, from, end, func(r log.Record) error { return putCopy(ctx, d, r.Offset, r.Value) })
 	if err != nil {
-		return -1, err
+		return err
 	}
-	return end, nil
+	return d.Table.Sync(ctx)
 }
 
 // Salvage adds to the table's copy the topic's records below end that it lacks, while no daemon runs. It reports whether
@@ -76,8 +64,7 @@ func Salvage(ctx context.Context, d *deploy.Deployment, end int64) (forked bool,
 		return nil
 	})
 	if errors.Is(err, fault.Corrupt) { // the topic is all that there is to go by
-		_, err := copyUpTo(ctx, d, 0, end)
-		return false, err
+		return false, copyRecords(ctx, d, 0, end)
 	}
 	if err != nil {
 		return false, err
@@ -95,22 +82,55 @@ func Salvage(ctx context.Context, d *deploy.Deployment, end int64) (forked bool,
 	return forked, err
 }
 
+// securePatience is how long Secure waits for the table.
+const securePatience = time.Second
+
+// copyApplied brings the table's copy up to what the subscribers have got, and returns that offset.
+func (t *Topic) copyApplied(ctx context.Context) (int64, error) {
+	applied, known := t.Applied(), t.copied.Load()
+	if applied <= known {
+		return applied, nil
+	}
+	// Another server may have got further. A gap is copied again.
+	from, err := eachCopy(ctx, t.Deployment, known, true, func(log.Record) error { return nil })
+	if err != nil && !errors.Is(err, fault.Corrupt) {
+		return 0, err
+	}
+	if err := copyRecords(ctx, t.Deployment, from, applied); err != nil {
+		return 0, err
+	}
+	t.copied.Store(applied)
+	return applied, nil
+}
+
 // KeepCopy copies records to the table as they come, until ctx ends.
 func (t *Topic) KeepCopy(ctx context.Context) {
-	wait.Restart(ctx, func() (err error) {
-		for copied := int64(-1); err == nil; {
-			if copied, err = copyUpTo(ctx, t.Deployment, copied, t.Applied()); err == nil {
-				err = t.Await(ctx, copied+1)
+	wait.Restart(ctx, func() error {
+		for {
+			applied, err := t.copyApplied(ctx)
+			if err != nil {
+				return err
+			}
+			if err := t.Await(ctx, applied+1); err != nil {
+				return err
 			}
 		}
-		return err
 	}, func(err error) { t.Logger.Warn("cannot copy the control topic to the table", "error", err) })
+}
+
+// Secure copies to the table what has been published, so that it outlives the loss of the log's tail. It is for before an
+// answer that must never be taken back. If the table is away it leaves the work to KeepCopy: a token must be revocable then too.
+func (t *Topic) Secure(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, securePatience)
+	defer cancel()
+	if _, err := t.copyApplied(ctx); err != nil {
+		t.Logger.Warn("the control topic's last records are only in the log for now", "error", err)
+	}
 }
 
 // CopyAgain writes the whole copy anew.
 func (t *Topic) CopyAgain(ctx context.Context) error {
-	_, err := copyUpTo(ctx, t.Deployment, 0, t.Applied())
-	return err
+	return copyRecords(ctx, t.Deployment, 0, t.Applied())
 }
 
 // Refill appends to a topic that is new, or has lost its tail, the copied records that it lacks. Nobody else may be writing to it.

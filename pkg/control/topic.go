@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"sync"
+	"sync/atomic"
 
 	"github.com/weftdb/weft/pkg/deploy"
 	"github.com/weftdb/weft/pkg/fault"
@@ -24,6 +25,8 @@ type Topic struct {
 	*deploy.Deployment
 	progress *log.Progress
 	handlers []Handler
+	// copied is how far the table's copy is known to be.
+	copied atomic.Int64
 
 	mu      sync.Mutex
 	problem error // why the subscribers cannot be trusted

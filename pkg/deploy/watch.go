@@ -269,9 +269,9 @@ func (w *Watch) positions() []Reached {
 	return all
 }
 
-// Stop makes the Watch refuse all work, and every server refuse to start until weft recover, because a
+// stop makes the Watch refuse all work, and every server refuse to start until weft recover, because a
 // partition lacks records that it once held. It returns that refusal.
-func (w *Watch) Stop(ctx context.Context, lost Reached) error {
+func (w *Watch) stop(ctx context.Context, lost Reached) error {
 	w.mu.Lock()
 	first := w.loss == nil
 	if first {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/weftdb/weft/pkg/fault"
 	"github.com/weftdb/weft/pkg/log"
+	"github.com/weftdb/weft/proto"
 )
 
 // tableShare is the part of the deadline for which a check waits for the table.
@@ -81,6 +82,25 @@ func (w *Watch) checkTableAgain(ctx context.Context) error {
 	return w.checkTable(ctx, tips)
 }
 
+// Require stops the Watch unless a partition holds the records below an offset, of which the caller has found a trace.
+func (w *Watch) Require(ctx context.Context, topic log.Topic, partition int32, offset int64) error {
+	unlock, err := w.lockChecking(ctx)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	tips, err := w.Log.Tips(ctx)
+	if err != nil {
+		return err
+	}
+	// The table first: it knows a later term if the broker that answers has yet to hear that it leads no more.
+	if err := w.checkTable(ctx, tips); err != nil {
+		return err
+	}
+	position := proto.Position{Offset: offset, Term: tips.Terms[topic][partition]}
+	return w.checkHeld(ctx, tips, []Reached{{Topic: topic, Partition: partition, Position: position}})
+}
+
 // checkTable is checkHeld for what the table records. w.checking must be held, unless w is not shared yet.
 func (w *Watch) checkTable(ctx context.Context, tips log.Tips) error {
 	recorded, err := w.deployment.Reached(ctx, tips.Terms)
@@ -88,7 +108,7 @@ func (w *Watch) checkTable(ctx context.Context, tips log.Tips) error {
 		return err
 	}
 	if i := slices.IndexFunc(recorded, func(r Reached) bool { return r.Lost }); i >= 0 {
-		return w.Stop(ctx, recorded[i])
+		return w.stop(ctx, recorded[i])
 	}
 	if err := w.checkHeld(ctx, tips, recorded); err != nil {
 		return err
@@ -107,7 +127,7 @@ func (w *Watch) checkHeld(ctx context.Context, tips log.Tips, reached []Reached)
 			return err
 		}
 		if held < r.Offset {
-			return w.Stop(ctx, r)
+			return w.stop(ctx, r)
 		}
 	}
 	return nil

@@ -10,73 +10,151 @@ import (
 	"github.com/weftdb/weft/pkg/gts"
 	"github.com/weftdb/weft/pkg/keys"
 	"github.com/weftdb/weft/pkg/log"
+	"github.com/weftdb/weft/pkg/record"
 	"github.com/weftdb/weft/pkg/service"
 	"github.com/weftdb/weft/pkg/table"
 )
 
-// checkRemoved scans the table for what is left of an erasure, whose deletes lie below ends and have been applied.
-// Points written since are above its marker, and do not count. It has what it finds swept, for the next pass to see gone.
-func (d *Driver) checkRemoved(ctx context.Context, e *Erasure, ends log.Offsets) error {
-	var unmarked, left []keys.ID
-	named := 0
-	for ids := range slices.Chunk(d.Layout.Sorted(slices.Clone(e.IDs)), checkSeries) {
-		if err := d.pacer.Do(ctx, func() error {
-			markers, remaining, err := d.scanValues(ctx, ids, e.Span(), ends)
-			left = append(left, remaining...)
-			unmarked = append(unmarked, slices.DeleteFunc(slices.Clone(ids), func(id keys.ID) bool { return markers[id] != nil })...)
-			if err != nil || e.Span() != gts.AllTime() {
-				return err
+// checkOutranked fails unless deletes that are published from now on will outrank every cell of the targets, which is what
+// lets checkRemoved take the cells above a marker for later writes. A cell whose offset the log has yet to hand out would
+// show that the log has lost its tail. It returns the log's ends.
+func (e *Eraser) checkOutranked(ctx context.Context, targets []record.Delete) (log.Offsets, error) {
+	var highest [log.Control]map[int32]keys.Version
+	highest[log.Data], highest[log.Metadata] = map[int32]keys.Version{}, map[int32]keys.Version{}
+	scan := func(topic log.Topic, family table.Family, ranges []table.Range) error {
+		return table.Each(ctx, e.Table, table.Scan{Family: family, Ranges: ranges, KeysOnly: true}, func(c table.Cell) error {
+			id, _, err := keys.ParseRow(c.Row)
+			partition := e.Layout.Partition(id)
+			highest[topic][partition] = max(highest[topic][partition], c.Version)
+			return err
+		})
+	}
+	for _, t := range targets {
+		for ids := range slices.Chunk(t.IDs, checkSeries) {
+			if err := scan(log.Data, table.Values, e.markerAndValueRows(ids, t.Span)); err != nil {
+				return log.Offsets{}, err
 			}
-			n, err := d.scanNames(ctx, ids, markers)
-			named += n
-			return err
-		}); err != nil {
-			return err
+			if err := scan(log.Metadata, table.Meta, e.seriesRows(ids)); err != nil {
+				return log.Offsets{}, err
+			}
 		}
 	}
 
-	if len(unmarked) > 0 && !e.Restored { // the topic that held its deletes was lost
-		return errors.Join(fault.Unavailable.Errorf("erasure %s: %d series have no marker", e.ID, len(unmarked)), d.PublishDelete(ctx, unmarked, e.Span()))
-	} else if len(left) == 0 && named == 0 {
-		return nil
+	ends, err := e.Guard.CatchUp(ctx)
+	if err != nil {
+		return ends, err
 	}
-	err := fault.Unavailable.Errorf("erasure %s: the table still holds cells of %d series and the names of %d", e.ID, len(left), named)
-	for partition, ids := range d.Layout.ByPartition(left) {
-		err = errors.Join(err, d.Store.Upkeep(ctx, service.Upkeep{Partition: partition, Resweep: ids[:min(len(ids), loggedSeries)]}))
+	for topic, versions := range highest {
+		for partition, version := range versions {
+			if version > e.Layout.Sealed(ends[topic][partition]-1) {
+				behind := fault.Unavailable.Errorf("the table is ahead of %s partition %d", log.Topic(topic), partition)
+				return ends, errors.Join(behind, e.Watch.Require(ctx, log.Topic(topic), partition, version.Offset()+1))
+			}
+		}
+	}
+	return ends, nil
+}
+
+// leftovers is the series of an erasure that the table is not done with.
+type leftovers struct {
+	// undeleted have not had its delete: the records that held it were lost.
+	undeleted []keys.ID
+	// unswept have a cell beneath its marker, and named a name from before it.
+	unswept, named []keys.ID
+}
+
+// checkRemoved scans the table for what is left of an erasure, whose deletes lie below ends and have been applied.
+// Points written since are above its marker, and do not count. It has what it finds deleted or swept, for the next pass to see gone.
+func (d *Driver) checkRemoved(ctx context.Context, e *Erasure, ends log.Offsets) (err error) {
+	for _, t := range e.targets(d.Layout) {
+		var left leftovers
+		for ids := range slices.Chunk(t.IDs, checkSeries) {
+			some := record.Delete{IDs: ids, Span: t.Span}
+			if err := d.pacer.Do(ctx, func() error { return d.findLeftovers(ctx, e, some, ends, &left) }); err != nil {
+				return err
+			}
+		}
+		if len(left.undeleted) > 0 {
+			missing := fault.Unavailable.Errorf("erasure %s: %d series have not had its delete", e.ID, len(left.undeleted))
+			err = errors.Join(err, missing, d.PublishDelete(ctx, left.undeleted, t.Span))
+		}
+		if len(left.unswept) > 0 || len(left.named) > 0 {
+			err = errors.Join(err, fault.Unavailable.Errorf("erasure %s: the table still holds cells of %d series and the names of %d",
+				e.ID, len(left.unswept), len(left.named)))
+		}
+		for partition, ids := range d.Layout.ByPartition(left.unswept) {
+			err = errors.Join(err, d.Store.Upkeep(ctx, service.Upkeep{Partition: partition, Resweep: ids[:min(len(ids), loggedSeries)]}))
+		}
 	}
 	return err
 }
 
-// scanValues returns each series' marker for the span, and the series with a cell beneath it. That marker is the newest
-// below ends, which is the erasure's own or covers it, or else the later one that has replaced it.
-func (d *Driver) scanValues(ctx context.Context, ids []keys.ID, span gts.Span, ends log.Offsets) (markers map[keys.ID]*cells.Header, left []keys.ID, err error) {
-	var ranges []table.Range
-	for _, id := range ids {
-		ranges = append(ranges, table.Row(d.Layout.MarkerRow(id)), cells.ValueRows(d.Layout, id, span))
-	}
-	markers = map[keys.ID]*cells.Header{}
-	err = cells.EachHeader(ctx, d.Table, ranges, 0, func(h cells.Header) error {
-		m, bound := markers[h.ID], d.Layout.Sealed(ends[log.Data][d.Layout.Partition(h.ID)]-1)
-		if !h.IsMarker() {
-			if m != nil && h.Beneath(m, span) {
-				left = append(left, h.ID)
+func (d *Driver) findLeftovers(ctx context.Context, e *Erasure, t record.Delete, ends log.Offsets, left *leftovers) error {
+	markers := map[keys.ID]*cells.Header{}
+	err := cells.EachHeader(ctx, d.Table, d.markerAndValueRows(t.IDs, t.Span), 0, func(h cells.Header) error {
+		marker := markers[h.ID]
+		switch {
+		case !h.IsMarker():
+			if marker != nil && h.Beneath(marker, t.Span) {
+				left.unswept = append(left.unswept, h.ID)
 			}
-		} else if h.Span.Covers(span) && (m == nil || (h.Version > m.Version && h.Version <= bound) || (h.Version < m.Version && m.Version > bound)) {
-			markers[h.ID] = &h
+		case h.Span.Covers(t.Span) && h.Version >= e.floor(h.ID):
+			markers[h.ID] = ownMarker(marker, &h, d.Layout.Sealed(ends[log.Data][d.Layout.Partition(h.ID)]-1))
 		}
 		return nil
 	})
-	return markers, slices.Compact(left), err
-}
+	if err != nil {
+		return err
+	}
+	left.unswept = slices.Compact(left.unswept)
+	for _, id := range t.IDs {
+		if markers[id] == nil {
+			left.undeleted = append(left.undeleted, id)
+		}
+	}
+	if t.Span != gts.AllTime() {
+		return nil
+	}
 
-// scanNames counts the series whose name is in the table from before their marker.
-func (d *Driver) scanNames(ctx context.Context, ids []keys.ID, markers map[keys.ID]*cells.Header) (named int, err error) {
-	err = table.Each(ctx, d.Table, table.Scan{Family: table.Meta, Ranges: d.seriesRows(ids)}, func(c table.Cell) error {
+	return table.Each(ctx, d.Table, table.Scan{Family: table.Meta, Ranges: d.seriesRows(t.IDs)}, func(c table.Cell) error {
 		id, _, err := keys.ParseRow(c.Row)
-		if m := markers[id]; m != nil && len(c.Value) > 0 && c.Version < m.ListedAfter() {
-			named++
+		marker := markers[id]
+		switch {
+		case marker == nil || len(c.Value) == 0 || c.Version >= marker.ListedAfter():
+		case marker.Version.Epoch() < d.Layout.Epoch: // a Store saw the delete before it was lost, and no Directory did
+			left.undeleted = append(left.undeleted, id)
+		default:
+			left.named = append(left.named, id)
 		}
 		return err
 	})
-	return named, err
+}
+
+// ownMarker chooses between two markers that cover an erasure's span, of which the first may be nil. The newest up
+// to bound is the erasure's own or covers it. If there is none, the oldest of the later ones has replaced it.
+func ownMarker(a, b *cells.Header, bound keys.Version) *cells.Header {
+	if a == nil {
+		return b
+	}
+	if a.Version > b.Version {
+		a, b = b, a
+	}
+	if b.Version <= bound {
+		return b
+	}
+	return a
+}
+
+func (e *Eraser) markerAndValueRows(ids []keys.ID, span gts.Span) (ranges []table.Range) {
+	for _, id := range ids {
+		ranges = append(ranges, table.Row(e.Layout.MarkerRow(id)), cells.ValueRows(e.Layout, id, span))
+	}
+	return ranges
+}
+
+func (e *Eraser) seriesRows(ids []keys.ID) (ranges []table.Range) {
+	for _, id := range ids {
+		ranges = append(ranges, table.Row(e.Layout.SeriesRow(id)))
+	}
+	return ranges
 }

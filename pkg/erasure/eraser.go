@@ -1,13 +1,14 @@
 package erasure
 
 import (
+	"cmp"
 	"context"
-	"crypto/rand"
 	"encoding/hex"
-	"strings"
+	"errors"
+	"fmt"
+	"slices"
 	"time"
 
-	"github.com/weftdb/weft/pkg/api"
 	"github.com/weftdb/weft/pkg/auth"
 	"github.com/weftdb/weft/pkg/encoder"
 	"github.com/weftdb/weft/pkg/fault"
@@ -15,15 +16,13 @@ import (
 	"github.com/weftdb/weft/pkg/keys"
 	"github.com/weftdb/weft/pkg/log"
 	"github.com/weftdb/weft/pkg/receipt"
-	"github.com/weftdb/weft/pkg/record"
 	"github.com/weftdb/weft/pkg/service"
 	"github.com/weftdb/weft/proto"
 )
 
+// An Eraser answers only for an erasure that it hid within hideDeadlines of entering it. The Driver takes one
+// over after takeOverDeadlines, so its deletes cannot come after an answer and take a later write.
 const (
-	sampleSeries = 20
-	// An Eraser answers only for an erasure that it hid within hideDeadlines of entering it. The Driver takes one
-	// over after takeOverDeadlines, so its deletes cannot come after an answer and take a later write.
 	hideDeadlines     = 2
 	takeOverDeadlines = 3
 )
@@ -40,126 +39,150 @@ func (e *Eraser) digest(app, selector string) string {
 	return hex.EncodeToString(e.Ring.Digest("erased selector", append(encoder.AppendField(nil, app), selector...)))
 }
 
-func (e *Eraser) match(ctx context.Context, caller *auth.Caller, selector gts.Selector, span gts.Span) (ids []keys.ID, p Preview, err error) {
-	q := api.QueryOf(caller)
-	q.Selector, p.Sample = selector, []string{}
-	if err := e.Directory.Find(ctx, &q, func(page []*record.Series) error {
-		for _, s := range page[:min(len(page), sampleSeries-len(p.Sample))] {
-			p.Sample = append(p.Sample, string(s.AppendText(nil, true)))
-		}
-		ids = append(ids, record.IDs(page)...)
-		return nil
-	}); err != nil {
-		return nil, p, err
+// erase returns the receipt once the data is hidden. Its error says whether the erasure was recorded.
+func (e *Eraser) erase(ctx context.Context, caller *auth.Caller, request *Request, s *selection) (receipt.Receipt, error) {
+	if e.Ledger.taken(request.ID) {
+		return receipt.Receipt{}, fault.Conflict.Errorf("the id %s has been used; this request erased nothing", request.ID)
 	}
-	tally, err := e.Count(ctx, caller.Ends, ids, span)
-	if p.Series, p.Points, p.All = int64(len(ids)), tally.Points, matchesEverything(selector); tally.Points > 0 {
-		p.First, p.Last = &tally.Span.First, &tally.Span.Last
-	}
-	return ids, p, err
-}
-
-// erase returns the receipt once the data is hidden.
-func (e *Eraser) erase(ctx context.Context, caller *auth.Caller, request *Request, selector gts.Selector, span gts.Span) (r receipt.Receipt, err error) {
-	r = receipt.Receipt{
-		ID: strings.ToLower(rand.Text()[:20]), Ref: request.Ref, Token: caller.ID, Block: request.Block,
-		SelectorDigest: e.digest(caller.App, request.Selector),
-	}
-	r.Start, r.End = boundsOf(span)
-	if r.Reach(receipt.Requested); request.Block { // first, so that no series can appear between the search and the block
-		if err := e.Guard.Publish(ctx, &proto.Control{Block: &proto.Block{
-			ID: r.ID, App: caller.App, Scope: caller.Labels.Flat(), Selector: request.Selector, First: span.First, Last: span.Last, Created: r.Requested.UnixMilli(),
-		}}); err != nil {
-			return r, err
-		} else if caller.Ends, err = e.Guard.CatchUp(ctx); err != nil {
-			return r, err
-		}
-	}
-	ids, preview, err := e.match(ctx, caller, selector, span)
-	if err == nil {
-		ids, err = e.WithCompanions(ctx, ids, caller.Ends)
-	}
-	if err == nil {
-		err = e.Ledger.logSeries(ctx, r.ID, ids)
-	}
+	erasure, err := e.prepare(ctx, caller, request, s)
 	if err != nil {
-		return r, err
+		return receipt.Receipt{}, fmt.Errorf("nothing was erased: %w", err)
 	}
-	r.Series, r.Points = preview.Series, preview.Points
-	erasure := Erasure{App: caller.App, Receipt: r, IDs: ids, Conditions: conditionsOf(e.Ring, caller.App, caller.Labels, selector)}
 
 	limit := time.Now().Add(hideDeadlines * e.Deadline)
 	ctx, cancel := context.WithDeadline(context.WithoutCancel(ctx), limit)
 	defer cancel()
-	if _, err := e.Ledger.enter(ctx, erasure); err != nil {
-		return r, err
+	_, err = e.Ledger.enter(ctx, erasure)
+	if errors.Is(err, fault.Conflict) {
+		return receipt.Receipt{}, fmt.Errorf("nothing was erased: %w", err)
 	}
-	hidden, err := e.hide(ctx, erasure)
+	if err != nil {
+		return receipt.Receipt{}, fault.Unavailable.Errorf("it is not known whether erasure %s was recorded; DELETE /api/v0/erasures/%[1]s settles that: %w", erasure.ID, err)
+	}
+
+	hidden, err := e.hideAsked(ctx, erasure, caller.Labels, s)
 	if err == nil && time.Now().After(limit) {
 		err = context.DeadlineExceeded
 	}
 	if err != nil {
-		return r, fault.Unavailable.Errorf("erasure %s is recorded and will go on by itself, but is not known to be hidden yet: %w", r.ID, err)
+		return receipt.Receipt{}, fault.Unavailable.Errorf("erasure %s is recorded and will go on by itself, but is not known to be hidden yet: %w", erasure.ID, err)
 	}
+	e.Guard.Secure(ctx)
 	return hidden, nil
 }
 
-// hide needs no check of its own: a read that begins after the deletes are in the log sees them, or fails.
-func (e *Eraser) hide(ctx context.Context, erasure Erasure) (receipt.Receipt, error) {
-	if err := e.PublishDelete(ctx, erasure.IDs, erasure.Span()); err != nil {
+// prepare logs what an erasure needs, none of which takes effect before it is entered.
+func (e *Eraser) prepare(ctx context.Context, caller *auth.Caller, request *Request, s *selection) (Erasure, error) {
+	r := receipt.Receipt{
+		ID: cmp.Or(request.ID, NewID()), Ref: request.Ref, Token: caller.ID, Block: request.Block, Attributes: request.Attributes,
+		SelectorDigest: e.digest(caller.App, request.Selector),
+	}
+	r.Start, r.End = boundsOf(s.span)
+	r.Reach(receipt.Requested)
+
+	ids, preview, err := e.match(ctx, caller, s)
+	if err != nil {
+		return Erasure{}, err
+	}
+	if preview.All && !request.All {
+		return Erasure{}, fault.Invalid.Errorf(`%s; if that is meant, confirm it with "all": true, or weft erase --all`, preview.Wide)
+	}
+	r.Series, r.Points, r.ByAttribute, r.Warning = preview.Series, preview.Points, preview.ByAttribute, preview.Warning
+	if ids, err = e.WithCompanions(ctx, ids, caller.Ends); err != nil {
+		return Erasure{}, err
+	}
+	if err := e.Ledger.logSeries(ctx, r.ID, ids); err != nil {
+		return Erasure{}, err
+	}
+	if request.Block {
+		block := &proto.Block{
+			ID: r.ID, App: caller.App, Scope: caller.Labels.Flat(), Selector: request.Selector, LabelsOnly: new(!s.attributes),
+			First: s.span.First, Last: s.span.Last, Created: r.Requested.UnixMilli(),
+		}
+		if err := e.Guard.Publish(ctx, &proto.Control{Block: block}); err != nil {
+			return Erasure{}, err
+		}
+	}
+	return Erasure{App: caller.App, Receipt: r, IDs: ids, Conditions: conditionsOf(e.Ring, caller.App, caller.Labels, s)}, ctx.Err()
+}
+
+// hideAsked hides an erasure that was just entered. It searches again, for the series that a write or a restore has listed meanwhile.
+func (e *Eraser) hideAsked(ctx context.Context, erasure Erasure, scope gts.Labels, s *selection) (receipt.Receipt, error) {
+	if err := awaitFrames(ctx, e.Deployment); err != nil {
 		return receipt.Receipt{}, err
+	}
+	ids, ends, err := e.findAgain(ctx, erasure.App, scope, s)
+	if err != nil {
+		return receipt.Receipt{}, err
+	}
+	return e.hideWith(ctx, erasure, ends, ids)
+}
+
+// hideWith is hide, once those series and their companions are among the erasure's.
+func (e *Eraser) hideWith(ctx context.Context, erasure Erasure, ends log.Offsets, ids []keys.ID) (receipt.Receipt, error) {
+	ids, err := e.WithCompanions(ctx, service.Without(ids, erasure.IDs), ends)
+	if err != nil {
+		return receipt.Receipt{}, err
+	}
+	if err := e.addSeries(ctx, &erasure, ids); err != nil {
+		return receipt.Receipt{}, err
+	}
+	return e.hide(ctx, erasure)
+}
+
+func (e *Eraser) addSeries(ctx context.Context, erasure *Erasure, ids []keys.ID) error {
+	added := service.Without(ids, erasure.IDs)
+	erasure.IDs = slices.Concat(erasure.IDs, added)
+	return e.Ledger.logSeries(ctx, erasure.ID, added)
+}
+
+// hide publishes an erasure's deletes. A read that begins once they are in the log sees them, or fails.
+func (e *Eraser) hide(ctx context.Context, erasure Erasure) (receipt.Receipt, error) {
+	targets := erasure.targets(e.Layout)
+	ends, err := e.checkOutranked(ctx, targets)
+	if err != nil {
+		return receipt.Receipt{}, err
+	}
+	erasure.floors = nil
+	for _, end := range ends[log.Data] {
+		erasure.floors = append(erasure.floors, int64(e.Layout.Sealed(end-1)))
+	}
+	for _, t := range targets {
+		if err := e.PublishDelete(ctx, t.IDs, t.Span); err != nil {
+			return receipt.Receipt{}, err
+		}
 	}
 	return e.Ledger.advance(ctx, erasure, receipt.Hidden)
 }
 
-// catchStragglers erases what writes that were under way when a block was made have put behind it.
-// It returns the erasure with those series added.
-func (e *Eraser) catchStragglers(ctx context.Context, erasure Erasure) (Erasure, error) {
+// catchStragglers erases what writes that were under way when a block was made have put behind it, and adds those series to the erasure.
+// It goes by labels alone: a series that has since been given a blocked attribute holds other people's points.
+func (e *Eraser) catchStragglers(ctx context.Context, erasure *Erasure) error {
 	block := e.Blocks.get(erasure.ID)
 	if block == nil || erasure.Restored {
-		return erasure, nil
-	}
-	ends, err := e.Guard.CatchUp(ctx)
-	if err != nil {
-		return erasure, err
-	}
-	var blocked []keys.ID
-	known := setOf(erasure.IDs)
-	q := service.Query{App: block.app, Scope: block.scope, Selector: block.selector, Active: gts.AllTime(), Count: -1, MetadataEnds: ends[log.Metadata]}
-	err = e.Directory.Find(ctx, &q, func(page []*record.Series) error {
-		for _, s := range page {
-			if ok, err := block.matches(&s.Series); err != nil {
-				return err
-			} else if ok || known[s.ID] {
-				blocked = append(blocked, s.ID)
-			}
-		}
 		return nil
-	})
-	if err == nil {
-		blocked, err = e.WithCompanions(ctx, blocked, ends)
 	}
-	if err == nil && block.span != gts.AllTime() {
+	blocked, ends, err := e.findAgain(ctx, block.app, block.scope, &selection{selector: block.selector})
+	if errors.Is(err, fault.Invalid) { // a name that has come since is too costly for the Directory's regular expressions
+		blocked, ends, err = e.findBlocked(ctx, block)
+	}
+	if err != nil {
+		return err
+	}
+	if blocked, err = e.WithCompanions(ctx, blocked, ends); err != nil {
+		return err
+	}
+	if block.span != gts.AllTime() {
 		blocked, err = e.Occupied(ctx, ends, blocked, block.span)
 	}
 	if err != nil || len(blocked) == 0 {
-		return erasure, err
+		return err
 	}
 	if _, err := e.Guard.CatchUp(ctx); err != nil || e.Blocks.get(erasure.ID) == nil { // lifted: those writes may be wanted
-		return erasure, err
+		return err
 	}
-	added := service.Without(blocked, erasure.IDs)
-	if err := e.Ledger.logSeries(ctx, erasure.ID, added); err != nil {
-		return erasure, err
+	if err := e.addSeries(ctx, erasure, blocked); err != nil {
+		return err
 	}
-	erasure.IDs = append(added, erasure.IDs...)
-	return erasure, e.PublishDelete(ctx, blocked, block.span)
-}
-
-func setOf(ids []keys.ID) map[keys.ID]bool {
-	set := make(map[keys.ID]bool, len(ids))
-	for _, id := range ids {
-		set[id] = true
-	}
-	return set
+	return e.PublishDelete(ctx, blocked, block.span)
 }

@@ -15,7 +15,8 @@ import (
 func (e *Eraser) Mount(mux *api.Mux) {
 	for pattern, h := range map[string]api.CallerHandler{
 		"POST /api/v0/erasures": e.post, "GET /api/v0/erasures": e.list, "GET /api/v0/erasures/{id}": e.show,
-		"GET /api/v0/erasures/chain": e.chain, "GET /api/v0/blocks": e.listBlocks, "DELETE /api/v0/blocks/{id}": e.lift,
+		"DELETE /api/v0/erasures/{id}": e.withdraw,
+		"GET /api/v0/erasures/chain":   e.chain, "GET /api/v0/blocks": e.listBlocks, "DELETE /api/v0/blocks/{id}": e.lift,
 	} {
 		mux.Route("erasures", api.Admitting(e.Guard, auth.Delete, h), pattern)
 	}
@@ -26,23 +27,47 @@ func (e *Eraser) post(reply *api.Reply, r *http.Request, caller *auth.Caller) er
 	if err := api.ReadJSON(r, &request); err != nil {
 		return err
 	}
-	selector, span, err := request.check()
+	selected, err := request.check(caller.App)
 	if err != nil {
 		return err
-	} else if request.DryRun {
-		_, preview, err := e.match(r.Context(), caller, selector, span)
-		if preview.SelectorDigest = e.digest(caller.App, request.Selector); err != nil {
+	}
+	if request.DryRun {
+		_, preview, err := e.match(r.Context(), caller, selected)
+		if err != nil {
 			return err
 		}
+		preview.SelectorDigest = e.digest(caller.App, request.Selector)
 		return reply.WriteJSON(preview)
 	}
-	hidden, err := e.erase(r.Context(), caller, &request, selector, span)
+	hidden, err := e.erase(r.Context(), caller, &request, selected)
 	if err != nil {
 		return err
 	}
 	reply.Status = http.StatusAccepted
 	reply.Header().Set("Location", "/api/v0/erasures/"+hidden.ID)
 	return reply.WriteJSON(hidden)
+}
+
+// withdraw settles what became of a request that got no answer. If it has not been recorded, it now never will be.
+func (e *Eraser) withdraw(reply *api.Reply, r *http.Request, caller *auth.Caller) error {
+	id := r.PathValue("id")
+	if err := checkID(id); err != nil {
+		return err
+	}
+	if !e.Ledger.taken(id) {
+		if err := e.Guard.Publish(r.Context(), &proto.Control{Withdrawn: &id}); err != nil {
+			return err
+		}
+	}
+	erasure, recorded := e.Ledger.Get(id)
+	switch {
+	case !recorded:
+		return reply.WriteJSON(map[string]any{"id": id, "withdrawn": true})
+	case visible(&erasure, caller):
+		return fault.Conflict.Errorf("erasure %s is recorded, and goes on by itself; it is %s", id, erasure.State)
+	default:
+		return fault.NotFound.Errorf("this token sees no erasure '%s'", id)
+	}
 }
 
 // visible keeps a token with labels to its own erasures.
@@ -90,8 +115,11 @@ func (e *Eraser) lift(reply *api.Reply, r *http.Request, caller *auth.Caller) er
 	b := e.Blocks.get(r.PathValue("id"))
 	if b == nil || !b.within(caller.App, caller.Labels) {
 		return fault.NotFound.Errorf("this token sees no block '%s'", gts.Excerpt(r.PathValue("id")))
-	} else if err := e.Guard.Publish(r.Context(), &proto.Control{Lifted: &b.ID}); err != nil {
-		return err
+	}
+	for _, twin := range e.Blocks.twins(b) {
+		if err := e.Guard.Publish(r.Context(), &proto.Control{Lifted: &twin.ID}); err != nil {
+			return err
+		}
 	}
 	return reply.WriteJSON(b)
 }

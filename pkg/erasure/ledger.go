@@ -1,17 +1,20 @@
 // Package erasure erases series with proof.
 //
-// An Eraser logs which series match, deletes them, and answers with a receipt once they are hidden.
-// One Driver in the deployment then sees each erasure through removed and purged, reporting a state
-// only once it has checked it. All that they know is on the control topic, which a Ledger follows, so
-// either can die at any moment. Blocks keeps erased series from being written again.
+// An Eraser logs which series match, and enters the erasure in its app's chain. Until that entry nothing has
+// happened; from it on, the erasure is seen through whatever fails. The Eraser deletes the series, and answers with
+// a receipt once they are hidden. One Driver in the deployment then takes each erasure through removed and purged,
+// reporting a state only once it has checked it. All that they know is on the control topic, which a Ledger
+// follows, so either can die at any moment. Blocks keeps erased series from being written again.
+//
+// Restores and erasures meet in three places. A Filter leaves out of a backup what was erased since. Import enters
+// the erasures that only a backup knows, and the Driver applies them to what earlier restores brought. A Frame
+// keeps an erasure from passing over points that a restore is writing at that moment.
 package erasure
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"sync"
-	"time"
 
 	"github.com/weftdb/weft/pkg/control"
 	"github.com/weftdb/weft/pkg/fault"
@@ -24,67 +27,6 @@ import (
 
 // loggedSeries is how many ids one record of the control topic holds.
 const loggedSeries = 64 << 10
-
-// Erasure is one in its latest state.
-type Erasure struct {
-	App string
-	receipt.Receipt
-	// IDs is its series. A Ledger forgets them once it is purged.
-	IDs        []keys.ID
-	Conditions *proto.Conditions
-
-	first int64     // the sequence of its first entry
-	seen  time.Time // when this process learnt of its state
-}
-
-// book is the receipts as some records of the control topic leave them.
-//
-// Any daemon may add to a chain. It numbers its entry after the last that it knows, and of two entries
-// with one number every reader takes the first.
-type book struct {
-	forget   bool
-	last     map[string]*receipt.Receipt // by app
-	erasures map[string]*Erasure
-	unpurged map[string]*Erasure
-	early    map[string][]keys.ID // of erasures that have no entry yet
-}
-
-func newBook(forget bool) *book {
-	return &book{forget, map[string]*receipt.Receipt{}, map[string]*Erasure{}, map[string]*Erasure{}, map[string][]keys.ID{}}
-}
-
-// apply returns the entry that c adds to a chain, if any.
-func (b *book) apply(c *proto.Control) (*receipt.Receipt, error) {
-	if c.Erased != nil {
-		ids, err := keys.ParseIDs(c.Erased.Ids)
-		if e := b.erasures[c.Erased.Erasure]; e != nil {
-			e.IDs = append(e.IDs, ids...)
-		} else {
-			b.early[c.Erased.Erasure] = append(b.early[c.Erased.Erasure], ids...)
-		}
-		return nil, err
-	} else if c.Entry == nil {
-		return nil, nil
-	}
-	r, err := receipt.Parse(c.Entry.Receipt)
-	if err != nil {
-		return nil, fault.Corrupt.Errorf("the control topic holds an entry that this release cannot read: %w", err)
-	} else if last := b.last[c.Entry.App]; last != nil && r.Sequence <= last.Sequence {
-		return nil, nil
-	}
-	e := b.erasures[r.ID]
-	if e == nil {
-		e = &Erasure{App: c.Entry.App, IDs: b.early[r.ID], Conditions: c.Entry.Conditions, first: r.Sequence}
-		b.erasures[r.ID], b.unpurged[r.ID] = e, e
-		delete(b.early, r.ID)
-	}
-	if e.Receipt, e.seen, b.last[e.App] = r, time.Now(), &r; r.State == receipt.Purged {
-		if delete(b.unpurged, r.ID); b.forget {
-			e.IDs = nil
-		}
-	}
-	return &r, nil
-}
 
 // Ledger is the receipts of every app. It is safe for concurrent use.
 type Ledger struct {
@@ -120,16 +62,6 @@ func (l *Ledger) Get(id string) (Erasure, bool) {
 	return Erasure{}, false
 }
 
-func chosen(from map[string]*Erasure, choose func(*Erasure) bool) (all []Erasure) {
-	for _, e := range from {
-		if choose(e) {
-			all = append(all, *e)
-		}
-	}
-	slices.SortFunc(all, func(a, b Erasure) int { return cmp.Compare(a.first, b.first) })
-	return all
-}
-
 // Of returns an app's erasures, oldest first.
 func (l *Ledger) Of(app string) []Erasure {
 	l.mu.RLock()
@@ -144,6 +76,35 @@ func (l *Ledger) Waiting(state receipt.State) []Erasure {
 	return chosen(l.book.unpurged, func(e *Erasure) bool { return e.State == state })
 }
 
+// anyWaiting reports whether Waiting would return any.
+func (l *Ledger) anyWaiting(state receipt.State) bool {
+	l.mu.RLock()
+	defer l.mu.RUnlock()
+	for _, e := range l.book.unpurged {
+		if e.State == state {
+			return true
+		}
+	}
+	return false
+}
+
+// lastEntered returns the id of the erasure that an app's last entry is of, or "".
+func (l *Ledger) lastEntered(app string) string {
+	l.mu.RLock()
+	defer l.mu.RUnlock()
+	if last := l.book.last[app]; last != nil {
+		return last.ID
+	}
+	return ""
+}
+
+// taken reports whether an id is that of an erasure, or was withdrawn.
+func (l *Ledger) taken(id string) bool {
+	l.mu.RLock()
+	defer l.mu.RUnlock()
+	return l.book.erasures[id] != nil || l.book.withdrawn[id]
+}
+
 // Chain visits every entry of an app's chain, read anew from the topic.
 func (l *Ledger) Chain(ctx context.Context, app string, visit func(*receipt.Receipt) error) error {
 	ends, err := l.topic.CatchUp(ctx)
@@ -152,7 +113,7 @@ func (l *Ledger) Chain(ctx context.Context, app string, visit func(*receipt.Rece
 	}
 	b := newBook(true)
 	return l.topic.Replay(ctx, 0, ends[log.Control][0], func(_ int64, c *proto.Control) error {
-		if c.Entry == nil || c.Entry.App != app {
+		if c.Withdrawn == nil && (c.Entry == nil || c.Entry.App != app) {
 			return nil
 		}
 		r, err := b.apply(c)
@@ -172,8 +133,9 @@ func (l *Ledger) logSeries(ctx context.Context, erasure string, ids []keys.ID) e
 	return nil
 }
 
-// enter adds e's receipt to its chain, unless the erasure has got that far already. It returns the latest receipt.
-func (l *Ledger) enter(ctx context.Context, e Erasure) (receipt.Receipt, error) {
+// write adds an entry of an erasure to its app's chain, and returns its latest receipt. next is given the erasure as the
+// ledger knows it, or nil. It returns the erasure to enter, or nil if there is no more need, and may be called again.
+func (l *Ledger) write(ctx context.Context, app, id string, next func(known *Erasure) *Erasure) (receipt.Receipt, error) {
 	select {
 	case l.writing <- struct{}{}:
 		defer func() { <-l.writing }()
@@ -182,16 +144,26 @@ func (l *Ledger) enter(ctx context.Context, e Erasure) (receipt.Receipt, error) 
 	}
 	for {
 		l.mu.RLock()
-		last, known := l.book.last[e.App], l.book.erasures[e.ID]
-		if known != nil && !known.State.Before(e.State) {
-			defer l.mu.RUnlock()
-			return known.Receipt, nil
+		last, known, withdrawn := l.book.last[app], l.book.erasures[id], l.book.withdrawn[id]
+		if known != nil {
+			known = new(*known)
 		}
 		l.mu.RUnlock()
+		if withdrawn {
+			return receipt.Receipt{}, fault.Conflict.Errorf("erasure %s was withdrawn", id)
+		}
+		e := next(known)
+		if e == nil {
+			return known.Receipt, nil
+		}
+
 		e.Sign(l.topic.Ring, last)
-		entry := &proto.Entry{App: e.App, Receipt: e.JSON()}
+		entry := &proto.Entry{App: app, Receipt: e.JSON()}
 		if known == nil {
-			entry.Conditions = e.Conditions
+			entry.Conditions, entry.Identity, entry.RolledBack = e.Conditions, e.identity, &e.rolledBack
+		}
+		if e.State == receipt.Hidden {
+			entry.Floors = e.floors
 		}
 		if err := l.topic.Publish(ctx, &proto.Control{Entry: entry}); err != nil {
 			return receipt.Receipt{}, err
@@ -199,8 +171,19 @@ func (l *Ledger) enter(ctx context.Context, e Erasure) (receipt.Receipt, error) 
 	}
 }
 
+// enter adds e's receipt to its chain, unless the erasure has got that far already. It returns the latest receipt.
+func (l *Ledger) enter(ctx context.Context, e Erasure) (receipt.Receipt, error) {
+	return l.write(ctx, e.App, e.ID, func(known *Erasure) *Erasure {
+		if known != nil && !known.State.Before(e.State) {
+			return nil
+		}
+		return &e
+	})
+}
+
 // advance enters the next state of an erasure.
 func (l *Ledger) advance(ctx context.Context, e Erasure, state receipt.State) (receipt.Receipt, error) {
 	e.Reach(state)
+	e.Earlier = nil
 	return l.enter(ctx, e)
 }

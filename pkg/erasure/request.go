@@ -2,9 +2,9 @@ package erasure
 
 import (
 	"bytes"
+	"crypto/rand"
 	"encoding/json"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -19,6 +19,8 @@ const maxRefChars = 256
 
 // Request is the body of POST /api/v0/erasures.
 type Request struct {
+	// ID, if given, is from NewID. A caller that gets no answer can then find out what became of the erasure.
+	ID       string `json:"id,omitempty"`
 	Selector string `json:"selector"`
 	// Start and End are both included. One that is absent is open; without either the series themselves go.
 	Start *Time `json:"start,omitempty"`
@@ -26,9 +28,23 @@ type Request struct {
 	// Ref is the caller's own reference. It is kept for good, so it should name nobody.
 	Ref   string `json:"ref,omitempty"`
 	Block bool   `json:"block,omitempty"`
-	// All confirms a selector that matches everything.
+	// Attributes also takes the series that match only by attribute.
+	Attributes bool `json:"attributes,omitempty"`
+	// All confirms a selector that matches everything, or has a condition without a value.
 	All    bool `json:"all,omitempty"`
 	DryRun bool `json:"dryRun,omitempty"`
+}
+
+const idChars = 20
+
+// NewID returns an id for an erasure.
+func NewID() string { return strings.ToLower(rand.Text()[:idChars]) }
+
+func checkID(id string) error {
+	if len(id) != idChars || strings.Trim(id, "abcdefghijklmnopqrstuvwxyz0123456789") != "" {
+		return fault.Invalid.Errorf("an erasure's id is %d random lower-case letters or digits", idChars)
+	}
+	return nil
 }
 
 // Time is microseconds since 1970. In JSON it may also be a date with a zone, or "now".
@@ -59,8 +75,15 @@ type Preview struct {
 	// Sample names the first few series.
 	Sample         []string `json:"sample"`
 	SelectorDigest string   `json:"selectorDigest"`
-	// All says that the erasure must be confirmed with all.
-	All bool `json:"all"`
+	// ByAttribute is how many series match only by attribute, and ByAttributeSample names the first few.
+	// They count among Series only if the request asks for them.
+	ByAttribute       int64    `json:"byAttribute"`
+	ByAttributeSample []string `json:"byAttributeSample"`
+	// Warning says how the erasure may miss what was meant.
+	Warning string `json:"warning,omitempty"`
+	// All says that the erasure must be confirmed with all, and Wide why.
+	All  bool   `json:"all"`
+	Wide string `json:"wide,omitempty"`
 }
 
 func boundsOf(span gts.Span) (start, end *int64) {
@@ -73,41 +96,49 @@ func boundsOf(span gts.Span) (start, end *int64) {
 	return start, end
 }
 
-func (r *Request) check() (selector gts.Selector, span gts.Span, err error) {
-	if span = gts.AllTime(); r.Start != nil {
-		span.First = int64(*r.Start)
+// check returns what a request of an app selects.
+func (r *Request) check(app string) (*selection, error) {
+	r.Selector = strings.TrimSpace(r.Selector)
+	if r.Selector == "" {
+		return nil, fault.Invalid.Errorf("'selector' is missing")
+	}
+	selector, err := gts.ParseStrictSelector(r.Selector, app)
+	if err != nil {
+		return nil, err
+	}
+	s := &selection{selector: selector, span: gts.AllTime(), attributes: r.Attributes}
+	if r.Start != nil {
+		s.span.First = int64(*r.Start)
 	}
 	if r.End != nil {
-		span.Last = int64(*r.End)
+		s.span.Last = int64(*r.End)
 	}
-	r.Selector = strings.TrimSpace(r.Selector)
-	selector, err = gts.ParseSelector(r.Selector)
 	switch {
-	case r.Selector == "":
-		err = fault.Invalid.Errorf("'selector' is missing")
-	case err != nil:
-	case span.Empty():
+	case s.span.Empty():
 		err = fault.Invalid.Errorf("'start' is after 'end'")
 	case utf8.RuneCountInString(r.Ref) > maxRefChars:
 		err = fault.Invalid.Errorf("'ref' is longer than the limit of %d characters", maxRefChars)
-	case r.Block && slices.ContainsFunc(selector.Matchers, func(m gts.Matcher) bool { return m.Op == gts.Absent }):
-		err = fault.Invalid.Errorf("a block cannot have a condition like key= : a write does not show its series' attributes, so it could drop too much")
-	case !r.All && !r.DryRun && matchesEverything(selector):
-		err = fault.Invalid.Errorf(`this selector matches everything; if that is meant, confirm it with "all": true, or weft erase --all`)
+	case r.ID != "":
+		err = checkID(r.ID)
 	}
-	return selector, span, err
+	if err == nil && r.Block {
+		err = checkBlockable(selector)
+	}
+	return s, err
 }
 
-// matchesEverything reports whether no condition tells ordinary names apart.
-func matchesEverything(selector gts.Selector) bool {
-	return !slices.ContainsFunc(selector.All(), func(m gts.Matcher) bool {
+// checkBlockable refuses a selector that every write of the app would pay dearly for, or that could drop too much.
+func checkBlockable(selector gts.Selector) error {
+	if _, absent := selector.AbsentKey(); absent {
+		return fault.Invalid.Errorf("a block cannot have a condition like key= : a write does not show its series' attributes, so it could drop too much")
+	}
+	for _, m := range selector.All() {
 		if m.Op != gts.Matches {
-			return m.Op == gts.Equals
+			continue
 		}
-		re, err := javare.Compile(m.Value)
-		return err != nil || slices.ContainsFunc([]string{"temperature", "jq", "zebra"}, func(probe string) bool {
-			ok, _ := re.Match(probe)
-			return !ok
-		})
-	})
+		if _, err := javare.CompileLinear(m.Value); err != nil {
+			return fault.Invalid.Errorf("a block cannot have '%s', since every write is tested against it: %w", gts.Excerpt(m.Value), err)
+		}
+	}
+	return nil
 }

@@ -39,16 +39,36 @@ func Everything() Selector { return Selector{Class: Matcher{Op: Matches, Value: 
 // All returns the condition on the class, then the others.
 func (s Selector) All() []Matcher { return append([]Matcher{s.Class}, s.Matchers...) }
 
-// ParseSelector reads name{k=v,j~re}, =name{} or ~re{}. Conditions on internal labels are dropped.
+// ParseSelector reads name{k=v,j~re}, =name{} or ~re{}. As in Warp 10, conditions on internal labels are dropped,
+// and of those on one key the last counts.
 func ParseSelector(text string) (Selector, error) {
-	s, err := parseSelector([]byte(text))
+	return parseSelector(text, func(Matcher, []Matcher) error { return nil })
+}
+
+// ParseStrictSelector is ParseSelector for where a dropped condition would do harm, as in a delete. It refuses
+// two conditions on one key and, unless app is empty, a condition that names another app.
+func ParseStrictSelector(text, app string) (Selector, error) {
+	return parseSelector(text, func(m Matcher, earlier []Matcher) error {
+		if slices.ContainsFunc(earlier, func(other Matcher) bool { return other.Key == m.Key && other != m }) {
+			return fmt.Errorf("the key '%s' is given twice; for either of two values write key~a|b", Excerpt(m.Key))
+		}
+		if app != "" && m.Key == AppLabel && m.Op == Equals && m.Value != app {
+			return fmt.Errorf("it names the app '%s', and the token is for another", Excerpt(m.Value))
+		}
+		return nil
+	})
+}
+
+// parseSelector shows allow each condition, with those before it.
+func parseSelector(text string, allow func(m Matcher, earlier []Matcher) error) (Selector, error) {
+	s, err := readSelector([]byte(text), allow)
 	if err != nil {
 		return Selector{}, fault.Invalid.Errorf("Invalid selector '%s': %w", Excerpt(text), err)
 	}
 	return s, nil
 }
 
-func parseSelector(text []byte) (s Selector, err error) {
+func readSelector(text []byte, allow func(m Matcher, earlier []Matcher) error) (s Selector, err error) {
 	class, rest, opened := cut(text, '{')
 	pairs, closed := bytes.CutSuffix(rest, []byte("}"))
 	switch {
@@ -72,6 +92,9 @@ func parseSelector(text []byte) (s Selector, err error) {
 		if err != nil {
 			return s, fmt.Errorf("%q: %w", Excerpt(pair), err)
 		}
+		if err := allow(m, s.Matchers); err != nil {
+			return s, err
+		}
 		s.Matchers = slices.DeleteFunc(s.Matchers, func(earlier Matcher) bool { return earlier.Key == m.Key })
 		if !IsInternal(m.Key) {
 			s.Matchers = append(s.Matchers, m)
@@ -81,6 +104,17 @@ func parseSelector(text []byte) (s Selector, err error) {
 		}
 	}
 	return s, s.Check()
+}
+
+// AbsentKey returns the key of a condition without a value, if there is one. That is what a shell
+// variable which is not set makes of key=$VALUE, and it matches every series that lacks the key.
+func (s Selector) AbsentKey() (string, bool) {
+	for _, m := range s.Matchers {
+		if m.Op == Absent {
+			return m.Key, true
+		}
+	}
+	return "", false
 }
 
 // Check refuses too many conditions, and a regular expression that is none.

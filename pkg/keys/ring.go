@@ -120,6 +120,14 @@ func (r *Ring) Digest(purpose string, data []byte) []byte {
 	return derive(r.file.Load().Identity, purpose, data)
 }
 
+// Identity returns the key from which ids, digests and the receipts' signatures are made. It decrypts nothing.
+func (r *Ring) Identity() []byte { return r.file.Load().Identity }
+
+// RingOfIdentity returns a ring that makes the same ids and digests as the one with that identity, and has no other key.
+func RingOfIdentity(identity []byte) *Ring {
+	return ringOf(ringFile{Format: ringFormat, Identity: identity})
+}
+
 // Fingerprint tells rings apart and gives nothing away.
 func (r *Ring) Fingerprint() string { return hex.EncodeToString(r.Digest("fingerprint", nil)[:8]) }
 

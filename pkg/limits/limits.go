@@ -67,9 +67,12 @@ func (ls *Limits) Mount(mux *api.Mux) {
 			var l Limit
 			if err := api.ReadJSON(r, &l); err != nil {
 				return err
-			} else if l.App == "" || l.Series < 0 || l.Rate < 0 {
+			}
+			if l.App == "" || l.Series < 0 || l.Rate < 0 {
 				return fault.Invalid.Errorf("a limit needs an app, or %s for every app, and numbers that are not negative", EveryApp)
-			} else if err := ls.guard.Publish(r.Context(), &proto.Control{Limit: &proto.Limit{App: l.App, Series: l.Series, Rate: l.Rate}}); err != nil {
+			}
+			limit := &proto.Limit{App: l.App, Series: l.Series, Rate: l.Rate, Decided: time.Now().UnixMicro()}
+			if err := ls.guard.Publish(r.Context(), &proto.Control{Limit: limit}); err != nil {
 				return err
 			}
 		}

@@ -10,6 +10,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"iter"
 	"slices"
 	"time"
 
@@ -52,9 +53,15 @@ type Receipt struct {
 	Start          *int64 `json:"start,omitempty"`
 	End            *int64 `json:"end,omitempty"`
 	Block          bool   `json:"block"`
+	// Attributes says that series which matched by attribute were erased too.
+	Attributes bool `json:"attributes,omitempty"`
 	// Series is how many matched, and Points how many they had in the range.
 	Series int64 `json:"series"`
 	Points int64 `json:"points"`
+	// ByAttribute is how many series matched only by attribute. They are among Series only with Attributes.
+	ByAttribute int64 `json:"byAttribute,omitempty"`
+	// Warning says how the erasure may have missed what was meant.
+	Warning string `json:"warning,omitempty"`
 
 	Requested time.Time `json:"requested"`
 	Hidden    time.Time `json:"hidden,omitzero"`
@@ -62,6 +69,8 @@ type Receipt struct {
 	Purged    time.Time `json:"purged,omitzero"`
 	// Restored says that it came here in a backup.
 	Restored bool `json:"restored,omitempty"`
+	// Earlier is entries of this erasure in another chain, as a backup brought them. A later entry does not repeat them.
+	Earlier []Receipt `json:"earlier,omitempty"`
 
 	Sequence  int64  `json:"sequence"`
 	Previous  string `json:"previous"`
@@ -88,6 +97,20 @@ func (r *Receipt) Span() gts.Span {
 func (r *Receipt) Reach(state State) {
 	r.State = state
 	*map[State]*time.Time{Requested: &r.Requested, Hidden: &r.Hidden, Removed: &r.Removed, Purged: &r.Purged}[state] = Now()
+}
+
+// AllEarlier yields the entries in Earlier, and those that they hold in turn.
+func (r *Receipt) AllEarlier() iter.Seq[*Receipt] {
+	return func(yield func(*Receipt) bool) { r.eachEarlier(yield) }
+}
+
+func (r *Receipt) eachEarlier(yield func(*Receipt) bool) bool {
+	for i := range r.Earlier {
+		if !yield(&r.Earlier[i]) || !r.Earlier[i].eachEarlier(yield) {
+			return false
+		}
+	}
+	return true
 }
 
 // JSON returns the receipt on one line.
@@ -139,30 +162,6 @@ func (r *Receipt) Check(key string) error {
 		return errors.New("it is signed with another key")
 	} else if err != nil || !ed25519.Verify(public, r.signed(), signature) {
 		return errors.New("it was altered: its signature does not fit")
-	}
-	return nil
-}
-
-// Verify checks that a chain is whole and signed with key, and that it holds the saved receipts.
-// Only those can show that its last entries were dropped.
-func Verify(key string, chain, saved []Receipt) error {
-	previous := ""
-	for i, r := range chain {
-		if err := r.Check(key); err != nil {
-			return fmt.Errorf("entry %d, of erasure %s: %w", i+1, r.ID, err)
-		} else if r.Sequence != int64(i+1) {
-			return fmt.Errorf("entry %d was dropped or moved: entry %d stands in its place", i+1, r.Sequence)
-		} else if r.Previous != previous {
-			return fmt.Errorf("entry %d was replaced: entry %d follows another", i, i+1)
-		}
-		previous = r.Hash()
-	}
-	for _, r := range saved {
-		if err := r.Check(key); err != nil {
-			return fmt.Errorf("the saved receipt of erasure %s: %w", r.ID, err)
-		} else if r.Sequence < 1 || r.Sequence > int64(len(chain)) || chain[r.Sequence-1].Hash() != r.Hash() {
-			return fmt.Errorf("erasure %s was dropped: its saved receipt is entry %d, which the chain of %d does not hold", r.ID, r.Sequence, len(chain))
-		}
 	}
 	return nil
 }

@@ -40,6 +40,27 @@ func TestVerifyShowsWhatWasAlteredOrDropped(t *testing.T) {
 	}
 }
 
+func TestAReceiptFromBeforeARestoreStillPinsItsChain(t *testing.T) {
+	old, ring := chainOf(keys.NewRing(), "a", "b", "c"), keys.NewRing()
+	restored := func(entries ...Receipt) (chain []Receipt) {
+		var last *Receipt
+		for _, entry := range entries {
+			r := entry
+			r.Restored, r.Earlier = true, []Receipt{entry}
+			r.Sign(ring, last)
+			chain, last = append(chain, r), &r
+		}
+		return chain
+	}
+	key := PublicKey(ring)
+	require.NoError(t, Verify(key, restored(old...), old))
+	require.NoError(t, Verify(key, restored(restored(old...)...), old), "after a second restore")
+	require.ErrorContains(t, Verify(key, restored(old[0], old[2]), old[2:]), "entry 2 of the chain that erasure id-c came from was dropped")
+	require.ErrorContains(t, Verify(key, restored(old[:2]...), old[2:]), "no backup has brought it")
+	forged := chainOf(keys.NewRing(), "a", "b", "c")
+	require.ErrorContains(t, Verify(key, restored(old...), forged[1:2]), "another key")
+}
+
 func FuzzNoOtherReceiptPasses(f *testing.F) {
 	ring := keys.NewRing()
 	signed := chainOf(ring, "<é\u2028>")[0]

@@ -41,6 +41,14 @@ type Change struct {
 	Merge      bool
 }
 
+// Applied returns the attributes that a series which had those has after the change.
+func (c *Change) Applied(attributes gts.Labels) gts.Labels {
+	if c.Merge {
+		return attributes.Merged(c.Attributes)
+	}
+	return c.Attributes
+}
+
 // Metadata is a record of the metadata topic. Its parts apply in the order of the fields.
 type Metadata struct {
 	Time      int64 // of the announcements and changes, in milliseconds

@@ -123,8 +123,10 @@ func (k *Keeper) post(reply *api.Reply, r *http.Request, caller *auth.Caller) er
 		return err
 	}
 	selector, rs := strings.TrimSpace(request.Selector), k.rulesOf(caller.App)
-	if _, err := selectorOf(selector); err != nil {
-		return err
+	if selector != "" && request.Keep != "forever" {
+		if _, err := gts.ParseStrictSelector(selector, caller.App); err != nil {
+			return err
+		}
 	}
 	keep, err := model.ParseDuration(request.Keep)
 	if request.Keep == "forever" {
@@ -145,7 +147,7 @@ func (k *Keeper) post(reply *api.Reply, r *http.Request, caller *auth.Caller) er
 		return err
 	}
 	if !request.DryRun {
-		rule := &proto.Retention{App: caller.App, Selector: selector, Keep: time.Duration(keep).Milliseconds()}
+		rule := &proto.Retention{App: caller.App, Selector: selector, Keep: time.Duration(keep).Milliseconds(), Decided: time.Now().UnixMicro()}
 		if err := k.guard.Publish(r.Context(), &proto.Control{Retention: rule}); err != nil {
 			return err
 		}

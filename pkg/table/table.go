@@ -99,8 +99,9 @@ type Table interface {
 	// Compact rewrites the table's files without what was deleted or overwritten.
 	Compact(ctx context.Context) error
 	// Purge compacts the files that hold sorted ranges, as far as needed. It returns nil only once it has
-	// seen that no live file holds a cell there which was deleted or overwritten.
-	Purge(ctx context.Context, family Family, ranges []Range) error
+	// seen that no live file holds a cell there which was deleted or overwritten before the call.
+	// It may pass over the cells of a row whose version is above upTo(row).
+	Purge(ctx context.Context, family Family, ranges []Range, upTo func(row []byte) keys.Version) error
 	// Locate returns the region that holds a row.
 	Locate(ctx context.Context, row []byte) (Region, error)
 	// Size returns about how many bytes the table's files take.

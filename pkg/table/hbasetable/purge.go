@@ -10,11 +10,12 @@ import (
 	"github.com/tsuna/gohbase/pb"
 
 	"github.com/weftdb/weft/pkg/fault"
+	"github.com/weftdb/weft/pkg/keys"
 	"github.com/weftdb/weft/pkg/table"
 )
 
 // Purge implements table.Table. A region with dead cells in the ranges gets a major compaction.
-func (t *Table) Purge(ctx context.Context, family table.Family, ranges []table.Range) error {
+func (t *Table) Purge(ctx context.Context, family table.Family, ranges []table.Range, upTo func(row []byte) keys.Version) error {
 	for left := slices.Clone(ranges); len(left) > 0; {
 		region, err := t.locate(ctx, left[0].Start)
 		if err != nil {
@@ -24,12 +25,12 @@ func (t *Table) Purge(ctx context.Context, family table.Family, ranges []table.R
 		if last := &here[len(here)-1]; !endsAfter(region, last.Stop) {
 			last.Stop = region.StopKey()
 		}
-		dead, err := t.deadCells(ctx, family, here)
+		dead, err := t.deadCells(ctx, family, here, upTo)
 		if err == nil && dead > 0 {
 			if err = t.compactRegion(ctx, region); err != nil {
 				return failure("compaction", err)
 			}
-			dead, err = t.deadCells(ctx, family, here)
+			dead, err = t.deadCells(ctx, family, here, upTo)
 		}
 		if err != nil {
 			return err
@@ -43,7 +44,7 @@ func (t *Table) Purge(ctx context.Context, family table.Family, ranges []table.R
 
 // deadCells counts, with a raw scan, the cells that lie beneath a tombstone or a later version. Those of a row
 // come by qualifier, then newest first, a tombstone before its cell; a tombstone of the family has no qualifier.
-func (t *Table) deadCells(ctx context.Context, family table.Family, ranges []table.Range) (dead int, err error) {
+func (t *Table) deadCells(ctx context.Context, family table.Family, ranges []table.Range, upTo func(row []byte) keys.Version) (dead int, err error) {
 	var row, qualifier []byte
 	var familyUpTo uint64
 	var versions []uint64 // of this qualifier's tombstones
@@ -56,7 +57,8 @@ func (t *Table) deadCells(ctx context.Context, family table.Family, ranges []tab
 		}
 		switch version := c.GetTimestamp(); c.GetCellType() {
 		case pb.CellType_PUT:
-			if shadowed || version <= familyUpTo || slices.Contains(versions, version) {
+			beneath := shadowed || version <= familyUpTo || slices.Contains(versions, version)
+			if beneath && keys.Version(version) <= upTo(c.Row) {
 				dead++
 			}
 			shadowed = true

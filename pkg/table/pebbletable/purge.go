@@ -11,15 +11,20 @@ import (
 	"github.com/cockroachdb/pebble/v2"
 
 	"github.com/weftdb/weft/pkg/fault"
+	"github.com/weftdb/weft/pkg/keys"
 	"github.com/weftdb/weft/pkg/table"
 	"github.com/weftdb/weft/pkg/wait"
 )
 
-// unlinkPatience is how long Purge waits for reads to let go of the files that were replaced.
-const unlinkPatience = 10 * time.Second
+const (
+	// unlinkPatience is how long Purge waits for reads to let go of the files that were replaced.
+	unlinkPatience = 10 * time.Second
+	// purgeRounds bounds Purge's race with packing, which leaves new dead cells in rows that are being written to.
+	purgeRounds = 4
+)
 
 // Purge implements table.Table. It also waits until the replaced files are unlinked.
-func (t *Table) Purge(ctx context.Context, family table.Family, ranges []table.Range) error {
+func (t *Table) Purge(ctx context.Context, family table.Family, ranges []table.Range, _ func([]byte) keys.Version) error {
 	if len(ranges) == 0 {
 		return nil
 	}
@@ -27,31 +32,40 @@ func (t *Table) Purge(ctx context.Context, family table.Family, ranges []table.R
 	if err := t.Sync(ctx); err != nil {
 		return err
 	}
-	dead, err := t.deadCells(ctx, family, ranges)
-	if err == nil && dead > 0 {
-		if err = t.db.Compact(ctx, appendRow(nil, family, ranges[0].Start), appendRow(nil, family, ranges[len(ranges)-1].Stop), false); err == nil {
-			dead, err = t.deadCells(ctx, family, ranges)
+	for round := 0; ; round++ {
+		dirty, err := t.withDeadCells(ctx, family, ranges)
+		if err != nil {
+			return classify(err)
 		}
+		if len(dirty) == 0 {
+			return classify(t.awaitUnlinked(ctx))
+		}
+		if round == purgeRounds {
+			return fault.Unavailable.Errorf("the table's files still hold deleted cells of %d series after a compaction", len(dirty))
+		}
+		if err := t.db.Compact(ctx, appendRow(nil, family, dirty[0].Start), appendRow(nil, family, dirty[len(dirty)-1].Stop), false); err != nil {
+			return classify(err)
+		}
+		ranges = dirty
 	}
-	if err != nil {
-		return classify(err)
-	} else if dead > 0 {
-		return fault.Unavailable.Errorf("the table's files still hold %d deleted cells after a compaction", dead)
-	}
-	return classify(t.awaitUnlinked(ctx))
 }
 
-func (t *Table) deadCells(ctx context.Context, family table.Family, ranges []table.Range) (dead int, err error) {
+// withDeadCells returns the ranges that hold a cell which was deleted or overwritten.
+func (t *Table) withDeadCells(ctx context.Context, family table.Family, ranges []table.Range) (dirty []table.Range, err error) {
 	for _, r := range ranges {
 		stats, err := t.db.ScanStatistics(ctx, appendRow(nil, family, r.Start), appendRow(nil, family, r.Stop), pebble.ScanStatisticsOptions{})
 		if err != nil {
-			return 0, err
+			return nil, err
 		}
+		dead := 0
 		for _, kind := range []pebble.InternalKeyKind{pebble.InternalKeyKindSet, pebble.InternalKeyKindSetWithDelete} {
 			dead += stats.Accumulated.KindsCount[kind] - stats.Accumulated.LatestKindsCount[kind]
 		}
+		if dead > 0 {
+			dirty = append(dirty, r)
+		}
 	}
-	return dead, nil
+	return dirty, nil
 }
 
 // awaitUnlinked returns once each file that is in the directory now has been seen to be live, or has gone.

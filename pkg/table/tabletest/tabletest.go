@@ -107,9 +107,10 @@ func purging(s subject) {
 	s.put(table.Meta, cell("a", "", 2, "new"))
 	require.NoError(s, s.table.DeleteRows(s.Context(), []table.Range{{Start: []byte("b"), Stop: []byte("e")}}, 1))
 	require.NoError(s, s.table.Delete(s.Context(), table.Values, []table.Cell{cell("a", "1", 1, "")}))
+	upTo := func([]byte) keys.Version { return 2 }
 	for family, want := range map[table.Family]table.Cell{table.Values: kept, table.Meta: cell("a", "", 2, "new")} {
-		require.NoError(s, s.table.Purge(s.Context(), family, nil))
-		require.NoError(s, s.table.Purge(s.Context(), family, []table.Range{table.Row([]byte("a")), {Start: []byte("b"), Stop: []byte("e")}}))
+		require.NoError(s, s.table.Purge(s.Context(), family, nil, upTo))
+		require.NoError(s, s.table.Purge(s.Context(), family, []table.Range{table.Row([]byte("a")), {Start: []byte("b"), Stop: []byte("e")}}, upTo))
 		s.gives(table.Scan{Family: family, Ranges: everything()}, want)
 	}
 }

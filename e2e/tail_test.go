@@ -1,0 +1,140 @@
+package e2e
+
+import (
+	"encoding/binary"
+	"fmt"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/weftdb/weft/internal/suite"
+	"github.com/weftdb/weft/pkg/auth"
+	"github.com/weftdb/weft/pkg/erasure"
+	"github.com/weftdb/weft/pkg/gts"
+	"github.com/weftdb/weft/pkg/log"
+	"github.com/weftdb/weft/pkg/log/kafkalog"
+	"github.com/weftdb/weft/pkg/record"
+	"github.com/weftdb/weft/pkg/service"
+	"github.com/weftdb/weft/proto"
+)
+
+func (d *deployment) ends() log.Offsets {
+	l := must(kafkalog.Open(d.tb.Context(), kafkaConfig(), d.name))(d.tb)
+	defer l.Close()
+	return must(l.Ends(d.tb.Context()))(d.tb)
+}
+
+// cutPower kills the broker, and starts it again without the records of some topics from those offsets on.
+// The deployment has one partition.
+func (d *deployment) cutPower(from log.Offsets, topics ...log.Topic) {
+	shared.kafka.Kill()
+	for _, topic := range topics {
+		segments := must(filepath.Glob(filepath.Join(shared.kafka.Dir, "log", fmt.Sprintf("%s-%s-0", d.name, topic), "*.log")))(d.tb)
+		path := segments[len(segments)-1]
+		segment, size := must(os.ReadFile(path))(d.tb), 0
+		// A batch starts with 8 bytes of its first offset, and 4 of the length of the rest.
+		for size < len(segment) && int64(binary.BigEndian.Uint64(segment[size:])) < from[topic][0] {
+			size += 12 + int(binary.BigEndian.Uint32(segment[size+8:]))
+		}
+		require.Less(d.tb, size, len(segment), "%s has nothing to lose", topic)
+		require.NoError(d.tb, os.Truncate(path, int64(size)))
+	}
+	require.NoError(d.tb, shared.kafka.Start(d.tb.Context()))
+}
+
+func TestKafkaLosesATail(t *testing.T) {
+	needServers(t)
+	d := newCluster(t, shared.binary, 1, flags{
+		"init":                {"--kafka", shared.kafka.Address(0), "--partitions=1", "--regions=1"},
+		service.RoleStore:     {"--flush-size=1", "--commit-interval=1h"},
+		service.RoleDirectory: {"--checkpoint-interval=1h"},
+	})
+	d.start()
+	u := d.User(t, "tail")
+	writeEach := func(first, last int) {
+		for i := first; i <= last; i++ {
+			u.Write(fmt.Sprintf("%d// c{} %[1]d", i))
+		}
+		u.Fetch("c{}") // which the Store has flushed by then
+	}
+
+	// Under running daemons. They acknowledge nothing more.
+	writeEach(1, 3)
+	before := d.ends()
+	writeEach(4, 9)
+	d.cutPower(before, log.Data)
+	suite.Eventually(t, func() bool {
+		err := u.Writer().Update(t.Context(), strings.NewReader("9// c{} 0"))
+		require.Error(t, err)
+		return strings.Contains(err.Error(), "lost its tail")
+	})
+	suite.Eventually(t, func() bool {
+		_, err := suite.Get(t.Context(), d.Of(service.RoleStore)[0].URL, "/ready")
+		return err != nil && strings.Contains(err.Error(), "lost its tail")
+	})
+	d.killAll()
+	require.Contains(t, d.run("recover"), "made anew")
+	d.start()
+	u.Write("9// c{} 90")
+	u.Purged(u.Erase(erasure.Request{Selector: "c{}", Start: new(erasure.Time(2)), End: new(erasure.Time(8))}))
+	require.Equal(t, "1 90", u.Values("c{}"))
+
+	// With every daemon gone, and on every topic. Records then take the lost offsets, as they can while HBase is away.
+	u.Write("1// early{} 1")
+	before = d.ends()
+	writeEach(10, 19)
+	revoked := d.Token(t, "tail", "read")
+	must(u.Call(http.MethodPost, "tokens/revoke", `{"token":"`+revoked+`"}`))(t)
+	u.Write("1// gone{} 1")
+	u.Delete("gone{}", gts.AllTime())
+	u.Fetch("c{}")
+	d.killAll()
+	d.cutPower(before, log.Data, log.Metadata, log.Control)
+
+	l := must(kafkalog.Open(t.Context(), kafkaConfig(), d.name))(t)
+	defer l.Close()
+	var overwrite record.PointsWriter
+	overwrite.Reset()
+	overwrite.Add(d.Ring.ID(&gts.Series{App: "tail", Class: "c"}), &gts.Point{Time: 19, Value: gts.Long(190)})
+	revokedLater := d.Token(t, "tail", "read")
+	revocation := &proto.Control{Revoked: new(must(auth.Inspect(d.Ring, revokedLater))(t).ID)}
+	later := []log.Record{
+		record.SealPoints(d.Ring, 0, before[log.Metadata][0], overwrite.Payload),
+		record.SealMessage(d.Ring, record.Control, 0, revocation),
+	}
+	for range 30 {
+		later = append(later, record.Stamp(d.Ring, 0, before[log.Metadata][0]))
+	}
+	require.NoError(t, l.Append(t.Context(), later))
+
+	for _, daemon := range d.Daemons {
+		require.NoError(t, daemon.Start())
+		<-daemon.Exited()
+		require.Contains(t, string(daemon.Output()), "lost its tail")
+	}
+	d.run("recover")
+	d.start()
+	require.Equal(t, "1 10 11 12 13 14 15 16 17 18 190 90", u.Values("c{}"))
+	for _, token := range []string{revoked, revokedLater} {
+		_, err := u.With(token).Try("find", "c{}")
+		suite.Refused(t, err, http.StatusForbidden, "revoked")
+	}
+	u.Sound()
+}
+
+func TestErasuresAndRestoresFollowAModelOnACluster(t *testing.T) {
+	deployments := 0
+	suite.RestoreModel(t, 1, 20, 1, func() *suite.Target {
+		deployments++
+		if deployments == 1 {
+			return &startStandalone(t, shared.binary).Target
+		}
+		d := newCluster(t, shared.binary, 1, nil)
+		d.start()
+		return &d.Target
+	})
+}

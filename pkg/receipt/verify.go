@@ -1,0 +1,88 @@
+package receipt
+
+import (
+	"errors"
+	"fmt"
+)
+
+// Verify checks that a chain is whole and signed with key, and that it holds the saved receipts, with every entry
+// that came before each. Only saved receipts can show that a chain's last entries were dropped.
+//
+// A receipt that was saved before a restore is held as one of the Earlier entries, and may have another key.
+func Verify(key string, chain, saved []Receipt) error {
+	previous := ""
+	held := entries{byHash: map[string]*Receipt{}, restored: map[string][]*Receipt{}, rooted: map[string]bool{"": true}}
+	for i := range chain {
+		r := &chain[i]
+		if err := r.Check(key); err != nil {
+			return fmt.Errorf("entry %d, of erasure %s: %w", i+1, r.ID, err)
+		}
+		if r.Sequence != int64(i+1) {
+			return fmt.Errorf("entry %d was dropped or moved: entry %d stands in its place", i+1, r.Sequence)
+		}
+		if r.Previous != previous {
+			return fmt.Errorf("entry %d was replaced: entry %d follows another", i, i+1)
+		}
+		previous = r.Hash()
+		held.byHash[previous] = r
+		for earlier := range r.AllEarlier() {
+			held.byHash[earlier.Hash()] = earlier
+			held.restored[earlier.ID] = append(held.restored[earlier.ID], earlier)
+		}
+	}
+
+	for i := range saved {
+		r := &saved[i]
+		entry := held.find(r)
+		err := r.Check(r.Key)
+		if err == nil && entry == nil && r.Key != key {
+			err = errors.New("it is signed with another key, and no backup has brought it to this chain")
+		}
+		if err != nil {
+			return fmt.Errorf("the saved receipt of erasure %s: %w", r.ID, err)
+		}
+		if entry == nil {
+			return fmt.Errorf("erasure %s was dropped: its saved receipt is entry %d, which the chain of %d does not hold", r.ID, r.Sequence, len(chain))
+		}
+		if err := held.checkRooted(entry); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// entries is those of a chain, with the earlier ones that they hold.
+type entries struct {
+	byHash map[string]*Receipt
+	// restored holds the earlier ones by erasure.
+	restored map[string][]*Receipt
+	// rooted holds the hashes of those whose predecessors are all there.
+	rooted map[string]bool
+}
+
+// find returns the entry that is r. If a backup was taken before r's state was reached, it returns the latest that the backup had.
+func (es *entries) find(r *Receipt) *Receipt {
+	if entry := es.byHash[r.Hash()]; entry != nil {
+		return entry
+	}
+	var latest *Receipt
+	for _, earlier := range es.restored[r.ID] {
+		sameChain := earlier.Key == r.Key && earlier.Restored == r.Restored && earlier.Sequence < r.Sequence
+		if sameChain && (latest == nil || latest.Sequence < earlier.Sequence) {
+			latest = earlier
+		}
+	}
+	return latest
+}
+
+func (es *entries) checkRooted(entry *Receipt) error {
+	for r := entry; !es.rooted[r.Previous]; {
+		before := es.byHash[r.Previous]
+		if before == nil {
+			return fmt.Errorf("entry %d of the chain that erasure %s came from was dropped, or its restore was cut off", r.Sequence-1, entry.ID)
+		}
+		es.rooted[r.Previous] = true
+		r = before
+	}
+	return nil
+}
