@@ -92,6 +92,16 @@ export function button(page, name) {
   return page.getByRole("button", { name, exact: true });
 }
 
+/**
+ * Opens a page from the navigation bar, and returns once the page before it is gone.
+ * A click returns sooner, so what is expected next could be found on the page before, which has alerts and charts too.
+ */
+export async function goTo(page, name) {
+  const link = page.getByRole("navigation").getByRole("link", { name });
+  await link.click();
+  await expect(link).toHaveAttribute("aria-current", "page");
+}
+
 /** Presses a button, and returns the text of the file that it saves. */
 export async function download(page, name) {
   const [file] = await Promise.all([page.waitForEvent("download"), button(page, name).click()]);

@@ -1,6 +1,6 @@
 // Visits every page, empty and full, checks it with axe, and leaves its picture in screenshots/.
 import axe from "axe-core";
-import { button, expect, runScript, test } from "./fixtures.js";
+import { button, expect, goTo, runScript, test } from "./fixtures.js";
 
 for (const [name, options] of Object.entries({
   light: {},
@@ -21,21 +21,20 @@ for (const [name, options] of Object.entries({
         expect.soft(violations.map(({ id, nodes }) => `${picture}: ${id}: ${nodes[0].html} ${nodes[0].failureSummary}`)).toEqual([]);
         await expect.poll(() => page.evaluate(() => document.documentElement.scrollWidth - innerWidth), picture).toBeLessThanOrEqual(0);
       };
-      const go = (to) => page.getByRole("navigation").getByRole("link", { name: to }).click();
 
       await open("", "wrong");
       await look("sign-in", page.getByRole("alert"));
       await open();
       await look("explore-empty", page.getByText("No series yet"));
-      await go("Script");
+      await goTo(page, "Script");
       await look("script-empty", page.getByText("Run the script"));
-      await go("Erase");
+      await goTo(page, "Erase");
       await look("erase-empty", page.getByText("No writes are blocked"));
-      await go("Status");
+      await goTo(page, "Status");
       await look("status-empty", page.getByText("no series yet"));
 
       await weft.run("demo");
-      await go("Explore");
+      await goTo(page, "Explore");
       await button(page, "24h").click();
       await expect(button(page, "24h")).toHaveAttribute("aria-pressed", "true");
       await look("explore-chart", page.locator("canvas"));
@@ -44,7 +43,7 @@ for (const [name, options] of Object.entries({
       await button(page, "Table").click();
       await button(page, "Custom").click();
       await look("explore-table", page.locator("tbody"));
-      await go("Script");
+      await goTo(page, "Script");
       await button(page, "Run").click();
       await page.getByText("MAP", { exact: true }).click();
       await look("script-chart", page.locator("canvas"));
@@ -53,7 +52,7 @@ for (const [name, options] of Object.entries({
       await look("script-image", page.getByAltText("Drawing"));
       await runScript(page, "1 2 +\n'a' *");
       await look("script-error", page.getByRole("alert"));
-      await go("Erase");
+      await goTo(page, "Erase");
       await page.getByRole("combobox", { name: "Label" }).fill("driver");
       await page.getByRole("combobox", { name: "Value" }).fill("d102");
       await page.keyboard.press("Enter");
@@ -65,9 +64,9 @@ for (const [name, options] of Object.entries({
       await look("erase-confirm", page.getByRole("dialog"));
       await page.keyboard.press("Enter");
       await look("erase-receipt", page.locator("article .badge.good"));
-      await go("Erase");
+      await goTo(page, "Erase");
       await look("erase-history", button(page, "Lift…"));
-      await go("Status");
+      await goTo(page, "Status");
       await look("status", page.getByRole("progressbar"));
     });
   });

@@ -1,4 +1,4 @@
-import { button, expect, runScript, test } from "./fixtures.js";
+import { button, expect, goTo, runScript, test } from "./fixtures.js";
 
 test("a hostile name shows as text on every page", async ({ page, weft, open }) => {
   const hostile = "<img src=x onerror=alert(1)>";
@@ -27,7 +27,7 @@ test("a hostile name shows as text on every page", async ({ page, weft, open }) 
   await button(page, "Table").click();
   for (const column of [2, 3]) await shows(`tbody td:nth-child(${column})`);
 
-  await page.getByRole("link", { name: "Script" }).click();
+  await goTo(page, "Script");
   await runScript(page, "[ $token '~.*' {} NOW -1 ] FETCH");
   await shows("figcaption");
   await button(page, "JSON").click();
@@ -35,12 +35,12 @@ test("a hostile name shows as text on every page", async ({ page, weft, open }) 
   await runScript(page, `'${name}' MSGFAIL`);
   await shows("[role=alert]");
 
-  await page.getByRole("link", { name: "Status" }).click();
+  await goTo(page, "Status");
   await shows("tbody a");
   await page.locator("tbody a").click();
   await shows("legend");
 
-  await page.getByRole("link", { name: "Erase" }).click();
+  await goTo(page, "Erase");
   await page.getByRole("combobox", { name: "Label" }).fill(hostile);
   await page.getByRole("combobox", { name: "Value" }).fill(hostile);
   await page.keyboard.press("Enter");
@@ -85,7 +85,7 @@ test("a token that is wrong, expired, revoked or short of a scope says what to d
     ["Erase", "delete"],
     ["Status", "admin"],
   ]) {
-    await page.getByRole("link", { name }).click();
+    await goTo(page, name);
     await expect(page.getByText(`weft token create --app fleet --scope write,${scope}`)).toBeVisible();
   }
   await weft.run("token", "revoke", token);
@@ -107,7 +107,7 @@ test("a server that is gone says so, and the page recovers with it", async ({ pa
   await weft.stop();
   await expect(page.getByRole("alert").first()).toContainText("cannot be reached");
   await expect(page.getByText("All is well.")).toBeHidden();
-  await page.getByRole("link", { name: "Explore" }).click();
+  await goTo(page, "Explore");
   await expect(page.getByRole("alert")).toContainText("Check your network and that Weft is running");
   await weft.start();
   await button(page, "Try again").click();
