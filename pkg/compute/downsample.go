@@ -47,15 +47,25 @@ func (d *Downsample) fill(c *gts.Points) (filled gts.Points) {
 	return filled
 }
 
+// runLength is how many values of a bucket are reduced in one go.
+const runLength = 1024
+
 // bucketer downsamples one series, whose blocks come newest first. It holds the one bucket that an older block may add to.
+//
+// Rounding must not depend on where blocks end, which changes as cells are flushed and packed. So a bucket is cut into runs
+// of runLength values, counted from its newest. Each run is reduced from its oldest value, and joined to the runs after it.
 type bucketer struct {
 	grid    Grid
 	reducer *Reducer
 	out     *gts.Points // newest first, until finish
 
-	open           bool
+	// start is that of the open bucket, if a run has been reduced into state or values are waiting.
 	start          int64
+	reduced        bool
 	state, earlier State
+	// The last waiting values of run are the part of a run that blocks have brought so far.
+	run     [runLength]float64
+	waiting int
 }
 
 func (b *bucketer) add(times []int64, values []float64) {
@@ -65,25 +75,66 @@ func (b *bucketer) add(times []int64, values []float64) {
 		if times[from] < start || (from > 0 && times[from-1] >= start) {
 			from, _ = slices.BinarySearch(times[:end], start)
 		}
-		if b.open && start == b.start {
-			b.earlier.Reset()
-			b.reducer.Add(&b.earlier, values[from:end])
-			b.reducer.Join(&b.earlier, &b.state)
-			b.state, b.earlier = b.earlier, b.state
-		} else {
+		if start != b.start && (b.reduced || b.waiting > 0) {
 			b.close()
+		}
+		if from > 0 && end < len(times) && end-from <= runLength { // a whole bucket of one run, as most are
 			b.reducer.Add(&b.state, values[from:end])
-			b.open, b.start = true, start
+			AppendFloat(b.out, start, b.reducer.Result(&b.state))
+			b.state.Reset()
+		} else {
+			b.start = start
+			b.gather(values[from:end])
 		}
 		end, length = from, end-from
 	}
 }
 
+// gather takes values that are older than those of the open bucket so far, and reduces the runs that they complete.
+func (b *bucketer) gather(values []float64) {
+	for len(values) > 0 {
+		room := runLength - b.waiting
+		cut := max(0, len(values)-room)
+		newest := values[cut:]
+		values = values[:cut]
+		if len(newest) == runLength {
+			b.reduce(newest)
+			continue
+		}
+		copy(b.run[room-len(newest):], newest)
+		b.waiting += len(newest)
+		if b.waiting == runLength {
+			b.reduceWaiting()
+		}
+	}
+}
+
+func (b *bucketer) reduceWaiting() {
+	b.reduce(b.run[runLength-b.waiting:])
+	b.waiting = 0
+}
+
+// reduce takes in a run that is older than those before it.
+func (b *bucketer) reduce(run []float64) {
+	if !b.reduced {
+		b.reducer.Add(&b.state, run)
+		b.reduced = true
+		return
+	}
+	b.earlier.Reset()
+	b.reducer.Add(&b.earlier, run)
+	b.reducer.Join(&b.earlier, &b.state)
+	b.state, b.earlier = b.earlier, b.state
+}
+
 func (b *bucketer) close() {
-	if b.open {
+	if b.waiting > 0 {
+		b.reduceWaiting()
+	}
+	if b.reduced {
 		AppendFloat(b.out, b.start, b.reducer.Result(&b.state))
 	}
-	b.open = false
+	b.reduced = false
 	b.state.Reset()
 }
 
