@@ -72,21 +72,36 @@ func (x *Scripts) serve(reply *api.Reply, r *http.Request) error {
 	if err = s.Do(func() { prepare(s, r, presets) }); err == nil {
 		err = s.Run(body.text.String())
 	}
+	if err == nil {
+		err = s.CheckJSON() // while a failure can still be the answer
+	}
 	x.note("request", err)
 	report(reply.Header(), s, time.Since(began))
 	if err != nil {
 		return answerFailure(reply, r, s, err)
 	}
+	return answerStack(reply, r, s)
+}
+
+// answerStack sends the stack. Should the script's time run out meanwhile, the reply ends with that cause and is aborted.
+func answerStack(reply *api.Reply, r *http.Request, s *warpscript.Stack) error {
 	reply.Start(r, api.JSON)
+	reply.ShowErrors = true
 	return s.WriteJSON(reply)
 }
 
 // answerFailure sends the error's text or, after DEBUGON, the stack with that on top.
 func answerFailure(reply *api.Reply, r *http.Request, s *warpscript.Stack, failure error) error {
 	reply.Status = http.StatusInternalServerError
-	if describe(reply.Header(), failure); s.Debug > 0 && s.Do(func() { s.Hide(max(0, s.Depth()-s.Debug)); s.Push(failure.Error()) }) == nil {
-		reply.Start(r, api.JSON)
-		return s.WriteJSON(reply)
+	describe(reply.Header(), failure)
+	if s.Debug > 0 {
+		err := s.Do(func() {
+			s.Hide(max(0, s.Depth()-s.Debug))
+			s.Push(failure.Error())
+		})
+		if err == nil && s.CheckJSON() == nil {
+			return answerStack(reply, r, s)
+		}
 	}
 	reply.Start(r, api.Text)
 	_, err := io.WriteString(reply, failure.Error()+"\n")

@@ -34,7 +34,7 @@ type jsonWriter struct {
 	indent int
 }
 
-// WriteJSON writes the values on the stack as an array, the top first. It may fail after writing a part.
+// WriteJSON writes the values on the stack as an array, the top first. It may fail after writing a part; see CheckJSON.
 func (s *Stack) WriteJSON(out io.Writer) error {
 	return s.Do(func() {
 		values := make([]any, 0, s.Depth())
@@ -72,7 +72,7 @@ func (w *jsonWriter) separate(i int) {
 		w.text = append(w.text, ',')
 	}
 	if w.sent+int64(len(w.text)) > w.Limits.JSON {
-		w.Failf("is longer in JSON than the limit of %d bytes", w.Limits.JSON)
+		w.Failf("is longer in JSON than the limit of %d bytes (see --script-json)", w.Limits.JSON)
 	} else if w.out != nil && len(w.text) >= sendBytes {
 		w.send()
 	}
