@@ -105,7 +105,8 @@ func (b *batch) read(targets []cells.Target) error {
 			part := whole
 			part.Span = whole.Span.Intersect(span)
 			return b.reader.Read(b.ctx, cells.Read{Targets: []cells.Target{part}, Lazy: lazy, Visit: func(_ int, block *gts.Points) (bool, error) {
-				return visit(block), nil
+				block = b.wanted(block)
+				return block.Len() == 0 || visit(block), nil
 			}})
 		})
 		if err != nil {
@@ -131,11 +132,19 @@ func (b *batch) scan(targets []cells.Target, from int) error {
 	}
 	return b.reader.Read(b.ctx, cells.Read{Targets: targets, Lazy: b.options.Lazy(), Visit: func(i int, block *gts.Points) (bool, error) {
 		b.startSeries(from + i)
-		rest := *block
+		rest := *b.wanted(block)
 		b.writeAll(b.sampler.TakeAll(&rest))
 		more := b.sampler.AddBlock(&rest)
 		return more, b.err
 	}})
+}
+
+// wanted returns the points of a block that count, which may be none. Charts and macros are not given stale markers.
+func (b *batch) wanted(block *gts.Points) *gts.Points {
+	if b.outlined > 0 || b.macro != nil {
+		return block.WithoutStale()
+	}
+	return block
 }
 
 func (b *batch) startSeries(i int) {

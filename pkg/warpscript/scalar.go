@@ -1,6 +1,7 @@
 package warpscript
 
 import (
+	"cmp"
 	"math"
 	"strconv"
 
@@ -18,6 +19,16 @@ const (
 	Boolean
 	String
 )
+
+// String returns the name that scripts know the kind by.
+func (k Kind) String() string {
+	return [...]string{"UNDEFINED", "LONG", "DOUBLE", "BOOLEAN", "STRING"}[k]
+}
+
+// Mixes reports whether two kinds are the same, or both numbers.
+func (k Kind) Mixes(other Kind) bool {
+	return k == other || (k == Long && other == Double) || (k == Double && other == Long)
+}
 
 // Scalar is the value of a point, without boxing. The zero value is NULL.
 type Scalar struct {
@@ -99,10 +110,42 @@ func (v Scalar) Int() int64 {
 	return int64(v.Bits)
 }
 
-// As converts the value as a series of that kind does when it is given one of another. Text that is no number becomes 0.
+// FitsDouble reports whether a number is a double, or a long that some double equals.
+func (v Scalar) FitsDouble() bool {
+	order, _ := CompareNumbers(v, v.As(Double))
+	return order == 0
+}
+
+// Like returns a result that was worked out from values of a kind. If those are longs and it is a whole double, it is a long too.
+func (v Scalar) Like(kind Kind) Scalar {
+	if kind != Long || v.Kind != Double || v.Float() != math.Trunc(v.Float()) {
+		return v
+	}
+	return cmp.Or(v.As(Long), v)
+}
+
+// Number returns a number itself, the number that a text spells, and otherwise NULL.
+func (v Scalar) Number() Scalar {
+	if v.IsNumber() {
+		return v
+	}
+	if v.Kind != String {
+		return Scalar{}
+	}
+	if long, err := strconv.ParseInt(v.Text, 10, 64); err == nil {
+		return LongScalar(long)
+	}
+	if double, ok := gts.ParseDouble([]byte(v.Text)); ok {
+		return DoubleScalar(double)
+	}
+	return Scalar{}
+}
+
+// As converts a value, where a script has asked for that: a double loses its fraction to become a long.
+// The result is NULL if there is no such value, as for text that is no number, or for NaN as a long.
 func (v Scalar) As(kind Kind) Scalar {
 	switch {
-	case kind == v.Kind:
+	case kind == v.Kind || v.Kind == Undefined:
 		return v
 	case kind == String && v.Kind == Boolean:
 		return TextScalar("FT"[v.Bits:][:1])
@@ -112,17 +155,35 @@ func (v Scalar) As(kind Kind) Scalar {
 		return TextScalar(string(gts.AppendDouble(nil, v.Float())))
 	case kind == Boolean:
 		return BoolScalar(v.Text != "" || v.Float() != 0)
-	case v.Kind == String && kind == Long:
-		long, err := strconv.ParseInt(v.Text, 10, 64)
-		if err != nil {
-			return v.As(Double).As(Long)
-		}
-		return LongScalar(long)
 	case v.Kind == String:
-		double, _ := gts.ParseDouble([]byte(v.Text))
-		return DoubleScalar(double)
-	case kind == Long:
+		return v.Number().As(kind)
+	case kind == Double:
+		return DoubleScalar(v.Float())
+	case v.Float() >= -1<<63 && v.Float() < 1<<63:
 		return LongScalar(v.Int())
 	}
-	return DoubleScalar(v.Float())
+	return Scalar{}
+}
+
+// CompareNumbers orders two numbers by their exact values, whether they are longs or doubles, so -0.0 equals 0.
+// Two NaNs are equal. A NaN and a number are not ordered; for sorting, order then puts the NaN last.
+func CompareNumbers(a, b Scalar) (order int, ordered bool) {
+	if a.Kind == Long && b.Kind == Long {
+		return cmp.Compare(a.Int(), b.Int()), true
+	}
+	x, y := a.Float(), b.Float()
+	switch {
+	case math.IsNaN(x) != math.IsNaN(y):
+		return cmp.Compare(y, x), false
+	case x != y || a.Kind == b.Kind:
+		return cmp.Compare(x, y), true
+	}
+	// A long has been rounded to the double that it is compared with.
+	switch {
+	case x < 1<<63:
+		return cmp.Compare(a.Int(), b.Int()), true
+	case a.Kind == Long:
+		return -1, true
+	}
+	return 1, true
 }

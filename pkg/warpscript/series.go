@@ -62,6 +62,9 @@ type Series struct {
 	// Positions and Elevations are empty, or as long as Ticks.
 	Positions  []gts.Position
 	Elevations []int64
+
+	// mayBeStale says that it, or a series that it was cut from, has been given a stale marker. It spares the others a search.
+	mayBeStale bool
 }
 
 // Len returns the number of points.
@@ -95,12 +98,25 @@ func (g *Series) At(i int) Point {
 	return p
 }
 
-// Append adds a point, unless its value is NULL. The first value fixes the series' kind, and later ones are converted to it.
+// Append is TryAppend for a function of a script, which it fails on an error.
 func (g *Series) Append(p Point) {
+	if err := g.TryAppend(p); err != nil {
+		panic(err)
+	}
+}
+
+// TryAppend adds a point, unless its value is NULL. Longs and doubles together become doubles. Any other value takes the kind
+// of the series, if no number is made up or rounded by that. Otherwise the series stays as it was, and the error is an *Error.
+func (g *Series) TryAppend(p Point) error {
 	if p.Value.Kind == Undefined {
-		return
-	} else if g.Kind == Undefined {
-		g.Kind = p.Value.Kind
+		return nil
+	}
+	if p.Value.Kind != g.Kind {
+		value, err := g.admit(p.Value)
+		if err != nil {
+			return err
+		}
+		p.Value = value
 	}
 	if p.Position != NoPosition || len(g.Positions) > 0 {
 		g.Positions = append(padded(g.Positions, g.Len(), NoPosition), p.Position)
@@ -108,15 +124,22 @@ func (g *Series) Append(p Point) {
 	if p.Elevation != NoElevation || len(g.Elevations) > 0 {
 		g.Elevations = append(padded(g.Elevations, g.Len(), NoElevation), p.Elevation)
 	}
-	if g.Ticks = append(g.Ticks, p.Tick); g.Kind == String {
-		g.Texts = append(g.Texts, p.Value.As(String).Text)
+	g.Ticks = append(g.Ticks, p.Tick)
+	if g.Kind == String {
+		g.Texts = append(g.Texts, p.Value.Text)
 	} else {
-		g.Bits = append(g.Bits, p.Value.As(g.Kind).Bits)
+		g.Bits = append(g.Bits, p.Value.Bits)
+		g.mayBeStale = g.mayBeStale || p.Value.Bits == gts.StaleBits
 	}
+	return nil
 }
 
-// Set replaces point i.
+// Set replaces point i by one that has a value. It takes and refuses the values that Append does.
 func (g *Series) Set(i int, p Point) {
+	value, err := g.admit(p.Value)
+	if err != nil {
+		panic(err)
+	}
 	if p.Position != NoPosition || len(g.Positions) > 0 {
 		g.Positions = padded(g.Positions, g.Len(), NoPosition)
 		g.Positions[i] = p.Position
@@ -125,10 +148,12 @@ func (g *Series) Set(i int, p Point) {
 		g.Elevations = padded(g.Elevations, g.Len(), NoElevation)
 		g.Elevations[i] = p.Elevation
 	}
-	if g.Ticks[i] = p.Tick; g.Kind == String {
-		g.Texts[i] = p.Value.As(String).Text
+	g.Ticks[i] = p.Tick
+	if g.Kind == String {
+		g.Texts[i] = value.Text
 	} else {
-		g.Bits[i] = p.Value.As(g.Kind).Bits
+		g.Bits[i] = value.Bits
+		g.mayBeStale = g.mayBeStale || value.Bits == gts.StaleBits
 	}
 }
 
@@ -144,12 +169,18 @@ func (g *Series) Empty() *Series { return &Series{Metadata: g.Metadata, Buckets:
 
 // Clone returns a copy.
 func (g *Series) Clone() *Series {
-	return &Series{g.Metadata, g.Buckets, g.Kind, slices.Clone(g.Ticks), slices.Clone(g.Bits), slices.Clone(g.Texts), slices.Clone(g.Positions), slices.Clone(g.Elevations)}
+	return &Series{
+		g.Metadata, g.Buckets, g.Kind, slices.Clone(g.Ticks), slices.Clone(g.Bits), slices.Clone(g.Texts),
+		slices.Clone(g.Positions), slices.Clone(g.Elevations), g.mayBeStale,
+	}
 }
 
 // View returns points i to j-1, for reading, without a copy.
 func (g *Series) View(i, j int) *Series {
-	return &Series{g.Metadata, g.Buckets, g.Kind, g.Ticks[i:j:j], cut(g.Bits, i, j), cut(g.Texts, i, j), cut(g.Positions, i, j), cut(g.Elevations, i, j)}
+	return &Series{
+		g.Metadata, g.Buckets, g.Kind, g.Ticks[i:j:j], cut(g.Bits, i, j), cut(g.Texts, i, j),
+		cut(g.Positions, i, j), cut(g.Elevations, i, j), g.mayBeStale,
+	}
 }
 
 func cut[T any](column []T, i, j int) []T {
@@ -161,7 +192,10 @@ func cut[T any](column []T, i, j int) []T {
 
 // Pick returns a series of the points at those indexes, in that order.
 func (g *Series) Pick(indexes []int) *Series {
-	return &Series{g.Metadata, g.Buckets, g.Kind, pick(g.Ticks, indexes), pick(g.Bits, indexes), pick(g.Texts, indexes), pick(g.Positions, indexes), pick(g.Elevations, indexes)}
+	return &Series{
+		g.Metadata, g.Buckets, g.Kind, pick(g.Ticks, indexes), pick(g.Bits, indexes), pick(g.Texts, indexes),
+		pick(g.Positions, indexes), pick(g.Elevations, indexes), g.mayBeStale,
+	}
 }
 
 func pick[T any](column []T, indexes []int) []T {
@@ -173,6 +207,20 @@ func pick[T any](column []T, indexes []int) []T {
 		out[i] = column[from]
 	}
 	return out
+}
+
+// WithoutStale returns the series itself if it has not been given a stale marker, and otherwise a copy without them.
+func (g *Series) WithoutStale() *Series {
+	if g.Kind != Double || !g.mayBeStale {
+		return g
+	}
+	var kept []int
+	for i, bits := range g.Bits {
+		if bits != gts.StaleBits {
+			kept = append(kept, i)
+		}
+	}
+	return g.Pick(kept)
 }
 
 // Reverse turns the order of the points around.
@@ -246,12 +294,26 @@ func (p Point) Stored() gts.Point {
 	return out
 }
 
-// Series returns the encoder's points as a series, of the kind of the first.
+// Series returns the encoder's points as a series, without stale markers. It fails the script where Append does.
 func (e *Encoder) Series() *Series {
 	g := &Series{Metadata: e.Metadata}
 	var p gts.Point
 	for i := range e.Points.Len() {
 		e.Points.Get(i, &p)
+		if !p.IsStale() {
+			g.Append(PointOf(&p))
+		}
+	}
+	return g
+}
+
+// Places returns a series with the ticks and the places of the encoder's points, whatever their types. Each value is true.
+func (e *Encoder) Places() *Series {
+	g := &Series{Metadata: e.Metadata}
+	var p gts.Point
+	for i := range e.Points.Len() {
+		e.Points.Get(i, &p)
+		p.Value = gts.Bool(true)
 		g.Append(PointOf(&p))
 	}
 	return g

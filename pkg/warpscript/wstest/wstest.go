@@ -27,6 +27,8 @@ type Case struct {
 	File                string
 	Name, Script, Stack string
 	Error               bool
+	// Differs, if set, says what Warp 10 does wrong. The answer is then Weft's own.
+	Differs string
 }
 
 // Cases returns every recorded case.

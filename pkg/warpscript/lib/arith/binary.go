@@ -80,7 +80,7 @@ func (k kernel) fold(s *ws.Stack, many any) (result ws.Scalar) {
 		case result.Kind != ws.Undefined:
 			result = k.apply(result, v)
 		case k.double == nil:
-			result = v.As(ws.Long)
+			result = ws.LongScalar(v.Int())
 		default:
 			result = v
 		}

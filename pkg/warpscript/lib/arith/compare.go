@@ -84,15 +84,11 @@ func orderDoubles(a, b float64) order {
 
 // orderMixed is exact, though a double cannot hold every long.
 func orderMixed(a int64, b float64) order {
-	switch {
-	case math.IsNaN(b):
+	sign, ordered := ws.CompareNumbers(ws.LongScalar(a), ws.DoubleScalar(b))
+	if !ordered {
 		return unordered
-	case b >= 1<<63:
-		return less
-	case float64(a) == b:
-		return orderOf(cmp.Compare(a, int64(b)))
 	}
-	return orderOf(cmp.Compare(float64(a), b))
+	return orderOf(sign)
 }
 
 // orderScalars takes two numbers, or two values of one kind.
@@ -169,11 +165,12 @@ func (o order) filter(s *ws.Stack, a, b any) *ws.Series {
 	constant, ok := number(other)
 	switch other := other.(type) {
 	case *ws.Series:
-		if g.Len() > 0 && other.Len() > 0 && (g.Kind == ws.Boolean || !alike(g.Value(0), other.Value(0))) {
+		if g.Len() > 0 && other.Len() > 0 && (g.Kind == ws.Boolean || !g.Kind.Mixes(other.Kind)) {
 			mismatch(s, a, b)
 		}
 		return zip(s, g, other, true, func(v, bound ws.Scalar) ws.Scalar {
-			if v = keep(v, bound); v.Kind == ws.Long && bound.Kind == ws.Double {
+			v = keep(v, bound)
+			if v.Kind == ws.Long && bound.Kind == ws.Double && v.FitsDouble() {
 				return v.As(ws.Double)
 			}
 			return v
@@ -183,10 +180,8 @@ func (o order) filter(s *ws.Stack, a, b any) *ws.Series {
 	}
 	if !ok {
 		return nil
-	} else if g.Len() > 0 && !alike(g.Value(0), constant) {
+	} else if g.Len() > 0 && !g.Kind.Mixes(constant.Kind) {
 		mismatch(s, a, b)
 	}
 	return broadcast(s, g, constant, false, keep)
 }
-
-func alike(a, b ws.Scalar) bool { return a.Kind == b.Kind || (a.IsNumber() && b.IsNumber()) }

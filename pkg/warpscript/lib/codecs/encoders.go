@@ -146,15 +146,23 @@ func toEncoders(s *stack) {
 	s.Push(byType)
 }
 
-func appendTo(s *stack, g *warpscript.Series, p *gts.Point) {
+// appendTo adds a point to a series, unless it is a stale marker. It converts the value if given a kind.
+func appendTo(s *stack, g *warpscript.Series, p *gts.Point, kind warpscript.Kind) {
+	if p.IsStale() {
+		return
+	}
 	s.Alloc(1, warpscript.PointBytes+2*len(p.Bytes))
-	g.Append(warpscript.PointOf(p))
+	point := warpscript.PointOf(p)
+	if kind != warpscript.Undefined {
+		point.Value = point.Value.As(kind)
+	}
+	g.Append(point)
 }
 
 func seriesByType(s *stack, e *warpscript.Encoder) *warpscript.Map {
 	var parts [gts.KindBinary + 1]warpscript.Series
 	s.Alloc(len(parts), 300)
-	eachPoint(s, e, "", func(p *gts.Point) { appendTo(s, &parts[p.Kind], p) })
+	eachPoint(s, e, "", func(p *gts.Point) { appendTo(s, &parts[p.Kind], p, warpscript.Undefined) })
 	byType := warpscript.NewMap()
 	for kind, name := range typeNames() {
 		if g := parts[kind]; g.Len() > 0 {
@@ -226,12 +234,17 @@ func (t typing) series(s *stack, e *warpscript.Encoder) *warpscript.Series {
 		kept, _ := s.Invoke("FILTER", warpscript.NewList(warpscript.NewList(g), warpscript.NewList(), filter)).(*warpscript.List)
 		return len(kept.Items) > 0
 	}
-	if i := slices.IndexFunc(t.filters, selects); i >= 0 {
+	i := slices.IndexFunc(t.filters, selects)
+	if i >= 0 {
 		g.Kind, name = warpscript.PointOf(&gts.Point{Value: gts.Value{Kind: t.kinds[i]}}).Value.Kind, typeNames()[t.kinds[i]]
 	} else if e.Points.Len() > 0 {
 		name = typeNames()[e.Points.Shapes[0].Kind()]
 	}
-	eachPoint(s, e, "", func(p *gts.Point) { appendTo(s, g, p) })
+	asked := g.Kind
+	eachPoint(s, e, "", func(p *gts.Point) { appendTo(s, g, p, asked) })
+	if i < 0 && g.Kind == warpscript.Double { // though its first point may have been a long
+		name = g.Kind.String()
+	}
 	if key, ok := t.label.(string); ok {
 		if _, taken := g.Labels.Get(key); taken {
 			s.Expect("a label for the type that the series does not have yet", key)

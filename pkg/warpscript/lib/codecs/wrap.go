@@ -67,7 +67,7 @@ func wrapperFunctions() []function {
 		wrapping("WRAPFAST", Style{}, "BYTES", "Is WRAPRAW without compression."),
 		wrapping("WRAPMV", Style{Ratio: wrapper.AnyGain, Decimals: true, Bare: true}, "BYTES", "Packs the points alone, as a multivalue that another point can hold."),
 		wrapping("WRAPMV!", Style{Decimals: true, Bare: true}, "BYTES", "Is WRAPMV without compression."),
-		unwrapping("UNWRAP", "GTS", "Unpacks a wrapper as a series, of the type of its first point.", sampleJSON,
+		unwrapping("UNWRAP", "GTS", "Unpacks a wrapper as a series, without stale markers. Longs and doubles together are doubles.", sampleJSON,
 			func(s *stack, w *wrapper.Wrapper) any { return seriesOf(s, w) }),
 		unwrapping("UNWRAPEMPTY", "GTS", "Unpacks a wrapper's name and buckets, without its points.", `{"c":"rain","l":{},"a":{},"v":[]}`,
 			func(_ *stack, w *wrapper.Wrapper) any { return emptySeriesOf(w) }),
@@ -169,8 +169,10 @@ func seriesOf(s *stack, w *wrapper.Wrapper) *warpscript.Series {
 		s.Failf("is given a series of %d buckets, and the limit is %d", g.Buckets.Count, s.Limits.Buckets)
 	}
 	s.Must(w.Each(Budget(s), func(p *gts.Point) error {
-		g.Append(warpscript.PointOf(p))
-		return nil
+		if p.IsStale() {
+			return nil
+		}
+		return g.TryAppend(warpscript.PointOf(p))
 	}))
 	return g
 }

@@ -10,7 +10,7 @@ import (
 // field is a part of a point that mappers compare. Where a point has no place, it is the number that stands for none.
 type field struct {
 	suffix, noun, threshold string
-	// kind is what it is compared as, or Undefined for the kind of the threshold.
+	// kind is that of the field, or Undefined if it can have any.
 	kind ws.Kind
 	of   func(p ws.Point) ws.Scalar
 	// sample is the threshold of the example.
@@ -67,7 +67,7 @@ func comparingMappers() []ws.Function {
 			}
 			switch f.suffix {
 			case "":
-				row.series, row.help = seriesOf("1 4 7"), row.help+" Values are first converted to its type, so a LONG truncates them."
+				row.series = seriesOf("1 4 7")
 			case ".hhcode": // which are signed, so that the north comes first
 				row.series = strings.Replace(rising, "-45.0 0.0 45.0", "45.0 0.0 -45.0", 1)
 			}
@@ -78,14 +78,12 @@ func comparingMappers() []ws.Function {
 }
 
 func (f field) compare(s *ws.Stack, c comparison) agg.Func {
-	threshold, kind := c.popThreshold(s), f.kind
-	if kind == ws.Undefined {
-		kind = threshold.Kind
-	} else if threshold.Kind != ws.Long && threshold.Kind != kind {
+	threshold := c.popThreshold(s)
+	if f.kind != ws.Undefined && threshold.Kind != ws.Long && threshold.Kind != f.kind {
 		s.Expect("a threshold ("+f.threshold+")", threshold.Any())
 	}
 	return agg.Where(func(_ *ws.Stack, p ws.Point) bool {
-		order, ok := agg.CompareAs(kind, f.of(p), threshold)
-		return ok && c.relation.Holds(order)
+		passes, _ := c.relation.Passes(f.of(p), threshold)
+		return passes
 	})
 }

@@ -109,9 +109,10 @@ func through(s *ws.Stack, g *ws.Series, of quantity, draw drawing) func(tick int
 	return func(tick int64) (float64, bool) { return c(float64(tick)) }
 }
 
-func valueAt(tick int64, height func(tick int64) (float64, bool)) ws.Point {
+// valueAt returns the point of a curve that was drawn through values of a kind.
+func valueAt(tick int64, kind ws.Kind, height func(tick int64) (float64, bool)) ws.Point {
 	if y, ok := height(tick); ok {
-		return ws.NewPoint(tick, ws.DoubleScalar(y))
+		return ws.NewPoint(tick, ws.DoubleScalar(y).Like(kind))
 	}
 	return ws.NewPoint(tick, ws.Scalar{})
 }
@@ -119,12 +120,12 @@ func valueAt(tick int64, height func(tick int64) (float64, bool)) ws.Point {
 func along(draw drawing) prepare {
 	return func(s *ws.Stack, g *ws.Series) filling {
 		value := through(s, g, valueQuantity, draw)
-		return func(at gap) ws.Point { return valueAt(at.tick, value) }
+		return func(at gap) ws.Point { return valueAt(at.tick, g.Kind, value) }
 	}
 }
 
 // everyField returns the filling that has a curve for the value and for each part of the place.
-func everyField(curveOf func(of quantity) func(tick int64) (float64, bool)) filling {
+func everyField(kind ws.Kind, curveOf func(of quantity) func(tick int64) (float64, bool)) filling {
 	value := curveOf(valueQuantity)
 	lat := curveOf(func(_ *ws.Stack, p ws.Point) (float64, bool) { return latitude(p).Float(), p.Position != ws.NoPosition })
 	lon := curveOf(func(_ *ws.Stack, p ws.Point) (float64, bool) {
@@ -134,7 +135,7 @@ func everyField(curveOf func(of quantity) func(tick int64) (float64, bool)) fill
 		return float64(p.Elevation), p.Elevation != ws.NoElevation
 	})
 	return func(at gap) ws.Point {
-		p := valueAt(at.tick, value)
+		p := valueAt(at.tick, kind, value)
 		if y, ok := lat(at.tick); ok {
 			x, _ := lon(at.tick)
 			p.Position = gts.PositionOf(y, x)
@@ -147,11 +148,11 @@ func everyField(curveOf func(of quantity) func(tick int64) (float64, bool)) fill
 }
 
 func interpolate(s *ws.Stack, g *ws.Series) filling {
-	return everyField(func(of quantity) func(int64) (float64, bool) { return through(s, g, of, just(curve.Linear)) })
+	return everyField(g.Kind, func(of quantity) func(int64) (float64, bool) { return through(s, g, of, just(curve.Linear)) })
 }
 
 func trend(s *ws.Stack, g *ws.Series) filling {
-	return everyField(func(of quantity) func(int64) (float64, bool) {
+	return everyField(g.Kind, func(of quantity) func(int64) (float64, bool) {
 		return func(tick int64) (float64, bool) {
 			if g.Len() < 2 {
 				return 0, false

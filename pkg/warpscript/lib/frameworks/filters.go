@@ -65,7 +65,7 @@ func filters() []ws.Function {
 	levels := "[ " + seriesOf("1") + " 'a' RENAME " + seriesOf("4") + " 'b' RENAME " + seriesOf("7") + " 'c' RENAME ]"
 	for _, c := range comparisons() {
 		for _, scope := range [][2]string{{"last", "whose last value, or last bucket, is"}, {"any", "that have a value that is"}, {"all", "whose every value is"}} {
-			all = append(all, keeping(scope[0]+"."+c.name, "threshold:NUMBER|STRING|BOOLEAN", "Keeps the series "+scope[1]+" "+c.words+" a threshold, once converted to its type.",
+			all = append(all, keeping(scope[0]+"."+c.name, "threshold:NUMBER|STRING|BOOLEAN", "Keeps the series "+scope[1]+" "+c.words+" a threshold.",
 				levels, "4", c.chosen([3]string{`"a"`, `"b"`, `"c"`}), func(s *ws.Stack) test { return valuesTest(scope[0], c.relation, c.popThreshold(s)) }))
 		}
 	}
@@ -74,14 +74,17 @@ func filters() []ws.Function {
 
 func valuesTest(scope string, r agg.Relation, threshold ws.Scalar) test {
 	return func(s *ws.Stack, g *ws.Series) bool {
+		g = g.WithoutStale()
 		passes := func(i int) bool {
-			order, ok := agg.CompareAs(threshold.Kind, g.Value(i), threshold)
-			if s.Tick(); !ok && threshold.IsNumber() {
-				agg.Number(s, g.Value(i))
-			} else if !ok {
-				order = 1
+			s.Tick()
+			passes, ok := r.Passes(g.Value(i), threshold)
+			if ok {
+				return passes
 			}
-			return r.Holds(order)
+			if threshold.IsNumber() {
+				s.Expect("a series of numbers", g.Value(i).Any())
+			}
+			return r != agg.Equal // the threshold is a boolean, and the value is not
 		}
 		if scope == "last" {
 			_, last := extent(g, false)

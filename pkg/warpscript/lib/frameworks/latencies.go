@@ -49,7 +49,8 @@ func (l latencies) run(s *ws.Stack, _ gts.Labels, parts [][]*ws.Series) (results
 		if s.Tick(); g.Len() > 0 {
 			agg.Number(s, g.Value(0))
 			g.SortBy(func(i, j int) int {
-				return cmp.Or(cmp.Compare(g.Value(i).Int(), g.Value(j).Int()), cmp.Compare(g.Ticks[i], g.Ticks[j]))
+				order, _ := ws.CompareNumbers(g.Value(i), g.Value(j))
+				return cmp.Or(order, cmp.Compare(g.Ticks[i], g.Ticks[j]))
 			})
 		}
 	}
@@ -87,7 +88,8 @@ func (l latencies) run(s *ws.Stack, _ gts.Labels, parts [][]*ws.Series) (results
 		all, bitset, matched = delays{0, -1, -1}, 0, 0
 		for k, g := range downs {
 			for each[k] = (delays{0, -1, -1}); next[k] < g.Len(); next[k]++ {
-				order, latency := cmp.Compare(g.Value(next[k]).Int(), up.Value(i).Int()), g.Ticks[next[k]]-sent
+				order, _ := ws.CompareNumbers(g.Value(next[k]), up.Value(i))
+				latency := g.Ticks[next[k]] - sent
 				if order > 0 || (order == 0 && latency >= l.least && latency > l.most) {
 					break
 				} else if order == 0 && latency >= l.least {

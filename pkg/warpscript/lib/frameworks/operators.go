@@ -19,7 +19,7 @@ func operators() (all []ws.Function) {
 		{"mul.ignore-nulls", "Is op.mul at every tick." + gapsLeftOut, multiply, "6 2 5", "3 2", "18,4,5"},
 		{"sub", "Takes the second series from the first, in groups of just two.", plain(agg.Subtract), "6 2", "3 2", "3,0"},
 		{"div", "Divides the first series by the second, in groups of just two, and gives doubles.", plain(agg.Divide), "6 2", "3 4", "2.0,0.5"},
-		{"eq", "Says whether the values are all the same, and of one type." + order, plain(agg.Same), "6 2", "3 2", "false,true"},
+		{"eq", "Says whether the values are all equal." + order, plain(agg.Same), "6 2", "3 2", "false,true"},
 		{"ne", "Says whether the values all differ from one another." + order, plain(agg.Distinct), "6 2", "3 2", "true,false"},
 		{"gt", "Says whether each value is greater than the next." + order, plain(agg.Ordered(agg.Greater)), "6 2", "3 2", "true,false"},
 		{"ge", "Says whether each value is at least the next." + order, plain(agg.Ordered(agg.Greater | agg.Equal)), "1 2", "3 2", "false,true"},

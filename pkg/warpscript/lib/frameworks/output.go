@@ -108,10 +108,11 @@ func (o *output) all(main bool) (results []any) {
 }
 
 // sorted sorts a series, and returns a view of it that stays whole even if a macro changes the series.
+// The view has no stale markers.
 func sorted(s *ws.Stack, g *ws.Series) *ws.Series {
 	s.Tick()
 	g.Sort()
-	return g.View(0, g.Len())
+	return g.View(0, g.Len()).WithoutStale()
 }
 
 // bare reports whether a series holds numbers and no places.

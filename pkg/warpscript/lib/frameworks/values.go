@@ -67,14 +67,14 @@ func withDouble(f func(v, constant float64) float64) func(*ws.Stack) agg.Func {
 	}
 }
 
-// withNumber builds a mapper of each value and a constant: as longs if both are, or if the constant is and truncates.
-func withNumber(truncates bool, longs func(s *ws.Stack, v, constant int64) int64, doubles func(v, constant float64) float64) func(*ws.Stack) agg.Func {
+// withNumber builds a mapper of each value and a constant: as longs if both are.
+func withNumber(longs func(s *ws.Stack, v, constant int64) int64, doubles func(v, constant float64) float64) func(*ws.Stack) agg.Func {
 	return func(s *ws.Stack) agg.Func {
 		given := s.Pop()
 		constant, _ := ws.ScalarOf(given)
 		s.AsDouble(given, "a constant")
 		return onValue(func(s *ws.Stack, v ws.Scalar) ws.Scalar {
-			if agg.Number(s, v); constant.Kind == ws.Long && (truncates || v.Kind == ws.Long) {
+			if agg.Number(s, v).Kind == ws.Long && constant.Kind == ws.Long {
 				return ws.LongScalar(longs(s, v.Int(), constant.Int()))
 			}
 			return ws.DoubleScalar(doubles(v.Float(), constant.Float()))
@@ -93,21 +93,21 @@ func pow(base, exponent float64) float64 {
 }
 
 func valueMappers() []ws.Function {
-	const constant, typed = "constant:NUMBER", " The result has the constant's type, so a LONG truncates each value first."
+	const constant, typed = "constant:NUMBER", " The result is a long if both are."
 	halves := seriesOf("-1.5 2.5")
 	conversion := func(name string, kind ws.Kind, help, values, gives string) mapperRow {
 		return mapperRow{name: name, help: help, series: seriesOf(values), gives: gives, build: fixed(onValue(func(_ *ws.Stack, v ws.Scalar) ws.Scalar { return convert(v, kind) }))}
 	}
 	return mappersOf(
 		mapperRow{name: "add", parameters: constant, help: "Adds a constant to each value." + typed, args: "2", gives: "6,3,9",
-			build: withNumber(true, func(_ *ws.Stack, v, c int64) int64 { return v + c }, func(v, c float64) float64 { return v + c })},
+			build: withNumber(func(_ *ws.Stack, v, c int64) int64 { return v + c }, func(v, c float64) float64 { return v + c })},
 		mapperRow{name: "mul", parameters: constant, help: "Multiplies each value by a constant." + typed, args: "0.5", gives: "2.0,0.5,3.5",
-			build: withNumber(true, func(_ *ws.Stack, v, c int64) int64 { return v * c }, func(v, c float64) float64 { return v * c })},
-		mapperRow{name: "mod", parameters: constant, help: "Gives the remainder of each value by a constant.", args: "4", gives: "0,1,3", build: withNumber(false, remainder, math.Mod)},
+			build: withNumber(func(_ *ws.Stack, v, c int64) int64 { return v * c }, func(v, c float64) float64 { return v * c })},
+		mapperRow{name: "mod", parameters: constant, help: "Gives the remainder of each value by a constant.", args: "4", gives: "0,1,3", build: withNumber(remainder, math.Mod)},
 		mapperRow{name: "min.x", parameters: constant, help: "Gives the lesser of each value and a constant.", args: "5", gives: "4,1,5",
-			build: withNumber(false, func(_ *ws.Stack, v, c int64) int64 { return min(v, c) }, func(v, c float64) float64 { return min(v, c) })},
+			build: withNumber(func(_ *ws.Stack, v, c int64) int64 { return min(v, c) }, func(v, c float64) float64 { return min(v, c) })},
 		mapperRow{name: "max.x", parameters: constant, help: "Gives the greater of each value and a constant.", args: "5", gives: "5,5,7",
-			build: withNumber(false, func(_ *ws.Stack, v, c int64) int64 { return max(v, c) }, func(v, c float64) float64 { return max(v, c) })},
+			build: withNumber(func(_ *ws.Stack, v, c int64) int64 { return max(v, c) }, func(v, c float64) float64 { return max(v, c) })},
 		mapperRow{name: "pow", parameters: "exponent:NUMBER", help: "Raises each value to a power.", args: "2", gives: "16.0,1.0,49.0", build: withDouble(pow)},
 		mapperRow{name: "exp", parameters: "base:NUMBER", help: "Raises a base to the power of each value.", args: "2", gives: "16.0,2.0,128.0",
 			build: withDouble(func(v, base float64) float64 { return pow(base, v) })},
@@ -116,7 +116,7 @@ func valueMappers() []ws.Function {
 		mapperRow{name: "sqrt", help: "Gives the square root of each value.", series: seriesOf("4 9"), gives: "2.0,3.0", build: fixed(onDouble(func(v float64) float64 { return pow(v, 0.5) }))},
 		mapperRow{name: "ceil", help: "Rounds each value up, to a double.", series: halves, gives: "-1.0,3.0", build: fixed(onDouble(math.Ceil))},
 		mapperRow{name: "floor", help: "Rounds each value down, to a double.", series: halves, gives: "-2.0,2.0", build: fixed(onDouble(math.Floor))},
-		mapperRow{name: "round", help: "Rounds each value to the nearest long, halves upward.", series: halves, gives: "-1,3", build: fixed(onValue(round))},
+		mapperRow{name: "round", help: "Rounds each value to the nearest long, halves upward, and drops NaN and what is out of range.", series: halves, gives: "-1,3", build: fixed(onValue(round))},
 		mapperRow{name: "abs", help: "Gives the absolute value of each value.", series: halves, gives: "1.5,2.5", build: fixed(onValue(abs))},
 		mapperRow{name: "tanh", help: "Gives the hyperbolic tangent of each value.", series: seriesOf("0 100"), gives: "0.0,1.0", build: fixed(onDouble(math.Tanh))},
 		mapperRow{name: "sigmoid", help: "Gives 1/(1+exp(-v)) of each value.", series: seriesOf("0 100"), gives: "0.5,1.0", build: fixed(onDouble(sigmoid))},
@@ -125,7 +125,7 @@ func valueMappers() []ws.Function {
 		mapperRow{name: "finite", help: "Drops NaN and the infinities.", series: seriesOf("1.5 NaN"), gives: "1.5", build: fixed(onValue(finite))},
 		mapperRow{name: "replace", parameters: "value:NUMBER|BOOLEAN|STRING", help: "Gives a constant for each window that has points.", args: "0", gives: "0,0,0", build: replace},
 		mapperRow{name: "tick", help: "Gives the tick of each point.", gives: "1,2,3", build: fixed(onTick(ws.LongScalar))},
-		conversion("tolong", ws.Long, "Converts each value to a long, and drops text that is none.", "'12' '1.5'", "12"),
+		conversion("tolong", ws.Long, "Converts each value to a long, and drops text that is none, NaN and what is out of range.", "'12' '1.5'", "12"),
 		conversion("todouble", ws.Double, "Converts each value to a double, and drops text that is none.", "'12' 'x'", "12.0"),
 		conversion("toboolean", ws.Boolean, "Converts each value to a boolean, which is false for 0 and for empty text.", "0 3", "false,true"),
 		conversion("tostring", ws.String, "Converts each value to text.", "T F", `"true","false"`),
@@ -146,6 +146,9 @@ func remainder(s *ws.Stack, v, divisor int64) int64 {
 func round(s *ws.Stack, v ws.Scalar) ws.Scalar {
 	if agg.Number(s, v).Kind == ws.Long {
 		return v
+	}
+	if v.As(ws.Long).Kind == ws.Undefined {
+		return ws.Scalar{}
 	}
 	return ws.LongScalar(agg.Round(v.Float()))
 }
@@ -189,7 +192,7 @@ func replace(s *ws.Stack) agg.Func {
 	return func(w *agg.Window) ws.Point { return w.Placed(w.From, w.Tick, value) }
 }
 
-// convert is Scalar.As, but gives NULL for text that is no number, and spells booleans out.
+// convert is Scalar.As, but takes only the text of a long for one, and spells booleans out.
 func convert(v ws.Scalar, kind ws.Kind) ws.Scalar {
 	switch {
 	case kind == ws.String:

@@ -92,7 +92,7 @@ func coverTrack(joined bool) func(*ws.Stack) {
 		level := popLevel(s, 2)
 		ws.Each(s, "a GTS, an encoder or a list of them", func(v any) any {
 			if encoder, ok := v.(*ws.Encoder); ok {
-				v = encoder.Series()
+				v = encoder.Places()
 			}
 			g := ws.As[*ws.Series](s, v, "a GTS, an encoder or a list of them")
 			if joined {

@@ -170,7 +170,11 @@ func search(s *ws.Stack, in, wanted any, visit func(place any) bool) {
 		}
 	case *ws.Series:
 		if v, _ := ws.ScalarOf(wanted); v.IsNumber() && (in.Kind == ws.Long || in.Kind == ws.Double) {
-			equal = equalTo(s, v.As(in.Kind).Any())
+			held := v.As(in.Kind)
+			if order, _ := ws.CompareNumbers(held, v); held.Kind == ws.Undefined || order != 0 {
+				return
+			}
+			equal = equalTo(s, held.Any())
 		}
 		for i := range in.Len() {
 			if equal(in.Value(i).Any()) && !visit(int64(i)) {

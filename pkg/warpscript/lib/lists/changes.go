@@ -142,8 +142,8 @@ func appendTo(s *ws.Stack, to, more any) any {
 }
 
 func appendPoints(s *ws.Stack, to, more *ws.Series) *ws.Series {
-	if to.Kind != ws.Undefined && more.Len() > 0 && to.Kind != more.Kind {
-		s.Failf("expects series whose values have the same type")
+	if to.Kind != ws.Undefined && more.Len() > 0 && !to.Kind.Mixes(more.Kind) {
+		s.Failf("cannot make one series of %s and %s values; it expects numbers, or values of the same type", to.Kind, more.Kind)
 	}
 	s.Alloc(more.Len(), 2*ws.PointBytes)
 	for i := range more.Len() {

@@ -19,7 +19,7 @@ func fills() []ws.Function {
 			Example: sample + "[ NaN NaN NaN 0 [ 30 ] ] FILLTICKS SORT VALUES", Gives: "[[5,7,0,6]]", Run: fillTicks},
 		{Name: "INTERPOLATE", Signature: "GTS|LIST → GTS|LIST",
 			Help:    "Gives a copy in which the empty buckets between two points lie on the line that joins them, as do lacking positions and elevations.",
-			Example: gappy + "[ 50 9 ] ADDVALUE INTERPOLATE SORT VALUES", Gives: "[[5,7,6,6,9]]", Run: each(interpolate)},
+			Example: gappy + "[ 50 9 ] ADDVALUE INTERPOLATE SORT VALUES", Gives: "[[5.0,7.0,6.5,6.0,9.0]]", Run: each(interpolate)},
 	}
 }
 
@@ -119,7 +119,8 @@ func interpolate(s *ws.Stack, g *ws.Series) any {
 			s.Failf("expects a series of numbers")
 		}
 		from := out.Float(passed - 1)
-		out.Append(ws.NewPoint(tick, ws.DoubleScalar(along(out, passed-1, passed, tick, from, out.Float(passed)-from))))
+		value := ws.DoubleScalar(along(out, passed-1, passed, tick, from, out.Float(passed)-from))
+		out.Append(ws.NewPoint(tick, value.Like(g.Kind)))
 	})
 	if !g.Bucketized() {
 		return out

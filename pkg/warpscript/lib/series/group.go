@@ -81,13 +81,16 @@ func partition(s *ws.Stack, strict bool) {
 	s.Push(out)
 }
 
+// alike reports whether two stored kinds are both numbers, both booleans, or both text or bytes.
+func alike(a, b gts.Kind) bool {
+	return a.HasBytes() == b.HasBytes() && (a == gts.KindBool) == (b == gts.KindBool)
+}
+
 // pivotArgument pops a list of series or encoders, and returns them as sorted series.
 func pivotArgument(s *ws.Stack, what string) (all []*ws.Series) {
 	for _, v := range s.List(what).Items {
 		if e, ok := v.(*ws.Encoder); ok {
-			if slices.ContainsFunc(e.Points.Shapes, func(shape gts.Shape) bool {
-				return min(shape.Kind(), gts.KindString) != min(e.Points.Shapes[0].Kind(), gts.KindString)
-			}) {
+			if slices.ContainsFunc(e.Points.Shapes, func(shape gts.Shape) bool { return !alike(shape.Kind(), e.Points.Shapes[0].Kind()) }) {
 				s.Failf("expects encoders with values of one type")
 			}
 			v = e.Series()

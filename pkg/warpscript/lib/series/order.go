@@ -103,9 +103,7 @@ func lastSort(s *ws.Stack) {
 			return cmp.Or(min(b.Len(), 1)-min(a.Len(), 1), compareNames(a, b))
 		}
 		x, y := a.Value(0), b.Value(0)
-		if x.Kind != y.Kind && x.IsNumber() && y.IsNumber() {
-			x, y = x.As(ws.Double), y.As(ws.Double)
-		} else if x.Kind != y.Kind {
+		if !x.Kind.Mixes(y.Kind) {
 			x, y = ws.TextScalar(s.ToText(x.Any())), ws.TextScalar(s.ToText(y.Any()))
 		}
 		return cmp.Or(compareScalars(x, y), cmp.Compare(b.Ticks[0], a.Ticks[0]), compareNames(a, b))

@@ -94,8 +94,12 @@ func pickEncoded(s *ws.Stack, e *ws.Encoder, indexes []int) *ws.Encoder {
 	return out
 }
 
-// compareScalars orders two values of one kind as Java does, where -0.0 is below 0.0 and NaN above everything.
+// compareScalars orders two numbers, or two values of one kind, as Java does, where -0.0 is below 0.0 and NaN above everything.
 func compareScalars(a, b ws.Scalar) int {
+	if a.Kind != b.Kind {
+		order, _ := ws.CompareNumbers(a, b)
+		return order
+	}
 	switch a.Kind {
 	case ws.String:
 		return ws.CompareText(a.Text, b.Text)

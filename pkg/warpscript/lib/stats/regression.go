@@ -77,7 +77,7 @@ func (p polynomial) evaluate(s *ws.Stack) {
 		}
 		s.Push(ws.ListOf(xs))
 	case *ws.Encoder:
-		s.Push(over(v.Series()).Encoder())
+		s.Push(over(v.Places()).Encoder())
 	case *ws.Series:
 		if v.Bucketized() {
 			v = bucketPlaces(s, v, byBucket)

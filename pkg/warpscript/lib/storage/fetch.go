@@ -18,14 +18,15 @@ func kinds() map[string]warpscript.Kind {
 func fetching() []warpscript.Function {
 	all := []warpscript.Function{{
 		Name: "FETCH", Signature: fetchForms,
-		Help: "Reads the series that match, newest point first; that point fixes the type. A negative timespan is a number of points. " +
+		Help: "Reads the series that match, newest point first. A negative timespan is a number of points. " +
+			"Longs and doubles together are doubles, and any other mix of types fails. Stale markers are left out, except from encoders. " +
 			"The map takes what FIND's does, or gts or metaset, and start, end, timespan, count, skip, step, timestep, sample, " +
 			"boundary, boundary.pre, boundary.post, extra, type, typeattr, encoders, keepempty and showuuid.",
 		Example: fill + "[ '$READ_TOKEN' 'temp' {} 25 -5 ] FETCH 0 GET VALUES", Gives: "[[0,1]]", Run: func(s *warpscript.Stack) { fetch(s, warpscript.Undefined) },
 	}}
 	for _, typed := range [][2]string{{"LONG", "3,0,1"}, {"DOUBLE", "3.0,0.0,1.0"}, {"BOOLEAN", "true,false,true"}, {"STRING", `"3","0","1"`}} {
 		all = append(all, warpscript.Function{
-			Name: "FETCH" + typed[0], Signature: fetchForms, Help: "FETCH, with each value made a " + typed[0] + ".",
+			Name: "FETCH" + typed[0], Signature: fetchForms, Help: "FETCH, with each value made a " + typed[0] + ". One that cannot be is left out.",
 			Example: fill + "[ '$READ_TOKEN' 'temp' {} 30 30 ] FETCH" + typed[0] + " 0 GET VALUES", Gives: "[[" + typed[1] + "]]",
 			Run: func(s *warpscript.Stack) { fetch(s, kinds()[typed[0]]) },
 		})
@@ -133,7 +134,7 @@ func (p params) chosen() (all []warpscript.Metadata) {
 func fetch(s *warpscript.Stack, forced warpscript.Kind) {
 	p := fetchParams(s)
 	o, timespan := p.options()
-	r := &reading{Options: o, kind: p.kind(forced), mixed: p.flag("encoders") || p.has("typeattr")}
+	r := &reading{Options: o, kind: p.kind(forced), mixed: p.flag("encoders") || p.has("typeattr"), keepStale: p.flag("encoders")}
 	if p.has("metaset") {
 		set := openMetaSet(s, p.text("metaset"))
 		set.narrow(s, o, timespan)

@@ -16,9 +16,12 @@ type reading struct {
 	*sample.Options
 	token  string
 	series []warpscript.Metadata
-	kind   warpscript.Kind
+	// kind, unless it is Undefined, is what each value is converted to.
+	kind warpscript.Kind
 	// mixed keeps each value's own type.
 	mixed bool
+	// keepStale has stale markers read as points. Otherwise they do not even count toward a number of points.
+	keepStale bool
 
 	points, bytes         atomic.Int64
 	mostPoints, mostBytes int64
@@ -32,6 +35,11 @@ type collector struct {
 	sampler sample.Sampler
 	// points and bytes are what it has taken since the reading last counted.
 	points, bytes int
+	// kind and mixed are those of the reading.
+	kind  warpscript.Kind
+	mixed bool
+	// err is why the points do not make one series. It is a *warpscript.Error.
+	err error
 }
 
 func (r *reading) run(s *warpscript.Stack) []*collector {
@@ -39,8 +47,8 @@ func (r *reading) run(s *warpscript.Stack) []*collector {
 	r.mostPoints, r.mostBytes = s.Limits.Fetch-s.Fetched, s.Limits.Memory
 	r.overLimit = fmt.Errorf("the script reads more than the limit of %d points, or of %d MiB", s.Limits.Fetch, s.Limits.Memory>>20)
 	for i := range collectors {
-		c := &collector{series: warpscript.Series{Kind: r.kind}}
-		c.sampler, collectors[i] = r.Sampler(func(p *gts.Point) { c.add(p, r.mixed) }), c
+		c := &collector{series: warpscript.Series{Metadata: r.series[i], Kind: r.kind}, kind: r.kind, mixed: r.mixed}
+		c.sampler, collectors[i] = r.Sampler(c.add), c
 		if r.Post > 0 {
 			s.Must(r.readAfter(s, storage, i, c))
 		}
@@ -48,8 +56,8 @@ func (r *reading) run(s *warpscript.Stack) []*collector {
 	var err error
 	if r.Count > 0 && len(r.series) > 0 && !r.ScanSpan().Empty() {
 		err = storage.Read(s.Context(), r.token, r.series, r.ScanSpan(), r.Lazy(), func(i int, block *gts.Points) (bool, error) {
-			c, rest := collectors[i], *block
-			c.addAll(c.sampler.TakeAll(&rest), r.mixed)
+			c, rest := collectors[i], *r.wanted(block)
+			c.addAll(c.sampler.TakeAll(&rest))
 			return c.sampler.AddBlock(&rest), r.count(c)
 		})
 	}
@@ -61,9 +69,20 @@ func (r *reading) run(s *warpscript.Stack) []*collector {
 	return collectors
 }
 
+// wanted returns the points of a block that count, which may be none.
+func (r *reading) wanted(block *gts.Points) *gts.Points {
+	if r.keepStale {
+		return block
+	}
+	return block.WithoutStale()
+}
+
 func (r *reading) readAfter(s *warpscript.Stack, storage warpscript.Storage, i int, c *collector) error {
 	after, err := r.After(func(span gts.Span, lazy bool, visit func(*gts.Points) bool) error {
-		return storage.Read(s.Context(), r.token, r.series[i:i+1], span, lazy, func(_ int, block *gts.Points) (bool, error) { return visit(block), nil })
+		return storage.Read(s.Context(), r.token, r.series[i:i+1], span, lazy, func(_ int, block *gts.Points) (bool, error) {
+			block = r.wanted(block)
+			return block.Len() == 0 || visit(block), nil
+		})
 	})
 	if err != nil {
 		return err
@@ -81,26 +100,50 @@ func (r *reading) count(c *collector) error {
 	if c.points, c.bytes = 0, 0; points > r.mostPoints || bytes > r.mostBytes {
 		return r.overLimit
 	}
-	return nil
+	return c.err
 }
 
-func (c *collector) add(p *gts.Point, mixed bool) {
-	if c.points, c.bytes = c.points+1, c.bytes+2*warpscript.PointBytes+len(p.Bytes); mixed {
+// add takes a point. It keeps its first error in c.err.
+func (c *collector) add(p *gts.Point) {
+	c.points++
+	c.bytes += 2*warpscript.PointBytes + len(p.Bytes)
+	if c.mixed {
 		c.encoder.Points.Append(p)
-	} else {
-		c.series.Append(warpscript.PointOf(p))
+		return
+	}
+	if c.err != nil {
+		return
+	}
+	point := warpscript.PointOf(p)
+	if c.kind != warpscript.Undefined {
+		point.Value = point.Value.As(c.kind)
+	}
+	// TryAppend would make text of numbers that are older than a text, so the type would depend on which point is the newest.
+	if held := c.series.Kind; c.kind == warpscript.Undefined && held != warpscript.Undefined && !held.Mixes(point.Value.Kind) {
+		c.refuse(fmt.Sprintf("both %s and %s values", held, point.Value.Kind))
+		return
+	}
+	if c.series.TryAppend(point) != nil {
+		c.refuse("DOUBLE values, and a LONG that no DOUBLE equals")
 	}
 }
 
+// refuse notes that the series holds values which cannot go together.
+func (c *collector) refuse(values string) {
+	name := gts.Excerpt(gts.AppendName(nil, c.series.Class, c.series.Labels))
+	c.err = &warpscript.Error{Message: fmt.Sprintf("finds that %s has %s. ", name, values) +
+		"Choose a type with FETCHDOUBLE, FETCHSTRING or their kin, or keep them apart with 'typeattr' or 'encoders'"}
+}
+
 // addAll adds points from the last backwards.
-func (c *collector) addAll(ps gts.Points, mixed bool) {
-	if ps.Len() == 0 || (!mixed && c.addColumns(&ps)) {
+func (c *collector) addAll(ps gts.Points) {
+	if ps.Len() == 0 || (!c.mixed && c.addColumns(&ps)) {
 		return
 	}
 	var p gts.Point
 	for i := ps.Len() - 1; i >= 0; i-- {
 		ps.Get(i, &p)
-		c.add(&p, mixed)
+		c.add(&p)
 	}
 }
 

@@ -39,21 +39,31 @@ func CompareDoubles(a, b float64) int {
 	return rank(a) - rank(b)
 }
 
-// CompareAs orders two values after converting both to a kind. Anything converts to text, numbers to each other, and
-// nothing to a boolean; ok is false otherwise.
-func CompareAs(kind ws.Kind, a, b ws.Scalar) (order int, ok bool) {
-	switch kind {
-	case ws.String:
-		return ws.CompareText(Text(a), Text(b)), true
-	case ws.Boolean:
-		return cmp.Compare(a.Bits, b.Bits), a.Kind == kind && b.Kind == kind
-	case ws.Long:
-		return cmp.Compare(a.Int(), b.Int()), a.IsNumber() && b.IsNumber()
+// Passes reports whether a value stands in the relation to a threshold.
+//
+// Numbers compare by their exact values, as does a number with a threshold that is the text of one. NaN equals NaN, and against
+// a number passes only "other than". Anything else compares with a text as text, and a boolean with a boolean; for the other
+// pairs ok is false.
+func (r Relation) Passes(value, threshold ws.Scalar) (passes, ok bool) {
+	if value.IsNumber() {
+		if bound := threshold.Number(); bound.IsNumber() {
+			order, ordered := ws.CompareNumbers(value, bound)
+			if !ordered {
+				return r == Less|Greater, true
+			}
+			return r.Holds(order), true
+		}
 	}
-	return CompareDoubles(a.Float(), b.Float()), a.IsNumber() && b.IsNumber()
+	switch {
+	case threshold.Kind == ws.String:
+		return r.Holds(ws.CompareText(Text(value), threshold.Text)), true
+	case threshold.Kind == ws.Boolean && value.Kind == ws.Boolean:
+		return r.Holds(cmp.Compare(value.Bits, threshold.Bits)), true
+	}
+	return false, false
 }
 
-// compare orders the values of two points, in the kind of the window's first.
+// compare orders the values of two points, as text if the window's first is text. NaN is above every number.
 func (w *Window) compare(i, j int) int {
 	if w.Kinds == nil && w.Kind == ws.Double {
 		return CompareDoubles(math.Float64frombits(w.Bits[i]), math.Float64frombits(w.Bits[j]))
@@ -61,9 +71,13 @@ func (w *Window) compare(i, j int) int {
 		return cmp.Compare(int64(w.Bits[i]), int64(w.Bits[j]))
 	}
 	w.Stack.Tick()
-	order, ok := CompareAs(w.Value(w.From).Kind, w.Value(i), w.Value(j))
-	if !ok {
-		w.Stack.Failf("cannot compare a %s with a %s", ws.TypeOf(w.Value(i).Any()), ws.TypeOf(w.Value(j).Any()))
+	a, b := w.Value(i), w.Value(j)
+	if w.Value(w.From).Kind == ws.String {
+		return ws.CompareText(Text(a), Text(b))
 	}
+	if !a.IsNumber() || !b.IsNumber() {
+		w.Stack.Failf("cannot compare a %s with a %s", a.Kind, b.Kind)
+	}
+	order, _ := ws.CompareNumbers(a, b)
 	return order
 }

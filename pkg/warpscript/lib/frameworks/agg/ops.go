@@ -74,15 +74,15 @@ func Divide(w *Window) ws.Scalar {
 	return ws.Scalar{}
 }
 
-// identity returns a value that is == for those that Java's equals takes for the same.
+// identity returns a value that is == for numbers that are equal, for any two NaNs, and otherwise for the same value.
 func identity(v ws.Scalar) ws.Scalar {
 	if v.Kind == ws.Double && math.IsNaN(v.Float()) {
 		return ws.DoubleScalar(math.NaN())
 	}
-	return v
+	return v.Like(ws.Long)
 }
 
-// Same says whether all the series have one value, of one kind.
+// Same says whether all the series have one value.
 func Same(w *Window) ws.Scalar {
 	return ws.BoolScalar(w.Gaps() == 0 && find(w, func(i int) bool { return identity(w.Value(i)) != identity(w.Value(0)) }) < 0)
 }
@@ -97,20 +97,15 @@ func Distinct(w *Window) ws.Scalar {
 	return ws.BoolScalar(len(seen) == len(w.Row.Members))
 }
 
-// Ordered says whether each series has a value, in a relation to the next. They must be numbers or text, of one kind.
+// Ordered says whether each series has a value, in a relation to the next. They must all be numbers, or all text.
 func Ordered(r Relation) func(w *Window) ws.Scalar {
 	return func(w *Window) ws.Scalar {
 		for i := 1; i < w.To && w.Row.Sources[i] == i; i++ {
 			a, b := w.Value(i-1), w.Value(i)
-			if a.Kind != b.Kind || a.Kind == ws.Boolean {
-				w.Stack.Failf("cannot order a %s and a %s", ws.TypeOf(a.Any()), ws.TypeOf(b.Any()))
+			if !a.Kind.Mixes(b.Kind) || a.Kind == ws.Boolean {
+				w.Stack.Failf("cannot order a %s and a %s", a.Kind, b.Kind)
 			}
-			order := w.compare(i-1, i)
-			if a.Kind == ws.Double && a.Float() == b.Float() {
-				order = 0
-			}
-			// As in Warp 10, nothing is out of order with NaN.
-			if !r.Holds(order) && (a.Kind != ws.Double || !math.IsNaN(a.Float()) && !math.IsNaN(b.Float())) {
+			if passes, _ := r.Passes(a, b); !passes {
 				return ws.BoolScalar(false)
 			}
 		}

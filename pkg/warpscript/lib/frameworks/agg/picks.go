@@ -30,7 +30,9 @@ func Extreme(wanted Relation) Func {
 		if kind == ws.String {
 			p.Value = ws.TextScalar(Text(p.Value))
 		}
-		p.Value = p.Value.As(kind)
+		if p.Value.Kind == ws.Long && p.Value.FitsDouble() { // the row has doubles too
+			p.Value = p.Value.As(ws.Double)
+		}
 		return p
 	}
 }

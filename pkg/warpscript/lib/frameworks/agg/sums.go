@@ -145,9 +145,8 @@ func Count(gaps bool) Func {
 	}
 }
 
-// RMS is the root of the mean square, truncated if the first value is a long.
+// RMS is the root of the mean square.
 func RMS(w *Window) ws.Point {
-	kind := w.Value(w.From).Kind
 	if !w.numbers() {
 		return ws.Point{}
 	}
@@ -157,7 +156,7 @@ func RMS(w *Window) ws.Point {
 		}
 		return sum
 	}, add) / float64(w.Size()))
-	return w.Placed(w.latest(), w.Tick, ws.DoubleScalar(rms).As(kind))
+	return w.Placed(w.latest(), w.Tick, ws.DoubleScalar(rms).Like(w.Kind))
 }
 
 // moments has the summed squares of the distances from the mean, which unlike plain squares survive a large mean.
