@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/weftdb/weft/pkg/gts"
+	"github.com/weftdb/weft/pkg/importer"
 	"github.com/weftdb/weft/pkg/sheet"
 )
 
@@ -17,7 +18,7 @@ type CSV struct {
 }
 
 func (c *Columns) csvHeaders() []string {
-	return slices.Concat([]string{"time", "class", "value", "latitude", "longitude", "elevation"}, c.headers())
+	return slices.Concat(importer.ExportHeaders(), c.headers())
 }
 
 // NewCSV returns a writer of those columns.
@@ -35,10 +36,10 @@ func (w *CSV) Header() {
 func (w *CSV) Begin(s *gts.Series) error {
 	cells, err := w.columns.cells(s)
 	clear(w.row)
-	w.row[1] = sheet.GuardName(s.Class)
+	w.row[1] = sheet.GuardLabel(s.Class)
 	for i, cell := range cells {
 		if cell != nil {
-			w.row[len(w.row)-len(cells)+i] = sheet.GuardName(*cell)
+			w.row[len(w.row)-len(cells)+i] = sheet.GuardLabel(*cell)
 		}
 	}
 	return err
@@ -46,10 +47,8 @@ func (w *CSV) Begin(s *gts.Series) error {
 
 // Point writes a row.
 func (w *CSV) Point(p *gts.Point) error {
-	w.row[0], w.row[2] = string(sheet.AppendTime(make([]byte, 0, 32), p.Time)), valueText(&p.Value)
-	if clear(w.row[3:6]); p.Kind == gts.KindString {
-		w.row[2] = sheet.GuardValue(w.row[2])
-	}
+	w.row[0], w.row[2] = string(sheet.AppendTime(make([]byte, 0, 32), p.Time)), cellText(&p.Value)
+	clear(w.row[3:6])
 	if p.HasPosition {
 		w.row[3], w.row[4] = degrees(p.Position)
 	}

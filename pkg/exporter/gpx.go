@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/weftdb/weft/pkg/gts"
+	"github.com/weftdb/weft/pkg/importer"
 	"github.com/weftdb/weft/pkg/scratch"
 	"github.com/weftdb/weft/pkg/sheet"
 )
@@ -35,7 +36,8 @@ func newGPX(out *bufio.Writer, result *Result) (*gpxWriter, error) {
 	if err != nil {
 		return nil, err
 	}
-	_, _ = out.WriteString(xml.Header + `<gpx version="1.1" creator="Weft" xmlns="http://www.topografix.com/GPX/1/1" xmlns:weft="urn:weft">` + "\n") // an error stays, for Flush
+	const root = `<gpx version="1.1" creator="Weft" xmlns="http://www.topografix.com/GPX/1/1" xmlns:weft="` + importer.GPXNamespace + `">`
+	_, _ = out.WriteString(xml.Header + root + "\n") // an error stays, for Flush
 	return &gpxWriter{out: out, waiting: bufio.NewWriter(file), file: file, result: result}, nil
 }
 
@@ -59,11 +61,11 @@ func (w *gpxWriter) Begin(s *gts.Series) error {
 }
 
 func (w *gpxWriter) Point(p *gts.Point) error {
-	stamp := string(sheet.AppendTime(nil, p.Time))
-	if !p.HasPosition || !strings.HasSuffix(stamp, "Z") {
+	if !p.HasPosition || !sheet.HasPlainYear(p.Time) || p.IsStale() {
 		w.result.Placeless++
 		return nil
 	}
+	stamp := string(sheet.AppendTime(nil, p.Time))
 	lat, lon := degrees(p.Position)
 	text := ` lat="` + lat + `" lon="` + lon + `">`
 	if p.HasElevation {
@@ -75,7 +77,7 @@ func (w *gpxWriter) Point(p *gts.Point) error {
 	}
 	numbered := w.isImported && p.Kind == gts.KindLong // the value is the number of the segment
 	if !numbered {
-		text += "<extensions>" + tag("weft:value", valueText(&p.Value)) + "</extensions>"
+		text += "<extensions>" + tag("weft:value", cellText(&p.Value)) + "</extensions>"
 	}
 	if text = "<trkpt" + text + "</trkpt>\n"; !w.started {
 		next := track{time: p.Time}

@@ -78,6 +78,17 @@ func valueText(v *gts.Value) string {
 	return string(v.AppendText(nil))
 }
 
+// cellText writes a value so that an import gives it back with its type. A stale marker is no value, and is left empty.
+func cellText(v *gts.Value) string {
+	switch {
+	case v.IsStale():
+		return ""
+	case v.Kind == gts.KindString:
+		return sheet.GuardValue(string(v.Bytes))
+	}
+	return valueText(v)
+}
+
 type jsonWriter struct {
 	out  *bufio.Writer
 	name []byte

@@ -17,8 +17,8 @@ type batch struct {
 
 var errUnwanted = errors.New("no more rows are wanted")
 
-// ahead runs each on a goroutine of its own, so that rows are split while earlier ones are interpreted. It trims the cells.
-func ahead(each func(func(*row) error) error) func(func(*row) error) error {
+// ahead runs each on a goroutine of its own, so that rows are split while earlier ones are interpreted. tidy is given the cells of each.
+func ahead(each func(func(*row) error) error, tidy func(cells []string)) func(func(*row) error) error {
 	return func(visit func(*row) error) (err error) {
 		const batches = 4
 		full, empty := make(chan *batch, batches), make(chan *batch, batches)
@@ -50,7 +50,7 @@ func ahead(each func(func(*row) error) error) func(func(*row) error) error {
 				continue
 			}
 			for i := 0; i < len(b.rows) && err == nil; i++ {
-				trim(b.rows[i].cells)
+				tidy(b.rows[i].cells)
 				err = visit(&b.rows[i])
 			}
 			if *b = (batch{b.rows[:0], b.cells[:0], b.raw[:0]}); err == nil {

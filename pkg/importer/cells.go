@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"math/big"
 	"strings"
 	"time"
 
@@ -67,6 +68,22 @@ func setElevation(place *gts.Place, millimetres float64) error {
 	return nil
 }
 
+// exactElevation returns the millimetres in cell i where a double might round them, given its height and the millimetres of its unit.
+func exactElevation(row *row, i int, height gts.Value, scale float64) (millimetres int64, exact bool) {
+	if scale == 1 && height.Kind == gts.KindLong {
+		return int64(height.Bits), true
+	}
+	if scale != 1000 || math.Abs(floatOf(height)) < 1e12 {
+		return 0, false
+	}
+	metres, ok := new(big.Rat).SetString(row.text(i))
+	if !ok {
+		return 0, false
+	}
+	scaled := metres.Mul(metres, big.NewRat(1000, 1))
+	return scaled.Num().Int64(), scaled.IsInt() && scaled.Num().IsInt64()
+}
+
 func floatOf(v gts.Value) float64 {
 	if v.Kind == gts.KindLong {
 		return float64(int64(v.Bits))
@@ -123,8 +140,8 @@ func (r *rows) placeOf(row *row, place *gts.Place) error {
 		case ElevationFt:
 			scale = 304.8
 		}
-		if scale == 1 && height.Kind == gts.KindLong {
-			place.Elevation, place.HasElevation = int64(height.Bits), true
+		if millimetres, exact := exactElevation(row, r.elevation, height, scale); exact {
+			place.Elevation, place.HasElevation = millimetres, true
 		} else if err := setElevation(place, floatOf(height)*scale); err != nil {
 			return r.inCell(row, r.elevation, err)
 		}
@@ -147,6 +164,8 @@ func (r *rows) valueOf(row *row, i int) (v gts.Value, ok bool, err error) {
 	}
 	cell := row.text(i)
 	switch {
+	case r.isExport() && (c.role == Value || c.role == Mixed):
+		return exportedValue(cell, func(text string) (gts.Value, error) { return r.number(row, i, text) })
 	case c.role == Mixed || (c.role == Value && r.class >= 0):
 		return r.looseValue(row, i)
 	case c.role == Text:

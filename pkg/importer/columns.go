@@ -69,9 +69,16 @@ func roleOfName(name string) Role {
 	return ""
 }
 
+// pandasIndex is the column in which pandas saves the numbers of its rows.
+const pandasIndex = "__index_level_0__"
+
 // IsSpecial reports whether a column of this name would be taken for anything but a label of that very name.
 func IsSpecial(name string) bool {
-	return roleOfName(name) != "" || name != Fold(name) || isValueName(name) || name == "long" || strings.ContainsAny(name, ":#") || sheet.IsNumber(name) || isDate(name)
+	switch {
+	case roleOfName(name) != "", isValueName(name), name == "long", name == pandasIndex:
+		return true
+	}
+	return name != Fold(name) || strings.ContainsAny(name, ":#") || sheet.IsNumber(name) || isDate(name)
 }
 
 func isValueName(name string) bool {
@@ -141,7 +148,7 @@ func (t *table) assign(o *Options) error {
 	for i, c := range t.columns {
 		switch {
 		case c.role != "":
-		case c.name == "" && (i == 0 || c.cells == 0), c.name == "__index_level_0__": // the row numbers of pandas and R
+		case c.name == "" && (i == 0 || c.cells == 0), c.name == pandasIndex: // the row numbers of pandas and R
 			c.role = Ignore
 		case c.name == "":
 			return fmt.Errorf(`column %d has values but no name; give --header, or --column "=ignore"`, i+1)

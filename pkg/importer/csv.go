@@ -77,7 +77,11 @@ func (p *pass) readCSV() (err error) {
 		}
 	}
 	p.heading = p.layout.heading
-	return p.readTable(p.layout.names, ahead(p.eachRecord))
+	tidy := trim
+	if p.layout.exported {
+		tidy = trimExported
+	}
+	return p.readTable(p.layout.names, ahead(p.eachRecord, tidy))
 }
 
 func (p *pass) eachRecord(visit func(*row) error) error {
@@ -97,6 +101,9 @@ func (p *pass) eachRecord(visit func(*row) error) error {
 			r.cells, r.raw, r.broken = cells, raw.take(skipped+records.InputOffset()), nil
 			if err == nil {
 				r.line, _ = records.FieldPos(0)
+				if p.layout.exported && bytes.Contains(r.raw, []byte("\r\n")) {
+					r.cells = splitExactly(string(r.raw))
+				}
 			} else if syntax := new(csv.ParseError); errors.As(err, &syntax) {
 				if r.line = syntax.StartLine; errors.Is(err, csv.ErrBareQuote) && syntax.Line == syntax.StartLine && !opensCell(string(r.raw), p.layout.delimiter) { // as in 5" pipe, or after a space
 					r.cells = splitLine(string(r.raw), p.layout.delimiter)

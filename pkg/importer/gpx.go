@@ -16,6 +16,9 @@ import (
 	"github.com/weftdb/weft/pkg/sheet"
 )
 
+// GPXNamespace is that of the element in which an export writes a point's value.
+const GPXNamespace = "urn:weft"
+
 // element is a point of GPX, or anything inside one.
 type element struct {
 	XMLName  xml.Name
@@ -32,6 +35,17 @@ func (e *element) child(name string) string {
 		}
 	}
 	return ""
+}
+
+// value returns the number that an element holds, or the value of any type that an export has put in it.
+func (e *element) value() (v gts.Value, ok bool) {
+	numbers := sheet.Numbers{Mark: '.'}
+	if e.XMLName.Space == GPXNamespace {
+		v, present, err := exportedValue(e.Text, numbers.Parse)
+		return v, present && err == nil
+	}
+	v, err := numbers.Parse(strings.TrimSpace(e.Text))
+	return v, err == nil
 }
 
 // gpx is the state of reading one.
@@ -154,7 +168,8 @@ func (g *gpx) point(e *element) (err error) {
 			name := children[i].XMLName.Local
 			if slices.Contains([]string{"ele", "time", "name", "cmt", "desc", "src", "sym", "type", "link", "track", "waypoint"}, name) {
 				continue
-			} else if v, err := (&sheet.Numbers{Mark: '.'}).Parse(strings.TrimSpace(children[i].Text)); err == nil {
+			}
+			if v, ok := children[i].value(); ok {
 				kinds, points = append(kinds, name), append(points, gts.Point{Time: point.Time, Value: v})
 			}
 			visit(children[i].Children)

@@ -18,6 +18,7 @@ type layout struct {
 	delimiter rune
 	crOnly    bool
 	spaced    bool // a space comes before a quote
+	exported  bool // see ExportHeaders
 	names     []string
 	heading   string
 	// header is the number of the header's line, and skip that of the lines before the first row.
@@ -26,6 +27,9 @@ type layout struct {
 }
 
 func findLayout(head string, whole bool, o *Options) (*layout, error) {
+	if l := exportLayout(head, o); l != nil {
+		return l, nil
+	}
 	crOnly := !strings.Contains(head, "\n")
 	if crOnly {
 		head = strings.ReplaceAll(head, "\r", "\n")

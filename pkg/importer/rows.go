@@ -122,6 +122,8 @@ func (r *rows) parse(row *row, point *gts.Point) (err error) {
 	return r.name(row)
 }
 
+func (r *rows) isExport() bool { return r.layout != nil && r.layout.exported }
+
 func (r *rows) inCell(row *row, i int, err error) error {
 	return fmt.Errorf("column %q: %q %w", r.columns[i].header, gts.Excerpt(row.text(i)), err)
 }
@@ -140,7 +142,9 @@ func (r *rows) name(row *row) (err error) {
 	class := cmp.Or(r.options.Class, "position")
 	for _, i := range r.naming {
 		pair := gts.Label{Key: r.columns[i].name, Value: row.text(i)}
-		if row.typed == nil {
+		if r.isExport() {
+			pair.Value = sheet.UnguardLabel(pair.Value)
+		} else if row.typed == nil {
 			pair.Value = sheet.UnguardName(pair.Value)
 		}
 		switch role := r.columns[i].role; {

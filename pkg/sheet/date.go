@@ -72,6 +72,20 @@ func (s *spelled) readISO(c string) bool {
 	return s.date[0]|s.date[1]|s.date[2] >= 0 && s.setClock(number(c[11:13]), number(c[14:16]), number(c[17:19]), fraction)
 }
 
+// readExpanded reads a time in UTC whose year has a sign and six digits, such as +010000-01-01T00:00:00Z.
+func (s *spelled) readExpanded(c string) bool {
+	const yearLength = len("+010000")
+	if len(c) < yearLength || (c[0] != '+' && c[0] != '-') || !strings.HasSuffix(c, "Z") {
+		return false
+	}
+	year, err := strconv.Atoi(c[:yearLength])
+	if err != nil || !s.readISO("0000"+c[yearLength:]) {
+		return false
+	}
+	s.date[0] = year
+	return true
+}
+
 func (s *spelled) setOffset(sign byte, hours, minutes int) bool {
 	if s.hasOffset, s.offset = true, hours*3600+minutes*60; sign == '-' {
 		s.offset = -s.offset
@@ -81,7 +95,7 @@ func (s *spelled) setOffset(sign byte, hours, minutes int) bool {
 
 // read takes a cell apart. hasDate is false for a time of day alone.
 func (s *spelled) read(cell string) (hasDate, ok bool) {
-	if s.readISO(cell) {
+	if s.readISO(cell) || s.readExpanded(cell) {
 		return true, true
 	} else if *s = (spelled{}); len(cell) > 80 {
 		return false, false

@@ -29,10 +29,13 @@ func isFormula(text string) bool {
 	return slices.ContainsFunc([]string{"=", "+", "-", "@", "＝", "＋", "－", "＠"}, func(sign string) bool { return strings.HasPrefix(text, sign) })
 }
 
+// BytesPrefix starts a cell that holds bytes, in base64 for URLs without padding.
+const BytesPrefix = "b64:"
+
 func isMistakable(text string) bool {
 	bare := strings.TrimSpace(strings.TrimLeft(text, "'"))
 	_, isBool := ParseBool(bare)
-	return isFormula(text) || isBool || IsMissing(bare) || IsNumber(bare)
+	return isFormula(text) || isBool || IsMissing(bare) || IsNumber(bare) || strings.HasPrefix(bare, BytesPrefix)
 }
 
 // GuardName puts an apostrophe before text that a spreadsheet would run as a formula.
@@ -43,12 +46,28 @@ func GuardName(text string) string {
 	return text
 }
 
-// GuardValue is GuardName, and also marks text that would be read as a number, a boolean or no value.
+// GuardValue is GuardName, and also marks text that would be read as a number, a boolean, bytes or no value.
 func GuardValue(text string) string {
 	if isMistakable(text) {
 		return "'" + text
 	}
 	return text
+}
+
+// GuardLabel is GuardName, and also marks empty text, since an empty cell is no label at all.
+func GuardLabel(text string) string {
+	if strings.Trim(text, "'") == "" {
+		return "'" + text
+	}
+	return GuardName(text)
+}
+
+// UnguardLabel is the inverse of GuardLabel.
+func UnguardLabel(cell string) string {
+	if strings.Trim(cell, "'") == "" {
+		return strings.TrimPrefix(cell, "'")
+	}
+	return UnguardName(cell)
 }
 
 // UnguardName is the inverse of GuardName.

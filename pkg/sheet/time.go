@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"strconv"
 	"strings"
 	"time"
 
@@ -75,6 +74,8 @@ func (t *Times) Parse(cell string) (int64, error) {
 		return 0, fmt.Errorf("is no date in the order %s of the other rows (see --date-order)", order)
 	case !ok:
 		return 0, errors.New("is no date of the calendar")
+	case !time.UnixMicro(wall.UnixMicro()).Equal(wall):
+		return 0, errors.New("is too large for a time")
 	case s.hasOffset:
 		return wall.UnixMicro() - int64(s.offset)*1e6, nil
 	case t.Doubt != "":
@@ -142,10 +143,15 @@ func ParseZone(text string) (*time.Location, error) {
 	return time.LoadLocation(text)
 }
 
-// AppendTime appends a time in RFC 3339, in UTC. Outside the years 1 to 9999 it appends the microseconds.
+// HasPlainYear reports whether a time lies in the years 1 to 9999.
+func HasPlainYear(micros int64) bool { return micros >= -62135596800e6 && micros < 253402300800e6 }
+
+// AppendTime appends a time in RFC 3339, in UTC. A year that is not plain has a sign and six digits, as ISO 8601 allows.
 func AppendTime(dst []byte, micros int64) []byte {
-	if micros < -62135596800e6 || micros >= 253402300800e6 {
-		return strconv.AppendInt(dst, micros, 10)
+	at := time.UnixMicro(micros).UTC()
+	if HasPlainYear(micros) {
+		return at.AppendFormat(dst, time.RFC3339Nano)
 	}
-	return time.UnixMicro(micros).UTC().AppendFormat(dst, time.RFC3339Nano)
+	dst = fmt.Appendf(dst, "%+07d", at.Year())
+	return at.AppendFormat(dst, strings.TrimPrefix(time.RFC3339Nano, "2006"))
 }
