@@ -16,7 +16,11 @@ import (
 func (r *rows) timeOf(row *row) (t int64, err error) {
 	if !row.has(r.time) {
 		return 0, errors.New("it has no time")
-	} else if row.typed != nil && r.date < 0 && row.typed[r.time].is == instant {
+	}
+	if row.typed != nil && row.typed[r.time].err != nil {
+		return 0, fmt.Errorf("column %q: it %w", r.columns[r.time].header, row.typed[r.time].err)
+	}
+	if row.typed != nil && r.date < 0 && row.typed[r.time].is == instant {
 		return int64(row.typed[r.time].Bits), nil
 	}
 	if r.zone >= 0 {
@@ -218,7 +222,7 @@ func (r *rows) looseValue(row *row, i int) (v gts.Value, ok bool, err error) {
 		return widened(v, seen.fractions), true, err
 	} else if yes, isBool := sheet.ParseBool(cell); isBool {
 		return gts.Bool(yes), true, nil
-	} else if sheet.IsMissing(cell) {
+	} else if sheet.IsMissing(cell) && (seen.numbers || !seen.words) {
 		return v, false, nil
 	} else if strict && cell[0] != '\'' {
 		if seen.words = true; seen.numbers || kindOf(cell) == numbers {

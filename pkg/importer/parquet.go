@@ -162,7 +162,11 @@ func timeReader(is meaning, unit time.Duration) func(parquet.Value) typed {
 		if unit < time.Microsecond {
 			return typed{Value: gts.Long((t - (t%1000+1000)%1000) / 1000), is: is}
 		}
-		return typed{Value: gts.Long(t * unit.Microseconds()), is: is}
+		scale := unit.Microseconds()
+		if t > math.MaxInt64/scale || t < math.MinInt64/scale {
+			return typed{Value: gts.Long(t), err: errors.New("is too large for a time")}
+		}
+		return typed{Value: gts.Long(t * scale), is: is}
 	}
 }
 
