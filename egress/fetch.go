@@ -56,9 +56,11 @@ func (e *Egress) fetch(reply *api.Reply, r *http.Request) error {
 	chosen := e.choose(p, caller)
 	f := &fetching{Egress: e, caller: caller, options: optionsOf(p), format: formatOf(p), unpack: p.Flag("unpack"), suffix: suffixOf(p)}
 	f.outlined = f.outlineOf(p)
-	if reply.ShowErrors = p.Flag("showerrors"); p.Err() != nil {
+	reply.ShowErrors = showsErrors(p)
+	if p.Err() != nil {
 		return p.Err()
-	} else if f.format.columns != nil {
+	}
+	if f.format.columns != nil {
 		if err := f.format.findColumns(r.Context(), chosen); err != nil {
 			return err
 		}
@@ -67,6 +69,9 @@ func (e *Egress) fetch(reply *api.Reply, r *http.Request) error {
 		return chosen.eachPage(ctx, func(page []*record.Series) error { return visit(f, page) })
 	})
 }
+
+// showsErrors reports whether a reply that is cut short is to end with the cause, as it does unless the request declines.
+func showsErrors(p *api.Params) bool { return !p.Has("showerrors") || p.Flag("showerrors") }
 
 // stream answers with the series that pages visits, each page with how it is to be read. Batches are read in parallel and sent in order.
 func (f *fetching) stream(reply *api.Reply, r *http.Request, pages func(context.Context, func(*fetching, []*record.Series) error) error) error {

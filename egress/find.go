@@ -28,9 +28,11 @@ func (e *Egress) find(reply *api.Reply, r *http.Request) error {
 		chosen.query.Count = limit
 	}
 	format, showAttributes, showUUID := p.String("format"), p.Flag("showattr"), p.Flag("showuuid")
-	if reply.ShowErrors = p.Flag("showerrors"); p.Err() != nil {
+	reply.ShowErrors = showsErrors(p)
+	if p.Err() != nil {
 		return p.Err()
-	} else if format == "count" {
+	}
+	if format == "count" {
 		count, err := chosen.count(r.Context())
 		if err != nil {
 			return err

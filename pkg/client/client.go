@@ -55,7 +55,7 @@ func (c *Client) send(ctx context.Context, method, path string, header http.Head
 		text, _ := io.ReadAll(io.LimitReader(response.Body, 4096))
 		return nil, &Error{response.StatusCode, strings.TrimSpace(string(text))}
 	}
-	return response.Body, nil
+	return &explained{ReadCloser: response.Body}, nil
 }
 
 // Form posts parameters to an endpoint such as fetch, find or delete.
