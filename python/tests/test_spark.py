@@ -68,6 +68,12 @@ def test_a_macro_runs_on_the_egress(reader):
     ]
 
 
+def test_a_stale_marker_is_no_row(server, token, reader):
+    server.post("update", token, b"1// up{} 3.0\n=2// NaN(7ff0000000000002)\n=3// 5.0\n=4// 7")
+    frame = reader.options(selector="up{}").load()
+    assert frame.agg(f.avg("double"), f.count("*")).first() == (4.0, 3)
+
+
 def test_mistakes_in_the_options():
     def source(**options):
         return weft.spark.WeftDataSource(options)

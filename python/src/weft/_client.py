@@ -113,8 +113,9 @@ class Client:
         return _tables.tidy(_tables.oldest_first(self.batches(selector, **picking)))
 
     def fetch_frame(self, selector: str, **picking: Unpack[Picking]) -> "pd.DataFrame":
-        """Returns what fetch does, for pandas."""
-        return _tables.to_frame(self.fetch(selector, **picking))
+        """Returns what fetch does, for pandas, but without Prometheus's stale markers."""
+        batches = map(_tables.without_stale, self.batches(selector, **picking))
+        return _tables.to_frame(_tables.tidy(_tables.oldest_first(batch for batch in batches if len(batch))))
 
     def batches(self, selector: str, **picking: Unpack[Picking]) -> Iterator[pa.RecordBatch]:
         """Yields the server's own batches, newest first, for more points than memory holds."""

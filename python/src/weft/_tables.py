@@ -15,6 +15,8 @@ PLACE = ("latitude", "longitude", "elevation")
 KINDS = ("long", "double", "boolean", "string", "binary")
 RESERVED = ("class", "labels", "attributes", "time", "value", *PLACE, *KINDS)
 LABEL_PREFIX = "label."
+STALE_BITS = 0x7FF0000000000002
+"""The NaN with which Prometheus marks the end of a series."""
 
 
 def column_of(key: str) -> str:
@@ -30,6 +32,14 @@ def key_of(column: str) -> str:
 def label_sets(column: pa.DictionaryArray) -> list[dict[str, str]]:
     """Returns the dictionary of the column labels or attributes."""
     return [json.loads(text) for text in column.dictionary.to_pylist()]
+
+
+def without_stale(batch: pa.RecordBatch) -> pa.RecordBatch:
+    """Leaves out stale markers, which are no values, and would make NaN of whatever is computed over them."""
+    stale = pc.equal(batch["double"].view(pa.int64()), STALE_BITS)
+    if not pc.any(stale).as_py():
+        return batch
+    return batch.filter(pc.invert(stale).fill_null(True))
 
 
 def tidy(batches: Iterable[pa.RecordBatch]) -> pa.Table:

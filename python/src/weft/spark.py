@@ -20,7 +20,7 @@ from pyspark.sql.types import StructType
 
 from weft._client import WRITE_ROWS, Client, Split
 from weft._lines import Layout
-from weft._tables import KINDS, RESERVED, TIME, key_of, label_sets
+from weft._tables import KINDS, RESERVED, TIME, key_of, label_sets, without_stale
 from weft._times import span
 
 SCHEMA = (
@@ -131,7 +131,7 @@ class _Reader(ds.DataSourceReader):
         if partition.split is None:
             return
         with self.connection.client(_attempt()) as client:
-            for batch in client.read_split(partition.split, macro=self.macro):
+            for batch in map(without_stale, client.read_split(partition.split, macro=self.macro)):
                 yield pa.RecordBatch.from_arrays([_column(batch, field) for field in self.schema], schema=self.schema)
 
 
