@@ -45,6 +45,14 @@ type Metadata struct {
 	Class              string
 	Labels, Attributes gts.Labels
 	LastActivity       int64
+	// Source is the name under which the points, or those that they were computed from, were fetched.
+	// It is nil if they were not, and once the script has set the class itself.
+	Source *Metadata
+}
+
+// ReplacesSource reports whether storing the series would overwrite the one that it comes from.
+func (m *Metadata) ReplacesSource() bool {
+	return m.Source != nil && m.Class == m.Source.Class && slices.Equal(m.Labels, m.Source.Labels)
 }
 
 // Buckets says how a series is bucketized. Bucket i, from 0, is the Span that ends at Last - i×Span.
@@ -62,6 +70,9 @@ type Series struct {
 	// Positions and Elevations are empty, or as long as Ticks.
 	Positions  []gts.Position
 	Elevations []int64
+	// Ends is the ticks of the stale markers that were read with the points. They are no points, and no series that is
+	// computed from this one has them. UPDATE stores them again, so that a copy ends where its original does.
+	Ends []int64
 
 	// mayBeStale says that it, or a series that it was cut from, has been given a stale marker. It spares the others a search.
 	mayBeStale bool
@@ -171,7 +182,7 @@ func (g *Series) Empty() *Series { return &Series{Metadata: g.Metadata, Buckets:
 func (g *Series) Clone() *Series {
 	return &Series{
 		g.Metadata, g.Buckets, g.Kind, slices.Clone(g.Ticks), slices.Clone(g.Bits), slices.Clone(g.Texts),
-		slices.Clone(g.Positions), slices.Clone(g.Elevations), g.mayBeStale,
+		slices.Clone(g.Positions), slices.Clone(g.Elevations), slices.Clone(g.Ends), g.mayBeStale,
 	}
 }
 
@@ -179,7 +190,7 @@ func (g *Series) Clone() *Series {
 func (g *Series) View(i, j int) *Series {
 	return &Series{
 		g.Metadata, g.Buckets, g.Kind, g.Ticks[i:j:j], cut(g.Bits, i, j), cut(g.Texts, i, j),
-		cut(g.Positions, i, j), cut(g.Elevations, i, j), g.mayBeStale,
+		cut(g.Positions, i, j), cut(g.Elevations, i, j), nil, g.mayBeStale,
 	}
 }
 
@@ -194,7 +205,7 @@ func cut[T any](column []T, i, j int) []T {
 func (g *Series) Pick(indexes []int) *Series {
 	return &Series{
 		g.Metadata, g.Buckets, g.Kind, pick(g.Ticks, indexes), pick(g.Bits, indexes), pick(g.Texts, indexes),
-		pick(g.Positions, indexes), pick(g.Elevations, indexes), g.mayBeStale,
+		pick(g.Positions, indexes), pick(g.Elevations, indexes), nil, g.mayBeStale,
 	}
 }
 
@@ -252,7 +263,9 @@ func (g *Series) SortBy(compare func(i, j int) int) {
 		order[i] = i
 	}
 	slices.SortFunc(order, func(i, j int) int { return cmp.Or(compare(i, j), i-j) })
-	*g = *g.Pick(order)
+	sorted := g.Pick(order)
+	sorted.Ends = g.Ends
+	*g = *sorted
 }
 
 // Encoder is a GTSENCODER: points in the order in which they were added, each of any type, bytes included.

@@ -3,7 +3,6 @@ package warpscript
 import (
 	"context"
 	"time"
-	"weak"
 
 	"github.com/weftdb/weft/pkg/gts"
 )
@@ -34,30 +33,8 @@ type Sealer interface {
 	Open(purpose string, sealed []byte) ([]byte, error)
 }
 
-// unrenamed is the State that holds the series which a script has fetched and not renamed since.
-type unrenamed map[weak.Pointer[Series]]bool
-
-// MarkFetched notes that a series is as it is stored, which UPDATE takes for a mistake until it is Renamed.
-func (s *Stack) MarkFetched(g *Series) {
-	set := State[unrenamed](s)
-	if *set == nil {
-		*set = unrenamed{}
-	}
-	(*set)[weak.Make(g)] = true
-}
-
-// Unrenamed reports whether a series is marked by MarkFetched.
-func (s *Stack) Unrenamed(g *Series) bool {
-	set := *State[unrenamed](s)
-	return len(set) > 0 && set[weak.Make(g)]
-}
-
-// Renamed undoes MarkFetched.
-func (s *Stack) Renamed(g *Series) {
-	if s.Unrenamed(g) {
-		delete(*State[unrenamed](s), weak.Make(g))
-	}
-}
+// MarkFetched notes that a series is as it is stored, which UPDATE takes for a mistake until its name is set or changed.
+func (s *Stack) MarkFetched(g *Series) { g.Source = new(g.Metadata) }
 
 // Grant is what a token allows.
 type Grant struct {

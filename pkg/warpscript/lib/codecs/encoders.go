@@ -146,12 +146,13 @@ func toEncoders(s *stack) {
 	s.Push(byType)
 }
 
-// appendTo adds a point to a series, unless it is a stale marker. It converts the value if given a kind.
+// appendTo adds a point to a series, or a stale marker to its ends. It converts the value if given a kind.
 func appendTo(s *stack, g *warpscript.Series, p *gts.Point, kind warpscript.Kind) {
+	s.Alloc(1, warpscript.PointBytes+2*len(p.Bytes))
 	if p.IsStale() {
+		g.Ends = append(g.Ends, p.Time)
 		return
 	}
-	s.Alloc(1, warpscript.PointBytes+2*len(p.Bytes))
 	point := warpscript.PointOf(p)
 	if kind != warpscript.Undefined {
 		point.Value = point.Value.As(kind)

@@ -170,6 +170,7 @@ func seriesOf(s *stack, w *wrapper.Wrapper) *warpscript.Series {
 	}
 	s.Must(w.Each(Budget(s), func(p *gts.Point) error {
 		if p.IsStale() {
+			g.Ends = append(g.Ends, p.Time)
 			return nil
 		}
 		return g.TryAppend(warpscript.PointOf(p))

@@ -110,6 +110,7 @@ func apply(s *ws.Stack, g *group, parts [][]*ws.Series, op *aggregator) []any {
 	out := newOutput(s, &ws.Series{
 		Metadata: ws.Metadata{Class: row.Members[len(row.Members)-1].Class, Labels: g.labels}, Buckets: commonBuckets(row.Members[first:]),
 	})
+	inheritSource(out.main, row.Members)
 	w := &agg.Window{Stack: s, Row: row}
 	eachRow(w, func() { out.take(op, w) })
 	return out.all(true)

@@ -48,6 +48,7 @@ func reduce(s *ws.Stack, g *group, a *aggregator, override bool) []any {
 			out.main.Class = ""
 		}
 	}
+	inheritSource(out.main, members)
 	if a.widens {
 		widen(s, members)
 	}
@@ -58,6 +59,15 @@ func reduce(s *ws.Stack, g *group, a *aggregator, override bool) []any {
 	w := &agg.Window{Series: *blank, Stack: s, Override: override, Row: &agg.Row{Members: members}}
 	eachRow(w, func() { out.take(a, w) })
 	return out.all(out.single)
+}
+
+// inheritSource gives a result the source of one of its members: that which it would overwrite, if there is one.
+func inheritSource(result *ws.Series, members []*ws.Series) {
+	for _, g := range members {
+		if !result.ReplacesSource() {
+			result.Source = g.Source
+		}
+	}
 }
 
 func sortedAll(s *ws.Stack, all []*ws.Series) []*ws.Series {

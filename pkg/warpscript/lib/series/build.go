@@ -23,9 +23,15 @@ func builders() []ws.Function {
 			Example: "[ 10 ] [] [] [] [ 5 7 ] MAKEGTS" + shown, Gives: "[[5,7],[10,11]]", Run: makeSeries},
 		{Name: "CLONEEMPTY", Signature: "GTS|GTSENCODER|LIST → GTS|GTSENCODER|LIST", Help: "Gives a series with the same name, labels, attributes and buckets, and no points.",
 			Example: sample + "'a' RENAME CLONEEMPTY", Gives: `[{"c":"a","l":{},"a":{},"v":[]}]`, Run: func(s *ws.Stack) {
-				eachOrEncoder(s, func(g *ws.Series) any { return g.Empty() }, func(e *ws.Encoder) any { return &ws.Encoder{Metadata: e.Metadata} })
+				eachOrEncoder(s, cloneEmpty, func(e *ws.Encoder) any { return &ws.Encoder{Metadata: e.Metadata} })
 			}},
 	}
+}
+
+func cloneEmpty(g *ws.Series) any {
+	empty := g.Empty()
+	empty.Source = nil
+	return empty
 }
 
 func addValue(s *ws.Stack, replace bool) {

@@ -115,6 +115,7 @@ func fuse(s *ws.Stack) {
 	out := concatenate(s, all)
 	if len(all) > 0 {
 		out.Class, out.Labels, out.Buckets = all[0].Class, slices.Clone(all[0].Labels), all[0].Buckets
+		out.Source = all[0].Source
 	}
 	for _, g := range all {
 		s.Tick()

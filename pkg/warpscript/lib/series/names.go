@@ -41,14 +41,13 @@ func linkedMap(labels gts.Labels) *ws.Map {
 func rename(s *ws.Stack) {
 	class, suffix := strings.CutPrefix(s.Text("a class"), "+")
 	ws.Each(s, seriesOrEncoder, func(v any) any {
-		if md := metadataOf(s, v); suffix {
+		md := metadataOf(s, v)
+		md.Source = nil
+		if suffix {
 			s.Alloc(1, len(md.Class)+len(class))
 			md.Class += class
 		} else {
 			md.Class = class
-		}
-		if g, ok := v.(*ws.Series); ok {
-			s.Renamed(g)
 		}
 		return v
 	})

@@ -3,6 +3,7 @@ package storage
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"sync/atomic"
 
@@ -57,6 +58,9 @@ func (r *reading) run(s *warpscript.Stack) []*collector {
 	if r.Count > 0 && len(r.series) > 0 && !r.ScanSpan().Empty() {
 		err = storage.Read(s.Context(), r.token, r.series, r.ScanSpan(), r.Lazy(), func(i int, block *gts.Points) (bool, error) {
 			c, rest := collectors[i], *r.wanted(block)
+			if rest.Len() < block.Len() {
+				c.noteEnds(block.Within(r.Span))
+			}
 			c.addAll(c.sampler.TakeAll(&rest))
 			return c.sampler.AddBlock(&rest), r.count(c)
 		})
@@ -66,6 +70,11 @@ func (r *reading) run(s *warpscript.Stack) []*collector {
 	}
 	s.Must(err)
 	s.Alloc(1, int(r.bytes.Load()))
+	if r.Count != math.MaxInt64 {
+		for _, c := range collectors {
+			c.dropEarlyEnds()
+		}
+	}
 	return collectors
 }
 
@@ -126,6 +135,24 @@ func (c *collector) add(p *gts.Point) {
 	if c.series.TryAppend(point) != nil {
 		c.refuse("DOUBLE values, and a LONG that no DOUBLE equals")
 	}
+}
+
+// noteEnds keeps the ticks of the stale markers among some points.
+func (c *collector) noteEnds(ps gts.Points) {
+	var p gts.Point
+	for i := range ps.Len() {
+		ps.Get(i, &p)
+		if p.IsStale() {
+			c.series.Ends = append(c.series.Ends, p.Time)
+			c.bytes += warpscript.PointBytes
+		}
+	}
+}
+
+// dropEarlyEnds forgets the stale markers before the oldest point, which a count of points has not asked for.
+func (c *collector) dropEarlyEnds() {
+	g := &c.series
+	g.Ends = slices.DeleteFunc(g.Ends, func(tick int64) bool { return g.Len() > 0 && tick < g.Ticks[g.Len()-1] })
 }
 
 // refuse notes that the series holds values which cannot go together.

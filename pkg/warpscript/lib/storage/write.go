@@ -10,7 +10,7 @@ func writing() []warpscript.Function {
 	const setUnit = fill + find + "{ 'unit' 'C' } SETATTRIBUTES '$WRITE_TOKEN' META\n" + "NEWGTS 'temp' RENAME { 'room' 'a' } RELABEL { 'by' 'me' } SETATTRIBUTES '$WRITE_TOKEN' "
 	return []warpscript.Function{
 		{Name: "UPDATE", Signature: "series:GTS|GTSENCODER|LIST token:STRING →",
-			Help:    "Stores the points, all or none, and returns once they are durable. A series that was fetched must be renamed first.",
+			Help:    "Stores the points, all or none, and returns once they are durable. A series that was fetched, or computed from one, must be renamed or relabelled first.",
 			Example: fill + find + "SIZE", Gives: "[1]", Run: update},
 		{Name: "META", Signature: "series:GTS|GTSENCODER|LIST token:STRING →", Help: "Replaces the attributes of stored series.",
 			Example: setUnit + "META" + find + "0 GET ATTRIBUTES", Gives: `[{"by":"me"}]`, Run: func(s *warpscript.Stack) { meta(s, false) }},
@@ -46,6 +46,18 @@ func requireName(s *warpscript.Stack, m warpscript.Metadata) warpscript.Metadata
 	return m
 }
 
+// withEnds returns the stale markers that were read with a series, and then its points, which win over them.
+func withEnds(g *warpscript.Series) *warpscript.Encoder {
+	e := &warpscript.Encoder{Metadata: g.Metadata}
+	for _, tick := range g.Ends {
+		e.Points.Append(&gts.Point{Time: tick, Value: gts.Value{Kind: gts.KindDouble, Bits: gts.StaleBits}})
+	}
+	for i := range g.Len() {
+		e.Points.Append(new(g.At(i).Stored()))
+	}
+	return e
+}
+
 func update(s *warpscript.Stack) {
 	token := s.Text("a token")
 	var all []*warpscript.Encoder
@@ -53,10 +65,10 @@ func update(s *warpscript.Stack) {
 		m := metadataOf(s, v)
 		e, _ := v.(*warpscript.Encoder)
 		if g, ok := v.(*warpscript.Series); ok {
-			if g.Len() > 0 && s.Unrenamed(g) {
-				s.Failf("would overwrite the series that it is given as FETCH gave it; RENAME that first, if only to its own name")
+			if g.Len() > 0 && g.ReplacesSource() {
+				s.Failf("would overwrite the series that these points were fetched or computed from; RENAME them first, if only to their own name")
 			}
-			e = g.Encoder()
+			e = withEnds(g)
 			s.Keep(e)
 		}
 		if e.Points.Len() > 0 {

@@ -97,7 +97,7 @@ func Distinct(w *Window) ws.Scalar {
 	return ws.BoolScalar(len(seen) == len(w.Row.Members))
 }
 
-// Ordered says whether each series has a value, in a relation to the next. They must all be numbers, or all text.
+// Ordered says whether each series has a value, in a relation to the next, as Passes judges. They must all be numbers, or all text.
 func Ordered(r Relation) func(w *Window) ws.Scalar {
 	return func(w *Window) ws.Scalar {
 		for i := 1; i < w.To && w.Row.Sources[i] == i; i++ {
