@@ -80,12 +80,12 @@ func summaries() []summary {
 			build: func(_ *ws.Stack, g gaps) agg.Func { return agg.Count(g == counted) }, gives: "3",
 		},
 		{name: "median", forms: "m b r r.forbid-nulls", help: "the median, as a double", strict: refused, run: agg.Median, gives: "4.0"},
-		{name: "mad", forms: "m b r", help: "the median distance from the median", run: agg.MAD, gives: "3"},
+		{name: "mad", forms: "m b r", help: "the median distance from the median, truncated for longs", run: agg.MAD, gives: "3"},
 		{
 			name: "percentile", forms: "m b r r.forbid-nulls", strict: refused, build: percentile, parameters: "percent:NUMBER definition:STRING", args: "75 'type7'", gives: "5.5",
 			help: "a percentile, by Hyndman and Fan's definition 'type1' (the nearest rank, if none is given) to 'type9'",
 		},
-		{name: "rms", forms: "m b r r.exclude-nulls", help: "the root of the mean square", gaps: voided, run: agg.RMS, values: "1.0 7.0", gives: "5.0"},
+		{name: "rms", forms: "m b r r.exclude-nulls", help: "the root of the mean square, truncated for longs", gaps: voided, run: agg.RMS, values: "1.0 7.0", gives: "5.0"},
 		{
 			name: "mean.circular", forms: "m b r" + exclude, help: "the mean of values that come round after a period, such as angles", gaps: voided,
 			build: circularMean, parameters: "period:NUMBER", args: "360", values: "350 30", gives: "10.0",

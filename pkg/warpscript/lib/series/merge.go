@@ -15,7 +15,7 @@ func merges() []ws.Function {
 			Help: "Joins series, or encoders, end to end under the first one's name. With a boolean it takes both kinds, which must be sorted, " +
 				"from the newest if it is true, and gives an encoder in that order.",
 			Example: two + "MERGE VALUES", Gives: "[[5,7,6,1,2]]", Run: merge},
-		{Name: "FUSE", Signature: "LIST → GTS", Help: "Joins series of numbers or of one other type, as CHUNK makes them. It keeps the class, the labels and the buckets as far as they agree.",
+		{Name: "FUSE", Signature: "LIST → GTS", Help: "Joins series of one type, as CHUNK makes them. It keeps the class, the labels and the buckets as far as they agree.",
 			Example: sample + "40 20 0 0 'end' false CHUNK FUSE SORT", Gives: `[{"c":"","l":{},"a":{},"v":[[10,5],[20,7],[40,6]]}]`, Run: fuse},
 		{Name: "COMMONTICKS", Signature: "LIST → LIST", Help: "Gives copies of the series with only the ticks that all of them have.",
 			Example: two + "COMMONTICKS VALUES", Gives: "[[[7],[1]]]", Run: commonTicks},
@@ -119,8 +119,8 @@ func fuse(s *ws.Stack) {
 	}
 	for _, g := range all {
 		s.Tick()
-		if g.Len() > 0 && !g.Kind.Mixes(out.Kind) {
-			s.Failf("cannot make one series of %s and %s values", out.Kind, g.Kind)
+		if g.Len() > 0 && g.Kind != out.Kind {
+			s.Failf("expects series of one type; MERGE joins longs and doubles")
 		}
 		if g.Class != out.Class {
 			out.Class = ""

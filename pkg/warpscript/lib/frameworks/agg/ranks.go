@@ -113,44 +113,36 @@ type madScratch struct {
 	doubles []float64
 }
 
-// MAD is the median distance from the median, at the median place.
+// MAD is the median distance from the median, at the median place. With longs each median is truncated.
 func MAD(w *Window) ws.Point {
 	w.needNumbers()
 	w.Stack.Fit(16 * w.Size())
 	scratch, p := Memo[madScratch](w), ws.NewPoint(w.Tick, ws.Scalar{})
-	scratch.doubles = scratch.doubles[:0]
-	for i := w.From; i < w.To; i++ {
-		scratch.doubles = append(scratch.doubles, offsetOf(w, i))
+	if w.Kind == ws.Long {
+		p.Value = ws.LongScalar(deviation(keep(&scratch.longs, w, w.Bits, nil), cmp.Compare))
+	} else {
+		scratch.doubles = scratch.doubles[:0]
+		for i := w.From; i < w.To; i++ {
+			scratch.doubles = append(scratch.doubles, w.Float(i))
+		}
+		p.Value = ws.DoubleScalar(deviation(scratch.doubles, CompareDoubles))
 	}
-	p.Value = ws.DoubleScalar(deviation(scratch.doubles)).Like(w.Kind)
-	if cells := keep(&scratch.longs, w, w.Positions, ws.NoPosition); len(cells) > 0 {
+	if cells := keep(&scratch.longs, w, w.Positions, new(ws.NoPosition)); len(cells) > 0 {
 		slices.Sort(cells)
 		cell := func(i int) ws.Point { return ws.Point{Position: gts.Position(cells[i])} }
 		p.Position = between(cell((len(cells)-1)/2), cell(len(cells)/2), 0.5).Position
 	}
-	if heights := keep(&scratch.longs, w, w.Elevations, ws.NoElevation); len(heights) > 0 {
+	if heights := keep(&scratch.longs, w, w.Elevations, new(ws.NoElevation)); len(heights) > 0 {
 		p.Elevation = middle(heights, cmp.Compare)
 	}
 	return p
 }
 
-// offsetOf returns value i as a double. Of longs it is the distance from the window's first, which stays exact where they
-// are large but close together, as counters and timestamps are.
-func offsetOf(w *Window, i int) float64 {
-	if w.Kind != ws.Long {
-		return w.Float(i)
-	}
-	if int64(w.Bits[i]) < int64(w.Bits[w.From]) {
-		return -float64(w.Bits[w.From] - w.Bits[i])
-	}
-	return float64(w.Bits[i] - w.Bits[w.From])
-}
-
 // keep copies the window's part of a column, which may be empty, without what is absent.
-func keep[T ~int64 | ~uint64](into *[]int64, w *Window, column []T, absent T) []int64 {
+func keep[T ~int64 | ~uint64](into *[]int64, w *Window, column []T, absent *T) []int64 {
 	*into = (*into)[:0]
 	for i := w.From; i < min(w.To, len(column)); i++ {
-		if column[i] != absent {
+		if absent == nil || column[i] != *absent {
 			*into = append(*into, int64(column[i]))
 		}
 	}
@@ -166,10 +158,10 @@ func middle[T int64 | float64](values []T, compare func(a, b T) int) T {
 	return (low + high) / 2
 }
 
-func deviation(values []float64) float64 {
-	median := middle(values, CompareDoubles)
+func deviation[T int64 | float64](values []T, compare func(a, b T) int) T {
+	median := middle(values, compare)
 	for i, v := range values {
 		values[i] = max(v-median, median-v)
 	}
-	return middle(values, CompareDoubles)
+	return middle(values, compare)
 }

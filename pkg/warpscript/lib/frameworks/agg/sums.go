@@ -145,7 +145,7 @@ func Count(gaps bool) Func {
 	}
 }
 
-// RMS is the root of the mean square.
+// RMS is the root of the mean square, truncated if the values are longs.
 func RMS(w *Window) ws.Point {
 	if !w.numbers() {
 		return ws.Point{}
@@ -156,7 +156,7 @@ func RMS(w *Window) ws.Point {
 		}
 		return sum
 	}, add) / float64(w.Size()))
-	return w.Placed(w.latest(), w.Tick, ws.DoubleScalar(rms).Like(w.Kind))
+	return w.Placed(w.latest(), w.Tick, ws.DoubleScalar(rms).As(w.Kind))
 }
 
 // moments has the summed squares of the distances from the mean, which unlike plain squares survive a large mean.
