@@ -57,6 +57,21 @@ test("a person's series are found, exported and erased through to a receipt that
   await expect(page.getByText("No writes are blocked.")).toBeVisible();
 });
 
+test("a series that matches only by attribute is erased only if that is ticked", async ({ page, weft, open }) => {
+  await weft.write(`${start}// steps{user=c} 1\n${start}// speed{vin=pool}{user=c} 2`);
+  await open("", await weft.newToken("delete"));
+  await find(page, "c");
+  await expect(page.getByText("speed{vin=pool}{user=c}")).toBeVisible();
+  await expect(page.getByRole("button", { name: "Erase 1 point…" })).toBeVisible();
+  await page.getByLabel("Also erase the 1 series matched by attribute").click();
+  await expect(page.getByRole("button", { name: "Erase 2 points…" })).toBeVisible();
+  await page.getByLabel("Also erase the 1 series matched by attribute").click();
+  await expect(page.getByRole("button", { name: "Erase 1 point…" })).toBeVisible();
+  await confirm(page);
+  await expect(page.getByRole("article")).toContainText("1 series match only by attribute, and are not erased");
+  expect(await weft.run("find")).toContain("speed");
+});
+
 test("a day is the user's own, whole, even when the clocks change", async ({ page, weft, open }) => {
   const midnight = Date.UTC(2026, 2, 28, 23) * 1000; // in Paris, before a day of 23 hours
   await weft.write([-1, 0, 23 * hour - 1, 23 * hour].map((after, i) => `${midnight + after}// steps{user=b} ${i}`).join("\n"));

@@ -29,7 +29,9 @@ function NewErasure() {
         Counting…
       </Busy>
       <Failure error={preview.error} again={preview.again} />
-      {request && preview.value && !preview.busy && <Review request={request} preview={preview.value} />}
+      {request && preview.value && !preview.busy && (
+        <Review request={request} preview={preview.value} onAttributes={(attributes) => setRequest({ ...request, attributes })} />
+      )}
       <Receipts />
       <Blocks />
     </div>

@@ -48,6 +48,7 @@ function Sheet({ receipt }: { receipt: Receipt }) {
           </li>
         ))}
       </ol>
+      {receipt.warning && <p class="notice bad">Warning: {receipt.warning}.</p>}
       {receipt.state !== "purged" && (
         <p class="notice">Purging takes seconds to hours, by the size of the table. It goes on if you leave this page.</p>
       )}

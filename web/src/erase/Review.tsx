@@ -15,12 +15,40 @@ import { type Preview, posting, type Receipt, type Request, rangeText, selectorT
 interface Props {
   request: Request;
   preview: Preview;
+  onAttributes: (attributes: boolean) => void;
 }
 
 /** More series than this are seldom one person's. */
 const manySeries = 10_000;
 
-function Matches({ request, preview }: Props) {
+function Names({ sample, total }: { sample: string[]; total: number }) {
+  return (
+    <ul class="names">
+      {sample.map((name) => (
+        <li key={name}>{unescapeName(name.replace(/\{\}$/, "").replace(/\.app=[^,}]*,?/, ""))}</li>
+      ))}
+      {total > sample.length && <li class="muted">and {count(total - sample.length)} more</li>}
+    </ul>
+  );
+}
+
+/** Offers the series that match only by attribute, which are left unless they are asked for. */
+function ByAttribute({ request, preview, onAttributes }: Props) {
+  return (
+    <>
+      <p class="notice">
+        Series that match only by an attribute may hold other people’s points too, as a shared car’s do. The export has them in any case.
+      </p>
+      {!request.attributes && <Names sample={preview.byAttributeSample} total={preview.byAttribute} />}
+      <label class="check">
+        <input type="checkbox" checked={request.attributes ?? false} onChange={() => onAttributes(!request.attributes)} />
+        <span>Also erase the {count(preview.byAttribute)} series matched by attribute, with all their points in the range.</span>
+      </label>
+    </>
+  );
+}
+
+function Matches({ request, preview, onAttributes }: Props) {
   const { server, utc } = useSession();
   const { selector, start = allTime.start, end = allTime.end } = request;
   const time = (tick?: number) => (tick === undefined ? "–" : tickText(tick, utc).replace(/\.\d+$/, ""));
@@ -38,21 +66,17 @@ function Matches({ request, preview }: Props) {
       />
       {(preview.all || preview.series > manySeries) && (
         <p class="notice bad">
-          {preview.all ? "This matches every series of the app." : "That is far more series than one person usually has."} If that is not
-          meant, narrow the search with a label.
+          {preview.wide ? `Take care: ${preview.wide}.` : "That is far more series than one person usually has."} If that is not meant,
+          narrow the search with a label.
         </p>
       )}
-      {preview.series === 0 && (
+      {preview.series === 0 && preview.byAttribute === 0 && (
         <p class="notice">
           Nothing matches. Check the spelling and the letter case. Erasing now would give a receipt that there was nothing.
         </p>
       )}
-      <ul class="names">
-        {preview.sample.map((name) => (
-          <li key={name}>{unescapeName(name.replace(/\{\}$/, "").replace(/\.app=[^,}]*,?/, ""))}</li>
-        ))}
-        {preview.series > preview.sample.length && <li class="muted">and {count(preview.series - preview.sample.length)} more</li>}
-      </ul>
+      <Names sample={preview.sample} total={preview.series} />
+      {preview.byAttribute > 0 && <ByAttribute request={request} preview={preview} onAttributes={onAttributes} />}
       {preview.points > 0 && (
         <Needs scope="read" to="export the data">
           <div class="row">
@@ -65,7 +89,7 @@ function Matches({ request, preview }: Props) {
 }
 
 /** Shows what a request matches, and erases it once that is confirmed. */
-export function Review({ request, preview }: Props) {
+export function Review({ request, preview, onAttributes }: Props) {
   const { server, utc } = useSession();
   const [ref, setRef] = useState("");
   const [block, setBlock] = useState(false);
@@ -82,7 +106,7 @@ export function Review({ request, preview }: Props) {
   };
   return (
     <>
-      <Matches request={request} preview={preview} />
+      <Matches request={request} preview={preview} onAttributes={onAttributes} />
       <form
         class="card stack"
         onSubmit={(event) => {
@@ -109,7 +133,7 @@ export function Review({ request, preview }: Props) {
       </form>
       {asking && (
         <Confirm
-          title={preview.all ? "Erase the whole app’s data?" : "Erase this data?"}
+          title={preview.all ? "Erase all of this data?" : "Erase this data?"}
           verb="Erase"
           typed
           onClose={(confirmed) => {

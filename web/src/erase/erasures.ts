@@ -10,6 +10,7 @@ export interface Bounds {
 
 export interface Request extends Bounds {
   selector: string;
+  attributes?: boolean;
 }
 
 export interface Preview {
@@ -19,7 +20,10 @@ export interface Preview {
   last?: number;
   sample: string[];
   selectorDigest: string;
+  byAttribute: number;
+  byAttributeSample: string[];
   all: boolean;
+  wide?: string;
 }
 
 export interface Receipt extends Bounds, Partial<Record<State, string>> {
@@ -31,6 +35,7 @@ export interface Receipt extends Bounds, Partial<Record<State, string>> {
   block: boolean;
   series: number;
   points: number;
+  warning?: string;
   requested: string;
   sequence: number;
   key: string;
