@@ -154,7 +154,8 @@ def test_exec_and_erase(client):
         client.exec("NOSUCH")
     assert failure.value.status == 500
     assert client.erase("a{}", dry_run=True)["points"] == 3
-    assert client.erase("a{}", end=0)["points"] == 0
+    with pytest.warns(UserWarning, match="no point in the range"):
+        assert client.erase("a{}", end=0)["points"] == 0
     receipt = client.erase("a{}", start=2, end=2, ref="R-1", wait=300)
     assert (receipt["points"], receipt["ref"], receipt["state"]) == (1, "R-1", "purged")
     assert client.fetch("a{}")["value"].to_pylist() == [1, 3]

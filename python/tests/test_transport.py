@@ -21,6 +21,9 @@ def scripted():
             bodies.append(self.rfile.read(int(self.headers["Content-Length"])))
             self.wfile.write(replies.pop(0))
 
+        def do_DELETE(self):
+            self.wfile.write(replies.pop(0))
+
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
         yield weft.Client(f"http://127.0.0.1:{server.server_port}", "t", retries=2), replies, bodies
@@ -43,6 +46,15 @@ def test_a_script_is_sent_once(scripted):
     with pytest.raises(weft.WeftError, match="busy"):
         client.exec("1")
     assert bodies == [b"1"]
+
+
+def test_an_erasure_without_an_answer_says_what_became_of_it(scripted):
+    client, replies, _ = scripted
+    recorded = DONE.replace(b"200 OK", b"409 Conflict")
+    for settled, outcome in [(DONE, "nothing was erased"), (recorded, "is recorded"), (b"", "it is not known")]:
+        replies += [b"", settled]
+        with pytest.raises(weft.WeftError, match=outcome):
+            client.erase("a{}")
 
 
 def test_a_stream_that_is_cut_short_never_looks_whole(server, token, scripted):

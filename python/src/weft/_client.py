@@ -3,6 +3,7 @@
 import json
 import os
 import sys
+import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import timedelta
@@ -12,6 +13,7 @@ from typing import TYPE_CHECKING, Any, Self, TypedDict, Unpack
 import pyarrow as pa
 
 from weft import _lines, _tables
+from weft._erasures import request_erasure
 from weft._http import FORM, Transport, form
 from weft._times import MICROSECOND, Time, micros, span
 
@@ -200,19 +202,22 @@ class Client:
         end: Time | None = None,
         ref: str = "",
         block: bool = False,
+        attributes: bool = False,
         all: bool = False,
         dry_run: bool = False,
         wait: float | None = None,
     ) -> dict[str, Any]:
         """Erases a range or, without start and end, the series. Returns the receipt, or what a dry run found.
 
-        all confirms a selector that matches everything. The points are hidden on return. With wait it goes on,
-        for at most that many seconds, until the receipt says purged.
+        attributes also takes the series that match only by attribute, and all confirms a selector that matches
+        everything. The points are hidden on return. With wait it goes on, for at most that many seconds, until the
+        receipt says purged. A receipt's warning is issued as a UserWarning. An error says whether anything was erased.
         """
         request: dict[str, object] = {"selector": selector, "ref": ref, "block": block, "all": all, "dryRun": dry_run}
         request |= {key: micros(time) for key, time in (("start", start), ("end", end)) if time is not None}
-        with self._http.open("erasures", json.dumps(request).encode(), "application/json", repeatable=False) as reply:
-            receipt: dict[str, Any] = json.loads(reply.read())
+        receipt = request_erasure(self._http, request | {"attributes": attributes})
+        if "warning" in receipt and not dry_run:
+            warnings.warn(f"erasure {receipt['id']}: {receipt['warning']}", stacklevel=2)
         deadline = monotonic() + (wait or 0)
         while wait is not None and not dry_run and receipt["state"] != "purged":
             if monotonic() >= deadline:

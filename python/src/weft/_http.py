@@ -52,11 +52,12 @@ class Transport:
         *,
         headers: Mapping[str, str] | None = None,
         repeatable: bool = True,
+        method: str | None = None,
     ) -> Iterator[urllib3.BaseHTTPResponse]:
-        """Yields a successful reply, to be read to its end. Without a body the request is a GET."""
+        """Yields a successful reply, to be read to its end. Without a body or a method the request is a GET."""
         try:
             response = self._pool.request(
-                "GET" if body is None else "POST",
+                method or ("GET" if body is None else "POST"),
                 f"{self._url}/api/v0/{endpoint}",
                 body=body,
                 headers={"X-Warp10-Token": self._token, "Content-Type": content_type, **(headers or {})},
