@@ -1699,7 +1699,7 @@ components:
     activeafter: {name: activeafter, in: query, description: "Only series written to since this time, in milliseconds.", schema: {$ref: "#/components/schemas/Long"}}
     quietafter: {name: quietafter, in: query, description: "Only series not written to since this time, in milliseconds.", schema: {$ref: "#/components/schemas/Long"}}
     consistency: {name: consistency, in: query, description: "`eventual` answers with what is at hand instead of 503 when a role lags.", schema: {enum: [strong, eventual]}}
-    showerrors: {name: showerrors, in: query, description: Append the cause to a reply that is cut short., schema: {$ref: "#/components/schemas/Flag"}}
+    showerrors: {name: showerrors, in: query, description: Append the cause to a reply that is cut short. It is on by default except in /delete., schema: {$ref: "#/components/schemas/Flag"}}
     Now: {name: X-Warp10-Now, in: header, description: "What now is: `n`, `+n`, `-n`, or `*` for the clock at each line.", schema: {type: string, examples: ["*"]}}
     Timeshift: {name: X-Warp10-Timeshift, in: header, description: Added to every time., schema: {$ref: "#/components/schemas/Duration"}}
     Attributes: {name: X-Warp10-Attributes, in: header, description: Merge attributes instead of replacing them. `k=` removes one., schema: {enum: [delta]}}

@@ -52,7 +52,7 @@ func NaNsKeepTheirBits(t *testing.T, d *Target) {
 	for class, script := range map[string]string{
 		"fetched":  fetch,
 		"wrapper":  "'" + wrapper + "' UNWRAPENCODER",
-		"snapshot": "[ 3 2 1 ] [] [] [] " + fetch + "RSORT VALUES SNAPSHOT EVAL MAKEGTS",
+		"snapshot": "[ 3 2 1 ] [] [] [] '" + wrapper + "' UNWRAPENCODER VALUES SNAPSHOT EVAL MAKEGTS",
 	} {
 		u.Exec(script + " '" + class + "' RENAME $token UPDATE")
 		require.Equal(t, strings.Replace(points, "c{", class+"{", 1), u.Fetch(class+"{}", "format", "exact"))

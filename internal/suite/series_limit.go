@@ -20,6 +20,7 @@ func SeriesLimitKeepsWhatFits(t *testing.T, d *Target) {
 	u := one.User(t, "full")
 	u.Write("1// old.v{k=a} 1")
 	u.must(u.Call(http.MethodPost, "limits", `{"app":"full","series":1}`))
+	defer func() { u.must(u.Call(http.MethodPost, "limits", `{"app":"full"}`)) }() // other scenarios list every app's limits
 
 	for _, path := range []string{"/write?precision=s", "/api/v2/write?precision=s"} {
 		err := u.Influx(path, "old,k=a v=2i 2\nnew,k=a v=2i 2\nbroken")
