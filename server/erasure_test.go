@@ -160,8 +160,22 @@ func held(t *testing.T) (*suite.Local, *atomic.Bool) {
 	return wrapped(t, func(d *deploy.Deployment) { d.Log = holding{d.Log, &hold} }), &hold
 }
 
+const tellingValue = "f3Zk8Qw1LrT0xVb7NcYeHs5Jd2Mp9GaU"
+
+// amongMany puts tellingValue in the table's files, in series c, beside so much else that no compaction comes by itself.
+func amongMany(t *testing.T, l *suite.Local) suite.User {
+	u := l.User(t, "app")
+	var neighbours strings.Builder
+	for i := range 5000 {
+		fmt.Fprintf(&neighbours, "1// other{n=%d} 1\n", i)
+	}
+	u.Write(neighbours.String() + "1// c{user=ada} '" + tellingValue + "'\n// c{user=ada} 'now'")
+	u.Compact()
+	require.NotEmpty(t, l.FilesHolding(t, tellingValue))
+	return u
+}
+
 func TestDeletedBytesLeaveTheDirectory(t *testing.T) {
-	const value = "f3Zk8Qw1LrT0xVb7NcYeHs5Jd2Mp9GaU"
 	for name, remove := range map[string]func(suite.User){
 		"a series":  func(u suite.User) { u.Delete("c{}", gts.AllTime()) },
 		"a range":   func(u suite.User) { u.Delete("c{}", gts.Span{First: 0, Last: 5}) },
@@ -170,16 +184,9 @@ func TestDeletedBytesLeaveTheDirectory(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			l := suite.Standalone(t, "--purge-deletes-within=1s")
-			u := l.User(t, "app")
-			var neighbours strings.Builder // so many that the table does not tidy itself
-			for i := range 2000 {
-				fmt.Fprintf(&neighbours, "1// other{n=%d} 1\n", i)
-			}
-			u.Write(neighbours.String() + "1// c{} '" + value + "'\n// c{} 'now'")
-			u.Compact()
-			require.NotEmpty(t, l.FilesHolding(t, value))
+			u := amongMany(t, l)
 			remove(u)
-			suite.Eventually(t, func() bool { return len(l.FilesHolding(t, value)) == 0 })
+			suite.Eventually(t, func() bool { return len(l.FilesHolding(t, tellingValue)) == 0 })
 			require.Empty(t, u.Chain())
 		})
 	}
@@ -187,14 +194,11 @@ func TestDeletedBytesLeaveTheDirectory(t *testing.T) {
 
 func TestAnErasureAlsoPurgesSeriesThatWereDeletedBeforeIt(t *testing.T) {
 	t.Parallel()
-	const value = "f3Zk8Qw1LrT0xVb7NcYeHs5Jd2Mp9GaU"
 	l := suite.Standalone(t)
-	u := l.User(t, "app")
-	u.Write("1// c{user=ada} '" + value + "'")
-	u.Compact()
+	u := amongMany(t, l)
 	u.Delete("c{}", gts.AllTime())
 	u.Purged(u.Erase(erasure.Request{Selector: "~.*{user=ada}"}))
-	require.Empty(t, l.FilesHolding(t, value))
+	require.Empty(t, l.FilesHolding(t, tellingValue))
 }
 
 func TestManyErasuresAtOnceMakeOneChain(t *testing.T) {

@@ -14,7 +14,6 @@ import (
 	"github.com/weftdb/weft/pkg/erasure"
 	"github.com/weftdb/weft/pkg/gts"
 	"github.com/weftdb/weft/pkg/log"
-	"github.com/weftdb/weft/pkg/receipt"
 )
 
 // snapshot copies a folder, and returns a function that puts the copy back in its place.
@@ -83,7 +82,7 @@ func TestADamagedLastControlRecordIsPutBackFromTheTable(t *testing.T) {
 func TestAnErasureDoesNotTrustOffsets(t *testing.T) {
 	t.Parallel()
 	var d *deploy.Deployment
-	l := wrapped(t, func(opened *deploy.Deployment) { d = opened }, "--deadline=1s")
+	l := wrapped(t, func(opened *deploy.Deployment) { d = opened })
 	u := l.User(t, "app")
 	u.Write("1// c{} 1")
 
@@ -95,12 +94,13 @@ func TestAnErasureDoesNotTrustOffsets(t *testing.T) {
 	require.NoError(t, batch.AddPoints(t.Context(), header, points, nil))
 	require.NoError(t, batch.Write(t.Context()))
 
-	_, err := u.Writer().Erase(t.Context(), erasure.Request{Selector: "c{}", End: new(erasure.Time(5))})
+	request := erasure.Request{Selector: "c{}", End: new(erasure.Time(5))}
+	_, err := u.Writer().Erase(t.Context(), request)
 	suite.Refused(t, err, http.StatusServiceUnavailable, "lost its tail")
 	require.NoError(t, l.Stop())
 	require.ErrorContains(t, l.Start(), "lost its tail")
 	rebuild(t, l, 0)
-	require.Equal(t, receipt.Requested, u.Chain()[0].State)
-	u.Purged(u.Chain()[0])
+	require.Empty(t, u.Chain())
+	u.Purged(u.Erase(request))
 	require.Empty(t, u.Fetch("c{}"))
 }

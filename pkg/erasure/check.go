@@ -15,44 +15,44 @@ import (
 	"github.com/weftdb/weft/pkg/table"
 )
 
-// checkOutranked fails unless deletes that are published from now on will outrank every cell of the targets, which is what
-// lets checkRemoved take the cells above a marker for later writes. A cell whose offset the log has yet to hand out would
-// show that the log has lost its tail. It returns the log's ends.
-func (e *Eraser) checkOutranked(ctx context.Context, targets []record.Delete) (log.Offsets, error) {
-	var highest [log.Control]map[int32]keys.Version
-	highest[log.Data], highest[log.Metadata] = map[int32]keys.Version{}, map[int32]keys.Version{}
-	scan := func(topic log.Topic, family table.Family, ranges []table.Range) error {
-		return table.Each(ctx, e.Table, table.Scan{Family: family, Ranges: ranges, KeysOnly: true}, func(c table.Cell) error {
-			id, _, err := keys.ParseRow(c.Row)
-			partition := e.Layout.Partition(id)
-			highest[topic][partition] = max(highest[topic][partition], c.Version)
+// checkOutranked fails unless a delete that is published from now on will outrank every cell of its series, which are in
+// row order. That is what lets checkRemoved take the cells above a marker for later writes. A cell whose offset the
+// log has yet to hand out would show that the log has lost its tail.
+func (e *Eraser) checkOutranked(ctx context.Context, target record.Delete) error {
+	for ids := range slices.Chunk(target.IDs, checkSeries) {
+		if err := e.checkBehindLog(ctx, log.Data, table.Values, e.markerAndValueRows(ids, target.Span)); err != nil {
 			return err
-		})
-	}
-	for _, t := range targets {
-		for ids := range slices.Chunk(t.IDs, checkSeries) {
-			if err := scan(log.Data, table.Values, e.markerAndValueRows(ids, t.Span)); err != nil {
-				return log.Offsets{}, err
-			}
-			if err := scan(log.Metadata, table.Meta, e.seriesRows(ids)); err != nil {
-				return log.Offsets{}, err
-			}
+		}
+		if err := e.checkBehindLog(ctx, log.Metadata, table.Meta, e.seriesRows(ids)); err != nil {
+			return err
 		}
 	}
+	return nil
+}
 
+// checkBehindLog is checkOutranked for some rows, whose versions come from a topic.
+func (e *Eraser) checkBehindLog(ctx context.Context, topic log.Topic, family table.Family, rows []table.Range) error {
+	highest := map[int32]keys.Version{}
+	err := table.Each(ctx, e.Table, table.Scan{Family: family, Ranges: rows, KeysOnly: true}, func(c table.Cell) error {
+		id, _, err := keys.ParseRow(c.Row)
+		partition := e.Layout.Partition(id)
+		highest[partition] = max(highest[partition], c.Version)
+		return err
+	})
+	if err != nil {
+		return err
+	}
 	ends, err := e.Guard.CatchUp(ctx)
 	if err != nil {
-		return ends, err
+		return err
 	}
-	for topic, versions := range highest {
-		for partition, version := range versions {
-			if version > e.Layout.Sealed(ends[topic][partition]-1) {
-				behind := fault.Unavailable.Errorf("the table is ahead of %s partition %d", log.Topic(topic), partition)
-				return ends, errors.Join(behind, e.Watch.Require(ctx, log.Topic(topic), partition, version.Offset()+1))
-			}
+	for partition, version := range highest {
+		if version > e.Layout.Sealed(ends[topic][partition]-1) {
+			ahead := fault.Unavailable.Errorf("the table is ahead of %s partition %d", topic, partition)
+			return errors.Join(ahead, e.Watch.Require(ctx, topic, partition, version.Offset()+1))
 		}
 	}
-	return ends, nil
+	return nil
 }
 
 // leftovers is the series of an erasure that the table is not done with.

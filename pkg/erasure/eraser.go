@@ -16,6 +16,7 @@ import (
 	"github.com/weftdb/weft/pkg/keys"
 	"github.com/weftdb/weft/pkg/log"
 	"github.com/weftdb/weft/pkg/receipt"
+	"github.com/weftdb/weft/pkg/record"
 	"github.com/weftdb/weft/pkg/service"
 	"github.com/weftdb/weft/proto"
 )
@@ -91,6 +92,9 @@ func (e *Eraser) prepare(ctx context.Context, caller *auth.Caller, request *Requ
 	if ids, err = e.WithCompanions(ctx, ids, caller.Ends); err != nil {
 		return Erasure{}, err
 	}
+	if err := e.checkOutranked(ctx, record.Delete{IDs: ids, Span: s.span}); err != nil {
+		return Erasure{}, err
+	}
 	if err := e.Ledger.logSeries(ctx, r.ID, ids); err != nil {
 		return Erasure{}, err
 	}
@@ -124,6 +128,9 @@ func (e *Eraser) hideWith(ctx context.Context, erasure Erasure, ends log.Offsets
 	if err != nil {
 		return receipt.Receipt{}, err
 	}
+	if err := e.checkOutranked(ctx, record.Delete{IDs: ids, Span: erasure.Span()}); err != nil {
+		return receipt.Receipt{}, err
+	}
 	if err := e.addSeries(ctx, &erasure, ids); err != nil {
 		return receipt.Receipt{}, err
 	}
@@ -136,10 +143,9 @@ func (e *Eraser) addSeries(ctx context.Context, erasure *Erasure, ids []keys.ID)
 	return e.Ledger.logSeries(ctx, erasure.ID, added)
 }
 
-// hide publishes an erasure's deletes. A read that begins once they are in the log sees them, or fails.
+// hide publishes an erasure's deletes, whose series have passed checkOutranked. A read that begins once they are in the log sees them, or fails.
 func (e *Eraser) hide(ctx context.Context, erasure Erasure) (receipt.Receipt, error) {
-	targets := erasure.targets(e.Layout)
-	ends, err := e.checkOutranked(ctx, targets)
+	ends, err := e.Guard.CatchUp(ctx)
 	if err != nil {
 		return receipt.Receipt{}, err
 	}
@@ -147,7 +153,7 @@ func (e *Eraser) hide(ctx context.Context, erasure Erasure) (receipt.Receipt, er
 	for _, end := range ends[log.Data] {
 		erasure.floors = append(erasure.floors, int64(e.Layout.Sealed(end-1)))
 	}
-	for _, t := range targets {
+	for _, t := range erasure.targets(e.Layout) {
 		if err := e.PublishDelete(ctx, t.IDs, t.Span); err != nil {
 			return receipt.Receipt{}, err
 		}

@@ -100,6 +100,9 @@ func (d *Driver) reapply(ctx context.Context, e Erasure, ends log.Offsets, match
 	for span, ids := range targets {
 		for some := range slices.Chunk(ids, loggedSeries) {
 			target := record.Delete{IDs: some, Span: span}
+			if err := d.checkOutranked(ctx, target); err != nil {
+				return err
+			}
 			if err := d.Guard.Publish(ctx, &proto.Control{Reapplied: &proto.Reapplied{Erasure: e.ID, Target: target.Proto()}}); err != nil {
 				return err
 			}
