@@ -176,6 +176,7 @@ func amongMany(t *testing.T, l *suite.Local) suite.User {
 }
 
 func TestDeletedBytesLeaveTheDirectory(t *testing.T) {
+	t.Parallel()
 	for name, remove := range map[string]func(suite.User){
 		"a series":  func(u suite.User) { u.Delete("c{}", gts.AllTime()) },
 		"a range":   func(u suite.User) { u.Delete("c{}", gts.Span{First: 0, Last: 5}) },

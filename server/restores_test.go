@@ -38,6 +38,7 @@ func TestBackupsEndTheSameInAnyOrder(t *testing.T) {
 }
 
 func TestErasuresAndRestoresFollowAModel(t *testing.T) {
+	t.Parallel()
 	for seed := range 4 {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			t.Parallel()
@@ -72,17 +73,15 @@ func TestAReceiptVerifiesAgainstABackupFromBeforeItsLastState(t *testing.T) {
 
 func TestAnOlderCopyOfADeploymentLearnsItsErasuresFromABackup(t *testing.T) {
 	t.Parallel()
-	l := suite.Standalone(t)
+	l := startInMemory(t)
 	u := l.User(t, "app")
 	u.Write("1// c{user=ada} 1\n1// c{user=bob} 2")
-	require.NoError(t, l.Stop())
-	putBack := snapshot(t, l.Config.Dir)
-	require.NoError(t, l.Start())
+	older := l.snapshot()
 	r := u.Purged(u.Erase(erasure.Request{Selector: "c{user=ada}"}))
 	file := u.Backup()
 	require.NoError(t, l.Stop())
 
-	putBack()
+	l.disk = older
 	require.NoError(t, l.Start())
 	u.Write("// c{user=ada} 3")
 	require.Equal(t, 1, u.Restore(file).Reapplied)

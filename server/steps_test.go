@@ -36,6 +36,15 @@ const (
 	driverFails mishap = "the background fails" // a call that no request makes does nothing
 )
 
+// eachMishap runs a test for all of them at once, however few cores there are: they mostly wait.
+func eachMishap(t *testing.T, test func(*testing.T, mishap)) {
+	var running sync.WaitGroup
+	for _, m := range []mishap{serverDies, replyIsLost, hangUp, driverFails} {
+		running.Go(func() { t.Run(string(m), func(t *testing.T) { test(t, m) }) })
+	}
+	running.Wait()
+}
+
 // tripwire brings a mishap about at the nth step after it is armed.
 type tripwire struct {
 	mishap mishap
@@ -168,73 +177,71 @@ func (s *tripped) holdsCells(t *testing.T, series *gts.Series) bool {
 }
 
 func TestAnErasureThatFailsAtAnyStepHasNoEffectOrFinishes(t *testing.T) {
-	for _, m := range []mishap{serverDies, replyIsLost, hangUp, driverFails} {
-		t.Run(string(m), func(t *testing.T) {
-			t.Parallel()
-			s := startTripped(t, keys.NewRing(), m)
-			var recorded []bool // by step
-			user := func(step int) suite.User { return s.User(t, fmt.Sprint("app", step)) }
-			for step, happened := 0, true; happened; step++ {
-				u := user(step)
-				u.Write("1// c{} 1")
-				r, err := u.Writer().Erase(s.arm(t.Context(), step+1), erasure.Request{Selector: "c{}", Block: true})
-				if m == driverFails && err == nil {
-					u.Purged(r)
-				}
-				happened = s.disarm()
-				if err != nil {
-					require.Contains(t, err.Error(), map[bool]string{true: "is recorded", false: "nothing was erased"}[r.ID != ""])
-				}
-				recorded = append(recorded, r.ID != "")
-				if all := u.Receipts(); len(all) > 0 && all[0].State != receipt.Requested {
-					require.Empty(t, u.Fetch("c{}"), "step %d", step)
-				}
+	t.Parallel()
+	eachMishap(t, func(t *testing.T, m mishap) {
+		s := startTripped(t, keys.NewRing(), m)
+		var recorded []bool // by step
+		user := func(step int) suite.User { return s.User(t, fmt.Sprint("app", step)) }
+		for step, happened := 0, true; happened; step++ {
+			u := user(step)
+			u.Write("1// c{} 1")
+			r, err := u.Writer().Erase(s.arm(t.Context(), step+1), erasure.Request{Selector: "c{}", Block: true})
+			if m == driverFails && err == nil {
+				u.Purged(r)
 			}
-			t.Logf("%d steps", len(recorded)-1)
-			require.Greater(t, len(recorded), 10)
+			happened = s.disarm()
+			if err != nil {
+				require.Contains(t, err.Error(), map[bool]string{true: "is recorded", false: "nothing was erased"}[r.ID != ""])
+			}
+			recorded = append(recorded, r.ID != "")
+			if all := u.Receipts(); len(all) > 0 && all[0].State != receipt.Requested {
+				require.Empty(t, u.Fetch("c{}"), "step %d", step)
+			}
+			if m == driverFails {
+				s.Restart() // or the Store would pause for longer after each failure
+			}
+		}
+		t.Logf("%d steps", len(recorded)-1)
+		require.Greater(t, len(recorded), 10)
 
-			s.Restart()
-			for step, isRecorded := range recorded {
-				u := user(step)
-				u.Write("2// c{} 2")
-				if !isRecorded {
-					require.Equal(t, []any{"1 2", 0, 0}, []any{u.Values("c{}"), len(u.Receipts()), len(u.Blocked())}, "step %d", step)
-					continue
-				}
-				u.Verifies(u.Purged(u.Receipts()[0]))
-				require.Equal(t, []any{"", 1}, []any{u.Find("c{}"), len(u.Blocked())}, "step %d", step)
-				require.False(t, s.holdsCells(t, &gts.Series{App: fmt.Sprint("app", step), Class: "c"}), "step %d", step)
+		s.Restart()
+		for step, isRecorded := range recorded {
+			u := user(step)
+			u.Write("2// c{} 2")
+			if !isRecorded {
+				require.Equal(t, []any{"1 2", 0, 0}, []any{u.Values("c{}"), len(u.Receipts()), len(u.Blocked())}, "step %d", step)
+				continue
 			}
-		})
-	}
+			u.Verifies(u.Purged(u.Receipts()[0]))
+			require.Equal(t, []any{"", 1}, []any{u.Find("c{}"), len(u.Blocked())}, "step %d", step)
+			require.False(t, s.holdsCells(t, &gts.Series{App: fmt.Sprint("app", step), Class: "c"}), "step %d", step)
+		}
+	})
 }
 
 func TestARestoreThatFailsAtAnyStepLeavesTrueReceipts(t *testing.T) {
 	t.Parallel()
 	story := suite.TakeThreeBackups(t, "app")
 	erased := map[string]string{story.Saved[0].ID: "ada", story.Saved[2].ID: "cyd", story.Saved[4].ID: "bob2"}
-	for _, m := range []mishap{serverDies, replyIsLost, hangUp, driverFails} {
-		t.Run(string(m), func(t *testing.T) {
-			t.Parallel()
-			steps := 0
-			for happened := true; happened; steps++ {
-				s := startTripped(t, story.Ring, m)
-				u := s.User(t, "app")
-				story.Restore(u, "0")
-				_, _ = u.Reader().Restore(s.arm(t.Context(), steps+1), bytes.NewReader(story.Files[2]))
-				happened = s.disarm()
-				for _, r := range u.Receipts() {
-					if r.State != receipt.Requested {
-						require.NotContains(t, strings.Fields(u.Words("~.*{}")), erased[r.ID], "step %d", steps)
-					}
+	eachMishap(t, func(t *testing.T, m mishap) {
+		steps := 0
+		for happened := true; happened; steps++ {
+			s := startTripped(t, story.Ring, m)
+			u := s.User(t, "app")
+			story.Restore(u, "0")
+			_, _ = u.Reader().Restore(s.arm(t.Context(), steps+1), bytes.NewReader(story.Files[2]))
+			happened = s.disarm()
+			for _, r := range u.Receipts() {
+				if r.State != receipt.Requested {
+					require.NotContains(t, strings.Fields(u.Words("~.*{}")), erased[r.ID], "step %d", steps)
 				}
-				story.Restore(u, "2")
-				require.Equal(t, suite.ThreeBackupsLeave, u.Words("~.*{}"), "step %d", steps)
-				u.Verifies(story.Saved...)
-				require.NoError(t, s.Stop())
 			}
-			t.Logf("%d steps", steps-1)
-			require.Greater(t, steps, 10)
-		})
-	}
+			story.Restore(u, "2")
+			require.Equal(t, suite.ThreeBackupsLeave, u.Words("~.*{}"), "step %d", steps)
+			u.Verifies(story.Saved...)
+			require.NoError(t, s.Stop())
+		}
+		t.Logf("%d steps", steps-1)
+		require.Greater(t, steps, 10)
+	})
 }

@@ -1,11 +1,14 @@
 package server_test
 
 import (
+	"errors"
+	"io"
+	"math/rand/v2"
 	"net/http"
-	"os"
 	"path/filepath"
 	"testing"
 
+	"github.com/cockroachdb/pebble/v2/vfs"
 	"github.com/stretchr/testify/require"
 
 	"github.com/weftdb/weft/internal/suite"
@@ -14,44 +17,64 @@ import (
 	"github.com/weftdb/weft/pkg/erasure"
 	"github.com/weftdb/weft/pkg/gts"
 	"github.com/weftdb/weft/pkg/log"
+	"github.com/weftdb/weft/server"
 )
 
-// snapshot copies a folder, and returns a function that puts the copy back in its place.
-func snapshot(t *testing.T, dir string) (putBack func()) {
-	kept := t.TempDir()
-	require.NoError(t, os.CopyFS(kept, os.DirFS(dir)))
-	return func() {
-		require.NoError(t, os.RemoveAll(dir))
-		require.NoError(t, os.CopyFS(dir, os.DirFS(kept)))
+// inMemory is a server whose log and table can be copied as they stand at one moment.
+type inMemory struct {
+	*suite.Local
+	disk       *vfs.MemFS
+	deployment *deploy.Deployment
+}
+
+func startInMemory(t *testing.T, flags ...string) *inMemory {
+	m := &inMemory{Local: suite.NewLocal(t, flags...), disk: vfs.NewCrashableMem()}
+	m.Prepare = func(s *server.Server) {
+		s.FS = m.disk
+		s.Wrap = func(d *deploy.Deployment) { m.deployment = d }
+	}
+	require.NoError(t, m.Start())
+	return m
+}
+
+// snapshot returns the disk as kill -9 would leave it now.
+func (m *inMemory) snapshot() *vfs.MemFS {
+	return m.disk.CrashClone(vfs.CrashCloneCfg{UnsyncedDataPercent: 100, RNG: rand.New(rand.NewPCG(1, 1))})
+}
+
+// stop drains the server or, with kill, leaves the disk as it was before that.
+func (m *inMemory) stop(t *testing.T, kill bool) {
+	before := m.snapshot()
+	require.NoError(t, m.Stop())
+	if kill {
+		m.disk = before
 	}
 }
 
 func TestAnOlderCopyOfTheLogStopsTheServerUntilItIsRecovered(t *testing.T) {
-	for name, committed := range map[string]bool{"behind the checkpoint": true, "behind cells alone": false} {
+	t.Parallel()
+	for name, kill := range map[string]bool{"behind the checkpoint": false, "behind cells alone": true} {
 		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			var d *deploy.Deployment
-			l := wrapped(t, func(opened *deploy.Deployment) { d = opened }, "--flush-size=1", "--commit-interval=1h", "--checkpoint-interval=1h")
-			u := l.User(t, "app")
+			m := startInMemory(t, "--flush-size=1", "--commit-interval=1h", "--checkpoint-interval=1h")
+			u := m.User(t, "app")
 			u.Write("1// c{} 1")
-			l.Restart()
-			putLogBack := snapshot(t, filepath.Join(l.Config.Dir, "log"))
+			m.Restart()
+			older := m.snapshot()
 			for _, line := range []string{"2// c{} 2", "3// c{} 3", "4// c{} 4", "5// c{} 5"} {
 				u.Write(line)
 			}
 			u.Fetch("c{}")
-			require.NoError(t, d.Table.Sync(t.Context()))
-			putTableBack := snapshot(t, filepath.Join(l.Config.Dir, "table")) // as kill -9 would leave it
-			require.NoError(t, l.Stop())
-			putLogBack()
-			if !committed {
-				putTableBack()
-			}
+			require.NoError(t, m.deployment.Table.Sync(t.Context()))
+			m.stop(t, kill)
+			dir := filepath.Join(m.Config.Dir, "log")
+			require.NoError(t, m.disk.RemoveAll(dir))
+			_, err := vfs.Clone(older, m.disk, dir, dir)
+			require.NoError(t, err)
 
 			for range 2 {
-				require.ErrorContains(t, l.Start(), "lost its tail")
+				require.ErrorContains(t, m.Start(), "lost its tail")
 			}
-			require.Contains(t, rebuild(t, l, 0).Lost, log.Data)
+			require.Contains(t, rebuild(t, m.Local, 0).Lost, log.Data)
 			u.Write("5// c{} 50")
 			u.Purged(u.Erase(erasure.Request{Selector: "c{}", Start: new(erasure.Time(2)), End: new(erasure.Time(4))}))
 			require.Equal(t, "5// c{.app=app} 50\n=1// 1\n", u.Fetch("c{}"))
@@ -61,20 +84,22 @@ func TestAnOlderCopyOfTheLogStopsTheServerUntilItIsRecovered(t *testing.T) {
 
 func TestADamagedLastControlRecordIsPutBackFromTheTable(t *testing.T) {
 	t.Parallel()
-	l := suite.Standalone(t)
-	u := l.User(t, "app")
-	revoked := l.Token(t, "app", "read")
+	m := startInMemory(t)
+	u := m.User(t, "app")
+	revoked := m.Token(t, "app", "read")
 	call(t, u, http.MethodPost, "tokens/revoke", `{"token":"`+revoked+`"}`)
-	putBack := snapshot(t, l.Config.Dir) // as kill -9 would leave it
-	require.NoError(t, l.Stop())
-	putBack()
+	m.stop(t, true)
 
-	path := filepath.Join(l.Config.Dir, "log", "control-0000000001.log")
-	data, err := os.ReadFile(path)
+	file, err := m.disk.OpenReadWrite(filepath.Join(m.Config.Dir, "log", "control-0000000001.log"), vfs.WriteCategoryUnspecified)
 	require.NoError(t, err)
-	data[len(data)-5] ^= 1
-	require.NoError(t, os.WriteFile(path, data, 0o600))
-	require.NoError(t, l.Start())
+	data, err := io.ReadAll(file)
+	require.NoError(t, err)
+	last := len(data) - 1
+	_, err = file.WriteAt([]byte{data[last] ^ 1}, int64(last))
+	require.NoError(t, errors.Join(err, file.Close()))
+
+	require.NoError(t, m.Start())
+	require.Contains(t, m.Logs(), "put back from the table")
 	_, err = u.With(revoked).Try("find", "c{}")
 	suite.Refused(t, err, http.StatusForbidden, "revoked")
 }

@@ -193,7 +193,11 @@ func TestAFullDiskGives503AndPasses(t *testing.T) {
 }
 
 func rebuild(t *testing.T, l *suite.Local, partitions int32) server.Rebuilt {
-	done, err := (&server.Server{Config: l.Config, Logger: slog.New(slog.DiscardHandler)}).Rebuild(t.Context(), partitions, 0)
+	s := &server.Server{Config: l.Config, Logger: slog.New(slog.DiscardHandler)}
+	if l.Prepare != nil {
+		l.Prepare(s)
+	}
+	done, err := s.Rebuild(t.Context(), partitions, 0)
 	require.NoError(t, err)
 	require.NoError(t, l.Start())
 	return done
