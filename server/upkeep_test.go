@@ -97,19 +97,28 @@ func TestFsckFindsAndRepairs(t *testing.T) {
 
 func TestADamagedTableFileSaysWhere(t *testing.T) {
 	t.Parallel()
-	l := suite.Standalone(t)
+	var d *deploy.Deployment
+	l := wrapped(t, func(opened *deploy.Deployment) { d = opened })
 	u := l.User(t, "app")
-	u.Write(lines(1 << 20))
+	text := lines(1 << 20)
+	u.Write(text)
 	u.Compact()
 	require.NoError(t, l.Stop())
-	for _, path := range l.FilesHolding(t, lines(1)[300:340]) {
+
+	// Of the last series in the table. The first shares its block with the server's own state, which the start reads.
+	idOf := func(n int) keys.ID {
+		return d.Ring.ID(&gts.Series{App: "app", Class: "c", Labels: gts.Labels{{Key: "n", Value: fmt.Sprint(n)}}})
+	}
+	last := slices.MaxFunc([]int{0, 1, 2, 3, 4, 5, 6}, func(a, b int) int { return d.Layout.Compare(idOf(a), idOf(b)) })
+	value := strings.Split(text, "\n")[last][300:340]
+	for _, path := range l.FilesHolding(t, value) {
 		data, err := os.ReadFile(path)
 		require.NoError(t, err)
-		data[bytes.Index(data, []byte(lines(1)[300:340]))] ^= 1
+		data[bytes.Index(data, []byte(value))] ^= 1
 		require.NoError(t, os.WriteFile(path, data, 0o600))
 	}
 	require.NoError(t, l.Start())
-	_, err := u.Try("fetch", "c{n=0}", "start", "0", "end", "0")
+	_, err := u.Try("fetch", fmt.Sprintf("c{n=%d}", last), "start", "0", "end", "9")
 	suite.Refused(t, err, http.StatusInternalServerError, ".sst is damaged")
 	_, problems := u.Fsck(fsck.Options{})
 	require.Contains(t, problems, ".sst is damaged")
