@@ -78,7 +78,7 @@ func (a *Admin) revoke(reply *api.Reply, r *http.Request, _ *auth.Caller) error 
 	if err := a.Guard.Revoke(r.Context(), grant.ID); err != nil {
 		return err
 	}
-	a.Guard.Secure(r.Context())
+	a.Guard.Secure(r.Context(), true)
 	return reply.WriteJSON(map[string]any{"id": grant.ID, "revoked": true})
 }
 

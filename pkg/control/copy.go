@@ -40,16 +40,12 @@ func putCopy(ctx context.Context, d *deploy.Deployment, offset int64, value []by
 	return d.Table.Put(ctx, table.Meta, []table.Cell{{Row: copyRow(offset), Version: 1, Value: value}})
 }
 
-// copyRecords writes the topic's records from an offset up to end to the table, and syncs it.
+// copyRecords writes the topic's records from an offset up to end to the table.
 func copyRecords(ctx context.Context, d *deploy.Deployment, from, end int64) error {
 	if err := d.Watch.Record(ctx, log.Control, 0, end); err != nil {
 		return err
 	}
-	err := log.Replay(ctx, d.Log, log.Control, 0, from, end, func(r log.Record) error { return putCopy(ctx, d, r.Offset, r.Value) })
-	if err != nil {
-		return err
-	}
-	return d.Table.Sync(ctx)
+	return log.Replay(ctx, d.Log, log.Control, 0, from, end, func(r log.Record) error { return putCopy(ctx, d, r.Offset, r.Value) })
 }
 
 // Salvage adds to the table's copy the topic's records below end that it lacks, while no daemon runs. It reports whether
@@ -120,10 +116,16 @@ func (t *Topic) KeepCopy(ctx context.Context) {
 
 // Secure copies to the table what has been published, so that it outlives the loss of the log's tail. It is for before an
 // answer that must never be taken back. If the table is away it leaves the work to KeepCopy: a token must be revocable then too.
-func (t *Topic) Secure(ctx context.Context) {
+//
+// With sync the table is synced too. That costs a standalone server a flush, and guards it against damage to its log's last frame.
+func (t *Topic) Secure(ctx context.Context, sync bool) {
 	ctx, cancel := context.WithTimeout(ctx, securePatience)
 	defer cancel()
-	if _, err := t.copyApplied(ctx); err != nil {
+	_, err := t.copyApplied(ctx)
+	if err == nil && sync {
+		err = t.Table.Sync(ctx)
+	}
+	if err != nil {
 		t.Logger.Warn("the control topic's last records are only in the log for now", "error", err)
 	}
 }

@@ -68,7 +68,7 @@ func (e *Eraser) erase(ctx context.Context, caller *auth.Caller, request *Reques
 	if err != nil {
 		return receipt.Receipt{}, fault.Unavailable.Errorf("erasure %s is recorded and will go on by itself, but is not known to be hidden yet: %w", erasure.ID, err)
 	}
-	e.Guard.Secure(ctx)
+	e.Guard.Secure(ctx, false) // its first entry is not the last frame
 	return hidden, nil
 }
 

@@ -28,10 +28,6 @@ func (t *Table) Purge(ctx context.Context, family table.Family, ranges []table.R
 	if len(ranges) == 0 {
 		return nil
 	}
-	// Until a delete is in a file, the file that holds the cell is all that a crash would leave.
-	if err := t.Sync(ctx); err != nil {
-		return err
-	}
 	for round := 0; ; round++ {
 		dirty, err := t.withDeadCells(ctx, family, ranges)
 		if err != nil {
@@ -43,6 +39,9 @@ func (t *Table) Purge(ctx context.Context, family table.Family, ranges []table.R
 		if round == purgeRounds {
 			return fault.Unavailable.Errorf("the table's files still hold deleted cells of %d series after a compaction", len(dirty))
 		}
+		if err := t.Sync(ctx); err != nil {
+			return err
+		}
 		if err := t.db.Compact(ctx, appendRow(nil, family, dirty[0].Start), appendRow(nil, family, dirty[len(dirty)-1].Stop), false); err != nil {
 			return classify(err)
 		}
@@ -50,7 +49,8 @@ func (t *Table) Purge(ctx context.Context, family table.Family, ranges []table.R
 	}
 }
 
-// withDeadCells returns the ranges that hold a cell which was deleted or overwritten.
+// withDeadCells returns the ranges that hold a cell which was deleted or overwritten. The memtable counts too,
+// so a cell is found although its delete is not in a file yet.
 func (t *Table) withDeadCells(ctx context.Context, family table.Family, ranges []table.Range) (dirty []table.Range, err error) {
 	for _, r := range ranges {
 		stats, err := t.db.ScanStatistics(ctx, appendRow(nil, family, r.Start), appendRow(nil, family, r.Stop), pebble.ScanStatisticsOptions{})
