@@ -53,7 +53,7 @@ func checkFieldsDiffer(text []byte) error {
 		if err != nil {
 			return err
 		}
-		name := strings.ToLower(fmt.Sprint(token))
+		name := strings.ToLower(strings.ToUpper(fmt.Sprint(token))) // as encoding/json folds it
 		if seen[name] {
 			return fmt.Errorf("the field '%s' is given twice", gts.Excerpt(name))
 		}

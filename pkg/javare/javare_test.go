@@ -5,6 +5,7 @@ import (
 	"os"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -63,13 +64,19 @@ func TestWhatNeedsNoBacktracking(t *testing.T) {
 
 func FuzzCompile(f *testing.F) {
 	f.Add(`(?i)[a-z&&[^p]]+\Qa.b\E(?<x>\p{L}){1,2}+\k<x>`, "ab")
+	f.Add(`(?i)[^\dq]+\S*|^x.$`, "Ab-")
 	f.Fuzz(func(t *testing.T, pattern, input string) {
 		re, err := Compile(pattern)
+		matches := false
 		if err == nil {
-			_, err = re.Match(input)
+			matches, err = re.Match(input)
 		}
 		if err != nil {
 			require.ErrorIs(t, err, fault.Invalid)
+			return
+		}
+		if linear, err := CompileLinear(pattern); err == nil && utf8.ValidString(pattern+input) {
+			require.Equal(t, matches, linear.MatchString(input))
 		}
 	})
 }
