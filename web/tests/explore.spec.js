@@ -32,7 +32,7 @@ test("an imported file is found by completion, charted, zoomed, listed and downl
   await expect(page.getByRole("checkbox")).toHaveCount(2);
   await expect(page.locator(".busy")).toHaveCount(0);
   await page.getByRole("checkbox", { name: "floor=1" }).click();
-  await expect(page.locator("figcaption")).toHaveText("temperature 250 points");
+  await expect(page.locator("figcaption")).toHaveText(["temperature 250 points"]);
   await expect.poll(() => inkOf(page)).toBeGreaterThan(800);
 
   await button(page, "Table").click();

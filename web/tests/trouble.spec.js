@@ -130,5 +130,5 @@ test("a search that matches a million series says how to narrow it", async ({ pa
   await page.getByRole("combobox", { name: "Search series" }).fill("METRIC77 host=h9999");
   await page.keyboard.press("Enter");
   await expect(list.getByRole("checkbox")).toHaveCount(1);
-  await expect(page.locator(".u-legend")).toContainText("99977");
+  await expect(page.locator(".u-legend")).toHaveText([/99977/]); // as a list, which waits for the earlier charts to go
 });
