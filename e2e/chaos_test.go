@@ -174,6 +174,8 @@ func TestTheCheckerCanFail(t *testing.T) {
 				"store/heads.go", "s.Layout.Delta(h.last)", now, "store/session.go", "s.Layout.Delta(h.last)", now,
 				"store/deletes.go", "	for _, id := range d.IDs {\n		if err := s.batch.AddMarker", "	version = " + now + "+1\n	for _, id := range d.IDs {\n		if err := s.batch.AddMarker",
 				"store/pack.go", "c.Layout.Sealed(c.next - 1)", now + "+1", "store/sweep.go", "s.Layout.Sealed(s.next - 1)", now + "+1",
+				// Or an erasure would find such cells ahead of the log, and stop the cluster before the checker has its turn.
+				"pkg/erasure/check.go", "if version > e.Layout.Sealed(", "if false && version > e.Layout.Sealed(",
 			},
 			func(c *chaos, store *cluster.Daemon) { c.freeze(store, c.progress) },
 		},
