@@ -42,7 +42,7 @@ python-bench: python/.venv/installed
 web: web/node_modules/installed
 	cd web && npm test
 
-## console: build web/ into egress/console/static, which is committed
+## console: build web/ into egress/internal/console/static, which is committed
 console: web/node_modules/installed
 	cd web && npm run format && npm run build
 
@@ -63,7 +63,7 @@ proto:
 ## reference: write docs/functions and docs/reference from the code
 reference:
 	go test ./pkg/warpscript/reference -update
-	go test ./internal/cli ./internal/manual ./server -run='^TestTheReferenceHas' -update
+	go test ./internal/cli ./internal/dev/manual ./server -run='^TestTheReferenceHas' -update
 
 ## cluster: Kafka, HBase and the four daemons on loopback, until Ctrl-C
 cluster:
@@ -100,7 +100,7 @@ fuzz:
 TARGETS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 .PHONY: dist
 dist:
-	go run ./internal/cmd/dist -version='$(VERSION)' $(TARGETS)
+	go run ./internal/dev/dist -version='$(VERSION)' $(TARGETS)
 
 ## install-test: the last commit, installed outside the checkout from an archive, by go install and as a wheel; needs bash-completion, zsh and fish
 .PHONY: install-test

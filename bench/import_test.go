@@ -17,7 +17,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/weftdb/weft/internal/suite"
+	"github.com/weftdb/weft/internal/dev/suite"
 )
 
 var csvMegabytes = flag.Int64("csv-mb", 2000, "size of BenchmarkImport's file, in MB")

@@ -16,7 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/weftdb/weft/e2e/cluster"
-	"github.com/weftdb/weft/pkg/table/hbasetable"
+	"github.com/weftdb/weft/internal/storage/table/hbasetable"
 )
 
 const victoriaVersion = "v1.151.0"

@@ -4,7 +4,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/weftdb/weft/internal/suite"
+	"github.com/weftdb/weft/internal/dev/suite"
 )
 
 // settleTime is how long a server is left alone before its directory is measured without weft compact.

@@ -18,11 +18,11 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promauto"
 	"github.com/spf13/pflag"
 
-	"github.com/weftdb/weft/pkg/deploy"
-	"github.com/weftdb/weft/pkg/fault"
-	"github.com/weftdb/weft/pkg/log"
-	"github.com/weftdb/weft/pkg/service"
-	"github.com/weftdb/weft/pkg/wait"
+	"github.com/weftdb/weft/internal/base/fault"
+	"github.com/weftdb/weft/internal/base/wait"
+	"github.com/weftdb/weft/internal/cluster/service"
+	"github.com/weftdb/weft/internal/storage/deploy"
+	"github.com/weftdb/weft/internal/storage/log"
 	"github.com/weftdb/weft/proto"
 )
 

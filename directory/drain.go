@@ -3,8 +3,8 @@ package directory
 import (
 	"context"
 
-	"github.com/weftdb/weft/pkg/deploy"
-	"github.com/weftdb/weft/pkg/log"
+	"github.com/weftdb/weft/internal/storage/deploy"
+	"github.com/weftdb/weft/internal/storage/log"
 )
 
 // Drain writes to the table all that remains of the metadata topic, while no daemon runs and before the topic is replaced.

@@ -6,12 +6,12 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/weftdb/weft/pkg/fault"
+	"github.com/weftdb/weft/internal/base/fault"
+	"github.com/weftdb/weft/internal/base/javare"
+	"github.com/weftdb/weft/internal/cluster/service"
+	"github.com/weftdb/weft/internal/storage/record"
 	"github.com/weftdb/weft/pkg/gts"
-	"github.com/weftdb/weft/pkg/javare"
 	"github.com/weftdb/weft/pkg/keys"
-	"github.com/weftdb/weft/pkg/record"
-	"github.com/weftdb/weft/pkg/service"
 )
 
 // pageSeries is the size of a page.

@@ -4,9 +4,9 @@ import (
 	"hash/maphash"
 	"slices"
 
+	"github.com/weftdb/weft/internal/storage/record"
 	"github.com/weftdb/weft/pkg/gts"
 	"github.com/weftdb/weft/pkg/keys"
-	"github.com/weftdb/weft/pkg/record"
 )
 
 // index holds the series. Those that have the same labels share one set of them, as the many

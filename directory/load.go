@@ -7,11 +7,11 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/weftdb/weft/pkg/deploy"
+	"github.com/weftdb/weft/internal/storage/deploy"
+	"github.com/weftdb/weft/internal/storage/log"
+	"github.com/weftdb/weft/internal/storage/record"
+	"github.com/weftdb/weft/internal/storage/table"
 	"github.com/weftdb/weft/pkg/keys"
-	"github.com/weftdb/weft/pkg/log"
-	"github.com/weftdb/weft/pkg/record"
-	"github.com/weftdb/weft/pkg/table"
 )
 
 // load reads the checkpoints, then family m, which is therefore at least as new as they are.

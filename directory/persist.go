@@ -8,10 +8,10 @@ import (
 	"sync"
 	"time"
 
-	"github.com/weftdb/weft/pkg/deploy"
-	"github.com/weftdb/weft/pkg/log"
-	"github.com/weftdb/weft/pkg/record"
-	"github.com/weftdb/weft/pkg/table"
+	"github.com/weftdb/weft/internal/storage/deploy"
+	"github.com/weftdb/weft/internal/storage/log"
+	"github.com/weftdb/weft/internal/storage/record"
+	"github.com/weftdb/weft/internal/storage/table"
 	"github.com/weftdb/weft/proto"
 )
 

@@ -4,12 +4,12 @@ import (
 	"context"
 	"sync"
 
-	"github.com/weftdb/weft/pkg/deploy"
+	"github.com/weftdb/weft/internal/storage/deploy"
+	"github.com/weftdb/weft/internal/storage/log"
+	"github.com/weftdb/weft/internal/storage/record"
 	"github.com/weftdb/weft/pkg/encoder"
 	"github.com/weftdb/weft/pkg/gts"
 	"github.com/weftdb/weft/pkg/keys"
-	"github.com/weftdb/weft/pkg/log"
-	"github.com/weftdb/weft/pkg/record"
 )
 
 // hardAttributeChars bounds what merges can pile onto a series. An Ingress refuses a merge that

@@ -11,10 +11,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/weftdb/weft/e2e/cluster"
-	"github.com/weftdb/weft/internal/suite"
-	"github.com/weftdb/weft/pkg/gts/gtstest"
+	"github.com/weftdb/weft/internal/cluster/service"
+	"github.com/weftdb/weft/internal/dev/gtstest"
+	"github.com/weftdb/weft/internal/dev/suite"
 	"github.com/weftdb/weft/pkg/keys"
-	"github.com/weftdb/weft/pkg/service"
 )
 
 // fault is a kind of harm. weight is its share of a long run: those that take a JVM's start or a group's timeout are rarer.

@@ -15,9 +15,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/weftdb/weft/e2e/cluster"
-	"github.com/weftdb/weft/internal/history"
-	"github.com/weftdb/weft/pkg/gts/gtstest"
-	"github.com/weftdb/weft/pkg/service"
+	"github.com/weftdb/weft/internal/cluster/service"
+	"github.com/weftdb/weft/internal/dev/gtstest"
+	"github.com/weftdb/weft/internal/dev/history"
 )
 
 var (
@@ -175,7 +175,7 @@ func TestTheCheckerCanFail(t *testing.T) {
 				"store/deletes.go", "	for _, id := range d.IDs {\n		if err := s.batch.AddMarker", "	version = " + now + "+1\n	for _, id := range d.IDs {\n		if err := s.batch.AddMarker",
 				"store/pack.go", "c.Layout.Sealed(c.next - 1)", now + "+1", "store/sweep.go", "s.Layout.Sealed(s.next - 1)", now + "+1",
 				// Or an erasure would find such cells ahead of the log, and stop the cluster before the checker has its turn.
-				"pkg/erasure/check.go", "if version > e.Layout.Sealed(", "if false && version > e.Layout.Sealed(",
+				"internal/lifecycle/erasure/check.go", "if version > e.Layout.Sealed(", "if false && version > e.Layout.Sealed(",
 			},
 			func(c *chaos, store *cluster.Daemon) { c.freeze(store, c.progress) },
 		},

@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/weftdb/weft/e2e/cluster"
-	"github.com/weftdb/weft/internal/suite"
+	"github.com/weftdb/weft/internal/dev/suite"
 )
 
 var realClients = flag.Bool("clients", false, "run TestRealClients and TestRealPrometheus")

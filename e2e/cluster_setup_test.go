@@ -10,10 +10,10 @@ import (
 	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kgo"
 
-	"github.com/weftdb/weft/internal/suite"
+	"github.com/weftdb/weft/internal/cluster/service"
+	"github.com/weftdb/weft/internal/dev/suite"
+	"github.com/weftdb/weft/internal/storage/log/kafkalog"
 	"github.com/weftdb/weft/pkg/keys"
-	"github.com/weftdb/weft/pkg/log/kafkalog"
-	"github.com/weftdb/weft/pkg/service"
 )
 
 func kafkaAdmin(t *testing.T) *kadm.Client {

@@ -11,11 +11,11 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/weftdb/weft/e2e/cluster"
-	"github.com/weftdb/weft/internal/suite"
+	"github.com/weftdb/weft/internal/cluster/service"
+	"github.com/weftdb/weft/internal/dev/suite"
+	"github.com/weftdb/weft/internal/storage/table"
+	"github.com/weftdb/weft/internal/storage/table/hbasetable"
 	"github.com/weftdb/weft/pkg/keys"
-	"github.com/weftdb/weft/pkg/service"
-	"github.com/weftdb/weft/pkg/table"
-	"github.com/weftdb/weft/pkg/table/hbasetable"
 )
 
 // deployment is weft processes that end with the test.

@@ -12,10 +12,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/weftdb/weft/internal/suite"
-	"github.com/weftdb/weft/pkg/erasure"
-	"github.com/weftdb/weft/pkg/gts/gtstest"
-	"github.com/weftdb/weft/pkg/service"
+	"github.com/weftdb/weft/internal/cluster/service"
+	"github.com/weftdb/weft/internal/dev/gtstest"
+	"github.com/weftdb/weft/internal/dev/suite"
+	"github.com/weftdb/weft/internal/lifecycle/erasure"
 )
 
 // ingest writes to 10,000 series, as fast as 4 connections can, until during returns. It gives points per second and the p99 latency.

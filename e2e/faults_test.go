@@ -14,11 +14,11 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/weftdb/weft/internal/suite"
+	"github.com/weftdb/weft/internal/cluster/service"
+	"github.com/weftdb/weft/internal/dev/gtstest"
+	"github.com/weftdb/weft/internal/dev/suite"
 	"github.com/weftdb/weft/pkg/gts"
-	"github.com/weftdb/weft/pkg/gts/gtstest"
 	"github.com/weftdb/weft/pkg/keys"
-	"github.com/weftdb/weft/pkg/service"
 )
 
 func TestALastNFetchAcrossARegionSplit(t *testing.T) {

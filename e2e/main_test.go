@@ -17,9 +17,9 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/weftdb/weft/e2e/cluster"
-	"github.com/weftdb/weft/internal/suite"
-	"github.com/weftdb/weft/pkg/log/kafkalog"
-	"github.com/weftdb/weft/pkg/table/hbasetable"
+	"github.com/weftdb/weft/internal/dev/suite"
+	"github.com/weftdb/weft/internal/storage/log/kafkalog"
+	"github.com/weftdb/weft/internal/storage/table/hbasetable"
 )
 
 // shared is what the tests, which run one at a time, set up once.

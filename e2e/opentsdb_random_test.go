@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/weftdb/weft/internal/suite"
-	"github.com/weftdb/weft/pkg/gts/gtstest"
-	"github.com/weftdb/weft/pkg/opentsdb"
+	"github.com/weftdb/weft/internal/dev/gtstest"
+	"github.com/weftdb/weft/internal/dev/suite"
+	"github.com/weftdb/weft/internal/wire/opentsdb"
 )
 
 type object = map[string]any

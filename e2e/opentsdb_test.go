@@ -17,8 +17,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/weftdb/weft/e2e/cluster"
-	"github.com/weftdb/weft/internal/suite"
-	"github.com/weftdb/weft/pkg/gts/gtstest"
+	"github.com/weftdb/weft/internal/dev/gtstest"
+	"github.com/weftdb/weft/internal/dev/suite"
 )
 
 var randomQueries = flag.Int("queries", 0, "how many queries TestSameAnswersAsOpenTSDB makes")
@@ -125,6 +125,6 @@ func TestSameAnswersAsOpenTSDB(t *testing.T) {
 	require.Greater(t, withPoints, *randomQueries/2)
 	if path := filepath.Join(shared.dir, "found.jsonl"); differ > 0 {
 		require.NoError(t, os.WriteFile(path, []byte(found.String()), 0o600))
-		t.Logf("they are in %s, as cases for internal/suite/testdata/opentsdb-found.jsonl", path)
+		t.Logf("they are in %s, as cases for internal/dev/suite/testdata/opentsdb-found.jsonl", path)
 	}
 }

@@ -10,11 +10,11 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/weftdb/weft/pkg/gts/gtstest"
+	"github.com/weftdb/weft/internal/cluster/service"
+	"github.com/weftdb/weft/internal/dev/gtstest"
+	"github.com/weftdb/weft/internal/storage/table"
+	"github.com/weftdb/weft/internal/storage/table/hbasetable"
 	"github.com/weftdb/weft/pkg/keys"
-	"github.com/weftdb/weft/pkg/service"
-	"github.com/weftdb/weft/pkg/table"
-	"github.com/weftdb/weft/pkg/table/hbasetable"
 )
 
 const (

@@ -19,8 +19,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/weftdb/weft/e2e/cluster"
-	"github.com/weftdb/weft/internal/suite"
-	"github.com/weftdb/weft/pkg/prom"
+	"github.com/weftdb/weft/internal/dev/suite"
+	"github.com/weftdb/weft/internal/wire/prom"
 )
 
 // TestRealPrometheus has one Prometheus scrape and write to Weft, and another, which stores nothing, read from it.

@@ -12,8 +12,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/weftdb/weft/internal/dev/gtstest"
 	"github.com/weftdb/weft/pkg/gts"
-	"github.com/weftdb/weft/pkg/gts/gtstest"
 )
 
 // BenchmarkPython stores 50 million points in a cluster. python/bench.py reads them all with Spark, which must find

@@ -6,8 +6,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/weftdb/weft/internal/suite"
-	"github.com/weftdb/weft/pkg/service"
+	"github.com/weftdb/weft/internal/cluster/service"
+	"github.com/weftdb/weft/internal/dev/suite"
 )
 
 func TestOneEgressRunsTheSchedule(t *testing.T) {

@@ -7,12 +7,12 @@ import (
 	"github.com/prometheus/client_golang/prometheus/testutil"
 	"github.com/stretchr/testify/require"
 
-	"github.com/weftdb/weft/pkg/log"
-	"github.com/weftdb/weft/pkg/log/kafkalog"
-	"github.com/weftdb/weft/pkg/log/logtest"
-	"github.com/weftdb/weft/pkg/table"
-	"github.com/weftdb/weft/pkg/table/hbasetable"
-	"github.com/weftdb/weft/pkg/table/tabletest"
+	"github.com/weftdb/weft/internal/storage/log"
+	"github.com/weftdb/weft/internal/storage/log/kafkalog"
+	"github.com/weftdb/weft/internal/storage/log/logtest"
+	"github.com/weftdb/weft/internal/storage/table"
+	"github.com/weftdb/weft/internal/storage/table/hbasetable"
+	"github.com/weftdb/weft/internal/storage/table/tabletest"
 )
 
 func createLog(t *testing.T) func() log.Log {

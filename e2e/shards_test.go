@@ -8,9 +8,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/weftdb/weft/internal/suite"
-	"github.com/weftdb/weft/pkg/erasure"
-	"github.com/weftdb/weft/pkg/service"
+	"github.com/weftdb/weft/internal/cluster/service"
+	"github.com/weftdb/weft/internal/dev/suite"
+	"github.com/weftdb/weft/internal/lifecycle/erasure"
 )
 
 func TestTwoShardsAnswerAsOneDirectory(t *testing.T) {

@@ -16,9 +16,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/weftdb/weft/e2e/cluster"
-	"github.com/weftdb/weft/internal/suite"
-	"github.com/weftdb/weft/pkg/gts/gtstest"
-	"github.com/weftdb/weft/pkg/service"
+	"github.com/weftdb/weft/internal/cluster/service"
+	"github.com/weftdb/weft/internal/dev/gtstest"
+	"github.com/weftdb/weft/internal/dev/suite"
 )
 
 const (

@@ -4,15 +4,15 @@ import (
 	"context"
 	"time"
 
-	"github.com/weftdb/weft/pkg/arrow"
-	"github.com/weftdb/weft/pkg/auth"
-	"github.com/weftdb/weft/pkg/cells"
+	"github.com/weftdb/weft/internal/access/auth"
+	"github.com/weftdb/weft/internal/cluster/service"
+	"github.com/weftdb/weft/internal/query/sample"
+	"github.com/weftdb/weft/internal/storage/cells"
+	"github.com/weftdb/weft/internal/storage/log"
+	"github.com/weftdb/weft/internal/storage/record"
+	"github.com/weftdb/weft/internal/wire/arrow"
 	"github.com/weftdb/weft/pkg/gts"
 	"github.com/weftdb/weft/pkg/keys"
-	"github.com/weftdb/weft/pkg/log"
-	"github.com/weftdb/weft/pkg/record"
-	"github.com/weftdb/weft/pkg/sample"
-	"github.com/weftdb/weft/pkg/service"
 )
 
 // eventualWait is how long a read that takes whatever is at hand waits for the heads.

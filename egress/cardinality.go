@@ -6,11 +6,11 @@ import (
 	"slices"
 	"time"
 
-	"github.com/weftdb/weft/pkg/api"
+	"github.com/weftdb/weft/internal/access/limits"
+	"github.com/weftdb/weft/internal/cluster/service"
+	"github.com/weftdb/weft/internal/storage/record"
+	"github.com/weftdb/weft/internal/wire/api"
 	"github.com/weftdb/weft/pkg/gts"
-	"github.com/weftdb/weft/pkg/limits"
-	"github.com/weftdb/weft/pkg/record"
-	"github.com/weftdb/weft/pkg/service"
 )
 
 // cardinality serves /api/v0/cardinality: which classes and labels make the most series.

@@ -6,12 +6,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/weftdb/weft/pkg/api"
-	"github.com/weftdb/weft/pkg/auth"
+	"github.com/weftdb/weft/internal/access/auth"
+	"github.com/weftdb/weft/internal/cluster/service"
+	"github.com/weftdb/weft/internal/storage/record"
+	"github.com/weftdb/weft/internal/wire/api"
 	"github.com/weftdb/weft/pkg/gts"
 	"github.com/weftdb/weft/pkg/keys"
-	"github.com/weftdb/weft/pkg/record"
-	"github.com/weftdb/weft/pkg/service"
 )
 
 // maxSelectors bounds the selectors of one request.

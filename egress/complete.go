@@ -8,10 +8,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/weftdb/weft/pkg/api"
+	"github.com/weftdb/weft/internal/cluster/service"
+	"github.com/weftdb/weft/internal/storage/record"
+	"github.com/weftdb/weft/internal/wire/api"
 	"github.com/weftdb/weft/pkg/gts"
-	"github.com/weftdb/weft/pkg/record"
-	"github.com/weftdb/weft/pkg/service"
 )
 
 const (

@@ -4,9 +4,9 @@ import (
 	"bytes"
 	"context"
 
-	"github.com/weftdb/weft/pkg/exporter"
+	"github.com/weftdb/weft/internal/files/exporter"
+	"github.com/weftdb/weft/internal/storage/record"
 	"github.com/weftdb/weft/pkg/gts"
-	"github.com/weftdb/weft/pkg/record"
 )
 
 // csvRows is the rows of CSV that a batch is putting together.

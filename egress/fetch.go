@@ -7,13 +7,13 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/weftdb/weft/egress/scripts"
-	"github.com/weftdb/weft/pkg/api"
-	"github.com/weftdb/weft/pkg/arrow"
-	"github.com/weftdb/weft/pkg/auth"
-	"github.com/weftdb/weft/pkg/fault"
-	"github.com/weftdb/weft/pkg/record"
-	"github.com/weftdb/weft/pkg/sample"
+	"github.com/weftdb/weft/egress/internal/scripts"
+	"github.com/weftdb/weft/internal/access/auth"
+	"github.com/weftdb/weft/internal/base/fault"
+	"github.com/weftdb/weft/internal/query/sample"
+	"github.com/weftdb/weft/internal/storage/record"
+	"github.com/weftdb/weft/internal/wire/api"
+	"github.com/weftdb/weft/internal/wire/arrow"
 )
 
 const (

@@ -4,11 +4,11 @@ import (
 	"math/rand/v2"
 	"strconv"
 
-	"github.com/weftdb/weft/pkg/api"
-	"github.com/weftdb/weft/pkg/arrow"
-	"github.com/weftdb/weft/pkg/exporter"
+	"github.com/weftdb/weft/internal/files/exporter"
+	"github.com/weftdb/weft/internal/storage/record"
+	"github.com/weftdb/weft/internal/wire/api"
+	"github.com/weftdb/weft/internal/wire/arrow"
 	"github.com/weftdb/weft/pkg/gts"
-	"github.com/weftdb/weft/pkg/record"
 )
 
 // format lays out a fetch. Its functions append to dst.

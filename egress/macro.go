@@ -4,8 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/weftdb/weft/internal/storage/record"
 	"github.com/weftdb/weft/pkg/gts"
-	"github.com/weftdb/weft/pkg/record"
 	"github.com/weftdb/weft/pkg/warpscript"
 )
 

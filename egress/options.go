@@ -4,8 +4,8 @@ import (
 	"math"
 	"strconv"
 
-	"github.com/weftdb/weft/pkg/api"
-	"github.com/weftdb/weft/pkg/sample"
+	"github.com/weftdb/weft/internal/query/sample"
+	"github.com/weftdb/weft/internal/wire/api"
 )
 
 func optionsOf(p *api.Params) *sample.Options {

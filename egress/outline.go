@@ -3,9 +3,9 @@ package egress
 import (
 	"strconv"
 
-	"github.com/weftdb/weft/pkg/api"
+	"github.com/weftdb/weft/internal/query/sample"
+	"github.com/weftdb/weft/internal/wire/api"
 	"github.com/weftdb/weft/pkg/gts"
-	"github.com/weftdb/weft/pkg/sample"
 )
 
 // outlinedAttribute tells how many points a series had before it was reduced.

@@ -9,15 +9,15 @@ import (
 
 	"github.com/klauspost/compress/snappy"
 
-	"github.com/weftdb/weft/pkg/api"
-	"github.com/weftdb/weft/pkg/auth"
-	"github.com/weftdb/weft/pkg/cells"
-	"github.com/weftdb/weft/pkg/fault"
+	"github.com/weftdb/weft/internal/access/auth"
+	"github.com/weftdb/weft/internal/base/fault"
+	"github.com/weftdb/weft/internal/cluster/service"
+	"github.com/weftdb/weft/internal/storage/cells"
+	"github.com/weftdb/weft/internal/storage/record"
+	"github.com/weftdb/weft/internal/wire/api"
+	"github.com/weftdb/weft/internal/wire/prom"
 	"github.com/weftdb/weft/pkg/gts"
 	"github.com/weftdb/weft/pkg/keys"
-	"github.com/weftdb/weft/pkg/prom"
-	"github.com/weftdb/weft/pkg/record"
-	"github.com/weftdb/weft/pkg/service"
 )
 
 const (

@@ -10,13 +10,13 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/weftdb/weft/egress/scripts"
-	"github.com/weftdb/weft/pkg/api"
-	"github.com/weftdb/weft/pkg/auth"
-	"github.com/weftdb/weft/pkg/fault"
+	"github.com/weftdb/weft/egress/internal/scripts"
+	"github.com/weftdb/weft/internal/access/auth"
+	"github.com/weftdb/weft/internal/base/fault"
+	"github.com/weftdb/weft/internal/query/split"
+	"github.com/weftdb/weft/internal/storage/record"
+	"github.com/weftdb/weft/internal/wire/api"
 	"github.com/weftdb/weft/pkg/gts"
-	"github.com/weftdb/weft/pkg/record"
-	"github.com/weftdb/weft/pkg/split"
 )
 
 // maxSplitsBytes bounds the body of /sfetch.

@@ -14,13 +14,13 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/weftdb/weft/pkg/api"
-	"github.com/weftdb/weft/pkg/auth"
+	"github.com/weftdb/weft/internal/access/auth"
+	"github.com/weftdb/weft/internal/query/split"
+	"github.com/weftdb/weft/internal/storage/record"
+	"github.com/weftdb/weft/internal/storage/table"
+	"github.com/weftdb/weft/internal/wire/api"
 	"github.com/weftdb/weft/pkg/gts"
 	"github.com/weftdb/weft/pkg/keys"
-	"github.com/weftdb/weft/pkg/record"
-	"github.com/weftdb/weft/pkg/split"
-	"github.com/weftdb/weft/pkg/table"
 )
 
 const (

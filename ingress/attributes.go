@@ -1,12 +1,12 @@
 package ingress
 
 import (
-	"github.com/weftdb/weft/pkg/api"
+	"github.com/weftdb/weft/internal/base/fault"
+	"github.com/weftdb/weft/internal/storage/record"
+	"github.com/weftdb/weft/internal/wire/api"
 	"github.com/weftdb/weft/pkg/encoder"
-	"github.com/weftdb/weft/pkg/fault"
 	"github.com/weftdb/weft/pkg/gts"
 	"github.com/weftdb/weft/pkg/keys"
-	"github.com/weftdb/weft/pkg/record"
 )
 
 // changeOverhead is about what a change costs beside its text.

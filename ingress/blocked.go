@@ -5,11 +5,11 @@ import (
 	"math"
 	"slices"
 
-	"github.com/weftdb/weft/pkg/api"
+	"github.com/weftdb/weft/internal/storage/log"
+	"github.com/weftdb/weft/internal/storage/record"
+	"github.com/weftdb/weft/internal/wire/api"
 	"github.com/weftdb/weft/pkg/gts"
 	"github.com/weftdb/weft/pkg/keys"
-	"github.com/weftdb/weft/pkg/log"
-	"github.com/weftdb/weft/pkg/record"
 )
 
 // clearance says that none of a name's classes was blocked, as of a version of its app's blocks.

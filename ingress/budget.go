@@ -3,8 +3,8 @@ package ingress
 import (
 	"sync/atomic"
 
-	"github.com/weftdb/weft/pkg/fault"
-	"github.com/weftdb/weft/pkg/size"
+	"github.com/weftdb/weft/internal/base/fault"
+	"github.com/weftdb/weft/internal/base/size"
 )
 
 // leaseStep is the unit in which a lease grows, and covers a request's read buffer.

@@ -3,8 +3,8 @@ package ingress
 import (
 	"slices"
 
+	"github.com/weftdb/weft/internal/storage/record"
 	"github.com/weftdb/weft/pkg/keys"
-	"github.com/weftdb/weft/pkg/record"
 )
 
 const (

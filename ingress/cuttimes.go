@@ -1,8 +1,8 @@
 package ingress
 
 import (
+	"github.com/weftdb/weft/internal/storage/record"
 	"github.com/weftdb/weft/pkg/keys"
-	"github.com/weftdb/weft/pkg/record"
 )
 
 const (

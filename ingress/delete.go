@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/weftdb/weft/pkg/api"
-	"github.com/weftdb/weft/pkg/auth"
+	"github.com/weftdb/weft/internal/access/auth"
+	"github.com/weftdb/weft/internal/storage/record"
+	"github.com/weftdb/weft/internal/wire/api"
 	"github.com/weftdb/weft/pkg/gts"
-	"github.com/weftdb/weft/pkg/record"
 )
 
 // delete serves /api/v0/delete. A series is in the reply once its delete is durable.

@@ -6,11 +6,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/weftdb/weft/pkg/fault"
+	"github.com/weftdb/weft/internal/access/limits"
+	"github.com/weftdb/weft/internal/base/fault"
+	"github.com/weftdb/weft/internal/storage/record"
 	"github.com/weftdb/weft/pkg/gts"
 	"github.com/weftdb/weft/pkg/keys"
-	"github.com/weftdb/weft/pkg/limits"
-	"github.com/weftdb/weft/pkg/record"
 )
 
 // excess is the points that a partial write has dropped because their series are new and past the app's limit.

@@ -9,14 +9,14 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"github.com/weftdb/weft/pkg/api"
-	"github.com/weftdb/weft/pkg/auth"
+	"github.com/weftdb/weft/internal/access/auth"
+	"github.com/weftdb/weft/internal/base/fault"
+	"github.com/weftdb/weft/internal/storage/record"
+	"github.com/weftdb/weft/internal/wire/api"
+	"github.com/weftdb/weft/internal/wire/influx"
 	"github.com/weftdb/weft/pkg/encoder"
-	"github.com/weftdb/weft/pkg/fault"
 	"github.com/weftdb/weft/pkg/gts"
-	"github.com/weftdb/weft/pkg/influx"
 	"github.com/weftdb/weft/pkg/keys"
-	"github.com/weftdb/weft/pkg/record"
 )
 
 // shownBadLines is how many bad lines a reply names.

@@ -6,12 +6,12 @@ import (
 	"net/http"
 	"slices"
 
-	"github.com/weftdb/weft/pkg/api"
-	"github.com/weftdb/weft/pkg/auth"
-	"github.com/weftdb/weft/pkg/fault"
+	"github.com/weftdb/weft/internal/access/auth"
+	"github.com/weftdb/weft/internal/base/fault"
+	"github.com/weftdb/weft/internal/storage/record"
+	"github.com/weftdb/weft/internal/wire/api"
+	"github.com/weftdb/weft/internal/wire/influx"
 	"github.com/weftdb/weft/pkg/gts"
-	"github.com/weftdb/weft/pkg/influx"
-	"github.com/weftdb/weft/pkg/record"
 )
 
 // influxPing serves /ping and /health, by which InfluxDB's clients see that a server is up.

@@ -5,12 +5,12 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/weftdb/weft/pkg/deploy"
-	"github.com/weftdb/weft/pkg/erasure"
-	"github.com/weftdb/weft/pkg/fault"
-	"github.com/weftdb/weft/pkg/log"
-	"github.com/weftdb/weft/pkg/record"
-	"github.com/weftdb/weft/pkg/wait"
+	"github.com/weftdb/weft/internal/base/fault"
+	"github.com/weftdb/weft/internal/base/wait"
+	"github.com/weftdb/weft/internal/lifecycle/erasure"
+	"github.com/weftdb/weft/internal/storage/deploy"
+	"github.com/weftdb/weft/internal/storage/log"
+	"github.com/weftdb/weft/internal/storage/record"
 )
 
 // rememberedDeletes bounds listedPartition.deleted.

@@ -4,7 +4,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/weftdb/weft/pkg/record"
+	"github.com/weftdb/weft/internal/storage/record"
 )
 
 // nameOverhead is about what a name costs beside its text.

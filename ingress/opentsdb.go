@@ -5,12 +5,12 @@ import (
 	"io"
 	"net/http"
 
-	"github.com/weftdb/weft/pkg/api"
-	"github.com/weftdb/weft/pkg/auth"
+	"github.com/weftdb/weft/internal/access/auth"
+	"github.com/weftdb/weft/internal/base/fault"
+	"github.com/weftdb/weft/internal/wire/api"
+	"github.com/weftdb/weft/internal/wire/opentsdb"
 	"github.com/weftdb/weft/pkg/encoder"
-	"github.com/weftdb/weft/pkg/fault"
 	"github.com/weftdb/weft/pkg/gts"
-	"github.com/weftdb/weft/pkg/opentsdb"
 )
 
 // putting is a write of OpenTSDB points. Its clients discard a batch that gets a 4xx, so the good points are kept.

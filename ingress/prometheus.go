@@ -6,11 +6,11 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/weftdb/weft/pkg/api"
-	"github.com/weftdb/weft/pkg/auth"
-	"github.com/weftdb/weft/pkg/fault"
+	"github.com/weftdb/weft/internal/access/auth"
+	"github.com/weftdb/weft/internal/base/fault"
+	"github.com/weftdb/weft/internal/wire/api"
+	"github.com/weftdb/weft/internal/wire/prom"
 	"github.com/weftdb/weft/pkg/gts"
-	"github.com/weftdb/weft/pkg/prom"
 )
 
 const samplesWritten = "X-Prometheus-Remote-Write-Samples-Written"

@@ -4,9 +4,9 @@ import (
 	"context"
 	"time"
 
-	"github.com/weftdb/weft/pkg/fault"
-	"github.com/weftdb/weft/pkg/log"
-	"github.com/weftdb/weft/pkg/record"
+	"github.com/weftdb/weft/internal/base/fault"
+	"github.com/weftdb/weft/internal/storage/log"
+	"github.com/weftdb/weft/internal/storage/record"
 )
 
 // listingBytes is about the size of the largest record of announcements.

@@ -4,12 +4,12 @@ import (
 	"sync"
 	"time"
 
-	"github.com/weftdb/weft/pkg/fault"
+	"github.com/weftdb/weft/internal/access/limits"
+	"github.com/weftdb/weft/internal/base/fault"
+	"github.com/weftdb/weft/internal/cluster/service"
+	"github.com/weftdb/weft/internal/storage/log"
 	"github.com/weftdb/weft/pkg/gts"
 	"github.com/weftdb/weft/pkg/keys"
-	"github.com/weftdb/weft/pkg/limits"
-	"github.com/weftdb/weft/pkg/log"
-	"github.com/weftdb/weft/pkg/service"
 )
 
 const (

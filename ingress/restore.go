@@ -5,13 +5,13 @@ import (
 	"math"
 	"net/http"
 
-	"github.com/weftdb/weft/pkg/api"
-	"github.com/weftdb/weft/pkg/auth"
-	"github.com/weftdb/weft/pkg/backup"
+	"github.com/weftdb/weft/internal/access/auth"
+	"github.com/weftdb/weft/internal/lifecycle/backup"
+	"github.com/weftdb/weft/internal/storage/record"
+	"github.com/weftdb/weft/internal/wire/api"
 	"github.com/weftdb/weft/pkg/encoder"
 	"github.com/weftdb/weft/pkg/gts"
 	"github.com/weftdb/weft/pkg/keys"
-	"github.com/weftdb/weft/pkg/record"
 )
 
 // restore serves /api/v0/restore. The token may not write; the backup's seal is what allows that.

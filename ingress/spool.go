@@ -6,10 +6,10 @@ import (
 
 	"github.com/klauspost/compress/s2"
 
-	"github.com/weftdb/weft/pkg/fault"
+	"github.com/weftdb/weft/internal/base/fault"
+	"github.com/weftdb/weft/internal/base/scratch"
+	"github.com/weftdb/weft/internal/storage/record"
 	"github.com/weftdb/weft/pkg/keys"
-	"github.com/weftdb/weft/pkg/record"
-	"github.com/weftdb/weft/pkg/scratch"
 	"github.com/weftdb/weft/proto"
 )
 

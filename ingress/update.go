@@ -8,9 +8,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/weftdb/weft/pkg/api"
-	"github.com/weftdb/weft/pkg/auth"
-	"github.com/weftdb/weft/pkg/fault"
+	"github.com/weftdb/weft/internal/access/auth"
+	"github.com/weftdb/weft/internal/base/fault"
+	"github.com/weftdb/weft/internal/wire/api"
 	"github.com/weftdb/weft/pkg/gts"
 	"github.com/weftdb/weft/pkg/keys"
 )

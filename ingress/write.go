@@ -5,14 +5,14 @@ import (
 	"io"
 	"net/http"
 
-	"github.com/weftdb/weft/pkg/api"
-	"github.com/weftdb/weft/pkg/auth"
+	"github.com/weftdb/weft/internal/access/auth"
+	"github.com/weftdb/weft/internal/access/limits"
+	"github.com/weftdb/weft/internal/storage/log"
+	"github.com/weftdb/weft/internal/storage/record"
+	"github.com/weftdb/weft/internal/wire/api"
 	"github.com/weftdb/weft/pkg/encoder"
 	"github.com/weftdb/weft/pkg/gts"
 	"github.com/weftdb/weft/pkg/keys"
-	"github.com/weftdb/weft/pkg/limits"
-	"github.com/weftdb/weft/pkg/log"
-	"github.com/weftdb/weft/pkg/record"
 )
 
 // write gathers one request, whatever its protocol. Nothing is published before commit.

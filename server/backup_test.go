@@ -8,10 +8,10 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/weftdb/weft/internal/suite"
-	"github.com/weftdb/weft/pkg/erasure"
+	"github.com/weftdb/weft/internal/dev/suite"
+	"github.com/weftdb/weft/internal/lifecycle/erasure"
+	"github.com/weftdb/weft/internal/lifecycle/receipt"
 	"github.com/weftdb/weft/pkg/gts"
-	"github.com/weftdb/weft/pkg/receipt"
 )
 
 // sibling starts an empty server with another's key ring.

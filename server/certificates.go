@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/weftdb/weft/pkg/certs"
+	"github.com/weftdb/weft/internal/base/certs"
 )
 
 // certificates is a server's TLS files.

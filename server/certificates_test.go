@@ -8,8 +8,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/weftdb/weft/internal/suite"
-	"github.com/weftdb/weft/pkg/certs"
+	"github.com/weftdb/weft/internal/base/certs"
+	"github.com/weftdb/weft/internal/dev/suite"
 )
 
 func TestEveryPortTakesUpARenewedCertificate(t *testing.T) {

@@ -10,13 +10,13 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/weftdb/weft/pkg/deploy"
-	"github.com/weftdb/weft/pkg/fault"
+	"github.com/weftdb/weft/internal/base/fault"
+	"github.com/weftdb/weft/internal/base/wait"
+	"github.com/weftdb/weft/internal/storage/deploy"
+	"github.com/weftdb/weft/internal/storage/log/kafkalog"
+	"github.com/weftdb/weft/internal/storage/table"
+	"github.com/weftdb/weft/internal/storage/table/hbasetable"
 	"github.com/weftdb/weft/pkg/keys"
-	"github.com/weftdb/weft/pkg/log/kafkalog"
-	"github.com/weftdb/weft/pkg/table"
-	"github.com/weftdb/weft/pkg/table/hbasetable"
-	"github.com/weftdb/weft/pkg/wait"
 )
 
 // openCluster waits for as long as Kafka or HBase is away, so that everything can start in any order.

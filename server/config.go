@@ -12,11 +12,11 @@ import (
 	"github.com/weftdb/weft/directory"
 	"github.com/weftdb/weft/egress"
 	"github.com/weftdb/weft/ingress"
-	"github.com/weftdb/weft/pkg/erasure"
-	"github.com/weftdb/weft/pkg/log/kafkalog"
-	"github.com/weftdb/weft/pkg/retention"
-	"github.com/weftdb/weft/pkg/service"
-	"github.com/weftdb/weft/pkg/table/hbasetable"
+	"github.com/weftdb/weft/internal/cluster/service"
+	"github.com/weftdb/weft/internal/lifecycle/erasure"
+	"github.com/weftdb/weft/internal/lifecycle/retention"
+	"github.com/weftdb/weft/internal/storage/log/kafkalog"
+	"github.com/weftdb/weft/internal/storage/table/hbasetable"
 	"github.com/weftdb/weft/store"
 )
 

@@ -15,7 +15,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/weftdb/weft/internal/suite"
+	"github.com/weftdb/weft/internal/dev/suite"
 )
 
 func writeFile(t *testing.T, dir, name, text string) {

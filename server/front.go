@@ -14,7 +14,7 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
-	"github.com/weftdb/weft/pkg/api"
+	"github.com/weftdb/weft/internal/wire/api"
 )
 
 func (s *Server) newHTTPServer(handler http.Handler) *http.Server {

@@ -7,7 +7,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/weftdb/weft/internal/suite"
+	"github.com/weftdb/weft/internal/dev/suite"
 )
 
 // BenchmarkInfluxWrite posts batches of 5,000 lines with ten fields each.

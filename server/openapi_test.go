@@ -12,9 +12,9 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.yaml.in/yaml/v3"
 
-	"github.com/weftdb/weft/pkg/api"
-	"github.com/weftdb/weft/pkg/opentsdb"
-	"github.com/weftdb/weft/pkg/service"
+	"github.com/weftdb/weft/internal/cluster/service"
+	"github.com/weftdb/weft/internal/wire/api"
+	"github.com/weftdb/weft/internal/wire/opentsdb"
 )
 
 // describedMethods returns those of each path in the OpenAPI description.

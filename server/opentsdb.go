@@ -11,10 +11,10 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 
-	"github.com/weftdb/weft/pkg/auth"
-	"github.com/weftdb/weft/pkg/fault"
-	"github.com/weftdb/weft/pkg/opentsdb/port"
-	"github.com/weftdb/weft/pkg/wait"
+	"github.com/weftdb/weft/internal/access/auth"
+	"github.com/weftdb/weft/internal/base/fault"
+	"github.com/weftdb/weft/internal/base/wait"
+	"github.com/weftdb/weft/server/internal/telnet"
 )
 
 // listenOpenTSDB opens that port, if one is asked for, with the settings of the main one. It returns what closes it.
@@ -28,7 +28,7 @@ func (s *Server) listenOpenTSDB(front *http.Server) (shutdown func(context.Conte
 	}
 	s.openTSDBAddress = listener.Addr().String()
 	s.Logger.Info("listening for OpenTSDB's clients", "address", s.openTSDBAddress)
-	p := &port.Port{Token: s.OpenTSDBToken, Timeout: s.ClientTimeout, HTTP: s.newHTTPServer(front.Handler), Ready: func() error {
+	p := &telnet.Port{Token: s.OpenTSDBToken, Timeout: s.ClientTimeout, HTTP: s.newHTTPServer(front.Handler), Ready: func() error {
 		if s.serving.Load() == nil {
 			return s.ready()
 		}

@@ -16,10 +16,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/weftdb/weft/internal/manual"
-	"github.com/weftdb/weft/pkg/deploy/deploytest"
-	"github.com/weftdb/weft/pkg/service"
-	"github.com/weftdb/weft/pkg/table"
+	"github.com/weftdb/weft/internal/cluster/service"
+	"github.com/weftdb/weft/internal/dev/manual"
+	"github.com/weftdb/weft/internal/storage/deploy/deploytest"
+	"github.com/weftdb/weft/internal/storage/table"
 )
 
 // wired returns a server that is put together, as Run does it, on storage in memory. Its roles are not started.

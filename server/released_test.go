@@ -11,10 +11,10 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/weftdb/weft/internal/suite"
-	"github.com/weftdb/weft/pkg/erasure"
+	"github.com/weftdb/weft/internal/dev/gtstest"
+	"github.com/weftdb/weft/internal/dev/suite"
+	"github.com/weftdb/weft/internal/lifecycle/erasure"
 	"github.com/weftdb/weft/pkg/gts"
-	"github.com/weftdb/weft/pkg/gts/gtstest"
 )
 
 var newFixture = flag.String("new-fixture", "", "write testdata/NAME, for a format that is being released; never replace one")

@@ -9,14 +9,14 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/weftdb/weft/internal/suite"
-	"github.com/weftdb/weft/pkg/cells"
-	"github.com/weftdb/weft/pkg/deploy"
-	"github.com/weftdb/weft/pkg/erasure"
-	"github.com/weftdb/weft/pkg/fsck"
+	"github.com/weftdb/weft/internal/dev/suite"
+	"github.com/weftdb/weft/internal/lifecycle/erasure"
+	"github.com/weftdb/weft/internal/lifecycle/fsck"
+	"github.com/weftdb/weft/internal/storage/cells"
+	"github.com/weftdb/weft/internal/storage/deploy"
+	"github.com/weftdb/weft/internal/storage/table"
 	"github.com/weftdb/weft/pkg/gts"
 	"github.com/weftdb/weft/pkg/keys"
-	"github.com/weftdb/weft/pkg/table"
 )
 
 // overtaken is a table that calls a function once, when a scan for stored bytes has taken its snapshot of a row.

@@ -4,8 +4,8 @@ import (
 	"context"
 	"time"
 
+	"github.com/weftdb/weft/internal/base/wait"
 	"github.com/weftdb/weft/pkg/keys"
-	"github.com/weftdb/weft/pkg/wait"
 )
 
 // ringInterval is how often the key ring's file is read again.

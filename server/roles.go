@@ -7,8 +7,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/weftdb/weft/pkg/peer"
-	"github.com/weftdb/weft/pkg/wait"
+	"github.com/weftdb/weft/internal/base/wait"
+	"github.com/weftdb/weft/internal/cluster/peer"
 )
 
 // roles is the parts that a server runs, wired together.

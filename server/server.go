@@ -13,10 +13,10 @@ import (
 	"github.com/cockroachdb/pebble/v2/vfs"
 	"github.com/prometheus/client_golang/prometheus"
 
-	"github.com/weftdb/weft/pkg/deploy"
+	"github.com/weftdb/weft/internal/base/wait"
+	"github.com/weftdb/weft/internal/storage/deploy"
+	"github.com/weftdb/weft/internal/storage/table"
 	"github.com/weftdb/weft/pkg/keys"
-	"github.com/weftdb/weft/pkg/table"
-	"github.com/weftdb/weft/pkg/wait"
 )
 
 // maxHeaderBytes bounds a request's address and headers.

@@ -12,13 +12,13 @@ import (
 	"github.com/cockroachdb/pebble/v2/vfs"
 	"github.com/gofrs/flock"
 
-	"github.com/weftdb/weft/pkg/control"
-	"github.com/weftdb/weft/pkg/deploy"
-	"github.com/weftdb/weft/pkg/fault"
+	"github.com/weftdb/weft/internal/base/fault"
+	"github.com/weftdb/weft/internal/cluster/control"
+	"github.com/weftdb/weft/internal/storage/deploy"
+	"github.com/weftdb/weft/internal/storage/log/locallog"
+	"github.com/weftdb/weft/internal/storage/table"
+	"github.com/weftdb/weft/internal/storage/table/pebbletable"
 	"github.com/weftdb/weft/pkg/keys"
-	"github.com/weftdb/weft/pkg/log/locallog"
-	"github.com/weftdb/weft/pkg/table"
-	"github.com/weftdb/weft/pkg/table/pebbletable"
 )
 
 const (

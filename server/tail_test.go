@@ -11,12 +11,12 @@ import (
 	"github.com/cockroachdb/pebble/v2/vfs"
 	"github.com/stretchr/testify/require"
 
-	"github.com/weftdb/weft/internal/suite"
-	"github.com/weftdb/weft/pkg/cells"
-	"github.com/weftdb/weft/pkg/deploy"
-	"github.com/weftdb/weft/pkg/erasure"
+	"github.com/weftdb/weft/internal/dev/suite"
+	"github.com/weftdb/weft/internal/lifecycle/erasure"
+	"github.com/weftdb/weft/internal/storage/cells"
+	"github.com/weftdb/weft/internal/storage/deploy"
+	"github.com/weftdb/weft/internal/storage/log"
 	"github.com/weftdb/weft/pkg/gts"
-	"github.com/weftdb/weft/pkg/log"
 	"github.com/weftdb/weft/server"
 )
 

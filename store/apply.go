@@ -1,8 +1,8 @@
 package store
 
 import (
-	"github.com/weftdb/weft/pkg/log"
-	"github.com/weftdb/weft/pkg/record"
+	"github.com/weftdb/weft/internal/storage/log"
+	"github.com/weftdb/weft/internal/storage/record"
 )
 
 // apply takes in one record of the data partition.

@@ -1,8 +1,8 @@
 package store
 
 import (
-	"github.com/weftdb/weft/pkg/deploy"
-	"github.com/weftdb/weft/pkg/log"
+	"github.com/weftdb/weft/internal/storage/deploy"
+	"github.com/weftdb/weft/internal/storage/log"
 	"github.com/weftdb/weft/proto"
 )
 

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/weftdb/weft/pkg/size"
+	"github.com/weftdb/weft/internal/base/size"
 )
 
 // Config tunes a Store.

@@ -4,11 +4,11 @@ import (
 	"slices"
 	"time"
 
-	"github.com/weftdb/weft/pkg/cells"
+	"github.com/weftdb/weft/internal/storage/cells"
+	"github.com/weftdb/weft/internal/storage/log"
+	"github.com/weftdb/weft/internal/storage/record"
 	"github.com/weftdb/weft/pkg/gts"
 	"github.com/weftdb/weft/pkg/keys"
-	"github.com/weftdb/weft/pkg/log"
-	"github.com/weftdb/weft/pkg/record"
 )
 
 // A complete delete is a record of the metadata partition. Its place among the points is just

@@ -7,12 +7,12 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
-	"github.com/weftdb/weft/pkg/cells"
-	"github.com/weftdb/weft/pkg/deploy"
+	"github.com/weftdb/weft/internal/storage/cells"
+	"github.com/weftdb/weft/internal/storage/deploy"
+	"github.com/weftdb/weft/internal/storage/log"
+	"github.com/weftdb/weft/internal/storage/record"
+	"github.com/weftdb/weft/internal/storage/table"
 	"github.com/weftdb/weft/pkg/keys"
-	"github.com/weftdb/weft/pkg/log"
-	"github.com/weftdb/weft/pkg/record"
-	"github.com/weftdb/weft/pkg/table"
 )
 
 // beyondAnyOffset is where a complete delete goes that no surviving record has seen.

@@ -7,10 +7,10 @@ import (
 	"slices"
 	"time"
 
-	"github.com/weftdb/weft/pkg/cells"
+	"github.com/weftdb/weft/internal/base/pace"
+	"github.com/weftdb/weft/internal/storage/cells"
 	"github.com/weftdb/weft/pkg/encoder"
 	"github.com/weftdb/weft/pkg/keys"
-	"github.com/weftdb/weft/pkg/pace"
 )
 
 const (

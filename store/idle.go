@@ -3,7 +3,7 @@ package store
 import (
 	"context"
 
-	"github.com/weftdb/weft/pkg/fault"
+	"github.com/weftdb/weft/internal/base/fault"
 )
 
 const (

@@ -7,9 +7,9 @@ import (
 	"sync"
 	"time"
 
-	"github.com/weftdb/weft/pkg/fault"
-	"github.com/weftdb/weft/pkg/log"
-	"github.com/weftdb/weft/pkg/wait"
+	"github.com/weftdb/weft/internal/base/fault"
+	"github.com/weftdb/weft/internal/base/wait"
+	"github.com/weftdb/weft/internal/storage/log"
 )
 
 const (

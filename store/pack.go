@@ -6,10 +6,10 @@ import (
 	"slices"
 	"time"
 
-	"github.com/weftdb/weft/pkg/cells"
-	"github.com/weftdb/weft/pkg/fault"
+	"github.com/weftdb/weft/internal/base/fault"
+	"github.com/weftdb/weft/internal/storage/cells"
+	"github.com/weftdb/weft/internal/storage/table"
 	"github.com/weftdb/weft/pkg/keys"
-	"github.com/weftdb/weft/pkg/table"
 )
 
 // dirtyRows are the rows that have had deltas since they were last packed.

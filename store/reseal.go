@@ -3,8 +3,8 @@ package store
 import (
 	"slices"
 
+	"github.com/weftdb/weft/internal/storage/table"
 	"github.com/weftdb/weft/pkg/keys"
-	"github.com/weftdb/weft/pkg/table"
 )
 
 const (

@@ -14,10 +14,10 @@ import (
 	"errors"
 	"sync/atomic"
 
-	"github.com/weftdb/weft/pkg/deploy"
-	"github.com/weftdb/weft/pkg/log"
-	"github.com/weftdb/weft/pkg/pace"
-	"github.com/weftdb/weft/pkg/service"
+	"github.com/weftdb/weft/internal/base/pace"
+	"github.com/weftdb/weft/internal/cluster/service"
+	"github.com/weftdb/weft/internal/storage/deploy"
+	"github.com/weftdb/weft/internal/storage/log"
 	"github.com/weftdb/weft/proto"
 )
 

@@ -8,13 +8,13 @@ import (
 	"slices"
 	"time"
 
-	"github.com/weftdb/weft/pkg/cells"
-	"github.com/weftdb/weft/pkg/deploy"
-	"github.com/weftdb/weft/pkg/fault"
+	"github.com/weftdb/weft/internal/base/fault"
+	"github.com/weftdb/weft/internal/storage/cells"
+	"github.com/weftdb/weft/internal/storage/deploy"
+	"github.com/weftdb/weft/internal/storage/record"
+	"github.com/weftdb/weft/internal/storage/table"
 	"github.com/weftdb/weft/pkg/gts"
 	"github.com/weftdb/weft/pkg/keys"
-	"github.com/weftdb/weft/pkg/record"
-	"github.com/weftdb/weft/pkg/table"
 	"github.com/weftdb/weft/proto"
 )
 

@@ -5,12 +5,12 @@ import (
 	"errors"
 	"time"
 
-	"github.com/weftdb/weft/pkg/fault"
-	"github.com/weftdb/weft/pkg/log"
-	"github.com/weftdb/weft/pkg/pace"
-	"github.com/weftdb/weft/pkg/record"
-	"github.com/weftdb/weft/pkg/service"
-	"github.com/weftdb/weft/pkg/wait"
+	"github.com/weftdb/weft/internal/base/fault"
+	"github.com/weftdb/weft/internal/base/pace"
+	"github.com/weftdb/weft/internal/base/wait"
+	"github.com/weftdb/weft/internal/cluster/service"
+	"github.com/weftdb/weft/internal/storage/log"
+	"github.com/weftdb/weft/internal/storage/record"
 )
 
 const (

@@ -3,7 +3,7 @@ import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { build } from "esbuild";
 
-const target = "../egress/console/static";
+const target = "../egress/internal/console/static";
 const { outputFiles, metafile } = await build({
   entryPoints: { console: "src/main.tsx" },
   outdir: target,
@@ -32,7 +32,7 @@ const files = new Map([
 const present = new Map(readdirSync(target).map((name) => [name, readFileSync(join(target, name), "utf8")]));
 const stale = [...new Set([...files.keys(), ...present.keys()])].filter((name) => files.get(name) !== present.get(name));
 if (process.argv.includes("--check") && stale.length > 0) {
-  console.error(`${stale.join(", ")} in egress/console/static do not match the source; run make console`);
+  console.error(`${stale.join(", ")} in egress/internal/console/static do not match the source; run make console`);
   process.exit(1);
 }
 for (const name of stale) {

@@ -10,7 +10,7 @@ import (
 	"syscall"
 
 	"github.com/weftdb/weft/internal/cli"
-	"github.com/weftdb/weft/pkg/table/hbasetable"
+	"github.com/weftdb/weft/internal/storage/table/hbasetable"
 )
 
 // version is set by the linker in make dist. Without it the command goes by the version of its module.

@@ -13,7 +13,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/weftdb/weft/internal/suite"
+	"github.com/weftdb/weft/internal/dev/suite"
 )
 
 // beWeft, in the environment, makes the test binary the command.

@@ -10,7 +10,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/weftdb/weft/pkg/wait"
+	"github.com/weftdb/weft/internal/base/wait"
 )
 
 const (

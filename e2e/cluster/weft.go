@@ -12,8 +12,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/weftdb/weft/pkg/service"
-	"github.com/weftdb/weft/pkg/wait"
+	"github.com/weftdb/weft/internal/base/wait"
+	"github.com/weftdb/weft/internal/cluster/service"
 )
 
 // Build compiles the weft command to path.

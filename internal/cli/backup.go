@@ -13,7 +13,7 @@ import (
 	"github.com/natefinch/atomic"
 	"github.com/spf13/cobra"
 
-	"github.com/weftdb/weft/pkg/backup"
+	"github.com/weftdb/weft/internal/lifecycle/backup"
 	"github.com/weftdb/weft/pkg/client"
 	"github.com/weftdb/weft/pkg/keys"
 )

@@ -13,7 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/weftdb/weft/pkg/service"
+	"github.com/weftdb/weft/internal/cluster/service"
 )
 
 // Process is what a run of the command sees of its surroundings.

@@ -8,8 +8,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/weftdb/weft/pkg/auth"
-	"github.com/weftdb/weft/pkg/importer"
+	"github.com/weftdb/weft/internal/access/auth"
+	"github.com/weftdb/weft/internal/files/importer"
 	"github.com/weftdb/weft/pkg/warpscript/lib"
 )
 

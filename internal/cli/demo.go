@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/weftdb/weft/internal/demo"
+	"github.com/weftdb/weft/internal/base/wait"
+	"github.com/weftdb/weft/internal/cli/demo"
 	"github.com/weftdb/weft/pkg/client"
-	"github.com/weftdb/weft/pkg/wait"
 )
 
 const (

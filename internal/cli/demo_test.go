@@ -6,7 +6,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/weftdb/weft/internal/demo"
+	"github.com/weftdb/weft/internal/cli/demo"
 )
 
 func TestTheDemoIsSafeToRunTwiceAndErasesWhole(t *testing.T) {

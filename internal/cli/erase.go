@@ -13,9 +13,9 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
+	"github.com/weftdb/weft/internal/lifecycle/erasure"
+	"github.com/weftdb/weft/internal/lifecycle/receipt"
 	"github.com/weftdb/weft/pkg/client"
-	"github.com/weftdb/weft/pkg/erasure"
-	"github.com/weftdb/weft/pkg/receipt"
 )
 
 // agrees asks on standard error, and reports whether the answer is one of those given.

@@ -15,8 +15,8 @@ import (
 	"github.com/klauspost/compress/zstd"
 	"github.com/spf13/cobra"
 
+	"github.com/weftdb/weft/internal/files/exporter"
 	"github.com/weftdb/weft/pkg/client"
-	"github.com/weftdb/weft/pkg/exporter"
 )
 
 func (a *app) export() *cobra.Command {

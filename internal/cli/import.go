@@ -11,8 +11,8 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
+	"github.com/weftdb/weft/internal/files/importer"
 	"github.com/weftdb/weft/pkg/client"
-	"github.com/weftdb/weft/pkg/importer"
 )
 
 // shownBadRows is how many rows that go to the file of --skip-bad are also named on the terminal.

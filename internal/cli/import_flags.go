@@ -11,9 +11,9 @@ import (
 	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/pflag"
 
+	"github.com/weftdb/weft/internal/files/importer"
+	"github.com/weftdb/weft/internal/wire/sheet"
 	"github.com/weftdb/weft/pkg/gts"
-	"github.com/weftdb/weft/pkg/importer"
-	"github.com/weftdb/weft/pkg/sheet"
 )
 
 type importFlags struct {

@@ -10,10 +10,10 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
+	"github.com/weftdb/weft/internal/access/limits"
+	"github.com/weftdb/weft/internal/cluster/service"
 	"github.com/weftdb/weft/pkg/client"
 	"github.com/weftdb/weft/pkg/gts"
-	"github.com/weftdb/weft/pkg/limits"
-	"github.com/weftdb/weft/pkg/service"
 )
 
 func (a *app) limits() *cobra.Command {

@@ -14,10 +14,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/weftdb/weft/pkg/auth"
+	"github.com/weftdb/weft/internal/access/auth"
+	"github.com/weftdb/weft/internal/lifecycle/receipt"
 	"github.com/weftdb/weft/pkg/client"
 	"github.com/weftdb/weft/pkg/keys"
-	"github.com/weftdb/weft/pkg/receipt"
 )
 
 // show returns a command that prints the JSON answer to a request. An argument is appended to the path.

@@ -13,7 +13,7 @@ import (
 	"github.com/spf13/pflag"
 	"github.com/stretchr/testify/require"
 
-	"github.com/weftdb/weft/internal/manual"
+	"github.com/weftdb/weft/internal/dev/manual"
 )
 
 // flagRow is a flag as the reference shows it.

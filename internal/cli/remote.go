@@ -15,7 +15,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/weftdb/weft/pkg/certs"
+	"github.com/weftdb/weft/internal/base/certs"
 	"github.com/weftdb/weft/pkg/client"
 )
 

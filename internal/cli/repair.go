@@ -8,9 +8,9 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/weftdb/weft/internal/cluster/service"
+	"github.com/weftdb/weft/internal/lifecycle/fsck"
 	"github.com/weftdb/weft/pkg/client"
-	"github.com/weftdb/weft/pkg/fsck"
-	"github.com/weftdb/weft/pkg/service"
 	"github.com/weftdb/weft/server"
 )
 

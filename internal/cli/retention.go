@@ -7,8 +7,8 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
+	"github.com/weftdb/weft/internal/lifecycle/retention"
 	"github.com/weftdb/weft/pkg/client"
-	"github.com/weftdb/weft/pkg/retention"
 )
 
 func (a *app) retention() *cobra.Command {

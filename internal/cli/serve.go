@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/weftdb/weft/pkg/auth"
-	"github.com/weftdb/weft/pkg/service"
+	"github.com/weftdb/weft/internal/access/auth"
+	"github.com/weftdb/weft/internal/cluster/service"
 	"github.com/weftdb/weft/server"
 )
 

@@ -9,9 +9,9 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
-	"github.com/weftdb/weft/pkg/admin"
+	"github.com/weftdb/weft/internal/lifecycle/admin"
+	"github.com/weftdb/weft/internal/lifecycle/receipt"
 	"github.com/weftdb/weft/pkg/client"
-	"github.com/weftdb/weft/pkg/receipt"
 )
 
 func (a *app) compact() *cobra.Command {

@@ -12,9 +12,9 @@ import (
 	"net/url"
 	"time"
 
-	"github.com/weftdb/weft/pkg/erasure"
-	"github.com/weftdb/weft/pkg/receipt"
-	"github.com/weftdb/weft/pkg/wait"
+	"github.com/weftdb/weft/internal/base/wait"
+	"github.com/weftdb/weft/internal/lifecycle/erasure"
+	"github.com/weftdb/weft/internal/lifecycle/receipt"
 )
 
 const (

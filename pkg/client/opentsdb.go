@@ -8,8 +8,8 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/weftdb/weft/pkg/opentsdb"
-	"github.com/weftdb/weft/pkg/wait"
+	"github.com/weftdb/weft/internal/base/wait"
+	"github.com/weftdb/weft/internal/wire/opentsdb"
 )
 
 // PutLines writes OpenTSDB's lines, and returns once the good ones are durable. It waits for a server that is busy.

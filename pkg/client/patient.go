@@ -10,7 +10,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/weftdb/weft/pkg/wait"
+	"github.com/weftdb/weft/internal/base/wait"
 )
 
 // UpdatePatiently is Update, but sends the lines again while the server is busy, or after it has dropped the connection.

@@ -12,8 +12,8 @@ import (
 	"net/url"
 	"strings"
 
-	"github.com/weftdb/weft/pkg/backup"
-	"github.com/weftdb/weft/pkg/fsck"
+	"github.com/weftdb/weft/internal/lifecycle/backup"
+	"github.com/weftdb/weft/internal/lifecycle/fsck"
 )
 
 // follow posts a request whose reply reports progress in lines. visit says when one is the last.

@@ -12,7 +12,7 @@ import (
 
 	"github.com/klauspost/compress/fse"
 
-	"github.com/weftdb/weft/pkg/fault"
+	"github.com/weftdb/weft/internal/base/fault"
 	"github.com/weftdb/weft/pkg/gts"
 )
 

@@ -3,7 +3,7 @@ package encoder
 import (
 	"encoding/binary"
 
-	"github.com/weftdb/weft/pkg/fault"
+	"github.com/weftdb/weft/internal/base/fault"
 )
 
 // Cursor reads fields from bytes. It keeps its first error and returns zeros from then on,

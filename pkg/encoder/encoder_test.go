@@ -9,10 +9,10 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/weftdb/weft/internal/base/fault"
+	"github.com/weftdb/weft/internal/dev/gtstest"
 	"github.com/weftdb/weft/pkg/encoder"
-	"github.com/weftdb/weft/pkg/fault"
 	"github.com/weftdb/weft/pkg/gts"
-	"github.com/weftdb/weft/pkg/gts/gtstest"
 )
 
 // series returns sorted points of one of the shapes that the codec treats differently.

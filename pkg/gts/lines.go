@@ -6,7 +6,7 @@ import (
 	"errors"
 	"io"
 
-	"github.com/weftdb/weft/pkg/fault"
+	"github.com/weftdb/weft/internal/base/fault"
 )
 
 // Lines reads the lines of a text body. They end in LF, CRLF or CR, and are trimmed.

@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/weftdb/weft/pkg/fault"
-	"github.com/weftdb/weft/pkg/javare"
+	"github.com/weftdb/weft/internal/base/fault"
+	"github.com/weftdb/weft/internal/base/javare"
 )
 
 // Op is how a Matcher compares. The numbers travel between daemons.

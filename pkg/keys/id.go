@@ -9,8 +9,8 @@ import (
 
 	"github.com/dchest/siphash"
 
+	"github.com/weftdb/weft/internal/base/fault"
 	"github.com/weftdb/weft/pkg/encoder"
-	"github.com/weftdb/weft/pkg/fault"
 	"github.com/weftdb/weft/pkg/gts"
 )
 

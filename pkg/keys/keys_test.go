@@ -9,9 +9,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/weftdb/weft/pkg/fault"
+	"github.com/weftdb/weft/internal/base/fault"
+	"github.com/weftdb/weft/internal/dev/gtstest"
 	"github.com/weftdb/weft/pkg/gts"
-	"github.com/weftdb/weft/pkg/gts/gtstest"
 )
 
 func TestIDsAreKeyedAndUnambiguous(t *testing.T) {

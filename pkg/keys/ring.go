@@ -17,7 +17,7 @@ import (
 
 	atomicfile "github.com/natefinch/atomic"
 
-	"github.com/weftdb/weft/pkg/fault"
+	"github.com/weftdb/weft/internal/base/fault"
 )
 
 // RingFile is the name of the key ring in a deployment's directory.

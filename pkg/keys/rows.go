@@ -6,7 +6,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/weftdb/weft/pkg/fault"
+	"github.com/weftdb/weft/internal/base/fault"
 	"github.com/weftdb/weft/pkg/gts"
 )
 

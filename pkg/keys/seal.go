@@ -7,7 +7,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/weftdb/weft/pkg/fault"
+	"github.com/weftdb/weft/internal/base/fault"
 )
 
 // Purpose says what a sealed message is. One sealed for a purpose opens for no other.

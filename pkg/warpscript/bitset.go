@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"math/bits"
 
-	"github.com/weftdb/weft/pkg/wrapper"
+	"github.com/weftdb/weft/internal/wire/wrapper"
 )
 
 // BitSet is a BITSET, which does not change. Bit 0 is the lowest of the first byte.

@@ -4,8 +4,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/weftdb/weft/internal/dev/wstest"
 	"github.com/weftdb/weft/pkg/warpscript/lib"
-	"github.com/weftdb/weft/pkg/warpscript/wstest"
 )
 
 const forever = "<% true %> <% %> WHILE"

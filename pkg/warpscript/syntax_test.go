@@ -6,9 +6,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/weftdb/weft/internal/dev/wstest"
 	ws "github.com/weftdb/weft/pkg/warpscript"
 	"github.com/weftdb/weft/pkg/warpscript/lib"
-	"github.com/weftdb/weft/pkg/warpscript/wstest"
 )
 
 func TestErrorsSayWhereAndWhy(t *testing.T) {

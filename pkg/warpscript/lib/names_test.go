@@ -8,9 +8,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/weftdb/weft/internal/dev/wstest"
 	"github.com/weftdb/weft/pkg/warpscript"
 	"github.com/weftdb/weft/pkg/warpscript/lib"
-	"github.com/weftdb/weft/pkg/warpscript/wstest"
 )
 
 // TestNames shows that every name which Warp 10 had in 2017 is registered, and is called by an example or a recorded case

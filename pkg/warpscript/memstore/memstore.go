@@ -12,8 +12,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/weftdb/weft/internal/base/javare"
 	"github.com/weftdb/weft/pkg/gts"
-	"github.com/weftdb/weft/pkg/javare"
 	"github.com/weftdb/weft/pkg/warpscript"
 )
 

@@ -4,8 +4,8 @@ package codecs
 import (
 	"slices"
 
+	"github.com/weftdb/weft/internal/wire/wrapper"
 	"github.com/weftdb/weft/pkg/warpscript"
-	"github.com/weftdb/weft/pkg/wrapper"
 )
 
 type (

@@ -7,8 +7,8 @@ import (
 	"io"
 	"slices"
 
+	"github.com/weftdb/weft/internal/wire/wrapper"
 	"github.com/weftdb/weft/pkg/warpscript"
-	"github.com/weftdb/weft/pkg/wrapper"
 )
 
 type compressor interface {

@@ -6,9 +6,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/weftdb/weft/internal/wire/wrapper"
 	"github.com/weftdb/weft/pkg/gts"
 	"github.com/weftdb/weft/pkg/warpscript"
-	"github.com/weftdb/weft/pkg/wrapper"
 )
 
 const (

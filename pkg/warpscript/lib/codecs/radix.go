@@ -9,8 +9,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/weftdb/weft/internal/wire/wrapper"
 	"github.com/weftdb/weft/pkg/warpscript"
-	"github.com/weftdb/weft/pkg/wrapper"
 )
 
 // radix is a way to write bytes as text.

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weftdb/weft/internal/wire/wrapper"
 	"github.com/weftdb/weft/pkg/gts"
 	"github.com/weftdb/weft/pkg/warpscript"
-	"github.com/weftdb/weft/pkg/wrapper"
 )
 
 const (

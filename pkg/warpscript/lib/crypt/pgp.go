@@ -9,9 +9,9 @@ import (
 
 	"github.com/ProtonMail/go-crypto/openpgp/packet"
 
+	"github.com/weftdb/weft/internal/wire/wrapper"
 	"github.com/weftdb/weft/pkg/warpscript"
 	"github.com/weftdb/weft/pkg/warpscript/lib/codecs"
-	"github.com/weftdb/weft/pkg/wrapper"
 )
 
 // mostCompressions is how many times over a message may be compressed.

@@ -6,10 +6,10 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/weftdb/weft/pkg/gts/gtstest"
+	"github.com/weftdb/weft/internal/dev/gtstest"
+	"github.com/weftdb/weft/internal/dev/wstest"
 	ws "github.com/weftdb/weft/pkg/warpscript"
 	"github.com/weftdb/weft/pkg/warpscript/lib"
-	"github.com/weftdb/weft/pkg/warpscript/wstest"
 )
 
 func TestFaultsOfDurationsAndLeapYears(t *testing.T) {

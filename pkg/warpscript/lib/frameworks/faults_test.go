@@ -3,8 +3,8 @@ package frameworks_test
 import (
 	"testing"
 
+	"github.com/weftdb/weft/internal/dev/wstest"
 	"github.com/weftdb/weft/pkg/warpscript/lib"
-	"github.com/weftdb/weft/pkg/warpscript/wstest"
 )
 
 func runner(tb testing.TB) *wstest.Runner { return wstest.NewRunner(tb, lib.Standard()) }

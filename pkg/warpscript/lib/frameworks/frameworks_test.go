@@ -10,10 +10,10 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/weftdb/weft/internal/dev/gtstest"
+	"github.com/weftdb/weft/internal/dev/wstest"
 	"github.com/weftdb/weft/pkg/gts"
-	"github.com/weftdb/weft/pkg/gts/gtstest"
 	ws "github.com/weftdb/weft/pkg/warpscript"
-	"github.com/weftdb/weft/pkg/warpscript/wstest"
 )
 
 // run returns the series in the list that a script leaves, given $in.

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/weftdb/weft/pkg/javare"
+	"github.com/weftdb/weft/internal/base/javare"
 	ws "github.com/weftdb/weft/pkg/warpscript"
 	"github.com/weftdb/weft/pkg/warpscript/lib/frameworks/agg"
 )

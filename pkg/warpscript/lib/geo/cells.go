@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weftdb/weft/internal/wire/wrapper"
 	"github.com/weftdb/weft/pkg/gts"
 	ws "github.com/weftdb/weft/pkg/warpscript"
 	"github.com/weftdb/weft/pkg/warpscript/lib/codecs"
-	"github.com/weftdb/weft/pkg/wrapper"
 )
 
 // cellOf reads a geocell, or the start of an HHCode.

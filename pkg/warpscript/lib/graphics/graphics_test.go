@@ -13,9 +13,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/weftdb/weft/internal/dev/wstest"
 	ws "github.com/weftdb/weft/pkg/warpscript"
 	"github.com/weftdb/weft/pkg/warpscript/lib"
-	"github.com/weftdb/weft/pkg/warpscript/wstest"
 )
 
 func encoded(t *testing.T, script string) []byte {

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/weftdb/weft/internal/dev/wstest"
 	"github.com/weftdb/weft/pkg/warpscript/lib"
-	"github.com/weftdb/weft/pkg/warpscript/wstest"
 )
 
 func TestFaultsReverseKeepsSurrogatePairs(t *testing.T) {

@@ -4,8 +4,8 @@ import (
 	"net/url"
 	"strings"
 
+	"github.com/weftdb/weft/internal/base/javare"
 	"github.com/weftdb/weft/pkg/gts"
-	"github.com/weftdb/weft/pkg/javare"
 	ws "github.com/weftdb/weft/pkg/warpscript"
 )
 

@@ -5,8 +5,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/weftdb/weft/internal/base/javare"
 	"github.com/weftdb/weft/pkg/gts"
-	"github.com/weftdb/weft/pkg/javare"
 	ws "github.com/weftdb/weft/pkg/warpscript"
 )
 

@@ -3,8 +3,8 @@ package stats_test
 import (
 	"testing"
 
+	"github.com/weftdb/weft/internal/dev/wstest"
 	"github.com/weftdb/weft/pkg/warpscript/lib"
-	"github.com/weftdb/weft/pkg/warpscript/wstest"
 )
 
 func of(values string) string { return "[] [] [] [] [ " + values + " ] MAKEGTS " }

@@ -4,8 +4,8 @@ import (
 	"math"
 	"strings"
 
+	"github.com/weftdb/weft/internal/query/sample"
 	"github.com/weftdb/weft/pkg/gts"
-	"github.com/weftdb/weft/pkg/sample"
 	"github.com/weftdb/weft/pkg/warpscript"
 )
 

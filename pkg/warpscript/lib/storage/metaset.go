@@ -6,8 +6,8 @@ import (
 	"math"
 	"time"
 
+	"github.com/weftdb/weft/internal/query/sample"
 	"github.com/weftdb/weft/pkg/gts"
-	"github.com/weftdb/weft/pkg/sample"
 	"github.com/weftdb/weft/pkg/warpscript"
 )
 

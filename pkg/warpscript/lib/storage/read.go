@@ -7,8 +7,8 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"github.com/weftdb/weft/internal/query/sample"
 	"github.com/weftdb/weft/pkg/gts"
-	"github.com/weftdb/weft/pkg/sample"
 	"github.com/weftdb/weft/pkg/warpscript"
 )
 

@@ -3,7 +3,7 @@ package text
 import (
 	"strings"
 
-	"github.com/weftdb/weft/pkg/javare"
+	"github.com/weftdb/weft/internal/base/javare"
 	ws "github.com/weftdb/weft/pkg/warpscript"
 )
 

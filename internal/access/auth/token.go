@@ -1,0 +1,172 @@
+// Package auth makes tokens and decides whom a request acts as.
+//
+// A token is a sealed Grant, so any holder of the key ring can make or read one. Revocations and
+// adopted tokens travel on the control topic, which each daemon's Guard follows.
+package auth
+
+import (
+	"crypto/rand"
+	"encoding/base64"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/weftdb/weft/internal/base/fault"
+	"github.com/weftdb/weft/pkg/gts"
+	"github.com/weftdb/weft/pkg/keys"
+	"github.com/weftdb/weft/proto"
+)
+
+// Scope is something a token may do. The order of Scopes is part of the token format.
+type Scope string
+
+// The scopes. None implies another.
+const (
+	Read   Scope = "read"
+	Write  Scope = "write"
+	Delete Scope = "delete"
+	Admin  Scope = "admin"
+)
+
+// AnyScope is what every grant has.
+const AnyScope Scope = ""
+
+// Scopes returns every scope.
+func Scopes() []Scope { return []Scope{Read, Write, Delete, Admin} }
+
+const (
+	tokenPrefix = "weft_"
+	maxAppChars = 256
+)
+
+// Grant is what a token allows.
+type Grant struct {
+	ID     string
+	App    string
+	Scopes []Scope
+	// Labels are forced onto every write, and narrow every read and delete.
+	Labels gts.Labels
+	Issued time.Time
+	// Expires is zero for a token that does not.
+	Expires time.Time
+	// Capabilities is what a script gets by CAPADD.
+	Capabilities gts.Labels
+}
+
+// NewGrant checks its arguments and returns a grant with a fresh id. With a ttl of 0 it does not expire.
+func NewGrant(app string, scopes []Scope, labels gts.Labels, ttl time.Duration) (Grant, error) {
+	g := Grant{ID: strings.ToLower(rand.Text()[:16]), App: app, Scopes: scopes, Labels: labels, Issued: time.Now()}
+	if ttl != 0 {
+		g.Expires = g.Issued.Add(ttl)
+	}
+	switch {
+	case app == "" || !utf8.ValidString(app) || utf8.RuneCountInString(app) > maxAppChars:
+		return g, fault.Invalid.Errorf("an app needs a name of 1 to %d characters", maxAppChars)
+	case len(scopes) == 0 || slices.ContainsFunc(scopes, func(s Scope) bool { return !slices.Contains(Scopes(), s) }):
+		return g, fault.Invalid.Errorf("the scopes are %v; want one or more of read, write, delete and admin", scopes)
+	case ttl < 0:
+		return g, fault.Invalid.Errorf("the time to live is negative")
+	case labels.Chars()+utf8.RuneCountInString(app) > gts.MaxLabelChars:
+		return g, fault.Invalid.Errorf("the labels are longer than the limit of %d characters", gts.MaxLabelChars)
+	}
+	for _, l := range labels {
+		if l.Key == "" || l.Value == "" || gts.IsInternal(l.Key) || !utf8.ValidString(l.Key) || !utf8.ValidString(l.Value) {
+			return g, fault.Invalid.Errorf("label %q is reserved, or lacks a key or a value", l.Key+"="+l.Value)
+		}
+	}
+	return g, nil
+}
+
+// Has reports whether the grant includes a scope.
+func (g *Grant) Has(scope Scope) bool { return scope == AnyScope || slices.Contains(g.Scopes, scope) }
+
+// Require refuses a grant that lacks a scope.
+func (g *Grant) Require(scope Scope) error {
+	if !g.Has(scope) {
+		return fault.Forbidden.Errorf("Invalid token. It lacks the %s scope.", scope)
+	}
+	return nil
+}
+
+// Expired reports whether the grant's time is up.
+func (g *Grant) Expired() bool { return !g.Expires.IsZero() && !time.Now().Before(g.Expires) }
+
+// Token returns a token that carries the grant.
+func (g *Grant) Token(ring *keys.Ring) string {
+	return tokenPrefix + base64.RawURLEncoding.EncodeToString(ring.Seal(nil, keys.ForToken, proto.Append(nil, g.proto()), nil))
+}
+
+// Inspect returns the grant in a token, expired or not.
+func Inspect(ring *keys.Ring, token string) (Grant, error) {
+	text, prefixed := strings.CutPrefix(token, tokenPrefix)
+	sealed, err := base64.RawURLEncoding.Strict().DecodeString(text)
+	if prefixed && err == nil {
+		var p proto.Grant
+		if plain, err := ring.Open(nil, keys.ForToken, sealed, nil); err == nil && proto.Unmarshal(plain, &p) == nil {
+			return grantOf(&p), nil
+		}
+	}
+	return Grant{}, fault.Forbidden.Errorf("Invalid token. It is altered, or was made with a key that this key ring lacks.")
+}
+
+func (g *Grant) proto() *proto.Grant {
+	p := &proto.Grant{ID: g.ID, App: g.App, Labels: g.Labels.Flat(), Issued: g.Issued.UnixMilli()}
+	if !g.Expires.IsZero() {
+		p.Expires = g.Expires.UnixMilli()
+	}
+	if len(g.Capabilities) > 0 {
+		p.Capabilities = g.Capabilities.Flat()
+	}
+	for bit, scope := range Scopes() {
+		if g.Has(scope) {
+			p.Scopes |= 1 << bit
+		}
+	}
+	return p
+}
+
+func grantOf(p *proto.Grant) Grant {
+	g := Grant{ID: p.ID, App: p.App, Labels: gts.FromFlat(p.Labels), Issued: time.UnixMilli(p.Issued)}
+	if p.Capabilities != nil {
+		g.Capabilities = gts.FromFlat(p.Capabilities)
+	}
+	if p.Expires != 0 {
+		g.Expires = time.UnixMilli(p.Expires)
+	}
+	for bit, scope := range Scopes() {
+		if p.Scopes&(1<<bit) != 0 {
+			g.Scopes = append(g.Scopes, scope)
+		}
+	}
+	return g
+}
+
+// Description is a grant as people and scripts see it.
+type Description struct {
+	ID      string            `json:"id"`
+	App     string            `json:"app"`
+	Scopes  []Scope           `json:"scopes"`
+	Labels  map[string]string `json:"labels"`
+	Issued  time.Time         `json:"issued"`
+	Expires *time.Time        `json:"expires"`
+	Expired bool              `json:"expired"`
+	// Capabilities is for WarpScript.
+	Capabilities map[string]string `json:"capabilities,omitempty"`
+	// Revoked is known only to a server.
+	Revoked *bool `json:"revoked,omitempty"`
+}
+
+// Describe returns the grant for display.
+func (g *Grant) Describe() Description {
+	d := Description{ID: g.ID, App: g.App, Scopes: g.Scopes, Labels: g.Labels.Map(), Issued: g.Issued.UTC(), Expired: g.Expired(), Capabilities: g.Capabilities.Map()}
+	if !g.Expires.IsZero() {
+		d.Expires = new(g.Expires.UTC())
+	}
+	return d
+}
+
+// IsID reports whether text has the form of a grant's id.
+func IsID(text string) bool {
+	return len(text) == 16 && strings.Trim(text, "abcdefghijklmnopqrstuvwxyz234567") == ""
+}

@@ -1,0 +1,86 @@
+// Package javare matches Java regular expressions against whole strings.
+//
+// Go's regexp lacks lookarounds and back references, so patterns are rewritten for regexp2, a
+// backtracking engine with .NET's syntax, and each match has a time limit.
+//
+// One difference from Java remains: (?i) also folds the case of letters outside ASCII.
+package javare
+
+import (
+	"fmt"
+	"regexp"
+	"time"
+
+	"github.com/dlclark/regexp2/v2"
+
+	"github.com/weftdb/weft/internal/base/fault"
+)
+
+// The limits on a pattern and on one match.
+const (
+	MaxPatternBytes = 256 << 10
+	MaxNesting      = 100
+	MatchTimeout    = time.Second
+)
+
+// Regexp is a compiled pattern, safe for concurrent use.
+type Regexp struct{ engine *regexp2.Regexp }
+
+// Compile reads a pattern in the syntax of java.util.regex.Pattern.
+func Compile(pattern string) (*Regexp, error) { return compile(pattern, `\A(?:%s)\z`) }
+
+// CompileLinear is Compile for a pattern that must never be slow, since others than its author pay for its matches.
+// It refuses what only a backtracking engine can do.
+func CompileLinear(pattern string) (*regexp.Regexp, error) {
+	translated, t, err := translate(pattern)
+	if err != nil {
+		return nil, err
+	}
+	re, err := regexp.Compile(`\A(?:` + translated + `)\z`)
+	if err != nil || t.unlikeGo {
+		return nil, fault.Invalid.Errorf(`the regular expression needs backtracking, as lookarounds, back references, \b, && and counts above 1,000 do`)
+	}
+	return re, nil
+}
+
+func translate(pattern string) (string, *translator, error) {
+	if len(pattern) > MaxPatternBytes {
+		return "", nil, fault.Invalid.Errorf("the regular expression is longer than the limit of %d bytes", MaxPatternBytes)
+	}
+	t := &translator{rest: pattern}
+	translated := t.alternatives(flags{})
+	if t.rest != "" {
+		t.fail("a closing parenthesis has no opening one")
+	}
+	if t.err != nil {
+		return "", nil, fault.Invalid.Errorf("bad regular expression: %w", t.err)
+	}
+	return translated, t, nil
+}
+
+func compile(pattern, frame string) (*Regexp, error) {
+	translated, _, err := translate(pattern)
+	if err != nil {
+		return nil, err
+	}
+	engine, err := regexp2.Compile(fmt.Sprintf(frame, translated), regexp2.OptionMaintainCaptureOrder())
+	if err != nil {
+		return nil, fault.Invalid.Errorf("bad regular expression: %.200s", err)
+	}
+	engine.MatchTimeout = MatchTimeout
+	return &Regexp{engine}, nil
+}
+
+// Match reports whether the pattern matches all of s.
+func (r *Regexp) Match(s string) (bool, error) {
+	ok, err := r.engine.MatchString(s)
+	if err != nil {
+		return false, tooSlow()
+	}
+	return ok, nil
+}
+
+// tooSlow stands for the engine's error, whose text quotes the string, which may be a name.
+func tooSlow() error {
+	return fault.Invalid.Errorf("the regular expression backtracks too much: one match may take %v", MatchTimeout)
+}

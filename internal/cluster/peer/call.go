@@ -1,0 +1,108 @@
+package peer
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"math"
+	"net/http"
+	"time"
+
+	"github.com/weftdb/weft/internal/base/fault"
+	"github.com/weftdb/weft/internal/wire/api"
+	"github.com/weftdb/weft/pkg/keys"
+	"github.com/weftdb/weft/proto"
+)
+
+const (
+	pathPrefix      = "/internal/v1/"
+	maxRequestBytes = 8 << 20
+	// forever is the patience of a call that takes as long as its work does.
+	forever = time.Duration(math.MaxInt64)
+)
+
+// message is a pointer to the Thrift structure T.
+type message[T any] interface {
+	*T
+	proto.Message
+}
+
+// addressed binds a request to a method and to one run of one daemon.
+func addressed(method, id string) []byte { return []byte(method + "@" + id) }
+
+// patience is how long a peer may stay silent in a call that it bounds itself: it may wait
+// once to catch up and once to search.
+func (p *Peers) patience() time.Duration { return 2*p.Deadline + time.Second }
+
+// while returns a context that also ends when the peer expires.
+func (p *peer) while(ctx context.Context) (context.Context, context.CancelCauseFunc) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	stop := context.AfterFunc(p.present, func() { cancel(errors.New("its heartbeats have stopped")) })
+	return ctx, func(cause error) {
+		stop()
+		cancel(cause)
+	}
+}
+
+// call hands each message of the reply to receive, which may be nil.
+func call[T any, M message[T]](ctx context.Context, p *Peers, to *peer, method string, patience time.Duration,
+	request proto.Message, receive func(M) error,
+) error {
+	ctx, cancel := to.while(ctx)
+	defer cancel(nil)
+	timer := time.AfterFunc(patience, func() { cancel(errors.New("it does not answer")) })
+	defer timer.Stop()
+
+	sealed := p.Ring.Seal(nil, keys.ForCall, proto.Append(nil, request), addressed(method, to.ID))
+	r, err := http.NewRequestWithContext(ctx, http.MethodPost, to.URL+pathPrefix+method, bytes.NewReader(sealed))
+	if err != nil {
+		return fault.Unavailable.Errorf("%w", err)
+	}
+	response, err := p.transport.RoundTrip(r)
+	if err != nil {
+		return fault.Unavailable.Errorf("%w", err)
+	}
+	defer response.Body.Close()
+	if response.StatusCode != http.StatusOK {
+		text, _ := io.ReadAll(io.LimitReader(response.Body, 300))
+		return fault.Unavailable.Errorf("%s: %q", response.Status, bytes.TrimSpace(text))
+	}
+
+	body, reply := bufio.NewReader(response.Body), replyTo(p.Ring, sealed)
+	for {
+		m := M(new(T))
+		if more, err := reply.read(body, m); !more {
+			_, _ = body.Peek(1) // reading the end lets the connection be used again
+			return err
+		}
+		if timer.Stop(); receive != nil {
+			if err := receive(m); err != nil {
+				return err
+			}
+		}
+		timer.Reset(patience)
+	}
+}
+
+// handle serves a method. There is no write deadline: a reply goes at the pace of the caller's own
+// client, whom the caller times out.
+func handle[T any, M message[T]](p *Peers, mux *api.Mux, method string, serve func(ctx context.Context, request M, send func(proto.Message) error) error) {
+	mux.HandleFunc("POST "+pathPrefix+method, func(w http.ResponseWriter, r *http.Request) {
+		request := M(new(T))
+		var plain []byte
+		sealed, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxRequestBytes))
+		if err == nil {
+			plain, err = p.Ring.Open(nil, keys.ForCall, sealed, addressed(method, p.id))
+		}
+		if err != nil || proto.Unmarshal(plain, request) != nil {
+			http.Error(w, "the call is not sealed for this daemon", http.StatusForbidden)
+			return
+		}
+		w.Header().Set("Content-Type", "application/octet-stream")
+		reply := replyTo(p.Ring, sealed)
+		outcome := serve(r.Context(), request, func(m proto.Message) error { return reply.write(w, frameMessage, m) })
+		_ = reply.finish(w, outcome) // without it the caller knows that the call failed
+	})
+}

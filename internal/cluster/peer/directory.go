@@ -1,0 +1,132 @@
+package peer
+
+import (
+	"context"
+
+	"github.com/weftdb/weft/internal/cluster/service"
+	"github.com/weftdb/weft/internal/storage/record"
+	"github.com/weftdb/weft/internal/wire/api"
+	"github.com/weftdb/weft/pkg/gts"
+	"github.com/weftdb/weft/pkg/keys"
+	"github.com/weftdb/weft/proto"
+)
+
+// Directory returns the cluster's Directories as one.
+func (p *Peers) Directory() service.Directory { return directories{p} }
+
+type directories struct{ *Peers }
+
+func (d directories) Find(ctx context.Context, q *service.Query, page func([]*record.Series) error) error {
+	shards, err := d.shards(ctx)
+	if err != nil {
+		return err
+	} else if len(shards) > 1 {
+		return d.merge(ctx, shards, q, page)
+	}
+	return d.findIn(ctx, shards[0], q, page)
+}
+
+func (d directories) Count(ctx context.Context, q *service.Query) (total int64, err error) {
+	shards, err := d.shards(ctx)
+	for i := 0; i < len(shards) && err == nil; i++ {
+		var n int64
+		err = d.try(ctx, shards[i], func(to *peer) error {
+			return call(ctx, d.Peers, to, "count", d.patience(), findRequest(q), func(reply *proto.SeriesCount) error { n = reply.Series; return nil })
+		})
+		total += n
+	}
+	return total, err
+}
+
+func (d directories) findIn(ctx context.Context, shard wanted, q *service.Query, page func([]*record.Series) error) error {
+	request := findRequest(q)
+	return d.try(ctx, shard, func(to *peer) error {
+		begun := false
+		err := call(ctx, d.Peers, to, "find", d.patience(), request, func(reply *proto.SeriesPage) (err error) {
+			series := make([]*record.Series, len(reply.Series))
+			for i, s := range reply.Series {
+				if series[i], err = record.SeriesOf(s); err != nil {
+					return err
+				}
+			}
+			begun = true
+			if err := page(series); err != nil {
+				return final{err}
+			}
+			return nil
+		})
+		if err != nil && begun { // another Directory would hand the same pages out again
+			return final{to.blame(err)}
+		}
+		return err
+	})
+}
+
+func (d directories) Checkpoint(ctx context.Context, partition int32) error {
+	return d.tell(ctx, wanted{role: service.RoleDirectory, partition: partition}, "checkpoint", &proto.PartitionRequest{Partition: partition})
+}
+
+// tell has a partition's owner do some work on it.
+func (p *Peers) tell(ctx context.Context, owner wanted, method string, request proto.Message) error {
+	return p.try(ctx, owner, func(to *peer) error { return call[proto.Empty](ctx, p, to, method, forever, request, nil) })
+}
+
+// ServeDirectory lets the others call d.
+func (p *Peers) ServeDirectory(mux *api.Mux, d service.Directory) {
+	p.serveNames(mux, d)
+	handle(p, mux, "checkpoint", func(ctx context.Context, r *proto.PartitionRequest, _ func(proto.Message) error) error {
+		return d.Checkpoint(ctx, r.Partition)
+	})
+	handle(p, mux, "count", func(ctx context.Context, r *proto.FindRequest, send func(proto.Message) error) error {
+		var reply proto.SeriesCount
+		q, err := queryOf(r)
+		if err == nil {
+			reply.Series, err = d.Count(ctx, q)
+		}
+		if err != nil {
+			return err
+		}
+		return send(&reply)
+	})
+	handle(p, mux, "find", func(ctx context.Context, r *proto.FindRequest, send func(proto.Message) error) error {
+		q, err := queryOf(r)
+		if err != nil {
+			return err
+		}
+		return d.Find(ctx, q, func(page []*record.Series) error {
+			reply := proto.SeriesPage{Series: make([]*proto.Series, len(page))}
+			for i, s := range page {
+				reply.Series[i] = s.Proto()
+			}
+			return send(&reply)
+		})
+	})
+}
+
+func findRequest(q *service.Query) *proto.FindRequest {
+	matcher := func(m gts.Matcher) *proto.Matcher { return &proto.Matcher{Key: m.Key, Op: int8(m.Op), Value: m.Value} }
+	r := &proto.FindRequest{
+		App: q.App, AnyApp: q.AnyApp, Scope: q.Scope.Flat(), ClassName: matcher(q.Selector.Class), Ids: keys.AppendIDs(nil, q.IDs),
+		ActiveFirst: q.Active.First, ActiveLast: q.Active.Last, Skip: q.Skip, Count: q.Count, MetadataEnds: q.MetadataEnds,
+	}
+	for _, m := range q.Selector.Matchers {
+		r.Matchers = append(r.Matchers, matcher(m))
+	}
+	return r
+}
+
+func queryOf(r *proto.FindRequest) (*service.Query, error) {
+	matcher := func(m *proto.Matcher) gts.Matcher { return gts.Matcher{Key: m.Key, Op: gts.Op(m.Op), Value: m.Value} }
+	ids, err := keys.ParseIDs(r.Ids)
+	q := &service.Query{
+		App: r.App, AnyApp: r.AnyApp, Scope: gts.FromFlat(r.Scope), IDs: ids, Active: gts.Span{First: r.ActiveFirst, Last: r.ActiveLast},
+		Skip: r.Skip, Count: r.Count, MetadataEnds: r.MetadataEnds,
+	}
+	if r.ClassName != nil {
+		q.Selector.Class = matcher(r.ClassName)
+	}
+	for _, m := range r.Matchers {
+		q.Selector.Matchers = append(q.Selector.Matchers, matcher(m))
+	}
+	return q, err
+}

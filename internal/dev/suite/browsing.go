@@ -1,0 +1,104 @@
+package suite
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/weftdb/weft/internal/access/auth"
+	"github.com/weftdb/weft/internal/lifecycle/admin"
+)
+
+// Browsing checks the endpoints that the console stands on.
+func Browsing(t *testing.T, d *Target) {
+	u, stranger := d.User(t, "browsing"), d.User(t, "browsing elsewhere")
+	narrow := u.With(d.Token(t, "browsing", "read", "site", "b"))
+	u.Write("1// temp{site=a} 1\n1/48.5:-4.25/1200 temp{site=a,room=%3Dx.1}{unit=C} '+1'\n=2// 2.0\n1// tide{site=b,room=x21} T")
+	ask := func(u User, endpoint string, params ...string) (string, error) {
+		return Text(u.Reader().Form(t.Context(), endpoint, Params(params...)))
+	}
+
+	t.Run("completion", func(t *testing.T) {
+		for _, c := range []struct {
+			User
+			params, want string
+		}{
+			{u, "of class prefix t", `["temp","tide"]`},
+			{u, "of key prefix r", `["room"]`},
+			{u, "of key selector temp{}", `["room","site","unit"]`},
+			{u, "of class selector ~.*{site=b}", `["tide"]`},
+			{u, "of value key room prefix =x.", `["=x.1"]`},
+			{u, "of value key room prefix x.", `[]`},
+			{narrow, "of class", `["tide"]`},
+			{narrow, "of value key site", `["b"]`},
+			{stranger, "of class", `[]`},
+			{stranger, "of value key site", `[]`},
+		} {
+			require.JSONEq(t, c.want, u.must(ask(c.User, "complete", strings.Fields(c.params)...)), c.params)
+		}
+		_, err := ask(u, "complete", "of", "value")
+		Refused(t, err, http.StatusBadRequest, "'key'")
+	})
+
+	t.Run("counts and ids", func(t *testing.T) {
+		require.Equal(t, "3\n1\n0\n", u.Find("temp{} tide{}", "format", "count")+narrow.Find("~.*{}", "format", "count")+stranger.Find("~.*{}", "format", "count"))
+		id := regexp.MustCompile(`uuid=([0-9a-f-]+)`).FindStringSubmatch(u.Find("temp{room=}", "showuuid", "", "showattr", ""))[1]
+		byID := []string{"uuid", id + "," + id, "end", "9", "count", "9"}
+		require.Equal(t, "1// temp{.app=browsing,site=a} 1\n", u.must(ask(u, "fetch", byID...)))
+		require.Empty(t, u.must(ask(narrow, "fetch", byID...))+u.must(ask(stranger, "fetch", byID...)))
+		for _, bad := range []string{"", id + "0", id + ",x"} {
+			_, err := ask(u, "find", "uuid", bad)
+			Refused(t, err, http.StatusBadRequest, "showuuid")
+		}
+	})
+
+	t.Run("csv", func(t *testing.T) {
+		require.Equal(t, "time,class,value,latitude,longitude,elevation,room,site,attribute:unit\n"+
+			"1970-01-01T00:00:00.000002Z,temp,2.0,,,,'=x.1,a,C\n1970-01-01T00:00:00.000001Z,temp,'+1,48.5,-4.25,1.2,'=x.1,a,C\n"+
+			"1970-01-01T00:00:00.000001Z,tide,true,,,,x21,b,\n", u.Fetch("temp{room~.+} tide{}", "format", "csv"))
+	})
+
+	t.Run("outlines", func(t *testing.T) {
+		var lines strings.Builder
+		for i := range 1024 {
+			fmt.Fprintf(&lines, "%d// long{n=1} %d\n%[1]d// long{n=2} 0\n", i, map[int]int{100: 9, 900: -9}[i])
+		}
+		u.Write(lines.String() + "1// long{n=3} 5")
+		parts := strings.SplitAfter(strings.ReplaceAll(u.Fetch("long{}", "outline", "8", "showattr", ""), "\n=", " "), "\n")
+		require.ElementsMatch(t, []string{
+			"1023// long{.app=browsing,n=1}{.outlined=1024} 0 900// -9 512// 0 511// 0 100// 9 0// 0\n",
+			"1023// long{.app=browsing,n=2}{.outlined=1024} 0 512// 0 511// 0 0// 0\n", "1// long{.app=browsing,n=3}{} 5\n", "",
+		}, parts)
+		require.Equal(t, u.Fetch("long{}"), u.Fetch("long{}", "outline", "1024"))
+		_, err := u.Try("fetch", "long{}", "end", "1", "count", "1", "outline", "7")
+		Refused(t, err, http.StatusBadRequest, "from 8 to 50000")
+	})
+
+	t.Run("the page and the caller", func(t *testing.T) {
+		require.Contains(t, u.must(Get(t.Context(), d.Readers[0], "/")), `src="console/console.js"`)
+		require.Contains(t, u.must(Get(t.Context(), d.Readers[0], "/console/console.js")), "WarpScript")
+		var me auth.Description
+		require.NoError(t, narrow.Reader().JSON(t.Context(), "whoami", nil, &me))
+		require.Equal(t, "browsing [read] map[site:b]", fmt.Sprint(me.App, " ", me.Scopes, " ", me.Labels))
+		for _, endpoint := range []string{"whoami", "functions", "complete"} {
+			Refused(t, u.With("wrong").Reader().JSON(t.Context(), endpoint, nil, new(json.RawMessage)), http.StatusForbidden, "Invalid token")
+		}
+	})
+
+	t.Run("rates", func(t *testing.T) {
+		require.Eventually(t, func() bool {
+			var s admin.Status
+			_, err := u.Try("fetch", "tide{}", "end", "1", "count", "1")
+			return err == nil && u.Writer().Update(t.Context(), strings.NewReader("// pulse{} 1")) == nil && u.Reader().JSON(t.Context(), "status", nil, &s) == nil &&
+				slices.ContainsFunc(s.Daemons, func(d admin.Daemon) bool { return d.Written > 0 }) &&
+				slices.ContainsFunc(s.Daemons, func(d admin.Daemon) bool { return d.Read > 0 })
+		}, time.Minute, 100*time.Millisecond)
+	})
+}

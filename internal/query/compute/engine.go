@@ -1,0 +1,167 @@
+// Package compute reduces series as they are read: it downsamples each, takes its rate, and merges
+// the members of a group. It knows nothing of HTTP, of storage, or of any query language.
+//
+// A column is a sorted gts.Points that holds only longs and doubles. The kernels (Reducer, Grid, Rate,
+// Merge, Align) work on columns and can be used alone. An Engine runs them in parallel, within limits:
+//
+//	job, ctx := engine.Begin(ctx)
+//	defer job.End()
+//	results, err := job.Run(ctx, plan, source, groups)
+package compute
+
+import (
+	"context"
+	"errors"
+	"sync/atomic"
+	"time"
+
+	"github.com/spf13/pflag"
+	"golang.org/x/sync/errgroup"
+	"golang.org/x/sync/semaphore"
+
+	"github.com/weftdb/weft/internal/base/fault"
+)
+
+const (
+	// turn is how long a job counts as brief, and how long a worker keeps its place while others wait.
+	turn = 100 * time.Millisecond
+	// jobsAtLimit is how many jobs may hold their limit of points at the same time.
+	jobsAtLimit = 2
+)
+
+// Limits bound one job.
+type Limits struct {
+	Timeout        time.Duration
+	Series, Points int64
+}
+
+// DefaultLimits returns the defaults.
+func DefaultLimits() Limits { return Limits{Timeout: time.Minute, Series: 500_000, Points: 20_000_000} }
+
+// Register adds flags whose defaults are the current values.
+func (l *Limits) Register(f *pflag.FlagSet) {
+	f.DurationVar(&l.Timeout, "query-timeout", l.Timeout, "how long a query may run")
+	f.Int64Var(&l.Series, "query-max-series", l.Series, "`number` of series that a query may match")
+	f.Int64Var(&l.Points, "query-max-points", l.Points, "`number` of points that a query may hold in memory, after downsampling")
+}
+
+// Validate reports a mistake in the limits.
+func (l *Limits) Validate() error {
+	if l.Timeout <= 0 || l.Series < 1 || l.Points < 1 {
+		return errors.New("--query-timeout, --query-max-series and --query-max-points must be positive")
+	}
+	return nil
+}
+
+// Engine is safe for concurrent use.
+type Engine struct {
+	limits  Limits
+	workers int
+	// Jobs past their first turn work in a pool of their own, so that they hold up neither brief ones nor other work.
+	brief, long *semaphore.Weighted
+	held        atomic.Int64
+}
+
+// NewEngine returns an engine with that many workers for brief jobs, and for long ones.
+func NewEngine(limits Limits, brief, long int) *Engine {
+	return &Engine{limits: limits, workers: brief, brief: semaphore.NewWeighted(int64(brief)), long: semaphore.NewWeighted(int64(long))}
+}
+
+// Held returns how many points its jobs hold.
+func (e *Engine) Held() int64 { return e.held.Load() }
+
+// Job is one query's share of an engine. It is safe for concurrent use.
+type Job struct {
+	engine             *Engine
+	began              time.Time
+	cancel             context.CancelFunc
+	held, series, read atomic.Int64
+}
+
+// Begin starts a job, which must be ended. The context ends at the timeout, with a cause that names it.
+func (e *Engine) Begin(ctx context.Context) (*Job, context.Context) {
+	ctx, cancel := context.WithTimeoutCause(ctx, e.limits.Timeout,
+		fault.TooLarge.Errorf("the query ran past the limit of %v (--query-timeout); ask for fewer series or a shorter range", e.limits.Timeout))
+	return &Job{engine: e, began: time.Now(), cancel: cancel}, ctx
+}
+
+// End gives back all that the job holds.
+func (j *Job) End() {
+	j.cancel()
+	j.engine.held.Add(-j.held.Swap(0))
+}
+
+// Totals returns how many series the job has matched and how many points it has read, and how long it has run.
+func (j *Job) Totals() (series, points int64, took time.Duration) {
+	return j.series.Load(), j.read.Load(), time.Since(j.began)
+}
+
+// Match counts series against the limit.
+func (j *Job) Match(series int) error {
+	if limit := j.engine.limits.Series; j.series.Add(int64(series)) > limit {
+		return fault.TooLarge.Errorf("the query matches more than the limit of %d series (--query-max-series); add a filter", limit)
+	}
+	return nil
+}
+
+// Hold counts points against the limit, or with a negative number gives them back.
+func (j *Job) Hold(points int) error {
+	mine, all := j.held.Add(int64(points)), j.engine.held.Add(int64(points))
+	if limit := j.engine.limits.Points; points > 0 && mine > limit {
+		return fault.TooLarge.Errorf("the query holds more than the limit of %d points (--query-max-points); downsample it, or ask for fewer series or a shorter range", limit)
+	} else if points > 0 && all/jobsAtLimit > limit {
+		return fault.Unavailable.Errorf("the queries in progress hold too many points together (see --query-max-points); try again shortly")
+	}
+	return nil
+}
+
+// worker is one goroutine's place in a pool.
+type worker struct {
+	*Job
+	ctx   context.Context
+	pool  *semaphore.Weighted
+	until time.Time
+}
+
+// proceed is called between bounded pieces of work. It waits for the worker's turn, and fails once the job is over.
+func (w *worker) proceed() error {
+	if w.pool != nil && time.Now().Before(w.until) {
+		return w.ctx.Err()
+	}
+	w.leave()
+	pool := w.engine.brief
+	if time.Since(w.began) > turn {
+		pool = w.engine.long
+	}
+	if err := pool.Acquire(w.ctx, 1); err != nil {
+		return err
+	}
+	w.pool, w.until = pool, time.Now().Add(turn)
+	return nil
+}
+
+func (w *worker) leave() {
+	if w.pool != nil {
+		w.pool.Release(1)
+		w.pool = nil
+	}
+}
+
+// parallel does tasks 0 to n-1.
+func (j *Job) parallel(ctx context.Context, n int, do func(w *worker, task int) error) error {
+	group, ctx := errgroup.WithContext(ctx)
+	var taken atomic.Int64
+	for range min(n, j.engine.workers) {
+		group.Go(func() (err error) {
+			w := &worker{Job: j, ctx: ctx}
+			defer w.leave()
+			for task := int(taken.Add(1)) - 1; task < n && err == nil; task = int(taken.Add(1)) - 1 {
+				if err = w.proceed(); err == nil {
+					err = do(w, task)
+				}
+			}
+			return err
+		})
+	}
+	return group.Wait()
+}

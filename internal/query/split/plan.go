@@ -1,0 +1,114 @@
+package split
+
+import (
+	"cmp"
+	"context"
+	"iter"
+	"slices"
+
+	"github.com/weftdb/weft/internal/storage/cells"
+	"github.com/weftdb/weft/internal/storage/table"
+	"github.com/weftdb/weft/pkg/encoder"
+	"github.com/weftdb/weft/pkg/gts"
+	"github.com/weftdb/weft/pkg/keys"
+)
+
+const (
+	// seriesCost is the points that could be read in the time it takes to look for a series.
+	seriesCost = 64
+	// mostSeries is about the most in one part.
+	mostSeries = 10_000
+	// stride is the most points in one weight.
+	stride = 1024
+)
+
+// Weight is how many points lie from a time on, up to that of the next weight.
+type Weight struct{ From, Points int64 }
+
+// Weigh visits the weights of each target. It reads only the cells' keys, so it also counts
+// what is overwritten or deleted but still stored, which a read has to pass over too.
+func Weigh(ctx context.Context, t table.Table, layout keys.Layout, targets []cells.Target, visit func(target int, w Weight)) error {
+	var ranges []table.Range
+	var head gts.Points
+	index := make(map[keys.ID]int, len(targets))
+	for i, target := range targets {
+		if index[target.ID] = i; target.Span.Empty() {
+			continue
+		} else if err := encoder.DecodeRun(target.Head, &head); err != nil {
+			return err
+		}
+		for times := range slices.Chunk(head.Within(target.Span).Times, stride) {
+			visit(i, Weight{times[0], int64(len(times))})
+		}
+		ranges = append(ranges, cells.ValueRows(layout, target.ID, target.Span))
+	}
+	return cells.EachHeader(ctx, t, ranges, 0, func(h cells.Header) error {
+		i, points, length := index[h.ID], int64(h.Points), h.Span.Last-h.Span.First
+		pieces := (points + stride - 1) / stride
+		for piece := range pieces { // as if its points were evenly spaced
+			from := h.Span.First + piece*(length/pieces)
+			if within := targets[i].Span.Intersect(gts.Span{First: from, Last: from + length/pieces}); !within.Empty() {
+				visit(i, Weight{within.First, (points + piece) / pieces})
+			}
+		}
+		return nil
+	})
+}
+
+// Series is one with its points in the span that is read.
+type Series struct {
+	ID     keys.ID
+	Points int64
+}
+
+// Cost is the work of reading it, in points.
+func (s Series) Cost() int64 { return s.Points + seriesCost }
+
+// Pack puts whole series, which are in row order, into parts of equal cost, at most about target.
+func Pack(series []Series, span gts.Span, target int64) (parts []Part) {
+	for run := range evenRuns(series, target, func(s Series) int64 { return max(s.Cost(), target/mostSeries) }) {
+		part := Part{Span: span, IDs: make([]keys.ID, len(run))}
+		for i, s := range run {
+			part.IDs[i] = s.ID
+		}
+		parts = append(parts, part)
+	}
+	return parts
+}
+
+// Cut cuts one series by time into parts of equal weight, at most about target. They cover the span, and do not overlap.
+func Cut(id keys.ID, weights []Weight, span gts.Span, target int64) []Part {
+	slices.SortFunc(weights, func(a, b Weight) int { return cmp.Compare(a.From, b.From) })
+	parts := []Part{{IDs: []keys.ID{id}, Span: span}}
+	for run := range evenRuns(weights, target, func(w Weight) int64 { return w.Points }) {
+		if last, from := &parts[len(parts)-1], run[0].From; from > max(last.Span.First, weights[0].From) {
+			last.Span.Last, last.Partial = from-1, true
+			parts = append(parts, Part{last.IDs, gts.Span{First: from, Last: span.Last}, true})
+		}
+	}
+	return parts
+}
+
+// evenRuns shares items out among as few runs as target allows. Each goes to the run in which its middle falls.
+func evenRuns[T any](items []T, target int64, cost func(T) int64) iter.Seq[[]T] {
+	return func(yield func([]T) bool) {
+		var total, before, current int64
+		for _, item := range items {
+			total += cost(item)
+		}
+		each, from := 1+total/(1+max(total-1, 0)/target), 0
+		for i, item := range items {
+			run := (before + cost(item)/2) / each
+			if run != current && i > from {
+				if !yield(items[from:i]) {
+					return
+				}
+				from = i
+			}
+			before, current = before+cost(item), run
+		}
+		if from < len(items) {
+			yield(items[from:])
+		}
+	}
+}

@@ -1,0 +1,74 @@
+package cells
+
+import (
+	"bytes"
+	"context"
+
+	"github.com/weftdb/weft/internal/storage/table"
+	"github.com/weftdb/weft/pkg/encoder"
+	"github.com/weftdb/weft/pkg/gts"
+	"github.com/weftdb/weft/pkg/keys"
+)
+
+// The size at which a Batch writes what it holds.
+const (
+	batchCells = 8192
+	batchBytes = 8 << 20
+)
+
+// Batch gathers cells and writes them as batched Puts. It is for one goroutine.
+type Batch struct {
+	Table  table.Table
+	Layout keys.Layout
+
+	codec   encoder.Codec
+	encoded []byte
+	cells   []table.Cell
+	size    int
+}
+
+// AddPoints cuts sorted points into cells, by row and by size. like gives their ID, Version and Origin.
+// added, which may be nil, is told of each cell.
+func (b *Batch) AddPoints(ctx context.Context, like Header, ps gts.Points, added func(Header)) error {
+	for ps.Len() > 0 {
+		row := ps.Within(b.Layout.RowOf(ps.Span().Last))
+		h := like
+		h.Points, h.TextBytes = encoder.Fit(&row)
+		part := row.Slice(row.Len()-h.Points, row.Len())
+		h.Span = part.Span()
+		b.encoded = b.codec.AppendCell(b.encoded[:0], &part)
+		if err := b.add(ctx, &h, bytes.Clone(b.encoded)); err != nil {
+			return err
+		}
+		if added != nil {
+			added(h)
+		}
+		ps = ps.Slice(0, ps.Len()-h.Points)
+	}
+	return nil
+}
+
+// AddMarker adds the marker that h describes.
+func (b *Batch) AddMarker(ctx context.Context, h Header) error { return b.add(ctx, &h, nil) }
+
+func (b *Batch) add(ctx context.Context, h *Header, value []byte) error {
+	c := h.Cell(b.Layout)
+	c.Value = value
+	b.cells, b.size = append(b.cells, c), b.size+len(value)
+	if len(b.cells) < batchCells && b.size < batchBytes {
+		return nil
+	}
+	return b.Write(ctx)
+}
+
+// Write puts the cells that are still held.
+func (b *Batch) Write(ctx context.Context) error {
+	cells := b.cells
+	if b.Discard(); len(cells) == 0 {
+		return nil
+	}
+	return b.Table.Put(ctx, table.Values, cells)
+}
+
+// Discard forgets the cells that are still held.
+func (b *Batch) Discard() { b.cells, b.size = nil, 0 }

@@ -1,0 +1,199 @@
+package cells
+
+import (
+	"context"
+	"log/slog"
+	"maps"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/cockroachdb/pebble/v2/vfs"
+	"github.com/stretchr/testify/require"
+
+	"github.com/weftdb/weft/internal/base/fault"
+	"github.com/weftdb/weft/internal/dev/gtstest"
+	"github.com/weftdb/weft/internal/storage/table"
+	"github.com/weftdb/weft/internal/storage/table/pebbletable"
+	"github.com/weftdb/weft/pkg/gts"
+	"github.com/weftdb/weft/pkg/keys"
+)
+
+// history is one series in a table with rows of 20 timestamps, beside what it should hold.
+type history struct {
+	*testing.T
+	r      *rand.Rand
+	table  table.Table
+	layout keys.Layout
+	id     keys.ID
+	offset int64
+	want   map[int64]int64
+	stale  []table.Cell // every cell ever written, any of which a frozen Store may write again
+}
+
+func newTable(t *testing.T) table.Table {
+	opened, err := pebbletable.Open(vfs.NewMem(), "t", table.NewMetrics(nil), slog.New(slog.DiscardHandler))
+	require.NoError(t, err)
+	t.Cleanup(func() { require.NoError(t, opened.Close()) })
+	return opened
+}
+
+func newHistory(t *testing.T, in table.Table, seed int) *history {
+	layout := keys.Layout{Partitions: 1, Salts: 1, RowSpan: 20}
+	return &history{T: t, r: gtstest.Rand(seed), table: in, layout: layout, id: keys.ID{Class: uint64(seed)}, want: map[int64]int64{}}
+}
+
+func (h *history) span() gts.Span {
+	a, b := h.r.Int64N(80)-30, h.r.Int64N(80)-30
+	return gts.Span{First: min(a, b), Last: max(a, b)}
+}
+
+func (h *history) flush() {
+	h.offset++
+	var ps gts.Points
+	for span := h.span(); ps.Len() < 6; {
+		t := span.First + h.r.Int64N(span.Last-span.First+1)
+		ps.Append(&gts.Point{Time: t, Value: gts.Long(h.offset)})
+		h.want[t] = h.offset
+	}
+	ps.Sort()
+	batch := Batch{Table: h.table, Layout: h.layout}
+	require.NoError(h, batch.AddPoints(h.Context(), Header{ID: h.id, Version: h.layout.Delta(h.offset), Origin: h.offset}, ps, nil))
+	require.NoError(h, batch.Write(h.Context()))
+}
+
+func (h *history) delete(sweep bool) {
+	h.offset++
+	marker := Header{ID: h.id, Span: h.span(), Version: h.layout.Sealed(h.offset)}
+	maps.DeleteFunc(h.want, func(t, _ int64) bool { return marker.Span.Contains(t) })
+	require.NoError(h, h.table.Put(h.Context(), table.Values, []table.Cell{marker.Cell(h.layout)}))
+	if !sweep {
+		return
+	}
+	partial, err := SweepRows(h.Context(), h.table, h.layout, []keys.ID{h.id}, marker.Span, marker.Version)
+	require.NoError(h, err)
+	h.pack(partial...)
+	for _, c := range h.cells() {
+		header, err := ParseHeader(&c)
+		require.NoError(h, err)
+		require.False(h, !header.IsMarker() && header.Version < marker.Version && header.Span.Overlaps(marker.Span), "%+v is left beneath %+v", header, marker)
+	}
+}
+
+func (h *history) pack(rows ...Row) {
+	_, err := NewPacker(h.table, h.layout).Pack(h.Context(), rows, h.layout.Sealed(h.offset))
+	require.NoError(h, err)
+}
+
+func (h *history) cells() (all []table.Cell) {
+	scan := table.Scan{Family: table.Values, Ranges: []table.Range{table.Prefix(h.layout.MarkerRow(h.id))}}
+	require.NoError(h, table.Each(h.Context(), h.table, scan, func(c table.Cell) error { all = append(all, c); return nil }))
+	return all
+}
+
+func (h *history) check(from table.Table, span gts.Span) {
+	var want, got [][2]int64
+	for _, t := range slices.Backward(slices.Sorted(maps.Keys(h.want))) {
+		if span.Contains(t) {
+			want = append(want, [2]int64{t, h.want[t]})
+		}
+	}
+	require.NoError(h, (&Reader{Table: from, Layout: h.layout}).Read(h.Context(), Read{
+		Targets: []Target{{ID: h.id, Span: span}},
+		Visit: func(_ int, block *gts.Points) (bool, error) {
+			for i, t := range slices.Backward(block.Times) {
+				got = append(got, [2]int64{t, int64(block.Values[i])})
+			}
+			return true, nil
+		},
+	}))
+	require.Equal(h, want, got, "seed %d, offset %d", h.id.Class, h.offset)
+}
+
+func TestReadsAreRightWhateverAStaleStoreWrites(t *testing.T) {
+	in := newTable(t)
+	for seed := range 150 {
+		h := newHistory(t, in, seed)
+		for range 40 {
+			switch choice := h.r.IntN(10); {
+			case choice < 4:
+				h.flush()
+			case choice < 6:
+				h.delete(choice == 4)
+			case choice < 8:
+				h.pack(Row{h.id, h.layout.RowOf(h.span().First).First})
+			case len(h.stale) > 0:
+				require.NoError(t, in.Put(t.Context(), table.Values, []table.Cell{gtstest.Pick(h.r, h.stale...), gtstest.Pick(h.r, h.stale...)}))
+			}
+			h.stale = append(h.stale, h.cells()...)
+			h.check(in, gtstest.Pick(h.r, gts.AllTime(), h.span()))
+		}
+	}
+}
+
+// losing is a table whose first scan is lost after some cells, during which something happens.
+type losing struct {
+	table.Table
+	after     int
+	meanwhile func()
+}
+
+type losingScanner struct {
+	table.Scanner
+	*losing
+}
+
+func (l *losing) Scan(ctx context.Context, s table.Scan) table.Scanner {
+	return losingScanner{l.Table.Scan(ctx, s), l}
+}
+
+func (s losingScanner) Close() { s.Scanner.Close() }
+
+func (s losingScanner) Next() (table.Cell, error) {
+	if s.after--; s.after == -1 {
+		s.meanwhile()
+		return table.Cell{}, fault.Unavailable.Errorf("the region has split")
+	}
+	return s.Scanner.Next()
+}
+
+func TestALostScanGoesOnOverPackedRows(t *testing.T) {
+	in := newTable(t)
+	for seed := range 20 {
+		h := newHistory(t, in, seed)
+		for range 10 {
+			h.flush()
+		}
+		lossy := &losing{in, seed % 10, func() { h.pack(Row{h.id, 40}, Row{h.id, 20}, Row{h.id, 0}, Row{h.id, -20}, Row{h.id, -40}) }}
+		h.check(lossy, gts.AllTime())
+		require.Negative(t, lossy.after)
+		require.LessOrEqual(t, len(h.cells()), 5, "a packed row is one cell")
+	}
+}
+
+func TestADamagedCellSaysWhere(t *testing.T) {
+	h := newHistory(t, newTable(t), 1)
+	h.flush()
+	damaged := h.cells()[:1]
+	damaged[0].Value[2] ^= 1
+	require.NoError(t, h.table.Put(t.Context(), table.Values, damaged))
+	err := (&Reader{Table: h.table, Layout: h.layout}).Read(t.Context(), Read{Targets: []Target{{ID: h.id, Span: gts.AllTime()}}})
+	require.ErrorIs(t, err, fault.Corrupt)
+	require.ErrorContains(t, err, "row 7600")
+}
+
+func FuzzParseHeader(f *testing.F) {
+	layout := keys.Layout{Salts: 1, RowSpan: 20}
+	c := (&Header{Span: gts.Span{First: -3, Last: 5}, Version: 8, Origin: 2, Points: 4}).Cell(layout)
+	f.Add(c.Row, c.Qualifier, uint64(c.Version))
+	f.Fuzz(func(t *testing.T, row, qualifier []byte, version uint64) {
+		h, err := ParseHeader(&table.Cell{Row: row, Qualifier: qualifier, Version: keys.Version(version)})
+		if err != nil {
+			require.ErrorIs(t, err, fault.Corrupt)
+			return
+		}
+		again, err := ParseHeader(new(h.Cell(layout)))
+		require.NoError(t, err)
+		require.Equal(t, h, again)
+	})
+}

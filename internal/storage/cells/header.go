@@ -1,0 +1,139 @@
+// Package cells holds the rules of the value rows: what a cell says, how cells merge into points,
+// and how they are packed.
+//
+// A delta cell speaks for the timestamps it holds. A sealed cell speaks for every timestamp in
+// its span, and a marker is a sealed cell with no points. For each timestamp the highest version
+// that speaks for it wins, and a marker wins a tie.
+package cells
+
+import (
+	"context"
+	"encoding/binary"
+	"errors"
+	"fmt"
+
+	"github.com/weftdb/weft/internal/base/fault"
+	"github.com/weftdb/weft/internal/storage/table"
+	"github.com/weftdb/weft/pkg/encoder"
+	"github.com/weftdb/weft/pkg/gts"
+	"github.com/weftdb/weft/pkg/keys"
+)
+
+const qualifierFormat = 1
+
+// Header is what a cell's key says about it.
+type Header struct {
+	ID      keys.ID
+	Span    gts.Span
+	Version keys.Version
+	// Origin is, for a delta, the offset of its first write: a replay that starts later must not
+	// overwrite it with fewer points. For the marker of a complete delete it is one past that
+	// delete's offset in the metadata partition. Otherwise it is 0.
+	Origin int64
+	// Points is 0 for a marker.
+	Points int
+	// TextBytes is the size of the strings and binaries.
+	TextBytes int
+}
+
+// IsMarker reports whether the cell records a delete.
+func (h *Header) IsMarker() bool { return h.Points == 0 }
+
+// Fence returns the origin of a marker, or 0 if it counts in a metadata topic that has since been replaced.
+func (h *Header) Fence(layout keys.Layout) int64 {
+	if h.Version < layout.Sealed(-1) {
+		return 0
+	}
+	return h.Origin
+}
+
+// ListedAfter returns, for the marker of a complete delete, the version from which a series' name was written after it.
+func (h *Header) ListedAfter() keys.Version {
+	return keys.Layout{Epoch: h.Version.Epoch()}.Delta(h.Origin)
+}
+
+// Beneath reports whether the cell may hold points, in a span that the marker covers, which the marker hides.
+// A cell that was packed at the marker's own version may reach across it, and holds none.
+func (h *Header) Beneath(marker *Header, span gts.Span) bool {
+	return h.Span.Overlaps(span) && (h.Version < marker.Version || (h.Version == marker.Version && marker.Span.Covers(h.Span)))
+}
+
+// Decode sets out to the points of c, whose header h is.
+func (h *Header) Decode(codec *encoder.Codec, c *table.Cell, out *gts.Points) error {
+	err := codec.DecodeCell(c.Value, out)
+	if err == nil && (out.Len() != h.Points || out.Span() != h.Span) {
+		err = errors.New("the points disagree with the qualifier")
+	}
+	return corrupt(c, err)
+}
+
+// Cell returns the cell that h describes, without a value. Its qualifier sorts later points first.
+func (h *Header) Cell(layout keys.Layout) table.Cell {
+	c := table.Cell{Version: h.Version}
+	if h.IsMarker() {
+		c.Row = layout.MarkerRow(h.ID)
+	} else {
+		c.Row = layout.ValueRow(h.ID, h.Span.Last)
+	}
+	c.Qualifier = append(keys.AppendReversed(make([]byte, 0, 32), h.Span.Last), qualifierFormat)
+	for _, field := range [...]int64{h.Span.Last - h.Span.First, int64(h.Version), h.Origin, int64(h.Points), int64(h.TextBytes)} {
+		c.Qualifier = binary.AppendUvarint(c.Qualifier, uint64(field))
+	}
+	return c
+}
+
+// ParseHeader reads the key of a cell of family v.
+func ParseHeader(c *table.Cell) (h Header, err error) {
+	var values bool
+	if h.ID, values, err = keys.ParseRow(c.Row); err != nil {
+		return h, err
+	}
+	in := encoder.NewCursor(c.Qualifier)
+	h.Span.Last = keys.Unreverse(in.Uint64())
+	if format := in.Byte(); format != qualifierFormat {
+		in.Fail(fmt.Sprintf("format %d is one this release cannot read", format))
+	}
+	h.Span.First = h.Span.Last - int64(in.Uvarint())
+	h.Version, h.Origin = keys.Version(in.Uvarint()), int64(in.Uvarint())
+	h.Points, h.TextBytes = in.Count(encoder.MaxCellPoints), in.Count(encoder.MaxCellBytes)
+	if h.Version != c.Version || h.Span.Empty() || h.IsMarker() == values {
+		in.Fail("the qualifier disagrees with the cell's row or version")
+	}
+	return h, corrupt(c, in.Finish())
+}
+
+func corrupt(c *table.Cell, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fault.Corrupt.Errorf("row %x, qualifier %x: %w", c.Row, c.Qualifier, err)
+}
+
+// EachHeader calls visit with the header of every cell in ranges whose version is from or higher.
+func EachHeader(ctx context.Context, t table.Table, ranges []table.Range, from keys.Version, visit func(Header) error) error {
+	return table.Each(ctx, t, table.Scan{Family: table.Values, Ranges: ranges, MinVersion: from, KeysOnly: true}, func(c table.Cell) error {
+		h, err := ParseHeader(&c)
+		if err != nil {
+			return err
+		}
+		return visit(h)
+	})
+}
+
+// ValueRows returns the rows of a series that hold a span.
+func ValueRows(layout keys.Layout, id keys.ID, span gts.Span) table.Range {
+	return table.Range{Start: layout.ValueRow(id, span.Last), Stop: table.Row(layout.ValueRow(id, span.First)).Stop}
+}
+
+// Markers returns the markers of the given series, which must be distinct and in row order.
+func Markers(ctx context.Context, t table.Table, layout keys.Layout, ids []keys.ID) (map[keys.ID][]Header, error) {
+	ranges := make([]table.Range, len(ids))
+	for i, id := range ids {
+		ranges[i] = table.Row(layout.MarkerRow(id))
+	}
+	markers := map[keys.ID][]Header{}
+	return markers, EachHeader(ctx, t, ranges, 0, func(h Header) error {
+		markers[h.ID] = append(markers[h.ID], h)
+		return nil
+	})
+}

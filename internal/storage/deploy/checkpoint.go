@@ -1,0 +1,56 @@
+package deploy
+
+import (
+	"context"
+	"encoding/binary"
+
+	"github.com/weftdb/weft/internal/base/fault"
+	"github.com/weftdb/weft/internal/storage/table"
+	"github.com/weftdb/weft/pkg/keys"
+	"github.com/weftdb/weft/proto"
+)
+
+// Consumer names one of a partition's checkpoints.
+type Consumer byte
+
+// Each checkpoint is a cell versioned by its offset, so a stale daemon cannot move it back.
+const (
+	// StoreData: everything below the offset in the data partition is in the table.
+	StoreData Consumer = iota
+	// StoreMetadata: every complete delete below the offset was applied below StoreData.
+	// It must be written after the StoreData it goes with.
+	StoreMetadata
+	// Directory: everything below the offset in the metadata partition is in family m.
+	Directory
+)
+
+// Checkpoints holds those of one partition, by Consumer.
+type Checkpoints [Directory + 1]proto.Checkpoint
+
+// DeletesFrom returns the offset of the metadata partition from which a Store must follow it.
+func (c *Checkpoints) DeletesFrom() int64 { return max(c[StoreData].Fence, c[StoreMetadata].Offset) }
+
+func checkpointRow(partition int32) []byte {
+	return binary.BigEndian.AppendUint32([]byte{keys.KindState, 'p'}, uint32(partition))
+}
+
+// Checkpoints returns the checkpoints of every partition.
+func (d *Deployment) Checkpoints(ctx context.Context) ([]Checkpoints, error) {
+	all := make([]Checkpoints, d.Layout.Partitions)
+	rows := table.Range{Start: checkpointRow(0), Stop: checkpointRow(d.Layout.Partitions)}
+	return all, table.Each(ctx, d.Table, table.Scan{Family: table.Meta, Ranges: []table.Range{rows}}, func(c table.Cell) error {
+		if len(c.Row) != len(rows.Start) || len(c.Qualifier) != 1 || Consumer(c.Qualifier[0]) > Directory {
+			return fault.Corrupt.Errorf("row %x holds a cell that is not a checkpoint", c.Row)
+		} else if c.Version < d.Layout.Sealed(-1) { // of topics that have since been replaced
+			return nil
+		}
+		return DecodeState(c, &all[binary.BigEndian.Uint32(c.Row[2:])][c.Qualifier[0]])
+	})
+}
+
+// PutCheckpoint writes a checkpoint. It is durable after Table.Sync.
+func (d *Deployment) PutCheckpoint(ctx context.Context, partition int32, who Consumer, c proto.Checkpoint) error {
+	return d.Table.Put(ctx, table.Meta, []table.Cell{{
+		Row: checkpointRow(partition), Qualifier: []byte{byte(who)}, Version: d.Layout.Delta(c.Offset), Value: EncodeState(&c),
+	}})
+}

@@ -1,0 +1,69 @@
+package log
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/weftdb/weft/internal/base/fault"
+)
+
+// SharedEnds lets concurrent callers share one request for the end offsets, where that is a
+// network call. Each caller gets the answer to a request that began after it asked.
+type SharedEnds struct {
+	// Fetch makes the request.
+	Fetch func(context.Context) (Tips, error)
+
+	mu      sync.Mutex
+	next    *endsCall // has callers and has not begun
+	running bool
+}
+
+type endsCall struct {
+	done chan struct{}
+	tips Tips
+	err  error
+}
+
+// Ends implements Log.Ends. The result is shared and must not be changed.
+func (s *SharedEnds) Ends(ctx context.Context) (Offsets, error) {
+	tips, err := s.Tips(ctx)
+	return tips.Ends, err
+}
+
+// Tips implements Log.Tips. The result is shared and must not be changed.
+func (s *SharedEnds) Tips(ctx context.Context) (Tips, error) {
+	s.mu.Lock()
+	if s.next == nil {
+		s.next = &endsCall{done: make(chan struct{})}
+	}
+	call := s.next
+	if !s.running {
+		s.running = true
+		go s.run(context.WithoutCancel(ctx))
+	}
+	s.mu.Unlock()
+
+	select {
+	case <-call.done:
+		return call.tips, call.err
+	case <-ctx.Done():
+		return Tips{}, fault.Unavailable.Errorf("the log did not give its end offsets in time: %w", ctx.Err())
+	}
+}
+
+func (s *SharedEnds) run(ctx context.Context) {
+	for {
+		s.mu.Lock()
+		call := s.next
+		s.next, s.running = nil, call != nil
+		s.mu.Unlock()
+		if call == nil {
+			return
+		}
+		bounded, cancel := context.WithTimeout(ctx, 10*time.Second)
+		call.tips, call.err = s.Fetch(bounded)
+		cancel()
+		close(call.done)
+	}
+}

@@ -1,0 +1,111 @@
+// Package record writes and reads what travels in the log. Every record is compressed, then
+// encrypted and bound to its topic and partition. docs/formats.md gives the layouts.
+package record
+
+import (
+	"encoding/binary"
+	"fmt"
+
+	"github.com/klauspost/compress/s2"
+
+	"github.com/weftdb/weft/internal/base/fault"
+	"github.com/weftdb/weft/internal/storage/log"
+	"github.com/weftdb/weft/pkg/keys"
+	"github.com/weftdb/weft/proto"
+)
+
+const (
+	format          = 1
+	maxPayloadBytes = 4 * log.MaxRecordBytes
+)
+
+// Kind says what a record holds. The numbers are part of the format.
+type Kind byte
+
+// The kinds of record.
+const (
+	// Points is written by a PointsWriter. With no points it carries only its stamp: that is the
+	// message which gives a complete delete its place in the data topic.
+	Points Kind = 1
+	// RangeDelete is a proto.Delete on the data topic.
+	RangeDelete Kind = 2
+	// Listing is a proto.Listing on the metadata topic.
+	Listing Kind = 3
+	// CompleteDelete is a proto.Delete on the metadata topic.
+	CompleteDelete Kind = 4
+	// Control is a proto.Control.
+	Control Kind = 5
+	// Heartbeat is a proto.Heartbeat.
+	Heartbeat Kind = 6
+)
+
+func (k Kind) topic() (log.Topic, bool) {
+	switch k {
+	case Points, RangeDelete:
+		return log.Data, true
+	case Listing, CompleteDelete:
+		return log.Metadata, true
+	case Control:
+		return log.Control, true
+	default:
+		return log.Presence, k == Heartbeat
+	}
+}
+
+func place(r log.Record) []byte {
+	return binary.BigEndian.AppendUint32([]byte{byte(r.Topic)}, uint32(r.Partition))
+}
+
+// Seal makes a record for a partition of the topic that kind belongs to.
+func Seal(ring *keys.Ring, kind Kind, partition int32, payload []byte) log.Record {
+	r := log.Record{Partition: partition}
+	r.Topic, _ = kind.topic()
+	plain := make([]byte, 2+s2.MaxEncodedLen(len(payload)))
+	plain[0], plain[1] = format, byte(kind)
+	plain = plain[:2+len(s2.Encode(plain[2:], payload))]
+	r.Value = ring.Seal(nil, keys.ForRecord, plain, place(r))
+	return r
+}
+
+// SealMessage is Seal for the kinds that hold a Thrift structure.
+func SealMessage(ring *keys.Ring, kind Kind, partition int32, m proto.Message) log.Record {
+	return Seal(ring, kind, partition, proto.Append(nil, m))
+}
+
+// Opened is a record that has been decrypted.
+type Opened struct {
+	log.Record
+	Kind    Kind
+	Payload []byte
+}
+
+// Open decrypts a record. Its kind is one that belongs to its topic.
+func Open(ring *keys.Ring, r log.Record) (Opened, error) {
+	o := Opened{Record: r}
+	plain, err := ring.Open(nil, keys.ForRecord, r.Value, place(r))
+	if err != nil {
+		return o, o.Corrupt(err)
+	} else if len(plain) < 2 || plain[0] != format {
+		return o, o.Corrupt(fmt.Errorf("its format, %x, is one this release cannot read", plain[:min(1, len(plain))]))
+	}
+	o.Kind = Kind(plain[1])
+	if topic, known := o.Kind.topic(); !known || topic != r.Topic {
+		return o, o.Corrupt(fmt.Errorf("its kind, %d, is one this release cannot read", o.Kind))
+	}
+	if size, _ := s2.DecodedLen(plain[2:]); size > maxPayloadBytes {
+		return o, o.Corrupt(fmt.Errorf("it claims to hold %d bytes", size))
+	}
+	o.Payload, err = s2.Decode(nil, plain[2:])
+	return o, o.Corrupt(err)
+}
+
+// Decode reads the payload into m.
+func (o *Opened) Decode(m proto.Message) error { return o.Corrupt(proto.Unmarshal(o.Payload, m)) }
+
+// Corrupt says which record an error is about. It returns nil for nil.
+func (o *Opened) Corrupt(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fault.Corrupt.Errorf("the record at offset %d of %s partition %d cannot be read: %w", o.Offset, o.Topic, o.Partition, err)
+}

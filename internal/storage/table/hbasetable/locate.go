@@ -1,0 +1,25 @@
+package hbasetable
+
+import (
+	"context"
+	"path"
+	"strings"
+
+	"github.com/weftdb/weft/internal/base/fault"
+	"github.com/weftdb/weft/internal/storage/table"
+)
+
+// Locate implements table.Table.
+func (t *Table) Locate(ctx context.Context, row []byte) (table.Region, error) {
+	r, err := t.locate(ctx, row)
+	if err != nil {
+		return table.Region{}, err
+	}
+	serving := r.Client()
+	if serving == nil {
+		return table.Region{}, fault.Unavailable.Errorf("a region of HBase is moving; try again shortly")
+	}
+	// A region's full name is table,start key,time.hash. and HBase shows it by the hash.
+	hash := strings.TrimPrefix(path.Ext(strings.TrimSuffix(string(r.Name()), ".")), ".")
+	return table.Region{Server: serving.Addr(), Name: hash, Stop: r.StopKey()}, nil
+}

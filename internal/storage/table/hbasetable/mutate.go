@@ -1,0 +1,158 @@
+package hbasetable
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/tsuna/gohbase/hrpc"
+	"github.com/tsuna/gohbase/pb"
+	"golang.org/x/sync/errgroup"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/weftdb/weft/internal/base/wait"
+	"github.com/weftdb/weft/internal/storage/table"
+)
+
+// The bounds of one Multi, and how many a batch has in flight. HBase warns above 5,000 rows.
+const (
+	multiCells    = 2000
+	multiBytes    = 4 << 20
+	multiParallel = 8
+)
+
+// Put implements table.Table.
+func (t *Table) Put(ctx context.Context, family table.Family, cells []table.Cell) error {
+	err := t.mutate(ctx, pb.MutationProto_PUT, family, cells)
+	if err == nil {
+		t.metrics.CountPut(cells)
+	}
+	return err
+}
+
+// Delete implements table.Table.
+func (t *Table) Delete(ctx context.Context, family table.Family, cells []table.Cell) error {
+	return t.mutate(ctx, pb.MutationProto_DELETE, family, cells)
+}
+
+func (t *Table) mutate(ctx context.Context, kind pb.MutationProto_MutationType, family table.Family, cells []table.Cell) error {
+	cells = slices.Clone(cells)
+	slices.SortStableFunc(cells, func(a, b table.Cell) int { return bytes.Compare(a.Row, b.Row) })
+	t.mu.Lock()
+	boundaries := t.boundaries
+	t.mu.Unlock()
+
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(multiParallel)
+	for len(cells) > 0 {
+		for len(boundaries) > 0 && bytes.Compare(boundaries[0], cells[0].Row) <= 0 {
+			boundaries = boundaries[1:]
+		}
+		n := len(cells)
+		if len(boundaries) > 0 {
+			n, _ = slices.BinarySearchFunc(cells, boundaries[0], func(c table.Cell, row []byte) int { return bytes.Compare(c.Row, row) })
+		}
+		part := cells[:n]
+		cells = cells[n:]
+		group.Go(func() error { return t.mutateInOrder(ctx, kind, family, part) })
+	}
+	return group.Wait()
+}
+
+// mutateInOrder sends sorted cells, region by region.
+func (t *Table) mutateInOrder(ctx context.Context, kind pb.MutationProto_MutationType, family table.Family, cells []table.Cell) error {
+	for len(cells) > 0 {
+		sent, err := t.multi(ctx, kind, family, cells)
+		if err != nil {
+			return err
+		}
+		cells = cells[sent:]
+	}
+	return nil
+}
+
+// multi sends the first cells to their region, and returns how many. Mutations with a version can be repeated.
+func (t *Table) multi(ctx context.Context, kind pb.MutationProto_MutationType, family table.Family, cells []table.Cell) (int, error) {
+	ctx, cancel := context.WithTimeout(ctx, t.config.Timeout)
+	defer cancel()
+	var backoff wait.Backoff
+	for {
+		var actions []*pb.Action
+		response, _, err := send[pb.MultiResponse](ctx, t, "Multi", cells[0].Row, func(r hrpc.RegionInfo) proto.Message {
+			actions = nil
+			for size, i := 0, 0; i < min(len(cells), multiCells) && size < multiBytes && endsAfter(r, cells[i].Row); i++ {
+				actions = append(actions, &pb.Action{Index: new(uint32(i)), Mutation: mutation(kind, family, &cells[i])})
+				size += len(cells[i].Value)
+			}
+			return &pb.MultiRequest{RegionAction: []*pb.RegionAction{{Region: specifier(r), Action: actions}}}
+		})
+		if err != nil {
+			return 0, err
+		}
+		if err = multiError(response, len(actions)); err == nil {
+			return len(actions), nil
+		} else if !passing(err) || !backoff.Sleep(ctx) {
+			return 0, failure("Multi", err)
+		}
+		// gohbase does not look inside our response. A plain call makes it notice a region that has gone.
+		if _, err := t.locate(ctx, cells[0].Row); err != nil {
+			return 0, err
+		}
+	}
+}
+
+func mutation(kind pb.MutationProto_MutationType, family table.Family, c *table.Cell) *pb.MutationProto {
+	value := &pb.MutationProto_ColumnValue_QualifierValue{Qualifier: c.Qualifier, Timestamp: new(uint64(c.Version))}
+	if kind == pb.MutationProto_DELETE {
+		value.DeleteType = pb.MutationProto_DELETE_ONE_VERSION.Enum()
+	} else if value.Value = c.Value; c.Value == nil {
+		value.Value = []byte{} // HBase refuses an absent one
+	}
+	return &pb.MutationProto{
+		Row: c.Row, MutateType: &kind,
+		// By default HBase answers once its WAL is flushed to the DataNodes' memory, and the log is trimmed on that answer.
+		// Each region server has its own WAL, so syncing the checkpoint alone would not cover the cells.
+		Durability: pb.MutationProto_FSYNC_WAL.Enum(),
+		ColumnValue: []*pb.MutationProto_ColumnValue{{
+			Family: []byte{byte(family)}, QualifierValue: []*pb.MutationProto_ColumnValue_QualifierValue{value},
+		}},
+	}
+}
+
+// multiError returns nil only if the response accounts for every action.
+func multiError(response *pb.MultiResponse, actions int) error {
+	for _, region := range response.RegionActionResult {
+		if region.Exception != nil {
+			return javaError(region.Exception)
+		}
+		for _, result := range region.ResultOrException {
+			if result.Exception != nil {
+				return javaError(result.Exception)
+			}
+			actions--
+		}
+	}
+	if actions != 0 {
+		return errors.New("the response does not answer every action")
+	}
+	return nil
+}
+
+// passing reports whether an error comes from a region that is busy, moving or splitting.
+func passing(err error) bool {
+	class, _, _ := strings.Cut(err.Error(), ":")
+	return slices.Contains([]string{
+		"NotServingRegionException", "RegionMovedException", "RegionOpeningException", "RegionTooBusyException",
+		"CallQueueTooBigException", "RpcThrottlingException",
+	}, class[strings.LastIndexByte(class, '.')+1:])
+}
+
+// locate returns the region that serves row now.
+func (t *Table) locate(ctx context.Context, row []byte) (hrpc.RegionInfo, error) {
+	_, region, err := send[pb.GetResponse](ctx, t, "Get", row, func(r hrpc.RegionInfo) proto.Message {
+		return &pb.GetRequest{Region: specifier(r), Get: &pb.Get{Row: row, ExistenceOnly: new(true)}}
+	})
+	return region, err
+}

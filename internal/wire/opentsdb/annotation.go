@@ -1,0 +1,178 @@
+package opentsdb
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"slices"
+	"time"
+
+	"github.com/weftdb/weft/internal/base/fault"
+	"github.com/weftdb/weft/internal/storage/cells"
+	"github.com/weftdb/weft/internal/storage/record"
+	"github.com/weftdb/weft/internal/wire/api"
+	"github.com/weftdb/weft/pkg/gts"
+	"github.com/weftdb/weft/pkg/keys"
+)
+
+// maxAnnotations bounds the annotations of one reply.
+const maxAnnotations = 100_000
+
+// Note is what an annotation says. It is stored as JSON, in a string point at its start, in the companion of its
+// series. Those of no series are in the companion of the class "" with the token's labels.
+type Note struct {
+	Description Text            `json:"description"`
+	Notes       Text            `json:"notes"`
+	Custom      map[string]Text `json:"custom,omitempty"`
+	EndTime     Integer         `json:"endTime"`
+}
+
+// Annotation is a note at a time, in seconds, on a series or with no TSUID on all.
+type Annotation struct {
+	TSUID Text `json:"tsuid"`
+	Note
+	StartTime Integer `json:"startTime"`
+}
+
+// Empty reports whether the note says nothing.
+func (n *Note) Empty() bool {
+	return n.Description == "" && n.Notes == "" && len(n.Custom) == 0 && n.EndTime <= 0
+}
+
+// Over returns the note, with what it leaves out taken from an earlier one.
+func (n Note) Over(earlier Note) Note {
+	if n.Custom == nil {
+		n.Custom = earlier.Custom
+	}
+	return Note{cmp.Or(n.Description, earlier.Description), cmp.Or(n.Notes, earlier.Notes), n.Custom, cmp.Or(n.EndTime, earlier.EndTime)}
+}
+
+// Time returns where the annotation is stored: at its start, cut to the second.
+func (a *Annotation) Time() (int64, error) {
+	t, refusal := TimeOf(int64(a.StartTime))
+	if refusal != nil {
+		return 0, invalid("Missing or invalid startTime: want seconds since 1970")
+	}
+	return t / second * second, nil
+}
+
+// Value returns the note as it is stored.
+func (n *Note) Value() (gts.Value, error) {
+	text := appendJSON(nil, n)
+	if len(text) > gts.MaxValueBytes {
+		return gts.Value{}, fault.TooLarge.Errorf("The annotation takes %d bytes as JSON; the limit is %d", len(text), gts.MaxValueBytes)
+	}
+	return gts.Value{Kind: gts.KindString, Bytes: text}, nil
+}
+
+// Annotated returns the series that a tsuid stands for, or for none that of the global annotations. It is nil if the caller has no such series.
+func (c Catalog) Annotated(ctx context.Context, tsuid Text) (found *record.Series, err error) {
+	if tsuid == "" {
+		global := gts.Series{App: c.Caller.App, Labels: c.Caller.Labels}
+		return &record.Series{ID: c.Ring.ID(&global), Series: global}, nil
+	}
+	q := api.QueryOf(c.Caller)
+	if q.IDs, err = ParseTSUIDs([]Text{tsuid}); err != nil {
+		return nil, err
+	}
+	err = c.Directory.Find(ctx, &q, func(page []*record.Series) error {
+		if !IsReserved(page[0].Class) {
+			found = page[0]
+		}
+		return nil
+	})
+	return found, err
+}
+
+// Global returns the annotations on no series that start in a span, and that the caller's labels let it see.
+func (c Catalog) Global(ctx context.Context, span gts.Span) ([]Annotation, error) {
+	q := api.QueryOf(c.Caller)
+	q.Selector.Class.Value = gts.CompanionPrefix
+	ids, err := c.Match(ctx, q)
+	if err != nil {
+		return nil, err
+	}
+	var all []Annotation
+	err = c.readAnnotations(ctx, ids, span, func(_ keys.ID, a Annotation) { all = append(all, a) })
+	return SortAnnotations(all), err
+}
+
+// On returns the annotations that start in a span, by series.
+func (c Catalog) On(ctx context.Context, series []*record.Series, span gts.Span) (map[keys.ID][]Annotation, error) {
+	companions, err := c.Companions(ctx, record.IDs(series), c.Caller.Ends)
+	if err != nil {
+		return nil, err
+	}
+	all := map[keys.ID][]Annotation{}
+	return all, c.readAnnotations(ctx, c.Layout.Sorted(companions), span, func(companion keys.ID, a Annotation) {
+		id := companion.Principal()
+		a.TSUID = Text(TSUID(id))
+		all[id] = append(all[id], a)
+	})
+}
+
+// readAnnotations skips what is no note, since a companion can be written to like any series.
+func (c Catalog) readAnnotations(ctx context.Context, ids []keys.ID, span gts.Span, visit func(keys.ID, Annotation)) error {
+	count := 0
+	return c.EachBatch(ctx, c.Caller.Ends, ids, span, func(reader *cells.Reader, targets []cells.Target) error {
+		return reader.Read(ctx, cells.Read{Targets: targets, Visit: func(target int, block *gts.Points) (bool, error) {
+			for i, t := range block.Times {
+				a := Annotation{StartTime: Integer(t / second)}
+				if block.Shapes[i].Kind() == gts.KindString && json.Unmarshal(block.Bytes(i), &a.Note) == nil {
+					visit(targets[target].ID, a)
+				}
+			}
+			if count += block.Len(); count > maxAnnotations {
+				return false, fault.TooLarge.Errorf("The range holds more than the limit of %d annotations; shorten it, or ask for none", maxAnnotations)
+			}
+			return true, nil
+		}})
+	})
+}
+
+// SortAnnotations sorts them by start, in place.
+func SortAnnotations(all []Annotation) []Annotation {
+	slices.SortStableFunc(all, func(a, b Annotation) int { return cmp.Compare(a.StartTime, b.StartTime) })
+	return all
+}
+
+// Annotation reads one from the body, or if there is none from the address.
+func (r Request) Annotation() (a Annotation, err error) {
+	if r.HasBody() {
+		err = r.Decode(&a)
+		return a, err
+	}
+	a.TSUID, a.Description, a.Notes = Text(r.Params.Get("tsuid")), Text(r.Params.Get("description")), Text(r.Params.Get("notes"))
+	for name, field := range map[string]*Integer{"start_time": &a.StartTime, "end_time": &a.EndTime} {
+		if text := r.Params.Get(name); text != "" {
+			t, err := ParseTime(Text(text), time.Local, time.Now())
+			if *field = Integer(t / second); err != nil {
+				return a, err
+			}
+		}
+	}
+	return a, nil
+}
+
+// BulkDelete is a request to delete the annotations of a range, and its answer.
+type BulkDelete struct {
+	TSUIDs       []Text `json:"tsuids"`
+	Global       Flag   `json:"global"`
+	StartTime    Text   `json:"startTime"`
+	EndTime      Text   `json:"endTime"`
+	TotalDeleted int    `json:"totalDeleted"`
+}
+
+// BulkDelete reads one from the body, or if there is none from the address.
+func (r Request) BulkDelete() (d BulkDelete, span gts.Span, err error) {
+	if r.HasBody() {
+		err = r.Decode(&d)
+	} else {
+		d = BulkDelete{TSUIDs: r.List("tsuids"), Global: Flag(r.Params.Has("global")), StartTime: Text(r.Params.Get("start_time")), EndTime: Text(r.Params.Get("end_time"))}
+	}
+	if d.TotalDeleted = 0; err != nil || (len(d.TSUIDs) == 0 && !bool(d.Global)) || slices.Contains(d.TSUIDs, "") {
+		return d, span, cmp.Or(err, invalid("Missing the tsuids or the global flag"))
+	}
+	span, err = parseRange(d.StartTime, d.EndTime, time.Local, time.Now())
+	return d, span, err
+}

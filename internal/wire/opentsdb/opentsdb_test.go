@@ -1,0 +1,149 @@
+package opentsdb
+
+import (
+	"encoding/json"
+	"net/url"
+	"strings"
+	"testing"
+	"testing/iotest"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/weftdb/weft/internal/base/fault"
+	"github.com/weftdb/weft/internal/base/javare"
+	"github.com/weftdb/weft/pkg/gts"
+)
+
+func datapoints(text string) (all []Datapoint, err error) {
+	err = EachDatapoint(iotest.OneByteReader(strings.NewReader(text)), func(d *Datapoint) error { all = append(all, *d); return nil })
+	return all, err
+}
+
+func TestJSONIsReadAsLenientlyAsOpenTSDBDoes(t *testing.T) {
+	got, err := datapoints("\uFEFF /* a [ */ [{\"metric\":\"NaN//\\\"\",\"timestamp\":\"12.9\",\"value\":NaN,\"tags\":{\"k\":7}}, // b\n{\"value\":-Infinity},{\"value\":-1e+2}]\n")
+	require.NoError(t, err)
+	require.Equal(t, []Datapoint{{`NaN//"`, 12, "NaN", map[string]Text{"k": "7"}}, {Value: "-Infinity"}, {Value: "-1e+2"}}, got)
+	for _, text := range []string{"", "[]", "[{}", "[{}]]", "{}{}", "[{},]", "[1]", `{"timestamp":"soon"}`, `{"value":[1]}`, "{} /"} {
+		_, err := datapoints(text)
+		require.ErrorIs(t, err, fault.Invalid, text)
+	}
+	require.ErrorIs(t, EachDatapoint(strings.NewReader(`{"metric":"`+strings.Repeat("x", 2<<20)), nil), fault.TooLarge)
+	many := "[" + strings.Repeat(`{"metric":"m"},`, 100_000) + "{}]"
+	require.NoError(t, EachDatapoint(strings.NewReader(many), func(*Datapoint) error { return nil }))
+}
+
+func TestTimes(t *testing.T) {
+	now := time.UnixMilli(1_700_000_000_123)
+	for text, want := range map[Text]int64{
+		"now": 1_700_000_000_123, "2h-ago": 1_699_992_800_123, "1N-AGO": 1_697_408_000_123, "100y-ago": 0, "123ms": 123, "123": 123_000,
+		"1700000000.25": 1_700_000_000_250, "17000000000": 17_000_000_000, "1970/01/02 01:01": 86_460_000, "1970/1/2-01:00:07": 86_407_000,
+	} {
+		got, err := ParseTime(text, time.FixedZone("", 3600), now)
+		require.NoError(t, err, text)
+		require.Equal(t, want*milli, got, text)
+	}
+	for _, text := range []Text{"-5", "0s-ago", "1.5h-ago", "2023/02/30", "1700000000000.5", "99999999999999999999", "9999999999y-ago"} {
+		_, err := ParseTime(text, time.UTC, now)
+		require.ErrorIs(t, err, fault.Invalid, text)
+	}
+}
+
+func TestFiltersTakeTheirValuesAsText(t *testing.T) {
+	for filter, values := range map[string][2]string{
+		"a.b|c+[":                            {"c+[", "axb"},
+		"not_literal_or(a.b|c)":              {"axb", "c"},
+		"not_iliteral_or(É)":                 {"e", "é"},
+		"wildcard(a*.*a)":                    {"a.a", "axa"},
+		"wildcard(a*a)":                      {"aa", "a"},
+		"W" + strings.Repeat("*a", 30) + "b": {"w" + strings.Repeat("a", 30) + "b", "w" + strings.Repeat("a", 2000)},
+		`regexp(^b|\d{2,3}$)`:                {"a12", "ab1"},
+	} {
+		sub, err := ParseSubQuery("sum:m{k=" + filter + "}")
+		require.NoError(t, err)
+		m, err := sub.Filters[0].matcher()
+		require.NoError(t, err)
+		pattern, err := javare.Compile(m.Value)
+		require.NoError(t, err)
+		for i, value := range values {
+			ok, err := pattern.Match(value)
+			require.NoError(t, err)
+			require.Equal(t, i == 0, ok, "%s on %s", filter, value)
+		}
+	}
+}
+
+func TestFormulas(t *testing.T) {
+	for text, want := range map[string]float64{
+		"a - b - 1": 4, "a + b * 2": 11, "-a % b": -1, "a / (b - 2)": 0, "a >= 7 && !(b == 3)": 1, "a < b ? 1 : b > 1 ? 2e1 : 3": 20, "a*.5--b": 5.5,
+	} {
+		f, err := parseFormula(text)
+		require.NoError(t, err)
+		require.InDelta(t, want, f.term([]float64{7, 2}), 0, text)
+	}
+	for _, text := range []string{"", "1 + 2", "a b", "(a", "a ? b", "a.b()", "a ^ 2", strings.Repeat("(", 5000) + "a"} {
+		_, err := parseFormula(text)
+		require.ErrorIs(t, err, fault.Invalid, text)
+	}
+}
+
+func requireKind(t *testing.T, err error) {
+	if err != nil {
+		require.ErrorAs(t, err, new(fault.Kind))
+	}
+}
+
+func FuzzLine(f *testing.F) {
+	f.Add("m 1700000000.25 -4.5e3  h=a\tk=b")
+	f.Fuzz(func(t *testing.T, text string) {
+		var line, again Line
+		if line.Parse([]byte(text)) == nil {
+			require.Positive(t, line.Time)
+			require.Nil(t, again.Parse(append(line.Value.AppendText([]byte("m 1 ")), " k=v"...)))
+			require.True(t, line.Value.Equal(again.Value))
+			if tags, refusal := ParseTags(line.Tags); refusal == nil {
+				require.NotEmpty(t, tags)
+			}
+		}
+	})
+}
+
+func FuzzPut(f *testing.F) {
+	f.Add(`[{"metric":"m","timestamp":1,"value":NaN,"tags":{"a":"b//"}}] /* */`)
+	f.Fuzz(func(t *testing.T, text string) {
+		got, err := datapoints(text)
+		var want []Datapoint
+		if requireKind(t, err); json.Unmarshal([]byte(text), &want) == nil && len(want) > 0 {
+			require.Equal(t, want, got)
+		}
+	})
+}
+
+func FuzzQuery(f *testing.F) {
+	f.Add("start=1h-ago&timezone=Asia/Tokyo&m=sum:7hc-avg-zero:rate{counter,,5}:m{a=b*}{c=regexp(d{1,2})}&exp=alias(scale(sum:m{a=b},2),x)")
+	f.Add(`{"start":1,"queries":[{"metric":"m","aggregator":"p99","downsample":"3nc-max","tags":{"a":"b|c"},"rateOptions":{}}]}`)
+	f.Add(`{"time":{"start":1,"aggregator":"sum"},"metrics":[{"id":"a","metric":"m"}],"expressions":[{"id":"e","expr":"a>1?a:-a"}]}`)
+	f.Fuzz(func(t *testing.T, text string) {
+		var x Exp
+		values, _ := url.ParseQuery(text)
+		q, err := QueryOf(values)
+		if err == nil && values.Has("exp") {
+			_, err = q.ParseCall(values.Get("exp"))
+		} else if strings.Contains(text, "metrics") {
+			if err = Decode(strings.NewReader(text), &x); err == nil {
+				q, err = x.Query()
+			}
+		} else if strings.HasPrefix(text, "{") {
+			q = new(Query)
+			err = Decode(strings.NewReader(text), q)
+		}
+		var plans []*Plan
+		if err == nil {
+			plans, err = q.Plans(time.Unix(1_700_000_000, 0))
+		}
+		requireKind(t, err)
+		for _, p := range plans {
+			require.True(t, p.Compute.Window.Covers(p.Compute.Range) && p.Compute.Window != gts.AllTime(), p.Compute.Window)
+		}
+	})
+}
