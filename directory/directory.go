@@ -62,7 +62,7 @@ type Directory struct {
 	visited prometheus.Counter
 
 	mu      sync.Mutex
-	state   *state // nil while loading
+	state   *replica // nil while loading
 	failure error
 }
 
@@ -133,7 +133,7 @@ func (d *Directory) follow(ctx context.Context) (err error) {
 	return err
 }
 
-func (d *Directory) set(s *state, failure error) {
+func (d *Directory) set(s *replica, failure error) {
 	d.mu.Lock()
 	d.state, d.failure = s, failure
 	d.mu.Unlock()
@@ -141,7 +141,7 @@ func (d *Directory) set(s *state, failure error) {
 }
 
 // current returns the series at hand, if any, and what keeps them from being up to date.
-func (d *Directory) current() (*state, error) {
+func (d *Directory) current() (*replica, error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if d.failure != nil {
@@ -153,7 +153,7 @@ func (d *Directory) current() (*state, error) {
 }
 
 // caughtUp returns series that reflect the metadata partitions up to ends, waiting until the deadline.
-func (d *Directory) caughtUp(ctx context.Context, ends []int64) (s *state, err error) {
+func (d *Directory) caughtUp(ctx context.Context, ends []int64) (s *replica, err error) {
 	ctx, cancel := d.Within(ctx)
 	defer cancel()
 	for {

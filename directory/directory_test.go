@@ -16,6 +16,7 @@ import (
 	"github.com/weftdb/weft/internal/storage/deploy/deploytest"
 	"github.com/weftdb/weft/internal/storage/log"
 	"github.com/weftdb/weft/internal/storage/record"
+	"github.com/weftdb/weft/internal/storage/state"
 	"github.com/weftdb/weft/pkg/encoder"
 	"github.com/weftdb/weft/pkg/gts"
 	"github.com/weftdb/weft/pkg/keys"
@@ -157,7 +158,7 @@ func TestTheLogIsTrimmedOnlyBehindTheStore(t *testing.T) {
 		return log.Follow(t.Context(), f.Log, log.Metadata, map[int32]int64{0: 0}, func(log.Record) error { return errStop })
 	}
 	require.ErrorIs(t, readFromStart(), errStop)
-	require.NoError(t, f.PutCheckpoint(t.Context(), 0, deploy.StoreMetadata, proto.Checkpoint{Offset: 2}))
+	require.NoError(t, state.PutCheckpoint(t.Context(), f.Table, f.Layout, 0, state.StoreMetadata, proto.Checkpoint{Offset: 2}))
 	require.ErrorIs(t, readFromStart(), log.ErrOutOfRange)
 	stop()
 	second, _ := f.start()

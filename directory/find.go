@@ -53,7 +53,7 @@ func (d *Directory) Count(ctx context.Context, q *service.Query) (int64, error) 
 	return int64(len(matches)), err
 }
 
-func (s *state) describe(ids []keys.ID) []*record.Series {
+func (s *replica) describe(ids []keys.ID) []*record.Series {
 	described, page := make([]record.Series, len(ids)), make([]*record.Series, 0, len(ids))
 	s.mu.RLock()
 	defer s.mu.RUnlock()
@@ -65,7 +65,7 @@ func (s *state) describe(ids []keys.ID) []*record.Series {
 	return page
 }
 
-func (d *Directory) search(ctx context.Context, s *state, q *service.Query) (matches []keys.ID, err error) {
+func (d *Directory) search(ctx context.Context, s *replica, q *service.Query) (matches []keys.ID, err error) {
 	if len(q.IDs) > 0 {
 		for _, series := range s.describe(q.IDs) {
 			if (q.AnyApp || series.App == q.App) && series.Labels.Includes(q.Scope) && q.Active.Contains(series.LastActivity) {
@@ -94,7 +94,7 @@ func (d *Directory) search(ctx context.Context, s *state, q *service.Query) (mat
 	return matches, nil
 }
 
-func (s *state) everything() []keys.ID {
+func (s *replica) everything() []keys.ID {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
 	all := make([]keys.ID, 0, s.index.series.len())
@@ -108,7 +108,7 @@ func (s *state) everything() []keys.ID {
 
 // termsOf turns each regular expression into the values that it matches, those of the key with the fewest first.
 // Expressions run once per distinct value, and never under the lock, so that a slow one holds nobody else up.
-func (s *state) termsOf(ctx context.Context, q *service.Query) (terms []term, err error) {
+func (s *replica) termsOf(ctx context.Context, q *service.Query) (terms []term, err error) {
 	for _, l := range q.Scope {
 		terms = append(terms, term{key: l.Key, values: []string{l.Value}, labelsOnly: true})
 	}
@@ -136,7 +136,7 @@ func (s *state) termsOf(ctx context.Context, q *service.Query) (terms []term, er
 	return terms, nil
 }
 
-func (s *state) distinct(app, name string) uint64 {
+func (s *replica) distinct(app, name string) uint64 {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
 	if k := s.index.pairs.keys[keyName{app, name}]; k != nil {

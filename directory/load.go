@@ -7,25 +7,25 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/weftdb/weft/internal/storage/deploy"
 	"github.com/weftdb/weft/internal/storage/log"
 	"github.com/weftdb/weft/internal/storage/record"
+	"github.com/weftdb/weft/internal/storage/state"
 	"github.com/weftdb/weft/internal/storage/table"
 	"github.com/weftdb/weft/pkg/keys"
 )
 
 // load reads the checkpoints, then family m, which is therefore at least as new as they are.
-func (d *Directory) load(ctx context.Context) (*state, error) {
-	checkpoints, err := d.Checkpoints(ctx)
+func (d *Directory) load(ctx context.Context) (*replica, error) {
+	checkpoints, err := state.LoadCheckpoints(ctx, d.Table, d.Layout)
 	if err != nil {
 		return nil, err
 	}
-	s := &state{Deployment: d.Deployment, progress: log.NewProgress("the Directory", log.Metadata, d.Layout.Partitions), index: newIndex()}
+	s := &replica{Deployment: d.Deployment, progress: log.NewProgress("the Directory", log.Metadata, d.Layout.Partitions), index: newIndex()}
 	var salts []byte
 	for i, c := range checkpoints {
 		offset := int64(log.Ignored)
 		if d.config.Shard.Holds(int32(i)) {
-			offset, salts = c[deploy.Directory].Offset, append(salts, d.Layout.SaltsOf(int32(i))...)
+			offset, salts = c[state.Directory].Offset, append(salts, d.Layout.SaltsOf(int32(i))...)
 		}
 		s.partitions = append(s.partitions, partition{applied: offset, committed: offset, ahead: map[keys.ID]int64{}})
 	}
@@ -49,7 +49,7 @@ func (d *Directory) load(ctx context.Context) (*state, error) {
 }
 
 // loadSalts decrypts beside the other scans, and takes the lock only to add a page.
-func (s *state) loadSalts(ctx context.Context, salts []byte) error {
+func (s *replica) loadSalts(ctx context.Context, salts []byte) error {
 	scan := table.Scan{Family: table.Meta}
 	for _, salt := range salts {
 		scan.Ranges = append(scan.Ranges, table.Prefix([]byte{keys.KindSeries, salt}))
@@ -79,7 +79,7 @@ type loaded struct {
 	series  *record.Series // nil if it was deleted
 }
 
-func (s *state) addLoaded(page []loaded) {
+func (s *replica) addLoaded(page []loaded) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, l := range page {

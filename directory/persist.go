@@ -8,9 +8,9 @@ import (
 	"sync"
 	"time"
 
-	"github.com/weftdb/weft/internal/storage/deploy"
 	"github.com/weftdb/weft/internal/storage/log"
 	"github.com/weftdb/weft/internal/storage/record"
+	"github.com/weftdb/weft/internal/storage/state"
 	"github.com/weftdb/weft/internal/storage/table"
 	"github.com/weftdb/weft/proto"
 )
@@ -91,7 +91,7 @@ func (d *Directory) checkpointAll(ctx context.Context) error {
 		return err
 	}
 	for i := range checkpoints {
-		s.written(int32(i), checkpoints[i][deploy.Directory].Offset)
+		s.written(int32(i), checkpoints[i][state.Directory].Offset)
 	}
 	for _, w := range writers {
 		err = errors.Join(err, w.trim(ctx, &checkpoints[w.partition], d.config.TrimDelay))
@@ -100,8 +100,8 @@ func (d *Directory) checkpointAll(ctx context.Context) error {
 }
 
 // durableCheckpoints returns checkpoints that no crash can take back, so that the log may be trimmed to them.
-func (d *Directory) durableCheckpoints(ctx context.Context) ([]deploy.Checkpoints, error) {
-	checkpoints, err := d.Checkpoints(ctx)
+func (d *Directory) durableCheckpoints(ctx context.Context) ([]state.Checkpoints, error) {
+	checkpoints, err := state.LoadCheckpoints(ctx, d.Table, d.Layout)
 	if err != nil {
 		return nil, err
 	}
@@ -109,7 +109,7 @@ func (d *Directory) durableCheckpoints(ctx context.Context) ([]deploy.Checkpoint
 }
 
 // write puts the changed series in the table, then the checkpoint.
-func (w *writer) write(ctx context.Context, s *state) error {
+func (w *writer) write(ctx context.Context, s *replica) error {
 	s.mu.RLock()
 	p := s.partitions[w.partition]
 	s.mu.RUnlock()
@@ -133,7 +133,7 @@ func (w *writer) write(ctx context.Context, s *state) error {
 	if err := w.Watch.Record(ctx, log.Metadata, w.partition, p.applied); err != nil {
 		return err
 	}
-	if err := w.PutCheckpoint(ctx, w.partition, deploy.Directory, proto.Checkpoint{Offset: p.applied}); err != nil {
+	if err := state.PutCheckpoint(ctx, w.Table, w.Layout, w.partition, state.Directory, proto.Checkpoint{Offset: p.applied}); err != nil {
 		return err
 	}
 	s.written(w.partition, p.applied)
@@ -143,7 +143,7 @@ func (w *writer) write(ctx context.Context, s *state) error {
 // cellsFor returns the keys of the changed series as they are now, and beside each the series, or a zero one if it
 // is gone. One that is gone is written as of the change, which a later cell outranks if it was deleted later.
 // Their versions come from offsets below applied.
-func (s *state) cellsFor(partition int32, changes []change) (cells []table.Cell, series []record.Series, applied int64) {
+func (s *replica) cellsFor(partition int32, changes []change) (cells []table.Cell, series []record.Series, applied int64) {
 	cells, series = make([]table.Cell, len(changes)), make([]record.Series, len(changes))
 	s.mu.RLock()
 	defer s.mu.RUnlock()
@@ -157,7 +157,7 @@ func (s *state) cellsFor(partition int32, changes []change) (cells []table.Cell,
 }
 
 // written notes that the table has every change below offset.
-func (s *state) written(partition int32, offset int64) {
+func (s *replica) written(partition int32, offset int64) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	p := &s.partitions[partition]
@@ -167,11 +167,11 @@ func (s *state) written(partition int32, offset int64) {
 }
 
 // trim gives up the records that, delay ago, neither a Directory nor a Store needed any more.
-func (w *writer) trim(ctx context.Context, c *deploy.Checkpoints, delay time.Duration) error {
+func (w *writer) trim(ctx context.Context, c *state.Checkpoints, delay time.Duration) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if w.trimTo <= w.trimmed || delay == 0 {
-		w.trimTo, w.trimAt = min(c[deploy.Directory].Offset, c.DeletesFrom()), time.Now().Add(delay)
+		w.trimTo, w.trimAt = min(c[state.Directory].Offset, c.DeletesFrom()), time.Now().Add(delay)
 	}
 	if delay > 0 && (w.trimTo <= w.trimmed || time.Now().Before(w.trimAt)) {
 		return nil

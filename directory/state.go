@@ -16,8 +16,8 @@ import (
 // passes gts.MaxAttributeChars, but cannot see merges that race with it.
 const hardAttributeChars = 16 * gts.MaxAttributeChars
 
-// state is the series as of some offsets of the metadata topic.
-type state struct {
+// replica is the series as of some offsets of the metadata topic.
+type replica struct {
 	*deploy.Deployment
 	progress *log.Progress
 	// loadedEnds is where the topic ended once the table had been read.
@@ -46,7 +46,7 @@ type change struct {
 	offset int64
 }
 
-func (s *state) offsets() []int64 {
+func (s *replica) offsets() []int64 {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
 	offsets := make([]int64, len(s.partitions))
@@ -56,7 +56,7 @@ func (s *state) offsets() []int64 {
 	return offsets
 }
 
-func (s *state) await(ctx context.Context, ends []int64) error {
+func (s *replica) await(ctx context.Context, ends []int64) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	defer context.AfterFunc(s.retired, cancel)()
@@ -64,7 +64,7 @@ func (s *state) await(ctx context.Context, ends []int64) error {
 }
 
 // apply takes in one record of the metadata topic.
-func (s *state) apply(r log.Record) error {
+func (s *replica) apply(r log.Record) error {
 	m, err := record.OpenMetadata(s.Ring, r)
 	if err != nil {
 		return err
@@ -91,7 +91,7 @@ func (s *state) apply(r log.Record) error {
 
 // applying is one record being applied.
 type applying struct {
-	*state
+	*replica
 	p            *partition
 	offset, time int64
 	classes      map[*record.Classes][]uint32 // their pairs, or 0 where not looked up yet

@@ -173,9 +173,9 @@ func TestTheCheckerCanFail(t *testing.T) {
 			[]string{
 				"store/heads.go", "s.Layout.Delta(h.last)", now, "store/session.go", "s.Layout.Delta(h.last)", now,
 				"store/deletes.go", "	for _, id := range d.IDs {\n		if err := s.batch.AddMarker", "	version = " + now + "+1\n	for _, id := range d.IDs {\n		if err := s.batch.AddMarker",
-				"store/pack.go", "c.Layout.Sealed(c.next - 1)", now + "+1", "store/sweep.go", "s.Layout.Sealed(s.next - 1)", now + "+1",
+				"store/pack.go", "c.Layout.Packed(c.next - 1)", now + "+1", "store/sweep.go", "s.Layout.Packed(s.next - 1)", now + "+1",
 				// Or an erasure would find such cells ahead of the log, and stop the cluster before the checker has its turn.
-				"internal/lifecycle/erasure/check.go", "if version > e.Layout.Sealed(", "if false && version > e.Layout.Sealed(",
+				"internal/lifecycle/erasure/check.go", "if version > e.Layout.Packed(", "if false && version > e.Layout.Packed(",
 			},
 			func(c *chaos, store *cluster.Daemon) { c.freeze(store, c.progress) },
 		},

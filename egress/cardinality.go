@@ -8,6 +8,7 @@ import (
 
 	"github.com/weftdb/weft/internal/access/limits"
 	"github.com/weftdb/weft/internal/cluster/service"
+	"github.com/weftdb/weft/internal/query"
 	"github.com/weftdb/weft/internal/storage/record"
 	"github.com/weftdb/weft/internal/wire/api"
 	"github.com/weftdb/weft/pkg/gts"
@@ -20,7 +21,7 @@ func (e *Egress) cardinality(reply *api.Reply, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	q, top := p.Query(caller), int(min(max(1, p.Int("top", 10)), 10_000))
+	q, top := query.ParamsQuery(p, caller), int(min(max(1, p.Int("top", 10)), 10_000))
 	if q.Selector = gts.Everything(); p.Has("selector") {
 		q.Selector = p.Selector(p.String("selector"))
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/weftdb/weft/internal/access/auth"
 	"github.com/weftdb/weft/internal/cluster/service"
+	"github.com/weftdb/weft/internal/query"
 	"github.com/weftdb/weft/internal/storage/record"
 	"github.com/weftdb/weft/internal/wire/api"
 	"github.com/weftdb/weft/pkg/gts"
@@ -26,7 +27,7 @@ type choice struct {
 
 // choose reads every selector, so that a bad one is refused before the first byte of a reply.
 func (e *Egress) choose(p *api.Params, caller *auth.Caller) *choice {
-	c := &choice{directory: e.directory, query: p.Query(caller)}
+	c := &choice{directory: e.directory, query: query.ParamsQuery(p, caller)}
 	if p.Has("uuid") {
 		c.query.IDs, c.selectors = uuidsOf(p), []gts.Selector{gts.Everything()}
 		return c

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/weftdb/weft/internal/cluster/service"
+	"github.com/weftdb/weft/internal/query"
 	"github.com/weftdb/weft/internal/storage/record"
 	"github.com/weftdb/weft/internal/wire/api"
 	"github.com/weftdb/weft/pkg/gts"
@@ -27,7 +28,7 @@ func (e *Egress) complete(reply *api.Reply, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	q, of, key, prefix := api.QueryOf(caller), p.String("of"), p.String("key"), p.String("prefix")
+	q, of, key, prefix := query.QueryOf(caller), p.String("of"), p.String("key"), p.String("prefix")
 	if q.Selector = gts.Everything(); p.Has("selector") {
 		q.Selector = p.Selector(p.String("selector"))
 	}

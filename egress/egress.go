@@ -10,7 +10,6 @@ import (
 	"context"
 	"errors"
 	"net/http"
-	"runtime"
 	"sync"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -25,6 +24,7 @@ import (
 	"github.com/weftdb/weft/internal/access/auth"
 	"github.com/weftdb/weft/internal/base/size"
 	"github.com/weftdb/weft/internal/cluster/service"
+	"github.com/weftdb/weft/internal/query"
 	"github.com/weftdb/weft/internal/query/compute"
 	"github.com/weftdb/weft/internal/storage/cells"
 	"github.com/weftdb/weft/internal/storage/deploy"
@@ -46,7 +46,7 @@ type Config struct {
 
 // DefaultConfig returns the defaults.
 func DefaultConfig() Config {
-	return Config{Scanners: 4 * runtime.GOMAXPROCS(0), MaxFetches: 128, PlasmaBacklog: 256 * size.MiB, Query: compute.DefaultLimits(), Scripts: scripts.DefaultConfig()}
+	return Config{Scanners: query.DefaultScanners(), MaxFetches: 128, PlasmaBacklog: 256 * size.MiB, Query: compute.DefaultLimits(), Scripts: scripts.DefaultConfig()}
 }
 
 // Register adds flags whose defaults are the current values.
@@ -74,6 +74,7 @@ type Egress struct {
 	config    Config
 	engine    *compute.Engine
 	guard     *auth.Guard
+	querier   *query.Querier
 	directory service.Directory
 	store     service.Store
 	scanners  *semaphore.Weighted
@@ -84,12 +85,12 @@ type Egress struct {
 }
 
 // New returns an Egress.
-func New(d *deploy.Deployment, c Config, guard *auth.Guard, directory service.Directory, store service.Store) *Egress {
+func New(d *deploy.Deployment, c Config, guard *auth.Guard, querier *query.Querier, directory service.Directory, store service.Store) *Egress {
 	engine := compute.NewEngine(c.Query, c.Scanners, cmp.Or(c.LongQueries, c.Scanners))
 	promauto.With(d.Metrics).NewGaugeFunc(prometheus.GaugeOpts{Name: "weft_egress_held_points", Help: "Points that the queries in progress hold in memory."},
 		func() float64 { return float64(engine.Held()) })
 	return &Egress{
-		config: c, engine: engine,
+		querier: querier, config: c, engine: engine,
 		readers:    sync.Pool{New: func() any { return &cells.Reader{Table: d.Table, Layout: d.Layout, Meter: &d.Read} }},
 		buffers:    sync.Pool{New: func() any { return new(buffer) }},
 		Deployment: d, guard: guard, directory: directory, store: store,
@@ -99,9 +100,9 @@ func New(d *deploy.Deployment, c Config, guard *auth.Guard, directory service.Di
 }
 
 // Mount adds the endpoints, and returns what must run beside them. Scripts write through the mux's own.
-func (e *Egress) Mount(mux *api.Mux) (run func(context.Context) error) {
+func (e *Egress) Mount(mux *api.Mux, ingress service.Ingress) (run func(context.Context) error) {
 	roles := &service.Roles{Deployment: e.Deployment, Directory: e.directory, Store: e.store}
-	x := scripts.New(e.config.Scripts, &scripts.Storage{Roles: roles, Guard: e.guard, Readers: &e.readers, Scanners: e.scanners, Writes: mux})
+	x := scripts.New(e.config.Scripts, &scripts.Storage{Roles: roles, Guard: e.guard, Readers: &e.readers, Scanners: e.scanners, Ingress: ingress})
 	x.Mount(mux)
 	mux.Route("fetch", e.fetch, "/api/v0/fetch")
 	mux.Route("splits", e.splits, "/api/v0/splits")
@@ -112,7 +113,7 @@ func (e *Egress) Mount(mux *api.Mux) (run func(context.Context) error) {
 	plasma.Mount(mux, roles, e.guard, e.config.PlasmaBacklog)
 	mux.Route("cardinality", e.cardinality, "/api/v0/cardinality")
 	(&tsdb.Endpoints{
-		Roles: roles, Guard: e.guard, Engine: e.engine, Readers: &e.readers, Enter: e.enter, SkipUnknownValues: e.config.SkipUnknownValues,
+		Querier: e.querier, Roles: roles, Guard: e.guard, Engine: e.engine, Readers: &e.readers, Enter: e.enter, SkipUnknownValues: e.config.SkipUnknownValues,
 	}).Mount(mux)
 	console.Mount(mux)
 	return x.Run

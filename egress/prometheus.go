@@ -12,6 +12,7 @@ import (
 	"github.com/weftdb/weft/internal/access/auth"
 	"github.com/weftdb/weft/internal/base/fault"
 	"github.com/weftdb/weft/internal/cluster/service"
+	"github.com/weftdb/weft/internal/query"
 	"github.com/weftdb/weft/internal/storage/cells"
 	"github.com/weftdb/weft/internal/storage/record"
 	"github.com/weftdb/weft/internal/wire/api"
@@ -136,7 +137,7 @@ func (r *remoteReading) answer(q *prom.Query, visit func(*prom.Answer, gts.Label
 }
 
 func (r *remoteReading) match(q *prom.Query) (series []remoteSeries, err error) {
-	query := api.QueryOf(r.caller)
+	query := query.QueryOf(r.caller)
 	query.Selector = q.Selector
 	if err := r.directory.Find(r.ctx, &query, func(page []*record.Series) error {
 		for _, s := range page {

@@ -13,6 +13,7 @@ import (
 	"github.com/weftdb/weft/egress/internal/scripts"
 	"github.com/weftdb/weft/internal/access/auth"
 	"github.com/weftdb/weft/internal/base/fault"
+	"github.com/weftdb/weft/internal/query"
 	"github.com/weftdb/weft/internal/query/split"
 	"github.com/weftdb/weft/internal/storage/record"
 	"github.com/weftdb/weft/internal/wire/api"
@@ -58,7 +59,7 @@ func (e *Egress) sfetch(x *scripts.Scripts, reply *api.Reply, r *http.Request) e
 			f := asked
 			f.caller, f.options = callers[s.Token], new(*asked.options)
 			f.options.Span = f.options.Span.Intersect(s.Span)
-			q := api.QueryOf(f.caller) // a series may have been erased since
+			q := query.QueryOf(f.caller) // a series may have been erased since
 			q.IDs = s.IDs
 			if err := e.directory.Find(ctx, &q, func(page []*record.Series) error { return visit(&f, page) }); err != nil {
 				return err

@@ -16,6 +16,7 @@ import (
 
 	"github.com/weftdb/weft/internal/access/auth"
 	"github.com/weftdb/weft/internal/query/split"
+	"github.com/weftdb/weft/internal/storage/cells"
 	"github.com/weftdb/weft/internal/storage/record"
 	"github.com/weftdb/weft/internal/storage/table"
 	"github.com/weftdb/weft/internal/wire/api"
@@ -108,7 +109,7 @@ func (n *planning) survey(ctx context.Context, ids []keys.ID) (servers map[strin
 	group.SetLimit(batchesAhead + 1)
 	for from := 0; from < len(ids) && weighing.Err() == nil; from += largeBatch {
 		group.Go(func() error {
-			return n.weigh(weighing, ids[from:min(from+largeBatch, len(ids))], func(i int, w split.Weight) { points[from+i] += w.Points })
+			return n.weigh(weighing, ids[from:min(from+largeBatch, len(ids))], func(i int, w cells.Weight) { points[from+i] += w.Points })
 		})
 	}
 	if err := group.Wait(); err != nil {
@@ -138,7 +139,7 @@ func (n *planning) regionOf(id keys.ID) *table.Region {
 	return nil
 }
 
-func (n *planning) weigh(ctx context.Context, ids []keys.ID, visit func(int, split.Weight)) error {
+func (n *planning) weigh(ctx context.Context, ids []keys.ID, visit func(int, cells.Weight)) error {
 	targets, err := n.targetsOf(ctx, n.caller, ids, n.span)
 	if err == nil {
 		err = n.scanners.Acquire(ctx, 1)
@@ -147,7 +148,7 @@ func (n *planning) weigh(ctx context.Context, ids []keys.ID, visit func(int, spl
 		return err
 	}
 	defer n.scanners.Release(1)
-	return split.Weigh(ctx, n.Table, n.Layout, targets, visit)
+	return (&cells.Reader{Table: n.Table, Layout: n.Layout}).Weigh(ctx, targets, visit)
 }
 
 // share makes the parts of one region server's series.
@@ -158,9 +159,9 @@ func (n *planning) share(ctx context.Context, series []split.Series, target int6
 			small = append(small, s)
 			continue
 		}
-		var weights []split.Weight
+		var weights []cells.Weight
 		if !whole {
-			if err := n.weigh(ctx, []keys.ID{s.ID}, func(_ int, w split.Weight) { weights = append(weights, w) }); err != nil {
+			if err := n.weigh(ctx, []keys.ID{s.ID}, func(_ int, w cells.Weight) { weights = append(weights, w) }); err != nil {
 				return nil, err
 			}
 		}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/weftdb/weft/internal/access/auth"
 	"github.com/weftdb/weft/internal/base/fault"
+	"github.com/weftdb/weft/internal/query/catalog"
 	"github.com/weftdb/weft/internal/storage/record"
 	"github.com/weftdb/weft/internal/wire/api"
 	"github.com/weftdb/weft/internal/wire/opentsdb"
@@ -22,8 +23,9 @@ const maxBulkAnnotations = 10_000
 type annotating struct {
 	in *Ingress
 	opentsdb.Request
-	catalog opentsdb.Catalog
+	catalog catalog.Catalog
 	reply   *api.Reply
+	caller  *auth.Caller
 }
 
 // annotation serves /api/annotation, /api/annotation/bulk and /api/annotations.
@@ -33,7 +35,7 @@ func (in *Ingress) annotation(reply *api.Reply, r opentsdb.Request) error {
 	if err != nil {
 		return err
 	}
-	a := annotating{in, r, opentsdb.Catalog{Roles: in.roles, Caller: caller}, reply}
+	a := annotating{in, r, catalog.New(in.Querier.For(caller), in.Ring), reply, caller}
 	path := strings.TrimSuffix(r.URL.Path, "/")
 	if strings.HasSuffix(path, "/bulk") {
 		return a.bulk(scope)
@@ -86,7 +88,7 @@ func (a annotating) remove(tsuid opentsdb.Text, span gts.Span) (int, error) {
 	if len(found) == 0 || err != nil {
 		return 0, err
 	}
-	return len(found), a.in.PublishDelete(a.Context(), []keys.ID{series.ID.Companion()}, span)
+	return len(found), a.in.Deletes().Publish(a.Context(), []keys.ID{series.ID.Companion()}, span)
 }
 
 func (a annotating) saveOne(asked opentsdb.Annotation) error {
@@ -100,7 +102,7 @@ func (a annotating) saveOne(asked opentsdb.Annotation) error {
 
 // save stores all of some annotations or none, and returns those that changed anything. A POST keeps the fields that it leaves out.
 func (a annotating) save(asked []opentsdb.Annotation) ([]opentsdb.Annotation, error) {
-	w := a.in.beginOwn(a.Request, a.catalog.Caller)
+	w := a.in.beginOwn(a.Request, a.caller)
 	defer w.close()
 	saved := []opentsdb.Annotation{}
 	for _, one := range asked {

@@ -2,8 +2,8 @@ package ingress
 
 import (
 	"github.com/weftdb/weft/internal/base/fault"
+	"github.com/weftdb/weft/internal/query"
 	"github.com/weftdb/weft/internal/storage/record"
-	"github.com/weftdb/weft/internal/wire/api"
 	"github.com/weftdb/weft/pkg/encoder"
 	"github.com/weftdb/weft/pkg/gts"
 	"github.com/weftdb/weft/pkg/keys"
@@ -69,7 +69,7 @@ func (w *write) setAttributes(n *name, id keys.ID, text []byte) error {
 // settleChanges moves the changes into the chunk. It refuses a merge that would take a series' attributes past the limit.
 func (w *write) settleChanges() error {
 	defer clear(w.changed)
-	q := api.QueryOf(w.caller)
+	q := query.QueryOf(w.caller)
 	for id, c := range w.changed {
 		p := w.chunk.part(w.Layout.Partition(id))
 		if p.changes = append(p.changes, record.Change{ID: id, Attributes: c.attributes, Merge: w.merge}); w.merge && len(c.attributes) > 0 {

@@ -5,9 +5,9 @@ import (
 	"math"
 	"slices"
 
+	"github.com/weftdb/weft/internal/query"
 	"github.com/weftdb/weft/internal/storage/log"
 	"github.com/weftdb/weft/internal/storage/record"
-	"github.com/weftdb/weft/internal/wire/api"
 	"github.com/weftdb/weft/pkg/gts"
 	"github.com/weftdb/weft/pkg/keys"
 )
@@ -122,7 +122,7 @@ func (w *write) findDoubtful(s *screening) error {
 
 // lookUpAttributes gives the doubtful series the attributes that they have now. Annotations take those of their series.
 func (w *write) lookUpAttributes(ctx context.Context, screenings map[int32]*screening) error {
-	q := api.QueryOf(w.caller)
+	q := query.QueryOf(w.caller)
 	q.MetadataEnds = make([]int64, w.Layout.Partitions)
 	for partition, s := range screenings {
 		q.MetadataEnds[partition] = s.fresh.attributesAsOf

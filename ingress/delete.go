@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/weftdb/weft/internal/access/auth"
+	"github.com/weftdb/weft/internal/query"
 	"github.com/weftdb/weft/internal/storage/record"
 	"github.com/weftdb/weft/internal/wire/api"
 	"github.com/weftdb/weft/pkg/gts"
@@ -18,7 +19,7 @@ func (in *Ingress) delete(reply *api.Reply, r *http.Request) error {
 		return err
 	}
 	p := api.ParamsOf(r)
-	q := p.Query(caller)
+	q := query.ParamsQuery(p, caller)
 	selector := strings.TrimSpace(p.String("selector"))
 	q.Selector = p.Selector(selector)
 	span, dryRun := spanToDelete(p), p.Flag("dryrun")
@@ -36,7 +37,7 @@ func (in *Ingress) delete(reply *api.Reply, r *http.Request) error {
 		if !dryRun {
 			ids, err := in.roles.WithCompanions(r.Context(), record.IDs(page), caller.Ends)
 			if err == nil {
-				err = in.PublishDelete(r.Context(), ids, span)
+				err = in.Deletes().Publish(r.Context(), ids, span)
 			}
 			if err != nil {
 				return err

@@ -8,6 +8,7 @@ import (
 
 	"github.com/weftdb/weft/internal/access/auth"
 	"github.com/weftdb/weft/internal/base/fault"
+	"github.com/weftdb/weft/internal/query"
 	"github.com/weftdb/weft/internal/storage/record"
 	"github.com/weftdb/weft/internal/wire/api"
 	"github.com/weftdb/weft/internal/wire/influx"
@@ -71,7 +72,7 @@ func (in *Ingress) influxQuery(reply *api.Reply, r *http.Request) error {
 func (in *Ingress) influxDatabases(ctx context.Context, caller *auth.Caller, named string) ([]string, error) {
 	found := map[string]bool{named: true, influx.DatabaseOf(caller.Labels): true}
 	if caller.Has(auth.Read) {
-		q := api.QueryOf(caller)
+		q := query.QueryOf(caller)
 		q.Selector = gts.Everything()
 		q.Selector.Matchers = []gts.Matcher{{Key: influx.DatabaseLabel, Op: gts.Matches, Value: "(?s).+"}}
 		err := in.roles.Directory.Find(ctx, &q, func(page []*record.Series) error {

@@ -23,6 +23,7 @@ import (
 	"github.com/weftdb/weft/internal/base/size"
 	"github.com/weftdb/weft/internal/cluster/service"
 	"github.com/weftdb/weft/internal/lifecycle/erasure"
+	"github.com/weftdb/weft/internal/query"
 	"github.com/weftdb/weft/internal/storage/deploy"
 	"github.com/weftdb/weft/internal/wire/api"
 	"github.com/weftdb/weft/internal/wire/opentsdb"
@@ -70,7 +71,8 @@ func (c *Config) Validate() error {
 
 // Surroundings is what tells an Ingress how much to take.
 type Surroundings struct {
-	Limits *limits.Limits
+	Limits  *limits.Limits
+	Querier *query.Querier
 	// Ingresses returns how many share each app's rate.
 	Ingresses func() int
 	// KeepsUp fails if the Stores are too far behind those end offsets for more to be taken.
@@ -97,10 +99,10 @@ type Ingress struct {
 }
 
 // New returns an Ingress that shares an Eraser's view of the deployment: its roles, tokens, receipts and blocks.
-func New(c Config, e *erasure.Eraser, s Surroundings) *Ingress {
-	d := e.Deployment
+func New(c Config, roles *service.Roles, guard *auth.Guard, ledger *erasure.Ledger, blocks *erasure.Blocks, s Surroundings) *Ingress {
+	d := roles.Deployment
 	in := &Ingress{
-		Deployment: d, config: c, guard: e.Guard, Surroundings: s, roles: e.Roles, ledger: e.Ledger, blocks: e.Blocks, listed: newListed(d, e.Blocks),
+		Deployment: d, config: c, guard: guard, Surroundings: s, roles: roles, ledger: ledger, blocks: blocks, listed: newListed(d, blocks),
 		memory: budget{flag: "--write-buffer", limit: c.Buffer}, disk: budget{flag: "--spool-size", limit: c.Spool},
 	}
 	in.names.limit, in.names.byKey = int(c.NameCache), map[string]*name{}
@@ -136,7 +138,7 @@ func (in *Ingress) Ready() error { return in.listed.ready() }
 func (in *Ingress) Mount(mux *api.Mux) {
 	handlers := map[string]api.Handler{
 		"influx": in.influxWrite, "influx-query": in.influxQuery, "influx-ping": influxPing, "remote-write": in.remoteWrite,
-		"update": in.update, "meta": in.meta, "delete": in.delete, "restore": api.Admitting(in.guard, auth.Admin, in.restore),
+		"update": in.update, "meta": in.meta, "delete": in.delete, "restore": auth.Admitting(in.guard, auth.Admin, in.restore),
 		"opentsdb-put": opentsdb.Handle(in.put, http.MethodPost), "opentsdb-lines": opentsdb.Handle(in.putLines, http.MethodPost),
 		"opentsdb-assign":     opentsdb.Handle(in.assign, http.MethodGet, http.MethodPost),
 		"opentsdb-annotation": opentsdb.Handle(in.annotation, http.MethodGet, http.MethodPost, http.MethodPut, http.MethodDelete),

@@ -7,6 +7,7 @@ import (
 
 	"github.com/weftdb/weft/internal/access/auth"
 	"github.com/weftdb/weft/internal/base/fault"
+	"github.com/weftdb/weft/internal/query/catalog"
 	"github.com/weftdb/weft/internal/wire/api"
 	"github.com/weftdb/weft/internal/wire/opentsdb"
 	"github.com/weftdb/weft/pkg/encoder"
@@ -62,7 +63,7 @@ func (p *putting) add(point *gts.Point, names func() (string, gts.Labels, *opent
 
 func (p *putting) knows(metric string) (bool, error) {
 	if _, asked := p.known[metric]; p.config.OpenTSDB.Strict && !asked {
-		unknown, err := opentsdb.Catalog{Roles: p.roles, Caller: p.caller}.Unknown(p.ctx, opentsdb.Metrics, []string{metric})
+		unknown, err := catalog.New(p.Querier.For(p.caller), p.Ring).Unknown(p.ctx, opentsdb.Metrics, []string{metric})
 		if err != nil {
 			return false, err
 		}

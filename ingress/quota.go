@@ -78,7 +78,7 @@ func (w *write) admitSeries() error {
 	}
 	unknown = w.Layout.Sorted(unknown)
 	known, err := w.roles.Listed(w.ctx, unknown, w.caller.Ends[log.Metadata], active)
-	fresh := service.Without(unknown, known)
+	fresh := keys.Without(unknown, known)
 	if err != nil || len(fresh) == 0 {
 		return err
 	}

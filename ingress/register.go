@@ -9,6 +9,7 @@ import (
 
 	"github.com/weftdb/weft/internal/access/auth"
 	"github.com/weftdb/weft/internal/base/fault"
+	"github.com/weftdb/weft/internal/query/catalog"
 	"github.com/weftdb/weft/internal/wire/api"
 	"github.com/weftdb/weft/internal/wire/opentsdb"
 	"github.com/weftdb/weft/pkg/encoder"
@@ -85,7 +86,7 @@ func (w *write) register(kind opentsdb.NameKind, texts []opentsdb.Text) (assigne
 		}
 	}
 	slices.Sort(names)
-	unknown, err := opentsdb.Catalog{Roles: w.roles, Caller: w.caller}.Unknown(w.ctx, kind, names)
+	unknown, err := catalog.New(w.Querier.For(w.caller), w.Ring).Unknown(w.ctx, kind, names)
 	for i := 0; i < len(names) && err == nil; i++ {
 		class := opentsdb.RegisteredClass(kind, names[i])
 		uid := strings.ToUpper(hex.EncodeToString(w.Ring.Digest("uid", append(encoder.AppendField(nil, w.caller.App), class...))[:8]))

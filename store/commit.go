@@ -1,19 +1,19 @@
 package store
 
 import (
-	"github.com/weftdb/weft/internal/storage/deploy"
 	"github.com/weftdb/weft/internal/storage/log"
+	"github.com/weftdb/weft/internal/storage/state"
 	"github.com/weftdb/weft/proto"
 )
 
 // commit records the offset below which everything is in the table, and trims the log to it.
 func (s *session) commit() error {
 	return s.locked(&s.committing, func() error {
-		var next deploy.Checkpoints
+		var next state.Checkpoints
 		if err := s.locked(&s.work, func() error { next = s.nextCheckpoint(); return nil }); err != nil {
 			return err
 		}
-		offset := next[deploy.StoreData].Offset
+		offset := next[state.StoreData].Offset
 		if next != s.checkpoint {
 			if err := s.Watch.Record(s.ctx, log.Data, s.partition, offset); err != nil {
 				return err
@@ -21,8 +21,8 @@ func (s *session) commit() error {
 			if err := s.Watch.Record(s.ctx, log.Metadata, s.partition, next.DeletesFrom()); err != nil {
 				return err
 			}
-			for _, who := range []deploy.Consumer{deploy.StoreData, deploy.StoreMetadata} {
-				if err := s.PutCheckpoint(s.ctx, s.partition, who, next[who]); err != nil {
+			for _, who := range []state.Consumer{state.StoreData, state.StoreMetadata} {
+				if err := state.PutCheckpoint(s.ctx, s.Table, s.Layout, s.partition, who, next[who]); err != nil {
 					return err
 				}
 			}
@@ -59,9 +59,9 @@ func (s *session) trim(offset int64) {
 }
 
 // nextCheckpoint needs committing and work.
-func (s *session) nextCheckpoint() deploy.Checkpoints {
+func (s *session) nextCheckpoint() state.Checkpoints {
 	next := s.checkpoint
-	data := proto.Checkpoint{Offset: s.next, Fence: next[deploy.StoreData].Fence}
+	data := proto.Checkpoint{Offset: s.next, Fence: next[state.StoreData].Fence}
 	for _, h := range s.heads {
 		data.Offset = min(data.Offset, h.first)
 	}
@@ -82,6 +82,6 @@ func (s *session) nextCheckpoint() deploy.Checkpoints {
 	} else if len(s.pending.queue) > 0 {
 		metadata = s.pending.queue[0].fence - 1
 	}
-	next[deploy.StoreData], next[deploy.StoreMetadata] = data, proto.Checkpoint{Offset: metadata}
+	next[state.StoreData], next[state.StoreMetadata] = data, proto.Checkpoint{Offset: metadata}
 	return next
 }

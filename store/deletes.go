@@ -97,7 +97,7 @@ func (s *session) placeDeletes(offset, stamp int64) error {
 			return nil
 		}
 		d := queue[0]
-		if err := s.mark(d.Delete, s.Layout.Sealed(offset-1), d.fence); err != nil {
+		if err := s.mark(d.Delete, s.Layout.Packed(offset-1), d.fence); err != nil {
 			return err
 		}
 
@@ -156,7 +156,7 @@ func (s *session) deleteRange(offset int64, d record.Delete) error {
 	if err := s.flush(d.IDs); err != nil {
 		return err
 	}
-	return s.mark(d, s.Layout.Sealed(offset), 0)
+	return s.mark(d, s.Layout.Packed(offset), 0)
 }
 
 // mark writes the markers that hide what d deletes, and leaves its removal to the sweeper.

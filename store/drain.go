@@ -11,6 +11,7 @@ import (
 	"github.com/weftdb/weft/internal/storage/deploy"
 	"github.com/weftdb/weft/internal/storage/log"
 	"github.com/weftdb/weft/internal/storage/record"
+	"github.com/weftdb/weft/internal/storage/state"
 	"github.com/weftdb/weft/internal/storage/table"
 	"github.com/weftdb/weft/pkg/keys"
 )
@@ -91,7 +92,7 @@ func Rehome(ctx context.Context, d *deploy.Deployment) error {
 				return nil
 			}
 			cell := sweepKey{key.version, int64(xxhash.Sum64(old.Row))}.cell(partition) // the fence only keeps rows apart
-			cell.Value = deploy.EncodeState(record.Delete{IDs: ids, Span: todo.Span}.Proto())
+			cell.Value = state.Encode(record.Delete{IDs: ids, Span: todo.Span}.Proto())
 			moved = append(moved, cell)
 		}
 		if err := d.Table.Put(ctx, table.Meta, moved); err != nil {

@@ -98,7 +98,7 @@ func (c chore) survey(salt byte, from keys.Version) error {
 	return c.step(func() error {
 		now := time.Since(c.began)
 		return cells.EachHeader(c.ctx, c.Table, []table.Range{table.Prefix([]byte{keys.KindValues, salt})}, from, func(h cells.Header) error {
-			if !h.Version.IsSealed() && !h.IsMarker() && c.Layout.Partition(h.ID) == c.partition {
+			if !h.Version.IsPacked() && !h.IsMarker() && c.Layout.Partition(h.ID) == c.partition {
 				c.work.Lock()
 				defer c.work.Unlock()
 				c.dirty.note(c.Layout, &h, now)
@@ -141,7 +141,7 @@ func (c chore) pack(rows []cells.Row) error {
 	}
 	var version keys.Version
 	err := c.locked(&c.work, func() error {
-		version = c.Layout.Sealed(c.next - 1)
+		version = c.Layout.Packed(c.next - 1)
 		return c.flush(slices.Compact(ids))
 	})
 	if err != nil {

@@ -10,9 +10,9 @@ import (
 	"github.com/weftdb/weft/internal/base/wait"
 	"github.com/weftdb/weft/internal/cluster/service"
 	"github.com/weftdb/weft/internal/storage/cells"
-	"github.com/weftdb/weft/internal/storage/deploy"
 	"github.com/weftdb/weft/internal/storage/log"
 	"github.com/weftdb/weft/internal/storage/record"
+	"github.com/weftdb/weft/internal/storage/state"
 	"github.com/weftdb/weft/pkg/gts"
 	"github.com/weftdb/weft/pkg/keys"
 	"github.com/weftdb/weft/proto"
@@ -44,7 +44,7 @@ type session struct {
 
 	// committing is held to write a checkpoint.
 	committing sync.Mutex
-	checkpoint deploy.Checkpoints
+	checkpoint state.Checkpoints
 	committed  atomic.Int64
 	trimmed    int64
 
@@ -70,7 +70,7 @@ type session struct {
 }
 
 func newSession(ctx context.Context, store *Store, partition int32) (*session, error) {
-	checkpoints, err := store.Checkpoints(ctx)
+	checkpoints, err := state.LoadCheckpoints(ctx, store.Table, store.Layout)
 	if err != nil {
 		return nil, err
 	}
@@ -84,9 +84,9 @@ func newSession(ctx context.Context, store *Store, partition int32) (*session, e
 		batch:    cells.Batch{Table: store.Table, Layout: store.Layout},
 
 		checkpoint: start,
-		next:       start[deploy.StoreData].Offset,
-		dirty:      dirtyRows{rows: map[cells.Row]dirtyRow{}, lost: keys.Version(start[deploy.StoreData].Unpacked)},
-		placed:     newPlacedDeletes(start[deploy.StoreData].Fence),
+		next:       start[state.StoreData].Offset,
+		dirty:      dirtyRows{rows: map[cells.Row]dirtyRow{}, lost: keys.Version(start[state.StoreData].Unpacked)},
+		placed:     newPlacedDeletes(start[state.StoreData].Fence),
 		heads:      map[keys.ID]*head{},
 		pending:    pendingDeletes{series: map[keys.ID]int{}, followed: start.DeletesFrom()},
 		sweeps:     map[sweepKey]sweep{},

@@ -10,8 +10,8 @@ import (
 
 	"github.com/weftdb/weft/internal/base/fault"
 	"github.com/weftdb/weft/internal/storage/cells"
-	"github.com/weftdb/weft/internal/storage/deploy"
 	"github.com/weftdb/weft/internal/storage/record"
+	"github.com/weftdb/weft/internal/storage/state"
 	"github.com/weftdb/weft/internal/storage/table"
 	"github.com/weftdb/weft/pkg/gts"
 	"github.com/weftdb/weft/pkg/keys"
@@ -47,7 +47,7 @@ func eachSweep(ctx context.Context, t table.Table, rows table.Range, visit func(
 		var p proto.Delete
 		if len(c.Row) != len(sweepPrefix(0))+16 {
 			return fault.Corrupt.Errorf("row %x is not that of a sweep", c.Row)
-		} else if err := deploy.DecodeState(c, &p); err != nil {
+		} else if err := state.Decode(c, &p); err != nil {
 			return err
 		}
 		d, err := record.DeleteOf(&p)
@@ -67,8 +67,8 @@ func (s *session) loadSweeps(ctx context.Context) error {
 
 func (s *session) addSweep(key sweepKey, d record.Delete) error {
 	cell := key.cell(s.partition)
-	cell.Value = deploy.EncodeState(d.Proto())
-	if err := s.Table.Put(s.ctx, table.Meta, []table.Cell{cell, deploy.Unpurged(d)}); err != nil {
+	cell.Value = state.Encode(d.Proto())
+	if err := s.Table.Put(s.ctx, table.Meta, []table.Cell{cell, state.Unpurged(d, time.Now())}); err != nil {
 		return err
 	}
 	s.queueSweep(key, d)
@@ -89,7 +89,7 @@ func (s *session) queueSweep(key sweepKey, d record.Delete) {
 func (s *session) appliedVersion() keys.Version {
 	s.work.Lock()
 	defer s.work.Unlock()
-	return s.Layout.Sealed(s.next - 1)
+	return s.Layout.Packed(s.next - 1)
 }
 
 func (c chore) sweepBeneath(ids []keys.ID, span gts.Span, version keys.Version) error {

@@ -18,7 +18,13 @@ const (
 	Equals  Op = iota
 	Matches    // a Java regular expression, anchored at both ends
 	Absent     // the key is neither a label nor an attribute
+	// NotEquals and NotMatches want the key, with another value. The text of a selector cannot say them.
+	NotEquals
+	NotMatches
 )
+
+// TakesPattern reports whether the value that goes with the comparison is a regular expression.
+func (op Op) TakesPattern() bool { return op == Matches || op == NotMatches }
 
 // Matcher is one condition of a selector.
 type Matcher struct {
@@ -123,7 +129,7 @@ func (s Selector) Check() error {
 		return fmt.Errorf("it has more conditions than the limit of %d", MaxMatchers)
 	}
 	for _, m := range s.All() {
-		if m.Op == Matches {
+		if m.Op.TakesPattern() {
 			if _, err := javare.Compile(m.Value); err != nil {
 				return err
 			}

@@ -5,6 +5,7 @@ package keys
 import (
 	"encoding/binary"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/dchest/siphash"
@@ -84,4 +85,13 @@ func ParseIDs(b []byte) ([]ID, error) {
 		ids = append(ids, ID{in.Uint64(), in.Uint64()})
 	}
 	return ids, in.Err()
+}
+
+// Without returns the ids that are not among others.
+func Without(ids, others []ID) []ID {
+	excluded := make(map[ID]bool, len(others))
+	for _, id := range others {
+		excluded[id] = true
+	}
+	return slices.DeleteFunc(slices.Clone(ids), func(id ID) bool { return excluded[id] })
 }

@@ -118,8 +118,8 @@ func TestOneClassSpreadsOverEveryRegion(t *testing.T) {
 
 func TestVersionsFollowTheLog(t *testing.T) {
 	l, next := Layout{}, Layout{Epoch: 1}
-	require.True(t, slices.IsSorted([]Version{l.Sealed(-1), l.Delta(0), l.Sealed(0), l.Delta(1), l.Sealed(1 << 50), next.Sealed(-1)}))
-	require.EqualValues(t, 41, next.Sealed(41).Offset())
-	require.True(t, l.Sealed(3).IsSealed())
-	require.False(t, l.Delta(3).IsSealed())
+	require.True(t, slices.IsSorted([]Version{l.Packed(-1), l.Delta(0), l.Packed(0), l.Delta(1), l.Packed(1 << 50), next.Packed(-1)}))
+	require.EqualValues(t, 41, next.Packed(41).Offset())
+	require.True(t, l.Packed(3).IsPacked())
+	require.False(t, l.Delta(3).IsPacked())
 }

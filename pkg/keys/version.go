@@ -14,11 +14,11 @@ func (l Layout) Delta(offset int64) Version {
 	return Version(l.Epoch)<<epochShift | Version(2*(offset+1))
 }
 
-// Sealed returns the version of what is true once the record at offset is applied. The offset may be -1.
-func (l Layout) Sealed(offset int64) Version { return l.Delta(offset) + 1 }
+// Packed returns the version of what is true once the record at offset is applied. The offset may be -1.
+func (l Layout) Packed(offset int64) Version { return l.Delta(offset) + 1 }
 
-// IsSealed reports whether v is the version of a sealed cell or a marker.
-func (v Version) IsSealed() bool { return v&1 == 1 }
+// IsPacked reports whether v is the version of a sealed cell or a marker.
+func (v Version) IsPacked() bool { return v&1 == 1 }
 
 // Epoch returns the epoch that v was made in.
 func (v Version) Epoch() int32 { return int32(v >> epochShift) }

@@ -10,8 +10,8 @@ import (
 
 	"github.com/weftdb/weft/internal/access/auth"
 	"github.com/weftdb/weft/internal/base/fault"
+	"github.com/weftdb/weft/internal/query"
 	"github.com/weftdb/weft/internal/storage/record"
-	"github.com/weftdb/weft/internal/wire/api"
 	"github.com/weftdb/weft/pkg/gts"
 )
 
@@ -97,7 +97,7 @@ func (s *session) find(r *rule, selector gts.Selector) (matches []*record.Series
 	if r.caller.Ends, err = s.guard.CatchUp(s.Context()); err != nil {
 		return nil, err
 	}
-	q, total := api.QueryOf(r.caller), len(s.followed)
+	q, total := query.QueryOf(r.caller), len(s.followed)
 	q.Selector = selector
 	err = s.Directory.Find(s.Context(), &q, func(page []*record.Series) error {
 		for _, series := range page {

@@ -63,7 +63,7 @@ func New(c Config, storage *Storage) *Scripts {
 // Mount adds the endpoints.
 func (x *Scripts) Mount(mux *api.Mux) {
 	mux.Route("exec", x.exec, "/api/v0/exec", "/api/v0/exec/")
-	mux.Route("functions", api.Admitting(x.Guard, auth.AnyScope, x.functions), "GET /api/v0/functions")
+	mux.Route("functions", auth.Admitting(x.Guard, auth.AnyScope, x.functions), "GET /api/v0/functions")
 }
 
 // functions serves the reference of this server's functions, those of its extensions included.

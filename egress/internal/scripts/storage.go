@@ -2,7 +2,6 @@ package scripts
 
 import (
 	"context"
-	"net/http"
 	"runtime"
 	"slices"
 	"sync"
@@ -12,9 +11,9 @@ import (
 
 	"github.com/weftdb/weft/internal/access/auth"
 	"github.com/weftdb/weft/internal/cluster/service"
+	"github.com/weftdb/weft/internal/query"
 	"github.com/weftdb/weft/internal/storage/cells"
 	"github.com/weftdb/weft/internal/storage/record"
-	"github.com/weftdb/weft/internal/wire/api"
 	"github.com/weftdb/weft/pkg/gts"
 	"github.com/weftdb/weft/pkg/keys"
 	"github.com/weftdb/weft/pkg/warpscript"
@@ -33,8 +32,7 @@ type Storage struct {
 	// Readers holds *cells.Reader, and Scanners bounds the scans at work.
 	Readers  *sync.Pool
 	Scanners *semaphore.Weighted
-	// Writes serves /api/v0/update, /meta and /delete.
-	Writes http.Handler
+	Ingress  service.Ingress
 }
 
 // Inspect implements warpscript.Storage.
@@ -65,7 +63,7 @@ func (s *Storage) Find(ctx context.Context, token string, selector gts.Selector,
 	if err != nil {
 		return err
 	}
-	q := api.QueryOf(caller)
+	q := query.QueryOf(caller)
 	q.Selector = selector
 	return s.find(ctx, &q, visit)
 }
@@ -95,7 +93,7 @@ func (s *Storage) Read(ctx context.Context, token string, series []warpscript.Me
 	if len(asked) == 0 {
 		return nil
 	}
-	q := api.QueryOf(caller)
+	q := query.QueryOf(caller)
 	q.IDs = asked
 	ids, err := s.Match(ctx, q)
 	if err != nil {

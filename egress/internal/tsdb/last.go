@@ -124,7 +124,7 @@ func (r *reading) lastSeries(q lastQuery, exact bool) ([]*record.Series, error) 
 		selector.Matchers = append(selector.Matchers, gts.Matcher{Key: l.Key, Value: l.Value})
 		names[opentsdb.TagKeys], names[opentsdb.TagValues] = append(names[opentsdb.TagKeys], l.Key), append(names[opentsdb.TagValues], l.Value)
 	}
-	all := len(tags.With(r.catalog.Caller.Labels...))
+	all := len(tags.With(r.caller.Labels...))
 	series, err := r.find(func(q *service.Query) { q.Selector = selector }, func(s *record.Series) bool {
 		return s.Labels.Includes(tags) && (!exact || len(s.Labels) == all)
 	})

@@ -63,7 +63,7 @@ func (r *reading) query() (err error) {
 	if err != nil {
 		return err
 	}
-	caller, scope := r.catalog.Caller, auth.Read
+	caller, scope := r.caller, auth.Read
 	if bool(q.Delete) || r.Verb == http.MethodDelete {
 		scope = auth.Delete
 	}
@@ -96,11 +96,11 @@ func (r *reading) delete(all []matched) error {
 	for _, m := range all {
 		ids = append(ids, record.IDs(m.series)...)
 	}
-	ids, err := r.WithCompanions(r.ctx, ids, r.catalog.Caller.Ends)
+	ids, err := r.WithCompanions(r.ctx, ids, r.caller.Ends)
 	if err != nil {
 		return err
 	}
-	return r.PublishDelete(r.Context(), ids, all[0].Compute.Range)
+	return r.Deletes().Publish(r.Context(), ids, all[0].Compute.Range)
 }
 
 // complete checks the results, and adds what goes beside their points.

@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/weftdb/weft/internal/base/fault"
+	"github.com/weftdb/weft/internal/query"
 	"github.com/weftdb/weft/internal/storage/record"
-	"github.com/weftdb/weft/internal/wire/api"
 	"github.com/weftdb/weft/internal/wire/opentsdb"
 	"github.com/weftdb/weft/pkg/gts"
 )
@@ -113,7 +113,7 @@ func (r *reading) lookup() error {
 	if err := r.catalog.Require(r.ctx, names, fault.NotFound.Errorf); err != nil {
 		return err
 	}
-	q := api.QueryOf(r.catalog.Caller)
+	q := query.QueryOf(r.caller)
 	if q.Selector = gts.Everything(); !isAny(l.Metric) {
 		q.Selector.Class = gts.Matcher{Value: string(l.Metric)}
 	}

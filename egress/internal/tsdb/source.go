@@ -38,7 +38,7 @@ func (s source) read(ctx context.Context, batch []int, span gts.Span, lazy bool,
 	for i, series := range batch {
 		ids[i] = s.series[series].ID
 	}
-	targets, err := service.Targets(ctx, s.Store, s.Layout, s.catalog.Caller.Ends, ids, span)
+	targets, err := service.Targets(ctx, s.Store, s.Layout, s.caller.Ends, ids, span)
 	if err != nil {
 		return err
 	}

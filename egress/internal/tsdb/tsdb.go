@@ -10,6 +10,8 @@ import (
 
 	"github.com/weftdb/weft/internal/access/auth"
 	"github.com/weftdb/weft/internal/cluster/service"
+	"github.com/weftdb/weft/internal/query"
+	"github.com/weftdb/weft/internal/query/catalog"
 	"github.com/weftdb/weft/internal/query/compute"
 	"github.com/weftdb/weft/internal/storage/record"
 	"github.com/weftdb/weft/internal/wire/api"
@@ -19,8 +21,9 @@ import (
 // Endpoints is safe for concurrent use.
 type Endpoints struct {
 	*service.Roles
-	Guard  *auth.Guard
-	Engine *compute.Engine
+	Querier *query.Querier
+	Guard   *auth.Guard
+	Engine  *compute.Engine
 	// Readers holds *cells.Reader.
 	Readers *sync.Pool
 	// Enter waits for a place among the reads in progress.
@@ -34,9 +37,10 @@ type reading struct {
 	*Endpoints
 	opentsdb.Request
 	ctx     context.Context
-	catalog opentsdb.Catalog
+	catalog catalog.Catalog
 	job     *compute.Job
 	reply   *api.Reply
+	caller  *auth.Caller
 }
 
 // Mount adds the endpoints.
@@ -74,7 +78,7 @@ func (e *Endpoints) serve(reply *api.Reply, r opentsdb.Request, scope auth.Scope
 	defer leave()
 	job, ctx := e.Engine.Begin(r.Context())
 	defer job.End()
-	if err := serve(&reading{e, r, ctx, opentsdb.Catalog{Roles: e.Roles, Caller: caller}, job, reply}); err != nil {
+	if err := serve(&reading{e, r, ctx, catalog.New(e.Querier.For(caller), e.Ring), job, reply, caller}); err != nil {
 		return cmp.Or(context.Cause(ctx), err)
 	}
 	return nil
@@ -82,7 +86,7 @@ func (e *Endpoints) serve(reply *api.Reply, r opentsdb.Request, scope auth.Scope
 
 // find returns the caller's series that a query matches and takes accepts, within the job's limit.
 func (r *reading) find(narrow func(*service.Query), takes func(*record.Series) bool) (found []*record.Series, err error) {
-	q := api.QueryOf(r.catalog.Caller)
+	q := query.QueryOf(r.caller)
 	narrow(&q)
 	err = r.Directory.Find(r.ctx, &q, func(page []*record.Series) error {
 		before := len(found)

@@ -62,7 +62,7 @@ func (ls *Limits) Of(app string) Limit {
 
 // Mount adds the endpoints, which need the admin scope. Both answer with every limit.
 func (ls *Limits) Mount(mux *api.Mux) {
-	mux.Route("limits", api.Admitting(ls.guard, auth.Admin, func(reply *api.Reply, r *http.Request, _ *auth.Caller) error {
+	mux.Route("limits", auth.Admitting(ls.guard, auth.Admin, func(reply *api.Reply, r *http.Request, _ *auth.Caller) error {
 		if r.Method == http.MethodPost {
 			var l Limit
 			if err := api.ReadJSON(r, &l); err != nil {

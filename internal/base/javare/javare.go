@@ -8,7 +8,6 @@ package javare
 
 import (
 	"fmt"
-	"regexp"
 	"time"
 
 	"github.com/dlclark/regexp2/v2"
@@ -23,24 +22,23 @@ const (
 	MatchTimeout    = time.Second
 )
 
+// LineBreaks is the characters that a dot does not match.
+const LineBreaks = "\n\r\u0085\u2028\u2029"
+
 // Regexp is a compiled pattern, safe for concurrent use.
 type Regexp struct{ engine *regexp2.Regexp }
 
 // Compile reads a pattern in the syntax of java.util.regex.Pattern.
 func Compile(pattern string) (*Regexp, error) { return compile(pattern, `\A(?:%s)\z`) }
 
-// CompileLinear is Compile for a pattern that must never be slow, since others than its author pay for its matches.
-// It refuses what only a backtracking engine can do.
-func CompileLinear(pattern string) (*regexp.Regexp, error) {
+// ToRE2 rewrites a pattern for Go's regexp, and reports false if that would read it otherwise than Java does.
+// What only a backtracking engine can do is left in, for regexp to refuse.
+func ToRE2(pattern string) (translated string, ok bool, err error) {
 	translated, t, err := translate(pattern)
 	if err != nil {
-		return nil, err
+		return "", false, err
 	}
-	re, err := regexp.Compile(`\A(?:` + translated + `)\z`)
-	if err != nil || t.unlikeGo {
-		return nil, fault.Invalid.Errorf(`the regular expression needs backtracking, as lookarounds, back references, \b, && and counts above 1,000 do`)
-	}
-	return re, nil
+	return translated, !t.unlikeGo, nil
 }
 
 func translate(pattern string) (string, *translator, error) {

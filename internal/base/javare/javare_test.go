@@ -5,7 +5,6 @@ import (
 	"os"
 	"strings"
 	"testing"
-	"unicode/utf8"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -31,9 +30,6 @@ func TestAgreesWithJava(t *testing.T) {
 				got, err := re.Match(input)
 				require.NoError(t, err)
 				assert.Equal(t, (*want)[i] == '1', got, "%s on %q", pattern, input)
-				if linear, err := CompileLinear(pattern); err == nil {
-					assert.Equal(t, got, linear.MatchString(input), "%s on %q, without backtracking", pattern, input)
-				}
 			}
 		}
 	}
@@ -51,32 +47,16 @@ func TestLimits(t *testing.T) {
 	require.NotContains(t, err.Error(), "aaaa")
 }
 
-func TestWhatNeedsNoBacktracking(t *testing.T) {
-	for _, pattern := range []string{`.*`, `(?i)ada|bob`, `[^q]+\d{2}\S*`, `[\w.-]+@example\.com`, `(a+)+b`, `\p{L}+`} {
-		_, err := CompileLinear(pattern)
-		require.NoError(t, err, pattern)
-	}
-	for _, pattern := range []string{`(?!a).*`, `(a)\1`, `a*+`, `\bé`, `[a-z&&[^p]]`} {
-		_, err := CompileLinear(pattern)
-		require.ErrorContains(t, err, "needs backtracking", pattern)
-	}
-}
-
 func FuzzCompile(f *testing.F) {
 	f.Add(`(?i)[a-z&&[^p]]+\Qa.b\E(?<x>\p{L}){1,2}+\k<x>`, "ab")
 	f.Add(`(?i)[^\dq]+\S*|^x.$`, "Ab-")
 	f.Fuzz(func(t *testing.T, pattern, input string) {
 		re, err := Compile(pattern)
-		matches := false
 		if err == nil {
-			matches, err = re.Match(input)
+			_, err = re.Match(input)
 		}
 		if err != nil {
 			require.ErrorIs(t, err, fault.Invalid)
-			return
-		}
-		if linear, err := CompileLinear(pattern); err == nil && utf8.ValidString(pattern+input) {
-			require.Equal(t, matches, linear.MatchString(input))
 		}
 	})
 }

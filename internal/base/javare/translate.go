@@ -120,7 +120,7 @@ func (t *translator) atom(f *flags) string {
 		} else if f.unixLines {
 			return `[^\n]`
 		}
-		return "[^\n\r\u0085\u2028\u2029]"
+		return "[^" + LineBreaks + "]"
 	}
 	return literal(r)
 }

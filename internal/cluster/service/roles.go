@@ -121,12 +121,3 @@ func (r *Roles) Occupied(ctx context.Context, ends log.Offsets, ids []keys.ID, s
 	})
 	return occupied, err
 }
-
-// Without returns the ids that are not among others.
-func Without(ids, others []keys.ID) []keys.ID {
-	excluded := make(map[keys.ID]bool, len(others))
-	for _, id := range others {
-		excluded[id] = true
-	}
-	return slices.DeleteFunc(slices.Clone(ids), func(id keys.ID) bool { return excluded[id] })
-}

@@ -60,7 +60,7 @@ Filters of a sub-query | {count pkg/gts.MaxMatchers}
 An expression of /api/query/exp | {bytes internal/wire/opentsdb.maxFormulaBytes}
 Calls within calls in /api/query/gexp | {count internal/wire/opentsdb.maxCallDepth} deep
 Results of /api/suggest and /api/search/lookup | {count egress/internal/tsdb.mostResults}
-Annotations | {bytes pkg/gts.MaxValueBytes} each, {count ingress.maxBulkAnnotations} a request, {count internal/wire/opentsdb.maxAnnotations} a reply
+Annotations | {bytes pkg/gts.MaxValueBytes} each, {count ingress.maxBulkAnnotations} a request, {count internal/query/catalog.maxAnnotations} a reply
 Bad points that a reply names | {count internal/wire/opentsdb.MaxLineErrors}
 An unfinished telnet line | {bytes server/internal/telnet.longLine}; past {bytes server/internal/telnet.shortLine} it must go on within {time server/internal/telnet.lineTime}
 
@@ -90,7 +90,7 @@ internal/storage/log/kafkalog.maxBatchBytes store.maxLagRecords
 `
 
 func TestTheReferenceHasTheLimits(t *testing.T) {
-	all := readConstants(t, "directory", "egress", "ingress", "pkg", "server", "store")
+	all := readConstants(t, "directory", "egress", "ingress", "internal", "pkg", "server", "store")
 	accounted := strings.Fields(inner)
 	number := func(placeholder string) string {
 		kind, name, _ := strings.Cut(strings.Trim(placeholder, "{}"), " ")

@@ -35,11 +35,11 @@ type Admin struct {
 func (a *Admin) Mount(mux *api.Mux) {
 	mux.Route("status", a.status, "GET /api/v0/status")
 	mux.Route("whoami", a.whoami, "GET /api/v0/whoami")
-	for pattern, h := range map[string]api.CallerHandler{
+	for pattern, h := range map[string]auth.CallerHandler{
 		"POST /api/v0/compact": a.compact, "POST /api/v0/fsck": a.fsck, "GET /api/v0/backup": a.backup,
 		"POST /api/v0/tokens/inspect": a.inspect, "POST /api/v0/tokens/revoke": a.revoke, "POST /api/v0/tokens/adopt": a.adopt,
 	} {
-		mux.Route(strings.Split(pattern, "/")[3], api.Admitting(a.Guard, auth.Admin, h), pattern)
+		mux.Route(strings.Split(pattern, "/")[3], auth.Admitting(a.Guard, auth.Admin, h), pattern)
 	}
 }
 

@@ -47,7 +47,7 @@ func (e *Eraser) checkBehindLog(ctx context.Context, topic log.Topic, family tab
 		return err
 	}
 	for partition, version := range highest {
-		if version > e.Layout.Sealed(ends[topic][partition]-1) {
+		if version > e.Layout.Packed(ends[topic][partition]-1) {
 			ahead := fault.Unavailable.Errorf("the table is ahead of %s partition %d", topic, partition)
 			return errors.Join(ahead, e.Watch.Require(ctx, topic, partition, version.Offset()+1))
 		}
@@ -76,7 +76,7 @@ func (d *Driver) checkRemoved(ctx context.Context, e *Erasure, ends log.Offsets)
 		}
 		if len(left.undeleted) > 0 {
 			missing := fault.Unavailable.Errorf("erasure %s: %d series have not had its delete", e.ID, len(left.undeleted))
-			err = errors.Join(err, missing, d.PublishDelete(ctx, left.undeleted, t.Span))
+			err = errors.Join(err, missing, d.Deletes().Publish(ctx, left.undeleted, t.Span))
 		}
 		if len(left.unswept) > 0 || len(left.named) > 0 {
 			err = errors.Join(err, fault.Unavailable.Errorf("erasure %s: the table still holds cells of %d series and the names of %d",
@@ -99,7 +99,7 @@ func (d *Driver) findLeftovers(ctx context.Context, e *Erasure, t record.Delete,
 				left.unswept = append(left.unswept, h.ID)
 			}
 		case h.Span.Covers(t.Span) && h.Version >= e.floor(h.ID):
-			markers[h.ID] = ownMarker(marker, &h, d.Layout.Sealed(ends[log.Data][d.Layout.Partition(h.ID)]-1))
+			markers[h.ID] = ownMarker(marker, &h, d.Layout.Packed(ends[log.Data][d.Layout.Partition(h.ID)]-1))
 		}
 		return nil
 	})

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/weftdb/weft/internal/base/javare"
+	"github.com/weftdb/weft/internal/query/match"
 	"github.com/weftdb/weft/internal/storage/record"
 	"github.com/weftdb/weft/pkg/encoder"
 	"github.com/weftdb/weft/pkg/gts"
@@ -46,10 +46,7 @@ func compileCondition(m gts.Matcher) (condition, error) {
 	if m.Op != gts.Matches {
 		return condition{Matcher: m}, nil
 	}
-	if linear, err := javare.CompileLinear(m.Value); err == nil {
-		return condition{m, linear.MatchString}, nil
-	}
-	re, err := javare.Compile(m.Value)
+	re, err := match.CompilePattern(m.Value)
 	return condition{m, func(value string) bool {
 		matches, _ := re.Match(value)
 		return matches

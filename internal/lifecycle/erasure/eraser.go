@@ -124,7 +124,7 @@ func (e *Eraser) hideAsked(ctx context.Context, erasure Erasure, scope gts.Label
 
 // hideWith is hide, once those series and their companions are among the erasure's.
 func (e *Eraser) hideWith(ctx context.Context, erasure Erasure, ends log.Offsets, ids []keys.ID) (receipt.Receipt, error) {
-	ids, err := e.WithCompanions(ctx, service.Without(ids, erasure.IDs), ends)
+	ids, err := e.WithCompanions(ctx, keys.Without(ids, erasure.IDs), ends)
 	if err != nil {
 		return receipt.Receipt{}, err
 	}
@@ -138,7 +138,7 @@ func (e *Eraser) hideWith(ctx context.Context, erasure Erasure, ends log.Offsets
 }
 
 func (e *Eraser) addSeries(ctx context.Context, erasure *Erasure, ids []keys.ID) error {
-	added := service.Without(ids, erasure.IDs)
+	added := keys.Without(ids, erasure.IDs)
 	erasure.IDs = slices.Concat(erasure.IDs, added)
 	return e.Ledger.logSeries(ctx, erasure.ID, added)
 }
@@ -151,10 +151,10 @@ func (e *Eraser) hide(ctx context.Context, erasure Erasure) (receipt.Receipt, er
 	}
 	erasure.floors = nil
 	for _, end := range ends[log.Data] {
-		erasure.floors = append(erasure.floors, int64(e.Layout.Sealed(end-1)))
+		erasure.floors = append(erasure.floors, int64(e.Layout.Packed(end-1)))
 	}
 	for _, t := range erasure.targets(e.Layout) {
-		if err := e.PublishDelete(ctx, t.IDs, t.Span); err != nil {
+		if err := e.Deletes().Publish(ctx, t.IDs, t.Span); err != nil {
 			return receipt.Receipt{}, err
 		}
 	}
@@ -190,5 +190,5 @@ func (e *Eraser) catchStragglers(ctx context.Context, erasure *Erasure) error {
 	if err := e.addSeries(ctx, erasure, blocked); err != nil {
 		return err
 	}
-	return e.PublishDelete(ctx, blocked, block.span)
+	return e.Deletes().Publish(ctx, blocked, block.span)
 }

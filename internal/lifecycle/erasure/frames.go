@@ -11,6 +11,7 @@ import (
 	"github.com/weftdb/weft/internal/base/fault"
 	"github.com/weftdb/weft/internal/base/wait"
 	"github.com/weftdb/weft/internal/storage/deploy"
+	"github.com/weftdb/weft/internal/storage/state"
 	"github.com/weftdb/weft/internal/storage/table"
 	"github.com/weftdb/weft/pkg/gts"
 	"github.com/weftdb/weft/pkg/keys"
@@ -65,7 +66,7 @@ func (f *Frame) Add(id keys.ID, span gts.Span, hasAttributes bool) {
 // Commit records for good what the frame restores, for the erasures that a later backup may bring, and then calls publish.
 func (f *Frame) Commit(ctx context.Context, publish func() error) error {
 	t := f.deployment.Table
-	cell := table.Cell{Row: append(restoredPrefix(), rand.Text()...), Version: 1, Value: deploy.EncodeState(&f.restored)}
+	cell := table.Cell{Row: append(restoredPrefix(), rand.Text()...), Version: 1, Value: state.Encode(&f.restored)}
 	if err := errors.Join(t.Put(ctx, table.Meta, []table.Cell{cell}), t.Sync(ctx)); err != nil {
 		return fmt.Errorf("recording what is restored: %w", err)
 	}
@@ -119,7 +120,7 @@ func restoredOf(ctx context.Context, d *deploy.Deployment, wanted map[keys.ID]bo
 	all := map[keys.ID]restored{}
 	return all, table.Each(ctx, d.Table, table.Scan{Family: table.Meta, Ranges: []table.Range{table.Prefix(restoredPrefix())}}, func(c table.Cell) error {
 		var frame proto.Restored
-		if err := deploy.DecodeState(c, &frame); err != nil {
+		if err := state.Decode(c, &frame); err != nil {
 			return err
 		}
 		ids, err := keys.ParseIDs(frame.Ids)

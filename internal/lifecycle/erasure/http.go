@@ -13,12 +13,12 @@ import (
 
 // Mount adds the endpoints. All need the delete scope, and reach the caller's app alone.
 func (e *Eraser) Mount(mux *api.Mux) {
-	for pattern, h := range map[string]api.CallerHandler{
+	for pattern, h := range map[string]auth.CallerHandler{
 		"POST /api/v0/erasures": e.post, "GET /api/v0/erasures": e.list, "GET /api/v0/erasures/{id}": e.show,
 		"DELETE /api/v0/erasures/{id}": e.withdraw,
 		"GET /api/v0/erasures/chain":   e.chain, "GET /api/v0/blocks": e.listBlocks, "DELETE /api/v0/blocks/{id}": e.lift,
 	} {
-		mux.Route("erasures", api.Admitting(e.Guard, auth.Delete, h), pattern)
+		mux.Route("erasures", auth.Admitting(e.Guard, auth.Delete, h), pattern)
 	}
 }
 

@@ -7,9 +7,9 @@ import (
 
 	"github.com/weftdb/weft/internal/access/auth"
 	"github.com/weftdb/weft/internal/cluster/service"
+	"github.com/weftdb/weft/internal/query"
 	"github.com/weftdb/weft/internal/storage/log"
 	"github.com/weftdb/weft/internal/storage/record"
-	"github.com/weftdb/weft/internal/wire/api"
 	"github.com/weftdb/weft/pkg/gts"
 	"github.com/weftdb/weft/pkg/keys"
 )
@@ -62,7 +62,7 @@ func (e *Eraser) find(ctx context.Context, q service.Query, s *selection) ([]key
 
 // match is find with the whole preview.
 func (e *Eraser) match(ctx context.Context, caller *auth.Caller, s *selection) ([]keys.ID, Preview, error) {
-	ids, p, err := e.find(ctx, api.QueryOf(caller), s)
+	ids, p, err := e.find(ctx, query.QueryOf(caller), s)
 	if err != nil {
 		return nil, p, err
 	}
@@ -108,7 +108,7 @@ func (e *Eraser) tooWide(ctx context.Context, caller *auth.Caller, s *selection,
 	if exact || matched == 0 || lone {
 		return "", nil
 	}
-	q := api.QueryOf(caller)
+	q := query.QueryOf(caller)
 	q.Selector = gts.Everything()
 	total, err := e.Directory.Count(ctx, &q)
 	if err != nil || matched < total {

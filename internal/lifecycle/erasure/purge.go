@@ -13,6 +13,7 @@ import (
 	"github.com/weftdb/weft/internal/storage/cells"
 	"github.com/weftdb/weft/internal/storage/log"
 	"github.com/weftdb/weft/internal/storage/record"
+	"github.com/weftdb/weft/internal/storage/state"
 	"github.com/weftdb/weft/internal/storage/table"
 	"github.com/weftdb/weft/pkg/gts"
 	"github.com/weftdb/weft/pkg/keys"
@@ -96,7 +97,7 @@ func (d *Driver) deletesAreDue(ctx context.Context) (bool, error) {
 	due := errors.New("one is due")
 	by := time.Now().Add(-d.config.PurgeDeletesWithin / 2)
 	for _, complete := range []bool{true, false} {
-		err := d.EachUnpurged(ctx, complete, by, func(table.Cell, record.Delete) error { return due })
+		err := state.EachUnpurged(ctx, d.Table, complete, by, func(table.Cell, record.Delete) error { return due })
 		if errors.Is(err, due) {
 			return true, nil
 		}
@@ -110,7 +111,7 @@ func (d *Driver) deletesAreDue(ctx context.Context) (bool, error) {
 // gather returns the complete deletes, or the range deletes, that are not purged.
 func (d *Driver) gather(ctx context.Context, complete bool) (deletes, error) {
 	all := deletes{spans: spans{}}
-	err := d.EachUnpurged(ctx, complete, time.Now(), func(cell table.Cell, deleted record.Delete) error {
+	err := state.EachUnpurged(ctx, d.Table, complete, time.Now(), func(cell table.Cell, deleted record.Delete) error {
 		all.spans.add(deleted)
 		all.cells = append(all.cells, cell)
 		return nil
@@ -170,7 +171,7 @@ func (d *Driver) purgeTable(ctx context.Context, deleted spans, ends log.Offsets
 	below := func(topic log.Topic) func([]byte) keys.Version {
 		return func(row []byte) keys.Version {
 			id, _, _ := keys.ParseRow(row) // every row of these ranges is a series'
-			return d.Layout.Sealed(ends[topic][d.Layout.Partition(id)] - 1)
+			return d.Layout.Packed(ends[topic][d.Layout.Partition(id)] - 1)
 		}
 	}
 	for ids := range slices.Chunk(d.Layout.Sorted(slices.Collect(maps.Keys(deleted))), checkSeries) {

@@ -11,7 +11,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/weftdb/weft/internal/base/fault"
-	"github.com/weftdb/weft/internal/base/javare"
+	"github.com/weftdb/weft/internal/query/match"
 	"github.com/weftdb/weft/pkg/gts"
 )
 
@@ -136,8 +136,9 @@ func checkBlockable(selector gts.Selector) error {
 		if m.Op != gts.Matches {
 			continue
 		}
-		if _, err := javare.CompileLinear(m.Value); err != nil {
-			return fault.Invalid.Errorf("a block cannot have '%s', since every write is tested against it: %w", gts.Excerpt(m.Value), err)
+		if pattern, err := match.CompilePattern(m.Value); err != nil || pattern.Backtracks() {
+			return fault.Invalid.Errorf("a block cannot have '%s', since every write is tested against it: "+
+				`the regular expression needs backtracking, as lookarounds, back references, \b, && and counts above 1,000 do`, gts.Excerpt(m.Value))
 		}
 	}
 	return nil

@@ -108,9 +108,9 @@ func (c *Check) damagedCell(cell *table.Cell, h cells.Header, cause error) error
 	}, "%d points of series %v, from %d to %d, cannot be read: %v", h.Points, h.ID, h.Span.First, h.Span.Last, cause)
 }
 
-func (c *Check) unlisted(ids []keys.ID, metadataEnds []int64) ([]keys.ID, error) {
-	listed, err := c.Listed(c.ctx, ids, metadataEnds, gts.AllTime())
-	return service.Without(ids, listed), err
+func (c *Check) unlisted(ids []keys.ID, ends log.Offsets) ([]keys.ID, error) {
+	listed, err := c.Listed(c.ctx, ids, ends[log.Metadata], gts.AllTime())
+	return keys.Without(ids, listed), err
 }
 
 // checkListed looks for series that are not listed and have points which no marker hides. It looks several
@@ -119,7 +119,7 @@ func (c *Check) checkListed(ids []keys.ID) error {
 	for i := 0; i < 4 && len(ids) > 0; i++ {
 		ends, err := c.Log.Ends(c.ctx)
 		if err == nil {
-			ids, err = c.unlisted(ids, ends[log.Metadata])
+			ids, err = c.unlisted(ids, ends)
 		}
 		if err == nil {
 			ids, err = c.Occupied(c.ctx, ends, ids, gts.AllTime())
@@ -151,7 +151,7 @@ func (c *Check) deleteUnlisted(ids []keys.ID, points int64) (string, error) {
 		return "", nil
 	}
 	c.DeleteUnlisted -= points
-	deleted, err := c.Unlist(c.ctx, ids, c.unlisted)
+	deleted, err := c.Deletes().Unlist(c.ctx, ids, c.unlisted)
 	if deleted < len(ids) {
 		return "", err
 	}

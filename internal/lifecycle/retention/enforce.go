@@ -59,7 +59,7 @@ func (k *Keeper) eachRule(ctx context.Context, app string, rs rules, ends log.Of
 		if err != nil {
 			return err
 		}
-		ids = service.Without(ids, taken)
+		ids = keys.Without(ids, taken)
 		taken = append(taken, ids...)
 		for some := range slices.Chunk(ids, batchSeries) {
 			if err := visit(claimed{some, gts.AllTime().Before(time.Now().Add(-rs[text]).UnixMicro())}); err != nil {
@@ -105,7 +105,7 @@ func (k *Keeper) enforce(ctx context.Context, app string, idle time.Duration, pa
 			}
 			old, err := k.Occupied(ctx, ends, batch.ids, batch.expired)
 			if err == nil {
-				err = k.PublishDelete(ctx, old, batch.expired)
+				err = k.Deletes().Publish(ctx, old, batch.expired)
 			}
 			if err != nil {
 				return err
@@ -117,19 +117,19 @@ func (k *Keeper) enforce(ctx context.Context, app string, idle time.Duration, pa
 
 // unlistIdle unlists the empty series last active in a span. A write to one of those announces it first, which Unlist notices.
 func (k *Keeper) unlistIdle(ctx context.Context, ids []keys.ID, quiet gts.Span) error {
-	stillIdle := func(ids []keys.ID, metadataEnds []int64) ([]keys.ID, error) {
-		return k.Listed(ctx, ids, metadataEnds, quiet)
+	stillIdle := func(ids []keys.ID, ends log.Offsets) ([]keys.ID, error) {
+		return k.Listed(ctx, ids, ends[log.Metadata], quiet)
 	}
 	ends, err := k.Log.Ends(ctx)
 	if err != nil {
 		return err
 	}
-	if ids, err = stillIdle(ids, ends[log.Metadata]); err != nil {
+	if ids, err = stillIdle(ids, ends); err != nil {
 		return err
 	}
 	occupied, err := k.Occupied(ctx, ends, ids, gts.AllTime())
 	if err == nil {
-		_, err = k.Unlist(ctx, service.Without(ids, occupied), stillIdle)
+		_, err = k.Deletes().Unlist(ctx, keys.Without(ids, occupied), stillIdle)
 	}
 	return err
 }

@@ -107,7 +107,7 @@ func (k *Keeper) rulesOf(app string) rules {
 
 // Mount adds the endpoints. They need the delete scope, and a token without labels.
 func (k *Keeper) Mount(mux *api.Mux) {
-	mux.Route("retention", api.Admitting(k.guard, auth.Delete, func(reply *api.Reply, r *http.Request, caller *auth.Caller) error {
+	mux.Route("retention", auth.Admitting(k.guard, auth.Delete, func(reply *api.Reply, r *http.Request, caller *auth.Caller) error {
 		if len(caller.Labels) > 0 {
 			return fault.Forbidden.Errorf("Retention is for a whole app, so it needs a token without labels.")
 		} else if r.Method == http.MethodPost {

@@ -2,13 +2,10 @@ package split
 
 import (
 	"cmp"
-	"context"
 	"iter"
 	"slices"
 
 	"github.com/weftdb/weft/internal/storage/cells"
-	"github.com/weftdb/weft/internal/storage/table"
-	"github.com/weftdb/weft/pkg/encoder"
 	"github.com/weftdb/weft/pkg/gts"
 	"github.com/weftdb/weft/pkg/keys"
 )
@@ -18,42 +15,7 @@ const (
 	seriesCost = 64
 	// mostSeries is about the most in one part.
 	mostSeries = 10_000
-	// stride is the most points in one weight.
-	stride = 1024
 )
-
-// Weight is how many points lie from a time on, up to that of the next weight.
-type Weight struct{ From, Points int64 }
-
-// Weigh visits the weights of each target. It reads only the cells' keys, so it also counts
-// what is overwritten or deleted but still stored, which a read has to pass over too.
-func Weigh(ctx context.Context, t table.Table, layout keys.Layout, targets []cells.Target, visit func(target int, w Weight)) error {
-	var ranges []table.Range
-	var head gts.Points
-	index := make(map[keys.ID]int, len(targets))
-	for i, target := range targets {
-		if index[target.ID] = i; target.Span.Empty() {
-			continue
-		} else if err := encoder.DecodeRun(target.Head, &head); err != nil {
-			return err
-		}
-		for times := range slices.Chunk(head.Within(target.Span).Times, stride) {
-			visit(i, Weight{times[0], int64(len(times))})
-		}
-		ranges = append(ranges, cells.ValueRows(layout, target.ID, target.Span))
-	}
-	return cells.EachHeader(ctx, t, ranges, 0, func(h cells.Header) error {
-		i, points, length := index[h.ID], int64(h.Points), h.Span.Last-h.Span.First
-		pieces := (points + stride - 1) / stride
-		for piece := range pieces { // as if its points were evenly spaced
-			from := h.Span.First + piece*(length/pieces)
-			if within := targets[i].Span.Intersect(gts.Span{First: from, Last: from + length/pieces}); !within.Empty() {
-				visit(i, Weight{within.First, (points + piece) / pieces})
-			}
-		}
-		return nil
-	})
-}
 
 // Series is one with its points in the span that is read.
 type Series struct {
@@ -77,10 +39,10 @@ func Pack(series []Series, span gts.Span, target int64) (parts []Part) {
 }
 
 // Cut cuts one series by time into parts of equal weight, at most about target. They cover the span, and do not overlap.
-func Cut(id keys.ID, weights []Weight, span gts.Span, target int64) []Part {
-	slices.SortFunc(weights, func(a, b Weight) int { return cmp.Compare(a.From, b.From) })
+func Cut(id keys.ID, weights []cells.Weight, span gts.Span, target int64) []Part {
+	slices.SortFunc(weights, func(a, b cells.Weight) int { return cmp.Compare(a.From, b.From) })
 	parts := []Part{{IDs: []keys.ID{id}, Span: span}}
-	for run := range evenRuns(weights, target, func(w Weight) int64 { return w.Points }) {
+	for run := range evenRuns(weights, target, func(w cells.Weight) int64 { return w.Points }) {
 		if last, from := &parts[len(parts)-1], run[0].From; from > max(last.Span.First, weights[0].From) {
 			last.Span.Last, last.Partial = from-1, true
 			parts = append(parts, Part{last.IDs, gts.Span{First: from, Last: span.Last}, true})

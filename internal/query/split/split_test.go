@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/weftdb/weft/internal/dev/gtstest"
+	"github.com/weftdb/weft/internal/storage/cells"
 	"github.com/weftdb/weft/pkg/gts"
 	"github.com/weftdb/weft/pkg/keys"
 )
@@ -54,9 +55,9 @@ func TestAPartHasFewEnoughSeriesForALine(t *testing.T) {
 func TestCutPartsCoverTheSpanOnce(t *testing.T) {
 	r, span := gtstest.Rand(2), gts.Span{First: -5, Last: 40}
 	for range 500 {
-		weights := make([]Weight, r.IntN(30))
+		weights := make([]cells.Weight, r.IntN(30))
 		for i := range weights {
-			weights[i] = Weight{span.First + r.Int64N(46), 1 + r.Int64N(100)}
+			weights[i] = cells.Weight{From: span.First + r.Int64N(46), Points: 1 + r.Int64N(100)}
 		}
 		next, parts := span.First, Cut(keys.ID{}, weights, span, 1+r.Int64N(500))
 		for _, part := range parts {

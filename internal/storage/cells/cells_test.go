@@ -64,7 +64,7 @@ func (h *history) flush() {
 
 func (h *history) delete(sweep bool) {
 	h.offset++
-	marker := Header{ID: h.id, Span: h.span(), Version: h.layout.Sealed(h.offset)}
+	marker := Header{ID: h.id, Span: h.span(), Version: h.layout.Packed(h.offset)}
 	maps.DeleteFunc(h.want, func(t, _ int64) bool { return marker.Span.Contains(t) })
 	require.NoError(h, h.table.Put(h.Context(), table.Values, []table.Cell{marker.Cell(h.layout)}))
 	if !sweep {
@@ -81,7 +81,7 @@ func (h *history) delete(sweep bool) {
 }
 
 func (h *history) pack(rows ...Row) {
-	_, err := NewPacker(h.table, h.layout).Pack(h.Context(), rows, h.layout.Sealed(h.offset))
+	_, err := NewPacker(h.table, h.layout).Pack(h.Context(), rows, h.layout.Packed(h.offset))
 	require.NoError(h, err)
 }
 

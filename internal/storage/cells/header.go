@@ -1,8 +1,8 @@
 // Package cells holds the rules of the value rows: what a cell says, how cells merge into points,
 // and how they are packed.
 //
-// A delta cell speaks for the timestamps it holds. A sealed cell speaks for every timestamp in
-// its span, and a marker is a sealed cell with no points. For each timestamp the highest version
+// A delta cell speaks for the timestamps it holds. A packed cell speaks for every timestamp in
+// its span, and a marker is a packed cell with no points. For each timestamp the highest version
 // that speaks for it wins, and a marker wins a tie.
 package cells
 
@@ -41,7 +41,7 @@ func (h *Header) IsMarker() bool { return h.Points == 0 }
 
 // Fence returns the origin of a marker, or 0 if it counts in a metadata topic that has since been replaced.
 func (h *Header) Fence(layout keys.Layout) int64 {
-	if h.Version < layout.Sealed(-1) {
+	if h.Version < layout.Packed(-1) {
 		return 0
 	}
 	return h.Origin

@@ -26,11 +26,11 @@ func (r Row) Compare(layout keys.Layout, o Row) int {
 	return cmp.Or(layout.Compare(r.ID, o.ID), cmp.Compare(o.Start, r.Start))
 }
 
-// Packer rewrites rows as sealed cells. It is for one goroutine.
+// Packer rewrites rows as packed cells. It is for one goroutine.
 type Packer struct {
 	reader Reader
 	batch  Batch
-	// The points of the next sealed cell, newest first, and then in order.
+	// The points of the next packed cell, newest first, and then in order.
 	reversed, ordered gts.Points
 }
 
@@ -40,7 +40,7 @@ func NewPacker(t table.Table, layout keys.Layout) *Packer {
 }
 
 // Pack merges the small and the overlapping cells of rows, and drops the points that markers hide.
-// The table must hold every write to these series up to version, which is that of a sealed cell.
+// The table must hold every write to these series up to version, which is that of a packed cell.
 // It returns the number of cells it removed.
 func (p *Packer) Pack(ctx context.Context, rows []Row, version keys.Version) (removed int, err error) {
 	rounds, err := p.plan(ctx, rows, version)
@@ -94,7 +94,7 @@ func (p *Packer) plan(ctx context.Context, rows []Row, version keys.Version) (ro
 	return rounds, err
 }
 
-// rewrite reads every cell that overlaps a target, writes the points within it as sealed cells, and
+// rewrite reads every cell that overlaps a target, writes the points within it as packed cells, and
 // only then removes the cells that lay wholly within it. So it is safe even if the plan is out of date.
 func (p *Packer) rewrite(ctx context.Context, targets []Target, version keys.Version) (int, error) {
 	var replaced []table.Cell

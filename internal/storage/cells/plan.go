@@ -39,7 +39,7 @@ func (p *planner) add(h *Header) {
 	cell := group{
 		span: h.Span, cells: 1,
 		small: h.Points < encoder.MaxCellPoints/2 && h.TextBytes < encoder.MaxCellBytes/2,
-		loose: !h.Version.IsSealed() || p.cluster.cells > 0,
+		loose: !h.Version.IsPacked() || p.cluster.cells > 0,
 	}
 	for _, m := range p.markers {
 		cell.stale = cell.stale || (h.Version < m.Version && h.Span.Overlaps(m.Span))

@@ -186,7 +186,7 @@ func (p *pass) addCell() error {
 		return err
 	}
 	m.add(points, wanted, h.Version)
-	if h.Version.IsSealed() {
+	if h.Version.IsPacked() {
 		m.addCover(cover{h.Span, h.Version})
 	}
 	return nil

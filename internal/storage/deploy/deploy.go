@@ -15,7 +15,9 @@ import (
 
 	"github.com/weftdb/weft/internal/base/fault"
 	"github.com/weftdb/weft/internal/base/meter"
+	"github.com/weftdb/weft/internal/storage/deletes"
 	"github.com/weftdb/weft/internal/storage/log"
+	"github.com/weftdb/weft/internal/storage/state"
 	"github.com/weftdb/weft/internal/storage/table"
 	"github.com/weftdb/weft/pkg/keys"
 	"github.com/weftdb/weft/proto"
@@ -45,6 +47,11 @@ func (d *Deployment) Within(ctx context.Context) (context.Context, context.Cance
 	return context.WithTimeout(ctx, d.Deadline)
 }
 
+// Deletes returns a publisher of deletes to its log.
+func (d *Deployment) Deletes() *deletes.Publisher {
+	return &deletes.Publisher{Log: d.Log, Ring: d.Ring, Layout: d.Layout, Logger: d.Logger, Deadline: d.Deadline}
+}
+
 // layoutFormat is the version of the table's format as a whole.
 const layoutFormat = 1
 
@@ -57,7 +64,7 @@ func layoutRow() []byte { return []byte{keys.KindState, 'l'} }
 func (d *Deployment) Recorded(ctx context.Context) (recorded *proto.Layout, err error) {
 	err = table.Each(ctx, d.Table, table.Scan{Family: table.Meta, Ranges: []table.Range{table.Row(layoutRow())}}, func(c table.Cell) error {
 		recorded = new(proto.Layout)
-		return DecodeState(c, recorded)
+		return state.Decode(c, recorded)
 	})
 	switch {
 	case err != nil:
@@ -75,7 +82,7 @@ func (d *Deployment) Recorded(ctx context.Context) (recorded *proto.Layout, err 
 
 // Record writes the layout, and sets d.Layout. Each one must have a higher revision than the last.
 func (d *Deployment) Record(ctx context.Context, layout *proto.Layout) error {
-	err := d.Table.Put(ctx, table.Meta, []table.Cell{{Row: layoutRow(), Version: keys.Version(layout.Revision + 1), Value: EncodeState(layout)}})
+	err := d.Table.Put(ctx, table.Meta, []table.Cell{{Row: layoutRow(), Version: keys.Version(layout.Revision + 1), Value: state.Encode(layout)}})
 	if err == nil {
 		err = d.Table.Sync(ctx)
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/weftdb/weft/internal/base/fault"
 	"github.com/weftdb/weft/internal/storage/log"
+	"github.com/weftdb/weft/internal/storage/state"
 	"github.com/weftdb/weft/internal/storage/table"
 	"github.com/weftdb/weft/pkg/keys"
 	"github.com/weftdb/weft/proto"
@@ -43,7 +44,7 @@ func (d *Deployment) putReached(ctx context.Context, all []Reached) error {
 			Row:       binary.BigEndian.AppendUint32(append(reachedPrefix(), byte(r.Topic)), uint32(r.Partition)),
 			Qualifier: []byte{qualifier},
 			Version:   d.Layout.Delta(r.Offset),
-			Value:     EncodeState(&r.Position),
+			Value:     state.Encode(&r.Position),
 		}
 	}
 	if err := d.Table.Put(ctx, table.Meta, cells); err != nil {
@@ -59,7 +60,7 @@ func (d *Deployment) Reached(ctx context.Context, terms log.Offsets) ([]Reached,
 	recorded := map[Reached]bool{}
 	scan := table.Scan{Family: table.Meta, Ranges: []table.Range{table.Prefix(reachedPrefix())}}
 	err := table.Each(ctx, d.Table, scan, func(c table.Cell) error {
-		if c.Version < d.Layout.Sealed(-1) { // of topics that have since been replaced
+		if c.Version < d.Layout.Packed(-1) { // of topics that have since been replaced
 			return nil
 		}
 		r, err := d.parseReached(c)
@@ -71,12 +72,12 @@ func (d *Deployment) Reached(ctx context.Context, terms log.Offsets) ([]Reached,
 		return nil, err
 	}
 
-	checkpoints, err := d.Checkpoints(ctx)
+	checkpoints, err := state.LoadCheckpoints(ctx, d.Table, d.Layout)
 	if err != nil {
 		return nil, err
 	}
 	for partition, c := range checkpoints {
-		offsets := [...]int64{log.Data: c[StoreData].Offset, log.Metadata: max(c[Directory].Offset, c.DeletesFrom())}
+		offsets := [...]int64{log.Data: c[state.StoreData].Offset, log.Metadata: max(c[state.Directory].Offset, c.DeletesFrom())}
 		for topic, offset := range offsets {
 			r := Reached{Topic: log.Topic(topic), Partition: int32(partition)}
 			if offset > 0 && !recorded[r] {
@@ -97,6 +98,6 @@ func (d *Deployment) parseReached(c table.Cell) (Reached, error) {
 	if r.Topic >= log.Presence || r.Partition < 0 || r.Partition >= r.Topic.Partitions(d.Layout.Partitions) {
 		return Reached{}, fault.Corrupt.Errorf("row %x names a partition that the log does not have", c.Row)
 	}
-	err := DecodeState(c, &r.Position)
+	err := state.Decode(c, &r.Position)
 	return r, err
 }

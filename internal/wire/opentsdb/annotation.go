@@ -2,21 +2,13 @@ package opentsdb
 
 import (
 	"cmp"
-	"context"
 	"encoding/json"
 	"slices"
 	"time"
 
 	"github.com/weftdb/weft/internal/base/fault"
-	"github.com/weftdb/weft/internal/storage/cells"
-	"github.com/weftdb/weft/internal/storage/record"
-	"github.com/weftdb/weft/internal/wire/api"
 	"github.com/weftdb/weft/pkg/gts"
-	"github.com/weftdb/weft/pkg/keys"
 )
-
-// maxAnnotations bounds the annotations of one reply.
-const maxAnnotations = 100_000
 
 // Note is what an annotation says. It is stored as JSON, in a string point at its start, in the companion of its
 // series. Those of no series are in the companion of the class "" with the token's labels.
@@ -65,69 +57,11 @@ func (n *Note) Value() (gts.Value, error) {
 	return gts.Value{Kind: gts.KindString, Bytes: text}, nil
 }
 
-// Annotated returns the series that a tsuid stands for, or for none that of the global annotations. It is nil if the caller has no such series.
-func (c Catalog) Annotated(ctx context.Context, tsuid Text) (found *record.Series, err error) {
-	if tsuid == "" {
-		global := gts.Series{App: c.Caller.App, Labels: c.Caller.Labels}
-		return &record.Series{ID: c.Ring.ID(&global), Series: global}, nil
-	}
-	q := api.QueryOf(c.Caller)
-	if q.IDs, err = ParseTSUIDs([]Text{tsuid}); err != nil {
-		return nil, err
-	}
-	err = c.Directory.Find(ctx, &q, func(page []*record.Series) error {
-		if !IsReserved(page[0].Class) {
-			found = page[0]
-		}
-		return nil
-	})
-	return found, err
-}
-
-// Global returns the annotations on no series that start in a span, and that the caller's labels let it see.
-func (c Catalog) Global(ctx context.Context, span gts.Span) ([]Annotation, error) {
-	q := api.QueryOf(c.Caller)
-	q.Selector.Class.Value = gts.CompanionPrefix
-	ids, err := c.Match(ctx, q)
-	if err != nil {
-		return nil, err
-	}
-	var all []Annotation
-	err = c.readAnnotations(ctx, ids, span, func(_ keys.ID, a Annotation) { all = append(all, a) })
-	return SortAnnotations(all), err
-}
-
-// On returns the annotations that start in a span, by series.
-func (c Catalog) On(ctx context.Context, series []*record.Series, span gts.Span) (map[keys.ID][]Annotation, error) {
-	companions, err := c.Companions(ctx, record.IDs(series), c.Caller.Ends)
-	if err != nil {
-		return nil, err
-	}
-	all := map[keys.ID][]Annotation{}
-	return all, c.readAnnotations(ctx, c.Layout.Sorted(companions), span, func(companion keys.ID, a Annotation) {
-		id := companion.Principal()
-		a.TSUID = Text(TSUID(id))
-		all[id] = append(all[id], a)
-	})
-}
-
-// readAnnotations skips what is no note, since a companion can be written to like any series.
-func (c Catalog) readAnnotations(ctx context.Context, ids []keys.ID, span gts.Span, visit func(keys.ID, Annotation)) error {
-	count := 0
-	return c.EachBatch(ctx, c.Caller.Ends, ids, span, func(reader *cells.Reader, targets []cells.Target) error {
-		return reader.Read(ctx, cells.Read{Targets: targets, Visit: func(target int, block *gts.Points) (bool, error) {
-			for i, t := range block.Times {
-				a := Annotation{StartTime: Integer(t / second)}
-				if block.Shapes[i].Kind() == gts.KindString && json.Unmarshal(block.Bytes(i), &a.Note) == nil {
-					visit(targets[target].ID, a)
-				}
-			}
-			if count += block.Len(); count > maxAnnotations {
-				return false, fault.TooLarge.Errorf("The range holds more than the limit of %d annotations; shorten it, or ask for none", maxAnnotations)
-			}
-			return true, nil
-		}})
-	})
+// AnnotationOf returns the annotation that a point stores, without its TSUID, or false if it stores none.
+func AnnotationOf(p *gts.Point) (Annotation, bool) {
+	a := Annotation{StartTime: Integer(p.Time / second)}
+	ok := p.Kind == gts.KindString && json.Unmarshal(p.Bytes, &a.Note) == nil
+	return a, ok
 }
 
 // SortAnnotations sorts them by start, in place.

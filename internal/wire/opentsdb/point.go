@@ -44,7 +44,7 @@ func notANumber(text []byte) *Refusal {
 
 // UnknownMetric refuses a metric that is not registered.
 func UnknownMetric(name string) *Refusal {
-	return &Refusal{"unknown metric", noSuchName(Metrics, name)}
+	return &Refusal{"unknown metric", NoSuchName(Metrics, name)}
 }
 
 // Rules says which points are taken.

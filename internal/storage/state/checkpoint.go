@@ -1,4 +1,4 @@
-package deploy
+package state
 
 import (
 	"context"
@@ -34,23 +34,25 @@ func checkpointRow(partition int32) []byte {
 	return binary.BigEndian.AppendUint32([]byte{keys.KindState, 'p'}, uint32(partition))
 }
 
-// Checkpoints returns the checkpoints of every partition.
-func (d *Deployment) Checkpoints(ctx context.Context) ([]Checkpoints, error) {
-	all := make([]Checkpoints, d.Layout.Partitions)
-	rows := table.Range{Start: checkpointRow(0), Stop: checkpointRow(d.Layout.Partitions)}
-	return all, table.Each(ctx, d.Table, table.Scan{Family: table.Meta, Ranges: []table.Range{rows}}, func(c table.Cell) error {
+// LoadCheckpoints returns the checkpoints of every partition. Those that were never written are zero.
+func LoadCheckpoints(ctx context.Context, t table.Table, layout keys.Layout) ([]Checkpoints, error) {
+	all := make([]Checkpoints, layout.Partitions)
+	rows := table.Range{Start: checkpointRow(0), Stop: checkpointRow(layout.Partitions)}
+	err := table.Each(ctx, t, table.Scan{Family: table.Meta, Ranges: []table.Range{rows}}, func(c table.Cell) error {
 		if len(c.Row) != len(rows.Start) || len(c.Qualifier) != 1 || Consumer(c.Qualifier[0]) > Directory {
 			return fault.Corrupt.Errorf("row %x holds a cell that is not a checkpoint", c.Row)
-		} else if c.Version < d.Layout.Sealed(-1) { // of topics that have since been replaced
+		}
+		if c.Version < layout.Packed(-1) { // of topics that have since been replaced
 			return nil
 		}
-		return DecodeState(c, &all[binary.BigEndian.Uint32(c.Row[2:])][c.Qualifier[0]])
+		partition := binary.BigEndian.Uint32(c.Row[2:])
+		return Decode(c, &all[partition][c.Qualifier[0]])
 	})
+	return all, err
 }
 
 // PutCheckpoint writes a checkpoint. It is durable after Table.Sync.
-func (d *Deployment) PutCheckpoint(ctx context.Context, partition int32, who Consumer, c proto.Checkpoint) error {
-	return d.Table.Put(ctx, table.Meta, []table.Cell{{
-		Row: checkpointRow(partition), Qualifier: []byte{byte(who)}, Version: d.Layout.Delta(c.Offset), Value: EncodeState(&c),
-	}})
+func PutCheckpoint(ctx context.Context, t table.Table, layout keys.Layout, partition int32, who Consumer, c proto.Checkpoint) error {
+	cell := table.Cell{Row: checkpointRow(partition), Qualifier: []byte{byte(who)}, Version: layout.Delta(c.Offset), Value: Encode(&c)}
+	return t.Put(ctx, table.Meta, []table.Cell{cell})
 }

@@ -1,4 +1,4 @@
-package deploy
+package state
 
 import (
 	"testing"
@@ -11,15 +11,15 @@ import (
 )
 
 func FuzzDecodeState(f *testing.F) {
-	f.Add(EncodeState(&proto.Checkpoint{Offset: 7, Fence: 3}))
+	f.Add(Encode(&proto.Checkpoint{Offset: 7, Fence: 3}))
 	f.Add([]byte{1})
 	f.Fuzz(func(t *testing.T, value []byte) {
 		var first, second proto.Checkpoint
-		if err := DecodeState(table.Cell{Value: value}, &first); err != nil {
+		if err := Decode(table.Cell{Value: value}, &first); err != nil {
 			require.ErrorIs(t, err, fault.Corrupt)
 			return
 		}
-		require.NoError(t, DecodeState(table.Cell{Value: EncodeState(&first)}, &second))
+		require.NoError(t, Decode(table.Cell{Value: Encode(&first)}, &second))
 		require.Equal(t, first, second)
 	})
 }

@@ -1,4 +1,4 @@
-package deploy
+package state
 
 import (
 	"context"
@@ -24,19 +24,19 @@ func unpurgedRow(complete bool, applied time.Time) []byte {
 	return binary.BigEndian.AppendUint64([]byte{keys.KindState, 'u', kind}, uint64(applied.UnixMilli()))
 }
 
-// Unpurged returns the cell of family m for a delete that is applied now.
-func Unpurged(d record.Delete) table.Cell {
-	row := append(unpurgedRow(d.Span == gts.AllTime(), time.Now()), rand.Text()[:12]...)
-	return table.Cell{Row: row, Version: 1, Value: EncodeState(d.Proto())}
+// Unpurged returns the cell of family m for a delete that was applied at that time.
+func Unpurged(d record.Delete, applied time.Time) table.Cell {
+	row := append(unpurgedRow(d.Span == gts.AllTime(), applied), rand.Text()[:12]...)
+	return table.Cell{Row: row, Version: 1, Value: Encode(d.Proto())}
 }
 
 // EachUnpurged visits the complete deletes, or the range deletes, that were applied by some time and are not purged.
 // Deleting the cell says that one is.
-func (d *Deployment) EachUnpurged(ctx context.Context, complete bool, by time.Time, visit func(table.Cell, record.Delete) error) error {
+func EachUnpurged(ctx context.Context, t table.Table, complete bool, by time.Time, visit func(table.Cell, record.Delete) error) error {
 	rows := table.Range{Start: unpurgedRow(complete, time.UnixMilli(0)), Stop: unpurgedRow(complete, by.Add(time.Millisecond))}
-	return table.Each(ctx, d.Table, table.Scan{Family: table.Meta, Ranges: []table.Range{rows}}, func(c table.Cell) error {
+	return table.Each(ctx, t, table.Scan{Family: table.Meta, Ranges: []table.Range{rows}}, func(c table.Cell) error {
 		var stored proto.Delete
-		if err := DecodeState(c, &stored); err != nil {
+		if err := Decode(c, &stored); err != nil {
 			return err
 		}
 		deleted, err := record.DeleteOf(&stored)

@@ -1,0 +1,84 @@
+package catalog
+
+import (
+	"context"
+	"slices"
+
+	"github.com/weftdb/weft/internal/base/fault"
+	"github.com/weftdb/weft/internal/query"
+	"github.com/weftdb/weft/internal/storage/record"
+	"github.com/weftdb/weft/internal/wire/opentsdb"
+	"github.com/weftdb/weft/pkg/gts"
+	"github.com/weftdb/weft/pkg/keys"
+)
+
+// maxAnnotations bounds the annotations of one reply.
+const maxAnnotations = 100_000
+
+// Annotated returns the series that a tsuid stands for, or for none that of the global annotations.
+// It returns nil if the view has no such series.
+func (c Catalog) Annotated(ctx context.Context, tsuid opentsdb.Text) (*record.Series, error) {
+	if tsuid == "" {
+		global := gts.Series{App: c.view.App(), Labels: c.view.Scope()}
+		return &record.Series{ID: c.ring.ID(&global), Series: global}, nil
+	}
+	ids, err := opentsdb.ParseTSUIDs([]opentsdb.Text{tsuid})
+	if err != nil {
+		return nil, err
+	}
+	var found *record.Series
+	err = c.view.Find(ctx, query.Among(ids), func(page []*record.Series) error {
+		if !opentsdb.IsReserved(page[0].Class) {
+			found = page[0]
+		}
+		return nil
+	})
+	return found, err
+}
+
+// Global returns, sorted, the annotations on no series that start in a span.
+func (c Catalog) Global(ctx context.Context, span gts.Span) ([]opentsdb.Annotation, error) {
+	selector := gts.Selector{Class: gts.Matcher{Value: gts.CompanionPrefix}}
+	ids, err := c.view.IDs(ctx, query.Matching(selector))
+	if err != nil {
+		return nil, err
+	}
+	var all []opentsdb.Annotation
+	err = c.readAnnotations(ctx, ids, span, func(_ keys.ID, a opentsdb.Annotation) { all = append(all, a) })
+	return opentsdb.SortAnnotations(all), err
+}
+
+// On returns the annotations that start in a span, by series.
+func (c Catalog) On(ctx context.Context, series []*record.Series, span gts.Span) (map[keys.ID][]opentsdb.Annotation, error) {
+	companions, err := c.view.Companions(ctx, record.IDs(series))
+	if err != nil {
+		return nil, err
+	}
+	all := map[keys.ID][]opentsdb.Annotation{}
+	err = c.readAnnotations(ctx, slices.Compact(companions), span, func(companion keys.ID, a opentsdb.Annotation) {
+		id := companion.Principal()
+		a.TSUID = opentsdb.Text(opentsdb.TSUID(id))
+		all[id] = append(all[id], a)
+	})
+	return all, err
+}
+
+// readAnnotations skips a point that is no annotation, since a companion can be written to like any series.
+func (c Catalog) readAnnotations(ctx context.Context, ids []keys.ID, span gts.Span, visit func(keys.ID, opentsdb.Annotation)) error {
+	count := 0
+	return c.view.Read(ctx, ids, span, query.Hints{}, func(series int, block *gts.Points) (bool, error) {
+		count += block.Len()
+		if count > maxAnnotations {
+			const tooMany = "The range holds more than the limit of %d annotations; shorten it, or ask for none"
+			return false, fault.TooLarge.Errorf(tooMany, maxAnnotations)
+		}
+		var p gts.Point
+		for i := range block.Len() {
+			block.Get(i, &p)
+			if annotation, ok := opentsdb.AnnotationOf(&p); ok {
+				visit(ids[series], annotation)
+			}
+		}
+		return true, nil
+	})
+}

@@ -1,0 +1,93 @@
+package match
+
+import (
+	"regexp"
+	"regexp/syntax"
+	"slices"
+	"strings"
+
+	"github.com/weftdb/weft/internal/base/javare"
+)
+
+// linearInstructions bounds a pattern that is given to regexp. Its matches have no time limit,
+// and take time in proportion to its size.
+const linearInstructions = 50_000
+
+// Pattern is a regular expression that must match a whole value. It is safe for concurrent use.
+type Pattern struct {
+	// One of these is set: the cheapest that can do the work.
+	literals     []string // sorted
+	prefix       *prefix
+	linear       *regexp.Regexp
+	backtracking *javare.Regexp
+}
+
+// CompilePattern reads an expression in Java's syntax, which is that of selectors.
+func CompilePattern(expression string) (*Pattern, error) {
+	translated, translatable, err := javare.ToRE2(expression)
+	if err != nil {
+		return nil, err
+	}
+	if translatable {
+		tree, err := syntax.Parse(translated, syntax.Perl)
+		if err == nil {
+			if p := withoutBacktracking(tree, translated); p != nil {
+				return p, nil
+			}
+		}
+	}
+	backtracking, err := javare.Compile(expression)
+	if err != nil {
+		return nil, err
+	}
+	return &Pattern{backtracking: backtracking}, nil
+}
+
+// withoutBacktracking compiles an expression in RE2's syntax, of which tree is the parse. It returns nil for one that is too large.
+func withoutBacktracking(tree *syntax.Regexp, expression string) *Pattern {
+	if literals, ok := literalsOf(tree, len(expression)); ok {
+		return &Pattern{literals: literals}
+	}
+	if p, ok := prefixOf(tree); ok {
+		return &Pattern{prefix: &p}
+	}
+	if instructions(tree) > linearInstructions {
+		return nil
+	}
+	linear, err := regexp.Compile(`\A(?:` + expression + `)\z`)
+	if err != nil {
+		return nil
+	}
+	return &Pattern{linear: linear}
+}
+
+// instructions returns about the size of the program that regexp makes of an expression.
+func instructions(re *syntax.Regexp) int {
+	size := 1
+	if re.Op == syntax.OpLiteral {
+		size = len(re.Rune)
+	}
+	for _, sub := range re.Sub {
+		size += instructions(sub)
+	}
+	return size * max(1, re.Min, re.Max) // the parser bounds nested repeats
+}
+
+// Match reports whether the pattern matches all of a value. Only a pattern that backtracks can fail, by taking too long.
+func (p *Pattern) Match(value string) (bool, error) {
+	switch {
+	case p.backtracking != nil:
+		return p.backtracking.Match(value)
+	case p.linear != nil:
+		return p.linear.MatchString(value), nil
+	case p.prefix != nil:
+		rest, ok := strings.CutPrefix(value, p.prefix.text)
+		return ok && !strings.ContainsAny(rest, p.prefix.forbidden), nil
+	default:
+		_, found := slices.BinarySearch(p.literals, value)
+		return found, nil
+	}
+}
+
+// Backtracks reports whether a match may take time out of all proportion to the value's length, and so may fail.
+func (p *Pattern) Backtracks() bool { return p.backtracking != nil }

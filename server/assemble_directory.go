@@ -1,0 +1,23 @@
+package server
+
+import (
+	"github.com/weftdb/weft/directory"
+	"github.com/weftdb/weft/internal/cluster/service"
+	"github.com/weftdb/weft/internal/storage/log"
+)
+
+func (a *assembly) addDirectory() {
+	d := a.deployment
+	dir := directory.New(d, a.server.Directory)
+	a.localDirectory = dir
+	a.roles.add(dir.Run, dir.Ready)
+	a.addLag(log.NewLag(a.server.metrics, service.RoleDirectory, d.Log, log.Metadata, dir.Status))
+	if a.peers == nil {
+		a.directory = dir
+		return
+	}
+	a.self.Partitions = dir.Partitions
+	a.self.Shard = a.server.Directory.Shard
+	a.peers.ServeDirectory(a.mux, dir)
+	a.peers.ServeStatus(a.mux, dir.Status)
+}
