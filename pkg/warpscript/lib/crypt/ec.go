@@ -168,7 +168,8 @@ func (k *privateKey) x25519(s *stack) *ecdh.PrivateKey {
 	return key
 }
 
-func (k *privateKey) times(p curve.Point) curve.Point { return k.Times(p, new(big.Int).Mod(k.d, k.N)) }
+// scalar returns d modulo the curve's order, since a script may give a larger one. It is not for curve25519.
+func (k *privateKey) scalar() *big.Int { return new(big.Int).Mod(k.d, k.N) }
 
 func (k *privateKey) public(s *stack) *publicKey {
 	var q curve.Point
@@ -176,7 +177,7 @@ func (k *privateKey) public(s *stack) *publicKey {
 		x := new(big.Int).SetBytes(reversed(k.x25519(s).PublicKey().Bytes()))
 		q, _ = k.WithX(x.Add(x, montgomeryShift(k.Curve)).Mod(x, k.P), false)
 	} else {
-		q = k.times(k.G)
+		q = k.Times(k.G, k.scalar())
 	}
 	return &publicKey{k.Curve, q, k.Encode(q)}
 }
@@ -186,7 +187,8 @@ func ecAgree(s *stack) {
 	if ours.P.Cmp(theirs.P) != 0 || ours.B.Cmp(theirs.B) != 0 {
 		s.Failf("is given keys on different curves, %s and %s", ours.Name, theirs.Name)
 	} else if !isMontgomery(ours.Curve) {
-		s.Push(hex.EncodeToString(ours.times(theirs.q).X.Bytes()))
+		shared := ours.Times(theirs.q, ours.scalar())
+		s.Push(hex.EncodeToString(shared.X.Bytes()))
 		return
 	}
 	u := new(big.Int).Sub(theirs.q.X, montgomeryShift(ours.Curve))
@@ -198,7 +200,9 @@ func ecAgree(s *stack) {
 }
 
 func (k *privateKey) sign(s *stack, hash []byte) []byte {
-	der, err := asn1.Marshal(forSigning(s, k.Curve).Sign(k.d, hash))
+	signature, err := forSigning(s, k.Curve).Sign(k.scalar(), hash)
+	s.Must(err)
+	der, err := asn1.Marshal(signature)
 	s.Must(err)
 	return der
 }

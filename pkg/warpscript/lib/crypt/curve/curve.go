@@ -1,8 +1,12 @@
-// Package curve is arithmetic on the named elliptic curves, most of which Go's libraries lack.
-// Its time depends on the numbers that it is given.
+// Package curve is arithmetic on the named elliptic curves.
+//
+// On P-224, P-256, P-384 and P-521, the standard library does Times, Sign and Verify, the first two in constant time.
+// It lacks the other curves, on which the time taken depends on the numbers given, private keys included.
+// Add, WithX, Decode and Recover are not in constant time on any curve, and are for public values only.
 package curve
 
 import (
+	"crypto/elliptic"
 	"crypto/rand"
 	_ "embed" // the curves' parameters
 	"errors"
@@ -25,6 +29,9 @@ type Curve struct {
 	G          Point
 	Cofactor   int64
 	Binary     bool
+
+	// nist is the same curve in the standard library, or nil.
+	nist elliptic.Curve
 }
 
 // Named returns a curve, whatever the case of its name, or nil.
@@ -39,7 +46,9 @@ func Named(name string) *Curve {
 			n, _ := new(big.Int).SetString(digits, 16)
 			v = append(v, n)
 		}
-		return &Curve{Name: name, P: v[0], A: v[1], B: v[2], G: Point{v[3], v[4]}, N: v[5], Cofactor: v[6].Int64(), Binary: len(v) > 7}
+		c := &Curve{Name: name, P: v[0], A: v[1], B: v[2], G: Point{v[3], v[4]}, N: v[5], Cofactor: v[6].Int64(), Binary: len(v) > 7}
+		c.nist = nistCurve(c.P, c.N)
+		return c
 	}
 	return nil
 }
@@ -75,8 +84,16 @@ func (c *Curve) Add(p, q Point) Point {
 	return Point{x.Mod(x, c.P), y.Mod(y, c.P)}
 }
 
-// Times returns k × p, for a k that is not negative. It adds and doubles once for each bit, whatever the bit is.
+// Times returns k × p, for a finite point p of the curve and a k from 0 to N.
 func (c *Curve) Times(p Point, k *big.Int) Point {
+	if c.nist != nil {
+		return c.nistTimes(p, k)
+	}
+	return c.ladderTimes(p, k)
+}
+
+// ladderTimes returns k × p, for any k that is not negative. It adds and doubles once for each bit, whatever the bit is.
+func (c *Curve) ladderTimes(p Point, k *big.Int) Point {
 	ladder := [2]Point{1: p}
 	for i := k.BitLen() - 1; i >= 0; i-- {
 		bit := k.Bit(i)
@@ -154,17 +171,20 @@ func (c *Curve) number(hash []byte) *big.Int {
 	return z.Rsh(z, uint(max(0, 8*len(hash)-c.N.BitLen())))
 }
 
-// Sign signs a hash with the private key d.
-func (c *Curve) Sign(d *big.Int, hash []byte) Signature {
+// Sign signs a hash with the private key d, which must be from 1 to N-1.
+func (c *Curve) Sign(d *big.Int, hash []byte) (Signature, error) {
+	if c.nist != nil {
+		return c.nistSign(d, hash)
+	}
 	for {
 		k := c.Random()
 		padded := plus(k, c.N) // to a fixed length, since that of k would show in the time taken
 		if padded.BitLen() == c.N.BitLen() {
 			padded.Add(padded, c.N)
 		}
-		r := new(big.Int).Mod(c.Times(c.G, padded).X, c.N)
+		r := new(big.Int).Mod(c.ladderTimes(c.G, padded).X, c.N)
 		if s := product(plus(c.number(hash), product(r, d, c.N)), k.ModInverse(k, c.N), c.N); c.InRange(r, s) {
-			return Signature{r, s}
+			return Signature{r, s}, nil
 		}
 	}
 }
@@ -173,6 +193,9 @@ func (c *Curve) Sign(d *big.Int, hash []byte) Signature {
 func (c *Curve) Verify(q Point, hash []byte, sig Signature) bool {
 	if !c.InRange(sig.R, sig.S) {
 		return false
+	}
+	if c.nist != nil {
+		return c.nistVerify(q, hash, sig)
 	}
 	w := new(big.Int).ModInverse(sig.S, c.N)
 	p := c.Add(c.Times(c.G, product(c.number(hash), w, c.N)), c.Times(q, product(sig.R, w, c.N)))

@@ -29,9 +29,11 @@ func TestSignaturesAgreeWithGos(t *testing.T) {
 	t.Parallel()
 	hash := sha512.Sum512(nil)
 	for _, theirs := range []elliptic.Curve{elliptic.P224(), elliptic.P521()} {
-		c := Named(theirs.Params().Name)
+		c := withoutLibrary(Named(theirs.Params().Name))
 		d := c.Random()
-		q, signature := c.Times(c.G, d), c.Sign(d, hash[:])
+		q := c.Times(c.G, d)
+		signature, err := c.Sign(d, hash[:])
+		require.NoError(t, err)
 		key, err := ecdsa.ParseUncompressedPublicKey(theirs, c.Encode(q))
 		require.NoError(t, err)
 		der, err := asn1.Marshal(signature)
