@@ -143,29 +143,6 @@ func hashFunctions() (all []function) {
 			Name: "ARGON2", Signature: "MAP → BYTES",
 			Help: "Hashes a password with Argon2. The keys are password, salt, secret, additional, type (i, d, or by default id), " +
 				"iterations (3), memory (4096 KiB), parallelism (1) and size (32 bytes).",
-			Example: "{ 'password' 'open' 'salt' '0001020304050607' HEX-> 'memory' 32 'size' 8 } ARGON2 SIZE", Gives: "[8]", Run: argon2,
+			Example: "{ 'password' 'open' 'salt' '0001020304050607' HEX-> 'memory' 32 'size' 8 } ARGON2 SIZE", Gives: "[8]", Run: argon2Hash,
 		})
-}
-
-func argon2(s *stack) {
-	m := s.Map("a map of parameters")
-	number := func(key string, least, absent int64) int {
-		n := option(s, m, key, absent)
-		if n < least || n >= 1<<31 {
-			s.Failf("expects '%s' to be from %d to 2147483647, and got %d", key, least, n)
-		}
-		return int(n)
-	}
-	a := digest.Argon2{
-		Passes: number("iterations", 1, 3), Memory: number("memory", 1, 4096), Lanes: number("parallelism", 1, 1), Size: number("size", 4, 32),
-		Salt: option[[]byte](s, m, "salt", nil), Secret: option[[]byte](s, m, "secret", nil), Associated: option[[]byte](s, m, "additional", nil),
-	}
-	if a.Variant = slices.Index([]string{"d", "i", "id"}, strings.ToLower(option(s, m, "type", "id"))); a.Variant < 0 {
-		s.Expect("the type i, d or id", m.Value("type"))
-	}
-	password := warpscript.As[any](s, m.Value("password"), "a STRING or BYTES under 'password'")
-	s.Push(password)
-	s.Alloc(a.Blocks(), 1024)
-	s.Alloc(a.Size, 1)
-	s.Push(a.Sum(codecs.Data(s), s.Tick))
 }

@@ -14,7 +14,8 @@ const (
 	Argon2id
 )
 
-// Argon2 is the password hash of RFC 9106. Unlike x/crypto's it has all three variants, takes a secret and associated data, and can be stopped.
+// Argon2 is the password hash of RFC 9106, for the cases that x/crypto's cannot serve.
+// It has all three variants, takes a secret, associated data and more than 255 lanes, and can be stopped.
 type Argon2 struct {
 	// Memory is in KiB. Passes and Lanes are at least 1, and Size, in bytes, at least 4.
 	Variant, Passes, Memory, Lanes, Size int
