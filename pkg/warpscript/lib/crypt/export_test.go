@@ -6,5 +6,8 @@ const (
 	SampleSigner, SampleRecipient = sampleSigner, sampleRecipient
 )
 
-// LibraryHasArgon2 chooses between x/crypto and our own code.
-var LibraryHasArgon2 = libraryHasArgon2
+// The choices between a library and our own code.
+var (
+	LibraryHasArgon2  = libraryHasArgon2
+	LibraryHasRSAPair = libraryHasRSAPair
+)

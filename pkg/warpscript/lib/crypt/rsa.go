@@ -2,9 +2,13 @@ package crypt
 
 import (
 	"bytes"
+	"crypto/rand"
+	"crypto/rsa"
 	"encoding/asn1"
 	"math/big"
 	"slices"
+
+	"filippo.io/bigmod"
 
 	"github.com/weftdb/weft/pkg/warpscript"
 )
@@ -15,7 +19,23 @@ const (
 	rsaPadding = 11
 )
 
-// rsaKey is a modulus and one exponent, which is all that WarpScript keeps of a key. crypto/rsa cannot work from so little.
+// The keys that crypto/rsa generates. It has only one public exponent, and refuses a smaller size.
+// It cannot be stopped at a script's time limit, and a larger size can take it seconds.
+const (
+	libraryRSAExponent  = 65537
+	leastLibraryRSABits = 1024
+	mostLibraryRSABits  = 2048
+)
+
+// rsaKey is a modulus and one exponent, which is all that WarpScript keeps of a key.
+//
+// crypto/rsa cannot use such keys with the same answers:
+//   - To sign, it needs the public exponent too, against which it checks each signature.
+//   - It decrypts only blocks with random filling, and Warp 10 fills them with ones.
+//   - It neither encrypts with a private key nor decrypts with a public one.
+//   - It refuses a modulus under 1024 bits, and a public exponent over 31 bits.
+//
+// So the padding is done here, and the arithmetic by bigmod, which is crypto/rsa's own as a module.
 type rsaKey struct {
 	modulus, exponent *big.Int
 	private           bool
@@ -93,13 +113,20 @@ func popRSAKey(s *stack, what string, private ...bool) *rsaKey {
 	return k
 }
 
-// apply raises a block to the key's exponent, if it is less than the modulus.
+// apply raises a block to the key's exponent, if it is less than the modulus, which must be odd.
+// Its time depends on the lengths of the numbers, and not on their bits.
 func (k *rsaKey) apply(block []byte) ([]byte, bool) {
-	n := new(big.Int).SetBytes(block)
-	if n.Cmp(k.modulus) >= 0 {
+	modulus, err := bigmod.NewModulus(k.modulus.Bytes())
+	if err != nil {
 		return nil, false
 	}
-	return n.Exp(n, k.exponent, k.modulus).FillBytes(make([]byte, k.size())), true
+	// A signature may come with zeros in front, which make it longer than bigmod takes.
+	base, err := bigmod.NewNat().SetBytes(bytes.TrimLeft(block, "\x00"), modulus)
+	if err != nil {
+		return nil, false
+	}
+	power := bigmod.NewNat().Exp(base, k.exponent.Bytes(), modulus)
+	return power.Bytes(modulus), true
 }
 
 // padded fills a block: with ones for a private key, and otherwise with random bytes that are not zero.
@@ -180,13 +207,37 @@ func rsaGenerate(s *stack) {
 	if e.Bit(0) == 0 || e.BitLen() < 2 || e.BitLen() >= int(bits) {
 		s.Failf("expects an odd exponent from 3 up, with fewer bits than the key")
 	}
-	p, q := rsaPrime(s, int(bits+1)/2, e), rsaPrime(s, int(bits)/2, e)
-	modulus, one := new(big.Int).Mul(p, q).String(), big.NewInt(1)
-	order := new(big.Int).Mul(p.Sub(p, one), q.Sub(q, one))
-	order.Div(order, new(big.Int).GCD(nil, nil, p, q))
-	for _, exponent := range []*big.Int{new(big.Int).ModInverse(e, order), e} {
-		s.Push(warpscript.NewMap("modulus", modulus, "algorithm", "RSA", "exponent", exponent.String()))
+	modulus, d := rsaPair(s, int(bits), e)
+	for _, exponent := range []*big.Int{d, e} {
+		s.Push(warpscript.NewMap("modulus", modulus.String(), "algorithm", "RSA", "exponent", exponent.String()))
 	}
+}
+
+// libraryHasRSAPair reports whether crypto/rsa can generate keys of that size and public exponent, and soon enough.
+func libraryHasRSAPair(bits int, e *big.Int) bool {
+	if e.Cmp(big.NewInt(libraryRSAExponent)) != 0 {
+		return false
+	}
+	return bits >= leastLibraryRSABits && bits <= mostLibraryRSABits
+}
+
+// rsaPair returns a new modulus of exactly that many bits, and the private exponent that goes with the public one, e.
+func rsaPair(s *stack, bits int, e *big.Int) (modulus, d *big.Int) {
+	if libraryHasRSAPair(bits, e) {
+		key, err := rsa.GenerateKey(rand.Reader, bits)
+		s.Must(err)
+		return key.N, key.D
+	}
+	p := rsaPrime(s, (bits+1)/2, e)
+	q := rsaPrime(s, bits/2, e)
+	modulus = new(big.Int).Mul(p, q)
+
+	// d is the inverse of e modulo the least common multiple of p-1 and q-1.
+	p.Sub(p, big.NewInt(1))
+	q.Sub(q, big.NewInt(1))
+	order := new(big.Int).Mul(p, q)
+	order.Div(order, new(big.Int).GCD(nil, nil, p, q))
+	return modulus, new(big.Int).ModInverse(e, order)
 }
 
 // rsaPrime returns a prime p with its two highest bits set, for which p-1 and e have no common factor.
