@@ -18,6 +18,10 @@ type format struct {
 	sample string
 }
 
+// formats returns the five formats. simplefeatures cannot stand in for the first three:
+//   - It writes other spaces in WKT, the other byte order in WKB, and 1 for 1.0 in GeoJSON.
+//   - It refuses LINEARRING, a height without Z, and PostGIS's flags. It drops all heights if one vertex has none.
+//   - It sets no limit on nesting, and allocates whatever a count in WKB says before it reads the items.
 func formats() []format {
 	return []format{
 		{"WKT", "WKT", readWKT, appendWKT, "POINT (1 2)"},
