@@ -43,6 +43,7 @@ type Self struct {
 type Peers struct {
 	*deploy.Deployment
 	id        string
+	started   time.Time
 	transport *http.Transport
 	changed   wait.Signal
 	nudge     chan struct{}
@@ -65,7 +66,7 @@ type peer struct {
 func New(d *deploy.Deployment, authorities *certs.Source) *Peers {
 	dialer := &net.Dialer{Timeout: 2 * time.Second}
 	return &Peers{
-		Deployment: d, id: rand.Text(), nudge: make(chan struct{}, 1), byID: map[string]*peer{},
+		Deployment: d, id: rand.Text(), started: time.Now(), nudge: make(chan struct{}, 1), byID: map[string]*peer{},
 		transport: &http.Transport{
 			DialContext: dialer.DialContext, DialTLSContext: authorities.Dialer(dialer),
 			MaxIdleConnsPerHost: 256, IdleConnTimeout: time.Minute, DisableCompression: true,
@@ -80,11 +81,22 @@ func (p *Peers) Run(ctx context.Context, self Self) {
 	defer tasks.Wait()
 	tasks.Go(func() {
 		wait.Restart(ctx, func() error {
-			return log.Follow(ctx, p.Log, log.Presence, map[int32]int64{0: log.End}, func(r log.Record) error { return p.hear(ctx, r) })
+			// The others answer a newcomer's heartbeat at once. Following from the end could begin after their answers.
+			offset, err := p.beat(ctx, self)
+			if err != nil {
+				return err
+			}
+			return log.Follow(ctx, p.Log, log.Presence, map[int32]int64{0: offset}, func(r log.Record) error { return p.hear(ctx, r) })
 		}, func(err error) { p.Logger.Warn("cannot follow the presence topic", "error", err) })
 	})
 	for ctx.Err() == nil {
-		changed := p.beat(ctx, self)
+		var changed <-chan struct{}
+		if self.Partitions != nil {
+			_, changed = self.Partitions()
+		}
+		if _, err := p.beat(ctx, self); err != nil {
+			p.Logger.Debug("cannot send a heartbeat", "error", err)
+		}
 		select {
 		case <-changed:
 		case <-p.nudge:
@@ -94,23 +106,22 @@ func (p *Peers) Run(ctx context.Context, self Self) {
 	}
 }
 
-func (p *Peers) beat(ctx context.Context, self Self) (changed <-chan struct{}) {
+func (p *Peers) beat(ctx context.Context, self Self) (offset int64, err error) {
 	p.mu.Lock()
 	h := proto.Heartbeat{ID: p.id, Role: self.Role, URL: self.URL, Leaving: p.leaving, Keys: p.Ring.Summary(), Shard: self.Shard.Index, Shards: self.Shard.Of}
 	p.mu.Unlock()
 	h.Written, h.Fetched = p.Written.Rate(), p.Read.Rate()
 	if self.Partitions != nil {
-		h.Partitions, changed = self.Partitions()
+		h.Partitions, _ = self.Partitions()
 	}
 	if err := self.Ready(); err != nil {
 		h.Problem = err.Error()
 	}
 	ctx, cancel := p.Within(ctx)
 	defer cancel()
-	if err := p.Log.Append(ctx, []log.Record{record.SealMessage(p.Ring, record.Heartbeat, 0, &h)}); err != nil {
-		p.Logger.Debug("cannot send a heartbeat", "error", err)
-	}
-	return changed
+	records := []log.Record{record.SealMessage(p.Ring, record.Heartbeat, 0, &h)}
+	err = p.Log.Append(ctx, records)
+	return records[0].Offset, err
 }
 
 // Announce sends a heartbeat without waiting for the next to be due.

@@ -5,6 +5,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/weftdb/weft/internal/base/wait"
 	"github.com/weftdb/weft/internal/cluster/service"
 	"github.com/weftdb/weft/internal/wire/api"
 	"github.com/weftdb/weft/proto"
@@ -21,6 +22,7 @@ func (p *Peers) ServeStatus(mux *api.Mux, status func() []*proto.PartitionStatus
 
 // Daemons describes every daemon that is up.
 func (p *Peers) Daemons(ctx context.Context) []service.Daemon {
+	wait.Sleep(ctx, time.Until(p.started.Add(beatEvery)))
 	all := p.list(func(*peer) bool { return true })
 	daemons := make([]service.Daemon, len(all))
 	var running sync.WaitGroup
