@@ -2,6 +2,7 @@ package auth
 
 import (
 	"net/http"
+	"strings"
 
 	"github.com/weftdb/weft/internal/base/fault"
 	"github.com/weftdb/weft/internal/wire/api"
@@ -17,9 +18,25 @@ func Admitting(guard *Guard, scope Scope, h CallerHandler) api.Handler {
 		caller, err := guard.Admit(r.Context(), TokenOf(r), scope)
 		if err != nil {
 			return err
-		} else if r.URL.RawQuery != "" {
+		}
+		if r.URL.RawQuery != "" {
 			return fault.Invalid.Errorf("this endpoint takes no parameters in its address")
 		}
 		return h(w, r, caller)
 	}
+}
+
+// TokenOf returns the token in a request's headers, or "".
+func TokenOf(r *http.Request) string {
+	if token := r.Header.Get("X-Warp10-Token"); token != "" {
+		return token
+	}
+	if _, password, ok := r.BasicAuth(); ok {
+		return password
+	}
+	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+	if strings.EqualFold(scheme, "Bearer") || strings.EqualFold(scheme, "Token") {
+		return strings.TrimSpace(token)
+	}
+	return ""
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/sha256"
 	"errors"
-	"net/http"
 	"strings"
 	"sync"
 
@@ -20,8 +19,10 @@ const openedTokens = 1 << 14
 
 // Guard admits requests. It is safe for concurrent use.
 type Guard struct {
-	*control.Topic
+	topic *control.Topic
+	ring  *keys.Ring
 
+	// mu guards the rest.
 	mu      sync.RWMutex
 	revoked map[string]bool
 	adopted map[string]Grant // by digest
@@ -31,8 +32,8 @@ type Guard struct {
 }
 
 // NewGuard returns a guard that admits nobody until the topic has caught up.
-func NewGuard(topic *control.Topic) *Guard {
-	g := &Guard{Topic: topic, revoked: map[string]bool{}, adopted: map[string]Grant{}}
+func NewGuard(topic *control.Topic, ring *keys.Ring) *Guard {
+	g := &Guard{topic: topic, ring: ring, revoked: map[string]bool{}, adopted: map[string]Grant{}}
 	topic.Subscribe(g.apply)
 	return g
 }
@@ -40,9 +41,10 @@ func NewGuard(topic *control.Topic) *Guard {
 func (g *Guard) apply(_ int64, c *proto.Control) error {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	if c.Revoked != nil {
+	switch {
+	case c.Revoked != nil:
 		g.revoked[*c.Revoked] = true
-	} else if c.Adopted != nil && c.Adopted.Grant != nil {
+	case c.Adopted != nil && c.Adopted.Grant != nil:
 		g.adopted[string(c.Adopted.Digest)] = grantOf(c.Adopted.Grant)
 	}
 	return nil
@@ -60,18 +62,21 @@ type Caller struct {
 // Admit checks that a token has a scope, in the light of every revocation acknowledged so far.
 func (g *Guard) Admit(ctx context.Context, token string, scope Scope) (*Caller, error) {
 	// Most bad tokens can be turned away without asking the log. An unknown one may just have been adopted.
-	caller, err := g.AdmitAtHand(token, scope)
-	if errors.Is(err, fault.Forbidden) && (token == "" || strings.HasPrefix(token, tokenPrefix)) {
+	caller, refusal := g.AdmitAtHand(token, scope)
+	mayBeAdopted := token != "" && !strings.HasPrefix(token, tokenPrefix)
+	if errors.Is(refusal, fault.Forbidden) && !mayBeAdopted {
+		return nil, refusal
+	}
+
+	ends, err := g.topic.CatchUp(ctx)
+	if err != nil {
 		return nil, err
 	}
-	ends, endsErr := g.CatchUp(ctx)
-	if endsErr != nil {
-		return nil, endsErr
+	if refusal != nil || caller.asOf < ends[log.Control][0] {
+		caller, refusal = g.AdmitAtHand(token, scope)
 	}
-	if err != nil || caller.asOf < ends[log.Control][0] {
-		if caller, err = g.AdmitAtHand(token, scope); err != nil {
-			return nil, err
-		}
+	if refusal != nil {
+		return nil, refusal
 	}
 	caller.Ends = ends
 	return caller, nil
@@ -81,10 +86,11 @@ func (g *Guard) Admit(ctx context.Context, token string, scope Scope) (*Caller, 
 func (g *Guard) AdmitAtHand(token string, scope Scope) (*Caller, error) {
 	if token == "" {
 		return nil, missing(scope)
-	} else if err := g.Ready(); err != nil {
+	}
+	if err := g.topic.Ready(); err != nil {
 		return nil, err
 	}
-	asOf := g.Applied()
+	asOf := g.topic.Applied()
 	grant, revoked, err := g.Resolve(token)
 	switch {
 	case err != nil:
@@ -101,7 +107,13 @@ func (g *Guard) AdmitAtHand(token string, scope Scope) (*Caller, error) {
 
 // missing uses the phrases that Warp 10's clients look for.
 func missing(scope Scope) error {
-	name := map[Scope]string{AnyScope: "Read", Read: "Read", Write: "Write", Delete: "Write", Admin: "Admin"}[scope]
+	name := "Read"
+	switch scope {
+	case Write, Delete:
+		name = "Write"
+	case Admin:
+		name = "Admin"
+	}
 	return fault.Forbidden.Errorf("%s token missing. Send it in the header X-Warp10-Token.", name)
 }
 
@@ -110,41 +122,47 @@ func (g *Guard) Resolve(token string) (grant Grant, revoked bool, err error) {
 	grant, err = g.open(token)
 	g.mu.RLock()
 	defer g.mu.RUnlock()
-	if err != nil {
-		if adopted, ok := g.adopted[string(g.digest(token))]; ok {
-			grant, err = adopted, nil
-		}
+	if err == nil {
+		return grant, g.revoked[grant.ID], nil
 	}
-	return grant, g.revoked[grant.ID], err
+	grant, adopted := g.adopted[string(g.digest(token))]
+	if !adopted {
+		return Grant{}, false, err
+	}
+	return grant, g.revoked[grant.ID], nil
 }
 
 // open is Inspect, which it spares a token that has come before.
 func (g *Guard) open(token string) (Grant, error) {
-	hash, generation := sha256.Sum256([]byte(token)), g.Ring.Generation()
+	hash := sha256.Sum256([]byte(token))
+	generation := g.ring.Generation()
 	g.mu.RLock()
 	grant, known := g.opened[hash]
-	known = known && g.openedWith == generation
+	current := g.openedWith == generation
 	g.mu.RUnlock()
-	if known {
+	if known && current {
 		return grant, nil
 	}
-	grant, err := Inspect(g.Ring, token)
-	if err == nil {
-		g.mu.Lock()
-		defer g.mu.Unlock()
-		if g.openedWith != generation || len(g.opened) == openedTokens {
-			g.opened, g.openedWith = map[[sha256.Size]byte]Grant{}, generation
-		}
-		g.opened[hash] = grant
+
+	grant, err := Inspect(g.ring, token)
+	if err != nil {
+		return Grant{}, err
 	}
-	return grant, err
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if g.openedWith != generation || len(g.opened) == openedTokens {
+		g.opened = map[[sha256.Size]byte]Grant{}
+		g.openedWith = generation
+	}
+	g.opened[hash] = grant
+	return grant, nil
 }
 
-func (g *Guard) digest(token string) []byte { return g.Ring.Digest("adopted token", []byte(token)) }
+func (g *Guard) digest(token string) []byte { return g.ring.Digest("adopted token", []byte(token)) }
 
 // Revoke ends the grant with that id, on every daemon and for good.
 func (g *Guard) Revoke(ctx context.Context, id string) error {
-	return g.Publish(ctx, &proto.Control{Revoked: &id})
+	return g.topic.Publish(ctx, &proto.Control{Revoked: &id})
 }
 
 // Adopt makes a string that devices already carry stand for a grant. Only its keyed hash is kept.
@@ -152,19 +170,5 @@ func (g *Guard) Adopt(ctx context.Context, token string, grant Grant) error {
 	if token == "" || token != strings.TrimSpace(token) || strings.HasPrefix(token, tokenPrefix) {
 		return fault.Invalid.Errorf("the string to adopt is empty, has spaces around it, or starts with %s as Weft's own tokens do", tokenPrefix)
 	}
-	return g.Publish(ctx, &proto.Control{Adopted: &proto.Adoption{Digest: g.digest(token), Grant: grant.proto()}})
-}
-
-// TokenOf returns the token in a request's headers, or "".
-func TokenOf(r *http.Request) string {
-	if token := r.Header.Get("X-Warp10-Token"); token != "" {
-		return token
-	} else if _, password, ok := r.BasicAuth(); ok {
-		return password
-	}
-	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-	if strings.EqualFold(scheme, "Bearer") || strings.EqualFold(scheme, "Token") {
-		return strings.TrimSpace(token)
-	}
-	return ""
+	return g.topic.Publish(ctx, &proto.Control{Adopted: &proto.Adoption{Digest: g.digest(token), Grant: grant.proto()}})
 }

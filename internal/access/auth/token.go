@@ -101,13 +101,22 @@ func (g *Grant) Token(ring *keys.Ring) string {
 func Inspect(ring *keys.Ring, token string) (Grant, error) {
 	text, prefixed := strings.CutPrefix(token, tokenPrefix)
 	sealed, err := base64.RawURLEncoding.Strict().DecodeString(text)
-	if prefixed && err == nil {
-		var p proto.Grant
-		if plain, err := ring.Open(nil, keys.ForToken, sealed, nil); err == nil && proto.Unmarshal(plain, &p) == nil {
-			return grantOf(&p), nil
-		}
+	if !prefixed || err != nil {
+		return Grant{}, invalidToken()
 	}
-	return Grant{}, fault.Forbidden.Errorf("Invalid token. It is altered, or was made with a key that this key ring lacks.")
+	plain, err := ring.Open(nil, keys.ForToken, sealed, nil)
+	if err != nil {
+		return Grant{}, invalidToken()
+	}
+	var p proto.Grant
+	if err := proto.Unmarshal(plain, &p); err != nil {
+		return Grant{}, invalidToken()
+	}
+	return grantOf(&p), nil
+}
+
+func invalidToken() error {
+	return fault.Forbidden.Errorf("Invalid token. It is altered, or was made with a key that this key ring lacks.")
 }
 
 func (g *Grant) proto() *proto.Grant {
@@ -159,7 +168,10 @@ type Description struct {
 
 // Describe returns the grant for display.
 func (g *Grant) Describe() Description {
-	d := Description{ID: g.ID, App: g.App, Scopes: g.Scopes, Labels: g.Labels.Map(), Issued: g.Issued.UTC(), Expired: g.Expired(), Capabilities: g.Capabilities.Map()}
+	d := Description{
+		ID: g.ID, App: g.App, Scopes: g.Scopes, Labels: g.Labels.Map(),
+		Issued: g.Issued.UTC(), Expired: g.Expired(), Capabilities: g.Capabilities.Map(),
+	}
 	if !g.Expires.IsZero() {
 		d.Expires = new(g.Expires.UTC())
 	}

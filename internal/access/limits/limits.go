@@ -4,6 +4,7 @@ package limits
 
 import (
 	"cmp"
+	"context"
 	"maps"
 	"net/http"
 	"slices"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/weftdb/weft/internal/access/auth"
 	"github.com/weftdb/weft/internal/base/fault"
+	"github.com/weftdb/weft/internal/cluster/control"
 	"github.com/weftdb/weft/internal/wire/api"
 	"github.com/weftdb/weft/proto"
 )
@@ -31,25 +33,32 @@ type Limit struct {
 
 // Limits is safe for concurrent use.
 type Limits struct {
-	guard *auth.Guard
+	topic *control.Topic
+	// mu guards byApp.
 	mu    sync.RWMutex
 	byApp map[string]Limit
 }
 
-// New returns limits that follow the guard's topic.
-func New(guard *auth.Guard) *Limits {
-	ls := &Limits{guard: guard, byApp: map[string]Limit{}}
-	guard.Subscribe(func(_ int64, c *proto.Control) error {
-		if l := c.Limit; l != nil {
-			ls.mu.Lock()
-			defer ls.mu.Unlock()
-			if ls.byApp[l.App] = (Limit{l.App, l.Series, l.Rate}); l.Series == 0 && l.Rate == 0 {
-				delete(ls.byApp, l.App)
-			}
-		}
-		return nil
-	})
+// New returns limits that follow the control topic.
+func New(topic *control.Topic) *Limits {
+	ls := &Limits{topic: topic, byApp: map[string]Limit{}}
+	topic.Subscribe(ls.apply)
 	return ls
+}
+
+func (ls *Limits) apply(_ int64, c *proto.Control) error {
+	l := c.Limit
+	if l == nil {
+		return nil
+	}
+	ls.mu.Lock()
+	defer ls.mu.Unlock()
+	if l.Series == 0 && l.Rate == 0 {
+		delete(ls.byApp, l.App)
+		return nil
+	}
+	ls.byApp[l.App] = Limit{App: l.App, Series: l.Series, Rate: l.Rate}
+	return nil
 }
 
 // Of returns the limits that hold for an app.
@@ -57,29 +66,41 @@ func (ls *Limits) Of(app string) Limit {
 	ls.mu.RLock()
 	defer ls.mu.RUnlock()
 	own, common := ls.byApp[app], ls.byApp[EveryApp]
-	return Limit{app, cmp.Or(own.Series, common.Series), cmp.Or(own.Rate, common.Rate)}
+	return Limit{App: app, Series: cmp.Or(own.Series, common.Series), Rate: cmp.Or(own.Rate, common.Rate)}
+}
+
+// Set gives an app its limits, on every daemon. With both at zero it has none of its own.
+func (ls *Limits) Set(ctx context.Context, l Limit) error {
+	if l.App == "" || l.Series < 0 || l.Rate < 0 {
+		return fault.Invalid.Errorf("a limit needs an app, or %s for every app, and numbers that are not negative", EveryApp)
+	}
+	limit := &proto.Limit{App: l.App, Series: l.Series, Rate: l.Rate, Decided: time.Now().UnixMicro()}
+	return ls.topic.Publish(ctx, &proto.Control{Limit: limit})
+}
+
+// all returns every limit that is set, by app. It is never nil.
+func (ls *Limits) all() []Limit {
+	ls.mu.RLock()
+	defer ls.mu.RUnlock()
+	all := slices.AppendSeq([]Limit{}, maps.Values(ls.byApp))
+	slices.SortFunc(all, func(a, b Limit) int { return cmp.Compare(a.App, b.App) })
+	return all
 }
 
 // Mount adds the endpoints, which need the admin scope. Both answer with every limit.
-func (ls *Limits) Mount(mux *api.Mux) {
-	mux.Route("limits", auth.Admitting(ls.guard, auth.Admin, func(reply *api.Reply, r *http.Request, _ *auth.Caller) error {
-		if r.Method == http.MethodPost {
-			var l Limit
-			if err := api.ReadJSON(r, &l); err != nil {
-				return err
-			}
-			if l.App == "" || l.Series < 0 || l.Rate < 0 {
-				return fault.Invalid.Errorf("a limit needs an app, or %s for every app, and numbers that are not negative", EveryApp)
-			}
-			limit := &proto.Limit{App: l.App, Series: l.Series, Rate: l.Rate, Decided: time.Now().UnixMicro()}
-			if err := ls.guard.Publish(r.Context(), &proto.Control{Limit: limit}); err != nil {
-				return err
-			}
+func (ls *Limits) Mount(mux *api.Mux, guard *auth.Guard) {
+	mux.Route("limits", auth.Admitting(guard, auth.Admin, ls.serve), "GET /api/v0/limits", "POST /api/v0/limits")
+}
+
+func (ls *Limits) serve(reply *api.Reply, r *http.Request, _ *auth.Caller) error {
+	if r.Method == http.MethodPost {
+		var l Limit
+		if err := api.ReadJSON(r, &l); err != nil {
+			return err
 		}
-		ls.mu.RLock()
-		all := slices.AppendSeq([]Limit{}, maps.Values(ls.byApp))
-		ls.mu.RUnlock()
-		slices.SortFunc(all, func(a, b Limit) int { return cmp.Compare(a.App, b.App) })
-		return reply.WriteJSON(all)
-	}), "GET /api/v0/limits", "POST /api/v0/limits")
+		if err := ls.Set(r.Context(), l); err != nil {
+			return err
+		}
+	}
+	return reply.WriteJSON(ls.all())
 }

@@ -84,3 +84,14 @@ func Restart(ctx context.Context, run func() error, failed func(error)) {
 		}
 	}
 }
+
+// Retry calls do until it succeeds, fails in a way that may not pass, or ctx ends. It returns do's last error.
+func Retry(ctx context.Context, mayPass func(error) bool, do func() error) error {
+	var backoff Backoff
+	for {
+		err := do()
+		if err == nil || !mayPass(err) || !backoff.Sleep(ctx) {
+			return err
+		}
+	}
+}

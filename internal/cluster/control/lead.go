@@ -9,25 +9,25 @@ import (
 )
 
 // Lead runs duties on one of the servers that call it for a group, the one that owns the topic's partition, until ctx ends.
-// A leader that is cut off learns late that it is none, so a duty must bear a second run of itself.
+// They start once the topic is ready. A leader that is cut off learns late that it is none, so a duty must bear a second run of itself.
 func (t *Topic) Lead(ctx context.Context, group string, duties ...func(context.Context)) error {
-	return log.NewOwned(func(ctx context.Context, _ int32) *leader {
-		l := new(leader)
-		ctx, l.cancel = context.WithCancel(ctx)
+	elected := log.NewOwned(func(ctx context.Context, _ int32) *leader {
+		ctx, cancel := context.WithCancel(ctx)
+		l := &leader{cancel: cancel}
 		for _, duty := range duties {
 			l.running.Go(func() {
-				for backoff := new(wait.Backoff); t.Ready() != nil; {
-					if !backoff.Sleep(ctx) {
-						return
-					}
+				always := func(error) bool { return true }
+				if wait.Retry(ctx, always, t.Ready) == nil {
+					duty(ctx)
 				}
-				duty(ctx)
 			})
 		}
 		return l
-	}).Run(ctx, t.Log, group, log.Control)
+	})
+	return elected.Run(ctx, t.log, group, log.Control)
 }
 
+// leader is the duties of a server that has been elected. It implements log.Worker.
 type leader struct {
 	cancel  context.CancelFunc
 	running sync.WaitGroup

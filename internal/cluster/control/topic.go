@@ -1,18 +1,23 @@
-// Package control follows and writes the control topic, which holds what every daemon must know:
-// revoked and adopted tokens, blocks, receipts, retention rules and limits. It is never trimmed, and is copied to the table.
+// Package control follows and writes the control topic, which holds what every daemon must know: revoked and adopted
+// tokens, blocks, receipts, retention rules and limits. It is never trimmed, and is copied to the table.
+//
+// Subscribe first, then call Run once. The other methods of a Topic are safe for concurrent use.
 package control
 
 import (
 	"context"
 	"errors"
+	"log/slog"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/weftdb/weft/internal/base/fault"
 	"github.com/weftdb/weft/internal/base/wait"
 	"github.com/weftdb/weft/internal/storage/deploy"
 	"github.com/weftdb/weft/internal/storage/log"
 	"github.com/weftdb/weft/internal/storage/record"
+	"github.com/weftdb/weft/internal/storage/table"
 	"github.com/weftdb/weft/pkg/keys"
 	"github.com/weftdb/weft/proto"
 )
@@ -20,68 +25,104 @@ import (
 // Handler takes in one record.
 type Handler func(offset int64, c *proto.Control) error
 
-// Topic is safe for concurrent use once its subscribers are set, and needs Run.
+// Parts is what a Topic works on.
+type Parts struct {
+	Log   log.Log
+	Table table.Table
+	Ring  *keys.Ring
+	// Watch may be nil.
+	Watch  *deploy.Watch
+	Logger *slog.Logger
+	// Deadline bounds a wait for the log.
+	Deadline time.Duration
+}
+
+// Topic is this server's place in the control topic.
 type Topic struct {
-	*deploy.Deployment
+	log      log.Log
+	ring     *keys.Ring
+	logger   *slog.Logger
+	deadline time.Duration
+
 	progress *log.Progress
 	handlers []Handler
+
+	copy Copy
 	// copied is how far the table's copy is known to be.
 	copied atomic.Int64
 
+	// mu guards problem, which is why the subscribers cannot be trusted.
 	mu      sync.Mutex
-	problem error // why the subscribers cannot be trusted
+	problem error
 }
 
 // New returns a topic that is not followed yet.
-func New(d *deploy.Deployment) *Topic {
+func New(p Parts) *Topic {
 	return &Topic{
-		Deployment: d, progress: log.NewProgress("this server's copy of the control topic", log.Control, 1),
-		problem: fault.Unavailable.Errorf("still reading the control topic"),
+		log:      p.Log,
+		ring:     p.Ring,
+		logger:   p.Logger,
+		deadline: p.Deadline,
+		progress: log.NewProgress("this server's copy of the control topic", log.Control, 1),
+		copy:     Copy{Log: p.Log, Table: p.Table, Ring: p.Ring, Watch: p.Watch},
+		problem:  fault.Unavailable.Errorf("still reading the control topic"),
 	}
 }
 
 // Subscribe has h given every record, in order. Call it before Run.
 func (t *Topic) Subscribe(h Handler) { t.handlers = append(t.handlers, h) }
 
-// Run follows the topic until ctx ends.
+// Run follows the topic until ctx ends. While the log is merely away, what the subscribers know stays trusted.
 func (t *Topic) Run(ctx context.Context) {
-	wait.Restart(ctx, func() error {
-		ends, err := t.Log.Ends(ctx)
-		if err != nil {
-			return err
-		}
-		from, end := max(0, t.Applied()), ends[log.Control][0]
-		if from == end {
-			t.setProblem(nil)
-		}
-		return t.progress.Follow(ctx, t.Log, []int64{from}, func(r log.Record) error {
-			err := handle(t.Ring, r, t.handlers...)
-			if err == nil && r.Offset+1 == end {
-				t.setProblem(nil)
-			}
-			return err
-		})
-	}, func(err error) {
-		t.Logger.Error("cannot follow the control topic", "error", err)
+	wait.Restart(ctx, func() error { return t.follow(ctx) }, func(err error) {
+		t.logger.Error("cannot follow the control topic", "error", err)
 		if !errors.Is(err, fault.Unavailable) {
 			t.setProblem(fault.Unavailable.Errorf("cannot follow the control topic: %w", err))
 		}
 	})
 }
 
+// follow goes on from the last record applied. The topic is ready once that has reached the end that it had at the start.
+func (t *Topic) follow(ctx context.Context) error {
+	ends, err := t.log.Ends(ctx)
+	if err != nil {
+		return err
+	}
+	from := max(0, t.Applied())
+	end := ends[log.Control][0]
+	if from == end {
+		t.setProblem(nil)
+	}
+	return t.progress.Follow(ctx, t.log, []int64{from}, func(r log.Record) error {
+		if err := handle(t.ring, r, t.handlers...); err != nil {
+			return err
+		}
+		if r.Offset+1 == end {
+			t.setProblem(nil)
+		}
+		return nil
+	})
+}
+
+// handle opens a record, and gives it to each handler in turn.
 func handle(ring *keys.Ring, r log.Record, handlers ...Handler) error {
+	opened, err := record.Open(ring, r)
+	if err != nil {
+		return err
+	}
 	var c proto.Control
-	o, err := record.Open(ring, r)
-	if err == nil {
-		err = o.Decode(&c)
+	if err := opened.Decode(&c); err != nil {
+		return err
 	}
-	if err == nil && c == (proto.Control{}) {
-		err = o.Corrupt(errors.New("a later release wrote it"))
+	if c == (proto.Control{}) {
+		return opened.Corrupt(errors.New("a later release wrote it"))
 	}
-	for i := 0; i < len(handlers) && err == nil; i++ {
-		err = handlers[i](r.Offset, &c)
+	for _, h := range handlers {
+		if err := h(r.Offset, &c); err != nil {
+			return err
+		}
 	}
-	return err
+	return nil
 }
 
 func (t *Topic) setProblem(err error) {
@@ -105,9 +146,9 @@ func (t *Topic) Await(ctx context.Context, end int64) error { return t.progress.
 
 // CatchUp returns the log's end offsets, once the subscribers have got that far.
 func (t *Topic) CatchUp(ctx context.Context) (log.Offsets, error) {
-	ctx, cancel := t.Within(ctx)
+	ctx, cancel := context.WithTimeout(ctx, t.deadline)
 	defer cancel()
-	ends, err := t.Log.Ends(ctx)
+	ends, err := t.log.Ends(ctx)
 	if err != nil {
 		return ends, err
 	}
@@ -116,10 +157,10 @@ func (t *Topic) CatchUp(ctx context.Context) (log.Offsets, error) {
 
 // Publish returns once c is durable and the subscribers here have got it.
 func (t *Topic) Publish(ctx context.Context, c *proto.Control) error {
-	ctx, cancel := t.Within(ctx)
+	ctx, cancel := context.WithTimeout(ctx, t.deadline)
 	defer cancel()
-	records := []log.Record{record.SealMessage(t.Ring, record.Control, 0, c)}
-	if err := t.Log.Append(ctx, records); err != nil {
+	records := []log.Record{record.SealMessage(t.ring, record.Control, 0, c)}
+	if err := t.log.Append(ctx, records); err != nil {
 		return err
 	}
 	return t.Await(ctx, records[0].Offset+1)
@@ -127,5 +168,5 @@ func (t *Topic) Publish(ctx context.Context, c *proto.Control) error {
 
 // Replay reads the records from an offset up to end again.
 func (t *Topic) Replay(ctx context.Context, from, end int64, h Handler) error {
-	return log.Replay(ctx, t.Log, log.Control, 0, from, end, func(r log.Record) error { return handle(t.Ring, r, h) })
+	return log.Replay(ctx, t.log, log.Control, 0, from, end, func(r log.Record) error { return handle(t.ring, r, h) })
 }

@@ -1,6 +1,7 @@
 package peer
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -23,56 +24,75 @@ const anyPartition = -1
 
 func (p *peer) shard() service.Shard { return service.Shard{Index: p.Shard, Of: p.Shards} }
 
+func (p *peer) ready() bool { return p.Problem == "" }
+
 func (w wanted) fits(other *peer) bool {
-	return other.Role == w.role && (w.shard.Of == 0 || w.shard == other.shard()) &&
-		(w.partition == anyPartition || slices.Contains(other.Partitions, w.partition))
+	switch {
+	case other.Role != w.role:
+		return false
+	case w.shard.Of != 0 && w.shard != other.shard():
+		return false
+	default:
+		return w.partition == anyPartition || slices.Contains(other.Partitions, w.partition)
+	}
 }
 
+// absent returns the error for when no peer fits.
 func (w wanted) absent() error {
-	if w.shard.Of > 1 {
+	switch {
+	case w.shard.Of > 1:
 		return fault.Unavailable.Errorf("no %s of shard %v is up", w.role, w.shard)
-	} else if w.partition == anyPartition {
+	case w.partition == anyPartition:
 		return fault.Unavailable.Errorf("no %s is up", w.role)
+	default:
+		return fault.Unavailable.Errorf("no %s owns partition %d", w.role, w.partition)
 	}
-	return fault.Unavailable.Errorf("no %s owns partition %d", w.role, w.partition)
 }
 
 // attempts is one request's search for peers that answer. It is for one goroutine.
 type attempts struct {
-	*Peers
+	peers    *Peers
 	deadline time.Time
 	failures map[string]int // by peer
 	pause    time.Duration
 }
 
 func (p *Peers) attempts() *attempts {
-	return &attempts{Peers: p, deadline: time.Now().Add(p.Deadline), failures: map[string]int{}}
+	return &attempts{peers: p, deadline: p.now().Add(p.deadline), failures: map[string]int{}}
 }
 
-// choose returns, of the peers that fit, one that has failed least and is ready, or nil.
+// choose returns, of the peers that fit, one that has failed least and among those a ready one, or nil.
 func (a *attempts) choose(w wanted) *peer {
-	all := a.list(w.fits)
+	all := a.peers.list(w.fits)
 	if len(all) == 0 {
 		return nil
 	}
 	rand.Shuffle(len(all), func(i, j int) { all[i], all[j] = all[j], all[i] })
-	rank := func(other *peer) int { return 2*a.failures[other.ID] + min(1, len(other.Problem)) }
-	return slices.MinFunc(all, func(x, y *peer) int { return rank(x) - rank(y) })
+	rank := func(other *peer) int {
+		if other.ready() {
+			return 2 * a.failures[other.ID]
+		}
+		return 2*a.failures[other.ID] + 1
+	}
+	return slices.MinFunc(all, func(x, y *peer) int { return cmp.Compare(rank(x), rank(y)) })
 }
 
-// again reports whether to make another attempt after err, having paused for it.
+// again reports whether to make another attempt after err, which may be nil. It pauses first, unless a heartbeat comes.
 func (a *attempts) again(ctx context.Context, err error) bool {
-	if !errors.Is(err, fault.Unavailable) || errors.As(err, new(final)) || !time.Now().Before(a.deadline) {
+	if !mayPass(err) || !a.peers.now().Before(a.deadline) {
 		return false
 	}
 	select {
 	case <-time.After(a.pause):
-	case <-a.changed.Changed():
+	case <-a.peers.changed.Changed():
 	case <-ctx.Done():
 	}
 	a.pause = min(2*a.pause+5*time.Millisecond, 250*time.Millisecond)
 	return ctx.Err() == nil
 }
+
+// mayPass reports whether an error is the peer's own, so that another attempt may do better.
+func mayPass(err error) bool { return errors.Is(err, fault.Unavailable) && !errors.As(err, new(final)) }
 
 // final wraps an error after which a call must not be made again.
 type final struct{ error }
@@ -81,13 +101,14 @@ func (f final) Unwrap() error { return f.error }
 
 // try calls do with one peer after another, until one succeeds or the deadline passes.
 func (p *Peers) try(ctx context.Context, w wanted, do func(*peer) error) error {
-	for a := p.attempts(); ; {
+	attempts := p.attempts()
+	for {
 		err := w.absent()
-		if other := a.choose(w); other != nil {
+		if other := attempts.choose(w); other != nil {
 			err = other.blame(do(other))
-			a.failures[other.ID]++
+			attempts.failures[other.ID]++
 		}
-		if !a.again(ctx, err) {
+		if !attempts.again(ctx, err) {
 			return err
 		}
 	}
@@ -95,7 +116,7 @@ func (p *Peers) try(ctx context.Context, w wanted, do func(*peer) error) error {
 
 // blame names the peer in an error that is its own.
 func (p *peer) blame(err error) error {
-	if errors.Is(err, fault.Unavailable) && !errors.As(err, new(final)) {
+	if mayPass(err) {
 		return fmt.Errorf("the %s at %s: %w", p.Role, p.URL, err)
 	}
 	return err

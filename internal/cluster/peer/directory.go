@@ -12,42 +12,54 @@ import (
 )
 
 // Directory returns the cluster's Directories as one.
-func (p *Peers) Directory() service.Directory { return directories{p} }
+func (p *Peers) Directory() service.Directory { return directories{peers: p} }
 
-type directories struct{ *Peers }
+// directories implements service.Directory by asking one Directory of each shard.
+type directories struct{ peers *Peers }
 
 func (d directories) Find(ctx context.Context, q *service.Query, page func([]*record.Series) error) error {
 	shards, err := d.shards(ctx)
 	if err != nil {
 		return err
-	} else if len(shards) > 1 {
+	}
+	if len(shards) > 1 {
 		return d.merge(ctx, shards, q, page)
 	}
 	return d.findIn(ctx, shards[0], q, page)
 }
 
-func (d directories) Count(ctx context.Context, q *service.Query) (total int64, err error) {
+func (d directories) Count(ctx context.Context, q *service.Query) (int64, error) {
 	shards, err := d.shards(ctx)
-	for i := 0; i < len(shards) && err == nil; i++ {
-		var n int64
-		err = d.try(ctx, shards[i], func(to *peer) error {
-			return call(ctx, d.Peers, to, "count", d.patience(), findRequest(q), func(reply *proto.SeriesCount) error { n = reply.Series; return nil })
-		})
-		total += n
+	if err != nil {
+		return 0, err
 	}
-	return total, err
+	request := findRequest(q)
+	var total int64
+	for _, shard := range shards {
+		var count int64
+		err := d.peers.try(ctx, shard, func(to *peer) error {
+			return call(ctx, d.peers, to, "count", d.peers.patience(), request, func(reply *proto.SeriesCount) error {
+				count = reply.Series
+				return nil
+			})
+		})
+		if err != nil {
+			return 0, err
+		}
+		total += count
+	}
+	return total, nil
 }
 
+// findIn is Find in one shard.
 func (d directories) findIn(ctx context.Context, shard wanted, q *service.Query, page func([]*record.Series) error) error {
 	request := findRequest(q)
-	return d.try(ctx, shard, func(to *peer) error {
+	return d.peers.try(ctx, shard, func(to *peer) error {
 		begun := false
-		err := call(ctx, d.Peers, to, "find", d.patience(), request, func(reply *proto.SeriesPage) (err error) {
-			series := make([]*record.Series, len(reply.Series))
-			for i, s := range reply.Series {
-				if series[i], err = record.SeriesOf(s); err != nil {
-					return err
-				}
+		err := call(ctx, d.peers, to, "find", d.peers.patience(), request, func(reply *proto.SeriesPage) error {
+			series, err := seriesOf(reply)
+			if err != nil {
+				return err
 			}
 			begun = true
 			if err := page(series); err != nil {
@@ -62,8 +74,21 @@ func (d directories) findIn(ctx context.Context, shard wanted, q *service.Query,
 	})
 }
 
+func seriesOf(page *proto.SeriesPage) ([]*record.Series, error) {
+	all := make([]*record.Series, len(page.Series))
+	for i, sent := range page.Series {
+		series, err := record.SeriesOf(sent)
+		if err != nil {
+			return nil, err
+		}
+		all[i] = series
+	}
+	return all, nil
+}
+
 func (d directories) Checkpoint(ctx context.Context, partition int32) error {
-	return d.tell(ctx, wanted{role: service.RoleDirectory, partition: partition}, "checkpoint", &proto.PartitionRequest{Partition: partition})
+	owner := wanted{role: service.RoleDirectory, partition: partition}
+	return d.peers.tell(ctx, owner, "checkpoint", &proto.PartitionRequest{Partition: partition})
 }
 
 // tell has a partition's owner do some work on it.
@@ -74,21 +99,21 @@ func (p *Peers) tell(ctx context.Context, owner wanted, method string, request p
 // ServeDirectory lets the others call d.
 func (p *Peers) ServeDirectory(mux *api.Mux, d service.Directory) {
 	p.serveNames(mux, d)
-	handle(p, mux, "checkpoint", func(ctx context.Context, r *proto.PartitionRequest, _ func(proto.Message) error) error {
+	handle(p, mux, "checkpoint", func(ctx context.Context, r *proto.PartitionRequest, _ sender) error {
 		return d.Checkpoint(ctx, r.Partition)
 	})
-	handle(p, mux, "count", func(ctx context.Context, r *proto.FindRequest, send func(proto.Message) error) error {
-		var reply proto.SeriesCount
+	handle(p, mux, "count", func(ctx context.Context, r *proto.FindRequest, send sender) error {
 		q, err := queryOf(r)
-		if err == nil {
-			reply.Series, err = d.Count(ctx, q)
-		}
 		if err != nil {
 			return err
 		}
-		return send(&reply)
+		count, err := d.Count(ctx, q)
+		if err != nil {
+			return err
+		}
+		return send(&proto.SeriesCount{Series: count})
 	})
-	handle(p, mux, "find", func(ctx context.Context, r *proto.FindRequest, send func(proto.Message) error) error {
+	handle(p, mux, "find", func(ctx context.Context, r *proto.FindRequest, send sender) error {
 		q, err := queryOf(r)
 		if err != nil {
 			return err

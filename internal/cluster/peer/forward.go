@@ -24,7 +24,7 @@ const (
 )
 
 func (p *Peers) proof(challenge string) string {
-	return hex.EncodeToString(p.Ring.Digest("forwarded write", []byte(challenge)))
+	return hex.EncodeToString(p.ring.Digest("forwarded write", []byte(challenge)))
 }
 
 // Prove answers the challenge of the requests that an Egress has passed on.

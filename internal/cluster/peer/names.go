@@ -13,30 +13,48 @@ import (
 // namesPage is how many names one message of a reply holds.
 const namesPage = 1024
 
-func (d directories) Names(ctx context.Context, q *service.NameQuery) (names []string, err error) {
-	request := &proto.NamesRequest{
-		App: q.App, Scope: q.Scope.Flat(), Part: int8(q.Of), Prefix: q.Prefix, Excluded: q.Except, Among: q.Among, Limit: int32(q.Limit), MetadataEnds: q.MetadataEnds,
-	}
+func (d directories) Names(ctx context.Context, q *service.NameQuery) ([]string, error) {
 	shards, err := d.shards(ctx)
-	for i := 0; i < len(shards) && err == nil; i++ {
-		err = d.try(ctx, shards[i], func(to *peer) error {
-			return call(ctx, d.Peers, to, "names", d.patience(), request, func(reply *proto.Names) error { names = append(names, reply.Names...); return nil })
-		})
+	if err != nil {
+		return nil, err
 	}
-	return service.FirstNames(names, q.Limit), err
+	request := &proto.NamesRequest{
+		App: q.App, Scope: q.Scope.Flat(), Part: int8(q.Of), Prefix: q.Prefix, Excluded: q.Except,
+		Among: q.Among, Limit: int32(q.Limit), MetadataEnds: q.MetadataEnds,
+	}
+	var names []string // a call that is made again only adds repeats
+	for _, shard := range shards {
+		err := d.peers.try(ctx, shard, func(to *peer) error {
+			return call(ctx, d.peers, to, "names", d.peers.patience(), request, func(reply *proto.Names) error {
+				names = append(names, reply.Names...)
+				return nil
+			})
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return service.FirstNames(names, q.Limit), nil
 }
 
 func (p *Peers) serveNames(mux *api.Mux, d service.Directory) {
-	handle(p, mux, "names", func(ctx context.Context, r *proto.NamesRequest, send func(proto.Message) error) error {
-		names, err := d.Names(ctx, &service.NameQuery{
+	handle(p, mux, "names", func(ctx context.Context, r *proto.NamesRequest, send sender) error {
+		q := &service.NameQuery{
 			App: r.App, Scope: gts.FromFlat(r.Scope), Of: service.NamePart(r.Part), Prefix: r.Prefix, Except: r.Excluded,
-			Among: append([]string(nil), r.Among...), Limit: int(r.Limit), MetadataEnds: r.MetadataEnds,
-		})
+			Limit: int(r.Limit), MetadataEnds: r.MetadataEnds,
+		}
+		if len(r.Among) > 0 { // Thrift makes an empty list of none
+			q.Among = r.Among
+		}
+		names, err := d.Names(ctx, q)
+		if err != nil {
+			return err
+		}
 		for page := range slices.Chunk(names, namesPage) {
 			if err := send(&proto.Names{Names: page}); err != nil {
 				return err
 			}
 		}
-		return err
+		return nil
 	})
 }

@@ -11,37 +11,50 @@ import (
 	"github.com/weftdb/weft/proto"
 )
 
+// statusPatience is how long a Directory or a Store may take to say how far it has got.
 const statusPatience = 2 * time.Second
 
 // ServeStatus lets the others ask how far this Directory or Store has got.
 func (p *Peers) ServeStatus(mux *api.Mux, status func() []*proto.PartitionStatus) {
-	handle(p, mux, "status", func(_ context.Context, _ *proto.Empty, send func(proto.Message) error) error {
+	handle(p, mux, "status", func(_ context.Context, _ *proto.Empty, send sender) error {
 		return send(&proto.Status{Partitions: status()})
 	})
 }
 
-// Daemons describes every daemon that is up.
+// Daemons describes every daemon that is up. A server that has just started first gives each the time to be heard.
 func (p *Peers) Daemons(ctx context.Context) []service.Daemon {
-	wait.Sleep(ctx, time.Until(p.started.Add(beatEvery)))
+	wait.Sleep(ctx, p.started.Add(beatEvery).Sub(p.now()))
 	all := p.list(func(*peer) bool { return true })
 	daemons := make([]service.Daemon, len(all))
-	var running sync.WaitGroup
-	for i, to := range all {
-		d := &daemons[i]
-		*d = service.Daemon{Role: to.Role, URL: to.URL, Problem: to.Problem, Keys: to.Keys, Shard: to.shard(), Written: to.Written, Read: to.Fetched}
-		into := map[string]*[]*proto.PartitionStatus{service.RoleDirectory: &d.Directory, service.RoleStore: &d.Store}[to.Role]
-		if into == nil {
-			continue
-		}
-		running.Go(func() {
-			if err := call(ctx, p, to, "status", statusPatience, &proto.Empty{}, func(s *proto.Status) error {
-				*into = s.Partitions
-				return nil
-			}); err != nil {
-				d.Problem = err.Error()
-			}
-		})
+	var asking sync.WaitGroup
+	for i, other := range all {
+		asking.Go(func() { daemons[i] = p.describe(ctx, other) })
 	}
-	running.Wait()
+	asking.Wait()
 	return daemons
+}
+
+// describe returns what a peer's heartbeat says, and asks a Directory or a Store for its partitions.
+func (p *Peers) describe(ctx context.Context, other *peer) service.Daemon {
+	d := service.Daemon{
+		Role: other.Role, URL: other.URL, Problem: other.Problem, Keys: other.Keys,
+		Shard: other.shard(), Written: other.Written, Read: other.Fetched,
+	}
+	var partitions *[]*proto.PartitionStatus
+	switch other.Role {
+	case service.RoleDirectory:
+		partitions = &d.Directory
+	case service.RoleStore:
+		partitions = &d.Store
+	default:
+		return d
+	}
+	err := call(ctx, p, other, "status", statusPatience, &proto.Empty{}, func(status *proto.Status) error {
+		*partitions = status.Partitions
+		return nil
+	})
+	if err != nil {
+		d.Problem = err.Error()
+	}
+	return d
 }

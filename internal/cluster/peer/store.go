@@ -1,7 +1,6 @@
 package peer
 
 import (
-	"cmp"
 	"context"
 	"sync"
 
@@ -15,9 +14,10 @@ import (
 const headsFrameBytes = 1 << 20
 
 // Store returns the cluster's Stores as one.
-func (p *Peers) Store() service.Store { return stores{p} }
+func (p *Peers) Store() service.Store { return stores{peers: p} }
 
-type stores struct{ *Peers }
+// stores implements service.Store by asking the owner of each partition.
+type stores struct{ peers *Peers }
 
 // headsCall is the reads that go to one Store.
 type headsCall struct {
@@ -29,37 +29,50 @@ type headsCall struct {
 
 // Heads asks the owners in parallel. A Store that wrongly believes it owns a partition still
 // answers rightly, since it waits until it has applied the log that far.
-func (s stores) Heads(ctx context.Context, reads []service.PartitionRead) (heads []service.Head, err error) {
-	for a := s.attempts(); ; {
-		var left []service.PartitionRead
-		calls := map[string]*headsCall{}
-		err = nil
-		for _, read := range reads {
-			owner := wanted{role: service.RoleStore, partition: read.Partition}
-			if to := a.choose(owner); to == nil {
-				left, err = append(left, read), owner.absent()
-			} else {
-				c := cmp.Or(calls[to.ID], &headsCall{to: to})
-				calls[to.ID], c.reads = c, append(c.reads, read)
-			}
-		}
+func (s stores) Heads(ctx context.Context, reads []service.PartitionRead) ([]service.Head, error) {
+	attempts := s.peers.attempts()
+	var heads []service.Head
+	for {
+		calls, left, err := assignReads(attempts, reads)
 		var running sync.WaitGroup
 		for _, c := range calls {
-			running.Go(func() { c.err = c.run(ctx, s.Peers) })
+			running.Go(func() { c.err = c.run(ctx, s.peers) })
 		}
 		running.Wait()
+
 		for _, c := range calls {
 			if c.err == nil {
 				heads = append(heads, c.heads...)
-			} else {
-				left, err = append(left, c.reads...), c.to.blame(c.err)
-				a.failures[c.to.ID]++
+				continue
 			}
+			left = append(left, c.reads...)
+			err = c.to.blame(c.err)
+			attempts.failures[c.to.ID]++
 		}
-		if reads = left; !a.again(ctx, err) {
+		if !attempts.again(ctx, err) {
 			return heads, err
 		}
+		reads = left
 	}
+}
+
+// assignReads returns a call for each owner, by its id. If some reads have no owner it returns those too, and an error that says so.
+func assignReads(a *attempts, reads []service.PartitionRead) (calls map[string]*headsCall, unowned []service.PartitionRead, err error) {
+	calls = map[string]*headsCall{}
+	for _, read := range reads {
+		owner := wanted{role: service.RoleStore, partition: read.Partition}
+		to := a.choose(owner)
+		if to == nil {
+			unowned = append(unowned, read)
+			err = owner.absent()
+			continue
+		}
+		if calls[to.ID] == nil {
+			calls[to.ID] = &headsCall{to: to}
+		}
+		calls[to.ID].reads = append(calls[to.ID].reads, read)
+	}
+	return calls, unowned, err
 }
 
 func (c *headsCall) run(ctx context.Context, p *Peers) error {
@@ -82,20 +95,22 @@ func (c *headsCall) run(ctx context.Context, p *Peers) error {
 }
 
 func (s stores) Upkeep(ctx context.Context, u service.Upkeep) error {
-	request := &proto.UpkeepRequest{Partition: u.Partition, Flush: u.Flush, Pack: u.Pack, Resweep: keys.AppendIDs(nil, u.Resweep), Reseal: u.Reseal}
-	return s.tell(ctx, wanted{role: service.RoleStore, partition: u.Partition}, "upkeep", request)
+	request := &proto.UpkeepRequest{
+		Partition: u.Partition, Flush: u.Flush, Pack: u.Pack, Resweep: keys.AppendIDs(nil, u.Resweep), Reseal: u.Reseal,
+	}
+	return s.peers.tell(ctx, wanted{role: service.RoleStore, partition: u.Partition}, "upkeep", request)
 }
 
 // ServeStore lets the others call s.
 func (p *Peers) ServeStore(mux *api.Mux, s service.Store) {
-	handle(p, mux, "upkeep", func(ctx context.Context, r *proto.UpkeepRequest, _ func(proto.Message) error) error {
+	handle(p, mux, "upkeep", func(ctx context.Context, r *proto.UpkeepRequest, _ sender) error {
 		ids, err := keys.ParseIDs(r.Resweep)
 		if err != nil {
 			return err
 		}
 		return s.Upkeep(ctx, service.Upkeep{Partition: r.Partition, Flush: r.Flush, Pack: r.Pack, Resweep: ids, Reseal: r.Reseal})
 	})
-	handle(p, mux, "heads", func(ctx context.Context, request *proto.HeadsRequest, send func(proto.Message) error) error {
+	handle(p, mux, "heads", func(ctx context.Context, request *proto.HeadsRequest, send sender) error {
 		reads := make([]service.PartitionRead, len(request.Reads))
 		for i, r := range request.Reads {
 			ids, err := keys.ParseIDs(r.Ids)
@@ -105,15 +120,28 @@ func (p *Peers) ServeStore(mux *api.Mux, s service.Store) {
 			reads[i] = service.PartitionRead{Partition: r.Partition, DataEnd: r.DataEnd, MetadataEnd: r.MetadataEnd, IDs: ids}
 		}
 		heads, err := s.Heads(ctx, reads)
-		for len(heads) > 0 && err == nil {
-			var reply proto.HeadsReply
-			for size := 0; len(heads) > 0 && size < headsFrameBytes; heads = heads[1:] {
-				h := heads[0]
-				reply.Heads = append(reply.Heads, &proto.Head{ID: h.ID.Append(nil), Version: int64(h.Version), Points: h.Run, Deleted: h.Deleted})
-				size += len(h.Run)
-			}
-			err = send(&reply)
+		if err != nil {
+			return err
 		}
-		return err
+		return sendHeads(heads, send)
 	})
+}
+
+// sendHeads sends heads in messages of about headsFrameBytes.
+func sendHeads(heads []service.Head, send sender) error {
+	var reply proto.HeadsReply
+	size := 0
+	for i, h := range heads {
+		reply.Heads = append(reply.Heads, &proto.Head{ID: h.ID.Append(nil), Version: int64(h.Version), Points: h.Run, Deleted: h.Deleted})
+		size += len(h.Run)
+		if size < headsFrameBytes && i < len(heads)-1 {
+			continue
+		}
+		if err := send(&reply); err != nil {
+			return err
+		}
+		reply.Heads = nil
+		size = 0
+	}
+	return nil
 }

@@ -1,12 +1,9 @@
 package service
 
 import (
-	"context"
 	"slices"
 
-	"github.com/weftdb/weft/internal/storage/log"
 	"github.com/weftdb/weft/pkg/gts"
-	"github.com/weftdb/weft/pkg/keys"
 )
 
 // NamePart is a part of series' names. The numbers travel between daemons.
@@ -39,21 +36,4 @@ func FirstNames(names []string, limit int) []string {
 	slices.Sort(names)
 	names = slices.Compact(names)
 	return names[:min(limit, len(names))]
-}
-
-// Companions returns the listed companions of some series of one app.
-func (r *Roles) Companions(ctx context.Context, ids []keys.ID, ends log.Offsets) ([]keys.ID, error) {
-	var companions []keys.ID
-	for _, id := range ids {
-		if !id.IsCompanion() {
-			companions = append(companions, id.Companion())
-		}
-	}
-	return r.Listed(ctx, companions, ends[log.Metadata], gts.AllTime())
-}
-
-// WithCompanions returns some series and their companions, in row order: what a delete of those series must cover.
-func (r *Roles) WithCompanions(ctx context.Context, ids []keys.ID, ends log.Offsets) ([]keys.ID, error) {
-	companions, err := r.Companions(ctx, ids, ends)
-	return r.Layout.Sorted(append(companions, ids...)), err
 }

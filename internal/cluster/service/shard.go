@@ -16,8 +16,10 @@ func (s Shard) String() string { return fmt.Sprintf("%d/%d", s.Index+1, s.Of) }
 
 // Set reads a shard.
 func (s *Shard) Set(text string) error {
-	_, err := fmt.Sscanf(text, "%d/%d", &s.Index, &s.Of)
-	if s.Index--; err != nil || s.Index < 0 || s.Index >= s.Of || s.String() != text {
+	var number int32
+	_, err := fmt.Sscanf(text, "%d/%d", &number, &s.Of)
+	s.Index = number - 1
+	if err != nil || number < 1 || number > s.Of || s.String() != text {
 		return errors.New("want a shard such as 1/2 or 2/2")
 	}
 	return nil

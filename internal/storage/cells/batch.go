@@ -54,21 +54,26 @@ func (b *Batch) AddMarker(ctx context.Context, h Header) error { return b.add(ct
 func (b *Batch) add(ctx context.Context, h *Header, value []byte) error {
 	c := h.Cell(b.Layout)
 	c.Value = value
-	b.cells, b.size = append(b.cells, c), b.size+len(value)
+	b.cells = append(b.cells, c)
+	b.size += len(value)
 	if len(b.cells) < batchCells && b.size < batchBytes {
 		return nil
 	}
 	return b.Write(ctx)
 }
 
-// Write puts the cells that are still held.
+// Write puts the cells that are still held. It forgets them even if that fails.
 func (b *Batch) Write(ctx context.Context) error {
 	cells := b.cells
-	if b.Discard(); len(cells) == 0 {
+	b.Discard()
+	if len(cells) == 0 {
 		return nil
 	}
 	return b.Table.Put(ctx, table.Values, cells)
 }
 
 // Discard forgets the cells that are still held.
-func (b *Batch) Discard() { b.cells, b.size = nil, 0 }
+func (b *Batch) Discard() {
+	b.cells = nil
+	b.size = 0
+}

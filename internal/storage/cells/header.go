@@ -55,16 +55,24 @@ func (h *Header) ListedAfter() keys.Version {
 // Beneath reports whether the cell may hold points, in a span that the marker covers, which the marker hides.
 // A cell that was packed at the marker's own version may reach across it, and holds none.
 func (h *Header) Beneath(marker *Header, span gts.Span) bool {
-	return h.Span.Overlaps(span) && (h.Version < marker.Version || (h.Version == marker.Version && marker.Span.Covers(h.Span)))
+	if !h.Span.Overlaps(span) {
+		return false
+	}
+	if h.Version == marker.Version {
+		return marker.Span.Covers(h.Span)
+	}
+	return h.Version < marker.Version
 }
 
 // Decode sets out to the points of c, whose header h is.
 func (h *Header) Decode(codec *encoder.Codec, c *table.Cell, out *gts.Points) error {
-	err := codec.DecodeCell(c.Value, out)
-	if err == nil && (out.Len() != h.Points || out.Span() != h.Span) {
-		err = errors.New("the points disagree with the qualifier")
+	if err := codec.DecodeCell(c.Value, out); err != nil {
+		return corrupt(c, err)
 	}
-	return corrupt(c, err)
+	if out.Len() != h.Points || out.Span() != h.Span {
+		return corrupt(c, errors.New("the points disagree with the qualifier"))
+	}
+	return nil
 }
 
 // Cell returns the cell that h describes, without a value. Its qualifier sorts later points first.
@@ -83,20 +91,23 @@ func (h *Header) Cell(layout keys.Layout) table.Cell {
 }
 
 // ParseHeader reads the key of a cell of family v.
-func ParseHeader(c *table.Cell) (h Header, err error) {
-	var values bool
-	if h.ID, values, err = keys.ParseRow(c.Row); err != nil {
-		return h, err
+func ParseHeader(c *table.Cell) (Header, error) {
+	id, isValueRow, err := keys.ParseRow(c.Row)
+	if err != nil {
+		return Header{}, err
 	}
+	h := Header{ID: id}
 	in := encoder.NewCursor(c.Qualifier)
 	h.Span.Last = keys.Unreverse(in.Uint64())
 	if format := in.Byte(); format != qualifierFormat {
 		in.Fail(fmt.Sprintf("format %d is one this release cannot read", format))
 	}
 	h.Span.First = h.Span.Last - int64(in.Uvarint())
-	h.Version, h.Origin = keys.Version(in.Uvarint()), int64(in.Uvarint())
-	h.Points, h.TextBytes = in.Count(encoder.MaxCellPoints), in.Count(encoder.MaxCellBytes)
-	if h.Version != c.Version || h.Span.Empty() || h.IsMarker() == values {
+	h.Version = keys.Version(in.Uvarint())
+	h.Origin = int64(in.Uvarint())
+	h.Points = in.Count(encoder.MaxCellPoints)
+	h.TextBytes = in.Count(encoder.MaxCellBytes)
+	if h.Version != c.Version || h.Span.Empty() || h.IsMarker() == isValueRow {
 		in.Fail("the qualifier disagrees with the cell's row or version")
 	}
 	return h, corrupt(c, in.Finish())

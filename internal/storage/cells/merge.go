@@ -31,7 +31,10 @@ type piece struct {
 	buffer  *gts.Points
 }
 
-func (m *merger) reset() { m.covers, m.pieces = m.covers[:0], m.pieces[:0] }
+func (m *merger) reset() {
+	m.covers = m.covers[:0]
+	m.pieces = m.pieces[:0]
+}
 
 // hides reports whether one cover hides all of a span at that version.
 func (m *merger) hides(span gts.Span, version keys.Version) bool {
@@ -54,20 +57,23 @@ func (m *merger) addCover(c cover) {
 // add takes the points of buffer that are in span.
 func (m *merger) add(buffer *gts.Points, span gts.Span, version keys.Version) {
 	from := len(m.pieces)
-	m.pieces = append(m.pieces, piece{buffer.Within(span), version, buffer})
+	m.pieces = append(m.pieces, piece{Points: buffer.Within(span), version: version, buffer: buffer})
 	for _, c := range m.covers {
 		m.hide(from, c)
 	}
 }
 
-// hide cuts what c hides out of the pieces from that index on.
+// hide cuts what c hides out of the pieces from that index on. A piece that reaches past both its ends becomes two.
 func (m *merger) hide(from int, c cover) {
 	for i, p := range m.pieces[from:] {
-		if p.version < c.below && p.Len() > 0 && p.Span().Overlaps(c.span) {
-			m.pieces[from+i].Points = p.Within(gts.AllTime().Before(c.span.First))
-			if p.Points = p.Within(gts.AllTime().After(c.span.Last)); p.Len() > 0 {
-				m.pieces = append(m.pieces, p)
-			}
+		if p.version >= c.below || p.Len() == 0 || !p.Span().Overlaps(c.span) {
+			continue
+		}
+		before := p.Within(gts.AllTime().Before(c.span.First))
+		after := p.Within(gts.AllTime().After(c.span.Last))
+		m.pieces[from+i].Points = before
+		if after.Len() > 0 {
+			m.pieces = append(m.pieces, piece{Points: after, version: p.version, buffer: p.buffer})
 		}
 	}
 }
@@ -80,10 +86,10 @@ func (m *merger) take(span gts.Span) gts.Points {
 	}
 	var parts []piece
 	for i, p := range m.pieces {
-		held := p.Points
-		if p.Points = held.Within(span); p.Len() > 0 {
-			parts = append(parts, p)
-			m.pieces[i].Points = held.Slice(0, held.Len()-p.Len())
+		taken := p.Within(span)
+		if taken.Len() > 0 {
+			parts = append(parts, piece{Points: taken, version: p.version})
+			m.pieces[i].Points = p.Slice(0, p.Len()-taken.Len())
 		}
 	}
 	m.pieces = slices.DeleteFunc(m.pieces, func(p piece) bool { return p.Len() == 0 })
@@ -92,6 +98,7 @@ func (m *merger) take(span gts.Span) gts.Points {
 		return parts[0].Points
 	}
 
+	// Of points with one timestamp, Sort keeps the last.
 	slices.SortFunc(parts, func(a, b piece) int { return cmp.Compare(a.version, b.version) })
 	m.mixed.Reset()
 	for _, p := range parts {

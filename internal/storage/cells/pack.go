@@ -19,7 +19,9 @@ type Row struct {
 }
 
 // RowOf returns the row of a cell with points.
-func RowOf(layout keys.Layout, h *Header) Row { return Row{h.ID, layout.RowOf(h.Span.Last).First} }
+func RowOf(layout keys.Layout, h *Header) Row {
+	return Row{ID: h.ID, Start: layout.RowOf(h.Span.Last).First}
+}
 
 // Compare orders rows as the table does.
 func (r Row) Compare(layout keys.Layout, o Row) int {
@@ -30,8 +32,11 @@ func (r Row) Compare(layout keys.Layout, o Row) int {
 type Packer struct {
 	reader Reader
 	batch  Batch
-	// The points of the next packed cell, newest first, and then in order.
-	reversed, ordered gts.Points
+	// next is the series and the version of the next packed cell. reversed holds its points, the newest first.
+	next     Header
+	reversed gts.Points
+	// ordered is room to turn them around.
+	ordered gts.Points
 }
 
 // NewPacker returns a packer for the table.
@@ -42,18 +47,29 @@ func NewPacker(t table.Table, layout keys.Layout) *Packer {
 // Pack merges the small and the overlapping cells of rows, and drops the points that markers hide.
 // The table must hold every write to these series up to version, which is that of a packed cell.
 // It returns the number of cells it removed.
-func (p *Packer) Pack(ctx context.Context, rows []Row, version keys.Version) (removed int, err error) {
+func (p *Packer) Pack(ctx context.Context, rows []Row, version keys.Version) (int, error) {
 	rounds, err := p.plan(ctx, rows, version)
-	for i := 0; i < len(rounds) && err == nil; i++ {
-		var n int
-		n, err = p.rewrite(ctx, rounds[i], version)
-		removed += n
+	if err != nil {
+		return 0, err
 	}
-	return removed, err
+	removed := 0
+	for _, targets := range rounds {
+		replaced, err := p.rewrite(ctx, targets, version)
+		if err != nil {
+			p.batch.Discard()
+			return removed, err
+		}
+		// Only now, so that a read at any moment finds every point.
+		if err := p.reader.Table.Delete(ctx, table.Values, replaced); err != nil {
+			return removed, err
+		}
+		removed += len(replaced)
+	}
+	return removed, nil
 }
 
 // plan returns the stretches to pack, in rounds that each name a series at most once.
-func (p *Packer) plan(ctx context.Context, rows []Row, version keys.Version) (rounds [][]Target, err error) {
+func (p *Packer) plan(ctx context.Context, rows []Row, version keys.Version) ([][]Target, error) {
 	layout := p.reader.Layout
 	var ranges []table.Range
 	for _, row := range rows {
@@ -64,23 +80,21 @@ func (p *Packer) plan(ctx context.Context, rows []Row, version keys.Version) (ro
 
 	var plan planner
 	var current Row
-	round := 0
+	var stretches []Target
 	endRow := func() {
 		for _, span := range plan.endRow() {
-			if round == len(rounds) {
-				rounds = append(rounds, nil)
-			}
-			rounds[round] = append(rounds[round], Target{ID: current.ID, Span: span})
-			round++
+			stretches = append(stretches, Target{ID: current.ID, Span: span})
 		}
 	}
-	err = EachHeader(ctx, p.reader.Table, ranges, 0, func(h Header) error {
-		if row := RowOf(layout, &h); row != current {
-			if endRow(); row.ID != current.ID {
-				plan.markers, round = nil, 0
-			}
-			current = row
+	err := EachHeader(ctx, p.reader.Table, ranges, 0, func(h Header) error {
+		row := RowOf(layout, &h)
+		if row != current {
+			endRow()
 		}
+		if row.ID != current.ID {
+			plan.markers = nil
+		}
+		current = row
 		switch {
 		case h.Version > version:
 		case h.IsMarker():
@@ -90,16 +104,37 @@ func (p *Packer) plan(ctx context.Context, rows []Row, version keys.Version) (ro
 		}
 		return nil
 	})
+	if err != nil {
+		return nil, err
+	}
 	endRow()
-	return rounds, err
+	return inRounds(stretches), nil
 }
 
-// rewrite reads every cell that overlaps a target, writes the points within it as packed cells, and
-// only then removes the cells that lay wholly within it. So it is safe even if the plan is out of date.
-func (p *Packer) rewrite(ctx context.Context, targets []Target, version keys.Version) (int, error) {
-	var replaced []table.Cell
-	sealing := Header{Version: version}
+// inRounds puts the first target of each series in the first round, its second in the second, and so on.
+// Those of one series must be together.
+func inRounds(targets []Target) [][]Target {
+	var rounds [][]Target
+	round := 0
+	for i, target := range targets {
+		if i > 0 && target.ID != targets[i-1].ID {
+			round = 0
+		}
+		if round == len(rounds) {
+			rounds = append(rounds, nil)
+		}
+		rounds[round] = append(rounds[round], target)
+		round++
+	}
+	return rounds
+}
+
+// rewrite reads every cell that overlaps a target, and writes the points within the target as packed cells.
+// It returns the older cells that lay wholly within one, and so are of no more use. That holds even if the plan is out of date.
+func (p *Packer) rewrite(ctx context.Context, targets []Target, version keys.Version) ([]table.Cell, error) {
+	p.next = Header{Version: version}
 	p.reversed.Reset()
+	var replaced []table.Cell
 	err := p.reader.Read(ctx, Read{
 		Targets: targets,
 		UpTo:    version,
@@ -108,41 +143,42 @@ func (p *Packer) rewrite(ctx context.Context, targets []Target, version keys.Ver
 				replaced = append(replaced, h.Cell(p.reader.Layout))
 			}
 		},
-		Visit: func(target int, block *gts.Points) (bool, error) {
-			for i := block.Len() - 1; i >= 0; i-- {
-				size := len(p.reversed.Blob)
-				if block.Shapes[i].Kind().HasBytes() {
-					size += len(block.Bytes(i))
-				}
-				if sealing.ID != targets[target].ID || p.reversed.Len() == encoder.MaxCellPoints || size > encoder.MaxCellBytes {
-					if err := p.seal(ctx, sealing); err != nil {
-						return false, err
-					}
-					sealing.ID = targets[target].ID
-				}
-				p.reversed.AppendFrom(block, i)
-			}
-			return true, nil
-		},
+		Visit: func(target int, block *gts.Points) (bool, error) { return true, p.add(ctx, targets[target].ID, block) },
 	})
-	if err == nil {
-		err = p.seal(ctx, sealing)
-	}
-	if err == nil {
-		err = p.batch.Write(ctx)
-	}
 	if err != nil {
-		p.batch.Discard()
-		return 0, err
+		return nil, err
 	}
-	return len(replaced), p.reader.Table.Delete(ctx, table.Values, replaced)
+	if err := p.endCell(ctx); err != nil {
+		return nil, err
+	}
+	return replaced, p.batch.Write(ctx)
 }
 
-func (p *Packer) seal(ctx context.Context, like Header) error {
+// add takes points of a series that are older than those before, and ends a cell whenever it is full.
+func (p *Packer) add(ctx context.Context, id keys.ID, block *gts.Points) error {
+	for i := block.Len() - 1; i >= 0; i-- {
+		textBytes := len(p.reversed.Blob)
+		if block.Shapes[i].Kind().HasBytes() {
+			textBytes += len(block.Bytes(i))
+		}
+		full := p.reversed.Len() == encoder.MaxCellPoints || textBytes > encoder.MaxCellBytes
+		if full || id != p.next.ID {
+			if err := p.endCell(ctx); err != nil {
+				return err
+			}
+			p.next.ID = id
+		}
+		p.reversed.AppendFrom(block, i)
+	}
+	return nil
+}
+
+// endCell adds the points that are held, if any, to the batch.
+func (p *Packer) endCell(ctx context.Context) error {
 	p.ordered.Reset()
 	for i := p.reversed.Len() - 1; i >= 0; i-- {
 		p.ordered.AppendFrom(&p.reversed, i)
 	}
 	p.reversed.Reset()
-	return p.batch.AddPoints(ctx, like, p.ordered, nil)
+	return p.batch.AddPoints(ctx, p.next, p.ordered, nil)
 }

@@ -1,6 +1,8 @@
 package cells
 
 import (
+	"slices"
+
 	"github.com/weftdb/weft/pkg/encoder"
 	"github.com/weftdb/weft/pkg/gts"
 )
@@ -15,6 +17,7 @@ type planner struct {
 	stretches []gts.Span
 }
 
+// group is some cells that follow one another in a row.
 type group struct {
 	span  gts.Span
 	cells int
@@ -23,28 +26,31 @@ type group struct {
 	stale bool // holds a cell that lies beneath a marker
 }
 
+// join adds cells that end no later than those of g.
 func (g *group) join(o group) {
 	if g.cells == 0 {
 		*g = o
 		return
 	}
-	g.span.First, g.cells = min(g.span.First, o.span.First), g.cells+o.cells
-	g.small, g.loose, g.stale = g.small || o.small, g.loose || o.loose, g.stale || o.stale
+	g.span.First = min(g.span.First, o.span.First)
+	g.cells += o.cells
+	g.small = g.small || o.small
+	g.loose = g.loose || o.loose
+	g.stale = g.stale || o.stale
 }
 
 func (p *planner) add(h *Header) {
 	if p.cluster.cells > 0 && h.Span.Last < p.cluster.span.First {
 		p.endCluster()
 	}
-	cell := group{
-		span: h.Span, cells: 1,
+	hides := func(marker Header) bool { return h.Version < marker.Version && h.Span.Overlaps(marker.Span) }
+	p.cluster.join(group{
+		span:  h.Span,
+		cells: 1,
 		small: h.Points < encoder.MaxCellPoints/2 && h.TextBytes < encoder.MaxCellBytes/2,
 		loose: !h.Version.IsPacked() || p.cluster.cells > 0,
-	}
-	for _, m := range p.markers {
-		cell.stale = cell.stale || (h.Version < m.Version && h.Span.Overlaps(m.Span))
-	}
-	p.cluster.join(cell)
+		stale: slices.ContainsFunc(p.markers, hides),
+	})
 }
 
 func (p *planner) endCluster() {

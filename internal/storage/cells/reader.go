@@ -6,7 +6,6 @@ import (
 	"io"
 
 	"github.com/weftdb/weft/internal/base/fault"
-	"github.com/weftdb/weft/internal/base/meter"
 	"github.com/weftdb/weft/internal/base/wait"
 	"github.com/weftdb/weft/internal/storage/table"
 	"github.com/weftdb/weft/pkg/encoder"
@@ -46,8 +45,6 @@ type Read struct {
 type Reader struct {
 	Table  table.Table
 	Layout keys.Layout
-	// Meter, if set, counts the points visited.
-	Meter *meter.Meter
 
 	codec  encoder.Codec
 	merger merger
@@ -55,15 +52,22 @@ type Reader struct {
 
 // pass is the state of one Read.
 type pass struct {
-	*Reader
-	Read
-	target  int
-	left    gts.Span // of the current target
+	read   Read
+	layout keys.Layout
+	codec  *encoder.Codec
+	merger *merger
+
+	// target is the index of the current one, and left the part of its span that has not been visited.
+	target int
+	left   gts.Span
+
 	scanner table.Scanner
-	ahead   bool // cell and header hold one that has not been used
-	cell    table.Cell
-	header  Header
-	lost    error // what the scan failed with
+	// lost says that the scanner has failed.
+	lost bool
+	// cell and header are the last that the scanner gave. With ahead they have not been used yet.
+	cell   table.Cell
+	header Header
+	ahead  bool
 }
 
 // Read makes the pass with one scan. If that is lost, to a region split for one, another goes on
@@ -72,16 +76,19 @@ func (r *Reader) Read(ctx context.Context, read Read) error {
 	if len(read.Targets) == 0 {
 		return nil
 	}
-	p := pass{Reader: r, Read: read, left: read.Targets[0].Span}
+	p := pass{read: read, layout: r.Layout, codec: &r.codec, merger: &r.merger, left: read.Targets[0].Span}
 	var backoff wait.Backoff
 	for failures := 1; ; failures++ {
 		target, left := p.target, p.left
-		err := p.scan(ctx)
-		if p.lost == nil || !errors.Is(err, fault.Unavailable) || errors.Is(err, context.DeadlineExceeded) {
+		err := p.scan(ctx, r.Table)
+		mayPass := p.lost && errors.Is(err, fault.Unavailable) && !errors.Is(err, context.DeadlineExceeded)
+		if !mayPass {
 			return err
 		}
-		if p.target != target || p.left != left {
-			failures, backoff = 0, wait.Backoff{}
+		gotFurther := p.target != target || p.left != left
+		if gotFurther {
+			failures = 0
+			backoff = wait.Backoff{}
 		}
 		if failures == attempts || !backoff.Sleep(ctx) {
 			return err
@@ -89,70 +96,85 @@ func (r *Reader) Read(ctx context.Context, read Read) error {
 	}
 }
 
-func (p *pass) scan(ctx context.Context) error {
-	var ranges []table.Range
-	for i, t := range p.Targets[p.target:] {
-		if i == 0 {
-			t.Span = p.left
-		}
-		if !t.Span.Empty() {
-			ranges = append(ranges, table.Row(p.Layout.MarkerRow(t.ID)), ValueRows(p.Layout, t.ID, t.Span))
-		}
+// appendRanges appends the rows that decide what a series has in a span: its markers, and then its values.
+func appendRanges(ranges []table.Range, layout keys.Layout, id keys.ID, span gts.Span) []table.Range {
+	if span.Empty() {
+		return ranges
 	}
-	p.scanner = p.Table.Scan(ctx, table.Scan{Family: table.Values, Ranges: ranges, Lazy: p.Lazy})
+	return append(ranges, table.Row(layout.MarkerRow(id)), ValueRows(layout, id, span))
+}
+
+// scan visits, with one scan, what is left of the current target and all those after it.
+func (p *pass) scan(ctx context.Context, t table.Table) error {
+	targets := p.read.Targets
+	ranges := appendRanges(nil, p.layout, targets[p.target].ID, p.left)
+	for _, later := range targets[p.target+1:] {
+		ranges = appendRanges(ranges, p.layout, later.ID, later.Span)
+	}
+	p.scanner = t.Scan(ctx, table.Scan{Family: table.Values, Ranges: ranges, Lazy: p.read.Lazy})
 	defer p.scanner.Close()
-	p.ahead, p.lost = false, nil
+	p.ahead = false
+	p.lost = false
+
 	for {
 		if !p.left.Empty() {
-			if err := p.series(&p.Targets[p.target]); err != nil {
+			if err := p.series(&targets[p.target]); err != nil {
 				return err
 			}
 		}
-		if p.target++; p.target == len(p.Targets) {
+		p.target++
+		if p.target == len(targets) {
 			return nil
 		}
-		p.left = p.Targets[p.target].Span
+		p.left = targets[p.target].Span
 	}
 }
 
 // next moves to the next cell of a series and reports whether there is one.
 func (p *pass) next(id keys.ID) (found bool, err error) {
 	for !p.ahead {
-		if p.cell, err = p.scanner.Next(); errors.Is(err, io.EOF) {
+		p.cell, err = p.scanner.Next()
+		if errors.Is(err, io.EOF) {
 			return false, nil
-		} else if err != nil {
-			p.lost = err
+		}
+		if err != nil {
+			p.lost = true
 			return false, err
 		}
-		if p.header, err = ParseHeader(&p.cell); err != nil {
+		p.header, err = ParseHeader(&p.cell)
+		if err != nil {
 			return false, err
 		}
-		p.ahead = p.UpTo == 0 || p.header.Version <= p.UpTo
+		p.ahead = p.read.UpTo == 0 || p.header.Version <= p.read.UpTo
 	}
-	p.ahead = p.header.ID != id
-	return !p.ahead, nil
+	if p.header.ID != id { // it stays ahead, for a later series
+		return false, nil
+	}
+	p.ahead = false
+	return true, nil
 }
 
+// series visits what is left of the current target.
 func (p *pass) series(t *Target) error {
-	m := &p.merger
-	m.reset()
+	p.merger.reset()
 	if len(t.Head) > 0 {
-		head := m.buffer()
+		head := p.merger.buffer()
 		if err := encoder.DecodeRun(t.Head, head); err != nil {
 			return err
 		}
-		m.add(head, p.left, t.HeadVersion)
+		p.merger.add(head, p.left, t.HeadVersion)
 	}
 	for {
 		found, err := p.next(t.ID)
 		if err != nil {
 			return err
-		} else if !found {
+		}
+		if !found {
 			return p.emit(p.left)
 		}
 		h := &p.header
 		if h.IsMarker() {
-			m.addCover(cover{h.Span, h.Version + 1})
+			p.merger.addCover(cover{span: h.Span, below: h.Version + 1}) // a marker wins a tie
 			continue
 		}
 		// No cell from here on has a point later than this one's last.
@@ -160,7 +182,7 @@ func (p *pass) series(t *Target) error {
 			return err
 		}
 		if p.left.Empty() {
-			p.scanner.SkipTo(table.Prefix(p.Layout.MarkerRow(t.ID)).Stop)
+			p.scanner.SkipTo(table.Prefix(p.layout.MarkerRow(t.ID)).Stop)
 			return nil
 		}
 		if err := p.addCell(); err != nil {
@@ -169,25 +191,26 @@ func (p *pass) series(t *Target) error {
 	}
 }
 
+// addCell gives the merger what is wanted of the current cell. One that is wholly hidden is not decoded.
 func (p *pass) addCell() error {
-	m, h := &p.merger, &p.header
+	h := &p.header
 	wanted := h.Span.Intersect(p.left)
 	if wanted.Empty() {
 		return nil
 	}
-	if p.Saw != nil {
-		p.Saw(p.target, *h)
+	if p.read.Saw != nil {
+		p.read.Saw(p.target, *h)
 	}
-	if m.hides(wanted, h.Version) {
+	if p.merger.hides(wanted, h.Version) {
 		return nil
 	}
-	points := m.buffer()
-	if err := h.Decode(&p.codec, &p.cell, points); err != nil {
+	points := p.merger.buffer()
+	if err := h.Decode(p.codec, &p.cell, points); err != nil {
 		return err
 	}
-	m.add(points, wanted, h.Version)
+	p.merger.add(points, wanted, h.Version)
 	if h.Version.IsPacked() {
-		m.addCover(cover{h.Span, h.Version})
+		p.merger.addCover(cover{span: h.Span, below: h.Version})
 	}
 	return nil
 }
@@ -201,10 +224,8 @@ func (p *pass) emit(span gts.Span) error {
 	block := p.merger.take(span)
 	if block.Len() == 0 {
 		return nil
-	} else if p.Meter != nil {
-		p.Meter.Add(block.Len())
 	}
-	more, err := p.Visit(p.target, &block)
+	more, err := p.read.Visit(p.target, &block)
 	if !more {
 		p.left = gts.Nothing()
 	}

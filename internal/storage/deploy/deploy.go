@@ -1,5 +1,5 @@
-// Package deploy ties a log, a table and a key ring into one deployment, and keeps Weft's own
-// state in that table: the layout, and how far each partition has been written.
+// Package deploy ties a log, a table and a key ring into one deployment. It keeps their layout in the table,
+// refuses parts that do not belong together, and notices when the log loses its tail.
 package deploy
 
 import (
@@ -11,10 +11,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/prometheus/client_golang/prometheus"
-
 	"github.com/weftdb/weft/internal/base/fault"
-	"github.com/weftdb/weft/internal/base/meter"
 	"github.com/weftdb/weft/internal/storage/deletes"
 	"github.com/weftdb/weft/internal/storage/log"
 	"github.com/weftdb/weft/internal/storage/state"
@@ -23,7 +20,7 @@ import (
 	"github.com/weftdb/weft/proto"
 )
 
-// Deployment is what every role works on.
+// Deployment is a log and a table that have been opened together. Only a server holds one, and gives each part what it uses.
 type Deployment struct {
 	Log    log.Log
 	Table  table.Table
@@ -34,17 +31,16 @@ type Deployment struct {
 	// Watch is nil unless a server runs on the deployment.
 	Watch  *Watch
 	Logger *slog.Logger
-	// Metrics may be nil.
-	Metrics prometheus.Registerer
 	// Deadline is how long a request waits for the log, or for a daemon to catch up, before it gets 503.
 	Deadline time.Duration
-	// Written and Read are the points that this server acknowledges, and reads for clients.
-	Written, Read meter.Meter
 }
 
-// Within returns a context that ends at the deadline.
-func (d *Deployment) Within(ctx context.Context) (context.Context, context.CancelFunc) {
-	return context.WithTimeout(ctx, d.Deadline)
+// Encrypt has d.Table encrypt the values of annotations, which are text that may name people, and with allValues the others too.
+func (d *Deployment) Encrypt(allValues bool) {
+	d.Table = table.WithEncryption(d.Table, d.Ring, func(row []byte) bool {
+		id, _, _ := keys.ParseRow(row)
+		return allValues || id.IsCompanion()
+	})
 }
 
 // Deletes returns a publisher of deletes to its log.
@@ -61,8 +57,10 @@ var ErrNoLayout = errors.New("the table records no layout; has weft init run?")
 func layoutRow() []byte { return []byte{keys.KindState, 'l'} }
 
 // Recorded returns the layout in the table, and refuses a key ring that the table was not made with.
-func (d *Deployment) Recorded(ctx context.Context) (recorded *proto.Layout, err error) {
-	err = table.Each(ctx, d.Table, table.Scan{Family: table.Meta, Ranges: []table.Range{table.Row(layoutRow())}}, func(c table.Cell) error {
+func (d *Deployment) Recorded(ctx context.Context) (*proto.Layout, error) {
+	var recorded *proto.Layout
+	scan := table.Scan{Family: table.Meta, Ranges: []table.Range{table.Row(layoutRow())}}
+	err := table.Each(ctx, d.Table, scan, func(c table.Cell) error {
 		recorded = new(proto.Layout)
 		return state.Decode(c, recorded)
 	})
@@ -82,11 +80,11 @@ func (d *Deployment) Recorded(ctx context.Context) (recorded *proto.Layout, err 
 
 // Record writes the layout, and sets d.Layout. Each one must have a higher revision than the last.
 func (d *Deployment) Record(ctx context.Context, layout *proto.Layout) error {
-	err := d.Table.Put(ctx, table.Meta, []table.Cell{{Row: layoutRow(), Version: keys.Version(layout.Revision + 1), Value: state.Encode(layout)}})
-	if err == nil {
-		err = d.Table.Sync(ctx)
+	cell := table.Cell{Row: layoutRow(), Version: keys.Version(layout.Revision + 1), Value: state.Encode(layout)}
+	if err := d.Table.Put(ctx, table.Meta, []table.Cell{cell}); err != nil {
+		return fmt.Errorf("cannot record the layout: %w", err)
 	}
-	if err != nil {
+	if err := d.Table.Sync(ctx); err != nil {
 		return fmt.Errorf("cannot record the layout: %w", err)
 	}
 	d.Use(layout)

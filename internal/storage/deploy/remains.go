@@ -19,37 +19,41 @@ type Remains struct {
 }
 
 // Remains describes d.Log, whose ID was logID when the table last saw it.
-func (d *Deployment) Remains(ctx context.Context, logID string) (r Remains, err error) {
+func (d *Deployment) Remains(ctx context.Context, logID string) (Remains, error) {
 	tips, err := d.Log.Tips(ctx)
 	if err != nil {
-		return r, err
+		return Remains{}, err
 	}
-	if r.Starts, err = d.Log.Starts(ctx); err != nil {
-		return r, err
+	starts, err := d.Log.Starts(ctx)
+	if err != nil {
+		return Remains{}, err
 	}
-	before, now := strings.Split(logID, "+"), strings.Split(d.Log.ID(), "+")
+	r := Remains{Starts: starts, Ends: tips.Ends}
+	idsBefore := strings.Split(logID, "+")
+	idsNow := strings.Split(d.Log.ID(), "+")
+	replaced := func(topic log.Topic) bool { return idsBefore[topic] != idsNow[topic] }
 	for topic := range log.Presence {
-		r.Ends[topic] = tips.Ends[topic]
-		if before[topic] != now[topic] { // whatever it holds is not what the table's offsets speak of
-			n := int(topic.Partitions(d.Layout.Partitions))
-			r.Starts[topic], r.Ends[topic] = make([]int64, n), slices.Repeat([]int64{-1}, n)
-			tips.Terms[topic] = make([]int64, n)
+		if replaced(topic) { // whatever it holds is not what the table's offsets speak of
+			partitions := int(topic.Partitions(d.Layout.Partitions))
+			r.Starts[topic] = make([]int64, partitions)
+			r.Ends[topic] = slices.Repeat([]int64{-1}, partitions)
 			r.Lost = append(r.Lost, topic)
+			tips.Terms[topic] = make([]int64, partitions)
 		}
 		r.Forks[topic] = slices.Clone(r.Ends[topic])
 	}
 
 	recorded, err := d.Reached(ctx, tips.Terms)
 	if err != nil {
-		return r, err
+		return Remains{}, err
 	}
 	for _, reached := range recorded {
-		if before[reached.Topic] != now[reached.Topic] {
+		if replaced(reached.Topic) {
 			continue
 		}
 		held, err := reached.Held(ctx, d.Log, tips)
 		if err != nil {
-			return r, err
+			return Remains{}, err
 		}
 		if held < reached.Offset || reached.Lost {
 			fork := &r.Forks[reached.Topic][reached.Partition]
@@ -63,11 +67,4 @@ func (d *Deployment) Remains(ctx context.Context, logID string) (r Remains, err 
 // Forked reports whether points or names were written after a tail was lost.
 func (r *Remains) Forked() bool {
 	return !slices.Equal(r.Forks[log.Data], r.Ends[log.Data]) || !slices.Equal(r.Forks[log.Metadata], r.Ends[log.Metadata])
-}
-
-// InEpoch returns the same log, table and key ring, with a layout of its own in that epoch.
-func (d *Deployment) InEpoch(epoch int32) *Deployment {
-	other := &Deployment{Log: d.Log, Table: d.Table, Ring: d.Ring, Layout: d.Layout, Logger: d.Logger, Deadline: d.Deadline}
-	other.Layout.Epoch = epoch
-	return other
 }

@@ -28,6 +28,7 @@ type Watch struct {
 	// checking is held for a whole check, and is taken before mu.
 	checking chan struct{}
 
+	// mu guards the rest.
 	mu sync.Mutex
 	// seen is the furthest position of each partition, and recorded how much of it is known to be in the table.
 	seen     [log.Presence][]proto.Position
@@ -57,7 +58,8 @@ func (d *Deployment) WatchLog(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	d.Log, d.Watch = w, w
+	d.Log = w
+	d.Watch = w
 	return nil
 }
 
@@ -129,7 +131,7 @@ func (w *Watch) Read(topic log.Topic, from map[int32]int64) (log.Reader, error) 
 	if err != nil || topic == log.Presence {
 		return reader, err
 	}
-	return watchedReader{reader, w}, nil
+	return watchedReader{Reader: reader, watch: w}, nil
 }
 
 type watchedReader struct {
@@ -147,7 +149,8 @@ func (r watchedReader) Next(ctx context.Context) ([]log.Record, error) {
 	if err != nil {
 		return nil, err
 	}
-	for backoff := new(wait.Backoff); !r.watch.adoptRecords(records); {
+	var backoff wait.Backoff
+	for !r.watch.adoptRecords(records) {
 		if err := r.watch.check(ctx); err != nil {
 			return nil, err
 		}
@@ -200,7 +203,8 @@ func (w *Watch) Record(ctx context.Context, topic log.Topic, partition int32, of
 		return nil
 	}
 	w.mu.Lock()
-	recorded, unchecked := w.recorded[topic][partition], w.unchecked
+	recorded := w.recorded[topic][partition]
+	unchecked := w.unchecked
 	reached := Reached{Topic: topic, Partition: partition, Position: w.seen[topic][partition]}
 	w.mu.Unlock()
 	if recorded >= offset && !unchecked {
@@ -220,7 +224,7 @@ func (w *Watch) KeepRecord(ctx context.Context) {
 }
 
 func (w *Watch) recordAll(ctx context.Context) error {
-	ctx, cancel := w.deployment.Within(ctx)
+	ctx, cancel := context.WithTimeout(ctx, w.deployment.Deadline)
 	defer cancel()
 	if _, err := w.Tips(ctx); err != nil {
 		return err
@@ -286,7 +290,7 @@ func (w *Watch) stop(ctx context.Context, lost Reached) error {
 
 	d := w.deployment
 	d.Logger.Error("no more is written or read", "reason", refusal)
-	ctx, cancel := d.Within(context.WithoutCancel(ctx))
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), d.Deadline)
 	defer cancel()
 	lost.Lost = true
 	if err := errors.Join(d.putReached(ctx, []Reached{lost}), d.Table.Sync(ctx)); err != nil {

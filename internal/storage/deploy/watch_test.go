@@ -78,7 +78,7 @@ func newSite(t *testing.T) *site {
 }
 
 func (s *site) unwatched() *deploy.Deployment {
-	d := s.base.InEpoch(0)
+	d := new(*s.base)
 	d.Log, d.Table = s.broker, away{d.Table, &s.tableGone}
 	return d
 }

@@ -8,14 +8,18 @@ import (
 	"github.com/weftdb/weft/internal/base/fault"
 )
 
+// fetchTimeout bounds one request. It does not end with a caller's context, since others share it.
+const fetchTimeout = 10 * time.Second
+
 // SharedEnds lets concurrent callers share one request for the end offsets, where that is a
 // network call. Each caller gets the answer to a request that began after it asked.
 type SharedEnds struct {
 	// Fetch makes the request.
 	Fetch func(context.Context) (Tips, error)
 
+	// mu guards next, the request that has callers and has not begun, and running, which says that a goroutine makes requests.
 	mu      sync.Mutex
-	next    *endsCall // has callers and has not begun
+	next    *endsCall
 	running bool
 }
 
@@ -52,16 +56,18 @@ func (s *SharedEnds) Tips(ctx context.Context) (Tips, error) {
 	}
 }
 
+// run makes requests, one after another, for as long as callers wait.
 func (s *SharedEnds) run(ctx context.Context) {
 	for {
 		s.mu.Lock()
 		call := s.next
-		s.next, s.running = nil, call != nil
+		s.next = nil
+		s.running = call != nil
 		s.mu.Unlock()
 		if call == nil {
 			return
 		}
-		bounded, cancel := context.WithTimeout(ctx, 10*time.Second)
+		bounded, cancel := context.WithTimeout(ctx, fetchTimeout)
 		call.tips, call.err = s.Fetch(bounded)
 		cancel()
 		close(call.done)

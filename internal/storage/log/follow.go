@@ -63,16 +63,17 @@ func (p *Progress) AwaitAll(ctx context.Context, ends []int64) error {
 func (p *Progress) Follow(ctx context.Context, l Log, from []int64, apply func(Record) error) error {
 	offsets := make(map[int32]int64, len(from))
 	for partition, offset := range from {
-		if p.Set(int32(partition), offset); offset != Ignored {
+		p.Set(int32(partition), offset)
+		if offset != Ignored {
 			offsets[int32(partition)] = offset
 		}
 	}
 	return Follow(ctx, l, p.topic, offsets, func(r Record) error {
-		err := apply(r)
-		if err == nil {
-			p.Set(r.Partition, r.Offset+1)
+		if err := apply(r); err != nil {
+			return err
 		}
-		return err
+		p.Set(r.Partition, r.Offset+1)
+		return nil
 	})
 }
 
@@ -83,10 +84,13 @@ func Replay(ctx context.Context, l Log, topic Topic, partition int32, from, end 
 	}
 	reached := errors.New("the end")
 	err := Follow(ctx, l, topic, map[int32]int64{partition: from}, func(r Record) error {
-		if err := apply(r); err != nil || r.Offset+1 < end {
+		if err := apply(r); err != nil {
 			return err
 		}
-		return reached
+		if r.Offset+1 >= end {
+			return reached
+		}
+		return nil
 	})
 	if errors.Is(err, reached) {
 		return nil
@@ -117,7 +121,8 @@ func FollowBatches(ctx context.Context, l Log, topic Topic, from map[int32]int64
 		records, err := reader.Next(ctx)
 		if err != nil {
 			return err
-		} else if err := apply(records); err != nil {
+		}
+		if err := apply(records); err != nil {
 			return err
 		}
 	}

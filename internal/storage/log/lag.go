@@ -22,8 +22,9 @@ type Lag struct {
 	topic  Topic
 	status func() []*proto.PartitionStatus
 
+	// mu guards samples: those that the consumer has not reached yet, oldest first.
 	mu      sync.Mutex
-	samples []lagSample // not reached yet, oldest first
+	samples []lagSample
 }
 
 type lagSample struct {
@@ -34,11 +35,17 @@ type lagSample struct {
 // NewLag registers weft_ROLE_lag_records and weft_ROLE_lag_seconds for a consumer.
 func NewLag(metrics prometheus.Registerer, role string, l Log, topic Topic, status func() []*proto.PartitionStatus) *Lag {
 	lag := &Lag{log: l, topic: topic, status: status}
-	factory := promauto.With(metrics)
-	factory.NewGaugeFunc(prometheus.GaugeOpts{Name: "weft_" + role + "_lag_records", Help: "Records in the log that are not applied yet."},
-		func() float64 { records, _ := lag.Behind(); return float64(records) })
-	factory.NewGaugeFunc(prometheus.GaugeOpts{Name: "weft_" + role + "_lag_seconds", Help: "How long the oldest of those has waited, at least."},
-		func() float64 { _, age := lag.Behind(); return age.Seconds() })
+	gauge := func(unit, help string, value func() float64) {
+		promauto.With(metrics).NewGaugeFunc(prometheus.GaugeOpts{Name: "weft_" + role + "_lag_" + unit, Help: help}, value)
+	}
+	gauge("records", "Records in the log that are not applied yet.", func() float64 {
+		records, _ := lag.Behind()
+		return float64(records)
+	})
+	gauge("seconds", "How long the oldest of those has waited, at least.", func() float64 {
+		_, age := lag.Behind()
+		return age.Seconds()
+	})
 	return lag
 }
 
@@ -46,27 +53,41 @@ func NewLag(metrics prometheus.Registerer, role string, l Log, topic Topic, stat
 func (l *Lag) Run(ctx context.Context, interval time.Duration) {
 	for wait.Sleep(ctx, interval) {
 		ends, err := l.log.Ends(ctx)
-		if l.Behind(); err == nil {
-			l.mu.Lock()
-			l.samples = append(l.samples[:min(len(l.samples), maxLagSamples)], lagSample{time.Now(), ends[l.topic]})
-			l.mu.Unlock()
+		if err != nil {
+			continue
 		}
+		status := l.status()
+		l.mu.Lock()
+		l.dropReached(status)
+		kept := l.samples[:min(len(l.samples), maxLagSamples)]
+		l.samples = append(kept, lagSample{at: time.Now(), ends: ends[l.topic]})
+		l.mu.Unlock()
 	}
+}
+
+// left returns how many of the sample's records a consumer has yet to apply.
+func (s lagSample) left(status []*proto.PartitionStatus) int64 {
+	var records int64
+	for _, p := range status {
+		records += max(0, s.ends[p.Partition]-p.Applied)
+	}
+	return records
+}
+
+// dropReached forgets the samples that the consumer has reached. l.mu must be held.
+func (l *Lag) dropReached(status []*proto.PartitionStatus) {
+	l.samples = slices.DeleteFunc(l.samples, func(s lagSample) bool { return s.left(status) == 0 })
 }
 
 // Behind returns the records left as of the last sample, and the age of the oldest sample not reached.
 func (l *Lag) Behind() (records int64, age time.Duration) {
 	status := l.status()
-	left := func(s lagSample) (n int64) {
-		for _, p := range status {
-			n += max(0, s.ends[p.Partition]-p.Applied)
-		}
-		return n
-	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.samples = slices.DeleteFunc(l.samples, func(s lagSample) bool { return left(s) == 0 }); len(l.samples) == 0 {
+	l.dropReached(status)
+	if len(l.samples) == 0 {
 		return 0, 0
 	}
-	return left(l.samples[len(l.samples)-1]), time.Since(l.samples[0].at)
+	oldest, latest := l.samples[0], l.samples[len(l.samples)-1]
+	return latest.left(status), time.Since(oldest.at)
 }

@@ -2,6 +2,7 @@ package log
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 	"sync"
@@ -24,6 +25,7 @@ type Owned[W Worker] struct {
 	start   func(ctx context.Context, partition int32) W
 	changed wait.Signal
 
+	// mu guards the rest. It is held while a worker is started, but not while one stops.
 	mu      sync.Mutex
 	group   Group
 	joined  bool
@@ -37,9 +39,9 @@ func NewOwned[W Worker](start func(ctx context.Context, partition int32) W) *Own
 
 // Run is a member of the group until ctx ends, then hands its partitions over.
 func (o *Owned[W]) Run(ctx context.Context, l Log, name string, topic Topic) error {
-	group, err := l.Join(name, topic, member[W]{o, context.WithoutCancel(ctx)})
+	group, err := l.Join(name, topic, member[W]{owned: o, ctx: context.WithoutCancel(ctx)})
 	if err != nil {
-		return err
+		return fmt.Errorf("joining the consumer group %s: %w", name, err)
 	}
 	o.mu.Lock()
 	o.group = group
@@ -49,38 +51,47 @@ func (o *Owned[W]) Run(ctx context.Context, l Log, name string, topic Topic) err
 	return nil
 }
 
+// member implements Member for an Owned.
 type member[W Worker] struct {
-	*Owned[W]
-	ctx context.Context
+	owned *Owned[W]
+	ctx   context.Context
 }
 
 func (m member[W]) Assigned(partitions []int32) {
-	m.mu.Lock()
-	m.joined = true
+	o := m.owned
+	o.mu.Lock()
+	o.joined = true
 	for _, p := range partitions {
-		if _, running := m.workers[p]; !running && (m.Only == nil || m.Only(p)) {
-			m.workers[p] = m.start(m.ctx, p)
+		_, running := o.workers[p]
+		wanted := o.Only == nil || o.Only(p)
+		if wanted && !running {
+			o.workers[p] = o.start(m.ctx, p)
 		}
 	}
-	m.mu.Unlock()
-	m.changed.Notify()
+	o.mu.Unlock()
+	o.changed.Notify()
 }
 
+// Revoked keeps the workers within reach until they have all stopped, so that they can serve meanwhile.
 func (m member[W]) Revoked(partitions []int32, handOver bool) {
+	o := m.owned
 	var stopping sync.WaitGroup
 	for _, p := range partitions {
-		if w, err := m.Get(p); err == nil {
+		if w, err := o.Get(p); err == nil {
 			stopping.Go(func() { w.Stop(handOver) })
 		}
 	}
 	stopping.Wait()
-	m.mu.Lock()
-	m.joined = m.joined && handOver
-	for _, p := range partitions {
-		delete(m.workers, p)
+
+	o.mu.Lock()
+	if !handOver { // the group has dropped it
+		o.joined = false
 	}
-	m.mu.Unlock()
-	m.changed.Notify()
+	for _, p := range partitions {
+		delete(o.workers, p)
+	}
+	o.mu.Unlock()
+	o.changed.Notify()
 }
 
 // Ready returns nil while it is in the group.

@@ -21,7 +21,7 @@ func (d Delete) Proto() *proto.Delete {
 // DeleteOf is the inverse of Delete.Proto.
 func DeleteOf(p *proto.Delete) (Delete, error) {
 	ids, err := keys.ParseIDs(p.Ids)
-	return Delete{ids, gts.Span{First: p.First, Last: p.Last}}, err
+	return Delete{IDs: ids, Span: gts.Span{First: p.First, Last: p.Last}}, err
 }
 
 // Delete reads a RangeDelete or a CompleteDelete record. One that was meant for another offset is empty.

@@ -27,11 +27,15 @@ type Announcement struct {
 // Series returns the announced series, which share their labels.
 func (a *Announcement) Series() ([]Series, error) {
 	app, labels, err := encoder.ParseLabels(a.Labels)
+	if err != nil {
+		return nil, err
+	}
 	all := make([]Series, len(a.Classes.IDs))
 	for i, class := range a.Classes.IDs {
-		all[i] = Series{keys.ID{Class: class, Labels: a.LabelsID}, gts.Series{App: app, Class: a.Classes.Names[i], Labels: labels}}
+		all[i].ID = keys.ID{Class: class, Labels: a.LabelsID}
+		all[i].Series = gts.Series{App: app, Class: a.Classes.Names[i], Labels: labels}
 	}
-	return all, err
+	return all, nil
 }
 
 // Change sets or merges the attributes of a series.
@@ -80,9 +84,10 @@ func MetadataOf(listing *proto.Listing) (Metadata, error) {
 	m := Metadata{Time: listing.Time}
 	classes := make([]Classes, len(listing.Classes))
 	for i, c := range listing.Classes {
-		if classes[i].Names = c.Names; len(c.Names) != len(c.Ids) {
+		if len(c.Names) != len(c.Ids) {
 			return m, errors.New("a class lacks its id")
 		}
+		classes[i].Names = c.Names
 		for _, id := range c.Ids {
 			classes[i].IDs = append(classes[i].IDs, uint64(id))
 		}
@@ -91,38 +96,44 @@ func MetadataOf(listing *proto.Listing) (Metadata, error) {
 		if a.Classes < 0 || int(a.Classes) >= len(classes) {
 			return m, errors.New("an announcement lacks its classes")
 		}
-		m.Announced = append(m.Announced, Announcement{uint64(a.LabelsID), a.Labels, &classes[a.Classes]})
+		m.Announced = append(m.Announced, Announcement{LabelsID: uint64(a.LabelsID), Labels: a.Labels, Classes: &classes[a.Classes]})
 	}
 	for _, c := range listing.Changes {
 		id, err := keys.ParseID(c.ID)
 		if err != nil {
 			return m, err
 		}
-		m.Changes = append(m.Changes, Change{id, gts.FromFlat(c.Attributes), c.Merge})
+		m.Changes = append(m.Changes, Change{ID: id, Attributes: gts.FromFlat(c.Attributes), Merge: c.Merge})
 	}
 	return m, nil
 }
 
-// Listing returns the Thrift form of the announcements and changes.
+// Listing returns the Thrift form of the announcements and changes. Classes that announcements share are written once.
 func (m *Metadata) Listing() *proto.Listing {
 	listing := &proto.Listing{Time: m.Time}
-	ranks := map[*Classes]int32{}
+	indexOf := map[*Classes]int32{}
 	for _, a := range m.Announced {
-		rank, seen := ranks[a.Classes]
-		if !seen {
-			classes := &proto.Classes{Names: a.Classes.Names}
-			for _, id := range a.Classes.IDs {
-				classes.Ids = append(classes.Ids, int64(id))
-			}
-			rank = int32(len(ranks))
-			ranks[a.Classes], listing.Classes = rank, append(listing.Classes, classes)
+		index, written := indexOf[a.Classes]
+		if !written {
+			index = int32(len(listing.Classes))
+			indexOf[a.Classes] = index
+			listing.Classes = append(listing.Classes, a.Classes.proto())
 		}
-		listing.Announced = append(listing.Announced, &proto.Announcement{LabelsID: int64(a.LabelsID), Labels: a.Labels, Classes: rank})
+		listing.Announced = append(listing.Announced, &proto.Announcement{LabelsID: int64(a.LabelsID), Labels: a.Labels, Classes: index})
 	}
 	for _, c := range m.Changes {
-		listing.Changes = append(listing.Changes, &proto.AttributeChange{ID: c.ID.Append(nil), Attributes: c.Attributes.Flat(), Merge: c.Merge})
+		change := &proto.AttributeChange{ID: c.ID.Append(nil), Attributes: c.Attributes.Flat(), Merge: c.Merge}
+		listing.Changes = append(listing.Changes, change)
 	}
 	return listing
+}
+
+func (c *Classes) proto() *proto.Classes {
+	classes := &proto.Classes{Names: c.Names}
+	for _, id := range c.IDs {
+		classes.Ids = append(classes.Ids, int64(id))
+	}
+	return classes
 }
 
 // Seal makes a Listing record of the announcements and changes.

@@ -32,7 +32,9 @@ type PointsWriter struct {
 func (w *PointsWriter) Reset() {
 	w.classes.reset()
 	w.labels.reset()
-	w.Payload, w.id, w.time = w.Payload[:0], keys.ID{}, 0
+	w.Payload = w.Payload[:0]
+	w.id = keys.ID{}
+	w.time = 0
 }
 
 // Add adds a point.
@@ -45,23 +47,30 @@ func (w *PointsWriter) AddEncoded(r *PointsReader) {
 	w.Payload = append(w.begin(r.ID, r.Time, r.Shape), r.Body...)
 }
 
+// begin returns the payload with all of a point but its body.
 func (w *PointsWriter) begin(id keys.ID, time int64, shape gts.Shape) []byte {
 	dst := w.Payload
 	if len(dst) == 0 {
 		dst = append(dst, make([]byte, stampSize)...)
 	}
-	at, header := len(dst), byte(shape)
+	headerAt := len(dst)
 	dst = append(dst, 0)
+	header := byte(shape)
 	if id.Labels != w.id.Labels {
-		dst, header = w.labels.append(dst, id.Labels), header|newLabels
+		header |= newLabels
+		dst = w.labels.append(dst, id.Labels)
 	}
 	if id.Class != w.id.Class {
-		dst, header = w.classes.append(dst, id.Class), header|newClass
+		header |= newClass
+		dst = w.classes.append(dst, id.Class)
 	}
 	if time != w.time {
-		dst, header = binary.AppendVarint(dst, time-w.time), header|newTime
+		header |= newTime
+		dst = binary.AppendVarint(dst, time-w.time)
 	}
-	dst[at], w.id, w.time = header, id, time
+	dst[headerAt] = header
+	w.id = id
+	w.time = time
 	return dst
 }
 
@@ -128,10 +137,12 @@ func (r *PointsReader) Get(p *gts.Point) {
 // Err returns what stopped Next, or nil at the end.
 func (r *PointsReader) Err() error { return r.in.Err() }
 
+// readID is the inverse of ranks.append. seen holds the ids so far, in the order of their ranks.
 func (r *PointsReader) readID(seen *[]uint64) uint64 {
 	if rank := r.in.Count(len(*seen)); rank > 0 {
 		return (*seen)[rank-1]
 	}
-	*seen = append(*seen, r.in.Uint64())
-	return (*seen)[len(*seen)-1]
+	id := r.in.Uint64()
+	*seen = append(*seen, id)
+	return id
 }

@@ -34,9 +34,12 @@ func (r *ranks) append(dst []byte, id uint64) []byte {
 	return binary.BigEndian.AppendUint64(append(dst, 0), id)
 }
 
+// slot returns where an id's rank is, or the empty slot where it belongs.
 func (r *ranks) slot(id uint64) *uint32 {
-	for i, mask := id>>32, uint64(len(r.slots)-1); ; i++ {
-		if slot := &r.slots[i&mask]; *slot == 0 || r.ids[*slot-1] == id {
+	mask := uint64(len(r.slots) - 1)
+	for i := id >> 32; ; i++ {
+		slot := &r.slots[i&mask]
+		if *slot == 0 || r.ids[*slot-1] == id {
 			return slot
 		}
 	}

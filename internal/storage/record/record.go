@@ -39,6 +39,7 @@ const (
 	Heartbeat Kind = 6
 )
 
+// topic returns the topic that a kind belongs to, or false for a kind that is unknown.
 func (k Kind) topic() (log.Topic, bool) {
 	switch k {
 	case Points, RangeDelete:
@@ -47,22 +48,31 @@ func (k Kind) topic() (log.Topic, bool) {
 		return log.Metadata, true
 	case Control:
 		return log.Control, true
+	case Heartbeat:
+		return log.Presence, true
 	default:
-		return log.Presence, k == Heartbeat
+		return 0, false
 	}
 }
 
+// place returns what binds a record to its topic and partition.
 func place(r log.Record) []byte {
 	return binary.BigEndian.AppendUint32([]byte{byte(r.Topic)}, uint32(r.Partition))
 }
 
+// headerBytes is the format and the kind, which come before the compressed payload.
+const headerBytes = 2
+
 // Seal makes a record for a partition of the topic that kind belongs to.
 func Seal(ring *keys.Ring, kind Kind, partition int32, payload []byte) log.Record {
-	r := log.Record{Partition: partition}
-	r.Topic, _ = kind.topic()
-	plain := make([]byte, 2+s2.MaxEncodedLen(len(payload)))
-	plain[0], plain[1] = format, byte(kind)
-	plain = plain[:2+len(s2.Encode(plain[2:], payload))]
+	plain := make([]byte, headerBytes+s2.MaxEncodedLen(len(payload)))
+	plain[0] = format
+	plain[1] = byte(kind)
+	compressed := s2.Encode(plain[headerBytes:], payload)
+	plain = plain[:headerBytes+len(compressed)]
+
+	topic, _ := kind.topic()
+	r := log.Record{Topic: topic, Partition: partition}
 	r.Value = ring.Seal(nil, keys.ForRecord, plain, place(r))
 	return r
 }
@@ -79,23 +89,25 @@ type Opened struct {
 	Payload []byte
 }
 
-// Open decrypts a record. Its kind is one that belongs to its topic.
+// Open decrypts a record, whose kind is then one that belongs to its topic. It fails with fault.Corrupt.
 func Open(ring *keys.Ring, r log.Record) (Opened, error) {
 	o := Opened{Record: r}
 	plain, err := ring.Open(nil, keys.ForRecord, r.Value, place(r))
 	if err != nil {
 		return o, o.Corrupt(err)
-	} else if len(plain) < 2 || plain[0] != format {
+	}
+	if len(plain) < headerBytes || plain[0] != format {
 		return o, o.Corrupt(fmt.Errorf("its format, %x, is one this release cannot read", plain[:min(1, len(plain))]))
 	}
 	o.Kind = Kind(plain[1])
 	if topic, known := o.Kind.topic(); !known || topic != r.Topic {
 		return o, o.Corrupt(fmt.Errorf("its kind, %d, is one this release cannot read", o.Kind))
 	}
-	if size, _ := s2.DecodedLen(plain[2:]); size > maxPayloadBytes {
+	compressed := plain[headerBytes:]
+	if size, _ := s2.DecodedLen(compressed); size > maxPayloadBytes { // Decode reports a length that it cannot read
 		return o, o.Corrupt(fmt.Errorf("it claims to hold %d bytes", size))
 	}
-	o.Payload, err = s2.Decode(nil, plain[2:])
+	o.Payload, err = s2.Decode(nil, compressed)
 	return o, o.Corrupt(err)
 }
 

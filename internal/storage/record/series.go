@@ -34,10 +34,17 @@ func (s *Series) Proto() *proto.Series {
 // SeriesOf is the inverse of Series.Proto.
 func SeriesOf(p *proto.Series) (*Series, error) {
 	id, err := keys.ParseID(p.ID)
-	return &Series{id, gts.Series{
+	if err != nil {
+		return nil, err
+	}
+	return seriesOf(id, p), nil
+}
+
+func seriesOf(id keys.ID, p *proto.Series) *Series {
+	return &Series{ID: id, Series: gts.Series{
 		App: p.App, Class: p.ClassName,
 		Labels: gts.FromFlat(p.Labels), Attributes: gts.FromFlat(p.Attributes), LastActivity: p.LastActivity,
-	}}, err
+	}}
 }
 
 // SealSeries returns the value of a series' cell in family m.
@@ -53,14 +60,13 @@ func OpenSeries(ring *keys.Ring, c *table.Cell) (*Series, error) {
 	if err != nil {
 		return nil, err
 	}
-	var stored proto.Series
 	plain, err := ring.Open(nil, keys.ForSeries, c.Value, c.Row)
-	if err == nil {
-		err = proto.Unmarshal(plain, &stored)
-	}
 	if err != nil {
 		return nil, fault.Corrupt.Errorf("row %x: %w", c.Row, err)
 	}
-	stored.ID = id.Append(nil)
-	return SeriesOf(&stored)
+	var stored proto.Series
+	if err := proto.Unmarshal(plain, &stored); err != nil {
+		return nil, fault.Corrupt.Errorf("row %x: %w", c.Row, err)
+	}
+	return seriesOf(id, &stored), nil
 }

@@ -11,13 +11,15 @@ import (
 // encryptedValue is the first byte of an encrypted value of Values. A cell in clear starts with its format, which is lower.
 const encryptedValue = 0x80
 
-// WithEncryption returns a table that decrypts the values it scans and, if encrypt, encrypts those put in Values.
-func WithEncryption(t Table, ring *keys.Ring, encrypt bool) Table { return encrypted{t, ring, encrypt} }
+// WithEncryption returns a table that decrypts the values that it scans, and encrypts those put in the chosen rows of Values.
+func WithEncryption(t Table, ring *keys.Ring, chosen func(row []byte) bool) Table {
+	return encrypted{Table: t, ring: ring, chosen: chosen}
+}
 
 type encrypted struct {
 	Table
-	ring    *keys.Ring
-	encrypt bool
+	ring   *keys.Ring
+	chosen func(row []byte) bool
 }
 
 // Sealed returns the sealed message in a value of Values, or nil if it is in clear.
@@ -46,20 +48,16 @@ func Decrypt(ring *keys.Ring, c *Cell) ([]byte, error) {
 	return value, nil
 }
 
-// HoldsAnnotations reports whether a row of Values is a companion's. Those are always encrypted.
-func HoldsAnnotations(row []byte) bool {
-	id, _, _ := keys.ParseRow(row)
-	return id.IsCompanion()
+// mustEncrypt reports whether a cell is in clear and should not be.
+func (e encrypted) mustEncrypt(c Cell) bool {
+	return len(c.Value) > 0 && Sealed(c.Value) == nil && e.chosen(c.Row)
 }
 
 func (e encrypted) Put(ctx context.Context, family Family, cells []Cell) error {
-	wanted := func(c Cell) bool {
-		return len(c.Value) > 0 && Sealed(c.Value) == nil && (e.encrypt || HoldsAnnotations(c.Row))
-	}
-	if family == Values && slices.ContainsFunc(cells, wanted) {
+	if family == Values && slices.ContainsFunc(cells, e.mustEncrypt) {
 		cells = slices.Clone(cells)
 		for i := range cells {
-			if wanted(cells[i]) {
+			if e.mustEncrypt(cells[i]) {
 				cells[i].Value = Encrypt(e.ring, &cells[i])
 			}
 		}
@@ -68,10 +66,11 @@ func (e encrypted) Put(ctx context.Context, family Family, cells []Cell) error {
 }
 
 func (e encrypted) Scan(ctx context.Context, s Scan) Scanner {
+	scanner := e.Table.Scan(ctx, s)
 	if s.Family != Values || s.KeysOnly || s.AsStored {
-		return e.Table.Scan(ctx, s)
+		return scanner
 	}
-	return decrypting{e.Table.Scan(ctx, s), e.ring}
+	return decrypting{Scanner: scanner, ring: e.ring}
 }
 
 type decrypting struct {
@@ -81,8 +80,9 @@ type decrypting struct {
 
 func (d decrypting) Next() (Cell, error) {
 	c, err := d.Scanner.Next()
-	if err == nil {
-		c.Value, err = Decrypt(d.ring, &c)
+	if err != nil {
+		return c, err
 	}
+	c.Value, err = Decrypt(d.ring, &c)
 	return c, err
 }

@@ -38,7 +38,7 @@ type Cell struct {
 type Range struct{ Start, Stop []byte }
 
 // Row returns the range of one row.
-func Row(row []byte) Range { return Range{row, append(slices.Clip(row), 0)} }
+func Row(row []byte) Range { return Range{Start: row, Stop: append(slices.Clip(row), 0)} }
 
 // Prefix returns the range of the rows that start with prefix, which is not all 0xff.
 func Prefix(prefix []byte) Range {
@@ -47,7 +47,7 @@ func Prefix(prefix []byte) Range {
 		stop = stop[:len(stop)-1]
 	}
 	stop[len(stop)-1]++
-	return Range{prefix, stop}
+	return Range{Start: prefix, Stop: stop}
 }
 
 // From returns what is left of sorted ranges from row on. It may change ranges.
@@ -126,36 +126,43 @@ func Each(ctx context.Context, t Table, s Scan, visit func(Cell) error) error {
 		cell, err := scanner.Next()
 		if errors.Is(err, io.EOF) {
 			return nil
-		} else if err == nil {
-			err = visit(cell)
 		}
 		if err != nil {
 			return err
 		}
+		if err := visit(cell); err != nil {
+			return err
+		}
 	}
 }
+
+// deleteCells is how many cells DeleteByScan removes with one Delete.
+const deleteCells = 2000
 
 // DeleteByScan does the work of DeleteRows with a key-only scan and batched Deletes.
 // It returns the number of cells deleted.
 func DeleteByScan(ctx context.Context, t Table, ranges []Range, upTo keys.Version) (int, error) {
 	var batch []Cell
 	deleted := 0
-	flush := func() error {
-		err := t.Delete(ctx, Values, batch)
-		batch, deleted = batch[:0], deleted+len(batch)
-		return err
+	deleteBatch := func() error {
+		if err := t.Delete(ctx, Values, batch); err != nil {
+			return err
+		}
+		deleted += len(batch)
+		batch = batch[:0]
+		return nil
 	}
 	err := Each(ctx, t, Scan{Family: Values, Ranges: ranges, KeysOnly: true}, func(c Cell) error {
 		if c.Version <= upTo {
 			batch = append(batch, c)
 		}
-		if len(batch) < 2000 {
+		if len(batch) < deleteCells {
 			return nil
 		}
-		return flush()
+		return deleteBatch()
 	})
 	if err == nil && len(batch) > 0 {
-		err = flush()
+		err = deleteBatch()
 	}
 	return deleted, err
 }

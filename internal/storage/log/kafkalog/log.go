@@ -4,6 +4,7 @@ package kafkalog
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"time"
 
@@ -107,10 +108,7 @@ func (l *Log) Trim(ctx context.Context, topic log.Topic, partition int32, before
 	var offsets kadm.Offsets
 	offsets.AddOffset(l.topic(topic), partition, before, -1)
 	responses, err := kadm.NewClient(l.client).DeleteRecords(ctx, offsets)
-	if err == nil {
-		err = responses.Error()
-	}
-	if err != nil {
+	if err := errors.Join(err, responses.Error()); err != nil {
 		return fault.Unavailable.Errorf("cannot trim %s partition %d: %w", l.topic(topic), partition, err)
 	}
 	return nil

@@ -35,17 +35,16 @@ func (l *Log) fetchOffsets(ctx context.Context, which int64) (log.Tips, error) {
 
 // retry asks for offsets until ctx ends, or the answer is anything but an error that Kafka calls retriable.
 func retry[T any](ctx context.Context, ask func() (T, error)) (T, error) {
-	var backoff wait.Backoff
-	for {
-		answer, err := ask()
-		if err == nil {
-			return answer, nil
-		}
-		if !kerr.IsRetriable(err) || !backoff.Sleep(ctx) {
-			var none T
-			return none, fault.Unavailable.Errorf("no offsets from Kafka: %w", err)
-		}
+	var answer T
+	err := wait.Retry(ctx, kerr.IsRetriable, func() (err error) {
+		answer, err = ask()
+		return err
+	})
+	if err != nil {
+		var none T
+		return none, fault.Unavailable.Errorf("no offsets from Kafka: %w", err)
 	}
+	return answer, nil
 }
 
 func (l *Log) listOffsets(ctx context.Context, which int64) (log.Tips, error) {
@@ -57,7 +56,8 @@ func (l *Log) listOffsets(ctx context.Context, which int64) (log.Tips, error) {
 		t.Topic = l.topic(topic)
 		for partition := range topic.Partitions(l.partitions) {
 			p := kmsg.NewListOffsetsRequestTopicPartition()
-			p.Partition, p.Timestamp = partition, which
+			p.Partition = partition
+			p.Timestamp = which
 			t.Partitions = append(t.Partitions, p)
 		}
 		request.Topics = append(request.Topics, t)

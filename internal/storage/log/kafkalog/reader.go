@@ -40,31 +40,36 @@ func (l *Log) Read(topic log.Topic, from map[int32]int64) (log.Reader, error) {
 	return &reader{topic: topic, client: client}, nil
 }
 
+// Next fails for good once a fetch has: the client would go on from an offset of its own choice.
 func (r *reader) Next(ctx context.Context) ([]log.Record, error) {
-	var records []log.Record
-	for len(records) == 0 {
-		if r.err != nil {
-			return nil, r.err
-		}
+	for r.err == nil {
 		fetches := r.client.PollFetches(ctx)
 		if ctx.Err() != nil && fetches.Empty() {
 			return nil, ctx.Err()
 		}
-		fetches.EachError(func(topic string, partition int32, err error) {
-			var truncated *kgo.ErrDataLoss
-			if errors.Is(err, kerr.OffsetOutOfRange) || errors.As(err, &truncated) {
-				r.err = fmt.Errorf("%s partition %d: %w: %w", topic, partition, log.ErrOutOfRange, err)
-			} else {
-				r.err = fault.Unavailable.Errorf("cannot read %s partition %d: %w", topic, partition, err)
-			}
-		})
-		if r.err == nil {
-			fetches.EachRecord(func(k *kgo.Record) {
-				records = append(records, log.Record{Topic: r.topic, Partition: k.Partition, Offset: k.Offset, Term: int64(k.LeaderEpoch), Value: k.Value})
-			})
+		fetches.EachError(func(topic string, partition int32, err error) { r.err = fetchError(topic, partition, err) })
+		if r.err == nil && fetches.NumRecords() > 0 {
+			return r.recordsOf(fetches), nil
 		}
 	}
-	return records, nil
+	return nil, r.err
+}
+
+func (r *reader) recordsOf(fetches kgo.Fetches) []log.Record {
+	records := make([]log.Record, 0, fetches.NumRecords())
+	fetches.EachRecord(func(k *kgo.Record) {
+		record := log.Record{Topic: r.topic, Partition: k.Partition, Offset: k.Offset, Term: int64(k.LeaderEpoch), Value: k.Value}
+		records = append(records, record)
+	})
+	return records
+}
+
+func fetchError(topic string, partition int32, err error) error {
+	var truncated *kgo.ErrDataLoss
+	if errors.Is(err, kerr.OffsetOutOfRange) || errors.As(err, &truncated) {
+		return fmt.Errorf("%s partition %d: %w: %w", topic, partition, log.ErrOutOfRange, err)
+	}
+	return fault.Unavailable.Errorf("cannot read %s partition %d: %w", topic, partition, err)
 }
 
 func (r *reader) Close() { r.client.Close() }

@@ -46,13 +46,8 @@ func (l *Log) create(ctx context.Context, partitions int32, replicas int16) erro
 		}
 	}
 	// Brokers learn of a new topic a moment after the controller has made it.
-	var backoff wait.Backoff
-	for {
-		if err = l.describe(ctx); !errors.Is(err, kerr.UnknownTopicOrPartition) || !backoff.Sleep(ctx) {
-			break
-		}
-	}
-	if err != nil {
+	isUnknown := func(err error) bool { return errors.Is(err, kerr.UnknownTopicOrPartition) }
+	if err := wait.Retry(ctx, isUnknown, func() error { return l.describe(ctx) }); err != nil {
 		return err
 	}
 	return l.checkSettings(ctx, admin)
@@ -65,18 +60,29 @@ func Drop(ctx context.Context, c Config, name string, topics ...log.Topic) error
 		return err
 	}
 	defer l.Close()
-	var backoff wait.Backoff
 	for _, topic := range topics {
-		for {
-			_, err := kadm.NewClient(l.client).DeleteTopic(ctx, l.topic(topic))
-			if errors.Is(err, kerr.UnknownTopicOrPartition) {
-				break
-			} else if err != nil || !backoff.Sleep(ctx) {
-				return fmt.Errorf("cannot delete topic %s: %w", l.topic(topic), errors.Join(err, ctx.Err()))
-			}
+		if err := l.drop(ctx, l.topic(topic)); err != nil {
+			return fmt.Errorf("cannot delete topic %s: %w", l.topic(topic), err)
 		}
 	}
 	return nil
+}
+
+// drop deletes a topic again and again, until Kafka says that there is none.
+func (l *Log) drop(ctx context.Context, topic string) error {
+	var backoff wait.Backoff
+	for {
+		_, err := kadm.NewClient(l.client).DeleteTopic(ctx, topic)
+		if errors.Is(err, kerr.UnknownTopicOrPartition) {
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+		if !backoff.Sleep(ctx) {
+			return ctx.Err()
+		}
+	}
 }
 
 // settings makes Kafka lose nothing that it acknowledged, and leaves trimming to Weft.
@@ -108,18 +114,15 @@ func requiredSettings() map[string]string {
 // checkSettings refuses topics that someone else made, or changed, such that Kafka may drop records.
 func (l *Log) checkSettings(ctx context.Context, admin *kadm.Client) error {
 	var topics kadm.ResourceConfigs
-	var backoff wait.Backoff
-	for {
-		var err error
+	err := wait.Retry(ctx, kerr.IsRetriable, func() (err error) {
 		topics, err = admin.DescribeTopicConfigs(ctx, l.topic(log.Data), l.topic(log.Metadata), l.topic(log.Control))
 		for _, t := range topics {
 			err = errors.Join(err, t.Err)
 		}
-		if err == nil {
-			break
-		} else if !kerr.IsRetriable(err) || !backoff.Sleep(ctx) {
-			return fmt.Errorf("cannot read the topics' settings: %w", err)
-		}
+		return err
+	})
+	if err != nil {
+		return fmt.Errorf("cannot read the topics' settings: %w", err)
 	}
 	for _, t := range topics {
 		for _, c := range t.Configs {

@@ -14,6 +14,7 @@ import (
 
 	"github.com/cockroachdb/pebble/v2/vfs"
 
+	"github.com/weftdb/weft/internal/base/fault"
 	"github.com/weftdb/weft/internal/storage/log"
 )
 
@@ -75,21 +76,12 @@ func (l *Log) Partitions() int32 { return int32(len(l.points.streams) / 2) }
 // Append implements log.Log.
 func (l *Log) Append(ctx context.Context, records []log.Record) error {
 	for len(records) > 0 {
-		var target *lane
-		var entries []entry
-		for _, r := range records {
-			lane, stream, err := l.locate(r.Topic, r.Partition)
-			if err != nil {
-				return err
-			} else if len(r.Value) > log.MaxRecordBytes {
-				return fmt.Errorf("a record of %d bytes is too large for the log", len(r.Value))
-			} else if target != nil && lane != target {
-				break
-			}
-			target, entries = lane, append(entries, entry{stream: stream, value: r.Value})
+		target, entries, err := l.firstInOneLane(records)
+		if err != nil {
+			return err
 		}
 		if err := target.append(ctx, entries); err != nil {
-			return err
+			return fault.Unavailable.Errorf("cannot write the local log: %w", err)
 		}
 		for i, e := range entries {
 			records[i].Offset = e.offset
@@ -97,6 +89,25 @@ func (l *Log) Append(ctx context.Context, records []log.Record) error {
 		records = records[len(entries):]
 	}
 	return nil
+}
+
+// firstInOneLane returns the lane of the first record, and the records up to one that belongs to another.
+func (l *Log) firstInOneLane(records []log.Record) (target *lane, entries []entry, err error) {
+	for _, r := range records {
+		lane, stream, err := l.locate(r.Topic, r.Partition)
+		if err != nil {
+			return nil, nil, err
+		}
+		if len(r.Value) > log.MaxRecordBytes {
+			return nil, nil, fmt.Errorf("a record of %d bytes is too large for the log", len(r.Value))
+		}
+		if target != nil && lane != target {
+			break
+		}
+		target = lane
+		entries = append(entries, entry{stream: stream, value: r.Value})
+	}
+	return target, entries, nil
 }
 
 // Ends implements log.Log.

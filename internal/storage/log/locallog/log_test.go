@@ -108,7 +108,7 @@ func TestATornTailIsCutAndOtherDamageIsNot(t *testing.T) {
 			require.NoError(t, err)
 			fill(t, l, 2)
 			require.NoError(t, l.Close())
-			l = mustOpen(t, l.points.FS, "log")
+			l = mustOpen(t, l.points.options.FS, "log")
 			holds(t, l, 0, 6)
 			require.NoError(t, l.Close())
 		}

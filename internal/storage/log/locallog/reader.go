@@ -3,6 +3,7 @@ package locallog
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/weftdb/weft/internal/storage/log"
 )
@@ -37,40 +38,54 @@ func (l *Log) Read(topic log.Topic, from map[int32]int64) (log.Reader, error) {
 		if offset == log.End {
 			offset = lane.ends()[stream]
 		}
-		r.lane, r.cursors = lane, append(r.cursors, cursor{partition, stream, offset})
+		r.lane = lane // that of every partition of the topic
+		r.cursors = append(r.cursors, cursor{partition: partition, stream: stream, next: offset})
 	}
 	return r, nil
 }
 
 func (r *reader) Next(ctx context.Context) ([]log.Record, error) {
-	var records []log.Record
-	var failure error
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
+	var records []log.Record
+	var failure error
 	err := r.lane.synced.Until(ctx, func() bool {
-		r.lane.mu.RLock()
-		defer r.lane.mu.RUnlock()
-		for i := 0; i < len(r.cursors) && failure == nil; i++ {
-			records, failure = r.take(records, &r.cursors[i])
-		}
-		return failure != nil || len(records) > 0
+		records, failure = r.takeAll()
+		return len(records) > 0 || failure != nil
 	})
-	if len(records) > 0 { // a failure comes again at the next call
+	switch {
+	case len(records) > 0: // a failure comes again at the next call
 		return records, nil
-	} else if failure != nil {
+	case failure != nil:
 		return nil, failure
+	default:
+		return nil, err
 	}
-	return nil, err
 }
 
+// takeAll returns some records of each partition that has any. With an error it returns those that it took before.
+func (r *reader) takeAll() (records []log.Record, err error) {
+	r.lane.mu.RLock()
+	defer r.lane.mu.RUnlock()
+	for i := range r.cursors {
+		records, err = r.take(records, &r.cursors[i])
+		if err != nil {
+			break
+		}
+	}
+	return records, err
+}
+
+// take appends about readBytes of a partition's records, and moves its cursor past them. The lane's mu must be held.
 func (r *reader) take(records []log.Record, c *cursor) ([]log.Record, error) {
 	s := &r.lane.streams[c.stream]
 	if c.next < s.start || c.next > s.end() {
 		return records, fmt.Errorf("%s partition %d holds offsets %d to %d, not %d: %w",
 			r.topic, c.partition, s.start, s.end(), c.next, log.ErrOutOfRange)
 	}
-	for size := 0; c.next < s.end() && size < readBytes; {
+	size := 0
+	for c.next < s.end() && size < readBytes {
 		places := s.index[c.next-s.start:]
 		all, n := stretch(places)
 		data, err := r.lane.segment(all.segment).read(all)
@@ -78,7 +93,8 @@ func (r *reader) take(records []log.Record, c *cursor) ([]log.Record, error) {
 			return records, err
 		}
 		for _, at := range places[:n] {
-			records = append(records, log.Record{Topic: r.topic, Partition: c.partition, Offset: c.next, Value: data[at.position-all.position:][:at.size:at.size]})
+			value := slices.Clip(data[at.position-all.position:][:at.size])
+			records = append(records, log.Record{Topic: r.topic, Partition: c.partition, Offset: c.next, Value: value})
 			c.next++
 		}
 		size += len(data)
@@ -88,12 +104,14 @@ func (r *reader) take(records []log.Record, c *cursor) ([]log.Record, error) {
 
 // stretch returns what to read in one call for the first places, and how many those are.
 func stretch(places []location) (all location, n int) {
-	for all, n = places[0], 1; n < len(places); n++ {
+	all = places[0]
+	for n = 1; n < len(places); n++ {
 		next := places[n]
-		if next.segment != all.segment || next.position+next.size-all.position > stretchBytes {
+		size := next.position + next.size - all.position
+		if next.segment != all.segment || size > stretchBytes {
 			break
 		}
-		all.size = next.position + next.size - all.position
+		all.size = size
 	}
 	return all, n
 }

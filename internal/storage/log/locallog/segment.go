@@ -37,19 +37,23 @@ type header struct {
 }
 
 func (h *header) encode() []byte {
-	b := append(append([]byte(segmentMagic), segmentFormat), h.id[:]...)
-	b = binary.AppendUvarint(binary.BigEndian.AppendUint64(b, uint64(h.previousSize)), uint64(len(h.offsets)))
+	b := append([]byte(segmentMagic), segmentFormat)
+	b = append(b, h.id[:]...)
+	b = binary.BigEndian.AppendUint64(b, uint64(h.previousSize))
+	b = binary.AppendUvarint(b, uint64(len(h.offsets)))
 	for _, offset := range h.offsets {
 		b = binary.BigEndian.AppendUint64(b, uint64(offset))
 	}
 	return binary.BigEndian.AppendUint32(b, encoder.Checksum(b))
 }
 
+// decodeHeader reads the header that data starts with, and returns its size.
 func decodeHeader(data []byte) (h header, size int, err error) {
-	in := encoder.NewCursor(data)
+	in := encoder.NewCursor(data) // which keeps its first failure
 	if string(in.Take(len(segmentMagic))) != segmentMagic {
 		in.Fail("not a log segment")
-	} else if format := in.Byte(); format != segmentFormat {
+	}
+	if format := in.Byte(); format != segmentFormat {
 		in.Fail(fmt.Sprintf("the segment has format %d, which this release cannot read", format))
 	}
 	copy(h.id[:], in.Take(len(h.id)))
@@ -66,23 +70,29 @@ func decodeHeader(data []byte) (h header, size int, err error) {
 }
 
 // createSegment makes the file appear with its header whole, or not at all.
-func createSegment(fs vfs.FS, dir, name string, number uint32, h header) (*segment, error) {
+func createSegment(fs vfs.FS, dir, name string, number uint32, h header) (_ *segment, err error) {
 	s := &segment{header: h, number: number, path: fs.PathJoin(dir, name)}
-	var err error
-	if s.writer, err = fs.Create(s.path+".tmp", vfs.WriteCategoryUnspecified); err != nil {
+	temporary := s.path + ".tmp"
+	s.writer, err = fs.Create(temporary, vfs.WriteCategoryUnspecified)
+	if err != nil {
 		return nil, err
 	}
-	if err = s.write(h.encode()); err == nil {
-		err = fs.Rename(s.path+".tmp", s.path)
+	defer func() {
+		if err != nil {
+			s.stopWriting()
+		}
+	}()
+	if err := s.write(h.encode()); err != nil {
+		return nil, err
 	}
-	if err == nil {
-		err = syncDir(fs, dir)
+	if err := fs.Rename(temporary, s.path); err != nil {
+		return nil, err
 	}
-	if err == nil {
-		s.reader, err = fs.Open(s.path)
+	if err := syncDir(fs, dir); err != nil {
+		return nil, err
 	}
+	s.reader, err = fs.Open(s.path)
 	if err != nil {
-		s.seal()
 		return nil, err
 	}
 	return s, nil
@@ -93,8 +103,10 @@ func (s *segment) buildFrame(buf []byte, group []*request) (frame []byte, places
 	frame = append(buf[:0], make([]byte, frameHeader)...)
 	for _, r := range group {
 		for _, e := range r.entries {
-			frame = encoder.AppendField(binary.AppendUvarint(frame, uint64(e.stream)), e.value)
-			places = append(places, location{s.number, uint32(int(s.size) + len(frame) - len(e.value)), uint32(len(e.value))})
+			frame = binary.AppendUvarint(frame, uint64(e.stream))
+			frame = encoder.AppendField(frame, e.value)
+			position := int(s.size) + len(frame) - len(e.value)
+			places = append(places, location{segment: s.number, position: uint32(position), size: uint32(len(e.value))})
 		}
 	}
 	binary.BigEndian.PutUint32(frame, uint32(len(frame)-frameHeader))
@@ -122,14 +134,14 @@ func (s *segment) frameAt(data []byte, position int) ([]byte, bool) {
 	return body, binary.BigEndian.Uint32(frame[4:]) == encoder.Checksum(body)
 }
 
-// write appends and syncs. After a failure nobody knows what the file holds, so it is sealed.
+// write appends and syncs. After a failure nobody knows what the file holds, so nothing more is written to it.
 func (s *segment) write(b []byte) error {
-	_, err := s.writer.Write(b)
-	if err == nil {
-		err = s.writer.SyncData()
+	if _, err := s.writer.Write(b); err != nil {
+		s.stopWriting()
+		return err
 	}
-	if err != nil {
-		s.seal()
+	if err := s.writer.SyncData(); err != nil {
+		s.stopWriting()
 		return err
 	}
 	s.size += int64(len(b))
@@ -146,7 +158,7 @@ func (s *segment) read(at location) ([]byte, error) {
 
 func (s *segment) empty() bool { return s.size == int64(len(s.encode())) }
 
-func (s *segment) seal() {
+func (s *segment) stopWriting() {
 	if s.writer != nil {
 		_ = s.writer.Close() // what counts is synced
 		s.writer = nil
@@ -154,7 +166,7 @@ func (s *segment) seal() {
 }
 
 func (s *segment) close() error {
-	s.seal()
+	s.stopWriting()
 	return s.reader.Close()
 }
 

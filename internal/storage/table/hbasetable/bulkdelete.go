@@ -16,14 +16,11 @@ import (
 // DeleteRows implements table.Table, with the BulkDelete coprocessor where it is loaded.
 // That drops a failed mutation without a word, so a scan follows in any case and deletes what it finds.
 func (t *Table) DeleteRows(ctx context.Context, ranges []table.Range, upTo keys.Version) error {
-	for left := slices.Clone(ranges); len(left) > 0 && !t.noBulkDelete.Load(); {
-		region, err := t.bulkDelete(ctx, left, upTo)
-		if err == nil {
-			left = beyond(region, left)
-		} else if strings.Contains(err.Error(), "UnknownProtocolException") {
+	if !t.noBulkDelete.Load() {
+		// After any other error, a call that takes too long for one, the scan does the rest.
+		err := t.bulkDeleteAll(ctx, ranges, upTo)
+		if err != nil && strings.Contains(err.Error(), "UnknownProtocolException") {
 			t.noBulkDelete.Store(true)
-		} else {
-			break // a call that takes too long, say; the scan has no such limit
 		}
 	}
 	n, err := table.DeleteByScan(ctx, t, ranges, upTo)
@@ -31,9 +28,25 @@ func (t *Table) DeleteRows(ctx context.Context, ranges []table.Range, upTo keys.
 	return err
 }
 
-// bulkDelete runs the coprocessor on the region that holds the first range.
+// bulkDeleteAll runs the coprocessor on one region after another.
+func (t *Table) bulkDeleteAll(ctx context.Context, ranges []table.Range, upTo keys.Version) error {
+	left := slices.Clone(ranges)
+	for len(left) > 0 {
+		region, err := t.bulkDelete(ctx, left, upTo)
+		if err != nil {
+			return err
+		}
+		left = beyond(region, left)
+	}
+	return nil
+}
+
+// bulkDelete runs the coprocessor on the region that holds the first range, and returns that region.
 func (t *Table) bulkDelete(ctx context.Context, ranges []table.Range, upTo keys.Version) (hrpc.RegionInfo, error) {
-	const scannedFamily, rowsPerBatch = 1, 1000 // type 0 would delete every family of a row
+	const (
+		scannedFamily = 1 // the type of delete; 0 would delete every family of a row
+		rowsPerBatch  = 1000
+	)
 	row := ranges[0].Start
 	response, region, err := send[pb.CoprocessorServiceResponse](ctx, t, "ExecService", row, func(r hrpc.RegionInfo) proto.Message {
 		scan := scanOf(table.Scan{Family: table.Values, KeysOnly: true}, within(r, ranges))
@@ -43,8 +56,10 @@ func (t *Table) bulkDelete(ctx context.Context, ranges []table.Range, upTo keys.
 			Request: fields{}.message(1, scan).varint(2, scannedFamily).varint(3, uint64(upTo)).varint(4, rowsPerBatch),
 		}}
 	})
-	if err == nil {
-		t.metrics.BulkDeletedRows.Add(float64(fields(response.GetValue().GetValue()).number(1)))
+	if err != nil {
+		return nil, err
 	}
-	return region, err
+	rowsDeleted := fields(response.GetValue().GetValue()).number(1)
+	t.metrics.BulkDeletedRows.Add(float64(rowsDeleted))
+	return region, nil
 }

@@ -25,11 +25,11 @@ const (
 
 // Put implements table.Table.
 func (t *Table) Put(ctx context.Context, family table.Family, cells []table.Cell) error {
-	err := t.mutate(ctx, pb.MutationProto_PUT, family, cells)
-	if err == nil {
-		t.metrics.CountPut(cells)
+	if err := t.mutate(ctx, pb.MutationProto_PUT, family, cells); err != nil {
+		return err
 	}
-	return err
+	t.metrics.CountPut(cells)
+	return nil
 }
 
 // Delete implements table.Table.
@@ -37,6 +37,7 @@ func (t *Table) Delete(ctx context.Context, family table.Family, cells []table.C
 	return t.mutate(ctx, pb.MutationProto_DELETE, family, cells)
 }
 
+// mutate sorts cells, and sends those of different regions in parallel.
 func (t *Table) mutate(ctx context.Context, kind pb.MutationProto_MutationType, family table.Family, cells []table.Cell) error {
 	cells = slices.Clone(cells)
 	slices.SortStableFunc(cells, func(a, b table.Cell) int { return bytes.Compare(a.Row, b.Row) })
@@ -81,19 +82,17 @@ func (t *Table) multi(ctx context.Context, kind pb.MutationProto_MutationType, f
 	for {
 		var actions []*pb.Action
 		response, _, err := send[pb.MultiResponse](ctx, t, "Multi", cells[0].Row, func(r hrpc.RegionInfo) proto.Message {
-			actions = nil
-			for size, i := 0, 0; i < min(len(cells), multiCells) && size < multiBytes && endsAfter(r, cells[i].Row); i++ {
-				actions = append(actions, &pb.Action{Index: new(uint32(i)), Mutation: mutation(kind, family, &cells[i])})
-				size += len(cells[i].Value)
-			}
+			actions = firstActions(r, kind, family, cells)
 			return &pb.MultiRequest{RegionAction: []*pb.RegionAction{{Region: specifier(r), Action: actions}}}
 		})
 		if err != nil {
 			return 0, err
 		}
-		if err = multiError(response, len(actions)); err == nil {
+		err = multiError(response, len(actions))
+		if err == nil {
 			return len(actions), nil
-		} else if !passing(err) || !backoff.Sleep(ctx) {
+		}
+		if !passing(err) || !backoff.Sleep(ctx) {
 			return 0, failure("Multi", err)
 		}
 		// gohbase does not look inside our response. A plain call makes it notice a region that has gone.
@@ -103,12 +102,29 @@ func (t *Table) multi(ctx context.Context, kind pb.MutationProto_MutationType, f
 	}
 }
 
+// firstActions returns the mutations of the first cells, as many as lie in a region and fit in one Multi.
+func firstActions(r hrpc.RegionInfo, kind pb.MutationProto_MutationType, family table.Family, cells []table.Cell) []*pb.Action {
+	var actions []*pb.Action
+	size := 0
+	for i := range min(len(cells), multiCells) {
+		if size >= multiBytes || !endsAfter(r, cells[i].Row) {
+			break
+		}
+		actions = append(actions, &pb.Action{Index: new(uint32(i)), Mutation: mutation(kind, family, &cells[i])})
+		size += len(cells[i].Value)
+	}
+	return actions
+}
+
 func mutation(kind pb.MutationProto_MutationType, family table.Family, c *table.Cell) *pb.MutationProto {
 	value := &pb.MutationProto_ColumnValue_QualifierValue{Qualifier: c.Qualifier, Timestamp: new(uint64(c.Version))}
-	if kind == pb.MutationProto_DELETE {
+	switch {
+	case kind == pb.MutationProto_DELETE:
 		value.DeleteType = pb.MutationProto_DELETE_ONE_VERSION.Enum()
-	} else if value.Value = c.Value; c.Value == nil {
+	case c.Value == nil:
 		value.Value = []byte{} // HBase refuses an absent one
+	default:
+		value.Value = c.Value
 	}
 	return &pb.MutationProto{
 		Row: c.Row, MutateType: &kind,
@@ -147,12 +163,4 @@ func passing(err error) bool {
 		"NotServingRegionException", "RegionMovedException", "RegionOpeningException", "RegionTooBusyException",
 		"CallQueueTooBigException", "RpcThrottlingException",
 	}, class[strings.LastIndexByte(class, '.')+1:])
-}
-
-// locate returns the region that serves row now.
-func (t *Table) locate(ctx context.Context, row []byte) (hrpc.RegionInfo, error) {
-	_, region, err := send[pb.GetResponse](ctx, t, "Get", row, func(r hrpc.RegionInfo) proto.Message {
-		return &pb.GetRequest{Region: specifier(r), Get: &pb.Get{Row: row, ExistenceOnly: new(true)}}
-	})
-	return region, err
 }

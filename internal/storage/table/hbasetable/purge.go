@@ -7,6 +7,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/tsuna/gohbase/hrpc"
 	"github.com/tsuna/gohbase/pb"
 
 	"github.com/weftdb/weft/internal/base/fault"
@@ -16,7 +17,8 @@ import (
 
 // Purge implements table.Table. A region with dead cells in the ranges gets a major compaction.
 func (t *Table) Purge(ctx context.Context, family table.Family, ranges []table.Range, upTo func(row []byte) keys.Version) error {
-	for left := slices.Clone(ranges); len(left) > 0; {
+	left := slices.Clone(ranges)
+	for len(left) > 0 {
 		region, err := t.locate(ctx, left[0].Start)
 		if err != nil {
 			return err
@@ -25,52 +27,83 @@ func (t *Table) Purge(ctx context.Context, family table.Family, ranges []table.R
 		if last := &here[len(here)-1]; !endsAfter(region, last.Stop) {
 			last.Stop = region.StopKey()
 		}
-		dead, err := t.deadCells(ctx, family, here, upTo)
-		if err == nil && dead > 0 {
-			if err = t.compactRegion(ctx, region); err != nil {
-				return failure("compaction", err)
-			}
-			dead, err = t.deadCells(ctx, family, here, upTo)
-		}
-		if err != nil {
+		countDead := func() (int, error) { return t.deadCells(ctx, family, here, upTo) }
+		if err := t.purgeRegion(ctx, region, countDead); err != nil {
 			return err
-		} else if dead > 0 { // an older scan is still open, or they were deleted just now
-			return fault.Unavailable.Errorf("HBase's files still hold %d deleted cells after a major compaction", dead)
 		}
 		left = beyond(region, left)
 	}
 	return nil
 }
 
-// deadCells counts, with a raw scan, the cells that lie beneath a tombstone or a later version. Those of a row
-// come by qualifier, then newest first, a tombstone before its cell; a tombstone of the family has no qualifier.
-func (t *Table) deadCells(ctx context.Context, family table.Family, ranges []table.Range, upTo func(row []byte) keys.Version) (dead int, err error) {
-	var row, qualifier []byte
-	var familyUpTo uint64
-	var versions []uint64 // of this qualifier's tombstones
-	var shadowed bool
-	s := &scanner{Scan: table.Scan{Family: family, Ranges: slices.Clone(ranges), KeysOnly: true}, ctx: ctx, t: t, raw: func(c *pb.Cell) {
-		if !bytes.Equal(c.Row, row) {
-			row, qualifier, familyUpTo, versions, shadowed = c.Row, c.Qualifier, 0, nil, false
-		} else if !bytes.Equal(c.Qualifier, qualifier) {
-			qualifier, versions, shadowed = c.Qualifier, nil, false
-		}
-		switch version := c.GetTimestamp(); c.GetCellType() {
-		case pb.CellType_PUT:
-			beneath := shadowed || version <= familyUpTo || slices.Contains(versions, version)
-			if beneath && keys.Version(version) <= upTo(c.Row) {
-				dead++
-			}
-			shadowed = true
-		case pb.CellType_DELETE_FAMILY:
-			familyUpTo = max(familyUpTo, version)
-		default:
-			versions = append(versions, version)
-		}
-	}}
-	defer s.Close()
-	if _, err = s.Next(); errors.Is(err, io.EOF) {
-		err = nil
+// purgeRegion compacts a region that has dead cells, and then looks again.
+func (t *Table) purgeRegion(ctx context.Context, region hrpc.RegionInfo, countDead func() (int, error)) error {
+	dead, err := countDead()
+	if err != nil || dead == 0 {
+		return err
 	}
-	return dead, err
+	if err := t.compactRegion(ctx, region); err != nil {
+		return failure("compaction", err)
+	}
+	dead, err = countDead()
+	if err != nil || dead == 0 {
+		return err
+	}
+	// An older scan is still open, or they were deleted just now.
+	return fault.Unavailable.Errorf("HBase's files still hold %d deleted cells after a major compaction", dead)
+}
+
+// deadCells counts, with a raw scan, the cells up to a version that lie beneath a tombstone or a later version.
+func (t *Table) deadCells(ctx context.Context, family table.Family, ranges []table.Range, upTo func([]byte) keys.Version) (int, error) {
+	dead := 0
+	var seen rawCells
+	s := t.newScanner(ctx, table.Scan{Family: family, Ranges: ranges, KeysOnly: true})
+	defer s.Close()
+	s.raw = func(c *pb.Cell) {
+		if seen.isDead(c) && keys.Version(c.GetTimestamp()) <= upTo(c.Row) {
+			dead++
+		}
+	}
+	if _, err := s.Next(); !errors.Is(err, io.EOF) { // a raw scan gives no cell, so one call goes to the end
+		return dead, err
+	}
+	return dead, nil
+}
+
+// rawCells follows the cells of a raw scan. Those of a row come by qualifier, then newest first,
+// a tombstone before its cell. A tombstone of the family has no qualifier.
+type rawCells struct {
+	row []byte
+	// familyDeletedUpTo is the highest version of the row's tombstones of the family.
+	familyDeletedUpTo uint64
+	column            rawColumn
+}
+
+// rawColumn is what has been seen of one qualifier.
+type rawColumn struct {
+	qualifier       []byte
+	deletedVersions []uint64
+	hasValue        bool
+}
+
+// isDead takes the next cell, and reports whether it is a value that is deleted or overwritten.
+func (r *rawCells) isDead(c *pb.Cell) bool {
+	if !bytes.Equal(c.Row, r.row) {
+		*r = rawCells{row: c.Row}
+	}
+	if !bytes.Equal(c.Qualifier, r.column.qualifier) {
+		r.column = rawColumn{qualifier: c.Qualifier}
+	}
+	version := c.GetTimestamp()
+	switch c.GetCellType() {
+	case pb.CellType_PUT:
+		overwritten := r.column.hasValue
+		r.column.hasValue = true
+		return overwritten || version <= r.familyDeletedUpTo || slices.Contains(r.column.deletedVersions, version)
+	case pb.CellType_DELETE_FAMILY:
+		r.familyDeletedUpTo = max(r.familyDeletedUpTo, version)
+	default:
+		r.column.deletedVersions = append(r.column.deletedVersions, version)
+	}
+	return false
 }

@@ -28,32 +28,39 @@ const (
 // scanner opens a region scanner, and so a snapshot, in each region that has a range in it.
 // Once one is lost it fails rather than go on from another moment.
 type scanner struct {
-	table.Scan
+	// scan's Ranges are those that are left.
+	scan  table.Scan
 	ctx   context.Context
-	t     *Table
+	table *Table
 	cells []table.Cell // read ahead
 	err   error
 	// raw, if set, makes it a raw scan, and is shown each cell that the files hold, tombstones too.
 	raw func(*pb.Cell)
 
+	// open says that a region server holds a scanner for us, which the rest describes.
 	open    bool
 	id      uint64
 	region  hrpc.RegionInfo
 	calls   uint64 // HBase checks this count, so that a lost response cannot go unnoticed
-	results uint32
+	results uint32 // asked for in the last call
 }
 
 // Scan implements table.Table.
 func (t *Table) Scan(ctx context.Context, scan table.Scan) table.Scanner {
+	return t.newScanner(ctx, scan)
+}
+
+func (t *Table) newScanner(ctx context.Context, scan table.Scan) *scanner {
 	scan.Ranges = slices.Clone(scan.Ranges)
-	return &scanner{Scan: scan, ctx: ctx, t: t}
+	return &scanner{scan: scan, ctx: ctx, table: t}
 }
 
 func (s *scanner) Next() (table.Cell, error) {
 	for len(s.cells) == 0 {
 		if s.err != nil {
 			return table.Cell{}, s.err
-		} else if len(s.Ranges) == 0 {
+		}
+		if len(s.scan.Ranges) == 0 {
 			return table.Cell{}, io.EOF
 		}
 		s.err = s.fetch()
@@ -69,13 +76,14 @@ func (s *scanner) SkipTo(row []byte) {
 	}
 	if len(s.cells) == 0 {
 		s.Close()
-		s.Ranges = table.From(s.Ranges, row)
+		s.scan.Ranges = table.From(s.scan.Ranges, row)
 	}
 }
 
+// fetch makes one call, which opens a scanner in the next region if none is open. It may bring no cell.
 func (s *scanner) fetch() error {
 	switch {
-	case !s.Lazy:
+	case !s.scan.Lazy:
 		s.results = math.MaxInt32
 	case !s.open:
 		s.results = lazyResults
@@ -85,22 +93,7 @@ func (s *scanner) fetch() error {
 	if !s.open {
 		s.calls = 0
 	}
-	response, region, err := send[pb.ScanResponse](s.ctx, s.t, "Scan", s.Ranges[0].Start, func(r hrpc.RegionInfo) proto.Message {
-		request := &pb.ScanRequest{
-			NumberOfRows: &s.results, NextCallSeq: &s.calls,
-			ClientHandlesPartials: new(true), ClientHandlesHeartbeats: new(true), TrackScanMetrics: new(true),
-		}
-		if s.open {
-			request.ScannerId = &s.id
-		} else {
-			request.Region, request.Scan = specifier(r), scanOf(s.Scan, within(r, s.Ranges))
-			if s.raw != nil {
-				request.Scan.MaxVersions = new(uint32(math.MaxInt32))
-				request.Scan.Attribute = []*pb.NameBytesPair{{Name: new("_raw_"), Value: []byte{0xff}}}
-			}
-		}
-		return request
-	})
+	response, region, err := send[pb.ScanResponse](s.ctx, s.table, "Scan", s.scan.Ranges[0].Start, s.request)
 	if err != nil {
 		return err
 	}
@@ -110,9 +103,40 @@ func (s *scanner) fetch() error {
 		return fault.Unavailable.Errorf("HBase Scan: the last reply of a region's scanner was lost")
 	}
 	if !s.open {
-		s.open, s.id, s.region = true, response.GetScannerId(), region
+		s.open = true
+		s.id = response.GetScannerId()
+		s.region = region
 	}
 	s.calls++
+	s.take(response)
+	if !response.GetMoreResultsInRegion() || !response.GetMoreResults() { // the server has closed its scanner
+		s.open = false
+		s.scan.Ranges = beyond(s.region, s.scan.Ranges)
+	}
+	return nil
+}
+
+// request returns the next call, to a region.
+func (s *scanner) request(r hrpc.RegionInfo) proto.Message {
+	request := &pb.ScanRequest{
+		NumberOfRows: &s.results, NextCallSeq: &s.calls,
+		ClientHandlesPartials: new(true), ClientHandlesHeartbeats: new(true), TrackScanMetrics: new(true),
+	}
+	if s.open {
+		request.ScannerId = &s.id
+		return request
+	}
+	request.Region = specifier(r)
+	request.Scan = scanOf(s.scan, within(r, s.scan.Ranges))
+	if s.raw != nil {
+		request.Scan.MaxVersions = new(uint32(math.MaxInt32))
+		request.Scan.Attribute = []*pb.NameBytesPair{{Name: new("_raw_"), Value: []byte{0xff}}}
+	}
+	return request
+}
+
+// take keeps the cells of a response, or shows them to s.raw.
+func (s *scanner) take(response *pb.ScanResponse) {
 	for _, result := range response.Results {
 		for _, c := range result.Cell {
 			if s.raw != nil {
@@ -122,12 +146,8 @@ func (s *scanner) fetch() error {
 			s.cells = append(s.cells, table.Cell{Row: c.Row, Qualifier: c.Qualifier, Version: keys.Version(c.GetTimestamp()), Value: c.Value})
 		}
 	}
-	s.t.metrics.CountScanned(s.cells...)
-	s.t.metrics.ScannedRows.Add(float64(rowsScanned(response)))
-	if !response.GetMoreResultsInRegion() || !response.GetMoreResults() { // the server has closed its scanner
-		s.open, s.Ranges = false, beyond(s.region, s.Ranges)
-	}
-	return nil
+	s.table.metrics.CountScanned(s.cells...)
+	s.table.metrics.ScannedRows.Add(float64(rowsScanned(response)))
 }
 
 // Close lets the region server free its scanner before the lease runs out.
@@ -137,9 +157,10 @@ func (s *scanner) Close() {
 	}
 	s.open = false
 	request := &pb.ScanRequest{ScannerId: new(s.id), CloseScanner: new(true), NumberOfRows: new(uint32(0))}
-	ctx, t, key := context.WithoutCancel(s.ctx), s.t, s.Ranges[0].Start
+	ctx := context.WithoutCancel(s.ctx)
+	row := s.scan.Ranges[0].Start
 	go func() {
-		_, _, _ = send[pb.ScanResponse](ctx, t, "Scan", key, func(hrpc.RegionInfo) proto.Message { return request })
+		_, _, _ = send[pb.ScanResponse](ctx, s.table, "Scan", row, func(hrpc.RegionInfo) proto.Message { return request })
 	}()
 }
 

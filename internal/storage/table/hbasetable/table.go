@@ -41,7 +41,8 @@ func (c *Config) Register(f *pflag.FlagSet) {
 func (c *Config) Validate() error {
 	if len(c.ZooKeeper) == 0 {
 		return errors.New("--zookeeper is not set; weft init records it in the directory given by --dir")
-	} else if c.Timeout <= 0 {
+	}
+	if c.Timeout <= 0 {
 		return errors.New("--hbase-timeout must be positive")
 	}
 	return nil
@@ -70,8 +71,9 @@ type Table struct {
 	// noBulkDelete is set once a region server has said that it lacks the coprocessor.
 	noBulkDelete atomic.Bool
 
+	// mu guards boundaries: the sorted keys at which regions were seen to end. The slice is replaced, never changed.
 	mu         sync.Mutex
-	boundaries [][]byte // sorted keys at which regions were seen to end
+	boundaries [][]byte
 }
 
 // Open returns a table that Create made. It connects at the first call.

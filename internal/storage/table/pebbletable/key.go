@@ -2,6 +2,7 @@ package pebbletable
 
 import (
 	"encoding/binary"
+	"slices"
 
 	"github.com/weftdb/weft/internal/base/fault"
 	"github.com/weftdb/weft/internal/storage/table"
@@ -13,7 +14,9 @@ import (
 const versionSize = 8
 
 func appendKey(dst []byte, family table.Family, c *table.Cell) []byte {
-	return binary.BigEndian.AppendUint64(appendPart(appendRow(dst, family, c.Row), c.Qualifier), ^uint64(c.Version))
+	dst = appendRow(dst, family, c.Row)
+	dst = appendPart(dst, c.Qualifier)
+	return binary.BigEndian.AppendUint64(dst, ^uint64(c.Version))
 }
 
 // appendRow appends the prefix of every key of a row.
@@ -21,32 +24,55 @@ func appendRow(dst []byte, family table.Family, row []byte) []byte {
 	return appendPart(append(dst, byte(family)), row)
 }
 
+// keysOf returns the first key of some rows, and the first past them.
+func keysOf(family table.Family, r table.Range) (start, stop []byte) {
+	return appendRow(nil, family, r.Start), appendRow(nil, family, r.Stop)
+}
+
 func appendPart(dst, part []byte) []byte {
 	for _, b := range part {
-		if dst = append(dst, b); b == 0 {
+		dst = append(dst, b)
+		if b == 0 {
 			dst = append(dst, 0xff)
 		}
 	}
 	return append(dst, 0, 1)
 }
 
-// parseKey returns the address in key. Its bytes go into buf, whose rest it returns.
-func parseKey(key, buf []byte) (c table.Cell, rest []byte, err error) {
-	var parts [2][]byte
-	at, end := 1, len(key)-versionSize
-	for i := range parts {
-		for ; at+1 < end && (key[at] != 0 || key[at+1] == 0xff); at++ {
-			if buf = append(buf, key[at]); key[at] == 0 {
-				at++
-			}
-		}
-		if at+1 >= end || key[at+1] != 1 {
-			break
-		}
-		parts[i], buf, at = buf[:len(buf):len(buf)], buf[len(buf):], at+2
-		if i == 1 && at == end {
-			return table.Cell{Row: parts[0], Qualifier: parts[1], Version: keys.Version(^binary.BigEndian.Uint64(key[end:]))}, buf, nil
+// cutPart is the inverse of appendPart. It appends to dst the part that escaped starts with, and returns what follows it.
+func cutPart(dst, escaped []byte) (part, rest []byte, ok bool) {
+	for i := 0; i+1 < len(escaped); i++ {
+		switch {
+		case escaped[i] != 0:
+			dst = append(dst, escaped[i])
+		case escaped[i+1] == 0xff:
+			dst = append(dst, 0)
+			i++
+		default:
+			return dst, escaped[i+2:], escaped[i+1] == 1
 		}
 	}
-	return c, nil, fault.Corrupt.Errorf("the table holds key %x, which is not a cell's", key)
+	return nil, nil, false
+}
+
+// parseKey returns the address in key. Its bytes go into buf, which is empty, and whose rest it returns.
+func parseKey(key, buf []byte) (c table.Cell, rest []byte, err error) {
+	versionAt := len(key) - versionSize
+	if versionAt < 1 {
+		return c, nil, notACell(key)
+	}
+	row, escaped, ok := cutPart(buf, key[1:versionAt])
+	if !ok {
+		return c, nil, notACell(key)
+	}
+	qualifier, escaped, ok := cutPart(row[len(row):], escaped)
+	if !ok || len(escaped) > 0 {
+		return c, nil, notACell(key)
+	}
+	version := keys.Version(^binary.BigEndian.Uint64(key[versionAt:]))
+	return table.Cell{Row: slices.Clip(row), Qualifier: slices.Clip(qualifier), Version: version}, qualifier[len(qualifier):], nil
+}
+
+func notACell(key []byte) error {
+	return fault.Corrupt.Errorf("the table holds key %x, which is not a cell's", key)
 }

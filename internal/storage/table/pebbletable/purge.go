@@ -17,8 +17,8 @@ import (
 )
 
 const (
-	// unlinkPatience is how long Purge waits for reads to let go of the files that were replaced.
-	unlinkPatience = 10 * time.Second
+	// unlinkTimeout is how long Purge waits for reads to let go of the files that were replaced.
+	unlinkTimeout = 10 * time.Second
 	// purgeRounds bounds Purge's race with packing, which leaves new dead cells in rows that are being written to.
 	purgeRounds = 4
 )
@@ -42,7 +42,8 @@ func (t *Table) Purge(ctx context.Context, family table.Family, ranges []table.R
 		if err := t.Sync(ctx); err != nil {
 			return err
 		}
-		if err := t.db.Compact(ctx, appendRow(nil, family, dirty[0].Start), appendRow(nil, family, dirty[len(dirty)-1].Stop), false); err != nil {
+		start, stop := keysOf(family, table.Range{Start: dirty[0].Start, Stop: dirty[len(dirty)-1].Stop})
+		if err := t.db.Compact(ctx, start, stop, false); err != nil {
 			return classify(err)
 		}
 		ranges = dirty
@@ -53,7 +54,8 @@ func (t *Table) Purge(ctx context.Context, family table.Family, ranges []table.R
 // so a cell is found although its delete is not in a file yet.
 func (t *Table) withDeadCells(ctx context.Context, family table.Family, ranges []table.Range) (dirty []table.Range, err error) {
 	for _, r := range ranges {
-		stats, err := t.db.ScanStatistics(ctx, appendRow(nil, family, r.Start), appendRow(nil, family, r.Stop), pebble.ScanStatisticsOptions{})
+		start, stop := keysOf(family, r)
+		stats, err := t.db.ScanStatistics(ctx, start, stop, pebble.ScanStatisticsOptions{})
 		if err != nil {
 			return nil, err
 		}
@@ -70,29 +72,39 @@ func (t *Table) withDeadCells(ctx context.Context, family table.Family, ranges [
 
 // awaitUnlinked returns once each file that is in the directory now has been seen to be live, or has gone.
 func (t *Table) awaitUnlinked(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(ctx, unlinkPatience)
+	ctx, cancel := context.WithTimeout(ctx, unlinkTimeout)
 	defer cancel()
 	names, err := t.fs.List(t.dir)
+	if err != nil {
+		return err
+	}
 	var backoff wait.Backoff
-	for err == nil {
-		var levels [][]pebble.SSTableInfo
-		levels, err = t.db.SSTables()
-		live := map[string]bool{}
-		for _, file := range slices.Concat(levels...) {
-			live[file.BackingSSTNum.String()+".sst"] = true
+	for {
+		names, err = t.replacedFiles(names)
+		if err != nil || len(names) == 0 {
+			return err
 		}
-		names = slices.DeleteFunc(names, func(name string) bool {
-			if !strings.HasSuffix(name, ".sst") || live[name] {
-				return true
-			}
-			_, err := t.fs.Stat(t.fs.PathJoin(t.dir, name))
-			return errors.Is(err, fs.ErrNotExist)
-		})
-		if len(names) == 0 {
-			break
-		} else if !backoff.Sleep(ctx) {
+		if !backoff.Sleep(ctx) {
 			return fault.Unavailable.Errorf("the replaced file %s is still there; a long read may hold it", names[0])
 		}
 	}
-	return err
+}
+
+// replacedFiles returns those of some files that hold cells, are not live, and still exist. It changes names.
+func (t *Table) replacedFiles(names []string) ([]string, error) {
+	levels, err := t.db.SSTables()
+	if err != nil {
+		return nil, err
+	}
+	live := map[string]bool{}
+	for _, file := range slices.Concat(levels...) {
+		live[file.BackingSSTNum.String()+".sst"] = true
+	}
+	return slices.DeleteFunc(names, func(name string) bool {
+		if !strings.HasSuffix(name, ".sst") || live[name] {
+			return true
+		}
+		_, err := t.fs.Stat(t.fs.PathJoin(t.dir, name))
+		return errors.Is(err, fs.ErrNotExist)
+	}), nil
 }

@@ -24,21 +24,22 @@ import (
 // Table implements table.Table.
 type Table struct {
 	db      *pebble.DB
-	fs      *patientFS
+	fs      *waitingFS
 	dir     string
 	metrics *table.Metrics
 	// replacing is held while a cell of Meta is compared with the version it replaces.
 	replacing sync.Mutex
-	// These count cells. tidied is what deleted was at the last compaction.
-	written, deleted, tidied atomic.Int64
-	stopTidying              func()
+	// These count cells. compacted is what deleted was at the last compaction.
+	written, deleted, compacted atomic.Int64
+	// stopCompacting returns once compactWhenIdle has.
+	stopCompacting func()
 }
 
 // Open opens the table in dir, creating it if need be.
 func Open(fs vfs.FS, dir string, metrics *table.Metrics, logger *slog.Logger) (*Table, error) {
-	patient := &patientFS{FS: fs, logger: logger}
+	disk := &waitingFS{FS: fs, logger: logger}
 	db, err := pebble.Open(dir, &pebble.Options{
-		FS:                  patient,
+		FS:                  disk,
 		DisableWAL:          true,
 		FormatMajorVersion:  pebble.FormatColumnarBlocks,
 		MaxManifestFileSize: 4 << 10, // so that it is written anew once its edits outweigh the files that it lists
@@ -53,31 +54,41 @@ func Open(fs vfs.FS, dir string, metrics *table.Metrics, logger *slog.Logger) (*
 	if err != nil {
 		return nil, fmt.Errorf("cannot open the table in %s: %w", dir, err)
 	}
-	t := &Table{db: db, fs: patient, dir: dir, metrics: metrics}
+	t := &Table{db: db, fs: disk, dir: dir, metrics: metrics}
 	ctx, cancel := context.WithCancel(context.Background())
-	var tidying sync.WaitGroup
-	tidying.Go(func() { t.tidy(ctx, logger) })
-	t.stopTidying = func() { cancel(); tidying.Wait() }
+	var compacting sync.WaitGroup
+	compacting.Go(func() { t.compactWhenIdle(ctx, logger) })
+	t.stopCompacting = func() {
+		cancel()
+		compacting.Wait()
+	}
 	return t, nil
 }
 
 // Put implements table.Table.
 func (t *Table) Put(_ context.Context, family table.Family, cells []table.Cell) error {
-	var err error
+	put := t.putValues
 	if family == table.Meta {
-		t.replacing.Lock()
-		defer t.replacing.Unlock()
-		batch := t.db.NewIndexedBatch()
-		err = commit(batch, replace(batch, cells))
-	} else {
-		t.written.Add(int64(len(cells)))
-		batch := t.db.NewBatch()
-		err = commit(batch, eachKey(family, cells, func(key, value []byte) error { return batch.Set(key, value, nil) }))
+		put = t.putMeta
 	}
-	if err == nil {
-		t.metrics.CountPut(cells)
+	if err := put(cells); err != nil {
+		return err
 	}
-	return err
+	t.metrics.CountPut(cells)
+	return nil
+}
+
+func (t *Table) putValues(cells []table.Cell) error {
+	t.written.Add(int64(len(cells)))
+	return commit(t.db.NewBatch(), func(batch *pebble.Batch) error {
+		return eachKey(table.Values, cells, func(key, value []byte) error { return batch.Set(key, value, nil) })
+	})
+}
+
+func (t *Table) putMeta(cells []table.Cell) error {
+	t.replacing.Lock()
+	defer t.replacing.Unlock()
+	return commit(t.db.NewIndexedBatch(), func(batch *pebble.Batch) error { return replace(batch, cells) })
 }
 
 // replace adds cells of Meta to batch, leaving only the highest version at each address.
@@ -105,25 +116,29 @@ func replace(batch *pebble.Batch, cells []table.Cell) error {
 // Delete implements table.Table.
 func (t *Table) Delete(_ context.Context, family table.Family, cells []table.Cell) error {
 	t.deleted.Add(int64(len(cells)))
-	batch := t.db.NewBatch()
-	return commit(batch, eachKey(family, cells, func(key, _ []byte) error { return batch.Delete(key, nil) }))
+	return commit(t.db.NewBatch(), func(batch *pebble.Batch) error {
+		return eachKey(family, cells, func(key, _ []byte) error { return batch.Delete(key, nil) })
+	})
 }
 
-func eachKey(family table.Family, cells []table.Cell, visit func(key, value []byte) error) (err error) {
+// eachKey visits the key and the value of each cell. The key is valid during the call.
+func eachKey(family table.Family, cells []table.Cell, visit func(key, value []byte) error) error {
 	var key []byte
-	for i := 0; i < len(cells) && err == nil; i++ {
+	for i := range cells {
 		key = appendKey(key[:0], family, &cells[i])
-		err = visit(key, cells[i].Value)
+		if err := visit(key, cells[i].Value); err != nil {
+			return err
+		}
 	}
-	return err
+	return nil
 }
 
-// commit applies batch unless filling it gave an error, and closes it.
-func commit(batch *pebble.Batch, err error) error {
-	if err == nil {
-		err = batch.Commit(pebble.NoSync)
+// commit fills a batch, applies it unless that failed, and closes it.
+func commit(batch *pebble.Batch, fill func(*pebble.Batch) error) error {
+	if err := fill(batch); err != nil {
+		return classify(errors.Join(err, batch.Close()))
 	}
-	return classify(errors.Join(err, batch.Close()))
+	return classify(errors.Join(batch.Commit(pebble.NoSync), batch.Close()))
 }
 
 // DeleteRows implements table.Table.
@@ -149,7 +164,7 @@ func (t *Table) Sync(ctx context.Context) error {
 
 // Compact implements table.Table.
 func (t *Table) Compact(ctx context.Context) error {
-	t.tidied.Store(t.deleted.Load())
+	t.compacted.Store(t.deleted.Load())
 	if err := t.Sync(ctx); err != nil {
 		return err
 	}
@@ -166,10 +181,11 @@ func (t *Table) Close() error {
 	if t.fs.waiting.Load() > 0 {
 		return errors.New("the disk is full, so the table is left as after a crash; the log has what it lacks")
 	}
-	t.stopTidying()
+	t.stopCompacting()
 	return t.db.Close()
 }
 
+// classify gives an error of Pebble's its kind. It returns nil for nil.
 func classify(err error) error {
 	switch {
 	case err == nil:
@@ -181,20 +197,6 @@ func classify(err error) error {
 	default:
 		return fault.Unavailable.Errorf("the table failed: %w", err)
 	}
-}
-
-// LevelFatal is the level of the last thing logged before Pebble ends the process.
-const LevelFatal = slog.LevelError + 4
-
-type pebbleLogger struct{ *slog.Logger }
-
-func (l pebbleLogger) Infof(format string, args ...any)  { l.Debug(fmt.Sprintf(format, args...)) }
-func (l pebbleLogger) Errorf(format string, args ...any) { l.Error(fmt.Sprintf(format, args...)) }
-
-// Fatalf must not return. What the table loses with the process is still in the log.
-func (l pebbleLogger) Fatalf(format string, args ...any) {
-	l.Log(context.Background(), LevelFatal, "the table cannot go on; start the server again", "error", fmt.Sprintf(format, args...))
-	panic(fmt.Sprintf(format, args...))
 }
 
 // Locate implements table.Table. There is one region.

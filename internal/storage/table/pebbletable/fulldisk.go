@@ -1,0 +1,87 @@
+package pebbletable
+
+import (
+	"errors"
+	"log/slog"
+	"strings"
+	"sync/atomic"
+	"syscall"
+	"time"
+
+	"github.com/cockroachdb/pebble/v2/vfs"
+)
+
+// spaceInterval is how often a write is tried again while the disk is full.
+const spaceInterval = 100 * time.Millisecond
+
+// waitingFS waits for space when the disk is full. Pebble takes a failed write to its manifest as fatal.
+// A failed fsync is not repeated, as nobody knows what it left.
+type waitingFS struct {
+	vfs.FS
+	logger *slog.Logger
+	// waiting counts the calls that wait for space.
+	waiting atomic.Int32
+}
+
+// untilSpace repeats do for as long as it fails because the disk is full.
+func (w *waitingFS) untilSpace(do func() error) error {
+	err := do()
+	if !errors.Is(err, syscall.ENOSPC) {
+		return err
+	}
+	w.logger.Error("the disk is full; the table waits for space")
+	w.waiting.Add(1)
+	defer w.waiting.Add(-1)
+	for errors.Is(err, syscall.ENOSPC) {
+		time.Sleep(spaceInterval)
+		err = do()
+	}
+	return err
+}
+
+func (w *waitingFS) Create(name string, category vfs.DiskWriteCategory) (vfs.File, error) {
+	// A marker names the manifest in use. Pebble does not sync the manifest's entry in the directory before it makes
+	// the marker's, and a file system that does not keep them in order could be left with the marker alone.
+	if strings.HasPrefix(w.PathBase(name), "marker.") {
+		if err := w.syncDir(w.PathDir(name)); err != nil {
+			return nil, err
+		}
+	}
+	var file vfs.File
+	err := w.untilSpace(func() (err error) {
+		file, err = w.FS.Create(name, category)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return waitingFile{File: file, fs: w}, nil
+}
+
+func (w *waitingFS) syncDir(name string) error {
+	dir, err := w.OpenDir(name)
+	if err != nil {
+		return err
+	}
+	return errors.Join(dir.Sync(), dir.Close())
+}
+
+func (w *waitingFS) Rename(from, to string) error {
+	return w.untilSpace(func() error { return w.FS.Rename(from, to) })
+}
+
+func (w *waitingFS) Unwrap() vfs.FS { return w.FS }
+
+type waitingFile struct {
+	vfs.File
+	fs *waitingFS
+}
+
+func (f waitingFile) Write(b []byte) (written int, err error) {
+	err = f.fs.untilSpace(func() error {
+		n, err := f.File.Write(b[written:])
+		written += n
+		return err
+	})
+	return written, err
+}
