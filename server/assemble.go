@@ -65,8 +65,8 @@ func (s *Server) assemble(d *deploy.Deployment) *roles {
 		deployment: d,
 		mux:        mux,
 		roles:      &roles{handler: mux, drainSockets: mux.DrainSockets, checks: []func() error{d.Watch.Ready}},
-		written:    &d.Written,
-		served:     &d.Read,
+		written:    new(meter.Meter),
+		served:     new(meter.Meter),
 	}
 	a.addControl()
 	if !s.standalone() {
@@ -99,18 +99,23 @@ func (s *Server) assemble(d *deploy.Deployment) *roles {
 
 // addControl follows the control topic and the key ring's file.
 func (a *assembly) addControl() {
-	a.topic = control.New(a.deployment)
-	a.guard = auth.NewGuard(a.topic)
-	a.limits = limits.New(a.guard)
-	a.limits.Mount(a.mux)
+	d := a.deployment
+	a.topic = control.New(control.Parts{Log: d.Log, Table: d.Table, Ring: d.Ring, Watch: d.Watch, Logger: d.Logger, Deadline: d.Deadline})
+	a.guard = auth.NewGuard(a.topic, d.Ring)
+	a.limits = limits.New(a.topic)
+	a.limits.Mount(a.mux, a.guard)
 	a.ledger, a.blocks = a.followErasures()
 	a.roles.addEndless(a.topic.Run, a.topic.Ready)
-	a.roles.addEndless(func(ctx context.Context) { a.server.watchRing(ctx, a.deployment.Ring) }, nil)
+	a.roles.addEndless(func(ctx context.Context) { a.server.watchRing(ctx, d.Ring) }, nil)
 }
 
 func (a *assembly) addPeers() {
-	a.peers = peer.New(a.deployment, a.server.certificates.peers)
-	a.self = peer.Self{Role: a.server.Role, URL: a.server.url, Ready: a.roles.ready}
+	d := a.deployment
+	a.peers = peer.New(peer.Parts{
+		Log: d.Log, Ring: d.Ring, Layout: d.Layout, Authorities: a.server.certificates.peers,
+		Logger: d.Logger, Deadline: d.Deadline, Now: time.Now,
+	})
+	a.self = peer.Self{Role: a.server.Role, URL: a.server.url, Ready: a.roles.ready, Written: a.written, Served: a.served}
 	a.directory = a.peers.Directory()
 	a.store = a.peers.Store()
 	a.roles.peers = a.peers
@@ -142,9 +147,4 @@ func (a *assembly) daemons(ctx context.Context) []service.Daemon {
 		only.Problem = err.Error()
 	}
 	return []service.Daemon{only}
-}
-
-// remote is for the parts that do not take a Querier yet.
-func (a *assembly) remote() *service.Roles {
-	return &service.Roles{Deployment: a.deployment, Directory: a.directory, Store: a.store}
 }

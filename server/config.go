@@ -45,20 +45,43 @@ type Config struct {
 	Egress    egress.Config
 }
 
-// DefaultConfig returns the defaults of a role. Each has its own port, so that all can run on one machine.
+// DefaultConfig returns the defaults of a role: standalone, ingress, directory, store or egress.
 func DefaultConfig(role string) Config {
-	port := 8080 + map[string]int{service.RoleIngress: 1, service.RoleDirectory: 2, service.RoleStore: 3}[role]
 	c := Config{
-		Role: role, Listen: fmt.Sprintf("127.0.0.1:%d", port),
-		Deadline: 10 * time.Second, ClientTimeout: 30 * time.Second, Drain: 30 * time.Second,
-		Retention: retention.DefaultConfig(), Erasure: erasure.DefaultConfig(),
-		Ingress: ingress.DefaultConfig(), Directory: directory.DefaultConfig(), Store: store.DefaultConfig(), Egress: egress.DefaultConfig(),
+		Role:          role,
+		Listen:        fmt.Sprintf("127.0.0.1:%d", defaultPort(role)),
+		Deadline:      10 * time.Second,
+		ClientTimeout: 30 * time.Second,
+		Drain:         30 * time.Second,
+		Retention:     retention.DefaultConfig(),
+		Erasure:       erasure.DefaultConfig(),
+		Ingress:       ingress.DefaultConfig(),
+		Directory:     directory.DefaultConfig(),
+		Store:         store.DefaultConfig(),
+		Egress:        egress.DefaultConfig(),
 	}
-	if c.standalone() { // no other Directory can be loading, and metadata that stays keeps the points in its file from going
-		c.Directory.TrimDelay, c.Directory.CheckpointInterval = 0, 10*time.Second
-		c.Erasure.PurgeDeletesWithin = time.Hour // Pebble rewrites only the files concerned, where HBase rewrites whole regions
+	if c.standalone() {
+		// No other Directory can be loading, and metadata that stays keeps the points in its file from going.
+		c.Directory.TrimDelay = 0
+		c.Directory.CheckpointInterval = 10 * time.Second
+		// Pebble rewrites only the files concerned, where HBase rewrites whole regions.
+		c.Erasure.PurgeDeletesWithin = time.Hour
 	}
 	return c
+}
+
+// defaultPort gives each role its own, so that all can run on one machine.
+func defaultPort(role string) int {
+	switch role {
+	case service.RoleIngress:
+		return 8081
+	case service.RoleDirectory:
+		return 8082
+	case service.RoleStore:
+		return 8083
+	default:
+		return 8080
+	}
 }
 
 func (c *Config) standalone() bool { return c.Role == service.RoleStandalone }
@@ -76,19 +99,23 @@ type section interface {
 	Validate() error
 }
 
-func (c *Config) sections() (all []section) {
+// sections returns those that the role has.
+func (c *Config) sections() []section {
+	var all []section
 	if !c.standalone() {
 		all = append(all, &c.Cluster)
 	}
-	if c.plays(service.RoleStore) {
-		all = append(all, &c.Retention, &c.Erasure)
+	if c.plays(service.RoleIngress) {
+		all = append(all, &c.Ingress)
 	}
-	for role, s := range map[string]section{
-		service.RoleIngress: &c.Ingress, service.RoleDirectory: &c.Directory, service.RoleStore: &c.Store, service.RoleEgress: &c.Egress,
-	} {
-		if c.plays(role) {
-			all = append(all, s)
-		}
+	if c.plays(service.RoleDirectory) {
+		all = append(all, &c.Directory)
+	}
+	if c.plays(service.RoleStore) {
+		all = append(all, &c.Store, &c.Retention, &c.Erasure)
+	}
+	if c.plays(service.RoleEgress) {
+		all = append(all, &c.Egress)
 	}
 	return all
 }
@@ -124,12 +151,12 @@ func registerEncryption(f *pflag.FlagSet, encrypt *bool) {
 
 // Validate reports a mistake in the configuration.
 func (c *Config) Validate() error {
-	if (c.TLSCert == "") != (c.TLSKey == "") {
+	switch {
+	case (c.TLSCert == "") != (c.TLSKey == ""):
 		return errors.New("--tls-cert and --tls-key go together")
-	} else if min(c.Deadline, c.ClientTimeout) <= 0 || c.Drain < 0 {
+	case min(c.Deadline, c.ClientTimeout) <= 0 || c.Drain < 0:
 		return errors.New("--deadline and --client-timeout must be positive, and --drain not negative")
-	}
-	if u, err := url.Parse(c.Advertise); c.Advertise != "" && (err != nil || (u.Scheme != "http" && u.Scheme != "https") || u.Host == "") {
+	case c.Advertise != "" && !isHTTPURL(c.Advertise):
 		return fmt.Errorf("--advertise is %q; want a URL such as http://store-1:8083", c.Advertise)
 	}
 	for _, s := range c.sections() {
@@ -138,6 +165,11 @@ func (c *Config) Validate() error {
 		}
 	}
 	return nil
+}
+
+func isHTTPURL(text string) bool {
+	u, err := url.Parse(text)
+	return err == nil && u.Host != "" && (u.Scheme == "http" || u.Scheme == "https")
 }
 
 // Cluster says where a cluster keeps its data.

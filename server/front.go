@@ -24,13 +24,17 @@ func (s *Server) newHTTPServer(handler http.Handler) *http.Server {
 	}
 }
 
+// listen opens the main port, and sets s.url. If serving fails later, it calls fail.
 func (s *Server) listen(fail context.CancelCauseFunc) (*http.Server, error) {
 	metrics := promhttp.HandlerFor(s.metrics, promhttp.HandlerOpts{})
-	front := s.newHTTPServer(api.PaceBodies(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { s.route(w, r, metrics) }), s.ClientTimeout))
-	scheme, serve := "http", front.Serve
+	route := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { s.route(w, r, metrics) })
+	front := s.newHTTPServer(api.PaceBodies(route, s.ClientTimeout))
+	scheme := "http"
+	serve := front.Serve
 	if s.certificates.own != nil {
 		front.TLSConfig = s.certificates.own.Server()
-		scheme, serve = "https", func(l net.Listener) error { return front.ServeTLS(l, "", "") }
+		scheme = "https"
+		serve = func(l net.Listener) error { return front.ServeTLS(l, "", "") }
 	}
 	listener, err := net.Listen("tcp", s.Listen)
 	if err != nil {
@@ -46,36 +50,42 @@ func (s *Server) listen(fail context.CancelCauseFunc) (*http.Server, error) {
 	return front, nil
 }
 
+// urlOf returns the address at which others reach this server.
 func (s *Server) urlOf(scheme string, bound *net.TCPAddr) string {
 	if s.Advertise != "" {
 		return strings.TrimRight(s.Advertise, "/")
 	}
-	host, _, _ := net.SplitHostPort(s.Listen)
-	if bound.IP.IsUnspecified() {
-		if host = "localhost"; !s.standalone() {
-			host, _ = os.Hostname()
-		}
+	var host string
+	switch {
+	case !bound.IP.IsUnspecified():
+		host, _, _ = net.SplitHostPort(s.Listen)
+	case s.standalone():
+		host = "localhost"
+	default:
+		host, _ = os.Hostname()
 	}
 	return scheme + "://" + net.JoinHostPort(host, fmt.Sprint(bound.Port))
 }
 
+// route serves /metrics and /ready, and passes the rest to the roles once there are any.
 func (s *Server) route(w http.ResponseWriter, r *http.Request, metrics http.Handler) {
-	serving := s.serving.Load()
-	switch {
-	case r.URL.Path == "/metrics":
+	if r.URL.Path == "/metrics" {
 		metrics.ServeHTTP(w, r)
-	case serving != nil && r.URL.Path != "/ready":
-		serving.ServeHTTP(w, r)
-	default:
+		return
+	}
+	asksReady := r.URL.Path == "/ready"
+	if asksReady || s.serving.Load() == nil {
 		if err := s.ready(); err != nil {
 			w.Header().Set("Retry-After", "1")
 			http.Error(w, err.Error(), http.StatusServiceUnavailable)
-		} else if r.URL.Path == "/ready" {
-			_, _ = fmt.Fprintln(w, "ready")
-		} else { // it has become ready just now
-			s.serving.Load().ServeHTTP(w, r)
+			return
 		}
 	}
+	if asksReady {
+		_, _ = fmt.Fprintln(w, "ready")
+		return
+	}
+	s.serving.Load().ServeHTTP(w, r)
 }
 
 // drain returns once no handler runs, so that the storage can be closed.

@@ -13,19 +13,25 @@ const ringInterval = 500 * time.Millisecond
 
 // watchRing takes up rotations of the key ring. A file that is damaged, or not a rotation, leaves the keys as they are.
 func (s *Server) watchRing(ctx context.Context, ring *keys.Ring) {
-	for complaint := ""; wait.Sleep(ctx, ringInterval); {
+	logged := ""
+	for wait.Sleep(ctx, ringInterval) {
 		before := ring.Summary()
-		next, err := keys.LoadRing(s.Dir)
-		if err == nil {
-			err = ring.Adopt(next)
-		}
+		err := s.reloadRing(ring)
 		switch {
-		case err != nil && err.Error() != complaint:
-			complaint = err.Error()
+		case err != nil && err.Error() != logged:
+			logged = err.Error()
 			s.Logger.Error("the key ring's file is ignored", "error", err)
 		case err == nil && ring.Summary() != before:
-			complaint = ""
+			logged = ""
 			s.Logger.Info("the keys have changed", "keys", ring.Summary())
 		}
 	}
+}
+
+func (s *Server) reloadRing(ring *keys.Ring) error {
+	next, err := keys.LoadRing(s.Dir)
+	if err != nil {
+		return err
+	}
+	return ring.Adopt(next)
 }

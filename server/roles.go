@@ -32,11 +32,14 @@ type task struct {
 	stop func()
 }
 
+// add adds a task, and unless it is nil a check that the task is ready.
 func (r *roles) add(run func(context.Context) error, ready func() error) *task {
-	if r.tasks = append(r.tasks, &task{run: run}); ready != nil {
+	t := &task{run: run}
+	r.tasks = append(r.tasks, t)
+	if ready != nil {
 		r.checks = append(r.checks, ready)
 	}
-	return r.tasks[len(r.tasks)-1]
+	return t
 }
 
 // addEndless adds a task that cannot fail.

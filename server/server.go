@@ -15,7 +15,6 @@ import (
 
 	"github.com/weftdb/weft/internal/base/wait"
 	"github.com/weftdb/weft/internal/storage/deploy"
-	"github.com/weftdb/weft/internal/storage/table"
 	"github.com/weftdb/weft/pkg/keys"
 )
 
@@ -87,15 +86,18 @@ func (s *Server) Run(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	defer func() { fail(nil); closeOpenTSDB(ctx) }()
+	defer func() {
+		fail(nil) // so that it does not wait for its connections
+		closeOpenTSDB(ctx)
+	}()
 
-	d := &deploy.Deployment{Logger: s.Logger, Metrics: s.metrics, Deadline: s.Deadline}
+	d := &deploy.Deployment{Logger: s.Logger, Deadline: s.Deadline}
 	defer func() { err = errors.Join(err, s.closeStorage(ctx, d)) }()
 	created, err := open(ctx, d)
 	if err != nil {
 		return firstCause(ctx, err)
 	}
-	d.Table = table.WithEncryption(d.Table, d.Ring, s.EncryptValues)
+	d.Encrypt(s.EncryptValues)
 	if s.Wrap != nil {
 		s.Wrap(d)
 	}
@@ -104,7 +106,7 @@ func (s *Server) Run(ctx context.Context) (err error) {
 	s.serving.Store(r)
 	s.problem.Store(nil)
 	if s.awaitReady(ctx, r) && s.Started != nil {
-		s.Started(Info{s.url, d.Ring, created, s.openTSDBAddress})
+		s.Started(Info{URL: s.url, Ring: d.Ring, Created: created, OpenTSDB: s.openTSDBAddress})
 	}
 
 	<-ctx.Done()
@@ -120,12 +122,14 @@ type failure struct{ error }
 // firstCause returns what went wrong, or nil if the server was told to stop.
 func firstCause(ctx context.Context, err error) error {
 	var f failure
-	if errors.As(context.Cause(ctx), &f) {
+	switch {
+	case errors.As(context.Cause(ctx), &f):
 		return f.error
-	} else if ctx.Err() != nil {
+	case ctx.Err() != nil:
 		return nil
+	default:
+		return err
 	}
-	return err
 }
 
 func (s *Server) setProblem(err error) { s.problem.Store(&err) }
@@ -137,14 +141,17 @@ func (s *Server) ready() error {
 	return s.serving.Load().ready()
 }
 
+// awaitReady reports whether the roles became ready before ctx ended. Meanwhile it logs, now and then, why they are not.
 func (s *Server) awaitReady(ctx context.Context, r *roles) bool {
-	for logAt := time.Now().Add(5 * time.Second); ; {
+	logAt := time.Now().Add(5 * time.Second)
+	for {
 		err := r.ready()
 		if err == nil {
 			s.Logger.Info("ready", "role", s.Role, "url", s.url)
 			r.announce()
 			return true
-		} else if time.Now().After(logAt) {
+		}
+		if time.Now().After(logAt) {
 			s.Logger.Warn("not ready yet", "reason", err)
 			logAt = time.Now().Add(time.Minute)
 		}
@@ -154,9 +161,10 @@ func (s *Server) awaitReady(ctx context.Context, r *roles) bool {
 	}
 }
 
+// closeStorage closes as much of a deployment as was opened.
 func (s *Server) closeStorage(ctx context.Context, d *deploy.Deployment) (err error) {
 	if d.Table != nil {
-		ctx, cancel := d.Within(context.WithoutCancel(ctx))
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), s.Deadline)
 		defer cancel()
 		err = errors.Join(d.Table.Sync(ctx), d.Table.Close())
 	}

@@ -32,9 +32,11 @@ func lockDir(dir string) (unlock func(), err error) {
 		return nil, fmt.Errorf("--dir: %w", err)
 	}
 	lock := flock.New(filepath.Join(dir, "lock"))
-	if locked, err := lock.TryLock(); err != nil {
+	locked, err := lock.TryLock()
+	if err != nil {
 		return nil, fmt.Errorf("--dir: %w", err)
-	} else if !locked {
+	}
+	if !locked {
 		return nil, fmt.Errorf("another weft process is using %s; stop it, or choose another --dir", dir)
 	}
 	return func() { _ = lock.Unlock() }, nil
@@ -54,40 +56,53 @@ func (s *Server) openLocalLog(d *deploy.Deployment, partitions int32) error {
 	l, err := locallog.Open(locallog.Options{FS: s.disk(), Dir: s.logDir(), Partitions: partitions})
 	if errors.Is(err, fault.Corrupt) {
 		return fmt.Errorf("%w; see \"The local log is damaged\" in docs/failures.md", err)
-	} else if err == nil {
-		d.Log = l
-	}
-	return err
-}
-
-func (s *Server) openLocalTable(d *deploy.Deployment) error {
-	t, err := pebbletable.Open(s.disk(), s.tableDir(), table.NewMetrics(d.Metrics), s.Logger)
-	if err == nil {
-		d.Table = t
-	}
-	return err
-}
-
-func (s *Server) openStandalone(ctx context.Context, d *deploy.Deployment) (created bool, err error) {
-	if d.Ring, err = keys.LoadRing(s.Dir); errors.Is(err, fs.ErrNotExist) {
-		if _, err := s.disk().Stat(s.tableDir()); err == nil {
-			return false, fault.Mismatch.Errorf("%s holds data but no %s; put it back, as the data cannot be read without it", s.Dir, keys.RingFile)
-		}
-		d.Ring = keys.NewRing()
-		err = d.Ring.Save(s.Dir)
 	}
 	if err != nil {
+		return err
+	}
+	d.Log = l
+	return nil
+}
+
+func (s *Server) openLocalTable(d *deploy.Deployment, metrics *table.Metrics) error {
+	t, err := pebbletable.Open(s.disk(), s.tableDir(), metrics, s.Logger)
+	if err != nil {
+		return err
+	}
+	d.Table = t
+	return nil
+}
+
+// openLocalRing loads the key ring. It makes one only for a directory that holds no data.
+func (s *Server) openLocalRing() (*keys.Ring, error) {
+	ring, err := keys.LoadRing(s.Dir)
+	if !errors.Is(err, fs.ErrNotExist) {
+		return ring, err
+	}
+	if _, err := s.disk().Stat(s.tableDir()); err == nil {
+		return nil, fault.Mismatch.Errorf("%s holds data but no %s; put it back, as the data cannot be read without it", s.Dir, keys.RingFile)
+	}
+	ring = keys.NewRing()
+	return ring, ring.Save(s.Dir)
+}
+
+// openStandalone opens the key ring, the log and the table, and reports whether it made the data anew.
+func (s *Server) openStandalone(ctx context.Context, d *deploy.Deployment) (created bool, err error) {
+	d.Ring, err = s.openLocalRing()
+	if err != nil {
 		return false, err
-	} else if err := s.openLocalLog(d, standalonePartitions); err != nil {
+	}
+	if err := s.openLocalLog(d, standalonePartitions); err != nil {
 		return false, err
-	} else if err := s.openLocalTable(d); err != nil {
+	}
+	if err := s.openLocalTable(d, table.NewMetrics(s.metrics)); err != nil {
 		return false, err
 	}
 	created = errors.Is(d.Load(ctx), deploy.ErrNoLayout)
 	if err := d.Establish(ctx, defaultRowSpan); err != nil {
 		return false, err
 	}
-	refilled, err := control.Refill(ctx, d)
+	refilled, err := controlCopy(d).Refill(ctx)
 	if err != nil {
 		return false, err
 	}
@@ -95,4 +110,9 @@ func (s *Server) openStandalone(ctx context.Context, d *deploy.Deployment) (crea
 		s.Logger.Warn("the control log had lost its last records, which were put back from the table", "records", refilled)
 	}
 	return created, d.WatchLog(ctx)
+}
+
+// controlCopy returns the table's copy of the control topic, for a deployment on which no server runs yet.
+func controlCopy(d *deploy.Deployment) control.Copy {
+	return control.Copy{Log: d.Log, Table: d.Table, Ring: d.Ring}
 }

@@ -12,8 +12,6 @@ import (
 	"github.com/weftdb/weft/proto"
 )
 
-// Calls themselves are tested on a real cluster, in e2e.
-
 func reply(tb testing.TB, ring *keys.Ring, request string, outcome error) (all [][]byte) {
 	f := replyTo(ring, []byte(request))
 	for partition := range int32(3) {

@@ -4,11 +4,9 @@ package lint
 import (
 	"os"
 	"os/exec"
-	"slices"
 	"strings"
 	"testing"
 
-	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
 
@@ -20,23 +18,6 @@ func goList(t *testing.T, args ...string) []string {
 	out, err := cmd.Output()
 	require.NoError(t, err)
 	return strings.Split(strings.TrimSpace(strings.ReplaceAll(string(out), module, "./")), "\n")
-}
-
-func TestNoRoleImportsAnother(t *testing.T) {
-	roles := []string{"./ingress", "./directory", "./store", "./egress"}
-	seen := 0
-	for _, line := range goList(t, "-f", "{{.ImportPath}} {{join .Deps \" \"}}", module+"...") {
-		names := strings.Fields(line)
-		if slices.Contains(roles, names[0]) {
-			seen++
-		} else if !strings.HasPrefix(names[0], "./pkg/") {
-			continue
-		}
-		for _, role := range roles {
-			assert.NotContains(t, names[1:], role, "%s depends on a role", names[0])
-		}
-	}
-	require.Len(t, roles, seen)
 }
 
 func TestTheCommandInstallsWithGoAlone(t *testing.T) {

@@ -171,21 +171,8 @@ func (l *Log) Trim(_ context.Context, topic log.Topic, partition int32, before i
 
 // Join implements log.Log. A group has one member, which owns everything.
 func (l *Log) Join(_ string, topic log.Topic, m log.Member) (log.Group, error) {
-	g := soleMember{member: m}
-	for p := range topic.Partitions(l.Partitions()) {
-		g.partitions = append(g.partitions, p)
-	}
-	m.Assigned(g.partitions)
-	return g, nil
+	return log.JoinAlone(m, topic.Partitions(l.Partitions())), nil
 }
-
-type soleMember struct {
-	member     log.Member
-	partitions []int32
-}
-
-func (soleMember) Commit(context.Context, int32, int64) error { return nil }
-func (g soleMember) Leave()                                   { g.member.Revoked(g.partitions, true) }
 
 // Close implements log.Log.
 func (l *Log) Close() error { return errors.Join(l.points.close(), l.control.close()) }
