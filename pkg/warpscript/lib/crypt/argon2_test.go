@@ -6,10 +6,10 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/weftdb/weft/internal/dev/wstest"
 	"github.com/weftdb/weft/pkg/warpscript/lib"
 	"github.com/weftdb/weft/pkg/warpscript/lib/crypt"
 	"github.com/weftdb/weft/pkg/warpscript/lib/crypt/digest"
-	"github.com/weftdb/weft/pkg/warpscript/wstest"
 )
 
 func TestArgon2IsTheSameWithAndWithoutTheLibrary(t *testing.T) {

@@ -11,10 +11,10 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/weftdb/weft/internal/dev/wstest"
 	"github.com/weftdb/weft/pkg/warpscript"
 	"github.com/weftdb/weft/pkg/warpscript/lib"
 	"github.com/weftdb/weft/pkg/warpscript/lib/crypt"
-	"github.com/weftdb/weft/pkg/warpscript/wstest"
 )
 
 func rsaParts(modulus, exponent any) string {

@@ -4,8 +4,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/weftdb/weft/internal/dev/wstest"
 	"github.com/weftdb/weft/pkg/warpscript/lib"
-	"github.com/weftdb/weft/pkg/warpscript/wstest"
 )
 
 func TestReadersTakeTheCommonDialects(t *testing.T) {
