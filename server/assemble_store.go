@@ -1,14 +1,17 @@
 package server
 
 import (
+	"time"
+
 	"github.com/weftdb/weft/internal/cluster/service"
+	"github.com/weftdb/weft/internal/storage/deploy"
 	"github.com/weftdb/weft/internal/storage/log"
 	"github.com/weftdb/weft/store"
 )
 
 func (a *assembly) addStore() {
 	d := a.deployment
-	st := store.New(d, a.server.Store)
+	st := store.New(a.server.Store, storeParts(d))
 	a.localStore = st
 	running := a.roles.add(st.Run, st.Ready)
 	a.addLag(log.NewLag(a.server.metrics, service.RoleStore, d.Log, log.Data, st.Status))
@@ -20,4 +23,19 @@ func (a *assembly) addStore() {
 	a.roles.handOver = running
 	a.peers.ServeStore(a.mux, st)
 	a.peers.ServeStatus(a.mux, st.Status)
+}
+
+// storeParts returns what a Store takes of a deployment.
+func storeParts(d *deploy.Deployment) store.Parts {
+	return store.Parts{
+		Log:      d.Log,
+		Table:    d.Table,
+		Ring:     d.Ring,
+		Layout:   d.Layout,
+		Watch:    d.Watch,
+		Logger:   d.Logger,
+		Metrics:  d.Metrics,
+		Deadline: d.Deadline,
+		Now:      time.Now,
+	}
 }

@@ -123,7 +123,7 @@ func (r *rebuilding) run(ctx context.Context, partitions int32) (done Rebuilt, e
 		func() error { return r.drop(log.Data, log.Metadata) },
 		func() error { return r.open(layout.Partitions) },
 		func() error { _, err := control.Refill(ctx, r.Deployment); return err },
-		func() error { return store.Rehome(ctx, r.Deployment) },
+		func() error { return store.Rehome(ctx, r.Table, r.Layout) },
 	} {
 		if err := step(); err != nil {
 			return done, err
@@ -185,7 +185,7 @@ func (r *rebuilding) drain(ctx context.Context, remains *deploy.Remains) ([]log.
 		lost = append(lost, log.Metadata)
 	}
 	for partition := range r.Layout.Partitions {
-		lossy, err := store.Drain(ctx, r.Deployment, partition, remains)
+		lossy, err := store.Drain(ctx, storeParts(r.Deployment), partition, remains)
 		if err != nil {
 			return nil, err
 		}

@@ -9,7 +9,7 @@ import (
 	"github.com/weftdb/weft/internal/base/size"
 )
 
-// Config tunes a Store.
+// Config tunes a Store. Register describes the fields that have a flag.
 type Config struct {
 	FlushAge       time.Duration
 	FlushSize      size.Bytes
@@ -20,13 +20,29 @@ type Config struct {
 	ResweepAfter   time.Duration
 	SettleAfter    time.Duration
 	SweepShare     float64
+
+	// RememberedSeries is for how many series a partition keeps the last complete delete in memory. Once there are more, the
+	// next delete makes it forget them, and it looks in the table when it needs one. It has no flag.
+	RememberedSeries int
+	// StampAfter is how long a complete delete waits for a data record that is stamped past it, before the Store sends one.
+	// It has no flag.
+	StampAfter time.Duration
 }
 
 // DefaultConfig returns the defaults.
 func DefaultConfig() Config {
 	return Config{
-		FlushAge: 10 * time.Minute, FlushSize: 64 * size.KiB, HeadMemory: 256 * size.MiB, CommitInterval: 30 * time.Second,
-		PackDeltas: 16, PackIdle: time.Hour, ResweepAfter: time.Hour, SweepShare: 0.1, SettleAfter: 15 * time.Second,
+		FlushAge:         10 * time.Minute,
+		FlushSize:        64 * size.KiB,
+		HeadMemory:       256 * size.MiB,
+		CommitInterval:   30 * time.Second,
+		PackDeltas:       16,
+		PackIdle:         time.Hour,
+		ResweepAfter:     time.Hour,
+		SettleAfter:      15 * time.Second,
+		SweepShare:       0.1,
+		RememberedSeries: 1 << 17,
+		StampAfter:       time.Second,
 	}
 }
 
@@ -38,21 +54,27 @@ func (c *Config) Register(f *pflag.FlagSet) {
 	f.DurationVar(&c.CommitInterval, "commit-interval", c.CommitInterval, "how often a Store records its offsets and trims the log")
 	f.IntVar(&c.PackDeltas, "pack-deltas", c.PackDeltas, "`number` of flushes to a row after which it is packed")
 	f.DurationVar(&c.PackIdle, "pack-idle", c.PackIdle, "time without a flush after which a row is packed")
-	f.DurationVar(&c.ResweepAfter, "resweep-after", c.ResweepAfter, "time after which a delete is swept again, for what a stale Store may have written")
+	f.DurationVar(&c.ResweepAfter, "resweep-after", c.ResweepAfter,
+		"time after which a delete is swept again, for what a stale Store may have written")
 	f.DurationVar(&c.SettleAfter, "settle-after", c.SettleAfter, "time without points after which a bulk load is flushed and packed")
-	f.Float64Var(&c.SweepShare, "sweep-share", c.SweepShare, "`fraction` of the time that removing deleted points may take while points arrive")
+	f.Float64Var(&c.SweepShare, "sweep-share", c.SweepShare,
+		"`fraction` of the time that removing deleted points may take while points arrive")
 }
 
 // Validate reports a mistake in the configuration.
 func (c *Config) Validate() error {
-	if min(c.FlushAge, c.CommitInterval, c.PackIdle, c.ResweepAfter, c.SettleAfter) < time.Millisecond {
+	isFraction := c.SweepShare > 0 && c.SweepShare <= 1 // which NaN is not
+	switch {
+	case min(c.FlushAge, c.CommitInterval, c.PackIdle, c.ResweepAfter, c.SettleAfter) < time.Millisecond:
 		return errors.New("--flush-age, --commit-interval, --pack-idle, --resweep-after and --settle-after must be 1ms or more")
-	} else if c.FlushSize < 1 || c.FlushSize > size.MiB {
+	case c.FlushSize < 1 || c.FlushSize > size.MiB:
 		return errors.New("--flush-size must be between 1 and 1MiB")
-	} else if c.HeadMemory < 1 || c.PackDeltas < 2 {
+	case c.HeadMemory < 1 || c.PackDeltas < 2:
 		return errors.New("--head-memory must be positive, and --pack-deltas 2 or more")
-	} else if !(c.SweepShare > 0 && c.SweepShare <= 1) {
+	case !isFraction:
 		return errors.New("--sweep-share must be above 0 and at most 1")
+	case c.RememberedSeries < 1 || c.StampAfter < time.Millisecond:
+		return errors.New("the Store's RememberedSeries must be positive, and its StampAfter 1ms or more")
 	}
 	return nil
 }

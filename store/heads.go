@@ -1,14 +1,12 @@
 package store
 
 import (
-	"context"
-	"fmt"
-	"maps"
 	"slices"
+	"sync"
 	"time"
 
-	"github.com/weftdb/weft/internal/base/pace"
-	"github.com/weftdb/weft/internal/storage/cells"
+	"github.com/weftdb/weft/internal/cluster/service"
+	"github.com/weftdb/weft/internal/storage/record"
 	"github.com/weftdb/weft/pkg/encoder"
 	"github.com/weftdb/weft/pkg/keys"
 )
@@ -18,140 +16,167 @@ const (
 	headOverhead = 160
 	// firstRunBytes is the room that a head starts with.
 	firstRunBytes = 64
-	// flushSeries is how many heads are flushed before records get their turn again.
-	flushSeries = 2048
 )
 
 // head is the unflushed points of a series.
 type head struct {
-	id  keys.ID
-	run encoder.Run // readers share its bytes
+	id keys.ID
+	// run is only ever appended to, so readers can share its bytes.
+	run encoder.Run
 	// next is the head that the point after this one's went to. Writers repeat their order, so trying it first spares most lookups.
-	next        *head
-	first, last int64         // offsets
-	due         time.Duration // after the session began
+	next *head
+	// firstOffset and lastOffset are those of the first and the last record that added to it.
+	firstOffset, lastOffset int64
+	// due is the consumer's uptime at which it is flushed.
+	due time.Duration
 }
+
+// isOf reports whether h, which may be nil or have been removed, is the head of a series.
+func (h *head) isOf(id keys.ID) bool { return h != nil && h.id == id && h.run.Bytes != nil }
 
 func (h *head) size() int { return headOverhead + cap(h.run.Bytes) }
 
-// addToHeads adds the points of the incoming record, and returns the series whose heads are now full.
-func (s *session) addToHeads(offset int64, dropped map[keys.ID]bool) (full []keys.ID) {
-	now, limit, points := time.Since(s.began), int(s.config.FlushSize), &s.incoming
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for h := new(head); points.Next(); {
+// version returns the version that its points have, in a read as in a delta cell.
+func (h *head) version(layout *keys.Layout) keys.Version { return layout.Delta(h.lastOffset) }
+
+// heads holds the heads of one partition. Only the holder of the applier's lock may change them; anyone may read them.
+type heads struct {
+	layout    *keys.Layout
+	flushAge  time.Duration
+	flushSize int
+	uptime    func() time.Duration
+
+	// mu guards the fields below it, and every head. The holder of the applier's lock may read them without it.
+	mu       sync.RWMutex
+	bySeries map[keys.ID]*head
+	bytes    int
+}
+
+func newHeads(layout *keys.Layout, flushAge time.Duration, flushSize int, uptime func() time.Duration) *heads {
+	return &heads{layout: layout, flushAge: flushAge, flushSize: flushSize, uptime: uptime, bySeries: map[keys.ID]*head{}}
+}
+
+// add adds the points of the record at an offset, but for those of dropped series. It returns the series whose heads have
+// reached the flush size. The caller checks points.Err. The applier's lock must be held.
+func (hs *heads) add(points *record.PointsReader, offset int64, dropped map[keys.ID]bool) (full []keys.ID) {
+	now := hs.uptime()
+	limit := hs.flushSize
+	hs.mu.Lock()
+	defer hs.mu.Unlock()
+
+	h := new(head) // of no series
+	for points.Next() {
 		if len(dropped) > 0 && dropped[points.ID] {
 			continue
 		}
-		if h.id != points.ID || h.run.Bytes == nil {
-			if next := h.next; next == nil || next.id != points.ID || next.run.Bytes == nil {
-				h.next = s.headOf(points.ID, offset, now)
+		if !h.isOf(points.ID) {
+			if !h.next.isOf(points.ID) {
+				h.next = hs.getOrCreate(points.ID, offset, now)
 			}
 			h = h.next
 		}
-		length, room := len(h.run.Bytes), cap(h.run.Bytes)
+
+		oldLen, oldCap := len(h.run.Bytes), cap(h.run.Bytes)
 		h.run.AppendEncoded(points.Shape, points.Time, points.Body)
-		if h.last, s.headBytes = offset, s.headBytes+cap(h.run.Bytes)-room; length < limit && len(h.run.Bytes) >= limit {
+		h.lastOffset = offset
+		hs.bytes += cap(h.run.Bytes) - oldCap
+
+		// Report a head once, on the append that takes it to the limit.
+		if oldLen < limit && len(h.run.Bytes) >= limit {
 			full = append(full, h.id)
 		}
 	}
 	return full
 }
 
-func (s *session) headOf(id keys.ID, offset int64, now time.Duration) *head {
-	h := s.heads[id]
-	if h == nil {
-		// Each series has its own phase, so that flushes spread out even if all series start at once.
-		age := s.config.FlushAge
-		phase := time.Duration((id.Class ^ id.Labels) % uint64(age))
-		h = &head{id: id, run: encoder.Run{Bytes: make([]byte, 0, firstRunBytes)}, first: offset, due: now + age - (now+phase)%age}
-		s.heads[id], s.headBytes = h, s.headBytes+h.size()
+// getOrCreate returns the head of a series, which it begins at an offset if there is none. hs.mu must be held.
+func (hs *heads) getOrCreate(id keys.ID, offset int64, now time.Duration) *head {
+	if h := hs.bySeries[id]; h != nil {
+		return h
 	}
+	// Each series has its own phase, so that flushes spread out even if all series start at once.
+	phase := time.Duration((id.Class ^ id.Labels) % uint64(hs.flushAge))
+	h := &head{
+		id:          id,
+		run:         encoder.Run{Bytes: make([]byte, 0, firstRunBytes)},
+		firstOffset: offset,
+		due:         now + hs.flushAge - (now+phase)%hs.flushAge,
+	}
+	hs.bySeries[id] = h
+	hs.bytes += h.size()
 	return h
 }
 
-// removeHeads needs both work and mu.
-func (s *session) removeHeads(ids []keys.ID) {
+// remove forgets the heads of some series. The applier's lock must be held.
+func (hs *heads) remove(ids []keys.ID) {
+	hs.mu.Lock()
+	defer hs.mu.Unlock()
 	for _, id := range ids {
-		if h := s.heads[id]; h != nil {
-			s.headBytes -= h.size()
-			delete(s.heads, id)
-			*h = head{} // another's next may still point here
-		}
-	}
-}
-
-// flushIfOverBudget flushes every head once they outgrow the partition's share of memory. All of them, because that makes
-// the largest cells, and the new heads then lie in memory in the order in which their points come. It needs work.
-func (s *session) flushIfOverBudget() error {
-	if s.headBytes <= int(s.config.HeadMemory)/max(1, s.owned.Len()) {
-		return nil
-	}
-	for some := range slices.Chunk(s.Layout.Sorted(slices.Collect(maps.Keys(s.heads))), flushSeries) {
-		if err := s.flush(some); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// flush writes the heads of those series as delta cells. A head is dropped only once it is in the
-// table, so a read may see its points twice but never miss them. It needs work.
-func (s *session) flush(ids []keys.ID) error {
-	if len(ids) == 0 {
-		return nil
-	}
-	if err := s.recordReach(); err != nil {
-		return err
-	}
-	now, points := time.Since(s.began), 0
-	for _, id := range ids {
-		h := s.heads[id]
+		h := hs.bySeries[id]
 		if h == nil {
 			continue
 		}
-		if err := encoder.DecodeRun(h.run.Bytes, &s.decoded); err != nil {
-			return fmt.Errorf("points between offsets %d and %d of data partition %d: %w", h.first, h.last, s.partition, err)
-		}
-		delta := cells.Header{ID: id, Version: s.Layout.Delta(h.last), Origin: h.first}
-		if err := s.batch.AddPoints(s.ctx, delta, s.decoded, func(c cells.Header) { s.dirty.note(s.Layout, &c, now) }); err != nil {
-			return err
-		}
-		points += s.decoded.Len()
+		hs.bytes -= h.size()
+		delete(hs.bySeries, id)
+		*h = head{} // another's next may still point here
 	}
-	if err := s.batch.Write(s.ctx); err != nil {
-		return err
-	}
-	s.metrics.flushedPoints.Add(float64(points))
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.removeHeads(ids)
-	return nil
 }
 
-func (s *session) flushDue() error {
-	now := time.Since(s.began)
-	return s.flushWhere(s.ctx, nil, func(h *head) bool { return h.due <= now })
+// get returns the head of a series, or nil. The applier's lock must be held for as long as it is used.
+func (hs *heads) get(id keys.ID) *head { return hs.bySeries[id] }
+
+// exceed reports whether the heads take more than so many bytes. The applier's lock must be held.
+func (hs *heads) exceed(bytes int) bool { return hs.bytes > bytes }
+
+// flushedBelow returns the highest offset, up to end, below which no record has a point in a head.
+// The applier's lock must be held.
+func (hs *heads) flushedBelow(end int64) int64 {
+	for _, h := range hs.bySeries {
+		end = min(end, h.firstOffset)
+	}
+	return end
 }
 
-func (s *session) flushAll() error { return s.flushWhere(s.ctx, nil, nil) }
+// all returns the series that have a head, in row order.
+func (hs *heads) all() []keys.ID {
+	return hs.where(func(*head) bool { return true })
+}
 
-// flushWhere flushes the chosen heads, or with nil all. The pacer may be nil.
-func (s *session) flushWhere(ctx context.Context, pacer *pace.Pacer, chosen func(*head) bool) error {
+// due returns the series whose heads are to be flushed by now, in row order.
+func (hs *heads) due() []keys.ID {
+	now := hs.uptime()
+	return hs.where(func(h *head) bool { return h.due <= now })
+}
+
+// where returns the series of the chosen heads. They are in row order, so that each batch of a flush goes to few regions.
+func (hs *heads) where(chosen func(*head) bool) []keys.ID {
 	var ids []keys.ID
-	s.mu.RLock()
-	for id, h := range s.heads {
-		if chosen == nil || chosen(h) {
+	hs.mu.RLock()
+	for id, h := range hs.bySeries {
+		if chosen(h) {
 			ids = append(ids, id)
 		}
 	}
-	s.mu.RUnlock()
-	slices.SortFunc(ids, s.Layout.Compare) // so that each batch goes to few regions
-	for some := range slices.Chunk(ids, flushSeries) {
-		flush := func() error { return s.flush(some) }
-		if err := pacer.Do(ctx, func() error { return s.locked(&s.work, flush) }); err != nil {
-			return err
+	hs.mu.RUnlock()
+	slices.SortFunc(ids, hs.layout.Compare)
+	return ids
+}
+
+// appendTo appends the heads of those of some series that have one.
+func (hs *heads) appendTo(dst []service.Head, ids []keys.ID) []service.Head {
+	hs.mu.RLock()
+	defer hs.mu.RUnlock()
+	for _, id := range ids {
+		if h := hs.bySeries[id]; h != nil {
+			dst = append(dst, service.Head{ID: id, Run: h.run.Bytes, Version: h.version(hs.layout)})
 		}
 	}
-	return nil
+	return dst
+}
+
+// size returns the number of heads, and the memory that they take.
+func (hs *heads) size() (series, bytes int) {
+	hs.mu.RLock()
+	defer hs.mu.RUnlock()
+	return len(hs.bySeries), hs.bytes
 }

@@ -1,137 +1,105 @@
 package store
 
 import (
-	"errors"
-	"math"
+	"context"
+	"fmt"
 	"slices"
 	"time"
 
-	"github.com/weftdb/weft/internal/base/fault"
+	"github.com/prometheus/client_golang/prometheus"
+
+	"github.com/weftdb/weft/internal/base/pace"
 	"github.com/weftdb/weft/internal/storage/cells"
 	"github.com/weftdb/weft/internal/storage/table"
 	"github.com/weftdb/weft/pkg/keys"
 )
 
-// dirtyRows are the rows that have had deltas since they were last packed.
-type dirtyRows struct {
-	rows map[cells.Row]dirtyRow
-	// Until complete, deltas from version lost on, which an earlier session wrote, may be missing from rows.
-	lost     keys.Version
-	complete bool
-}
+// packer merges the deltas of a partition's rows into packed cells, while records go on being applied. It is safe for
+// concurrent use. Its methods work in steps, each in the pacer's turn, or at full speed if the pacer is nil.
+type packer struct {
+	partition int32
+	table     table.Table
+	layout    keys.Layout
+	// A row is due once it has afterDeltas deltas, or has had no new one for afterIdle.
+	afterDeltas int
+	afterIdle   time.Duration
+	uptime      func() time.Duration
+	applier     *applier
+	dirty       *dirtyRows
+	packedCells prometheus.Counter
 
-type dirtyRow struct {
-	deltas          int
-	lowest, highest keys.Version
-	touched         time.Duration // after the session began
-}
-
-func (d *dirtyRows) note(layout keys.Layout, delta *cells.Header, now time.Duration) {
-	key := cells.RowOf(layout, delta)
-	row, known := d.rows[key]
-	if !known {
-		row.lowest = delta.Version
-	}
-	d.rows[key] = dirtyRow{row.deltas + 1, min(row.lowest, delta.Version), max(row.highest, delta.Version), now}
-}
-
-// packed forgets the deltas of a row that are below version.
-func (d *dirtyRows) packed(key cells.Row, version keys.Version) {
-	if row := d.rows[key]; row.highest < version {
-		delete(d.rows, key)
-	} else {
-		d.rows[key] = dirtyRow{1, max(version, row.lowest), row.highest, row.touched}
-	}
-}
-
-// lowest returns a version below which no delta awaits packing.
-func (d *dirtyRows) lowest() keys.Version {
-	lowest := keys.Version(math.MaxInt64)
-	if !d.complete {
-		lowest = d.lost
-	}
-	for _, row := range d.rows {
-		lowest = min(lowest, row.lowest)
-	}
-	return lowest
+	// steps guards rewriter.
+	steps    *stepLock
+	rewriter *cells.Packer
 }
 
 // packDue packs the rows that have many deltas, or are no longer written to.
-func (c chore) packDue() error {
-	c.work.Lock()
-	complete, lost := c.dirty.complete, c.dirty.lost
-	c.work.Unlock()
-	if !complete {
-		for _, salt := range c.Layout.SaltsOf(c.partition) {
-			if err := c.survey(salt, lost); err != nil {
+func (p *packer) packDue(ctx context.Context, pacer *pace.Pacer) error {
+	if p.dirty.needSurvey() {
+		for _, salt := range p.layout.SaltsOf(p.partition) {
+			if err := p.survey(ctx, pacer, salt, p.dirty.inherited); err != nil {
 				return err
 			}
 		}
-		c.work.Lock()
-		c.dirty.complete = true
-		c.work.Unlock()
+		p.dirty.noteSurveyed()
 	}
-	now := time.Since(c.began)
-	return c.packWhere(func(row dirtyRow) bool {
-		return row.deltas >= c.config.PackDeltas || now-row.touched >= c.config.PackIdle
+	now := p.uptime()
+	due := p.dirty.where(func(row dirtyRow) bool {
+		return row.deltas >= p.afterDeltas || now-row.touched >= p.afterIdle
 	})
+	return p.pack(ctx, pacer, due)
 }
 
-// packAll packs every row that has a delta, whoever wrote it.
-func (c chore) packAll() error {
-	for _, salt := range c.Layout.SaltsOf(c.partition) {
-		if err := c.survey(salt, 0); err != nil {
+// packDirty packs every row that is known to have a delta.
+func (p *packer) packDirty(ctx context.Context, pacer *pace.Pacer) error {
+	return p.pack(ctx, pacer, p.dirty.all())
+}
+
+// packAll packs every row that has a delta, whoever wrote it. It goes salt by salt, to hold few rows in memory.
+func (p *packer) packAll(ctx context.Context, pacer *pace.Pacer) error {
+	for _, salt := range p.layout.SaltsOf(p.partition) {
+		if err := p.survey(ctx, pacer, salt, 0); err != nil {
 			return err
 		}
-		if err := c.packWhere(func(dirtyRow) bool { return true }); err != nil {
+		if err := p.packDirty(ctx, pacer); err != nil {
 			return err
 		}
 	}
-	c.work.Lock()
-	defer c.work.Unlock()
-	c.dirty.complete = true
+	p.dirty.noteSurveyed()
 	return nil
 }
 
-// survey notes the partition's deltas that have that salt, from a version on.
-func (c chore) survey(salt byte, from keys.Version) error {
-	return c.step(func() error {
-		now := time.Since(c.began)
-		return cells.EachHeader(c.ctx, c.Table, []table.Range{table.Prefix([]byte{keys.KindValues, salt})}, from, func(h cells.Header) error {
-			if !h.Version.IsPacked() && !h.IsMarker() && c.Layout.Partition(h.ID) == c.partition {
-				c.work.Lock()
-				defer c.work.Unlock()
-				c.dirty.note(c.Layout, &h, now)
+// survey notes the partition's deltas in the table that have that salt, from a version on.
+func (p *packer) survey(ctx context.Context, pacer *pace.Pacer, salt byte, from keys.Version) error {
+	rows := []table.Range{table.Prefix([]byte{keys.KindValues, salt})}
+	return p.steps.do(ctx, pacer, func() error {
+		now := p.uptime()
+		err := cells.EachHeader(ctx, p.table, rows, from, func(h cells.Header) error {
+			isDelta := !h.Version.IsPacked() && !h.IsMarker()
+			if isDelta && p.layout.Partition(h.ID) == p.partition {
+				p.dirty.note(&h, now)
 			}
 			return nil
 		})
+		if err != nil {
+			return fmt.Errorf("looking for rows to pack: %w", err)
+		}
+		return nil
 	})
 }
 
-func (c chore) packWhere(chosen func(dirtyRow) bool) error {
-	var rows []cells.Row
-	c.work.Lock()
-	for key, row := range c.dirty.rows {
-		if chosen(row) {
-			rows = append(rows, key)
-		}
-	}
-	c.work.Unlock()
-	slices.SortFunc(rows, func(a, b cells.Row) int { return a.Compare(c.Layout, b) })
-
-	var damage error // must not hold up the rows after it
-	for some := range slices.Chunk(rows, upkeepSeries) {
-		if err := c.step(func() error { return c.pack(some) }); errors.Is(err, fault.Corrupt) {
-			damage = err
-		} else if err != nil {
-			return err
-		}
-	}
-	return damage
+// pack packs rows, which are in the table's order.
+func (p *packer) pack(ctx context.Context, pacer *pace.Pacer, rows []cells.Row) error {
+	return eachDespiteDamage(slices.Chunk(rows, stepSeries), func(some []cells.Row) error {
+		return p.steps.do(ctx, pacer, func() error { return p.packInStep(ctx, some) })
+	})
 }
 
-// pack flushes the series of rows, and packs the rows as of that flush. Records go on being applied meanwhile.
-func (c chore) pack(rows []cells.Row) error {
+// packInStep packs a few rows, which are in the table's order. The stepLock must be held.
+//
+// It flushes their series first, and packs at the version of that flush. A packed cell speaks for every timestamp in its span,
+// so it would hide an older point that was still in a head.
+func (p *packer) packInStep(ctx context.Context, rows []cells.Row) error {
 	if len(rows) == 0 {
 		return nil
 	}
@@ -139,22 +107,15 @@ func (c chore) pack(rows []cells.Row) error {
 	for i, row := range rows {
 		ids[i] = row.ID
 	}
-	var version keys.Version
-	err := c.locked(&c.work, func() error {
-		version = c.Layout.Packed(c.next - 1)
-		return c.flush(slices.Compact(ids))
-	})
+	version, err := p.applier.flushNow(slices.Compact(ids))
 	if err != nil {
 		return err
 	}
-	removed, err := c.packer.Pack(c.ctx, rows, version)
-	if c.metrics.packedCells.Add(float64(removed)); err != nil {
-		return err
+	removed, err := p.rewriter.Pack(ctx, rows, version)
+	p.packedCells.Add(float64(removed))
+	if err != nil {
+		return fmt.Errorf("packing: %w", err)
 	}
-	c.work.Lock()
-	defer c.work.Unlock()
-	for _, row := range rows {
-		c.dirty.packed(row, version)
-	}
+	p.dirty.notePacked(rows, version)
 	return nil
 }

@@ -1,8 +1,11 @@
 package store
 
 import (
+	"context"
+	"fmt"
 	"slices"
 
+	"github.com/weftdb/weft/internal/base/pace"
 	"github.com/weftdb/weft/internal/storage/table"
 	"github.com/weftdb/weft/pkg/keys"
 )
@@ -13,41 +16,52 @@ const (
 	resealCells = 256
 )
 
-// reseal encrypts the cells of some value rows with the key in use. Each step reads and writes under the lock that
-// sweeps hold, so it cannot write back a cell that a sweep has removed.
-func (c chore) reseal(rows [][]byte) error {
+// resealer encrypts cells again, after a change of key. It is safe for concurrent use.
+type resealer struct {
+	table table.Table
+	ring  *keys.Ring
+	steps *stepLock
+}
+
+// reseal encrypts the cells of some value rows, which are in order, with the key in use. Each step reads and writes under the
+// stepLock, so it cannot write back a cell that a sweep has removed. The pacer may be nil.
+func (r *resealer) reseal(ctx context.Context, pacer *pace.Pacer, rows [][]byte) error {
 	for some := range slices.Chunk(rows, resealRows) {
-		if err := c.step(func() error { return c.resealRows(some) }); err != nil {
-			return err
+		err := r.steps.do(ctx, pacer, func() error { return r.resealInStep(ctx, some) })
+		if err != nil {
+			return fmt.Errorf("resealing: %w", err)
 		}
 	}
 	return nil
 }
 
-func (c chore) resealRows(rows [][]byte) error {
+// resealInStep reseals a few rows. The stepLock must be held.
+func (r *resealer) resealInStep(ctx context.Context, rows [][]byte) error {
 	scan := table.Scan{Family: table.Values, AsStored: true}
 	for _, row := range rows {
 		scan.Ranges = append(scan.Ranges, table.Row(row))
 	}
 	var batch []table.Cell
-	err := table.Each(c.ctx, c.Table, scan, func(cell table.Cell) (err error) {
-		if c.Ring.IsCurrent(keys.ForValues, table.Sealed(cell.Value)) {
+	err := table.Each(ctx, r.table, scan, func(cell table.Cell) error {
+		if r.ring.IsCurrent(keys.ForValues, table.Sealed(cell.Value)) {
 			return nil
 		}
-		if cell.Value, err = table.Decrypt(c.Ring, &cell); err != nil {
+		plain, err := table.Decrypt(r.ring, &cell)
+		if err != nil {
 			return nil // fsck reports a damaged cell
 		}
-		cell.Value = table.Encrypt(c.Ring, &cell)
+		cell.Value = plain
+		cell.Value = table.Encrypt(r.ring, &cell)
 		batch = append(batch, cell)
 		if len(batch) < resealCells {
 			return nil
 		}
 		full := batch
 		batch = nil
-		return c.Table.Put(c.ctx, table.Values, full)
+		return r.table.Put(ctx, table.Values, full)
 	})
 	if err != nil {
 		return err
 	}
-	return c.Table.Put(c.ctx, table.Values, batch)
+	return r.table.Put(ctx, table.Values, batch)
 }

@@ -1,10 +1,12 @@
 // Package store moves points from the log to the table.
 //
-// A Store owns some partitions. For each it runs a session, which starts at the checkpoint in the
-// table, keeps every series' unflushed points (its head) in memory, flushes them as delta cells,
-// applies deletes as markers, and packs and sweeps in the background. It commits an offset only
-// when everything before it is in the table. When a session fails it is thrown away and a new one
-// starts from the checkpoint; cells are versioned by offset, so the replay changes nothing.
+// A Store owns some partitions. For each, a worker keeps a consumer running. The consumer starts at the checkpoint in the
+// table, keeps every series' unflushed points (its head) in memory, flushes them as delta cells, applies deletes as
+// markers, and packs and sweeps in the background. It commits an offset only when everything before it is in the table.
+// A consumer that fails is thrown away, and a new one starts from the checkpoint: that is a rewind. Cells are versioned by
+// offset, so the replay changes nothing.
+//
+// consumer.go lists the parts of a consumer and the order of their locks. The scripts in testdata show them at work.
 //
 // Call Run once. The other methods are safe for concurrent use.
 package store
@@ -12,107 +14,186 @@ package store
 import (
 	"context"
 	"errors"
+	"log/slog"
 	"sync/atomic"
+	"time"
 
+	"github.com/prometheus/client_golang/prometheus"
+
+	"github.com/weftdb/weft/internal/base/fault"
 	"github.com/weftdb/weft/internal/base/pace"
 	"github.com/weftdb/weft/internal/cluster/service"
 	"github.com/weftdb/weft/internal/storage/deploy"
 	"github.com/weftdb/weft/internal/storage/log"
+	"github.com/weftdb/weft/internal/storage/table"
+	"github.com/weftdb/weft/pkg/keys"
 	"github.com/weftdb/weft/proto"
 )
 
+const (
+	// maxLagRecords is how far a partition may fall behind before KeepsUp holds writes back.
+	maxLagRecords = 512
+	// packShare is the fraction of the time that packing may take. It has to keep up with the writes.
+	packShare = 0.5
+)
+
+// Parts is what a Store works with.
+type Parts struct {
+	Log    log.Log
+	Table  table.Table
+	Ring   *keys.Ring
+	Layout keys.Layout
+	// Watch records how far the log has reached, so that a lost tail is noticed. It may be nil.
+	Watch  *deploy.Watch
+	Logger *slog.Logger
+	// Metrics may be nil.
+	Metrics prometheus.Registerer
+	// Deadline bounds each wait for the log, and a read's wait for a partition to catch up.
+	Deadline time.Duration
+	// Now decides what is due. The intervals at which that is checked are on the real clock.
+	Now func() time.Time
+}
+
 // Store implements service.Store for the partitions it owns.
 type Store struct {
-	*deploy.Deployment
-	config  Config
-	metrics *metrics
-	owned   *log.Owned[*owner]
-	// The pacers are shared by the partitions. arrived counts the records with points.
-	sweeping, packing *pace.Pacer
-	arrived           atomic.Int64
+	config   Config
+	parts    Parts
+	counters *counters
+	workers  *log.Owned[*worker]
+
+	// The partitions share the pacers, which hold background work back while arrivals keeps growing.
+	sweepPacer *pace.Pacer
+	packPacer  *pace.Pacer
+	// arrivals counts the records with points.
+	arrivals *atomic.Int64
 }
 
 // New returns a Store that owns nothing yet.
-func New(d *deploy.Deployment, c Config) *Store {
-	s := &Store{Deployment: d, config: c}
-	s.sweeping, s.packing = pace.New(c.SweepShare, s.arrived.Load), pace.New(packShare, s.arrived.Load)
-	s.owned = log.NewOwned(s.own)
-	s.metrics = newMetrics(s)
+func New(config Config, parts Parts) *Store {
+	arrivals := new(atomic.Int64)
+	s := &Store{
+		config:     config,
+		parts:      parts,
+		counters:   newCounters(parts.Metrics),
+		sweepPacer: pace.New(config.SweepShare, arrivals.Load),
+		packPacer:  pace.New(packShare, arrivals.Load),
+		arrivals:   arrivals,
+	}
+	s.workers = log.NewOwned(s.startWorker)
+	registerGauges(parts.Metrics, s.workers, s.Status)
 	return s
 }
 
 // Run takes a share of the partitions until ctx ends, then flushes them and hands them over.
-func (s *Store) Run(ctx context.Context) error { return s.owned.Run(ctx, s.Log, "store", log.Data) }
+// Every goroutine that it started has ended when it returns.
+func (s *Store) Run(ctx context.Context) error {
+	return s.workers.Run(ctx, s.parts.Log, "store", log.Data)
+}
 
 // Pacer returns the pacer of its sweeps, for other work that must leave room for writes.
-func (s *Store) Pacer() *pace.Pacer { return s.sweeping }
+func (s *Store) Pacer() *pace.Pacer { return s.sweepPacer }
 
 // Partitions returns the partitions it owns, and a channel that closes when they change.
-func (s *Store) Partitions() ([]int32, <-chan struct{}) { return s.owned.Partitions() }
+func (s *Store) Partitions() ([]int32, <-chan struct{}) { return s.workers.Partitions() }
 
 // Ready returns nil if every partition it owns is being consumed.
 func (s *Store) Ready() error {
-	if err := s.owned.Ready(); err != nil {
+	if err := s.workers.Ready(); err != nil {
 		return err
 	}
-	for _, o := range s.owned.All() {
-		if err := o.ready(); err != nil {
+	for _, w := range s.workers.All() {
+		if err := w.ready(); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// session returns the running session of a partition, waiting for one if need be.
-func (s *Store) session(ctx context.Context, partition int32) (*session, error) {
-	o, err := s.owned.Get(partition)
-	if err != nil {
-		return nil, err
+// Status describes the partitions that are being consumed.
+func (s *Store) Status() []*proto.PartitionStatus {
+	var all []*proto.PartitionStatus
+	for _, w := range s.workers.All() {
+		if c, err := w.current(); err == nil {
+			all = append(all, c.status())
+		}
 	}
-	var running *session
-	_ = o.changed.Until(ctx, func() bool { // on a timeout err says why
-		running, err = o.current()
-		return err == nil || o.ctx.Err() != nil
-	})
-	return running, err
+	return all
 }
 
 // Heads implements service.Store.
-func (s *Store) Heads(ctx context.Context, reads []service.PartitionRead) (heads []service.Head, err error) {
-	ctx, cancel := s.Within(ctx)
+func (s *Store) Heads(ctx context.Context, reads []service.PartitionRead) ([]service.Head, error) {
+	ctx, cancel := context.WithTimeout(ctx, s.parts.Deadline)
 	defer cancel()
+	var heads []service.Head
 	for _, read := range reads {
-		var running *session
-		for err = errSessionEnded; errors.Is(err, errSessionEnded); {
-			if running, err = s.session(ctx, read.Partition); err == nil {
-				err = running.await(ctx, read.DataEnd, read.MetadataEnd)
-			}
-		}
+		c, err := s.caughtUp(ctx, read)
 		if err != nil {
 			return heads, err
 		}
-		heads = running.appendHeads(heads, read.IDs)
+		heads = c.appendHeads(heads, read.IDs)
 	}
 	return heads, nil
 }
 
+// caughtUp returns a consumer that has reached the end offsets of a read. It waits through rewinds.
+func (s *Store) caughtUp(ctx context.Context, read service.PartitionRead) (*consumer, error) {
+	for {
+		c, err := s.consumerOf(ctx, read.Partition)
+		if err != nil {
+			return nil, err
+		}
+		err = c.await(ctx, read.DataEnd, read.MetadataEnd)
+		if !errors.Is(err, errConsumerEnded) {
+			return c, err
+		}
+	}
+}
+
+// consumerOf returns the running consumer of a partition, waiting for one if need be.
+func (s *Store) consumerOf(ctx context.Context, partition int32) (*consumer, error) {
+	w, err := s.workers.Get(partition)
+	if err != nil {
+		return nil, err
+	}
+	return w.awaitConsumer(ctx)
+}
+
 // Upkeep implements service.Store.
 func (s *Store) Upkeep(ctx context.Context, u service.Upkeep) error {
-	starting, cancel := s.Within(ctx)
+	starting, cancel := context.WithTimeout(ctx, s.parts.Deadline)
 	defer cancel()
-	running, err := s.session(starting, u.Partition)
+	c, err := s.consumerOf(starting, u.Partition)
 	if err != nil {
 		return err
 	}
-	return running.tend(ctx, u)
+	return c.upkeep(ctx, u)
 }
 
-// Status describes the partitions that are being consumed.
-func (s *Store) Status() (all []*proto.PartitionStatus) {
-	for _, o := range s.owned.All() {
-		if running, err := o.current(); err == nil {
-			all = append(all, running.status())
+// KeepsUp returns once no partition that it consumes is far behind those end offsets of the data topic.
+func (s *Store) KeepsUp(ctx context.Context, ends []int64) error {
+	for partition, end := range ends {
+		if err := s.awaitApplied(ctx, int32(partition), end-maxLagRecords); err != nil {
+			return fault.Unavailable.Errorf("points come faster than they can be stored; try again shortly: %w", err)
 		}
 	}
-	return all
+	return nil
+}
+
+// awaitApplied waits briefly for a partition to be applied up to an offset. It does not wait for one that another Store owns,
+// nor for one that is stopped, which must not keep the others' points out.
+func (s *Store) awaitApplied(ctx context.Context, partition int32, offset int64) error {
+	w, err := s.workers.Get(partition)
+	if err != nil {
+		return nil
+	}
+	c, err := w.current()
+	if err != nil || c.applier.applied() >= offset {
+		return nil
+	}
+	if w.ready() != nil {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, s.parts.Deadline/10)
+	defer cancel()
+	return c.await(ctx, offset, 0)
 }

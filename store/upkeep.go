@@ -3,114 +3,110 @@ package store
 import (
 	"context"
 	"errors"
+	"iter"
 	"time"
 
 	"github.com/weftdb/weft/internal/base/fault"
-	"github.com/weftdb/weft/internal/base/pace"
 	"github.com/weftdb/weft/internal/base/wait"
 	"github.com/weftdb/weft/internal/cluster/service"
-	"github.com/weftdb/weft/internal/storage/log"
-	"github.com/weftdb/weft/internal/storage/record"
 )
 
-const (
-	// upkeepSeries is how many series one step of packing or sweeping takes.
-	upkeepSeries = 256
-	// packShare is the fraction of the time that packing may take. It has to keep up with the writes.
-	packShare = 0.5
-)
+// stepSeries is how many series one step of packing or sweeping takes.
+const stepSeries = 256
 
-// chore is a stretch of packing or sweeping. Without a pacer it goes at full speed.
-type chore struct {
-	*session
-	ctx   context.Context
-	pacer *pace.Pacer
-}
-
-// step does one bounded piece of the chore. Its failure does not end the session: reads are right without it.
-func (c chore) step(do func() error) error {
-	return c.pacer.Do(c.ctx, func() error {
-		c.upkeep.Lock()
-		defer c.upkeep.Unlock()
-		if err := c.ctx.Err(); err != nil {
-			return err
-		}
-		return do()
-	})
-}
-
-// keepUp packs and sweeps in the background.
-func (s *session) keepUp() error {
-	sweeping, packing := chore{s, s.ctx, s.sweeping}, chore{s, s.ctx, s.packing}
-	ticker := time.NewTicker(max(time.Millisecond, min(s.config.FlushAge, s.config.PackIdle, s.config.ResweepAfter)/10))
+// packAndSweep packs and sweeps in the background until the consumer ends. A failure is reported and tried again.
+func (c *consumer) packAndSweep() error {
+	period := min(c.config.FlushAge, c.config.PackIdle, c.config.ResweepAfter) / 10
+	ticker := time.NewTicker(max(period, time.Millisecond))
 	defer ticker.Stop()
 	var backoff wait.Backoff
 	for {
 		var err error
 		select {
-		case <-s.ctx.Done():
+		case <-c.ctx.Done():
 			return nil
-		case <-s.sweepDue:
-			err = sweeping.sweepAll()
+		case <-c.sweeps.added:
+			err = c.sweeper.sweepDue(c.ctx, c.sweepPacer)
 		case <-ticker.C:
-			err = errors.Join(sweeping.sweepAll(), packing.packDue())
+			sweepErr := c.sweeper.sweepDue(c.ctx, c.sweepPacer)
+			packErr := c.packer.packDue(c.ctx, c.packPacer)
+			err = errors.Join(sweepErr, packErr)
 		}
 		if err == nil {
 			backoff = wait.Backoff{}
-		} else {
-			s.upkeepFailed(err)
-			backoff.Sleep(s.ctx)
+			continue
 		}
+		c.reportUpkeepFailure(err)
+		backoff.Sleep(c.ctx)
 	}
 }
 
-func (s *session) upkeepFailed(err error) {
-	if s.ctx.Err() == nil {
-		s.metrics.upkeepFailures.Inc()
-		s.Logger.Error("packing or sweeping failed", "partition", s.partition, "error", err)
+// reportUpkeepFailure counts and logs an error of packing or sweeping, unless the consumer's end explains it.
+func (c *consumer) reportUpkeepFailure(err error) {
+	if c.ended() {
+		return
 	}
+	c.upkeepFailures.Inc()
+	c.logger.Error("packing or sweeping failed", "partition", c.partition, "error", err)
 }
 
-// tend does the upkeep asked for, on everything that was acknowledged before the call.
-func (s *session) tend(ctx context.Context, u service.Upkeep) error {
-	ctx, cancel := context.WithCancel(ctx)
+// upkeep does the work that a request asks for, on everything that was acknowledged before the call.
+func (c *consumer) upkeep(ctx context.Context, u service.Upkeep) error {
+	ctx, cancel := c.untilEnded(ctx)
 	defer cancel()
-	defer context.AfterFunc(s.ctx, cancel)()
-	c := chore{s, ctx, s.sweeping}
+	pacer := c.sweepPacer
 	if u.Pack {
-		c.pacer = nil
+		pacer = nil
 	}
-	stages := []func() error{c.catchUp, c.sweepAll, func() error { return c.resweep(u.Resweep) }}
-	if len(u.Reseal) > 0 {
-		stages = append(stages, func() error { return c.reseal(u.Reseal) })
+
+	stages := []func() error{
+		func() error { return c.catchUp(ctx) },
+		func() error { return c.sweeper.sweepDue(ctx, pacer) },
+		func() error { return c.sweeper.resweep(ctx, pacer, u.Resweep) },
+		func() error { return c.resealer.reseal(ctx, pacer, u.Reseal) },
 	}
+	flush := func() error { return c.flushAll(ctx, pacer) }
 	if u.Pack {
-		stages = append(stages, s.flushAll, c.packAll)
+		stages = append(stages, flush, func() error { return c.packer.packAll(ctx, pacer) })
 	}
 	if u.Flush {
-		stages = append(stages, func() error { return s.flushWhere(ctx, c.pacer, nil) }, s.commit)
+		stages = append(stages, flush, c.checkpointer.commit)
 	}
+
 	for _, stage := range stages {
-		if err := stage(); s.ctx.Err() != nil {
-			return fault.Unavailable.Errorf("%w: %w", errSessionEnded, context.Cause(s.ctx))
-		} else if err != nil {
+		err := stage()
+		// Even a stage that succeeded counts for nothing after a rewind, since the replay may write again what it removed.
+		if c.ended() {
+			return fault.Unavailable.Errorf("%w: %w", errConsumerEnded, context.Cause(c.ctx))
+		}
+		if err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// catchUp gives every complete delete its place, and waits until the partition is applied up to there.
-func (c chore) catchUp() error {
-	ctx, cancel := c.Within(c.ctx)
-	defer cancel()
-	ends, err := c.Log.Ends(ctx)
+// catchUp gives every complete delete in the log its place, and waits until the partition is applied up to there.
+func (c *consumer) catchUp(ctx context.Context) error {
+	offset, err := c.stamper.stampAll(ctx)
 	if err != nil {
 		return err
 	}
-	stamp := []log.Record{record.Stamp(c.Ring, c.partition, ends[log.Metadata][c.partition])}
-	if err := c.Log.Append(ctx, stamp); err != nil {
-		return err
+	return c.await(ctx, offset+1, 0)
+}
+
+// eachDespiteDamage calls do for each item until it fails. A damaged cell must not hold up the items after it, so an error of
+// kind fault.Corrupt is only returned at the end.
+func eachDespiteDamage[T any](items iter.Seq[T], do func(T) error) error {
+	var damage error
+	for item := range items {
+		err := do(item)
+		switch {
+		case errors.Is(err, fault.Corrupt):
+			damage = err
+		case err != nil:
+			return err
+		}
 	}
-	return c.await(c.ctx, stamp[0].Offset+1, 0)
+	return damage
 }

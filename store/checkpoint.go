@@ -1,0 +1,115 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"sync/atomic"
+	"time"
+
+	"github.com/weftdb/weft/internal/storage/deploy"
+	"github.com/weftdb/weft/internal/storage/log"
+	"github.com/weftdb/weft/internal/storage/state"
+	"github.com/weftdb/weft/internal/storage/table"
+	"github.com/weftdb/weft/pkg/keys"
+	"github.com/weftdb/weft/proto"
+)
+
+// checkpointer records in the table from where the next consumer must replay a partition. It is safe for concurrent use.
+type checkpointer struct {
+	partition int32
+	log       log.Log
+	table     table.Table
+	layout    keys.Layout
+	watch     *deploy.Watch
+	logger    *slog.Logger
+	deadline  time.Duration
+	// showToGroup tells the log's own monitoring tools of an offset. Nothing reads it back.
+	showToGroup func(ctx context.Context, partition int32, offset int64) error
+
+	// A checkpoint is made of what these hold between two of the applier's records.
+	applier *applier
+	heads   *heads
+	dirty   *dirtyRows
+	placer  *placer
+
+	// committed is the data offset of written, for those who do not hold the lock.
+	committed atomic.Int64
+
+	// lock is held for a whole commit. It guards the fields below it.
+	lock    fatalLock
+	written state.Checkpoints
+	trimmed int64
+}
+
+// commit records the offset below which everything is in the table, and trims the log to it. The trim comes last, since until the
+// checkpoint is durable the log holds the only sure copy of those records.
+func (c *checkpointer) commit() error {
+	return c.lock.do(func(ctx context.Context) error {
+		next, err := c.take()
+		if err != nil {
+			return err
+		}
+		offset := next[state.StoreData].Offset
+		if next != c.written {
+			if err := c.write(ctx, next); err != nil {
+				return fmt.Errorf("committing offset %d: %w", offset, err)
+			}
+			c.written = next
+			c.committed.Store(offset)
+		}
+		if offset > c.trimmed {
+			c.trim(ctx, offset)
+		}
+		return nil
+	})
+}
+
+// take returns the checkpoints that are true now. They stay true while records go on being applied. c.lock must be held.
+func (c *checkpointer) take() (state.Checkpoints, error) {
+	next := c.written
+	err := c.applier.betweenRecords(func(applied int64) {
+		offset := c.heads.flushedBelow(applied)
+		fence, metadataOffset := c.placer.commitBelow(offset)
+		unpacked := min(c.dirty.lowestVersion(), c.layout.Delta(offset))
+		next[state.StoreData] = proto.Checkpoint{Offset: offset, Fence: fence, Unpacked: int64(unpacked)}
+		next[state.StoreMetadata] = proto.Checkpoint{Offset: metadataOffset}
+	})
+	return next, err
+}
+
+// write makes checkpoints durable, and with them every cell that was written before.
+func (c *checkpointer) write(ctx context.Context, next state.Checkpoints) error {
+	// Checkpoints are versioned by their offsets like any cell, so the table must first know that the log has reached those.
+	if err := c.watch.Record(ctx, log.Data, c.partition, next[state.StoreData].Offset); err != nil {
+		return err
+	}
+	if err := c.watch.Record(ctx, log.Metadata, c.partition, next.DeletesFrom()); err != nil {
+		return err
+	}
+	// The data checkpoint goes first. With an old metadata checkpoint, its fence keeps a replay from placing a delete twice.
+	// The other way round, a replay would rebuild heads and miss the deletes that removed them.
+	for _, which := range []state.Consumer{state.StoreData, state.StoreMetadata} {
+		if err := state.PutCheckpoint(ctx, c.table, c.layout, c.partition, which, next[which]); err != nil {
+			return err
+		}
+	}
+	return c.table.Sync(ctx)
+}
+
+// trim only logs a failure, since nothing is lost by it and the next commit tries again. c.lock must be held.
+func (c *checkpointer) trim(ctx context.Context, offset int64) {
+	ctx, cancel := context.WithTimeout(ctx, c.deadline)
+	defer cancel()
+	if err := c.log.Trim(ctx, log.Data, c.partition, offset); err != nil {
+		c.logger.Warn("cannot trim the log", "partition", c.partition, "error", err)
+		return
+	}
+	c.trimmed = offset
+	if err := c.showToGroup(ctx, c.partition, offset); err != nil {
+		c.logger.Debug("cannot show the offset to the consumer group", "partition", c.partition, "error", err)
+	}
+}
+
+// awaitIdle returns once the commit that is under way, if any, is over.
+func (c *checkpointer) awaitIdle() { c.lock.awaitIdle() }

@@ -1,0 +1,153 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/weftdb/weft/internal/storage/cells"
+	"github.com/weftdb/weft/internal/storage/log"
+	"github.com/weftdb/weft/internal/storage/state"
+)
+
+// openConsumer makes a consumer that stands at a partition's checkpoint, and wires its parts. Nothing runs yet.
+// It ends with ctx at the latest.
+func (s *Store) openConsumer(ctx context.Context, partition int32) (*consumer, error) {
+	config, parts := s.config, s.parts
+	checkpoints, err := state.LoadCheckpoints(ctx, parts.Table, parts.Layout)
+	if err != nil {
+		return nil, fmt.Errorf("reading the checkpoint: %w", err)
+	}
+	start := checkpoints[partition]
+	data := start[state.StoreData]
+
+	opened := parts.Now()
+	uptime := func() time.Duration { return parts.Now().Sub(opened) }
+	progressFrom := func(topic log.Topic, offset int64) *log.Progress {
+		progress := log.NewProgress("the Store", topic, parts.Layout.Partitions)
+		progress.Set(partition, offset)
+		return progress
+	}
+
+	sweeps := newSweepQueue(parts.Table, partition, config.ResweepAfter, parts.Now)
+	if err := sweeps.load(ctx); err != nil {
+		return nil, err
+	}
+
+	ctx, fail := context.WithCancelCause(ctx)
+	layout := new(parts.Layout)
+	heads := newHeads(layout, config.FlushAge, int(config.FlushSize), uptime)
+	dirty := newDirtyRows(parts.Layout, data)
+	pending := newPendingDeletes(parts.Ring, partition, progressFrom(log.Metadata, start.DeletesFrom()), parts.Now)
+	reach := &reach{watch: parts.Watch, partition: partition}
+	steps := new(stepLock)
+
+	markers := &markerWriter{
+		batch:   cells.Batch{Table: parts.Table, Layout: parts.Layout},
+		reach:   reach,
+		sweeps:  sweeps,
+		written: s.counters.markers,
+	}
+	placer := &placer{
+		table:            parts.Table,
+		layout:           layout,
+		pending:          pending,
+		heads:            heads,
+		markers:          markers,
+		overlappedWrites: s.counters.overlappedWrites,
+		recent:           newRecentFences(config.RememberedSeries, data.Fence),
+		committedFence:   data.Fence,
+	}
+	flusher := &flusher{
+		partition:     partition,
+		layout:        layout,
+		heads:         heads,
+		dirty:         dirty,
+		reach:         reach,
+		uptime:        uptime,
+		flushedPoints: s.counters.flushedPoints,
+		batch:         cells.Batch{Table: parts.Table, Layout: parts.Layout},
+	}
+	applier := &applier{
+		partition:  partition,
+		ring:       parts.Ring,
+		layout:     layout,
+		pending:    pending,
+		headBudget: s.headBudget,
+		arrivals:   s.arrivals,
+		progress:   progressFrom(log.Data, data.Offset),
+		lock:       fatalLock{ctx: ctx, fail: fail},
+		reach:      reach,
+		heads:      heads,
+		flusher:    flusher,
+		placer:     placer,
+		markers:    markers,
+	}
+	checkpointer := &checkpointer{
+		partition:   partition,
+		log:         parts.Log,
+		table:       parts.Table,
+		layout:      parts.Layout,
+		watch:       parts.Watch,
+		logger:      parts.Logger,
+		deadline:    parts.Deadline,
+		showToGroup: s.workers.Commit,
+		applier:     applier,
+		heads:       heads,
+		dirty:       dirty,
+		placer:      placer,
+		lock:        fatalLock{ctx: ctx, fail: fail},
+		written:     start,
+	}
+	checkpointer.committed.Store(data.Offset)
+	packer := &packer{
+		partition:   partition,
+		table:       parts.Table,
+		layout:      parts.Layout,
+		afterDeltas: config.PackDeltas,
+		afterIdle:   config.PackIdle,
+		uptime:      uptime,
+		applier:     applier,
+		dirty:       dirty,
+		packedCells: s.counters.packedCells,
+		steps:       steps,
+		rewriter:    cells.NewPacker(parts.Table, parts.Layout),
+	}
+	stamper := &stamper{
+		partition: partition,
+		log:       parts.Log,
+		ring:      parts.Ring,
+		deadline:  parts.Deadline,
+		after:     config.StampAfter,
+		pending:   pending,
+	}
+	return &consumer{
+		partition:      partition,
+		config:         config,
+		log:            parts.Log,
+		logger:         parts.Logger,
+		uptime:         uptime,
+		sweepPacer:     s.sweepPacer,
+		packPacer:      s.packPacer,
+		upkeepFailures: s.counters.upkeepFailures,
+		ctx:            ctx,
+		fail:           fail,
+		layout:         layout,
+		heads:          heads,
+		pending:        pending,
+		stamper:        stamper,
+		placer:         placer,
+		applier:        applier,
+		checkpointer:   checkpointer,
+		steps:          steps,
+		packer:         packer,
+		sweeps:         sweeps,
+		sweeper:        &sweeper{table: parts.Table, layout: parts.Layout, queue: sweeps, applier: applier, packer: packer, steps: steps},
+		resealer:       &resealer{table: parts.Table, ring: parts.Ring, steps: steps},
+	}, nil
+}
+
+// headBudget returns one partition's share of the memory for heads.
+func (s *Store) headBudget() int {
+	return int(s.config.HeadMemory) / max(1, s.workers.Len())
+}
