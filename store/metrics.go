@@ -56,7 +56,8 @@ func registerGauges(registry prometheus.Registerer, workers *log.Owned[*worker],
 	})
 	sum("head_series", "Series with unflushed points.", func(p *proto.PartitionStatus) int64 { return p.Series })
 	sum("head_bytes", "Memory held by unflushed points.", func(p *proto.PartitionStatus) int64 { return p.Bytes })
-	sum("uncommitted_records", "Records that a rewind would replay.", func(p *proto.PartitionStatus) int64 { return p.Applied - p.Committed })
+	sum("uncommitted_records", "Records that a rewind would replay.",
+		func(p *proto.PartitionStatus) int64 { return p.Applied - p.Committed })
 	sum("pending_sweeps", "Series with deleted points that are hidden and not yet removed.",
 		func(p *proto.PartitionStatus) int64 { return p.Sweeps })
 }

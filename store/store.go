@@ -6,7 +6,7 @@
 // A consumer that fails is thrown away, and a new one starts from the checkpoint: that is a rewind. Cells are versioned by
 // offset, so the replay changes nothing.
 //
-// consumer.go lists the parts of a consumer and the order of their locks. The scripts in testdata show them at work.
+// consumer.go lists the parts of a consumer and the order of their locks. The scripts in testdata/scripts show them at work.
 //
 // Call Run once. The other methods are safe for concurrent use.
 package store

@@ -93,7 +93,8 @@ func (w *worker) consume() error {
 func withAdvice(err error) error {
 	switch {
 	case errors.Is(err, log.ErrOutOfRange):
-		return fmt.Errorf(`%w; if this lasts, records were removed that the table lacks: see "A partition is stopped" in docs/failures.md`, err)
+		return fmt.Errorf("%w; if this lasts, records were removed that the table lacks: "+
+			`see "A partition is stopped" in docs/failures.md`, err)
 	case errors.Is(err, fault.Corrupt):
 		return fmt.Errorf("%w; nothing is skipped: check that every daemon has the same key ring and release", err)
 	default:
