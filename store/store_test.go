@@ -70,9 +70,10 @@ func (r *running) append(lines ...string) {
 	synctest.Wait()
 }
 
-func (r *running) heads(name string) ([]service.Head, error) {
+// heads asks for the head of series a, as of the end of the log.
+func (r *running) heads() ([]service.Head, error) {
 	ends := r.ends()
-	read := service.PartitionRead{DataEnd: ends[log.Data][0], MetadataEnd: ends[log.Metadata][0], IDs: []keys.ID{idOf(name)}}
+	read := service.PartitionRead{DataEnd: ends[log.Data][0], MetadataEnd: ends[log.Metadata][0], IDs: []keys.ID{idOf("a")}}
 	return r.store.Heads(r.t.Context(), []service.PartitionRead{read})
 }
 
@@ -108,7 +109,7 @@ func TestAStoreFlushesCommitsAndPacksByItself(t *testing.T) {
 		require.Equal(t, 1, r.metric("partitions"))
 
 		r.append("points a@1=10")
-		heads, err := r.heads("a")
+		heads, err := r.heads()
 		require.NoError(t, err)
 		require.Len(t, heads, 1)
 		require.Equal(t, r.parts.Layout.Delta(0), heads[0].Version)
@@ -134,13 +135,13 @@ func TestAStoreStampsAndSweepsADeleteByItself(t *testing.T) {
 		r.append("points a@1=10")
 		require.NoError(t, r.store.Upkeep(t.Context(), service.Upkeep{Flush: true}))
 		r.append("delete a")
-		heads, err := r.heads("a")
+		heads, err := r.heads()
 		require.NoError(t, err)
 		require.Equal(t, []service.Head{{ID: idOf("a"), Deleted: true}}, heads)
 		require.Equal(t, []string{"delta"}, r.cells())
 
 		advance(2 * time.Second)
-		heads, err = r.heads("a")
+		heads, err = r.heads()
 		require.NoError(t, err)
 		require.Empty(t, heads)
 		require.Equal(t, []string{"marker"}, r.cells())
@@ -151,7 +152,7 @@ func TestARecordWaitsForTheDeletesThatItHasSeen(t *testing.T) {
 	withStore(t, func(t *testing.T, r *running) {
 		r.append("points a@1=10", "points stamp=1 a@2=20")
 		require.EqualValues(t, 1, r.store.Status()[0].Applied)
-		_, err := r.heads("a")
+		_, err := r.heads()
 		require.ErrorIs(t, err, fault.Unavailable)
 		require.ErrorContains(t, err, "the Store lags: it is at offset 1 of 2 in data partition 0")
 
@@ -169,7 +170,7 @@ func TestAStoreHandsOverWithNothingToReplay(t *testing.T) {
 		require.Equal(t, "b: 1=11", r.stored("b"))
 		require.EqualValues(t, 2, r.committed())
 
-		_, err := r.heads("a")
+		_, err := r.heads()
 		require.ErrorContains(t, err, "does not own partition 0")
 		require.ErrorContains(t, r.store.Upkeep(t.Context(), service.Upkeep{}), "does not own partition 0")
 		require.NoError(t, r.store.KeepsUp(t.Context(), []int64{math.MaxInt32}))
@@ -196,7 +197,7 @@ func TestAStoreRewindsUntilTheTableIsBack(t *testing.T) {
 		require.NoError(t, r.store.KeepsUp(t.Context(), []int64{math.MaxInt32}), "a stopped partition holds no writes back")
 
 		r.spy.keepFailing("")
-		_, err := r.heads("a")
+		_, err := r.heads()
 		require.NoError(t, err, "a read waits through the rewind")
 		require.Equal(t, "a: 2=20", r.stored("a"))
 		require.ErrorContains(t, r.store.Ready(), "has just rewound")
@@ -216,7 +217,7 @@ func TestAStoreSkipsNothing(t *testing.T) {
 		advance(10 * time.Second)
 		require.ErrorContains(t, r.store.Ready(), `see "A partition is stopped"`)
 		require.Empty(t, r.store.Status())
-		_, err := r.heads("a")
+		_, err := r.heads()
 		require.ErrorIs(t, err, fault.Unavailable)
 	})
 }
