@@ -80,7 +80,7 @@ func (b *pacedBody) finish() {
 // Body returns a request's body, unzipped if it says so. Reading fails past limit bytes, before or after unzipping.
 func Body(r *http.Request, limit int64) (io.Reader, error) {
 	if r.ContentLength > limit {
-		return nil, tooLarge(limit)
+		return nil, TooLarge(limit)
 	}
 	var body io.Reader = &limitedBody{r.Body, limit, limit}
 	mediaType, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type"))
@@ -107,14 +107,15 @@ type limitedBody struct {
 func (b *limitedBody) Read(p []byte) (int, error) {
 	n, err := b.r.Read(p)
 	if b.left -= int64(n); b.left < 0 {
-		return 0, tooLarge(b.limit)
+		return 0, TooLarge(b.limit)
 	} else if err != nil && err != io.EOF {
 		return n, badBody(err)
 	}
 	return n, err
 }
 
-func tooLarge(limit int64) error {
+// TooLarge returns the refusal of a request that is larger than a limit.
+func TooLarge(limit int64) error {
 	return fault.TooLarge.Errorf("the body is larger than the limit of %s; send it in several requests", humanize.IBytes(uint64(limit)))
 }
 
