@@ -9,6 +9,7 @@ import (
 
 	"github.com/weftdb/weft/internal/base/wait"
 	"github.com/weftdb/weft/internal/cluster/peer"
+	"github.com/weftdb/weft/server/internal/telnet"
 )
 
 // roles is the parts that a server runs, wired together.
@@ -23,6 +24,8 @@ type roles struct {
 	linger time.Duration
 	// drainSockets returns once no WebSocket is open.
 	drainSockets func(context.Context)
+	// telnet is what the commands on OpenTSDB's port reach.
+	telnet telnet.Backend
 	// inFlight is read-locked by each request.
 	inFlight sync.RWMutex
 }
