@@ -294,6 +294,37 @@ struct Status {
 
 struct Empty {}
 
+// The first frame of a call to an Ingress. Each method reads the fields that it has arguments for.
+struct WriteRequest {
+  1: string token
+  2: bool merge
+  3: binary lines
+  4: string selector
+  5: i64 first // microseconds, as is last
+  6: i64 last
+}
+
+// A series with many points comes several times in a row.
+struct WrittenSeries {
+  1: string className
+  2: list<string> labels
+  3: list<string> attributes
+  4: binary points // as the payload of a record of points, without ids
+}
+
+// Each later frame.
+struct WritePage {
+  1: list<WrittenSeries> series
+}
+
+struct WriteReply {
+  1: optional Failure failure // the Ingress's own, whose kind may be empty
+  2: i64 retryAfter // nanoseconds
+  3: i64 deleted
+  4: list<string> refusals
+  5: string overLimit
+}
+
 // ---- An Ingress's spool file
 
 struct SpooledPartition {

@@ -8,9 +8,6 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/prometheus/client_golang/prometheus"
-	"github.com/prometheus/client_golang/prometheus/promauto"
-
 	"github.com/weftdb/weft/internal/access/auth"
 	"github.com/weftdb/weft/internal/base/fault"
 	"github.com/weftdb/weft/internal/base/wait"
@@ -19,7 +16,7 @@ import (
 
 // listenOpenTSDB opens that port, if one is asked for, with the settings of the main one. It returns what closes it.
 func (s *Server) listenOpenTSDB(front *http.Server) (shutdown func(context.Context), err error) {
-	if s.OpenTSDB == "" {
+	if s.OpenTSDB == "" || !s.facesClients() {
 		return func(context.Context) {}, nil
 	}
 	listener, err := net.Listen("tcp", loopbackUnlessTold(s.OpenTSDB))
@@ -28,22 +25,25 @@ func (s *Server) listenOpenTSDB(front *http.Server) (shutdown func(context.Conte
 	}
 	s.openTSDBAddress = listener.Addr().String()
 	s.Logger.Info("listening for OpenTSDB's clients", "address", s.openTSDBAddress)
-	p := &telnet.Port{Token: s.OpenTSDBToken, Timeout: s.ClientTimeout, HTTP: s.newHTTPServer(front.Handler), Ready: func() error {
-		if s.serving.Load() == nil {
-			return s.ready()
-		}
-		return nil
-	}}
+	httpServer := s.newHTTPServer(front.Handler)
 	if s.certificates.own != nil {
-		p.HTTP.TLSConfig = s.certificates.own.Server()
+		httpServer.TLSConfig = s.certificates.own.Server()
 	}
-	factory := promauto.With(s.metrics)
-	factory.NewGaugeFunc(prometheus.GaugeOpts{Name: "weft_opentsdb_connections", Help: "Telnet connections open."},
-		func() float64 { return float64(p.Connections.Load()) })
-	factory.NewCounterFunc(prometheus.CounterOpts{Name: "weft_opentsdb_dropped_lines_total", Help: "Telnet lines lost to a refused token, a cut connection or a shutdown."},
-		func() float64 { return float64(p.Dropped.Load()) })
-	p.Serve(listener)
-	return p.Shutdown, nil
+	port := telnet.Serve(
+		telnet.Config{Token: s.OpenTSDBToken, Timeout: s.ClientTimeout},
+		telnet.Parts{Listener: listener, HTTP: httpServer, Backend: s.telnetBackend, Metrics: s.metrics},
+	)
+	return port.Shutdown, nil
+}
+
+// telnetBackend returns what that port's commands reach, or why the server has no roles yet.
+func (s *Server) telnetBackend() (telnet.Backend, error) {
+	if s.serving.Load() == nil {
+		if err := s.ready(); err != nil {
+			return telnet.Backend{}, err
+		}
+	}
+	return s.serving.Load().telnet, nil
 }
 
 // loopbackUnlessTold lets an address be a port alone.
@@ -57,7 +57,8 @@ func loopbackUnlessTold(address string) string {
 // checkOpenTSDBToken warns of a token that is refused, since collectors would not tell anyone.
 func (s *Server) checkOpenTSDBToken(ctx context.Context, guard *auth.Guard) {
 	for pause := time.Second; wait.Sleep(ctx, pause); pause = 10 * time.Minute {
-		if _, err := guard.Admit(ctx, s.OpenTSDBToken, auth.AnyScope); errors.Is(err, fault.Forbidden) {
+		_, err := guard.Admit(ctx, s.OpenTSDBToken, auth.AnyScope)
+		if errors.Is(err, fault.Forbidden) {
 			s.Logger.Error("--opentsdb-token is refused, and so are the callers that have no token of their own", "reason", err)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"encoding/hex"
 	"errors"
+	"fmt"
 	"io"
 	"net"
 	"net/http"
@@ -13,7 +14,6 @@ import (
 	"github.com/weftdb/weft/internal/base/fault"
 	"github.com/weftdb/weft/internal/cluster/service"
 	"github.com/weftdb/weft/internal/wire/api"
-	"github.com/weftdb/weft/internal/wire/opentsdb"
 )
 
 // A forwarded request carries the client's own token. The Ingress answers a challenge, so that
@@ -37,48 +37,66 @@ func (p *Peers) Prove(next http.Handler) http.Handler {
 	})
 }
 
-// ForwardWrites passes the write endpoints on to an Ingress.
-func (p *Peers) ForwardWrites(mux *api.Mux) {
-	for name, patterns := range api.WriteRoutes() {
-		mux.Route(name, p.forward, patterns...)
+func anyIngress() wanted { return wanted{role: service.RoleIngress, partition: anyPartition} }
+
+// writeFailure returns what try should make of a write to a peer that got no whole answer. Only a write that cannot have
+// arrived may go to another Ingress: a delete made twice could remove a point written in between.
+func writeFailure(to *peer, cause error) error {
+	err := fault.Unavailable.Errorf("%w", cause)
+	var op *net.OpError
+	if errors.As(cause, &op) && op.Op == "dial" {
+		return err
 	}
-	for name, patterns := range opentsdb.WriteRoutes() {
-		mux.Route(name, opentsdb.Speak(p.forward), patterns...)
-	}
+	return final{to.blame(err)}
 }
 
-func (p *Peers) forward(reply *api.Reply, r *http.Request) error {
-	body := &forwardedBody{r: r.Body}
-	return p.try(r.Context(), wanted{role: service.RoleIngress, partition: anyPartition}, func(to *peer) error {
-		ctx, done := to.while(r.Context())
-		defer done(nil)
-		out, err := http.NewRequestWithContext(ctx, r.Method, to.URL+r.URL.RequestURI(), nil)
-		if err != nil { // its text would quote the path
-			return fault.Unavailable.Errorf("its address is malformed")
-		}
-		// Even an empty body is sent as one: without, net/http may repeat a GET, and clients delete by GET.
-		out.ContentLength, out.Body = r.ContentLength, io.NopCloser(body)
-		challenge := rand.Text()
-		copyHeaders(out.Header, r.Header)
-		out.Header.Set(challengeHeader, challenge)
+// Forward is a handler that passes a client's request on to an Ingress, and its reply back.
+func (p *Peers) Forward(reply *api.Reply, r *http.Request) error {
+	body := &forwardedBody{body: r.Body}
+	return p.try(r.Context(), anyIngress(), func(to *peer) error { return p.forwardTo(to, reply, r, body) })
+}
 
-		response, err := p.transport.RoundTrip(out)
-		if err == nil {
-			defer response.Body.Close()
-			if !hmac.Equal([]byte(response.Header.Get(proofHeader)), []byte(p.proof(challenge))) {
-				err = errors.New("it answered " + response.Status + " without proof of the key ring")
-			}
+func (p *Peers) forwardTo(to *peer, reply *api.Reply, r *http.Request, body *forwardedBody) error {
+	ctx, cancel := to.while(r.Context())
+	defer cancel(nil)
+	out, err := http.NewRequestWithContext(ctx, r.Method, to.URL+r.URL.RequestURI(), nil)
+	if err != nil { // its text would quote the path
+		return fault.Unavailable.Errorf("its address is malformed")
+	}
+	// Even an empty body is sent as one: without, net/http may repeat a GET, and clients delete by GET.
+	out.Body = io.NopCloser(body)
+	out.ContentLength = r.ContentLength
+	copyHeaders(out.Header, r.Header)
+
+	response, err := p.sendChallenged(out)
+	if err != nil {
+		if clientErr := body.failure(); clientErr != nil {
+			return final{clientErr}
 		}
-		if err != nil {
-			return body.failure(to, fault.Unavailable.Errorf("%w", err))
-		}
-		reply.Status = response.StatusCode
-		copyHeaders(reply.Header(), response.Header)
-		if _, err := io.Copy(reply, response.Body); err != nil {
-			return final{to.blame(fault.Unavailable.Errorf("%w", err))}
-		}
-		return nil
-	})
+		return writeFailure(to, err)
+	}
+	defer response.Body.Close()
+	reply.Status = response.StatusCode
+	copyHeaders(reply.Header(), response.Header)
+	if _, err := io.Copy(reply, response.Body); err != nil {
+		return writeFailure(to, err)
+	}
+	return nil
+}
+
+// sendChallenged sends a request, and returns the response only if it comes from a holder of the key ring.
+func (p *Peers) sendChallenged(r *http.Request) (*http.Response, error) {
+	challenge := rand.Text()
+	r.Header.Set(challengeHeader, challenge)
+	response, err := p.transport.RoundTrip(r)
+	if err != nil {
+		return nil, err
+	}
+	if !hmac.Equal([]byte(response.Header.Get(proofHeader)), []byte(p.proof(challenge))) {
+		_ = response.Body.Close()
+		return nil, fmt.Errorf("it answered %s without proof of the key ring", response.Status)
+	}
+	return response, nil
 }
 
 // copyHeaders leaves out those that belong to one connection.
@@ -92,15 +110,16 @@ func copyHeaders(to, from http.Header) {
 	}
 }
 
-// forwardedBody remembers how a client's body failed.
+// forwardedBody remembers how a client's body failed, so that the Ingress is not blamed for it.
 type forwardedBody struct {
-	r   io.Reader
-	mu  sync.Mutex
+	body io.Reader
+
+	mu  sync.Mutex // guards err, since the transport reads in a goroutine of its own
 	err error
 }
 
 func (b *forwardedBody) Read(p []byte) (int, error) {
-	n, err := b.r.Read(p)
+	n, err := b.body.Read(p)
 	if err != nil && !errors.Is(err, io.EOF) {
 		b.mu.Lock()
 		defer b.mu.Unlock()
@@ -109,20 +128,8 @@ func (b *forwardedBody) Read(p []byte) (int, error) {
 	return n, err
 }
 
-// failure blames the client for its own body. Only a request that cannot have arrived may go to another Ingress:
-// a delete made twice could remove a point written in between.
-func (b *forwardedBody) failure(to *peer, err error) error {
+func (b *forwardedBody) failure() error {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if b.err != nil {
-		return final{b.err}
-	} else if !neverSent(err) {
-		return final{to.blame(err)}
-	}
-	return err
-}
-
-func neverSent(err error) bool {
-	var op *net.OpError
-	return errors.As(err, &op) && op.Op == "dial"
+	return b.err
 }

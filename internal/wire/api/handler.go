@@ -3,6 +3,7 @@
 package api
 
 import (
+	"context"
 	"errors"
 	"log/slog"
 	"maps"
@@ -76,16 +77,28 @@ func (m *Mux) serve(name string, h Handler, w http.ResponseWriter, r *http.Reque
 	if err != nil {
 		status = statusOf(err)
 	}
+	m.count(r.Context(), name, began, status, err)
+	if err != nil {
+		reply.fail(err, status)
+	}
+}
+
+// Count counts and logs, as a request to the endpoint of that name, the same work when it was asked for by other means.
+func (m *Mux) Count(ctx context.Context, name string, began time.Time, err error) {
+	status := http.StatusOK
+	if err != nil {
+		status = statusOf(err)
+	}
+	m.count(ctx, name, began, status, err)
+}
+
+func (m *Mux) count(ctx context.Context, name string, began time.Time, status int, err error) {
 	m.requests.WithLabelValues(name, strconv.Itoa(status)).Inc()
 	m.seconds.WithLabelValues(name).Observe(time.Since(began).Seconds())
-	if err == nil {
-		return
-	}
 	// A client's mistake quotes its text, which names series, so only our own failures are logged.
-	if status >= http.StatusInternalServerError && r.Context().Err() == nil {
+	if err != nil && status >= http.StatusInternalServerError && ctx.Err() == nil {
 		m.logger.Warn("request failed", "endpoint", name, "status", status, "error", err)
 	}
-	reply.fail(err, status)
 }
 
 func statusOf(err error) int {
@@ -114,19 +127,5 @@ func statusOf(err error) int {
 		return http.StatusServiceUnavailable
 	default:
 		return http.StatusInternalServerError
-	}
-}
-
-// WriteRoutes returns the patterns of the endpoints that an Ingress serves and an Egress passes on, by name.
-func WriteRoutes() map[string][]string {
-	return map[string][]string{
-		"update":       {"/api/v0/update", "/api/v0/update/{token...}"},
-		"meta":         {"/api/v0/meta"},
-		"delete":       {"/api/v0/delete"},
-		"influx":       {"POST /write", "POST /api/v2/write"},
-		"influx-query": {"/query"},
-		"influx-ping":  {"/ping", "GET /health"},
-		"remote-write": {"POST /api/v1/write"},
-		"restore":      {"POST /api/v0/restore"},
 	}
 }

@@ -2,7 +2,6 @@ package streamupdate
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 
 	"github.com/weftdb/weft/internal/base/fault"
@@ -18,41 +17,63 @@ type part struct {
 
 // split cuts a message at each line UPDATE token. The first part, which there always is, has the token given.
 // Lines keep their numbers up to the end of the first part with points. Later ones are parsed here, so that a mistake
-// in them is found before anything is written.
-func split(frame []byte, token string) (parts []part, err error) {
-	parts = []part{{token: token}}
+// in them is found before anything is written. With a mistake it still returns every part.
+func split(frame []byte, token string) ([]part, error) {
+	parts := []part{{token: token}}
+	var mistake error
+	total := 0      // of the points in all parts
+	lastNumber := 0 // of the last line that went into a part
 	lines := gts.NewLines(bytes.NewReader(frame), int64(len(frame)))
-	for numbered, total := 0, 0; lines.Next(); {
-		p, text := &parts[len(parts)-1], lines.Text()
+	for lines.Next() {
+		text := lines.Text()
 		if token, ok := bytes.CutPrefix(text, []byte("UPDATE ")); ok {
-			if parts = append(parts, part{token: string(bytes.TrimSpace(token))}); total == 0 {
-				numbered = 0
-			}
+			parts = append(parts, part{token: string(bytes.TrimSpace(token))})
 			continue
 		}
-		if p.points < total && err == nil {
-			if cause := check(text, p.points == 0); cause != nil {
-				err = fault.Invalid.Errorf("Error when updating data: Parse error in '%s' (%w) on line %d", gts.Excerpt(text), cause, lines.Number())
-			}
+
+		p := &parts[len(parts)-1]
+		followsOtherPoints := p.points < total
+		if followsOtherPoints && mistake == nil {
+			mistake = checkLine(text, lines.Number(), p.points == 0)
 		}
-		p.lines = append(append(p.lines, bytes.Repeat([]byte("\n"), lines.Number()-numbered-1)...), text...)
-		p.lines, p.points, numbered, total = append(p.lines, '\n'), p.points+1, lines.Number(), total+1
+		skipped := lines.Number() - lastNumber - 1
+		p.lines = append(p.lines, bytes.Repeat([]byte("\n"), skipped)...)
+		p.lines = append(p.lines, text...)
+		p.lines = append(p.lines, '\n')
+		p.points++
+		total++
+		lastNumber = lines.Number()
 	}
-	return parts, cmp.Or(err, lines.Err())
+	if mistake != nil {
+		return parts, mistake
+	}
+	return parts, lines.Err()
 }
 
-func check(text []byte, first bool) error {
+// checkLine parses a line, which may be the first of its part.
+func checkLine(text []byte, number int, first bool) error {
+	if cause := mistakeIn(text, first); cause != nil {
+		return fault.Invalid.Errorf("Error when updating data: Parse error in '%s' (%w) on line %d", gts.Excerpt(text), cause, number)
+	}
+	return nil
+}
+
+func mistakeIn(text []byte, first bool) error {
+	parser := gts.Parser{Now: func() int64 { return 0 }}
 	var line gts.Line
-	if syntax := (&gts.Parser{Now: func() int64 { return 0 }}).Parse(text, &line); syntax != nil {
+	if syntax := parser.Parse(text, &line); syntax != nil {
 		return syntax.Cause
-	} else if line.Series == nil && first {
+	}
+	if line.Series == nil && first {
 		return errors.New("the first point needs a series, written class{labels}")
-	} else if line.Series == nil {
+	}
+	if line.Series == nil {
 		return nil
 	}
 	series, err := gts.ParseSeries(line.Series, "", nil)
-	if err == nil {
-		_, err = series.ParseAttributes(line.Attributes)
+	if err != nil {
+		return err
 	}
+	_, err = series.ParseAttributes(line.Attributes)
 	return err
 }

@@ -4,154 +4,197 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
-	"net"
-	"os"
+	"maps"
 	"slices"
-	"time"
+	"strings"
 
+	"github.com/prometheus/client_golang/prometheus"
+
+	"github.com/weftdb/weft/internal/access/auth"
+	"github.com/weftdb/weft/internal/base/fault"
+	"github.com/weftdb/weft/internal/base/wait"
+	"github.com/weftdb/weft/internal/cluster/service"
 	"github.com/weftdb/weft/internal/wire/opentsdb"
 	"github.com/weftdb/weft/pkg/gts"
 )
 
 const (
-	// The buffer, and so a batch, grows while reads fill it.
-	firstBuffer = 4 << 10
-	lastBuffer  = 512 << 10
-	// An unfinished line may be shortLine long for any time, and up to longLine while more of it keeps coming.
-	shortLine = 1024
-	longLine  = 16 << 10
-	lineTime  = time.Second
-	// quietTime is how long a connection must be silent to count as having sent all it has.
-	quietTime = 100 * time.Millisecond
-	// Errors wait for that, up to heldBytes of them: a client that has closed answers a reply with a reset, which drops what it has still to send.
-	heldBytes = 256 << 10
-	// queuedReplies is how many writes may wait for a client that does not read. Later ones are dropped.
-	queuedReplies = 16
+	authFailed    = "AUTH_FAIL\r"
+	authSucceeded = "AUTH_SUCCESS\r"
 )
 
-// session is one telnet connection. It reads no more while a batch is being stored, which holds the client back.
+// session does the commands of one telnet connection. It is for one goroutine.
 type session struct {
-	*Port
-	conn  net.Conn
-	token string
-	began time.Time
+	// serving ends when it must give up.
+	serving context.Context
+	backend func() (Backend, error)
+	dropped prometheus.Counter
+	replies *replies
 
-	puts    []byte // the batch
-	held    []byte // replies that wait for a pause
-	replies chan []byte
+	token string
+	// batch is the puts that have not been stored yet.
+	batch   []byte
 	closing bool
 }
 
-func newSession(p *Port, conn net.Conn) *session {
-	return &session{Port: p, conn: conn, token: p.Token, began: time.Now(), replies: make(chan []byte, queuedReplies)}
-}
-
-func (s *session) run() {
-	s.Connections.Add(1)
-	defer s.Connections.Add(-1)
-	defer s.conn.Close()
-	written := make(chan struct{})
-	go func() {
-		defer close(written)
-		for text := range s.replies {
-			_, _ = s.conn.Write(text) // the client need not read
-		}
-	}()
-	s.read()
-	s.release()
-	close(s.replies)
-	_ = s.conn.SetWriteDeadline(time.Now().Add(lineTime))
-	<-written
-}
-
-func (s *session) read() {
-	defer context.AfterFunc(s.draining, func() { _ = s.conn.SetReadDeadline(time.Now().Add(quietTime)) })()
-	buf := make([]byte, 0, firstBuffer)
-	for !s.closing && s.serving.Err() == nil {
-		patience, last := s.patience(len(buf))
-		_ = s.conn.SetReadDeadline(patience)
-		if s.draining.Err() != nil {
-			_ = s.conn.SetReadDeadline(time.Now().Add(quietTime))
-		}
-		n, err := s.conn.Read(buf[len(buf):cap(buf)])
-		buf = buf[:len(buf)+n]
-		full, whole := len(buf) == cap(buf), bytes.LastIndexByte(buf, '\n')+1
-		for line := range bytes.Lines(buf[:whole]) {
-			s.take(bytes.TrimRight(line, " \t\r\n"))
-		}
-		s.store()
-		if buf = buf[:copy(buf, buf[whole:])]; full && cap(buf) < lastBuffer {
-			buf = slices.Grow(buf, 2*cap(buf))
-		}
-
-		paused := errors.Is(err, os.ErrDeadlineExceeded) && s.draining.Err() == nil
-		if len(buf) > longLine || (paused && last && len(buf) > shortLine) {
-			s.reply("error: a line is not ended within %d bytes", len(buf))
-			break
-		} else if paused && !last {
-			s.release()
-		} else if err != nil {
-			break
-		}
-	}
-	if len(bytes.TrimSpace(buf)) > 0 { // it may be cut anywhere, and name another series
-		s.Dropped.Add(1)
-	}
-}
-
-// patience returns until when the next read waits, and whether the connection ends if nothing has come by then.
-func (s *session) patience(unfinished int) (until time.Time, last bool) {
-	switch {
-	case len(s.held) > 0:
-		return time.Now().Add(quietTime), false
-	case unfinished > shortLine:
-		return time.Now().Add(lineTime), true
-	case s.token == "":
-		return s.began.Add(s.Timeout), true
-	}
-	return time.Time{}, false
-}
-
+// take does a line. A put only joins the batch; anything else has the batch stored first.
 func (s *session) take(line []byte) {
 	command, rest := opentsdb.Word(line)
 	if len(command) == 0 || s.closing {
 		return
-	} else if string(command) == "put" && s.token != "" {
-		if len(rest) == 0 || rest[0] == '#' { // which a batch would pass over
-			s.store()
-			s.reply("put: illegal argument: want metric, timestamp, value and at least one tag")
-		} else {
-			s.puts = append(append(s.puts, rest...), '\n')
+	}
+	if string(command) == "put" && s.token != "" {
+		s.put(rest)
+		return
+	}
+	s.storeBatch()
+	s.do(string(command), string(rest))
+	s.replies.release()
+}
+
+func (s *session) put(point []byte) {
+	if len(point) == 0 || point[0] == '#' { // which a batch would pass over
+		s.storeBatch()
+		s.replies.add("put: illegal argument: want metric, timestamp, value and at least one tag")
+		return
+	}
+	s.batch = append(s.batch, point...)
+	s.batch = append(s.batch, '\n')
+}
+
+// storeBatch returns once the batch is durable, or can never be.
+func (s *session) storeBatch() {
+	if len(s.batch) == 0 {
+		return
+	}
+	var outcome service.PutOutcome
+	err := s.retry(func(b Backend) (err error) {
+		outcome, err = b.Ingress.PutLines(s.serving, s.token, s.batch)
+		return err
+	})
+	if err != nil {
+		s.dropped.Add(float64(bytes.Count(s.batch, []byte("\n"))))
+		s.refused("put", err)
+	}
+	for _, refusal := range outcome.Refusals {
+		s.replies.add("put: %s", refusal)
+	}
+	if outcome.OverLimit != "" {
+		s.replies.add("put: over limit: %s", outcome.OverLimit)
+	}
+
+	s.batch = s.batch[:0]
+	if cap(s.batch) > firstBuffer { // most connections are idle most of the time
+		s.batch = nil
+	}
+}
+
+// retry calls the backend until it succeeds, fails through the client's own fault, or the port stops serving.
+// Telnet has no way to tell a client to send again.
+func (s *session) retry(call func(Backend) error) error {
+	var backoff wait.Backoff
+	for {
+		err := s.attempt(call)
+		if err == nil || isClientsFault(err) || !backoff.Sleep(s.serving) {
+			return err
 		}
-		return
-	}
-	s.store()
-	s.command(string(command), string(rest))
-	s.release()
-}
-
-func (s *session) reply(format string, args ...any) {
-	if s.held = append(fmt.Appendf(s.held, format, args...), '\n'); len(s.held) > heldBytes {
-		s.release()
 	}
 }
 
-// release hands the held replies to the writer. If that is behind, they wait for the next pause or, past the limit, are dropped.
-func (s *session) release() {
-	if len(s.held) == 0 {
-		return
+func (s *session) attempt(call func(Backend) error) error {
+	b, err := s.backend()
+	if err != nil {
+		return fault.Unavailable.Errorf("%w", err)
 	}
-	select {
-	case s.replies <- s.held:
-		s.held = nil
+	return call(b)
+}
+
+func isClientsFault(err error) bool {
+	var kind fault.Kind
+	errors.As(err, &kind)
+	return kind == fault.Invalid || kind == fault.Forbidden || kind == fault.TooLarge
+}
+
+func (s *session) refused(command string, err error) {
+	if errors.Is(err, fault.Forbidden) {
+		s.replies.add(authFailed)
+	}
+	s.replies.add("%s: %s", command, err)
+}
+
+// do answers any line but a put that may be stored.
+func (s *session) do(command, rest string) {
+	switch {
+	case command == "exit":
+		s.closing = true
+	case strings.HasSuffix(rest, " HTTP/1.1"):
+		// A web page can pick a method that is not in upper case. The lines of its body must not run with the port's token.
+		s.unknown(command)
+		s.closing = true
+	case command == "auth":
+		s.auth(rest)
+	case s.token == "":
+		s.replies.add(authFailed)
+	case command == "help":
+		s.replies.add("available commands: auth exit help put stats version")
+	case command == "version":
+		s.version()
+	case command == "stats":
+		s.stats()
 	default:
-		if len(s.held) > heldBytes {
-			s.held = nil
-		}
+		s.unknown(command)
 	}
 }
 
 func (s *session) unknown(command string) {
-	s.reply("unknown command: %s.  Try `help'.", gts.Excerpt(command))
+	s.replies.add("unknown command: %s.  Try `help'.", gts.Excerpt(command))
+}
+
+// admit checks that a token is good for anything.
+func (s *session) admit(b Backend, token string) error {
+	_, err := b.Guard.Admit(s.serving, token, auth.AnyScope)
+	return err
+}
+
+// auth takes TOKEN or USER TOKEN.
+func (s *session) auth(arguments string) {
+	token := arguments[strings.LastIndexAny(arguments, " \t")+1:]
+	if err := s.retry(func(b Backend) error { return s.admit(b, token) }); err != nil {
+		s.replies.add(authFailed)
+		return
+	}
+	s.token = token
+	s.replies.add(authSucceeded)
+}
+
+func (s *session) version() {
+	if err := s.retry(func(b Backend) error { return s.admit(b, s.token) }); err != nil {
+		s.refused("version", err)
+		return
+	}
+	v := opentsdb.Version()
+	s.replies.add("weft %s built at revision %s (%s)\nBuilt on %s", v["version"], v["short_revision"], v["repo_status"], v["timestamp"])
+}
+
+func (s *session) stats() {
+	var stats []opentsdb.Stat
+	err := s.retry(func(b Backend) error {
+		err := s.admit(b, s.token)
+		if err != nil {
+			return err
+		}
+		stats, err = opentsdb.Stats(b.Metrics)
+		return err
+	})
+	if err != nil {
+		s.refused("stats", err)
+		return
+	}
+	for _, stat := range stats {
+		var tags []string
+		for _, key := range slices.Sorted(maps.Keys(stat.Tags)) {
+			tags = append(tags, key+"="+stat.Tags[key])
+		}
+		s.replies.add("%s %d %s %s", stat.Metric, stat.Timestamp, stat.Value, strings.Join(tags, " "))
+	}
 }

@@ -1,0 +1,161 @@
+package blocks
+
+import (
+	"slices"
+
+	"github.com/weftdb/weft/ingress/internal/chunk"
+	"github.com/weftdb/weft/ingress/internal/names"
+	"github.com/weftdb/weft/internal/storage/record"
+	"github.com/weftdb/weft/pkg/gts"
+	"github.com/weftdb/weft/pkg/keys"
+)
+
+// search looks for the blocked points of one part of a chunk. Call findDoubtful, then drop.
+type search struct {
+	blocks  InForce
+	request *Request
+	part    *chunk.Part
+	// fresh is the clearance that a name gets now, but for its classes.
+	fresh names.Clearance
+	// ahead is the steps that have not been taken yet. It is empty if attributes do not count.
+	ahead []chunk.Step
+
+	// doubtful is the uses that have no clearance, and series their series.
+	doubtful []names.Use
+	series   map[keys.ID]*doubtfulSeries
+}
+
+// doubtfulSeries is a series with the attributes that it has so far, and the times at which it is then blocked.
+type doubtfulSeries struct {
+	gts.Series
+	blocked []gts.Span
+}
+
+// findDoubtful sets s.doubtful and s.series. A clearance that looked at attributes before suspect is out of date.
+func (s *search) findDoubtful(suspect int64) error {
+	changing := s.changingLabels()
+	for _, u := range s.part.Uses {
+		if changing[u.Name.LabelsID] || !s.isCleared(u, suspect) {
+			s.doubtful = append(s.doubtful, u)
+		}
+	}
+	if len(s.doubtful) == 0 {
+		return nil
+	}
+
+	s.doubtful = names.Distinct(s.doubtful)
+	s.series = map[keys.ID]*doubtfulSeries{}
+	for _, u := range s.doubtful {
+		all, err := u.Series()
+		if err != nil {
+			return err
+		}
+		for _, series := range all {
+			s.series[series.ID] = &doubtfulSeries{Series: series.Series}
+		}
+	}
+	return nil
+}
+
+// changingLabels returns the labels ids of the series that the request itself gives attributes which a block follows.
+func (s *search) changingLabels() map[uint64]bool {
+	if len(s.request.blockedAttributes) == 0 && len(s.ahead) == 0 {
+		return nil
+	}
+	changing := map[uint64]bool{}
+	for id := range s.request.blockedAttributes {
+		changing[id.Labels] = true
+	}
+	for _, step := range s.ahead {
+		if s.blocks.Follows(step.Change.Attributes) {
+			changing[step.Change.ID.Labels] = true
+		}
+	}
+	return changing
+}
+
+func (s *search) isCleared(u names.Use, suspect int64) bool {
+	c := u.Name.Cleared.Load()
+	if c == nil || c.Version != s.fresh.Version || c.AttributesAsOf < suspect {
+		return false
+	}
+	return names.Includes(c.Classes, u.Classes)
+}
+
+// drop drops the blocked points and returns how many.
+func (s *search) drop() int {
+	if len(s.doubtful) == 0 {
+		return 0
+	}
+	anyBlocked := s.clearFreeNames()
+	if !anyBlocked && len(s.ahead) == 0 {
+		return 0
+	}
+	dropped := s.part.DropPoints(s.isBlockedPoint, s.isBlockedSeries)
+	s.part.Changes = slices.DeleteFunc(s.part.Changes, s.isBlockedChange)
+	return dropped
+}
+
+// clearFreeNames gives a clearance to each doubtful use that no block holds for, and reports whether any is left without.
+func (s *search) clearFreeNames() (anyBlocked bool) {
+	for _, u := range s.doubtful {
+		blocked := false
+		for i := range u.Classes.IDs {
+			series := s.series[u.ID(i)]
+			series.blocked = s.blocks.Spans(&series.Series)
+			blocked = blocked || len(series.blocked) > 0
+		}
+		if blocked {
+			anyBlocked = true
+			continue
+		}
+		clearance := s.fresh
+		clearance.Classes = u.Classes
+		u.Name.Cleared.Store(&clearance)
+	}
+	return anyBlocked
+}
+
+// isBlockedPoint must be shown the part's points in order.
+func (s *search) isBlockedPoint(index int, p *record.PointsReader) bool {
+	for len(s.ahead) > 0 && s.ahead[0].From <= index {
+		s.takeStep(&s.ahead[0].Change)
+		s.ahead = s.ahead[1:]
+	}
+	series := s.series[p.ID]
+	return series != nil && gts.AnyContains(series.blocked, p.Time)
+}
+
+func (s *search) isBlockedSeries(id keys.ID) bool {
+	series := s.series[id]
+	return series != nil && len(series.blocked) > 0
+}
+
+// isBlockedChange reports whether a series is blocked at all times by its name alone.
+// Where only attributes block it a change is kept, since the block must follow them.
+func (s *search) isBlockedChange(c record.Change) bool {
+	series := s.series[c.ID]
+	if series == nil {
+		return false
+	}
+	bare := gts.Series{App: series.App, Class: series.Class, Labels: series.Labels}
+	return slices.Contains(s.blocks.Spans(&bare), gts.AllTime())
+}
+
+// takeStep has the points from here on judged by the attributes that a line gave their series.
+func (s *search) takeStep(change *record.Change) {
+	series := s.series[change.ID]
+	if series == nil {
+		return
+	}
+	series.Attributes = change.Applied(series.Attributes)
+	series.blocked = s.blocks.Spans(&series.Series)
+	if len(series.blocked) == 0 {
+		delete(s.request.blockedAttributes, change.ID)
+		return
+	}
+	if s.request.blockedAttributes == nil {
+		s.request.blockedAttributes = map[keys.ID]gts.Labels{}
+	}
+	s.request.blockedAttributes[change.ID] = series.Attributes
+}

@@ -1,0 +1,117 @@
+// Package names caches the names of series as requests write them, so that a text is parsed, checked and hashed once
+// rather than each time it comes. What an Ingress has found out about a name's series is kept with the name.
+// Forgetting a name only costs that work again, and another announcement.
+package names
+
+import (
+	"slices"
+	"sync/atomic"
+
+	"github.com/weftdb/weft/internal/storage/record"
+	"github.com/weftdb/weft/pkg/keys"
+)
+
+// nameOverhead is about what a name costs beside its text.
+const nameOverhead = 160
+
+// Name is a set of labels, checked and hashed, with the classes that it comes with. Requests share it.
+// Its first four fields never change.
+type Name struct {
+	// Key is the text, behind the scope of the Cursor that made the name.
+	Key string
+	// Labels is the app and the labels, as encoder.AppendLabels writes them.
+	Labels   string
+	LabelsID uint64
+	// Prefix is the length of what all its classes start with: an InfluxDB measurement and a dot.
+	Prefix int
+
+	// Classes is those of the last line that had this name.
+	Classes atomic.Pointer[record.Classes]
+	// next is the name that followed this one last time. Devices and agents repeat their order,
+	// so trying it first spares most lines the hashing and the lock.
+	next atomic.Pointer[Name]
+
+	// Cleared belongs to package blocks.
+	Cleared atomic.Pointer[Clearance]
+	// Listed belongs to package listing, whose lock for the name's partition guards it.
+	Listed Listed
+}
+
+// Size returns about the memory that the name takes.
+func (n *Name) Size() int { return len(n.Key) + len(n.Labels) + nameOverhead }
+
+// Listed says which of a name's series are known to be listed.
+type Listed struct {
+	// Classes is nil until any have been announced.
+	Classes *record.Classes
+	// AnnouncedAt is a time, in milliseconds, at or after which all of them were announced.
+	AnnouncedAt int64
+	// AsOf is an offset of the metadata partition up to which none has been deleted since.
+	AsOf int64
+}
+
+// Clearance says that no block held for some classes of a name.
+type Clearance struct {
+	Classes *record.Classes
+	// Version is that of the app's blocks.
+	Version int64
+	// AttributesAsOf is the offset of the metadata partition at which the series' attributes were looked at, or -1.
+	AttributesAsOf int64
+}
+
+// Use is the series that have a name's labels and any of some classes.
+type Use struct {
+	Name    *Name
+	Classes *record.Classes
+}
+
+// ID returns the id of the series with the i-th class.
+func (u Use) ID(i int) keys.ID { return keys.ID{Class: u.Classes.IDs[i], Labels: u.Name.LabelsID} }
+
+// Announcement returns what lists the series.
+func (u Use) Announcement() record.Announcement {
+	return record.Announcement{LabelsID: u.Name.LabelsID, Labels: u.Name.Labels, Classes: u.Classes}
+}
+
+// Series returns the series, in the order of their classes.
+func (u Use) Series() ([]record.Series, error) {
+	announcement := u.Announcement()
+	return announcement.Series()
+}
+
+// Distinct returns uses without repeats, in a new slice.
+func Distinct(uses []Use) []Use {
+	var once []Use
+	seen := make(map[Use]bool, len(uses))
+	for _, u := range uses {
+		if !seen[u] {
+			seen[u] = true
+			once = append(once, u)
+		}
+	}
+	return once
+}
+
+// Includes reports whether all has every class of some. Only the ids of either count.
+func Includes(all, some *record.Classes) bool {
+	if all == some || slices.Equal(all.IDs, some.IDs) {
+		return true
+	}
+	sorted := all.IDs
+	if all.Names != nil { // not a Union, which is sorted
+		sorted = slices.Sorted(slices.Values(sorted))
+	}
+	for _, id := range some.IDs {
+		if _, found := slices.BinarySearch(sorted, id); !found {
+			return false
+		}
+	}
+	return true
+}
+
+// Union returns the classes of either, with sorted ids and without names.
+func Union(a, b *record.Classes) *record.Classes {
+	ids := slices.Concat(a.IDs, b.IDs)
+	slices.Sort(ids)
+	return &record.Classes{IDs: slices.Compact(ids)}
+}

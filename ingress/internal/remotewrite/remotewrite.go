@@ -1,0 +1,169 @@
+// Package remotewrite is the front for Prometheus's remote write, in both of its versions.
+// Senders discard a batch that gets a 4xx, so its good samples are kept.
+package remotewrite
+
+import (
+	"fmt"
+	"net/http"
+	"strconv"
+	"strings"
+
+	"github.com/weftdb/weft/ingress/internal/appender"
+	"github.com/weftdb/weft/internal/access/auth"
+	"github.com/weftdb/weft/internal/base/fault"
+	"github.com/weftdb/weft/internal/wire/api"
+	"github.com/weftdb/weft/internal/wire/prom"
+	"github.com/weftdb/weft/pkg/gts"
+)
+
+// The headers that count what was stored.
+const (
+	samplesWritten    = "X-Prometheus-Remote-Write-Samples-Written"
+	histogramsWritten = "X-Prometheus-Remote-Write-Histograms-Written"
+	exemplarsWritten  = "X-Prometheus-Remote-Write-Exemplars-Written"
+)
+
+// Front is safe for concurrent use.
+type Front struct {
+	Appender *appender.Appender
+	Guard    *auth.Guard
+}
+
+// ServeWrite serves /api/v1/write.
+func (f *Front) ServeWrite(reply *api.Reply, r *http.Request) error {
+	for _, header := range []string{samplesWritten, histogramsWritten, exemplarsWritten} {
+		reply.Header().Set(header, "0")
+	}
+	caller, err := f.Guard.Admit(r.Context(), auth.TokenOf(r), auth.Write)
+	if err != nil {
+		return err
+	}
+	version, err := prom.VersionOf(r.Header.Get("Content-Type"))
+	if err != nil {
+		return err
+	}
+	r, err = prom.Packed(r)
+	if err != nil {
+		return err
+	}
+
+	w, err := f.Appender.Open(r.Context(), caller, appender.Options{Protocol: appender.Prometheus, Partial: true})
+	if err != nil {
+		return err
+	}
+	defer w.Close()
+	b, err := f.readBatch(w, r, version)
+	if err != nil {
+		return err
+	}
+	stored, err := b.store()
+	if err != nil {
+		return err
+	}
+
+	reply.Header().Set(samplesWritten, strconv.Itoa(stored))
+	if b.refused > 0 {
+		const partial = "partial write: %d samples were stored, and %d samples, histograms or exemplars refused:\n%s"
+		return fault.Invalid.Errorf(partial, stored, b.refused, strings.Join(b.complaints, "\n"))
+	}
+	reply.Status = http.StatusNoContent
+	return nil
+}
+
+// batch is the series of one request.
+type batch struct {
+	write   *appender.Write
+	request *prom.Write
+	held    int // about the bytes that request takes
+
+	refused    int
+	complaints []string
+}
+
+// readBatch reads and decompresses a body, whose memory it charges to the write.
+func (f *Front) readBatch(w *appender.Write, r *http.Request, version prom.Version) (*batch, error) {
+	limit := f.Appender.MaxRequest()
+	body, err := api.Body(r, limit)
+	if err != nil {
+		return nil, err
+	}
+	message, err := prom.Unpack(body, int(min(prom.MaxWriteBytes, limit)), w.EndLine)
+	if err != nil {
+		return nil, err
+	}
+	held := len(message)
+	if version == prom.V2 { // whose table of symbols is indexed
+		held *= 3
+	}
+	if err := w.EndLine(held); err != nil {
+		return nil, err
+	}
+	return &batch{write: w, request: prom.NewWrite(version, message), held: held}, nil
+}
+
+// store stores the good samples and returns how many. It notes the others as refused.
+func (b *batch) store() (int, error) {
+	for s := range b.request.Series() {
+		if err := b.addSeries(s); err != nil {
+			return 0, err
+		}
+	}
+	if err := b.request.Err(); err != nil {
+		return 0, err
+	}
+	outcome, err := b.write.Commit()
+	if err != nil {
+		return 0, err
+	}
+	if outcome.Excess != nil {
+		b.refused += outcome.Excess.Points
+		b.complaints = append(b.complaints, outcome.Excess.Summary())
+	}
+	return outcome.Points, nil
+}
+
+func (b *batch) addSeries(s *prom.WriteSeries) error {
+	b.refuse(s, s.Histograms, "native histograms cannot be stored; send classic ones")
+	b.refuse(s, s.Exemplars, "exemplars cannot be stored; turn send_exemplars off")
+	if s.Samples == 0 {
+		return nil
+	}
+	series, err := b.seriesOf(s)
+	if err != nil {
+		b.refuse(s, s.Samples, err.Error())
+		return nil
+	}
+	outside := 0
+	for millis, bits := range b.request.Samples(s) {
+		time, fits := prom.Micros(millis)
+		if !fits {
+			outside++
+			continue
+		}
+		b.write.Add(series, &gts.Point{Time: time, Value: gts.Value{Kind: gts.KindDouble, Bits: bits}})
+		if err := b.write.EndLine(b.held); err != nil {
+			return err
+		}
+	}
+	b.refuse(s, outside, "a timestamp does not fit in 64 bits of microseconds; it must be in milliseconds")
+	return b.write.EndLine(b.held)
+}
+
+func (b *batch) seriesOf(s *prom.WriteSeries) (appender.Series, error) {
+	if series, known := b.write.Lookup(s.Name); known {
+		return series, nil
+	}
+	class, labels, err := prom.ParseName(s.Name)
+	if err != nil {
+		return appender.Series{}, err
+	}
+	return b.write.Remember(s.Name, class, labels)
+}
+
+// refuse notes that n of a series' samples, histograms or exemplars, which may be none, are not stored.
+func (b *batch) refuse(s *prom.WriteSeries, n int, cause string) {
+	b.refused += n
+	if n > 0 && len(b.complaints) < appender.ShownRefusals {
+		b.complaints = append(b.complaints, fmt.Sprintf("%s: %s", s, cause))
+	}
+}

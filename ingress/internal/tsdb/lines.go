@@ -1,0 +1,119 @@
+package tsdb
+
+import (
+	"bytes"
+	"context"
+
+	"github.com/weftdb/weft/ingress/internal/appender"
+	"github.com/weftdb/weft/internal/access/auth"
+	"github.com/weftdb/weft/internal/cluster/service"
+	"github.com/weftdb/weft/internal/wire/api"
+	"github.com/weftdb/weft/internal/wire/opentsdb"
+	"github.com/weftdb/weft/pkg/gts"
+)
+
+// ServeLines serves opentsdb.LinesPath.
+func (f *Front) ServeLines(reply *api.Reply, r opentsdb.Request) error {
+	b, err := f.openBatch(r.Context(), auth.TokenOf(r.Request), appender.OpenTSDBLines)
+	if err != nil {
+		return err
+	}
+	defer b.write.Close()
+	body, err := api.Body(r.Request, f.Appender.MaxRequest())
+	if err != nil {
+		return err
+	}
+	outcome, err := b.storeLines(gts.NewLines(body, r.ContentLength))
+	if err != nil {
+		return err
+	}
+	return reply.WriteJSON(outcome)
+}
+
+// PutLines does what service.Ingress says of it.
+func (f *Front) PutLines(ctx context.Context, token string, lines []byte) (service.PutOutcome, error) {
+	b, err := f.openBatch(ctx, token, appender.OpenTSDBLines)
+	if err != nil {
+		return service.PutOutcome{}, err
+	}
+	defer b.write.Close()
+	size := int64(len(lines))
+	if limit := f.Appender.MaxRequest(); size > limit {
+		return service.PutOutcome{}, api.TooLarge(limit)
+	}
+	stored, err := b.storeLines(gts.NewLines(bytes.NewReader(lines), size))
+	if err != nil {
+		return service.PutOutcome{}, err
+	}
+	outcome := service.PutOutcome{OverLimit: stored.OverLimit}
+	for _, bad := range stored.Errors {
+		outcome.Refusals = append(outcome.Refusals, bad.Error)
+	}
+	return outcome, nil
+}
+
+// storeLines stores the good lines, and describes the others.
+func (b *batch) storeLines(lines *gts.Lines) (opentsdb.LinesReply, error) {
+	bad, err := b.addLines(lines)
+	if err != nil {
+		return opentsdb.LinesReply{}, err
+	}
+	excess, err := b.commit()
+	if err != nil {
+		return opentsdb.LinesReply{}, err
+	}
+	outcome := opentsdb.LinesReply{Success: b.success, Failed: b.failed, Errors: bad}
+	if excess != nil {
+		outcome.OverLimit = excess.Summary()
+	}
+	return outcome, nil
+}
+
+// addLines adds the good lines, and returns the bad ones that the reply names.
+func (b *batch) addLines(lines *gts.Lines) ([]opentsdb.LineError, error) {
+	bad := []opentsdb.LineError{}
+	var buffers lineBuffers
+	for lines.Next() {
+		refusal, err := b.addLine(lines.Text(), &buffers)
+		if err != nil {
+			return nil, err
+		}
+		if refusal == nil {
+			continue
+		}
+		named, err := b.refuse(len(refusal.Reason))
+		if err != nil {
+			return nil, err
+		}
+		if named {
+			bad = append(bad, opentsdb.LineError{Line: lines.Number(), Error: refusal.Error()})
+		}
+	}
+	return bad, lines.Err()
+}
+
+// lineBuffers is the memory that one line leaves to the next.
+type lineBuffers struct {
+	line opentsdb.Line
+	// name is the metric and the tags, by which the cache knows the series.
+	name []byte
+}
+
+// addLine adds the point of a line. Its results are those of addToNew.
+func (b *batch) addLine(text []byte, buffers *lineBuffers) (*opentsdb.Refusal, error) {
+	line := &buffers.line
+	if refusal := line.Parse(text); refusal != nil {
+		return refusal, nil
+	}
+	buffers.name = append(buffers.name[:0], line.Metric...)
+	buffers.name = append(buffers.name, ' ')
+	buffers.name = append(buffers.name, line.Tags...)
+	if series, known := b.write.Lookup(buffers.name); known {
+		return nil, b.add(series, &line.Point)
+	}
+	tags, refusal := opentsdb.ParseTags(line.Tags)
+	if refusal != nil {
+		return refusal, nil
+	}
+	return b.addToNew(buffers.name, string(line.Metric), tags, &line.Point)
+}
