@@ -219,6 +219,7 @@ func (f *fixture) stored() []string {
 		require.NoError(f.t, err)
 		var reader record.PointsReader
 		reader.Reset(opened.Payload)
+		require.LessOrEqual(f.t, reader.Stamp, ends[log.Metadata][0])
 		listed, _ := f.listedAsOf(reader.Stamp)
 		for reader.Next() {
 			require.Contains(f.t, listed, reader.ID, "a series is not listed as of its stamp")
