@@ -36,7 +36,7 @@ func unheardPeers(t *testing.T, ring *keys.Ring) *Peers {
 }
 
 // addIngress serves in on loopback, behind wrap unless that is nil, and makes it known to an Egress.
-func addIngress(t *testing.T, egress *Peers, in service.StreamingIngress, wrap func(http.Handler) http.Handler) *httptest.Server {
+func addIngress(t *testing.T, egress *Peers, in service.StreamingIngress, wrap func(http.Handler) http.Handler) {
 	daemon := unheardPeers(t, egress.Ring)
 	mux := api.NewMux(slog.New(slog.DiscardHandler), nil, time.Minute)
 	daemon.ServeIngress(mux, in)
@@ -48,7 +48,6 @@ func addIngress(t *testing.T, egress *Peers, in service.StreamingIngress, wrap f
 	t.Cleanup(server.Close)
 	heartbeat := &proto.Heartbeat{ID: daemon.id, Role: service.RoleIngress, URL: server.URL}
 	egress.byID[daemon.id] = &peer{Heartbeat: heartbeat, present: t.Context()}
-	return server
 }
 
 // recordingIngress keeps what a call brought, if all of it arrived.
