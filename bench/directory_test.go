@@ -47,7 +47,8 @@ func announce(b *testing.B, d *deploy.Deployment, hosts, classes int) {
 		labels := encoder.AppendLabels(nil, "bench", gts.NewLabels(pairs...))
 		a := record.Announcement{LabelsID: d.Ring.LabelsID(labels), Labels: string(labels), Classes: shared}
 		partition := d.Layout.Partition(keys.ID{Labels: a.LabelsID})
-		if pending[partition].Announced = append(pending[partition].Announced, a); len(pending[partition].Announced) == 5000 {
+		pending[partition].Announced = append(pending[partition].Announced, a)
+		if len(pending[partition].Announced) == 5000 {
 			flush(partition)
 		}
 	}
@@ -61,7 +62,9 @@ func loadDirectory(b *testing.B, series, classes int) time.Duration {
 	d := deploytest.OnDisk(b, 4)
 	announce(b, d, series/classes, classes)
 	start := func() (*directory.Directory, func()) {
-		dir := directory.New(d, directory.DefaultConfig())
+		dir := directory.New(directory.DefaultConfig(), directory.Parts{
+			Log: d.Log, Table: d.Table, Ring: d.Ring, Layout: d.Layout, Logger: d.Logger, Deadline: d.Deadline, Now: time.Now,
+		})
 		stop := deploytest.Run(b, dir.Run)
 		suite.Eventually(b, func() bool { return dir.Ready() == nil })
 		return dir, stop
@@ -75,10 +78,12 @@ func loadDirectory(b *testing.B, series, classes int) time.Duration {
 	}()
 	require.NoError(b, d.Table.Compact(b.Context()))
 
-	before, began := liveHeap(), time.Now()
+	before := liveHeap()
+	began := time.Now()
 	dir, stop := start()
 	defer stop()
-	took, each := time.Since(began), (liveHeap()-before)/int64(series)
+	took := time.Since(began)
+	each := (liveHeap() - before) / int64(series)
 	var costs []time.Duration
 	for i := range 20_001 {
 		q := &service.Query{App: "bench", Active: gts.AllTime(), Count: -1}
@@ -89,7 +94,8 @@ func loadDirectory(b *testing.B, series, classes int) time.Duration {
 		costs = append(costs, time.Since(began))
 		require.True(b, err == nil && found == 1)
 	}
-	say("%d series, %d to a host: %d bytes each, loaded in %.1f s; an exact selector takes %v", series, classes, each, took.Seconds(), median(costs))
+	say("%d series, %d to a host: %d bytes each, loaded in %.1f s; an exact selector takes %v",
+		series, classes, each, took.Seconds(), median(costs))
 	return median(costs)
 }
 

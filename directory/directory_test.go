@@ -28,13 +28,39 @@ type fixture struct {
 	*deploy.Deployment
 }
 
-func newFixture(t *testing.T) fixture { return fixture{t, deploytest.New(t, 1)} }
+func newFixture(t *testing.T) fixture { return newFixtureOf(t, 1) }
+
+func newFixtureOf(t *testing.T, partitions int32) fixture {
+	return fixture{T: t, Deployment: deploytest.New(t, partitions)}
+}
 
 func (f fixture) start() (*Directory, func()) {
-	d := New(f.Deployment, Config{CheckpointInterval: time.Hour, Shard: service.Shard{Of: 1}})
+	return f.startWith(wholeConfig(), f.parts())
+}
+
+// wholeConfig holds every partition, and leaves checkpoints to the test.
+func wholeConfig() Config { return Config{CheckpointInterval: time.Hour, Shard: service.Shard{Of: 1}} }
+
+func (f fixture) parts() Parts {
+	return Parts{Log: f.Log, Table: f.Table, Ring: f.Ring, Layout: f.Layout, Logger: f.Logger, Deadline: time.Minute, Now: time.Now}
+}
+
+// startWith returns a Directory that has caught up and owns its partitions.
+func (f fixture) startWith(c Config, p Parts) (*Directory, func()) {
+	d := New(c, p)
+	_, assigned := d.Partitions()
 	stop := deploytest.Run(f.T, d.Run)
-	require.Eventually(f, func() bool { return d.Ready() == nil && d.owned.Len() == 1 }, time.Minute, time.Millisecond)
+	<-assigned
+	_, err := d.follower.caughtUp(f.Context(), f.ends())
+	require.NoError(f, err)
+	require.NoError(f, d.Ready())
 	return d, stop
+}
+
+func (f fixture) ends() []int64 {
+	ends, err := f.Log.Ends(f.Context())
+	require.NoError(f, err)
+	return ends[log.Metadata]
 }
 
 func (f fixture) series(text string) *record.Series {
@@ -47,6 +73,7 @@ func (f fixture) publish(records ...log.Record) {
 	require.NoError(f, f.Log.Append(f.Context(), records))
 }
 
+// announce lists series of one partition.
 func (f fixture) announce(all ...*record.Series) log.Record {
 	m := record.Metadata{Time: 1}
 	for _, s := range all {
@@ -55,23 +82,22 @@ func (f fixture) announce(all ...*record.Series) log.Record {
 			Classes: &record.Classes{Names: []string{s.Class}, IDs: []uint64{s.ID.Class}},
 		})
 	}
-	return m.Seal(f.Ring, 0)
+	return m.Seal(f.Ring, f.Layout.Partition(all[0].ID))
 }
 
 func (f fixture) change(s *record.Series, merge bool, pairs ...string) log.Record {
-	return (&record.Metadata{Time: 1, Changes: []record.Change{{ID: s.ID, Attributes: gts.FromFlat(pairs), Merge: merge}}}).Seal(f.Ring, 0)
+	m := record.Metadata{Time: 1, Changes: []record.Change{{ID: s.ID, Attributes: gts.FromFlat(pairs), Merge: merge}}}
+	return m.Seal(f.Ring, f.Layout.Partition(s.ID))
 }
 
 func (f fixture) remove(s *record.Series) log.Record {
-	return record.SealMessage(f.Ring, record.CompleteDelete, 0, record.Delete{IDs: []keys.ID{s.ID}}.Proto())
+	return record.SealMessage(f.Ring, record.CompleteDelete, f.Layout.Partition(s.ID), record.Delete{IDs: []keys.ID{s.ID}}.Proto())
 }
 
 func (f fixture) find(d *Directory, text string) (names []string) {
 	selector, err := gts.ParseSelector(text)
 	require.NoError(f, err)
-	ends, err := f.Log.Ends(f.Context())
-	require.NoError(f, err)
-	q := &service.Query{App: "app", Selector: selector, Active: gts.AllTime(), Count: -1, MetadataEnds: ends[log.Metadata]}
+	q := &service.Query{App: "app", Selector: selector, Active: gts.AllTime(), Count: -1, MetadataEnds: f.ends()}
 	require.NoError(f, d.Find(f.Context(), q, func(page []*record.Series) error {
 		require.LessOrEqual(f, len(page), pageSeries)
 		for _, s := range page {
@@ -104,7 +130,9 @@ func TestTheIndexAgreesWithAScan(t *testing.T) {
 			f.publish(f.change(s, false, listed.Attributes.Flat()...))
 		}
 
-		class, key, value := gtstest.Pick(r, "c1", "c[02]", ".*"), gtstest.Pick(r, "a", "b", "x"), gtstest.Pick(r, "=1", "=2", "=", "~1.?", "~.*")
+		class := gtstest.Pick(r, "c1", "c[02]", ".*")
+		key := gtstest.Pick(r, "a", "b", "x")
+		value := gtstest.Pick(r, "=1", "=2", "=", "~1.?", "~.*")
 		var want []string
 		for _, s := range model {
 			have, present := s.Labels.With(s.Attributes...).Get(key)
@@ -138,11 +166,12 @@ func TestASelectorVisitsFewSeries(t *testing.T) {
 func TestAReplayOverNewerCellsChangesNothing(t *testing.T) {
 	f := newFixture(t)
 	kept, gone := f.series("kept{}"), f.series("gone{}")
-	f.publish(f.announce(kept, gone), f.change(kept, false, "a", "1"), f.remove(kept), f.announce(kept), f.change(kept, true, "b", "2"), f.remove(gone))
+	f.publish(f.announce(kept, gone), f.change(kept, false, "a", "1"), f.remove(kept),
+		f.announce(kept), f.change(kept, true, "b", "2"), f.remove(gone))
+	f.Table = deploytest.WithoutCheckpoints(f.Table)
 	first, stop := f.start()
 	want := []string{"kept{.app=app}{b=2}"}
 	require.Equal(t, want, f.find(first, "~.*{}"))
-	f.Table = deploytest.WithoutCheckpoints(f.Table)
 	stop()
 	second, _ := f.start()
 	require.Equal(t, want, f.find(second, "~.*{}"))

@@ -2,38 +2,63 @@ package directory
 
 import (
 	"context"
+	"fmt"
+	"log/slog"
 
+	"github.com/weftdb/weft/internal/cluster/service"
 	"github.com/weftdb/weft/internal/storage/deploy"
 	"github.com/weftdb/weft/internal/storage/log"
+	"github.com/weftdb/weft/internal/storage/table"
+	"github.com/weftdb/weft/pkg/keys"
 )
+
+// DrainParts is what Drain works with.
+type DrainParts struct {
+	Log    log.Log
+	Table  table.Table
+	Ring   *keys.Ring
+	Layout keys.Layout
+	Logger *slog.Logger
+}
 
 // Drain writes to the table all that remains of the metadata topic, while no daemon runs and before the topic is replaced.
 // What came after a fork goes into the next epoch. It reports whether records that the table lacked may be gone.
-func Drain(ctx context.Context, d *deploy.Deployment, remains *deploy.Remains) (lossy bool, err error) {
-	starts, forks, ends := remains.Starts[log.Metadata], remains.Forks[log.Metadata], remains.Ends[log.Metadata]
-	dir := New(d.InEpoch(d.Layout.Epoch), DefaultConfig())
-	s, err := dir.load(ctx)
+func Drain(ctx context.Context, p DrainParts, remains *deploy.Remains) (lossy bool, err error) {
+	starts := remains.Starts[log.Metadata]
+	forks := remains.Forks[log.Metadata]
+	ends := remains.Ends[log.Metadata]
+
+	l := loader{log: p.Log, table: p.Table, ring: p.Ring, layout: p.Layout, logger: p.Logger, shard: service.Shard{Of: 1}}
+	r, err := l.load(ctx)
 	if err != nil {
 		return false, err
 	}
-	defer s.retire()
-	replay := func(partition int, from, end int64) error {
-		if err := log.Replay(ctx, d.Log, log.Metadata, int32(partition), max(from, starts[partition]), end, s.apply); err != nil {
-			return err
+	defer r.retire()
+
+	// drain applies what the log has of some offsets, and writes the outcome in the versions of a layout.
+	drain := func(layout keys.Layout, partition int32, from, end int64) error {
+		from = max(from, starts[partition])
+		if err := log.Replay(ctx, p.Log, log.Metadata, partition, from, end, r.apply); err != nil {
+			return fmt.Errorf("replaying metadata partition %d: %w", partition, err)
 		}
-		return dir.own(ctx, int32(partition)).write(ctx, s)
+		w := writer{table: p.Table, ring: p.Ring, layout: layout}
+		return w.write(ctx, r, partition)
 	}
-	for partition, needed := range s.offsets() {
-		lossy = lossy || needed < starts[partition] || needed > ends[partition]
-		if err := replay(partition, needed, forks[partition]); err != nil {
+
+	for partition, checkpoint := range r.offsets() {
+		if checkpoint < starts[partition] || checkpoint > ends[partition] {
+			lossy = true
+		}
+		if err := drain(p.Layout, int32(partition), checkpoint, forks[partition]); err != nil {
 			return false, err
 		}
 	}
 
-	dir.Layout.Epoch++
-	for i, fork := range forks {
-		s.partitions[i] = partition{applied: fork, committed: fork, series: s.partitions[i].series}
-		if err := replay(i, fork, ends[i]); err != nil {
+	nextEpoch := p.Layout
+	nextEpoch.Epoch++
+	for partition, fork := range forks {
+		r.restartAt(int32(partition), fork)
+		if err := drain(nextEpoch, int32(partition), fork, ends[partition]); err != nil {
 			return false, err
 		}
 	}

@@ -2,11 +2,16 @@ package directory
 
 import (
 	"context"
+	"fmt"
+	"log/slog"
 	"runtime"
 	"slices"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/weftdb/weft/directory/internal/index"
+	"github.com/weftdb/weft/internal/cluster/service"
 	"github.com/weftdb/weft/internal/storage/log"
 	"github.com/weftdb/weft/internal/storage/record"
 	"github.com/weftdb/weft/internal/storage/state"
@@ -14,81 +19,138 @@ import (
 	"github.com/weftdb/weft/pkg/keys"
 )
 
-// load reads the checkpoints, then family m, which is therefore at least as new as they are.
-func (d *Directory) load(ctx context.Context) (*replica, error) {
-	checkpoints, err := state.LoadCheckpoints(ctx, d.Table, d.Layout)
-	if err != nil {
-		return nil, err
-	}
-	s := &replica{Deployment: d.Deployment, progress: log.NewProgress("the Directory", log.Metadata, d.Layout.Partitions), index: newIndex()}
-	var salts []byte
-	for i, c := range checkpoints {
-		offset := int64(log.Ignored)
-		if d.config.Shard.Holds(int32(i)) {
-			offset, salts = c[state.Directory].Offset, append(salts, d.Layout.SaltsOf(int32(i))...)
-		}
-		s.partitions = append(s.partitions, partition{applied: offset, committed: offset, ahead: map[keys.ID]int64{}})
-	}
-	group, scanning := errgroup.WithContext(ctx)
-	slices.Sort(salts)
-	salts = slices.Compact(salts)
-	for some := range slices.Chunk(salts, 1+len(salts)/runtime.GOMAXPROCS(0)) {
-		group.Go(func() error { return s.loadSalts(scanning, some) })
-	}
-	if err := group.Wait(); err != nil {
-		return nil, err
-	}
-	ends, err := d.Log.Ends(ctx)
-	if err != nil {
-		return nil, err
-	}
-	s.loadedEnds = ends[log.Metadata]
-	s.retired, s.retire = context.WithCancel(ctx)
-	d.loads.Inc()
-	return s, nil
+// loader makes replicas of one shard from the table.
+type loader struct {
+	log    log.Log
+	table  table.Table
+	ring   *keys.Ring
+	layout keys.Layout
+	logger *slog.Logger
+	shard  service.Shard
 }
 
-// loadSalts decrypts beside the other scans, and takes the lock only to add a page.
-func (s *replica) loadSalts(ctx context.Context, salts []byte) error {
+// load reads the checkpoints, then family m, which is therefore at least as new as they are.
+// The replica has yet to replay the topic from the checkpoints on. It is retired when ctx ends, if not before.
+func (l *loader) load(ctx context.Context) (*replica, error) {
+	checkpoints, err := state.LoadCheckpoints(ctx, l.table, l.layout)
+	if err != nil {
+		return nil, fmt.Errorf("reading the checkpoints: %w", err)
+	}
+	loaded := &loadedSeries{layout: l.layout, index: index.New(), partitions: l.partitionsAt(checkpoints)}
+	if err := l.scanShard(ctx, loaded); err != nil {
+		return nil, fmt.Errorf("reading the series: %w", err)
+	}
+	ends, err := l.log.Ends(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("asking where the metadata topic ends: %w", err)
+	}
+	retired, retire := context.WithCancel(ctx)
+	return &replica{
+		ring:       l.ring,
+		logger:     l.logger,
+		progress:   log.NewProgress("the Directory", log.Metadata, l.layout.Partitions),
+		loadedEnds: ends[log.Metadata],
+		retired:    retired,
+		retire:     retire,
+		index:      loaded.index,
+		partitions: loaded.partitions,
+	}, nil
+}
+
+// partitionsAt returns empty partitions that stand at their checkpoints.
+func (l *loader) partitionsAt(checkpoints []state.Checkpoints) []partitionState {
+	partitions := make([]partitionState, len(checkpoints))
+	for i := range partitions {
+		offset := int64(log.Ignored)
+		if l.shard.Holds(int32(i)) {
+			offset = checkpoints[i][state.Directory].Offset
+		}
+		partitions[i] = partitionState{applied: offset, committed: offset, ahead: map[keys.ID]int64{}}
+	}
+	return partitions
+}
+
+// scanShard reads the shard's series, in about as many scans as there are cores to decrypt them.
+func (l *loader) scanShard(ctx context.Context, into *loadedSeries) error {
+	var salts []byte
+	for partition := range l.layout.Partitions {
+		if l.shard.Holds(partition) {
+			salts = append(salts, l.layout.SaltsOf(partition)...)
+		}
+	}
+	slices.Sort(salts)
+	salts = slices.Compact(salts)
+
+	scans, ctx := errgroup.WithContext(ctx)
+	for some := range slices.Chunk(salts, 1+len(salts)/runtime.GOMAXPROCS(0)) {
+		scans.Go(func() error { return l.scanSalts(ctx, some, into) })
+	}
+	return scans.Wait()
+}
+
+// scanSalts reads those series of some salts that are in the shard.
+func (l *loader) scanSalts(ctx context.Context, salts []byte, into *loadedSeries) error {
 	scan := table.Scan{Family: table.Meta}
 	for _, salt := range salts {
 		scan.Ranges = append(scan.Ranges, table.Prefix([]byte{keys.KindSeries, salt}))
 	}
-	var page []loaded
-	defer func() { s.addLoaded(page) }()
-	return table.Each(ctx, s.Table, scan, func(c table.Cell) (err error) {
-		l := loaded{version: c.Version}
-		if l.id, _, err = keys.ParseRow(c.Row); err != nil || s.partitions[s.Layout.Partition(l.id)].applied == log.Ignored {
+	var page []storedSeries
+	err := table.Each(ctx, l.table, scan, func(c table.Cell) error {
+		id, _, err := keys.ParseRow(c.Row)
+		if err != nil {
 			return err
-		} else if len(c.Value) > 0 {
-			if l.series, err = record.OpenSeries(s.Ring, &c); err != nil {
+		}
+		if !l.shard.Holds(l.layout.Partition(id)) {
+			return nil
+		}
+		stored := storedSeries{id: id, version: c.Version}
+		if len(c.Value) > 0 {
+			stored.series, err = record.OpenSeries(l.ring, &c)
+			if err != nil {
 				return err
 			}
 		}
-		if page = append(page, l); len(page) == pageSeries {
-			s.addLoaded(page)
+		page = append(page, stored)
+		if len(page) == pageSeries {
+			into.add(page)
 			page = page[:0]
 		}
 		return nil
 	})
+	if err != nil {
+		return err
+	}
+	into.add(page)
+	return nil
 }
 
-type loaded struct {
+// storedSeries is a decrypted cell of family m.
+type storedSeries struct {
 	id      keys.ID
 	version keys.Version
 	series  *record.Series // nil if it was deleted
 }
 
-func (s *replica) addLoaded(page []loaded) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for _, l := range page {
-		p := &s.partitions[s.Layout.Partition(l.id)]
-		if l.version >= s.Layout.Delta(p.applied) {
-			p.ahead[l.id] = l.version.Offset()
+// loadedSeries gathers what concurrent scans read.
+type loadedSeries struct {
+	layout keys.Layout
+
+	// mu guards the contents of index and partitions.
+	mu         sync.Mutex
+	index      *index.Index
+	partitions []partitionState
+}
+
+func (l *loadedSeries) add(page []storedSeries) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for _, stored := range page {
+		p := &l.partitions[l.layout.Partition(stored.id)]
+		if stored.version >= l.layout.Delta(p.applied) {
+			p.ahead[stored.id] = stored.version.Offset()
 		}
-		if l.series != nil {
-			s.index.add(l.series)
+		if stored.series != nil {
+			l.index.Add(stored.id, &stored.series.Series)
 			p.series++
 		}
 	}

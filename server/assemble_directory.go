@@ -1,6 +1,8 @@
 package server
 
 import (
+	"time"
+
 	"github.com/weftdb/weft/directory"
 	"github.com/weftdb/weft/internal/cluster/service"
 	"github.com/weftdb/weft/internal/storage/log"
@@ -8,7 +10,10 @@ import (
 
 func (a *assembly) addDirectory() {
 	d := a.deployment
-	dir := directory.New(d, a.server.Directory)
+	dir := directory.New(a.server.Directory, directory.Parts{
+		Log: d.Log, Table: d.Table, Ring: d.Ring, Layout: d.Layout, Watch: d.Watch,
+		Logger: d.Logger, Metrics: d.Metrics, Deadline: d.Deadline, Now: time.Now,
+	})
 	a.localDirectory = dir
 	a.roles.add(dir.Run, dir.Ready)
 	a.addLag(log.NewLag(a.server.metrics, service.RoleDirectory, d.Log, log.Metadata, dir.Status))

@@ -177,7 +177,9 @@ func (r *rebuilding) salvage(ctx context.Context, layout *proto.Layout) (lost []
 // drain moves what remains of the data and metadata topics to the table, and returns the topics that lacked records.
 func (r *rebuilding) drain(ctx context.Context, remains *deploy.Remains) ([]log.Topic, error) {
 	lost := slices.Clone(remains.Lost)
-	lossy, err := directory.Drain(ctx, r.Deployment, remains)
+	lossy, err := directory.Drain(ctx, directory.DrainParts{
+		Log: r.Log, Table: r.Table, Ring: r.Ring, Layout: r.Layout, Logger: r.Logger,
+	}, remains)
 	if err != nil {
 		return nil, err
 	}

@@ -1,0 +1,152 @@
+package directory
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"time"
+
+	"github.com/weftdb/weft/internal/base/wait"
+	"github.com/weftdb/weft/internal/storage/log"
+	"github.com/weftdb/weft/internal/storage/state"
+	"github.com/weftdb/weft/internal/storage/table"
+	"github.com/weftdb/weft/pkg/keys"
+)
+
+// handOverTime bounds the last write of a partition, for which its next owner waits.
+const handOverTime = 30 * time.Second
+
+// checkpointer decides when the partitions that this Directory owns are written and trimmed.
+type checkpointer struct {
+	interval  time.Duration
+	trimDelay time.Duration
+	log       log.Log
+	table     table.Table
+	layout    keys.Layout
+	logger    *slog.Logger
+	follower  *follower
+	writer    *writer
+	owned     *log.Owned[*ownedPartition]
+}
+
+func newCheckpointer(c Config, p Parts, f *follower) *checkpointer {
+	w := &writer{table: p.Table, ring: p.Ring, layout: p.Layout, watch: p.Watch}
+	owned := log.NewOwned(func(ctx context.Context, partition int32) *ownedPartition {
+		return &ownedPartition{
+			ctx:       ctx,
+			partition: partition,
+			follower:  f,
+			writer:    w,
+			trimmer:   newTrimmer(p.Log, partition, p.Deadline, p.Now),
+			logger:    p.Logger,
+		}
+	})
+	owned.Only = c.Shard.Holds
+	return &checkpointer{
+		interval:  c.CheckpointInterval,
+		trimDelay: c.TrimDelay,
+		log:       p.Log,
+		table:     p.Table,
+		layout:    p.Layout,
+		logger:    p.Logger,
+		follower:  f,
+		writer:    w,
+		owned:     owned,
+	}
+}
+
+// run calls checkpointAll at intervals until ctx ends.
+func (c *checkpointer) run(ctx context.Context) {
+	for wait.Sleep(ctx, c.interval) {
+		err := c.checkpointAll(ctx)
+		if err != nil && ctx.Err() == nil {
+			c.logger.Error("the Directory cannot write a checkpoint", "error", err)
+		}
+	}
+}
+
+// checkpointAll writes the owned partitions, forgets the changes that other Directories have written, and trims what is due.
+func (c *checkpointer) checkpointAll(ctx context.Context) error {
+	r := c.follower.atHand()
+	if r == nil {
+		return nil
+	}
+	owned := c.owned.All()
+	for _, o := range owned {
+		if err := c.writer.write(ctx, r, o.partition); err != nil {
+			return err
+		}
+	}
+	checkpoints, err := c.durableCheckpoints(ctx)
+	if err != nil {
+		return err
+	}
+	for partition := range checkpoints {
+		r.commit(int32(partition), checkpoints[partition][state.Directory].Offset)
+	}
+	var failures []error
+	for _, o := range owned {
+		failures = append(failures, o.trimmer.trim(ctx, &checkpoints[o.partition], c.trimDelay))
+	}
+	return errors.Join(failures...)
+}
+
+// checkpoint writes an owned partition up to the end of the log, and trims it without delay.
+func (c *checkpointer) checkpoint(ctx context.Context, partition int32) error {
+	o, err := c.owned.Get(partition)
+	if err != nil {
+		return err
+	}
+	ends, err := c.log.Ends(ctx)
+	if err != nil {
+		return fmt.Errorf("asking where the metadata topic ends: %w", err)
+	}
+	r, err := c.follower.caughtUp(ctx, ends[log.Metadata])
+	if err != nil {
+		return err
+	}
+	if err := c.writer.write(ctx, r, partition); err != nil {
+		return err
+	}
+	checkpoints, err := c.durableCheckpoints(ctx)
+	if err != nil {
+		return err
+	}
+	return o.trimmer.trim(ctx, &checkpoints[partition], 0)
+}
+
+// durableCheckpoints returns checkpoints that no crash can take back, so that the log may be trimmed to them.
+func (c *checkpointer) durableCheckpoints(ctx context.Context) ([]state.Checkpoints, error) {
+	checkpoints, err := state.LoadCheckpoints(ctx, c.table, c.layout)
+	if err != nil {
+		return nil, fmt.Errorf("reading the checkpoints: %w", err)
+	}
+	if err := c.table.Sync(ctx); err != nil {
+		return nil, fmt.Errorf("making the checkpoints durable: %w", err)
+	}
+	return checkpoints, nil
+}
+
+// ownedPartition is a partition that the group has given to this Directory.
+type ownedPartition struct {
+	ctx       context.Context
+	partition int32
+	follower  *follower
+	writer    *writer
+	trimmer   *trimmer
+	logger    *slog.Logger
+}
+
+// Stop implements log.Worker.
+func (o *ownedPartition) Stop(handOver bool) {
+	r := o.follower.atHand()
+	if !handOver || r == nil {
+		return
+	}
+	ctx, cancel := context.WithTimeout(o.ctx, handOverTime)
+	defer cancel()
+	if err := o.writer.write(ctx, r, o.partition); err != nil {
+		o.logger.Warn("the next writer will write the series", "partition", o.partition, "error", err)
+	}
+}

@@ -1,0 +1,41 @@
+package directory
+
+import (
+	"errors"
+	"time"
+
+	"github.com/spf13/pflag"
+
+	"github.com/weftdb/weft/internal/cluster/service"
+)
+
+// Config tunes a Directory.
+type Config struct {
+	// CheckpointInterval is how often changed series are written to the table.
+	CheckpointInterval time.Duration
+	// TrimDelay is how long records stay in the log once the table has them, so that a Directory which is loading is not overtaken.
+	TrimDelay time.Duration
+	// Shard is the partitions whose series it holds.
+	Shard service.Shard
+}
+
+// DefaultConfig returns the defaults.
+func DefaultConfig() Config {
+	return Config{CheckpointInterval: 30 * time.Second, TrimDelay: 15 * time.Minute, Shard: service.Shard{Of: 1}}
+}
+
+// Register adds flags whose defaults are the current values.
+func (c *Config) Register(f *pflag.FlagSet) {
+	f.DurationVar(&c.CheckpointInterval, "checkpoint-interval", c.CheckpointInterval,
+		"how often a Directory writes changed series to the table")
+	f.DurationVar(&c.TrimDelay, "metadata-trim-delay", c.TrimDelay,
+		"how long written metadata stays in the log; must exceed a Directory's start time")
+}
+
+// Validate reports a mistake in the configuration.
+func (c *Config) Validate() error {
+	if c.CheckpointInterval < time.Millisecond || c.TrimDelay < 0 {
+		return errors.New("--checkpoint-interval must be 1ms or more, and --metadata-trim-delay not negative")
+	}
+	return nil
+}

@@ -1,0 +1,231 @@
+// Package index holds series in memory, and finds them by id, by selector and by name.
+//
+// It is an inverted index in which the series that have the same labels share one set of them, as the many classes
+// of one device do. It relies on a class id standing for one class of one app, and a labels id for one set of its labels.
+//
+// An Index has no lock of its own. Any number of goroutines may read it while none changes it.
+package index
+
+import (
+	"slices"
+
+	"github.com/weftdb/weft/pkg/gts"
+	"github.com/weftdb/weft/pkg/keys"
+)
+
+// Index is a set of series.
+type Index struct {
+	series     slots[series]
+	seriesByID lookup
+	sets       slots[labelSet]
+	// setsByID finds a set by its labels id.
+	setsByID lookup
+	pairs    pairs
+	// attributes holds the pairs of the series that have any, in the order of their keys.
+	attributes map[uint32][]uint32
+	// recentClasses spares most additions the lookup of their class by name. A class id picks the entry.
+	recentClasses [256]recentClass
+}
+
+// Ref stands for a series of an Index, until that series is removed.
+type Ref uint32
+
+// None is the Ref of no series.
+const None Ref = 0
+
+type series struct {
+	id    keys.ID
+	set   uint32
+	class uint32 // a pair
+	// The series of one set form a list.
+	next, previous uint32
+	activity       int64
+	revision       int64
+}
+
+type labelSet struct {
+	pairs []uint32 // in the order of their keys
+	first uint32   // the head of its list of series
+}
+
+type recentClass struct {
+	id   uint64
+	pair uint32 // 0 if the entry is empty
+}
+
+// New returns an empty index.
+func New() *Index {
+	return &Index{pairs: newPairs(), attributes: map[uint32][]uint32{}}
+}
+
+// Ids are keyed hashes, so any 32 of their bits will do, but for the lowest, which a shard's series have in common.
+func seriesHash(id keys.ID) uint32   { return uint32((id.Class ^ id.Labels) >> 32) }
+func setHash(labelsID uint64) uint32 { return uint32(labelsID >> 32) }
+
+// Get returns the series with that id, or None.
+func (x *Index) Get(id keys.ID) Ref {
+	return Ref(x.seriesByID.find(seriesHash(id), func(slot uint32) bool { return x.series.at(slot).id == id }))
+}
+
+// IDs returns the ids of the series of every app, in no order.
+func (x *Index) IDs() []keys.ID {
+	all := make([]keys.ID, 0, x.series.len())
+	for slot := uint32(1); slot <= x.series.last; slot++ {
+		if s := x.series.at(slot); s.set != 0 {
+			all = append(all, s.id)
+		}
+	}
+	return all
+}
+
+// Series returns a copy of a series.
+func (x *Index) Series(ref Ref) gts.Series {
+	s := x.series.at(uint32(ref))
+	class := x.pairs.at(s.class)
+	return gts.Series{
+		App:          class.key.app,
+		Class:        class.value,
+		Labels:       x.pairs.labels(x.sets.at(s.set).pairs),
+		Attributes:   x.Attributes(ref),
+		LastActivity: s.activity,
+	}
+}
+
+// Attributes returns a copy of a series' attributes.
+func (x *Index) Attributes(ref Ref) gts.Labels { return x.pairs.labels(x.attributes[uint32(ref)]) }
+
+// Revision returns the number that Touch last gave a series, or 0.
+func (x *Index) Revision(ref Ref) int64 { return x.series.at(uint32(ref)).revision }
+
+// Touch gives a series a revision, whose meaning is the caller's, and moves its last activity forward to a time.
+// It reports whether the series had another revision before.
+func (x *Index) Touch(ref Ref, activity, revision int64) bool {
+	s := x.series.at(uint32(ref))
+	s.activity = max(s.activity, activity)
+	changed := s.revision != revision
+	s.revision = revision
+	return changed
+}
+
+// Add adds a series that the index does not hold. It keeps none of the caller's memory.
+func (x *Index) Add(id keys.ID, s *gts.Series) Ref {
+	set := x.getSet(id.Labels)
+	if set == 0 {
+		set = x.addSet(id.Labels, s.App, s.Labels)
+	}
+	class := x.internClass(id.Class, s.App, s.Class)
+
+	labels := x.sets.at(set)
+	slot := x.series.add(series{id: id, set: set, class: class, next: labels.first, activity: s.LastActivity})
+	if labels.first != 0 {
+		x.series.at(labels.first).previous = slot
+	}
+	labels.first = slot
+	x.seriesByID.add(seriesHash(id), slot)
+	x.pairs.postSeries(class, slot)
+
+	if len(s.Attributes) > 0 {
+		x.SetAttributes(Ref(slot), s.Attributes)
+	}
+	return Ref(slot)
+}
+
+// getSet returns the slot of the set with that labels id, or 0.
+func (x *Index) getSet(labelsID uint64) uint32 {
+	return x.setsByID.find(setHash(labelsID), func(set uint32) bool {
+		return x.series.at(x.sets.at(set).first).id.Labels == labelsID
+	})
+}
+
+// addSet adds a set, to which a series must be added next.
+func (x *Index) addSet(labelsID uint64, app string, labels gts.Labels) uint32 {
+	pairs := make([]uint32, len(labels))
+	set := x.sets.add(labelSet{pairs: pairs})
+	for i, l := range labels {
+		pairs[i] = x.pairs.intern(app, l.Key, l.Value)
+		x.pairs.postSet(pairs[i], set)
+	}
+	x.setsByID.add(setHash(labelsID), set)
+	return set
+}
+
+func (x *Index) recentClassFor(classID uint64) *recentClass {
+	return &x.recentClasses[(classID>>32)%uint64(len(x.recentClasses))]
+}
+
+// internClass returns the pair of a class, to which a series must be posted next.
+func (x *Index) internClass(classID uint64, app, name string) uint32 {
+	recent := x.recentClassFor(classID)
+	if recent.pair == 0 || recent.id != classID {
+		*recent = recentClass{id: classID, pair: x.pairs.intern(app, classKey, name)}
+	}
+	return recent.pair
+}
+
+// Remove removes a series, and every name that no other series has.
+func (x *Index) Remove(ref Ref) {
+	x.SetAttributes(ref, nil)
+	slot := uint32(ref)
+	s := *x.series.at(slot)
+
+	labels := x.sets.at(s.set)
+	if s.next != 0 {
+		x.series.at(s.next).previous = s.previous
+	}
+	if s.previous != 0 {
+		x.series.at(s.previous).next = s.next
+	} else {
+		labels.first = s.next
+	}
+	if labels.first == 0 {
+		x.removeSet(s.id.Labels, s.set)
+	}
+
+	x.pairs.unpostSeries(s.class, slot)
+	*x.recentClassFor(s.id.Class) = recentClass{} // the pair may be gone
+	x.seriesByID.remove(seriesHash(s.id), slot)
+	x.series.remove(slot)
+}
+
+func (x *Index) removeSet(labelsID uint64, set uint32) {
+	for _, pair := range x.sets.at(set).pairs {
+		x.pairs.unpostSet(pair, set)
+	}
+	x.setsByID.remove(setHash(labelsID), set)
+	x.sets.remove(set)
+}
+
+// SetAttributes replaces a series' attributes. It keeps none of the caller's memory.
+func (x *Index) SetAttributes(ref Ref, attributes gts.Labels) {
+	slot := uint32(ref)
+	app := x.pairs.at(x.series.at(slot).class).key.app
+	var pairs []uint32
+	for _, l := range attributes {
+		pair := x.pairs.intern(app, l.Key, l.Value)
+		x.pairs.postSeries(pair, slot)
+		pairs = append(pairs, pair)
+	}
+	for _, old := range x.attributes[slot] {
+		if !slices.Contains(pairs, old) {
+			x.pairs.unpostSeries(old, slot)
+		}
+	}
+	if pairs == nil {
+		delete(x.attributes, slot)
+		return
+	}
+	x.attributes[slot] = pairs
+}
+
+// pairOf returns the pair that a series has for a key, or 0. A label hides an attribute.
+func (x *Index) pairOf(slot uint32, k *key, labelsOnly bool) uint32 {
+	s := x.series.at(slot)
+	if k.name == classKey {
+		return s.class
+	}
+	pair := x.pairs.withKey(x.sets.at(s.set).pairs, k)
+	if pair != 0 || labelsOnly {
+		return pair
+	}
+	return x.pairs.withKey(x.attributes[slot], k)
+}

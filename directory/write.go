@@ -1,0 +1,70 @@
+package directory
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/weftdb/weft/internal/storage/deploy"
+	"github.com/weftdb/weft/internal/storage/log"
+	"github.com/weftdb/weft/internal/storage/record"
+	"github.com/weftdb/weft/internal/storage/state"
+	"github.com/weftdb/weft/internal/storage/table"
+	"github.com/weftdb/weft/pkg/keys"
+	"github.com/weftdb/weft/proto"
+)
+
+// putSeries is how many series one call to the table writes.
+const putSeries = 4096
+
+// writer writes a replica's changes to the table.
+//
+// A series is one cell of family m, versioned by the offset of its last change, so any number of writers may be at work.
+// A deleted series is an empty cell. That is its marker: it stays, and hides what a stale writer puts after it.
+type writer struct {
+	table  table.Table
+	ring   *keys.Ring
+	layout keys.Layout
+	watch  *deploy.Watch // may be nil
+}
+
+// write puts a partition's changed series in the table, and then its checkpoint.
+func (w *writer) write(ctx context.Context, r *replica, partition int32) error {
+	changes, applied, ok := r.uncommitted(partition)
+	if !ok {
+		return nil
+	}
+	for some := range slices.Chunk(changes, putSeries) {
+		if err := w.putSeries(ctx, r, partition, some); err != nil {
+			return fmt.Errorf("writing the series of partition %d: %w", partition, err)
+		}
+	}
+	if err := w.putCheckpoint(ctx, partition, applied); err != nil {
+		return fmt.Errorf("writing the checkpoint of partition %d: %w", partition, err)
+	}
+	r.commit(partition, applied)
+	return nil
+}
+
+func (w *writer) putSeries(ctx context.Context, r *replica, partition int32, changes []change) error {
+	snapshots, applied := r.snapshots(partition, changes)
+	if err := w.watch.Record(ctx, log.Metadata, partition, applied); err != nil {
+		return err
+	}
+	cells := make([]table.Cell, len(snapshots))
+	for i := range snapshots {
+		s := &snapshots[i]
+		cells[i] = table.Cell{Row: w.layout.SeriesRow(s.series.ID), Version: w.layout.Delta(s.offset)}
+		if !s.deleted {
+			cells[i].Value = record.SealSeries(w.ring, cells[i].Row, &s.series)
+		}
+	}
+	return w.table.Put(ctx, table.Meta, cells)
+}
+
+func (w *writer) putCheckpoint(ctx context.Context, partition int32, offset int64) error {
+	if err := w.watch.Record(ctx, log.Metadata, partition, offset); err != nil {
+		return err
+	}
+	return state.PutCheckpoint(ctx, w.table, w.layout, partition, state.Directory, proto.Checkpoint{Offset: offset})
+}
