@@ -46,9 +46,16 @@ func BlocksNeedReceipts(t *testing.T, d *Target) {
 	u := d.User(t, "receipted")
 	costly := strings.Repeat("a", 60) + "!"
 	u.Write("1// gps{user=" + costly + "} 1\n1// gps{user=ada} 2")
-	for selector, phrase := range map[string]string{"gps{user~(a+)+(a+)+b|ada}": "nothing was erased", "gps{user~(?!bob).*}": "a block cannot"} {
-		_, err := u.Writer().Erase(t.Context(), erasure.Request{Selector: strings.ReplaceAll(selector, "+", "%2B"), Block: true})
-		Refused(t, err, http.StatusBadRequest, phrase)
+	for _, c := range []struct {
+		selector, phrase string
+		block            bool
+	}{
+		{selector: `gps{user~(a+)+(a+)+\1b|ada}`, phrase: "nothing was erased: the regular expression backtracks too much"},
+		{selector: "~.*{}", block: true, phrase: "nothing was erased"},
+		{selector: "gps{user~(?!bob).*}", block: true, phrase: "a block cannot"},
+	} {
+		_, err := u.Writer().Erase(t.Context(), erasure.Request{Selector: strings.ReplaceAll(c.selector, "+", "%2B"), Block: c.block})
+		Refused(t, err, http.StatusBadRequest, c.phrase)
 	}
 	require.Empty(t, u.Blocked())
 	require.Empty(t, u.Chain())
