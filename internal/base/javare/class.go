@@ -9,42 +9,24 @@ import (
 
 const anyChar = `[\s\S]`
 
+// Go's parser spells out each Unicode property, and folds the case of a range one character at a time. A few
+// kilobytes of either cost it seconds or hundreds of megabytes, and cannot be interrupted. regexp2 does neither.
+const (
+	// goWorkLimit is a few milliseconds: 100 properties, or two ranges over all of Unicode.
+	goWorkLimit  = 1 << 18
+	propertyWork = goWorkLimit / 100
+	// lastCased is above every character that has another case.
+	lastCased = 0x1FFFF
+)
+
 // class translates what follows an opening bracket. The engine has no nested classes and no
 // intersections, so those become one class where they can, and otherwise alternatives and lookaheads.
 func (t *translator) class(f flags) string {
-	defer t.nest()()
+	leave := t.nest()
+	defer leave()
 	negated := t.take("^")
-	var ranges strings.Builder
-	var nested, operands []string
-	endOperand := func() {
-		if ranges.Len() > 0 {
-			nested = append(nested, "["+ranges.String()+"]")
-		}
-		if len(nested) > 0 {
-			operands = append(operands, union(nested))
-		}
-		ranges.Reset()
-		nested = nil
-	}
-	for first := true; t.err == nil; first = false {
-		t.skip(f)
-		if t.rest == "" {
-			t.fail("a closing bracket is missing")
-		} else if t.quoted {
-			ranges.WriteString(literal(t.next()))
-		} else if !first && t.take("]") {
-			break
-		} else if t.take("&&") {
-			endOperand()
-		} else if t.take("[") {
-			nested = append(nested, t.class(f))
-		} else if set := t.namedSet(f); set != "" {
-			nested = append(nested, set)
-		} else {
-			ranges.WriteString(t.classRange())
-		}
-	}
-	if endOperand(); len(operands) == 0 {
+	operands := t.classOperands(f)
+	if len(operands) == 0 {
 		t.fail("a class is empty")
 		return ""
 	}
@@ -58,6 +40,45 @@ func (t *translator) class(f flags) string {
 	return set
 }
 
+// classOperands reads up to the closing bracket, and returns the sets that && intersects.
+func (t *translator) classOperands(f flags) []string {
+	var operands []string
+	// The members of the operand that is being read.
+	var ranges strings.Builder
+	var nested []string
+	endOperand := func() {
+		if ranges.Len() > 0 {
+			nested = append(nested, "["+ranges.String()+"]")
+		}
+		if len(nested) > 0 {
+			operands = append(operands, union(nested))
+		}
+		ranges.Reset()
+		nested = nil
+	}
+	for first := true; t.err == nil; first = false {
+		t.skip(f)
+		switch {
+		case t.rest == "":
+			t.fail("a closing bracket is missing")
+		case t.quoted:
+			ranges.WriteString(literal(t.next()))
+		case !first && t.take("]"):
+			endOperand()
+			return operands
+		case t.take("&&"):
+			endOperand()
+		case t.take("["):
+			nested = append(nested, t.class(f))
+		case t.atNamedSet():
+			nested = append(nested, t.namedSet(f))
+		default:
+			ranges.WriteString(t.classRange())
+		}
+	}
+	return nil
+}
+
 // membersOf returns what a set would hold between brackets, if it can be written so.
 func membersOf(set string) (string, bool) {
 	if strings.HasPrefix(set, `\p{`) {
@@ -69,6 +90,7 @@ func membersOf(set string) (string, bool) {
 	return "", false
 }
 
+// union returns the set of the characters that are in any of some sets.
 func union(sets []string) string {
 	if len(sets) == 1 {
 		return sets[0]
@@ -84,6 +106,7 @@ func union(sets []string) string {
 	return "[" + all.String() + "]"
 }
 
+// not returns the set of the characters that are not in a set.
 func not(set string) string {
 	if members, plain := membersOf(set); plain {
 		return "[^" + members + "]"
@@ -107,15 +130,20 @@ func (t *translator) classRange() string {
 	if high < low {
 		t.fail("a range of characters is reversed")
 	}
+	if t.foldsCase {
+		t.goWork += int(min(high, lastCased) - min(low, lastCased))
+	}
 	return literal(low) + "-" + literal(high)
 }
 
-// namedSet reads an escape that stands for a set of characters, if one is next.
+// atNamedSet reports whether an escape that stands for a set of characters is next.
+func (t *translator) atNamedSet() bool {
+	return len(t.rest) >= 2 && t.rest[0] == '\\' && strings.IndexByte("dDsSwWhHvVpP", t.rest[1]) >= 0
+}
+
+// namedSet reads such an escape.
 func (t *translator) namedSet(f flags) string {
-	if len(t.rest) < 2 || t.rest[0] != '\\' || strings.IndexByte("dDsSwWhHvVpP", t.rest[1]) < 0 {
-		return ""
-	}
-	t.next()
+	t.next() // the backslash
 	letter := t.next()
 	var set string
 	switch lower := unicode.ToLower(letter); {
@@ -139,7 +167,10 @@ func (t *translator) namedSet(f flags) string {
 	}
 	if set == "" {
 		t.fail("unknown character property")
-	} else if unicode.IsUpper(letter) {
+		return ""
+	}
+	t.goWork += strings.Count(set, `\p{`) * propertyWork
+	if unicode.IsUpper(letter) {
 		return not(set)
 	}
 	return set
@@ -147,12 +178,7 @@ func (t *translator) namedSet(f flags) string {
 
 // property returns the set that \p{name} stands for, or "".
 func property(name string) string {
-	if members, ok := map[string]string{
-		"Lower": `a-z`, "Upper": `A-Z`, "ASCII": `\x00-\x7F`, "Alpha": `A-Za-z`, "Digit": `0-9`, "Alnum": `0-9A-Za-z`,
-		"Punct": `!-/:-@\x5B-\x60{-~`, "Graph": `!-~`, "Print": ` -~`, "Blank": ` \t`, "Cntrl": `\x00-\x1F\x7F`,
-		"XDigit": `0-9A-Fa-f`, "Space": ` \t-\r`, "IsAlphabetic": `\p{L}\p{Nl}`, "IsLetter": `\p{L}`, "IsDigit": `\p{Nd}`,
-		"IsLowercase": `\p{Ll}`, "IsUppercase": `\p{Lu}`, "javaLowerCase": `\p{Ll}`, "javaUpperCase": `\p{Lu}`,
-	}[name]; ok {
+	if members := javaProperty(name); members != "" {
 		return "[" + members + "]"
 	}
 	for _, prefix := range [...]string{"Is", "script=", "sc=", "general_category=", "gc="} {
@@ -162,6 +188,50 @@ func property(name string) string {
 		return ""
 	}
 	return `\p{` + name + `}`
+}
+
+// javaProperty returns the members of a property that is not a category or a script of Unicode, or "".
+func javaProperty(name string) string {
+	switch name {
+	case "Lower":
+		return `a-z`
+	case "Upper":
+		return `A-Z`
+	case "ASCII":
+		return `\x00-\x7F`
+	case "Alpha":
+		return `A-Za-z`
+	case "Digit":
+		return `0-9`
+	case "Alnum":
+		return `0-9A-Za-z`
+	case "Punct":
+		return `!-/:-@\x5B-\x60{-~`
+	case "Graph":
+		return `!-~`
+	case "Print":
+		return ` -~`
+	case "Blank":
+		return ` \t`
+	case "Cntrl":
+		return `\x00-\x1F\x7F`
+	case "XDigit":
+		return `0-9A-Fa-f`
+	case "Space":
+		return ` \t-\r`
+	case "IsAlphabetic":
+		return `\p{L}\p{Nl}`
+	case "IsLetter":
+		return `\p{L}`
+	case "IsDigit":
+		return `\p{Nd}`
+	case "IsLowercase", "javaLowerCase":
+		return `\p{Ll}`
+	case "IsUppercase", "javaUpperCase":
+		return `\p{Lu}`
+	default:
+		return ""
+	}
 }
 
 // escape translates what follows a backslash outside a class, other than a named set.
@@ -197,10 +267,11 @@ func (t *translator) escapedChar() rune {
 	case r == 'x':
 		return t.number(t.fixed(2), 16)
 	case r == 'u':
-		if r = t.number(t.fixed(4), 16); utf16.IsSurrogate(r) && t.take(`\u`) {
-			return utf16.DecodeRune(r, t.number(t.fixed(4), 16))
+		unit := t.number(t.fixed(4), 16)
+		if utf16.IsSurrogate(unit) && t.take(`\u`) {
+			return utf16.DecodeRune(unit, t.number(t.fixed(4), 16))
 		}
-		return r
+		return unit
 	case isAlnum(r):
 		t.fail(`unknown escape \` + string(r))
 		return 0

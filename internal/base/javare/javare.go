@@ -8,6 +8,7 @@ package javare
 
 import (
 	"fmt"
+	"regexp/syntax"
 	"time"
 
 	"github.com/dlclark/regexp2/v2"
@@ -31,33 +32,41 @@ type Regexp struct{ engine *regexp2.Regexp }
 // Compile reads a pattern in the syntax of java.util.regex.Pattern.
 func Compile(pattern string) (*Regexp, error) { return compile(pattern, `\A(?:%s)\z`) }
 
-// ToRE2 rewrites a pattern for Go's regexp, and reports false if that would read it otherwise than Java does.
-// What only a backtracking engine can do is left in, for regexp to refuse.
-func ToRE2(pattern string) (translated string, ok bool, err error) {
-	translated, t, err := translate(pattern)
+// Check refuses the patterns that Compile does. It builds the backtracking engine only for one that Go's parser cannot vouch for.
+func Check(pattern string) error {
+	translated, suitsGo, err := ToRE2(pattern)
 	if err != nil {
-		return "", false, err
+		return err
 	}
-	return translated, !t.unlikeGo, nil
+	if suitsGo {
+		if _, err := syntax.Parse(translated, syntax.Perl); err == nil {
+			return nil
+		}
+	}
+	_, err = Compile(pattern)
+	return err
 }
 
-func translate(pattern string) (string, *translator, error) {
+// ToRE2 rewrites a pattern for Go's regexp, and reports false if that would read it otherwise than Java does,
+// or would take very long to parse it. What only a backtracking engine can do is left in, for regexp to refuse.
+func ToRE2(pattern string) (translated string, ok bool, err error) {
 	if len(pattern) > MaxPatternBytes {
-		return "", nil, fault.Invalid.Errorf("the regular expression is longer than the limit of %d bytes", MaxPatternBytes)
+		return "", false, fault.Invalid.Errorf("the regular expression is longer than the limit of %d bytes", MaxPatternBytes)
 	}
 	t := &translator{rest: pattern}
-	translated := t.alternatives(flags{})
+	translated = t.alternatives(flags{})
 	if t.rest != "" {
 		t.fail("a closing parenthesis has no opening one")
 	}
 	if t.err != nil {
-		return "", nil, fault.Invalid.Errorf("bad regular expression: %w", t.err)
+		return "", false, fault.Invalid.Errorf("bad regular expression: %w", t.err)
 	}
-	return translated, t, nil
+	return translated, !t.unlikeGo && t.goWork <= goWorkLimit, nil
 }
 
+// compile puts the translated pattern in the place of a frame's %s.
 func compile(pattern, frame string) (*Regexp, error) {
-	translated, _, err := translate(pattern)
+	translated, _, err := ToRE2(pattern) // regexp2 reads all of it rightly
 	if err != nil {
 		return nil, err
 	}
@@ -66,7 +75,7 @@ func compile(pattern, frame string) (*Regexp, error) {
 		return nil, fault.Invalid.Errorf("bad regular expression: %.200s", err)
 	}
 	engine.MatchTimeout = MatchTimeout
-	return &Regexp{engine}, nil
+	return &Regexp{engine: engine}, nil
 }
 
 // Match reports whether the pattern matches all of s.

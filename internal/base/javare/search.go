@@ -20,10 +20,11 @@ func (m *Match) Next() (*Match, error) { return m.regexp.match(m.regexp.engine.F
 func (r *Regexp) match(found *regexp2.Match, err error) (*Match, error) {
 	if err != nil {
 		return nil, tooSlow()
-	} else if found == nil {
+	}
+	if found == nil {
 		return nil, nil
 	}
-	return &Match{r, found}, nil
+	return &Match{regexp: r, found: found}, nil
 }
 
 // Span returns the bytes at which the match starts and ends.

@@ -14,8 +14,13 @@ type translator struct {
 	depth  int
 	quoted bool // between \Q and \E
 	err    error
-	// unlikeGo says that Go's regexp would read the result otherwise: its \b and \w know only ASCII, and its $ no final line break.
+	// unlikeGo says that Go's regexp would read the result otherwise. Its \b and \w know only ASCII, and its $ no final line break.
+	// It takes {01} for text, and lets a quantifier after bare flags repeat what is before them.
 	unlikeGo bool
+	// foldsCase says that the flag i has been seen.
+	foldsCase bool
+	// goWork is about how many characters Go's parser would go through one by one, to spell out the classes.
+	goWork int
 }
 
 // flags are the modes that the translator applies itself, as the two engines disagree on them.
@@ -28,6 +33,7 @@ func (t *translator) fail(cause string) {
 	t.rest = ""
 }
 
+// take skips a prefix, if it is next.
 func (t *translator) take(prefix string) (found bool) {
 	t.rest, found = strings.CutPrefix(t.rest, prefix)
 	return found
@@ -45,14 +51,17 @@ func (t *translator) next() rune {
 // until returns the text before end, and skips both.
 func (t *translator) until(end string) string {
 	text, rest, found := strings.Cut(t.rest, end)
-	if t.rest = rest; !found {
+	t.rest = rest
+	if !found {
 		t.fail("a closing " + end + " is missing")
 	}
 	return text
 }
 
+// nest enters a group or a class.
 func (t *translator) nest() (leave func()) {
-	if t.depth++; t.depth > MaxNesting {
+	t.depth++
+	if t.depth > MaxNesting {
 		t.fail(fmt.Sprintf("it nests deeper than the limit of %d", MaxNesting))
 	}
 	return func() { t.depth-- }
@@ -81,22 +90,27 @@ func (t *translator) skip(f flags) {
 // alternatives translates up to a closing parenthesis or the end.
 func (t *translator) alternatives(f flags) string {
 	var out strings.Builder
-	for t.skip(f); t.rest != "" && (t.quoted || t.rest[0] != ')'); t.skip(f) {
+	for {
+		t.skip(f)
+		if t.rest == "" || (!t.quoted && t.rest[0] == ')') {
+			return out.String()
+		}
 		if !t.quoted && t.take("|") {
 			out.WriteByte('|')
-		} else {
-			out.WriteString(t.quantified(t.atom(&f), f))
+			continue
 		}
+		atom := t.atom(&f)
+		out.WriteString(t.quantified(atom, f))
 	}
-	return out.String()
 }
 
+// atom translates what a quantifier could follow. Bare flags change f.
 func (t *translator) atom(f *flags) string {
 	if t.quoted {
 		return literal(t.next())
 	}
-	if set := t.namedSet(*f); set != "" {
-		return set
+	if t.atNamedSet() {
+		return t.namedSet(*f)
 	}
 	r := t.next()
 	switch r {
@@ -117,7 +131,8 @@ func (t *translator) atom(f *flags) string {
 	case '.':
 		if f.dotAll {
 			return anyChar
-		} else if f.unixLines {
+		}
+		if f.unixLines {
 			return `[^\n]`
 		}
 		return "[^" + LineBreaks + "]"
@@ -127,60 +142,86 @@ func (t *translator) atom(f *flags) string {
 
 // quantified adds the quantifier that follows atom, if any. A possessive one becomes an atomic group.
 func (t *translator) quantified(atom string, f flags) string {
-	if t.skip(f); t.quoted || t.rest == "" {
+	t.skip(f)
+	quantifier := t.quantifier()
+	if quantifier == "" {
 		return atom
 	}
-	switch t.rest[0] {
-	case '*', '+', '?':
-		atom += string(t.next())
-	case '{':
-		t.next()
-		bounds := t.until("}")
-		least, most, _ := strings.Cut(bounds, ",")
-		if least == "" || strings.Trim(least+most, "0123456789") != "" {
-			t.fail("a repetition is {n}, {n,} or {n,m}")
-		}
-		atom += "{" + bounds + "}"
+	if isBareFlags(atom) {
+		t.unlikeGo = true
+	}
+	switch {
+	case t.take("+"):
+		return "(?>" + atom + quantifier + ")"
+	case t.take("?"):
+		return atom + quantifier + "?"
 	default:
-		return atom
+		return atom + quantifier
 	}
-	if t.take("+") {
-		return "(?>" + atom + ")"
-	} else if t.take("?") {
-		return atom + "?"
-	}
-	return atom
 }
+
+// isBareFlags reports whether a translated atom is like (?i), or is the nothing that (?s) leaves.
+func isBareFlags(atom string) bool {
+	return atom == "" || (strings.HasPrefix(atom, "(?") && strings.TrimLeft(atom[len("(?"):], "-im") == ")")
+}
+
+// quantifier reads *, +, ? or bounds in braces, if one is next.
+func (t *translator) quantifier() string {
+	switch {
+	case t.quoted || t.rest == "":
+		return ""
+	case strings.IndexByte("*+?", t.rest[0]) >= 0:
+		return string(t.next())
+	case !t.take("{"):
+		return ""
+	}
+	bounds := t.until("}")
+	least, most, _ := strings.Cut(bounds, ",")
+	if least == "" || strings.Trim(least+most, "0123456789") != "" {
+		t.fail("a repetition is {n}, {n,} or {n,m}")
+	}
+	if hasLeadingZero(least) || hasLeadingZero(most) {
+		t.unlikeGo = true
+	}
+	return "{" + bounds + "}"
+}
+
+func hasLeadingZero(number string) bool { return len(number) > 1 && number[0] == '0' }
 
 // group translates what follows an opening parenthesis. Bare flags change f.
 func (t *translator) group(f *flags) string {
-	defer t.nest()()
-	inner, opening := *f, "("
-	if t.take("?") {
-		opening = ""
-		for _, kind := range [...]string{"=", "!", ">", "<=", "<!"} {
-			if opening == "" && t.take(kind) {
-				opening = "(?" + kind
-			}
-		}
-		if opening == "" && t.take("<") {
-			opening = "(?<" + t.name() + ">"
-		}
-		if opening == "" {
-			modes := t.modes(&inner)
-			if t.take(")") {
-				*f = inner
-				if modes == "" {
-					return ""
-				}
-				return "(?" + modes + ")"
-			} else if !t.take(":") {
-				t.fail("unknown flag or kind of group")
-			}
-			opening = "(?" + modes + ":"
+	leave := t.nest()
+	defer leave()
+	if !t.take("?") {
+		return t.groupBody("(", *f)
+	}
+	for _, kind := range [...]string{"=", "!", ">", "<=", "<!"} {
+		if t.take(kind) {
+			return t.groupBody("(?"+kind, *f)
 		}
 	}
-	body := t.alternatives(inner)
+	if t.take("<") {
+		return t.groupBody("(?<"+t.name()+">", *f)
+	}
+
+	inner := *f
+	modes := t.modes(&inner)
+	if t.take(")") {
+		*f = inner
+		if modes == "" {
+			return ""
+		}
+		return "(?" + modes + ")"
+	}
+	if !t.take(":") {
+		t.fail("unknown flag or kind of group")
+	}
+	return t.groupBody("(?"+modes+":", inner)
+}
+
+// groupBody translates the rest of a group whose opening has been read, and returns all of it.
+func (t *translator) groupBody(opening string, f flags) string {
+	body := t.alternatives(f)
 	if !t.take(")") {
 		t.fail("a closing parenthesis is missing")
 	}
@@ -199,7 +240,8 @@ func (t *translator) name() string {
 // modes reads flags such as i-s into f, and returns those that the engine applies.
 func (t *translator) modes(f *flags) string {
 	var on, off string
-	for set := true; t.rest != "" && strings.IndexByte("-imsdxuU", t.rest[0]) >= 0; {
+	set := true
+	for t.rest != "" && strings.IndexByte("-imsdxuU", t.rest[0]) >= 0 {
 		switch mode := t.next(); mode {
 		case '-':
 			set = false
@@ -212,6 +254,7 @@ func (t *translator) modes(f *flags) string {
 		case 'U':
 			f.unicodeClasses = set
 		case 'i', 'm':
+			t.foldsCase = t.foldsCase || mode == 'i'
 			if set {
 				on += string(mode)
 			} else {
