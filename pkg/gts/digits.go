@@ -26,6 +26,7 @@ func appendWord(dst []byte, word uint64, n int) []byte {
 	return binary.LittleEndian.AppendUint64(dst, word)[:len(dst)+n]
 }
 
+// appendSmall appends v, which is below 10⁸.
 func appendSmall(dst []byte, v uint64) []byte {
 	digits := eightDigits(v)
 	leading := bits.TrailingZeros64(digits|1<<56) / 8
@@ -50,11 +51,15 @@ func appendShortDecimal(dst []byte, v float64) ([]byte, bool) {
 	scaled := uint64(int64(size*1e8 + 0.5))
 	if float64(int64(scaled))/1e8 != size {
 		return dst, false
-	} else if v < 0 {
+	}
+	if v < 0 {
 		dst = append(dst, '-')
 	}
+	dst = appendSmall(dst, scaled/1e8)
+	dst = append(dst, '.')
 	fraction := eightDigits(scaled % 1e8)
-	return appendWord(append(appendSmall(dst, scaled/1e8), '.'), fraction|zeroDigits, 8-bits.LeadingZeros64(fraction|1)/8), true
+	trailingZeros := bits.LeadingZeros64(fraction|1) / 8
+	return appendWord(dst, fraction|zeroDigits, 8-trailingZeros), true
 }
 
 // Affixes is the text around a point that is a number without a place. Most formats write those as
@@ -76,7 +81,8 @@ func (a *Affixes) AppendNumbers(dst []byte, ps *Points, limit int) ([]byte, int)
 			dst = AppendLong(dst, ps.Times[i])
 		} else {
 			if t-base >= 1e8 {
-				base, leading = t/1e8*1e8, eightDigits(t/1e8)|zeroDigits
+				base = t / 1e8 * 1e8
+				leading = eightDigits(t/1e8) | zeroDigits
 			}
 			dst = appendWord(appendWord(dst, leading, 8), eightDigits(t-base)|zeroDigits, 8)
 		}
@@ -99,6 +105,7 @@ func (a *Affixes) AppendNumbers(dst []byte, ps *Points, limit int) ([]byte, int)
 	return dst[:len(dst)-len(a.Before)], i + 1
 }
 
+// wordOf returns the first 8 bytes of text, for appendWord.
 func wordOf(text []byte) uint64 {
 	var word [8]byte
 	copy(word[:], text)

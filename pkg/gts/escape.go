@@ -23,8 +23,7 @@ func AppendEscaped[T string | []byte](dst []byte, s T) []byte {
 	return dst
 }
 
-// unescape decodes %XX and leaves + alone. Each byte that is not UTF-8 becomes U+FFFD.
-// The result may be text itself.
+// unescape is Unescape for bytes. The result may be text itself.
 func unescape(text []byte) ([]byte, error) {
 	if bytes.IndexByte(text, '%') >= 0 {
 		s, err := url.PathUnescape(string(text))
@@ -39,23 +38,31 @@ func unescape(text []byte) ([]byte, error) {
 	return text, nil
 }
 
+// Unescape decodes %XX, as in names and selectors, and leaves + alone. Each byte that is not UTF-8 becomes U+FFFD.
+func Unescape(text string) (string, error) { return unescapeString([]byte(text)) }
+
 func unescapeString(text []byte) (string, error) {
 	text, err := unescape(text)
 	return string(text), err
 }
 
-func unescapePair(rawKey, rawValue []byte) (key, value string, err error) {
+func unescapeLabel(rawKey, rawValue []byte) (Label, error) {
 	if len(rawKey) == 0 {
-		return "", "", errors.New("the key is empty")
+		return Label{}, errors.New("the key is empty")
 	}
-	if key, err = unescapeString(rawKey); err == nil {
-		value, err = unescapeString(rawValue)
+	key, err := unescapeString(rawKey)
+	if err != nil {
+		return Label{}, err
 	}
-	return key, value, err
+	value, err := unescapeString(rawValue)
+	if err != nil {
+		return Label{}, err
+	}
+	return Label{Key: key, Value: value}, nil
 }
 
 // trim drops spaces and control characters from both ends.
-func trim(text []byte) []byte {
+func trim[T string | []byte](text T) T {
 	for len(text) > 0 && text[0] <= ' ' {
 		text = text[1:]
 	}

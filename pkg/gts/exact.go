@@ -22,9 +22,16 @@ func (p *Point) AppendExactLine(dst, series []byte) []byte {
 	return dst
 }
 
+// parseExactNaN reads a NaN as AppendExactLine writes it.
 func parseExactNaN(text []byte) (Value, bool) {
 	digits, opened := bytes.CutPrefix(text, []byte("NaN("))
 	digits, closed := bytes.CutSuffix(digits, []byte(")"))
+	if !opened || !closed {
+		return Value{}, false
+	}
 	bits, err := strconv.ParseUint(string(digits), 16, 64)
-	return Value{Kind: KindDouble, Bits: bits}, opened && closed && err == nil && math.IsNaN(math.Float64frombits(bits))
+	if err != nil || !math.IsNaN(math.Float64frombits(bits)) {
+		return Value{}, false
+	}
+	return Value{Kind: KindDouble, Bits: bits}, true
 }

@@ -25,7 +25,8 @@ func AppendDouble(dst []byte, v float64) []byte {
 		}
 		return strconv.AppendFloat(dst, v, 'f', -1, 64) // which is no whole number
 	}
-	if dst = strconv.AppendFloat(dst, v, 'E', -1, 64); bytes.IndexByte(dst[start:], '.') < 0 {
+	dst = strconv.AppendFloat(dst, v, 'E', -1, 64)
+	if bytes.IndexByte(dst[start:], '.') < 0 {
 		dst = strconv.AppendFloat(dst[:start], v, 'E', 1, 64) // the nearest two digits: 4.9E-324, not 5.0E-324
 	}
 	mark := start + bytes.IndexByte(dst[start:], 'E') + 1
@@ -43,7 +44,9 @@ func (v Value) AppendText(dst []byte) []byte {
 	case KindBool:
 		return append(dst, "FT"[v.Bits])
 	case KindString:
-		return append(AppendEscaped(append(dst, '\''), v.Bytes), '\'')
+		dst = append(dst, '\'')
+		dst = AppendEscaped(dst, v.Bytes)
+		return append(dst, '\'')
 	default:
 		return base64.RawURLEncoding.AppendEncode(append(dst, "b64:"...), v.Bytes)
 	}
@@ -52,7 +55,9 @@ func (v Value) AppendText(dst []byte) []byte {
 // AppendText appends the latitude, sep and the longitude.
 func (p Position) AppendText(dst []byte, sep byte) []byte {
 	lat, lon := p.LatLon()
-	return AppendDouble(append(AppendDouble(dst, lat), sep), lon)
+	dst = AppendDouble(dst, lat)
+	dst = append(dst, sep)
+	return AppendDouble(dst, lon)
 }
 
 // AppendLine appends the point as a line of the text format. With no series it is a continuation line.
@@ -87,5 +92,6 @@ func (p *Point) AppendTSV(dst []byte) []byte {
 	if p.HasElevation {
 		dst = strconv.AppendInt(dst, p.Elevation, 10)
 	}
-	return append(p.Value.AppendText(append(dst, '\t')), '\n')
+	dst = append(dst, '\t')
+	return append(p.Value.AppendText(dst), '\n')
 }

@@ -10,7 +10,8 @@ import (
 
 // AppendJSON appends [time,(lat,lon,)(elevation,)value].
 func (p *Point) AppendJSON(dst []byte) []byte {
-	dst = append(AppendLong(append(dst, '['), p.Time), ',')
+	dst = append(dst, '[')
+	dst = append(AppendLong(dst, p.Time), ',')
 	if p.HasPosition {
 		dst = append(p.Position.AppendText(dst, ','), ',')
 	}
@@ -48,7 +49,9 @@ func (ls Labels) appendJSON(dst []byte) []byte {
 		if i > 0 {
 			dst = append(dst, ',')
 		}
-		dst = AppendJSONString(append(AppendJSONString(dst, l.Key), ':'), l.Value)
+		dst = AppendJSONString(dst, l.Key)
+		dst = append(dst, ':')
+		dst = AppendJSONString(dst, l.Value)
 	}
 	return append(dst, '}')
 }

@@ -92,7 +92,7 @@ func FromFlat(flat []string) Labels {
 	}
 	ls := make(Labels, len(flat)/2)
 	for i := range ls {
-		ls[i] = Label{flat[2*i], flat[2*i+1]}
+		ls[i] = Label{Key: flat[2*i], Value: flat[2*i+1]}
 	}
 	return ls
 }

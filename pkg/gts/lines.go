@@ -30,6 +30,7 @@ func NewLines(r io.Reader, size int64) *Lines {
 	return l
 }
 
+// split is a bufio.SplitFunc. After a CR it waits for the next byte, which may be an LF.
 func (l *Lines) split(data []byte, atEOF bool) (advance int, line []byte, err error) {
 	end := l.searched
 	for end < len(data) { // by windows, or a body of CRs would be searched for an LF again and again
@@ -41,7 +42,8 @@ func (l *Lines) split(data []byte, atEOF bool) (advance int, line []byte, err er
 		if cr := bytes.IndexByte(window[:n], '\r'); cr >= 0 {
 			n = cr
 		}
-		if end += n; n < len(window) {
+		end += n
+		if n < len(window) {
 			break
 		}
 	}
@@ -67,10 +69,12 @@ func (l *Lines) Next() bool {
 	// After a read error the scanner hands out the cut last line, which must not be taken for a whole one.
 	for l.scanner.Scan() && l.scanner.Err() == nil {
 		l.text = l.scanner.Bytes()
-		if l.number++; l.number == 1 {
+		l.number++
+		if l.number == 1 {
 			l.text = bytes.TrimPrefix(l.text, []byte("\uFEFF"))
 		}
-		if l.text = trim(l.text); len(l.text) > 0 && l.text[0] != '#' {
+		l.text = trim(l.text)
+		if len(l.text) > 0 && l.text[0] != '#' {
 			return true
 		}
 	}

@@ -14,27 +14,32 @@ func LeadingDigits(text []byte) (v int64, n int) {
 // LeadingNumber reads -12 as a long or -12.5 as a double. It takes nothing of a decimal with more than 15 digits:
 // up to there the digits and the power of ten are exact as doubles, so one division rounds correctly.
 func LeadingNumber(text []byte) (v Value, n int) {
-	if len(text) > 0 && text[0] == '-' {
+	negative := len(text) > 0 && text[0] == '-'
+	if negative {
 		n = 1
 	}
-	negative := n == 1
 	whole, digits := LeadingDigits(text[n:])
-	if n += digits; digits == 0 {
+	if digits == 0 {
 		return v, 0
 	}
+	n += digits
 	if n == len(text) || text[n] != '.' {
 		if negative {
 			whole = -whole
 		}
 		return Long(whole), n
 	}
+	n++ // the point
 	scale := int64(1)
-	for n++; n < len(text) && text[n]-'0' <= 9; n, digits = n+1, digits+1 {
-		whole, scale = whole*10+int64(text[n]-'0'), scale*10
+	for ; n < len(text) && text[n]-'0' <= 9; n++ {
+		whole = whole*10 + int64(text[n]-'0')
+		scale *= 10
+		digits++
 	}
 	if digits > 15 {
 		return v, 0
-	} else if negative {
+	}
+	if negative {
 		scale = -scale // which keeps the sign of -0.0
 	}
 	return Double(float64(whole) / float64(scale)), n

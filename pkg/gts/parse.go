@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"math"
 	"strconv"
+
+	"github.com/weftdb/weft/internal/base/warpenc"
 )
 
 // Line is one parsed line of input. Its slices point into the text.
@@ -34,7 +36,7 @@ type Parser struct {
 	// Shift is added to every timestamp.
 	Shift int64
 
-	wrapper wrapperWriter
+	gzip warpenc.Gzip
 }
 
 // Parse reads one trimmed line into line.
@@ -42,16 +44,20 @@ func (p *Parser) Parse(text []byte, line *Line) *SyntaxError {
 	*line = Line{}
 	rest, continued := bytes.CutPrefix(text, []byte("="))
 	// at points at field, which must be a slice of text.
-	at := func(field []byte, err error) *SyntaxError { return &SyntaxError{cap(text) - cap(field), err} }
+	at := func(field []byte, err error) *SyntaxError {
+		return &SyntaxError{Index: cap(text) - cap(field), Cause: err}
+	}
 
 	prefix, rest, spaced := cut(rest, ' ')
-	stamp, place, ok := cut(prefix, '/')
-	position, elevation, ok2 := cut(place, '/')
-	if !ok || !ok2 {
-		return at(prefix, errors.New("a line starts with TS/LAT:LON/ELEV and a space; the parts may be empty, but both slashes are needed"))
+	stamp, place, _ := cut(prefix, '/')
+	position, elevation, bothSlashes := cut(place, '/')
+	if !bothSlashes {
+		const help = "a line starts with TS/LAT:LON/ELEV and a space; the parts may be empty, but both slashes are needed"
+		return at(prefix, errors.New(help))
 	}
 	var err error
-	if line.Time, err = p.timestamp(stamp); err != nil {
+	line.Time, err = p.timestamp(stamp)
+	if err != nil {
 		return at(stamp, err)
 	}
 	if err = line.parsePosition(position); err != nil {
@@ -68,12 +74,14 @@ func (p *Parser) Parse(text []byte, line *Line) *SyntaxError {
 	if !continued && bytes.IndexByte(rest, '{') >= 0 {
 		line.SeriesIndex = len(text) - len(rest)
 		var after []byte
-		if line.Series, line.Attributes, after, err = CutSeries(rest); err != nil {
+		line.Series, line.Attributes, after, err = CutSeries(rest)
+		if err != nil {
 			return at(rest, err)
 		}
 		rest = skipSpaces(after)
 	}
-	if line.Value, err = p.value(rest, 0); err != nil {
+	line.Value, err = p.value(rest, 0)
+	if err != nil {
 		return at(rest, err)
 	}
 	return nil
@@ -92,13 +100,15 @@ func CutSeries(text []byte) (series, attributes, rest []byte, err error) {
 	series, rest = text[:open+n+1], text[open+n+1:]
 	if len(rest) > 0 && rest[0] == '{' {
 		var closed bool
-		if attributes, rest, closed = cut(rest[1:], '}'); !closed {
+		attributes, rest, closed = cut(rest[1:], '}')
+		if !closed {
 			return nil, nil, nil, errors.New("the attributes' closing brace is missing")
 		}
 	}
 	return series, attributes, rest, nil
 }
 
+// timestamp reads a time, or T and its distance from now, or nothing for now itself.
 func (p *Parser) timestamp(text []byte) (t int64, err error) {
 	fits := true
 	switch {
@@ -113,10 +123,11 @@ func (p *Parser) timestamp(text []byte) (t int64, err error) {
 	if err != nil {
 		return 0, fmt.Errorf("timestamp: %w", err)
 	}
-	if t, shifted := AddTime(t, p.Shift); fits && shifted {
-		return t, nil
+	t, shiftFits := AddTime(t, p.Shift)
+	if !fits || !shiftFits {
+		return 0, errors.New("timestamp: the sum does not fit in 64 bits")
 	}
-	return 0, errors.New("timestamp: the sum does not fit in 64 bits")
+	return t, nil
 }
 
 func (pl *Place) parsePosition(text []byte) error {
@@ -142,7 +153,8 @@ func (pl *Place) parseElevation(text []byte) (err error) {
 		return nil
 	}
 	pl.HasElevation = true
-	if pl.Elevation, err = parseLong(text); err != nil {
+	pl.Elevation, err = parseLong(text)
+	if err != nil {
 		return fmt.Errorf("elevation, in millimetres: %w", err)
 	}
 	return nil
@@ -161,10 +173,13 @@ func parseFinite(text []byte, out []float64) bool {
 	for i := range out {
 		field, rest, more := cut(text, ':')
 		v, ok := ParseDouble(field)
-		if !ok || math.IsNaN(v) || math.IsInf(v, 0) || more != (i < len(out)-1) {
+		finite := ok && !math.IsNaN(v) && !math.IsInf(v, 0)
+		last := i == len(out)-1
+		if !finite || more == last {
 			return false
 		}
-		out[i], text = v, rest
+		out[i] = v
+		text = rest
 	}
 	return true
 }
@@ -176,7 +191,8 @@ func parseLong(text []byte) (int64, error) {
 	v, err := strconv.ParseInt(string(text), 10, 64)
 	if errors.Is(err, strconv.ErrRange) {
 		return 0, errors.New("the integer does not fit in 64 bits")
-	} else if err != nil {
+	}
+	if err != nil {
 		return 0, errors.New("not an integer")
 	}
 	return v, nil

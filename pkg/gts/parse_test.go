@@ -1,6 +1,7 @@
 package gts_test
 
 import (
+	"encoding/hex"
 	"math"
 	"strconv"
 	"strings"
@@ -66,6 +67,25 @@ func TestABadLineSaysWhereAndWhy(t *testing.T) {
 	}
 }
 
+// Multivalues are stored and fetched as they were parsed, so their bytes are part of the replies.
+func TestTheBytesOfMultivalues(t *testing.T) {
+	for text, want := range map[string]string{
+		"[ ]": "7800160000",
+		"[ 1 1 5/2.5 5/2.5 1700000000000000/1:2/30/'x' 6/1:2/30/'x' 9223372036854775807 F [! hex:ff ] ]": "78512c022c02" +
+			"540a4004000000000000540a4004000000000000d84c8080f28183898506c0033cf0033cf0033c0178d84c0cc0033cf0033cf0033c0178" +
+			"2cfeffffffffffffffff01223a0878033a01ff160200161200",
+		"[ " + strings.Repeat("T ", 127) + "]":  "787f" + strings.Repeat("24", 127) + "16fe0100",
+		"[! " + strings.Repeat("T ", 128) + "]": "788001" + strings.Repeat("24", 128) + "16800200",
+	} {
+		line, err := parse("1// c{} " + text)
+		require.Nil(t, err)
+		assert.Equal(t, want, hex.EncodeToString(line.Bytes))
+	}
+	line, err := parse("1// c{} [ " + strings.Repeat("T ", 128) + "]")
+	require.Nil(t, err)
+	assert.Regexp(t, "^78..1f8b08000000000000ff.*1680021100$", hex.EncodeToString(line.Bytes), "what lies between is up to the compressor")
+}
+
 func TestPointsSurviveTheTextFormat(t *testing.T) {
 	r := gtstest.Rand(1)
 	for range 20_000 {
@@ -81,7 +101,9 @@ func TestPointsSurviveTheTextFormat(t *testing.T) {
 }
 
 func FuzzParse(f *testing.F) {
-	for _, seed := range []string{"10/48.5:-4.25/1200 tank{site=a%20b}{unit=l} 3.5", "=T1/5/ [ 1 5/2.5 7/1:2/30/'x' [! 8 ] ]", "// Q:1:2:3:4", "// HH:1:2", "// b64:AA"} {
+	for _, seed := range []string{
+		"10/48.5:-4.25/1200 tank{site=a%20b}{unit=l} 3.5", "=T1/5/ [ 1 5/2.5 7/1:2/30/'x' [! 8 ] ]", "// Q:1:2:3:4", "// HH:1:2", "// b64:AA",
+	} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {

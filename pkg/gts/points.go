@@ -33,7 +33,10 @@ func (ps *Points) Len() int { return len(ps.Times) }
 
 // Reset empties ps and keeps its memory.
 func (ps *Points) Reset() {
-	*ps = Points{ps.Times[:0], ps.Shapes[:0], ps.Values[:0], ps.Positions[:0], ps.Elevations[:0], ps.Blob[:0]}
+	*ps = Points{
+		Times: ps.Times[:0], Shapes: ps.Shapes[:0], Values: ps.Values[:0],
+		Positions: ps.Positions[:0], Elevations: ps.Elevations[:0], Blob: ps.Blob[:0],
+	}
 }
 
 // Append adds a copy of p.
@@ -55,22 +58,26 @@ func (ps *Points) Append(p *Point) {
 	}
 }
 
+// padded returns a column with zeros added, up to a length of n.
 func padded[T any](column []T, n int) []T { return append(column, make([]T, n-len(column))...) }
 
 // Get sets p to point i. Its bytes are shared with ps.
 func (ps *Points) Get(i int, p *Point) {
 	shape := ps.Shapes[i]
 	*p = Point{Time: ps.Times[i]}
-	if p.Kind = shape.Kind(); p.Kind.HasBytes() {
+	p.Kind = shape.Kind()
+	if p.Kind.HasBytes() {
 		p.Bytes = ps.Bytes(i)
 	} else {
 		p.Bits = ps.Values[i]
 	}
 	if shape&ShapePosition != 0 {
-		p.Position, p.HasPosition = ps.Positions[i], true
+		p.Position = ps.Positions[i]
+		p.HasPosition = true
 	}
 	if shape&ShapeElevation != 0 {
-		p.Elevation, p.HasElevation = ps.Elevations[i], true
+		p.Elevation = ps.Elevations[i]
+		p.HasElevation = true
 	}
 }
 
@@ -122,7 +129,7 @@ func (ps *Points) Longs() []int64 {
 }
 
 // Span returns the times of the first and last point, of which there must be one.
-func (ps *Points) Span() Span { return Span{ps.Times[0], ps.Times[ps.Len()-1]} }
+func (ps *Points) Span() Span { return Span{First: ps.Times[0], Last: ps.Times[ps.Len()-1]} }
 
 // Sort orders the points by time. Of those that share a timestamp it keeps the one appended last.
 func (ps *Points) Sort() {
@@ -140,11 +147,12 @@ func (ps *Points) Sort() {
 	slices.SortFunc(order, func(a, b int) int { return cmp.Or(cmp.Compare(ps.Times[a], ps.Times[b]), b-a) })
 	order = slices.CompactFunc(order, func(a, b int) bool { return ps.Times[a] == ps.Times[b] })
 	*ps = Points{
-		gather(ps.Times, order), gather(ps.Shapes, order), gather(ps.Values, order),
-		gather(ps.Positions, order), gather(ps.Elevations, order), ps.Blob,
+		Times: gather(ps.Times, order), Shapes: gather(ps.Shapes, order), Values: gather(ps.Values, order),
+		Positions: gather(ps.Positions, order), Elevations: gather(ps.Elevations, order), Blob: ps.Blob,
 	}
 }
 
+// gather returns the entries of a column at some indexes. An empty column stays empty.
 func gather[T any](column []T, order []int) []T {
 	if len(column) == 0 {
 		return column

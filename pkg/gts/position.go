@@ -32,7 +32,8 @@ func PositionOf(lat, lon float64) Position {
 	y := int64(math.Floor((math.Mod(lat, 360) + 90) / latStep))
 	x := int64(math.Floor((math.Mod(lon, 360) + 180) / lonStep))
 	if y&cellsPerAxis != 0 { // past a pole: down the other side
-		y, x = ^y, x+cellsPerAxis/2
+		y = ^y
+		x += cellsPerAxis / 2
 	}
 	return Interleave(uint32(y), uint32(x))
 }

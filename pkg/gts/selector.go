@@ -1,10 +1,10 @@
 package gts
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/weftdb/weft/internal/base/fault"
 	"github.com/weftdb/weft/internal/base/javare"
@@ -67,45 +67,40 @@ func ParseStrictSelector(text, app string) (Selector, error) {
 
 // parseSelector shows allow each condition, with those before it.
 func parseSelector(text string, allow func(m Matcher, earlier []Matcher) error) (Selector, error) {
-	s, err := readSelector([]byte(text), allow)
+	s, err := readSelector(text, allow)
 	if err != nil {
 		return Selector{}, fault.Invalid.Errorf("Invalid selector '%s': %w", Excerpt(text), err)
 	}
 	return s, nil
 }
 
-func readSelector(text []byte, allow func(m Matcher, earlier []Matcher) error) (s Selector, err error) {
-	class, rest, opened := cut(text, '{')
-	pairs, closed := bytes.CutSuffix(rest, []byte("}"))
-	switch {
-	case !opened || !closed || len(class) == 0:
-		return s, errors.New("a selector is written class{labels}, such as temp{} or ~.*{room=a}")
-	case closesEarly(pairs):
-		return s, errors.New("only one pair of braces is allowed; write a brace in a value as %7B or %7D")
-	case class[0] == '~':
-		s.Class.Op, class = Matches, class[1:]
-	case class[0] == '=':
-		class = class[1:]
+func readSelector(text string, allow func(m Matcher, earlier []Matcher) error) (Selector, error) {
+	class, conditions, ok := CutSelector(text)
+	if !ok {
+		return Selector{}, errors.New("a selector is written class{labels}, such as temp{} or ~.*{room=a}")
 	}
-	if s.Class.Value, err = unescapeString(class); err != nil {
-		return s, err
+	if closesEarly(conditions) {
+		return Selector{}, errors.New("only one pair of braces is allowed; write a brace in a value as %7B or %7D")
 	}
-	for pair := range bytes.SplitSeq(pairs, []byte(",")) {
-		if pair = trim(pair); len(pair) == 0 {
-			continue
-		}
-		m, err := parseMatcher(pair)
+	s := Selector{Class: ClassMatcher(class)}
+	var err error
+	s.Class.Value, err = Unescape(s.Class.Value)
+	if err != nil {
+		return Selector{}, err
+	}
+	for condition := range SplitConditions(conditions) {
+		m, err := parseMatcher(condition)
 		if err != nil {
-			return s, fmt.Errorf("%q: %w", Excerpt(pair), err)
+			return Selector{}, fmt.Errorf("%q: %w", Excerpt(condition), err)
 		}
 		if err := allow(m, s.Matchers); err != nil {
-			return s, err
+			return Selector{}, err
 		}
 		s.Matchers = slices.DeleteFunc(s.Matchers, func(earlier Matcher) bool { return earlier.Key == m.Key })
 		if !IsInternal(m.Key) {
 			s.Matchers = append(s.Matchers, m)
 		}
-		if len(s.Matchers) > MaxMatchers {
+		if len(s.Matchers) > MaxMatchers { // which Check refuses
 			break
 		}
 	}
@@ -129,10 +124,11 @@ func (s Selector) Check() error {
 		return fmt.Errorf("it has more conditions than the limit of %d", MaxMatchers)
 	}
 	for _, m := range s.All() {
-		if m.Op.TakesPattern() {
-			if _, err := javare.Compile(m.Value); err != nil {
-				return err
-			}
+		if !m.Op.TakesPattern() {
+			continue
+		}
+		if err := javare.Check(m.Value); err != nil {
+			return err
 		}
 	}
 	return nil
@@ -140,21 +136,20 @@ func (s Selector) Check() error {
 
 // closesEarly reports whether a brace closes before one opens, as when two selectors run together.
 // A regular expression's own braces, as in a{2}, open first.
-func closesEarly(pairs []byte) bool {
-	before, _, closes := cut(pairs, '}')
-	return closes && bytes.IndexByte(before, '{') < 0
+func closesEarly(conditions string) bool {
+	before, _, closes := strings.Cut(conditions, "}")
+	return closes && !strings.Contains(before, "{")
 }
 
-func parseMatcher(pair []byte) (m Matcher, err error) {
-	key, value, found := cut(pair, '=')
-	if !found {
-		if key, value, found = cut(pair, '~'); !found {
-			return m, errors.New("want key=value or key~regexp")
-		}
-		m.Op = Matches
-	} else if len(value) == 0 {
-		m.Op = Absent
+func parseMatcher(condition string) (Matcher, error) {
+	key, test, ok := CutCondition(condition)
+	if !ok {
+		return Matcher{}, errors.New("want key=value or key~regexp")
 	}
-	m.Key, m.Value, err = unescapePair(key, value)
-	return m, err
+	m := KeyMatcher(key, test)
+	decoded, err := unescapeLabel([]byte(m.Key), []byte(m.Value))
+	if err != nil {
+		return Matcher{}, err
+	}
+	return Matcher{Key: decoded.Key, Op: m.Op, Value: decoded.Value}, nil
 }

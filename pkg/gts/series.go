@@ -38,7 +38,8 @@ func ParseSeries(text []byte, app string, forced Labels) (Series, error) {
 
 // NewSeries is ParseSeries for a class and labels, which it takes over, that have been read already.
 func NewSeries(app, class string, labels, forced Labels) (Series, error) {
-	s := Series{App: app, Class: class, Labels: slices.DeleteFunc(labels, func(l Label) bool { return IsInternal(l.Key) }).With(forced...)}
+	labels = slices.DeleteFunc(labels, func(l Label) bool { return IsInternal(l.Key) })
+	s := Series{App: app, Class: class, Labels: labels.With(forced...)}
 	if n := utf8.RuneCountInString(s.Class); n > MaxClassChars {
 		return Series{}, fmt.Errorf("the class has %d characters; the limit is %d", n, MaxClassChars)
 	}
@@ -73,35 +74,42 @@ func CheckAttributes(attributes Labels) error {
 func parsePairs(text []byte) (Labels, error) {
 	var pairs []Label
 	for pair := range bytes.SplitSeq(text, []byte(",")) {
-		if pair = trim(pair); len(pair) == 0 {
+		pair = trim(pair)
+		if len(pair) == 0 {
 			continue
 		}
 		rawKey, rawValue, ok := bytes.Cut(pair, []byte("="))
 		if !ok {
 			return nil, fmt.Errorf("%q is not key=value", Excerpt(pair))
 		}
-		key, value, err := unescapePair(rawKey, rawValue)
+		label, err := unescapeLabel(rawKey, rawValue)
 		if err != nil {
 			return nil, fmt.Errorf("%q: %w", Excerpt(pair), err)
 		}
-		pairs = append(pairs, Label{key, value})
+		pairs = append(pairs, label)
 	}
 	return NewLabels(pairs...), nil
 }
 
 // ShownLabels returns the labels as results show them, with the app among them.
-func (s *Series) ShownLabels() Labels { return s.Labels.With(Label{AppLabel, s.App}) }
+func (s *Series) ShownLabels() Labels { return s.Labels.With(Label{Key: AppLabel, Value: s.App}) }
 
 // AppendName appends class{labels}.
 func AppendName(dst []byte, class string, labels Labels) []byte {
-	return append(labels.AppendText(append(AppendEscaped(dst, class), '{')), '}')
+	return labels.appendInBraces(AppendEscaped(dst, class))
+}
+
+func (ls Labels) appendInBraces(dst []byte) []byte {
+	dst = append(dst, '{')
+	dst = ls.AppendText(dst)
+	return append(dst, '}')
 }
 
 // AppendText appends class{labels}, and {attributes} if asked.
 func (s *Series) AppendText(dst []byte, attributes bool) []byte {
 	dst = AppendName(dst, s.Class, s.ShownLabels())
 	if attributes {
-		dst = append(s.Attributes.AppendText(append(dst, '{')), '}')
+		dst = s.Attributes.appendInBraces(dst)
 	}
 	return dst
 }
@@ -112,7 +120,9 @@ func (ls Labels) AppendText(dst []byte) []byte {
 		if i > 0 {
 			dst = append(dst, ',')
 		}
-		dst = AppendEscaped(append(AppendEscaped(dst, l.Key), '='), l.Value)
+		dst = AppendEscaped(dst, l.Key)
+		dst = append(dst, '=')
+		dst = AppendEscaped(dst, l.Value)
 	}
 	return dst
 }

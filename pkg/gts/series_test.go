@@ -24,7 +24,9 @@ func TestSeriesAreCanonical(t *testing.T) {
 		_, err := gts.ParseSeries([]byte(text), "app", nil)
 		assert.ErrorContains(t, err, want)
 	}
-	for text, want := range map[string]string{"z=3": "name of a label", ".owner=x": "name of a label", "a=" + strings.Repeat("v", 8192): "the limit is 8192"} {
+	for text, want := range map[string]string{
+		"z=3": "name of a label", ".owner=x": "name of a label", "a=" + strings.Repeat("v", 8192): "the limit is 8192",
+	} {
 		_, err := s.ParseAttributes([]byte(text))
 		assert.ErrorContains(t, err, want)
 	}

@@ -9,7 +9,7 @@ import (
 type Span struct{ First, Last int64 }
 
 // AllTime returns the span of every timestamp.
-func AllTime() Span { return Span{math.MinInt64, math.MaxInt64} }
+func AllTime() Span { return Span{First: math.MinInt64, Last: math.MaxInt64} }
 
 // Empty reports whether s holds no timestamp.
 func (s Span) Empty() bool { return s.First > s.Last }
@@ -26,7 +26,9 @@ func AnyContains(spans []Span, t int64) bool {
 func (s Span) Covers(o Span) bool { return s.First <= o.First && o.Last <= s.Last }
 
 // Intersect returns the timestamps that are in both.
-func (s Span) Intersect(o Span) Span { return Span{max(s.First, o.First), min(s.Last, o.Last)} }
+func (s Span) Intersect(o Span) Span {
+	return Span{First: max(s.First, o.First), Last: min(s.Last, o.Last)}
+}
 
 // Overlaps reports whether a timestamp is in both.
 func (s Span) Overlaps(o Span) bool { return !s.Intersect(o).Empty() }
@@ -34,17 +36,17 @@ func (s Span) Overlaps(o Span) bool { return !s.Intersect(o).Empty() }
 // Before returns the part of s that is earlier than t.
 func (s Span) Before(t int64) Span {
 	if t == math.MinInt64 {
-		return Span{0, -1}
+		return Span{First: 0, Last: -1}
 	}
-	return Span{s.First, min(s.Last, t-1)}
+	return Span{First: s.First, Last: min(s.Last, t-1)}
 }
 
 // After returns the part of s that is later than t.
 func (s Span) After(t int64) Span {
 	if t == math.MaxInt64 {
-		return Span{0, -1}
+		return Span{First: 0, Last: -1}
 	}
-	return Span{max(s.First, t+1), s.Last}
+	return Span{First: max(s.First, t+1), Last: s.Last}
 }
 
 // AddTime returns t+d. If that overflows it returns the nearest timestamp and false.
@@ -60,7 +62,7 @@ func AddTime(t, d int64) (int64, bool) {
 }
 
 // Nothing returns an empty span, which Join leaves out.
-func Nothing() Span { return Span{math.MaxInt64, math.MinInt64} }
+func Nothing() Span { return Span{First: math.MaxInt64, Last: math.MinInt64} }
 
 // Join returns the least span that covers both.
-func (s Span) Join(o Span) Span { return Span{min(s.First, o.First), max(s.Last, o.Last)} }
+func (s Span) Join(o Span) Span { return Span{First: min(s.First, o.First), Last: max(s.Last, o.Last)} }

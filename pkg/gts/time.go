@@ -31,21 +31,30 @@ func ParseDuration(text string) (int64, error) {
 	if d, err := strconv.ParseInt(text, 10, 64); err == nil {
 		return d, nil
 	}
-	var sum big.Rat
-	parts := 0
-	if m := isoDuration.FindStringSubmatch(text); m != nil {
-		for i, seconds := range [...]int64{7 * 86400, 86400, 3600, 60, 1} {
-			if part, ok := new(big.Rat).SetString(m[i+2]); ok {
-				sum.Add(&sum, part.Mul(part, big.NewRat(seconds*1e6, 1)))
-				parts++
-			}
-		}
-		if m[1] != "" {
-			sum.Neg(&sum)
-		}
-	}
-	if micros := new(big.Int).Quo(sum.Num(), sum.Denom()); parts > 0 && micros.IsInt64() {
-		return micros.Int64(), nil
+	if d, ok := parseISODuration(text); ok {
+		return d, nil
 	}
 	return 0, errors.New("want microseconds, or an ISO duration without months or years such as P1DT2H")
+}
+
+// parseISODuration reports false for a text that is none, has no part, or is too long for 64 bits of microseconds.
+func parseISODuration(text string) (int64, bool) {
+	groups := isoDuration.FindStringSubmatch(text)
+	if groups == nil {
+		return 0, false
+	}
+	sign, parts := groups[1], groups[2:]
+	var sum big.Rat
+	hasPart := false
+	for i, seconds := range [...]int64{7 * 86400, 86400, 3600, 60, 1} {
+		if part, ok := new(big.Rat).SetString(parts[i]); ok {
+			sum.Add(&sum, part.Mul(part, big.NewRat(seconds*1e6, 1)))
+			hasPart = true
+		}
+	}
+	if sign != "" {
+		sum.Neg(&sum)
+	}
+	micros := new(big.Int).Quo(sum.Num(), sum.Denom())
+	return micros.Int64(), hasPart && micros.IsInt64()
 }

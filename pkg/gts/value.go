@@ -20,16 +20,20 @@ func (p *Parser) value(text []byte, depth int) (v Value, err error) {
 		return parseNumber(text)
 	case text[0] == '[':
 		var rest []byte
-		if v, rest, err = p.multivalue(text, depth); err == nil && len(rest) > 0 {
-			err = errors.New("text follows the multivalue's closing bracket")
+		v, rest, err = p.multivalue(text, depth)
+		if len(rest) > 0 {
+			return Value{}, errors.New("text follows the multivalue's closing bracket")
 		}
 	default:
 		v, err = parseWord(text)
 	}
-	if err == nil && len(v.Bytes) > MaxValueBytes {
-		err = fmt.Errorf("the value has %d bytes; the limit is %d", len(v.Bytes), MaxValueBytes)
+	if err != nil {
+		return Value{}, err
 	}
-	return v, err
+	if len(v.Bytes) > MaxValueBytes {
+		return Value{}, fmt.Errorf("the value has %d bytes; the limit is %d", len(v.Bytes), MaxValueBytes)
+	}
+	return v, nil
 }
 
 func parseNumber(text []byte) (Value, error) {
@@ -42,7 +46,8 @@ func parseNumber(text []byte) (Value, error) {
 	}
 	if v, ok := ParseDouble(text); ok {
 		return Double(v), nil
-	} else if v, ok := parseExactNaN(text); ok {
+	}
+	if v, ok := parseExactNaN(text); ok {
 		return v, nil
 	}
 	return Value{}, errNoValue()
@@ -109,14 +114,14 @@ func parseQuaternion(text []byte) (Value, error) {
 
 // ParseDouble reads a number as Java's Double.parseDouble does.
 func ParseDouble(text []byte) (float64, bool) {
-	magnitude := unsigned(text)
+	body := unsigned(text)
 	switch {
-	case len(magnitude) == 0 || bytes.IndexByte(text, '_') >= 0:
+	case len(body) == 0 || bytes.IndexByte(text, '_') >= 0:
 		return 0, false
-	case string(magnitude) == "NaN":
-		return math.Float64frombits(0x7ff8 << 48), true
-	case string(magnitude) == "Infinity":
-	case magnitude[0] > '9': // Go's own spellings of the two above
+	case string(body) == "NaN":
+		return math.Float64frombits(plainNaN), true
+	case string(body) == "Infinity":
+	case body[0] > '9': // Go's own spellings of the two above
 		return 0, false
 	default:
 		if last := text[len(text)-1] | 0x20; last == 'f' || last == 'd' {
@@ -127,6 +132,7 @@ func ParseDouble(text []byte) (float64, bool) {
 	return v, err == nil || errors.Is(err, strconv.ErrRange)
 }
 
+// unsigned returns a number without its sign.
 func unsigned(text []byte) []byte {
 	if len(text) > 0 && (text[0] == '-' || text[0] == '+') {
 		return text[1:]

@@ -1,4 +1,4 @@
-package wrapper
+package gts
 
 import (
 	"bytes"
@@ -6,175 +6,169 @@ import (
 	"math"
 	"strconv"
 
-	"github.com/weftdb/weft/pkg/gts"
+	"github.com/weftdb/weft/internal/base/warpenc"
 )
 
-// A point's first byte.
-const (
-	hasPlace = 0x80
-
-	timeMask         = 0x60
-	timeFromPrevious = 0x00
-	timeIsBase       = 0x20
-	timeFromBase     = 0x40
-	timeWhole        = 0x60
-
-	typeMask   = 0x18
-	typeBool   = 0x00
-	typeLong   = 0x08
-	typeDouble = 0x10
-	typeText   = 0x18
-
-	formMask   = 0x07
-	isTrue     = 0x04
-	isFalse    = 0x02
-	isDeletion = 0x07
-	isIEEE     = 0x04
-	isBinary   = 0x02
-)
-
-// The form of an integer, which is in the low bits of the first byte for a long, and of the second for an elevation.
-const (
-	asVarint = 0x04
-	asChange = 0x02
-	asBefore = 0x01 // for doubles and texts too
-)
-
-// The rest of the second byte.
-const (
-	hasPosition      = 0x40
-	positionAsChange = 0x20
-	positionAsBefore = 0x10
-	hasElevation     = 0x08
-)
-
-// Encoder writes points in Warp 10's encoding, where each is told by how it differs from the one before. The zero
-// value is empty, and has the base time 0.
-type Encoder struct {
+// WrapperEncoder writes points as Warp 10's wrappers hold them, each told by how it differs from the one before.
+// The zero value is empty, and has the base time 0.
+type WrapperEncoder struct {
 	// Decimals has a double written as its shortest decimal, where that is smaller. It reads back the same.
 	Decimals bool
+	// absolute has no point refer to the one before, and every integer written as a varint. Multivalues are stored so.
+	absolute bool
 
 	bytes []byte
 	count int64
+	// time and place are those of the latest point.
 	time  int64
-	place gts.Place
+	place Place
 	// last holds the latest value of each kind, where known says that there is one. Strings and binaries share a place.
-	last  [gts.KindBinary]gts.Value
-	known [gts.KindBinary]bool
+	last  [KindBinary]Value
+	known [KindBinary]bool
 }
 
 // Bytes returns the points so far, until the next Reset.
-func (e *Encoder) Bytes() []byte { return e.bytes }
+func (e *WrapperEncoder) Bytes() []byte { return e.bytes }
 
 // Count returns the number of points.
-func (e *Encoder) Count() int64 { return e.count }
+func (e *WrapperEncoder) Count() int64 { return e.count }
 
 // Reset empties the encoder and keeps its memory.
-func (e *Encoder) Reset() { *e = Encoder{Decimals: e.Decimals, bytes: e.bytes[:0]} }
+func (e *WrapperEncoder) Reset() {
+	*e = WrapperEncoder{Decimals: e.Decimals, absolute: e.absolute, bytes: e.bytes[:0]}
+}
 
 // Add adds a copy of a point.
-func (e *Encoder) Add(p *gts.Point) {
-	at := len(e.bytes)
+func (e *WrapperEncoder) Add(p *Point) {
+	// The flags come first, and are known last.
+	start := len(e.bytes)
+	hasPlace := p.HasPosition || p.HasElevation
 	e.bytes = append(e.bytes, 0)
-	if p.HasPosition || p.HasElevation {
+	if hasPlace {
 		e.bytes = append(e.bytes, 0)
 	}
-	first := e.addTime(p.Time)
-	if second := e.addPlace(p.Place); second != 0 {
-		first, e.bytes[at+1] = first|hasPlace, second
+	flags := e.addTime(p.Time)
+	if hasPlace {
+		flags |= warpenc.HasPlace
+		placeFlags := e.addPlace(p.Place)
+		e.bytes[start+1] = placeFlags
 	}
-	first |= e.addValue(p.Value)
-	e.bytes[at], e.time, e.place = first, p.Time, p.Place
+	flags |= e.addValue(&p.Value)
+	e.bytes[start] = flags
+
 	e.count++
+	if !e.absolute {
+		e.time = p.Time
+		e.place = p.Place
+	}
 }
 
 func magnitude(v int64) int64 { return max(v, -v) }
 
-// short reports whether a varint of v is shorter than 8 bytes.
-func short(v int64) bool { return magnitude(v) < 1<<48 }
+// takesVarint reports whether v is to be written as a varint, which for large ones is longer than 8 bytes.
+func (e *WrapperEncoder) takesVarint(v int64) bool { return magnitude(v) < 1<<48 || e.absolute }
 
-func (e *Encoder) varint(v int64) { e.bytes = binary.AppendVarint(e.bytes, v) }
-func (e *Encoder) whole(v int64)  { e.bytes = binary.BigEndian.AppendUint64(e.bytes, uint64(v)) }
+func (e *WrapperEncoder) varint(v int64) { e.bytes = binary.AppendVarint(e.bytes, v) }
+func (e *WrapperEncoder) whole(v int64)  { e.bytes = binary.BigEndian.AppendUint64(e.bytes, uint64(v)) }
 
-func (e *Encoder) addTime(t int64) byte {
-	form, change := byte(timeFromPrevious), t-e.time
+// Each of the following writes one part of a point, and returns the flags that say how.
+
+func (e *WrapperEncoder) addTime(t int64) byte {
 	if t == 0 {
-		return timeIsBase
-	} else if e.time == 0 || magnitude(t) < magnitude(change) {
-		form, change = timeFromBase, t
+		return warpenc.TimeIsBase
 	}
-	if !short(change) {
+	flags := byte(warpenc.TimeFromPrevious)
+	change := t - e.time
+	if e.time == 0 || magnitude(t) < magnitude(change) {
+		flags = warpenc.TimeFromBase
+		change = t
+	}
+	if !e.takesVarint(change) {
 		e.whole(t)
-		return timeWhole
+		return warpenc.TimeWhole
 	}
 	e.varint(change)
-	return form
+	return flags
 }
 
-func (e *Encoder) addPlace(place gts.Place) (form byte) {
-	switch change := int64(place.Position - e.place.Position); {
-	case !place.HasPosition:
-	case e.place.HasPosition && change == 0:
-		form = hasPosition | positionAsBefore
-	case e.place.HasPosition && short(change):
-		form = hasPosition | positionAsChange
-		e.varint(change)
-	default:
-		form = hasPosition
-		e.whole(int64(place.Position))
+func (e *WrapperEncoder) addPlace(place Place) byte {
+	var flags byte
+	if place.HasPosition {
+		flags = warpenc.HasPosition | e.addPosition(place.Position)
 	}
 	if place.HasElevation {
-		form |= hasElevation | e.addInteger(place.Elevation, place.Elevation-e.place.Elevation, e.place.HasElevation)
+		flags |= warpenc.HasElevation | e.addInteger(place.Elevation, place.Elevation-e.place.Elevation, e.place.HasElevation)
 	}
-	return form
+	return flags
+}
+
+func (e *WrapperEncoder) addPosition(position Position) byte {
+	change := int64(position - e.place.Position)
+	switch {
+	case e.place.HasPosition && change == 0:
+		return warpenc.PositionAsBefore
+	case e.place.HasPosition && e.takesVarint(change):
+		e.varint(change)
+		return warpenc.PositionAsChange
+	default:
+		e.whole(int64(position))
+		return 0
+	}
 }
 
 // addInteger writes v, or its change if that may be used.
-func (e *Encoder) addInteger(v, change int64, useChange bool) byte {
+func (e *WrapperEncoder) addInteger(v, change int64, useChange bool) byte {
 	switch {
 	case useChange && change == 0:
-		return asBefore
-	case useChange && short(change):
+		return warpenc.AsBefore
+	case useChange && e.takesVarint(change):
 		e.varint(change)
-		return asVarint | asChange
-	case short(v):
+		return warpenc.AsVarint | warpenc.AsChange
+	case e.takesVarint(v):
 		e.varint(v)
-		return asVarint
-	}
-	e.whole(v)
-	return 0
-}
-
-func (e *Encoder) addValue(v gts.Value) (form byte) {
-	slot := min(v.Kind, gts.KindString)
-	last, known := e.last[slot], e.known[slot]
-	repeats := known && last.Equal(v)
-	switch v.Kind {
-	case gts.KindBool:
-		return typeBool | [...]byte{isFalse, isTrue}[v.Bits&1]
-	case gts.KindLong:
-		long, change := int64(v.Bits), int64(v.Bits-last.Bits)
-		form = typeLong | e.addInteger(long, change, repeats || (known && magnitude(change) < magnitude(long)))
-	case gts.KindDouble:
-		if repeats {
-			return typeDouble | asBefore
-		}
-		form = typeDouble | e.addDouble(v.Bits)
+		return warpenc.AsVarint
 	default:
-		if form = typeText; v.Kind == gts.KindBinary {
-			form |= isBinary
-		}
-		if repeats {
-			return form | asBefore
-		}
-		e.bytes = append(binary.AppendUvarint(e.bytes, uint64(len(v.Bytes))), v.Bytes...)
-		v.Bytes = e.bytes[len(e.bytes)-len(v.Bytes):]
+		e.whole(v)
+		return 0
 	}
-	e.last[slot], e.known[slot] = v, true
-	return form
 }
 
-func (e *Encoder) addDouble(bits uint64) byte {
+func (e *WrapperEncoder) addValue(v *Value) byte {
+	switch v.Kind {
+	case KindBool:
+		if v.Bits&1 == 0 {
+			return warpenc.TypeBool | warpenc.IsFalse
+		}
+		return warpenc.TypeBool | warpenc.IsTrue
+	case KindLong:
+		return warpenc.TypeLong | e.addLong(int64(v.Bits))
+	case KindDouble:
+		return warpenc.TypeDouble | e.addDouble(v.Bits)
+	case KindBinary:
+		return warpenc.TypeText | warpenc.IsBinary | e.addText(v)
+	default:
+		return warpenc.TypeText | e.addText(v)
+	}
+}
+
+// remember lets later points refer to a value.
+func (e *WrapperEncoder) remember(slot Kind, v Value) {
+	e.last[slot] = v
+	e.known[slot] = !e.absolute
+}
+
+func (e *WrapperEncoder) addLong(v int64) byte {
+	change := v - int64(e.last[KindLong].Bits)
+	useChange := e.known[KindLong] && (change == 0 || magnitude(change) < magnitude(v))
+	e.remember(KindLong, Long(v))
+	return e.addInteger(v, change, useChange)
+}
+
+func (e *WrapperEncoder) addDouble(bits uint64) byte {
+	if e.known[KindDouble] && e.last[KindDouble].Bits == bits {
+		return warpenc.AsBefore
+	}
+	e.remember(KindDouble, Value{Kind: KindDouble, Bits: bits})
 	if e.Decimals {
 		if digits, scale, ok := decimal(math.Float64frombits(bits)); ok {
 			e.bytes = append(e.bytes, byte(scale))
@@ -183,7 +177,18 @@ func (e *Encoder) addDouble(bits uint64) byte {
 		}
 	}
 	e.whole(int64(bits))
-	return isIEEE
+	return warpenc.IsIEEE
+}
+
+func (e *WrapperEncoder) addText(v *Value) byte {
+	if e.known[KindString] && e.last[KindString].Equal(*v) {
+		return warpenc.AsBefore
+	}
+	e.bytes = binary.AppendUvarint(e.bytes, uint64(len(v.Bytes)))
+	start := len(e.bytes)
+	e.bytes = append(e.bytes, v.Bytes...)
+	e.remember(KindString, Value{Kind: v.Kind, Bits: v.Bits, Bytes: e.bytes[start:]})
+	return 0
 }
 
 // decimal returns v as digits × 10^-scale, if that takes no more than 8 bytes.
@@ -197,10 +202,12 @@ func decimal(v float64) (digits int64, scale int, ok bool) {
 	scale = -power - 1
 	for _, c := range mantissa {
 		if c != '.' {
-			digits, scale = digits*10+int64(c-'0'), scale+1
+			digits = digits*10 + int64(c-'0')
+			scale++
 		}
 	}
-	if ok = digits < 1<<46 && scale == int(int8(scale)); v < 0 {
+	ok = digits < 1<<46 && scale == int(int8(scale))
+	if v < 0 {
 		digits = -digits
 	}
 	return digits, scale, ok

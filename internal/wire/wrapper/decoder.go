@@ -10,6 +10,7 @@ import (
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/charmap"
 
+	"github.com/weftdb/weft/internal/base/warpenc"
 	"github.com/weftdb/weft/pkg/gts"
 )
 
@@ -18,9 +19,11 @@ type decoder struct {
 	rest []byte
 	err  error
 
-	base, time, position, elevation, long int64
-	double                                float64
-	text                                  gts.Value
+	base int64
+	// The latest of each part, from which the next may be told.
+	time, position, elevation, long int64
+	double                          float64
+	text                            gts.Value
 }
 
 // Decode calls visit for each point that an Encoder, or Warp 10 with that base time, wrote. It may not keep the
@@ -30,9 +33,11 @@ func Decode(encoded []byte, base int64, visit func(*gts.Point) error) error {
 	var p gts.Point
 	for len(d.rest) > 0 {
 		offset := len(encoded) - len(d.rest)
-		if present := d.next(&p); d.err != nil {
+		present := d.next(&p)
+		if d.err != nil {
 			return fmt.Errorf("the point at byte %d %w", offset, d.err)
-		} else if !present {
+		}
+		if !present {
 			continue
 		}
 		if err := visit(&p); err != nil {
@@ -44,16 +49,19 @@ func Decode(encoded []byte, base int64, visit func(*gts.Point) error) error {
 
 func (d *decoder) fail(problem string) {
 	if d.err == nil {
-		d.rest, d.err = nil, errors.New(problem)
+		d.err = errors.New(problem)
+		d.rest = nil
 	}
 }
 
-func (d *decoder) take(n uint64) (taken []byte) {
+// take returns the next n bytes, or after a failure enough zeros for any number.
+func (d *decoder) take(n uint64) []byte {
 	if n > uint64(len(d.rest)) {
 		d.fail("is cut short")
 		return make([]byte, 8)
 	}
-	taken, d.rest = d.rest[:n:n], d.rest[n:]
+	taken := d.rest[:n:n]
+	d.rest = d.rest[n:]
 	return taken
 }
 
@@ -76,84 +84,93 @@ func (d *decoder) whole() int64 { return int64(binary.BigEndian.Uint64(d.take(8)
 
 func (d *decoder) integer(form byte, last int64) (v int64) {
 	switch {
-	case form&asBefore != 0:
+	case form&warpenc.AsBefore != 0:
 		return last
-	case form&asVarint != 0:
+	case form&warpenc.AsVarint != 0:
 		v = d.varint()
 	default:
 		v = d.whole()
 	}
-	if form&asChange != 0 {
+	if form&warpenc.AsChange != 0 {
 		v += last
 	}
 	return v
 }
 
+// next reads a point into p, and reports false if it is a mark of deletion.
 func (d *decoder) next(p *gts.Point) (present bool) {
-	first, second := d.take(1)[0], byte(0)
+	first := d.take(1)[0]
 	if first == 0 {
 		d.fail("is encrypted with a key of Warp 10's")
-	} else if first&hasPlace != 0 {
+	}
+	var second byte
+	if first&warpenc.HasPlace != 0 {
 		second = d.take(1)[0]
 	}
-	switch first & timeMask {
-	case timeFromPrevious:
+	switch first & warpenc.TimeMask {
+	case warpenc.TimeFromPrevious:
 		d.time += d.varint()
-	case timeIsBase:
+	case warpenc.TimeIsBase:
 		d.time = d.base
-	case timeFromBase:
+	case warpenc.TimeFromBase:
 		d.time = d.base + d.varint()
 	default:
 		d.time = d.whole()
 	}
 	*p = gts.Point{Time: d.time}
-	if second&hasPosition != 0 {
-		if second&positionAsBefore == 0 && second&positionAsChange != 0 {
+	if second&warpenc.HasPosition != 0 {
+		switch {
+		case second&warpenc.PositionAsBefore != 0:
+		case second&warpenc.PositionAsChange != 0:
 			d.position += d.varint()
-		} else if second&positionAsBefore == 0 {
+		default:
 			d.position = d.whole()
 		}
-		p.Position, p.HasPosition = gts.Position(d.position), true
+		p.Position = gts.Position(d.position)
+		p.HasPosition = true
 	}
-	if second&hasElevation != 0 {
+	if second&warpenc.HasElevation != 0 {
 		d.elevation = d.integer(second, d.elevation)
-		p.Elevation, p.HasElevation = d.elevation, true
+		p.Elevation = d.elevation
+		p.HasElevation = true
 	}
-	p.Value = d.value(first&typeMask, first&formMask)
-	return first&(typeMask|formMask) != typeBool|isDeletion
+	p.Value = d.value(first&warpenc.TypeMask, first&warpenc.FormMask)
+	return first&(warpenc.TypeMask|warpenc.FormMask) != warpenc.TypeBool|warpenc.IsDeletion
 }
 
 func (d *decoder) value(kind, form byte) gts.Value {
 	switch kind {
-	case typeLong:
+	case warpenc.TypeLong:
 		d.long = d.integer(form, d.long)
 		return gts.Long(d.long)
-	case typeDouble:
-		if form&asBefore == 0 && form&isIEEE != 0 {
+	case warpenc.TypeDouble:
+		switch {
+		case form&warpenc.AsBefore != 0:
+		case form&warpenc.IsIEEE != 0:
 			d.double = math.Float64frombits(uint64(d.whole()))
-		} else if form&asBefore == 0 {
+		default:
 			scale := int(int8(d.take(1)[0]))
 			d.double = fromDecimal(d.varint(), scale)
 		}
 		return gts.Double(d.double)
-	case typeText:
+	case warpenc.TypeText:
 		d.readText(form)
 		return d.text
 	}
-	if form != isTrue && form != isFalse && form != isDeletion {
+	if form != warpenc.IsTrue && form != warpenc.IsFalse && form != warpenc.IsDeletion {
 		d.fail("is a boolean that is neither true nor false")
 	}
-	return gts.Bool(form == isTrue)
+	return gts.Bool(form == warpenc.IsTrue)
 }
 
 func (d *decoder) readText(form byte) {
 	kind := gts.KindString
-	if form&isBinary != 0 {
+	if form&warpenc.IsBinary != 0 {
 		kind = gts.KindBinary
 	}
 	// Warp 10 holds binary as Latin-1 text, so a value may repeat one of the other kind.
 	switch {
-	case form&asBefore == 0:
+	case form&warpenc.AsBefore == 0:
 		d.text.Bytes = d.take(d.uvarint())
 	case !d.text.Kind.HasBytes():
 		d.fail("repeats a text, and there is none before it")

@@ -5,9 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"time"
 
 	"github.com/klauspost/compress/gzip"
+
+	"github.com/weftdb/weft/internal/base/warpenc"
 )
 
 const (
@@ -15,6 +16,8 @@ const (
 	maxPasses = 16
 	// smallestGzip is the header, the trailer and one block that holds a match.
 	smallestGzip = 23
+	// gzipSystem is the operating system that the gzip header names.
+	gzipSystem = 0
 )
 
 // The ratios for Compress: Warp 10's usual one, and the one that goes on for as long as there is any gain.
@@ -24,24 +27,18 @@ const (
 )
 
 // Compressor compresses wrappers, and keeps its memory from one to the next. The zero value is ready.
-type Compressor struct{ gzip *gzip.Writer }
+type Compressor struct{ gzip warpenc.Gzip }
 
 // Compress puts the points through gzip if that makes them smaller, and again for as long as a pass divides their size by more than ratio.
 func (c *Compressor) Compress(w *Wrapper, ratio int) {
 	for len(w.Encoded) > smallestGzip && w.Passes < maxPasses {
-		if c.gzip == nil {
-			c.gzip = gzip.NewWriter(nil)
-		}
-		var out bytes.Buffer
-		c.gzip.Reset(&out)
-		c.gzip.Header = gzip.Header{ModTime: time.Unix(0, 0)}
-		_, _ = c.gzip.Write(w.Encoded) // to memory
-		_ = c.gzip.Close()
 		before := len(w.Encoded)
-		if out.Len() < before {
-			w.Encoded, w.Passes = out.Bytes(), w.Passes+1
+		compressed := c.gzip.Compress(w.Encoded, gzipSystem)
+		if len(compressed) < before {
+			w.Encoded = compressed
+			w.Passes++
 		}
-		if before <= out.Len()*ratio {
+		if before <= len(compressed)*ratio {
 			return
 		}
 	}
@@ -54,16 +51,21 @@ func (w *Wrapper) inflated(budget Budget) (encoded []byte, held int, err error) 
 	}
 	encoded = w.Encoded
 	for range w.Passes {
-		r, err := gzip.NewReader(bytes.NewReader(encoded))
-		if err == nil {
-			encoded, err = ReadAll(r, func(bytes int) error { return budget(held + bytes) })
-		}
+		encoded, err = inflate(encoded, func(bytes int) error { return budget(held + bytes) })
 		if err != nil {
 			return nil, 0, fmt.Errorf("the wrapper's points cannot be decompressed: %w", err)
 		}
 		held += len(encoded)
 	}
 	return encoded, held, nil
+}
+
+func inflate(compressed []byte, budget Budget) ([]byte, error) {
+	r, err := gzip.NewReader(bytes.NewReader(compressed))
+	if err != nil {
+		return nil, err
+	}
+	return ReadAll(r, budget)
 }
 
 // ReadAll is io.ReadAll within a budget.
@@ -74,9 +76,11 @@ func ReadAll(r io.Reader, budget Budget) ([]byte, error) {
 		_, err := io.CopyN(&out, r, step)
 		if refusal := budget(out.Len()); refusal != nil {
 			return nil, refusal
-		} else if errors.Is(err, io.EOF) {
+		}
+		if errors.Is(err, io.EOF) {
 			return out.Bytes(), nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return nil, err
 		}
 	}

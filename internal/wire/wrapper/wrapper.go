@@ -17,6 +17,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/weftdb/weft/internal/base/warpenc"
 	"github.com/weftdb/weft/pkg/gts"
 )
 
@@ -34,6 +35,39 @@ type Wrapper struct {
 	// Encoded is the points, as an Encoder wrote them and then through gzip Passes times.
 	Encoded []byte
 	Passes  int
+}
+
+// Encoder writes the points of a wrapper.
+type Encoder = gts.WrapperEncoder
+
+// Append appends the wrapper's bytes. Equal wrappers give equal bytes.
+func (w *Wrapper) Append(dst []byte) []byte {
+	s := warpenc.NewStruct(dst)
+	if w.hasMetadata() {
+		s.Nested(warpenc.FieldMetadata, w.appendMetadata)
+	}
+	s.LongUnlessZero(warpenc.FieldLastBucket, w.LastBucket)
+	s.LongUnlessZero(warpenc.FieldBucketSpan, w.BucketSpan)
+	s.LongUnlessZero(warpenc.FieldBucketCount, w.BucketCount)
+	s.LongUnlessZero(warpenc.FieldBase, w.Base)
+	s.Points(warpenc.Points{Encoded: w.Encoded, Passes: w.Passes, Count: w.Count, Uncounted: w.Uncounted})
+	return s.End()
+}
+
+func (w *Wrapper) hasMetadata() bool {
+	hasName := w.Class != "" || len(w.Labels) > 0 || len(w.Attributes) > 0
+	return hasName || w.ClassID != 0 || w.LabelsID != 0 || w.LastActivity != 0
+}
+
+func (w *Wrapper) appendMetadata(dst []byte) []byte {
+	s := warpenc.NewStruct(dst)
+	s.Text(warpenc.FieldClass, w.Class)
+	s.Map(warpenc.FieldLabels, w.Labels.Flat())
+	s.Long(warpenc.FieldClassID, w.ClassID)
+	s.Long(warpenc.FieldLabelsID, w.LabelsID)
+	s.Map(warpenc.FieldAttributes, w.Attributes.Flat())
+	s.LongUnlessZero(warpenc.FieldLastActivity, w.LastActivity)
+	return s.End()
 }
 
 // Text returns the base64 in which wrappers are written as text, called OPB64 as it preserves the order of the bytes.

@@ -14,7 +14,8 @@ import (
 )
 
 // fromWarp10 is the wrapper that Warp 10 3.5.0 made of sample.
-const fromWarp10 = "60V0Nlg0X.4f.MNL.0N.5k..P3Gg..F.......2F2stB.g..........1VA8LFPoQg1cZ9c33o.3........JF3N.FA2eGZ05V30zkF01.3F.........0NJ.."
+const fromWarp10 = "60V0Nlg0X.4f.MNL.0N.5k..P3Gg..F.......2F2stB.g.........." +
+	"1VA8LFPoQg1cZ9c33o.3........JF3N.FA2eGZ05V30zkF01.3F.........0NJ.."
 
 func sample() []gts.Point {
 	place := func(position gts.Position, elevation int64) gts.Place {
@@ -76,14 +77,17 @@ func TestRoundTrips(t *testing.T) {
 		for range r.IntN(50) {
 			p := gtstest.Point(r, gtstest.Pick(r, 0, r.Int64N(100)-50, int64(r.Uint64()), math.MinInt64, math.MaxInt64))
 			if r.IntN(3) == 0 {
-				p.Value = gts.Double(gtstest.Pick(r, 0, math.Copysign(0, -1), 1e22, 1e-127, 1e-128, 1e128, 1e129, -float64(r.IntN(1e6))/1000, 0.1+r.Float64()))
+				p.Value = gts.Double(gtstest.Pick(r,
+					0, math.Copysign(0, -1), 1e22, 1e-127, 1e-128, 1e128, 1e129, -float64(r.IntN(1e6))/1000, 0.1+r.Float64()))
 			}
 			for range 1 + r.IntN(2) {
 				points = append(points, p)
 			}
 		}
 		w := encode(seed%2 == 0, points...)
-		w.Attributes, w.LastActivity, w.LastBucket, w.BucketSpan, w.BucketCount = gts.Labels{{Key: "a"}, {Key: "b", Value: "é"}}, 1, -2, 3, 4
+		w.Attributes = gts.Labels{{Key: "a"}, {Key: "b", Value: "é"}}
+		w.LastActivity = 1
+		w.LastBucket, w.BucketSpan, w.BucketCount = -2, 3, 4
 		c.Compress(w, wrapper.AnyGain)
 		read, got := unwrap(t, w.Append(nil))
 		requireSame(t, points, got)
@@ -97,7 +101,8 @@ func TestFormsThatOnlyWarp10Writes(t *testing.T) {
 	encoded, _ := hex.DecodeString("2c02" + "4702" + "5a0401e9" + "1902" + "1002fe18")
 	_, points := unwrap(t, (&wrapper.Wrapper{Base: 100, Encoded: encoded}).Append(nil))
 	requireSame(t, []gts.Point{
-		{Time: 100, Value: gts.Long(1)}, {Time: 102, Value: gts.Binary([]byte{0xe9})}, {Time: 103, Value: gts.String("é")}, {Time: 104, Value: gts.Double(1200)},
+		{Time: 100, Value: gts.Long(1)}, {Time: 102, Value: gts.Binary([]byte{0xe9})},
+		{Time: 103, Value: gts.String("é")}, {Time: 104, Value: gts.Double(1200)},
 	}, points)
 }
 
@@ -107,7 +112,9 @@ func TestMultivaluesOfTheTextFormatAreWrappers(t *testing.T) {
 	w, points := unwrap(t, line.Bytes)
 	require.Equal(t, 1, w.Passes)
 	require.Len(t, points, 202)
-	requireSame(t, []gts.Point{{Value: gts.Long(7)}, {Time: 5, Place: gts.Place{Elevation: 9, HasElevation: true}, Value: gts.String("a")}}, points[:2])
+	requireSame(t, []gts.Point{
+		{Value: gts.Long(7)}, {Time: 5, Place: gts.Place{Elevation: 9, HasElevation: true}, Value: gts.String("a")},
+	}, points[:2])
 }
 
 func TestBombsAreRefused(t *testing.T) {
@@ -127,7 +134,8 @@ func TestBombsAreRefused(t *testing.T) {
 
 func TestDamageSaysWhere(t *testing.T) {
 	for encoded, words := range map[string]string{
-		"\x24\x34\x00": "at byte 1 is cut short", "\x00\x01\x00": "at byte 0 is encrypted", "\x24\x20": "at byte 1 is a boolean", "\x39": "none before it", "\x2c\x80": "varint",
+		"\x24\x34\x00": "at byte 1 is cut short", "\x00\x01\x00": "at byte 0 is encrypted",
+		"\x24\x20": "at byte 1 is a boolean", "\x39": "none before it", "\x2c\x80": "varint",
 	} {
 		require.ErrorContains(t, wrapper.Decode([]byte(encoded), 0, func(*gts.Point) error { return nil }), words)
 	}
