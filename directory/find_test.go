@@ -31,6 +31,7 @@ func TestQueries(t *testing.T) {
 	f := newFixture(t)
 	d, ids := f.startWithHosts()
 	sorted := f.Layout.Sorted(slices.Clone(ids))
+	scope := gts.Labels{{Key: "host", Value: "h02"}}
 	onHost := func(op gts.Op, value string) func(*service.Query) {
 		return func(q *service.Query) { q.Selector.Matchers = []gts.Matcher{{Key: "host", Op: op, Value: value}} }
 	}
@@ -47,7 +48,7 @@ func TestQueries(t *testing.T) {
 		{name: "by id", change: func(q *service.Query) { q.IDs = []keys.ID{ids[4], {}} }, want: ids[4:5]},
 		{name: "by id in another app", change: func(q *service.Query) { q.IDs, q.App = ids, "other" }},
 		{name: "by id and activity", change: func(q *service.Query) { q.IDs, q.Active = ids, gts.AllTime().After(1) }},
-		{name: "by id in a scope", change: func(q *service.Query) { q.IDs, q.Scope = ids, gts.Labels{{Key: "host", Value: "h02"}} }, want: ids[2:3]},
+		{name: "by id in a scope", change: func(q *service.Query) { q.IDs, q.Scope = ids, scope }, want: ids[2:3]},
 	} {
 		q := everything(nil)
 		c.change(q)

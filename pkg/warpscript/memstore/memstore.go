@@ -12,7 +12,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/weftdb/weft/internal/base/javare"
+	"github.com/weftdb/weft/internal/query/match"
 	"github.com/weftdb/weft/pkg/gts"
 	"github.com/weftdb/weft/pkg/warpscript"
 )
@@ -22,8 +22,8 @@ type Store struct {
 	grants map[string]warpscript.Grant
 	sealer cipher.AEAD
 
-	mu sync.Mutex
-	// series is by name. An entry is replaced, never changed.
+	// mu guards series, which is by name. An entry is replaced, never changed.
+	mu     sync.Mutex
 	series map[string]stored
 }
 
@@ -56,46 +56,52 @@ func (s *Store) Inspect(_ context.Context, token string) (warpscript.Grant, erro
 	return s.admit(token, func(warpscript.Grant) bool { return true })
 }
 
+// admit returns the grant of a token that is valid and allows something.
 func (s *Store) admit(token string, allows func(warpscript.Grant) bool) (warpscript.Grant, error) {
 	grant, known := s.grants[token]
-	if !known || !allows(grant) || (!grant.Expires.IsZero() && time.Now().After(grant.Expires)) {
+	expired := !grant.Expires.IsZero() && time.Now().After(grant.Expires)
+	if !known || expired || !allows(grant) {
 		return grant, errors.New("the token is unknown, has expired or does not allow that")
 	}
 	return grant, nil
 }
 
-func reads(g warpscript.Grant) bool  { return g.Read }
-func writes(g warpscript.Grant) bool { return g.Write }
+func reads(g warpscript.Grant) bool   { return g.Read }
+func writes(g warpscript.Grant) bool  { return g.Write }
+func deletes(g warpscript.Grant) bool { return g.Delete }
 
-// match returns the series that a grant reaches and a selector matches, by name.
-func (s *Store) match(grant warpscript.Grant, selector gts.Selector) (all []stored, err error) {
+// matching returns the series that a grant reaches and a selector matches, in the order of their names.
+func (s *Store) matching(grant warpscript.Grant, selector gts.Selector) ([]stored, error) {
+	compiled, err := match.Compile(selector)
+	if err != nil {
+		return nil, err
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	var all []stored
 	for _, name := range slices.Sorted(maps.Keys(s.series)) {
 		one := s.series[name]
-		ok := one.App == grant.App && one.Labels.Includes(grant.Labels)
-		for _, m := range selector.All() {
-			if ok && err == nil {
-				ok, err = matches(m, one.Attributes.With(one.Labels...).With(gts.Label{Value: one.Class}))
-			}
+		if one.App != grant.App || !one.Labels.Includes(grant.Labels) {
+			continue
 		}
-		if ok {
+		matches, err := compiled.Matches(&one.Series, match.LabelsAndAttributes)
+		if err != nil {
+			return nil, err
+		}
+		if matches {
 			all = append(all, one)
 		}
 	}
-	return all, err
+	return all, nil
 }
 
-func matches(m gts.Matcher, pairs gts.Labels) (bool, error) {
-	value, has := pairs.Get(m.Key)
-	if m.Op != gts.Matches || !has {
-		return has == (m.Op != gts.Absent) && (!has || value == m.Value), nil
+func visitAll(all []stored, visit func(warpscript.Metadata) error) error {
+	for i := range all {
+		if err := visit(warpscript.MetadataOf(&all[i].Series)); err != nil {
+			return err
+		}
 	}
-	re, err := javare.Compile(m.Value)
-	if err != nil {
-		return false, err
-	}
-	return re.Match(value)
+	return nil
 }
 
 // Find implements warpscript.Storage.
@@ -104,50 +110,73 @@ func (s *Store) Find(_ context.Context, token string, selector gts.Selector, vis
 	if err != nil {
 		return err
 	}
-	all, err := s.match(grant, selector)
-	for i := 0; i < len(all) && err == nil; i++ {
-		err = visit(warpscript.MetadataOf(&all[i].Series))
+	all, err := s.matching(grant, selector)
+	if err != nil {
+		return err
 	}
-	return err
+	return visitAll(all, visit)
 }
 
 func keyOf(series *gts.Series) string { return string(series.AppendText(nil, false)) }
 
 // Read implements warpscript.Storage.
-func (s *Store) Read(_ context.Context, token string, series []warpscript.Metadata, span gts.Span, _ bool, visit func(int, *gts.Points) (bool, error)) error {
+func (s *Store) Read(
+	_ context.Context, token string, series []warpscript.Metadata, span gts.Span, _ bool, visit func(int, *gts.Points) (bool, error),
+) error {
 	grant, err := s.admit(token, reads)
-	for i := 0; i < len(series) && err == nil; i++ {
+	if err != nil {
+		return err
+	}
+	for i, name := range series {
+		key := keyOf(&gts.Series{App: grant.App, Class: name.Class, Labels: name.Labels})
 		s.mu.Lock()
-		one, found := s.series[keyOf(&gts.Series{App: grant.App, Class: series[i].Class, Labels: series[i].Labels})]
+		one, found := s.series[key]
 		s.mu.Unlock()
-		if found && one.Labels.Includes(grant.Labels) && len(one.points.Within(span).Times) > 0 {
-			_, err = visit(i, new(one.points.Within(span)))
+		if !found || !one.Labels.Includes(grant.Labels) {
+			continue
+		}
+		points := one.points.Within(span)
+		if points.Len() == 0 {
+			continue
+		}
+		if _, err := visit(i, &points); err != nil {
+			return err
 		}
 	}
-	return err
+	return nil
 }
 
 // change hands apply a copy of each named series, which is empty if there is none yet, and keeps it if it then has points.
+// If one name is refused, nothing changes.
 func (s *Store) change(token string, names []warpscript.Metadata, apply func(i int, one *stored)) error {
 	grant, err := s.admit(token, writes)
+	if err != nil {
+		return err
+	}
 	all := make([]gts.Series, len(names))
-	for i := 0; i < len(names) && err == nil; i++ {
-		all[i], err = gts.NewSeries(grant.App, names[i].Class, slices.Clone(names[i].Labels), grant.Labels)
+	for i, name := range names {
+		all[i], err = gts.NewSeries(grant.App, name.Class, slices.Clone(name.Labels), grant.Labels)
+		if err != nil {
+			return err
+		}
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for i := 0; i < len(all) && err == nil; i++ {
-		one, found := s.series[keyOf(&all[i])]
+	for i := range all {
+		key := keyOf(&all[i])
+		one, found := s.series[key]
 		if !found {
 			one.Series = all[i]
 		}
-		if apply(i, &one); one.points != nil {
-			s.series[keyOf(&all[i])] = one
+		apply(i, &one)
+		if one.points != nil {
+			s.series[key] = one
 		}
 	}
-	return err
+	return nil
 }
 
+// joined returns a sorted copy of the points of some parts, which may be nil. Of two at one time the later is kept.
 func joined(parts ...*gts.Points) *gts.Points {
 	all := new(gts.Points)
 	for _, part := range parts {
@@ -166,7 +195,8 @@ func (s *Store) Update(_ context.Context, token string, series []*warpscript.Enc
 		names[i] = e.Metadata
 	}
 	return s.change(token, names, func(i int, one *stored) {
-		one.points, one.LastActivity = joined(one.points, &series[i].Points), time.Now().UnixMilli()
+		one.points = joined(one.points, &series[i].Points)
+		one.LastActivity = time.Now().UnixMilli()
 	})
 }
 
@@ -181,7 +211,7 @@ func (s *Store) Meta(_ context.Context, token string, series []warpscript.Metada
 }
 
 func (s *Store) deletable(token, text string) ([]stored, error) {
-	grant, err := s.admit(token, func(g warpscript.Grant) bool { return g.Delete })
+	grant, err := s.admit(token, deletes)
 	if err != nil {
 		return nil, err
 	}
@@ -189,31 +219,37 @@ func (s *Store) deletable(token, text string) ([]stored, error) {
 	if err != nil {
 		return nil, err
 	}
-	return s.match(grant, selector)
+	return s.matching(grant, selector)
 }
 
 // Deletable implements warpscript.Storage.
 func (s *Store) Deletable(_ context.Context, token, selector string, visit func(warpscript.Metadata) error) error {
 	all, err := s.deletable(token, selector)
-	for i := 0; i < len(all) && err == nil; i++ {
-		err = visit(warpscript.MetadataOf(&all[i].Series))
+	if err != nil {
+		return err
 	}
-	return err
+	return visitAll(all, visit)
 }
 
 // Delete implements warpscript.Storage.
 func (s *Store) Delete(_ context.Context, token, selector string, span gts.Span) (int, error) {
 	all, err := s.deletable(token, selector)
+	if err != nil {
+		return 0, err
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for i := 0; i < len(all) && err == nil; i++ {
+	for i := range all {
 		key := keyOf(&all[i].Series)
-		if one, found := s.series[key]; !found || span == gts.AllTime() {
+		one, found := s.series[key]
+		if !found || span == gts.AllTime() {
 			delete(s.series, key)
-		} else {
-			one.points = joined(new(one.points.Within(gts.AllTime().Before(span.First))), new(one.points.Within(gts.AllTime().After(span.Last))))
-			s.series[key] = one
+			continue
 		}
+		before := one.points.Within(gts.AllTime().Before(span.First))
+		after := one.points.Within(gts.AllTime().After(span.Last))
+		one.points = joined(&before, &after)
+		s.series[key] = one
 	}
-	return len(all), err
+	return len(all), nil
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/weftdb/weft/pkg/gts"
 	ws "github.com/weftdb/weft/pkg/warpscript"
 	"github.com/weftdb/weft/pkg/warpscript/lib/frameworks/agg"
+	"github.com/weftdb/weft/pkg/warpscript/lib/internal/selector"
 )
 
 // filter makes some series of the parts that FILTER's lists have in a group.
@@ -42,18 +43,18 @@ func keeping(name, parameters, help, series, args, gives string, build func(s *w
 func filters() []ws.Function {
 	const tagged = "[ NEWGTS 'a' RENAME { 'k' 'x' } RELABEL NEWGTS 'b' RENAME { 'k' 'x' } SETATTRIBUTES ]"
 	const conditions = " match a map of conditions: =text or text for just that, ~pattern for a regular expression, and '' for none."
-	byPairs := func(name, what, gives string, from source) ws.Function {
+	byPairs := func(name, what, gives string, from selector.Source) ws.Function {
 		return keeping(name, "conditions:MAP", "Keeps the series whose "+what+conditions, tagged, "{ 'k' '~[xy]' }", gives, func(s *ws.Stack) test {
-			return pairsTest(s, s.AsLabels(s.Pop(), "conditions"), from)
+			return selecting(selector.OfKeys(s, s.AsLabels(s.Pop(), "conditions"), from))
 		})
 	}
 	all := []ws.Function{
 		keeping("byclass", "condition:STRING", "Keeps the series whose class is =text or text, or matches ~pattern.", tagged, "'~[b-z]'", `"b"`,
-			func(s *ws.Stack) test { return classTest(s, s.Text("a condition")) }),
-		byPairs("bylabels", "labels", `"a"`, inLabels), byPairs("byattr", "attributes", `"b"`, inAttributes),
-		byPairs("bylabelsattr", "labels, or else attributes,", `"a","b"`, inLabels|inAttributes),
+			func(s *ws.Stack) test { return selecting(selector.OfClass(s, s.Text("a condition"))) }),
+		byPairs("bylabels", "labels", `"a"`, selector.Labels), byPairs("byattr", "attributes", `"b"`, selector.Attributes),
+		byPairs("bylabelsattr", "labels, or else attributes,", `"a","b"`, selector.LabelsOrAttributes),
 		keeping("byselector", "selector:STRING", "Keeps the series that match class{labels or attributes}, or class{labels}{attributes}.", tagged, "'~.*{}{k=x}'", `"b"`,
-			func(s *ws.Stack) test { return selectorTest(s, s.Text("a selector")) }),
+			func(s *ws.Stack) test { return selecting(selector.Parse(s, s.Text("a selector"), cutAtFirstSign)) }),
 		keeping("bymetadata", "models:LIST", "Keeps the series that have the class, the labels and the attributes of one of a list.", tagged,
 			"[ NEWGTS 'a' RENAME { 'k' 'x' } RELABEL ]", `"a"`, byMetadata),
 		keeping("bysize", "least:LONG most:LONG", "Keeps the series whose number of points is within bounds.", rooms, "2 5", `"t","h"`, func(s *ws.Stack) test {

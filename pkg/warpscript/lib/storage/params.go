@@ -93,23 +93,13 @@ func (p params) selectors() (all []gts.Selector) {
 
 // classAndLabels reads conditions that are not escaped, each of which may start with = or ~.
 func (p params) classAndLabels() gts.Selector {
-	matcher := func(key, text string) gts.Matcher {
-		switch {
-		case text != "" && text[0] == '~':
-			return gts.Matcher{Key: key, Op: gts.Matches, Value: text[1:]}
-		case key != "" && (text == "" || text == "="):
-			return gts.Matcher{Key: key, Op: gts.Absent}
-		case text != "" && text[0] == '=':
-			text = text[1:]
-		}
-		return gts.Matcher{Key: key, Value: text}
-	}
-	selector := gts.Selector{Class: matcher("", p.text("class"))}
+	selector := gts.Selector{Class: gts.ClassMatcher(p.text("class"))}
 	for _, l := range p.s.AsLabels(p.m.Value("labels"), "'labels'") {
 		if l.Key == "" {
 			p.s.Failf("expects each of 'labels' to have a name")
-		} else if !gts.IsInternal(l.Key) {
-			selector.Matchers = append(selector.Matchers, matcher(l.Key, l.Value))
+		}
+		if !gts.IsInternal(l.Key) {
+			selector.Matchers = append(selector.Matchers, gts.KeyMatcher(l.Key, l.Value))
 		}
 	}
 	p.s.Must(selector.Check())
