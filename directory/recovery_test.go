@@ -23,6 +23,7 @@ import (
 	"github.com/weftdb/weft/internal/storage/state"
 	"github.com/weftdb/weft/internal/storage/table"
 	"github.com/weftdb/weft/pkg/gts"
+	"github.com/weftdb/weft/pkg/keys"
 	"github.com/weftdb/weft/proto"
 )
 
@@ -297,7 +298,7 @@ func TestDrainPutsWhatFollowsAForkInTheNextEpoch(t *testing.T) {
 
 	nextEpoch := f.Layout
 	nextEpoch.Epoch++
-	versions := map[string]any{}
+	versions := map[string]keys.Version{}
 	for _, s := range []*record.Series{before, after} {
 		scan := table.Scan{Family: table.Meta, Ranges: []table.Range{table.Row(f.Layout.SeriesRow(s.ID))}}
 		require.NoError(t, table.Each(t.Context(), f.Table, scan, func(c table.Cell) error {
@@ -305,5 +306,5 @@ func TestDrainPutsWhatFollowsAForkInTheNextEpoch(t *testing.T) {
 			return nil
 		}))
 	}
-	require.Equal(t, map[string]any{"before": f.Layout.Delta(0), "after": nextEpoch.Delta(1)}, versions)
+	require.Equal(t, map[string]keys.Version{"before": f.Layout.Delta(0), "after": nextEpoch.Delta(1)}, versions)
 }

@@ -32,7 +32,8 @@ func TestNumbersAreWrittenAsStrconvDoes(t *testing.T) {
 }
 
 func TestAppendNumbersStopsAtAnythingElse(t *testing.T) {
-	ps := gtstest.Columns(gts.Point{Time: 1}, gts.Point{Time: 2, Value: gts.Bool(true)}, gts.Point{Time: 3, Value: gts.Double(1.5)}, gts.Point{Time: 4, Value: gts.Long(-7)})
+	ps := gtstest.Columns(gts.Point{Time: 1}, gts.Point{Time: 2, Value: gts.Bool(true)},
+		gts.Point{Time: 3, Value: gts.Double(1.5)}, gts.Point{Time: 4, Value: gts.Long(-7)})
 	for _, text := range []string{"|", "| longer than a word |"} {
 		a := gts.Affixes{Before: []byte("<" + text), Between: []byte(text), After: []byte(">")}
 		got, left := a.AppendNumbers(nil, ps, 1000)

@@ -102,7 +102,8 @@ func TestPointsSurviveTheTextFormat(t *testing.T) {
 
 func FuzzParse(f *testing.F) {
 	for _, seed := range []string{
-		"10/48.5:-4.25/1200 tank{site=a%20b}{unit=l} 3.5", "=T1/5/ [ 1 5/2.5 7/1:2/30/'x' [! 8 ] ]", "// Q:1:2:3:4", "// HH:1:2", "// b64:AA",
+		"10/48.5:-4.25/1200 tank{site=a%20b}{unit=l} 3.5", "=T1/5/ [ 1 5/2.5 7/1:2/30/'x' [! 8 ] ]",
+		"// Q:1:2:3:4", "// HH:1:2", "// b64:AA",
 	} {
 		f.Add(seed)
 	}

@@ -22,7 +22,9 @@ func TestTimesAndDurations(t *testing.T) {
 			assert.Error(t, err, text)
 		}
 	}
-	check(gts.ParseTime, map[string]int64{"-5": -5, "1970-01-01T00:00:01.000002Z": 1_000_002, "1970-01-01T01:01+01:00": 60e6, "1969-12-31T23:00:00-01": 0},
+	check(gts.ParseTime, map[string]int64{
+		"-5": -5, "1970-01-01T00:00:01.000002Z": 1_000_002, "1970-01-01T01:01+01:00": 60e6, "1969-12-31T23:00:00-01": 0,
+	},
 		"", "1970-01-01", "1970-01-01T00:00:00", "9223372036854775808")
 	check(gts.ParseDuration, map[string]int64{"7": 7, "PT0.5S": 500_000, "P1DT2H": 26 * 3600e6, "-pt1m": -60e6, "P1W": 7 * 86400e6},
 		"", "P", "PT", "P1M", "P1Y", "P999999999999D", "1h")

@@ -56,7 +56,8 @@ type model map[keys.ID]*gts.Series
 // change makes one random change to the model and to an index. The key b is a label, an attribute or both.
 func (m model) change(r *rand.Rand, x *Index, order *[]keys.ID) {
 	if len(*order) == 0 || r.IntN(5) < 2 {
-		s := &gts.Series{App: gtstest.Pick(r, "app", "other"), Class: gtstest.Pick(r, "1", "2", "12", "3"), Labels: randomPairs(r, "a", "b")}
+		s := &gts.Series{App: gtstest.Pick(r, "app", "other"), Class: gtstest.Pick(r, "1", "2", "12", "3")}
+		s.Labels = randomPairs(r, "a", "b")
 		if id := idOf(s); m[id] == nil {
 			s.Attributes = randomPairs(r, "x")
 			s.LastActivity = r.Int64N(10)

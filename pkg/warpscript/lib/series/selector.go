@@ -17,7 +17,8 @@ func selectors() []ws.Function {
 			Help:    "Takes a selector apart, into the arguments that FETCH and FIND want.",
 			Example: "'~a.*{k=v,j~w}' PARSESELECTOR", Gives: `[{"k":"=v","j":"~w"},"~a.*"]`, Run: parseSelector},
 		{Name: "METAMATCH", Signature: "GTS|GTSENCODER|LIST selector:STRING → BOOLEAN|LIST",
-			Help:    "Tells whether a series matches class{labels}{attributes}. Without the second braces, the first look at attributes too.",
+			Help: "Tells whether a series matches class{labels}{attributes}. " +
+				"Without the second braces, the first look at attributes too.",
 			Example: named + "'a{k~v.*}' METAMATCH", Gives: "[true]", Run: metaMatch},
 	}
 }
