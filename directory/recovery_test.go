@@ -99,8 +99,10 @@ func TestADirectoryThatATrimOvertakesLoadsAgain(t *testing.T) {
 		require.ErrorIs(t, err, fault.Unavailable, "it must not answer from what it has")
 
 		// A query that is waiting when the Directory finds out is answered from the new series.
+		began := time.Now()
 		time.AfterFunc(time.Second, func() { close(stalled.resumed) })
 		require.Equal(t, []string{"added{.app=app}{}", "kept{.app=app}{a=1,b=2}"}, f.find(laggard, "~.*{}"))
+		require.Less(t, time.Since(began), parts.Deadline)
 		require.InDelta(t, 2, testutil.ToFloat64(laggard.follower.loads), 0)
 		require.NoError(t, laggard.Ready())
 	})
