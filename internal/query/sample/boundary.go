@@ -2,6 +2,7 @@ package sample
 
 import (
 	"math"
+	"slices"
 
 	"github.com/weftdb/weft/pkg/gts"
 )
@@ -15,34 +16,52 @@ type Reader func(span gts.Span, lazy bool, visit func(*gts.Points) bool) error
 // After returns the points that Post asks for, oldest first. Since reading goes from the newest, it reads
 // windows of time that start at the end of the range and grow until it has enough.
 func (o *Options) After(read Reader) (*gts.Points, error) {
-	var found gts.Points
-	left, newest := gts.AllTime().After(o.Span.Last), o.Span.Last
-	if err := read(left, true, func(block *gts.Points) bool { newest = block.Span().Last; return false }); err != nil {
+	unread := gts.AllTime().After(o.Span.Last)
+	newest := o.Span.Last
+	err := read(unread, true, func(block *gts.Points) bool {
+		newest = block.Span().Last
+		return false
+	})
+	if err != nil {
 		return nil, err
 	}
-	left.Last = min(left.Last, newest)
+	unread.Last = min(unread.Last, newest)
 
-	for reach := int64(firstWindow); !left.Empty() && int64(found.Len()) < o.Post; reach = 4 * min(reach, math.MaxInt64/8) {
-		end, _ := gts.AddTime(left.First, reach)
-		window := left.Intersect(gts.Span{First: left.First, Last: end})
-		wanted := int(o.Post) - found.Len()
-		var blocks []*gts.Points // newest first; only as many as hold the oldest points wanted
-		held := 0
-		if err := read(window, false, func(block *gts.Points) bool {
-			kept := new(gts.Points)
-			kept.AppendAll(block, wanted)
-			blocks, held = append(blocks, kept), held+kept.Len()
-			for ; held-blocks[0].Len() >= wanted; blocks = blocks[1:] {
-				held -= blocks[0].Len()
-			}
-			return true
-		}); err != nil {
+	found := new(gts.Points)
+	reach := int64(firstWindow)
+	for !unread.Empty() && int64(found.Len()) < o.Post {
+		end, _ := gts.AddTime(unread.First, reach)
+		window := gts.Span{First: unread.First, Last: min(end, unread.Last)}
+		if err := appendOldest(found, read, window, int(o.Post)-found.Len()); err != nil {
 			return nil, err
 		}
-		for i := len(blocks) - 1; i >= 0; i-- {
-			found.AppendAll(blocks[i], int(o.Post)-found.Len())
-		}
-		left = left.After(window.Last)
+		unread = unread.After(window.Last)
+		reach = 4 * min(reach, math.MaxInt64/8)
 	}
-	return &found, nil
+	return found, nil
+}
+
+// appendOldest appends up to that many of the oldest points of a window, the oldest first.
+func appendOldest(dst *gts.Points, read Reader, window gts.Span, wanted int) error {
+	var blocks []*gts.Points // newest first; only as many as hold the oldest points wanted
+	held := 0
+	err := read(window, false, func(block *gts.Points) bool {
+		kept := new(gts.Points)
+		kept.AppendAll(block, wanted)
+		blocks = append(blocks, kept)
+		held += kept.Len()
+		for held-blocks[0].Len() >= wanted {
+			held -= blocks[0].Len()
+			blocks = blocks[1:]
+		}
+		return true
+	})
+	if err != nil {
+		return err
+	}
+	full := dst.Len() + wanted
+	for _, block := range slices.Backward(blocks) {
+		dst.AppendAll(block, full-dst.Len())
+	}
+	return nil
 }

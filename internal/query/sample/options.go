@@ -57,3 +57,6 @@ func (o *Options) ScanSpan() gts.Span {
 
 // Lazy reports whether a series is likely to be left long before its last point.
 func (o *Options) Lazy() bool { return o.Count != math.MaxInt64 || o.Pre > 0 }
+
+// thins reports whether points may be dropped all along a series.
+func (o *Options) thins() bool { return o.Step > 1 || o.Timestep > 1 || o.Sample < 1 || o.Dedup }

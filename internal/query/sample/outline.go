@@ -62,11 +62,14 @@ func (s *slice) take(p *gts.Point) {
 			s.low, s.high = *p, *p
 		}
 	case math.IsNaN(s.least):
-		s.low, s.high, s.least, s.greatest = *p, *p, n, n
+		s.low, s.high = *p, *p
+		s.least, s.greatest = n, n
 	case n < s.least:
-		s.low, s.least = *p, n
+		s.low = *p
+		s.least = n
 	case n > s.greatest:
-		s.high, s.greatest = *p, n
+		s.high = *p
+		s.greatest = n
 	}
 	s.oldest = *p
 }
@@ -87,15 +90,24 @@ func (s *slice) size() int {
 
 // Add takes a point that is older than those before it.
 func (o *Outline) Add(p *gts.Point) {
-	if o.seen++; p.Kind.HasBytes() {
+	o.seen++
+	if p.Kind.HasBytes() {
 		own := *p
 		own.Bytes = slices.Clone(p.Bytes)
 		p = &own
 	}
 	o.place(p)
-	for o.bytes > maxOutlineBytes || len(o.slices) > o.Most || (o.coarse && len(o.slices) > o.Most/perSlice) {
+	for !o.fits() {
 		o.coarsen()
 	}
+}
+
+func (o *Outline) fits() bool {
+	mostSlices := o.Most
+	if o.coarse {
+		mostSlices /= perSlice
+	}
+	return len(o.slices) <= mostSlices && o.bytes <= maxOutlineBytes
 }
 
 func (o *Outline) place(p *gts.Point) {
@@ -106,14 +118,18 @@ func (o *Outline) place(p *gts.Point) {
 		o.bytes += s.size()
 		return
 	}
-	o.slices = append(o.slices, slice{*p, *p, *p, *p, numberOf(p), numberOf(p)})
+	n := numberOf(p)
+	o.slices = append(o.slices, slice{newest: *p, oldest: *p, low: *p, high: *p, least: n, greatest: n})
 	o.bytes += len(p.Bytes)
 }
 
 // coarsen doubles the width of the slices.
 func (o *Outline) coarsen() {
 	before := o.slices
-	o.slices, o.coarse, o.shift, o.bytes = o.slices[:0], true, o.shift+1, 0
+	o.slices = o.slices[:0]
+	o.bytes = 0
+	o.coarse = true
+	o.shift++
 	var room [perSlice]*gts.Point
 	var s slice // a copy, since its place may be written over
 	for _, s = range before {

@@ -9,11 +9,13 @@ import (
 
 // Sampler picks the points of one series that the options ask for, and hands them to out.
 type Sampler struct {
-	*Options
-	out func(*gts.Point)
+	options *Options
+	out     func(*gts.Point)
 
-	left, toSkip, toStep, preLeft int64
-	window                        gts.Span // where timestep lets the next point lie
+	// left is how many more points may go out, and preLeft how many of them from before the range.
+	left, preLeft  int64
+	toSkip, toStep int64
+	window         gts.Span // where timestep lets the next point lie
 
 	previous gts.Point // with its own bytes
 	started  bool
@@ -22,29 +24,32 @@ type Sampler struct {
 
 // Sampler returns one for a series.
 func (o *Options) Sampler(out func(*gts.Point)) Sampler {
-	return Sampler{Options: o, out: out, left: o.Count, toSkip: o.Skip, preLeft: o.Pre, window: gts.AllTime()}
+	return Sampler{options: o, out: out, left: o.Count, toSkip: o.Skip, preLeft: o.Pre, window: gts.AllTime()}
 }
 
 // TakeAll takes off the end of a block the points that all go out, if the options drop none.
-func (s *Sampler) TakeAll(block *gts.Points) (all gts.Points) {
-	if s.toSkip > 0 || s.Step > 1 || s.Timestep > 1 || s.Sample < 1 || s.Dedup {
-		return all
+func (s *Sampler) TakeAll(block *gts.Points) gts.Points {
+	if s.toSkip > 0 || s.options.thins() {
+		return gts.Points{}
 	}
-	all = block.Within(s.Span)
-	all = all.Slice(all.Len()-int(min(s.left, int64(all.Len()))), all.Len())
-	*block, s.left = block.Slice(0, block.Len()-all.Len()), s.left-int64(all.Len())
-	return all
+	inRange := block.Within(s.options.Span)
+	taken := int(min(s.left, int64(inRange.Len())))
+	s.left -= int64(taken)
+	*block = block.Slice(0, block.Len()-taken)
+	return inRange.Slice(inRange.Len()-taken, inRange.Len())
 }
 
 // AddBlock takes points of the range or before it, and reports whether older ones are wanted.
 func (s *Sampler) AddBlock(block *gts.Points) bool {
 	var p gts.Point
 	for i := block.Len() - 1; i >= 0 && s.left > 0; i-- {
-		if t := block.Times[i]; t < s.Span.First {
-			if s.preLeft--; s.preLeft == 0 {
+		switch t := block.Times[i]; {
+		case t < s.options.Span.First:
+			s.preLeft--
+			if s.preLeft == 0 { // this point is the last
 				s.left = 1
 			}
-		} else if !s.keeps(t) {
+		case !s.keeps(t):
 			continue
 		}
 		block.Get(i, &p)
@@ -59,28 +64,30 @@ func (s *Sampler) keeps(t int64) bool {
 		s.toSkip--
 		return false
 	}
-	if s.Timestep > 1 {
+	if s.options.Timestep > 1 {
 		if !s.window.Contains(t) {
 			return false
 		}
-		nearest, _ := gts.AddTime(t, 1-s.Timestep)
+		nearest, _ := gts.AddTime(t, 1-s.options.Timestep)
 		s.window = s.window.Before(nearest)
 	}
 	if s.toStep > 0 {
 		s.toStep--
 		return false
 	}
-	s.toStep = s.Step - 1
-	return s.Sample == 1 || rand.Float64() < s.Sample
+	s.toStep = s.options.Step - 1
+	return s.options.Sample == 1 || rand.Float64() < s.options.Sample
 }
 
 // Add counts a point and passes it on, unless dedup drops it.
 func (s *Sampler) Add(p *gts.Point) {
-	if s.left--; s.Dedup {
+	s.left--
+	if s.options.Dedup {
 		s.heldBack = s.started && p.Place == s.previous.Place && sameValue(p.Value, s.previous.Value)
-		bytes := append(s.previous.Bytes[:0], p.Bytes...)
-		s.previous, s.started = *p, true
-		s.previous.Bytes = bytes
+		own := append(s.previous.Bytes[:0], p.Bytes...)
+		s.previous = *p
+		s.previous.Bytes = own
+		s.started = true
 	}
 	if !s.heldBack {
 		s.out(p)

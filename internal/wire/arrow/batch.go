@@ -40,7 +40,10 @@ func withBit(bits []byte, row int) []byte {
 	return bits
 }
 
-func (c *column) mark(row int) { c.set, c.validity = c.set+1, withBit(c.validity, row) }
+func (c *column) mark(row int) {
+	c.set++
+	c.validity = withBit(c.validity, row)
+}
 
 func (c *column) putNumber(row int, bits uint64) {
 	c.mark(row)
@@ -66,7 +69,8 @@ func (c *column) addFixed(to *body, bits int) {
 }
 
 func (c *column) addBytes(to *body) {
-	if to.column(c.set, c.validity); c.set > 0 || to.zeros == 0 {
+	to.column(c.set, c.validity)
+	if c.set > 0 || to.zeros == 0 {
 		c.offsetsUpTo(to.rows)
 	}
 	to.buffer(c.offsets, 4*to.rows+4)
@@ -74,7 +78,9 @@ func (c *column) addBytes(to *body) {
 	c.reset()
 }
 
-func (c *column) reset() { *c = column{0, c.validity[:0], c.data[:0], c.offsets[:0]} }
+func (c *column) reset() {
+	*c = column{validity: c.validity[:0], data: c.data[:0], offsets: c.offsets[:0]}
+}
 
 // names is a column with a dictionary. Its indexes are filled only as far as the last that is not 0.
 type names struct {
@@ -87,7 +93,8 @@ type names struct {
 func (n *names) choose(name string) {
 	index, known := n.known[name]
 	if !known {
-		if index = uint32(len(n.known)); n.known == nil {
+		index = uint32(len(n.known))
+		if n.known == nil {
 			n.known = map[string]uint32{}
 		}
 		n.known[name] = index
@@ -112,7 +119,8 @@ func appendObject(dst []byte, labels gts.Labels) []byte {
 		if i > 0 {
 			dst = append(dst, ',')
 		}
-		dst = gts.AppendJSONString(append(gts.AppendJSONString(dst, l.Key), ':'), l.Value)
+		dst = append(gts.AppendJSONString(dst, l.Key), ':')
+		dst = gts.AppendJSONString(dst, l.Value)
 	}
 	return append(dst, '}')
 }
@@ -132,7 +140,9 @@ func (b *Batch) Add(s *gts.Series, p *gts.Point) {
 			n.indexes = binary.LittleEndian.AppendUint32(padded(n.indexes, 4*row), n.current)
 		}
 	}
-	b.rows, b.textBytes, b.times = row+1, b.textBytes+len(p.Bytes), binary.LittleEndian.AppendUint64(b.times, uint64(p.Time))
+	b.rows++
+	b.textBytes += len(p.Bytes)
+	b.times = binary.LittleEndian.AppendUint64(b.times, uint64(p.Time))
 	if p.HasPosition {
 		lat, lon := p.Position.LatLon()
 		b.latitudes.putNumber(row, math.Float64bits(lat))
@@ -147,7 +157,8 @@ func (b *Batch) Add(s *gts.Series, p *gts.Point) {
 	case gts.KindDouble:
 		b.doubles.putNumber(row, p.Bits)
 	case gts.KindBool:
-		if b.booleans.mark(row); p.Bits != 0 {
+		b.booleans.mark(row)
+		if p.Bits != 0 {
 			b.booleans.data = withBit(b.booleans.data, row)
 		}
 	case gts.KindString:
@@ -172,7 +183,8 @@ func (b *Batch) Flush(dst []byte) []byte {
 func AppendFailure(dst []byte, cause string) []byte { return new(Batch).flush(dst, cause) }
 
 func (b *Batch) flush(dst []byte, failure string) []byte {
-	f, records := flatbuffers.NewBuilder(1024), newBody(b.rows, 8*max(b.rows, 1))
+	f := flatbuffers.NewBuilder(1024)
+	records := newBody(b.rows, 8*max(b.rows, 1))
 	for i := range b.names {
 		n := &b.names[i]
 		dictionary := newBody(len(n.known), 0)
@@ -196,6 +208,9 @@ func (b *Batch) flush(dst []byte, failure string) []byte {
 	b.booleans.addFixed(records, 1)
 	b.texts.addBytes(records)
 	b.binaries.addBytes(records)
-	b.rows, b.textBytes, b.series, b.times = 0, 0, nil, b.times[:0]
+	b.rows = 0
+	b.textBytes = 0
+	b.series = nil
+	b.times = b.times[:0]
 	return appendMessage(dst, f, recordsMessage, records.header(f), records, failure)
 }

@@ -54,7 +54,8 @@ func newBody(rows, zeros int) *body { return &body{rows: rows, zeros: zeros, siz
 
 // column starts one in which that many rows have a value.
 func (b *body) column(set int, validity []byte) {
-	if b.nodes = append(b.nodes, [2]int{b.rows, b.rows - set}); set == b.rows {
+	b.nodes = append(b.nodes, [2]int{b.rows, b.rows - set})
+	if set == b.rows {
 		b.buffer(nil, 0)
 	} else {
 		b.buffer(validity, (b.rows+7)/8)
@@ -67,7 +68,8 @@ func (b *body) buffer(data []byte, length int) {
 		b.buffers = append(b.buffers, [2]int{0, length})
 		return
 	}
-	b.buffers, b.parts = append(b.buffers, [2]int{b.size, length}), append(b.parts, padded(data, aligned(length)))
+	b.buffers = append(b.buffers, [2]int{b.size, length})
+	b.parts = append(b.parts, padded(data, aligned(length)))
 	b.size += aligned(length)
 }
 
@@ -80,7 +82,8 @@ func (b *body) header(f *flatbuffers.Builder) offset {
 		}
 		return f.EndVector(len(all))
 	}
-	nodes, buffers := pairs(b.nodes), pairs(b.buffers)
+	nodes := pairs(b.nodes)
+	buffers := pairs(b.buffers)
 	f.StartObject(3)
 	f.PrependInt64Slot(0, int64(b.rows), 0)
 	f.PrependUOffsetTSlot(1, nodes, 0)
@@ -92,7 +95,8 @@ func (b *body) header(f *flatbuffers.Builder) offset {
 func appendMessage(dst []byte, f *flatbuffers.Builder, kind byte, header offset, b *body, failure string) []byte {
 	var metadata offset
 	if failure != "" {
-		key, value := f.CreateString("error"), f.CreateString(failure)
+		key := f.CreateString("error")
+		value := f.CreateString(failure)
 		f.StartObject(2)
 		f.PrependUOffsetTSlot(0, key, 0)
 		f.PrependUOffsetTSlot(1, value, 0)
@@ -106,7 +110,9 @@ func appendMessage(dst []byte, f *flatbuffers.Builder, kind byte, header offset,
 	f.PrependUOffsetTSlot(4, metadata, 0)
 	f.Finish(f.EndObject())
 	length := aligned(len(f.FinishedBytes()))
-	dst = binary.LittleEndian.AppendUint32(append(slices.Grow(dst, 8+length+b.size), continuation...), uint32(length))
+	dst = slices.Grow(dst, 8+length+b.size)
+	dst = append(dst, continuation...)
+	dst = binary.LittleEndian.AppendUint32(dst, uint32(length))
 	dst = padded(append(dst, f.FinishedBytes()...), len(dst)+length+b.zeros)
 	for _, part := range b.parts {
 		dst = append(dst, part...)
@@ -123,9 +129,18 @@ func AppendSchema(dst []byte) []byte {
 		name string
 		kind byte
 	}{
-		{"class", typeText}, {"labels", typeText}, {"attributes", typeText}, {"time", typeTimestamp},
-		{"latitude", typeFloat}, {"longitude", typeFloat}, {"elevation", typeInt},
-		{"long", typeInt}, {"double", typeFloat}, {"boolean", typeBool}, {"string", typeText}, {"binary", typeBinary},
+		{name: "class", kind: typeText},
+		{name: "labels", kind: typeText},
+		{name: "attributes", kind: typeText},
+		{name: "time", kind: typeTimestamp},
+		{name: "latitude", kind: typeFloat},
+		{name: "longitude", kind: typeFloat},
+		{name: "elevation", kind: typeInt},
+		{name: "long", kind: typeInt},
+		{name: "double", kind: typeFloat},
+		{name: "boolean", kind: typeBool},
+		{name: "string", kind: typeText},
+		{name: "binary", kind: typeBinary},
 	} {
 		var encoding offset
 		if i < nameColumns {
@@ -135,7 +150,9 @@ func AppendSchema(dst []byte) []byte {
 			f.PrependUOffsetTSlot(1, indexes, 0)
 			encoding = f.EndObject()
 		}
-		name, details, children := f.CreateString(c.name), typeOf(f, c.kind), f.CreateVectorOfTables(nil)
+		name := f.CreateString(c.name)
+		details := typeOf(f, c.kind)
+		children := f.CreateVectorOfTables(nil)
 		f.StartObject(6)
 		f.PrependUOffsetTSlot(0, name, 0)
 		f.PrependBoolSlot(1, i > nameColumns, false)
