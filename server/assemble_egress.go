@@ -3,9 +3,10 @@ package server
 import (
 	"cmp"
 	"runtime"
+	"time"
 
 	"github.com/weftdb/weft/egress"
-	"github.com/weftdb/weft/internal/wire/opentsdb"
+	"github.com/weftdb/weft/server/internal/tsdbinfo"
 )
 
 func (a *assembly) addEgress() {
@@ -13,10 +14,27 @@ func (a *assembly) addEgress() {
 	if a.peers == nil { // which leaves writes the other half
 		config.LongQueries = cmp.Or(config.LongQueries, max(1, runtime.GOMAXPROCS(0)/2))
 	}
-	a.roles.add(egress.New(a.deployment, config, a.guard, a.querier, a.directory, a.store).Mount(a.mux, a.ingress), nil)
+	d := a.deployment
+	e := egress.New(config, egress.Parts{
+		Querier:  a.querier,
+		Guard:    a.guard,
+		Topic:    a.topic,
+		Ingress:  a.ingress,
+		Deletes:  a.deletes,
+		Log:      d.Log,
+		Regions:  d.Table,
+		Ring:     d.Ring,
+		Layout:   d.Layout,
+		Logger:   d.Logger,
+		Metrics:  d.Metrics,
+		Deadline: d.Deadline,
+		Now:      time.Now,
+	})
+	e.Mount(a.mux)
+	a.roles.add(e.Run, nil)
 }
 
 // addOpenTSDBInfo serves the endpoints by which OpenTSDB's clients ask what a server is.
 func (a *assembly) addOpenTSDBInfo() {
-	opentsdb.MountInfo(a.mux, a.guard, a.server.metrics)
+	tsdbinfo.Mount(a.mux, a.guard, a.server.metrics)
 }

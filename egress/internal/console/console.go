@@ -21,11 +21,13 @@ const policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src
 // Mount adds the console's files. They need no token, and hold nothing of the deployment.
 func Mount(mux *api.Mux) {
 	mux.Route("console", file("index.html", "text/html; charset=utf-8"), "GET /{$}")
-	for name, contentType := range map[string]string{
-		"console.js": "text/javascript; charset=utf-8", "console.css": "text/css; charset=utf-8", "icon.svg": "image/svg+xml", "licenses.txt": api.Text,
-	} {
+	route := func(name, contentType string) {
 		mux.Route("console-file", file(name, contentType), "GET /console/"+name)
 	}
+	route("console.js", "text/javascript; charset=utf-8")
+	route("console.css", "text/css; charset=utf-8")
+	route("icon.svg", "image/svg+xml")
+	route("licenses.txt", api.Text)
 }
 
 type taggedFile struct {
@@ -37,17 +39,20 @@ type taggedFile struct {
 func file(name, contentType string) api.Handler {
 	load := sync.OnceValues(func() (taggedFile, error) {
 		content, err := static.ReadFile("static/" + name)
-		return taggedFile{content, fmt.Sprintf(`W/"%.12x"`, sha256.Sum256(content))}, err
+		return taggedFile{content: content, tag: fmt.Sprintf(`W/"%.12x"`, sha256.Sum256(content))}, err
 	})
 	return func(reply *api.Reply, r *http.Request) error {
 		f, err := load()
 		if err != nil {
 			return err
 		}
-		for key, value := range map[string]string{"Content-Security-Policy": policy, "Referrer-Policy": "no-referrer", "Cache-Control": "no-cache", "ETag": f.tag} {
-			reply.Header().Set(key, value)
-		}
-		if reply.Start(r, contentType); r.Header.Get("If-None-Match") == f.tag {
+		header := reply.Header()
+		header.Set("Content-Security-Policy", policy)
+		header.Set("Referrer-Policy", "no-referrer")
+		header.Set("Cache-Control", "no-cache")
+		header.Set("ETag", f.tag)
+		reply.Start(r, contentType)
+		if r.Header.Get("If-None-Match") == f.tag {
 			reply.Status = http.StatusNotModified
 			return nil
 		}

@@ -5,19 +5,15 @@ import (
 	"math/rand/v2"
 	"time"
 
+	"github.com/prometheus/client_golang/prometheus"
+
 	"github.com/weftdb/weft/internal/access/auth"
 	"github.com/weftdb/weft/internal/base/fault"
-	"github.com/weftdb/weft/internal/storage/log"
+	"github.com/weftdb/weft/internal/cluster/control"
+	"github.com/weftdb/weft/internal/query"
 	"github.com/weftdb/weft/internal/storage/record"
 	"github.com/weftdb/weft/internal/wire/api"
 	"github.com/weftdb/weft/pkg/gts"
-	"github.com/weftdb/weft/pkg/keys"
-)
-
-// The limits on one socket.
-const (
-	maxRules  = 4096
-	maxSeries = 256_000
 )
 
 // tokenInterval is how often tokens are checked while no points come.
@@ -25,163 +21,136 @@ const tokenInterval = time.Second
 
 const invalidToken = "KO Invalid token."
 
-// session is one socket.
+// session serves one socket, in one goroutine.
 type session struct {
-	*hub
-	*api.Socket
-	out  output
-	rate float64
+	socket  *api.Socket
+	guard   *auth.Guard
+	topic   *control.Topic
+	querier *query.Querier
+	hub     *hub
+	sent    prometheus.Counter
 
-	inbox    *inbox // nil without rules
-	rules    rules
-	followed map[keys.ID]followed
-	reader   record.PointsReader
+	subscriptions *subscriptions
+	member        *member // nil without rules
+	out           output
+	// rate is the share of the points that are sent.
+	rate   float64
+	reader record.PointsReader
 }
 
-// followed is a series whose points are sent, from an offset of its partition on.
-type followed struct {
-	*record.Series
-	from int64
-	// asOf is the offset of its metadata partition at which a subscription found it. News from before is stale.
-	asOf int64
-}
-
-func newSession(h *hub, socket *api.Socket) *session {
-	return &session{hub: h, Socket: socket, out: output{format: text, send: socket.Send}, rate: 1, followed: map[keys.ID]followed{}}
-}
-
-func (s *session) run() (err error) {
+// run returns when the socket is to close.
+func (s *session) run() error {
 	defer s.clear()
 	ticker := time.NewTicker(tokenInterval)
 	defer ticker.Stop()
-	for err == nil {
+	for {
 		var wake <-chan struct{}
-		if len(s.rules) == 0 {
+		if len(s.subscriptions.rules) == 0 {
 			s.clear()
 		} else {
-			wake = s.inbox.wake
+			wake = s.member.inbox.wake
 		}
+		var err error
 		select {
-		case <-s.Ending():
+		case <-s.socket.Ending():
 			return nil
-		case frame := <-s.Frames:
+		case frame := <-s.socket.Frames:
 			err = s.do(string(frame))
 		case <-ticker.C:
 			err = s.checkTokens()
 		case <-wake:
-			var e *event
-			if e, err = s.inbox.take(); e != nil {
-				err = s.handle(e)
-			}
+			err = s.handleEvent()
+		}
+		if err != nil {
+			return err
 		}
 	}
-	return err
 }
 
+// clear ends every subscription.
 func (s *session) clear() {
-	if s.inbox != nil {
-		s.inbox.leave()
-		s.inbox, s.rules, s.followed = nil, nil, map[keys.ID]followed{}
+	if s.member != nil {
+		s.hub.leave(s.member)
+		s.member = nil
+		s.subscriptions.clear()
 	}
 }
+
+func (s *session) say(text string) error { return s.socket.Send([]byte(text)) }
 
 // checkTokens ends the subscriptions of tokens that have expired or been revoked.
 func (s *session) checkTokens() error {
-	var dead map[string]bool
-	for i, r := range s.rules {
-		if !r.subscribe || (i > 0 && s.rules[i-1].subscribe && s.rules[i-1].token == r.token) {
+	refused, err := s.refusedTokens()
+	if err != nil || len(refused) == 0 {
+		return err
+	}
+	remaining := s.subscriptions.rules.without(func(r *rule) bool { return r.subscribe && refused[r.token] })
+	if err := s.subscriptions.narrow(s.socket.Context(), remaining); err != nil {
+		return err
+	}
+	return s.say(invalidToken)
+}
+
+func (s *session) refusedTokens() (map[string]bool, error) {
+	var refused map[string]bool
+	checked := "" // rules that come together mostly have one token
+	for _, r := range s.subscriptions.rules {
+		if !r.subscribe || r.token == checked {
 			continue
-		} else if _, err := s.guard.AdmitAtHand(r.token, auth.Read); errors.Is(err, fault.Forbidden) {
-			if dead == nil {
-				dead = map[string]bool{}
-			}
-			dead[r.token] = true
-		} else if err != nil {
-			return err
 		}
+		checked = r.token
+		_, err := s.guard.AdmitAtHand(r.token, auth.Read)
+		if err == nil {
+			continue
+		}
+		if !errors.Is(err, fault.Forbidden) {
+			return nil, err
+		}
+		if refused == nil {
+			refused = map[string]bool{}
+		}
+		refused[r.token] = true
 	}
-	if dead == nil {
-		return nil
-	} else if err := s.narrow(s.rules.without(func(r *rule) bool { return r.subscribe && dead[r.token] })); err != nil {
+	return refused, nil
+}
+
+// handleEvent handles the next event of the inbox, if there is one.
+func (s *session) handleEvent() error {
+	e, err := s.member.inbox.take()
+	if e == nil {
 		return err
 	}
-	return s.Send([]byte(invalidToken))
-}
-
-// narrow takes rules that follow no more series than those before.
-func (s *session) narrow(fewer rules) error {
-	s.rules = fewer
-	for _, f := range s.followed {
-		if err := s.consider(f.Series); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// consider follows a series, or stops, as the rules say.
-func (s *session) consider(series *record.Series) error {
-	by, err := s.rules.following(&series.Series)
-	if by == nil {
-		delete(s.followed, series.ID)
-		return errors.Join(err, s.Context().Err())
-	}
-	if s.follow(series, by); len(s.followed) > maxSeries {
-		return fault.Invalid.Errorf("The subscriptions match more series than the limit of %d.", maxSeries)
-	}
-	return s.Context().Err()
-}
-
-func (s *session) follow(series *record.Series, by *rule) {
-	f, known := s.followed[series.ID]
-	partition := s.Layout.Partition(series.ID)
-	if !known {
-		f.from = by.caller.Ends[log.Data][partition]
-	}
-	f.Series, f.asOf = series, max(f.asOf, by.caller.Ends[log.Metadata][partition])
-	s.followed[series.ID] = f
-}
-
-func (s *session) handle(e *event) error {
-	for _, id := range e.deleted {
-		if e.ends[s.Layout.Partition(id)] > s.followed[id].asOf {
-			delete(s.followed, id)
-		}
-	}
-	for _, series := range e.listed {
-		if err := s.consider(series); err != nil {
-			return err
-		}
-	}
-	if !overlap(s.followed, e.ids) {
-		return nil
-	} else if err := s.checkTokens(); err != nil {
+	if err := s.subscriptions.learn(s.socket.Context(), e); err != nil {
 		return err
 	}
+	if !overlap(s.subscriptions.followed, e.ids) {
+		return nil
+	}
+	if err := s.checkTokens(); err != nil {
+		return err
+	}
+	return s.sendPoints(e)
+}
+
+func (s *session) sendPoints(e *event) error {
 	var p gts.Point
 	sent := 0
-	for s.reader.Reset(e.payload); s.reader.Next(); {
-		if f, ok := s.followed[s.reader.ID]; ok && e.offset >= f.from && (s.rate == 1 || rand.Float64() < s.rate) {
-			s.reader.Get(&p)
-			if err := s.out.add(f.Series, &p); err != nil {
-				return err
-			}
-			sent++
+	wanted := s.subscriptions.followed
+	s.reader.Reset(e.payload)
+	for s.reader.Next() {
+		f, ok := wanted[s.reader.ID]
+		if !ok || e.offset < f.from {
+			continue
 		}
+		if s.rate < 1 && rand.Float64() >= s.rate {
+			continue
+		}
+		s.reader.Get(&p)
+		if err := s.out.add(f.series, &p); err != nil {
+			return err
+		}
+		sent++
 	}
-	s.points.Add(float64(sent))
+	s.sent.Add(float64(sent))
 	return s.out.flush()
-}
-
-// overlap reports whether two maps share a key, going through the smaller.
-func overlap[A, B any](a map[keys.ID]A, b map[keys.ID]B) bool {
-	if len(a) > len(b) {
-		return overlap(b, a)
-	}
-	for id := range a {
-		if _, ok := b[id]; ok {
-			return true
-		}
-	}
-	return false
 }

@@ -19,9 +19,10 @@ type heldText struct {
 
 func (h *heldText) read(r *http.Request, limit int64) error {
 	body, err := api.Body(r, limit)
-	if err == nil {
-		_, err = io.CopyBuffer(h, body, make([]byte, 8<<10))
+	if err != nil {
+		return err
 	}
+	_, err = io.CopyBuffer(h, body, make([]byte, 8<<10))
 	return err
 }
 

@@ -12,8 +12,11 @@ import (
 	"time"
 	"unicode"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/weftdb/weft/internal/access/auth"
 	"github.com/weftdb/weft/internal/base/fault"
+	"github.com/weftdb/weft/internal/base/size"
 	"github.com/weftdb/weft/internal/wire/api"
 	"github.com/weftdb/weft/pkg/gts"
 	"github.com/weftdb/weft/pkg/warpscript"
@@ -23,8 +26,18 @@ import (
 // maxHeaderMessage bounds an error's text in a header.
 const maxHeaderMessage = 1000
 
+// executor runs the scripts that requests bring. It is safe for concurrent use.
+type executor struct {
+	runner  *runner
+	access  access
+	maxSize size.Bytes
+	// texts bounds the bytes of the scripts that have been received.
+	texts *semaphore.Weighted
+	now   func() time.Time
+}
+
 // exec serves /api/v0/exec.
-func (x *Scripts) exec(reply *api.Reply, r *http.Request) error {
+func (x *executor) exec(reply *api.Reply, r *http.Request) error {
 	reply.Header().Set("X-Warp10-Timeunit", "1000000")
 	reply.Header().Set("Access-Control-Expose-Headers",
 		"X-Warp10-Elapsed,X-Warp10-Ops,X-Warp10-Fetched,X-Warp10-Timeunit,X-Warp10-Error-Line,X-Warp10-Error-Position,X-Warp10-Error-Message")
@@ -36,51 +49,58 @@ func (x *Scripts) exec(reply *api.Reply, r *http.Request) error {
 }
 
 // serve returns an error unless it has answered, which it does itself for a script that fails: that is not the server's failure.
-func (x *Scripts) serve(reply *api.Reply, r *http.Request) error {
-	began, body := time.Now(), &heldText{budget: x.texts}
-	defer body.release()
+func (x *executor) serve(reply *api.Reply, r *http.Request) error {
+	began := x.now()
 	presets, err := presetsOf(r)
 	if err != nil {
 		return err
 	}
 	timebox, err := timeboxOf(r)
-	if err == nil {
-		err = body.read(r, int64(x.config.MaxSize))
-	}
 	if err != nil {
 		return err
 	}
-	admitted := sync.OnceValue(func() error { return x.findToken(r, body.text.String()) })
-	if x.needsToken(r) && admitted() != nil {
-		return admitted()
-	}
-	waiting, cancel := x.Within(r.Context())
-	defer cancel()
-	leave, err := x.enter(waiting)
-	if err != nil {
+	body := &heldText{budget: x.texts}
+	defer body.release()
+	if err := body.read(r, int64(x.maxSize)); err != nil {
 		return err
 	}
-	defer leave()
+	script := body.text.String()
+	findToken := sync.OnceValue(func() error { return x.access.findToken(r, script) })
+	if x.access.needsToken(r) {
+		if err := findToken(); err != nil {
+			return err
+		}
+	}
+	if err := x.runner.places.Enter(r.Context()); err != nil {
+		return err
+	}
+	defer x.runner.places.Leave()
 
-	ctx, cancel := context.WithTimeoutCause(r.Context(), x.config.Limits.Time, errors.New("the script ran past the limit of "+x.config.Limits.Time.String()))
+	limit := x.runner.env.Limits.Time
+	ctx, cancel := context.WithTimeoutCause(r.Context(), limit, errors.New("the script ran past the limit of "+limit.String()))
 	defer cancel()
-	s := warpscript.NewStack(ctx, &x.env)
-	x.reach.Attach(s, outside.Caller{Admitted: func() bool { return admitted() == nil }})
+	s := x.runner.newStack(ctx, outside.Caller{Admitted: func() bool { return findToken() == nil }})
 	if timebox > 0 {
 		s.Limits.Time = min(s.Limits.Time, timebox)
 	}
-	if err = s.Do(func() { prepare(s, r, presets) }); err == nil {
-		err = s.Run(body.text.String())
-	}
-	if err == nil {
-		err = s.CheckJSON() // while a failure can still be the answer
-	}
-	x.note("request", err)
-	report(reply.Header(), s, time.Since(began))
+	err = runRequest(s, r, presets, script)
+	x.runner.countOutcome(byRequest, err)
+	report(reply.Header(), s, x.now().Sub(began))
 	if err != nil {
 		return answerFailure(reply, r, s, err)
 	}
 	return answerStack(reply, r, s)
+}
+
+// runRequest runs a request's script, and checks that the stack can be sent while a failure can still be the answer.
+func runRequest(s *warpscript.Stack, r *http.Request, presets []preset, script string) error {
+	if err := s.Do(func() { prepare(s, r, presets) }); err != nil {
+		return err
+	}
+	if err := s.Run(script); err != nil {
+		return err
+	}
+	return s.CheckJSON()
 }
 
 // answerStack sends the stack. Should the script's time run out meanwhile, the reply ends with that cause and is aborted.
@@ -108,16 +128,20 @@ func answerFailure(reply *api.Reply, r *http.Request, s *warpscript.Stack, failu
 	return err
 }
 
+// preset is a variable, and the script that gives its value.
+type preset struct{ name, script string }
+
 // presetsOf reads /name=script/name=script from the address.
-func presetsOf(r *http.Request) (presets [][2]string, err error) {
+func presetsOf(r *http.Request) ([]preset, error) {
+	var presets []preset
 	_, path, _ := strings.Cut(r.URL.EscapedPath(), "/exec/")
-	for part := range strings.FieldsFuncSeq(path, func(r rune) bool { return r == '/' }) {
-		part, err = url.QueryUnescape(part)
-		name, script, ok := strings.Cut(part, "=")
+	for escaped := range strings.FieldsFuncSeq(path, func(r rune) bool { return r == '/' }) {
+		definition, err := url.QueryUnescape(escaped)
+		name, script, ok := strings.Cut(definition, "=")
 		if err != nil || !ok {
 			return nil, fault.Invalid.Errorf("Each symbol definition in the address must be written name=value, URL-encoded.")
 		}
-		presets = append(presets, [2]string{name, script})
+		presets = append(presets, preset{name: name, script: script})
 	}
 	return presets, nil
 }
@@ -131,18 +155,16 @@ func timeboxOf(r *http.Request) (time.Duration, error) {
 	if err != nil {
 		return 0, fault.Invalid.Errorf("X-Warp10-Timebox is '%s'; want milliseconds or a duration such as PT5S.", gts.Excerpt(text))
 	}
-	if n = min(max(n, 0), 1<<42); strings.Contains(strings.ToUpper(text), "P") {
+	n = min(max(n, 0), 1<<42)
+	if strings.Contains(strings.ToUpper(text), "P") {
 		return time.Duration(n) * time.Microsecond, nil
 	}
 	return time.Duration(n) * time.Millisecond, nil
 }
 
 // prepare gives a stack what the request's headers and address ask for.
-func prepare(s *warpscript.Stack, r *http.Request, presets [][2]string) {
-	for _, token := range capabilityTokens(r) {
-		s.Push(token)
-		s.Apply(s.Env.Library.Lookup("CAPADD"))
-	}
+func prepare(s *warpscript.Stack, r *http.Request, presets []preset) {
+	addCapabilities(s, capabilityTokens(r))
 	if name := r.Header.Get("X-Weft-Token-Variable"); name != "" {
 		s.Store(name, warpscript.SlotOf(auth.TokenOf(r)))
 	}
@@ -154,10 +176,11 @@ func prepare(s *warpscript.Stack, r *http.Request, presets [][2]string) {
 		s.Store(name, warpscript.SlotOf(headers))
 	}
 	for _, preset := range presets {
-		if s.Eval(preset[1]); s.Depth() != 1 {
-			s.Failf("The definition of '%s' in the address must leave one value", gts.Excerpt(preset[0]))
+		s.Eval(preset.script)
+		if s.Depth() != 1 {
+			s.Failf("The definition of '%s' in the address must leave one value", gts.Excerpt(preset.name))
 		}
-		s.Store(preset[0], s.PopSlot())
+		s.Store(preset.name, s.PopSlot())
 	}
 }
 
@@ -167,9 +190,9 @@ func report(header http.Header, s *warpscript.Stack, elapsed time.Duration) {
 		header.Set(name, value)
 		header.Add("Access-Control-Expose-Headers", name)
 	}
-	for name, n := range map[string]int64{"Elapsed": elapsed.Nanoseconds(), "Ops": s.Ops, "Fetched": s.Fetched} {
-		header.Set("X-Warp10-"+name, strconv.FormatInt(n, 10))
-	}
+	header.Set("X-Warp10-Elapsed", strconv.FormatInt(elapsed.Nanoseconds(), 10))
+	header.Set("X-Warp10-Ops", strconv.FormatInt(s.Ops, 10))
+	header.Set("X-Warp10-Fetched", strconv.FormatInt(s.Fetched, 10))
 }
 
 // describe sets the headers in which Warp 10's clients look for an error.

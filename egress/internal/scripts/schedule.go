@@ -4,16 +4,15 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"maps"
-	"os"
+	"log/slog"
 	"path"
-	"slices"
 	"strconv"
 	"sync"
 	"time"
 
 	"github.com/weftdb/weft/internal/base/fault"
 	"github.com/weftdb/weft/internal/base/wait"
+	"github.com/weftdb/weft/internal/cluster/control"
 	"github.com/weftdb/weft/pkg/warpscript"
 	"github.com/weftdb/weft/pkg/warpscript/lib/outside"
 )
@@ -34,77 +33,156 @@ func periodOf(file string) (time.Duration, bool) {
 	return period, err == nil && period >= leastPeriod
 }
 
-// runSchedule keeps a loop going for each script in the directory.
-func (x *Scripts) runSchedule(ctx context.Context) {
+// scheduler runs the scripts of a directory, each at the period that its own directory is named for.
+type scheduler struct {
+	dir    fs.FS
+	runner *runner
+	topic  *control.Topic
+	sealer warpscript.Sealer
+	logger *slog.Logger
+	now    func() time.Time
+}
+
+// run runs the scripts whenever this is the one Egress that should, until ctx ends.
+func (x *scheduler) run(ctx context.Context) error { return x.topic.Lead(ctx, "schedule", x.watchDir) }
+
+// watchDir keeps a loop going for each script in the directory, until ctx ends.
+func (x *scheduler) watchDir(ctx context.Context) {
 	var running sync.WaitGroup
 	defer running.Wait()
-	dir, loops := os.DirFS(x.config.ScheduleDir), map[string]context.CancelFunc{}
-	for ok := true; ok; ok = wait.Sleep(ctx, rescan) {
-		gone := maps.Clone(loops)
-		_ = fs.WalkDir(dir, ".", func(file string, entry fs.DirEntry, err error) error { // what cannot be read is as if it were not there
-			if err == nil && entry.IsDir() && file != "." && entry.Name()[0] == '.' { // such as a mounted volume's second copy
-				return fs.SkipDir
-			} else if delete(gone, file); err != nil || entry.IsDir() || path.Ext(file) != ".mc2" || loops[file] != nil {
-				return nil
+	loops := map[string]context.CancelFunc{}
+	for {
+		files := scriptsIn(x.dir)
+		for file := range files {
+			if loops[file] == nil {
+				life, stop := context.WithCancel(ctx)
+				loops[file] = stop
+				running.Go(func() { x.repeat(life, file) })
 			}
-			var life context.Context
-			life, loops[file] = context.WithCancel(ctx)
-			if period, ok := periodOf(file); ok {
-				running.Go(func() { x.repeat(life, dir, file, period) })
-			} else {
-				x.Logger.Error("a script is not scheduled: its directory must be named for a period of 100ms or more, such as 60000 or 1m", "script", file)
+		}
+		for file, stop := range loops {
+			if !files[file] {
+				stop()
+				delete(loops, file)
 			}
-			return nil
-		})
-		for file, stop := range gone {
-			stop()
-			delete(loops, file)
+		}
+		if !wait.Sleep(ctx, rescan) {
+			return
 		}
 	}
+}
+
+// scriptsIn returns the paths of a directory's scripts. What cannot be read is as if it were not there.
+func scriptsIn(dir fs.FS) map[string]bool {
+	files := map[string]bool{}
+	_ = fs.WalkDir(dir, ".", func(file string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+		case entry.IsDir() && file != "." && entry.Name()[0] == '.': // such as a mounted volume's second copy
+			return fs.SkipDir
+		case !entry.IsDir() && path.Ext(file) == ".mc2":
+			files[file] = true
+		}
+		return nil
+	})
+	return files
 }
 
 // repeat runs a script at each multiple of its period since 1970, but for those that pass while it runs.
 // So an Egress that takes over does not repeat a run of the one before.
-func (x *Scripts) repeat(ctx context.Context, dir fs.FS, file string, period time.Duration) {
+func (x *scheduler) repeat(ctx context.Context, file string) {
+	period, ok := periodOf(file)
+	if !ok {
+		const misplaced = "a script is not scheduled: its directory must be named for a period of 100ms or more, such as 60000 or 1m"
+		x.logger.Error(misplaced, "script", file)
+		return
+	}
+	run := scheduledRun{file: file, period: period}
 	var chosen time.Time
-	for count := int64(0); ; count++ {
-		at := time.Unix(0, (time.Now().UnixNano()/int64(period)+1)*int64(period))
-		if !chosen.IsZero() {
-			at, chosen = slices.MaxFunc([]time.Time{chosen, time.Now().Add(leastPeriod)}, time.Time.Compare), time.Time{}
+	for {
+		run.at = nextRun(x.now(), period, chosen)
+		if !x.sleepUntil(ctx, run.at) {
+			return
 		}
-		for time.Until(at) > 0 { // by the wall clock, which may be set meanwhile
-			if !wait.Sleep(ctx, time.Until(at)) {
-				return
-			}
-		}
-		s := warpscript.NewStack(ctx, &x.env)
-		x.reach.Attach(s, outside.Caller{Admitted: func() bool { return true }, Reschedule: func(next time.Time) { chosen = next }})
-		// The operator wrote the script, and has chosen the programs and the hosts too.
-		s.Capabilities[outside.CallCapability] = ""
-		s.Capabilities[outside.RexecCapability] = ""
-		for name, v := range map[string]any{
-			"periodicity": period.Milliseconds(), "path": file, "scheduledat": at.UnixMilli(), "execution.count": count, "nonce": outside.Nonce(x.Storage, time.Now()),
-		} {
-			s.Variables["runner."+name] = warpscript.SlotOf(v)
-		}
-		err := x.runFile(ctx, s, dir, file)
+		var err error
+		chosen, err = x.runOnce(ctx, run)
 		if ctx.Err() != nil {
 			return
 		}
-		x.note("schedule", err)
+		x.runner.countOutcome(bySchedule, err)
 		if err != nil {
 			x.logFailure(file, err)
+		}
+		run.count++
+	}
+}
+
+// scheduledRun is one run of a script, after count others.
+type scheduledRun struct {
+	file   string
+	period time.Duration
+	at     time.Time
+	count  int64
+}
+
+// nextRun returns the next multiple of the period, unless the last run has chosen a time.
+func nextRun(now time.Time, period time.Duration, chosen time.Time) time.Time {
+	if chosen.IsZero() {
+		return time.Unix(0, (now.UnixNano()/int64(period)+1)*int64(period))
+	}
+	if earliest := now.Add(leastPeriod); chosen.Before(earliest) {
+		return earliest
+	}
+	return chosen
+}
+
+// sleepUntil goes by the wall clock, which may be set meanwhile. It returns false if ctx ends first.
+func (x *scheduler) sleepUntil(ctx context.Context, at time.Time) bool {
+	for {
+		left := at.Sub(x.now())
+		if left <= 0 {
+			return true
+		}
+		if !wait.Sleep(ctx, left) {
+			return false
 		}
 	}
 }
 
+// runOnce returns the time that the script has chosen for its next run, if it has, even with an error.
+func (x *scheduler) runOnce(ctx context.Context, run scheduledRun) (chosen time.Time, err error) {
+	s := x.runner.newStack(ctx, outside.Caller{Admitted: func() bool { return true }, Reschedule: func(next time.Time) { chosen = next }})
+	// The operator wrote the script, and has chosen the programs and the hosts too.
+	s.Capabilities[outside.CallCapability] = ""
+	s.Capabilities[outside.RexecCapability] = ""
+	s.Variables["runner.periodicity"] = warpscript.SlotOf(run.period.Milliseconds())
+	s.Variables["runner.path"] = warpscript.SlotOf(run.file)
+	s.Variables["runner.scheduledat"] = warpscript.SlotOf(run.at.UnixMilli())
+	s.Variables["runner.execution.count"] = warpscript.SlotOf(run.count)
+	s.Variables["runner.nonce"] = warpscript.SlotOf(outside.Nonce(x.sealer, x.now()))
+
+	if err := x.runner.places.EnterWithoutDeadline(ctx); err != nil {
+		return chosen, err
+	}
+	defer x.runner.places.Leave()
+	text, err := fs.ReadFile(x.dir, run.file)
+	if err != nil {
+		return chosen, err
+	}
+	if _, err := x.topic.CatchUp(ctx); err != nil { // an Egress that is cut off from the log may have been replaced
+		return chosen, err
+	}
+	err = s.Run(string(text))
+	return chosen, err
+}
+
 // logFailure says where a scheduled script failed. It leaves out the script's message and section,
 // which may quote any value that the script held: names, labels and tokens.
-func (x *Scripts) logFailure(file string, err error) {
+func (x *scheduler) logFailure(file string, err error) {
 	const message = "a scheduled script failed"
 	var failure *warpscript.Error
 	if !errors.As(err, &failure) { // it did not start
-		x.Logger.Error(message, "script", file, "error", err)
+		x.logger.Error(message, "script", file, "error", err)
 		return
 	}
 	details := []any{"script", file, "line", failure.Line, "position", failure.Position}
@@ -121,21 +199,5 @@ func (x *Scripts) logFailure(file string, err error) {
 	case failure.Fatal && failure.Trace == "":
 		details = append(details, "cause", "out of time, memory or operations")
 	}
-	x.Logger.Error(message, details...)
-}
-
-func (x *Scripts) runFile(ctx context.Context, s *warpscript.Stack, dir fs.FS, file string) error {
-	leave, err := x.enter(ctx)
-	if err != nil {
-		return err
-	}
-	defer leave()
-	text, err := fs.ReadFile(dir, file)
-	if err == nil {
-		_, err = x.Guard.CatchUp(ctx) // an Egress that is cut off from the log may have been replaced
-	}
-	if err != nil {
-		return err
-	}
-	return s.Run(string(text))
+	x.logger.Error(message, details...)
 }

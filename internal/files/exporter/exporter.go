@@ -12,6 +12,7 @@ import (
 	"maps"
 	"net/url"
 
+	"github.com/weftdb/weft/internal/wire/sheet"
 	"github.com/weftdb/weft/pkg/client"
 	"github.com/weftdb/weft/pkg/gts"
 )
@@ -51,7 +52,7 @@ func Export(ctx context.Context, c *client.Client, query url.Values, format stri
 		if err != nil {
 			return result, err
 		} else if format == "csv" {
-			table := NewCSV(out, columns)
+			table := sheet.NewCSV(out, columns)
 			table.Header()
 			w = table
 		} else {

@@ -5,8 +5,6 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
-
-	"github.com/weftdb/weft/pkg/gts"
 )
 
 func TestStackSpillsAndGivesLinesBackInReverse(t *testing.T) {
@@ -24,9 +22,4 @@ func TestStackSpillsAndGivesLinesBackInReverse(t *testing.T) {
 		require.Zero(t, n)
 	}
 	require.NotNil(t, s.file)
-}
-
-func TestPlacesAreWrittenAsTheyWereGiven(t *testing.T) {
-	lat, lon := degrees(gts.PositionOf(-0.0000123, 179.9999999))
-	require.Equal(t, "-0.0000123 179.9999999 -0.05 12", fmt.Sprint(lat, " ", lon, " ", metres(-50), " ", metres(12000)))
 }

@@ -66,18 +66,18 @@ func (w *gpxWriter) Point(p *gts.Point) error {
 		return nil
 	}
 	stamp := string(sheet.AppendTime(nil, p.Time))
-	lat, lon := degrees(p.Position)
+	lat, lon := sheet.Degrees(p.Position)
 	text := ` lat="` + lat + `" lon="` + lon + `">`
 	if p.HasElevation {
-		text += tag("ele", metres(p.Elevation))
+		text += tag("ele", sheet.Metres(p.Elevation))
 	}
 	if text += tag("time", stamp); w.isWaypoint {
-		_, err := w.out.WriteString("<wpt" + text + tag("name", w.name) + tag("desc", valueText(&p.Value)) + "</wpt>\n")
+		_, err := w.out.WriteString("<wpt" + text + tag("name", w.name) + tag("desc", sheet.ValueText(&p.Value)) + "</wpt>\n")
 		return err
 	}
 	numbered := w.isImported && p.Kind == gts.KindLong // the value is the number of the segment
 	if !numbered {
-		text += "<extensions>" + tag("weft:value", cellText(&p.Value)) + "</extensions>"
+		text += "<extensions>" + tag("weft:value", sheet.CellText(&p.Value)) + "</extensions>"
 	}
 	if text = "<trkpt" + text + "</trkpt>\n"; !w.started {
 		next := track{time: p.Time}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/parquet-go/parquet-go"
 
+	"github.com/weftdb/weft/internal/wire/sheet"
 	"github.com/weftdb/weft/pkg/gts"
 )
 
@@ -37,13 +38,13 @@ func (g inOrder) Fields() []parquet.Field { return g.fields }
 
 type parquetWriter struct {
 	*parquet.Writer
-	columns *Columns
+	columns *sheet.Columns
 	rows    []parquet.Row // one
 	bytes   int
 }
 
-func newParquet(out io.Writer, c *Columns) *parquetWriter {
-	names := slices.Concat([]string{"time", "class", "value_long", "value_double", "value_boolean", "value_string", "value_binary", "latitude", "longitude", "elevation_mm"}, c.headers())
+func newParquet(out io.Writer, c *sheet.Columns) *parquetWriter {
+	names := slices.Concat([]string{"time", "class", "value_long", "value_double", "value_boolean", "value_string", "value_binary", "latitude", "longitude", "elevation_mm"}, c.Headers())
 	word, double := parquet.Encoded(parquet.String(), &parquet.RLEDictionary), parquet.Leaf(parquet.DoubleType)
 	nodes := []parquet.Node{
 		parquet.Encoded(parquet.Timestamp(parquet.Microsecond), &parquet.DeltaBinaryPacked), word,
@@ -76,7 +77,7 @@ func (w *parquetWriter) set(column int, v parquet.Value) {
 func bytesValue(b []byte) parquet.Value { return parquet.ByteArrayValue(append([]byte{}, b...)) }
 
 func (w *parquetWriter) Begin(s *gts.Series) error {
-	cells, err := w.columns.cells(s)
+	cells, err := w.columns.Cells(s)
 	w.set(classColumn, bytesValue([]byte(s.Class)))
 	w.bytes += len(s.Class) + s.Labels.Chars() + s.Attributes.Chars()
 	for i, cell := range cells {

@@ -18,17 +18,17 @@ type Role string
 // The roles. Time with Date is the time of day. Value finds its type by itself, Number drops a unit that all cells
 // share, and Mixed gives each cell the type that it looks like.
 const (
-	Time        Role = "time"
+	Time        Role = sheet.TimeColumn
 	Date        Role = "date"
-	Zone        Role = "zone"
-	Class       Role = "class"
+	Zone        Role = sheet.ZoneColumn
+	Class       Role = sheet.ClassColumn
 	Label       Role = "label"
 	Attribute   Role = "attribute"
-	Latitude    Role = "latitude"
-	Longitude   Role = "longitude"
-	Elevation   Role = "elevation"
-	ElevationMM Role = "elevation-mm"
-	ElevationFt Role = "elevation-ft"
+	Latitude    Role = sheet.LatitudeColumn
+	Longitude   Role = sheet.LongitudeColumn
+	Elevation   Role = sheet.ElevationColumn
+	ElevationMM Role = sheet.ElevationMMColumn
+	ElevationFt Role = sheet.ElevationFtColumn
 	Value       Role = "value"
 	Number      Role = "number"
 	Text        Role = "text"
@@ -44,46 +44,10 @@ func Roles() []Role {
 func (r Role) isValue() bool { return r == Value || r == Number || r == Text || r == Mixed }
 
 // Fold returns a column's name as Options has it, and as it becomes a class or a label: in lower case, with single spaces.
-func Fold(name string) string { return strings.ToLower(strings.Join(strings.Fields(name), " ")) }
+func Fold(name string) string { return sheet.Fold(name) }
 
 // roleOfName returns what a header suggests, or nothing.
-func roleOfName(name string) Role {
-	name, unit, _ := strings.Cut(strings.NewReplacer("[", "(", "]", "", ")", "").Replace(Fold(name)), "(")
-	switch name = strings.NewReplacer(" ", "", "_", "", "-", "", "/", "", "#", "", "@", "").Replace(name); name {
-	case "time", "timestamp", "datetime", "date", "ts", "epoch", "unixtime", "timeutc", "timestamputc", "datetimeutc", "timestampms", "zeit", "datum", "uhrzeit", "zeitstempel", "heure", "fecha", "hora":
-		return Time
-	case "class", "metric", "metricname", "measurement", "series", "variable", "parameter":
-		return Class
-	case "timezone", "tz", "utcoffset":
-		return Zone
-	case "lat", "latitude":
-		return Latitude
-	case "lon", "lng", "longitude":
-		return Longitude
-	}
-	for _, word := range [...]string{"elevation", "altitude", "elev", "ele", "alt"} {
-		if rest, ok := strings.CutPrefix(name, word); ok {
-			return map[string]Role{"": Elevation, "m": Elevation, "mm": ElevationMM, "ft": ElevationFt, "feet": ElevationFt}[rest+strings.TrimSpace(unit)]
-		}
-	}
-	return ""
-}
-
-// pandasIndex is the column in which pandas saves the numbers of its rows.
-const pandasIndex = "__index_level_0__"
-
-// IsSpecial reports whether a column of this name would be taken for anything but a label of that very name.
-func IsSpecial(name string) bool {
-	switch {
-	case roleOfName(name) != "", isValueName(name), name == "long", name == pandasIndex:
-		return true
-	}
-	return name != Fold(name) || strings.ContainsAny(name, ":#") || sheet.IsNumber(name) || isDate(name)
-}
-
-func isValueName(name string) bool {
-	return slices.Contains([]string{"value", "value_long", "value_double", "value_boolean", "value_string", "value_binary"}, name)
-}
+func roleOfName(name string) Role { return Role(sheet.Suggests(name)) }
 
 // column is what is known of one.
 type column struct {
@@ -139,7 +103,7 @@ func (t *table) assign(o *Options) error {
 			offer(role, suggested(role))
 		}
 	}
-	long := has(func(c *column) bool { return isValueName(c.name) && (c.role == "" || c.role.isValue()) })
+	long := has(func(c *column) bool { return sheet.IsValueName(c.name) && (c.role == "" || c.role.isValue()) })
 	if long {
 		offer(Class, suggested(Class))
 	} else if t.with(Class) >= 0 && !has(func(c *column) bool { return c.role.isValue() }) {
@@ -148,11 +112,11 @@ func (t *table) assign(o *Options) error {
 	for i, c := range t.columns {
 		switch {
 		case c.role != "":
-		case c.name == "" && (i == 0 || c.cells == 0), c.name == pandasIndex: // the row numbers of pandas and R
+		case c.name == "" && (i == 0 || c.cells == 0), c.name == sheet.PandasIndex: // the row numbers of pandas and R
 			c.role = Ignore
 		case c.name == "":
 			return fmt.Errorf(`column %d has values but no name; give --header, or --column "=ignore"`, i+1)
-		case !isValueName(c.name) && (t.with(Class) >= 0 || (long && c.kind == texts)):
+		case !sheet.IsValueName(c.name) && (t.with(Class) >= 0 || (long && c.kind == texts)):
 			c.role = Label
 		default:
 			c.role = Value

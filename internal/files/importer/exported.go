@@ -9,20 +9,12 @@ import (
 	"github.com/weftdb/weft/pkg/gts"
 )
 
-// ExportHeaders returns the columns with which an export in CSV starts. Those of labels and attributes follow.
-//
-// A file that starts with just these, between commas and in a line that ends in a bare line feed, is taken for an export.
-// Nothing is guessed of it: each value has the type that it is written in, and names and text keep their spaces.
-func ExportHeaders() []string {
-	return []string{"time", "class", "value", "latitude", "longitude", "elevation"}
-}
-
 // exportLayout returns the layout of a file that is an export, and nil for any other, or if a flag sets the layout.
 func exportLayout(head string, o *Options) *layout {
 	if o.Header != nil || o.HeaderLine > 1 || (o.Delimiter != 0 && o.Delimiter != ',') {
 		return nil
 	}
-	fixed := strings.Join(ExportHeaders(), ",")
+	fixed := strings.Join(sheet.ExportHeaders(), ",")
 	if !strings.HasPrefix(head, fixed+"\n") && !strings.HasPrefix(head, fixed+",") {
 		return nil
 	}
@@ -38,7 +30,7 @@ func exportLayout(head string, o *Options) *layout {
 	for _, name := range splitExactly(heading) {
 		l.names = append(l.names, sheet.UnguardName(name))
 	}
-	if len(l.names) < len(ExportHeaders()) {
+	if len(l.names) < len(sheet.ExportHeaders()) {
 		return nil
 	}
 	return l

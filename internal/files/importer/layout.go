@@ -18,7 +18,7 @@ type layout struct {
 	delimiter rune
 	crOnly    bool
 	spaced    bool // a space comes before a quote
-	exported  bool // see ExportHeaders
+	exported  bool // see sheet.ExportHeaders
 	names     []string
 	heading   string
 	// header is the number of the header's line, and skip that of the lines before the first row.
@@ -90,18 +90,13 @@ func filled(cells []string) (n int) {
 	return n
 }
 
-func isDate(cell string) bool {
-	date, _ := sheet.Shape(cell)
-	return date
-}
-
 // isStamp reports whether a cell can only be a time, or a number of that size.
 func isStamp(cell string) bool {
-	return isDate(cell) || (len(cell)-len(strings.TrimLeft(cell, "0123456789")) >= 8 && sheet.IsNumber(cell))
+	return sheet.IsDate(cell) || (len(cell)-len(strings.TrimLeft(cell, "0123456789")) >= 8 && sheet.IsNumber(cell))
 }
 
 func isData(cells []string) bool {
-	return slices.ContainsFunc(cells, func(cell string) bool { return sheet.IsNumber(cell) || isDate(cell) })
+	return slices.ContainsFunc(cells, func(cell string) bool { return sheet.IsNumber(cell) || sheet.IsDate(cell) })
 }
 
 func layoutOf(rows [][]string, o *Options) *layout {

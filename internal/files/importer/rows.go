@@ -168,7 +168,7 @@ func (r *rows) name(row *row) (err error) {
 		if len(r.values) > 0 {
 			if c := r.columns[r.values[index]]; r.class < 0 {
 				name = r.classOf(c, &r.options)
-			} else if len(r.values) > 1 && !isValueName(c.name) {
+			} else if len(r.values) > 1 && !sheet.IsValueName(c.name) {
 				name += "." + c.name
 			}
 		}

@@ -27,7 +27,9 @@ func AppendFloat(c *gts.Points, t int64, v float64) { push(c, t, double, math.Fl
 func AppendLong(c *gts.Points, t, v int64) { push(c, t, long, uint64(v)) }
 
 func push(c *gts.Points, t int64, shape gts.Shape, bits uint64) {
-	c.Times, c.Shapes, c.Values = append(c.Times, t), append(c.Shapes, shape), append(c.Values, bits)
+	c.Times = append(c.Times, t)
+	c.Shapes = append(c.Shapes, shape)
+	c.Values = append(c.Values, bits)
 }
 
 // IsNumber reports whether point i is a long, or a double other than NaN.
@@ -60,7 +62,8 @@ type floats struct {
 // of returns the times and values of a block's numbers, valid until the next call and while the block is.
 func (f *floats) of(block *gts.Points) ([]int64, []float64) {
 	f.values = slices.Grow(f.values[:0], block.Len())
-	values, shapes := f.values[:len(block.Values)], block.Shapes[:len(block.Values)]
+	values := f.values[:len(block.Values)]
+	shapes := block.Shapes[:len(block.Values)]
 	if block.OneShape() && shapes[0].Kind() == gts.KindLong {
 		for i, bits := range block.Values {
 			values[i] = float64(int64(bits))
@@ -68,26 +71,34 @@ func (f *floats) of(block *gts.Points) ([]int64, []float64) {
 		return block.Times, values
 	}
 	for i, bits := range block.Values {
-		v := float64(int64(bits))
-		if kind := shapes[i].Kind(); kind != gts.KindLong {
-			if v = math.Float64frombits(bits); kind != gts.KindDouble || math.IsNaN(v) {
-				return f.ofMixed(block)
-			}
+		kind := shapes[i].Kind()
+		if kind == gts.KindLong {
+			values[i] = float64(int64(bits))
+			continue
+		}
+		v := math.Float64frombits(bits)
+		if kind != gts.KindDouble || math.IsNaN(v) {
+			return f.ofMixed(block)
 		}
 		values[i] = v
 	}
 	return block.Times, values
 }
 
+// ofMixed is of for a block in which some points are no numbers.
 func (f *floats) ofMixed(block *gts.Points) ([]int64, []float64) {
-	f.times, f.values = f.times[:0], f.values[:0]
+	f.times = f.times[:0]
+	f.values = f.values[:0]
 	for i, bits := range block.Values {
-		if v := math.Float64frombits(bits); IsNumber(block, i) {
-			if block.Shapes[i].Kind() == gts.KindLong {
-				v = float64(int64(bits))
-			}
-			f.times, f.values = append(f.times, block.Times[i]), append(f.values, v)
+		if !IsNumber(block, i) {
+			continue
 		}
+		v := math.Float64frombits(bits)
+		if block.Shapes[i].Kind() == gts.KindLong {
+			v = float64(int64(bits))
+		}
+		f.times = append(f.times, block.Times[i])
+		f.values = append(f.values, v)
 	}
 	return f.times, f.values
 }

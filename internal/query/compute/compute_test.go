@@ -19,7 +19,8 @@ import (
 
 func reducers() map[string]Reducer {
 	return map[string]Reducer{
-		"sum": Sum(), "mean": Mean(), "count": Count(), "squares": SumOfSquares(), "min": Min(), "max": Max(), "first": First(), "last": Last(),
+		"sum": Sum(), "mean": Mean(), "count": Count(), "squares": SumOfSquares(), "min": Min(), "max": Max(),
+		"first": First(), "last": Last(),
 		"product": Product(), "change": Change(), "deviation": Deviation(), "median": Median(), "p75": Quantile(0.75, R6),
 	}
 }
@@ -41,7 +42,8 @@ func TestReducers(t *testing.T) {
 		double float64
 		long   int64
 	}{
-		"sum": {10, 10}, "mean": {2.5, 2}, "count": {4, 4}, "squares": {30, 30}, "min": {1, 1}, "max": {4, 4}, "first": {nan, 4}, "last": {2, 2},
+		"sum": {10, 10}, "mean": {2.5, 2}, "count": {4, 4}, "squares": {30, 30}, "min": {1, 1}, "max": {4, 4},
+		"first": {nan, 4}, "last": {2, 2},
 		"product": {nan, 24}, "change": {-2, -2}, "deviation": {math.Sqrt(1.25), 1}, "median": {3, 3}, "p75": {3.75, 3},
 	} {
 		requireClose(t, want.double, reduce(reducers()[name], nan, 4, 1, nan, 3, 2), name)
@@ -75,11 +77,23 @@ type memory struct {
 	seen func()
 }
 
-func (m memory) Batches(series []int) [][]int { return slices.Collect(slices.Chunk(series, 7)) }
+func (m memory) Batches(series []int) (batches []Batch) {
+	for some := range slices.Chunk(series, 7) {
+		batches = append(batches, memoryBatch{memory: m, numbers: some})
+	}
+	return batches
+}
 
-func (m memory) Read(_ context.Context, batch []int, span gts.Span, visit func(int, *gts.Points) error) error {
+type memoryBatch struct {
+	memory
+	numbers []int
+}
+
+func (memoryBatch) Pause(_ context.Context, wait func() error) error { return wait() }
+
+func (m memoryBatch) Read(_ context.Context, span gts.Span, visit func(int, *gts.Points) error) error {
 	r := gtstest.Rand(m.seed)
-	for _, i := range batch {
+	for _, i := range m.numbers {
 		for left := m.series[i].Within(span); left.Len() > 0; {
 			cut := max(0, left.Len()-1-r.IntN(40))
 			if m.seen != nil {
@@ -124,7 +138,7 @@ func TestAStreamedRunGivesWhatHoldingEverythingDoes(t *testing.T) {
 	r, names := gtstest.Rand(2), slices.Sorted(maps.Keys(reducers()))
 	series, members := randomSeries(r, largestWave+300, 200)
 	groups := [][]int{members[:3], members[3 : largestWave+200], {}, members[largestWave+200:]}
-	engine := NewEngine(DefaultLimits(), 3, 1)
+	engine := NewEngine(DefaultLimits(), 3, 1, time.Now)
 	for seed, name := range slices.Concat(names, names) {
 		window := gts.Span{First: r.Int64N(20), Last: 170 + r.Int64N(30)}
 		d := &Downsample{Grid: Steps{r.Int64N(500), 1 + r.Int64N(20)}, Reducer: reducers()[gtstest.Pick(r, names...)], Span: window}
@@ -159,11 +173,12 @@ func TestMemoryFollowsTheResult(t *testing.T) {
 			AppendLong(&c, int64(t), 1)
 		}
 		_, members := randomSeries(gtstest.Rand(3), series, 4)
-		engine, most, all := NewEngine(DefaultLimits(), 1, 1), new(atomic.Int64), gts.Span{Last: 1999}
+		engine, most, all := NewEngine(DefaultLimits(), 1, 1, time.Now), new(atomic.Int64), gts.Span{Last: 1999}
 		job, ctx := engine.Begin(t.Context())
 		defer job.End()
 		source := memory{series: slices.Repeat([]gts.Points{c}, series), seen: func() { most.Store(max(most.Load(), engine.Held())) }}
-		results, err := job.Run(ctx, &Plan{Window: all, Range: all, Reducer: Sum(), Downsample: &Downsample{Grid: Steps{Length: 200}, Reducer: Sum(), Span: all}}, source, [][]int{members})
+		p := &Plan{Window: all, Range: all, Reducer: Sum(), Downsample: &Downsample{Grid: Steps{Length: 200}, Reducer: Sum(), Span: all}}
+		results, err := job.Run(ctx, p, source, [][]int{members})
 		require.NoError(t, err)
 		require.InDelta(t, series*200/step, Float(&results[0].Points, 9), 0)
 		return most.Load()
@@ -198,14 +213,17 @@ func TestADayWithoutAMidnight(t *testing.T) {
 	zone, err := time.LoadLocation("America/Sao_Paulo")
 	require.NoError(t, err)
 	days := Calendar{Origin: time.Date(2017, 1, 1, 0, 0, 0, 0, zone), Days: 1}
-	for moment, want := range map[string]string{"2017-10-15T12:00:00-02:00": "2017-10-15T01:00:00-02:00", "2017-10-14T23:30:00-03:00": "2017-10-14T00:00:00-03:00"} {
+	for moment, want := range map[string]string{
+		"2017-10-15T12:00:00-02:00": "2017-10-15T01:00:00-02:00",
+		"2017-10-14T23:30:00-03:00": "2017-10-14T00:00:00-03:00",
+	} {
 		at, _ := time.Parse(time.RFC3339, moment)
 		require.Equal(t, want, time.UnixMicro(days.Start(days.Index(at.UnixMicro()))).In(zone).Format(time.RFC3339))
 	}
 }
 
 func TestALongJobDoesNotHoldUpABriefOne(t *testing.T) {
-	engine := NewEngine(DefaultLimits(), 1, 1)
+	engine := NewEngine(DefaultLimits(), 1, 1, time.Now)
 	long, ctx := engine.Begin(t.Context())
 	long.began = long.began.Add(-time.Hour)
 	working, ended := make(chan struct{}), make(chan error)

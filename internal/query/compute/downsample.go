@@ -35,7 +35,8 @@ func (d *Downsample) fill(c *gts.Points) (filled gts.Points) {
 	first, n := d.bucketsIn(d.Filled)
 	at := 0
 	for index := first; index < first+n; index++ {
-		t, v := d.Grid.Start(index), *d.Fill
+		t := d.Grid.Start(index)
+		v := *d.Fill
 		for at < c.Len() && c.Times[at] < t {
 			at++
 		}
@@ -68,8 +69,10 @@ type bucketer struct {
 	waiting int
 }
 
+// add takes a sorted block that is older than those before it.
 func (b *bucketer) add(times []int64, values []float64) {
-	for end, length := len(times), 1; end > 0; {
+	length := 1
+	for end := len(times); end > 0; {
 		start := b.grid.Start(b.grid.Index(times[end-1]))
 		from := max(0, end-length) // buckets mostly hold as many points as the one before
 		if times[from] < start || (from > 0 && times[from-1] >= start) {
@@ -86,7 +89,8 @@ func (b *bucketer) add(times []int64, values []float64) {
 			b.start = start
 			b.gather(values[from:end])
 		}
-		end, length = from, end-from
+		length = end - from
+		end = from
 	}
 }
 

@@ -16,7 +16,6 @@ import (
 	"time"
 
 	"github.com/spf13/pflag"
-	"golang.org/x/sync/errgroup"
 	"golang.org/x/sync/semaphore"
 
 	"github.com/weftdb/weft/internal/base/fault"
@@ -57,14 +56,21 @@ func (l *Limits) Validate() error {
 type Engine struct {
 	limits  Limits
 	workers int
+	now     func() time.Time
 	// Jobs past their first turn work in a pool of their own, so that they hold up neither brief ones nor other work.
 	brief, long *semaphore.Weighted
 	held        atomic.Int64
 }
 
 // NewEngine returns an engine with that many workers for brief jobs, and for long ones.
-func NewEngine(limits Limits, brief, long int) *Engine {
-	return &Engine{limits: limits, workers: brief, brief: semaphore.NewWeighted(int64(brief)), long: semaphore.NewWeighted(int64(long))}
+func NewEngine(limits Limits, brief, long int, now func() time.Time) *Engine {
+	return &Engine{
+		limits:  limits,
+		workers: brief,
+		now:     now,
+		brief:   semaphore.NewWeighted(int64(brief)),
+		long:    semaphore.NewWeighted(int64(long)),
+	}
 }
 
 // Held returns how many points its jobs hold.
@@ -80,9 +86,9 @@ type Job struct {
 
 // Begin starts a job, which must be ended. The context ends at the timeout, with a cause that names it.
 func (e *Engine) Begin(ctx context.Context) (*Job, context.Context) {
-	ctx, cancel := context.WithTimeoutCause(ctx, e.limits.Timeout,
-		fault.TooLarge.Errorf("the query ran past the limit of %v (--query-timeout); ask for fewer series or a shorter range", e.limits.Timeout))
-	return &Job{engine: e, began: time.Now(), cancel: cancel}, ctx
+	const tooLong = "the query ran past the limit of %v (--query-timeout); ask for fewer series or a shorter range"
+	ctx, cancel := context.WithTimeoutCause(ctx, e.limits.Timeout, fault.TooLarge.Errorf(tooLong, e.limits.Timeout))
+	return &Job{engine: e, began: e.now(), cancel: cancel}, ctx
 }
 
 // End gives back all that the job holds.
@@ -93,12 +99,15 @@ func (j *Job) End() {
 
 // Totals returns how many series the job has matched and how many points it has read, and how long it has run.
 func (j *Job) Totals() (series, points int64, took time.Duration) {
-	return j.series.Load(), j.read.Load(), time.Since(j.began)
+	return j.series.Load(), j.read.Load(), j.age()
 }
+
+func (j *Job) age() time.Duration { return j.engine.now().Sub(j.began) }
 
 // Match counts series against the limit.
 func (j *Job) Match(series int) error {
-	if limit := j.engine.limits.Series; j.series.Add(int64(series)) > limit {
+	limit := j.engine.limits.Series
+	if j.series.Add(int64(series)) > limit {
 		return fault.TooLarge.Errorf("the query matches more than the limit of %d series (--query-max-series); add a filter", limit)
 	}
 	return nil
@@ -106,62 +115,18 @@ func (j *Job) Match(series int) error {
 
 // Hold counts points against the limit, or with a negative number gives them back.
 func (j *Job) Hold(points int) error {
-	mine, all := j.held.Add(int64(points)), j.engine.held.Add(int64(points))
-	if limit := j.engine.limits.Points; points > 0 && mine > limit {
-		return fault.TooLarge.Errorf("the query holds more than the limit of %d points (--query-max-points); downsample it, or ask for fewer series or a shorter range", limit)
-	} else if points > 0 && all/jobsAtLimit > limit {
+	mine := j.held.Add(int64(points))
+	all := j.engine.held.Add(int64(points))
+	limit := j.engine.limits.Points
+	switch {
+	case points <= 0:
+		return nil
+	case mine > limit:
+		return fault.TooLarge.Errorf("the query holds more than the limit of %d points (--query-max-points); "+
+			"downsample it, or ask for fewer series or a shorter range", limit)
+	case all/jobsAtLimit > limit:
 		return fault.Unavailable.Errorf("the queries in progress hold too many points together (see --query-max-points); try again shortly")
+	default:
+		return nil
 	}
-	return nil
-}
-
-// worker is one goroutine's place in a pool.
-type worker struct {
-	*Job
-	ctx   context.Context
-	pool  *semaphore.Weighted
-	until time.Time
-}
-
-// proceed is called between bounded pieces of work. It waits for the worker's turn, and fails once the job is over.
-func (w *worker) proceed() error {
-	if w.pool != nil && time.Now().Before(w.until) {
-		return w.ctx.Err()
-	}
-	w.leave()
-	pool := w.engine.brief
-	if time.Since(w.began) > turn {
-		pool = w.engine.long
-	}
-	if err := pool.Acquire(w.ctx, 1); err != nil {
-		return err
-	}
-	w.pool, w.until = pool, time.Now().Add(turn)
-	return nil
-}
-
-func (w *worker) leave() {
-	if w.pool != nil {
-		w.pool.Release(1)
-		w.pool = nil
-	}
-}
-
-// parallel does tasks 0 to n-1.
-func (j *Job) parallel(ctx context.Context, n int, do func(w *worker, task int) error) error {
-	group, ctx := errgroup.WithContext(ctx)
-	var taken atomic.Int64
-	for range min(n, j.engine.workers) {
-		group.Go(func() (err error) {
-			w := &worker{Job: j, ctx: ctx}
-			defer w.leave()
-			for task := int(taken.Add(1)) - 1; task < n && err == nil; task = int(taken.Add(1)) - 1 {
-				if err = w.proceed(); err == nil {
-					err = do(w, task)
-				}
-			}
-			return err
-		})
-	}
-	return group.Wait()
 }

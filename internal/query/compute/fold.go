@@ -31,15 +31,20 @@ func (f *fold) add(c *gts.Points) {
 	}
 	value := make([]float64, 1)
 	bucket, _ := slices.BinarySearch(f.times, c.Times[0])
-	for next := 0; bucket < len(f.times) && f.times[bucket] <= c.Span().Last; bucket++ {
+	next := 0 // the first point that is not before the bucket
+	for ; bucket < len(f.times) && f.times[bucket] <= c.Span().Last; bucket++ {
 		t := f.times[bucket]
 		for c.Times[next] < t {
 			next++
 		}
-		if c.Times[next] == t {
-			value[0], f.present[bucket] = Float(c, next), true
-		} else if value[0] = f.gap.floatAt(c, next, t); f.gap == GapNothing {
+		switch {
+		case c.Times[next] == t:
+			value[0] = Float(c, next)
+			f.present[bucket] = true
+		case f.gap == GapNothing:
 			continue
+		default:
+			value[0] = f.gap.floatAt(c, next, t)
 		}
 		f.reducer.Add(&f.states[bucket], value)
 	}

@@ -16,26 +16,33 @@ type column struct {
 
 // load reads some series in parallel. Their points count against the job's limit.
 func (j *Job) load(ctx context.Context, p *Plan, source Source, series []int) (map[int]*column, error) {
-	columns, all := make(map[int]*column, len(series)), make([]column, len(series))
+	all := make([]column, len(series))
+	columns := make(map[int]*column, len(series))
 	for i, s := range series {
 		columns[s] = &all[i]
 	}
 	batches := source.Batches(series)
-	return columns, j.parallel(ctx, len(batches), func(w *worker, i int) error {
-		l := loader{worker: w, plan: p}
-		if d := p.Downsample; d != nil {
-			l.counted, l.buckets = d.counted(), bucketer{grid: d.Grid, reducer: &d.Reducer, out: &l.out}
-		}
-		if err := source.Read(w.ctx, batches[i], p.Window, func(series int, block *gts.Points) error { return l.add(columns[series], block) }); err != nil {
+	err := j.parallel(ctx, len(batches), func(w *worker, i int) error {
+		batch := batches[i]
+		batches[i] = nil // so that it can be freed once it is read
+		l := newLoader(j, p)
+		err := batch.Read(w.ctx, p.Window, func(series int, block *gts.Points) error {
+			if err := l.add(columns[series], block); err != nil {
+				return err
+			}
+			return w.proceedIn(batch)
+		})
+		if err != nil {
 			return err
 		}
 		return l.finish()
 	})
+	return columns, err
 }
 
 // loader reduces the series of one batch as their blocks come.
 type loader struct {
-	*worker
+	job     *Job
 	plan    *Plan
 	counted gts.Span
 	floats  floats
@@ -46,6 +53,16 @@ type loader struct {
 	held    int        // what the job has counted for it
 }
 
+func newLoader(job *Job, p *Plan) *loader {
+	l := &loader{job: job, plan: p}
+	if d := p.Downsample; d != nil {
+		l.counted = d.counted()
+		l.buckets = bucketer{grid: d.Grid, reducer: &d.Reducer, out: &l.out}
+	}
+	return l
+}
+
+// add takes a block of the series that is to become c.
 func (l *loader) add(c *column, block *gts.Points) error {
 	if c != l.current {
 		if err := l.finish(); err != nil {
@@ -53,7 +70,7 @@ func (l *loader) add(c *column, block *gts.Points) error {
 		}
 		l.current = c
 	}
-	l.read.Add(int64(block.Len()))
+	l.job.read.Add(int64(block.Len()))
 	for i := 0; i < block.Len() && !c.member; i++ {
 		c.member = IsNumber(block, i)
 	}
@@ -65,39 +82,24 @@ func (l *loader) add(c *column, block *gts.Points) error {
 	default:
 		l.buckets.add(l.floats.of(new(block.Within(l.counted))))
 	}
-	if err := l.count(l.out.Len() + len(l.buckets.state.kept)); err != nil {
-		return err
-	}
-	return l.proceed()
+	return l.count(l.out.Len() + len(l.buckets.state.kept))
 }
 
+// count tells the job how many points the current series holds by now.
 func (l *loader) count(points int) error {
 	more := points - l.held
 	l.held = points
-	return l.Hold(more)
+	return l.job.Hold(more)
 }
 
 // finish completes the current series, if there is one.
 func (l *loader) finish() error {
-	c, d := l.current, l.plan.Downsample
+	c := l.current
 	if c == nil || !c.member {
 		return nil
 	}
-	if d == nil || d.Regrid != nil {
-		reverse(&l.out)
-	} else {
-		l.buckets.finish()
-	}
-	c.Points = gts.Points{Times: slices.Clone(l.out.Times), Shapes: slices.Clone(l.out.Shapes), Values: slices.Clone(l.out.Values)}
-	l.out.Reset()
-	if d != nil && d.Regrid != nil && c.Len() > 0 {
-		raw := c.Points
-		c.Points = gts.Points{}
-		own := bucketer{grid: d.Regrid(raw.Times[0]), reducer: &d.Reducer, out: &c.Points}
-		own.add(l.floats.of(&raw))
-		own.finish()
-	}
-	if d != nil && d.Fill != nil {
+	c.Points = l.takePoints()
+	if d := l.plan.Downsample; d != nil && d.Fill != nil {
 		_, filled := d.bucketsIn(d.Filled)
 		if err := l.count(int(filled)); err != nil {
 			return err
@@ -108,6 +110,27 @@ func (l *loader) finish() error {
 		c.Points = l.plan.Rate.Of(&c.Points)
 	}
 	err := l.count(c.Len())
-	l.current, l.held = nil, 0
+	l.current = nil
+	l.held = 0
 	return err
+}
+
+// takePoints returns the current series as a column, downsampled if the plan says so, and empties l.out.
+func (l *loader) takePoints() gts.Points {
+	defer l.out.Reset()
+	d := l.plan.Downsample
+	switch {
+	case d == nil:
+		reverse(&l.out)
+	case d.Regrid == nil:
+		l.buckets.finish()
+	case l.out.Len() > 0:
+		reverse(&l.out)
+		var downsampled gts.Points
+		own := bucketer{grid: d.Regrid(l.out.Times[0]), reducer: &d.Reducer, out: &downsampled}
+		own.add(l.floats.of(&l.out))
+		own.finish()
+		return downsampled
+	}
+	return gts.Points{Times: slices.Clone(l.out.Times), Shapes: slices.Clone(l.out.Shapes), Values: slices.Clone(l.out.Values)}
 }

@@ -23,7 +23,8 @@ const checkEvery = 1 << 14
 
 // floatAt returns what a column gives at a time between its points next-1 and next.
 func (g Gap) floatAt(c *gts.Points, next int, t int64) float64 {
-	switch before := Float(c, next-1); g {
+	before := Float(c, next-1)
+	switch g {
 	case GapLinear:
 		into, length := position(c, next, t)
 		return before + float64(into)*(Float(c, next)-before)/float64(length)
@@ -34,7 +35,8 @@ func (g Gap) floatAt(c *gts.Points, next int, t int64) float64 {
 }
 
 func (g Gap) longAt(c *gts.Points, next int, t int64) int64 {
-	switch before := int64(c.Values[next-1]); g {
+	before := int64(c.Values[next-1])
+	switch g {
 	case GapLinear:
 		into, length := position(c, next, t)
 		return before + into*(int64(c.Values[next])-before)/length
@@ -46,7 +48,8 @@ func (g Gap) longAt(c *gts.Points, next int, t int64) int64 {
 
 // position returns how far t is into a gap, and the gap's length. Milliseconds, where they do, leave a product more room.
 func position(c *gts.Points, next int, t int64) (into, length int64) {
-	into, length = t-c.Times[next-1], c.Times[next]-c.Times[next-1]
+	into = t - c.Times[next-1]
+	length = c.Times[next] - c.Times[next-1]
 	if into%1000 == 0 && length%1000 == 0 {
 		return into / 1000, length / 1000
 	}
@@ -70,17 +73,21 @@ func newTimeline(columns []gts.Points, span gts.Span) *timeline {
 	return l
 }
 
+// advance goes to the next time, and reports whether there is one.
 func (l *timeline) advance() bool {
-	earliest, found := l.last, false
+	earliest := l.last
+	found := false
 	for i := range l.columns {
 		if l.started && l.has(i) {
 			l.next[i]++
 		}
 		if times := l.columns[i].Times; l.next[i] < len(times) && times[l.next[i]] <= earliest {
-			earliest, found = times[l.next[i]], true
+			earliest = times[l.next[i]]
+			found = true
 		}
 	}
-	l.t, l.started = earliest, true
+	l.t = earliest
+	l.started = true
 	return found
 }
 
@@ -93,10 +100,12 @@ func (l *timeline) has(i int) bool {
 // allLongs reports whether, in each column that has not ended, the points on both sides of the current time are longs.
 func (l *timeline) allLongs() bool {
 	for i := range l.columns {
-		shapes, after := l.columns[i].Shapes, l.next[i]
+		shapes := l.columns[i].Shapes
+		after := l.next[i]
 		if after == len(shapes) {
 			continue
-		} else if l.has(i) {
+		}
+		if l.has(i) {
 			after++
 		}
 		if (after > 0 && shapes[after-1] != long) || (after < len(shapes) && shapes[after] != long) {
@@ -113,7 +122,8 @@ func Merge(columns []gts.Points, span gts.Span, r *Reducer, gap Gap, proceed fun
 	var state State
 	var longs []int64
 	var doubles []float64
-	work, told := 0, 0
+	work := 0 // values merged since proceed was called
+	told := 0 // points that proceed knows of
 	for l := newTimeline(columns, span); l.advance(); {
 		if l.allLongs() {
 			longs = gather(longs[:0], l, gap, func(c *gts.Points, i int) int64 { return int64(c.Values[i]) }, gap.longAt)
@@ -124,21 +134,27 @@ func Merge(columns []gts.Points, span gts.Span, r *Reducer, gap Gap, proceed fun
 			r.Add(&state, doubles)
 			AppendFloat(&out, l.t, r.Result(&state))
 		}
-		if work += len(columns); work > checkEvery {
+		work += len(columns)
+		if work > checkEvery {
 			if err := proceed(out.Len() - told); err != nil {
 				return out, err
 			}
-			work, told = 0, out.Len()
+			work = 0
+			told = out.Len()
 		}
 	}
 	return out, proceed(out.Len() - told)
 }
 
+// gather appends what each column that takes part gives at the timeline's time: at a point of its own, or between two.
 func gather[T any](values []T, l *timeline, gap Gap, at func(*gts.Points, int) T, between func(*gts.Points, int, int64) T) []T {
 	for i := range l.columns {
-		if c, next := &l.columns[i], l.next[i]; l.has(i) {
+		c := &l.columns[i]
+		next := l.next[i]
+		switch {
+		case l.has(i):
 			values = append(values, at(c, next))
-		} else if next > 0 && next < c.Len() && gap != GapNothing {
+		case next > 0 && next < c.Len() && gap != GapNothing:
 			values = append(values, between(c, next, l.t))
 		}
 	}
@@ -150,7 +166,8 @@ func Align(columns []gts.Points, visit func(t int64, values []float64) error) er
 	values := make([]float64, len(columns))
 	for l := newTimeline(columns, gts.AllTime()); l.advance(); {
 		for i := range columns {
-			if values[i] = math.NaN(); l.has(i) {
+			values[i] = math.NaN()
+			if l.has(i) {
 				values[i] = Float(&columns[i], l.next[i])
 			}
 		}

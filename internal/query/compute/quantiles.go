@@ -29,7 +29,8 @@ func ranked(choose func(sorted []float64) float64) Reducer {
 			s.kept = append(s.kept, later.kept...)
 		},
 		Result: func(s *State) float64 {
-			if s.kept = slices.DeleteFunc(s.kept, math.IsNaN); len(s.kept) == 0 {
+			s.kept = slices.DeleteFunc(s.kept, math.IsNaN)
+			if len(s.kept) == 0 {
 				return math.NaN()
 			}
 			slices.Sort(s.kept)

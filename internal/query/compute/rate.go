@@ -14,18 +14,22 @@ type Rate struct {
 // Of returns the rates of a column.
 func (r Rate) Of(c *gts.Points) (rates gts.Points) {
 	for i := 1; i < c.Len(); i++ {
+		change := Float(c, i) - Float(c, i-1)
+		wrapped := float64(r.Max) - Float(c, i-1) + Float(c, i)
 		// Longs are subtracted as such, since a counter may be past what a double holds exactly.
-		change, wrapped := Float(c, i)-Float(c, i-1), float64(r.Max)-Float(c, i-1)+Float(c, i)
 		if c.Shapes[i] == long && c.Shapes[i-1] == long {
 			exact := int64(c.Values[i] - c.Values[i-1])
-			change, wrapped = float64(exact), float64(r.Max+exact)
+			change = float64(exact)
+			wrapped = float64(r.Max + exact)
 		}
 		seconds := float64(c.Times[i]-c.Times[i-1]) / 1e6
 		rate := change / seconds
 		if r.Counter && change < 0 {
 			if r.DropFalls {
 				continue
-			} else if rate = wrapped / seconds; r.Reset > 0 && rate > float64(r.Reset) {
+			}
+			rate = wrapped / seconds
+			if r.Reset > 0 && rate > float64(r.Reset) {
 				rate = 0
 			}
 		}

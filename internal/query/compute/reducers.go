@@ -21,6 +21,7 @@ type Reducer struct {
 
 // State is a reduction in progress. The zero value is empty.
 type State struct {
+	// n counts the values taken in. What a and b hold is up to the reducer.
 	n    int
 	a, b float64
 	kept []float64
@@ -42,16 +43,21 @@ func Sum() Reducer {
 	return Reducer{
 		Add: func(s *State, values []float64) {
 			if sum := sumFrom(s.a, values); !math.IsNaN(sum) {
-				s.a, s.n = sum, s.n+len(values)
+				s.a = sum
+				s.n += len(values)
 				return
 			}
 			for _, v := range values {
 				if !math.IsNaN(v) {
-					s.a, s.n = s.a+v, s.n+1
+					s.a += v
+					s.n++
 				}
 			}
 		},
-		Join:   func(s, later *State) { s.a, s.n = s.a+later.a, s.n+later.n },
+		Join: func(s, later *State) {
+			s.a += later.a
+			s.n += later.n
+		},
 		Result: func(s *State) float64 { return s.orNaN(s.a) },
 		Longs:  func(values []int64) int64 { return sumFrom(0, values) },
 	}
@@ -86,7 +92,8 @@ func SumOfSquares() Reducer {
 	r.Add = func(s *State, values []float64) {
 		for _, v := range values {
 			if !math.IsNaN(v) {
-				s.a, s.n = s.a+v*v, s.n+1
+				s.a += v * v
+				s.n++
 			}
 		}
 	}
@@ -105,7 +112,9 @@ func chain(skipNaN bool, step func(a, b float64) float64, longs func([]int64) in
 		for _, v := range values {
 			if skipNaN && math.IsNaN(v) {
 				continue
-			} else if s.n++; s.n > 1 {
+			}
+			s.n++
+			if s.n > 1 {
 				v = step(s.a, v)
 			}
 			s.a = v
@@ -154,14 +163,18 @@ func Change() Reducer {
 	return Reducer{
 		Add: func(s *State, values []float64) {
 			for _, v := range values {
-				if s.b = v; s.n == 0 && !math.IsNaN(v) {
-					s.a, s.n = v, 1
+				s.b = v
+				if s.n == 0 && !math.IsNaN(v) {
+					s.a = v
+					s.n = 1
 				}
 			}
 		},
 		Join: func(s, later *State) {
-			if s.b = later.b; s.n == 0 {
-				s.a, s.n = later.a, later.n
+			s.b = later.b
+			if s.n == 0 {
+				s.a = later.a
+				s.n = later.n
 			}
 		},
 		Result: func(s *State) float64 { return s.orNaN(s.b - s.a) },
@@ -174,7 +187,8 @@ func Deviation() Reducer {
 	r := Reducer{
 		Add: func(s *State, values []float64) {
 			for _, v := range values {
-				if distance := v - s.a; !math.IsNaN(v) {
+				if !math.IsNaN(v) {
+					distance := v - s.a
 					s.n++
 					s.a += distance / float64(s.n)
 					s.b += float64(distance * (v - s.a))
@@ -182,9 +196,14 @@ func Deviation() Reducer {
 			}
 		},
 		Join: func(s, later *State) {
-			if distance, share := later.a-s.a, float64(later.n)/float64(s.n+later.n); later.n > 0 {
-				s.a, s.b, s.n = s.a+distance*share, s.b+later.b+distance*distance*share*float64(s.n), s.n+later.n
+			if later.n == 0 {
+				return
 			}
+			distance := later.a - s.a
+			share := float64(later.n) / float64(s.n+later.n)
+			s.a += distance * share
+			s.b = s.b + later.b + distance*distance*share*float64(s.n)
+			s.n += later.n
 		},
 		Result: func(s *State) float64 { return s.orNaN(math.Sqrt(s.b / float64(s.n))) },
 	}

@@ -15,7 +15,8 @@ func Reduce(c *gts.Points, r Reducer) float64 {
 // windows, and none is ever subtracted, which would let one huge value spoil the sums after it.
 func Slide(c *gts.Points, r Reducer, first func(i int) int, unfilled float64) (out gts.Points) {
 	// tails[j] covers the points from j to just before pivot, and head those from pivot on.
-	tails, pivot := make([]State, c.Len()), 0
+	tails := make([]State, c.Len())
+	pivot := 0
 	var head State
 	value := make([]float64, 1)
 	for i, t := range c.Times {
@@ -29,11 +30,13 @@ func Slide(c *gts.Points, r Reducer, first func(i int) int, unfilled float64) (o
 		if from >= pivot {
 			for j := i; j >= from; j-- {
 				value[0] = Float(c, j)
-				if r.Add(&tails[j], value); j < i {
+				r.Add(&tails[j], value)
+				if j < i {
 					r.Join(&tails[j], &tails[j+1])
 				}
 			}
-			pivot, head = i+1, State{}
+			pivot = i + 1
+			head = State{}
 		}
 		window := tails[from]
 		if pivot <= i {

@@ -43,9 +43,11 @@ func Cut(id keys.ID, weights []cells.Weight, span gts.Span, target int64) []Part
 	slices.SortFunc(weights, func(a, b cells.Weight) int { return cmp.Compare(a.From, b.From) })
 	parts := []Part{{IDs: []keys.ID{id}, Span: span}}
 	for run := range evenRuns(weights, target, func(w cells.Weight) int64 { return w.Points }) {
-		if last, from := &parts[len(parts)-1], run[0].From; from > max(last.Span.First, weights[0].From) {
-			last.Span.Last, last.Partial = from-1, true
-			parts = append(parts, Part{last.IDs, gts.Span{First: from, Last: span.Last}, true})
+		last := &parts[len(parts)-1]
+		if from := run[0].From; from > max(last.Span.First, weights[0].From) {
+			last.Span.Last = from - 1
+			last.Partial = true
+			parts = append(parts, Part{IDs: last.IDs, Span: gts.Span{First: from, Last: span.Last}, Partial: true})
 		}
 	}
 	return parts
@@ -54,11 +56,15 @@ func Cut(id keys.ID, weights []cells.Weight, span gts.Span, target int64) []Part
 // evenRuns shares items out among as few runs as target allows. Each goes to the run in which its middle falls.
 func evenRuns[T any](items []T, target int64, cost func(T) int64) iter.Seq[[]T] {
 	return func(yield func([]T) bool) {
-		var total, before, current int64
+		var total int64
 		for _, item := range items {
 			total += cost(item)
 		}
-		each, from := 1+total/(1+max(total-1, 0)/target), 0
+		runs := 1 + max(total-1, 0)/target
+		each := 1 + total/runs
+		var before int64  // the cost of the items so far
+		var current int64 // the run of the item before
+		from := 0         // the first item of that run
 		for i, item := range items {
 			run := (before + cost(item)/2) / each
 			if run != current && i > from {
@@ -67,7 +73,8 @@ func evenRuns[T any](items []T, target int64, cost func(T) int64) iter.Seq[[]T] 
 				}
 				from = i
 			}
-			before, current = before+cost(item), run
+			before += cost(item)
+			current = run
 		}
 		if from < len(items) {
 			yield(items[from:])

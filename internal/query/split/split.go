@@ -46,25 +46,33 @@ func (s *Split) encode() []byte {
 	for _, n := range []int64{s.Expires.UnixMicro(), s.Span.First, s.Span.Last} {
 		plain = binary.BigEndian.AppendUint64(plain, uint64(n))
 	}
-	return keys.AppendIDs(append(binary.BigEndian.AppendUint32(plain, uint32(len(s.Token))), s.Token...), s.IDs)
+	plain = binary.BigEndian.AppendUint32(plain, uint32(len(s.Token)))
+	plain = append(plain, s.Token...)
+	return keys.AppendIDs(plain, s.IDs)
 }
 
-// Open is the inverse of AppendSealed, for a split that has not expired.
-func Open(ring *keys.Ring, text []byte) (*Split, error) {
-	data, err := base64.RawURLEncoding.Strict().AppendDecode(nil, text)
-	if err == nil {
-		data, err = ring.Open(nil, keys.ForSplit, data, nil)
-	}
+// Open is the inverse of AppendSealed, for a split that has not expired by now.
+func Open(ring *keys.Ring, text []byte, now time.Time) (*Split, error) {
+	plain, err := unseal(ring, text)
 	if err != nil {
 		return nil, fault.Forbidden.Errorf("the split is altered, or was not made by this deployment's /api/v0/splits")
 	}
-	s, ok := decode(data)
+	s, ok := decode(plain)
 	if !ok {
 		return nil, fault.Invalid.Errorf("the split was made by another release; ask for new ones")
-	} else if !time.Now().Before(s.Expires) {
+	}
+	if !now.Before(s.Expires) {
 		return nil, fault.Forbidden.Errorf("the split expired at %s; ask for new ones", s.Expires.UTC().Format(time.RFC3339))
 	}
 	return s, nil
+}
+
+func unseal(ring *keys.Ring, text []byte) ([]byte, error) {
+	sealed, err := base64.RawURLEncoding.Strict().AppendDecode(nil, text)
+	if err != nil {
+		return nil, err
+	}
+	return ring.Open(nil, keys.ForSplit, sealed, nil)
 }
 
 func decode(plain []byte) (*Split, bool) {
@@ -72,10 +80,15 @@ func decode(plain []byte) (*Split, bool) {
 		return nil, false
 	}
 	number := func(i int) int64 { return int64(binary.BigEndian.Uint64(plain[2+8*i:])) }
-	length, rest := binary.BigEndian.Uint32(plain[fixedBytes-4:]), plain[fixedBytes:]
+	length := binary.BigEndian.Uint32(plain[fixedBytes-4:])
+	rest := plain[fixedBytes:]
 	if uint64(length) >= uint64(len(rest)) {
 		return nil, false
 	}
 	ids, err := keys.ParseIDs(rest[length:])
-	return &Split{Part{ids, gts.Span{First: number(1), Last: number(2)}, plain[1] == 1}, string(rest[:length]), time.UnixMicro(number(0))}, err == nil
+	if err != nil {
+		return nil, false
+	}
+	part := Part{IDs: ids, Span: gts.Span{First: number(1), Last: number(2)}, Partial: plain[1] == 1}
+	return &Split{Part: part, Token: string(rest[:length]), Expires: time.UnixMicro(number(0))}, true
 }

@@ -69,3 +69,16 @@ func TestCutPartsCoverTheSpanOnce(t *testing.T) {
 		require.Equal(t, span.Last+1, next)
 	}
 }
+
+func TestASplitOpensUntilItExpires(t *testing.T) {
+	ring := keys.NewRing()
+	s := &Split{Part: Part{IDs: []keys.ID{{Class: 1}}, Span: gts.AllTime()}, Token: "token", Expires: time.UnixMicro(100)}
+	text := s.AppendSealed(nil, ring)
+	opened, err := Open(ring, text, time.UnixMicro(99))
+	require.NoError(t, err)
+	require.Equal(t, s, opened)
+	_, err = Open(ring, text, time.UnixMicro(100))
+	require.ErrorContains(t, err, "expired")
+	_, err = Open(keys.NewRing(), text, time.UnixMicro(99))
+	require.ErrorContains(t, err, "altered")
+}

@@ -36,7 +36,10 @@ func (n Note) Over(earlier Note) Note {
 	if n.Custom == nil {
 		n.Custom = earlier.Custom
 	}
-	return Note{cmp.Or(n.Description, earlier.Description), cmp.Or(n.Notes, earlier.Notes), n.Custom, cmp.Or(n.EndTime, earlier.EndTime)}
+	n.Description = cmp.Or(n.Description, earlier.Description)
+	n.Notes = cmp.Or(n.Notes, earlier.Notes)
+	n.EndTime = cmp.Or(n.EndTime, earlier.EndTime)
+	return n
 }
 
 // Time returns where the annotation is stored: at its start, cut to the second.
@@ -45,12 +48,12 @@ func (a *Annotation) Time() (int64, error) {
 	if refusal != nil {
 		return 0, invalid("Missing or invalid startTime: want seconds since 1970")
 	}
-	return t / second * second, nil
+	return t / Second * Second, nil
 }
 
 // Value returns the note as it is stored.
 func (n *Note) Value() (gts.Value, error) {
-	text := appendJSON(nil, n)
+	text := AppendJSON(nil, n)
 	if len(text) > gts.MaxValueBytes {
 		return gts.Value{}, fault.TooLarge.Errorf("The annotation takes %d bytes as JSON; the limit is %d", len(text), gts.MaxValueBytes)
 	}
@@ -59,7 +62,7 @@ func (n *Note) Value() (gts.Value, error) {
 
 // AnnotationOf returns the annotation that a point stores, without its TSUID, or false if it stores none.
 func AnnotationOf(p *gts.Point) (Annotation, bool) {
-	a := Annotation{StartTime: Integer(p.Time / second)}
+	a := Annotation{StartTime: Integer(p.Time / Second)}
 	ok := p.Kind == gts.KindString && json.Unmarshal(p.Bytes, &a.Note) == nil
 	return a, ok
 }
@@ -76,16 +79,25 @@ func (r Request) Annotation() (a Annotation, err error) {
 		err = r.Decode(&a)
 		return a, err
 	}
-	a.TSUID, a.Description, a.Notes = Text(r.Params.Get("tsuid")), Text(r.Params.Get("description")), Text(r.Params.Get("notes"))
-	for name, field := range map[string]*Integer{"start_time": &a.StartTime, "end_time": &a.EndTime} {
-		if text := r.Params.Get(name); text != "" {
-			t, err := ParseTime(Text(text), time.Local, time.Now())
-			if *field = Integer(t / second); err != nil {
-				return a, err
-			}
-		}
+	a.TSUID = Text(r.Params.Get("tsuid"))
+	a.Description = Text(r.Params.Get("description"))
+	a.Notes = Text(r.Params.Get("notes"))
+	a.StartTime, err = r.seconds("start_time")
+	if err != nil {
+		return a, err
 	}
-	return a, nil
+	a.EndTime, err = r.seconds("end_time")
+	return a, err
+}
+
+// seconds reads a parameter that is a time, and returns 0 if there is none.
+func (r Request) seconds(name string) (Integer, error) {
+	text := r.Params.Get(name)
+	if text == "" {
+		return 0, nil
+	}
+	t, err := ParseTime(Text(text), time.Local, time.Now())
+	return Integer(t / Second), err
 }
 
 // BulkDelete is a request to delete the annotations of a range, and its answer.
@@ -100,13 +112,21 @@ type BulkDelete struct {
 // BulkDelete reads one from the body, or if there is none from the address.
 func (r Request) BulkDelete() (d BulkDelete, span gts.Span, err error) {
 	if r.HasBody() {
-		err = r.Decode(&d)
+		if err := r.Decode(&d); err != nil {
+			return d, span, err
+		}
+		d.TotalDeleted = 0
 	} else {
-		d = BulkDelete{TSUIDs: r.List("tsuids"), Global: Flag(r.Params.Has("global")), StartTime: Text(r.Params.Get("start_time")), EndTime: Text(r.Params.Get("end_time"))}
+		d = BulkDelete{
+			TSUIDs:    r.List("tsuids"),
+			Global:    Flag(r.Params.Has("global")),
+			StartTime: Text(r.Params.Get("start_time")),
+			EndTime:   Text(r.Params.Get("end_time")),
+		}
 	}
-	if d.TotalDeleted = 0; err != nil || (len(d.TSUIDs) == 0 && !bool(d.Global)) || slices.Contains(d.TSUIDs, "") {
-		return d, span, cmp.Or(err, invalid("Missing the tsuids or the global flag"))
+	if (len(d.TSUIDs) == 0 && !bool(d.Global)) || slices.Contains(d.TSUIDs, "") {
+		return d, span, invalid("Missing the tsuids or the global flag")
 	}
-	span, err = parseRange(d.StartTime, d.EndTime, time.Local, time.Now())
+	span, err = ParseRange(d.StartTime, d.EndTime, time.Local, time.Now())
 	return d, span, err
 }

@@ -36,7 +36,8 @@ func WriteRoutes() map[string][]string {
 func Serves(path string) bool {
 	rest, ok := strings.CutPrefix(path, "/api/")
 	first, _, _ := strings.Cut(strings.TrimPrefix(rest, "v1/"), "/")
-	return ok && slices.Contains(strings.Fields("put query suggest search aggregators config version stats annotation annotations uid"), first)
+	endpoints := strings.Fields("put query suggest search aggregators config version stats annotation annotations uid")
+	return ok && slices.Contains(endpoints, first)
 }
 
 // ErrorBody is an error as OpenTSDB's clients read it.
@@ -68,7 +69,7 @@ func Handle(serve func(*api.Reply, Request) error, methods ...string) api.Handle
 		if err != nil {
 			return invalid("The parameters are not URL-encoded: %v", err)
 		}
-		request := Request{r, params, r.Method}
+		request := Request{Request: r, Params: params, Verb: r.Method}
 		if r.Method == http.MethodGet && params.Has("method_override") {
 			request.Verb = strings.ToUpper(params.Get("method_override"))
 		}

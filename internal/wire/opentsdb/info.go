@@ -1,7 +1,6 @@
 package opentsdb
 
 import (
-	"net/http"
 	"os"
 	"runtime/debug"
 	"strconv"
@@ -9,9 +8,6 @@ import (
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
-
-	"github.com/weftdb/weft/internal/access/auth"
-	"github.com/weftdb/weft/internal/wire/api"
 )
 
 // Release is the version of OpenTSDB whose contract is kept. Clients choose features by it.
@@ -20,15 +16,23 @@ const Release = "2.4.1"
 // Version is the answer to /api/version.
 func Version() map[string]string {
 	v := map[string]string{
-		"version": Release, "full_revision": "unknown", "timestamp": "0", "repo_status": "MINT", "user": "", "host": "", "repo": "weft", "branch": "",
+		"version": Release, "full_revision": "unknown", "timestamp": "0", "repo_status": "MINT",
+		"user": "", "host": "", "repo": "weft", "branch": "",
 	}
+	var settings []debug.BuildSetting
 	if info, ok := debug.ReadBuildInfo(); ok {
-		for _, s := range info.Settings {
-			if t, err := time.Parse(time.RFC3339, s.Value); s.Key == "vcs.time" && err == nil {
+		settings = info.Settings
+	}
+	for _, s := range settings {
+		switch s.Key {
+		case "vcs.time":
+			if t, err := time.Parse(time.RFC3339, s.Value); err == nil {
 				v["timestamp"] = strconv.FormatInt(t.Unix(), 10)
-			} else if s.Key == "vcs.revision" {
-				v["full_revision"] = s.Value
-			} else if s.Key == "vcs.modified" && s.Value == "true" {
+			}
+		case "vcs.revision":
+			v["full_revision"] = s.Value
+		case "vcs.modified":
+			if s.Value == "true" {
 				v["repo_status"] = "MODIFIED"
 			}
 		}
@@ -45,51 +49,42 @@ type Stat struct {
 	Tags      map[string]string `json:"tags"`
 }
 
-// stats returns the server's counters and gauges, as points that it would take back: weft_x_y is tsd.x.y.
-// Where OpenTSDB has the same figure, it has that name.
-func stats(metrics prometheus.Gatherer) ([]Stat, error) {
-	theirs := map[string]string{"weft_ingress_points_total": "tsd.datapoints.added", "weft_opentsdb_connections": "tsd.connectionmgr.connections"}
+// Stats returns the server's counters and gauges, as points that it would take back.
+func Stats(metrics prometheus.Gatherer) ([]Stat, error) {
 	families, err := metrics.Gather()
 	host, _ := os.Hostname()
 	now := time.Now().Unix()
-	all := []Stat{{"tsd.up", now, "1", map[string]string{"host": host}}}
+	stat := func(name, value string) Stat {
+		return Stat{Metric: name, Timestamp: now, Value: value, Tags: map[string]string{"host": host}}
+	}
+	all := []Stat{stat("tsd.up", "1")}
 	for _, family := range families {
-		rest, ours := strings.CutPrefix(family.GetName(), "weft_")
-		name, renamed := theirs[family.GetName()]
-		if !renamed {
-			name = "tsd." + strings.ReplaceAll(rest, "_", ".")
+		name, ours := statName(family.GetName())
+		if !ours {
+			continue
 		}
 		for _, m := range family.GetMetric() {
-			if ours && m.GetHistogram() == nil {
-				s := Stat{name, now, strconv.FormatFloat(m.GetCounter().GetValue()+m.GetGauge().GetValue(), 'f', -1, 64), map[string]string{"host": host}}
-				for _, l := range m.GetLabel() {
-					s.Tags[l.GetName()] = l.GetValue()
-				}
-				all = append(all, s)
+			if m.GetHistogram() != nil {
+				continue
 			}
+			s := stat(name, strconv.FormatFloat(m.GetCounter().GetValue()+m.GetGauge().GetValue(), 'f', -1, 64))
+			for _, l := range m.GetLabel() {
+				s.Tags[l.GetName()] = l.GetValue()
+			}
+			all = append(all, s)
 		}
 	}
 	return all, err
 }
 
-// MountInfo adds the endpoints that describe the server, which take any token, and the answer to an unknown one.
-func MountInfo(mux *api.Mux, guard *auth.Guard, metrics prometheus.Gatherer) {
-	for name, answer := range map[string]func() (any, error){
-		"aggregators":    func() (any, error) { return Aggregators(), nil },
-		"config/filters": func() (any, error) { return FilterTypes(), nil },
-		"version":        func() (any, error) { return Version(), nil },
-		"stats":          func() (any, error) { return stats(metrics) },
-	} {
-		mux.Route("opentsdb-info", Handle(func(reply *api.Reply, r Request) error {
-			if _, err := guard.Admit(r.Context(), auth.TokenOf(r.Request), auth.AnyScope); err != nil {
-				return err
-			}
-			v, err := answer()
-			if err != nil {
-				return err
-			}
-			return reply.WriteJSON(v)
-		}, http.MethodGet, http.MethodPost), Patterns(name)...)
+// statName makes tsd.x.y of weft_x_y. Where OpenTSDB has the same figure, it has that name.
+func statName(metric string) (name string, ours bool) {
+	switch metric {
+	case "weft_ingress_points_total":
+		return "tsd.datapoints.added", true
+	case "weft_opentsdb_connections":
+		return "tsd.connectionmgr.connections", true
 	}
-	mux.Route("opentsdb-unknown", Speak(NotFound), "/api/{endpoint}", "/api/query/{rest}", "/api/search/{rest}", "/api/uid/{rest}", "/api/stats/{rest}", "/api/v1/{endpoint}")
+	rest, ours := strings.CutPrefix(metric, "weft_")
+	return "tsd." + strings.ReplaceAll(rest, "_", "."), ours
 }

@@ -59,7 +59,8 @@ type Flag bool
 func (f *Flag) UnmarshalJSON(data []byte) error {
 	text := strings.Trim(string(data), `"`)
 	v, err := strconv.ParseBool(text)
-	if *f = Flag(v); err != nil && text != "" && text != "null" {
+	*f = Flag(v)
+	if err != nil && text != "" && text != "null" {
 		return fmt.Errorf("%s is where true or false should be", gts.Excerpt(data))
 	}
 	return nil
@@ -77,12 +78,17 @@ type strictJSON struct {
 func (s *strictJSON) Read(p []byte) (n int, err error) {
 	for ; n < len(p) && (n == 0 || s.pending != "" || s.in.Buffered() > 0); n++ {
 		if s.pending != "" {
-			p[n], s.pending = s.pending[0], s.pending[1:]
-		} else if p[n], err = s.next(); err != nil {
+			p[n] = s.pending[0]
+			s.pending = s.pending[1:]
+			continue
+		}
+		p[n], err = s.next()
+		if err != nil {
 			break
 		}
 	}
-	if s.left -= n; s.left < 0 {
+	s.left -= n
+	if s.left < 0 {
 		return 0, fault.TooLarge.Errorf("a JSON value is longer than the limit of %d bytes", gts.MaxLineBytes)
 	}
 	return n, err
@@ -94,7 +100,8 @@ func (s *strictJSON) next() (byte, error) {
 	case s.escaped:
 		s.escaped = false
 	case s.quoted:
-		s.quoted, s.escaped = c != '"', c == '\\'
+		s.quoted = c != '"'
+		s.escaped = c == '\\'
 	case c == '"':
 		s.quoted = true
 	case c == '/':
@@ -120,10 +127,13 @@ func (s *strictJSON) skip(text string) bool {
 }
 
 func (s *strictJSON) skipComment() (byte, error) {
-	end := "\n"
-	if s.skip("*") {
+	var end string
+	switch {
+	case s.skip("*"):
 		end = "*/"
-	} else if !s.skip("/") {
+	case s.skip("/"):
+		end = "\n"
+	default:
 		return '/', nil
 	}
 	for !s.skip(end) {
@@ -143,20 +153,22 @@ func newDecoder(body io.Reader) (*json.Decoder, *strictJSON) {
 // Decode reads a body of JSON into v. Unknown fields are ignored.
 func Decode(body io.Reader, v any) error {
 	decoder, _ := newDecoder(body)
-	err := decoder.Decode(v)
-	if err == nil {
-		err = expectEnd(decoder)
+	if err := decoder.Decode(v); err != nil {
+		return badJSON(decoder, err)
 	}
-	return badJSON(decoder, err)
+	return badJSON(decoder, expectEnd(decoder))
 }
 
 func expectEnd(decoder *json.Decoder) error {
-	if _, err := decoder.Token(); err == nil {
+	_, err := decoder.Token()
+	switch {
+	case err == nil:
 		return errors.New("more follows the first value")
-	} else if !errors.Is(err, io.EOF) {
+	case errors.Is(err, io.EOF):
+		return nil
+	default:
 		return err
 	}
-	return nil
 }
 
 func badJSON(decoder *json.Decoder, err error) error {
@@ -167,9 +179,29 @@ func badJSON(decoder *json.Decoder, err error) error {
 	case errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF):
 		return invalid("Unable to parse the given JSON: it is empty or cut short")
 	case errors.As(err, &mismatch):
-		return invalid("Unable to parse the given JSON: the %s near byte %d, in field %q, is of the wrong type", mismatch.Value, mismatch.Offset, mismatch.Field)
+		return invalid("Unable to parse the given JSON: the %s near byte %d, in field %q, is of the wrong type",
+			mismatch.Value, mismatch.Offset, mismatch.Field)
 	}
 	return invalid("Unable to parse the given JSON, after byte %d: %v", decoder.InputOffset(), err)
 }
 
 func invalid(format string, args ...any) error { return fault.Invalid.Errorf(format, args...) }
+
+// AppendJSON appends a value whose type encoding/json can write.
+func AppendJSON(dst []byte, v any) []byte {
+	text, _ := json.Marshal(v) // fails only for other types
+	return append(dst, text...)
+}
+
+// AppendDouble appends a number as replies hold it. What JSON has no number for is a string, or with nulls NaN is null.
+func AppendDouble(dst []byte, v float64, nulls bool) []byte {
+	switch {
+	case nulls && math.IsNaN(v):
+		return append(dst, "null"...)
+	case math.IsNaN(v) || math.IsInf(v, 0):
+		dst = gts.AppendDouble(append(dst, '"'), v)
+		return append(dst, '"')
+	default:
+		return gts.AppendDouble(dst, v)
+	}
+}

@@ -2,6 +2,7 @@ package opentsdb
 
 import (
 	"bytes"
+	"fmt"
 	"strconv"
 
 	"github.com/weftdb/weft/pkg/gts"
@@ -30,11 +31,15 @@ func (l *Line) Parse(text []byte) (refusal *Refusal) {
 	var stamp, value []byte
 	l.Metric, text = Word(text)
 	stamp, text = Word(text)
-	if value, l.Tags = Word(text); len(l.Tags) == 0 {
+	value, l.Tags = Word(text)
+	if len(l.Tags) == 0 {
 		return Illegal("not enough arguments: want metric, timestamp, value and at least one tag")
-	} else if l.Time, refusal = parseTimestamp(stamp); refusal == nil {
-		l.Value, refusal = ParseValue(value)
 	}
+	l.Time, refusal = parseTimestamp(stamp)
+	if refusal != nil {
+		return refusal
+	}
+	l.Value, refusal = ParseValue(value)
 	return refusal
 }
 
@@ -43,7 +48,8 @@ func parseTimestamp(text []byte) (int64, *Refusal) {
 	timestamp, err := strconv.ParseInt(string(whole), 10, 64)
 	micros, ok := microsOf(fraction)
 	if err != nil || !ok || (dotted && timestamp >= firstMillis) {
-		return 0, &Refusal{"invalid value", "the timestamp " + strconv.Quote(gts.Excerpt(text)) + " is neither seconds nor milliseconds"}
+		reason := fmt.Sprintf("the timestamp %q is neither seconds nor milliseconds", gts.Excerpt(text))
+		return 0, &Refusal{Class: "invalid value", Reason: reason}
 	}
 	t, refusal := TimeOf(timestamp)
 	return t + micros, refusal
@@ -53,9 +59,10 @@ func parseTimestamp(text []byte) (int64, *Refusal) {
 func microsOf(fraction []byte) (micros int64, ok bool) {
 	unit := int64(1e6)
 	for _, c := range fraction {
-		if unit /= 10; c-'0' > 9 {
+		if c-'0' > 9 {
 			return 0, false
 		}
+		unit /= 10
 		micros += int64(c-'0') * unit
 	}
 	return micros, true

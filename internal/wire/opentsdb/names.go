@@ -58,3 +58,12 @@ func ParseTSUIDs(texts []Text) (ids []keys.ID, err error) {
 	}
 	return ids, nil
 }
+
+// TagMap returns tags as replies hold them.
+func TagMap(tags gts.Labels) map[string]string {
+	m := make(map[string]string, len(tags))
+	for _, l := range tags {
+		m[l.Key] = l.Value
+	}
+	return m
+}

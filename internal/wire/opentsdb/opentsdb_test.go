@@ -2,7 +2,6 @@ package opentsdb
 
 import (
 	"encoding/json"
-	"net/url"
 	"strings"
 	"testing"
 	"testing/iotest"
@@ -11,8 +10,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/weftdb/weft/internal/base/fault"
-	"github.com/weftdb/weft/internal/base/javare"
-	"github.com/weftdb/weft/pkg/gts"
 )
 
 func datapoints(text string) (all []Datapoint, err error) {
@@ -41,48 +38,10 @@ func TestTimes(t *testing.T) {
 	} {
 		got, err := ParseTime(text, time.FixedZone("", 3600), now)
 		require.NoError(t, err, text)
-		require.Equal(t, want*milli, got, text)
+		require.Equal(t, want*Milli, got, text)
 	}
 	for _, text := range []Text{"-5", "0s-ago", "1.5h-ago", "2023/02/30", "1700000000000.5", "99999999999999999999", "9999999999y-ago"} {
 		_, err := ParseTime(text, time.UTC, now)
-		require.ErrorIs(t, err, fault.Invalid, text)
-	}
-}
-
-func TestFiltersTakeTheirValuesAsText(t *testing.T) {
-	for filter, values := range map[string][2]string{
-		"a.b|c+[":                            {"c+[", "axb"},
-		"not_literal_or(a.b|c)":              {"axb", "c"},
-		"not_iliteral_or(É)":                 {"e", "é"},
-		"wildcard(a*.*a)":                    {"a.a", "axa"},
-		"wildcard(a*a)":                      {"aa", "a"},
-		"W" + strings.Repeat("*a", 30) + "b": {"w" + strings.Repeat("a", 30) + "b", "w" + strings.Repeat("a", 2000)},
-		`regexp(^b|\d{2,3}$)`:                {"a12", "ab1"},
-	} {
-		sub, err := ParseSubQuery("sum:m{k=" + filter + "}")
-		require.NoError(t, err)
-		m, err := sub.Filters[0].matcher()
-		require.NoError(t, err)
-		pattern, err := javare.Compile(m.Value)
-		require.NoError(t, err)
-		for i, value := range values {
-			ok, err := pattern.Match(value)
-			require.NoError(t, err)
-			require.Equal(t, i == 0, ok, "%s on %s", filter, value)
-		}
-	}
-}
-
-func TestFormulas(t *testing.T) {
-	for text, want := range map[string]float64{
-		"a - b - 1": 4, "a + b * 2": 11, "-a % b": -1, "a / (b - 2)": 0, "a >= 7 && !(b == 3)": 1, "a < b ? 1 : b > 1 ? 2e1 : 3": 20, "a*.5--b": 5.5,
-	} {
-		f, err := parseFormula(text)
-		require.NoError(t, err)
-		require.InDelta(t, want, f.term([]float64{7, 2}), 0, text)
-	}
-	for _, text := range []string{"", "1 + 2", "a b", "(a", "a ? b", "a.b()", "a ^ 2", strings.Repeat("(", 5000) + "a"} {
-		_, err := parseFormula(text)
 		require.ErrorIs(t, err, fault.Invalid, text)
 	}
 }
@@ -119,31 +78,10 @@ func FuzzPut(f *testing.F) {
 	})
 }
 
-func FuzzQuery(f *testing.F) {
-	f.Add("start=1h-ago&timezone=Asia/Tokyo&m=sum:7hc-avg-zero:rate{counter,,5}:m{a=b*}{c=regexp(d{1,2})}&exp=alias(scale(sum:m{a=b},2),x)")
-	f.Add(`{"start":1,"queries":[{"metric":"m","aggregator":"p99","downsample":"3nc-max","tags":{"a":"b|c"},"rateOptions":{}}]}`)
-	f.Add(`{"time":{"start":1,"aggregator":"sum"},"metrics":[{"id":"a","metric":"m"}],"expressions":[{"id":"e","expr":"a>1?a:-a"}]}`)
+func FuzzSubQuery(f *testing.F) {
+	f.Add("sum:7hc-avg-zero:rate{counter,,5}:m{a=b*}{c=regexp(d{1,2})}")
 	f.Fuzz(func(t *testing.T, text string) {
-		var x Exp
-		values, _ := url.ParseQuery(text)
-		q, err := QueryOf(values)
-		if err == nil && values.Has("exp") {
-			_, err = q.ParseCall(values.Get("exp"))
-		} else if strings.Contains(text, "metrics") {
-			if err = Decode(strings.NewReader(text), &x); err == nil {
-				q, err = x.Query()
-			}
-		} else if strings.HasPrefix(text, "{") {
-			q = new(Query)
-			err = Decode(strings.NewReader(text), q)
-		}
-		var plans []*Plan
-		if err == nil {
-			plans, err = q.Plans(time.Unix(1_700_000_000, 0))
-		}
+		_, err := ParseSubQuery(text)
 		requireKind(t, err)
-		for _, p := range plans {
-			require.True(t, p.Compute.Window.Covers(p.Compute.Range) && p.Compute.Window != gts.AllTime(), p.Compute.Window)
-		}
 	})
 }

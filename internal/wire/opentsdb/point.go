@@ -1,7 +1,7 @@
 // Package opentsdb is OpenTSDB 2.4's wire contract: how its clients write points, queries and annotations,
 // and what they expect back. A metric is a class and tags are labels. docs/opentsdb.md lists the differences.
 //
-// It parses, plans and formats. The Ingress stores what it parses, and the Egress runs its plans.
+// It only parses and formats. The Ingress stores the points, and the Egress plans and runs the queries.
 package opentsdb
 
 import (
@@ -35,16 +35,16 @@ func (r *Refusal) Error() string { return r.Class + ": " + r.Reason }
 
 // Illegal returns the usual kind of refusal.
 func Illegal(format string, args ...any) *Refusal {
-	return &Refusal{"illegal argument", fmt.Sprintf(format, args...)}
+	return &Refusal{Class: "illegal argument", Reason: fmt.Sprintf(format, args...)}
 }
 
 func notANumber(text []byte) *Refusal {
-	return &Refusal{"invalid value", fmt.Sprintf("Unable to parse value to a number: %q", gts.Excerpt(text))}
+	return &Refusal{Class: "invalid value", Reason: fmt.Sprintf("Unable to parse value to a number: %q", gts.Excerpt(text))}
 }
 
 // UnknownMetric refuses a metric that is not registered.
 func UnknownMetric(name string) *Refusal {
-	return &Refusal{"unknown metric", NoSuchName(Metrics, name)}
+	return &Refusal{Class: "unknown metric", Reason: NoSuchName(Metrics, name)}
 }
 
 // Rules says which points are taken.
@@ -62,7 +62,8 @@ func DefaultRules() Rules { return Rules{MaxTags: 8} }
 // Register adds flags whose defaults are the current values.
 func (r *Rules) Register(f *pflag.FlagSet) {
 	f.IntVar(&r.MaxTags, "opentsdb-max-tags", r.MaxTags, "`number` of tags that an OpenTSDB point may have")
-	f.StringVar(&r.Special, "opentsdb-special-chars", r.Special, "`characters` that OpenTSDB names may hold beside letters, digits and -_./")
+	f.StringVar(&r.Special, "opentsdb-special-chars", r.Special,
+		"`characters` that OpenTSDB names may hold beside letters, digits and -_./")
 	f.BoolVar(&r.Strict, "opentsdb-strict", r.Strict, "refuse OpenTSDB points of a new metric until weft mkmetric registers it")
 }
 
@@ -80,7 +81,7 @@ func (r *Rules) CheckName(what, name string) *Refusal {
 		return Illegal("Invalid %s: empty string", what)
 	}
 	for _, c := range name {
-		if !unicode.IsLetter(c) && !strings.ContainsRune("0123456789-_./", c) && (c == utf8.RuneError || !strings.ContainsRune(r.Special, c)) {
+		if !r.allows(c) {
 			return Illegal("Invalid %s (%q): illegal character %q (see --opentsdb-special-chars)", what, gts.Excerpt(name), c)
 		}
 	}
@@ -90,36 +91,55 @@ func (r *Rules) CheckName(what, name string) *Refusal {
 	return nil
 }
 
+func (r *Rules) allows(c rune) bool {
+	if unicode.IsLetter(c) || strings.ContainsRune("0123456789-_./", c) {
+		return true
+	}
+	return c != utf8.RuneError && strings.ContainsRune(r.Special, c)
+}
+
 // CheckSeries checks a metric and its tags.
 func (r *Rules) CheckSeries(metric string, tags gts.Labels) *Refusal {
 	if len(tags) == 0 {
 		return Illegal("Need at least one tag (metric=%q)", gts.Excerpt(metric))
-	} else if len(tags) > r.MaxTags {
+	}
+	if len(tags) > r.MaxTags {
 		return Illegal("Too many tags: %d, maximum allowed: %d (see --opentsdb-max-tags)", len(tags), r.MaxTags)
 	}
-	refusal := r.CheckName("metric name", metric)
-	for i := 0; i < len(tags) && refusal == nil; i++ {
-		if refusal = r.CheckName("tag name", tags[i].Key); refusal == nil {
-			refusal = r.CheckName("tag value", tags[i].Value)
+	if refusal := r.CheckName("metric name", metric); refusal != nil {
+		return refusal
+	}
+	for _, tag := range tags {
+		if refusal := r.CheckName("tag name", tag.Key); refusal != nil {
+			return refusal
+		}
+		if refusal := r.CheckName("tag value", tag.Value); refusal != nil {
+			return refusal
 		}
 	}
-	return refusal
+	return nil
 }
 
 // ParseValue reads a double if the text has a point or an exponent, and otherwise a long.
 func ParseValue(text []byte) (gts.Value, *Refusal) {
 	if v, n := gts.LeadingNumber(text); n == len(text) && n > 0 {
 		return v, nil
-	} else if !bytes.ContainsAny(text, ".eE") {
-		if long, err := strconv.ParseInt(string(text), 10, 64); err == nil {
-			return gts.Long(long), nil
-		}
-	} else if double, ok := gts.ParseDouble(text); ok && math.IsInf(double, 0) {
-		return v, Illegal("value is NaN or Infinite: %q", gts.Excerpt(text))
-	} else if ok {
-		return gts.Double(double), nil
 	}
-	return gts.Value{}, notANumber(text)
+	if !bytes.ContainsAny(text, ".eE") {
+		long, err := strconv.ParseInt(string(text), 10, 64)
+		if err != nil {
+			return gts.Value{}, notANumber(text)
+		}
+		return gts.Long(long), nil
+	}
+	double, ok := gts.ParseDouble(text)
+	if !ok {
+		return gts.Value{}, notANumber(text)
+	}
+	if math.IsInf(double, 0) {
+		return gts.Value{}, Illegal("value is NaN or Infinite: %q", gts.Excerpt(text))
+	}
+	return gts.Double(double), nil
 }
 
 // TimeOf returns the microseconds of a point's timestamp, which is seconds or milliseconds.

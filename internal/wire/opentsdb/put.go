@@ -20,30 +20,37 @@ type Datapoint struct {
 // EachDatapoint visits the points of a body, which is one or an array, with memory for one at a time.
 func EachDatapoint(body io.Reader, visit func(*Datapoint) error) error {
 	decoder, in := newDecoder(body)
-	read := func() error {
-		var d Datapoint
-		if in.left = gts.MaxLineBytes; !decoder.More() {
+	readOne := func() error {
+		in.left = gts.MaxLineBytes
+		if !decoder.More() {
 			return errors.New("no datapoints found in content")
-		} else if err := decoder.Decode(&d); err != nil {
+		}
+		var d Datapoint
+		if err := decoder.Decode(&d); err != nil {
 			return err
 		}
 		return visit(&d)
 	}
-	var err error
-	if startsArray(decoder) {
-		for err = read(); err == nil && decoder.More(); {
-			err = read()
-		}
-		if err == nil {
-			_, err = decoder.Token()
-		}
-	} else {
-		err = read()
+	if err := oneOrArray(decoder, readOne); err != nil {
+		return badJSON(decoder, err)
 	}
-	if err == nil {
-		err = expectEnd(decoder)
+	return badJSON(decoder, expectEnd(decoder))
+}
+
+// oneOrArray calls read for the next value or, if that is an array, for each of its elements and at least once.
+func oneOrArray(decoder *json.Decoder, read func() error) error {
+	if !startsArray(decoder) {
+		return read()
 	}
-	return badJSON(decoder, err)
+	for {
+		if err := read(); err != nil {
+			return err
+		}
+		if !decoder.More() {
+			_, err := decoder.Token()
+			return err
+		}
+	}
 }
 
 // startsArray passes over the bracket that opens an array, if one comes next.
@@ -69,9 +76,11 @@ func (d *Datapoint) Point() (p gts.Point, refusal *Refusal) {
 	case len(d.Tags) == 0:
 		return p, Illegal("Missing tags")
 	}
-	if p.Value, refusal = ParseValue([]byte(d.Value)); refusal == nil {
-		p.Time, refusal = TimeOf(int64(d.Timestamp))
+	p.Value, refusal = ParseValue([]byte(d.Value))
+	if refusal != nil {
+		return p, refusal
 	}
+	p.Time, refusal = TimeOf(int64(d.Timestamp))
 	return p, refusal
 }
 
@@ -116,8 +125,7 @@ func (r *Refusal) Detail() string {
 
 // PutFailure is the error of a put that has bad points and did not ask for details.
 func PutFailure(status, failed int, first PutError) any {
-	return map[string]any{"error": map[string]any{
-		"code": status, "message": "One or more data points had errors",
-		"details": fmt.Sprintf("%d were not stored; the first is of metric %q: %s. Add ?details to see them all.", failed, gts.Excerpt(string(first.Datapoint.Metric)), first.Error),
-	}}
+	details := fmt.Sprintf("%d were not stored; the first is of metric %q: %s. Add ?details to see them all.",
+		failed, gts.Excerpt(string(first.Datapoint.Metric)), first.Error)
+	return map[string]any{"error": map[string]any{"code": status, "message": "One or more data points had errors", "details": details}}
 }

@@ -12,9 +12,6 @@ import (
 	"github.com/weftdb/weft/pkg/gts"
 )
 
-// maxSubQueries bounds the sub-queries of one request, expressions included.
-const maxSubQueries = 1000
-
 // Query is a request to /api/query.
 type Query struct {
 	Start             Text        `json:"start"`
@@ -65,7 +62,7 @@ func (s *SubQuery) UnmarshalJSON(data []byte) error {
 		*plain
 		Tags    *tagFilters  `json:"tags"`
 		Filters *longFilters `json:"filters"`
-	}{(*plain)(s), (*tagFilters)(&s.Filters), (*longFilters)(&s.Filters)})
+	}{plain: (*plain)(s), Tags: (*tagFilters)(&s.Filters), Filters: (*longFilters)(&s.Filters)})
 }
 
 type (
@@ -80,15 +77,18 @@ func (fs *longFilters) UnmarshalJSON(data []byte) error {
 
 func (fs *tagFilters) UnmarshalJSON(data []byte) error {
 	var tags map[string]Text
-	err := json.Unmarshal(data, &tags)
+	if err := json.Unmarshal(data, &tags); err != nil {
+		return err
+	}
 	*fs = nil
 	for _, key := range slices.Sorted(maps.Keys(tags)) {
 		f, err := filterOf(key, string(tags[key]), true)
-		if *fs = append(*fs, f); err != nil {
+		if err != nil {
 			return err
 		}
+		*fs = append(*fs, f)
 	}
-	return err
+	return nil
 }
 
 // QueryOf reads a query from an address. A flag counts by its presence.
@@ -106,10 +106,12 @@ func QueryOf(v url.Values) (*Query, error) {
 		sub, err := ParseSubQuery(text)
 		if err != nil {
 			return nil, err
-		} else if i < len(v["tsuid"]) {
+		}
+		if i < len(v["tsuid"]) { // which has the ids where the metric would be
 			for id := range strings.SplitSeq(string(sub.Metric), ",") {
-				sub.TSUIDs, sub.Metric = append(sub.TSUIDs, Text(id)), ""
+				sub.TSUIDs = append(sub.TSUIDs, Text(id))
 			}
+			sub.Metric = ""
 		}
 		q.Queries = append(q.Queries, sub)
 	}
@@ -118,31 +120,35 @@ func QueryOf(v url.Values) (*Query, error) {
 
 // ParseSubQuery reads aggregator:[option:]...metric[{grouping filters}[{other filters}]].
 func ParseSubQuery(text string) (*SubQuery, error) {
-	parts, err := splitOutside(text, ':')
+	parts, err := SplitOutside(text, ':')
 	if err != nil {
 		return nil, err
-	} else if len(parts) < 2 {
+	}
+	if len(parts) < 2 {
 		return nil, invalid("Invalid parameter m=%q: want aggregator:metric, such as sum:sys.cpu{host=*}", gts.Excerpt(text))
 	}
 	metric, braces, err := SplitSeries(parts[len(parts)-1])
 	if err != nil {
 		return nil, err
-	} else if len(braces) > 2 {
+	}
+	if len(braces) > 2 {
 		return nil, invalid("Invalid parameter m=%q: it has more than two pairs of braces", gts.Excerpt(text))
 	}
 	s := &SubQuery{Aggregator: Text(parts[0]), Metric: Text(metric)}
 	for i, pairs := range braces {
 		for _, pair := range pairs {
 			f, err := filterOf(pair.Key, pair.Value, i == 0)
-			if s.Filters = append(s.Filters, f); err != nil {
+			if err != nil {
 				return nil, err
 			}
+			s.Filters = append(s.Filters, f)
 		}
 	}
 	for _, option := range parts[1 : len(parts)-1] {
 		switch lower := strings.ToLower(option); {
 		case strings.HasPrefix(lower, "rate"):
-			if s.Rate = true; strings.Contains(lower, "{") {
+			s.Rate = true
+			if strings.Contains(lower, "{") {
 				s.RateOptions, err = parseRateOptions(lower)
 			}
 		case strings.HasPrefix(lower, "explicit_tags"):
@@ -161,35 +167,20 @@ func ParseSubQuery(text string) (*SubQuery, error) {
 func parseRateOptions(text string) (*RateOptions, error) {
 	_, inner, _ := strings.Cut(strings.TrimSuffix(text, "}"), "{")
 	parts := strings.Split(inner, ",")
-	o := &RateOptions{Counter: Flag(strings.HasSuffix(parts[0], "counter")), DropResets: parts[0] == "dropcounter", CounterMax: math.MaxInt64}
+	o := &RateOptions{
+		Counter:    Flag(strings.HasSuffix(parts[0], "counter")),
+		DropResets: parts[0] == "dropcounter",
+		CounterMax: math.MaxInt64,
+	}
 	fields := []*Integer{&o.CounterMax, &o.ResetValue}
 	for i, part := range parts[1:] {
 		n, err := strconv.ParseInt(part, 10, 64)
 		if i >= len(fields) || (err != nil && part != "") {
 			return nil, invalid("Invalid rate options %q: want rate{counter,max,reset}, with whole numbers", gts.Excerpt(text))
-		} else if part != "" {
+		}
+		if part != "" {
 			*fields[i] = Integer(n)
 		}
 	}
 	return o, nil
-}
-
-// shown returns the sub-query as showQuery repeats it.
-func (s *SubQuery) shown(index int) map[string]any {
-	orNull := func(t Text) any {
-		if t == "" {
-			return nil
-		}
-		return t
-	}
-	filters, tags := []map[string]any{}, map[Text]Text{}
-	for _, f := range s.Filters {
-		if filters = append(filters, map[string]any{"tagk": f.Tagk, "filter": f.Filter, "group_by": f.GroupBy, "type": f.Type}); f.GroupBy {
-			tags[f.Tagk] = f.Type + "(" + f.Filter + ")"
-		}
-	}
-	return map[string]any{
-		"aggregator": s.Aggregator, "metric": orNull(s.Metric), "tsuids": s.TSUIDs, "downsample": orNull(s.Downsample), "rate": s.Rate,
-		"rateOptions": s.RateOptions, "explicitTags": s.ExplicitTags, "filters": filters, "tags": tags, "index": index,
-	}
 }

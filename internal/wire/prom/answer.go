@@ -41,45 +41,70 @@ func (a *Answer) Size() int { return a.size }
 // and of the points within one millisecond the newest is kept.
 func (a *Answer) Add(block *gts.Points) {
 	for i, micros := range slices.Backward(block.Times) {
-		s := sample{micros / 1000, block.Values[i]}
+		s := sample{time: micros / 1000, bits: block.Values[i]}
 		if micros%1000 < 0 {
 			s.time--
 		}
 		kind := block.Shapes[i].Kind()
 		if kind.HasBytes() || (a.begun && s.time == a.oldest) {
 			continue
-		} else if kind != gts.KindDouble {
+		}
+		if kind != gts.KindDouble {
 			s.bits = math.Float64bits(float64(int64(s.bits)))
 		}
-		if a.pending, a.begun, a.oldest = append(a.pending, s), true, s.time; len(a.pending) == chunkSamples {
-			a.seal()
+		a.pending = append(a.pending, s)
+		a.begun = true
+		a.oldest = s.time
+		if len(a.pending) == chunkSamples {
+			a.encodePending()
 		}
 	}
 }
 
-func (a *Answer) seal() {
+// encodePending makes a part of the pending samples, if there are any.
+func (a *Answer) encodePending() {
 	if len(a.pending) == 0 {
 		return
 	}
 	slices.Reverse(a.pending)
 	var part []byte
 	if a.Streamed {
-		const xor = 1
-		chunk := appendNumber(appendNumber(nil, 1, a.pending[0].time), 2, a.pending[len(a.pending)-1].time)
-		part = appendBytes(nil, 2, appendBytes(appendNumber(chunk, 3, xor), 4, xorChunk(a.pending)))
+		part = chunkField(a.pending)
 	} else {
-		for _, s := range a.pending {
-			part = append(appendHeader(part, 2, 10+protowire.SizeVarint(uint64(s.time))), byte(1*field+fixed64))
-			part = appendNumber(protowire.AppendFixed64(part, s.bits), 2, s.time)
-		}
+		part = sampleFields(a.pending)
 	}
-	a.parts, a.size, a.pending = append(a.parts, part), a.size+len(part), a.pending[:0]
+	a.parts = append(a.parts, part)
+	a.size += len(part)
+	a.pending = a.pending[:0]
+}
+
+// chunkField returns sorted samples as one chunk of a ChunkedSeries.
+func chunkField(samples []sample) []byte {
+	const xor = 1
+	chunk := appendNumber(nil, 1, samples[0].time)
+	chunk = appendNumber(chunk, 2, samples[len(samples)-1].time)
+	chunk = appendNumber(chunk, 3, xor)
+	chunk = appendBytes(chunk, 4, xorChunk(samples))
+	return appendBytes(nil, 2, chunk)
+}
+
+// sampleFields returns them as the samples of a TimeSeries.
+func sampleFields(samples []sample) []byte {
+	var fields []byte
+	for _, s := range samples {
+		fields = appendHeader(fields, 2, 10+protowire.SizeVarint(uint64(s.time)))
+		fields = append(fields, byte(1*field+fixed64))
+		fields = protowire.AppendFixed64(fields, s.bits)
+		fields = appendNumber(fields, 2, s.time)
+	}
+	return fields
 }
 
 // Append appends the series, unless it has no samples: as a field of a QueryResult or, if streamed, as a frame that
 // answers the query of that index. Prometheus takes each frame for a series, so one is never cut in two.
 func (a *Answer) Append(dst []byte, labels gts.Labels, query int) []byte {
-	if a.seal(); a.size == 0 {
+	a.encodePending()
+	if a.size == 0 {
 		return dst
 	}
 	name := appendLabels(nil, labels)
@@ -93,7 +118,8 @@ func (a *Answer) Append(dst []byte, labels gts.Labels, query int) []byte {
 	for _, part := range slices.Backward(a.parts) {
 		dst = append(dst, part...)
 	}
-	if dst = append(dst, index...); a.Streamed {
+	dst = append(dst, index...)
+	if a.Streamed {
 		binary.BigEndian.PutUint32(dst[start-4:], crc32.Checksum(dst[start:], crc32.MakeTable(crc32.Castagnoli)))
 	}
 	return dst

@@ -24,7 +24,8 @@ func LabelsOf(s *gts.Series, legacy bool) gts.Labels {
 	for _, l := range s.Labels {
 		if l.Value == "" {
 			continue
-		} else if l.Key == NameLabel || !names.IsValidLabelName(l.Key) {
+		}
+		if l.Key == NameLabel || !names.IsValidLabelName(l.Key) {
 			return nil
 		}
 		labels = append(labels, l)
@@ -41,7 +42,9 @@ func Compare(a, b gts.Labels) int {
 
 func appendLabels(dst []byte, labels gts.Labels) []byte {
 	for _, l := range labels {
-		dst = appendBytes(appendBytes(appendHeader(dst, 1, sizeOf(len(l.Key))+sizeOf(len(l.Value))), 1, l.Key), 2, l.Value)
+		dst = appendHeader(dst, 1, sizeOf(len(l.Key))+sizeOf(len(l.Value)))
+		dst = appendBytes(dst, 1, l.Key)
+		dst = appendBytes(dst, 2, l.Value)
 	}
 	return dst
 }

@@ -2,18 +2,15 @@ package prom
 
 import (
 	"bytes"
-	"math"
 	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
-	"unicode/utf8"
 
 	"github.com/klauspost/compress/snappy"
 	"github.com/stretchr/testify/require"
 
 	"github.com/weftdb/weft/internal/base/fault"
-	"github.com/weftdb/weft/internal/base/javare"
 	"github.com/weftdb/weft/internal/wire/prom/promtest"
 	"github.com/weftdb/weft/pkg/gts"
 )
@@ -52,47 +49,6 @@ func TestUnpackRefusesBeforeItHolds(t *testing.T) {
 	require.ErrorIs(t, err, fault.TooLarge)
 	_, err = Unpack(strings.NewReader("plain text"), 1000, hold)
 	require.ErrorIs(t, err, fault.Invalid)
-}
-
-func TestSelectorsNarrowTheSearch(t *testing.T) {
-	for pattern, want := range map[string]string{
-		"a|b":              "a|b",
-		`node_(cpu|mem).*`: "(?s)(?:node_cpu|node_mem).*",
-		`10\.0\.0\.[12]`:   `10\.0\.0\.1|10\.0\.0\.2`,
-		"a|":               "(?s).*",
-		"(?i)abc":          "(?s).*",
-		".+":               "(?s).*",
-	} {
-		r, err := ParseRead(promtest.Query(math.MinInt64, math.MaxInt64, NameLabel, "=~", pattern))
-		require.NoError(t, err)
-		require.Equal(t, gts.Matcher{Op: gts.Matches, Value: want}, r.Queries[0].Selector.Class, pattern)
-		require.Equal(t, gts.AllTime(), r.Queries[0].Span)
-	}
-}
-
-func TestHugeExpressionsAreRefused(t *testing.T) {
-	_, err := ParseRead(promtest.Query(0, 0, "a", "=~", strings.Repeat(".{1000}", 2000)))
-	require.ErrorContains(t, err, "too large")
-}
-
-// FuzzNarrowing checks that the Directory is asked for every value that a matcher accepts.
-func FuzzNarrowing(f *testing.F) {
-	f.Add(`a(b|c)[0-2]\.x+`, "ac1.xx")
-	f.Add("a&&[#-&] \n|é", "a&&$ \n")
-	f.Add(`(?i)k|\Qa.`, "K")
-	f.Fuzz(func(t *testing.T, pattern, value string) {
-		r, err := ParseRead(promtest.Query(0, 0, NameLabel, "=~", pattern))
-		if err != nil {
-			return
-		}
-		re, err := javare.Compile(r.Queries[0].Selector.Class.Value)
-		require.NoError(t, err)
-		if utf8.ValidString(value) && r.Queries[0].Matches(gts.Labels{{Key: NameLabel, Value: value}}) {
-			ok, err := re.Match(value)
-			require.NoError(t, err)
-			require.True(t, ok)
-		}
-	})
 }
 
 func FuzzRead(f *testing.F) {

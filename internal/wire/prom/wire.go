@@ -5,7 +5,6 @@
 package prom
 
 import (
-	"cmp"
 	"io"
 	"iter"
 	"net/http"
@@ -43,7 +42,8 @@ func Unpack(body io.Reader, limit int, hold func(bytes int) error) ([]byte, erro
 	size, _ := snappy.DecodedLen(packed) // Decode reports the same error
 	if size > limit {
 		return nil, tooLarge(limit)
-	} else if err := hold(len(packed) + size); err != nil {
+	}
+	if err := hold(len(packed) + size); err != nil {
 		return nil, err
 	}
 	message, err := snappy.Decode(nil, packed)
@@ -65,10 +65,14 @@ type heldReader struct {
 
 func (h *heldReader) Read(p []byte) (int, error) {
 	n, err := h.r.Read(p)
-	if h.read += n; h.read > h.most {
+	h.read += n
+	if h.read > h.most {
 		return 0, tooLarge(h.limit)
 	}
-	return n, cmp.Or(h.hold(h.read), err)
+	if refusal := h.hold(h.read); refusal != nil {
+		return n, refusal
+	}
+	return n, err
 }
 
 // tag is a field's number and wire type. A field of another type than its message says is passed over, as an unknown one is.
@@ -104,7 +108,8 @@ func (d *decoder) next(message []byte) (t tag, v value, rest []byte) {
 	number, kind, n := protowire.ConsumeTag(message)
 	if n >= 0 {
 		message = message[n:]
-		switch v.fromEnd = len(message); kind {
+		v.fromEnd = len(message)
+		switch kind {
 		case protowire.VarintType:
 			v.number, n = protowire.ConsumeVarint(message)
 		case protowire.Fixed64Type:
@@ -126,7 +131,8 @@ func (d *decoder) fields(message []byte) iter.Seq2[tag, value] {
 	return func(yield func(tag, value) bool) {
 		for len(message) > 0 && d.err == nil {
 			t, v, rest := d.next(message)
-			if message = rest; !yield(t, v) {
+			message = rest
+			if !yield(t, v) {
 				return
 			}
 		}

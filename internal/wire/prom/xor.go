@@ -15,10 +15,12 @@ type bitWriter struct {
 func (w *bitWriter) write(v uint64, n int) {
 	for n > 0 {
 		if w.free == 0 {
-			w.bytes, w.free = append(w.bytes, 0), 8
+			w.bytes = append(w.bytes, 0)
+			w.free = 8
 		}
 		take := min(n, w.free)
-		n, w.free = n-take, w.free-take
+		n -= take
+		w.free -= take
 		w.bytes[len(w.bytes)-1] |= byte(v>>n&(1<<take-1)) << w.free
 	}
 }
@@ -31,7 +33,8 @@ func xorChunk(samples []sample) []byte {
 	leading, trailing := 64, 64 // zeros around the bits that changed last; no change fits at first
 	for i, s := range samples[1:] {
 		before := step
-		if step = s.time - samples[i].time; i == 0 {
+		step = s.time - samples[i].time
+		if i == 0 {
 			w.bytes = binary.AppendUvarint(w.bytes, uint64(step))
 		} else {
 			w.writeStepChange(step - before)
@@ -41,7 +44,9 @@ func xorChunk(samples []sample) []byte {
 			w.write(0, 1)
 			continue
 		}
-		if high, low := min(31, bits.LeadingZeros64(change)), bits.TrailingZeros64(change); high >= leading && low >= trailing {
+		high := min(31, bits.LeadingZeros64(change))
+		low := bits.TrailingZeros64(change)
+		if high >= leading && low >= trailing {
 			w.write(0b10, 2)
 		} else {
 			leading, trailing = high, low

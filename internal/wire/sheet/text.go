@@ -1,4 +1,5 @@
 // Package sheet reads and writes the cells of tables as people and spreadsheets spell them: numbers, times and text.
+// It also holds the layout of an exported table, which /fetch and weft export write and weft import knows again.
 //
 // Some spellings mean two things, such as 1,234 and 03/04/2026. Numbers and Times each follow one column, learn from
 // the cells that mean only one, and say at the end whether doubt is left. Neither is safe for concurrent use.

@@ -1,0 +1,141 @@
+package plasma
+
+import (
+	"context"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/weftdb/weft/internal/cluster/control"
+	"github.com/weftdb/weft/internal/query"
+	"github.com/weftdb/weft/internal/storage/log"
+	"github.com/weftdb/weft/internal/storage/record"
+	"github.com/weftdb/weft/pkg/keys"
+)
+
+// About what an event, an id and a series cost beside their text.
+const (
+	eventBytes  = 256
+	idBytes     = 32
+	seriesBytes = 256
+)
+
+// follower makes events of the log's records. It is safe for concurrent use.
+type follower struct {
+	log      log.Log
+	topic    *control.Topic
+	querier  *query.Querier
+	ring     *keys.Ring
+	layout   keys.Layout
+	deadline time.Duration
+	records  prometheus.Counter
+}
+
+// follow publishes all that comes after some offsets, until ctx ends or it fails. News of a series comes before its points.
+func (f *follower) follow(ctx context.Context, from log.Offsets, to *feed) error {
+	published := log.NewProgress("plasma", log.Metadata, f.layout.Partitions)
+	for partition, offset := range from[log.Metadata] {
+		published.Set(int32(partition), offset)
+	}
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error {
+		return f.followTopic(ctx, log.Metadata, from, func(records []log.Record) error { return f.publishSeries(ctx, records, published, to) })
+	})
+	group.Go(func() error {
+		return f.followTopic(ctx, log.Data, from, func(records []log.Record) error { return f.publishPoints(ctx, records, published, to) })
+	})
+	return group.Wait()
+}
+
+func (f *follower) followTopic(ctx context.Context, topic log.Topic, from log.Offsets, publish func([]log.Record) error) error {
+	offsets := map[int32]int64{}
+	for partition, offset := range from[topic] {
+		offsets[int32(partition)] = offset
+	}
+	return log.FollowBatches(ctx, f.log, topic, offsets, func(records []log.Record) error {
+		if err := publish(records); err != nil {
+			return err
+		}
+		f.records.Add(float64(len(records)))
+		return nil
+	})
+}
+
+// publishPoints first catches up on all that came before the records: any revocation, and the news of their series,
+// of which published says how far they have been published.
+func (f *follower) publishPoints(ctx context.Context, records []log.Record, published *log.Progress, to *feed) error {
+	ends, err := f.topic.CatchUp(ctx)
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(ctx, f.deadline)
+	defer cancel()
+	if err := published.AwaitAll(ctx, ends[log.Metadata]); err != nil {
+		return err
+	}
+	var points record.PointsReader
+	for _, r := range records {
+		opened, err := record.Open(f.ring, r)
+		if err != nil {
+			return err
+		}
+		if opened.Kind != record.Points {
+			continue
+		}
+		points.Reset(opened.Payload)
+		ids := seriesOf(&points)
+		if err := points.Err(); err != nil {
+			return opened.Corrupt(err)
+		}
+		to.publish(&event{offset: r.Offset, payload: opened.Payload, ids: ids, bytes: eventBytes + len(opened.Payload) + idBytes*len(ids)})
+	}
+	return nil
+}
+
+// seriesOf reads points to their end.
+func seriesOf(points *record.PointsReader) map[keys.ID]struct{} {
+	ids := map[keys.ID]struct{}{}
+	var last keys.ID
+	for points.Next() {
+		if points.ID != last {
+			ids[points.ID] = struct{}{}
+			last = points.ID
+		}
+	}
+	return ids
+}
+
+// publishSeries asks a Directory about the series that the records concern, since an announcement has no attributes,
+// and a change no name. Then it advances published.
+func (f *follower) publishSeries(ctx context.Context, records []log.Record, published *log.Progress, to *feed) error {
+	e := &event{ends: make([]int64, f.layout.Partitions)}
+	var ids []keys.ID
+	for _, r := range records {
+		m, err := record.OpenMetadata(f.ring, r)
+		if err != nil {
+			return err
+		}
+		ids = to.appendWanted(ids, &m)
+		e.deleted = append(e.deleted, m.Deleted...)
+		e.ends[r.Partition] = r.Offset + 1
+	}
+	view := f.querier.ForAllApps(log.Offsets{log.Metadata: e.ends})
+	err := view.Find(ctx, query.Among(view.Sorted(ids)), func(page []*record.Series) error {
+		e.listed = append(e.listed, page...)
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	e.bytes = seriesBytes*len(e.listed) + idBytes*len(e.deleted)
+	if e.bytes > 0 {
+		to.publish(e)
+	}
+	for partition, end := range e.ends {
+		if end > 0 {
+			published.Set(int32(partition), end)
+		}
+	}
+	return nil
+}

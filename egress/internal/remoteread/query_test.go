@@ -1,0 +1,90 @@
+package remoteread
+
+import (
+	"math"
+	"regexp"
+	"strings"
+	"testing"
+	"unicode"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/weftdb/weft/internal/base/fault"
+	"github.com/weftdb/weft/internal/query/match"
+	"github.com/weftdb/weft/internal/wire/prom"
+	"github.com/weftdb/weft/internal/wire/prom/promtest"
+	"github.com/weftdb/weft/pkg/gts"
+)
+
+func compileOne(matchers ...string) (*compiledQuery, error) {
+	request, err := prom.ParseRead(promtest.Query(math.MinInt64, math.MaxInt64, matchers...))
+	if err != nil {
+		return nil, err
+	}
+	queries, err := compile(request.Queries)
+	if err != nil {
+		return nil, err
+	}
+	return &queries[0], nil
+}
+
+func TestSelectorsNarrowTheSearch(t *testing.T) {
+	for pattern, want := range map[string]string{
+		"a|b":              "a|b",
+		`node_(cpu|mem).*`: "(?s)(?:node_cpu|node_mem).*",
+		`up|go_.+`:         "(?s)(?:up|go_).*",
+		`10\.0\.0\.[12]`:   `10\.0\.0\.1|10\.0\.0\.2`,
+		"a|":               "(?s).*",
+		"(?i)abc":          "(?s).*",
+		".+":               "(?s).*",
+	} {
+		q, err := compileOne(prom.NameLabel, "=~", pattern)
+		require.NoError(t, err)
+		require.Equal(t, gts.Matcher{Op: gts.Matches, Value: want}, q.selector.Class, pattern)
+		require.Equal(t, gts.AllTime(), q.span)
+	}
+}
+
+func TestHugeExpressionsAreRefused(t *testing.T) {
+	_, err := compileOne("a", "=~", strings.Repeat(".{1000}", 2000))
+	require.ErrorContains(t, err, "too large")
+}
+
+func TestALabelThatIsAbsentIsEmpty(t *testing.T) {
+	for matcher, want := range map[[2]string]bool{
+		{"=", ""}: true, {"=", "x"}: false, {"!=", ""}: false, {"!=", "x"}: true,
+		{"=~", "x|"}: true, {"=~", ".+"}: false, {"!~", ".*"}: false, {"!~", "x"}: true,
+	} {
+		q, err := compileOne("k", matcher[0], matcher[1])
+		require.NoError(t, err)
+		require.Equal(t, want, q.matches(nil), matcher)
+		if want {
+			require.Empty(t, q.selector.Matchers, matcher)
+		}
+	}
+}
+
+// FuzzNarrowing checks that a matcher accepts what regexp does, and that the Directory is asked for all of it.
+func FuzzNarrowing(f *testing.F) {
+	f.Add(`a(b|c)[0-2]\.x+`, "ac1.xx")
+	f.Add("a&&[#-&] \n|é", "a&&$ \n")
+	f.Add(`(?i)k|\Qa.`, "K")
+	f.Add(`[\x{100}-\x{1000}]x*`, "\u0100x")
+	f.Fuzz(func(t *testing.T, pattern, value string) {
+		q, err := compileOne(prom.NameLabel, "=~", pattern)
+		if err != nil {
+			require.ErrorIs(t, err, fault.Invalid)
+			return
+		}
+		asked, err := match.CompileCondition(q.selector.Class)
+		require.NoError(t, err)
+		if strings.ContainsRune(value, unicode.ReplacementChar) { // which also finds what is not UTF-8
+			return
+		}
+		matches := q.matches(gts.Labels{{Key: prom.NameLabel, Value: value}})
+		require.Equal(t, regexp.MustCompile("^(?s:"+pattern+")$").MatchString(value), matches)
+		found, err := asked.Accepts(value)
+		require.NoError(t, err)
+		require.True(t, found || !matches)
+	})
+}

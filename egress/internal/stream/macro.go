@@ -1,0 +1,71 @@
+package stream
+
+import (
+	"context"
+
+	"github.com/weftdb/weft/egress/internal/format"
+	"github.com/weftdb/weft/egress/internal/scripts"
+	"github.com/weftdb/weft/internal/storage/record"
+	"github.com/weftdb/weft/pkg/gts"
+	"github.com/weftdb/weft/pkg/keys"
+)
+
+// Macro turns a whole series into any number of others. It must be safe for concurrent use.
+type Macro interface {
+	// Fits refuses points that have grown past what Run may be given.
+	Fits(points *gts.Points) error
+	// Run takes over the points, of which there is at least one. It may wait for long.
+	Run(ctx context.Context, series *gts.Series, points gts.Points) ([]scripts.Result, error)
+}
+
+// macroStage is a format.Writer that gathers each series, and passes on what a macro makes of it.
+type macroStage struct {
+	ctx   context.Context
+	macro Macro
+	ring  *keys.Ring
+	// pause runs a function without holding a scanner.
+	pause func(wait func() error) error
+	next  format.Writer
+
+	series   *record.Series
+	gathered gts.Points
+}
+
+func (s *macroStage) Begin(series *record.Series) { s.series = series }
+
+func (s *macroStage) Point(p *gts.Point) error {
+	s.gathered.Append(p)
+	return s.macro.Fits(&s.gathered)
+}
+
+func (s *macroStage) End() error {
+	if s.gathered.Len() == 0 {
+		return nil
+	}
+	points := s.gathered
+	s.gathered = gts.Points{}
+	return s.pause(func() error {
+		results, err := s.macro.Run(s.ctx, &s.series.Series, points)
+		if err != nil {
+			return err
+		}
+		for _, result := range results {
+			if err := s.write(result); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+func (s *macroStage) write(result scripts.Result) error {
+	s.next.Begin(&record.Series{Series: result.Series, ID: s.ring.ID(&result.Series)})
+	for p := range result.Points {
+		if err := s.next.Point(p); err != nil {
+			return err
+		}
+	}
+	return s.next.End()
+}
+
+func (s *macroStage) Flush() error { return s.next.Flush() }

@@ -1,0 +1,48 @@
+package stream
+
+import (
+	"strconv"
+
+	"github.com/weftdb/weft/egress/internal/format"
+	"github.com/weftdb/weft/internal/query/sample"
+	"github.com/weftdb/weft/internal/storage/record"
+	"github.com/weftdb/weft/pkg/gts"
+)
+
+// outlinedAttribute tells how many points a series had before it was reduced.
+const outlinedAttribute = ".outlined"
+
+// outlineStage is a format.Writer that passes on, at the end of each series, the points that a chart of it needs.
+type outlineStage struct {
+	next    format.Writer
+	outline sample.Outline
+	series  *record.Series
+}
+
+func (s *outlineStage) Begin(series *record.Series) { s.series = series }
+
+func (s *outlineStage) Point(p *gts.Point) error {
+	s.outline.Add(p)
+	return nil
+}
+
+func (s *outlineStage) End() error {
+	shown := s.series
+	if points := s.outline.Reduced(); points > 0 {
+		shown = new(*s.series)
+		shown.Attributes = shown.Attributes.With(gts.Label{Key: outlinedAttribute, Value: strconv.FormatInt(points, 10)})
+	}
+	s.next.Begin(shown)
+	var err error
+	s.outline.Finish(func(p *gts.Point) {
+		if err == nil {
+			err = s.next.Point(p)
+		}
+	})
+	if err != nil {
+		return err
+	}
+	return s.next.End()
+}
+
+func (s *outlineStage) Flush() error { return s.next.Flush() }

@@ -1,0 +1,93 @@
+package stream
+
+import (
+	"context"
+
+	"github.com/weftdb/weft/internal/query"
+	"github.com/weftdb/weft/internal/query/sample"
+	"github.com/weftdb/weft/internal/storage/record"
+	"github.com/weftdb/weft/pkg/gts"
+)
+
+// batchReader reads what the options need of a batch's series, and feeds it to the sampling stage.
+type batchReader struct {
+	batch   *query.Batch
+	series  []*record.Series // as the batch numbers them
+	options *sample.Options
+	// dropStale leaves out Prometheus's stale markers, which charts and macros are not given.
+	dropStale bool
+	stage     *samplingStage
+}
+
+func (r *batchReader) read(ctx context.Context) error {
+	switch {
+	case r.options.Count == 0:
+		return nil
+	case r.options.Post > 0:
+		return r.readOneByOne(ctx)
+	default:
+		return r.readTogether(ctx)
+	}
+}
+
+// readTogether reads all the series in one scan.
+func (r *batchReader) readTogether(ctx context.Context) error {
+	current := -1
+	err := r.batch.Read(ctx, r.options.ScanSpan(), query.Hints{Lazy: r.options.Lazy()}, func(i int, block *gts.Points) (bool, error) {
+		if i != current {
+			if err := r.stage.end(); err != nil {
+				return false, err
+			}
+			r.stage.begin(r.series[i])
+			current = i
+		}
+		return r.addBlock(i, block)
+	})
+	if err != nil {
+		return err
+	}
+	return r.stage.end()
+}
+
+// readOneByOne reads for each series the boundary after the range, and then the rest.
+func (r *batchReader) readOneByOne(ctx context.Context) error {
+	for i, series := range r.series {
+		boundary, err := r.options.After(r.readerOf(ctx, i))
+		if err != nil {
+			return err
+		}
+		r.stage.begin(series)
+		if err := r.stage.addBoundary(boundary); err != nil {
+			return err
+		}
+		if err := r.batch.ReadOne(ctx, i, r.options.ScanSpan(), query.Hints{Lazy: r.options.Lazy()}, r.addBlock); err != nil {
+			return err
+		}
+		if err := r.stage.end(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *batchReader) readerOf(ctx context.Context, series int) sample.Reader {
+	return func(span gts.Span, lazy bool, visit func(*gts.Points) bool) error {
+		return r.batch.ReadOne(ctx, series, span, query.Hints{Lazy: lazy}, func(_ int, block *gts.Points) (bool, error) {
+			block = r.wanted(block)
+			return block.Len() == 0 || visit(block), nil
+		})
+	}
+}
+
+// addBlock is a query.Visitor for the series that the stage has begun.
+func (r *batchReader) addBlock(_ int, block *gts.Points) (more bool, err error) {
+	return r.stage.addBlock(*r.wanted(block))
+}
+
+// wanted returns the points of a block that count, which may be none.
+func (r *batchReader) wanted(block *gts.Points) *gts.Points {
+	if r.dropStale {
+		return block.WithoutStale()
+	}
+	return block
+}

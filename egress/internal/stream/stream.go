@@ -1,0 +1,187 @@
+// Package stream answers a fetch: it reads batches of series at the same time, and sends their text in order, with bounded memory.
+//
+// The points of each batch go through a chain of its own, of which every link but the first is a format.Writer:
+//
+//	query.Batch → sampling → outline, unpacking or macro, if one is asked for → the format's writer → chunks → the reply
+package stream
+
+import (
+	"context"
+	"io"
+	"net/http"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/weftdb/weft/egress/internal/format"
+	"github.com/weftdb/weft/egress/internal/gate"
+	"github.com/weftdb/weft/internal/query"
+	"github.com/weftdb/weft/internal/query/sample"
+	"github.com/weftdb/weft/internal/storage/record"
+	"github.com/weftdb/weft/internal/wire/api"
+	"github.com/weftdb/weft/pkg/keys"
+)
+
+// batchesAhead is how many batches a fetch works on beyond the one being sent, and chunksAhead
+// how many chunks of text each may have ready. Together they bound its memory.
+const (
+	batchesAhead = 3
+	chunksAhead  = 8
+)
+
+// Shape says what becomes of the points that are read. At most one of Outline, Unpack and Macro may be set.
+type Shape struct {
+	Format format.Format
+	// Outline, unless 0, is the most points of each series.
+	Outline int
+	// Unpack says that each value is a wrapper, of a series whose class ends in Suffix.
+	Unpack bool
+	Suffix string
+	// Macro is what each series goes through.
+	Macro Macro
+}
+
+// Page is some series that a view has found, in row order, and the points that are wanted of them.
+type Page struct {
+	View    query.View
+	Series  []*record.Series
+	Options *sample.Options
+}
+
+// Pages visits the pages of a fetch, in the order of its reply.
+type Pages func(ctx context.Context, visit func(Page) error) error
+
+// Streamer is safe for concurrent use.
+type Streamer struct {
+	fetches *gate.Places
+	ring    *keys.Ring
+	fetched prometheus.Counter
+	buffers format.Buffers
+}
+
+// New returns a Streamer that takes one of those places for each fetch, and counts the points that it lays out.
+// The ring gives their ids to the series that macros make.
+func New(fetches *gate.Places, ring *keys.Ring, fetched prometheus.Counter) *Streamer {
+	return &Streamer{fetches: fetches, ring: ring, fetched: fetched}
+}
+
+// Reply answers a request with the points of some pages.
+func (s *Streamer) Reply(reply *api.Reply, r *http.Request, shape *Shape, pages Pages) error {
+	if err := s.fetches.Enter(r.Context()); err != nil {
+		return err
+	}
+	defer s.fetches.Leave()
+	reply.Start(r, shape.Format.ContentType)
+	reply.ErrorNote = shape.Format.ErrorNote
+	reply.Header().Set("X-Warp10-Timeunit", "1000000")
+	reply.Header().Set("Access-Control-Expose-Headers", "X-Warp10-Timeunit")
+	return s.write(r.Context(), reply, shape, pages)
+}
+
+// batchText is the text of one batch, on its way to the reply.
+type batchText struct {
+	chunks chan []byte
+	// err is why the text is cut short. It may be read once chunks is closed.
+	err error
+}
+
+func (s *Streamer) write(ctx context.Context, w io.Writer, shape *Shape, pages Pages) error {
+	group, ctx := errgroup.WithContext(ctx)
+	texts := make(chan *batchText, batchesAhead)
+	startBatches := func(page Page) error {
+		hints := query.Hints{Lazy: page.Options.Lazy(), Parallel: true}
+		batches := page.View.Batches(record.IDs(page.Series), hints)
+		for i, batch := range batches {
+			batches[i] = nil // so that its heads can be freed once it is read
+			text := &batchText{chunks: make(chan []byte, chunksAhead)}
+			if err := send(ctx, texts, text); err != nil {
+				return err
+			}
+			group.Go(func() error {
+				defer close(text.chunks)
+				text.err = s.layOut(ctx, shape, page, batch, text.chunks)
+				return text.err
+			})
+		}
+		return nil
+	}
+	group.Go(func() error {
+		defer close(texts)
+		return pages(ctx, startBatches)
+	})
+	group.Go(func() error { return s.copyInOrder(w, &shape.Format, texts) })
+	if err := group.Wait(); err != nil {
+		return err
+	}
+	_, err := io.WriteString(w, shape.Format.Closing)
+	return err
+}
+
+func send[T any](ctx context.Context, to chan<- T, v T) error {
+	select {
+	case to <- v:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+// copyInOrder writes all of a reply but its closing.
+func (s *Streamer) copyInOrder(w io.Writer, f *format.Format, texts <-chan *batchText) error {
+	if _, err := io.WriteString(w, f.Opening); err != nil {
+		return err
+	}
+	skip := len(f.Separator)
+	for text := range texts {
+		for chunk := range text.chunks {
+			if _, err := w.Write(chunk[skip:]); err != nil {
+				return err
+			}
+			skip = 0
+			s.buffers.Put(chunk)
+		}
+		if text.err != nil { // nothing may follow a batch that is cut short
+			return text.err
+		}
+	}
+	return nil
+}
+
+// layOut reads one of a page's batches, and sends its text to chunks.
+func (s *Streamer) layOut(ctx context.Context, shape *Shape, page Page, batch *query.Batch, chunks chan<- []byte) error {
+	out := format.NewOutput(&s.buffers, func(chunk []byte) error {
+		select {
+		case chunks <- chunk:
+			return nil
+		default: // the client is slow, or an earlier batch is
+			return batch.Pause(ctx, func() error { return send(ctx, chunks, chunk) })
+		}
+	})
+	defer func() { s.fetched.Add(float64(out.Points())) }()
+
+	writer := shape.Format.NewWriter(out)
+	switch {
+	case shape.Macro != nil:
+		// The scripts that hold the places for which a macro waits may be waiting for a scanner.
+		pause := func(wait func() error) error { return batch.Pause(ctx, wait) }
+		writer = &macroStage{ctx: ctx, macro: shape.Macro, ring: s.ring, pause: pause, next: writer}
+	case shape.Outline > 0:
+		writer = &outlineStage{outline: sample.Outline{Most: shape.Outline}, next: writer}
+	case shape.Unpack:
+		writer = &unpackStage{suffix: shape.Suffix, next: writer}
+	}
+	reader := batchReader{
+		batch:     batch,
+		series:    page.Series[batch.First:][:len(batch.IDs)],
+		options:   page.Options,
+		dropStale: shape.Macro != nil || shape.Outline > 0,
+		stage:     newSamplingStage(page.Options, writer),
+	}
+	if err := reader.read(ctx); err != nil {
+		return err
+	}
+	if err := writer.Flush(); err != nil {
+		return err
+	}
+	return out.Close()
+}

@@ -1,0 +1,71 @@
+package stream
+
+import (
+	"strings"
+
+	"github.com/weftdb/weft/egress/internal/format"
+	"github.com/weftdb/weft/internal/base/fault"
+	"github.com/weftdb/weft/internal/storage/record"
+	"github.com/weftdb/weft/internal/wire/wrapper"
+	"github.com/weftdb/weft/pkg/gts"
+)
+
+// mostUnpacked bounds the points of one packed value, as they would be in memory.
+const mostUnpacked = 64 << 20
+
+// unpackStage is a format.Writer that passes on the points inside the values that the format pack made,
+// under the class without its suffix.
+type unpackStage struct {
+	next   format.Writer
+	suffix string
+
+	stored *record.Series
+	// hasSuffix may be false only of a series without points.
+	hasSuffix bool
+}
+
+func (s *unpackStage) Begin(series *record.Series) {
+	shown := *series
+	shown.Class, s.hasSuffix = strings.CutSuffix(series.Class, s.suffix)
+	s.stored = series
+	s.next.Begin(&shown)
+}
+
+func (s *unpackStage) Point(packed *gts.Point) error {
+	if !s.hasSuffix {
+		return fault.Invalid.Errorf("Cannot unpack %s: its class does not end in '%s'.", s.stored.AppendText(nil, false), s.suffix)
+	}
+	var writeErr error
+	err := eachPacked(packed.Value, func(p *gts.Point) error {
+		writeErr = s.next.Point(p)
+		return writeErr
+	})
+	if writeErr != nil {
+		return writeErr
+	}
+	if err != nil {
+		return fault.Invalid.Errorf("Cannot unpack the value at %d of %s: %v.", packed.Time, s.stored.AppendText(nil, false), err)
+	}
+	return nil
+}
+
+func (s *unpackStage) End() error { return s.next.End() }
+
+func (s *unpackStage) Flush() error { return s.next.Flush() }
+
+// eachPacked visits the points of a wrapper, which is bytes or their text.
+func eachPacked(v gts.Value, visit func(*gts.Point) error) error {
+	data := v.Bytes
+	if v.Kind == gts.KindString {
+		decoded, err := wrapper.Text().AppendDecode(nil, data)
+		if err != nil {
+			return err
+		}
+		data = decoded
+	}
+	w, err := wrapper.Parse(data, wrapper.Limit(mostUnpacked))
+	if err != nil {
+		return err
+	}
+	return w.Each(wrapper.Limit(mostUnpacked), visit)
+}

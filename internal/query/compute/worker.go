@@ -1,0 +1,89 @@
+package compute
+
+import (
+	"context"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+	"golang.org/x/sync/semaphore"
+)
+
+// worker is one goroutine's place in a pool.
+//
+// A worker takes its place first, and then whatever a Batch needs to read. So one that must wait for a place
+// in the middle of a read does so inside Batch.Pause: else two workers could each hold what the other waits for.
+type worker struct {
+	job *Job
+	ctx context.Context
+	// pool is nil while it has no place. Its turn lasts until then.
+	pool  *semaphore.Weighted
+	until time.Time
+}
+
+// proceed is called between bounded pieces of work. It waits for the worker's turn, and fails once the job is over.
+func (w *worker) proceed() error {
+	if w.hasTurn() {
+		return w.ctx.Err()
+	}
+	return w.awaitTurn()
+}
+
+// proceedIn is proceed for a visitor of that batch.
+func (w *worker) proceedIn(batch Batch) error {
+	if w.hasTurn() {
+		return w.ctx.Err()
+	}
+	return batch.Pause(w.ctx, w.awaitTurn)
+}
+
+func (w *worker) hasTurn() bool { return w.pool != nil && w.job.engine.now().Before(w.until) }
+
+// awaitTurn goes to the back of the queue of the pool that the job's age calls for.
+func (w *worker) awaitTurn() error {
+	w.leave()
+	engine := w.job.engine
+	pool := engine.brief
+	if w.job.age() > turn {
+		pool = engine.long
+	}
+	if err := pool.Acquire(w.ctx, 1); err != nil {
+		return err
+	}
+	w.pool = pool
+	w.until = engine.now().Add(turn)
+	return nil
+}
+
+func (w *worker) leave() {
+	if w.pool != nil {
+		w.pool.Release(1)
+		w.pool = nil
+	}
+}
+
+// parallel does tasks 0 to n-1, and stops at the first error.
+func (j *Job) parallel(ctx context.Context, n int, do func(w *worker, task int) error) error {
+	group, ctx := errgroup.WithContext(ctx)
+	var taken atomic.Int64
+	work := func() error {
+		w := &worker{job: j, ctx: ctx}
+		defer w.leave()
+		for {
+			task := int(taken.Add(1)) - 1
+			if task >= n {
+				return nil
+			}
+			if err := w.proceed(); err != nil {
+				return err
+			}
+			if err := do(w, task); err != nil {
+				return err
+			}
+		}
+	}
+	for range min(n, j.engine.workers) {
+		group.Go(work)
+	}
+	return group.Wait()
+}
