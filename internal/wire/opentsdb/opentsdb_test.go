@@ -18,7 +18,8 @@ func datapoints(text string) (all []Datapoint, err error) {
 }
 
 func TestJSONIsReadAsLenientlyAsOpenTSDBDoes(t *testing.T) {
-	got, err := datapoints("\uFEFF /* a [ */ [{\"metric\":\"NaN//\\\"\",\"timestamp\":\"12.9\",\"value\":NaN,\"tags\":{\"k\":7}}, // b\n{\"value\":-Infinity},{\"value\":-1e+2}]\n")
+	got, err := datapoints("\uFEFF /* a [ */ [{\"metric\":\"NaN//\\\"\",\"timestamp\":\"12.9\",\"value\":NaN,\"tags\":{\"k\":7}}, // b\n" +
+		"{\"value\":-Infinity},{\"value\":-1e+2}]\n")
 	require.NoError(t, err)
 	require.Equal(t, []Datapoint{{`NaN//"`, 12, "NaN", map[string]Text{"k": "7"}}, {Value: "-Infinity"}, {Value: "-1e+2"}}, got)
 	for _, text := range []string{"", "[]", "[{}", "[{}]]", "{}{}", "[{},]", "[1]", `{"timestamp":"soon"}`, `{"value":[1]}`, "{} /"} {

@@ -40,36 +40,46 @@ func number(digits string) (v int) {
 	return v
 }
 
+// setClock reports whether that is a time of day, which 24:00 is too.
 func (s *spelled) setClock(hour, minute, second int, fraction string) bool {
-	micros := 0
-	for i := range 6 {
-		if micros *= 10; i < len(fraction) {
-			micros += int(fraction[i] - '0')
-		}
-	}
-	s.hasClock, s.clock = true, time.Duration((hour*60+minute)*60+second)*time.Second+time.Duration(micros)*time.Microsecond
-	return hour|minute|second >= 0 && minute < 60 && second < 60 && (hour < 24 || s.clock == 24*time.Hour)
+	seconds := (hour*60+minute)*60 + second
+	s.hasClock = true
+	s.clock = time.Duration(seconds)*time.Second + time.Duration(fractionOf(1e6, fraction))*time.Microsecond
+	return min(hour, minute, second) >= 0 && max(minute, second) < 60 && (hour < 24 || s.clock == 24*time.Hour)
 }
 
 // readISO is the fast path, for 2026-01-31 12:00:00 and what RFC 3339 adds to it.
 func (s *spelled) readISO(c string) bool {
-	if len(c) < 19 || c[4] != '-' || c[7] != '-' || (c[10] != 'T' && c[10] != ' ') || c[13] != ':' || c[16] != ':' {
+	if len(c) < len("2026-01-31 12:00:00") || !hasISOPunctuation(c) {
 		return false
 	}
-	s.order, s.date = "ymd", [3]int{number(c[:4]), number(c[5:7]), number(c[8:10])}
-	fraction, zone := "", c[19:]
-	if strings.HasPrefix(zone, ".") {
-		rest := strings.TrimLeft(zone[1:], "0123456789")
-		fraction, zone = zone[1:len(zone)-len(rest)], rest
-	}
-	if s.hasOffset = zone != ""; len(zone) == 6 && (zone[0] == '+' || zone[0] == '-') && zone[3] == ':' {
-		if !s.setOffset(zone[0], number(zone[1:3]), number(zone[4:])) {
-			return false
-		}
-	} else if zone != "" && zone != "Z" {
+	s.order = "ymd"
+	s.date = [3]int{number(c[:4]), number(c[5:7]), number(c[8:10])}
+	if min(s.date[0], s.date[1], s.date[2]) < 0 {
 		return false
 	}
-	return s.date[0]|s.date[1]|s.date[2] >= 0 && s.setClock(number(c[11:13]), number(c[14:16]), number(c[17:19]), fraction)
+	fraction := ""
+	zone := c[19:]
+	if decimals, ok := strings.CutPrefix(zone, "."); ok {
+		zone = strings.TrimLeft(decimals, "0123456789")
+		fraction = decimals[:len(decimals)-len(zone)]
+	}
+	return s.readISOZone(zone) && s.setClock(number(c[11:13]), number(c[14:16]), number(c[17:19]), fraction)
+}
+
+func hasISOPunctuation(c string) bool {
+	date := c[4] == '-' && c[7] == '-'
+	clock := c[13] == ':' && c[16] == ':'
+	return date && clock && (c[10] == 'T' || c[10] == ' ')
+}
+
+// readISOZone reads nothing, Z or +01:00.
+func (s *spelled) readISOZone(zone string) bool {
+	s.hasOffset = zone != ""
+	if len(zone) == 6 && (zone[0] == '+' || zone[0] == '-') && zone[3] == ':' {
+		return s.setOffset(zone[0], number(zone[1:3]), number(zone[4:]))
+	}
+	return zone == "" || zone == "Z"
 }
 
 // readExpanded reads a time in UTC whose year has a sign and six digits, such as +010000-01-01T00:00:00Z.
@@ -87,77 +97,99 @@ func (s *spelled) readExpanded(c string) bool {
 }
 
 func (s *spelled) setOffset(sign byte, hours, minutes int) bool {
-	if s.hasOffset, s.offset = true, hours*3600+minutes*60; sign == '-' {
+	s.hasOffset = true
+	s.offset = hours*3600 + minutes*60
+	if sign == '-' {
 		s.offset = -s.offset
 	}
-	return hours|minutes >= 0 && hours <= 18 && minutes < 60
+	return min(hours, minutes) >= 0 && hours <= 18 && minutes < 60
 }
 
 // read takes a cell apart. hasDate is false for a time of day alone.
 func (s *spelled) read(cell string) (hasDate, ok bool) {
 	if s.readISO(cell) || s.readExpanded(cell) {
 		return true, true
-	} else if *s = (spelled{}); len(cell) > 80 {
+	}
+	*s = spelled{}
+	if len(cell) > 80 {
 		return false, false
 	}
 	cell = strings.Join(strings.Fields(width.Narrow.String(cell)), " ")
-	if len(cell) >= 15 && cell[8] == 'T' && allDigits(cell[:8]) && allDigits(cell[9:15]) {
+	if len(cell) >= 15 && cell[8] == 'T' && allDigits(cell[:8]) && allDigits(cell[9:15]) { // 20260131T120000
 		cell = cell[:4] + "-" + cell[4:6] + "-" + cell[6:11] + ":" + cell[11:13] + ":" + cell[13:]
 	}
-	if at := patterns().clock.FindStringSubmatchIndex(cell); at != nil {
-		part := func(i int) string { return cell[max(at[2*i], 0):max(at[2*i+1], 0)] }
-		hour := number(part(1) + part(6))
-		if half := strings.ToLower(part(5) + part(7)); half != "" {
-			if hour > 12 {
-				return false, false
-			} else if hour %= 12; half[0] == 'p' {
-				hour += 12
-			}
+	at := patterns().clock.FindStringSubmatchIndex(cell)
+	if at == nil {
+		return true, s.readDate(cell)
+	}
+	if !s.readClock(cell, at) {
+		return false, false
+	}
+	before := cell[:at[0]]
+	rest, ok := s.readZone(strings.TrimSpace(cell[at[1]:]), before != "")
+	if !ok {
+		return false, false
+	}
+	date := strings.TrimSpace(before + rest)
+	if date == "" {
+		return false, true
+	}
+	return true, s.readDate(date)
+}
+
+// readClock reads the time of day that the clock's pattern has found at those indexes.
+func (s *spelled) readClock(cell string, at []int) bool {
+	part := func(i int) string { return cell[max(at[2*i], 0):max(at[2*i+1], 0)] }
+	hour := number(part(1) + part(6))
+	if half := strings.ToLower(part(5) + part(7)); half != "" {
+		if hour > 12 {
+			return false
 		}
-		if !s.setClock(hour, number(part(2)), number(part(3)), part(4)) {
-			return false, false
-		}
-		after := strings.TrimSpace(cell[at[1]:])
-		if zone := patterns().zone.FindStringSubmatch(after); zone != nil {
-			s.abbreviation, s.hasOffset = zone[1], zone[1] == "" && after != ""
-			if zone[2] != "" && !s.setOffset(zone[2][0], number(zone[3]), number(zone[4])) {
-				return false, false
-			}
-			after = zone[5]
-		} else if after = " " + after; at[0] > 0 && (len(after) != 5 || !allDigits(after[1:])) { // only a year may follow, as in C's asctime
-			return false, false
-		}
-		if cell = strings.TrimSpace(cell[:at[0]] + after); cell == "" {
-			return false, true
+		hour %= 12
+		if half[0] == 'p' {
+			hour += 12
 		}
 	}
-	return true, s.readDate(cell)
+	return s.setClock(hour, number(part(2)), number(part(3)), part(4))
+}
+
+// readZone reads what follows the time of day, and returns the part of it that belongs to the date.
+// If the date has begun, that can only be a year, as in C's asctime.
+func (s *spelled) readZone(after string, dateBegun bool) (rest string, ok bool) {
+	zone := patterns().zone.FindStringSubmatch(after)
+	if zone == nil {
+		isYear := len(after) == 4 && allDigits(after)
+		return " " + after, isYear || !dateBegun
+	}
+	s.abbreviation = zone[1]
+	s.hasOffset = zone[1] == "" && after != ""
+	if zone[2] == "" {
+		return zone[5], true
+	}
+	return zone[5], s.setOffset(zone[2][0], number(zone[3]), number(zone[4]))
 }
 
 func (s *spelled) readDate(text string) bool {
-	var digits []string
-	month := 0
-	for _, word := range patterns().word.FindAllString(text, -1) {
-		if word[0]-'0' <= 9 {
-			digits = append(digits, strings.TrimRight(word, "stndrh"))
-		} else if m := monthNamed(word); m > 0 && month == 0 {
-			month = m
-		} else if !isFiller(word) {
-			return false
-		}
+	digits, month, ok := wordsOf(text)
+	if !ok {
+		return false
 	}
 	yearFirst := len(digits) > 0 && len(digits[0]) == 4
-	switch s.monthIsNamed, s.dashed = month > 0, strings.Contains(text, "-"); {
+	s.monthIsNamed = month > 0
+	s.dashed = strings.Contains(text, "-")
+	switch {
 	case month > 0 && len(digits) == 2 && yearFirst:
 		digits = []string{digits[0], strconv.Itoa(month), digits[1]}
 	case month > 0 && len(digits) == 2:
-		digits, s.order = []string{digits[0], strconv.Itoa(month), digits[1]}, "dmy"
+		digits = []string{digits[0], strconv.Itoa(month), digits[1]}
+		s.order = "dmy"
 	case month > 0 && len(digits) == 1 && yearFirst:
 		digits = []string{digits[0], strconv.Itoa(month), "1"}
 	case month > 0 || strings.HasPrefix(text, "-"):
 		return false
 	case len(digits) == 1 && len(digits[0]) == 8 && s.hasClock:
-		digits, yearFirst = []string{digits[0][:4], digits[0][4:6], digits[0][6:]}, true
+		digits = []string{digits[0][:4], digits[0][4:6], digits[0][6:]}
+		yearFirst = true
 	case len(digits) == 2 && yearFirst && s.dashed && len(text) == len("2026-01"):
 		digits = append(digits, "1")
 	case len(digits) != 3:
@@ -167,16 +199,39 @@ func (s *spelled) readDate(text string) bool {
 	}
 	if yearFirst {
 		s.order = "ymd"
-	} else if s.shortYear = len(digits[2]) == 2; len(digits[0]) > 2 || (!s.shortYear && len(digits[2]) != 4) {
-		return false
+	} else {
+		s.shortYear = len(digits[2]) == 2
+		if len(digits[0]) > 2 || (!s.shortYear && len(digits[2]) != 4) {
+			return false
+		}
 	}
 	s.date = [3]int{number(digits[0]), number(digits[1]), number(digits[2])}
 	return len(digits[1]) <= 2 && s.date[2] >= 0
 }
 
+// wordsOf returns the numbers in a date, and the month that it names or 0. It fails on a word that has no place in a date.
+func wordsOf(text string) (digits []string, month int, ok bool) {
+	for _, word := range patterns().word.FindAllString(text, -1) {
+		switch {
+		case word[0]-'0' <= 9:
+			digits = append(digits, strings.TrimRight(word, "stndrh"))
+		case month == 0 && monthNamed(word) > 0:
+			month = monthNamed(word)
+		case !isFiller(word):
+			return nil, 0, false
+		}
+	}
+	return digits, month, true
+}
+
+// abbreviates reports whether a word is at least the first three letters of a name.
+func abbreviates(word, name string) bool {
+	return len(word) >= 3 && len(word) <= len(name) && strings.EqualFold(word, name[:len(word)])
+}
+
 func monthNamed(word string) int {
 	for m := time.January; m <= time.December; m++ {
-		if name := m.String(); len(word) >= 3 && len(word) <= len(name) && strings.EqualFold(word, name[:len(word)]) {
+		if abbreviates(word, m.String()) {
 			return int(m)
 		}
 	}
@@ -185,7 +240,7 @@ func monthNamed(word string) int {
 
 func isFiller(word string) bool {
 	for d := time.Sunday; d <= time.Saturday; d++ {
-		if name := d.String(); len(word) >= 3 && len(word) <= len(name) && strings.EqualFold(word, name[:len(word)]) {
+		if abbreviates(word, d.String()) {
 			return true
 		}
 	}
@@ -202,7 +257,8 @@ func (s *spelled) wall(order string) (time.Time, bool) {
 		year, month, day = day, year, month
 	}
 	if s.shortYear {
-		if year += 1900; year < 1969 {
+		year += 1900
+		if year < 1969 {
 			year += 100
 		}
 	}

@@ -28,25 +28,31 @@ type Numbers struct {
 
 // Settle sets the mark of a column that has not shown it.
 func (n *Numbers) Settle(mark byte) {
-	n.Mark, n.Fractions = mark, n.Fractions || strings.IndexByte(n.Doubt, mark) >= 0
+	n.Mark = mark
+	n.Fractions = n.Fractions || strings.IndexByte(n.Doubt, mark) >= 0
 }
 
 // Plain is the fast path of Parse, for -12 and -12.5 of up to 15 digits. Those and their power of ten are exact
 // as doubles, so one division rounds correctly.
 func (n *Numbers) Plain(cell string) (kind gts.Kind, bits uint64, ok bool) {
-	sign, digits, scale := int64(1), int64(0), int64(0)
+	sign := int64(1)
 	if len(cell) > 1 && cell[0] == '-' {
-		sign, cell = -1, cell[1:]
+		sign = -1
+		cell = cell[1:]
 	}
 	if cell == "" || len(cell) > 15 {
 		return 0, 0, false
 	}
+	var digits int64
+	var scale int64 // 0 until the mark
 	for i := range len(cell) {
-		if c := cell[i]; c-'0' <= 9 {
-			digits, scale = digits*10+int64(c-'0'), scale*10
-		} else if c == n.Mark && c != 0 && scale == 0 && i > 0 {
+		switch c := cell[i]; {
+		case c-'0' <= 9:
+			digits = digits*10 + int64(c-'0')
+			scale *= 10
+		case c == n.Mark && c != 0 && scale == 0 && i > 0:
 			scale = 1
-		} else {
+		default:
 			return 0, 0, false
 		}
 	}
@@ -73,31 +79,46 @@ func (n *Numbers) Parse(cell string) (gts.Value, error) {
 		}
 		return gts.Double(math.Inf(1)), nil
 	}
-	var v gts.Value
-	var err error
-	if n.Mark != 0 {
-		if v, err = withMark(text, n.Mark); errors.Is(err, ErrNoNumber) && IsNumber(cell) {
-			err = fmt.Errorf("does not have the decimal mark %q of the rest of its column (see --decimal)", n.Mark)
-		}
-	} else {
-		other, otherErr := withMark(text, ',')
-		switch v, err = withMark(text, '.'); {
-		case err == nil && otherErr == nil && !v.Equal(other):
-			if n.Doubt == "" {
-				n.Doubt = strings.Clone(cell)
-			}
-			return v, nil
-		case err == nil && otherErr != nil:
-			n.Settle('.')
-		case err != nil && otherErr == nil:
-			v, err = other, nil
-			n.Settle(',')
-		}
+	if n.Mark == 0 {
+		return n.parseAndLearn(cell, text)
 	}
-	if err == nil {
-		n.Fractions, n.Wholes = n.Fractions || v.Kind == gts.KindDouble, n.Wholes || v.Kind == gts.KindLong
+	v, err := withMark(text, n.Mark)
+	if errors.Is(err, ErrNoNumber) && IsNumber(cell) {
+		return v, fmt.Errorf("does not have the decimal mark %q of the rest of its column (see --decimal)", n.Mark)
 	}
-	return v, err
+	if err != nil {
+		return v, err
+	}
+	return n.noteKind(v), nil
+}
+
+// parseAndLearn tries both marks on the text that signed has made of a cell. If only one fits, it is the column's.
+func (n *Numbers) parseAndLearn(cell, text string) (gts.Value, error) {
+	withPoint, pointErr := withMark(text, '.')
+	withComma, commaErr := withMark(text, ',')
+	switch {
+	case pointErr != nil && commaErr != nil:
+		return withPoint, pointErr
+	case pointErr != nil:
+		n.Settle(',')
+		return n.noteKind(withComma), nil
+	case commaErr != nil:
+		n.Settle('.')
+		return n.noteKind(withPoint), nil
+	case withPoint.Equal(withComma):
+		return n.noteKind(withPoint), nil
+	}
+	if n.Doubt == "" {
+		n.Doubt = strings.Clone(cell)
+	}
+	return withPoint, nil
+}
+
+// noteKind records in Fractions or Wholes that a number was met, and returns it.
+func (n *Numbers) noteKind(v gts.Value) gts.Value {
+	n.Fractions = n.Fractions || v.Kind == gts.KindDouble
+	n.Wholes = n.Wholes || v.Kind == gts.KindLong
+	return v
 }
 
 // IsNumber reports whether a cell is spelled as a number, with either mark.
@@ -110,14 +131,17 @@ func IsNumber(cell string) bool {
 func CutUnit(cell string) (number, unit string) {
 	sign := ""
 	if strings.HasPrefix(cell, "-") {
-		sign, cell = "-", cell[1:]
+		sign = "-"
+		cell = cell[1:]
 	}
 	number = strings.TrimLeftFunc(cell, func(r rune) bool { return unicode.Is(unicode.Sc, r) || unicode.IsSpace(r) })
 	unit = cell[:len(cell)-len(number)]
-	if end := strings.IndexFunc(number, func(r rune) bool {
+	end := strings.IndexFunc(number, func(r rune) bool {
 		return (unicode.IsLetter(r) || unicode.IsSymbol(r) || r == '%') && r != '+' && r != '−'
-	}); end >= 0 {
-		number, unit = number[:end], unit+number[end:]
+	})
+	if end >= 0 {
+		unit += number[end:]
+		number = number[:end]
 	}
 	return sign + strings.TrimSpace(number), strings.TrimSpace(unit)
 }
@@ -150,30 +174,25 @@ func signed(text string) string {
 	return text
 }
 
+// withMark reads a number that has that decimal mark, if any, and whose digits may be grouped.
 func withMark(text string, mark byte) (gts.Value, error) {
 	out := make([]byte, 0, 32)
-	if strings.HasPrefix(text, "-") {
-		out, text = append(out, '-'), text[1:]
+	text, negative := strings.CutPrefix(text, "-")
+	if negative {
+		out = append(out, '-')
 	}
-	whole, rest := text, ""
-	if i := strings.IndexFunc(text, func(r rune) bool { return r == rune(mark) || r == 'e' || r == 'E' }); i >= 0 {
-		whole, rest = text[:i], text[i:]
+	end := strings.IndexFunc(text, func(r rune) bool { return r == rune(mark) || r == 'e' || r == 'E' })
+	if end < 0 {
+		end = len(text)
 	}
-	if i := strings.IndexAny(whole, "., '"); i >= 0 {
-		groups := strings.Split(whole, whole[i:i+1])
-		if i == 0 || i > 3 || whole[0] == '0' || (rest != "" && rest[0] != mark) {
-			return gts.Value{}, ErrNoNumber
-		}
-		for j, group := range groups[1:] { // in India all but the last group have two digits
-			if len(group) != 3 && (len(group) != 2 || j == len(groups)-2 || whole[i] != ',') {
-				return gts.Value{}, ErrNoNumber
-			}
-		}
-		whole = strings.Join(groups, "")
-	}
-	if out = append(out, whole...); !allDigits(whole) || whole+rest == "" {
+	rest := text[end:]
+	whole, ok := ungrouped(text[:end])
+	bareExponent := rest != "" && rest[0] != mark
+	if !ok || text == "" || (bareExponent && len(whole) < end) {
 		return gts.Value{}, ErrNoNumber
-	} else if rest == "" {
+	}
+	out = append(out, whole...)
+	if rest == "" {
 		v, err := strconv.ParseInt(string(out), 10, 64)
 		if err != nil {
 			return gts.Value{}, errors.New("does not fit in a 64-bit integer")
@@ -181,15 +200,38 @@ func withMark(text string, mark byte) (gts.Value, error) {
 		return gts.Long(v), nil
 	}
 	if rest[0] == mark {
-		out, rest = append(out, '.'), rest[1:]
+		out = append(out, '.')
+		rest = rest[1:]
 	}
 	v, err := strconv.ParseFloat(string(append(out, rest...)), 64)
 	if errors.Is(err, strconv.ErrRange) {
 		return gts.Value{}, errors.New("is too large for a double")
-	} else if err != nil || strings.Contains(rest, "_") {
+	}
+	if err != nil || strings.Contains(rest, "_") {
 		return gts.Value{}, ErrNoNumber
 	}
 	return gts.Double(v), nil
+}
+
+// ungrouped returns the digits of a whole number, which may be in groups such as 1,234,567.
+func ungrouped(whole string) (digits string, ok bool) {
+	i := strings.IndexAny(whole, "., '")
+	if i < 0 {
+		return whole, allDigits(whole)
+	}
+	if i == 0 || i > 3 || whole[0] == '0' {
+		return "", false
+	}
+	separator := whole[i : i+1]
+	groups := strings.Split(whole, separator)
+	for j := 1; j < len(groups); j++ {
+		indian := len(groups[j]) == 2 && separator == "," && j < len(groups)-1 // where all but the last group have two digits
+		if len(groups[j]) != 3 && !indian {
+			return "", false
+		}
+	}
+	digits = strings.Join(groups, "")
+	return digits, allDigits(digits)
 }
 
 func allDigits(text string) bool {

@@ -12,7 +12,15 @@ import (
 
 // IsMissing reports whether a cell is one of the words that stand for no value.
 func IsMissing(cell string) bool {
-	return len(cell) <= 4 && slices.Contains([]string{"", "na", "n/a", "#n/a", "<na>", "n.a.", "null", "none", "nil", "-", "--", "–", "—", `\n`}, strings.ToLower(cell))
+	if len(cell) > 4 {
+		return false
+	}
+	switch strings.ToLower(cell) {
+	case "", "na", "n/a", "#n/a", "<na>", "n.a.", "null", "none", "nil", "-", "--", "–", "—", `\n`:
+		return true
+	default:
+		return false
+	}
 }
 
 // ParseBool reads true and false, in any letter case.
@@ -27,7 +35,8 @@ func isFormula(text string) bool {
 		return true
 	}
 	text = strings.TrimSpace(text)
-	return slices.ContainsFunc([]string{"=", "+", "-", "@", "＝", "＋", "－", "＠"}, func(sign string) bool { return strings.HasPrefix(text, sign) })
+	signs := []string{"=", "+", "-", "@", "＝", "＋", "－", "＠"}
+	return slices.ContainsFunc(signs, func(sign string) bool { return strings.HasPrefix(text, sign) })
 }
 
 // BytesPrefix starts a cell that holds bytes, in base64 for URLs without padding.

@@ -15,7 +15,11 @@ type Ambiguity string
 
 func (a Ambiguity) Error() string { return string(a) }
 
-var errNoTime = errors.New("is not a date or time that Weft knows (see --time-format)")
+var (
+	errNoTime   = errors.New("is not a date or time that Weft knows (see --time-format)")
+	errNoDate   = errors.New("is no date of the calendar")
+	errTooLarge = errors.New("is too large for a time")
+)
 
 // Times reads the times of one column. The exported fields are settings, and all but Zone may be empty.
 type Times struct {
@@ -40,31 +44,32 @@ type Times struct {
 }
 
 // Rewind prepares for reading the column again, with what has been learnt.
-func (t *Times) Rewind() { t.Doubt, t.last = "", time.Time{} }
+func (t *Times) Rewind() {
+	t.Doubt = ""
+	t.last = time.Time{}
+}
 
 // Parse reads a trimmed cell as microseconds since 1970. What is finer is cut.
 func (t *Times) Parse(cell string) (int64, error) {
 	if t.Format != "" {
-		at, err := strftime.Parse(t.Format, cell)
-		if err != nil {
-			return 0, errors.New("does not fit --time-format")
-		} else if strings.Contains(t.Format, "%z") || strings.Contains(t.Format, "%:z") {
-			return at.UnixMicro(), nil
-		}
-		return t.Local(at)
-	} else if whole, fraction, ok := cutDecimal(cell); ok {
+		return t.parseByFormat(cell)
+	}
+	if whole, fraction, ok := cutDecimal(cell); ok {
 		return t.count(whole, fraction)
 	}
 	var s spelled
-	if hasDate, ok := s.read(cell); !ok {
+	hasDate, ok := s.read(cell)
+	if !ok {
 		return 0, errNoTime
-	} else if !hasDate {
+	}
+	if !hasDate {
 		return 0, errors.New("has no date")
 	}
 	order := s.order
 	if order == "" || (order == "dmy" && !s.monthIsNamed && t.Order != "") {
 		var err error
-		if order, err = t.orderOf(&s, cell); err != nil {
+		order, err = t.orderOf(&s, cell)
+		if err != nil {
 			return 0, err
 		}
 	}
@@ -73,9 +78,9 @@ func (t *Times) Parse(cell string) (int64, error) {
 	case !ok && s.order == "":
 		return 0, fmt.Errorf("is no date in the order %s of the other rows (see --date-order)", order)
 	case !ok:
-		return 0, errors.New("is no date of the calendar")
+		return 0, errNoDate
 	case !time.UnixMicro(wall.UnixMicro()).Equal(wall):
-		return 0, errors.New("is too large for a time")
+		return 0, errTooLarge
 	case s.hasOffset:
 		return wall.UnixMicro() - int64(s.offset)*1e6, nil
 	case t.Doubt != "":
@@ -84,10 +89,23 @@ func (t *Times) Parse(cell string) (int64, error) {
 	return t.local(wall, s.abbreviation)
 }
 
+func (t *Times) parseByFormat(cell string) (int64, error) {
+	at, err := strftime.Parse(t.Format, cell)
+	if err != nil {
+		return 0, errors.New("does not fit --time-format")
+	}
+	if strings.Contains(t.Format, "%z") || strings.Contains(t.Format, "%:z") {
+		return at.UnixMicro(), nil
+	}
+	return t.Local(at)
+}
+
+// orderOf returns the order of a date that does not show its own, and learns the column's from it if it can.
 func (t *Times) orderOf(s *spelled, cell string) (string, error) {
 	if t.Order != "" && (t.Order != "ymd" || s.shortYear) {
 		return t.Order, nil
-	} else if s.shortYear && s.dashed {
+	}
+	if s.shortYear && s.dashed {
 		return "", Ambiguity("may start with the day, the month or the year; give --date-order dmy, mdy or ymd")
 	}
 	_, dayFirst := s.wall("dmy")
@@ -98,7 +116,7 @@ func (t *Times) orderOf(s *spelled, cell string) (string, error) {
 	case monthFirst && !dayFirst:
 		t.Order = "mdy"
 	case !dayFirst:
-		return "", errors.New("is no date of the calendar")
+		return "", errNoDate
 	case s.date[0] != s.date[1] && t.Doubt == "":
 		t.Doubt = strings.Clone(cell)
 	}
@@ -108,30 +126,51 @@ func (t *Times) orderOf(s *spelled, cell string) (string, error) {
 // Local returns the time at which the clocks of Zone show what wall shows in UTC.
 func (t *Times) Local(wall time.Time) (int64, error) { return t.local(wall, "") }
 
+// local is Local for a time that may also name its zone by an abbreviation.
 func (t *Times) local(wall time.Time, abbreviation string) (int64, error) {
 	if t.Zone == time.UTC && abbreviation == "" {
 		return wall.UnixMicro(), nil
 	}
-	found := make([]time.Time, 0, 2)
-	for _, side := range [...]time.Duration{-24 * time.Hour, 24 * time.Hour} {
-		name, offset := wall.Add(side).In(t.Zone).Zone()
-		at := wall.Add(-time.Duration(offset) * time.Second)
-		if _, then := at.In(t.Zone).Zone(); then == offset && (abbreviation == "" || strings.EqualFold(abbreviation, name)) && (len(found) == 0 || !found[0].Equal(at)) {
-			found = append(found, at)
-		}
-	}
+	found := appendMoments(make([]time.Time, 0, 2), t.Zone, wall, abbreviation)
 	switch {
 	case len(found) == 0 && abbreviation != "":
-		return 0, Ambiguity("has an abbreviation for its zone, which several places may share; give the --zone that uses it, such as Europe/Paris")
+		return 0, Ambiguity("has an abbreviation for its zone, which several places may share; " +
+			"give the --zone that uses it, such as Europe/Paris")
 	case len(found) == 0:
 		return 0, fmt.Errorf("does not occur in %s, whose clocks skip it (see --zone)", t.Zone)
 	case len(found) == 2 && t.Twice == "":
-		return 0, Ambiguity(fmt.Sprintf("occurs twice in %s, as the clocks go back; give --twice first or second, or order if the rows go forward in time", t.Zone))
-	case len(found) == 2 && (t.Twice == "second" || (t.Twice == "order" && !found[0].After(t.last) && t.last.Before(found[1]))):
-		found = found[1:]
+		const twice = "occurs twice in %s, as the clocks go back; give --twice first or second, or order if the rows go forward in time"
+		return 0, Ambiguity(fmt.Sprintf(twice, t.Zone))
+	case len(found) == 2 && t.meansSecond(found[0], found[1]):
+		t.last = found[1]
+	default:
+		t.last = found[0]
 	}
-	t.last = found[0]
 	return t.last.UnixMicro(), nil
+}
+
+// appendMoments appends to an empty list the moments, up to two, at which a zone's clocks show what wall shows in UTC.
+func appendMoments(found []time.Time, zone *time.Location, wall time.Time, abbreviation string) []time.Time {
+	for _, side := range [...]time.Duration{-24 * time.Hour, 24 * time.Hour} {
+		name, offset := wall.Add(side).In(zone).Zone()
+		if abbreviation != "" && !strings.EqualFold(abbreviation, name) {
+			continue
+		}
+		at := wall.Add(-time.Duration(offset) * time.Second)
+		_, offsetThen := at.In(zone).Zone()
+		if offsetThen == offset && (len(found) == 0 || !found[0].Equal(at)) {
+			found = append(found, at)
+		}
+	}
+	return found
+}
+
+// meansSecond reports which of two moments a time that occurs twice stands for.
+func (t *Times) meansSecond(first, second time.Time) bool {
+	if t.Twice == "order" {
+		return !first.After(t.last) && t.last.Before(second)
+	}
+	return t.Twice == "second"
 }
 
 // ParseZone reads a name such as Europe/Paris, or an offset such as +05:30.

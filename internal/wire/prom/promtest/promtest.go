@@ -35,7 +35,8 @@ func Number(number protowire.Number, v int64) []byte {
 
 func (s *Series) points(histogram, exemplar protowire.Number) (fields []byte) {
 	for _, sample := range s.Samples {
-		fields = append(fields, Field(2, protowire.AppendFixed64(protowire.AppendTag(nil, 1, protowire.Fixed64Type), sample.Bits), Number(2, sample.Time))...)
+		value := protowire.AppendFixed64(protowire.AppendTag(nil, 1, protowire.Fixed64Type), sample.Bits)
+		fields = append(fields, Field(2, value, Number(2, sample.Time))...)
 	}
 	if s.Histogram {
 		fields = append(fields, Field(histogram)...)
@@ -81,7 +82,8 @@ func V2(all ...Series) (message []byte) {
 func Query(start, end int64, matchers ...string) []byte {
 	query := slices.Concat(Number(1, start), Number(2, end))
 	for m := range slices.Chunk(matchers, 3) {
-		query = append(query, Field(3, Number(1, int64(slices.Index([]string{"=", "!=", "=~", "!~"}, m[1]))), Field(2, []byte(m[0])), Field(3, []byte(m[2])))...)
+		kind := slices.Index([]string{"=", "!=", "=~", "!~"}, m[1])
+		query = append(query, Field(3, Number(1, int64(kind)), Field(2, []byte(m[0])), Field(3, []byte(m[2])))...)
 	}
 	return Field(1, query)
 }
@@ -94,7 +96,8 @@ func fields(message []byte, wanted protowire.Number) (all [][]byte) {
 	for len(message) > 0 {
 		number, kind, n := protowire.ConsumeTag(message)
 		content := message[n:][:protowire.ConsumeFieldValue(number, kind, message[n:])]
-		if message = message[n+len(content):]; kind == protowire.BytesType {
+		message = message[n+len(content):]
+		if kind == protowire.BytesType {
 			content, _ = protowire.ConsumeBytes(content)
 		}
 		if number == wanted {
@@ -123,7 +126,7 @@ func Samples(message []byte) map[int][]Series {
 		for _, series := range fields(result, 1) {
 			s := named(series)
 			for _, sample := range fields(series, 2) {
-				s.Samples = append(s.Samples, Sample{number(sample, 2), binary.LittleEndian.Uint64(fields(sample, 1)[0])})
+				s.Samples = append(s.Samples, Sample{Time: number(sample, 2), Bits: binary.LittleEndian.Uint64(fields(sample, 1)[0])})
 			}
 			results[i] = append(results[i], s)
 		}
@@ -141,7 +144,8 @@ func Chunks(stream []byte) map[int][]Series {
 			panic("a frame's checksum is wrong")
 		}
 		stream = stream[n+4+len(frame):]
-		series, query := fields(frame, 1)[0], int(number(frame, 2))
+		series := fields(frame, 1)[0]
+		query := int(number(frame, 2))
 		s := named(series)
 		for _, chunk := range fields(series, 2) {
 			samples := decodeXOR(fields(chunk, 4)[0])
@@ -157,9 +161,11 @@ func Chunks(stream []byte) map[int][]Series {
 
 func decodeXOR(chunk []byte) []Sample {
 	time, n := binary.Varint(chunk[2:])
-	s, rest := Sample{time, binary.BigEndian.Uint64(chunk[2+n:])}, chunk[2+n+8:]
+	s := Sample{Time: time, Bits: binary.BigEndian.Uint64(chunk[2+n:])}
+	rest := chunk[2+n+8:]
 	step, n := binary.Uvarint(rest)
-	at, leading, width := 8*n, 0, 0
+	at := 8 * n
+	var leading, width int
 	read := func(bits int) (v uint64) {
 		for end := at + bits; at < end; at++ {
 			v = v<<1 | uint64(rest[at/8]>>(7-at%8)&1)
@@ -177,9 +183,11 @@ func decodeXOR(chunk []byte) []Sample {
 		if rank > 0 && change > 1<<(bits-1) {
 			change -= 1 << bits
 		}
-		if step += change; read(1) == 1 {
+		step += change
+		if read(1) == 1 {
 			if read(1) == 1 {
-				leading, width = int(read(5)), int(read(6)+63)%64+1
+				leading = int(read(5))
+				width = int(read(6)+63)%64 + 1
 			}
 			s.Bits ^= read(width) << (64 - leading - width)
 		}
