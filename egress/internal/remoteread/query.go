@@ -81,7 +81,8 @@ func badMatcher(m gts.Matcher, err error) error {
 	return fault.Invalid.Errorf("the matcher of %q: %.200s", gts.Excerpt(m.Key), err)
 }
 
-// narrow adds to the selector a matcher that every series of the query meets. An empty value says nothing, since a series may lack the label.
+// narrow adds to the selector a matcher that every series of the query meets.
+// An empty value says nothing, since a series may lack the label.
 func (q *compiledQuery) narrow(m gts.Matcher) {
 	switch {
 	case m.Key == "" || m.Value == "":

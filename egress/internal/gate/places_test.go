@@ -1,0 +1,24 @@
+package gate
+
+import (
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/weftdb/weft/internal/base/fault"
+)
+
+func TestARequestWaitsForAPlaceUntilTheDeadline(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		places := NewPlaces(1, time.Minute, "busy")
+		require.NoError(t, places.Enter(t.Context()))
+		began := time.Now()
+		require.ErrorIs(t, places.Enter(t.Context()), fault.Unavailable)
+		require.Equal(t, time.Minute, time.Since(began))
+
+		time.AfterFunc(time.Hour, places.Leave)
+		require.NoError(t, places.EnterWithoutDeadline(t.Context()))
+	})
+}
