@@ -2,6 +2,7 @@ package opentsdb
 
 import (
 	"context"
+	"runtime"
 	"slices"
 	"strconv"
 	"sync/atomic"
@@ -31,7 +32,11 @@ func TestLongQueriesShareOneScanner(t *testing.T) {
 	view, listed := readtest.View(t, 1, stored...)
 	slices.Reverse(listed) // a query's order is not that of the rows
 	var seconds atomic.Int64
-	engine := compute.NewEngine(compute.DefaultLimits(), 4, 1, func() time.Time { return time.Unix(seconds.Add(1), 0) })
+	now := func() time.Time {
+		runtime.Gosched() // or the first worker would be done before another has come to wait
+		return time.Unix(seconds.Add(1), 0)
+	}
+	engine := compute.NewEngine(compute.DefaultLimits(), 4, 1, now)
 	sum := &compute.Plan{Window: gts.AllTime(), Range: gts.AllTime(), Reducer: compute.Sum()}
 
 	ctx, cancel := context.WithTimeout(t.Context(), 20*time.Second) // which only a deadlock reaches
