@@ -26,7 +26,8 @@ func ruleOf(t *testing.T, command string) *rule {
 }
 
 func TestTheLastRuleThatMatchesDecides(t *testing.T) {
-	series := gts.Series{App: "app", Class: "cpu", Labels: gts.FromFlat([]string{"host", "a"}), Attributes: gts.FromFlat([]string{"rack", "7"})}
+	series := gts.Series{App: "app", Class: "cpu", Labels: gts.FromFlat([]string{"host", "a"})}
+	series.Attributes = gts.FromFlat([]string{"rack", "7"})
 	for commands, want := range map[string]bool{
 		"+cpu{}":                      true,
 		"+~c.*{rack~[0-9]}":           true,
