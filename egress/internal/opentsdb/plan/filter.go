@@ -27,9 +27,10 @@ func matcherOf(f *opentsdb.Filter) (gts.Matcher, error) {
 	case "iliteral_or":
 		m.Value = "(?i)" + alternatives(literalsOf(f))
 	case "not_literal_or":
-		m.Value = "(?s)(?!" + alternatives(literalsOf(f)) + `\z).*`
+		m = noneOf(key, literalsOf(f))
 	case "not_iliteral_or":
-		m.Value = "(?is)(?!" + alternatives(literalsOf(f)) + `\z).*`
+		m.Op = gts.NotMatches
+		m.Value = "(?i)" + alternatives(literalsOf(f))
 	case "wildcard", "iwildcard":
 		if !strings.Contains(text, "*") {
 			return m, fault.Invalid.Errorf("The %s filter %q on tag %q must contain an asterisk", kind, gts.Excerpt(text), gts.Excerpt(key))
@@ -74,6 +75,14 @@ func AnyOf(key string, values []string) gts.Matcher {
 	return gts.Matcher{Key: key, Op: gts.Matches, Value: alternatives(values)}
 }
 
+// noneOf returns a matcher of a label that is present, and has none of some values.
+func noneOf(key string, values []string) gts.Matcher {
+	if len(values) == 1 {
+		return gts.Matcher{Key: key, Op: gts.NotEquals, Value: values[0]}
+	}
+	return gts.Matcher{Key: key, Op: gts.NotMatches, Value: alternatives(values)}
+}
+
 func alternatives(values []string) string {
 	quoted := make([]string, len(values))
 	for i, value := range values {
@@ -83,16 +92,17 @@ func alternatives(values []string) string {
 }
 
 // wildcardPattern takes each piece where it first fits and never goes back, so that many stars cost no more than one.
+var stars = regexp.MustCompile(`\*+`)
+
+// wildcardPattern returns a pattern that package match runs without backtracking, so that many stars cost little.
 func wildcardPattern(text string, anyCase bool) string {
 	flags := "(?s)"
 	if anyCase {
 		flags = "(?is)"
 	}
-	pieces := strings.Split(regexp.QuoteMeta(text), `\*`)
-	last := len(pieces) - 1
-	var middle strings.Builder
-	for _, piece := range pieces[1:last] {
-		middle.WriteString("(?>.*?" + piece + ")")
+	pieces := stars.Split(text, -1)
+	for i, piece := range pieces {
+		pieces[i] = regexp.QuoteMeta(piece)
 	}
-	return flags + pieces[0] + middle.String() + ".*" + pieces[last]
+	return flags + strings.Join(pieces, ".*")
 }

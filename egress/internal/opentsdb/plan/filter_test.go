@@ -16,6 +16,9 @@ func TestFiltersTakeTheirValuesAsText(t *testing.T) {
 		"not_literal_or(a.b|c)":              {"axb", "c"},
 		"not_iliteral_or(É)":                 {"e", "é"},
 		"wildcard(a*.*a)":                    {"a.a", "axa"},
+		"not_literal_or(a.b)":                {"axb", "a.b"},
+		`wildcard(**a\***)`:                  {"\na\\", "a"},
+		"iwildcard(é*)":                      {"Éa", "ea"},
 		"wildcard(a*a)":                      {"aa", "a"},
 		"W" + strings.Repeat("*a", 30) + "b": {"w" + strings.Repeat("a", 30) + "b", "w" + strings.Repeat("a", 2000)},
 		`regexp(^b|\d{2,3}$)`:                {"a12", "ab1"},
@@ -26,6 +29,7 @@ func TestFiltersTakeTheirValuesAsText(t *testing.T) {
 		require.NoError(t, err)
 		condition, err := match.CompileCondition(m)
 		require.NoError(t, err)
+		require.True(t, !condition.Backtracks() || strings.HasPrefix(filter, "regexp"), filter)
 		for i, value := range values {
 			ok, err := condition.Accepts(value)
 			require.NoError(t, err)
