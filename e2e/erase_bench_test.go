@@ -15,7 +15,7 @@ import (
 	"github.com/weftdb/weft/internal/cluster/service"
 	"github.com/weftdb/weft/internal/dev/gtstest"
 	"github.com/weftdb/weft/internal/dev/suite"
-	"github.com/weftdb/weft/internal/lifecycle/erasure"
+	"github.com/weftdb/weft/internal/wire/contract"
 )
 
 // ingest writes to 10,000 series, as fast as 4 connections can, until during returns. It gives points per second and the p99 latency.
@@ -81,7 +81,7 @@ func BenchmarkEraseUnderLoad(b *testing.B) {
 	rateBefore, p99Before := ingest(b, u, &step, idle)
 	var took time.Duration
 	rate, p99 := ingest(b, u, &step, func() {
-		hidden := u.Erase(erasure.Request{Selector: "~.*{tenant=leaving}"})
+		hidden := u.Erase(contract.ErasureRequest{Selector: "~.*{tenant=leaving}"})
 		require.EqualValues(b, series*points, hidden.Points)
 		done := must(u.Reader().AwaitPurged(b.Context(), hidden, nil))(b)
 		took = done.Purged.Sub(done.Requested)

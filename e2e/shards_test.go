@@ -10,7 +10,7 @@ import (
 
 	"github.com/weftdb/weft/internal/cluster/service"
 	"github.com/weftdb/weft/internal/dev/suite"
-	"github.com/weftdb/weft/internal/lifecycle/erasure"
+	"github.com/weftdb/weft/internal/wire/contract"
 )
 
 func TestTwoShardsAnswerAsOneDirectory(t *testing.T) {
@@ -44,7 +44,7 @@ func TestTwoShardsAnswerAsOneDirectory(t *testing.T) {
 	}
 	suite.SameLines(t, want, answers(), "the shards' answers")
 	suite.Model(t, &d.Target, 9, 100, 1)
-	u.Purged(u.Erase(erasure.Request{Selector: "c1{}"}))
+	u.Purged(u.Erase(contract.ErasureRequest{Selector: "c1{}"}))
 	require.Contains(t, d.as(u, "status"), "directory 2/2")
 
 	d.Of(service.RoleDirectory)[1].Stop()

@@ -14,10 +14,10 @@ import (
 	"github.com/weftdb/weft/internal/access/auth"
 	"github.com/weftdb/weft/internal/cluster/service"
 	"github.com/weftdb/weft/internal/dev/suite"
-	"github.com/weftdb/weft/internal/lifecycle/erasure"
 	"github.com/weftdb/weft/internal/storage/log"
 	"github.com/weftdb/weft/internal/storage/log/kafkalog"
 	"github.com/weftdb/weft/internal/storage/record"
+	"github.com/weftdb/weft/internal/wire/contract"
 	"github.com/weftdb/weft/pkg/gts"
 	"github.com/weftdb/weft/proto"
 )
@@ -80,7 +80,7 @@ func TestKafkaLosesATail(t *testing.T) {
 	require.Contains(t, d.run("recover"), "made anew")
 	d.start()
 	u.Write("9// c{} 90")
-	u.Purged(u.Erase(erasure.Request{Selector: "c{}", Start: new(erasure.Time(2)), End: new(erasure.Time(8))}))
+	u.Purged(u.Erase(contract.ErasureRequest{Selector: "c{}", Start: new(contract.Time(2)), End: new(contract.Time(8))}))
 	require.Equal(t, "1 90", u.Values("c{}"))
 
 	// With every daemon gone, and on every topic. Records then take the lost offsets, as they can while HBase is away.

@@ -13,12 +13,11 @@ import (
 
 	"github.com/weftdb/weft/internal/cluster/service"
 	"github.com/weftdb/weft/internal/dev/suite"
-	"github.com/weftdb/weft/internal/lifecycle/erasure"
-	"github.com/weftdb/weft/internal/lifecycle/fsck"
-	"github.com/weftdb/weft/internal/lifecycle/receipt"
 	"github.com/weftdb/weft/internal/storage/log"
 	"github.com/weftdb/weft/internal/storage/log/kafkalog"
 	"github.com/weftdb/weft/internal/storage/record"
+	"github.com/weftdb/weft/internal/wire/contract"
+	"github.com/weftdb/weft/internal/wire/receipt"
 	"github.com/weftdb/weft/pkg/gts"
 	"github.com/weftdb/weft/pkg/keys"
 )
@@ -158,7 +157,7 @@ func TestRaisingThePartitionCount(t *testing.T) {
 	suite.SameLines(t, before, suite.Export(t, &d.Target, "first", "second"), "the export")
 
 	u := d.User(t, "first")
-	u.Purged(u.Erase(erasure.Request{Selector: "c0{}", Start: new(erasure.Time(0))}))
+	u.Purged(u.Erase(contract.ErasureRequest{Selector: "c0{}", Start: new(contract.Time(0))}))
 	require.Empty(t, u.Fetch("c0{}", "start", "0"))
 	suite.Model(t, &d.Target, 5, 100, 0)
 	u.Sound()
@@ -174,7 +173,7 @@ func TestRecoveringFromALostTopic(t *testing.T) {
 	} {
 		u := d.User(t, topic)
 		u.Write("1// kept{} 1\n1// relisted{} 1\n1// erased{} 1")
-		erased := u.Purged(u.Erase(erasure.Request{Selector: "erased{}", Block: true}))
+		erased := u.Purged(u.Erase(contract.ErasureRequest{Selector: "erased{}", Block: true}))
 		u.Compact()
 		u.Write("3// kept{} 3\n0// relisted{} 0") // in the log alone
 		u.Delete("relisted{}", gts.AllTime())
@@ -189,7 +188,7 @@ func TestRecoveringFromALostTopic(t *testing.T) {
 		got := u.Fetch("kept{} relisted{} new{} erased{}", "format", "fulltext")
 		require.Equal(t, want, strings.ReplaceAll(strings.ReplaceAll(strings.TrimSpace(got), fmt.Sprintf("{.app=%s}", topic), ""), "\n", "|"), topic)
 		require.NoError(t, receipt.Verify(receipt.PublicKey(d.Ring), u.Chain(), []receipt.Receipt{erased}))
-		summary, _ := u.Fsck(fsck.Options{Repair: true, DeleteUnlisted: 1})
+		summary, _ := u.Fsck(contract.FsckOptions{Repair: true, DeleteUnlisted: 1})
 		require.Equal(t, topic == "metadata", summary.Repaired == 1, "the series whose name was lost")
 		u.Write("1// kept{} 10")
 		require.Contains(t, u.Fetch("kept{}"), " 10\n")

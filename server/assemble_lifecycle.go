@@ -2,35 +2,89 @@ package server
 
 import (
 	"context"
+	"time"
 
 	"github.com/weftdb/weft/internal/lifecycle/admin"
+	"github.com/weftdb/weft/internal/lifecycle/backup"
 	"github.com/weftdb/weft/internal/lifecycle/erasure"
+	"github.com/weftdb/weft/internal/lifecycle/erasure/restores"
+	"github.com/weftdb/weft/internal/lifecycle/fsck"
 	"github.com/weftdb/weft/internal/lifecycle/retention"
 )
 
 // followErasures returns what every server knows of erasures, from the control topic.
 func (a *assembly) followErasures() (*erasure.Ledger, *erasure.Blocks) {
-	ledger := erasure.NewLedger(a.topic)
+	d := a.deployment
+	ledger := erasure.NewLedger(erasure.LedgerParts{Topic: a.topic, Ring: d.Ring, Origin: d.Origin, Deadline: d.Deadline, Now: time.Now})
 	return ledger, erasure.NewBlocks(a.topic, ledger)
 }
 
 // addLifecycle serves erasures, retention rules and upkeep. Of the Stores, one is elected to see them through.
 func (a *assembly) addLifecycle() {
-	remote := a.remote()
-	eraser := &erasure.Eraser{Roles: remote, Guard: a.guard, Ledger: a.ledger, Blocks: a.blocks}
-	eraser.Mount(a.mux)
-	keeper := retention.New(remote, a.guard)
-	keeper.Mount(a.mux)
-	upkeep := &admin.Admin{Roles: remote, Guard: a.guard, Ledger: a.ledger, Daemons: a.daemons, EncryptValues: a.server.EncryptValues}
-	upkeep.Mount(a.mux)
-	if a.localStore == nil {
-		return
-	}
+	d := a.deployment
+	hider := erasure.NewHider(erasure.HiderParts{
+		Topic: a.topic, Ledger: a.ledger, Querier: a.querier, Deletes: a.deletes, Table: d.Table, Layout: d.Layout, Watch: d.Watch,
+	})
+	eraser := erasure.NewEraser(erasure.EraserParts{
+		Topic: a.topic, Ledger: a.ledger, Hider: hider, Frames: a.newRestoreFrames(), Querier: a.querier,
+		Ring: d.Ring, Deadline: d.Deadline, Now: time.Now,
+	})
+	erasure.Mount(a.mux, erasure.EndpointParts{Guard: a.guard, Topic: a.topic, Ledger: a.ledger, Blocks: a.blocks, Eraser: eraser})
 
+	rules := retention.NewRules(a.topic)
+	retention.Mount(a.mux, retention.EndpointParts{Guard: a.guard, Topic: a.topic, Rules: rules, Querier: a.querier, Now: time.Now})
+
+	a.addAdmin()
+	if a.localStore != nil {
+		a.addLeader(hider, rules)
+	}
+}
+
+func (a *assembly) addAdmin() {
+	d := a.deployment
+	admin.MountTokens(a.mux, a.guard, a.topic)
+	admin.MountStatus(a.mux, admin.StatusParts{
+		Guard: a.guard, Ledger: a.ledger, Log: d.Log, Table: d.Table, Partitions: d.Layout.Partitions, Daemons: a.daemons,
+	})
+	admin.MountCompact(a.mux, admin.CompactParts{
+		Guard: a.guard, Directory: a.directory, Store: a.store, Table: d.Table, Partitions: d.Layout.Partitions,
+	})
+
+	taker := backup.NewTaker(backup.TakerParts{Topic: a.topic, Querier: a.querier, Ring: d.Ring, Origin: d.Origin, Now: time.Now})
+	admin.MountBackup(a.mux, a.guard, taker)
+
+	checker := fsck.New(fsck.Config{EncryptValues: a.server.EncryptValues}, fsck.Parts{
+		Topic: a.topic, Querier: a.querier, Deletes: a.deletes, Store: a.store,
+		Log: d.Log, Table: d.Table, Ring: d.Ring, Layout: d.Layout, Deadline: d.Deadline,
+	})
+	admin.MountFsck(a.mux, a.guard, checker)
+}
+
+// addLeader has this Store stand for the work that one server does for the whole deployment.
+func (a *assembly) addLeader(hider *erasure.Hider, rules *retention.Rules) {
+	d := a.deployment
 	pacer := a.localStore.Pacer()
-	driver := erasure.NewDriver(eraser, a.server.Erasure, pacer)
-	retain := func(ctx context.Context) { keeper.Run(ctx, a.server.Retention, pacer) }
+	driver := erasure.NewDriver(a.server.Erasure, erasure.DriverParts{
+		Topic: a.topic, Ledger: a.ledger, Blocks: a.blocks, Hider: hider, Frames: a.newRestoreFrames(),
+		Querier: a.querier, Deletes: a.deletes, Directory: a.directory, Store: a.store,
+		Log: d.Log, Table: d.Table, Ring: d.Ring, Layout: d.Layout,
+		Pacer: pacer, Logger: d.Logger, Metrics: d.Metrics, Deadline: d.Deadline, Now: time.Now,
+	})
+	enforcer := retention.NewEnforcer(a.server.Retention, retention.EnforcerParts{
+		Rules: rules, Topic: a.topic, Log: d.Log, Querier: a.querier, Deletes: a.deletes, Pacer: pacer, Logger: d.Logger, Now: time.Now,
+	})
 	a.roles.add(func(ctx context.Context) error {
-		return a.topic.Lead(ctx, "upkeep", a.deployment.Watch.KeepRecord, a.topic.KeepCopy, driver.Run, retain)
+		return a.topic.Lead(ctx, "upkeep", d.Watch.KeepRecord, a.topic.KeepCopy, driver.Run, enforcer.Run)
 	}, nil)
+}
+
+// newRestorer returns what an Ingress restores backups with.
+func (a *assembly) newRestorer() *backup.Restorer {
+	return backup.NewRestorer(backup.RestorerParts{Topic: a.topic, Ledger: a.ledger, Frames: a.newRestoreFrames(), Ring: a.deployment.Ring})
+}
+
+// newRestoreFrames may be called for each part that needs them, since they hold no state.
+func (a *assembly) newRestoreFrames() *restores.Frames {
+	d := a.deployment
+	return restores.New(restores.Parts{Table: d.Table, Logger: d.Logger, Deadline: d.Deadline, Now: time.Now})
 }

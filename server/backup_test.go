@@ -9,8 +9,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/weftdb/weft/internal/dev/suite"
-	"github.com/weftdb/weft/internal/lifecycle/erasure"
-	"github.com/weftdb/weft/internal/lifecycle/receipt"
+	"github.com/weftdb/weft/internal/wire/contract"
+	"github.com/weftdb/weft/internal/wire/receipt"
 	"github.com/weftdb/weft/pkg/gts"
 )
 
@@ -37,7 +37,7 @@ func TestABackupHoldsEverything(t *testing.T) {
 	call(t, u, http.MethodPost, "tokens/revoke", `{"token":"`+revoked+`"}`)
 	call(t, u, http.MethodPost, "tokens/adopt", `{"token":"adopted","app":"first","scopes":["read"]}`)
 	call(t, u, http.MethodPost, "retention", `{"keep":"90y"}`)
-	erased := u.Erase(erasure.Request{Selector: "c0{n=4}", Ref: "before", Block: true})
+	erased := u.Erase(contract.ErasureRequest{Selector: "c0{n=4}", Ref: "before", Block: true})
 	file := u.Backup()
 	require.NotContains(t, string(file), "first")
 
@@ -64,17 +64,17 @@ func TestARestoreAppliesLaterErasuresAgain(t *testing.T) {
 	l := suite.Standalone(t)
 	u := l.User(t, "app")
 	u.Write("1// a{user=early} 1")
-	u.Erase(erasure.Request{Selector: "a{user=early}"})
+	u.Erase(contract.ErasureRequest{Selector: "a{user=early}"})
 	u.Write("2// a{user=early} 2\n1// a{user=ada} 1\n1// gone{user=ada} 1\n1// a{user=bob} 1\n=2// 2\n=3// 3\n1// a{user=cyd} 1\n1// a{user=dee} 1")
-	lifted := u.Erase(erasure.Request{Selector: "a{user=lifted}", Block: true})
+	lifted := u.Erase(contract.ErasureRequest{Selector: "a{user=lifted}", Block: true})
 	call(t, u, http.MethodPost, "retention", `{"keep":"90y"}`)
 	file := u.Backup()
 
 	u.Delete("gone{}", gts.AllTime()) // so that the erasure never sees this series
 	u.Delete("a{user=dee}", gts.AllTime())
-	u.Erase(erasure.Request{Selector: "~.*{user=ada}"})
-	u.Erase(erasure.Request{Selector: "a{user~c.d}"})
-	u.Erase(erasure.Request{Selector: "a{user=bob}", Start: new(erasure.Time(2))})
+	u.Erase(contract.ErasureRequest{Selector: "~.*{user=ada}"})
+	u.Erase(contract.ErasureRequest{Selector: "a{user~c.d}"})
+	u.Erase(contract.ErasureRequest{Selector: "a{user=bob}", Start: new(contract.Time(2))})
 	u.Write("3// a{user=bob} 30")
 	call(t, u, http.MethodDelete, "blocks/"+lifted.ID, "")
 	call(t, u, http.MethodPost, "retention", `{"keep":"forever"}`)

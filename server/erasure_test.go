@@ -14,11 +14,11 @@ import (
 
 	"github.com/weftdb/weft/internal/base/fault"
 	"github.com/weftdb/weft/internal/dev/suite"
-	"github.com/weftdb/weft/internal/lifecycle/erasure"
-	"github.com/weftdb/weft/internal/lifecycle/receipt"
 	"github.com/weftdb/weft/internal/storage/deploy"
 	"github.com/weftdb/weft/internal/storage/log"
 	"github.com/weftdb/weft/internal/storage/table"
+	"github.com/weftdb/weft/internal/wire/contract"
+	"github.com/weftdb/weft/internal/wire/receipt"
 	"github.com/weftdb/weft/pkg/gts"
 	"github.com/weftdb/weft/pkg/keys"
 )
@@ -29,7 +29,7 @@ func TestPurgedBytesLeaveTheDirectory(t *testing.T) {
 	s := suite.WriteSubject(t, &l.Target)
 	require.NotEmpty(t, l.FilesHolding(t, s.Markers...))
 	before := suite.DirSize(t, l.Config.Dir)
-	s.Purged(s.Erase(erasure.Request{Selector: "~.*{user=subject}"}))
+	s.Purged(s.Erase(contract.ErasureRequest{Selector: "~.*{user=subject}"}))
 	after := suite.DirSize(t, l.Config.Dir)
 	t.Logf("the directory went from %d to %d bytes", before, after)
 	require.GreaterOrEqual(t, before-after, int64(suite.SubjectBytes))
@@ -83,7 +83,7 @@ func TestAStateIsReportedOnlyOnceItWasChecked(t *testing.T) {
 			u.Compact()
 			u.Write("2// c{} 2")
 			i.what.Store(what)
-			r := u.Erase(erasure.Request{Selector: "c{}"})
+			r := u.Erase(contract.ErasureRequest{Selector: "c{}"})
 			suite.Eventually(t, func() bool { return metric(t, l, "weft_erasure_retries_total") >= 3 })
 			require.InDelta(t, 1, metric(t, l, `weft_erasures_waiting{state="`+string(stuck)+`"}`), 0)
 			if i.what.Store(""); what != "unlist" { // a write that was acknowledged and dropped is not made again
@@ -114,7 +114,7 @@ func TestAnErasureGoesOnAfterACrash(t *testing.T) {
 	u := l.User(t, "app")
 	u.Write("1// c{} 1")
 	l.Restart()
-	_, err := u.Writer().Erase(t.Context(), erasure.Request{Selector: "c{}"})
+	_, err := u.Writer().Erase(t.Context(), contract.ErasureRequest{Selector: "c{}"})
 	suite.Refused(t, err, http.StatusServiceUnavailable, "will go on by itself")
 	require.NotEmpty(t, u.Fetch("c{}"))
 	l.Restart()
@@ -133,7 +133,7 @@ func TestAWriteUnderWayDoesNotGetPastABlock(t *testing.T) {
 	next.Store(new(hook(func(proceed func() error) (err error) {
 		hold.Store(true)
 		defer hold.Store(false)
-		r, err = u.Writer().Erase(t.Context(), erasure.Request{Selector: "c{}", End: new(erasure.Time(5)), Block: true})
+		r, err = u.Writer().Erase(t.Context(), contract.ErasureRequest{Selector: "c{}", End: new(contract.Time(5)), Block: true})
 		assert.NoError(t, err)
 		return proceed()
 	})))
@@ -198,7 +198,7 @@ func TestAnErasureAlsoPurgesSeriesThatWereDeletedBeforeIt(t *testing.T) {
 	l := suite.Standalone(t)
 	u := amongMany(t, l)
 	u.Delete("c{}", gts.AllTime())
-	u.Purged(u.Erase(erasure.Request{Selector: "~.*{user=ada}"}))
+	u.Purged(u.Erase(contract.ErasureRequest{Selector: "~.*{user=ada}"}))
 	require.Empty(t, l.FilesHolding(t, tellingValue))
 }
 
@@ -209,7 +209,7 @@ func TestManyErasuresAtOnceMakeOneChain(t *testing.T) {
 	receipts := make(chan receipt.Receipt, 30)
 	for i := range cap(receipts) {
 		go func() {
-			r, err := u.Writer().Erase(t.Context(), erasure.Request{Selector: "c{n=" + strings.Repeat("x", i+1) + "}"})
+			r, err := u.Writer().Erase(t.Context(), contract.ErasureRequest{Selector: "c{n=" + strings.Repeat("x", i+1) + "}"})
 			assert.NoError(t, err)
 			receipts <- r
 		}()

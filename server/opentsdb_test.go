@@ -18,10 +18,10 @@ import (
 	"github.com/weftdb/weft/internal/base/certs"
 	"github.com/weftdb/weft/internal/base/fault"
 	"github.com/weftdb/weft/internal/dev/suite"
-	"github.com/weftdb/weft/internal/lifecycle/erasure"
 	"github.com/weftdb/weft/internal/storage/deploy"
 	"github.com/weftdb/weft/internal/storage/log"
 	"github.com/weftdb/weft/internal/storage/table"
+	"github.com/weftdb/weft/internal/wire/contract"
 	"github.com/weftdb/weft/server"
 )
 
@@ -262,7 +262,7 @@ func TestAnnotationsAreBackedUp(t *testing.T) {
 	require.Equal(t, `["m","registered"]`, v.TSDB("GET /api/suggest?type=metrics", ""))
 
 	w := sibling(t, source).User(t, "app")
-	w.Erase(erasure.Request{Selector: "m{host=a}"})
+	w.Erase(contract.ErasureRequest{Selector: "m{host=a}"})
 	w.Restore(file)
 	require.Empty(t, w.Find("~.*{host=a}"))
 	require.Contains(t, w.TSDB(request, ""), "on b")

@@ -13,7 +13,7 @@ import (
 
 	"github.com/weftdb/weft/internal/dev/gtstest"
 	"github.com/weftdb/weft/internal/dev/suite"
-	"github.com/weftdb/weft/internal/lifecycle/erasure"
+	"github.com/weftdb/weft/internal/wire/contract"
 	"github.com/weftdb/weft/pkg/gts"
 )
 
@@ -48,7 +48,7 @@ func TestWriteFixture(t *testing.T) {
 	write(0)
 	u.Write("1// erased{} 1")
 	u.TSDB("POST /api/annotation", `{"startTime":10,"description":"note"}`)
-	u.Purged(u.Erase(erasure.Request{Selector: "erased{}", Ref: "ref", Block: true}))
+	u.Purged(u.Erase(contract.ErasureRequest{Selector: "erased{}", Ref: "ref", Block: true}))
 	write(100)
 	call(t, u, http.MethodPost, "retention", `{"keep":"200y","selector":"gauge{}"}`)
 	call(t, u, http.MethodPost, "limits", `{"app":"app","series":1000}`)

@@ -10,11 +10,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/weftdb/weft/internal/dev/suite"
-	"github.com/weftdb/weft/internal/lifecycle/erasure"
-	"github.com/weftdb/weft/internal/lifecycle/fsck"
 	"github.com/weftdb/weft/internal/storage/cells"
 	"github.com/weftdb/weft/internal/storage/deploy"
 	"github.com/weftdb/weft/internal/storage/table"
+	"github.com/weftdb/weft/internal/wire/contract"
 	"github.com/weftdb/weft/pkg/gts"
 	"github.com/weftdb/weft/pkg/keys"
 )
@@ -68,7 +67,7 @@ func TestResealingDoesNotWriteBackWhatWasErasedMeanwhile(t *testing.T) {
 	var row atomic.Pointer[[]byte]
 	var u suite.User
 	erase := func() {
-		r, err := u.Writer().Erase(t.Context(), erasure.Request{Selector: "c{}"})
+		r, err := u.Writer().Erase(t.Context(), contract.ErasureRequest{Selector: "c{}"})
 		assert.NoError(t, err)
 		_, err = u.Reader().AwaitPurged(t.Context(), r, nil)
 		assert.NoError(t, err)
@@ -81,7 +80,7 @@ func TestResealingDoesNotWriteBackWhatWasErasedMeanwhile(t *testing.T) {
 	l.Restart()
 
 	row.Store(new(d.Layout.MarkerRow(d.Ring.ID(&gts.Series{App: "app", Class: "c"}))))
-	u.Fsck(fsck.Options{Reseal: true})
+	u.Fsck(contract.FsckOptions{Reseal: true})
 	require.Nil(t, row.Load())
 	for _, cell := range stored(t, d, table.Values, []byte{keys.KindValues}) {
 		h, err := cells.ParseHeader(&cell)

@@ -10,8 +10,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/weftdb/weft/internal/dev/suite"
-	"github.com/weftdb/weft/internal/lifecycle/erasure"
-	"github.com/weftdb/weft/internal/lifecycle/receipt"
+	"github.com/weftdb/weft/internal/wire/contract"
+	"github.com/weftdb/weft/internal/wire/receipt"
 	"github.com/weftdb/weft/pkg/gts"
 	"github.com/weftdb/weft/pkg/keys"
 )
@@ -61,7 +61,7 @@ func TestAReceiptVerifiesAgainstABackupFromBeforeItsLastState(t *testing.T) {
 	u := l.User(t, "app")
 	u.Write("1// c{} 1")
 	hold.Store(true)
-	hidden := u.Erase(erasure.Request{Selector: "c{}"})
+	hidden := u.Erase(contract.ErasureRequest{Selector: "c{}"})
 	file := u.Backup()
 	hold.Store(false)
 	purged := u.Purged(hidden)
@@ -77,7 +77,7 @@ func TestAnOlderCopyOfADeploymentLearnsItsErasuresFromABackup(t *testing.T) {
 	u := l.User(t, "app")
 	u.Write("1// c{user=ada} 1\n1// c{user=bob} 2")
 	older := l.snapshot()
-	r := u.Purged(u.Erase(erasure.Request{Selector: "c{user=ada}"}))
+	r := u.Purged(u.Erase(contract.ErasureRequest{Selector: "c{user=ada}"}))
 	file := u.Backup()
 	require.NoError(t, l.Stop())
 
@@ -99,7 +99,7 @@ func TestAnErasureDuringARestoreMissesNothing(t *testing.T) {
 	erased := make(chan receipt.Receipt, 1)
 	next(func(proceed func() error) error { // the restore has looked for erasures, and is about to publish its points
 		go func() {
-			r, err := u.Writer().Erase(t.Context(), erasure.Request{Selector: "c{user=ada}", End: new(erasure.Time(5))})
+			r, err := u.Writer().Erase(t.Context(), contract.ErasureRequest{Selector: "c{user=ada}", End: new(contract.Time(5))})
 			assert.NoError(t, err)
 			erased <- r
 		}()

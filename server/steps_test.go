@@ -15,12 +15,12 @@ import (
 
 	"github.com/weftdb/weft/internal/base/fault"
 	"github.com/weftdb/weft/internal/dev/suite"
-	"github.com/weftdb/weft/internal/lifecycle/erasure"
-	"github.com/weftdb/weft/internal/lifecycle/receipt"
 	"github.com/weftdb/weft/internal/storage/cells"
 	"github.com/weftdb/weft/internal/storage/deploy"
 	"github.com/weftdb/weft/internal/storage/log"
 	"github.com/weftdb/weft/internal/storage/table"
+	"github.com/weftdb/weft/internal/wire/contract"
+	"github.com/weftdb/weft/internal/wire/receipt"
 	"github.com/weftdb/weft/pkg/gts"
 	"github.com/weftdb/weft/pkg/keys"
 	"github.com/weftdb/weft/server"
@@ -185,7 +185,7 @@ func TestAnErasureThatFailsAtAnyStepHasNoEffectOrFinishes(t *testing.T) {
 		for step, happened := 0, true; happened; step++ {
 			u := user(step)
 			u.Write("1// c{} 1")
-			r, err := u.Writer().Erase(s.arm(t.Context(), step+1), erasure.Request{Selector: "c{}", Block: true})
+			r, err := u.Writer().Erase(s.arm(t.Context(), step+1), contract.ErasureRequest{Selector: "c{}", Block: true})
 			if m == driverFails && err == nil {
 				u.Purged(r)
 			}

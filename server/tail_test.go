@@ -12,10 +12,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/weftdb/weft/internal/dev/suite"
-	"github.com/weftdb/weft/internal/lifecycle/erasure"
 	"github.com/weftdb/weft/internal/storage/cells"
 	"github.com/weftdb/weft/internal/storage/deploy"
 	"github.com/weftdb/weft/internal/storage/log"
+	"github.com/weftdb/weft/internal/wire/contract"
 	"github.com/weftdb/weft/pkg/gts"
 	"github.com/weftdb/weft/server"
 )
@@ -76,7 +76,7 @@ func TestAnOlderCopyOfTheLogStopsTheServerUntilItIsRecovered(t *testing.T) {
 			}
 			require.Contains(t, rebuild(t, m.Local, 0).Lost, log.Data)
 			u.Write("5// c{} 50")
-			u.Purged(u.Erase(erasure.Request{Selector: "c{}", Start: new(erasure.Time(2)), End: new(erasure.Time(4))}))
+			u.Purged(u.Erase(contract.ErasureRequest{Selector: "c{}", Start: new(contract.Time(2)), End: new(contract.Time(4))}))
 			require.Equal(t, "5// c{.app=app} 50\n=1// 1\n", u.Fetch("c{}"))
 		})
 	}
@@ -119,7 +119,7 @@ func TestAnErasureDoesNotTrustOffsets(t *testing.T) {
 	require.NoError(t, batch.AddPoints(t.Context(), header, points, nil))
 	require.NoError(t, batch.Write(t.Context()))
 
-	request := erasure.Request{Selector: "c{}", End: new(erasure.Time(5))}
+	request := contract.ErasureRequest{Selector: "c{}", End: new(contract.Time(5))}
 	_, err := u.Writer().Erase(t.Context(), request)
 	suite.Refused(t, err, http.StatusServiceUnavailable, "lost its tail")
 	require.NoError(t, l.Stop())

@@ -18,13 +18,12 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/weftdb/weft/internal/dev/suite"
-	"github.com/weftdb/weft/internal/lifecycle/erasure"
-	"github.com/weftdb/weft/internal/lifecycle/fsck"
-	"github.com/weftdb/weft/internal/lifecycle/receipt"
 	"github.com/weftdb/weft/internal/storage/cells"
 	"github.com/weftdb/weft/internal/storage/deploy"
 	"github.com/weftdb/weft/internal/storage/log"
 	"github.com/weftdb/weft/internal/storage/table"
+	"github.com/weftdb/weft/internal/wire/contract"
+	"github.com/weftdb/weft/internal/wire/receipt"
 	"github.com/weftdb/weft/pkg/gts"
 	"github.com/weftdb/weft/pkg/keys"
 	"github.com/weftdb/weft/server"
@@ -49,10 +48,10 @@ func TestFsckFindsAndRepairs(t *testing.T) {
 	}
 	repaired := func(phrase string) {
 		t.Helper()
-		summary, problems := u.Fsck(fsck.Options{})
+		summary, problems := u.Fsck(contract.FsckOptions{})
 		require.Contains(t, problems, phrase)
 		require.Equal(t, []int64{1, 0}, []int64{summary.Problems, summary.Repaired})
-		summary, _ = u.Fsck(fsck.Options{Repair: true})
+		summary, _ = u.Fsck(contract.FsckOptions{Repair: true})
 		require.EqualValues(t, 1, summary.Repaired)
 	}
 	u.Write("1// c{} 1\n=2// 2\n1// named{} 1")
@@ -72,10 +71,10 @@ func TestFsckFindsAndRepairs(t *testing.T) {
 	one.Append(&gts.Point{Time: 1})
 	require.NoError(t, orphan.AddPoints(t.Context(), cells.Header{ID: id("orphan")}, one, nil))
 	require.NoError(t, orphan.Write(t.Context()))
-	summary, problems := u.Fsck(fsck.Options{Repair: true})
+	summary, problems := u.Fsck(contract.FsckOptions{Repair: true})
 	require.Contains(t, problems, "1 series have points and are not listed")
 	require.Equal(t, []int64{0, 1, 1}, []int64{summary.Repaired, summary.UnlistedSeries, summary.UnlistedPoints}, "points that can be read go only on request")
-	summary, _ = u.Fsck(fsck.Options{Repair: true, DeleteUnlisted: 1})
+	summary, _ = u.Fsck(contract.FsckOptions{Repair: true, DeleteUnlisted: 1})
 	require.Equal(t, []int64{1, 0}, []int64{summary.Repaired, summary.UnlistedPoints})
 	u.Write("2// orphan{} 2")
 	require.Equal(t, "2// orphan{.app=app} 2\n", u.Fetch("orphan{}"))
@@ -120,7 +119,7 @@ func TestADamagedTableFileSaysWhere(t *testing.T) {
 	require.NoError(t, l.Start())
 	_, err := u.Try("fetch", fmt.Sprintf("c{n=%d}", last), "start", "0", "end", "9")
 	suite.Refused(t, err, http.StatusInternalServerError, ".sst is damaged")
-	_, problems := u.Fsck(fsck.Options{})
+	_, problems := u.Fsck(contract.FsckOptions{})
 	require.Contains(t, problems, ".sst is damaged")
 }
 
@@ -151,7 +150,7 @@ func TestValuesAreEncryptedOnRequestAndKeysRotate(t *testing.T) {
 	load.Verify()
 	require.Zero(t, load.Refused.Load())
 	u.Compact()
-	summary, _ := u.Fsck(fsck.Options{Reseal: true})
+	summary, _ := u.Fsck(contract.FsckOptions{Reseal: true})
 	require.GreaterOrEqual(t, summary.Resealed, int64(4))
 	for _, c := range slices.Concat(stored(t, d, table.Values, []byte{keys.KindValues}), stored(t, d, table.Meta, []byte{keys.KindSeries})) {
 		require.True(t, l.Ring.IsCurrent(keys.ForValues, c.Value) || l.Ring.IsCurrent(keys.ForValues, table.Sealed(c.Value)))
@@ -231,8 +230,8 @@ func TestRecoveringFromALostLog(t *testing.T) {
 	l := suite.Standalone(t)
 	u := l.User(t, "app")
 	u.Write("1// c{} 1\n=2// 2\n1// erased{} 1")
-	r := u.Purged(u.Erase(erasure.Request{Selector: "erased{}", Block: true}))
-	suite.Eventually(t, func() bool { summary, _ := u.Fsck(fsck.Options{}); return summary.Problems == 0 })
+	r := u.Purged(u.Erase(contract.ErasureRequest{Selector: "erased{}", Block: true}))
+	suite.Eventually(t, func() bool { summary, _ := u.Fsck(contract.FsckOptions{}); return summary.Problems == 0 })
 	require.NoError(t, l.Stop())
 	require.NoError(t, os.RemoveAll(filepath.Join(l.Config.Dir, "log")))
 	require.ErrorContains(t, l.Start(), "run weft recover")

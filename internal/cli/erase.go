@@ -13,8 +13,8 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
-	"github.com/weftdb/weft/internal/lifecycle/erasure"
-	"github.com/weftdb/weft/internal/lifecycle/receipt"
+	"github.com/weftdb/weft/internal/wire/contract"
+	"github.com/weftdb/weft/internal/wire/receipt"
 	"github.com/weftdb/weft/pkg/client"
 )
 
@@ -34,12 +34,12 @@ func (a *app) confirm(question string, answers ...string) error {
 }
 
 // timeFlag refuses an empty value, which a shell variable that is not set would make into an open bound.
-func timeFlag(cmd *cobra.Command, name string) (*erasure.Time, error) {
+func timeFlag(cmd *cobra.Command, name string) (*contract.Time, error) {
 	f := cmd.Flags().Lookup(name)
 	if !f.Changed {
 		return nil, nil
 	}
-	var t erasure.Time
+	var t contract.Time
 	if err := json.Unmarshal([]byte(strconv.Quote(f.Value.String())), &t); err != nil {
 		return nil, fmt.Errorf("--%s: %w", name, err)
 	}
@@ -49,7 +49,7 @@ func timeFlag(cmd *cobra.Command, name string) (*erasure.Time, error) {
 func dateOf(micros int64) string { return time.UnixMicro(micros).UTC().Format(time.RFC3339) }
 
 func (a *app) erase() *cobra.Command {
-	var request erasure.Request
+	var request contract.ErasureRequest
 	var yes, wait bool
 	cmd := a.remote(&cobra.Command{
 		Use: "erase SELECTOR", Short: "Erase series or a range of time, with a signed receipt", Args: cobra.ExactArgs(1),
@@ -105,7 +105,7 @@ func (a *app) noteSample(sample []string, total int64) {
 	}
 }
 
-func (a *app) askToErase(request *erasure.Request, p *erasure.Preview) error {
+func (a *app) askToErase(request *contract.ErasureRequest, p *contract.ErasurePreview) error {
 	a.noteSample(p.Sample, p.Series)
 	a.notef("%s series with %s points", humanize.Comma(p.Series), humanize.Comma(p.Points))
 	if p.First != nil {

@@ -9,10 +9,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/weftdb/weft/internal/dev/suite"
-	"github.com/weftdb/weft/internal/lifecycle/erasure"
-	"github.com/weftdb/weft/internal/lifecycle/receipt"
 	"github.com/weftdb/weft/internal/storage/cells"
 	"github.com/weftdb/weft/internal/storage/deploy"
+	"github.com/weftdb/weft/internal/wire/contract"
+	"github.com/weftdb/weft/internal/wire/receipt"
 	"github.com/weftdb/weft/pkg/gts"
 	"github.com/weftdb/weft/pkg/keys"
 	"github.com/weftdb/weft/server"
@@ -76,7 +76,7 @@ func TestSlipsDoNotWidenOrMiss(t *testing.T) {
 	s.typing("n").fails("--attributes takes them", "erase", "~.*{driver=D42}")
 	require.Equal(t, "1 2", u.Values("~.*{}"))
 	require.Contains(t, s.run("erase", "~.*{driver=D42}", "--attributes", "--yes"), `"series": 1`)
-	require.Contains(t, s.run("erasures", "withdraw", erasure.NewID()), `"withdrawn": true`)
+	require.Contains(t, s.run("erasures", "withdraw", contract.NewErasureID()), `"withdrawn": true`)
 }
 
 func TestFsckAsksBeforeItDeletesReadablePoints(t *testing.T) {

@@ -9,13 +9,13 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/weftdb/weft/internal/cluster/service"
-	"github.com/weftdb/weft/internal/lifecycle/fsck"
+	"github.com/weftdb/weft/internal/wire/contract"
 	"github.com/weftdb/weft/pkg/client"
 	"github.com/weftdb/weft/server"
 )
 
 func (a *app) fsck() *cobra.Command {
-	var options fsck.Options
+	var options contract.FsckOptions
 	var yes bool
 	cmd := a.remote(&cobra.Command{
 		Use: "fsck", Short: "Check that every cell decodes and belongs to a listed series", Args: cobra.NoArgs,
@@ -31,7 +31,7 @@ func (a *app) fsck() *cobra.Command {
 			if !yes && !a.agrees("Delete them? This cannot be undone. [y/N]", "y", "yes") {
 				return errors.New("not confirmed, so those points stay; --yes confirms in a script")
 			}
-			if s, err = a.runFsck(cmd, c, fsck.Options{Repair: true, DeleteUnlisted: s.UnlistedPoints}); err != nil {
+			if s, err = a.runFsck(cmd, c, contract.FsckOptions{Repair: true, DeleteUnlisted: s.UnlistedPoints}); err != nil {
 				return err
 			}
 		}
@@ -47,9 +47,9 @@ func (a *app) fsck() *cobra.Command {
 }
 
 // runFsck prints each problem as it is found, and then the summary.
-func (a *app) runFsck(cmd *cobra.Command, c *client.Client, options fsck.Options) (fsck.Summary, error) {
+func (a *app) runFsck(cmd *cobra.Command, c *client.Client, options contract.FsckOptions) (contract.FsckSummary, error) {
 	bar := a.progress("checking", 1, true)
-	s, err := c.Fsck(cmd.Context(), options, func(e fsck.Event) {
+	s, err := c.Fsck(cmd.Context(), options, func(e contract.FsckEvent) {
 		switch {
 		case e.Total > 0:
 			bar.ChangeMax(e.Total)

@@ -7,12 +7,12 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
-	"github.com/weftdb/weft/internal/lifecycle/retention"
+	"github.com/weftdb/weft/internal/wire/contract"
 	"github.com/weftdb/weft/pkg/client"
 )
 
 func (a *app) retention() *cobra.Command {
-	var request retention.Request
+	var request contract.RetentionRequest
 	var yes bool
 	set := a.remote(&cobra.Command{
 		Use: "set KEEP [SELECTOR]", Short: "Keep points for a time such as 90d, or forever to remove the rule", Args: cobra.RangeArgs(1, 2),
@@ -29,9 +29,9 @@ or else the app's. It shows what would be deleted now, and asks. Needs the delet
 				return err
 			}
 		}
-		var effect retention.Effect
+		var effect contract.RetentionEffect
 		if !yes && !request.DryRun {
-			if err := c.JSON(cmd.Context(), "retention", retention.Request{Rule: request.Rule, DryRun: true}, &effect); err != nil {
+			if err := c.JSON(cmd.Context(), "retention", contract.RetentionRequest{RetentionRule: request.RetentionRule, DryRun: true}, &effect); err != nil {
 				return err
 			}
 			a.notef("This deletes %s points of %s series now, and more as they age.\n", humanize.Comma(effect.Points), humanize.Comma(effect.Series))

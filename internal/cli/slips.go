@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/weftdb/weft/internal/wire/contract"
 	"github.com/weftdb/weft/pkg/gts"
 )
 
@@ -61,7 +62,7 @@ func checkSelectors(cmd *cobra.Command, args []string) error {
 			return err
 		}
 		if key, absent := selector.AbsentKey(); absent && !all {
-			return fmt.Errorf("the condition %s= has no value, so it matches every series that lacks that key; if that is meant, give --all", key)
+			return fmt.Errorf("%s; if that is meant, give --all", contract.WithoutValue(key))
 		}
 	}
 	return nil

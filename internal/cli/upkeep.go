@@ -9,8 +9,8 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
-	"github.com/weftdb/weft/internal/lifecycle/admin"
-	"github.com/weftdb/weft/internal/lifecycle/receipt"
+	"github.com/weftdb/weft/internal/wire/contract"
+	"github.com/weftdb/weft/internal/wire/receipt"
 	"github.com/weftdb/weft/pkg/client"
 )
 
@@ -35,7 +35,7 @@ func (a *app) status() *cobra.Command {
 		Use: "status", Short: "Show the daemons, their lag and the sizes", Args: cobra.NoArgs,
 		Long: "Show the daemons, their lag and the sizes. Fails if something keeps requests from being served.\nNeeds the admin scope.",
 	}, func(cmd *cobra.Command, c *client.Client, _ []string) error {
-		var s admin.Status
+		var s contract.Status
 		err := c.JSON(cmd.Context(), "status", nil, &s)
 		if err == nil && asJSON {
 			err = a.printJSON(s)
@@ -57,7 +57,7 @@ func (a *app) printTable(rows []string) error {
 	return errors.Join(err, table.Flush())
 }
 
-func (a *app) printStatus(s *admin.Status) error {
+func (a *app) printStatus(s *contract.Status) error {
 	rows := []string{"ROLE\tADDRESS\tSTATE\tWRITTEN/S\tREAD/S\tPARTITIONS\tLAG\tUNCOMMITTED\tHEADS\tTO SWEEP\tKEYS"}
 	for _, d := range s.Daemons {
 		state := "ready"

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -29,6 +30,21 @@ func (e *Error) Error() string {
 	return fmt.Sprintf("%s (%d %s)", e.Text, e.Status, http.StatusText(e.Status))
 }
 
+// statusOf returns the status of a refusal, or 0 for any other error.
+func statusOf(err error) int {
+	var refusal *Error
+	if errors.As(err, &refusal) {
+		return refusal.Status
+	}
+	return 0
+}
+
+// isFinal reports whether the server has refused a request for what it is, and not for a failure of its own.
+func isFinal(err error) bool {
+	status := statusOf(err)
+	return status != 0 && status < http.StatusInternalServerError
+}
+
 // Do sends a request and returns the body of a 2xx reply. Reading it fails if it is cut short.
 func (c *Client) Do(ctx context.Context, method, path, contentType string, body io.Reader) (io.ReadCloser, error) {
 	return c.send(ctx, method, path, http.Header{"Content-Type": {contentType}}, body)
@@ -39,21 +55,21 @@ func (c *Client) send(ctx context.Context, method, path string, header http.Head
 	if err != nil {
 		return nil, err
 	}
-	// Unlike X-Warp10-Token, this header does not follow a redirect to another host.
 	r.Header = header
+	// Unlike X-Warp10-Token, this header does not follow a redirect to another host.
 	r.Header.Set("Authorization", "Bearer "+c.Token)
-	send := c.HTTP
-	if send == nil {
-		send = http.DefaultClient
+	sender := c.HTTP
+	if sender == nil {
+		sender = http.DefaultClient
 	}
-	response, err := send.Do(r)
+	response, err := sender.Do(r)
 	if err != nil {
 		return nil, err
 	}
 	if response.StatusCode/100 != 2 {
 		defer response.Body.Close()
-		text, _ := io.ReadAll(io.LimitReader(response.Body, 4096))
-		return nil, &Error{response.StatusCode, strings.TrimSpace(string(text))}
+		text, _ := io.ReadAll(io.LimitReader(response.Body, 4096)) // the status is enough
+		return nil, &Error{Status: response.StatusCode, Text: strings.TrimSpace(string(text))}
 	}
 	return &explained{ReadCloser: response.Body}, nil
 }
@@ -88,7 +104,12 @@ func (c *Client) Call(ctx context.Context, method, endpoint string, request, rep
 			return err
 		}
 	}
-	body, err := c.Do(ctx, method, "/api/v0/"+endpoint, "application/json", &text)
+	return c.decode(ctx, method, "/api/v0/"+endpoint, "application/json", &text, reply)
+}
+
+// decode is Do for an answer in JSON, which it decodes into reply.
+func (c *Client) decode(ctx context.Context, method, path, contentType string, request io.Reader, reply any) error {
+	body, err := c.Do(ctx, method, path, contentType, request)
 	if err != nil {
 		return err
 	}

@@ -8,8 +8,12 @@ import (
 	"net/url"
 )
 
-// tailBytes is how much of the end of a reply is searched for the cause of its being cut short.
-const tailBytes = 4 << 10
+const (
+	// errorLine begins the line in which a server says why it stops in the middle of a reply.
+	errorLine = "# ERROR: "
+	// tailBytes is how much of the end of a reply is searched for that line.
+	tailBytes = 4 << 10
+)
 
 // explained is the body of a reply. If that is cut short after the server has said why, the error of reading it says so too.
 type explained struct {
@@ -25,7 +29,7 @@ func (e *explained) Read(p []byte) (int, error) {
 	if err == nil || errors.Is(err, io.EOF) {
 		return n, err
 	}
-	_, escaped, found := bytes.Cut(e.tail, []byte("\n# ERROR: "))
+	_, escaped, found := bytes.Cut(e.tail, []byte("\n"+errorLine))
 	cause, malformed := url.QueryUnescape(string(bytes.TrimSpace(escaped)))
 	if !found || malformed != nil {
 		return n, err

@@ -11,9 +11,6 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
-
-	"github.com/weftdb/weft/internal/lifecycle/backup"
-	"github.com/weftdb/weft/internal/lifecycle/fsck"
 )
 
 // follow posts a request whose reply reports progress in lines. visit says when one is the last.
@@ -25,10 +22,11 @@ func (c *Client) follow(ctx context.Context, endpoint string, request []byte, vi
 	defer body.Close()
 	lines := bufio.NewScanner(body)
 	for lines.Scan() {
-		if cause, failed := strings.CutPrefix(lines.Text(), "# ERROR: "); failed {
-			cause, _ = url.QueryUnescape(cause)
+		if escaped, failed := strings.CutPrefix(lines.Text(), errorLine); failed {
+			cause, _ := url.QueryUnescape(escaped) // the server has escaped it
 			return errors.New(cause)
-		} else if visit(lines.Text()) {
+		}
+		if visit(lines.Text()) {
 			return nil
 		}
 	}
@@ -39,38 +37,38 @@ func (c *Client) follow(ctx context.Context, endpoint string, request []byte, vi
 func (c *Client) Compact(ctx context.Context, progress func(done, total int)) error {
 	return c.follow(ctx, "compact", nil, func(line string) bool {
 		var done, total int
-		_, err := fmt.Sscanf(line, "%d/%d", &done, &total)
-		if err == nil && progress != nil {
+		if _, err := fmt.Sscanf(line, "%d/%d", &done, &total); err != nil {
+			return false
+		}
+		if progress != nil {
 			progress(done, total)
 		}
-		return err == nil && done == total
+		return done == total
 	})
 }
 
 // Fsck checks the table, and gives report each problem and step.
-func (c *Client) Fsck(ctx context.Context, options fsck.Options, report func(fsck.Event)) (summary fsck.Summary, err error) {
-	request, _ := json.Marshal(options) // of booleans
-	err = c.follow(ctx, "fsck", request, func(line string) bool {
-		var e fsck.Event
-		if json.Unmarshal([]byte(line), &e) != nil {
-			return false
-		} else if e.Summary == nil {
-			report(e)
+func (c *Client) Fsck(ctx context.Context, options FsckOptions, report func(FsckEvent)) (FsckSummary, error) {
+	request, _ := json.Marshal(options) // of booleans and a number
+	var summary FsckSummary
+	err := c.follow(ctx, "fsck", request, func(line string) bool {
+		var event FsckEvent
+		if err := json.Unmarshal([]byte(line), &event); err != nil {
 			return false
 		}
-		summary = *e.Summary
+		if event.Summary == nil {
+			report(event)
+			return false
+		}
+		summary = *event.Summary
 		return true
 	})
 	return summary, err
 }
 
 // Restore sends a backup that is sealed with the server's key ring.
-func (c *Client) Restore(ctx context.Context, from io.Reader) (outcome backup.Outcome, err error) {
-	body, err := c.Do(ctx, http.MethodPost, "/api/v0/restore", "application/octet-stream", from)
-	if err != nil {
-		return outcome, err
-	}
-	defer body.Close()
-	err = json.NewDecoder(body).Decode(&outcome)
+func (c *Client) Restore(ctx context.Context, from io.Reader) (RestoreOutcome, error) {
+	var outcome RestoreOutcome
+	err := c.decode(ctx, http.MethodPost, "/api/v0/restore", "application/octet-stream", from, &outcome)
 	return outcome, err
 }

@@ -13,9 +13,8 @@ import (
 
 	"github.com/weftdb/weft/internal/dev/gtstest"
 	"github.com/weftdb/weft/internal/dev/suite"
-	"github.com/weftdb/weft/internal/lifecycle/erasure"
-	"github.com/weftdb/weft/internal/lifecycle/fsck"
-	"github.com/weftdb/weft/internal/lifecycle/receipt"
+	"github.com/weftdb/weft/internal/wire/contract"
+	"github.com/weftdb/weft/internal/wire/receipt"
 	"github.com/weftdb/weft/pkg/gts"
 )
 
@@ -104,7 +103,7 @@ func (w *Workload) delete(ctx context.Context, id int, span gts.Span, erase bool
 	op := w.Invoke(nameOf(id), Op{Span: span, Lingers: erase})
 	var err error
 	if erase {
-		r, err = w.Writer().Erase(ctx, erasure.Request{Selector: nameOf(id), Start: new(erasure.Time(span.First)), End: new(erasure.Time(span.Last))})
+		r, err = w.Writer().Erase(ctx, contract.ErasureRequest{Selector: nameOf(id), Start: new(contract.Time(span.First)), End: new(contract.Time(span.Last))})
 	} else {
 		_, err = suite.Text(w.Writer().Form(ctx, "delete", suite.Params(append(suite.Range(span), "selector", nameOf(id))...)))
 	}
@@ -192,7 +191,7 @@ func (w *Workload) Finish() {
 	}
 	require.NoError(w, receipt.Verify(receipt.PublicKey(w.Ring), w.Chain(), w.receipts))
 	w.Compact()
-	_, err := w.Reader().Fsck(ctx, fsck.Options{}, func(e fsck.Event) {
+	_, err := w.Reader().Fsck(ctx, contract.FsckOptions{}, func(e contract.FsckEvent) {
 		if e.Problem != "" {
 			w.Report(Unlisted, e.Problem)
 		}

@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/weftdb/weft/internal/access/auth"
-	"github.com/weftdb/weft/internal/lifecycle/admin"
+	"github.com/weftdb/weft/internal/wire/contract"
 )
 
 // Browsing checks the endpoints that the console stands on.
@@ -94,11 +94,11 @@ func Browsing(t *testing.T, d *Target) {
 
 	t.Run("rates", func(t *testing.T) {
 		require.Eventually(t, func() bool {
-			var s admin.Status
+			var s contract.Status
 			_, err := u.Try("fetch", "tide{}", "end", "1", "count", "1")
 			return err == nil && u.Writer().Update(t.Context(), strings.NewReader("// pulse{} 1")) == nil && u.Reader().JSON(t.Context(), "status", nil, &s) == nil &&
-				slices.ContainsFunc(s.Daemons, func(d admin.Daemon) bool { return d.Written > 0 }) &&
-				slices.ContainsFunc(s.Daemons, func(d admin.Daemon) bool { return d.Read > 0 })
+				slices.ContainsFunc(s.Daemons, func(d contract.Daemon) bool { return d.Written > 0 }) &&
+				slices.ContainsFunc(s.Daemons, func(d contract.Daemon) bool { return d.Read > 0 })
 		}, time.Minute, 100*time.Millisecond)
 	})
 }

@@ -14,13 +14,13 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/weftdb/weft/internal/dev/gtstest"
-	"github.com/weftdb/weft/internal/lifecycle/erasure"
-	"github.com/weftdb/weft/internal/lifecycle/receipt"
+	"github.com/weftdb/weft/internal/wire/contract"
+	"github.com/weftdb/weft/internal/wire/receipt"
 	"github.com/weftdb/weft/pkg/gts"
 )
 
 // Erase returns the receipt once the data is hidden.
-func (u User) Erase(request erasure.Request) receipt.Receipt {
+func (u User) Erase(request contract.ErasureRequest) receipt.Receipt {
 	u.Helper()
 	r, err := u.Writer().Erase(u.Context(), request)
 	require.NoError(u, err)
@@ -71,19 +71,19 @@ func Erasures(t *testing.T, d *Target) {
 	u.Compact()
 	u.Write("3// pulse{user=ada} 30\n=4// 4")
 
-	preview, err := u.Reader().Preview(t.Context(), erasure.Request{Selector: "~.*{user=ada}"})
+	preview, err := u.Reader().Preview(t.Context(), contract.ErasureRequest{Selector: "~.*{user=ada}"})
 	require.NoError(t, err)
 	require.Equal(t, []any{int64(2), int64(5), int64(1), int64(4), 2}, []any{preview.Series, preview.Points, *preview.First, *preview.Last, len(preview.Sample)})
 	require.Empty(t, u.Chain(), "a dry run leaves no receipt")
 
-	whole := u.Erase(erasure.Request{Selector: "~.*{user=ada}", Ref: "DSR-1"})
+	whole := u.Erase(contract.ErasureRequest{Selector: "~.*{user=ada}", Ref: "DSR-1"})
 	require.Equal(t, []any{"DSR-1", int64(2), int64(5), preview.SelectorDigest}, []any{whole.Ref, whole.Series, whole.Points, whole.SelectorDigest})
 	require.NotRegexp(t, "pulse|user|\"ada", string(whole.JSON()))
 	require.Empty(t, u.Find("~.*{user=ada}"))
-	part := u.Erase(erasure.Request{Selector: "pulse{user=bob}", Start: new(erasure.Time(2)), End: new(erasure.Time(2))})
+	part := u.Erase(contract.ErasureRequest{Selector: "pulse{user=bob}", Start: new(contract.Time(2)), End: new(contract.Time(2))})
 	require.EqualValues(t, 1, part.Points)
 	u.Write("9// pulse{user=ada} 9") // a later write is not the erasure's to take
-	nothing := u.Erase(erasure.Request{Selector: "none{}"})
+	nothing := u.Erase(contract.ErasureRequest{Selector: "none{}"})
 
 	for _, r := range []receipt.Receipt{u.Purged(whole), u.Purged(part), u.Purged(nothing)} {
 		require.False(t, r.Requested.IsZero() || r.Hidden.Before(r.Requested) || r.Removed.Before(r.Hidden) || r.Purged.Before(r.Removed), "%+v", r)
@@ -103,7 +103,7 @@ func Erasures(t *testing.T, d *Target) {
 		Refused(t, err, http.StatusNotFound, "no erasure")
 		require.Equal(t, "[]\n", stranger.must(stranger.Call(http.MethodGet, "erasures", "")))
 	}
-	require.EqualValues(t, 1, labelled.Erase(erasure.Request{Selector: "pulse{}"}).Series)
+	require.EqualValues(t, 1, labelled.Erase(contract.ErasureRequest{Selector: "pulse{}"}).Series)
 	require.NotEmpty(t, u.Fetch("pulse{user=ada}"))
 	_, err = u.With(d.Token(t, "erasures", "read,write,admin")).Call(http.MethodPost, "erasures", `{"selector":"pulse{}"}`)
 	Refused(t, err, http.StatusForbidden, "delete scope")
@@ -126,16 +126,16 @@ func BadErasures(t *testing.T, d *Target) {
 	Refused(t, err, http.StatusBadRequest, "no parameters")
 	require.NotEmpty(t, u.Fetch("c{}"))
 	require.Empty(t, u.Chain())
-	require.EqualValues(t, 1, u.Erase(erasure.Request{Selector: "~.*{}", All: true}).Series)
+	require.EqualValues(t, 1, u.Erase(contract.ErasureRequest{Selector: "~.*{}", All: true}).Series)
 }
 
 // Blocks checks that a block drops what matches and nothing else, until it is lifted.
 func Blocks(t *testing.T, d *Target) {
 	u, other := d.User(t, "blocks"), d.User(t, "unblocked")
 	u.Write("1// gps{user=ada} 1\n1// gps{user=bob} 1\n1// tag{serial=7}{owner=eve} 1")
-	byLabel := u.Erase(erasure.Request{Selector: "~.*{user=ada}", Block: true})
-	u.Erase(erasure.Request{Selector: "~.*{owner=eve}", Block: true, Attributes: true})
-	u.Erase(erasure.Request{Selector: "~g.s{user~b.b}", End: new(erasure.Time(5)), Block: true})
+	byLabel := u.Erase(contract.ErasureRequest{Selector: "~.*{user=ada}", Block: true})
+	u.Erase(contract.ErasureRequest{Selector: "~.*{owner=eve}", Block: true, Attributes: true})
+	u.Erase(contract.ErasureRequest{Selector: "~g.s{user~b.b}", End: new(contract.Time(5)), Block: true})
 	const request = "2// gps{user=ada}{a=b} 2\n2// new{user=ada} 2\n2// tag{serial=7}{owner=eve} 2\n5// gps{user=bob} 5\n=6// 6\n5// gas{user=bob} 5\n2// gps{user=cyd} 2\n"
 	for restarted := range 2 {
 		dropped := growth(t, d.Servers, "weft_ingress_blocked_points_total", func() {
@@ -154,7 +154,7 @@ func Blocks(t *testing.T, d *Target) {
 	require.Equal(t, 7, strings.Count(other.Fetch("~.*{}"), "\n"))
 	require.Empty(t, d.FilesHolding(t, "user=ada", "owner=eve"))
 
-	var blocks []erasure.Block
+	var blocks []contract.Block
 	require.NoError(t, json.Unmarshal([]byte(u.must(u.Call(http.MethodGet, "blocks", ""))), &blocks))
 	require.Len(t, blocks, 3)
 	_, err := other.Call(http.MethodDelete, "blocks/"+byLabel.ID, "")

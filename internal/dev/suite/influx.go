@@ -9,7 +9,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/weftdb/weft/internal/lifecycle/erasure"
+	"github.com/weftdb/weft/internal/wire/contract"
 	"github.com/weftdb/weft/pkg/gts"
 )
 
@@ -47,7 +47,7 @@ func InfluxWrites(t *testing.T, d *Target) {
 		require.Equal(t, 2, strings.Count(u.Fetch("~mem.*{}"), "\n"))
 		u.Delete("mem.free{}", gts.AllTime())
 	}
-	u.Erase(erasure.Request{Selector: "mem.free{}", Block: true})
+	u.Erase(contract.ErasureRequest{Selector: "mem.free{}", Block: true})
 	require.NoError(t, u.With(d.Token(t, "influx", "write", "host", "forced")).Influx("/write", line+"\n"+line))
 	require.Equal(t, "mem.used{.app=influx,host=forced}\n", u.Find("~mem.*{host=forced}"))
 }

@@ -10,7 +10,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/weftdb/weft/internal/lifecycle/erasure"
+	"github.com/weftdb/weft/internal/wire/contract"
 	"github.com/weftdb/weft/pkg/gts"
 )
 
@@ -145,9 +145,9 @@ func Annotations(t *testing.T, d *Target) {
 	require.Contains(t, u.Fetch("~.*{host=kept}", "format", "json"), "on kept at 30") // an export of a person's data has them
 
 	u.Delete("m{host=deleted}", gts.AllTime())
-	erased := u.Purged(u.Erase(erasure.Request{Selector: "m{host=erased}"}))
+	erased := u.Purged(u.Erase(contract.ErasureRequest{Selector: "m{host=erased}"}))
 	require.Equal(t, [2]int64{1, 2}, [2]int64{erased.Series, erased.Points})
-	u.Erase(erasure.Request{Selector: "m{host=cut}", Start: new(erasure.Time(0)), End: new(erasure.Time(20e6)), Block: true})
+	u.Erase(contract.ErasureRequest{Selector: "m{host=cut}", Start: new(contract.Time(0)), End: new(contract.Time(20e6)), Block: true})
 	note("cut", 15)
 	require.Empty(t, u.Find("~.*{host~deleted|erased}"))
 	left := u.Fetch("~.*{}", "format", "json")

@@ -13,7 +13,7 @@ import (
 	"github.com/klauspost/compress/snappy"
 	"github.com/stretchr/testify/require"
 
-	"github.com/weftdb/weft/internal/lifecycle/erasure"
+	"github.com/weftdb/weft/internal/wire/contract"
 	"github.com/weftdb/weft/internal/wire/prom"
 	"github.com/weftdb/weft/internal/wire/prom/promtest"
 )
@@ -96,7 +96,7 @@ func RemoteWrite(t *testing.T, d *Target) {
 		require.Contains(t, u.With(d.Token(t, string(version), "read")).remoteWrite(version, whole), "403 0 ")
 		require.Equal(t, []promtest.Series{named("kept", at(1, 1), at(2, 2))}, u.remoteRead("", allTime(prom.NameLabel, "=~", "bad|kept|histogram"))[0])
 
-		u.Erase(erasure.Request{Selector: "kept{}", Block: true})
+		u.Erase(contract.ErasureRequest{Selector: "kept{}", Block: true})
 		require.Equal(t, "204 1 ", u.With(d.Token(t, string(version), "write", "job", "forced")).remoteWrite(version, encode(named("kept", one...), named("new,job,a", one...))))
 		require.Equal(t, []promtest.Series{named("new,job,forced", one...)}, u.remoteRead("", allTime(prom.NameLabel, "=~", "kept|new"))[0])
 	}

@@ -54,7 +54,7 @@ func BlocksNeedReceipts(t *testing.T, d *Target) {
 		{selector: "~.*{}", block: true, phrase: "nothing was erased"},
 		{selector: "gps{user~(?!bob).*}", block: true, phrase: "a block cannot"},
 	} {
-		_, err := u.Writer().Erase(t.Context(), erasure.Request{Selector: strings.ReplaceAll(c.selector, "+", "%2B"), Block: c.block})
+		_, err := u.Writer().Erase(t.Context(), contract.ErasureRequest{Selector: strings.ReplaceAll(c.selector, "+", "%2B"), Block: c.block})
 		Refused(t, err, http.StatusBadRequest, c.phrase)
 	}
 	require.Empty(t, u.Blocked())
@@ -63,13 +63,13 @@ func BlocksNeedReceipts(t *testing.T, d *Target) {
 	require.Equal(t, "1 2 3", u.Values("gps{}"))
 
 	// It is cheap on the names that there are, and would not be on the next.
-	cheap := u.Erase(erasure.Request{Selector: "pulse{user~(a%2B)%2B(a%2B)%2Bb}", Block: true})
+	cheap := u.Erase(contract.ErasureRequest{Selector: "pulse{user~(a%2B)%2B(a%2B)%2Bb}", Block: true})
 	u.Write("1// pulse{user=" + costly + "} 4")
 	u.Purged(cheap)
 	require.Equal(t, "4", u.Values("pulse{}"))
 
-	u.Erase(erasure.Request{Selector: "~.*{user=ada,fleet~.*}", Block: true})
-	second := u.Erase(erasure.Request{Selector: "~.*{fleet~.*, user=ada}", Block: true})
+	u.Erase(contract.ErasureRequest{Selector: "~.*{user=ada,fleet~.*}", Block: true})
+	second := u.Erase(contract.ErasureRequest{Selector: "~.*{fleet~.*, user=ada}", Block: true})
 	require.Len(t, u.Blocked(), 2)
 	u.must(u.Call(http.MethodDelete, "blocks/"+second.ID, ""))
 	require.Len(t, u.Blocked(), 1)
@@ -79,7 +79,7 @@ func BlocksNeedReceipts(t *testing.T, d *Target) {
 	withdrawn := erasure.NewID()
 	require.NoError(t, u.Writer().Withdraw(t.Context(), withdrawn))
 	for _, id := range []string{withdrawn, second.ID} {
-		_, err := u.Writer().Erase(t.Context(), erasure.Request{ID: id, Selector: "gps{}"})
+		_, err := u.Writer().Erase(t.Context(), contract.ErasureRequest{ID: id, Selector: "gps{}"})
 		Refused(t, err, http.StatusConflict, "erased nothing")
 	}
 	Refused(t, u.Writer().Withdraw(t.Context(), second.ID), http.StatusConflict, "is recorded")
@@ -90,7 +90,7 @@ func BlocksNeedReceipts(t *testing.T, d *Target) {
 func AttributesAreNotLabels(t *testing.T, d *Target) {
 	u := d.User(t, "attributes")
 	u.Write("1// speed{vin=POOL}{driver=D42} 1\n1// pulse{driver=D42} 2")
-	request := erasure.Request{Selector: "~.*{driver=D42}", Block: true}
+	request := contract.ErasureRequest{Selector: "~.*{driver=D42}", Block: true}
 	preview, err := u.Reader().Preview(t.Context(), request)
 	require.NoError(t, err)
 	require.Equal(t, []int64{1, 1}, []int64{preview.Series, preview.ByAttribute})
@@ -137,7 +137,7 @@ func Slips(t *testing.T, d *Target) {
 	_, err := u.Try("delete", twice, Range(gts.AllTime())...)
 	Refused(t, err, http.StatusBadRequest, "given twice")
 	for selector, phrase := range map[string]string{twice: "given twice", "speed{.app=other}": "names the app"} {
-		_, err = u.Writer().Erase(t.Context(), erasure.Request{Selector: selector})
+		_, err = u.Writer().Erase(t.Context(), contract.ErasureRequest{Selector: selector})
 		Refused(t, err, http.StatusBadRequest, phrase)
 		_, err = u.Call(http.MethodPost, "retention", `{"keep":"1d","selector":"`+selector+`"}`)
 		Refused(t, err, http.StatusBadRequest, phrase)
@@ -151,8 +151,8 @@ func Slips(t *testing.T, d *Target) {
 	}
 	require.Empty(t, u.Chain())
 
-	require.Contains(t, u.Erase(erasure.Request{Selector: "~.*{drivre=D1}"}).Warning, "no series matches")
-	require.Contains(t, u.Erase(erasure.Request{Selector: "fuel{}", Start: new(erasure.Time(9))}).Warning, "no point in the range")
+	require.Contains(t, u.Erase(contract.ErasureRequest{Selector: "~.*{drivre=D1}"}).Warning, "no series matches")
+	require.Contains(t, u.Erase(contract.ErasureRequest{Selector: "fuel{}", Start: new(erasure.Time(9))}).Warning, "no point in the range")
 	require.Equal(t, "1 2 3", u.Values("~.*{}"))
-	require.Empty(t, u.Erase(erasure.Request{Selector: "~sp.*{}"}).Warning)
+	require.Empty(t, u.Erase(contract.ErasureRequest{Selector: "~sp.*{}"}).Warning)
 }

@@ -11,8 +11,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/weftdb/weft/internal/lifecycle/erasure"
-	"github.com/weftdb/weft/internal/lifecycle/receipt"
+	"github.com/weftdb/weft/internal/wire/contract"
+	"github.com/weftdb/weft/internal/wire/receipt"
 	"github.com/weftdb/weft/pkg/gts"
 	"github.com/weftdb/weft/pkg/keys"
 )
@@ -101,13 +101,13 @@ func (m *restoreModel) write() string {
 
 func (m *restoreModel) erase() string {
 	e := modelErasure{m.someUser(), gts.AllTime()}
-	request := erasure.Request{Selector: "~.*{user=" + e.user + "}", All: true}
+	request := contract.ErasureRequest{Selector: "~.*{user=" + e.user + "}", All: true}
 	if m.random.IntN(2) == 0 {
 		request.Selector = "~c.{user~" + e.user + "}"
 	}
 	if len(m.times) > 0 && m.random.IntN(2) == 0 {
 		e.span.First = m.times[m.random.IntN(len(m.times))]
-		request.Start = new(erasure.Time(e.span.First))
+		request.Start = new(contract.Time(e.span.First))
 	}
 	r := m.Erase(request)
 	m.erasures[r.ID], m.saved[r.ID] = e, []receipt.Receipt{r}

@@ -11,8 +11,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/weftdb/weft/internal/lifecycle/backup"
-	"github.com/weftdb/weft/internal/lifecycle/erasure"
-	"github.com/weftdb/weft/internal/lifecycle/receipt"
+	"github.com/weftdb/weft/internal/wire/contract"
+	"github.com/weftdb/weft/internal/wire/receipt"
 	"github.com/weftdb/weft/pkg/gts"
 	"github.com/weftdb/weft/pkg/keys"
 )
@@ -48,7 +48,7 @@ const ThreeBackupsLeave = "back bob1 bob3 dee lifted"
 func TakeThreeBackups(t *testing.T, app string) *ThreeBackups {
 	source := Standalone(t)
 	u, story := source.User(t, app), &ThreeBackups{Ring: source.Ring}
-	erase := func(request erasure.Request) receipt.Receipt {
+	erase := func(request contract.ErasureRequest) receipt.Receipt {
 		hidden := u.Erase(request)
 		story.Saved = append(story.Saved, hidden, u.Purged(hidden))
 		return hidden
@@ -60,12 +60,12 @@ func TakeThreeBackups(t *testing.T, app string) *ThreeBackups {
 
 	u.Delete("~gone|gps{user~ada|cyd}", gts.AllTime()) // so that no erasure sees these series
 	u.Write("1// gps{user=ada} 'ada'")
-	erase(erasure.Request{Selector: "~.*{user=ada}"})
-	blocked := erase(erasure.Request{Selector: "~g.s{user~c.d}", Block: true})
+	erase(contract.ErasureRequest{Selector: "~.*{user=ada}"})
+	blocked := erase(contract.ErasureRequest{Selector: "~g.s{user~c.d}", Block: true})
 	u.Write("5// gps{user=ada} 'back'")
 	story.Files[1] = u.Backup()
 
-	erase(erasure.Request{Selector: "gps{user=bob}", Start: new(erasure.Time(2)), End: new(erasure.Time(2))})
+	erase(contract.ErasureRequest{Selector: "gps{user=bob}", Start: new(contract.Time(2)), End: new(contract.Time(2))})
 	u.must(u.Call(http.MethodDelete, "blocks/"+blocked.ID, ""))
 	u.must(u.Call(http.MethodPost, "retention", `{"keep":"forever"}`))
 	u.Write("6// gps{user=cyd} 'lifted'")

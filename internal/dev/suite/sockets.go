@@ -11,8 +11,8 @@ import (
 	"github.com/coder/websocket"
 	"github.com/stretchr/testify/require"
 
-	"github.com/weftdb/weft/internal/lifecycle/erasure"
 	"github.com/weftdb/weft/internal/wire/api"
+	"github.com/weftdb/weft/internal/wire/contract"
 )
 
 // Socket is a client's WebSocket, which closes with the test. Its methods fail the test on an error.
@@ -90,7 +90,7 @@ func StreamUpdates(t *testing.T, d *Target) {
 		require.Contains(t, s.Ask("1// refused{} 1"), "ERROR Missing token.", "a bad token does not leave the one before")
 		require.Empty(t, u.Find("refused{}"))
 
-		u.Erase(erasure.Request{Selector: "blocked{}", Block: true})
+		u.Erase(contract.ErasureRequest{Selector: "blocked{}", Block: true})
 		device := d.Token(t, app, "write", "device", "7")
 		require.Equal(t, "OK 3 DELTAON", s.Ask("DELTAON"))
 		require.Contains(t, s.Ask("UPDATE "+u.Token+"\n3// a{}{j=w} 3\nUPDATE "+device+"\n1// b{} 1\n1// blocked{} 1"), "OK 4 UPDATE 3 ")

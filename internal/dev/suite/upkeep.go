@@ -12,8 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/weftdb/weft/internal/dev/gtstest"
-	"github.com/weftdb/weft/internal/lifecycle/backup"
-	"github.com/weftdb/weft/internal/lifecycle/fsck"
+	"github.com/weftdb/weft/internal/wire/contract"
 	"github.com/weftdb/weft/pkg/gts"
 )
 
@@ -94,7 +93,7 @@ func Export(tb testing.TB, d *Target, apps ...string) string {
 func (u User) Backup() []byte { return []byte(u.must(u.Call(http.MethodGet, "backup", ""))) }
 
 // Restore restores one.
-func (u User) Restore(file []byte) backup.Outcome {
+func (u User) Restore(file []byte) contract.RestoreOutcome {
 	u.Helper()
 	outcome, err := u.Reader().Restore(u.Context(), bytes.NewReader(file))
 	require.NoError(u, err)
@@ -102,9 +101,9 @@ func (u User) Restore(file []byte) backup.Outcome {
 }
 
 // Fsck returns the summary, and the problems with what was done about them.
-func (u User) Fsck(options fsck.Options) (summary fsck.Summary, problems string) {
+func (u User) Fsck(options contract.FsckOptions) (summary contract.FsckSummary, problems string) {
 	u.Helper()
-	summary, err := u.Reader().Fsck(u.Context(), options, func(e fsck.Event) {
+	summary, err := u.Reader().Fsck(u.Context(), options, func(e contract.FsckEvent) {
 		if e.Problem != "" {
 			problems += e.Problem + " -> " + e.Repaired + "\n"
 		}
@@ -116,6 +115,6 @@ func (u User) Fsck(options fsck.Options) (summary fsck.Summary, problems string)
 // Sound requires fsck to find no problem.
 func (u User) Sound() {
 	u.Helper()
-	_, problems := u.Fsck(fsck.Options{})
+	_, problems := u.Fsck(contract.FsckOptions{})
 	require.Empty(u, problems)
 }

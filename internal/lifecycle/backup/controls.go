@@ -1,10 +1,8 @@
 package backup
 
 import (
-	"context"
 	"math"
 
-	"github.com/weftdb/weft/internal/cluster/control"
 	"github.com/weftdb/weft/internal/lifecycle/erasure"
 	"github.com/weftdb/weft/proto"
 )
@@ -24,7 +22,8 @@ func newControls() *controls {
 	return &controls{history: erasure.NewHistory(), latest: map[subject]*proto.Control{}}
 }
 
-func (cs *controls) apply(offset int64, c *proto.Control) error {
+// apply takes in the next record.
+func (cs *controls) apply(c *proto.Control) error {
 	var s subject
 	switch {
 	case c.Revoked != nil:
@@ -36,11 +35,11 @@ func (cs *controls) apply(offset int64, c *proto.Control) error {
 	case c.Lifted != nil:
 		s = subject{kind: "block", id: *c.Lifted}
 	case c.Retention != nil:
-		s = subject{"retention", c.Retention.App, c.Retention.Selector}
+		s = subject{kind: "retention", id: c.Retention.App, selector: c.Retention.Selector}
 	case c.Limit != nil:
 		s = subject{kind: "limit", id: c.Limit.App}
 	default:
-		return cs.history.Apply(offset, c)
+		return cs.history.Apply(c)
 	}
 	if cs.latest[s] == nil {
 		cs.order = append(cs.order, s)
@@ -65,21 +64,17 @@ func decided(c *proto.Control) int64 {
 	}
 }
 
-// publish adds the decisions that are later than the deployment's on the same subject, so that backups end the same in any order.
-// It returns how many adopted tokens it skipped: only their hash under the old key ring is known.
-func (cs *controls) publish(ctx context.Context, topic *control.Topic, ours *controls, sameRing bool) (skipped int, err error) {
+// laterThan returns the decisions that are later than ours on the same subject, so that backups end the same in any order.
+// Under another key ring it skips the adopted tokens, and counts them: only their hash under the old ring is known.
+func (cs *controls) laterThan(ours *controls, sameRing bool) (later []*proto.Control, skippedTokens int) {
 	for _, s := range cs.order {
 		theirs := cs.latest[s]
-		if theirs.Adopted != nil && !sameRing {
-			skipped++
-			continue
-		}
-		if ours.latest[s] != nil && decided(ours.latest[s]) >= decided(theirs) {
-			continue
-		}
-		if err := topic.Publish(ctx, theirs); err != nil {
-			return skipped, err
+		switch {
+		case theirs.Adopted != nil && !sameRing:
+			skippedTokens++
+		case ours.latest[s] == nil || decided(theirs) > decided(ours.latest[s]):
+			later = append(later, theirs)
 		}
 	}
-	return skipped, nil
+	return later, skippedTokens
 }

@@ -16,71 +16,75 @@ import (
 
 	"github.com/weftdb/weft/internal/base/fault"
 	"github.com/weftdb/weft/internal/storage/frames"
+	"github.com/weftdb/weft/internal/wire/contract"
 	"github.com/weftdb/weft/pkg/keys"
 	"github.com/weftdb/weft/proto"
 )
 
+// The header is the magic, the format in one byte, the key ring's fingerprint, and random characters that keep the
+// frames of one backup from being taken for another's.
 const (
 	magic          = "WEFTBAK"
 	format         = 1
 	fingerprintLen = 16
-	headerLen      = len(magic) + 1 + fingerprintLen + 16
-	maxFrameBytes  = 64 << 20
+	randomLen      = 16
+	headerLen      = len(magic) + 1 + fingerprintLen + randomLen
 )
+
+const maxFrameBytes = 64 << 20
 
 // The kinds of frame, in the order in which they come.
 const (
+	noFrame      = 0 // stands for the one before the first
 	frameStart   = 1 // a proto.BackupStart
 	frameControl = 2 // a proto.Control
 	frameSeries  = 3 // a proto.BackedUp
 	frameEnd     = 4 // a proto.BackupEnd
 )
 
+// writer writes the frames of a backup.
 type writer struct {
 	out    io.Writer
 	stream frames.Stream
 }
 
+// newWriter writes the header.
 func newWriter(out io.Writer, ring *keys.Ring) (*writer, error) {
-	header := append(append([]byte(magic), format), ring.Fingerprint()+rand.Text()[:16]...)
-	_, err := out.Write(header)
-	return &writer{out, frames.Stream{Ring: ring, Purpose: keys.ForBackup, ID: header}}, err
+	header := append([]byte(magic), format)
+	header = append(header, ring.Fingerprint()...)
+	header = append(header, rand.Text()[:randomLen]...)
+	if _, err := out.Write(header); err != nil {
+		return nil, err
+	}
+	return &writer{out: out, stream: frames.Stream{Ring: ring, Purpose: keys.ForBackup, ID: header}}, nil
 }
 
 func (w *writer) write(kind byte, m proto.Message) error {
 	return w.stream.Write(w.out, kind, s2.Encode(nil, proto.Append(nil, m)))
 }
 
-// read gives visit each frame of a backup, and fails unless it is whole. Its errors say where.
+// read gives visit each frame of a backup, and fails unless it is whole. Damage is fault.Invalid, and says where it is.
 func read(from io.Reader, ring *keys.Ring, visit func(kind byte, m proto.Message) error) error {
-	in, header := bufio.NewReader(from), make([]byte, headerLen)
-	_, err := io.ReadFull(in, header)
-	fingerprint := header[len(magic)+1:][:fingerprintLen]
-	switch {
-	case err != nil && !errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF):
+	in := bufio.NewReader(from)
+	header, err := readHeader(in, ring)
+	if err != nil {
 		return err
-	case err != nil || !bytes.HasPrefix(header, []byte(magic)):
-		return fault.Invalid.Errorf("this is not a Weft backup")
-	case header[len(magic)] != format:
-		return fault.Invalid.Errorf("the backup has format %d, which this release cannot read", header[len(magic)])
-	case string(fingerprint) != ring.Fingerprint():
-		return fault.Invalid.Errorf("the backup is encrypted with key ring %q, and this is %q; give its %s with --keyring", fingerprint, ring.Fingerprint(), keys.RingFile)
 	}
-
 	stream := frames.Stream{Ring: ring, Purpose: keys.ForBackup, ID: header}
-	for last := byte(0); last != frameEnd; {
+	for last := byte(noFrame); last != frameEnd; {
 		at := int64(headerLen) + stream.Bytes
 		kind, payload, err := stream.Read(in)
-		if err != nil && !errors.Is(err, fault.Corrupt) {
-			return err
-		}
-		var m proto.Message
-		if err == nil {
-			m, err = decode(kind, last, payload)
+		if errors.Is(err, fault.Corrupt) {
+			return damagedFrom(at, err)
 		}
 		if err != nil {
-			return fault.Invalid.Errorf("the backup cannot be read from byte %d on: %w", at, err)
-		} else if err := visit(kind, m); err != nil {
+			return err
+		}
+		m, err := decode(kind, last, payload)
+		if err != nil {
+			return damagedFrom(at, err)
+		}
+		if err := visit(kind, m); err != nil {
 			return err
 		}
 		last = kind
@@ -91,11 +95,37 @@ func read(from io.Reader, ring *keys.Ring, visit func(kind byte, m proto.Message
 	return nil
 }
 
+func damagedFrom(offset int64, cause error) error {
+	return fault.Invalid.Errorf("the backup cannot be read from byte %d on: %w", offset, cause)
+}
+
+// readHeader returns the header of a backup that this release can read with that ring.
+func readHeader(in io.Reader, ring *keys.Ring) ([]byte, error) {
+	header := make([]byte, headerLen)
+	_, err := io.ReadFull(in, header)
+	short := errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)
+	if err != nil && !short {
+		return nil, err
+	}
+	version := header[len(magic)]
+	fingerprint := header[len(magic)+1:][:fingerprintLen]
+	switch {
+	case short || !bytes.HasPrefix(header, []byte(magic)):
+		return nil, fault.Invalid.Errorf("this is not a Weft backup")
+	case version != format:
+		return nil, fault.Invalid.Errorf("the backup has format %d, which this release cannot read", version)
+	case string(fingerprint) != ring.Fingerprint():
+		return nil, fault.Invalid.Errorf("the backup is encrypted with key ring %q, and this is %q; give its %s with --keyring",
+			fingerprint, ring.Fingerprint(), keys.RingFile)
+	}
+	return header, nil
+}
+
+// decode returns the message of a frame that comes after one of kind last.
 func decode(kind, last byte, payload []byte) (proto.Message, error) {
-	m := map[byte]proto.Message{
-		frameStart: new(proto.BackupStart), frameControl: new(proto.Control), frameSeries: new(proto.BackedUp), frameEnd: new(proto.BackupEnd),
-	}[kind]
-	if size, _ := s2.DecodedLen(payload); m == nil || kind < last || (last == 0) != (kind == frameStart) || size > maxFrameBytes {
+	m := newMessage(kind)
+	size, _ := s2.DecodedLen(payload) // Decode reports what is wrong with it
+	if m == nil || !mayFollow(kind, last) || size > maxFrameBytes {
 		return nil, fmt.Errorf("a frame of kind %d and %d bytes does not belong there", kind, size)
 	}
 	plain, err := s2.Decode(nil, payload)
@@ -105,27 +135,48 @@ func decode(kind, last byte, payload []byte) (proto.Message, error) {
 	return m, proto.Unmarshal(plain, m)
 }
 
-// Summary describes a backup.
-type Summary struct {
-	// Time is when it was begun, in milliseconds.
-	Time   int64 `json:"time"`
-	Series int64 `json:"series"`
-	Points int64 `json:"points"`
+// newMessage returns an empty message for a kind of frame, or nil if there is no such kind.
+func newMessage(kind byte) proto.Message {
+	switch kind {
+	case frameStart:
+		return new(proto.BackupStart)
+	case frameControl:
+		return new(proto.Control)
+	case frameSeries:
+		return new(proto.BackedUp)
+	case frameEnd:
+		return new(proto.BackupEnd)
+	default:
+		return nil
+	}
 }
 
-func (s *Summary) note(m proto.Message) {
+func mayFollow(kind, last byte) bool {
+	if last == noFrame {
+		return kind == frameStart
+	}
+	return kind != frameStart && kind >= last
+}
+
+// summarize adds to a summary what a frame says of the whole backup.
+func summarize(s *contract.BackupSummary, m proto.Message) {
 	switch m := m.(type) {
 	case *proto.BackupStart:
 		s.Time = m.Time
 	case *proto.BackupEnd:
-		s.Series, s.Points = m.Series, m.Points
+		s.Series = m.Series
+		s.Points = m.Points
 	}
 }
 
 // Check reads a whole backup.
-func Check(from io.Reader, ring *keys.Ring) (s Summary, err error) {
-	err = read(from, ring, func(_ byte, m proto.Message) error { s.note(m); return nil })
-	return s, err
+func Check(from io.Reader, ring *keys.Ring) (contract.BackupSummary, error) {
+	var summary contract.BackupSummary
+	err := read(from, ring, func(_ byte, m proto.Message) error {
+		summarize(&summary, m)
+		return nil
+	})
+	return summary, err
 }
 
 // Reseal copies a backup, encrypting it with another deployment's key ring. The copy carries the key of the

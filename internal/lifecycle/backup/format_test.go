@@ -9,18 +9,20 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/weftdb/weft/internal/base/fault"
+	"github.com/weftdb/weft/internal/wire/contract"
 	"github.com/weftdb/weft/pkg/keys"
 	"github.com/weftdb/weft/proto"
 )
-
-// Taking and restoring are tested on servers.
 
 // small returns a backup as its header and its frames.
 func small(tb testing.TB, ring *keys.Ring) (parts [][]byte) {
 	var out bytes.Buffer
 	w, err := newWriter(&out, ring)
 	require.NoError(tb, err)
-	for i, m := range []proto.Message{&proto.BackupStart{Time: 5}, &proto.Control{Revoked: new("x")}, &proto.BackedUp{}, &proto.BackupEnd{Series: 2, Points: 3}} {
+	messages := []proto.Message{
+		&proto.BackupStart{Time: 5}, &proto.Control{Revoked: new("x")}, &proto.BackedUp{}, &proto.BackupEnd{Series: 2, Points: 3},
+	}
+	for i, m := range messages {
 		parts = append(parts, bytes.Clone(out.Next(out.Len())))
 		require.NoError(tb, w.write(byte(frameStart+i), m))
 	}
@@ -35,9 +37,13 @@ func TestAnyDamageIsNoticed(t *testing.T) {
 	require.NoError(t, Reseal(&resealed, other, bytes.NewReader(whole), ring))
 	summary, err := Check(&resealed, other)
 	require.NoError(t, err)
-	require.Equal(t, Summary{5, 2, 3}, summary)
+	require.Equal(t, contract.BackupSummary{Time: 5, Series: 2, Points: 3}, summary)
 
-	damaged := [][]byte{append(slices.Clone(whole), 0), slices.Concat(parts[0], parts[1], parts[3], parts[4]), slices.Concat(append(parts[:4:4], small(t, ring)[4])...)}
+	damaged := [][]byte{
+		append(slices.Clone(whole), 0),
+		slices.Concat(parts[0], parts[1], parts[3], parts[4]),
+		slices.Concat(append(parts[:4:4], small(t, ring)[4])...),
+	}
 	for i := range whole {
 		flipped := slices.Clone(whole)
 		flipped[i] ^= 1

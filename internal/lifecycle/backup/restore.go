@@ -8,10 +8,13 @@ import (
 	"github.com/weftdb/weft/internal/base/fault"
 	"github.com/weftdb/weft/internal/cluster/control"
 	"github.com/weftdb/weft/internal/lifecycle/erasure"
+	"github.com/weftdb/weft/internal/lifecycle/erasure/restores"
 	"github.com/weftdb/weft/internal/storage/log"
 	"github.com/weftdb/weft/internal/storage/record"
+	"github.com/weftdb/weft/internal/wire/contract"
 	"github.com/weftdb/weft/pkg/encoder"
 	"github.com/weftdb/weft/pkg/gts"
+	"github.com/weftdb/weft/pkg/keys"
 	"github.com/weftdb/weft/proto"
 )
 
@@ -24,132 +27,161 @@ type Sink interface {
 	Flush() error
 }
 
-// Outcome describes a restore.
-type Outcome struct {
-	// Series and Points count what the backup held.
-	Summary
-	// Erasures is how many were applied again, and ErasedPoints what they left out.
-	Erasures     int   `json:"erasures"`
-	ErasedPoints int64 `json:"erasedPoints"`
-	// Reapplied is how many of the backup's own erasures found older data in the deployment, and erased it.
-	Reapplied int `json:"reapplied"`
-	// SkippedTokens counts the adopted tokens that do not work under this key ring.
-	SkippedTokens int `json:"skippedTokens"`
+// RestorerParts is what a Restorer works with.
+type RestorerParts struct {
+	Topic  *control.Topic
+	Ledger *erasure.Ledger
+	Frames *restores.Frames
+	Ring   *keys.Ring
 }
 
-type restoring struct {
-	Outcome
+// Restorer adds backups to a deployment. It is safe for concurrent use.
+type Restorer struct {
 	topic  *control.Topic
 	ledger *erasure.Ledger
-	sink   Sink
-
-	source       erasure.Source
-	sameRing     bool
-	theirs, ours *controls
-	followed     int64 // how much of the topic ours has
-	// filter is nil until the backup's control records have been added.
-	filter  *erasure.Filter
-	codec   encoder.Codec
-	decoded gts.Points
+	frames *restores.Frames
+	ring   *keys.Ring
 }
 
-// Restore adds a backup to a deployment. It leaves out what erasures that the backup does not know have erased, and
+// NewRestorer returns a Restorer.
+func NewRestorer(p RestorerParts) *Restorer {
+	return &Restorer{topic: p.Topic, ledger: p.Ledger, frames: p.Frames, ring: p.Ring}
+}
+
+// restore is how far one call of Restore has got.
+type restore struct {
+	outcome contract.RestoreOutcome
+	points  pointWriter
+
+	source   erasure.Source
+	sameRing bool
+	// theirs is the backup's control records, and ours the deployment's below the offset followed.
+	theirs   *controls
+	ours     *controls
+	followed int64
+	// filter is nil until the backup's control records have been added.
+	filter *erasure.Filter
+}
+
+// Restore adds a backup to the deployment. It leaves out what erasures that the backup does not know have erased, and
 // applies those that only the backup knows to the older data that is there. It is safe to run again.
-func Restore(ctx context.Context, from io.Reader, topic *control.Topic, ledger *erasure.Ledger, sink Sink) (Outcome, error) {
-	r := &restoring{topic: topic, ledger: ledger, sink: sink, theirs: newControls(), ours: newControls()}
-	err := read(from, topic.Ring, func(_ byte, m proto.Message) error {
-		r.note(m)
+func (r *Restorer) Restore(ctx context.Context, body io.Reader, sink Sink) (contract.RestoreOutcome, error) {
+	run := &restore{points: pointWriter{sink: sink, ring: r.ring}, theirs: newControls(), ours: newControls()}
+	err := read(body, r.ring, func(_ byte, m proto.Message) error {
+		summarize(&run.outcome.BackupSummary, m)
 		switch m := m.(type) {
 		case *proto.BackupStart:
-			return r.start(m)
+			return r.start(run, m)
 		case *proto.Control:
-			return r.theirs.apply(0, m)
+			return run.theirs.apply(m)
 		case *proto.BackedUp:
-			if err := r.addControls(ctx); err != nil {
+			if err := r.addControls(ctx, run); err != nil {
 				return err
 			}
-			return r.addFrame(ctx, m)
+			return r.addFrame(ctx, run, m)
 		default:
-			return r.addControls(ctx)
+			return r.addControls(ctx, run)
 		}
 	})
-	return r.Outcome, err
+	run.outcome.ErasedPoints = run.points.leftOut
+	return run.outcome, err
 }
 
-func (r *restoring) start(start *proto.BackupStart) error {
-	r.source = erasure.Source{Identity: start.Identity, Origin: start.GetOrigin()}
-	r.sameRing = start.KeyFingerprint == r.topic.Ring.Fingerprint()
-	if !r.sameRing && start.Identity == nil {
-		return fault.Invalid.Errorf("the backup was encrypted anew without what its erasures need; restore it with the weft command of the server's release")
+func (r *Restorer) start(run *restore, start *proto.BackupStart) error {
+	run.source = erasure.Source{Identity: start.Identity, Origin: start.GetOrigin()}
+	run.sameRing = start.KeyFingerprint == r.ring.Fingerprint()
+	if !run.sameRing && start.Identity == nil {
+		return fault.Invalid.Errorf(
+			"the backup was encrypted anew without what its erasures need; restore it with the weft command of the server's release")
 	}
 	return nil
 }
 
-// addControls adds the backup's control records, unless that has been done.
-func (r *restoring) addControls(ctx context.Context) (err error) {
-	if r.filter != nil {
+// addControls adds the backup's control records, unless that has been done. It comes before the first point, since the
+// backup's erasures must be done with the older data by then. Blocks go first, so each is in force with its erasure's entry.
+func (r *Restorer) addControls(ctx context.Context, run *restore) error {
+	if run.filter != nil {
 		return nil
 	}
-	if err := r.follow(ctx); err != nil {
+	if err := r.follow(ctx, run); err != nil {
 		return err
 	}
-	if r.SkippedTokens, err = r.theirs.publish(ctx, r.topic, r.ours, r.sameRing); err != nil {
+	later, skippedTokens := run.theirs.laterThan(run.ours, run.sameRing)
+	run.outcome.SkippedTokens = skippedTokens
+	for _, c := range later {
+		if err := r.topic.Publish(ctx, c); err != nil {
+			return err
+		}
+	}
+	reapplied, err := r.ledger.Import(ctx, run.theirs.history, run.source)
+	if err != nil {
 		return err
 	}
-	if r.Reapplied, err = r.ledger.Import(ctx, r.theirs.history, r.source); err != nil {
-		return err
-	}
-	return r.refreshFilter(ctx)
+	run.outcome.Reapplied = reapplied
+	return r.refreshFilter(ctx, run)
 }
 
-func (r *restoring) refreshFilter(ctx context.Context) (err error) {
-	known := r.ours.history.Len()
-	if err := r.follow(ctx); err != nil {
+// refreshFilter makes run.filter hold every erasure that has been entered by now and that the backup may have points of.
+func (r *Restorer) refreshFilter(ctx context.Context, run *restore) error {
+	known := run.ours.history.Len()
+	if err := r.follow(ctx, run); err != nil {
 		return err
 	}
-	if r.filter != nil && r.ours.history.Len() == known {
+	if run.filter != nil && run.ours.history.Len() == known {
 		return nil
 	}
-	if r.filter, err = r.ours.history.Later(r.topic.Ring, r.theirs.history); err != nil {
+	filter, err := run.ours.history.Later(r.ring, run.theirs.history)
+	if err != nil {
 		return err
 	}
-	r.Erasures = r.filter.Erasures
+	run.filter = filter
+	run.outcome.Erasures = filter.Len()
 	return nil
 }
 
-func (r *restoring) follow(ctx context.Context) error {
+// follow brings run.ours up to the end of the control topic.
+func (r *Restorer) follow(ctx context.Context, run *restore) error {
 	ends, err := r.topic.CatchUp(ctx)
 	if err != nil {
 		return err
 	}
-	from := r.followed
-	r.followed = ends[log.Control][0]
-	return r.topic.Replay(ctx, from, r.followed, r.ours.apply)
+	from := run.followed
+	run.followed = ends[log.Control][0]
+	return r.topic.Replay(ctx, from, run.followed, func(_ int64, c *proto.Control) error { return run.ours.apply(c) })
 }
 
-func (r *restoring) addFrame(ctx context.Context, backedUp *proto.BackedUp) error {
+func (r *Restorer) addFrame(ctx context.Context, run *restore, backedUp *proto.BackedUp) error {
 	if len(backedUp.Series) == 0 {
 		return nil
 	}
-	frame, err := erasure.OpenFrame(ctx, r.topic.Deployment)
-	if err != nil {
-		return err
-	}
-	defer frame.Close(ctx)
-	ctx, cancel := frame.Context(ctx)
-	defer cancel()
-	if err := r.refreshFilter(ctx); err != nil {
-		return err
-	}
-	for _, series := range backedUp.Series {
-		if err := r.addSeries(ctx, frame, series); err != nil {
+	fill := func(ctx context.Context, frame *restores.Frame) error {
+		// Only now that the frame is open will an erasure that this misses wait for it.
+		if err := r.refreshFilter(ctx, run); err != nil {
 			return err
 		}
+		for _, series := range backedUp.Series {
+			if err := run.points.addSeries(ctx, series, run.filter, frame); err != nil {
+				return err
+			}
+		}
+		return nil
 	}
-	return frame.Commit(ctx, r.sink.Flush)
+	return r.frames.Write(ctx, fill, run.points.sink.Flush)
 }
 
-func (r *restoring) addSeries(ctx context.Context, frame *erasure.Frame, backedUp *proto.BackedUpSeries) error {
+// pointWriter gives a Sink what was not erased of a backup's series.
+type pointWriter struct {
+	sink Sink
+	ring *keys.Ring
+	// leftOut counts the points that were erased.
+	leftOut int64
+
+	codec   encoder.Codec
+	decoded gts.Points
+}
+
+// addSeries writes what the filter leaves of a series, and notes that in the frame.
+func (w *pointWriter) addSeries(ctx context.Context, backedUp *proto.BackedUpSeries, filter *erasure.Filter, frame *restores.Frame) error {
 	if backedUp.Series == nil {
 		return fault.Invalid.Errorf("the backup holds points without a series")
 	}
@@ -157,35 +189,43 @@ func (r *restoring) addSeries(ctx context.Context, frame *erasure.Frame, backedU
 	if err != nil {
 		return err
 	}
-	s.ID = r.topic.Ring.ID(&s.Series)
-	erased := r.filter.Spans(s)
+	s.ID = w.ring.ID(&s.Series) // the backup's may be of another key ring
+	erased := filter.Spans(&s.Series)
 	listed := !slices.Contains(erased, gts.AllTime())
 	if listed {
-		if err := r.sink.Series(ctx, s); err != nil {
+		if err := w.sink.Series(ctx, s); err != nil {
 			return err
 		}
 	}
-
-	kept := gts.Nothing()
-	var p gts.Point
-	for _, cell := range backedUp.Cells {
-		if err := r.codec.DecodeCell(cell, &r.decoded); err != nil {
-			return err
-		}
-		for i := range r.decoded.Len() {
-			r.decoded.Get(i, &p)
-			if gts.AnyContains(erased, p.Time) {
-				r.ErasedPoints++
-				continue
-			}
-			kept = kept.Join(gts.Span{First: p.Time, Last: p.Time})
-			if err := r.sink.Point(&p); err != nil {
-				return err
-			}
-		}
+	kept, err := w.addCells(backedUp.Cells, erased)
+	if err != nil {
+		return err
 	}
 	if listed {
 		frame.Add(s.ID, kept, len(s.Attributes) > 0)
 	}
 	return nil
+}
+
+// addCells writes the points that lie in none of the erased spans, and returns the span of those.
+func (w *pointWriter) addCells(cells [][]byte, erased []gts.Span) (gts.Span, error) {
+	kept := gts.Nothing()
+	var p gts.Point
+	for _, cell := range cells {
+		if err := w.codec.DecodeCell(cell, &w.decoded); err != nil {
+			return kept, err
+		}
+		for i := range w.decoded.Len() {
+			w.decoded.Get(i, &p)
+			if gts.AnyContains(erased, p.Time) {
+				w.leftOut++
+				continue
+			}
+			kept = kept.Join(gts.Span{First: p.Time, Last: p.Time})
+			if err := w.sink.Point(&p); err != nil {
+				return kept, err
+			}
+		}
+	}
+	return kept, nil
 }

@@ -6,106 +6,159 @@ import (
 	"time"
 
 	"github.com/weftdb/weft/internal/cluster/control"
-	"github.com/weftdb/weft/internal/cluster/service"
-	"github.com/weftdb/weft/internal/storage/cells"
+	"github.com/weftdb/weft/internal/query"
 	"github.com/weftdb/weft/internal/storage/log"
 	"github.com/weftdb/weft/internal/storage/record"
 	"github.com/weftdb/weft/pkg/encoder"
 	"github.com/weftdb/weft/pkg/gts"
+	"github.com/weftdb/weft/pkg/keys"
 	"github.com/weftdb/weft/proto"
 )
 
-// A frame of series ends at either size.
 const (
+	// A frame of series ends at either size.
 	frameBytes  = 1 << 20
 	framePoints = 256 << 10
+	// seriesBytes is about what a series takes in a frame, besides its name and its points.
+	seriesBytes = 64
 )
 
-// taking is a backup being written.
-type taking struct {
-	*writer
-	codec        encoder.Codec
-	frame        proto.BackedUp
-	size, points int
-	total        proto.BackupEnd
+// TakerParts is what a Taker works with.
+type TakerParts struct {
+	Topic   *control.Topic
+	Querier *query.Querier
+	Ring    *keys.Ring
+	// Origin is the deployment's.
+	Origin string
+	Now    func() time.Time
+}
+
+// Taker takes backups. It is safe for concurrent use.
+type Taker struct {
+	topic   *control.Topic
+	querier *query.Querier
+	ring    *keys.Ring
+	origin  string
+	now     func() time.Time
+}
+
+// NewTaker returns a Taker.
+func NewTaker(p TakerParts) *Taker {
+	return &Taker{topic: p.Topic, querier: p.Querier, ring: p.Ring, origin: p.Origin, now: p.Now}
 }
 
 // Take writes a backup that holds everything below ends. It reads as a fetch does, so writes go on.
-func Take(ctx context.Context, out io.Writer, roles *service.Roles, topic *control.Topic, ends log.Offsets) error {
-	w, err := newWriter(out, roles.Ring)
-	if err == nil {
-		err = w.write(frameStart, &proto.BackupStart{Time: time.Now().UnixMilli(), KeyFingerprint: roles.Ring.Fingerprint(), Origin: &roles.Origin})
-	}
-	if err == nil {
-		err = topic.Replay(ctx, 0, ends[log.Control][0], func(_ int64, c *proto.Control) error { return w.write(frameControl, c) })
-	}
+// It holds no scanner while it writes, so out may be slow.
+func (t *Taker) Take(ctx context.Context, out io.Writer, ends log.Offsets) error {
+	w, err := newWriter(out, t.ring)
 	if err != nil {
 		return err
 	}
-	t := &taking{writer: w}
-	q := &service.Query{AnyApp: true, Active: gts.AllTime(), Count: -1, MetadataEnds: ends[log.Metadata]}
-	if err := roles.Directory.Find(ctx, q, func(page []*record.Series) error {
-		return roles.EachBatch(ctx, ends, record.IDs(page), gts.AllTime(), func(reader *cells.Reader, targets []cells.Target) error {
-			series := page[:len(targets)]
-			page = page[len(targets):]
-			return t.addBatch(ctx, reader, targets, series)
+	start := &proto.BackupStart{Time: t.now().UnixMilli(), KeyFingerprint: t.ring.Fingerprint(), Origin: new(t.origin)}
+	if err := w.write(frameStart, start); err != nil {
+		return err
+	}
+	// The series are read as of the same ends or later, so the backup holds no point of an erasure that it shows as hidden.
+	err = t.topic.Replay(ctx, 0, ends[log.Control][0], func(_ int64, c *proto.Control) error { return w.write(frameControl, c) })
+	if err != nil {
+		return err
+	}
+
+	series := &seriesWriter{out: w}
+	view := t.querier.ForAllApps(ends)
+	err = view.Find(ctx, query.Matching(gts.Everything()), func(page []*record.Series) error {
+		return view.EachBatch(ctx, record.IDs(page), query.Hints{}, func(ctx context.Context, batch *query.Batch) error {
+			return series.addBatch(ctx, batch, page[batch.First:][:len(batch.IDs)])
 		})
-	}); err != nil {
-		return err
-	} else if err := t.endFrame(); err != nil {
+	})
+	if err != nil {
 		return err
 	}
-	return w.write(frameEnd, &t.total)
+	if err := series.endFrame(); err != nil {
+		return err
+	}
+	return w.write(frameEnd, &series.total)
 }
 
-func (t *taking) addBatch(ctx context.Context, reader *cells.Reader, targets []cells.Target, series []*record.Series) error {
+// seriesWriter gathers series and their points into frames. It is for one goroutine at a time.
+type seriesWriter struct {
+	out   *writer
+	codec encoder.Codec
+	total proto.BackupEnd
+
+	// frame is the one being filled, which so far has about that many bytes, and that many points.
+	frame  proto.BackedUp
+	bytes  int
+	points int
+}
+
+// addBatch adds the series of a batch, those without points too.
+func (w *seriesWriter) addBatch(ctx context.Context, batch *query.Batch, series []*record.Series) error {
 	begun := 0
-	beginUpTo := func(n int) (err error) { // those without points too
-		for ; begun < n && err == nil; begun++ {
-			t.total.Series++
-			err = t.begin(series[begun])
-		}
-		return err
-	}
-	if err := reader.Read(ctx, cells.Read{Targets: targets, Visit: func(i int, block *gts.Points) (bool, error) {
-		if err := beginUpTo(i + 1); err != nil {
-			return false, err
-		}
-		return true, t.addPoints(series[i], *block)
-	}}); err != nil {
-		return err
-	}
-	return beginUpTo(len(series))
-}
-
-func (t *taking) full() bool { return t.size >= frameBytes || t.points >= framePoints }
-
-func (t *taking) begin(s *record.Series) (err error) {
-	if t.full() {
-		err = t.endFrame()
-	}
-	t.frame.Series = append(t.frame.Series, &proto.BackedUpSeries{Series: s.Proto()})
-	t.size += 64 + len(s.Class) + s.Labels.Chars() + s.Attributes.Chars()
-	return err
-}
-
-func (t *taking) addPoints(s *record.Series, ps gts.Points) error {
-	for ps.Len() > 0 {
-		if t.full() {
-			if err := t.begin(s); err != nil {
+	beginFirst := func(n int) error {
+		for ; begun < n; begun++ {
+			w.total.Series++
+			if err := w.begin(ctx, batch, series[begun]); err != nil {
 				return err
 			}
 		}
-		n, textBytes := encoder.Fit(&ps)
-		last, cell := t.frame.Series[len(t.frame.Series)-1], t.codec.AppendCell(nil, new(ps.Slice(ps.Len()-n, ps.Len())))
-		last.Cells, t.size, t.points = append(last.Cells, cell), t.size+len(cell)+textBytes, t.points+n
-		ps, t.total.Points = ps.Slice(0, ps.Len()-n), t.total.Points+int64(n)
+		return nil
+	}
+	err := batch.Read(ctx, gts.AllTime(), query.Hints{}, func(i int, block *gts.Points) (bool, error) {
+		if err := beginFirst(i + 1); err != nil {
+			return false, err
+		}
+		return true, w.addPoints(ctx, batch, series[i], *block)
+	})
+	if err != nil {
+		return err
+	}
+	return beginFirst(len(series))
+}
+
+func (w *seriesWriter) full() bool { return w.bytes >= frameBytes || w.points >= framePoints }
+
+// begin names a series in the frame, after writing that out if it is full.
+func (w *seriesWriter) begin(ctx context.Context, batch *query.Batch, s *record.Series) error {
+	if w.full() {
+		if err := batch.Pause(ctx, w.endFrame); err != nil {
+			return err
+		}
+	}
+	w.frame.Series = append(w.frame.Series, &proto.BackedUpSeries{Series: s.Proto()})
+	w.bytes += seriesBytes + len(s.Class) + s.Labels.Chars() + s.Attributes.Chars()
+	return nil
+}
+
+// addPoints adds points to s, which was begun last, as cells from the newest on. Each frame that they run into names s again.
+func (w *seriesWriter) addPoints(ctx context.Context, batch *query.Batch, s *record.Series, points gts.Points) error {
+	for points.Len() > 0 {
+		if w.full() {
+			if err := w.begin(ctx, batch, s); err != nil {
+				return err
+			}
+		}
+		n, textBytes := encoder.Fit(&points)
+		rest := points.Len() - n
+		newest := points.Slice(rest, points.Len())
+		points = points.Slice(0, rest)
+
+		cell := w.codec.AppendCell(nil, &newest)
+		last := w.frame.Series[len(w.frame.Series)-1]
+		last.Cells = append(last.Cells, cell)
+		w.bytes += len(cell) + textBytes
+		w.points += n
+		w.total.Points += int64(n)
 	}
 	return nil
 }
 
-func (t *taking) endFrame() error {
-	err := t.write(frameSeries, &t.frame)
-	t.frame.Series, t.size, t.points = nil, 0, 0
-	return err
+func (w *seriesWriter) endFrame() error {
+	if err := w.out.write(frameSeries, &w.frame); err != nil {
+		return err
+	}
+	w.frame.Series = nil
+	w.bytes = 0
+	w.points = 0
+	return nil
 }

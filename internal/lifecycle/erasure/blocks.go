@@ -5,110 +5,48 @@ import (
 	"fmt"
 	"slices"
 	"sync"
-	"time"
 
 	"github.com/weftdb/weft/internal/cluster/control"
+	"github.com/weftdb/weft/internal/query/match"
+	"github.com/weftdb/weft/internal/wire/contract"
 	"github.com/weftdb/weft/pkg/gts"
 	"github.com/weftdb/weft/proto"
 )
 
-// Block drops later writes to the series that an erasure's selector matches.
-type Block struct {
-	// ID is that of its erasure.
-	ID       string    `json:"id"`
-	Selector string    `json:"selector"`
-	Start    *int64    `json:"start,omitempty"`
-	End      *int64    `json:"end,omitempty"`
-	Created  time.Time `json:"created"`
-	// Attributes says that it also holds for a series for as long as that matches by attribute.
-	Attributes bool `json:"attributes,omitempty"`
-
-	app        string
-	scope      gts.Labels
-	span       gts.Span
-	selector   gts.Selector
-	conditions []condition
-	// effect is the same for blocks that drop the same. They are shown as one, and lifted together.
-	effect string
-}
-
-func newBlock(p *proto.Block) (*Block, error) {
-	selector, err := gts.ParseSelector(p.Selector)
-	if err != nil {
-		return nil, err
-	}
-	slices.SortFunc(selector.Matchers, func(a, b gts.Matcher) int { return cmp.Compare(a.Key, b.Key) })
-	b := &Block{
-		ID: p.ID, Selector: p.Selector, Created: time.UnixMilli(p.Created).UTC(), Attributes: !p.GetLabelsOnly() && len(selector.Matchers) > 0,
-		app: p.App, scope: gts.FromFlat(p.Scope), span: gts.Span{First: p.First, Last: p.Last}, selector: selector,
-	}
-	b.Start, b.End = boundsOf(b.span)
-	b.effect = fmt.Sprintf("%q %q %#v %v %v", b.app, p.Scope, selector, b.span, b.Attributes)
-	for _, m := range selector.All() {
-		c, err := compileCondition(m)
-		if err != nil {
-			return nil, err
-		}
-		b.conditions = append(b.conditions, c)
-	}
-	return b, nil
-}
-
-// anchor returns a label or attribute, or under the empty key a class, that every match has. Blocks are indexed by it.
-func (b *Block) anchor() gts.Label {
-	for _, m := range slices.Backward(b.selector.All()) {
-		if m.Op == gts.Equals {
-			return gts.Label{Key: m.Key, Value: m.Value}
-		}
-	}
-	return gts.Label{}
-}
-
-// followed returns the attributes by which a series can come to match. One without a value stands for any of its key.
-func (b *Block) followed() (attributes gts.Labels) {
-	for _, m := range b.selector.Matchers {
-		switch {
-		case !b.Attributes:
-		case m.Op == gts.Equals:
-			attributes = append(attributes, gts.Label{Key: m.Key, Value: m.Value})
-		default:
-			attributes = append(attributes, gts.Label{Key: m.Key})
-		}
-	}
-	return attributes
-}
-
-// within reports whether the block reaches no further than a token of that app, with those labels.
-func (b *Block) within(app string, labels gts.Labels) bool {
-	return b.app == app && b.scope.Includes(labels)
-}
-
-// Blocks is the blocks in force. It is safe for concurrent use.
+// Blocks is the blocks in force. One is in force from its erasure's first entry until it is lifted, so a request that fails
+// before that entry drops nothing. It is safe for concurrent use.
 type Blocks struct {
 	ledger *Ledger
 
-	mu   sync.RWMutex
-	byID map[string]*Block
+	mu   sync.RWMutex // guards all that follows, and is taken before the ledger's
+	byID map[string]*block
 	apps map[string]*appBlocks
 	// pending holds the blocks whose erasures have not been entered, and may never be.
 	pending map[string]*proto.Block
-	lifted  map[string]bool
+	// lifted is kept for good, so that a backup does not bring a block back.
+	lifted map[string]bool
 	// followed counts the blocks, of any app, that follow each attribute.
 	followed map[gts.Label]int
 }
 
+// appBlocks is the blocks of one app, which has at least one.
 type appBlocks struct {
+	// version is the offset after the record that put the latest in force.
 	version  int64
-	byAnchor map[gts.Label][]*Block
+	byAnchor map[gts.Label][]*block
 	// following is how many of them follow attributes.
 	following int
 }
 
-// NewBlocks returns blocks that follow the topic, which the ledger follows already.
+// NewBlocks returns blocks that follow the topic. The ledger must follow it already, so that it gets each record first.
 func NewBlocks(topic *control.Topic, ledger *Ledger) *Blocks {
 	bs := &Blocks{
-		ledger: ledger, byID: map[string]*Block{}, apps: map[string]*appBlocks{},
-		pending: map[string]*proto.Block{}, lifted: map[string]bool{}, followed: map[gts.Label]int{},
+		ledger:   ledger,
+		byID:     map[string]*block{},
+		apps:     map[string]*appBlocks{},
+		pending:  map[string]*proto.Block{},
+		lifted:   map[string]bool{},
+		followed: map[gts.Label]int{},
 	}
 	topic.Subscribe(bs.apply)
 	return bs
@@ -118,42 +56,50 @@ func (bs *Blocks) apply(offset int64, c *proto.Control) error {
 	bs.mu.Lock()
 	defer bs.mu.Unlock()
 	switch {
-	case c.Block != nil && bs.byID[c.Block.ID] == nil && !bs.lifted[c.Block.ID]:
-		bs.pending[c.Block.ID] = c.Block
-		return bs.enforce(c.Block.ID, offset+1)
+	case c.Block != nil:
+		id := c.Block.ID
+		if bs.byID[id] != nil || bs.lifted[id] {
+			return nil
+		}
+		bs.pending[id] = c.Block
+		return bs.enforce(id, offset+1)
 	case c.Entry != nil:
 		return bs.enforce(bs.ledger.lastEntered(c.Entry.App), offset+1)
 	case c.Lifted != nil:
-		bs.remove(*c.Lifted)
+		bs.lift(*c.Lifted)
 	}
 	return nil
 }
 
 // enforce puts an erasure's pending block in force, if it has one and has been entered. bs.mu must be held.
 func (bs *Blocks) enforce(id string, version int64) error {
-	if _, entered := bs.ledger.Get(id); !entered || bs.pending[id] == nil {
+	pending := bs.pending[id]
+	_, entered := bs.ledger.Get(id)
+	if pending == nil || !entered {
 		return nil
 	}
-	b, err := newBlock(bs.pending[id])
+	b, err := newBlock(pending)
 	if err != nil {
-		return err
+		return fmt.Errorf("compiling the block of erasure %s: %w", id, err)
 	}
 	delete(bs.pending, id)
-	app := cmp.Or(bs.apps[b.app], &appBlocks{byAnchor: map[gts.Label][]*Block{}})
-	bs.byID[b.ID], bs.apps[b.app] = b, app
-	app.version = version
-	app.byAnchor[b.anchor()] = append(app.byAnchor[b.anchor()], b)
-	if b.Attributes {
-		app.following++
-	}
+	bs.byID[id] = b
 	for _, attribute := range b.followed() {
 		bs.followed[attribute]++
 	}
+
+	app := bs.apps[b.app]
+	if app == nil {
+		app = &appBlocks{byAnchor: map[gts.Label][]*block{}}
+		bs.apps[b.app] = app
+	}
+	app.version = version
+	app.add(b)
 	return nil
 }
 
-// remove lifts a block for good. bs.mu must be held.
-func (bs *Blocks) remove(id string) {
+// lift ends a block for good, whether or not it has come yet. bs.mu must be held.
+func (bs *Blocks) lift(id string) {
 	bs.lifted[id] = true
 	delete(bs.pending, id)
 	b := bs.byID[id]
@@ -167,16 +113,30 @@ func (bs *Blocks) remove(id string) {
 			delete(bs.followed, attribute)
 		}
 	}
+
 	app := bs.apps[b.app]
-	if b.Attributes {
-		app.following--
-	}
-	app.byAnchor[b.anchor()] = slices.DeleteFunc(app.byAnchor[b.anchor()], func(other *Block) bool { return other == b })
-	if len(app.byAnchor[b.anchor()]) == 0 {
-		delete(app.byAnchor, b.anchor())
-	}
+	app.remove(b)
 	if len(app.byAnchor) == 0 {
 		delete(bs.apps, b.app)
+	}
+}
+
+func (a *appBlocks) add(b *block) {
+	anchor := b.anchor()
+	a.byAnchor[anchor] = append(a.byAnchor[anchor], b)
+	if b.reach == match.LabelsAndAttributes {
+		a.following++
+	}
+}
+
+func (a *appBlocks) remove(b *block) {
+	anchor := b.anchor()
+	a.byAnchor[anchor] = slices.DeleteFunc(a.byAnchor[anchor], func(other *block) bool { return other == b })
+	if len(a.byAnchor[anchor]) == 0 {
+		delete(a.byAnchor, anchor)
+	}
+	if b.reach == match.LabelsAndAttributes {
+		a.following--
 	}
 }
 
@@ -206,61 +166,82 @@ func (bs *Blocks) Follows(attributes gts.Labels) bool {
 }
 
 // Spans returns the times at which a series may not be written, while it has those attributes.
-func (bs *Blocks) Spans(s *gts.Series) (spans []gts.Span) {
-	var candidates []*Block
-	bs.mu.RLock()
-	if app := bs.apps[s.App]; app != nil {
-		for _, anchor := range slices.Concat(gts.Labels{{}}, classesOf(s), s.Labels, s.Attributes) {
-			candidates = append(candidates, app.byAnchor[anchor]...)
-		}
-	}
-	bs.mu.RUnlock()
-	for _, b := range candidates {
-		if s.Labels.Includes(b.scope) && allHold(b.conditions, s, b.Attributes) {
+func (bs *Blocks) Spans(s *gts.Series) []gts.Span {
+	var spans []gts.Span
+	// No lock is held while patterns run, so a slow one does not hold up the control topic.
+	for _, b := range bs.candidates(s) {
+		if b.holdsFor(s, b.reach) {
 			spans = append(spans, b.span)
 		}
 	}
 	return spans
 }
 
-// Len returns how many there are.
-func (bs *Blocks) Len() int { return len(bs.distinct(func(*Block) bool { return true })) }
+// candidates returns the blocks of a series' app whose anchor it has, and those that have none.
+func (bs *Blocks) candidates(s *gts.Series) []*block {
+	bs.mu.RLock()
+	defer bs.mu.RUnlock()
+	app := bs.apps[s.App]
+	if app == nil {
+		return nil
+	}
+	var candidates []*block
+	for _, anchor := range slices.Concat(gts.Labels{{}}, classesOf(s), s.Labels, s.Attributes) {
+		candidates = append(candidates, app.byAnchor[anchor]...)
+	}
+	return candidates
+}
 
-func (bs *Blocks) get(id string) *Block {
+// Len returns how many there are. Those that drop the same count as one.
+func (bs *Blocks) Len() int { return len(bs.distinct(func(*block) bool { return true })) }
+
+// get returns an erasure's block if it is in force, or nil.
+func (bs *Blocks) get(id string) *block {
 	bs.mu.RLock()
 	defer bs.mu.RUnlock()
 	return bs.byID[id]
 }
 
 // chosen returns some blocks, oldest first.
-func (bs *Blocks) chosen(choose func(*Block) bool) []*Block {
-	all := []*Block{}
+func (bs *Blocks) chosen(choose func(*block) bool) []*block {
 	bs.mu.RLock()
 	defer bs.mu.RUnlock()
+	var chosen []*block
 	for _, b := range bs.byID {
 		if choose(b) {
-			all = append(all, b)
+			chosen = append(chosen, b)
 		}
 	}
-	slices.SortFunc(all, func(a, b *Block) int { return cmp.Or(a.Created.Compare(b.Created), cmp.Compare(a.ID, b.ID)) })
-	return all
+	slices.SortFunc(chosen, func(a, b *block) int {
+		return cmp.Or(a.shown.Created.Compare(b.shown.Created), cmp.Compare(a.shown.ID, b.shown.ID))
+	})
+	return chosen
 }
 
 // distinct is chosen with only the oldest of the blocks that drop the same.
-func (bs *Blocks) distinct(choose func(*Block) bool) []*Block {
+func (bs *Blocks) distinct(choose func(*block) bool) []*block {
+	var distinct []*block
 	seen := map[string]bool{}
-	return slices.DeleteFunc(bs.chosen(choose), func(b *Block) bool {
-		repeated := seen[b.effect]
-		seen[b.effect] = true
-		return repeated
-	})
+	for _, b := range bs.chosen(choose) {
+		if !seen[b.effect] {
+			seen[b.effect] = true
+			distinct = append(distinct, b)
+		}
+	}
+	return distinct
 }
 
-func (bs *Blocks) list(app string, labels gts.Labels) []*Block {
-	return bs.distinct(func(b *Block) bool { return b.within(app, labels) })
+// list returns what a token of an app, with those labels, is shown.
+func (bs *Blocks) list(app string, labels gts.Labels) []contract.Block {
+	shown := []contract.Block{}
+	for _, b := range bs.distinct(func(b *block) bool { return b.within(app, labels) }) {
+		shown = append(shown, b.shown)
+	}
+	return shown
 }
 
 // twins returns the blocks that drop the same as b. That one comes last, so that a lift which is cut off can be asked for again.
-func (bs *Blocks) twins(b *Block) []*Block {
-	return append(bs.chosen(func(other *Block) bool { return other != b && other.effect == b.effect }), b)
+func (bs *Blocks) twins(b *block) []*block {
+	others := bs.chosen(func(other *block) bool { return other != b && other.effect == b.effect })
+	return append(others, b)
 }

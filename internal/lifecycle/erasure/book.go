@@ -2,118 +2,93 @@ package erasure
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
-	"time"
 
 	"github.com/weftdb/weft/internal/base/fault"
-	"github.com/weftdb/weft/internal/lifecycle/receipt"
 	"github.com/weftdb/weft/internal/storage/record"
+	"github.com/weftdb/weft/internal/wire/receipt"
 	"github.com/weftdb/weft/pkg/keys"
 	"github.com/weftdb/weft/proto"
 )
 
-// Erasure is one in its latest state.
-type Erasure struct {
-	App string
-	receipt.Receipt
-	// IDs is the series that it matched. A Ledger forgets them once it is purged.
-	IDs        []keys.ID
-	Conditions *proto.Conditions
-	// identity is the key of its ids and conditions, if that is not this deployment's.
-	identity []byte
-	// floors holds, from hidden on, the lowest version that its markers can have in each partition.
-	floors []int64
-
-	// Of one that came in a backup: original is its latest state there, rolledBack says that the backup was
-	// of this very deployment, and reapplied is what it deletes here.
-	original   *receipt.Receipt
-	rolledBack bool
-	reapplied  []record.Delete
-
-	hashes []string  // of its entries, earlier ones included
-	first  int64     // the sequence of its first entry
-	seen   time.Time // when this process learnt of its state
-}
-
-// targets returns what the erasure deletes in this deployment, each in row order.
-func (e *Erasure) targets(layout keys.Layout) []record.Delete {
-	targets := e.reapplied
-	if !e.Restored {
-		targets = []record.Delete{{IDs: e.IDs, Span: e.Span()}}
-	}
-	sorted := make([]record.Delete, len(targets))
-	for i, t := range targets {
-		sorted[i] = record.Delete{IDs: layout.Sorted(slices.Clone(t.IDs)), Span: t.Span}
-	}
-	return sorted
-}
-
-// floor returns the lowest version that the erasure's marker on a series can have.
-func (e *Erasure) floor(id keys.ID) keys.Version {
-	if len(e.floors) == 0 {
-		return 0
-	}
-	then := keys.Layout{Partitions: int32(len(e.floors))}
-	return keys.Version(e.floors[then.Partition(id)])
-}
-
-// lacks returns those of some entries that the erasure does not hold.
-func (e *Erasure) lacks(entries []receipt.Receipt) []receipt.Receipt {
-	return slices.DeleteFunc(slices.Clone(entries), func(r receipt.Receipt) bool { return slices.Contains(e.hashes, r.Hash()) })
-}
-
-// book is the receipts as some records of the control topic leave them.
+// book is the erasures as some records of the control topic leave them. It is for one goroutine.
 //
 // An erasure exists from its first entry on. The records that come before that entry do nothing without it.
 //
 // Any daemon may add to a chain. It numbers its entry after the last that it knows, and of two entries
 // with one number every reader takes the first.
 type book struct {
-	// forget says to drop an erasure's series once it is purged.
-	forget    bool
 	last      map[string]*receipt.Receipt // by app
 	erasures  map[string]*Erasure
 	unpurged  map[string]*Erasure
-	early     map[string][]keys.ID // of erasures that have no entry yet
+	early     map[string][]keys.ID // the series of erasures that have no entry yet
 	withdrawn map[string]bool
 }
 
-func newBook(forget bool) *book {
+func newBook() *book {
 	return &book{
-		forget: forget, last: map[string]*receipt.Receipt{}, erasures: map[string]*Erasure{}, unpurged: map[string]*Erasure{},
-		early: map[string][]keys.ID{}, withdrawn: map[string]bool{},
+		last:      map[string]*receipt.Receipt{},
+		erasures:  map[string]*Erasure{},
+		unpurged:  map[string]*Erasure{},
+		early:     map[string][]keys.ID{},
+		withdrawn: map[string]bool{},
 	}
 }
 
-// apply returns the entry that c adds to a chain, if any.
+// apply takes in the next record, and returns the entry that it adds to a chain, if any.
 func (b *book) apply(c *proto.Control) (*receipt.Receipt, error) {
 	switch {
 	case c.Entry != nil:
 		return b.addEntry(c.Entry)
 	case c.Erased != nil:
 		return nil, b.addSeries(c.Erased)
-	case c.Reapplied != nil && b.unpurged[c.Reapplied.Erasure] != nil:
-		e := b.unpurged[c.Reapplied.Erasure]
-		target, err := record.DeleteOf(c.Reapplied.Target)
-		e.reapplied = append(e.reapplied, target)
-		return nil, err
-	case c.Withdrawn != nil && b.erasures[*c.Withdrawn] == nil:
-		b.withdrawn[*c.Withdrawn] = true
-		delete(b.early, *c.Withdrawn)
+	case c.Reapplied != nil:
+		return nil, b.addReapplied(c.Reapplied)
+	case c.Withdrawn != nil:
+		b.withdraw(*c.Withdrawn)
 	}
 	return nil, nil
 }
 
-func (b *book) addSeries(erased *proto.Erased) error {
-	ids, err := keys.ParseIDs(erased.Ids)
-	if e := b.erasures[erased.Erasure]; e != nil {
-		e.IDs = append(e.IDs, ids...)
-	} else if !b.withdrawn[erased.Erasure] {
-		b.early[erased.Erasure] = append(b.early[erased.Erasure], ids...)
+// withdraw keeps an erasure from ever being entered. Of a withdrawal and a first entry, the one that the topic has first counts.
+func (b *book) withdraw(id string) {
+	if b.erasures[id] != nil {
+		return
 	}
-	return err
+	b.withdrawn[id] = true
+	delete(b.early, id)
 }
 
+func (b *book) addSeries(erased *proto.Erased) error {
+	ids, err := keys.ParseIDs(erased.Ids)
+	if err != nil {
+		return fmt.Errorf("reading the series of erasure %s: %w", erased.Erasure, err)
+	}
+	e := b.erasures[erased.Erasure]
+	switch {
+	case e != nil:
+		e.IDs = append(e.IDs, ids...)
+	case !b.withdrawn[erased.Erasure]:
+		b.early[erased.Erasure] = append(b.early[erased.Erasure], ids...)
+	}
+	return nil
+}
+
+func (b *book) addReapplied(reapplied *proto.Reapplied) error {
+	e := b.unpurged[reapplied.Erasure]
+	if e == nil {
+		return nil
+	}
+	target, err := record.DeleteOf(reapplied.Target)
+	if err != nil {
+		return fmt.Errorf("reading what erasure %s deletes: %w", e.ID, err)
+	}
+	e.reapplied = append(e.reapplied, target)
+	return nil
+}
+
+// addEntry returns nil for an entry that does not count: one that lost the race for its number, or to a withdrawal.
 func (b *book) addEntry(entry *proto.Entry) (*receipt.Receipt, error) {
 	r, err := receipt.Parse(entry.Receipt)
 	if err != nil {
@@ -127,14 +102,9 @@ func (b *book) addEntry(entry *proto.Entry) (*receipt.Receipt, error) {
 
 	e := b.erasures[r.ID]
 	if e == nil {
-		e = &Erasure{
-			App: entry.App, IDs: b.early[r.ID], Conditions: entry.Conditions,
-			identity: entry.Identity, rolledBack: entry.GetRolledBack(), first: r.Sequence,
-		}
-		b.erasures[r.ID], b.unpurged[r.ID] = e, e
-		delete(b.early, r.ID)
+		e = b.addErasure(entry, &r)
 	}
-	e.Receipt, e.seen = r, time.Now()
+	e.Receipt = r
 	if entry.Floors != nil {
 		e.floors = entry.Floors
 	}
@@ -147,21 +117,36 @@ func (b *book) addEntry(entry *proto.Entry) (*receipt.Receipt, error) {
 	}
 	if r.State == receipt.Purged {
 		delete(b.unpurged, r.ID)
-		e.floors, e.original = nil, nil
-		if b.forget {
-			e.IDs = nil
-		}
+		e.floors = nil
+		e.original = nil
 	}
 	return &r, nil
 }
 
-// chosen returns copies of some erasures, oldest first.
-func chosen(from map[string]*Erasure, choose func(*Erasure) bool) (all []Erasure) {
-	for _, e := range from {
+// addErasure begins an erasure with what only its first entry holds. r is that entry's receipt.
+func (b *book) addErasure(first *proto.Entry, r *receipt.Receipt) *Erasure {
+	e := &Erasure{
+		App:           first.App,
+		IDs:           b.early[r.ID],
+		Conditions:    first.Conditions,
+		identity:      first.Identity,
+		rolledBack:    first.GetRolledBack(),
+		firstSequence: r.Sequence,
+	}
+	delete(b.early, r.ID)
+	b.erasures[r.ID] = e
+	b.unpurged[r.ID] = e
+	return e
+}
+
+// copiesOf returns copies of the chosen erasures, oldest first.
+func copiesOf(erasures map[string]*Erasure, choose func(*Erasure) bool) []Erasure {
+	var copies []Erasure
+	for _, e := range erasures {
 		if choose(e) {
-			all = append(all, *e)
+			copies = append(copies, *e)
 		}
 	}
-	slices.SortFunc(all, func(a, b Erasure) int { return cmp.Compare(a.first, b.first) })
-	return all
+	slices.SortFunc(copies, func(a, b Erasure) int { return cmp.Compare(a.firstSequence, b.firstSequence) })
+	return copies
 }

@@ -2,170 +2,157 @@ package erasure
 
 import (
 	"context"
-	"errors"
+	"fmt"
+	"log/slog"
 	"sync"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
-	"github.com/spf13/pflag"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/weftdb/weft/internal/base/pace"
 	"github.com/weftdb/weft/internal/base/wait"
+	"github.com/weftdb/weft/internal/cluster/control"
 	"github.com/weftdb/weft/internal/cluster/service"
-	"github.com/weftdb/weft/internal/lifecycle/receipt"
+	"github.com/weftdb/weft/internal/lifecycle/erasure/restores"
+	"github.com/weftdb/weft/internal/query"
+	"github.com/weftdb/weft/internal/storage/deletes"
 	"github.com/weftdb/weft/internal/storage/log"
+	"github.com/weftdb/weft/internal/storage/table"
+	"github.com/weftdb/weft/internal/wire/receipt"
+	"github.com/weftdb/weft/pkg/keys"
 )
 
-const (
-	// checkSeries is how many series one scan checks or purges.
-	checkSeries = 2048
-	// parallelPartitions is how many partitions are asked for upkeep at once.
-	parallelPartitions = 4
-)
+// deletePolls is how often in each --purge-deletes-within the Driver looks for deletes that are due.
+const deletePolls = 20
 
-// Config tunes a Driver.
-type Config struct{ PurgeDeletesWithin time.Duration }
-
-// DefaultConfig returns the defaults.
-func DefaultConfig() Config { return Config{PurgeDeletesWithin: 24 * time.Hour} }
-
-// Register adds flags whose defaults are the current values.
-func (c *Config) Register(f *pflag.FlagSet) {
-	f.DurationVar(&c.PurgeDeletesWithin, "purge-deletes-within", c.PurgeDeletesWithin,
-		"time within which what deletes and retention removed leaves the table's files; the purge begins after half of it")
-}
-
-// Validate reports a mistake in the configuration.
-func (c *Config) Validate() error {
-	if c.PurgeDeletesWithin < 100*time.Millisecond {
-		return errors.New("--purge-deletes-within must be 100ms or more")
-	}
-	return nil
+// DriverParts is what a Driver's stages work with.
+type DriverParts struct {
+	Topic     *control.Topic
+	Ledger    *Ledger
+	Blocks    *Blocks
+	Hider     *Hider
+	Frames    *restores.Frames
+	Querier   *query.Querier
+	Deletes   *deletes.Publisher
+	Directory service.Directory
+	Store     service.Store
+	Log       log.Log
+	Table     table.Table
+	Ring      *keys.Ring
+	Layout    keys.Layout
+	// Pacer, which may be nil, paces the Driver's own scans of cells and its compactions.
+	Pacer  *pace.Pacer
+	Logger *slog.Logger
+	// Metrics may be nil.
+	Metrics  prometheus.Registerer
+	Deadline time.Duration
+	Now      func() time.Time
 }
 
 // Driver sees erasures through, and purges what plain deletes have removed. A deployment should run one; a second does no harm.
 type Driver struct {
-	*Eraser
-	config   Config
-	pacer    *pace.Pacer
-	failures prometheus.Counter
-	// lastPurge is how long the last purge took. It belongs to that stage.
-	lastPurge time.Duration
+	topic   *control.Topic
+	ledger  *Ledger
+	logger  *slog.Logger
+	retries prometheus.Counter
+	// poll is the longest that a stage waits for an erasure before it looks again.
+	poll   time.Duration
+	stages []stage
 }
 
-// NewDriver returns a driver whose own scans and compactions go at the pacer's pace.
-func NewDriver(e *Eraser, c Config, pacer *pace.Pacer) *Driver {
-	factory := promauto.With(e.Metrics)
-	for _, state := range receipt.States()[:3] {
+// stage takes erasures from one state to the next.
+type stage struct {
+	from receipt.State
+	// pass takes all the erasures that wait in that state. It may change them, and is called again after an error.
+	pass func(context.Context, []Erasure) error
+	// always says that it has work even when no erasure waits.
+	always bool
+}
+
+// NewDriver returns a Driver that does nothing before Run.
+func NewDriver(c Config, p DriverParts) *Driver {
+	factory := promauto.With(p.Metrics)
+	for _, state := range receipt.UnfinishedStates() {
 		factory.NewGaugeFunc(prometheus.GaugeOpts{
 			Name: "weft_erasures_waiting", Help: "Erasures that are not purged yet.", ConstLabels: prometheus.Labels{"state": string(state)},
-		}, func() float64 { return float64(len(e.Ledger.Waiting(state))) })
+		}, func() float64 { return float64(len(p.Ledger.Waiting(state))) })
 	}
-	return &Driver{Eraser: e, config: c, pacer: pacer, failures: factory.NewCounter(prometheus.CounterOpts{
+	retries := factory.NewCounter(prometheus.CounterOpts{
 		Name: "weft_erasure_retries_total", Help: "Passes over erasures that must be made again.",
-	})}
+	})
+	return &Driver{
+		topic:   p.Topic,
+		ledger:  p.Ledger,
+		logger:  p.Logger,
+		retries: retries,
+		poll:    c.PurgeDeletesWithin / deletePolls,
+		stages:  newStages(c, p),
+	}
 }
 
-// Run works until ctx ends. Each stage takes all the erasures that wait for it in one pass.
+func newStages(c Config, p DriverParts) []stage {
+	stragglers := &stragglers{topic: p.Topic, ledger: p.Ledger, blocks: p.Blocks, querier: p.Querier, deletes: p.Deletes}
+	settler := &settler{topic: p.Topic, log: p.Log, layout: p.Layout, store: p.Store, directory: p.Directory}
+	verifier := &verifier{table: p.Table, layout: p.Layout, store: p.Store, deletes: p.Deletes, pacer: p.Pacer}
+	reapplier := &reapplier{
+		topic: p.Topic, ledger: p.Ledger, hider: p.Hider, querier: p.Querier,
+		log: p.Log, ring: p.Ring, layout: p.Layout, deadline: p.Deadline,
+	}
+
+	takeover := &takeover{
+		topic: p.Topic, ledger: p.Ledger, hider: p.Hider, reapplier: reapplier, frames: p.Frames, querier: p.Querier,
+		ring: p.Ring, deadline: p.Deadline, now: p.Now,
+	}
+	remover := &remover{ledger: p.Ledger, stragglers: stragglers, settler: settler, verifier: verifier}
+	purger := &purger{
+		ledger: p.Ledger, stragglers: stragglers, settler: settler, verifier: verifier,
+		table: p.Table, layout: p.Layout, pacer: p.Pacer, deletesWithin: c.PurgeDeletesWithin, now: p.Now,
+	}
+	return []stage{
+		{from: receipt.Requested, pass: takeover.pass},
+		{from: receipt.Hidden, pass: remover.pass},
+		{from: receipt.Removed, pass: purger.pass, always: true},
+	}
+}
+
+// Run works until ctx ends. The stages run side by side, so that a purge of hours does not hold up a removal.
+// It may be called again once it has returned.
 func (d *Driver) Run(ctx context.Context) {
-	var stages sync.WaitGroup
-	stages.Go(func() { d.runStage(ctx, receipt.Requested, d.takeOver) })
-	stages.Go(func() { d.runStage(ctx, receipt.Hidden, d.remove) })
-	stages.Go(func() { d.runStage(ctx, receipt.Removed, d.purge) })
-	stages.Wait()
+	var running sync.WaitGroup
+	for _, s := range d.stages {
+		running.Go(func() { d.runStage(ctx, s) })
+	}
+	running.Wait()
 }
 
-// runStage makes a pass whenever erasures are in a state. The last stage makes some without any, for plain deletes.
-func (d *Driver) runStage(ctx context.Context, state receipt.State, pass func(context.Context, []Erasure) error) {
+func (d *Driver) runStage(ctx context.Context, s stage) {
 	var backoff wait.Backoff
 	for {
-		idle, cancel := context.WithTimeout(ctx, d.config.PurgeDeletesWithin/deletePolls)
-		_ = d.Ledger.changed.Until(idle, func() bool { return d.Ledger.anyWaiting(state) }) // looked at again below
-		cancel()
+		waiting := d.ledger.awaitUnpurged(ctx, d.poll, func(e *Erasure) bool { return e.State == s.from })
 		if ctx.Err() != nil {
 			return
 		}
-		if state != receipt.Removed && !d.Ledger.anyWaiting(state) {
+		if !waiting && !s.always {
 			continue
 		}
-		_, err := d.Guard.CatchUp(ctx)
-		if err == nil {
-			err = pass(ctx, d.Ledger.Waiting(state))
-		}
+		err := d.pass(ctx, s)
 		if err == nil {
 			backoff = wait.Backoff{}
-		} else if backoff.Sleep(ctx) {
-			d.failures.Inc()
-			d.Logger.Warn("erasures stay in their state for now", "state", state, "reason", err)
+			continue
 		}
+		if !backoff.Sleep(ctx) {
+			return
+		}
+		d.retries.Inc()
+		d.logger.Warn("erasures stay in their state for now", "state", s.from, "reason", err)
 	}
 }
 
-// eachPartition calls do for the partitions of some erasures, or with nil for all.
-func (d *Driver) eachPartition(ctx context.Context, erasures []Erasure, do func(ctx context.Context, partition int32) error) error {
-	concerned := make([]bool, d.Layout.Partitions)
-	for _, e := range erasures {
-		for _, t := range e.targets(d.Layout) {
-			for _, id := range t.IDs {
-				concerned[d.Layout.Partition(id)] = true
-			}
-		}
+// pass catches up first, so that the stage has every series of its erasures, and none that another Driver has taken further.
+func (d *Driver) pass(ctx context.Context, s stage) error {
+	if _, err := d.topic.CatchUp(ctx); err != nil {
+		return fmt.Errorf("catching up on the control topic: %w", err)
 	}
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(parallelPartitions)
-	for partition := range d.Layout.Partitions {
-		if concerned[partition] || erasures == nil {
-			group.Go(func() error { return do(ctx, partition) })
-		}
-	}
-	return group.Wait()
-}
-
-// settle has the Stores sweep and the Directories write, and returns the end offsets that they have passed.
-func (d *Driver) settle(ctx context.Context, erasures []Erasure, flush bool) (log.Offsets, error) {
-	ends, err := d.Guard.CatchUp(ctx)
-	if err == nil && flush {
-		err = d.Log.Cut(ctx)
-	}
-	if err != nil {
-		return ends, err
-	}
-	return ends, d.eachPartition(ctx, erasures, func(ctx context.Context, partition int32) error {
-		if err := d.Store.Upkeep(ctx, service.Upkeep{Partition: partition, Flush: flush}); err != nil {
-			return err
-		}
-		return d.Directory.Checkpoint(ctx, partition)
-	})
-}
-
-func (d *Driver) catchAllStragglers(ctx context.Context, all []Erasure) error {
-	for i := range all {
-		if err := d.catchStragglers(ctx, &all[i]); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (d *Driver) remove(ctx context.Context, all []Erasure) error {
-	if len(all) == 0 {
-		return nil
-	}
-	if err := d.catchAllStragglers(ctx, all); err != nil {
-		return err
-	}
-	ends, err := d.settle(ctx, all, false)
-	if err != nil {
-		return err
-	}
-	for _, e := range all { // one that fails must not hold up the others
-		failure := d.checkRemoved(ctx, &e, ends)
-		if failure == nil {
-			_, failure = d.Ledger.advance(ctx, e, receipt.Removed)
-		}
-		err = errors.Join(err, failure)
-	}
-	return err
+	return s.pass(ctx, d.ledger.Waiting(s.from))
 }

@@ -1,22 +1,21 @@
 package erasure
 
 import (
-	"cmp"
 	"context"
 	"encoding/hex"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/weftdb/weft/internal/access/auth"
 	"github.com/weftdb/weft/internal/base/fault"
-	"github.com/weftdb/weft/internal/cluster/service"
-	"github.com/weftdb/weft/internal/lifecycle/receipt"
-	"github.com/weftdb/weft/internal/storage/log"
+	"github.com/weftdb/weft/internal/cluster/control"
+	"github.com/weftdb/weft/internal/lifecycle/erasure/restores"
+	"github.com/weftdb/weft/internal/query"
 	"github.com/weftdb/weft/internal/storage/record"
+	"github.com/weftdb/weft/internal/wire/contract"
+	"github.com/weftdb/weft/internal/wire/receipt"
 	"github.com/weftdb/weft/pkg/encoder"
-	"github.com/weftdb/weft/pkg/gts"
 	"github.com/weftdb/weft/pkg/keys"
 	"github.com/weftdb/weft/proto"
 )
@@ -28,167 +27,183 @@ const (
 	takeOverDeadlines = 3
 )
 
-// Eraser takes requests. It is safe for concurrent use.
+// EraserParts is what an Eraser works with.
+type EraserParts struct {
+	Topic    *control.Topic
+	Ledger   *Ledger
+	Hider    *Hider
+	Frames   *restores.Frames
+	Querier  *query.Querier
+	Ring     *keys.Ring
+	Deadline time.Duration
+	Now      func() time.Time
+}
+
+// Eraser takes a request as far as hidden. It is safe for concurrent use.
 type Eraser struct {
-	*service.Roles
-	Guard  *auth.Guard
-	Ledger *Ledger
-	Blocks *Blocks
+	topic    *control.Topic
+	ledger   *Ledger
+	hider    *Hider
+	frames   *restores.Frames
+	querier  *query.Querier
+	ring     *keys.Ring
+	deadline time.Duration
+	now      func() time.Time
 }
 
-func (e *Eraser) digest(app, selector string) string {
-	return hex.EncodeToString(e.Ring.Digest("erased selector", append(encoder.AppendField(nil, app), selector...)))
+// NewEraser returns an Eraser. Every server may have one.
+func NewEraser(p EraserParts) *Eraser {
+	return &Eraser{
+		topic:    p.Topic,
+		ledger:   p.Ledger,
+		hider:    p.Hider,
+		frames:   p.Frames,
+		querier:  p.Querier,
+		ring:     p.Ring,
+		deadline: p.Deadline,
+		now:      p.Now,
+	}
 }
 
-// erase returns the receipt once the data is hidden. Its error says whether the erasure was recorded.
-func (e *Eraser) erase(ctx context.Context, caller *auth.Caller, request *Request, s *selection) (receipt.Receipt, error) {
-	if e.Ledger.taken(request.ID) {
+// Preview says what a request would erase, and changes nothing.
+func (e *Eraser) Preview(ctx context.Context, caller *auth.Caller, request contract.ErasureRequest) (*contract.ErasurePreview, error) {
+	s, err := checkRequest(&request, caller.App, caller.Labels)
+	if err != nil {
+		return nil, err
+	}
+	_, preview, err := previewOf(ctx, s.view(e.querier, caller.Ends), s)
+	if err != nil {
+		return nil, err
+	}
+	preview.SelectorDigest = e.selectorDigest(caller.App, request.Selector)
+	return preview, nil
+}
+
+// Erase returns the receipt once the data is hidden. Its error says whether the erasure was recorded.
+func (e *Eraser) Erase(ctx context.Context, caller *auth.Caller, request contract.ErasureRequest) (receipt.Receipt, error) {
+	s, err := checkRequest(&request, caller.App, caller.Labels)
+	if err != nil {
+		return receipt.Receipt{}, err
+	}
+	if e.ledger.taken(request.ID) {
 		return receipt.Receipt{}, fault.Conflict.Errorf("the id %s has been used; this request erased nothing", request.ID)
 	}
-	erasure, err := e.prepare(ctx, caller, request, s)
+	if request.ID == "" {
+		request.ID = contract.NewErasureID()
+	}
+	erasure, err := e.prepare(ctx, caller, &request, s)
 	if err != nil {
 		return receipt.Receipt{}, fmt.Errorf("nothing was erased: %w", err)
 	}
 
-	limit := time.Now().Add(hideDeadlines * e.Deadline)
+	// From its first entry on the erasure is to be seen through, so a client that hangs up stops nothing.
+	limit := e.now().Add(hideDeadlines * e.deadline)
 	ctx, cancel := context.WithDeadline(context.WithoutCancel(ctx), limit)
 	defer cancel()
-	_, err = e.Ledger.enter(ctx, erasure)
+	_, err = e.ledger.enter(ctx, erasure)
 	if errors.Is(err, fault.Conflict) {
 		return receipt.Receipt{}, fmt.Errorf("nothing was erased: %w", err)
 	}
 	if err != nil {
-		return receipt.Receipt{}, fault.Unavailable.Errorf("it is not known whether erasure %s was recorded; DELETE /api/v0/erasures/%[1]s settles that: %w", erasure.ID, err)
+		return receipt.Receipt{}, fault.Unavailable.Errorf(
+			"it is not known whether erasure %s was recorded; DELETE /api/v0/erasures/%[1]s settles that: %w", erasure.ID, err)
 	}
 
-	hidden, err := e.hideAsked(ctx, erasure, caller.Labels, s)
-	if err == nil && time.Now().After(limit) {
-		err = context.DeadlineExceeded
-	}
+	hidden, err := e.hideBy(ctx, limit, erasure, s)
 	if err != nil {
-		return receipt.Receipt{}, fault.Unavailable.Errorf("erasure %s is recorded and will go on by itself, but is not known to be hidden yet: %w", erasure.ID, err)
+		return receipt.Receipt{}, fault.Unavailable.Errorf(
+			"erasure %s is recorded and will go on by itself, but is not known to be hidden yet: %w", erasure.ID, err)
 	}
-	e.Guard.Secure(ctx, false) // its first entry is not the last frame
+	// The receipt must outlive the loss of the log's tail. Its first entry is not the log's last frame, so no sync is needed.
+	e.topic.Secure(ctx, false)
 	return hidden, nil
 }
 
-// prepare logs what an erasure needs, none of which takes effect before it is entered.
-func (e *Eraser) prepare(ctx context.Context, caller *auth.Caller, request *Request, s *selection) (Erasure, error) {
+func (e *Eraser) selectorDigest(app, selector string) string {
+	return hex.EncodeToString(e.ring.Digest("erased selector", append(encoder.AppendField(nil, app), selector...)))
+}
+
+// prepare logs all that the Driver would need to see an erasure through, none of which takes effect before it is entered.
+func (e *Eraser) prepare(ctx context.Context, caller *auth.Caller, request *contract.ErasureRequest, s *selection) (Erasure, error) {
 	r := receipt.Receipt{
-		ID: cmp.Or(request.ID, NewID()), Ref: request.Ref, Token: caller.ID, Block: request.Block, Attributes: request.Attributes,
-		SelectorDigest: e.digest(caller.App, request.Selector),
+		ID:             request.ID,
+		Ref:            request.Ref,
+		Token:          caller.ID,
+		SelectorDigest: e.selectorDigest(caller.App, request.Selector),
+		Block:          request.Block,
+		Attributes:     request.Attributes,
 	}
 	r.Start, r.End = boundsOf(s.span)
-	r.Reach(receipt.Requested)
+	r.Reach(receipt.Requested, e.now())
 
-	ids, preview, err := e.match(ctx, caller, s)
+	ids, preview, err := previewOf(ctx, s.view(e.querier, caller.Ends), s)
 	if err != nil {
 		return Erasure{}, err
 	}
 	if preview.All && !request.All {
 		return Erasure{}, fault.Invalid.Errorf(`%s; if that is meant, confirm it with "all": true, or weft erase --all`, preview.Wide)
 	}
-	r.Series, r.Points, r.ByAttribute, r.Warning = preview.Series, preview.Points, preview.ByAttribute, preview.Warning
-	if ids, err = e.WithCompanions(ctx, ids, caller.Ends); err != nil {
+	r.Series = preview.Series
+	r.Points = preview.Points
+	r.ByAttribute = preview.ByAttribute
+	r.Warning = preview.Warning
+
+	ids, err = e.querier.ForAllApps(caller.Ends).WithCompanions(ctx, ids)
+	if err != nil {
 		return Erasure{}, err
 	}
-	if err := e.checkOutranked(ctx, record.Delete{IDs: ids, Span: s.span}); err != nil {
+	if err := e.hider.checkOutranked(ctx, record.Delete{IDs: ids, Span: s.span}); err != nil {
 		return Erasure{}, err
 	}
-	if err := e.Ledger.logSeries(ctx, r.ID, ids); err != nil {
+	if err := e.ledger.logSeries(ctx, r.ID, ids); err != nil {
 		return Erasure{}, err
 	}
 	if request.Block {
-		block := &proto.Block{
-			ID: r.ID, App: caller.App, Scope: caller.Labels.Flat(), Selector: request.Selector, LabelsOnly: new(!s.attributes),
-			First: s.span.First, Last: s.span.Last, Created: r.Requested.UnixMilli(),
-		}
-		if err := e.Guard.Publish(ctx, &proto.Control{Block: block}); err != nil {
+		if err := e.logBlock(ctx, &r, request.Selector, s); err != nil {
 			return Erasure{}, err
 		}
 	}
-	return Erasure{App: caller.App, Receipt: r, IDs: ids, Conditions: conditionsOf(e.Ring, caller.App, caller.Labels, s)}, ctx.Err()
+	// This is the last moment at which a client that has gone calls the erasure off.
+	if err := ctx.Err(); err != nil {
+		return Erasure{}, err
+	}
+	return Erasure{App: caller.App, Receipt: r, IDs: ids, Conditions: conditionsOf(e.ring, s)}, nil
 }
 
-// hideAsked hides an erasure that was just entered. It searches again, for the series that a write or a restore has listed meanwhile.
-func (e *Eraser) hideAsked(ctx context.Context, erasure Erasure, scope gts.Labels, s *selection) (receipt.Receipt, error) {
-	if err := awaitFrames(ctx, e.Deployment); err != nil {
+func (e *Eraser) logBlock(ctx context.Context, r *receipt.Receipt, selector string, s *selection) error {
+	return e.topic.Publish(ctx, &proto.Control{Block: &proto.Block{
+		ID:         r.ID,
+		App:        s.app,
+		Scope:      s.scope.Flat(),
+		Selector:   selector,
+		LabelsOnly: new(!s.attributes),
+		First:      s.span.First,
+		Last:       s.span.Last,
+		Created:    r.Requested.UnixMilli(),
+	}})
+}
+
+// hideBy hides an erasure that was just entered, and fails if that was not done by limit: the Driver may then be deleting too.
+// It searches again, once the restores that cannot know of the erasure have written, for what they or a write have listed meanwhile.
+func (e *Eraser) hideBy(ctx context.Context, limit time.Time, erasure Erasure, s *selection) (receipt.Receipt, error) {
+	if err := e.frames.Await(ctx); err != nil {
 		return receipt.Receipt{}, err
 	}
-	ids, ends, err := e.findAgain(ctx, erasure.App, scope, s)
+	ends, err := e.topic.CatchUp(ctx)
 	if err != nil {
 		return receipt.Receipt{}, err
 	}
-	return e.hideWith(ctx, erasure, ends, ids)
-}
-
-// hideWith is hide, once those series and their companions are among the erasure's.
-func (e *Eraser) hideWith(ctx context.Context, erasure Erasure, ends log.Offsets, ids []keys.ID) (receipt.Receipt, error) {
-	ids, err := e.WithCompanions(ctx, keys.Without(ids, erasure.IDs), ends)
+	ids, err := s.find(ctx, e.querier, ends)
 	if err != nil {
 		return receipt.Receipt{}, err
 	}
-	if err := e.checkOutranked(ctx, record.Delete{IDs: ids, Span: erasure.Span()}); err != nil {
-		return receipt.Receipt{}, err
-	}
-	if err := e.addSeries(ctx, &erasure, ids); err != nil {
-		return receipt.Receipt{}, err
-	}
-	return e.hide(ctx, erasure)
-}
-
-func (e *Eraser) addSeries(ctx context.Context, erasure *Erasure, ids []keys.ID) error {
-	added := keys.Without(ids, erasure.IDs)
-	erasure.IDs = slices.Concat(erasure.IDs, added)
-	return e.Ledger.logSeries(ctx, erasure.ID, added)
-}
-
-// hide publishes an erasure's deletes, whose series have passed checkOutranked. A read that begins once they are in the log sees them, or fails.
-func (e *Eraser) hide(ctx context.Context, erasure Erasure) (receipt.Receipt, error) {
-	ends, err := e.Guard.CatchUp(ctx)
+	hidden, err := e.hider.hideWith(ctx, erasure, ends, ids)
 	if err != nil {
 		return receipt.Receipt{}, err
 	}
-	erasure.floors = nil
-	for _, end := range ends[log.Data] {
-		erasure.floors = append(erasure.floors, int64(e.Layout.Packed(end-1)))
+	// A process that was frozen can get this far before its context notices.
+	if e.now().After(limit) {
+		return receipt.Receipt{}, context.DeadlineExceeded
 	}
-	for _, t := range erasure.targets(e.Layout) {
-		if err := e.Deletes().Publish(ctx, t.IDs, t.Span); err != nil {
-			return receipt.Receipt{}, err
-		}
-	}
-	return e.Ledger.advance(ctx, erasure, receipt.Hidden)
-}
-
-// catchStragglers erases what writes that were under way when a block was made have put behind it, and adds those series to the erasure.
-// It goes by labels alone: a series that has since been given a blocked attribute holds other people's points.
-func (e *Eraser) catchStragglers(ctx context.Context, erasure *Erasure) error {
-	block := e.Blocks.get(erasure.ID)
-	if block == nil || erasure.Restored {
-		return nil
-	}
-	blocked, ends, err := e.findAgain(ctx, block.app, block.scope, &selection{selector: block.selector})
-	if errors.Is(err, fault.Invalid) { // a name that has come since is too costly for the Directory's regular expressions
-		blocked, ends, err = e.findBlocked(ctx, block)
-	}
-	if err != nil {
-		return err
-	}
-	if blocked, err = e.WithCompanions(ctx, blocked, ends); err != nil {
-		return err
-	}
-	if block.span != gts.AllTime() {
-		blocked, err = e.Occupied(ctx, ends, blocked, block.span)
-	}
-	if err != nil || len(blocked) == 0 {
-		return err
-	}
-	if _, err := e.Guard.CatchUp(ctx); err != nil || e.Blocks.get(erasure.ID) == nil { // lifted: those writes may be wanted
-		return err
-	}
-	if err := e.addSeries(ctx, erasure, blocked); err != nil {
-		return err
-	}
-	return e.Deletes().Publish(ctx, blocked, block.span)
+	return hidden, nil
 }

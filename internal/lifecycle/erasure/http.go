@@ -5,41 +5,58 @@ import (
 
 	"github.com/weftdb/weft/internal/access/auth"
 	"github.com/weftdb/weft/internal/base/fault"
-	"github.com/weftdb/weft/internal/lifecycle/receipt"
+	"github.com/weftdb/weft/internal/cluster/control"
 	"github.com/weftdb/weft/internal/wire/api"
+	"github.com/weftdb/weft/internal/wire/contract"
+	"github.com/weftdb/weft/internal/wire/receipt"
 	"github.com/weftdb/weft/pkg/gts"
 	"github.com/weftdb/weft/proto"
 )
 
-// Mount adds the endpoints. All need the delete scope, and reach the caller's app alone.
-func (e *Eraser) Mount(mux *api.Mux) {
-	for pattern, h := range map[string]auth.CallerHandler{
-		"POST /api/v0/erasures": e.post, "GET /api/v0/erasures": e.list, "GET /api/v0/erasures/{id}": e.show,
-		"DELETE /api/v0/erasures/{id}": e.withdraw,
-		"GET /api/v0/erasures/chain":   e.chain, "GET /api/v0/blocks": e.listBlocks, "DELETE /api/v0/blocks/{id}": e.lift,
-	} {
-		mux.Route("erasures", auth.Admitting(e.Guard, auth.Delete, h), pattern)
-	}
+// EndpointParts is what the endpoints work with.
+type EndpointParts struct {
+	Guard  *auth.Guard
+	Topic  *control.Topic
+	Ledger *Ledger
+	Blocks *Blocks
+	Eraser *Eraser
 }
 
-func (e *Eraser) post(reply *api.Reply, r *http.Request, caller *auth.Caller) error {
-	var request Request
+// Mount adds the endpoints for erasures and blocks. All need the delete scope, and reach the caller's app alone.
+func Mount(mux *api.Mux, p EndpointParts) {
+	e := &endpoints{topic: p.Topic, ledger: p.Ledger, blocks: p.Blocks, eraser: p.Eraser}
+	route := func(pattern string, h auth.CallerHandler) {
+		mux.Route("erasures", auth.Admitting(p.Guard, auth.Delete, h), pattern)
+	}
+	route("POST /api/v0/erasures", e.post)
+	route("GET /api/v0/erasures", e.list)
+	route("GET /api/v0/erasures/chain", e.chain)
+	route("GET /api/v0/erasures/{id}", e.show)
+	route("DELETE /api/v0/erasures/{id}", e.withdraw)
+	route("GET /api/v0/blocks", e.listBlocks)
+	route("DELETE /api/v0/blocks/{id}", e.lift)
+}
+
+type endpoints struct {
+	topic  *control.Topic
+	ledger *Ledger
+	blocks *Blocks
+	eraser *Eraser
+}
+
+func (e *endpoints) post(reply *api.Reply, r *http.Request, caller *auth.Caller) error {
+	var request contract.ErasureRequest
 	if err := api.ReadJSON(r, &request); err != nil {
 		return err
 	}
-	selected, err := request.check(caller.App)
-	if err != nil {
-		return err
-	}
 	if request.DryRun {
-		_, preview, err := e.match(r.Context(), caller, selected)
+		preview, err := e.eraser.Preview(r.Context(), caller, request)
 		if err != nil {
 			return err
 		}
-		preview.SelectorDigest = e.digest(caller.App, request.Selector)
 		return reply.WriteJSON(preview)
 	}
-	hidden, err := e.erase(r.Context(), caller, &request, selected)
+	hidden, err := e.eraser.Erase(r.Context(), caller, request)
 	if err != nil {
 		return err
 	}
@@ -49,17 +66,15 @@ func (e *Eraser) post(reply *api.Reply, r *http.Request, caller *auth.Caller) er
 }
 
 // withdraw settles what became of a request that got no answer. If it has not been recorded, it now never will be.
-func (e *Eraser) withdraw(reply *api.Reply, r *http.Request, caller *auth.Caller) error {
+func (e *endpoints) withdraw(reply *api.Reply, r *http.Request, caller *auth.Caller) error {
 	id := r.PathValue("id")
-	if err := checkID(id); err != nil {
+	if err := contract.CheckErasureID(id); err != nil {
 		return err
 	}
-	if !e.Ledger.taken(id) {
-		if err := e.Guard.Publish(r.Context(), &proto.Control{Withdrawn: &id}); err != nil {
-			return err
-		}
+	if err := e.ledger.withdraw(r.Context(), id); err != nil {
+		return err
 	}
-	erasure, recorded := e.Ledger.Get(id)
+	erasure, recorded := e.ledger.Get(id)
 	switch {
 	case !recorded:
 		return reply.WriteJSON(map[string]any{"id": id, "withdrawn": true})
@@ -70,14 +85,14 @@ func (e *Eraser) withdraw(reply *api.Reply, r *http.Request, caller *auth.Caller
 	}
 }
 
-// visible keeps a token with labels to its own erasures.
+// visible keeps a token to its app's erasures, and one with labels to its own.
 func visible(e *Erasure, caller *auth.Caller) bool {
 	return e.App == caller.App && (len(caller.Labels) == 0 || e.Token == caller.ID)
 }
 
-func (e *Eraser) list(reply *api.Reply, _ *http.Request, caller *auth.Caller) error {
+func (e *endpoints) list(reply *api.Reply, _ *http.Request, caller *auth.Caller) error {
 	receipts := []receipt.Receipt{}
-	for _, erasure := range e.Ledger.Of(caller.App) {
+	for _, erasure := range e.ledger.Of(caller.App) {
 		if visible(&erasure, caller) {
 			receipts = append(receipts, erasure.Receipt)
 		}
@@ -85,41 +100,45 @@ func (e *Eraser) list(reply *api.Reply, _ *http.Request, caller *auth.Caller) er
 	return reply.WriteJSON(receipts)
 }
 
-func (e *Eraser) show(reply *api.Reply, r *http.Request, caller *auth.Caller) error {
-	erasure, ok := e.Ledger.Get(r.PathValue("id"))
-	if !ok || !visible(&erasure, caller) {
-		return fault.NotFound.Errorf("this token sees no erasure '%s'", gts.Excerpt(r.PathValue("id")))
+func (e *endpoints) show(reply *api.Reply, r *http.Request, caller *auth.Caller) error {
+	id := r.PathValue("id")
+	erasure, recorded := e.ledger.Get(id)
+	if !recorded || !visible(&erasure, caller) {
+		return fault.NotFound.Errorf("this token sees no erasure '%s'", gts.Excerpt(id))
 	}
 	return reply.WriteJSON(erasure.Receipt)
 }
 
 // chain streams every entry, one a line.
-func (e *Eraser) chain(reply *api.Reply, r *http.Request, caller *auth.Caller) error {
+func (e *endpoints) chain(reply *api.Reply, r *http.Request, caller *auth.Caller) error {
 	if len(caller.Labels) > 0 {
 		return fault.Forbidden.Errorf("The chain holds all of an app's receipts, so it needs a token without labels.")
-	} else if err := e.Guard.CheckCopy(r.Context()); err != nil {
+	}
+	// A topic that has lost its last records would give a shorter chain that verifies. Only the table's copy can tell.
+	if err := e.topic.CheckCopy(r.Context()); err != nil {
 		return err
 	}
 	reply.Start(r, api.JSONLines)
-	return e.Ledger.Chain(r.Context(), caller.App, func(entry *receipt.Receipt) error {
+	return e.ledger.Chain(r.Context(), caller.App, func(entry *receipt.Receipt) error {
 		_, err := reply.Write(append(entry.JSON(), '\n'))
 		return err
 	})
 }
 
-func (e *Eraser) listBlocks(reply *api.Reply, _ *http.Request, caller *auth.Caller) error {
-	return reply.WriteJSON(e.Blocks.list(caller.App, caller.Labels))
+func (e *endpoints) listBlocks(reply *api.Reply, _ *http.Request, caller *auth.Caller) error {
+	return reply.WriteJSON(e.blocks.list(caller.App, caller.Labels))
 }
 
-func (e *Eraser) lift(reply *api.Reply, r *http.Request, caller *auth.Caller) error {
-	b := e.Blocks.get(r.PathValue("id"))
+func (e *endpoints) lift(reply *api.Reply, r *http.Request, caller *auth.Caller) error {
+	id := r.PathValue("id")
+	b := e.blocks.get(id)
 	if b == nil || !b.within(caller.App, caller.Labels) {
-		return fault.NotFound.Errorf("this token sees no block '%s'", gts.Excerpt(r.PathValue("id")))
+		return fault.NotFound.Errorf("this token sees no block '%s'", gts.Excerpt(id))
 	}
-	for _, twin := range e.Blocks.twins(b) {
-		if err := e.Guard.Publish(r.Context(), &proto.Control{Lifted: &twin.ID}); err != nil {
+	for _, twin := range e.blocks.twins(b) {
+		if err := e.topic.Publish(r.Context(), &proto.Control{Lifted: new(twin.shown.ID)}); err != nil {
 			return err
 		}
 	}
-	return reply.WriteJSON(b)
+	return reply.WriteJSON(b.shown)
 }

@@ -1,26 +1,16 @@
-// Package erasure erases series with proof.
-//
-// An Eraser logs which series match, and enters the erasure in its app's chain. Until that entry nothing has
-// happened; from it on, the erasure is seen through whatever fails. The Eraser deletes the series, and answers with
-// a receipt once they are hidden. One Driver in the deployment then takes each erasure through removed and purged,
-// reporting a state only once it has checked it. All that they know is on the control topic, which a Ledger
-// follows, so either can die at any moment. Blocks keeps erased series from being written again.
-//
-// Restores and erasures meet in three places. A Filter leaves out of a backup what was erased since. Import enters
-// the erasures that only a backup knows, and the Driver applies them to what earlier restores brought. A Frame
-// keeps an erasure from passing over points that a restore is writing at that moment.
 package erasure
 
 import (
 	"context"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/weftdb/weft/internal/base/fault"
 	"github.com/weftdb/weft/internal/base/wait"
 	"github.com/weftdb/weft/internal/cluster/control"
-	"github.com/weftdb/weft/internal/lifecycle/receipt"
 	"github.com/weftdb/weft/internal/storage/log"
+	"github.com/weftdb/weft/internal/wire/receipt"
 	"github.com/weftdb/weft/pkg/keys"
 	"github.com/weftdb/weft/proto"
 )
@@ -28,28 +18,63 @@ import (
 // loggedSeries is how many ids one record of the control topic holds.
 const loggedSeries = 64 << 10
 
-// Ledger is the receipts of every app. It is safe for concurrent use.
+// LedgerParts is what a Ledger works with.
+type LedgerParts struct {
+	// Topic must not be running yet.
+	Topic *control.Topic
+	Ring  *keys.Ring
+	// Origin is the deployment's, by which a backup of its own is told from another's.
+	Origin   string
+	Deadline time.Duration
+	Now      func() time.Time
+}
+
+// Ledger is the erasures of every app, with their receipts. It is safe for concurrent use.
 type Ledger struct {
-	topic   *control.Topic
+	topic    *control.Topic
+	ring     *keys.Ring
+	origin   string
+	deadline time.Duration
+	now      func() time.Time
+
+	// changed is notified after each record of the topic.
 	changed wait.Signal
-	// writing spares this process's writers from racing one another.
+	// writing is held to add an entry, which spares this process's writers from racing one another. It is taken before mu.
 	writing chan struct{}
 
-	mu   sync.RWMutex
+	mu   sync.RWMutex // guards book
 	book *book
 }
 
 // NewLedger returns a ledger that follows the topic.
-func NewLedger(topic *control.Topic) *Ledger {
-	l := &Ledger{topic: topic, writing: make(chan struct{}, 1), book: newBook(true)}
-	topic.Subscribe(func(_ int64, c *proto.Control) error {
-		defer l.changed.Notify()
-		l.mu.Lock()
-		defer l.mu.Unlock()
-		_, err := l.book.apply(c)
-		return err
-	})
+func NewLedger(p LedgerParts) *Ledger {
+	l := &Ledger{
+		topic:    p.Topic,
+		ring:     p.Ring,
+		origin:   p.Origin,
+		deadline: p.Deadline,
+		now:      p.Now,
+		writing:  make(chan struct{}, 1),
+		book:     newBook(),
+	}
+	p.Topic.Subscribe(l.apply)
 	return l
+}
+
+func (l *Ledger) apply(_ int64, c *proto.Control) error {
+	defer l.changed.Notify()
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	entry, err := l.book.apply(c)
+	if entry == nil {
+		return err
+	}
+	e := l.book.erasures[entry.ID]
+	e.seen = l.now()
+	if e.State == receipt.Purged {
+		e.IDs = nil // only a restore needs them again, and that reads the topic itself
+	}
+	return nil
 }
 
 // Get returns an erasure.
@@ -66,26 +91,34 @@ func (l *Ledger) Get(id string) (Erasure, bool) {
 func (l *Ledger) Of(app string) []Erasure {
 	l.mu.RLock()
 	defer l.mu.RUnlock()
-	return chosen(l.book.erasures, func(e *Erasure) bool { return e.App == app })
+	return copiesOf(l.book.erasures, func(e *Erasure) bool { return e.App == app })
 }
 
-// Waiting returns the erasures that are in a state before purged.
+// Waiting returns the erasures that are in a state, which is one before purged.
 func (l *Ledger) Waiting(state receipt.State) []Erasure {
 	l.mu.RLock()
 	defer l.mu.RUnlock()
-	return chosen(l.book.unpurged, func(e *Erasure) bool { return e.State == state })
+	return copiesOf(l.book.unpurged, func(e *Erasure) bool { return e.State == state })
 }
 
-// anyWaiting reports whether Waiting would return any.
-func (l *Ledger) anyWaiting(state receipt.State) bool {
+// anyUnpurged reports whether an erasure that is not purged meets a condition, which must not call the ledger.
+func (l *Ledger) anyUnpurged(meets func(*Erasure) bool) bool {
 	l.mu.RLock()
 	defer l.mu.RUnlock()
 	for _, e := range l.book.unpurged {
-		if e.State == state {
+		if meets(e) {
 			return true
 		}
 	}
 	return false
+}
+
+// awaitUnpurged waits until anyUnpurged holds, but no longer than patience, and reports whether it does.
+func (l *Ledger) awaitUnpurged(ctx context.Context, patience time.Duration, meets func(*Erasure) bool) bool {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	err := l.changed.Until(ctx, func() bool { return l.anyUnpurged(meets) })
+	return err == nil
 }
 
 // lastEntered returns the id of the erasure that an app's last entry is of, or "".
@@ -111,64 +144,45 @@ func (l *Ledger) Chain(ctx context.Context, app string, visit func(*receipt.Rece
 	if err != nil {
 		return err
 	}
-	b := newBook(true)
+	replayed := newBook()
 	return l.topic.Replay(ctx, 0, ends[log.Control][0], func(_ int64, c *proto.Control) error {
-		if c.Withdrawn == nil && (c.Entry == nil || c.Entry.App != app) {
+		ofApp := c.Entry != nil && c.Entry.App == app
+		if !ofApp && c.Withdrawn == nil {
 			return nil
 		}
-		r, err := b.apply(c)
-		if r == nil {
+		entry, err := replayed.apply(c)
+		if entry == nil {
 			return err
 		}
-		return visit(r)
+		return visit(entry)
 	})
 }
 
+// withdraw makes sure that an erasure which is not entered yet never will be. Afterwards Get tells which it is, for good.
+func (l *Ledger) withdraw(ctx context.Context, id string) error {
+	if l.taken(id) {
+		return nil
+	}
+	return l.topic.Publish(ctx, &proto.Control{Withdrawn: &id})
+}
+
+// logSeries records that an erasure, which need not be entered yet, has matched some series.
 func (l *Ledger) logSeries(ctx context.Context, erasure string, ids []keys.ID) error {
 	for some := range slices.Chunk(ids, loggedSeries) {
-		if err := l.topic.Publish(ctx, &proto.Control{Erased: &proto.Erased{Erasure: erasure, Ids: keys.AppendIDs(nil, some)}}); err != nil {
+		erased := &proto.Erased{Erasure: erasure, Ids: keys.AppendIDs(nil, some)}
+		if err := l.topic.Publish(ctx, &proto.Control{Erased: erased}); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// write adds an entry of an erasure to its app's chain, and returns its latest receipt. next is given the erasure as the
-// ledger knows it, or nil. It returns the erasure to enter, or nil if there is no more need, and may be called again.
-func (l *Ledger) write(ctx context.Context, app, id string, next func(known *Erasure) *Erasure) (receipt.Receipt, error) {
-	select {
-	case l.writing <- struct{}{}:
-		defer func() { <-l.writing }()
-	case <-ctx.Done():
-		return receipt.Receipt{}, fault.Unavailable.Errorf("too many erasures are being entered: %w", ctx.Err())
-	}
-	for {
-		l.mu.RLock()
-		last, known, withdrawn := l.book.last[app], l.book.erasures[id], l.book.withdrawn[id]
-		if known != nil {
-			known = new(*known)
-		}
-		l.mu.RUnlock()
-		if withdrawn {
-			return receipt.Receipt{}, fault.Conflict.Errorf("erasure %s was withdrawn", id)
-		}
-		e := next(known)
-		if e == nil {
-			return known.Receipt, nil
-		}
-
-		e.Sign(l.topic.Ring, last)
-		entry := &proto.Entry{App: app, Receipt: e.JSON()}
-		if known == nil {
-			entry.Conditions, entry.Identity, entry.RolledBack = e.Conditions, e.identity, &e.rolledBack
-		}
-		if e.State == receipt.Hidden {
-			entry.Floors = e.floors
-		}
-		if err := l.topic.Publish(ctx, &proto.Control{Entry: entry}); err != nil {
-			return receipt.Receipt{}, err
-		}
-	}
+// addSeries logs those of some series that e lacks, and adds them to e. Call it before they are deleted: afterwards
+// no search would find them, and nobody would check that they are gone.
+func (l *Ledger) addSeries(ctx context.Context, e *Erasure, ids []keys.ID) error {
+	added := keys.Without(ids, e.IDs)
+	e.IDs = slices.Concat(e.IDs, added) // a new slice, since e shares the old one with the ledger
+	return l.logSeries(ctx, e.ID, added)
 }
 
 // enter adds e's receipt to its chain, unless the erasure has got that far already. It returns the latest receipt.
@@ -181,9 +195,61 @@ func (l *Ledger) enter(ctx context.Context, e Erasure) (receipt.Receipt, error) 
 	})
 }
 
-// advance enters the next state of an erasure.
+// advance enters the next state of an erasure, which the caller has checked.
 func (l *Ledger) advance(ctx context.Context, e Erasure, state receipt.State) (receipt.Receipt, error) {
-	e.Reach(state)
+	e.Reach(state, l.now())
 	e.Earlier = nil
 	return l.enter(ctx, e)
+}
+
+// write adds an entry of an erasure to its app's chain, and returns its latest receipt. It fails with fault.Conflict
+// if the erasure was withdrawn.
+//
+// next is given a copy of the erasure as the ledger knows it, or nil. It returns the erasure to enter, or nil if the known
+// one will do. It is asked again after each entry that is published, since another server's may have taken that number.
+func (l *Ledger) write(ctx context.Context, app, id string, next func(known *Erasure) *Erasure) (receipt.Receipt, error) {
+	select {
+	case l.writing <- struct{}{}:
+		defer func() { <-l.writing }()
+	case <-ctx.Done():
+		return receipt.Receipt{}, fault.Unavailable.Errorf("too many erasures are being entered: %w", ctx.Err())
+	}
+	for {
+		known, last, err := l.lookUp(app, id)
+		if err != nil {
+			return receipt.Receipt{}, err
+		}
+		e := next(known)
+		if e == nil {
+			return known.Receipt, nil
+		}
+
+		e.Sign(l.ring, last)
+		entry := &proto.Entry{App: app, Receipt: e.JSON()}
+		if known == nil {
+			entry.Conditions = e.Conditions
+			entry.Identity = e.identity
+			entry.RolledBack = &e.rolledBack
+		}
+		if e.State == receipt.Hidden {
+			entry.Floors = e.floors
+		}
+		if err := l.topic.Publish(ctx, &proto.Control{Entry: entry}); err != nil {
+			return receipt.Receipt{}, err
+		}
+	}
+}
+
+// lookUp returns a copy of an erasure and the last entry of its app's chain, either of which may be nil. Both are of one
+// moment, so an entry that is numbered after last counts only if the erasure is still as known.
+func (l *Ledger) lookUp(app, id string) (known *Erasure, last *receipt.Receipt, err error) {
+	l.mu.RLock()
+	defer l.mu.RUnlock()
+	if l.book.withdrawn[id] {
+		return nil, nil, fault.Conflict.Errorf("erasure %s was withdrawn", id)
+	}
+	if e := l.book.erasures[id]; e != nil {
+		known = new(*e)
+	}
+	return known, l.book.last[app], nil
 }

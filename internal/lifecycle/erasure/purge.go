@@ -3,30 +3,50 @@ package erasure
 import (
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"time"
 
-	"github.com/weftdb/weft/internal/base/fault"
+	"github.com/weftdb/weft/internal/base/pace"
 	"github.com/weftdb/weft/internal/base/wait"
-	"github.com/weftdb/weft/internal/lifecycle/receipt"
 	"github.com/weftdb/weft/internal/storage/cells"
 	"github.com/weftdb/weft/internal/storage/log"
 	"github.com/weftdb/weft/internal/storage/record"
 	"github.com/weftdb/weft/internal/storage/state"
 	"github.com/weftdb/weft/internal/storage/table"
+	"github.com/weftdb/weft/internal/wire/receipt"
 	"github.com/weftdb/weft/pkg/gts"
 	"github.com/weftdb/weft/pkg/keys"
 )
 
+// A purge flushes every head, and so makes small cells. The next one waits restFactor times as long as it took, up to longestRest.
 const (
-	// A purge flushes every head, and so makes small cells. The next one waits restFactor times as long as it took, within limits.
-	// The shorter of the last two counts, so that one which was held up by an outage does not hold up the next.
 	restFactor  = 2
 	longestRest = time.Hour
-	// deletePolls is how often in each --purge-deletes-within the Driver looks for deletes that are due.
-	deletePolls = 20
 )
+
+// The two kinds of plain delete, as state.EachUnpurged takes them.
+const (
+	completeDeletes = true
+	rangeDeletes    = false
+)
+
+// purger is the Driver's stage from removed to purged. It purges what plain deletes have removed too. It is for one goroutine.
+type purger struct {
+	ledger        *Ledger
+	stragglers    *stragglers
+	settler       *settler
+	verifier      *verifier
+	table         table.Table
+	layout        keys.Layout
+	pacer         *pace.Pacer
+	deletesWithin time.Duration
+	now           func() time.Time
+
+	// lastPurge is how long the last purge took.
+	lastPurge time.Duration
+}
 
 // spans holds what is to be purged of each series.
 type spans map[keys.ID]gts.Span
@@ -41,157 +61,162 @@ func (s spans) add(d record.Delete) {
 	}
 }
 
-// deletes is some deletes that Stores have applied, whoever asked for them, with the cells that say they are not purged.
-type deletes struct {
+// unpurged is some deletes that Stores have applied, whoever asked for them, with the cells that say they are not purged.
+type unpurged struct {
 	spans spans
 	cells []table.Cell
 }
 
-// purge takes out of the log and the table's files what some erasures have removed, and what deletes that are due have.
+// pass takes out of the log and the table's files what some erasures have removed, and what deletes that are due have.
 //
-// Complete deletes are due at once if there is an erasure, and go first: their series have no names left to match, and may have been the person's.
-func (d *Driver) purge(ctx context.Context, erasures []Erasure) error {
-	began := time.Now()
-	due, err := d.deletesAreDue(ctx)
-	if err != nil || (!due && len(erasures) == 0) {
-		return err
-	}
-	var ranges deletes
-	if due {
-		if ranges, err = d.gather(ctx, false); err != nil {
-			return err
-		}
-	}
-	complete, err := d.gather(ctx, true)
+// Complete deletes are due at once if there is an erasure, and go first: their series have no names left to match, and
+// may have been the person's.
+func (p *purger) pass(ctx context.Context, erasures []Erasure) error {
+	began := p.now()
+	due, err := p.deletesAreDue(ctx)
 	if err != nil {
 		return err
 	}
-	if err := d.catchAllStragglers(ctx, erasures); err != nil {
+	if !due && len(erasures) == 0 {
+		return nil
+	}
+
+	// The deletes are gathered before the log is emptied, so each of them has been swept by the time that its cell goes.
+	var ranges unpurged
+	if due {
+		ranges, err = p.gather(ctx, rangeDeletes)
+		if err != nil {
+			return err
+		}
+	}
+	complete, err := p.gather(ctx, completeDeletes)
+	if err != nil {
 		return err
 	}
-	ends, err := d.emptyLog(ctx)
+	if err := p.stragglers.catch(ctx, erasures); err != nil {
+		return err
+	}
+	ends, err := p.settler.emptyLog(ctx)
 	if err != nil {
 		return err
 	}
 	// Those that the Stores had yet to apply are purged too. Their cells stay, since the newest of them may not be swept yet.
-	all, err := d.gather(ctx, true)
+	applied, err := p.gather(ctx, completeDeletes)
 	if err != nil {
 		return err
 	}
-	complete.spans = all.spans
+	complete.spans = applied.spans
 
-	err = d.purgeDeletes(ctx, &complete, ends)
-	for _, e := range erasures { // one that fails must not hold up the others
-		err = errors.Join(err, d.purgeErasure(ctx, e, ends))
+	var failures []error // one that fails must not hold up the others
+	failures = append(failures, p.purgeDeletes(ctx, complete, ends))
+	for _, e := range erasures {
+		failures = append(failures, p.purgeErasure(ctx, e, ends))
 	}
-	err = errors.Join(err, d.purgeDeletes(ctx, &ranges, ends))
+	failures = append(failures, p.purgeDeletes(ctx, ranges, ends))
 
-	before := d.lastPurge
-	d.lastPurge = time.Since(began)
-	wait.Sleep(ctx, min(longestRest, restFactor*min(before, d.lastPurge)))
-	return err
+	p.rest(ctx, p.now().Sub(began))
+	return errors.Join(failures...)
 }
 
-// deletesAreDue reports whether a delete has waited for half of its time.
-func (d *Driver) deletesAreDue(ctx context.Context) (bool, error) {
-	due := errors.New("one is due")
-	by := time.Now().Add(-d.config.PurgeDeletesWithin / 2)
-	for _, complete := range []bool{true, false} {
-		err := state.EachUnpurged(ctx, d.Table, complete, by, func(table.Cell, record.Delete) error { return due })
-		if errors.Is(err, due) {
+// rest waits after a purge that took that long. The shorter of the last two counts, so that one which was held up by
+// an outage does not hold up the next.
+func (p *purger) rest(ctx context.Context, took time.Duration) {
+	usual := min(took, p.lastPurge)
+	p.lastPurge = took
+	wait.Sleep(ctx, min(longestRest, restFactor*usual))
+}
+
+// deletesAreDue reports whether a plain delete has waited for half of its time.
+func (p *purger) deletesAreDue(ctx context.Context) (bool, error) {
+	found := errors.New("one is due")
+	by := p.now().Add(-p.deletesWithin / 2)
+	for _, kind := range []bool{completeDeletes, rangeDeletes} {
+		err := state.EachUnpurged(ctx, p.table, kind, by, func(table.Cell, record.Delete) error { return found })
+		if errors.Is(err, found) {
 			return true, nil
 		}
 		if err != nil {
-			return false, err
+			return false, fmt.Errorf("looking for deletes that are due: %w", err)
 		}
 	}
 	return false, nil
 }
 
-// gather returns the complete deletes, or the range deletes, that are not purged.
-func (d *Driver) gather(ctx context.Context, complete bool) (deletes, error) {
-	all := deletes{spans: spans{}}
-	err := state.EachUnpurged(ctx, d.Table, complete, time.Now(), func(cell table.Cell, deleted record.Delete) error {
+// gather returns the completeDeletes, or the rangeDeletes, that are not purged.
+func (p *purger) gather(ctx context.Context, kind bool) (unpurged, error) {
+	all := unpurged{spans: spans{}}
+	err := state.EachUnpurged(ctx, p.table, kind, p.now(), func(cell table.Cell, deleted record.Delete) error {
 		all.spans.add(deleted)
 		all.cells = append(all.cells, cell)
 		return nil
 	})
-	return all, err
+	if err != nil {
+		return unpurged{}, fmt.Errorf("listing the deletes to purge: %w", err)
+	}
+	return all, nil
 }
 
-// emptyLog has everything swept, flushed and trimmed, and returns the offsets below which the log holds nothing.
-// Until then a replay could write the cells again. It flushes every partition, as standalone's share their files.
-func (d *Driver) emptyLog(ctx context.Context) (log.Offsets, error) {
-	ends, err := d.settle(ctx, nil, true)
-	if err != nil {
-		return ends, err
-	}
-	starts, err := d.Log.Starts(ctx)
-	if err != nil {
-		return ends, err
-	}
-	for _, topic := range []log.Topic{log.Data, log.Metadata} {
-		for partition, end := range ends[topic] {
-			if start := starts[topic][partition]; start < end {
-				return ends, fault.Unavailable.Errorf("%s partition %d starts at offset %d, not yet at %d", topic, partition, start, end)
-			}
-		}
-	}
-	return ends, nil
-}
-
-func (d *Driver) purgeErasure(ctx context.Context, e Erasure, ends log.Offsets) error {
-	if err := d.checkRemoved(ctx, &e, ends); err != nil {
+// purgeErasure enters an erasure as purged once the table's files hold nothing of it. The log must start at ends or later.
+func (p *purger) purgeErasure(ctx context.Context, e Erasure, ends log.Offsets) error {
+	// It is checked again, since a replay may have written its cells anew after it was removed.
+	if err := p.verifier.checkRemoved(ctx, &e, ends); err != nil {
 		return err
 	}
 	erased := spans{}
-	for _, t := range e.targets(d.Layout) {
-		erased.add(t)
+	for _, target := range e.targets(p.layout) {
+		erased.add(target)
 	}
-	if err := d.purgeTable(ctx, erased, ends); err != nil {
-		return err
+	if err := p.purgeTable(ctx, erased, ends); err != nil {
+		return fmt.Errorf("purging erasure %s: %w", e.ID, err)
 	}
-	_, err := d.Ledger.advance(ctx, e, receipt.Purged)
+	_, err := p.ledger.advance(ctx, e, receipt.Purged)
 	return err
 }
 
-func (d *Driver) purgeDeletes(ctx context.Context, all *deletes, ends log.Offsets) error {
-	if len(all.spans) == 0 {
+// purgeDeletes purges some plain deletes, and only then removes the cells that say they are still to do.
+func (p *purger) purgeDeletes(ctx context.Context, todo unpurged, ends log.Offsets) error {
+	if len(todo.spans) == 0 {
 		return nil
 	}
-	if err := d.purgeTable(ctx, all.spans, ends); err != nil {
-		return err
+	if err := p.purgeTable(ctx, todo.spans, ends); err != nil {
+		return fmt.Errorf("purging deletes: %w", err)
 	}
-	return d.Table.Delete(ctx, table.Meta, all.cells)
+	if err := p.table.Delete(ctx, table.Meta, todo.cells); err != nil {
+		return fmt.Errorf("recording that deletes are purged: %w", err)
+	}
+	return nil
 }
 
 // purgeTable compacts away the dead cells, from below ends, of some series. It finds nothing to compact
 // where the same files have been compacted earlier in the pass.
-func (d *Driver) purgeTable(ctx context.Context, deleted spans, ends log.Offsets) error {
-	below := func(topic log.Topic) func([]byte) keys.Version {
-		return func(row []byte) keys.Version {
-			id, _, _ := keys.ParseRow(row) // every row of these ranges is a series'
-			return d.Layout.Packed(ends[topic][d.Layout.Partition(id)] - 1)
-		}
-	}
-	for ids := range slices.Chunk(d.Layout.Sorted(slices.Collect(maps.Keys(deleted))), checkSeries) {
+func (p *purger) purgeTable(ctx context.Context, deleted spans, ends log.Offsets) error {
+	sorted := p.layout.Sorted(slices.Collect(maps.Keys(deleted)))
+	for ids := range slices.Chunk(sorted, checkSeries) {
 		var values []table.Range
 		var unlisted []keys.ID
 		for _, id := range ids {
-			values = append(values, cells.ValueRows(d.Layout, id, deleted[id]))
+			values = append(values, cells.ValueRows(p.layout, id, deleted[id]))
 			if deleted[id] == gts.AllTime() {
 				unlisted = append(unlisted, id)
 			}
 		}
-		err := d.pacer.Do(ctx, func() error {
-			if err := d.Table.Purge(ctx, table.Values, values, below(log.Data)); err != nil {
+		err := p.pacer.Do(ctx, func() error {
+			if err := p.table.Purge(ctx, table.Values, values, p.highestBelow(ends[log.Data])); err != nil {
 				return err
 			}
-			return d.Table.Purge(ctx, table.Meta, d.seriesRows(unlisted), below(log.Metadata))
+			return p.table.Purge(ctx, table.Meta, seriesRows(p.layout, unlisted), p.highestBelow(ends[log.Metadata]))
 		})
 		if err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// highestBelow returns, for a series' row, the highest version that the records below the ends of a topic can give it.
+func (p *purger) highestBelow(ends []int64) func(row []byte) keys.Version {
+	return func(row []byte) keys.Version {
+		id, _, _ := keys.ParseRow(row) // only the rows of series are purged
+		return p.layout.Packed(ends[p.layout.Partition(id)] - 1)
+	}
 }

@@ -3,185 +3,125 @@ package erasure
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
-	"github.com/weftdb/weft/internal/lifecycle/receipt"
-	"github.com/weftdb/weft/internal/storage/cells"
+	"github.com/weftdb/weft/internal/cluster/control"
+	"github.com/weftdb/weft/internal/lifecycle/erasure/restores"
+	"github.com/weftdb/weft/internal/query"
 	"github.com/weftdb/weft/internal/storage/log"
 	"github.com/weftdb/weft/internal/storage/record"
+	"github.com/weftdb/weft/internal/wire/receipt"
 	"github.com/weftdb/weft/pkg/gts"
 	"github.com/weftdb/weft/pkg/keys"
-	"github.com/weftdb/weft/proto"
 )
 
-// longestActivityLag is the most that a series' last activity can lag behind its last write.
-const longestActivityLag = time.Hour
+// takeoverPolls is how often in each deadline the Driver looks at an erasure that an Eraser may still be hiding.
+const takeoverPolls = 10
 
-// found is a series that an erasure reaches.
-type found struct {
+// takeover is the Driver's stage from requested to hidden. It has no selectors, and so searches by what a Filter knows.
+type takeover struct {
+	topic     *control.Topic
+	ledger    *Ledger
+	hider     *Hider
+	reapplier *reapplier
+	frames    *restores.Frames
+	querier   *query.Querier
+	ring      *keys.Ring
+	deadline  time.Duration
+	now       func() time.Time
+}
+
+// reached is a listed series that an erasure reaches.
+type reached struct {
 	id           keys.ID
 	lastActivity time.Time
 }
 
-// takeOver hides the erasures that came in a backup, and those whose Eraser has not.
-func (d *Driver) takeOver(ctx context.Context, all []Erasure) error {
-	due := slices.DeleteFunc(all, func(e Erasure) bool { return !e.Restored && time.Since(e.seen) < takeOverDeadlines*d.Deadline })
+// findings is what a search for some erasures has found.
+type findings struct {
+	// ends is what the search is as of.
+	ends log.Offsets
+	// byErasure holds the series that each reaches, in row order.
+	byErasure map[string][]reached
+	// restored holds what restores have brought of those series.
+	restored map[keys.ID]restores.Restored
+}
+
+// pass hides the erasures that came in a backup, and those whose Eraser has not.
+func (t *takeover) pass(ctx context.Context, erasures []Erasure) error {
+	due := slices.DeleteFunc(erasures, t.isWithEraser)
 	if len(due) == 0 {
-		brief, cancel := context.WithTimeout(ctx, d.Deadline/10)
-		defer cancel()
-		_ = d.Ledger.changed.Until(brief, func() bool { // the time is up sooner or later
-			return slices.ContainsFunc(d.Ledger.Waiting(receipt.Requested), func(e Erasure) bool { return e.Restored })
-		})
+		t.ledger.awaitUnpurged(ctx, t.deadline/takeoverPolls, func(e *Erasure) bool { return e.Restored && e.State == receipt.Requested })
 		return nil
 	}
-	if err := awaitFrames(ctx, d.Deployment); err != nil {
-		return err
+	// A restore that looked before these were entered may still be writing what they erase.
+	if err := t.frames.Await(ctx); err != nil {
+		return fmt.Errorf("waiting for restores: %w", err)
 	}
-	ends, err := d.Guard.CatchUp(ctx)
+	found, err := t.search(ctx, due)
 	if err != nil {
-		return err
+		return fmt.Errorf("searching for the series to erase: %w", err)
 	}
-	matches, brought, err := d.search(ctx, due, ends)
-	if err != nil {
-		return err
-	}
-	for _, e := range due { // one that fails must not hold up the others
-		if e.Restored {
-			err = errors.Join(err, d.reapply(ctx, e, ends, matches[e.ID], brought))
-			continue
+	var failures []error // one that fails must not hold up the others
+	for _, e := range due {
+		if err := t.hide(ctx, e, found); err != nil {
+			failures = append(failures, fmt.Errorf("hiding erasure %s: %w", e.ID, err))
 		}
-		ids := make([]keys.ID, len(matches[e.ID]))
-		for i, s := range matches[e.ID] {
-			ids[i] = s.id
-		}
-		_, failure := d.hideWith(ctx, e, ends, ids)
-		err = errors.Join(err, failure)
 	}
+	return errors.Join(failures...)
+}
+
+// isWithEraser reports whether the Eraser that entered an erasure may yet answer for it. The time counts from when
+// this process learnt of it, so that no two clocks are compared.
+func (t *takeover) isWithEraser(e Erasure) bool {
+	return !e.Restored && t.now().Sub(e.seen) < takeOverDeadlines*t.deadline
+}
+
+func (t *takeover) hide(ctx context.Context, e Erasure, found *findings) error {
+	if e.Restored {
+		return t.reapplier.reapply(ctx, e, found)
+	}
+	var ids []keys.ID
+	for _, s := range found.byErasure[e.ID] {
+		ids = append(ids, s.id)
+	}
+	_, err := t.hider.hideWith(ctx, e, found.ends, ids)
 	return err
 }
 
-// search returns the listed series that each erasure reaches, in row order, and what restores have brought of those.
-func (d *Driver) search(ctx context.Context, erasures []Erasure, ends log.Offsets) (map[string][]found, map[keys.ID]restored, error) {
-	filter, err := newFilter(d.Ring, erasures)
+// search tests every series of the apps of some erasures against all of them, in one pass.
+func (t *takeover) search(ctx context.Context, erasures []Erasure) (*findings, error) {
+	ends, err := t.topic.CatchUp(ctx)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
+	}
+	filter, err := newFilter(t.ring, erasures)
+	if err != nil {
+		return nil, err
 	}
 	apps := map[string]bool{}
 	for _, e := range erasures {
 		apps[e.App] = true
 	}
-	matches, reached := map[string][]found{}, map[keys.ID]bool{}
+
+	found := &findings{ends: ends, byErasure: map[string][]reached{}}
+	ids := map[keys.ID]bool{}
 	for app := range apps {
-		err := d.eachSeries(ctx, app, ends, func(s *record.Series) {
+		err := eachMatch(ctx, t.querier.ForApp(app, nil, ends), gts.Everything(), func(s *record.Series) {
 			for _, e := range filter.reaching(&s.Series) {
-				matches[e.ID] = append(matches[e.ID], found{s.ID, time.UnixMilli(s.LastActivity)})
-				reached[s.ID] = true
+				found.byErasure[e.ID] = append(found.byErasure[e.ID], reached{id: s.ID, lastActivity: time.UnixMilli(s.LastActivity)})
+				ids[s.ID] = true
 			}
 		})
 		if err != nil {
-			return nil, nil, err
+			return nil, err
 		}
 	}
-	if len(reached) == 0 {
-		return nil, nil, nil
+	if len(ids) == 0 {
+		return found, nil
 	}
-	brought, err := restoredOf(ctx, d.Deployment, reached)
-	return matches, brought, err
-}
-
-// reapply hides what an erasure that came in a backup has erased, as far as this deployment holds it.
-// If it holds none, the erasure is as far here as it was there.
-func (d *Driver) reapply(ctx context.Context, e Erasure, ends log.Offsets, matches []found, brought map[keys.ID]restored) error {
-	targets, err := d.olderThan(ctx, &e, ends, matches, brought)
-	if err != nil {
-		return err
-	}
-	for span, ids := range targets {
-		for some := range slices.Chunk(ids, loggedSeries) {
-			target := record.Delete{IDs: some, Span: span}
-			if err := d.checkOutranked(ctx, target); err != nil {
-				return err
-			}
-			if err := d.Guard.Publish(ctx, &proto.Control{Reapplied: &proto.Reapplied{Erasure: e.ID, Target: target.Proto()}}); err != nil {
-				return err
-			}
-			e.reapplied = append(slices.Clip(e.reapplied), target)
-		}
-		if e.Span() == gts.AllTime() && span != gts.AllTime() {
-			if err := d.clearAttributes(ctx, ids, brought); err != nil {
-				return err
-			}
-		}
-	}
-	if len(e.reapplied) > 0 || e.original.State == receipt.Requested {
-		_, err := d.hide(ctx, e)
-		return err
-	}
-	e.State, e.Hidden, e.Removed, e.Purged = e.original.State, e.original.Hidden, e.original.Removed, e.original.Purged
-	e.Earlier = nil
-	_, err = d.Ledger.enter(ctx, e)
-	return err
-}
-
-// olderThan returns, by span, the series in which that span is to be deleted: what is older than the erasure, and no
-// more. A series that has been written to here since keeps those points.
-func (d *Driver) olderThan(ctx context.Context, e *Erasure, ends log.Offsets, matches []found, brought map[keys.ID]restored) (map[gts.Span][]keys.ID, error) {
-	var ids []keys.ID
-	older := map[keys.ID]gts.Span{}
-	for _, s := range matches {
-		span := e.writtenBefore(s)
-		r, wasRestored := brought[s.id]
-		if wasRestored {
-			span = span.Join(r.span)
-		}
-		if wasRestored || !span.Empty() {
-			ids, older[s.id] = append(ids, s.id), span.Intersect(e.Span())
-		}
-	}
-
-	targets := map[gts.Span][]keys.ID{}
-	return targets, d.EachBatch(ctx, ends, ids, e.Span(), func(reader *cells.Reader, batch []cells.Target) error {
-		counts, err := reader.Count(ctx, batch)
-		for i, has := range counts {
-			span := older[batch[i].ID]
-			switch {
-			case has.Points == 0 && e.Span() != gts.AllTime():
-				continue
-			case has.Points == 0 || span.Covers(has.Span):
-				span = e.Span()
-			case !span.Overlaps(has.Span):
-				continue
-			}
-			targets[span] = append(targets[span], batch[i].ID)
-		}
-		return err
-	})
-}
-
-// writtenBefore returns the times of the points that a series was given here before an erasure was made elsewhere.
-// When a point was written is not recorded, so where the series may have been written to since, its own time stands for that.
-func (e *Erasure) writtenBefore(s found) gts.Span {
-	switch {
-	case s.lastActivity.Add(longestActivityLag).Before(e.Requested):
-		return gts.AllTime()
-	case e.rolledBack || s.lastActivity.Before(e.Requested):
-		return gts.AllTime().Before(e.Requested.Add(time.Millisecond).UnixMicro())
-	default:
-		return gts.Nothing()
-	}
-}
-
-// clearAttributes takes from series that stay listed the attributes that a restore gave them.
-func (d *Driver) clearAttributes(ctx context.Context, ids []keys.ID, brought map[keys.ID]restored) error {
-	var records []log.Record
-	for _, id := range ids {
-		if brought[id].hasAttributes {
-			change := record.Metadata{Changes: []record.Change{{ID: id}}}
-			records = append(records, change.Seal(d.Ring, d.Layout.Partition(id)))
-		}
-	}
-	ctx, cancel := d.Within(ctx)
-	defer cancel()
-	return d.Log.Append(ctx, records)
+	found.restored, err = t.frames.Restored(ctx, ids)
+	return found, err
 }

@@ -1,93 +1,114 @@
 // Package fsck checks, while a deployment runs, that every cell of its table decodes and belongs to a listed series.
+// It scans the cells themselves, and asks the Querier only what is listed and what a read would show.
 package fsck
 
 import (
 	"context"
-	"fmt"
+	"errors"
+	"time"
 
+	"github.com/weftdb/weft/internal/base/fault"
 	"github.com/weftdb/weft/internal/cluster/control"
 	"github.com/weftdb/weft/internal/cluster/service"
+	"github.com/weftdb/weft/internal/query"
+	"github.com/weftdb/weft/internal/storage/deletes"
+	"github.com/weftdb/weft/internal/storage/log"
+	"github.com/weftdb/weft/internal/storage/table"
+	"github.com/weftdb/weft/internal/wire/contract"
+	"github.com/weftdb/weft/pkg/keys"
 )
 
-// Options is the body of POST /api/v0/fsck.
-type Options struct {
-	// Repair removes what cannot be read.
-	Repair bool `json:"repair,omitempty"`
-	// DeleteUnlisted lets a repair delete up to that many points of series that are not listed. They can be read
-	// again once their series is written to, so it takes the number from an earlier run's summary to delete them.
-	DeleteUnlisted int64 `json:"deleteUnlisted,omitempty"`
-	// Reseal encrypts with the key in use what an older key, or with --encrypt-values none, has sealed.
-	Reseal bool `json:"reseal,omitempty"`
-}
-
-// Event is a line of the reply. One of its parts is set.
-type Event struct {
-	Done  int `json:"done,omitempty"`
-	Total int `json:"total,omitempty"`
-
-	Problem  string `json:"problem,omitempty"`
-	Repaired string `json:"repaired,omitempty"`
-
-	Summary *Summary `json:"summary,omitempty"`
-}
-
-// Summary is the last line.
-type Summary struct {
-	Series   int64 `json:"series"`
-	Cells    int64 `json:"cells"`
-	Points   int64 `json:"points"`
-	Problems int64 `json:"problems"`
-	Repaired int64 `json:"repaired"`
-	Resealed int64 `json:"resealed"`
-	// UnlistedSeries have UnlistedPoints in all, and are not listed. Those that were deleted are not counted.
-	UnlistedSeries int64 `json:"unlistedSeries"`
-	UnlistedPoints int64 `json:"unlistedPoints"`
-}
-
-// Check is one run. Set its exported fields, and call Run.
-type Check struct {
-	*service.Roles
-	Topic *control.Topic
-	Options
+// Config tunes a Checker.
+type Config struct {
 	// EncryptValues says whether values in clear count as to be resealed.
 	EncryptValues bool
-	Report        func(Event) error
-
-	ctx     context.Context
-	summary Summary
-	// namesLost says that a damaged name was found. Its points look unlisted, but a write would list them again.
-	namesLost bool
 }
 
-// Run checks the control topic's copy, the names, then the values.
-func (c *Check) Run(ctx context.Context) error {
-	c.ctx = ctx
-	steps := []func() error{c.checkControl, c.checkNames}
-	for salt := range c.Layout.Salts {
-		steps = append(steps, func() error { return c.checkValues(byte(salt)) })
+// Parts is what a Checker works with.
+type Parts struct {
+	Topic    *control.Topic
+	Querier  *query.Querier
+	Deletes  *deletes.Publisher
+	Store    service.Store
+	Log      log.Log
+	Table    table.Table
+	Ring     *keys.Ring
+	Layout   keys.Layout
+	Deadline time.Duration
+}
+
+// Checker is safe for concurrent use.
+type Checker struct {
+	topic   *control.Topic
+	table   table.Table
+	salts   int
+	names   *nameChecker
+	values  *valueChecker
+	listing *listingChecker
+}
+
+// New returns a Checker.
+func New(c Config, p Parts) *Checker {
+	return &Checker{
+		topic:   p.Topic,
+		table:   p.Table,
+		salts:   int(p.Layout.Salts),
+		names:   &nameChecker{table: p.Table, ring: p.Ring, log: p.Log, querier: p.Querier, deadline: p.Deadline},
+		values:  &valueChecker{table: p.Table, ring: p.Ring, layout: p.Layout, store: p.Store, encrypt: c.EncryptValues},
+		listing: &listingChecker{log: p.Log, querier: p.Querier, deletes: p.Deletes},
+	}
+}
+
+// Run checks the control topic's copy, the names, then the values. It gives report each problem, the end of each step,
+// and last the summary. A problem is no error.
+func (c *Checker) Run(ctx context.Context, options contract.FsckOptions, report func(contract.FsckEvent) error) error {
+	r := &run{options: options, report: report}
+	steps := []func() error{
+		func() error { return c.checkControl(ctx, r) },
+		func() error { return c.names.check(ctx, r) },
+	}
+	for salt := range c.salts {
+		steps = append(steps, func() error { return c.checkSalt(ctx, r, byte(salt)) })
 	}
 	for i, step := range steps {
 		if err := step(); err != nil {
 			return err
-		} else if err := c.Report(Event{Done: i + 1, Total: len(steps)}); err != nil {
+		}
+		if err := report(contract.FsckEvent{Done: i + 1, Total: len(steps)}); err != nil {
 			return err
 		}
 	}
-	if err := c.Table.Sync(ctx); err != nil {
+	// The summary says that the repairs are made, so they must be durable first.
+	if err := c.table.Sync(ctx); err != nil {
 		return err
 	}
-	return c.Report(Event{Summary: &c.summary})
+	return report(contract.FsckEvent{Summary: &r.summary})
 }
 
-// problem reports one. If asked to and able to, it first has repair make it good and say how.
-func (c *Check) problem(repair func() (string, error), format string, args ...any) (err error) {
-	event := Event{Problem: fmt.Sprintf(format, args...)}
-	if c.summary.Problems++; c.Repair && repair != nil {
-		if event.Repaired, err = repair(); err != nil {
-			return err
-		} else if event.Repaired != "" {
-			c.summary.Repaired++
-		}
+func (c *Checker) checkControl(ctx context.Context, r *run) error {
+	damage := c.topic.CheckCopy(ctx)
+	if !errors.Is(damage, fault.Corrupt) {
+		return damage
 	}
-	return c.Report(event)
+	return r.problem(damage.Error(), func() (string, error) {
+		if err := c.topic.CopyAgain(ctx); err != nil {
+			return "", err
+		}
+		if c.topic.CheckCopy(ctx) != nil { // it is the topic that lacks records
+			return "", nil
+		}
+		return "copied again from the topic", nil
+	})
+}
+
+// checkSalt checks the values under one salt, and that their series are listed.
+func (c *Checker) checkSalt(ctx context.Context, r *run, salt byte) error {
+	readable, err := c.values.check(ctx, r, salt)
+	if err != nil {
+		return err
+	}
+	if r.namesLost {
+		return nil
+	}
+	return c.listing.check(ctx, r, readable)
 }

@@ -2,85 +2,74 @@ package retention
 
 import (
 	"context"
-	"errors"
+	"fmt"
+	"log/slog"
 	"maps"
-	"slices"
 	"time"
 
-	"github.com/spf13/pflag"
-
 	"github.com/weftdb/weft/internal/base/pace"
-	"github.com/weftdb/weft/internal/cluster/service"
+	"github.com/weftdb/weft/internal/cluster/control"
+	"github.com/weftdb/weft/internal/query"
+	"github.com/weftdb/weft/internal/storage/deletes"
 	"github.com/weftdb/weft/internal/storage/log"
 	"github.com/weftdb/weft/pkg/gts"
 	"github.com/weftdb/weft/pkg/keys"
 )
 
-// batchSeries is how many series one step takes.
-const batchSeries = 2048
+// retryAfter is the longest pause after a pass that failed.
+const retryAfter = time.Minute
 
-// Config tunes the enforcement.
-type Config struct{ Interval, Idle time.Duration }
-
-// DefaultConfig returns the defaults.
-func DefaultConfig() Config { return Config{Interval: 6 * time.Hour, Idle: 24 * time.Hour} }
-
-// Register adds flags whose defaults are the current values.
-func (c *Config) Register(f *pflag.FlagSet) {
-	f.DurationVar(&c.Interval, "retention-interval", c.Interval, "how often retention rules are enforced")
-	f.DurationVar(&c.Idle, "retention-idle", c.Idle, "time without a write after which retention unlists an empty series; must be well above --activity-window")
+// EnforcerParts is what an Enforcer works with.
+type EnforcerParts struct {
+	Rules   *Rules
+	Topic   *control.Topic
+	Log     log.Log
+	Querier *query.Querier
+	Deletes *deletes.Publisher
+	// Pacer may be nil.
+	Pacer  *pace.Pacer
+	Logger *slog.Logger
+	Now    func() time.Time
 }
 
-// Validate reports a mistake in the configuration.
-func (c *Config) Validate() error {
-	if c.Interval < time.Millisecond || c.Idle < time.Millisecond {
-		return errors.New("--retention-interval and --retention-idle must be 1ms or more")
+// Enforcer deletes what the rules do not keep. A deployment should run one.
+type Enforcer struct {
+	config  Config
+	rules   *Rules
+	topic   *control.Topic
+	log     log.Log
+	querier *query.Querier
+	deletes *deletes.Publisher
+	pacer   *pace.Pacer
+	logger  *slog.Logger
+	now     func() time.Time
+}
+
+// NewEnforcer returns an Enforcer that does nothing before Run.
+func NewEnforcer(c Config, p EnforcerParts) *Enforcer {
+	return &Enforcer{
+		config:  c,
+		rules:   p.Rules,
+		topic:   p.Topic,
+		log:     p.Log,
+		querier: p.Querier,
+		deletes: p.Deletes,
+		pacer:   p.Pacer,
+		logger:  p.Logger,
+		now:     p.Now,
 	}
-	return nil
 }
 
-// claimed is some series, in row order, and the times at which their rule keeps no point.
-type claimed struct {
-	ids     []keys.ID
-	expired gts.Span
-}
-
-func (k *Keeper) eachRule(ctx context.Context, app string, rs rules, ends log.Offsets, visit func(claimed) error) error {
-	var taken []keys.ID
-	for _, text := range rs.ordered() {
-		selector, err := selectorOf(text)
-		if err != nil {
-			return err
-		}
-		ids, err := k.Match(ctx, service.Query{App: app, Selector: selector, Active: gts.AllTime(), Count: -1, MetadataEnds: ends[log.Metadata]})
-		if err == nil {
-			ids, err = k.WithCompanions(ctx, ids, ends)
-		}
-		if err != nil {
-			return err
-		}
-		ids = keys.Without(ids, taken)
-		taken = append(taken, ids...)
-		for some := range slices.Chunk(ids, batchSeries) {
-			if err := visit(claimed{some, gts.AllTime().Before(time.Now().Add(-rs[text]).UnixMicro())}); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-// Run enforces the rules at each interval and when they change, until ctx ends. A deployment should run one.
-func (k *Keeper) Run(ctx context.Context, c Config, pacer *pace.Pacer) {
+// Run enforces the rules at each interval and when they change, until ctx ends.
+func (e *Enforcer) Run(ctx context.Context) {
 	for ctx.Err() == nil {
-		changed, pause := k.changed.Changed(), c.Interval
-		k.mu.Lock()
-		apps := slices.Sorted(maps.Keys(k.apps))
-		k.mu.Unlock()
-		for _, app := range apps {
-			if err := k.enforce(ctx, app, c.Idle, pacer); err != nil && ctx.Err() == nil {
-				k.Logger.Warn("retention will be tried again", "reason", err)
-				pause = min(pause, time.Minute)
+		changed := e.rules.changed.Changed() // taken first, so that a change during the pass brings another
+		pause := e.config.Interval
+		for _, app := range e.rules.apps() {
+			err := e.enforce(ctx, app)
+			if err != nil && ctx.Err() == nil {
+				e.logger.Warn("retention will be tried again", "reason", err)
+				pause = min(pause, retryAfter)
 			}
 		}
 		select {
@@ -91,45 +80,64 @@ func (k *Keeper) Run(ctx context.Context, c Config, pacer *pace.Pacer) {
 	}
 }
 
-func (k *Keeper) enforce(ctx context.Context, app string, idle time.Duration, pacer *pace.Pacer) error {
-	ends, err := k.guard.CatchUp(ctx)
+// enforce makes one pass over an app's series. The pacer's pauses come between reads, so none holds a scanner.
+func (e *Enforcer) enforce(ctx context.Context, app string) error {
+	ends, err := e.topic.CatchUp(ctx)
 	if err != nil {
-		return err
+		return fmt.Errorf("catching up on the rules: %w", err)
 	}
-	rs := k.rulesOf(app)
-	return k.eachRule(ctx, app, rs, ends, func(batch claimed) error {
-		return pacer.Do(ctx, func() error {
-			ends, err := k.guard.CatchUp(ctx)
-			if err != nil || !maps.Equal(rs, k.rulesOf(app)) { // a rule that was taken back deletes no more
-				return err
-			}
-			old, err := k.Occupied(ctx, ends, batch.ids, batch.expired)
-			if err == nil {
-				err = k.Deletes().Publish(ctx, old, batch.expired)
-			}
-			if err != nil {
-				return err
-			}
-			return k.unlistIdle(ctx, batch.ids, gts.AllTime().Before(time.Now().Add(-idle).UnixMilli()))
-		})
+	rules := e.rules.of(app)
+	return eachClaim(ctx, e.querier.ForApp(app, nil, ends), rules, func(c claim) error {
+		return e.pacer.Do(ctx, func() error { return e.enforceClaim(ctx, app, rules, c) })
 	})
 }
 
-// unlistIdle unlists the empty series last active in a span. A write to one of those announces it first, which Unlist notices.
-func (k *Keeper) unlistIdle(ctx context.Context, ids []keys.ID, quiet gts.Span) error {
-	stillIdle := func(ids []keys.ID, ends log.Offsets) ([]keys.ID, error) {
-		return k.Listed(ctx, ids, ends[log.Metadata], quiet)
+// enforceClaim does nothing unless the app still has the rules that made the claim: one that was taken back deletes no more.
+func (e *Enforcer) enforceClaim(ctx context.Context, app string, rules appRules, c claim) error {
+	ends, err := e.topic.CatchUp(ctx)
+	if err != nil {
+		return fmt.Errorf("catching up on the rules: %w", err)
 	}
-	ends, err := k.Log.Ends(ctx)
+	if !maps.Equal(rules, e.rules.of(app)) {
+		return nil
+	}
+
+	// Each delete leaves a marker, so only the series that have something to delete get one.
+	expired := c.expired(e.now())
+	ids, err := e.querier.ForAllApps(ends).Occupied(ctx, c.ids, expired)
+	if err != nil {
+		return fmt.Errorf("looking for expired points: %w", err)
+	}
+	if err := e.deletes.Publish(ctx, ids, expired); err != nil {
+		return fmt.Errorf("deleting expired points: %w", err)
+	}
+	if err := e.unlistIdle(ctx, c.ids); err != nil {
+		return fmt.Errorf("unlisting idle series: %w", err)
+	}
+	return nil
+}
+
+// unlistIdle unlists those of some series that are empty and idle. A write to one of those announces it first, which Unlist notices.
+func (e *Enforcer) unlistIdle(ctx context.Context, ids []keys.ID) error {
+	longAgo := gts.AllTime().Before(e.now().Add(-e.config.Idle).UnixMilli())
+	stillIdle := func(ids []keys.ID, ends log.Offsets) ([]keys.ID, error) {
+		selection := query.Among(ids)
+		selection.Active = longAgo
+		return e.querier.ForAllApps(ends).IDs(ctx, selection)
+	}
+
+	ends, err := e.log.Ends(ctx)
 	if err != nil {
 		return err
 	}
-	if ids, err = stillIdle(ids, ends); err != nil {
+	idle, err := stillIdle(ids, ends)
+	if err != nil {
 		return err
 	}
-	occupied, err := k.Occupied(ctx, ends, ids, gts.AllTime())
-	if err == nil {
-		_, err = k.Deletes().Unlist(ctx, keys.Without(ids, occupied), stillIdle)
+	occupied, err := e.querier.ForAllApps(ends).Occupied(ctx, idle, gts.AllTime())
+	if err != nil {
+		return err
 	}
+	_, err = e.deletes.Unlist(ctx, keys.Without(idle, occupied), stillIdle)
 	return err
 }

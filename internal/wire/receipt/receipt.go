@@ -36,6 +36,9 @@ const (
 // States returns the states in order.
 func States() []State { return []State{Requested, Hidden, Removed, Purged} }
 
+// UnfinishedStates returns those before Purged, in order.
+func UnfinishedStates() []State { return []State{Requested, Hidden, Removed} }
+
 // Before reports whether s comes before other.
 func (s State) Before(other State) bool {
 	return slices.Index(States(), s) < slices.Index(States(), other)
@@ -78,9 +81,6 @@ type Receipt struct {
 	Signature string `json:"signature,omitempty"`
 }
 
-// Now returns the time as receipts hold it.
-func Now() time.Time { return time.Now().UTC().Truncate(time.Millisecond) }
-
 // Span returns the times erased.
 func (r *Receipt) Span() gts.Span {
 	span := gts.AllTime()
@@ -93,10 +93,20 @@ func (r *Receipt) Span() gts.Span {
 	return span
 }
 
-// Reach puts the receipt in a later state, as of now.
-func (r *Receipt) Reach(state State) {
+// Reach puts the receipt in a later state, which was reached at that time. It keeps milliseconds, in UTC.
+func (r *Receipt) Reach(state State, at time.Time) {
 	r.State = state
-	*map[State]*time.Time{Requested: &r.Requested, Hidden: &r.Hidden, Removed: &r.Removed, Purged: &r.Purged}[state] = Now()
+	at = at.UTC().Truncate(time.Millisecond)
+	switch state {
+	case Requested:
+		r.Requested = at
+	case Hidden:
+		r.Hidden = at
+	case Removed:
+		r.Removed = at
+	case Purged:
+		r.Purged = at
+	}
 }
 
 // AllEarlier yields the entries in Earlier, and those that they hold in turn.
@@ -129,6 +139,7 @@ func Parse(text []byte) (r Receipt, err error) {
 	return r, nil
 }
 
+// signed returns the bytes that the signature covers.
 func (r Receipt) signed() []byte {
 	r.Signature = ""
 	return r.JSON()
@@ -148,19 +159,24 @@ func PublicKey(ring *keys.Ring) string {
 
 // Sign makes r the entry after last, which is nil at the start of a chain.
 func (r *Receipt) Sign(ring *keys.Ring, last *Receipt) {
-	if r.Sequence, r.Previous, r.Key = 1, "", PublicKey(ring); last != nil {
-		r.Sequence, r.Previous = last.Sequence+1, last.Hash()
+	r.Key = PublicKey(ring)
+	r.Sequence = 1
+	r.Previous = ""
+	if last != nil {
+		r.Sequence = last.Sequence + 1
+		r.Previous = last.Hash()
 	}
 	r.Signature = hex.EncodeToString(ed25519.Sign(privateKey(ring), r.signed()))
 }
 
 // Check fails unless the receipt is as the holder of that key signed it.
 func (r *Receipt) Check(key string) error {
-	public, _ := hex.DecodeString(key)
-	signature, err := hex.DecodeString(r.Signature)
+	public, _ := hex.DecodeString(key) // what is not a key has the wrong length
 	if r.Key != key || len(public) != ed25519.PublicKeySize {
 		return errors.New("it is signed with another key")
-	} else if err != nil || !ed25519.Verify(public, r.signed(), signature) {
+	}
+	signature, err := hex.DecodeString(r.Signature)
+	if err != nil || !ed25519.Verify(public, r.signed(), signature) {
 		return errors.New("it was altered: its signature does not fit")
 	}
 	return nil

@@ -1,7 +1,6 @@
 package receipt
 
 import (
-	"errors"
 	"fmt"
 )
 
@@ -10,8 +9,33 @@ import (
 //
 // A receipt that was saved before a restore is held as one of the Earlier entries, and may have another key.
 func Verify(key string, chain, saved []Receipt) error {
+	if err := checkChain(key, chain); err != nil {
+		return err
+	}
+	held := entriesOf(chain)
+	for i := range saved {
+		r := &saved[i]
+		if err := r.Check(r.Key); err != nil {
+			return fmt.Errorf("the saved receipt of erasure %s: %w", r.ID, err)
+		}
+		entry := held.find(r)
+		switch {
+		case entry == nil && r.Key != key:
+			return fmt.Errorf("the saved receipt of erasure %s: it is signed with another key, and no backup has brought it to this chain", r.ID)
+		case entry == nil:
+			return fmt.Errorf("erasure %s was dropped: its saved receipt is entry %d, which the chain of %d does not hold",
+				r.ID, r.Sequence, len(chain))
+		}
+		if err := held.checkRooted(entry); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// checkChain fails unless each entry is signed with key, and follows the one before it.
+func checkChain(key string, chain []Receipt) error {
 	previous := ""
-	held := entries{byHash: map[string]*Receipt{}, restored: map[string][]*Receipt{}, rooted: map[string]bool{"": true}}
 	for i := range chain {
 		r := &chain[i]
 		if err := r.Check(key); err != nil {
@@ -24,29 +48,6 @@ func Verify(key string, chain, saved []Receipt) error {
 			return fmt.Errorf("entry %d was replaced: entry %d follows another", i, i+1)
 		}
 		previous = r.Hash()
-		held.byHash[previous] = r
-		for earlier := range r.AllEarlier() {
-			held.byHash[earlier.Hash()] = earlier
-			held.restored[earlier.ID] = append(held.restored[earlier.ID], earlier)
-		}
-	}
-
-	for i := range saved {
-		r := &saved[i]
-		entry := held.find(r)
-		err := r.Check(r.Key)
-		if err == nil && entry == nil && r.Key != key {
-			err = errors.New("it is signed with another key, and no backup has brought it to this chain")
-		}
-		if err != nil {
-			return fmt.Errorf("the saved receipt of erasure %s: %w", r.ID, err)
-		}
-		if entry == nil {
-			return fmt.Errorf("erasure %s was dropped: its saved receipt is entry %d, which the chain of %d does not hold", r.ID, r.Sequence, len(chain))
-		}
-		if err := held.checkRooted(entry); err != nil {
-			return err
-		}
 	}
 	return nil
 }
@@ -58,6 +59,19 @@ type entries struct {
 	restored map[string][]*Receipt
 	// rooted holds the hashes of those whose predecessors are all there.
 	rooted map[string]bool
+}
+
+func entriesOf(chain []Receipt) *entries {
+	es := &entries{byHash: map[string]*Receipt{}, restored: map[string][]*Receipt{}, rooted: map[string]bool{"": true}}
+	for i := range chain {
+		r := &chain[i]
+		es.byHash[r.Hash()] = r
+		for earlier := range r.AllEarlier() {
+			es.byHash[earlier.Hash()] = earlier
+			es.restored[earlier.ID] = append(es.restored[earlier.ID], earlier)
+		}
+	}
+	return es
 }
 
 // find returns the entry that is r. If a backup was taken before r's state was reached, it returns the latest that the backup had.
@@ -75,6 +89,7 @@ func (es *entries) find(r *Receipt) *Receipt {
 	return latest
 }
 
+// checkRooted fails unless every entry before this one, in whichever chain it was made, is held too.
 func (es *entries) checkRooted(entry *Receipt) error {
 	for r := entry; !es.rooted[r.Previous]; {
 		before := es.byHash[r.Previous]

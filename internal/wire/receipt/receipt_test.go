@@ -3,6 +3,7 @@ package receipt
 import (
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -13,7 +14,7 @@ func chainOf(ring *keys.Ring, refs ...string) (chain []Receipt) {
 	var last *Receipt
 	for _, ref := range refs {
 		r := Receipt{ID: "id-" + ref, Ref: ref, Series: 2}
-		r.Reach(Hidden)
+		r.Reach(Hidden, time.Now())
 		r.Sign(ring, last)
 		chain, last = append(chain, r), &r
 	}

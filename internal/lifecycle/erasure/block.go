@@ -1,0 +1,92 @@
+package erasure
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/weftdb/weft/internal/query/match"
+	"github.com/weftdb/weft/internal/wire/contract"
+	"github.com/weftdb/weft/pkg/gts"
+	"github.com/weftdb/weft/proto"
+)
+
+// block drops later writes to the series that an erasure's selector matches. It is never changed.
+type block struct {
+	// shown is what clients see of it. Its ID is that of its erasure.
+	shown contract.Block
+
+	app        string
+	scope      gts.Labels
+	span       gts.Span
+	selector   gts.Selector
+	conditions match.Selector
+	reach      match.Reach
+	// effect is the same for blocks that drop the same. They are shown as one, and lifted together.
+	effect string
+}
+
+func newBlock(p *proto.Block) (*block, error) {
+	selector, err := gts.ParseSelector(p.Selector)
+	if err != nil {
+		return nil, err
+	}
+	slices.SortFunc(selector.Matchers, func(a, b gts.Matcher) int { return cmp.Compare(a.Key, b.Key) })
+	conditions, err := match.Compile(selector)
+	if err != nil {
+		return nil, err
+	}
+
+	span := gts.Span{First: p.First, Last: p.Last}
+	attributes := !p.GetLabelsOnly() && len(selector.Matchers) > 0
+	shown := contract.Block{ID: p.ID, Selector: p.Selector, Created: time.UnixMilli(p.Created).UTC(), Attributes: attributes}
+	shown.Start, shown.End = boundsOf(span)
+	return &block{
+		shown:      shown,
+		app:        p.App,
+		scope:      gts.FromFlat(p.Scope),
+		span:       span,
+		selector:   selector,
+		conditions: conditions,
+		reach:      reachOf(attributes),
+		effect:     fmt.Sprintf("%q %q %#v %v %v", p.App, p.Scope, selector, span, attributes),
+	}, nil
+}
+
+// holdsFor reports whether a series of the block's app is within its scope and meets its conditions.
+func (b *block) holdsFor(s *gts.Series, reach match.Reach) bool {
+	return s.Labels.Includes(b.scope) && meets(s, b.conditions, reach)
+}
+
+// anchor returns a label or attribute, or under the empty key a class, that every match has. Blocks are indexed by it.
+// It is the zero label for a block that has no exact condition.
+func (b *block) anchor() gts.Label {
+	for _, m := range slices.Backward(b.selector.All()) {
+		if m.Op == gts.Equals {
+			return gts.Label{Key: m.Key, Value: m.Value}
+		}
+	}
+	return gts.Label{}
+}
+
+// followed returns the attributes by which a series can come to match. One without a value stands for any of its key.
+func (b *block) followed() gts.Labels {
+	if b.reach == match.LabelsOnly {
+		return nil
+	}
+	var attributes gts.Labels
+	for _, m := range b.selector.Matchers {
+		attribute := gts.Label{Key: m.Key}
+		if m.Op == gts.Equals {
+			attribute.Value = m.Value
+		}
+		attributes = append(attributes, attribute)
+	}
+	return attributes
+}
+
+// within reports whether the block reaches no further than a token of that app, with those labels.
+func (b *block) within(app string, labels gts.Labels) bool {
+	return b.app == app && b.scope.Includes(labels)
+}

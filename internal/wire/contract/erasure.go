@@ -1,0 +1,118 @@
+// Package contract holds the JSON that Weft's own endpoints take and give, for the servers and their clients alike.
+// An erasure's receipt, which is signed, is in package receipt.
+package contract
+
+import (
+	"bytes"
+	"crypto/rand"
+	"encoding/json"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/weftdb/weft/internal/base/fault"
+	"github.com/weftdb/weft/pkg/gts"
+)
+
+// ErasureRequest is the body of POST /api/v0/erasures.
+type ErasureRequest struct {
+	// ID, if given, is from NewErasureID. A caller that gets no answer can then find out what became of the erasure.
+	ID       string `json:"id,omitempty"`
+	Selector string `json:"selector"`
+	// Start and End are both included. One that is absent is open; without either the series themselves go.
+	Start *Time `json:"start,omitempty"`
+	End   *Time `json:"end,omitempty"`
+	// Ref is the caller's own reference. It is kept for good, so it should name nobody.
+	Ref   string `json:"ref,omitempty"`
+	Block bool   `json:"block,omitempty"`
+	// Attributes also takes the series that match only by attribute.
+	Attributes bool `json:"attributes,omitempty"`
+	// All confirms a selector that matches everything, or has a condition without a value.
+	All    bool `json:"all,omitempty"`
+	DryRun bool `json:"dryRun,omitempty"`
+}
+
+// Span returns the times to erase. It is empty if Start is after End.
+func (r *ErasureRequest) Span() gts.Span {
+	span := gts.AllTime()
+	if r.Start != nil {
+		span.First = int64(*r.Start)
+	}
+	if r.End != nil {
+		span.Last = int64(*r.End)
+	}
+	return span
+}
+
+const erasureIDChars = 20
+
+// NewErasureID returns a random id for an erasure.
+func NewErasureID() string { return strings.ToLower(rand.Text()[:erasureIDChars]) }
+
+// CheckErasureID fails with fault.Invalid unless id has the form of those from NewErasureID.
+func CheckErasureID(id string) error {
+	if len(id) != erasureIDChars || strings.Trim(id, "abcdefghijklmnopqrstuvwxyz0123456789") != "" {
+		return fault.Invalid.Errorf("an erasure's id is %d random lower-case letters or digits", erasureIDChars)
+	}
+	return nil
+}
+
+// Time is microseconds since 1970. In JSON it may also be a date with a zone, or "now", which is the moment of decoding.
+type Time int64
+
+// UnmarshalJSON implements json.Unmarshaler.
+func (t *Time) UnmarshalJSON(text []byte) error {
+	var spelled string
+	isString := json.Unmarshal(text, &spelled) == nil
+	switch {
+	case !isString:
+		spelled = string(bytes.TrimSpace(text))
+	case spelled == "now":
+		spelled = strconv.FormatInt(time.Now().UnixMicro(), 10)
+	}
+	micros, err := gts.ParseTime(spelled)
+	if err != nil {
+		return fmt.Errorf("the time %s: %w", gts.Excerpt(text), err)
+	}
+	*t = Time(micros)
+	return nil
+}
+
+// ErasurePreview is the answer to a dry run.
+type ErasurePreview struct {
+	Series int64 `json:"series"`
+	Points int64 `json:"points"`
+	// First and Last are the times of the earliest and the latest of those points.
+	First *int64 `json:"first,omitempty"`
+	Last  *int64 `json:"last,omitempty"`
+	// Sample names the first few series.
+	Sample         []string `json:"sample"`
+	SelectorDigest string   `json:"selectorDigest"`
+	// ByAttribute is how many series match only by attribute, and ByAttributeSample names the first few.
+	// They count among Series only if the request asks for them.
+	ByAttribute       int64    `json:"byAttribute"`
+	ByAttributeSample []string `json:"byAttributeSample"`
+	// Warning says how the erasure may miss what was meant.
+	Warning string `json:"warning,omitempty"`
+	// All says that the erasure must be confirmed with all, and Wide why.
+	All  bool   `json:"all"`
+	Wide string `json:"wide,omitempty"`
+}
+
+// WithoutValue says why a selector that has the condition key= must be confirmed before it deletes anything.
+func WithoutValue(key string) string {
+	return fmt.Sprintf("the condition %s= has no value, so it matches every series that lacks that key", gts.Excerpt(key))
+}
+
+// Block drops later writes to the series that an erasure's selector matches.
+type Block struct {
+	// ID is that of its erasure.
+	ID       string    `json:"id"`
+	Selector string    `json:"selector"`
+	Start    *int64    `json:"start,omitempty"`
+	End      *int64    `json:"end,omitempty"`
+	Created  time.Time `json:"created"`
+	// Attributes says that it also holds for a series for as long as that matches by attribute.
+	Attributes bool `json:"attributes,omitempty"`
+}

@@ -1,0 +1,36 @@
+package contract
+
+import "github.com/weftdb/weft/internal/wire/receipt"
+
+// Status is the reply of /api/v0/status.
+type Status struct {
+	Daemons    []Daemon `json:"daemons"`
+	Partitions int32    `json:"partitions"`
+	Series     int64    `json:"series"`
+	TableBytes int64    `json:"tableBytes"`
+	// Erasures counts those that are not purged yet, by state.
+	Erasures map[receipt.State]int `json:"erasures"`
+	// Problems is what keeps the deployment from serving every request.
+	Problems []string `json:"problems"`
+}
+
+// Daemon is one server.
+type Daemon struct {
+	Role    string `json:"role"`
+	URL     string `json:"url"`
+	Problem string `json:"problem,omitempty"`
+	Shard   string `json:"shard,omitempty"`
+	Keys    string `json:"keys"`
+	// Written and Read are the points a second that it has lately acknowledged, and read for clients.
+	Written float64 `json:"written"`
+	Read    float64 `json:"read"`
+	// Partitions is those it owns as a Store.
+	Partitions []int32 `json:"partitions,omitempty"`
+	// Lag is the records that it has not applied, and Uncommitted those that a restart would replay.
+	Lag         int64 `json:"lag"`
+	Uncommitted int64 `json:"uncommitted"`
+	HeadSeries  int64 `json:"headSeries"`
+	HeadBytes   int64 `json:"headBytes"`
+	// PendingSweeps is the series whose deleted points are hidden and not yet removed.
+	PendingSweeps int64 `json:"pendingSweeps"`
+}

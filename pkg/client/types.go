@@ -1,0 +1,48 @@
+package client
+
+import (
+	"github.com/weftdb/weft/internal/wire/contract"
+	"github.com/weftdb/weft/internal/wire/opentsdb"
+	"github.com/weftdb/weft/internal/wire/receipt"
+)
+
+type (
+	// ErasureRequest says what to erase.
+	ErasureRequest = contract.ErasureRequest
+	// Time is a bound of an ErasureRequest, in microseconds since 1970.
+	Time = contract.Time
+	// ErasurePreview is what an erasure would match.
+	ErasurePreview = contract.ErasurePreview
+	// Receipt is the proof of an erasure, in one state.
+	Receipt = receipt.Receipt
+	// State is how far an erasure has got.
+	State = receipt.State
+
+	// FsckOptions says what Fsck may change.
+	FsckOptions = contract.FsckOptions
+	// FsckEvent is a step of Fsck, or a problem that it has found.
+	FsckEvent = contract.FsckEvent
+	// FsckSummary is what Fsck has found and done in all.
+	FsckSummary = contract.FsckSummary
+
+	// RestoreOutcome describes a restore.
+	RestoreOutcome = contract.RestoreOutcome
+	// BackupSummary is the part of a RestoreOutcome that describes the backup.
+	BackupSummary = contract.BackupSummary
+
+	// LinesReply says which of the lines given to PutLines were stored.
+	LinesReply = opentsdb.LinesReply
+	// LineError is a line that was not.
+	LineError = opentsdb.LineError
+)
+
+// The states of an erasure, in order.
+const (
+	Requested = receipt.Requested
+	Hidden    = receipt.Hidden
+	Removed   = receipt.Removed
+	Purged    = receipt.Purged
+)
+
+// NewErasureID returns an id for an ErasureRequest, by which the caller can later ask what became of it.
+func NewErasureID() string { return contract.NewErasureID() }
