@@ -42,6 +42,7 @@ func answering(answers ...answer) (*Client, *script) {
 
 func TestWhichFailuresEachWriteWaitsOut(t *testing.T) {
 	busy := answer{status: http.StatusServiceUnavailable}
+	full := answer{status: http.StatusTooManyRequests, text: "Monthly Active Data Streams"}
 	refused := answer{err: syscall.ECONNREFUSED}
 	for name, c := range map[string]struct {
 		failures         []answer
@@ -49,7 +50,7 @@ func TestWhichFailuresEachWriteWaitsOut(t *testing.T) {
 	}{
 		"busy":               {failures: []answer{busy}, update: true, putLines: true},
 		"over the rate":      {failures: []answer{{status: http.StatusTooManyRequests}}, update: true, putLines: true},
-		"too many series":    {failures: []answer{{status: http.StatusTooManyRequests, text: "Monthly Active Data Streams"}}, putLines: true},
+		"too many series":    {failures: []answer{full}, putLines: true},
 		"a proxy's failure":  {failures: []answer{{status: http.StatusBadGateway}}, update: true},
 		"dropped":            {failures: []answer{{err: syscall.ECONNRESET}}, update: true},
 		"restarting":         {failures: []answer{busy, refused}, update: true},

@@ -52,7 +52,12 @@ func (s *status) serve(reply *api.Reply, r *http.Request) error {
 	if _, err := s.guard.AdmitAtHand(token, auth.Admin); err != nil {
 		return err
 	}
-	answer := contract.Status{Partitions: s.partitions, Daemons: []contract.Daemon{}, Erasures: map[receipt.State]int{}, Problems: []string{}}
+	answer := contract.Status{
+		Partitions: s.partitions,
+		Daemons:    []contract.Daemon{},
+		Erasures:   map[receipt.State]int{},
+		Problems:   []string{},
+	}
 
 	size, err := briefly(ctx, s.table.Size)
 	if err != nil {

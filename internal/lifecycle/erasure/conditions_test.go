@@ -63,7 +63,9 @@ func (n names) selector() string {
 	var conditions []string
 	for _, key := range []string{"x", "y", "z"} {
 		if n.random.IntN(3) == 0 {
-			conditions = append(conditions, key+n.oneOf("="+escaped(n.word()), "="+escaped(n.word()), "~"+n.pattern(), "~"+n.pattern(), "="))
+			exact := "=" + escaped(n.word())
+			pattern := "~" + n.pattern()
+			conditions = append(conditions, key+n.oneOf(exact, exact, pattern, pattern, "="))
 		}
 	}
 	return n.oneOf(escaped(n.word()), "~"+n.pattern(), "~.*") + "{" + strings.Join(conditions, ",") + "}"

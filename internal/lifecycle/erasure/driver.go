@@ -75,7 +75,8 @@ func NewDriver(c Config, p DriverParts) *Driver {
 	factory := promauto.With(p.Metrics)
 	for _, state := range receipt.UnfinishedStates() {
 		factory.NewGaugeFunc(prometheus.GaugeOpts{
-			Name: "weft_erasures_waiting", Help: "Erasures that are not purged yet.", ConstLabels: prometheus.Labels{"state": string(state)},
+			Name: "weft_erasures_waiting", Help: "Erasures that are not purged yet.",
+			ConstLabels: prometheus.Labels{"state": string(state)},
 		}, func() float64 { return float64(len(p.Ledger.Waiting(state))) })
 	}
 	retries := factory.NewCounter(prometheus.CounterOpts{

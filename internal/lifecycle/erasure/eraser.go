@@ -21,10 +21,10 @@ import (
 )
 
 // An Eraser answers only for an erasure that it hid within hideDeadlines of entering it. The Driver takes one
-// over after takeOverDeadlines, so its deletes cannot come after an answer and take a later write.
+// over after takeoverDeadlines, so its deletes cannot come after an answer and take a later write.
 const (
 	hideDeadlines     = 2
-	takeOverDeadlines = 3
+	takeoverDeadlines = 3
 )
 
 // EraserParts is what an Eraser works with.

@@ -105,7 +105,7 @@ func TestTheDriverTakesOverOnlyOnceTheEraserCannotAnswer(t *testing.T) {
 	e, _ := f.ledger.Get(id)
 	f.Clock.Advance(hideDeadlines * f.Deadline)
 	require.True(t, stage.isWithEraser(e))
-	f.Clock.Advance((takeOverDeadlines - hideDeadlines) * f.Deadline)
+	f.Clock.Advance((takeoverDeadlines - hideDeadlines) * f.Deadline)
 	require.NoError(t, f.pass(receipt.Requested))
 	require.Equal(t, receipt.Hidden, f.state(id))
 	require.Equal(t, wholly(first.ID, second.ID), f.Deleted())

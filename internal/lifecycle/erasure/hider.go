@@ -39,7 +39,15 @@ type Hider struct {
 
 // NewHider returns a Hider.
 func NewHider(p HiderParts) *Hider {
-	return &Hider{topic: p.Topic, ledger: p.Ledger, querier: p.Querier, deletes: p.Deletes, table: p.Table, layout: p.Layout, watch: p.Watch}
+	return &Hider{
+		topic:   p.Topic,
+		ledger:  p.Ledger,
+		querier: p.Querier,
+		deletes: p.Deletes,
+		table:   p.Table,
+		layout:  p.Layout,
+		watch:   p.Watch,
+	}
 }
 
 // hideWith adds to an erasure the series that a search as of ends has found, with their companions, and hides it.

@@ -76,7 +76,7 @@ func (t *takeover) pass(ctx context.Context, erasures []Erasure) error {
 // isWithEraser reports whether the Eraser that entered an erasure may yet answer for it. The time counts from when
 // this process learnt of it, so that no two clocks are compared.
 func (t *takeover) isWithEraser(e Erasure) bool {
-	return !e.Restored && t.now().Sub(e.seen) < takeOverDeadlines*t.deadline
+	return !e.Restored && t.now().Sub(e.seen) < takeoverDeadlines*t.deadline
 }
 
 func (t *takeover) hide(ctx context.Context, e Erasure, found *findings) error {

@@ -94,7 +94,7 @@ func (c *Checker) checkControl(ctx context.Context, r *run) error {
 		if err := c.topic.CopyAgain(ctx); err != nil {
 			return "", err
 		}
-		if c.topic.CheckCopy(ctx) != nil { // it is the topic that lacks records
+		if c.topic.CheckCopy(ctx) != nil { // as when it is the topic that lacks records
 			return "", nil
 		}
 		return "copied again from the topic", nil

@@ -33,7 +33,8 @@ func newFixture(t *testing.T) *fixture {
 	rules := NewRules(base.Topic)
 	base.Follow(base.Topic)
 	enforcer := NewEnforcer(DefaultConfig(), EnforcerParts{
-		Rules: rules, Topic: base.Topic, Log: base.Log, Querier: base.Querier, Deletes: base.Deletes, Logger: base.Logger, Now: base.Clock.Now,
+		Rules: rules, Topic: base.Topic, Log: base.Log, Querier: base.Querier, Deletes: base.Deletes,
+		Logger: base.Logger, Now: base.Clock.Now,
 	})
 	return &fixture{Fixture: base, t: t, rules: rules, enforcer: enforcer}
 }

@@ -21,7 +21,8 @@ func Verify(key string, chain, saved []Receipt) error {
 		entry := held.find(r)
 		switch {
 		case entry == nil && r.Key != key:
-			return fmt.Errorf("the saved receipt of erasure %s: it is signed with another key, and no backup has brought it to this chain", r.ID)
+			return fmt.Errorf("the saved receipt of erasure %s: it is signed with another key, and no backup has brought it to this chain",
+				r.ID)
 		case entry == nil:
 			return fmt.Errorf("erasure %s was dropped: its saved receipt is entry %d, which the chain of %d does not hold",
 				r.ID, r.Sequence, len(chain))
@@ -94,7 +95,8 @@ func (es *entries) checkRooted(entry *Receipt) error {
 	for r := entry; !es.rooted[r.Previous]; {
 		before := es.byHash[r.Previous]
 		if before == nil {
-			return fmt.Errorf("entry %d of the chain that erasure %s came from was dropped, or its restore was cut off", r.Sequence-1, entry.ID)
+			return fmt.Errorf("entry %d of the chain that erasure %s came from was dropped, or its restore was cut off",
+				r.Sequence-1, entry.ID)
 		}
 		es.rooted[r.Previous] = true
 		r = before
