@@ -1,6 +1,6 @@
 package contract
 
-// KeepForever, as the Keep of a request, removes the rule.
+// KeepForever is the Keep of a request that removes the rule.
 const KeepForever = "forever"
 
 // RetentionRule says how long to keep points.
