@@ -160,22 +160,23 @@ func mutant(t *testing.T, edits ...string) func() (string, error) {
 }
 
 func TestTheCheckerCanFail(t *testing.T) {
-	const now = "keys.Version(2*time.Now().UnixMicro())"
+	clock := func(now string) string { return "keys.Version(2*" + now + ".UnixMicro())" }
+	const putMarkers = "\tif err := m.put(ctx, d, version, fence)"
 	for name, m := range map[string]struct {
 		edits []string
 		fault func(*chaos, *cluster.Daemon)
 	}{
 		"offsets committed before the flush": {
-			[]string{"store/commit.go", "min(data.Offset, h.first)", "max(data.Offset, h.first)"},
+			[]string{"store/heads.go", "min(end, h.firstOffset)", "max(end, h.firstOffset)"},
 			func(c *chaos, store *cluster.Daemon) { c.kill(store) },
 		},
 		"cells versioned by the clock": {
 			[]string{
-				"store/heads.go", "s.Layout.Delta(h.last)", now, "store/session.go", "s.Layout.Delta(h.last)", now,
-				"store/deletes.go", "	for _, id := range d.IDs {\n		if err := s.batch.AddMarker", "	version = " + now + "+1\n	for _, id := range d.IDs {\n		if err := s.batch.AddMarker",
-				"store/pack.go", "c.Layout.Packed(c.next - 1)", now + "+1", "store/sweep.go", "s.Layout.Packed(s.next - 1)", now + "+1",
+				"store/heads.go", "layout.Delta(h.lastOffset)", clock("time.Now()"),
+				"store/apply.go", "a.layout.Packed(a.applied() - 1)", clock("a.pending.now()") + "+1",
+				"store/markers.go", putMarkers, "\tversion = " + clock("m.sweeps.now()") + "+1\n" + putMarkers,
 				// Or an erasure would find such cells ahead of the log, and stop the cluster before the checker has its turn.
-				"internal/lifecycle/erasure/check.go", "if version > e.Layout.Packed(", "if false && version > e.Layout.Packed(",
+				"internal/lifecycle/erasure/check.go", "if version > h.layout.Packed(", "if false && version > h.layout.Packed(",
 			},
 			func(c *chaos, store *cluster.Daemon) { c.freeze(store, c.progress) },
 		},

@@ -30,6 +30,7 @@ import (
 	"github.com/weftdb/weft/internal/query"
 	"github.com/weftdb/weft/internal/storage/deletes"
 	"github.com/weftdb/weft/internal/storage/log"
+	"github.com/weftdb/weft/internal/wire/contract"
 	"github.com/weftdb/weft/pkg/keys"
 )
 
@@ -37,7 +38,7 @@ import (
 type Blocks = blocks.InForce
 
 // Restorer reads a backup into a sink.
-type Restorer = func(ctx context.Context, body io.Reader, sink backup.Sink) (backup.Outcome, error)
+type Restorer = func(ctx context.Context, body io.Reader, sink backup.Sink) (contract.RestoreOutcome, error)
 
 // Parts is what an Ingress uses.
 type Parts struct {

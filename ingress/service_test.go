@@ -44,13 +44,13 @@ type fixture struct {
 
 func newFixture(t *testing.T, maxRequest size.Bytes) fixture {
 	d := deploytest.New(t, 1)
-	topic := control.New(d)
-	guard := auth.NewGuard(topic)
+	topic := control.New(control.Parts{Log: d.Log, Table: d.Table, Ring: d.Ring, Watch: d.Watch, Logger: d.Logger, Deadline: d.Deadline})
+	guard := auth.NewGuard(topic, d.Ring)
 	config := ingress.DefaultConfig()
 	config.MaxRequest = maxRequest
 	in := ingress.New(config, ingress.Parts{
 		Log: d.Log, Ring: d.Ring, Layout: d.Layout, Logger: d.Logger, Deadline: time.Minute, Now: time.Now,
-		Topic: topic, Guard: guard, Limits: limits.New(guard), Blocks: noBlocks{},
+		Topic: topic, Guard: guard, Limits: limits.New(topic), Blocks: noBlocks{},
 		Querier:   query.New(1, query.Parts{Layout: d.Layout}),
 		Written:   new(meter.Meter),
 		Ingresses: func() int { return 1 },

@@ -363,13 +363,3 @@ struct BackupEnd {
   1: i64 series
   2: i64 points
 }
-
-// ---- Warp 10's wire format
-
-// The fields of Warp 10's wrapper that a multivalue uses.
-struct Wrapper {
-  6: optional i64 base
-  7: optional binary encoded
-  8: optional i64 count
-  9: optional bool compressed
-}

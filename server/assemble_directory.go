@@ -12,7 +12,7 @@ func (a *assembly) addDirectory() {
 	d := a.deployment
 	dir := directory.New(a.server.Directory, directory.Parts{
 		Log: d.Log, Table: d.Table, Ring: d.Ring, Layout: d.Layout, Watch: d.Watch,
-		Logger: d.Logger, Metrics: d.Metrics, Deadline: d.Deadline, Now: time.Now,
+		Logger: d.Logger, Metrics: a.server.metrics, Deadline: d.Deadline, Now: time.Now,
 	})
 	a.localDirectory = dir
 	a.roles.add(dir.Run, dir.Ready)

@@ -26,7 +26,7 @@ func (a *assembly) addEgress() {
 		Ring:     d.Ring,
 		Layout:   d.Layout,
 		Logger:   d.Logger,
-		Metrics:  d.Metrics,
+		Metrics:  a.server.metrics,
 		Deadline: d.Deadline,
 		Now:      time.Now,
 	})

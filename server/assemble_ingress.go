@@ -3,12 +3,10 @@ package server
 import (
 	"cmp"
 	"context"
-	"io"
 	"time"
 
 	"github.com/weftdb/weft/ingress"
 	"github.com/weftdb/weft/internal/cluster/service"
-	"github.com/weftdb/weft/internal/lifecycle/backup"
 	"github.com/weftdb/weft/internal/wire/api"
 	"github.com/weftdb/weft/internal/wire/opentsdb"
 	"github.com/weftdb/weft/server/internal/counted"
@@ -29,7 +27,7 @@ func (a *assembly) addIngress() {
 		Ring:      d.Ring,
 		Layout:    d.Layout,
 		Logger:    d.Logger,
-		Metrics:   d.Metrics,
+		Metrics:   a.server.metrics,
 		Deadline:  d.Deadline,
 		Now:       time.Now,
 		Topic:     a.topic,
@@ -38,7 +36,7 @@ func (a *assembly) addIngress() {
 		Blocks:    a.blocks,
 		Querier:   a.querier,
 		Deletes:   a.deletes,
-		Restore:   a.restorer(),
+		Restore:   a.newRestorer().Restore,
 		Written:   a.written,
 		Ingresses: a.ingresses,
 		KeepsUp:   a.storesKeepUp,
@@ -52,12 +50,6 @@ func (a *assembly) addIngress() {
 		a.peers.ServeIngress(a.mux, direct)
 		a.roles.handler = a.peers.Prove(a.mux)
 		a.roles.linger = ingressLinger
-	}
-}
-
-func (a *assembly) restorer() ingress.Restorer {
-	return func(ctx context.Context, body io.Reader, sink backup.Sink) (backup.Outcome, error) {
-		return backup.Restore(ctx, body, a.topic, a.ledger, sink)
 	}
 }
 

@@ -68,7 +68,7 @@ func (a *assembly) addLeader(hider *erasure.Hider, rules *retention.Rules) {
 		Topic: a.topic, Ledger: a.ledger, Blocks: a.blocks, Hider: hider, Frames: a.newRestoreFrames(),
 		Querier: a.querier, Deletes: a.deletes, Directory: a.directory, Store: a.store,
 		Log: d.Log, Table: d.Table, Ring: d.Ring, Layout: d.Layout,
-		Pacer: pacer, Logger: d.Logger, Metrics: d.Metrics, Deadline: d.Deadline, Now: time.Now,
+		Pacer: pacer, Logger: d.Logger, Metrics: a.server.metrics, Deadline: d.Deadline, Now: time.Now,
 	})
 	enforcer := retention.NewEnforcer(a.server.Retention, retention.EnforcerParts{
 		Rules: rules, Topic: a.topic, Log: d.Log, Querier: a.querier, Deletes: a.deletes, Pacer: pacer, Logger: d.Logger, Now: time.Now,

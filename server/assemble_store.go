@@ -3,6 +3,8 @@ package server
 import (
 	"time"
 
+	"github.com/prometheus/client_golang/prometheus"
+
 	"github.com/weftdb/weft/internal/cluster/service"
 	"github.com/weftdb/weft/internal/storage/deploy"
 	"github.com/weftdb/weft/internal/storage/log"
@@ -11,7 +13,7 @@ import (
 
 func (a *assembly) addStore() {
 	d := a.deployment
-	st := store.New(a.server.Store, storeParts(d))
+	st := store.New(a.server.Store, storeParts(d, a.server.metrics))
 	a.localStore = st
 	running := a.roles.add(st.Run, st.Ready)
 	a.addLag(log.NewLag(a.server.metrics, service.RoleStore, d.Log, log.Data, st.Status))
@@ -25,8 +27,8 @@ func (a *assembly) addStore() {
 	a.peers.ServeStatus(a.mux, st.Status)
 }
 
-// storeParts returns what a Store takes of a deployment.
-func storeParts(d *deploy.Deployment) store.Parts {
+// storeParts returns what a Store takes of a deployment. metrics may be nil.
+func storeParts(d *deploy.Deployment, metrics prometheus.Registerer) store.Parts {
 	return store.Parts{
 		Log:      d.Log,
 		Table:    d.Table,
@@ -34,7 +36,7 @@ func storeParts(d *deploy.Deployment) store.Parts {
 		Layout:   d.Layout,
 		Watch:    d.Watch,
 		Logger:   d.Logger,
-		Metrics:  d.Metrics,
+		Metrics:  metrics,
 		Deadline: d.Deadline,
 		Now:      time.Now,
 	}

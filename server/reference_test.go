@@ -27,7 +27,6 @@ func wired(t *testing.T, role string) (*Server, *roles) {
 	s := &Server{Config: DefaultConfig(role), Logger: slog.New(slog.DiscardHandler)}
 	s.metrics = s.newRegistry()
 	d := deploytest.New(t, 1)
-	d.Metrics = s.metrics
 	table.NewMetrics(s.metrics)
 	require.NoError(t, d.WatchLog(t.Context()))
 	r := s.assemble(d)

@@ -63,7 +63,7 @@ func newScript(t *testing.T) *script {
 	d := deploytest.New(t, 1)
 	d.Layout.RowSpan = 100
 	d.Layout.Salts = 8
-	d.Table = spiedTable{Table: table.WithEncryption(d.Table, d.Ring, false), spy: s.spy}
+	d.Table = spiedTable{Table: table.WithEncryption(d.Table, d.Ring, func([]byte) bool { return false }), spy: s.spy}
 	d.Log = spiedLog{Log: d.Log, spy: s.spy}
 	require.NoError(t, d.WatchLog(ctx))
 	s.parts = partsOf(d)

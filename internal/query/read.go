@@ -60,21 +60,30 @@ func (v View) Batches(ids []keys.ID, hints Hints) []*Batch {
 }
 
 // EachBatch visits the Batches of some series: in order, or with hints.Parallel several at once. It stops at the first error.
+// In order it stays on the caller's goroutine, so that a panic ends the caller's request and not the process.
 func (v View) EachBatch(ctx context.Context, ids []keys.ID, hints Hints, visit func(context.Context, *Batch) error) error {
-	group, visiting := errgroup.WithContext(ctx)
-	group.SetLimit(1)
-	if hints.Parallel {
-		group.SetLimit(parallelBatches())
-	}
 	batches := v.Batches(ids, hints)
-	for i, batch := range batches {
+	visitOne := func(ctx context.Context, i int) error {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		batch := batches[i]
 		batches[i] = nil // so that its heads can be freed once it is read
-		group.Go(func() error {
-			if err := visiting.Err(); err != nil {
+		return visit(ctx, batch)
+	}
+	if !hints.Parallel {
+		for i := range batches {
+			if err := visitOne(ctx, i); err != nil {
 				return err
 			}
-			return visit(visiting, batch)
-		})
+		}
+		return nil
+	}
+
+	group, visiting := errgroup.WithContext(ctx)
+	group.SetLimit(parallelBatches())
+	for i := range batches {
+		group.Go(func() error { return visitOne(visiting, i) })
 	}
 	return group.Wait()
 }

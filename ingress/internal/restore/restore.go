@@ -12,6 +12,7 @@ import (
 	"github.com/weftdb/weft/internal/lifecycle/backup"
 	"github.com/weftdb/weft/internal/storage/record"
 	"github.com/weftdb/weft/internal/wire/api"
+	"github.com/weftdb/weft/internal/wire/contract"
 	"github.com/weftdb/weft/pkg/gts"
 )
 
@@ -19,7 +20,7 @@ import (
 type Front struct {
 	Appender *appender.Appender
 	// Restore reads a backup into a sink.
-	Restore func(ctx context.Context, body io.Reader, sink backup.Sink) (backup.Outcome, error)
+	Restore func(ctx context.Context, body io.Reader, sink backup.Sink) (contract.RestoreOutcome, error)
 }
 
 // ServeRestore serves /api/v0/restore to an administrator. That token need not allow writes: the backup's seal does.

@@ -2,11 +2,9 @@ package peer
 
 import (
 	"bufio"
-	"bytes"
 	"context"
 	"crypto/rand"
 	"errors"
-	"fmt"
 	"io"
 	"iter"
 	"net/http"
@@ -59,7 +57,7 @@ func (p *Peers) writeTo(ctx context.Context, to *peer, c writeCall, reply *proto
 	defer cancel(nil)
 	nonce := make([]byte, writeNonceBytes)
 	_, _ = rand.Read(nonce) // it cannot fail
-	stream := writeFrames(p.Ring, c.method, to.ID, nonce)
+	stream := writeFrames(p.ring, c.method, to.ID, nonce)
 	id := stream.ID
 
 	body, pipe := io.Pipe()
@@ -69,7 +67,7 @@ func (p *Peers) writeTo(ctx context.Context, to *peer, c writeCall, reply *proto
 		pipe.CloseWithError(err)
 		sent <- err
 	}()
-	callErr := p.exchange(ctx, to.URL+pathPrefix+c.method, body, id, reply)
+	callErr := p.exchange(ctx, to, c.method, body, id, reply)
 	_ = body.Close() // which ends a send that nobody reads any more
 	sendErr := <-sent
 
@@ -84,22 +82,15 @@ func (p *Peers) writeTo(ctx context.Context, to *peer, c writeCall, reply *proto
 }
 
 // exchange posts the body of the request with some id, and reads its reply.
-func (p *Peers) exchange(ctx context.Context, address string, body io.Reader, id []byte, reply *proto.WriteReply) error {
-	r, err := http.NewRequestWithContext(ctx, http.MethodPost, address, body)
+func (p *Peers) exchange(ctx context.Context, to *peer, method string, body io.Reader, id []byte, reply *proto.WriteReply) error {
+	response, err := p.post(ctx, to, method, body)
 	if err != nil {
 		return err
 	}
-	response, err := p.transport.RoundTrip(r)
-	if err != nil {
-		return err
-	}
-	defer response.Body.Close()
-	if response.StatusCode != http.StatusOK {
-		text, _ := io.ReadAll(io.LimitReader(response.Body, 300))
-		return fmt.Errorf("%s: %q", response.Status, bytes.TrimSpace(text))
-	}
-	answer := bufio.NewReader(response.Body)
-	found, err := replyTo(p.Ring, id).read(answer, reply)
+	defer response.Close()
+
+	answer := bufio.NewReader(response)
+	found, err := replyTo(p.ring, id).read(answer, reply)
 	if err != nil {
 		return err
 	}
@@ -201,7 +192,7 @@ func (p *Peers) readWriteRequest(method string, body io.Reader) (*writeRequest, 
 	if _, err := io.ReadFull(body, nonce); err != nil {
 		return nil, err
 	}
-	r := &writeRequest{body: body, stream: writeFrames(p.Ring, method, p.id, nonce)}
+	r := &writeRequest{body: body, stream: writeFrames(p.ring, method, p.id, nonce)}
 	ended, err := r.next(&r.head)
 	if ended {
 		return nil, errors.New("the call has no head")
@@ -238,7 +229,7 @@ func (p *Peers) handleWrite(mux *api.Mux, method string, serve writeHandler) {
 		// A caller that is still sending when the connection closes may never see why it was refused.
 		_, _ = io.Copy(io.Discard, r.Body)
 		w.Header().Set("Content-Type", "application/octet-stream")
-		_ = replyTo(p.Ring, request.stream.ID).write(w, frameMessage, &reply) // without it the caller knows that the call failed
+		_ = replyTo(p.ring, request.stream.ID).write(w, frameMessage, &reply) // without it the caller knows that the call failed
 	})
 }
 

@@ -21,7 +21,6 @@ import (
 
 	"github.com/weftdb/weft/internal/base/fault"
 	"github.com/weftdb/weft/internal/cluster/service"
-	"github.com/weftdb/weft/internal/storage/deploy"
 	"github.com/weftdb/weft/internal/wire/api"
 	"github.com/weftdb/weft/pkg/gts"
 	"github.com/weftdb/weft/pkg/keys"
@@ -30,14 +29,16 @@ import (
 
 // unheardPeers returns a daemon that sends and reads no heartbeats.
 func unheardPeers(t *testing.T, ring *keys.Ring) *Peers {
-	p := New(&deploy.Deployment{Ring: ring, Deadline: time.Minute}, nil)
+	parts := testParts(t)
+	parts.Ring = ring
+	p := New(parts)
 	t.Cleanup(p.transport.CloseIdleConnections)
 	return p
 }
 
 // addIngress serves in on loopback, behind wrap unless that is nil, and makes it known to an Egress.
 func addIngress(t *testing.T, egress *Peers, in service.StreamingIngress, wrap func(http.Handler) http.Handler) {
-	daemon := unheardPeers(t, egress.Ring)
+	daemon := unheardPeers(t, egress.ring)
 	mux := api.NewMux(slog.New(slog.DiscardHandler), nil, time.Minute)
 	daemon.ServeIngress(mux, in)
 	var handler http.Handler = mux

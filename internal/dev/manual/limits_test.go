@@ -30,16 +30,16 @@ Requests
 The address and headers | {bytes server.maxHeaderBytes}
 A form, or a body of JSON that is not points | {bytes internal/wire/api.MaxFormBytes}
 A body, once it has taken --client-timeout | At least {count internal/wire/api.slowestRate} bytes a second
-Selectors | {count egress.maxSelectors} a request, with {count pkg/gts.MaxMatchers} conditions each
+Selectors | {count egress/internal/choice.maxSelectors} a request, with {count pkg/gts.MaxMatchers} conditions each
 A regular expression | {bytes internal/base/javare.MaxPatternBytes}, {count internal/base/javare.MaxNesting} deep, and {time internal/base/javare.MatchTimeout} for a match
 boundary.post | {count internal/query/sample.MaxPost} points
 An outline | {count internal/query/sample.MaxOutline} points of each series, with {bytes internal/query/sample.maxOutlineBytes} of strings
-Names from /complete | {count egress.maxCompletions}, from among {count egress.completionSeries} series if it is given a key or a selector
-A value that /fetch unpacks | {bytes egress.mostUnpacked}
-A split's life | {time egress.mostSplitLife}
-The body of /sfetch | {bytes egress.maxSplitsBytes}
+Names from /complete | {count egress/internal/find.maxCompletions}, from among {count egress/internal/find.completionSeries} series if it is given a key or a selector
+A value that /fetch unpacks | {bytes egress/internal/stream.mostUnpacked}
+A split's life | {time egress/internal/splits.mostSplitLife}
+The body of /sfetch | {bytes egress/internal/splits.maxSplitsBytes}
 Statements in a query of InfluxQL | {count internal/wire/influx.maxStatements}
-Points of an InfluxDB batch that are compared for times within one microsecond | {count ingress.comparedPoints} at a time
+Points of an InfluxDB batch that are compared for times within one microsecond | {count ingress/internal/influxdb.comparedPoints} at a time
 An erasure's ref | {count internal/lifecycle/erasure.maxRefChars} characters
 
 WebSockets
@@ -55,23 +55,23 @@ Macro files that load one another | {count pkg/warpscript/lib/outside.maxLoading
 Processes of one program for CALL | {count pkg/warpscript/lib/outside.maxCopies}
 
 OpenTSDB
-Sub-queries of a request | {count internal/wire/opentsdb.maxSubQueries}
+Sub-queries of a request | {count egress/internal/opentsdb/plan.MaxSubQueries}
 Filters of a sub-query | {count pkg/gts.MaxMatchers}
-An expression of /api/query/exp | {bytes internal/wire/opentsdb.maxFormulaBytes}
-Calls within calls in /api/query/gexp | {count internal/wire/opentsdb.maxCallDepth} deep
-Results of /api/suggest and /api/search/lookup | {count egress/internal/tsdb.mostResults}
-Annotations | {bytes pkg/gts.MaxValueBytes} each, {count ingress.maxBulkAnnotations} a request, {count internal/query/catalog.maxAnnotations} a reply
+An expression of /api/query/exp | {bytes egress/internal/opentsdb/expr.maxFormulaBytes}
+Calls within calls in /api/query/gexp | {count egress/internal/opentsdb/expr.maxCallDepth} deep
+Results of /api/suggest and /api/search/lookup | {count egress/internal/opentsdb.mostResults}
+Annotations | {bytes pkg/gts.MaxValueBytes} each, {count ingress/internal/tsdb.maxBulkAnnotations} a request, {count internal/query/catalog.maxAnnotations} a reply
 Bad points that a reply names | {count internal/wire/opentsdb.MaxLineErrors}
 An unfinished telnet line | {bytes server/internal/telnet.longLine}; past {bytes server/internal/telnet.shortLine} it must go on within {time server/internal/telnet.lineTime}
 
 Prometheus
 A remote write, unpacked | {bytes internal/wire/prom.MaxWriteBytes}
 A remote read, unpacked | {bytes internal/wire/prom.MaxReadBytes}, and {count internal/wire/prom.maxQueries} queries
-Series that a query matches | {count egress.maxRemoteSeries}
-Samples of one series, or of a whole reply that is not streamed | {bytes egress.maxRemoteBytes}
+Series that a query matches | {count egress/internal/remoteread.maxRemoteSeries}
+Samples of one series, or of a whole reply that is not streamed | {bytes egress/internal/remoteread.maxRemoteBytes}
 
 Files
-Keys of labels and attributes in an exported table | {count internal/files/exporter.maxColumns}
+Keys of labels and attributes in an exported table | {count internal/wire/sheet.maxColumns}
 The window of an imported zstd file | {bytes internal/files/importer.maxWindow}
 An imported line of wrapped points | {bytes internal/files/importer.maxWrapperBytes}
 
@@ -84,8 +84,8 @@ Keys in the ring | {count pkg/keys.maxKeys}
 const inner = `
 egress/internal/scripts.maxHeaderMessage internal/lifecycle/backup.maxFrameBytes pkg/encoder.MaxCellBytes pkg/encoder.MaxCellPoints pkg/encoder.maxExponent
 pkg/encoder.maxOrder internal/storage/frames.maxBytes internal/files/importer.maxTypedClasses pkg/keys.MaxEpoch pkg/keys.MaxSalts internal/storage/log.MaxRecordBytes
-internal/storage/log.maxLagSamples internal/storage/log/locallog.maxHeaderBytes internal/cluster/peer.maxRequestBytes internal/wire/prom.maxNameBytes internal/wire/prom.maxPrefixBytes
-internal/wire/prom.maxPrefixes internal/wire/prom.maxProgram internal/storage/record.maxPayloadBytes pkg/warpscript/lib/outside.maxFetched internal/wire/wrapper.maxPasses
+internal/storage/log.maxLagSamples internal/storage/log/locallog.maxHeaderBytes internal/cluster/peer.maxRequestBytes internal/wire/prom.maxNameBytes
+egress/internal/remoteread.maxProgram internal/storage/record.maxPayloadBytes pkg/warpscript/lib/outside.maxFetched internal/wire/wrapper.maxPasses
 internal/storage/log/kafkalog.maxBatchBytes store.maxLagRecords
 `
 

@@ -10,13 +10,13 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/weftdb/weft/internal/lifecycle/erasure"
-	"github.com/weftdb/weft/internal/lifecycle/receipt"
+	"github.com/weftdb/weft/internal/wire/contract"
+	"github.com/weftdb/weft/internal/wire/receipt"
 	"github.com/weftdb/weft/pkg/gts"
 )
 
 // Blocked returns the blocks that the user sees.
-func (u User) Blocked() (blocks []erasure.Block) {
+func (u User) Blocked() (blocks []contract.Block) {
 	u.Helper()
 	require.NoError(u, json.Unmarshal([]byte(u.must(u.Call(http.MethodGet, "blocks", ""))), &blocks))
 	return blocks
@@ -76,7 +76,7 @@ func BlocksNeedReceipts(t *testing.T, d *Target) {
 	u.Write("1// car{fleet=f,user=ada} 5")
 	require.Equal(t, "5", u.Values("car{}"))
 
-	withdrawn := erasure.NewID()
+	withdrawn := contract.NewErasureID()
 	require.NoError(t, u.Writer().Withdraw(t.Context(), withdrawn))
 	for _, id := range []string{withdrawn, second.ID} {
 		_, err := u.Writer().Erase(t.Context(), contract.ErasureRequest{ID: id, Selector: "gps{}"})
@@ -152,7 +152,7 @@ func Slips(t *testing.T, d *Target) {
 	require.Empty(t, u.Chain())
 
 	require.Contains(t, u.Erase(contract.ErasureRequest{Selector: "~.*{drivre=D1}"}).Warning, "no series matches")
-	require.Contains(t, u.Erase(contract.ErasureRequest{Selector: "fuel{}", Start: new(erasure.Time(9))}).Warning, "no point in the range")
+	require.Contains(t, u.Erase(contract.ErasureRequest{Selector: "fuel{}", Start: new(contract.Time(9))}).Warning, "no point in the range")
 	require.Equal(t, "1 2 3", u.Values("~.*{}"))
 	require.Empty(t, u.Erase(contract.ErasureRequest{Selector: "~sp.*{}"}).Warning)
 }

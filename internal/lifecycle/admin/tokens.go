@@ -91,7 +91,7 @@ func (t *tokens) revoke(reply *api.Reply, r *http.Request, _ *auth.Caller) error
 		return err
 	}
 	// A revocation must never be taken back, and it may be the log's last frame.
-	t.topic.Secure(r.Context(), true)
+	t.topic.SecureAndSync(r.Context())
 	return reply.WriteJSON(map[string]any{"id": id, "revoked": true})
 }
 

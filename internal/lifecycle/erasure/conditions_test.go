@@ -26,7 +26,9 @@ import (
 )
 
 func startDirectory(t *testing.T, d *deploy.Deployment) service.Directory {
-	dir := directory.New(d, directory.DefaultConfig())
+	dir := directory.New(directory.DefaultConfig(), directory.Parts{
+		Log: d.Log, Table: d.Table, Ring: d.Ring, Layout: d.Layout, Logger: d.Logger, Deadline: d.Deadline, Now: time.Now,
+	})
 	deploytest.Run(t, dir.Run)
 	require.Eventually(t, func() bool { return dir.Ready() == nil }, time.Minute, time.Millisecond)
 	return dir

@@ -115,7 +115,7 @@ func (e *Eraser) Erase(ctx context.Context, caller *auth.Caller, request contrac
 			"erasure %s is recorded and will go on by itself, but is not known to be hidden yet: %w", erasure.ID, err)
 	}
 	// The receipt must outlive the loss of the log's tail. Its first entry is not the log's last frame, so no sync is needed.
-	e.topic.Secure(ctx, false)
+	e.topic.Secure(ctx)
 	return hidden, nil
 }
 

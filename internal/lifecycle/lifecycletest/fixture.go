@@ -88,7 +88,9 @@ func New(tb testing.TB) *Fixture {
 	}
 }
 
-func newTopic(d *deploy.Deployment) *control.Topic { return control.New(d) }
+func newTopic(d *deploy.Deployment) *control.Topic {
+	return control.New(control.Parts{Log: d.Log, Table: d.Table, Ring: d.Ring, Watch: d.Watch, Logger: d.Logger, Deadline: d.Deadline})
+}
 
 // OtherTopic returns the control topic as another server would have it.
 func (f *Fixture) OtherTopic() *control.Topic { return newTopic(f.deployment) }

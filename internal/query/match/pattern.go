@@ -9,9 +9,13 @@ import (
 	"github.com/weftdb/weft/internal/base/javare"
 )
 
-// linearInstructions bounds a pattern that is given to regexp. Its matches have no time limit,
-// and take time in proportion to its size.
-const linearInstructions = 50_000
+// A pattern is given to regexp only if its program is small. Its matches there have no time limit and take time in proportion
+// to that size, and a counted repeat is written out, so that a short selector could take much memory.
+const (
+	linearInstructions = 50_000
+	// repeatInstructions is how far the program may exceed the expression's length.
+	repeatInstructions = 2048
+)
 
 // Pattern is a regular expression that must match a whole value. It is safe for concurrent use.
 type Pattern struct {
@@ -31,7 +35,7 @@ func CompilePattern(expression string) (*Pattern, error) {
 	if translatable {
 		tree, err := syntax.Parse(translated, syntax.Perl)
 		if err == nil {
-			if p := withoutBacktracking(tree, translated); p != nil {
+			if p := withoutBacktracking(tree, translated, len(expression)); p != nil {
 				return p, nil
 			}
 		}
@@ -43,15 +47,16 @@ func CompilePattern(expression string) (*Pattern, error) {
 	return &Pattern{backtracking: backtracking}, nil
 }
 
-// withoutBacktracking compiles an expression in RE2's syntax, of which tree is the parse. It returns nil for one that is too large.
-func withoutBacktracking(tree *syntax.Regexp, expression string) *Pattern {
+// withoutBacktracking compiles an expression in RE2's syntax, of which tree is the parse, and which was written in that many bytes.
+// It returns nil for one that is too large.
+func withoutBacktracking(tree *syntax.Regexp, expression string, written int) *Pattern {
 	if literals, ok := literalsOf(tree, len(expression)); ok {
 		return &Pattern{literals: literals}
 	}
 	if p, ok := prefixOf(tree); ok {
 		return &Pattern{prefix: &p}
 	}
-	if instructions(tree) > linearInstructions {
+	if instructions(tree) > min(linearInstructions, written+repeatInstructions) {
 		return nil
 	}
 	linear, err := regexp.Compile(`\A(?:` + expression + `)\z`)

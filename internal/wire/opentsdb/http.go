@@ -21,17 +21,6 @@ func Patterns(endpoints ...string) (patterns []string) {
 	return patterns
 }
 
-// WriteRoutes returns the patterns of the endpoints that an Ingress serves and an Egress passes on, by name.
-func WriteRoutes() map[string][]string {
-	return map[string][]string{
-		"opentsdb-put":        Patterns("put"),
-		"opentsdb-lines":      {LinesPath},
-		"opentsdb-assign":     Patterns("uid/assign"),
-		"opentsdb-annotation": Patterns("annotation", "annotations"),
-		"opentsdb-bulk":       Patterns("annotation/bulk"),
-	}
-}
-
 // Serves reports whether a path is one of OpenTSDB's, known or not, rather than one of Weft's own.
 func Serves(path string) bool {
 	rest, ok := strings.CutPrefix(path, "/api/")
