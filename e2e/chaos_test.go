@@ -2,12 +2,10 @@ package e2e
 
 import (
 	"context"
-	"encoding/json"
 	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -136,63 +134,6 @@ func TestChaos(t *testing.T) {
 			c.progress()
 			t.Log("faults:", made)
 			require.Empty(t, c.finish())
-		})
-	}
-}
-
-// mutant builds weft with some of its source replaced. edits is file, old text, new text, and so on.
-func mutant(t *testing.T, edits ...string) func() (string, error) {
-	dir := t.TempDir()
-	var overlay struct{ Replace map[string]string }
-	overlay.Replace = map[string]string{}
-	for ; len(edits) > 0; edits = edits[3:] {
-		path := must(filepath.Abs(filepath.Join("..", edits[0])))(t)
-		source := string(must(os.ReadFile(path))(t))
-		require.Contains(t, source, edits[1], "the source has changed, and this mutation must follow it")
-		overlay.Replace[path] = filepath.Join(dir, filepath.Base(path))
-		require.NoError(t, os.WriteFile(overlay.Replace[path], []byte(strings.ReplaceAll(source, edits[1], edits[2])), 0o600))
-	}
-	require.NoError(t, os.WriteFile(filepath.Join(dir, "overlay.json"), must(json.Marshal(overlay))(t), 0o600))
-	binary := filepath.Join(dir, "weft")
-	return func() (string, error) {
-		return binary, cluster.Build(t.Context(), binary, "-overlay", filepath.Join(dir, "overlay.json"))
-	}
-}
-
-func TestTheCheckerCanFail(t *testing.T) {
-	clock := func(now string) string { return "keys.Version(2*" + now + ".UnixMicro())" }
-	const putMarkers = "\tif err := m.put(ctx, d, version, fence)"
-	for name, m := range map[string]struct {
-		edits []string
-		fault func(*chaos, *cluster.Daemon)
-	}{
-		"offsets committed before the flush": {
-			[]string{"store/heads.go", "min(end, h.firstOffset)", "max(end, h.firstOffset)"},
-			func(c *chaos, store *cluster.Daemon) { c.kill(store) },
-		},
-		"cells versioned by the clock": {
-			[]string{
-				"store/heads.go", "layout.Delta(h.lastOffset)", clock("time.Now()"),
-				"store/apply.go", "a.layout.Packed(a.applied() - 1)", clock("a.pending.now()") + "+1",
-				"store/markers.go", putMarkers, "\tversion = " + clock("m.sweeps.now()") + "+1\n" + putMarkers,
-				// Or an erasure would find such cells ahead of the log, and stop the cluster before the checker has its turn.
-				"internal/lifecycle/erasure/check.go", "if version > h.layout.Packed(", "if false && version > h.layout.Packed(",
-			},
-			func(c *chaos, store *cluster.Daemon) { c.freeze(store, c.progress) },
-		},
-	} {
-		t.Run(name, func(t *testing.T) {
-			needJava(t)
-			c := startChaos(t, mutant(t, m.edits...), nil)
-			c.progress()
-			for i := 0; len(c.workload.Violations()) == 0; i++ {
-				require.Less(t, i, 12, "the checker found nothing")
-				m.fault(c, c.Of(service.RoleStore)[i%2])
-				c.start()
-				c.progress()
-				_ = c.workload.ReadAll(t.Context()) // one that fails is made again in the next round
-			}
-			t.Log(c.workload.Violations())
 		})
 	}
 }

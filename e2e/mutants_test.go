@@ -1,0 +1,104 @@
+package e2e
+
+import (
+	"encoding/json"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/weftdb/weft/e2e/cluster"
+	"github.com/weftdb/weft/internal/cluster/service"
+)
+
+// overlay returns a file for go's -overlay flag that edits the source. Each edit is a path, an old text and a new one.
+func overlay(t *testing.T, edits ...string) string {
+	dir := t.TempDir()
+	replace := map[string]string{}
+	for edit := range slices.Chunk(edits, 3) {
+		path := must(filepath.Abs(filepath.Join("..", edit[0])))(t)
+		source := string(must(os.ReadFile(path))(t))
+		require.Contains(t, source, edit[1], "the source has changed, and this mutation must follow it")
+		replace[path] = filepath.Join(dir, filepath.Base(path))
+		require.NoError(t, os.WriteFile(replace[path], []byte(strings.ReplaceAll(source, edit[1], edit[2])), 0o600))
+	}
+	file := filepath.Join(dir, "overlay.json")
+	require.NoError(t, os.WriteFile(file, must(json.Marshal(map[string]any{"Replace": replace}))(t), 0o600))
+	return file
+}
+
+// mutant returns what builds weft with those edits.
+func mutant(t *testing.T, edits ...string) func() (string, error) {
+	file := overlay(t, edits...)
+	binary := filepath.Join(t.TempDir(), "weft")
+	return func() (string, error) { return binary, cluster.Build(t.Context(), binary, "-overlay", file) }
+}
+
+func TestTheSimulationFailsWithoutAnyListingRule(t *testing.T) {
+	const lister = "ingress/internal/listing/lister.go"
+	for rule, edit := range map[string][]string{
+		"1, catching up":       {lister, "ends[part.Partition])", "0*ends[part.Partition])"},
+		"1, announcing":        {lister, "if len(missing) == 0 {", "if len(missing) >= 0 {"},
+		"1, catching up again": {lister, "a.part.Partition, a.fence)", "a.part.Partition, 0)"},
+		"1, past its memory":   {"ingress/internal/listing/partition.go", "p.horizon = p.lastDelete", "_ = p.lastDelete"},
+		"2, the stamp":         {lister, "part.Stamp = asOf", "part.Stamp = 0 * asOf"},
+		"3, the metadata":      {"internal/storage/deletes/deletes.go", "kind = record.CompleteDelete", "kind = record.RangeDelete"},
+		"4, the place":         {"store/place.go", "if !ok || d.fence > stamp {", "if !ok {"},
+		"4, empty meanwhile":   {"store/pending.go", "if p.series[id] > 0 {", "if false {"},
+		"4, the Store's stamp": {"store/stamp.go", "if !s.pending.hasWaited(s.after) {", "if true {"},
+		"5, dropping":          {"store/place.go", "if p.recent.allSeenBy(stamp) {", "if true {"},
+		"5, past its memory":   {"store/fences.go", "r.horizon = r.latest", "_ = r.latest"},
+	} {
+		t.Run(rule, func(t *testing.T) {
+			const simulation = "github.com/weftdb/weft/internal/dev/simulation"
+			test := exec.CommandContext(t.Context(), "go", "test", "-vet=off", "-overlay", overlay(t, edit...), "-run=ListingRules", simulation)
+			output, _ := test.CombinedOutput()
+			failure := regexp.MustCompile(`seed \d+ breaks a promise.*`).Find(output)
+			require.NotNil(t, failure, "%.2000s", output)
+			t.Logf("%s", failure)
+		})
+	}
+}
+
+func TestTheCheckerCanFail(t *testing.T) {
+	clock := func(now string) string { return "keys.Version(2*" + now + ".UnixMicro())" }
+	const putMarkers = "\tif err := m.put(ctx, d, version, fence)"
+	for name, m := range map[string]struct {
+		edits []string
+		fault func(*chaos, *cluster.Daemon)
+	}{
+		"offsets committed before the flush": {
+			[]string{"store/heads.go", "min(end, h.firstOffset)", "max(end, h.firstOffset)"},
+			func(c *chaos, store *cluster.Daemon) { c.kill(store) },
+		},
+		"cells versioned by the clock": {
+			[]string{
+				"store/heads.go", "layout.Delta(h.lastOffset)", clock("time.Now()"),
+				"store/apply.go", "a.layout.Packed(a.applied() - 1)", clock("a.pending.now()") + "+1",
+				"store/markers.go", putMarkers, "\tversion = " + clock("m.sweeps.now()") + "+1\n" + putMarkers,
+				// Or an erasure would find such cells ahead of the log, and stop the cluster before the checker has its turn.
+				"internal/lifecycle/erasure/check.go", "if version > h.layout.Packed(", "if false && version > h.layout.Packed(",
+			},
+			func(c *chaos, store *cluster.Daemon) { c.freeze(store, c.progress) },
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			needJava(t)
+			c := startChaos(t, mutant(t, m.edits...), nil)
+			c.progress()
+			for i := 0; len(c.workload.Violations()) == 0; i++ {
+				require.Less(t, i, 12, "the checker found nothing")
+				m.fault(c, c.Of(service.RoleStore)[i%2])
+				c.start()
+				c.progress()
+				_ = c.workload.ReadAll(t.Context()) // one that fails is made again in the next round
+			}
+			t.Log(c.workload.Violations())
+		})
+	}
+}
