@@ -225,16 +225,6 @@ type gatedCalls struct {
 	caller            *process
 }
 
-// whileAlive returns a context for a call to a process, which ends when that is killed.
-func whileAlive(ctx context.Context, p *process) (context.Context, func()) {
-	ctx, cancel := context.WithCancel(ctx)
-	stop := context.AfterFunc(p.alive, cancel)
-	return ctx, func() {
-		stop()
-		cancel()
-	}
-}
-
 func (g gatedCalls) Find(ctx context.Context, q *service.Query, page func([]*record.Series) error) error {
 	var found []*record.Series
 	err := g.caller.call(ctx, "asks the Directory", func() error {
@@ -252,13 +242,22 @@ func (g gatedCalls) Find(ctx context.Context, q *service.Query, page func([]*rec
 	return page(found)
 }
 
+// Heads takes the answer at a step of its own, once the Store has caught up. The record that ends the wait may set more work going.
 func (g gatedCalls) Heads(ctx context.Context, reads []service.PartitionRead) (heads []service.Head, err error) {
-	err = g.caller.call(ctx, "asks for heads", func() (err error) {
-		to := g.cluster.store.Load()
+	var to *daemon[*store.Store]
+	ask := func() (err error) {
 		ctx, done := whileAlive(ctx, to.process)
 		defer done()
 		heads, err = to.role.Heads(ctx, reads)
 		return err
-	})
+	}
+	if err := g.caller.pass(ctx, "waits for the Store"); err != nil {
+		return nil, err
+	}
+	to = g.cluster.store.Load()
+	if err := ask(); err != nil {
+		return nil, err
+	}
+	err = g.caller.call(ctx, "asks for heads", ask)
 	return heads, err
 }

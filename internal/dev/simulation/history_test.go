@@ -98,6 +98,7 @@ func (h *history) start(p *process, r *request, do func(context.Context) (string
 
 	p.run(func(ctx context.Context) error {
 		outcome, err := do(context.WithValue(ctx, requestKey{}, r))
+		p.writing.CompareAndSwap(r, nil)
 		h.end(r, outcome, err)
 		return nil
 	})

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"sync/atomic"
 
 	"github.com/weftdb/weft/internal/storage/log"
 	"github.com/weftdb/weft/internal/storage/table"
@@ -20,6 +21,9 @@ type process struct {
 	alive     context.Context
 	end       context.CancelFunc
 	tasks     sync.WaitGroup
+	// writing is the write that is between two gates, if any. There is only one at a time: two that waited for
+	// the same record would go on together, in an order that is not the scheduler's.
+	writing atomic.Pointer[request]
 }
 
 func newProcess(s *scheduler, name string) *process {
@@ -41,14 +45,30 @@ func (p *process) pass(ctx context.Context, what string) error {
 	if p.alive.Err() != nil {
 		return errKilled
 	}
+	ctx, done := whileAlive(ctx, p)
+	defer done()
 	name := p.name + " " + what
-	if r := requestOf(ctx); r != nil {
+	r := requestOf(ctx)
+	if r != nil {
 		name += " for " + r.String()
 	}
+	if r == nil || r.kind != writing {
+		return p.scheduler.pass(ctx, name, func() bool { return true })
+	}
+
+	p.writing.CompareAndSwap(r, nil)
+	defer p.writing.Store(r)
+	return p.scheduler.pass(ctx, name, func() bool { return p.writing.Load() == nil })
+}
+
+// whileAlive returns a context that also ends when a process is killed.
+func whileAlive(ctx context.Context, p *process) (context.Context, func()) {
 	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	defer context.AfterFunc(p.alive, cancel)()
-	return p.scheduler.pass(ctx, name)
+	stop := context.AfterFunc(p.alive, cancel)
+	return ctx, func() {
+		stop()
+		cancel()
+	}
 }
 
 // call passes one gate before it does something, and another before it returns. So it can fail with or without its effect.

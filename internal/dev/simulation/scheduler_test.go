@@ -31,6 +31,8 @@ type scheduler struct {
 type gate struct {
 	name string
 	open chan struct{}
+	// mayOpen is asked while every goroutine is blocked.
+	mayOpen func() bool
 	// due is the step from which it would like to open, or 0 until that is drawn.
 	due int
 }
@@ -38,8 +40,8 @@ type gate struct {
 func newScheduler(random *rand.Rand) *scheduler { return &scheduler{random: random} }
 
 // pass returns when the scheduler opens a gate of that name, which no other goroutine may be waiting at, or ctx ends.
-func (s *scheduler) pass(ctx context.Context, name string) error {
-	g := &gate{name: name, open: make(chan struct{})}
+func (s *scheduler) pass(ctx context.Context, name string, mayOpen func() bool) error {
+	g := &gate{name: name, open: make(chan struct{}), mayOpen: mayOpen}
 	s.mu.Lock()
 	s.gates = append(s.gates, g)
 	s.mu.Unlock()
@@ -83,16 +85,17 @@ func (s *scheduler) takeNext() *gate {
 	synctest.Wait()
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if len(s.gates) == 0 {
-		return nil
-	}
 	slices.SortFunc(s.gates, func(a, b *gate) int { return cmp.Compare(a.name, b.name) })
 	for _, g := range s.gates {
 		if g.due == 0 {
 			g.due = s.step + 1 + s.random.IntN(gtstest.Pick(s.random, 3, 3, 3, 3, 10, 10, 40, 150))
 		}
 	}
-	next := slices.MinFunc(s.gates, func(a, b *gate) int { return cmp.Compare(a.due, b.due) })
+	candidates := slices.DeleteFunc(slices.Clone(s.gates), func(g *gate) bool { return !g.mayOpen() })
+	if len(candidates) == 0 {
+		return nil
+	}
+	next := slices.MinFunc(candidates, func(a, b *gate) int { return cmp.Compare(a.due, b.due) })
 	s.gates = slices.DeleteFunc(s.gates, func(g *gate) bool { return g == next })
 	return next
 }
@@ -108,7 +111,7 @@ func (s *scheduler) openNext() bool {
 	return true
 }
 
-// openAll opens gates until nothing waits at one.
+// openAll opens gates until none is left that may open.
 func (s *scheduler) openAll() {
 	for s.openNext() { //nolint:revive // the condition does the work
 	}

@@ -173,7 +173,12 @@ func TestASeedGivesOneRun(t *testing.T) {
 	for seed := 1; seed <= 5; seed++ {
 		first, _ := simulate(t, seed)
 		second, _ := simulate(t, seed)
-		require.Equal(t, first, second, "seed %d", seed)
+		for i := range min(len(first), len(second)) {
+			if first[i] != second[i] {
+				t.Fatalf("%s\nseed %d goes on with either\n%s\n%s", strings.Join(first[max(0, i-20):i], "\n"), seed, first[i], second[i])
+			}
+		}
+		require.Len(t, second, len(first))
 
 		whole := fmt.Sprint(first)
 		for _, event := range []string{"is killed", "has deleted 1", "has read ["} {
