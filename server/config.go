@@ -131,7 +131,8 @@ func (c *Config) Register(f *pflag.FlagSet) {
 	registerEncryption(f, &c.EncryptValues)
 	if c.facesClients() {
 		f.StringVar(&c.OpenTSDB, "opentsdb", "", "`address` to serve OpenTSDB's telnet and HTTP on, such as 127.0.0.1:4242")
-		f.StringVar(&c.OpenTSDBToken, "opentsdb-token", "", "`token` that a caller there acts with if it has none; better given as WEFT_OPENTSDB_TOKEN")
+		f.StringVar(&c.OpenTSDBToken, "opentsdb-token", "",
+			"`token` that a caller there acts with if it has none; better given as WEFT_OPENTSDB_TOKEN")
 	}
 	if c.Role == service.RoleDirectory {
 		f.Var(&c.Directory.Shard, "shard", "hold only the Ith of N shares of the series; each share needs a Directory")

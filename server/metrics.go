@@ -7,7 +7,8 @@ import (
 
 // newRegistry returns one with the metrics that a server has before its roles add theirs.
 func (s *Server) newRegistry() *prometheus.Registry {
-	ready := prometheus.NewGaugeFunc(prometheus.GaugeOpts{Name: "weft_ready", Help: "1 while /ready answers 200, and 0 otherwise."}, func() float64 {
+	opts := prometheus.GaugeOpts{Name: "weft_ready", Help: "1 while /ready answers 200, and 0 otherwise."}
+	ready := prometheus.NewGaugeFunc(opts, func() float64 {
 		if s.ready() != nil {
 			return 0
 		}

@@ -51,7 +51,7 @@ func checkBlockable(selector gts.Selector) error {
 		condition, err := match.CompileCondition(m)
 		if err != nil || condition.Backtracks() {
 			return fault.Invalid.Errorf("a block cannot have '%s', since every write is tested against it: "+
-				`the regular expression needs backtracking, as lookarounds, back references, \b, && and counts above 1,000 do`,
+				`the regular expression needs backtracking, as lookarounds, back references, \b, && and very large repeats do`,
 				gts.Excerpt(m.Value))
 		}
 	}

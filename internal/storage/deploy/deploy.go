@@ -126,7 +126,8 @@ func (d *Deployment) Establish(ctx context.Context, rowSpan time.Duration) error
 	}
 	for _, end := range slices.Concat(ends[:]...) {
 		if end > 0 {
-			return fault.Mismatch.Errorf("the log has been written to, but the table is new: the table was lost, or the log belongs to another deployment")
+			return fault.Mismatch.Errorf("the log has been written to, but the table is new: " +
+				"the table was lost, or the log belongs to another deployment")
 		}
 	}
 	return d.Record(ctx, &proto.Layout{
