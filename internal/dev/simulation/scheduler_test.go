@@ -113,7 +113,7 @@ func (s *scheduler) openNext() bool {
 
 // openAll opens gates until none is left that may open.
 func (s *scheduler) openAll() {
-	for s.openNext() { //nolint:revive // the condition does the work
+	for s.openNext() {
 	}
 }
 
