@@ -91,7 +91,7 @@ func alternatives(values []string) string {
 	return "(?:" + strings.Join(quoted, "|") + ")"
 }
 
-// wildcardPattern takes each piece where it first fits and never goes back, so that many stars cost no more than one.
+// stars is a run of asterisks, which stands for no more than one does.
 var stars = regexp.MustCompile(`\*+`)
 
 // wildcardPattern returns a pattern that package match runs without backtracking, so that many stars cost little.
