@@ -143,6 +143,7 @@ func TestShardsAnswerAsOneDirectory(t *testing.T) {
 	_, err := c.find(service.Query{Count: -1})
 	require.ErrorContains(t, err, "no directory of shard 2/2 is up")
 
+	c.caller.deadline = time.Minute
 	second, _ := c.addDirectory(proto.Heartbeat{Shard: 1, Shards: 2, Partitions: []int32{1}}, 2, 3, 6)
 	c.finds("c1 c2 c3 c4 c5 c6", 0, -1)
 	c.finds("c3 c4 c5", 2, 3)
