@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/weftdb/weft/directory/internal/index"
+	"github.com/weftdb/weft/internal/base/wait"
 	"github.com/weftdb/weft/internal/cluster/service"
 	"github.com/weftdb/weft/internal/storage/log"
 	"github.com/weftdb/weft/internal/storage/record"
@@ -75,10 +76,8 @@ func (r *replica) isReplaying() bool {
 
 // await returns once the partitions are applied up to ends. It fails when ctx ends or the replica is retired.
 func (r *replica) await(ctx context.Context, ends []int64) error {
-	ctx, cancel := context.WithCancel(ctx)
+	ctx, cancel := wait.AlsoEndedBy(ctx, r.retired)
 	defer cancel()
-	stop := context.AfterFunc(r.retired, cancel)
-	defer stop()
 	return r.progress.AwaitAll(ctx, ends)
 }
 

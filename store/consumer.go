@@ -110,16 +110,6 @@ func (c *consumer) every(period time.Duration, do func() error) func() error {
 
 func (c *consumer) ended() bool { return c.ctx.Err() != nil }
 
-// untilEnded returns a context that also ends when the consumer does.
-func (c *consumer) untilEnded(ctx context.Context) (context.Context, context.CancelFunc) {
-	ctx, cancel := context.WithCancel(ctx)
-	stop := context.AfterFunc(c.ctx, cancel)
-	return ctx, func() {
-		stop()
-		cancel()
-	}
-}
-
 // flushDue flushes the heads whose time has come.
 func (c *consumer) flushDue() error {
 	return c.applier.flush(c.ctx, nil, c.heads.due())
@@ -149,7 +139,7 @@ func (c *consumer) stampOverdue() error {
 // await returns once the consumer has got that far in the data and the metadata partition.
 // It returns errConsumerEnded if the consumer ends first.
 func (c *consumer) await(ctx context.Context, dataEnd, metadataEnd int64) error {
-	ctx, cancel := c.untilEnded(ctx)
+	ctx, cancel := wait.AlsoEndedBy(ctx, c.ctx)
 	defer cancel()
 	if err := c.applier.await(ctx, dataEnd); err != nil {
 		return c.endedOr(err)

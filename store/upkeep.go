@@ -52,7 +52,7 @@ func (c *consumer) reportUpkeepFailure(err error) {
 
 // upkeep does the work that a request asks for, on everything that was acknowledged before the call.
 func (c *consumer) upkeep(ctx context.Context, u service.Upkeep) error {
-	ctx, cancel := c.untilEnded(ctx)
+	ctx, cancel := wait.AlsoEndedBy(ctx, c.ctx)
 	defer cancel()
 	pacer := c.sweepPacer
 	if u.Pack {

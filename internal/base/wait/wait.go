@@ -50,6 +50,16 @@ func (s *Signal) Until(ctx context.Context, done func() bool) error {
 	return nil
 }
 
+// AlsoEndedBy returns a context like ctx that ends when other does too. Call release once it is no longer needed.
+func AlsoEndedBy(ctx, other context.Context) (_ context.Context, release context.CancelFunc) {
+	ctx, cancel := context.WithCancel(ctx)
+	stop := context.AfterFunc(other, cancel)
+	return ctx, func() {
+		stop()
+		cancel()
+	}
+}
+
 // Sleep waits for d and reports whether ctx is still live.
 func Sleep(ctx context.Context, d time.Duration) bool {
 	select {

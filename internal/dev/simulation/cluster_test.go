@@ -16,6 +16,7 @@ import (
 	"github.com/weftdb/weft/internal/access/auth"
 	"github.com/weftdb/weft/internal/access/limits"
 	"github.com/weftdb/weft/internal/base/meter"
+	"github.com/weftdb/weft/internal/base/wait"
 	"github.com/weftdb/weft/internal/cluster/control"
 	"github.com/weftdb/weft/internal/cluster/service"
 	"github.com/weftdb/weft/internal/dev/memory"
@@ -229,7 +230,7 @@ func (g gatedCalls) Find(ctx context.Context, q *service.Query, page func([]*rec
 	var found []*record.Series
 	err := g.caller.call(ctx, "asks the Directory", func() error {
 		to := g.cluster.directory.Load()
-		ctx, done := whileAlive(ctx, to.process)
+		ctx, done := wait.AlsoEndedBy(ctx, to.process.alive)
 		defer done()
 		return to.role.Find(ctx, q, func(page []*record.Series) error {
 			found = append(found, page...)
@@ -246,7 +247,7 @@ func (g gatedCalls) Find(ctx context.Context, q *service.Query, page func([]*rec
 func (g gatedCalls) Heads(ctx context.Context, reads []service.PartitionRead) (heads []service.Head, err error) {
 	var to *daemon[*store.Store]
 	ask := func() (err error) {
-		ctx, done := whileAlive(ctx, to.process)
+		ctx, done := wait.AlsoEndedBy(ctx, to.process.alive)
 		defer done()
 		heads, err = to.role.Heads(ctx, reads)
 		return err

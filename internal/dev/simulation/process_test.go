@@ -7,6 +7,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/weftdb/weft/internal/base/wait"
 	"github.com/weftdb/weft/internal/storage/log"
 	"github.com/weftdb/weft/internal/storage/table"
 	"github.com/weftdb/weft/pkg/keys"
@@ -45,7 +46,7 @@ func (p *process) pass(ctx context.Context, what string) error {
 	if p.alive.Err() != nil {
 		return errKilled
 	}
-	ctx, done := whileAlive(ctx, p)
+	ctx, done := wait.AlsoEndedBy(ctx, p.alive)
 	defer done()
 	name := p.name + " " + what
 	r := requestOf(ctx)
@@ -59,16 +60,6 @@ func (p *process) pass(ctx context.Context, what string) error {
 	p.writing.CompareAndSwap(r, nil)
 	defer p.writing.Store(r)
 	return p.scheduler.pass(ctx, name, func() bool { return p.writing.Load() == nil })
-}
-
-// whileAlive returns a context that also ends when a process is killed.
-func whileAlive(ctx context.Context, p *process) (context.Context, func()) {
-	ctx, cancel := context.WithCancel(ctx)
-	stop := context.AfterFunc(p.alive, cancel)
-	return ctx, func() {
-		stop()
-		cancel()
-	}
 }
 
 // call passes one gate before it does something, and another before it returns. So it can fail with or without its effect.
