@@ -1637,7 +1637,14 @@ paths:
       operationId: ready
       tags: [Server]
       summary: Say whether the server can do its work
+      description: The first line is `ready` or the reason for a 503. Each other line is a problem.
       security: []
+      parameters:
+        - name: serving
+          in: query
+          description: For load balancers. If it is present, with any value, a problem of the storage is named but gives no 503.
+          allowEmptyValue: true
+          schema: {type: string}
       responses:
         "200":
           description: It can.
@@ -2157,7 +2164,7 @@ components:
         series: {$ref: "#/components/schemas/Long"}
         tableBytes: {$ref: "#/components/schemas/Long"}
         erasures: {$ref: "#/components/schemas/Counts", description: "Those not purged yet, by state."}
-        problems: {$ref: "#/components/schemas/Strings", description: What keeps the deployment from serving every request.}
+        problems: {$ref: "#/components/schemas/Strings", description: All that is wrong in the deployment.}
     Counts: {type: object, additionalProperties: {type: integer}}
     Daemon:
       type: object
@@ -2165,7 +2172,8 @@ components:
       properties:
         role: {$ref: "#/components/schemas/Role"}
         url: {type: string}
-        problem: {type: string}
+        problem: {type: string, description: Why it cannot serve.}
+        problems: {$ref: "#/components/schemas/Strings", description: What else is wrong.}
         shard: {type: string}
         keys: {type: string}
         written: {type: number, description: "Points acknowledged a second, over the last five."}

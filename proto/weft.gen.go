@@ -6281,18 +6281,20 @@ func (p *Control) String() string {
 //   - Shards
 //   - Written
 //   - Fetched
+//   - Problems
 type Heartbeat struct {
-	ID         string  `thrift:"id,1" db:"id" json:"id"`
-	Role       string  `thrift:"role,2" db:"role" json:"role"`
-	URL        string  `thrift:"url,3" db:"url" json:"url"`
-	Partitions []int32 `thrift:"partitions,4" db:"partitions" json:"partitions"`
-	Problem    string  `thrift:"problem,5" db:"problem" json:"problem"`
-	Leaving    bool    `thrift:"leaving,6" db:"leaving" json:"leaving"`
-	Keys       string  `thrift:"keys,7" db:"keys" json:"keys"`
-	Shard      int32   `thrift:"shard,8" db:"shard" json:"shard"`
-	Shards     int32   `thrift:"shards,9" db:"shards" json:"shards"`
-	Written    float64 `thrift:"written,10" db:"written" json:"written"`
-	Fetched    float64 `thrift:"fetched,11" db:"fetched" json:"fetched"`
+	ID         string   `thrift:"id,1" db:"id" json:"id"`
+	Role       string   `thrift:"role,2" db:"role" json:"role"`
+	URL        string   `thrift:"url,3" db:"url" json:"url"`
+	Partitions []int32  `thrift:"partitions,4" db:"partitions" json:"partitions"`
+	Problem    string   `thrift:"problem,5" db:"problem" json:"problem"`
+	Leaving    bool     `thrift:"leaving,6" db:"leaving" json:"leaving"`
+	Keys       string   `thrift:"keys,7" db:"keys" json:"keys"`
+	Shard      int32    `thrift:"shard,8" db:"shard" json:"shard"`
+	Shards     int32    `thrift:"shards,9" db:"shards" json:"shards"`
+	Written    float64  `thrift:"written,10" db:"written" json:"written"`
+	Fetched    float64  `thrift:"fetched,11" db:"fetched" json:"fetched"`
+	Problems   []string `thrift:"problems,12" db:"problems" json:"problems,omitempty"`
 }
 
 func NewHeartbeat() *Heartbeat {
@@ -6342,6 +6344,16 @@ func (p *Heartbeat) GetWritten() float64 {
 func (p *Heartbeat) GetFetched() float64 {
 	return p.Fetched
 }
+
+var Heartbeat_Problems_DEFAULT []string
+
+func (p *Heartbeat) GetProblems() []string {
+	return p.Problems
+}
+func (p *Heartbeat) IsSetProblems() bool {
+	return p.Problems != nil
+}
+
 func (p *Heartbeat) Read(ctx context.Context, iprot thrift.TProtocol) error {
 	if _, err := iprot.ReadStructBegin(ctx); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
@@ -6459,6 +6471,16 @@ func (p *Heartbeat) Read(ctx context.Context, iprot thrift.TProtocol) error {
 		case 11:
 			if fieldTypeId == thrift.DOUBLE {
 				if err := p.ReadField11(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 12:
+			if fieldTypeId == thrift.LIST {
+				if err := p.ReadField12(ctx, iprot); err != nil {
 					return err
 				}
 			} else {
@@ -6593,6 +6615,28 @@ func (p *Heartbeat) ReadField11(ctx context.Context, iprot thrift.TProtocol) err
 	return nil
 }
 
+func (p *Heartbeat) ReadField12(ctx context.Context, iprot thrift.TProtocol) error {
+	_, size, err := iprot.ReadListBegin(ctx)
+	if err != nil {
+		return thrift.PrependError("error reading list begin: ", err)
+	}
+	tSlice := make([]string, 0, size)
+	p.Problems = tSlice
+	for i := 0; i < size; i++ {
+		var _elem37 string
+		if v, err := iprot.ReadString(ctx); err != nil {
+			return thrift.PrependError("error reading field 0: ", err)
+		} else {
+			_elem37 = v
+		}
+		p.Problems = append(p.Problems, _elem37)
+	}
+	if err := iprot.ReadListEnd(ctx); err != nil {
+		return thrift.PrependError("error reading list end: ", err)
+	}
+	return nil
+}
+
 func (p *Heartbeat) Write(ctx context.Context, oprot thrift.TProtocol) error {
 	if err := oprot.WriteStructBegin(ctx, "Heartbeat"); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
@@ -6629,6 +6673,9 @@ func (p *Heartbeat) Write(ctx context.Context, oprot thrift.TProtocol) error {
 			return err
 		}
 		if err := p.writeField11(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField12(ctx, oprot); err != nil {
 			return err
 		}
 	}
@@ -6792,6 +6839,29 @@ func (p *Heartbeat) writeField11(ctx context.Context, oprot thrift.TProtocol) (e
 	return err
 }
 
+func (p *Heartbeat) writeField12(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetProblems() {
+		if err := oprot.WriteFieldBegin(ctx, "problems", thrift.LIST, 12); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 12:problems: ", p), err)
+		}
+		if err := oprot.WriteListBegin(ctx, thrift.STRING, len(p.Problems)); err != nil {
+			return thrift.PrependError("error writing list begin: ", err)
+		}
+		for _, v := range p.Problems {
+			if err := oprot.WriteString(ctx, string(v)); err != nil {
+				return thrift.PrependError(fmt.Sprintf("%T. (0) field write error: ", p), err)
+			}
+		}
+		if err := oprot.WriteListEnd(ctx); err != nil {
+			return thrift.PrependError("error writing list end: ", err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 12:problems: ", p), err)
+		}
+	}
+	return err
+}
+
 func (p *Heartbeat) Equals(other *Heartbeat) bool {
 	if p == other {
 		return true
@@ -6811,8 +6881,8 @@ func (p *Heartbeat) Equals(other *Heartbeat) bool {
 		return false
 	}
 	for i, _tgt := range p.Partitions {
-		_src37 := other.Partitions[i]
-		if _tgt != _src37 {
+		_src38 := other.Partitions[i]
+		if _tgt != _src38 {
 			return false
 		}
 	}
@@ -6836,6 +6906,15 @@ func (p *Heartbeat) Equals(other *Heartbeat) bool {
 	}
 	if p.Fetched != other.Fetched {
 		return false
+	}
+	if len(p.Problems) != len(other.Problems) {
+		return false
+	}
+	for i, _tgt := range p.Problems {
+		_src39 := other.Problems[i]
+		if _tgt != _src39 {
+			return false
+		}
 	}
 	return true
 }
@@ -7240,13 +7319,13 @@ func (p *FindRequest) ReadField2(ctx context.Context, iprot thrift.TProtocol) er
 	tSlice := make([]string, 0, size)
 	p.Scope = tSlice
 	for i := 0; i < size; i++ {
-		var _elem38 string
+		var _elem40 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem38 = v
+			_elem40 = v
 		}
-		p.Scope = append(p.Scope, _elem38)
+		p.Scope = append(p.Scope, _elem40)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -7270,11 +7349,11 @@ func (p *FindRequest) ReadField4(ctx context.Context, iprot thrift.TProtocol) er
 	tSlice := make([]*Matcher, 0, size)
 	p.Matchers = tSlice
 	for i := 0; i < size; i++ {
-		_elem39 := &Matcher{}
-		if err := _elem39.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem39), err)
+		_elem41 := &Matcher{}
+		if err := _elem41.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem41), err)
 		}
-		p.Matchers = append(p.Matchers, _elem39)
+		p.Matchers = append(p.Matchers, _elem41)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -7335,13 +7414,13 @@ func (p *FindRequest) ReadField10(ctx context.Context, iprot thrift.TProtocol) e
 	tSlice := make([]int64, 0, size)
 	p.MetadataEnds = tSlice
 	for i := 0; i < size; i++ {
-		var _elem40 int64
+		var _elem42 int64
 		if v, err := iprot.ReadI64(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem40 = v
+			_elem42 = v
 		}
-		p.MetadataEnds = append(p.MetadataEnds, _elem40)
+		p.MetadataEnds = append(p.MetadataEnds, _elem42)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -7586,8 +7665,8 @@ func (p *FindRequest) Equals(other *FindRequest) bool {
 		return false
 	}
 	for i, _tgt := range p.Scope {
-		_src41 := other.Scope[i]
-		if _tgt != _src41 {
+		_src43 := other.Scope[i]
+		if _tgt != _src43 {
 			return false
 		}
 	}
@@ -7598,8 +7677,8 @@ func (p *FindRequest) Equals(other *FindRequest) bool {
 		return false
 	}
 	for i, _tgt := range p.Matchers {
-		_src42 := other.Matchers[i]
-		if !_tgt.Equals(_src42) {
+		_src44 := other.Matchers[i]
+		if !_tgt.Equals(_src44) {
 			return false
 		}
 	}
@@ -7622,8 +7701,8 @@ func (p *FindRequest) Equals(other *FindRequest) bool {
 		return false
 	}
 	for i, _tgt := range p.MetadataEnds {
-		_src43 := other.MetadataEnds[i]
-		if _tgt != _src43 {
+		_src45 := other.MetadataEnds[i]
+		if _tgt != _src45 {
 			return false
 		}
 	}
@@ -7700,11 +7779,11 @@ func (p *SeriesPage) ReadField1(ctx context.Context, iprot thrift.TProtocol) err
 	tSlice := make([]*Series, 0, size)
 	p.Series = tSlice
 	for i := 0; i < size; i++ {
-		_elem44 := &Series{}
-		if err := _elem44.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem44), err)
+		_elem46 := &Series{}
+		if err := _elem46.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem46), err)
 		}
-		p.Series = append(p.Series, _elem44)
+		p.Series = append(p.Series, _elem46)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -7761,8 +7840,8 @@ func (p *SeriesPage) Equals(other *SeriesPage) bool {
 		return false
 	}
 	for i, _tgt := range p.Series {
-		_src45 := other.Series[i]
-		if !_tgt.Equals(_src45) {
+		_src47 := other.Series[i]
+		if !_tgt.Equals(_src47) {
 			return false
 		}
 	}
@@ -8068,13 +8147,13 @@ func (p *NamesRequest) ReadField2(ctx context.Context, iprot thrift.TProtocol) e
 	tSlice := make([]string, 0, size)
 	p.Scope = tSlice
 	for i := 0; i < size; i++ {
-		var _elem46 string
+		var _elem48 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem46 = v
+			_elem48 = v
 		}
-		p.Scope = append(p.Scope, _elem46)
+		p.Scope = append(p.Scope, _elem48)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -8118,13 +8197,13 @@ func (p *NamesRequest) ReadField6(ctx context.Context, iprot thrift.TProtocol) e
 	tSlice := make([]string, 0, size)
 	p.Among = tSlice
 	for i := 0; i < size; i++ {
-		var _elem47 string
+		var _elem49 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem47 = v
+			_elem49 = v
 		}
-		p.Among = append(p.Among, _elem47)
+		p.Among = append(p.Among, _elem49)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -8149,13 +8228,13 @@ func (p *NamesRequest) ReadField8(ctx context.Context, iprot thrift.TProtocol) e
 	tSlice := make([]int64, 0, size)
 	p.MetadataEnds = tSlice
 	for i := 0; i < size; i++ {
-		var _elem48 int64
+		var _elem50 int64
 		if v, err := iprot.ReadI64(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem48 = v
+			_elem50 = v
 		}
-		p.MetadataEnds = append(p.MetadataEnds, _elem48)
+		p.MetadataEnds = append(p.MetadataEnds, _elem50)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -8343,8 +8422,8 @@ func (p *NamesRequest) Equals(other *NamesRequest) bool {
 		return false
 	}
 	for i, _tgt := range p.Scope {
-		_src49 := other.Scope[i]
-		if _tgt != _src49 {
+		_src51 := other.Scope[i]
+		if _tgt != _src51 {
 			return false
 		}
 	}
@@ -8361,8 +8440,8 @@ func (p *NamesRequest) Equals(other *NamesRequest) bool {
 		return false
 	}
 	for i, _tgt := range p.Among {
-		_src50 := other.Among[i]
-		if _tgt != _src50 {
+		_src52 := other.Among[i]
+		if _tgt != _src52 {
 			return false
 		}
 	}
@@ -8373,8 +8452,8 @@ func (p *NamesRequest) Equals(other *NamesRequest) bool {
 		return false
 	}
 	for i, _tgt := range p.MetadataEnds {
-		_src51 := other.MetadataEnds[i]
-		if _tgt != _src51 {
+		_src53 := other.MetadataEnds[i]
+		if _tgt != _src53 {
 			return false
 		}
 	}
@@ -8448,13 +8527,13 @@ func (p *Names) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
 	tSlice := make([]string, 0, size)
 	p.Names = tSlice
 	for i := 0; i < size; i++ {
-		var _elem52 string
+		var _elem54 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem52 = v
+			_elem54 = v
 		}
-		p.Names = append(p.Names, _elem52)
+		p.Names = append(p.Names, _elem54)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -8511,8 +8590,8 @@ func (p *Names) Equals(other *Names) bool {
 		return false
 	}
 	for i, _tgt := range p.Names {
-		_src53 := other.Names[i]
-		if _tgt != _src53 {
+		_src55 := other.Names[i]
+		if _tgt != _src55 {
 			return false
 		}
 	}
@@ -8829,11 +8908,11 @@ func (p *HeadsRequest) ReadField1(ctx context.Context, iprot thrift.TProtocol) e
 	tSlice := make([]*PartitionRead, 0, size)
 	p.Reads = tSlice
 	for i := 0; i < size; i++ {
-		_elem54 := &PartitionRead{}
-		if err := _elem54.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem54), err)
+		_elem56 := &PartitionRead{}
+		if err := _elem56.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem56), err)
 		}
-		p.Reads = append(p.Reads, _elem54)
+		p.Reads = append(p.Reads, _elem56)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -8890,8 +8969,8 @@ func (p *HeadsRequest) Equals(other *HeadsRequest) bool {
 		return false
 	}
 	for i, _tgt := range p.Reads {
-		_src55 := other.Reads[i]
-		if !_tgt.Equals(_src55) {
+		_src57 := other.Reads[i]
+		if !_tgt.Equals(_src57) {
 			return false
 		}
 	}
@@ -9208,11 +9287,11 @@ func (p *HeadsReply) ReadField1(ctx context.Context, iprot thrift.TProtocol) err
 	tSlice := make([]*Head, 0, size)
 	p.Heads = tSlice
 	for i := 0; i < size; i++ {
-		_elem56 := &Head{}
-		if err := _elem56.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem56), err)
+		_elem58 := &Head{}
+		if err := _elem58.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem58), err)
 		}
-		p.Heads = append(p.Heads, _elem56)
+		p.Heads = append(p.Heads, _elem58)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -9269,8 +9348,8 @@ func (p *HeadsReply) Equals(other *HeadsReply) bool {
 		return false
 	}
 	for i, _tgt := range p.Heads {
-		_src57 := other.Heads[i]
-		if !_tgt.Equals(_src57) {
+		_src59 := other.Heads[i]
+		if !_tgt.Equals(_src59) {
 			return false
 		}
 	}
@@ -9555,13 +9634,13 @@ func (p *UpkeepRequest) ReadField5(ctx context.Context, iprot thrift.TProtocol) 
 	tSlice := make([][]byte, 0, size)
 	p.Reseal = tSlice
 	for i := 0; i < size; i++ {
-		var _elem58 []byte
+		var _elem60 []byte
 		if v, err := iprot.ReadBinary(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem58 = v
+			_elem60 = v
 		}
-		p.Reseal = append(p.Reseal, _elem58)
+		p.Reseal = append(p.Reseal, _elem60)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -9694,8 +9773,8 @@ func (p *UpkeepRequest) Equals(other *UpkeepRequest) bool {
 		return false
 	}
 	for i, _tgt := range p.Reseal {
-		_src59 := other.Reseal[i]
-		if bytes.Compare(_tgt, _src59) != 0 {
+		_src61 := other.Reseal[i]
+		if bytes.Compare(_tgt, _src61) != 0 {
 			return false
 		}
 	}
@@ -10100,11 +10179,11 @@ func (p *Status) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
 	tSlice := make([]*PartitionStatus, 0, size)
 	p.Partitions = tSlice
 	for i := 0; i < size; i++ {
-		_elem60 := &PartitionStatus{}
-		if err := _elem60.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem60), err)
+		_elem62 := &PartitionStatus{}
+		if err := _elem62.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem62), err)
 		}
-		p.Partitions = append(p.Partitions, _elem60)
+		p.Partitions = append(p.Partitions, _elem62)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -10161,8 +10240,8 @@ func (p *Status) Equals(other *Status) bool {
 		return false
 	}
 	for i, _tgt := range p.Partitions {
-		_src61 := other.Partitions[i]
-		if !_tgt.Equals(_src61) {
+		_src63 := other.Partitions[i]
+		if !_tgt.Equals(_src63) {
 			return false
 		}
 	}
@@ -10688,13 +10767,13 @@ func (p *WrittenSeries) ReadField2(ctx context.Context, iprot thrift.TProtocol) 
 	tSlice := make([]string, 0, size)
 	p.Labels = tSlice
 	for i := 0; i < size; i++ {
-		var _elem62 string
+		var _elem64 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem62 = v
+			_elem64 = v
 		}
-		p.Labels = append(p.Labels, _elem62)
+		p.Labels = append(p.Labels, _elem64)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -10710,13 +10789,13 @@ func (p *WrittenSeries) ReadField3(ctx context.Context, iprot thrift.TProtocol) 
 	tSlice := make([]string, 0, size)
 	p.Attributes = tSlice
 	for i := 0; i < size; i++ {
-		var _elem63 string
+		var _elem65 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem63 = v
+			_elem65 = v
 		}
-		p.Attributes = append(p.Attributes, _elem63)
+		p.Attributes = append(p.Attributes, _elem65)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -10841,8 +10920,8 @@ func (p *WrittenSeries) Equals(other *WrittenSeries) bool {
 		return false
 	}
 	for i, _tgt := range p.Labels {
-		_src64 := other.Labels[i]
-		if _tgt != _src64 {
+		_src66 := other.Labels[i]
+		if _tgt != _src66 {
 			return false
 		}
 	}
@@ -10850,8 +10929,8 @@ func (p *WrittenSeries) Equals(other *WrittenSeries) bool {
 		return false
 	}
 	for i, _tgt := range p.Attributes {
-		_src65 := other.Attributes[i]
-		if _tgt != _src65 {
+		_src67 := other.Attributes[i]
+		if _tgt != _src67 {
 			return false
 		}
 	}
@@ -10928,11 +11007,11 @@ func (p *WritePage) ReadField1(ctx context.Context, iprot thrift.TProtocol) erro
 	tSlice := make([]*WrittenSeries, 0, size)
 	p.Series = tSlice
 	for i := 0; i < size; i++ {
-		_elem66 := &WrittenSeries{}
-		if err := _elem66.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem66), err)
+		_elem68 := &WrittenSeries{}
+		if err := _elem68.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem68), err)
 		}
-		p.Series = append(p.Series, _elem66)
+		p.Series = append(p.Series, _elem68)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -10989,8 +11068,8 @@ func (p *WritePage) Equals(other *WritePage) bool {
 		return false
 	}
 	for i, _tgt := range p.Series {
-		_src67 := other.Series[i]
-		if !_tgt.Equals(_src67) {
+		_src69 := other.Series[i]
+		if !_tgt.Equals(_src69) {
 			return false
 		}
 	}
@@ -11163,13 +11242,13 @@ func (p *WriteReply) ReadField4(ctx context.Context, iprot thrift.TProtocol) err
 	tSlice := make([]string, 0, size)
 	p.Refusals = tSlice
 	for i := 0; i < size; i++ {
-		var _elem68 string
+		var _elem70 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem68 = v
+			_elem70 = v
 		}
-		p.Refusals = append(p.Refusals, _elem68)
+		p.Refusals = append(p.Refusals, _elem70)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -11310,8 +11389,8 @@ func (p *WriteReply) Equals(other *WriteReply) bool {
 		return false
 	}
 	for i, _tgt := range p.Refusals {
-		_src69 := other.Refusals[i]
-		if _tgt != _src69 {
+		_src71 := other.Refusals[i]
+		if _tgt != _src71 {
 			return false
 		}
 	}
@@ -11512,13 +11591,13 @@ func (p *SpooledPartition) ReadField4(ctx context.Context, iprot thrift.TProtoco
 	tSlice := make([]string, 0, size)
 	p.Keys = tSlice
 	for i := 0; i < size; i++ {
-		var _elem70 string
+		var _elem72 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem70 = v
+			_elem72 = v
 		}
-		p.Keys = append(p.Keys, _elem70)
+		p.Keys = append(p.Keys, _elem72)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -11542,13 +11621,13 @@ func (p *SpooledPartition) ReadField6(ctx context.Context, iprot thrift.TProtoco
 	tSlice := make([]int32, 0, size)
 	p.StepsFrom = tSlice
 	for i := 0; i < size; i++ {
-		var _elem71 int32
+		var _elem73 int32
 		if v, err := iprot.ReadI32(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem71 = v
+			_elem73 = v
 		}
-		p.StepsFrom = append(p.StepsFrom, _elem71)
+		p.StepsFrom = append(p.StepsFrom, _elem73)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -11702,8 +11781,8 @@ func (p *SpooledPartition) Equals(other *SpooledPartition) bool {
 		return false
 	}
 	for i, _tgt := range p.Keys {
-		_src72 := other.Keys[i]
-		if _tgt != _src72 {
+		_src74 := other.Keys[i]
+		if _tgt != _src74 {
 			return false
 		}
 	}
@@ -11714,8 +11793,8 @@ func (p *SpooledPartition) Equals(other *SpooledPartition) bool {
 		return false
 	}
 	for i, _tgt := range p.StepsFrom {
-		_src73 := other.StepsFrom[i]
-		if _tgt != _src73 {
+		_src75 := other.StepsFrom[i]
+		if _tgt != _src75 {
 			return false
 		}
 	}
@@ -11789,11 +11868,11 @@ func (p *Spooled) ReadField1(ctx context.Context, iprot thrift.TProtocol) error 
 	tSlice := make([]*SpooledPartition, 0, size)
 	p.Partitions = tSlice
 	for i := 0; i < size; i++ {
-		_elem74 := &SpooledPartition{}
-		if err := _elem74.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem74), err)
+		_elem76 := &SpooledPartition{}
+		if err := _elem76.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem76), err)
 		}
-		p.Partitions = append(p.Partitions, _elem74)
+		p.Partitions = append(p.Partitions, _elem76)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -11850,8 +11929,8 @@ func (p *Spooled) Equals(other *Spooled) bool {
 		return false
 	}
 	for i, _tgt := range p.Partitions {
-		_src75 := other.Partitions[i]
-		if !_tgt.Equals(_src75) {
+		_src77 := other.Partitions[i]
+		if !_tgt.Equals(_src77) {
 			return false
 		}
 	}
@@ -11958,13 +12037,13 @@ func (p *BackedUpSeries) ReadField2(ctx context.Context, iprot thrift.TProtocol)
 	tSlice := make([][]byte, 0, size)
 	p.Cells = tSlice
 	for i := 0; i < size; i++ {
-		var _elem76 []byte
+		var _elem78 []byte
 		if v, err := iprot.ReadBinary(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem76 = v
+			_elem78 = v
 		}
-		p.Cells = append(p.Cells, _elem76)
+		p.Cells = append(p.Cells, _elem78)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -12040,8 +12119,8 @@ func (p *BackedUpSeries) Equals(other *BackedUpSeries) bool {
 		return false
 	}
 	for i, _tgt := range p.Cells {
-		_src77 := other.Cells[i]
-		if bytes.Compare(_tgt, _src77) != 0 {
+		_src79 := other.Cells[i]
+		if bytes.Compare(_tgt, _src79) != 0 {
 			return false
 		}
 	}
@@ -12115,11 +12194,11 @@ func (p *BackedUp) ReadField1(ctx context.Context, iprot thrift.TProtocol) error
 	tSlice := make([]*BackedUpSeries, 0, size)
 	p.Series = tSlice
 	for i := 0; i < size; i++ {
-		_elem78 := &BackedUpSeries{}
-		if err := _elem78.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem78), err)
+		_elem80 := &BackedUpSeries{}
+		if err := _elem80.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem80), err)
 		}
-		p.Series = append(p.Series, _elem78)
+		p.Series = append(p.Series, _elem80)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -12176,8 +12255,8 @@ func (p *BackedUp) Equals(other *BackedUp) bool {
 		return false
 	}
 	for i, _tgt := range p.Series {
-		_src79 := other.Series[i]
-		if !_tgt.Equals(_src79) {
+		_src81 := other.Series[i]
+		if !_tgt.Equals(_src81) {
 			return false
 		}
 	}

@@ -198,6 +198,7 @@ struct Heartbeat {
   9: i32 shards
   10: double written // points a second
   11: double fetched
+  12: optional list<string> problems // what is wrong, though it may serve
 }
 
 // ---- Calls between daemons

@@ -115,7 +115,9 @@ func (a *assembly) addPeers() {
 		Log: d.Log, Ring: d.Ring, Layout: d.Layout, Authorities: a.server.certificates.peers,
 		Logger: d.Logger, Deadline: d.Deadline, Now: time.Now,
 	})
-	a.self = peer.Self{Role: a.server.Role, URL: a.server.url, Ready: a.roles.ready, Written: a.written, Served: a.served}
+	a.self = peer.Self{
+		Role: a.server.Role, URL: a.server.url, Ready: a.roles.ready, Problems: a.roles.problems, Written: a.written, Served: a.served,
+	}
 	a.directory = a.peers.Directory()
 	a.store = a.peers.Store()
 	a.roles.peers = a.peers
@@ -141,7 +143,7 @@ func (a *assembly) daemons(ctx context.Context) []service.Daemon {
 	}
 	only := service.Daemon{
 		Role: a.server.Role, URL: a.server.url, Keys: a.deployment.Ring.Summary(), Written: a.written.Rate(), Read: a.served.Rate(),
-		Directory: a.localDirectory.Status(), Store: a.localStore.Status(),
+		Directory: a.localDirectory.Status(), Store: a.localStore.Status(), Problems: a.roles.problems(),
 	}
 	if err := a.roles.ready(); err != nil {
 		only.Problem = err.Error()

@@ -69,21 +69,19 @@ func (s *Server) urlOf(scheme string, bound *net.TCPAddr) string {
 
 // route serves /metrics and /ready, and passes the rest to the roles once there are any.
 func (s *Server) route(w http.ResponseWriter, r *http.Request, metrics http.Handler) {
-	if r.URL.Path == "/metrics" {
+	switch r.URL.Path {
+	case "/metrics":
 		metrics.ServeHTTP(w, r)
 		return
+	case "/ready":
+		s.serveReady(w, r)
+		return
 	}
-	asksReady := r.URL.Path == "/ready"
-	if asksReady || s.serving.Load() == nil {
+	if s.serving.Load() == nil {
 		if err := s.ready(); err != nil {
-			w.Header().Set("Retry-After", "1")
-			http.Error(w, err.Error(), http.StatusServiceUnavailable)
+			refuse(w, err.Error())
 			return
 		}
-	}
-	if asksReady {
-		_, _ = fmt.Fprintln(w, "ready")
-		return
 	}
 	s.serving.Load().ServeHTTP(w, r)
 }

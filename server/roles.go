@@ -16,7 +16,9 @@ import (
 type roles struct {
 	handler http.Handler
 	peers   *peer.Peers // nil in standalone
+	// checks say whether the server can serve, and sources what else is wrong.
 	checks  []func() error
+	sources []problemSource
 	// tasks stop in reverse order. In a cluster handOver, one of them, stops while calls are still served.
 	tasks    []*task
 	handOver *task

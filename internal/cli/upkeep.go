@@ -33,7 +33,7 @@ func (a *app) status() *cobra.Command {
 	var asJSON bool
 	cmd := a.remote(&cobra.Command{
 		Use: "status", Short: "Show the daemons, their lag and the sizes", Args: cobra.NoArgs,
-		Long: "Show the daemons, their lag and the sizes. Fails if something keeps requests from being served.\nNeeds the admin scope.",
+		Long: "Show the daemons, their lag and the sizes. Names every problem, and fails if there is one.\nNeeds the admin scope.",
 	}, func(cmd *cobra.Command, c *client.Client, _ []string) error {
 		var s contract.Status
 		err := c.JSON(cmd.Context(), "status", nil, &s)
@@ -57,15 +57,22 @@ func (a *app) printTable(rows []string) error {
 	return errors.Join(err, table.Flush())
 }
 
+func stateOf(d contract.Daemon) string {
+	switch {
+	case d.Problem != "":
+		return "not ready"
+	case len(d.Problems) > 0:
+		return "impaired"
+	default:
+		return "ready"
+	}
+}
+
 func (a *app) printStatus(s *contract.Status) error {
 	rows := []string{"ROLE\tADDRESS\tSTATE\tWRITTEN/S\tREAD/S\tPARTITIONS\tLAG\tUNCOMMITTED\tHEADS\tTO SWEEP\tKEYS"}
 	for _, d := range s.Daemons {
-		state := "ready"
-		if d.Problem != "" {
-			state = "not ready"
-		}
 		rows = append(rows, fmt.Sprintf("%s\t%s\t%s\t%.0f\t%.0f\t%d\t%d\t%d\t%s\t%d\t%s",
-			strings.TrimSpace(d.Role+" "+d.Shard), d.URL, state, d.Written, d.Read, len(d.Partitions), d.Lag, d.Uncommitted, humanize.IBytes(uint64(d.HeadBytes)), d.PendingSweeps, d.Keys))
+			strings.TrimSpace(d.Role+" "+d.Shard), d.URL, stateOf(d), d.Written, d.Read, len(d.Partitions), d.Lag, d.Uncommitted, humanize.IBytes(uint64(d.HeadBytes)), d.PendingSweeps, d.Keys))
 	}
 	if err := a.printTable(rows); err != nil {
 		return err

@@ -25,6 +25,8 @@ type Self struct {
 	Role, URL string
 	Shard     service.Shard
 	Ready     func() error
+	// Problems, which may be nil, says what is wrong. Unlike Ready, it does not sway which daemon the others call.
+	Problems func() []string
 	// Partitions, which may be nil, returns those it owns and a channel that closes when they change.
 	Partitions func() ([]int32, <-chan struct{})
 	// Written and Served are the points that it acknowledges, and reads for clients.
@@ -94,6 +96,9 @@ func (p *Peers) beat(ctx context.Context, self Self) (int64, error) {
 	heartbeat.Partitions, _ = self.partitions()
 	if err := self.Ready(); err != nil {
 		heartbeat.Problem = err.Error()
+	}
+	if self.Problems != nil {
+		heartbeat.Problems = self.Problems()
 	}
 	p.mu.Lock()
 	heartbeat.Leaving = p.leaving

@@ -37,7 +37,7 @@ func (p *Peers) Daemons(ctx context.Context) []service.Daemon {
 // describe returns what a peer's heartbeat says, and asks a Directory or a Store for its partitions.
 func (p *Peers) describe(ctx context.Context, other *peer) service.Daemon {
 	d := service.Daemon{
-		Role: other.Role, URL: other.URL, Problem: other.Problem, Keys: other.Keys,
+		Role: other.Role, URL: other.URL, Problem: other.Problem, Problems: other.Problems, Keys: other.Keys,
 		Shard: other.shard(), Written: other.Written, Read: other.Fetched,
 	}
 	var partitions *[]*proto.PartitionStatus

@@ -90,8 +90,10 @@ type Upkeep struct {
 // Daemon is what one server says of itself.
 type Daemon struct {
 	Role, URL string
-	// Problem is empty if it is ready.
+	// Problem says why it cannot serve, or is empty.
 	Problem string
+	// Problems is what else is wrong.
+	Problems []string
 	// Keys says which keys its ring holds and uses.
 	Keys string
 	// Written and Read are in points a second.

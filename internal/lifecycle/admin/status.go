@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/weftdb/weft/internal/access/auth"
@@ -85,7 +87,11 @@ func (s *status) serve(reply *api.Reply, r *http.Request) error {
 	for _, series := range seriesByPartition(daemons, s.partitions) {
 		answer.Series += series
 	}
-	answer.Problems = append(answer.Problems, problemsOf(daemons, s.partitions)...)
+	for _, problem := range problemsOf(daemons, s.partitions) {
+		if !slices.Contains(answer.Problems, problem) {
+			answer.Problems = append(answer.Problems, problem)
+		}
+	}
 	return reply.WriteJSON(answer)
 }
 
@@ -98,7 +104,7 @@ func briefly[T any](ctx context.Context, ask func(context.Context) (T, error)) (
 
 // describeDaemon sums up a server's partitions. With empty ends its lag is not known, and is given as 0.
 func describeDaemon(d service.Daemon, ends log.Offsets) contract.Daemon {
-	out := contract.Daemon{Role: d.Role, URL: d.URL, Problem: d.Problem, Keys: d.Keys, Written: d.Written, Read: d.Read}
+	out := contract.Daemon{Role: d.Role, URL: d.URL, Problem: d.Problem, Problems: d.Problems, Keys: d.Keys, Written: d.Written, Read: d.Read}
 	if d.Shard.Of > 1 {
 		out.Shard = d.Shard.String()
 	}
@@ -137,16 +143,13 @@ func seriesByPartition(daemons []service.Daemon, partitions int32) map[int32]int
 
 // problemsOf says what the servers that are up complain of, and which are missing.
 func problemsOf(daemons []service.Daemon, partitions int32) []string {
-	var problems []string
+	problems := complaintsOf(daemons)
 	up := map[string]bool{}
 	stored := map[int32]bool{}
 	for _, d := range daemons {
 		up[d.Role] = true
 		for _, p := range d.Store {
 			stored[p.Partition] = true
-		}
-		if d.Problem != "" {
-			problems = append(problems, fmt.Sprintf("the %s at %s: %s", d.Role, d.URL, d.Problem))
 		}
 	}
 	for _, role := range []string{service.RoleIngress, service.RoleEgress} {
@@ -159,6 +162,30 @@ func problemsOf(daemons []service.Daemon, partitions int32) []string {
 	}
 	if missing := missingFrom(seriesByPartition(daemons, partitions), partitions); len(missing) > 0 {
 		problems = append(problems, fmt.Sprintf("no directory holds partitions %v", missing))
+	}
+	return problems
+}
+
+// complaintsOf returns each problem that a server reports once, behind the servers that report it unless all do.
+func complaintsOf(daemons []service.Daemon) []string {
+	var problems []string
+	reporters := map[string][]string{}
+	for _, d := range daemons {
+		name := fmt.Sprintf("the %s at %s", d.Role, d.URL)
+		for _, problem := range slices.Concat([]string{d.Problem}, d.Problems) {
+			if problem == "" || slices.Contains(reporters[problem], name) {
+				continue
+			}
+			if reporters[problem] == nil {
+				problems = append(problems, problem)
+			}
+			reporters[problem] = append(reporters[problem], name)
+		}
+	}
+	for i, problem := range problems {
+		if len(reporters[problem]) < len(daemons) {
+			problems[i] = strings.Join(reporters[problem], ", ") + ": " + problem
+		}
 	}
 	return problems
 }

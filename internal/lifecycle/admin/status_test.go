@@ -24,6 +24,17 @@ func TestTheStatusNamesWhatIsMissing(t *testing.T) {
 	require.Equal(t, map[int32]int64{0: 5, 2: 0}, seriesByPartition(daemons, 3))
 }
 
+func TestAProblemIsNamedOnce(t *testing.T) {
+	daemons := []service.Daemon{
+		{Role: service.RoleIngress, URL: "a", Problems: []string{"no leader"}},
+		{Role: service.RoleStore, URL: "b", Problem: "silent", Problems: []string{"no leader", "silent"}},
+		{Role: service.RoleEgress, URL: "c", Problems: []string{"silent", "no leader", "a script fails"}},
+	}
+	require.Equal(t, []string{
+		"no leader", "the store at b, the egress at c: silent", "the egress at c: a script fails",
+	}, complaintsOf(daemons))
+}
+
 func TestAStoresPartitionsAreSummedEvenWithoutTheLog(t *testing.T) {
 	store := service.Daemon{Store: []*proto.PartitionStatus{
 		{Partition: 0, Applied: 10, Committed: 4, Series: 1, Bytes: 10, Sweeps: 2},

@@ -10,17 +10,19 @@ type Status struct {
 	TableBytes int64    `json:"tableBytes"`
 	// Erasures counts those that are not purged yet, by state.
 	Erasures map[receipt.State]int `json:"erasures"`
-	// Problems is what keeps the deployment from serving every request.
+	// Problems is all that is wrong in the deployment.
 	Problems []string `json:"problems"`
 }
 
 // Daemon is one server.
 type Daemon struct {
-	Role    string `json:"role"`
-	URL     string `json:"url"`
-	Problem string `json:"problem,omitempty"`
-	Shard   string `json:"shard,omitempty"`
-	Keys    string `json:"keys"`
+	Role string `json:"role"`
+	URL  string `json:"url"`
+	// Problem says why it cannot serve, and Problems what else is wrong.
+	Problem  string   `json:"problem,omitempty"`
+	Problems []string `json:"problems,omitempty"`
+	Shard    string   `json:"shard,omitempty"`
+	Keys     string   `json:"keys"`
 	// Written and Read are the points a second that it has lately acknowledged, and read for clients.
 	Written float64 `json:"written"`
 	Read    float64 `json:"read"`
