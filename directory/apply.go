@@ -1,6 +1,7 @@
 package directory
 
 import (
+	"context"
 	"log/slog"
 
 	"github.com/weftdb/weft/directory/internal/index"
@@ -14,6 +15,25 @@ import (
 // hardAttributeChars bounds what merges can pile onto a series. An Ingress refuses a merge that
 // passes gts.MaxAttributeChars, but cannot see merges that race with it.
 const hardAttributeChars = 16 * gts.MaxAttributeChars
+
+// follow applies what a feed reads, which must begin at the replica's offsets, until something fails.
+func (r *replica) follow(ctx context.Context, records *feed) error {
+	for partition, offset := range r.offsets() {
+		r.progress.Set(int32(partition), offset)
+	}
+	for {
+		batch, err := records.next(ctx)
+		if err != nil {
+			return err
+		}
+		for _, next := range batch {
+			if err := r.apply(next); err != nil {
+				return err
+			}
+			r.progress.Set(next.Partition, next.Offset+1)
+		}
+	}
+}
 
 // apply takes in the next record of a metadata partition.
 func (r *replica) apply(next log.Record) error {

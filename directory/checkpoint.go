@@ -21,6 +21,7 @@ const handOverTime = 30 * time.Second
 type checkpointer struct {
 	interval  time.Duration
 	trimDelay time.Duration
+	deadline  time.Duration
 	log       log.Log
 	table     table.Table
 	layout    keys.Layout
@@ -46,6 +47,7 @@ func newCheckpointer(c Config, p Parts, f *follower) *checkpointer {
 	return &checkpointer{
 		interval:  c.CheckpointInterval,
 		trimDelay: c.TrimDelay,
+		deadline:  p.Deadline,
 		log:       p.Log,
 		table:     p.Table,
 		layout:    p.Layout,
@@ -74,7 +76,7 @@ func (c *checkpointer) checkpointAll(ctx context.Context) error {
 	}
 	owned := c.owned.All()
 	for _, o := range owned {
-		if err := c.writer.write(ctx, r, o.partition); err != nil {
+		if err := c.writer.writeRest(ctx, r, o.partition); err != nil {
 			return err
 		}
 	}
@@ -94,6 +96,7 @@ func (c *checkpointer) checkpointAll(ctx context.Context) error {
 
 // checkpoint writes an owned partition up to the end of the log, and trims it without delay.
 func (c *checkpointer) checkpoint(ctx context.Context, partition int32) error {
+	c.awaitGroup(ctx)
 	o, err := c.owned.Get(partition)
 	if err != nil {
 		return err
@@ -106,7 +109,7 @@ func (c *checkpointer) checkpoint(ctx context.Context, partition int32) error {
 	if err != nil {
 		return err
 	}
-	if err := c.writer.write(ctx, r, partition); err != nil {
+	if err := c.writer.writeRest(ctx, r, partition); err != nil {
 		return err
 	}
 	checkpoints, err := c.durableCheckpoints(ctx)
@@ -114,6 +117,22 @@ func (c *checkpointer) checkpoint(ctx context.Context, partition int32) error {
 		return err
 	}
 	return o.trimmer.trim(ctx, &checkpoints[partition], 0)
+}
+
+// awaitGroup waits, until the deadline, for the Directory to be in its group, which it joins once it has loaded.
+func (c *checkpointer) awaitGroup(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, c.deadline)
+	defer cancel()
+	for ctx.Err() == nil {
+		_, changed := c.owned.Partitions()
+		if c.owned.Ready() == nil {
+			return
+		}
+		select {
+		case <-changed:
+		case <-ctx.Done():
+		}
+	}
 }
 
 // durableCheckpoints returns checkpoints that no crash can take back, so that the log may be trimmed to them.
@@ -146,7 +165,7 @@ func (o *ownedPartition) Stop(handOver bool) {
 	}
 	ctx, cancel := context.WithTimeout(o.ctx, handOverTime)
 	defer cancel()
-	if err := o.writer.write(ctx, r, o.partition); err != nil {
+	if err := o.writer.writeRest(ctx, r, o.partition); err != nil {
 		o.logger.Warn("the next writer will write the series", "partition", o.partition, "error", err)
 	}
 }

@@ -13,7 +13,8 @@ import (
 type Config struct {
 	// CheckpointInterval is how often changed series are written to the table.
 	CheckpointInterval time.Duration
-	// TrimDelay is how long records stay in the log once the table has them, so that a Directory which is loading is not overtaken.
+	// TrimDelay is how long records stay in the log once the table has them, so that a Directory which was
+	// cut off from the log can go on without loading again. An erasure does not wait for it.
 	TrimDelay time.Duration
 	// Shard is the partitions whose series it holds.
 	Shard service.Shard
@@ -29,7 +30,7 @@ func (c *Config) Register(f *pflag.FlagSet) {
 	f.DurationVar(&c.CheckpointInterval, "checkpoint-interval", c.CheckpointInterval,
 		"how often a Directory writes changed series to the table")
 	f.DurationVar(&c.TrimDelay, "metadata-trim-delay", c.TrimDelay,
-		"how long written metadata stays in the log; must exceed a Directory's start time")
+		"how long written metadata stays in the log, for followers that lag")
 }
 
 // Validate reports a mistake in the configuration.

@@ -1,8 +1,8 @@
 // Package directory knows which series exist.
 //
-// A Directory holds all of them in memory, or those of its shard: it reads the checkpoints, scans family m, and
-// follows the metadata topic from there. For each partition one Directory also writes family m, advances the
-// checkpoint and trims the topic.
+// A Directory holds all of them in memory, or those of its shard: it reads the checkpoints, and follows the metadata
+// topic from there, keeping the records aside while it scans family m. For each partition one Directory that has
+// loaded also writes family m, advances the checkpoint and trims the topic.
 //
 // Call Run once. The other methods are safe for concurrent use. No mutex is held during a call to the log or the table.
 package directory
@@ -59,10 +59,11 @@ type Directory struct {
 func New(c Config, p Parts) *Directory {
 	metrics := promauto.With(p.Metrics)
 	follower := &follower{
-		loader:   loader{log: p.Log, table: p.Table, ring: p.Ring, layout: p.Layout, logger: p.Logger, shard: c.Shard},
-		log:      p.Log,
-		logger:   p.Logger,
-		deadline: p.Deadline,
+		loader:    loader{log: p.Log, table: p.Table, ring: p.Ring, layout: p.Layout, logger: p.Logger, shard: c.Shard},
+		log:       p.Log,
+		logger:    p.Logger,
+		deadline:  p.Deadline,
+		feedBytes: feedBytes,
 		loads: metrics.NewCounter(prometheus.CounterOpts{
 			Name: "weft_directory_loads_total", Help: "Times that the series were read from the table.",
 		}),
@@ -94,6 +95,11 @@ func (d *Directory) Run(ctx context.Context) error {
 	defer stop()
 	tasks.Go(func() { d.follower.run(background) })
 	tasks.Go(func() { d.checkpointer.run(background) })
+
+	// It could write no partition while it loads, and erasures would wait for it. So the others keep them until then.
+	if !d.follower.awaitLoad(ctx) {
+		return nil
+	}
 	return d.checkpointer.owned.Run(ctx, d.log, groupOf(d.shard), log.Metadata)
 }
 

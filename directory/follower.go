@@ -3,6 +3,7 @@ package directory
 import (
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
 	"sync"
 	"time"
@@ -14,13 +15,15 @@ import (
 	"github.com/weftdb/weft/internal/storage/log"
 )
 
-// follower keeps a replica up to date with the metadata topic. When a trim overtakes it, it loads another.
+// follower keeps a replica up to date with the metadata topic. When a trim overtakes its feed, it loads another.
 type follower struct {
 	loader   loader
 	log      log.Log
 	logger   *slog.Logger
 	deadline time.Duration
 	loads    prometheus.Counter
+	// feedBytes is the room of the next feed. Only run uses it.
+	feedBytes int
 
 	// changed is notified when replica or failure changes.
 	changed wait.Signal
@@ -40,18 +43,27 @@ func (f *follower) run(ctx context.Context) {
 // follow goes on with the replica at hand, or else loads one, until something fails.
 func (f *follower) follow(ctx context.Context) error {
 	r := f.atHand()
-	if r == nil {
-		loaded, err := f.loader.load(ctx)
+	isNew := r == nil
+	if isNew {
+		var err error
+		r, err = f.loader.newReplica(ctx)
 		if err != nil {
 			f.set(nil, err)
 			return err
 		}
-		f.loads.Inc()
-		r = loaded
+	}
+	records := startFeed(ctx, f.log, r.offsets(), f.feedBytes)
+	defer f.stopFeed(records)
+	if isNew {
+		if err := f.load(ctx, r, records); err != nil {
+			f.set(nil, err)
+			r.retire()
+			return err
+		}
 	}
 	f.set(r, nil)
 
-	err := r.progress.Follow(ctx, f.log, r.offsets(), r.apply)
+	err := r.follow(ctx, records)
 	if !errors.Is(err, log.ErrOutOfRange) {
 		f.set(r, err)
 		return err
@@ -59,6 +71,29 @@ func (f *follower) follow(ctx context.Context) error {
 	f.set(nil, err)
 	r.retire()
 	return err
+}
+
+// load fills a new replica. It gives up as soon as the records that would bring it up to date are gone.
+func (f *follower) load(ctx context.Context, r *replica, records *feed) error {
+	ctx, cancel := wait.AlsoEndedBy(ctx, records.overtaken)
+	defer cancel()
+	err := f.loader.fill(ctx, r)
+	if cause := context.Cause(records.overtaken); cause != nil {
+		return fmt.Errorf("loading the series: %w", cause)
+	}
+	if err != nil {
+		return err
+	}
+	f.loads.Inc()
+	return nil
+}
+
+// stopFeed doubles the room of the next feed if this one had too little, so that a load ends however often the topic is trimmed.
+func (f *follower) stopFeed(records *feed) {
+	records.stop()
+	if records.wasTooSmall() {
+		f.feedBytes *= 2
+	}
 }
 
 func (f *follower) set(r *replica, failure error) {
@@ -91,6 +126,7 @@ func (f *follower) current() (*replica, error) {
 }
 
 // caughtUp returns a replica that reflects the metadata partitions up to ends, waiting until the deadline.
+// Without ends it waits only for the replay after a load, before which a replica may hold names that are long erased.
 func (f *follower) caughtUp(ctx context.Context, ends []int64) (*replica, error) {
 	ctx, cancel := context.WithTimeout(ctx, f.deadline)
 	defer cancel()
@@ -121,4 +157,15 @@ func (f *follower) awaitReplica(ctx context.Context) (*replica, error) {
 		return nil, why
 	}
 	return r, nil
+}
+
+// awaitLoad returns true once a replica has been loaded and has replayed the topic, or false when ctx ends.
+func (f *follower) awaitLoad(ctx context.Context) bool {
+	for ctx.Err() == nil {
+		r, err := f.awaitReplica(ctx)
+		if err == nil && r.await(ctx, nil) == nil {
+			return true
+		}
+	}
+	return false
 }

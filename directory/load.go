@@ -6,7 +6,6 @@ import (
 	"log/slog"
 	"runtime"
 	"slices"
-	"sync"
 
 	"golang.org/x/sync/errgroup"
 
@@ -29,32 +28,48 @@ type loader struct {
 	shard  service.Shard
 }
 
-// load reads the checkpoints, then family m, which is therefore at least as new as they are.
-// The replica has yet to replay the topic from the checkpoints on. It is retired when ctx ends, if not before.
+// load returns a replica that has yet to replay the topic from the checkpoints on.
 func (l *loader) load(ctx context.Context) (*replica, error) {
+	r, err := l.newReplica(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if err := l.fill(ctx, r); err != nil {
+		r.retire()
+		return nil, err
+	}
+	return r, nil
+}
+
+// newReplica returns a replica without series that stands at the checkpoints. It is retired when ctx ends, if not before.
+func (l *loader) newReplica(ctx context.Context) (*replica, error) {
 	checkpoints, err := state.LoadCheckpoints(ctx, l.table, l.layout)
 	if err != nil {
 		return nil, fmt.Errorf("reading the checkpoints: %w", err)
-	}
-	loaded := &loadedSeries{layout: l.layout, index: index.New(), partitions: l.partitionsAt(checkpoints)}
-	if err := l.scanShard(ctx, loaded); err != nil {
-		return nil, fmt.Errorf("reading the series: %w", err)
-	}
-	ends, err := l.log.Ends(ctx)
-	if err != nil {
-		return nil, fmt.Errorf("asking where the metadata topic ends: %w", err)
 	}
 	retired, retire := context.WithCancel(ctx)
 	return &replica{
 		ring:       l.ring,
 		logger:     l.logger,
 		progress:   log.NewProgress("the Directory", log.Metadata, l.layout.Partitions),
-		loadedEnds: ends[log.Metadata],
 		retired:    retired,
 		retire:     retire,
-		index:      loaded.index,
-		partitions: loaded.partitions,
+		index:      index.New(),
+		partitions: l.partitionsAt(checkpoints),
 	}, nil
+}
+
+// fill reads family m, which is at least as new as the checkpoints, into a new replica that nobody else uses yet.
+func (l *loader) fill(ctx context.Context, r *replica) error {
+	if err := l.scanShard(ctx, r); err != nil {
+		return fmt.Errorf("reading the series: %w", err)
+	}
+	ends, err := l.log.Ends(ctx)
+	if err != nil {
+		return fmt.Errorf("asking where the metadata topic ends: %w", err)
+	}
+	r.loadedEnds = ends[log.Metadata]
+	return nil
 }
 
 // partitionsAt returns empty partitions that stand at their checkpoints.
@@ -71,7 +86,7 @@ func (l *loader) partitionsAt(checkpoints []state.Checkpoints) []partitionState 
 }
 
 // scanShard reads the shard's series, in about as many scans as there are cores to decrypt them.
-func (l *loader) scanShard(ctx context.Context, into *loadedSeries) error {
+func (l *loader) scanShard(ctx context.Context, into *replica) error {
 	var salts []byte
 	for partition := range l.layout.Partitions {
 		if l.shard.Holds(partition) {
@@ -89,7 +104,7 @@ func (l *loader) scanShard(ctx context.Context, into *loadedSeries) error {
 }
 
 // scanSalts reads those series of some salts that are in the shard.
-func (l *loader) scanSalts(ctx context.Context, salts []byte, into *loadedSeries) error {
+func (l *loader) scanSalts(ctx context.Context, salts []byte, into *replica) error {
 	scan := table.Scan{Family: table.Meta}
 	for _, salt := range salts {
 		scan.Ranges = append(scan.Ranges, table.Prefix([]byte{keys.KindSeries, salt}))
@@ -112,7 +127,7 @@ func (l *loader) scanSalts(ctx context.Context, salts []byte, into *loadedSeries
 		}
 		page = append(page, stored)
 		if len(page) == pageSeries {
-			into.add(page)
+			into.addStored(l.layout, page)
 			page = page[:0]
 		}
 		return nil
@@ -120,7 +135,7 @@ func (l *loader) scanSalts(ctx context.Context, salts []byte, into *loadedSeries
 	if err != nil {
 		return err
 	}
-	into.add(page)
+	into.addStored(l.layout, page)
 	return nil
 }
 
@@ -131,26 +146,17 @@ type storedSeries struct {
 	series  *record.Series // nil if it was deleted
 }
 
-// loadedSeries gathers what concurrent scans read.
-type loadedSeries struct {
-	layout keys.Layout
-
-	// mu guards the contents of index and partitions.
-	mu         sync.Mutex
-	index      *index.Index
-	partitions []partitionState
-}
-
-func (l *loadedSeries) add(page []storedSeries) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
+// addStored takes in what a scan has read.
+func (r *replica) addStored(layout keys.Layout, page []storedSeries) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
 	for _, stored := range page {
-		p := &l.partitions[l.layout.Partition(stored.id)]
-		if stored.version >= l.layout.Delta(p.applied) {
+		p := &r.partitions[layout.Partition(stored.id)]
+		if stored.version >= layout.Delta(p.applied) {
 			p.ahead[stored.id] = stored.version.Offset()
 		}
 		if stored.series != nil {
-			l.index.Add(stored.id, &stored.series.Series)
+			r.index.Add(stored.id, &stored.series.Series)
 			p.series++
 		}
 	}

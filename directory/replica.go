@@ -74,8 +74,12 @@ func (r *replica) isReplaying() bool {
 	return false
 }
 
-// await returns once the partitions are applied up to ends. It fails when ctx ends or the replica is retired.
+// await returns once the partitions are applied up to ends, or if that is nil up to loadedEnds.
+// It fails when ctx ends or the replica is retired.
 func (r *replica) await(ctx context.Context, ends []int64) error {
+	if ends == nil {
+		ends = r.loadedEnds
+	}
 	ctx, cancel := wait.AlsoEndedBy(ctx, r.retired)
 	defer cancel()
 	return r.progress.AwaitAll(ctx, ends)

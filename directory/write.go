@@ -28,6 +28,20 @@ type writer struct {
 	watch  *deploy.Watch // may be nil
 }
 
+// writeRest is write, less what other Directories have written. A replica that lags behind them must not put
+// back a name that they have since emptied, whose bytes an erasure may have purged.
+func (w *writer) writeRest(ctx context.Context, r *replica, partition int32) error {
+	if _, _, ok := r.uncommitted(partition); !ok {
+		return nil
+	}
+	checkpoints, err := state.LoadCheckpoints(ctx, w.table, w.layout)
+	if err != nil {
+		return fmt.Errorf("reading the checkpoint of partition %d: %w", partition, err)
+	}
+	r.commit(partition, checkpoints[partition][state.Directory].Offset)
+	return w.write(ctx, r, partition)
+}
+
 // write puts a partition's changed series in the table, and then its checkpoint.
 func (w *writer) write(ctx context.Context, r *replica, partition int32) error {
 	changes, applied, ok := r.uncommitted(partition)
