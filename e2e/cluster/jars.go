@@ -1,8 +1,8 @@
 // Package cluster runs real Kafka, real HBase and Weft's daemons as local processes, for the tests,
 // for make cluster, and inside the containers of docker-compose.yml.
 //
-// Kafka and HBase run from jars that Maven fetches once. Each is a single node that is fit for
-// trying things out, not for keeping data.
+// Kafka and HBase run from jars that Maven fetches once. Each is a single node, or with Nodes several on one
+// machine: fit for trying things out, not for keeping data.
 package cluster
 
 import (
@@ -70,7 +70,7 @@ func Jars(ctx context.Context, server string) (string, error) {
 	return jars, os.Rename(filepath.Join(home, "partial"), jars)
 }
 
-// render writes a file of the configuration into dir.
+// render writes a file of the configuration into dir, under the last element of its name.
 func render(dir, name string, values any) error {
 	t, err := template.ParseFS(config, "config/"+name)
 	if err == nil {
@@ -79,7 +79,7 @@ func render(dir, name string, values any) error {
 	if err != nil {
 		return err
 	}
-	file, err := os.Create(filepath.Join(dir, name))
+	file, err := os.Create(filepath.Join(dir, filepath.Base(name)))
 	if err != nil {
 		return err
 	}

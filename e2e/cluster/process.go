@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"slices"
 	"syscall"
 	"time"
 
@@ -60,16 +61,18 @@ func (p *Process) Output() []byte {
 	return text[min(p.from, int64(len(text))):]
 }
 
-// Await returns once this run has printed text.
-func (p *Process) Await(ctx context.Context, text string) error {
+// Await returns once this run has printed one of some texts.
+func (p *Process) Await(ctx context.Context, texts ...string) error {
 	ctx, cancel := context.WithTimeout(ctx, startTime)
 	defer cancel()
 	for {
 		running := p.Running()
-		if out := p.Output(); bytes.Contains(out, []byte(text)) {
+		out := p.Output()
+		if slices.ContainsFunc(texts, func(text string) bool { return bytes.Contains(out, []byte(text)) }) {
 			return nil
-		} else if !running || !wait.Sleep(ctx, 50*time.Millisecond) {
-			return fmt.Errorf("%s never said %q; it ends with:\n%s", p.Log, text, out[max(0, len(out)-3000):])
+		}
+		if !running || !wait.Sleep(ctx, 50*time.Millisecond) {
+			return fmt.Errorf("%s never said %q; it ends with:\n%s", p.Log, texts, out[max(0, len(out)-3000):])
 		}
 	}
 }

@@ -2,11 +2,10 @@ package cluster
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"net"
-	"os"
-	"os/exec"
 	"path/filepath"
 	"strconv"
 )
@@ -68,24 +67,23 @@ type Credentials struct {
 
 // Start returns once the broker serves.
 func (k *Kafka) Start(ctx context.Context) error {
-	jars, err := Jars(ctx, "kafka")
+	java, err := javaOptions(ctx, "kafka", k.Dir)
 	if err != nil {
 		return err
-	} else if err := render(k.Dir, "server.properties", k); err != nil {
+	}
+	java = append(java, "-Xmx1g", "-XX:+UseParallelGC")
+	if err := render(k.Dir, "server.properties", k); err != nil {
 		return err
 	}
-	java := []string{"-Xmx1g", "-XX:+UseParallelGC", "-Djava.net.preferIPv4Stack=true", "-cp", filepath.Join(jars, "*")}
 	properties := filepath.Join(k.Dir, "server.properties")
-	if _, err := os.Stat(filepath.Join(k.Dir, "log", "meta.properties")); err != nil {
-		format := []string{"kafka.tools.StorageTool", "format", "--cluster-id", "V2VmdExvY2FsQ2x1c3Rlcg", "--config", properties}
-		if c := k.Secure; c != nil {
-			for _, bits := range []string{"256", "512"} {
-				format = append(format, "--add-scram", fmt.Sprintf("SCRAM-SHA-%s=[name=%s,password=%s]", bits, c.User, c.Password))
-			}
+	format := formatKafka(properties)
+	if c := k.Secure; c != nil {
+		for _, bits := range []string{"256", "512"} {
+			format = append(format, "--add-scram", fmt.Sprintf("SCRAM-SHA-%s=[name=%s,password=%s]", bits, c.User, c.Password))
 		}
-		if out, err := exec.CommandContext(ctx, "java", append(java, format...)...).CombinedOutput(); err != nil {
-			return fmt.Errorf("cannot format Kafka's storage: %w\n%s", err, out)
-		}
+	}
+	if err := formatOnce(ctx, filepath.Join(k.Dir, "log", "meta.properties"), java, format); err != nil {
+		return err
 	}
 	k.Log = filepath.Join(k.Dir, "output.log")
 	if err := k.Launch("java", append(java, "kafka.Kafka", properties)...); err != nil {
@@ -104,24 +102,14 @@ type HBase struct {
 
 // Start returns once the master serves.
 func (h *HBase) Start(ctx context.Context) error {
-	jars, err := Jars(ctx, "hbase")
 	conf := filepath.Join(h.Dir, "conf")
-	for _, name := range []string{"hbase-site.xml", "log4j.properties"} {
-		if err == nil {
-			err = render(conf, name, h)
-		}
-	}
+	java, err := javaOptions(ctx, "hbase", conf)
 	if err != nil {
 		return err
 	}
-	java := []string{
-		"-Xmx3g", "-XX:+UseParallelGC", "-Djava.net.preferIPv4Stack=true", "-Dorg.apache.hbase.thirdparty.io.netty.tryReflectionSetAccessible=true",
-		"-cp", conf + string(os.PathListSeparator) + filepath.Join(jars, "*"),
-	}
-	for _, internals := range []string{
-		"java.io", "java.lang", "java.lang.reflect", "java.nio", "java.util", "java.util.concurrent", "jdk.internal.misc", "jdk.internal.ref", "sun.nio.ch",
-	} {
-		java = append(java, "--add-opens=java.base/"+internals+"=ALL-UNNAMED")
+	java = append(java, "-Xmx3g", "-XX:+UseParallelGC")
+	if err := errors.Join(render(conf, "hbase-site.xml", h), render(conf, "log4j.properties", h)); err != nil {
+		return err
 	}
 	h.Log = filepath.Join(h.Dir, "output.log")
 	if err := h.Launch("java", append(java, "org.apache.hadoop.hbase.master.HMaster", "start")...); err != nil {
