@@ -26,6 +26,7 @@ import (
 	"github.com/weftdb/weft/egress/internal/splits"
 	"github.com/weftdb/weft/egress/internal/stream"
 	"github.com/weftdb/weft/internal/access/auth"
+	"github.com/weftdb/weft/internal/base/memory"
 	"github.com/weftdb/weft/internal/cluster/control"
 	"github.com/weftdb/weft/internal/cluster/service"
 	"github.com/weftdb/weft/internal/query"
@@ -51,6 +52,8 @@ type Parts struct {
 	Ring    *keys.Ring
 	Layout  keys.Layout
 	Logger  *slog.Logger
+	// Memory may be nil.
+	Memory *memory.Pool
 	// Metrics may be nil.
 	Metrics prometheus.Registerer
 	// Deadline is how long a request waits for its turn, or for the log, before it gets 503.

@@ -8,6 +8,7 @@ import (
 	"github.com/weftdb/weft/directory"
 	"github.com/weftdb/weft/internal/access/auth"
 	"github.com/weftdb/weft/internal/access/limits"
+	"github.com/weftdb/weft/internal/base/memory"
 	"github.com/weftdb/weft/internal/base/meter"
 	"github.com/weftdb/weft/internal/cluster/control"
 	"github.com/weftdb/weft/internal/cluster/peer"
@@ -30,6 +31,7 @@ type assembly struct {
 	deployment *deploy.Deployment
 	roles      *roles
 	mux        *api.Mux
+	memory     *memory.Pool
 	// written and served are the points that this server acknowledges, and reads for clients.
 	written, served *meter.Meter
 
@@ -68,6 +70,7 @@ func (s *Server) assemble(d *deploy.Deployment) *roles {
 		written:    new(meter.Meter),
 		served:     new(meter.Meter),
 	}
+	a.addMemory()
 	a.addControl()
 	if !s.standalone() {
 		a.addPeers()

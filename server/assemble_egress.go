@@ -26,6 +26,7 @@ func (a *assembly) addEgress() {
 		Ring:     d.Ring,
 		Layout:   d.Layout,
 		Logger:   d.Logger,
+		Memory:   a.memory,
 		Metrics:  a.server.metrics,
 		Deadline: d.Deadline,
 		Now:      time.Now,

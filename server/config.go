@@ -12,6 +12,7 @@ import (
 	"github.com/weftdb/weft/directory"
 	"github.com/weftdb/weft/egress"
 	"github.com/weftdb/weft/ingress"
+	"github.com/weftdb/weft/internal/base/size"
 	"github.com/weftdb/weft/internal/cluster/service"
 	"github.com/weftdb/weft/internal/lifecycle/erasure"
 	"github.com/weftdb/weft/internal/lifecycle/retention"
@@ -35,6 +36,9 @@ type Config struct {
 	OpenTSDB, OpenTSDBToken string
 
 	EncryptValues bool
+	// Memory bounds all that the server holds. With 0 it is a share of the container or the machine.
+	// The roles' own sizes of memory are shares of it while they are 0.
+	Memory size.Bytes
 
 	Cluster   Cluster
 	Retention retention.Config
@@ -59,6 +63,9 @@ func DefaultConfig(role string) Config {
 		Directory:     directory.DefaultConfig(),
 		Store:         store.DefaultConfig(),
 		Egress:        egress.DefaultConfig(),
+	}
+	for _, share := range c.memoryShares() {
+		*share.value = 0
 	}
 	if c.standalone() {
 		// No other Directory can be loading, and metadata that stays keeps the points in its file from going.
@@ -144,6 +151,7 @@ func (c *Config) Register(f *pflag.FlagSet) {
 	for _, s := range c.sections() {
 		s.Register(f)
 	}
+	c.registerMemory(f)
 }
 
 func registerEncryption(f *pflag.FlagSet, encrypt *bool) {
@@ -160,7 +168,12 @@ func (c *Config) Validate() error {
 	case c.Advertise != "" && !isHTTPURL(c.Advertise):
 		return fmt.Errorf("--advertise is %q; want a URL such as http://store-1:8083", c.Advertise)
 	}
-	for _, s := range c.sections() {
+	resolved := *c
+	resolved.resolveMemory()
+	if err := resolved.validateMemory(); err != nil {
+		return err
+	}
+	for _, s := range resolved.sections() {
 		if err := s.Validate(); err != nil {
 			return err
 		}

@@ -29,6 +29,8 @@ type Server struct {
 	Started func(Info)
 	// Reload, if set, has the TLS files read again, and the outcome logged, for each signal.
 	Reload <-chan os.Signal
+	// LimitHeap, if set, is told the size that the Go heap should keep within, and again when that changes.
+	LimitHeap func(bytes int64)
 	// FS, if set, holds standalone's log and table instead of the disk.
 	FS vfs.FS
 	// Wrap, if set, may put something between the roles and their log or table.
@@ -56,6 +58,7 @@ type Info struct {
 
 // Run serves until ctx ends, then drains. It listens from the start, and answers 503 until it is ready.
 func (s *Server) Run(ctx context.Context) (err error) {
+	s.resolveMemory()
 	if err := s.Validate(); err != nil {
 		return err
 	}

@@ -21,9 +21,14 @@ func main() { os.Exit(run()) }
 func run() int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
-	defer runtime.KeepAlive(tuneCollector())
+	ballast := tuneCollector()
+	defer runtime.KeepAlive(ballast)
 	process := cli.Process{Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Getenv: os.Getenv, OnLogger: hbasetable.RouteLogs, Version: version}
 	process.NotifyHangup = func(c chan<- os.Signal) { signal.Notify(c, syscall.SIGHUP) }
+	if os.Getenv("GOMEMLIMIT") == "" {
+		uncounted := int64(len(ballast))
+		process.LimitHeap = func(bytes int64) { debug.SetMemoryLimit(bytes + uncounted) }
+	}
 	return process.Run(ctx, os.Args[1:])
 }
 

@@ -25,6 +25,8 @@ type Process struct {
 	OnLogger func(*slog.Logger)
 	// NotifyHangup, if set, sends SIGHUP to a channel from then on. Only servers ask; the signal ends any other command.
 	NotifyHangup func(chan<- os.Signal)
+	// LimitHeap, if set, is told by a server what size the Go heap should keep within.
+	LimitHeap func(bytes int64)
 	// Version, if set, is printed instead of the module's.
 	Version string
 }

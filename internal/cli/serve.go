@@ -54,6 +54,7 @@ func (a *app) serve(role, short string) *cobra.Command {
 			return err
 		}
 		s.Dir = a.dir
+		s.LimitHeap = a.LimitHeap
 		if a.NotifyHangup != nil {
 			hangups := make(chan os.Signal, 1)
 			a.NotifyHangup(hangups)

@@ -48,7 +48,7 @@ func (f *Front) fetch(reply *api.Reply, r *http.Request) error {
 		}
 		shape.Format = format.CSV(columns)
 	}
-	return f.Streamer.Reply(reply, r, shape, func(ctx context.Context, visit func(stream.Page) error) error {
+	return f.Streamer.Reply(reply, r, caller.App, shape, func(ctx context.Context, visit func(stream.Page) error) error {
 		return chosen.EachPage(ctx, func(series []*record.Series) error {
 			return visit(stream.Page{View: view, Series: series, Options: options})
 		})

@@ -36,10 +36,10 @@ func (f *Front) cardinality(reply *api.Reply, r *http.Request) error {
 	if err := p.Err(); err != nil {
 		return err
 	}
-	if err := f.Fetches.Enter(r.Context()); err != nil {
+	if err := f.Fetches.Enter(r.Context(), caller.App); err != nil {
 		return err
 	}
-	defer f.Fetches.Leave()
+	defer f.Fetches.Leave(caller.App)
 
 	counts := newCensus(f.Now().Add(-limits.ActiveFor))
 	err = f.Querier.For(caller).Find(r.Context(), selection, func(page []*record.Series) error {

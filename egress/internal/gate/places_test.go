@@ -13,12 +13,14 @@ import (
 func TestARequestWaitsForAPlaceUntilTheDeadline(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		places := NewPlaces(1, time.Minute, "busy")
-		require.NoError(t, places.Enter(t.Context()))
+		require.NoError(t, places.Enter(t.Context(), "a"))
 		began := time.Now()
-		require.ErrorIs(t, places.Enter(t.Context()), fault.Unavailable)
+		require.ErrorIs(t, places.Enter(t.Context(), "a"), fault.Unavailable)
 		require.Equal(t, time.Minute, time.Since(began))
+		require.NoError(t, places.Enter(t.Context(), "b"))
+		places.Leave("b")
 
-		time.AfterFunc(time.Hour, places.Leave)
-		require.NoError(t, places.EnterWithoutDeadline(t.Context()))
+		time.AfterFunc(time.Hour, func() { places.Leave("a") })
+		require.NoError(t, places.EnterWithoutDeadline(t.Context(), "a"))
 	})
 }

@@ -57,10 +57,10 @@ func (f *Front) serve(reply *api.Reply, request wire.Request, scope auth.Scope, 
 	if err != nil {
 		return err
 	}
-	if err := f.Fetches.Enter(ctx); err != nil {
+	if err := f.Fetches.Enter(ctx, caller.App); err != nil {
 		return err
 	}
-	defer f.Fetches.Leave()
+	defer f.Fetches.Leave(caller.App)
 	job, ctx := f.Engine.Begin(ctx)
 	defer job.End()
 

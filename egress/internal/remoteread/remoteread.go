@@ -47,10 +47,10 @@ func (f *Front) serve(reply *api.Reply, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	if err := f.Fetches.Enter(ctx); err != nil {
+	if err := f.Fetches.Enter(ctx, caller.App); err != nil {
 		return err
 	}
-	defer f.Fetches.Leave()
+	defer f.Fetches.Leave(caller.App)
 
 	a := &answerer{view: f.Querier.For(caller), fetched: f.Fetched, streamed: request.Streamed, legacyNames: names == "legacy"}
 	if request.Streamed {

@@ -71,10 +71,10 @@ func (x *executor) serve(reply *api.Reply, r *http.Request) error {
 			return err
 		}
 	}
-	if err := x.runner.places.Enter(r.Context()); err != nil {
+	if err := x.runner.places.Enter(r.Context(), ""); err != nil {
 		return err
 	}
-	defer x.runner.places.Leave()
+	defer x.runner.places.Leave("")
 
 	limit := x.runner.env.Limits.Time
 	ctx, cancel := context.WithTimeoutCause(r.Context(), limit, errors.New("the script ran past the limit of "+limit.String()))

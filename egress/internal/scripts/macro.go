@@ -57,10 +57,10 @@ func (m *Macro) Fits(ps *gts.Points) error {
 
 // Run runs the script with a series on the stack, and then the macro that it leaves on top, if it does. It takes the points over.
 func (m *Macro) Run(ctx context.Context, series *gts.Series, points gts.Points) ([]Result, error) {
-	if err := m.runner.places.Enter(ctx); err != nil {
+	if err := m.runner.places.Enter(ctx, ""); err != nil {
 		return nil, err
 	}
-	defer m.runner.places.Leave()
+	defer m.runner.places.Leave("")
 	s := m.runner.newStack(ctx, outside.Caller{Admitted: func() bool { return m.admitted }})
 	results, err := m.runOn(s, series, points)
 	m.runner.countOutcome(bySplit, err)

@@ -161,10 +161,10 @@ func (x *scheduler) runOnce(ctx context.Context, run scheduledRun) (chosen time.
 	s.Variables["runner.execution.count"] = warpscript.SlotOf(run.count)
 	s.Variables["runner.nonce"] = warpscript.SlotOf(outside.Nonce(x.sealer, x.now()))
 
-	if err := x.runner.places.EnterWithoutDeadline(ctx); err != nil {
+	if err := x.runner.places.EnterWithoutDeadline(ctx, ""); err != nil {
 		return chosen, err
 	}
-	defer x.runner.places.Leave()
+	defer x.runner.places.Leave("")
 	text, err := fs.ReadFile(x.dir, run.file)
 	if err != nil {
 		return chosen, err

@@ -80,7 +80,8 @@ func (f *Fetcher) sfetch(reply *api.Reply, r *http.Request) error {
 		}
 		shape.Macro = macro
 	}
-	return f.Streamer.Reply(reply, r, shape, func(ctx context.Context, visit func(stream.Page) error) error {
+	app := views[splits[0].Token].App() // which the work counts against
+	return f.Streamer.Reply(reply, r, app, shape, func(ctx context.Context, visit func(stream.Page) error) error {
 		for _, s := range splits {
 			if err := eachPage(ctx, views[s.Token], s, *options, visit); err != nil {
 				return err

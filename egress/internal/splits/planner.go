@@ -90,10 +90,10 @@ func (pl *Planner) splits(reply *api.Reply, r *http.Request) error {
 		return err
 	}
 	ctx := r.Context()
-	if err := pl.Fetches.Enter(ctx); err != nil {
+	if err := pl.Fetches.Enter(ctx, caller.App); err != nil {
 		return err
 	}
-	defer pl.Fetches.Leave()
+	defer pl.Fetches.Leave(caller.App)
 
 	series, err := weighChosen(ctx, view, chosen, asked.span)
 	if err != nil {

@@ -65,12 +65,12 @@ func New(fetches *gate.Places, ring *keys.Ring, fetched prometheus.Counter) *Str
 	return &Streamer{fetches: fetches, ring: ring, fetched: fetched}
 }
 
-// Reply answers a request with the points of some pages.
-func (s *Streamer) Reply(reply *api.Reply, r *http.Request, shape *Shape, pages Pages) error {
-	if err := s.fetches.Enter(r.Context()); err != nil {
+// Reply answers an app's request with the points of some pages.
+func (s *Streamer) Reply(reply *api.Reply, r *http.Request, app string, shape *Shape, pages Pages) error {
+	if err := s.fetches.Enter(r.Context(), app); err != nil {
 		return err
 	}
-	defer s.fetches.Leave()
+	defer s.fetches.Leave(app)
 	reply.Start(r, shape.Format.ContentType)
 	reply.ErrorNote = shape.Format.ErrorNote
 	reply.Header().Set("X-Warp10-Timeunit", "1000000")

@@ -1,0 +1,122 @@
+// Package memory keeps a server within one bound. Everything large is counted in the server's one Pool, in one of two ways.
+//
+// What lasts, such as an index or a cache, has a Holder. It is never refused, and so its owner must limit it.
+// What the holders leave is the room for requests.
+//
+// A request has a Lease, which it grows before it allocates. A lease that does not fit waits, and is refused at the deadline.
+// No app may have more than three times what stays free: alone it gets three quarters of the room, and however many
+// requests it sends, there is room for another app's.
+//
+//	lease := pool.Lease(ctx, app)
+//	defer lease.Release()
+//	if err := lease.Grow(ctx, bytes); err != nil { … }
+//
+// A nil *Pool has no bound.
+package memory
+
+import (
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/weftdb/weft/internal/base/size"
+)
+
+// heldPerFree is how many bytes an app may lease for each that it leaves free.
+const heldPerFree = 3
+
+// Pool is safe for concurrent use.
+type Pool struct {
+	bound    size.Bytes
+	deadline time.Duration
+	// held is the sum of the holders.
+	held atomic.Int64
+	// waiting is len(queue), for those who do not hold mu.
+	waiting atomic.Int64
+
+	mu      sync.Mutex
+	holders map[string]*Holder
+	// leased is the sum of the leases.
+	leased int64
+	// apps has those that lease anything.
+	apps map[string]*account
+	// queue is ordered by request, from the oldest.
+	queue    []*waiter
+	requests uint64
+	refusals int64
+}
+
+// account is what the requests of one app lease.
+type account struct {
+	bytes int64
+	// requests counts those that lease anything.
+	requests int
+}
+
+// NewPool returns a pool whose leases wait up to the deadline.
+func NewPool(bound size.Bytes, deadline time.Duration) *Pool {
+	return &Pool{bound: bound, deadline: deadline, holders: map[string]*Holder{}, apps: map[string]*account{}}
+}
+
+// countable is what holders and leases share. The rest of the bound is for garbage, and for what is too small to count.
+func (p *Pool) countable() int64 { return int64(p.bound) / 4 * 3 }
+
+// leastRoom is what requests have however much is held, so that a full server can still be read from and deleted from.
+func (p *Pool) leastRoom() int64 { return int64(p.bound) / 8 }
+
+// room is what all leases together may take.
+func (p *Pool) room() int64 { return max(p.countable()-p.held.Load(), p.leastRoom()) }
+
+// largestLease is what one request could have if nothing else were counted.
+func (p *Pool) largestLease() int64 { return p.countable() / (heldPerFree + 1) * heldPerFree }
+
+// Full reports whether the holders have taken all that they should. One that can wait or shrink should then do so.
+func (p *Pool) Full() bool { return p != nil && p.held.Load() > p.countable()-p.leastRoom() }
+
+// Needed returns the bound, or if the pool is Full the bound at which it would not be.
+func (p *Pool) Needed() size.Bytes {
+	return max(p.bound, size.Bytes(p.held.Load()/5*8))
+}
+
+// Holder counts memory that outlasts requests. It is safe for concurrent use, and cheap enough to call for each batch of work.
+type Holder struct {
+	pool  *Pool
+	bytes atomic.Int64
+}
+
+// Holder returns the holder of that name, which labels its metric. The same name gives the same holder.
+func (p *Pool) Holder(name string) *Holder {
+	if p == nil {
+		return &Holder{}
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.holders[name] == nil {
+		p.holders[name] = &Holder{pool: p}
+	}
+	return p.holders[name]
+}
+
+// Add counts that many bytes more, or fewer if it is negative.
+func (h *Holder) Add(bytes int64) {
+	h.bytes.Add(bytes)
+	h.pool.addHeld(bytes)
+}
+
+// Set counts that many bytes in all.
+func (h *Holder) Set(bytes int64) { h.pool.addHeld(bytes - h.bytes.Swap(bytes)) }
+
+// Bytes returns what is counted.
+func (h *Holder) Bytes() int64 { return h.bytes.Load() }
+
+func (p *Pool) addHeld(bytes int64) {
+	if p == nil {
+		return
+	}
+	p.held.Add(bytes)
+	if bytes < 0 && p.waiting.Load() > 0 {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		p.serveQueue()
+	}
+}

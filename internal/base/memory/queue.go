@@ -1,0 +1,154 @@
+package memory
+
+import (
+	"context"
+	"slices"
+	"sort"
+	"time"
+
+	"github.com/weftdb/weft/internal/base/fault"
+	"github.com/weftdb/weft/internal/base/size"
+)
+
+// smallLease is the most with which a new request may pass those of its app that wait.
+const smallLease = 256 << 10
+
+// waiter is a lease that waits to grow.
+type waiter struct {
+	lease *Lease
+	bytes int64
+	// outcome gets one value, when the waiter is taken out of the queue: nil if the lease has grown.
+	outcome chan error
+}
+
+// leasedBy returns what an app has. p.mu must be held.
+func (p *Pool) leasedBy(app string) int64 {
+	if a := p.apps[app]; a != nil {
+		return a.bytes
+	}
+	return 0
+}
+
+// admits reports whether a request may have that many bytes more now. p.mu must be held.
+func (p *Pool) admits(r *request, bytes int64) bool {
+	free := p.room() - p.leased - bytes
+	switch {
+	case free < 0 || (p.leasedBy(r.app)+bytes)/heldPerFree > free:
+		return false
+	case r.bytes > 0 || bytes <= smallLease:
+		return true
+	default: // a stream of new requests must not starve an older one that needs more
+		return !slices.ContainsFunc(p.queue, func(w *waiter) bool {
+			return w.lease.request.app == r.app && w.lease.request.number < r.number
+		})
+	}
+}
+
+// await queues a lease until it has grown or is refused.
+func (p *Pool) await(ctx context.Context, l *Lease, bytes int64) error {
+	w := &waiter{lease: l, bytes: bytes, outcome: make(chan error, 1)}
+	if err := p.enqueue(w); err != nil {
+		return err
+	}
+	deadline := time.NewTimer(p.deadline)
+	defer deadline.Stop()
+	select {
+	case err := <-w.outcome:
+		return err
+	case <-deadline.C:
+	case <-ctx.Done():
+	}
+
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if i := slices.Index(p.queue, w); i >= 0 {
+		err := ctx.Err()
+		if err == nil {
+			err = p.refusal()
+		}
+		p.dequeue(i, err)
+		p.serveQueue()
+	}
+	return <-w.outcome
+}
+
+func (p *Pool) enqueue(w *waiter) error {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	r := w.lease.request
+	if w.bytes > p.largestLease()-r.bytes {
+		return fault.TooLarge.Errorf("the request needs more than the %v of memory that one may have (--memory is %v); ask for less at a time",
+			size.Bytes(p.largestLease()), p.bound)
+	}
+	place := sort.Search(len(p.queue), func(i int) bool { return p.queue[i].lease.request.number > r.number })
+	p.queue = slices.Insert(p.queue, place, w)
+	p.waiting.Add(1)
+	p.serveQueue()
+	return nil
+}
+
+// dequeue ends the wait of the i-th waiter. p.mu must be held.
+func (p *Pool) dequeue(i int, outcome error) {
+	p.queue[i].outcome <- outcome
+	p.queue = slices.Delete(p.queue, i, i+1)
+	p.waiting.Add(-1)
+}
+
+// refusal counts one, and returns its error. p.mu must be held.
+func (p *Pool) refusal() error {
+	p.refusals++
+	return fault.Unavailable.Errorf("the requests in progress have the memory that this one needs (--memory is %v); try again shortly", p.bound)
+}
+
+// serveQueue grows the leases that fit, and ends a deadlock among the others. p.mu must be held.
+func (p *Pool) serveQueue() {
+	for i := 0; i < len(p.queue); {
+		w := p.queue[i]
+		if !p.admits(w.lease.request, w.bytes) {
+			i++
+			continue
+		}
+		p.add(w.lease, w.bytes)
+		p.dequeue(i, nil)
+	}
+	if len(p.queue) < 2 {
+		return
+	}
+	victim := p.victim()
+	for i := len(p.queue) - 1; i >= 0; i-- {
+		if p.queue[i].lease.request == victim {
+			p.dequeue(i, p.refusal())
+		}
+	}
+}
+
+// victim returns the request that must give way, or nil. One must if several have memory and all of them wait for more,
+// within one app or among all. It is the youngest, of the app that has the most. p.mu must be held.
+func (p *Pool) victim() *request {
+	stuck := map[string]int{}
+	youngest := map[string]*request{}
+	for _, w := range p.queue {
+		if r := w.lease.request; r.bytes > 0 && youngest[r.app] != r {
+			stuck[r.app]++
+			youngest[r.app] = r
+		}
+	}
+	var ofLargest *request
+	stuckApps := 0
+	for app, count := range stuck {
+		if count < p.apps[app].requests {
+			continue
+		}
+		if count > 1 {
+			return youngest[app]
+		}
+		stuckApps++
+		if ofLargest == nil || youngest[app].bytes > ofLargest.bytes {
+			ofLargest = youngest[app]
+		}
+	}
+	if stuckApps > 1 && stuckApps == len(p.apps) {
+		return ofLargest
+	}
+	return nil
+}

@@ -1,0 +1,96 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/spf13/pflag"
+
+	"github.com/weftdb/weft/internal/base/memory"
+	"github.com/weftdb/weft/internal/base/size"
+	"github.com/weftdb/weft/internal/base/wait"
+)
+
+const (
+	// leastMemory is the lowest bound within which a server can work.
+	leastMemory = 128 * size.MiB
+	// heapLimitInterval is how often the limit of the heap is looked at.
+	heapLimitInterval = time.Second
+)
+
+// memoryShare is a setting whose default is the bound divided by a number, up to a size.
+type memoryShare struct {
+	flag    string
+	value   *size.Bytes
+	divisor size.Bytes
+	most    size.Bytes
+}
+
+func (c *Config) memoryShares() []memoryShare {
+	return []memoryShare{
+		{flag: "head-memory", value: &c.Store.HeadMemory, divisor: 4, most: 256 * size.MiB},
+		{flag: "name-cache", value: &c.Ingress.NameCache, divisor: 8, most: 256 * size.MiB},
+		{flag: "write-buffer", value: &c.Ingress.Buffer, divisor: 8, most: 256 * size.MiB},
+		{flag: "plasma-backlog", value: &c.Egress.PlasmaBacklog, divisor: 16, most: 256 * size.MiB},
+		{flag: "script-memory", value: (*size.Bytes)(&c.Egress.Scripts.Limits.Memory), divisor: 8, most: 512 * size.MiB},
+	}
+}
+
+// registerMemory adds --memory, and tells of it in the flags that follow from it, which must be in the set already.
+func (c *Config) registerMemory(f *pflag.FlagSet) {
+	f.Var(&c.Memory, "memory",
+		"memory that the server keeps within; past it requests wait, and get 503 (default: 3/4 of the container's limit, or 1/2 of the machine)")
+	f.Lookup("memory").DefValue = "0" // which the help leaves out
+	for _, share := range c.memoryShares() {
+		if flag := f.Lookup(share.flag); flag != nil {
+			flag.Usage += fmt.Sprintf(" (default: 1/%d of --memory, up to %v)", share.divisor, share.most)
+			flag.DefValue = "0"
+		}
+	}
+}
+
+// resolveMemory gives their defaults to the sizes that are 0.
+func (c *Config) resolveMemory() {
+	if c.Memory == 0 {
+		c.Memory = max(memory.DefaultBound(), leastMemory)
+	}
+	for _, share := range c.memoryShares() {
+		if *share.value == 0 {
+			*share.value = min(c.Memory/share.divisor, share.most)
+		}
+	}
+}
+
+func (c *Config) validateMemory() error {
+	if c.Memory < leastMemory {
+		return errors.New("--memory must be 128MiB or more")
+	}
+	return nil
+}
+
+// addMemory makes the pool that all the server's roles draw on.
+func (a *assembly) addMemory() {
+	s := a.server
+	a.memory = memory.NewPool(s.Memory, s.Deadline)
+	s.metrics.MustRegister(a.memory.Collector())
+	if s.LimitHeap != nil {
+		a.roles.addEndless(func(ctx context.Context) { s.limitHeap(ctx, a.memory) }, nil)
+	}
+}
+
+// limitHeap keeps the heap's limit at the bound. If what cannot be given up outgrows that, the limit goes up with it,
+// or the collector would run all the time and free nothing.
+func (s *Server) limitHeap(ctx context.Context, pool *memory.Pool) {
+	var limit size.Bytes
+	for {
+		if needed := pool.Needed(); needed != limit {
+			limit = needed
+			s.LimitHeap(int64(limit))
+		}
+		if !wait.Sleep(ctx, heapLimitInterval) {
+			return
+		}
+	}
+}
