@@ -106,11 +106,11 @@ func TestHBaseIsKilledUnderLoad(t *testing.T) {
 	load := suite.StartLoad(t, &d.Target, "killed")
 	load.Advance(600)
 	require.Positive(t, d.storeMetric("weft_store_flushed_points_total"))
-	rewinds := d.storeMetric("weft_store_rewinds_total")
+	failures := d.storeMetric("weft_store_table_failures_total")
 
 	shared.hbase.Kill()
-	for deadline := time.Now().Add(time.Minute); d.storeMetric("weft_store_rewinds_total") == rewinds; load.Advance(50) {
-		require.True(t, time.Now().Before(deadline), "no Store rewound")
+	for deadline := time.Now().Add(time.Minute); d.storeMetric("weft_store_table_failures_total") == failures; load.Advance(50) {
+		require.True(t, time.Now().Before(deadline), "no Store noticed")
 	}
 	load.Advance(200) // writes need only Kafka
 	load.Stop()

@@ -67,7 +67,6 @@ func TestTheSimulationFailsWithoutAnyListingRule(t *testing.T) {
 
 func TestTheCheckerCanFail(t *testing.T) {
 	clock := func(now string) string { return "keys.Version(2*" + now + ".UnixMicro())" }
-	const putMarkers = "\tif err := m.put(ctx, d, version, fence)"
 	for name, m := range map[string]struct {
 		edits []string
 		fault func(*chaos, *cluster.Daemon)
@@ -79,8 +78,9 @@ func TestTheCheckerCanFail(t *testing.T) {
 		"cells versioned by the clock": {
 			[]string{
 				"store/heads.go", "layout.Delta(h.lastOffset)", clock("time.Now()"),
-				"store/apply.go", "a.layout.Packed(a.applied() - 1)", clock("a.pending.now()") + "+1",
-				"store/markers.go", putMarkers, "\tversion = " + clock("m.sweeps.now()") + "+1\n" + putMarkers,
+				"store/flush.go", "f.layout.Packed(end - 1)", "0*keys.Version(end)+" + clock("f.applier.pending.now()") + "+1",
+				"store/apply.go", "a.layout.Packed(r.Offset)", clock("a.pending.now()") + "+1",
+				"store/place.go", "p.layout.Packed(before - 1)", clock("time.Now()") + "+1",
 				// Or an erasure would find such cells ahead of the log, and stop the cluster before the checker has its turn.
 				"internal/lifecycle/erasure/check.go", "if version > h.layout.Packed(", "if false && version > h.layout.Packed(",
 			},

@@ -42,13 +42,14 @@ func (f flakyTable) Put(ctx context.Context, family table.Family, cells []table.
 	return f.Table.Put(ctx, family, cells)
 }
 
-func TestTheStoreRewindsOnTableErrors(t *testing.T) {
+func TestTheStoreRetriesPutsThatFailHalfway(t *testing.T) {
 	t.Parallel()
 	var puts atomic.Int64
 	l := wrapped(t, func(d *deploy.Deployment) { d.Table = flakyTable{d.Table, &puts} }, suite.EagerStore()...)
 	load := suite.StartLoad(t, &l.Target, "app")
-	suite.Eventually(t, func() bool { return metric(t, l, "weft_store_rewinds_total") >= 10 })
+	suite.Eventually(t, func() bool { return metric(t, l, "weft_store_table_failures_total") >= 10 })
 	load.Verify()
+	require.Zero(t, metric(t, l, "weft_store_rewinds_total"))
 	l.Restart()
 	load.Verify()
 }

@@ -24,6 +24,7 @@ type checkpointer struct {
 	watch     *deploy.Watch
 	logger    *slog.Logger
 	deadline  time.Duration
+	trouble   *trouble
 	// showToGroup tells the log's own monitoring tools of an offset. Nothing reads it back.
 	showToGroup func(ctx context.Context, partition int32, offset int64) error
 
@@ -43,20 +44,17 @@ type checkpointer struct {
 }
 
 // commit records the offset below which everything is in the table, and trims the log to it. The trim comes last, since until the
-// checkpoint is durable the log holds the only sure copy of those records.
-func (c *checkpointer) commit() error {
-	return c.lock.do(func(ctx context.Context) error {
-		next, err := c.take()
+// checkpoint is durable the log holds the only sure copy of those records. It makes one attempt, and ctx bounds only the wait
+// for another commit.
+func (c *checkpointer) commit(ctx context.Context) error {
+	return c.lock.do(ctx, func(ctx context.Context) error {
+		next, err := c.take(ctx)
 		if err != nil {
 			return err
 		}
 		offset := next[state.StoreData].Offset
-		if next != c.written {
-			if err := c.write(ctx, next); err != nil {
-				return fmt.Errorf("committing offset %d: %w", offset, err)
-			}
-			c.written = next
-			c.committed.Store(offset)
+		if err := c.trouble.attempt(ctx, func() error { return c.update(ctx, next) }); err != nil {
+			return err
 		}
 		if offset > c.trimmed {
 			c.trim(ctx, offset)
@@ -66,9 +64,9 @@ func (c *checkpointer) commit() error {
 }
 
 // take returns the checkpoints that are true now. They stay true while records go on being applied. c.lock must be held.
-func (c *checkpointer) take() (state.Checkpoints, error) {
+func (c *checkpointer) take(ctx context.Context) (state.Checkpoints, error) {
 	next := c.written
-	err := c.applier.betweenRecords(func(applied int64) {
+	err := c.applier.betweenRecords(ctx, func(applied int64) {
 		offset := c.heads.flushedBelow(applied)
 		fence, metadataOffset := c.placer.commitBelow(offset)
 		unpacked := min(c.dirty.lowestVersion(), c.layout.Delta(offset))
@@ -76,6 +74,20 @@ func (c *checkpointer) take() (state.Checkpoints, error) {
 		next[state.StoreMetadata] = proto.Checkpoint{Offset: metadataOffset}
 	})
 	return next, err
+}
+
+// update writes checkpoints, unless the table has them. c.lock must be held.
+func (c *checkpointer) update(ctx context.Context, next state.Checkpoints) error {
+	if next == c.written {
+		return nil
+	}
+	offset := next[state.StoreData].Offset
+	if err := c.write(ctx, next); err != nil {
+		return fmt.Errorf("committing offset %d: %w", offset, err)
+	}
+	c.written = next
+	c.committed.Store(offset)
+	return nil
 }
 
 // write makes checkpoints durable, and with them every cell that was written before.

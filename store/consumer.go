@@ -1,7 +1,9 @@
 package store
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"log/slog"
 	"sync"
 	"time"
@@ -10,34 +12,36 @@ import (
 
 	"github.com/weftdb/weft/internal/base/pace"
 	"github.com/weftdb/weft/internal/base/wait"
-	"github.com/weftdb/weft/internal/cluster/service"
 	"github.com/weftdb/weft/internal/storage/log"
 	"github.com/weftdb/weft/pkg/keys"
 	"github.com/weftdb/weft/proto"
 )
 
-// consumer consumes one partition from its checkpoint until something fails. It decides when its parts work, and they do the rest:
+// consumer consumes one partition from its checkpoint until something fails in a way that may not pass. It decides when its parts
+// work, and they do the rest:
 //
 //	pendingDeletes  follows the metadata partition, and queues the complete deletes
 //	stamper         sends the data record that a queued delete waits for, if none comes
 //	applier         applies the data partition, one record at a time, with
-//	  placer          which gives each queued delete its place, and finds the writes that overlapped one,
-//	  heads           which holds the unflushed points,
-//	  flusher         which writes heads as delta cells, and notes their rows in dirtyRows, and
-//	  markerWriter    which writes deletes as markers, and notes them in sweepQueue
+//	  placer          which gives each queued delete its place, and finds the writes that overlapped one, and
+//	  heads           which holds the unflushed points, and the backlog of closed heads and deletes
+//	writer          writes the backlog as delta cells and markers, and notes them in dirtyRows and sweepQueue
+//	flusher         closes heads before they are full, and has them written
 //	checkpointer    records from where a replay must start, and trims the log to there
 //	packer          merges the cells of dirtyRows
 //	sweeper         removes what lies beneath the markers of sweepQueue
 //	resealer        encrypts cells again with the key in use
 //
-// Locks are taken in this order: sweeper.round, a pacer's turn, the stepLock, checkpointer.lock, applier.lock, and last one
-// of those of heads, pendingDeletes, dirtyRows and sweepQueue. These four are never held across a call to the table, so a
-// read does not wait for it. No lock is held while appending to the log or waiting for its records.
+// Locks are taken in this order: sweeper.round, a pacer's turn, the stepLock, writer.lock or checkpointer.lock, applier.lock, and
+// last one of those of heads, pendingDeletes, dirtyRows and sweepQueue. These five are never held across a call to the table, so
+// neither a record nor a read waits for it. No lock is held while appending to the log, waiting for its records, or pausing
+// between two attempts.
 type consumer struct {
 	partition int32
 	config    Config
 	log       log.Log
 	logger    *slog.Logger
+	deadline  time.Duration
 	// uptime returns the time since the consumer was opened.
 	uptime         func() time.Duration
 	sweepPacer     *pace.Pacer
@@ -55,6 +59,8 @@ type consumer struct {
 	stamper      *stamper
 	placer       *placer
 	applier      *applier
+	writer       *writer
+	flusher      *flusher
 	checkpointer *checkpointer
 	steps        *stepLock
 	packer       *packer
@@ -69,8 +75,9 @@ func (c *consumer) run() error {
 	tasks := []func() error{
 		c.follow(log.Data, c.applier.applied(), c.applier.apply),
 		c.follow(log.Metadata, c.pending.followed(), c.pending.follow),
+		c.writeBacklog,
 		c.every(c.config.FlushAge/60, c.flushDue),
-		c.every(c.config.CommitInterval, c.checkpointer.commit),
+		c.every(c.config.CommitInterval, c.commit),
 		c.every(c.config.StampAfter, c.stampOverdue),
 		c.every(c.config.SettleAfter, c.settle),
 		c.packAndSweep,
@@ -85,7 +92,7 @@ func (c *consumer) run() error {
 	// the next consumer's work. When they next take a lock they find that this one has ended.
 	c.steps.awaitIdle()
 	c.checkpointer.awaitIdle()
-	c.applier.awaitIdle()
+	c.writer.awaitIdle()
 	return context.Cause(c.ctx)
 }
 
@@ -110,21 +117,41 @@ func (c *consumer) every(period time.Duration, do func() error) func() error {
 
 func (c *consumer) ended() bool { return c.ctx.Err() != nil }
 
+// persist does work until it succeeds, fails in a way that may not pass, or the consumer ends.
+func (c *consumer) persist(work func() error) error { return retry(c.ctx, forever, work) }
+
+// writeBacklog writes whatever enters the backlog, until the consumer ends.
+func (c *consumer) writeBacklog() error {
+	for {
+		if err := c.heads.awaitBacklog(c.ctx); err != nil {
+			return err
+		}
+		if err := c.persist(func() error { return c.writer.write(c.ctx) }); err != nil {
+			return err
+		}
+	}
+}
+
 // flushDue flushes the heads whose time has come.
 func (c *consumer) flushDue() error {
-	return c.applier.flush(c.ctx, nil, c.heads.due())
+	return c.persist(func() error { return c.flusher.flush(c.ctx, nil, c.heads.due()) })
 }
 
-// flushAll flushes every head, in the pacer's turns unless it is nil.
+// flushAll makes one attempt to flush every head, in the pacer's turns unless it is nil.
 func (c *consumer) flushAll(ctx context.Context, pacer *pace.Pacer) error {
-	return c.applier.flush(ctx, pacer, c.heads.all())
+	return c.flusher.flush(ctx, pacer, c.heads.all())
 }
 
+func (c *consumer) commit() error {
+	return c.persist(func() error { return c.checkpointer.commit(c.ctx) })
+}
+
+// flushAndCommit makes one attempt.
 func (c *consumer) flushAndCommit() error {
 	if err := c.flushAll(c.ctx, nil); err != nil {
 		return err
 	}
-	return c.checkpointer.commit()
+	return c.checkpointer.commit(c.ctx)
 }
 
 // stampOverdue only logs a failure, since the delete already reads as done and the next call tries again.
@@ -154,30 +181,30 @@ func (c *consumer) endedOr(err error) error {
 	if c.ended() {
 		return errConsumerEnded
 	}
+	return c.explain(err)
+}
+
+// explain adds to the error of a wait what is wrong with the table, if anything.
+func (c *consumer) explain(err error) error {
+	if trouble := c.trouble(0); trouble != nil {
+		return fmt.Errorf("%w; %w", err, trouble)
+	}
 	return err
 }
 
-// appendHeads appends what the table does not show yet of some series. One whose complete delete has no place yet reads as
-// empty (listing rule 4).
-//
-// The queue is asked before the heads. The placer removes a head before it takes the delete off the queue, so a series that is
-// no longer queued has no deleted points in its head.
-func (c *consumer) appendHeads(dst []service.Head, ids []keys.ID) []service.Head {
-	deleted, others := c.pending.split(ids)
-	for _, id := range deleted {
-		dst = append(dst, service.Head{ID: id, Deleted: true})
-	}
-	return c.heads.appendTo(dst, others)
+// trouble returns an error if work on the table has been failing for so long.
+func (c *consumer) trouble(long time.Duration) error {
+	return cmp.Or(c.writer.trouble.lasting(long), c.placer.trouble.lasting(long), c.checkpointer.trouble.lasting(long))
 }
 
 func (c *consumer) status() *proto.PartitionStatus {
-	series, bytes := c.heads.size()
+	series, open, backlog := c.heads.size()
 	return &proto.PartitionStatus{
 		Partition: c.partition,
 		Applied:   c.applier.applied(),
 		Committed: c.checkpointer.committed.Load(),
 		Series:    int64(series),
-		Bytes:     int64(bytes),
+		Bytes:     int64(open + backlog),
 		Sweeps:    int64(c.sweeps.unsweptSeries()),
 	}
 }

@@ -25,6 +25,7 @@ func Drain(ctx context.Context, parts Parts, partition int32, remains *deploy.Re
 		return false, err
 	}
 	defer c.fail(nil)
+	c.placer.patience = c.deadline
 
 	needed := c.applier.applied()
 	data := remnantOf(remains, log.Data, partition, needed)
@@ -79,17 +80,30 @@ func remnantOf(remains *deploy.Remains, topic log.Topic, partition int32, needed
 
 // replay applies some records of the data partition, and flushes them. The consumer must not be running.
 func (c *consumer) replay(from, end int64) error {
-	if err := log.Replay(c.ctx, c.log, log.Data, c.partition, from, end, c.applier.apply); err != nil {
+	err := log.Replay(c.ctx, c.log, log.Data, c.partition, from, end, func(r log.Record) error {
+		if err := c.applier.apply(r); err != nil {
+			return err
+		}
+		return c.drainBacklog()
+	})
+	if err != nil {
 		return err
 	}
-	return c.flushAll(c.ctx, nil)
+	return retry(c.ctx, c.deadline, func() error { return c.flushAll(c.ctx, nil) })
 }
 
 // placeTheRest puts the deletes that are still queued after every point.
 func (c *consumer) placeTheRest() error {
-	return c.applier.lock.do(func(ctx context.Context) error {
-		return c.placer.placeBefore(ctx, beyondAnyOffset, math.MaxInt64)
-	})
+	err := c.applier.betweenRecords(c.ctx, func(int64) { c.placer.placeBefore(beyondAnyOffset, math.MaxInt64) })
+	if err != nil {
+		return err
+	}
+	return c.drainBacklog()
+}
+
+// drainBacklog writes the backlog of a consumer that is not running. It gives up on a table that stays away, since someone waits.
+func (c *consumer) drainBacklog() error {
+	return retry(c.ctx, c.deadline, func() error { return c.writer.write(c.ctx) })
 }
 
 // forgetMarked takes out of each queued delete the series that have its marker already. Placed again, without the record that

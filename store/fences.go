@@ -3,7 +3,7 @@ package store
 import "github.com/weftdb/weft/pkg/keys"
 
 // recentFences remembers, in bounded memory, the fence of each series' last complete delete. That spares listing rule 5 a look at
-// the markers in the table, which hold them all. The applier's lock guards it.
+// the markers in the table, which hold them all. It is for the goroutine that applies records.
 type recentFences struct {
 	limit int
 	// bySeries holds every series whose last fence is above horizon.
@@ -20,7 +20,7 @@ func newRecentFences(limit int, fence int64) *recentFences {
 	return &recentFences{limit: limit, bySeries: map[keys.ID]int64{}, horizon: fence, latest: fence}
 }
 
-// add notes a delete, whose markers must be in the table. If it holds more series than its limit, it first forgets them all.
+// add notes a delete that has been placed. If it holds more series than its limit, it first forgets them all.
 func (r *recentFences) add(ids []keys.ID, fence int64) {
 	if len(r.bySeries) > r.limit {
 		r.bySeries = map[keys.ID]int64{}

@@ -2,69 +2,65 @@ package store
 
 import (
 	"context"
-	"fmt"
-	"time"
+	"slices"
 
-	"github.com/prometheus/client_golang/prometheus"
-
-	"github.com/weftdb/weft/internal/storage/cells"
-	"github.com/weftdb/weft/pkg/encoder"
-	"github.com/weftdb/weft/pkg/gts"
+	"github.com/weftdb/weft/internal/base/pace"
+	"github.com/weftdb/weft/internal/storage/log"
 	"github.com/weftdb/weft/pkg/keys"
 )
 
-// flusher writes heads to the table as delta cells. The applier's lock must be held to use it.
+// flusher closes heads and has them written. It is safe for concurrent use. Its methods make one attempt, after which the backlog
+// keeps what is left. Their contexts bound only the waits for others.
 type flusher struct {
-	partition     int32
-	layout        *keys.Layout
-	heads         *heads
-	dirty         *dirtyRows
-	reach         *reach
-	uptime        func() time.Duration
-	flushedPoints prometheus.Counter
-
-	// These are buffers, kept from one flush to the next.
-	batch   cells.Batch
-	decoded gts.Points
+	layout  *keys.Layout
+	heads   *heads
+	applier *applier
+	writer  *writer
 }
 
-// flush writes the heads of those of some series that have one. A head is removed only once it is in the table, and a read
-// asks for heads before it scans, so it may see a point twice but cannot miss it.
-func (f *flusher) flush(ctx context.Context, ids []keys.ID) error {
-	if len(ids) == 0 {
-		return nil
+// flush flushes the heads of some series, and whatever is in the backlog. Each batch waits for the pacer, unless that is nil.
+func (f *flusher) flush(ctx context.Context, pacer *pace.Pacer, ids []keys.ID) error {
+	for batch := range slices.Chunk(ids, writeChanges) {
+		err := pacer.Do(ctx, func() error {
+			_, err := f.flushNow(ctx, batch)
+			return err
+		})
+		if err != nil {
+			return err
+		}
 	}
-	if err := f.reach.recordData(ctx); err != nil {
-		return err
+	return f.writer.write(ctx)
+}
+
+// flushNow flushes the heads of some series, all closed between the same two records. It returns the offset of the later record:
+// the table then holds every write to them, and every delete, from below it.
+func (f *flusher) flushNow(ctx context.Context, ids []keys.ID) (end int64, err error) {
+	// While the table takes nothing, the heads stay open. Closed at each attempt, they would make many small cells.
+	if err := f.writer.write(ctx); err != nil {
+		return 0, err
 	}
-	points, err := f.write(ctx, ids)
+	err = f.applier.betweenRecords(ctx, func(next int64) {
+		end = next
+		f.heads.close(ids)
+	})
 	if err != nil {
-		return fmt.Errorf("flushing: %w", err)
+		return 0, err
 	}
-	f.flushedPoints.Add(float64(points))
-	f.heads.remove(ids)
-	return nil
+	return end, f.writer.write(ctx)
 }
 
-// write puts the heads in the table, and returns the number of their points.
-func (f *flusher) write(ctx context.Context, ids []keys.ID) (points int, err error) {
-	now := f.uptime()
-	noteDirty := func(delta cells.Header) { f.dirty.note(&delta, now) }
-	for _, id := range ids {
-		h := f.heads.get(id)
-		if h == nil {
-			continue
-		}
-		if err := encoder.DecodeRun(h.run.Bytes, &f.decoded); err != nil {
-			return 0, fmt.Errorf("points between offsets %d and %d of data partition %d: %w", h.firstOffset, h.lastOffset, f.partition, err)
-		}
-		// The first offset is part of the cell's key. A replay that starts later may flush fewer points at the same version,
-		// and must not overwrite this cell with them.
-		delta := cells.Header{ID: id, Version: h.version(f.layout), Origin: h.firstOffset}
-		if err := f.batch.AddPoints(ctx, delta, f.decoded, noteDirty); err != nil {
-			return 0, err
-		}
-		points += f.decoded.Len()
+// flushToPack flushes the heads of some series, and returns the version at which their rows may be packed. The table holds every
+// write to them up to it, and every later write will be above it.
+func (f *flusher) flushToPack(ctx context.Context, ids []keys.ID) (keys.Version, error) {
+	end, err := f.flushNow(ctx, ids)
+	if err != nil {
+		return 0, err
 	}
-	return points, f.batch.Write(ctx)
+	return f.layout.Packed(end - 1), f.writer.recordReach(ctx, log.Data, end)
+}
+
+// writeDeletes returns the version of what is true after the last record, once the table holds every delete up to it.
+func (f *flusher) writeDeletes(ctx context.Context) (keys.Version, error) {
+	end, err := f.flushNow(ctx, nil)
+	return f.layout.Packed(end - 1), err
 }

@@ -1,13 +1,16 @@
 package store
 
 import (
+	"context"
+	"fmt"
 	"slices"
 	"sync"
 	"time"
 
-	"github.com/weftdb/weft/internal/cluster/service"
+	"github.com/weftdb/weft/internal/base/wait"
 	"github.com/weftdb/weft/internal/storage/record"
 	"github.com/weftdb/weft/pkg/encoder"
+	"github.com/weftdb/weft/pkg/gts"
 	"github.com/weftdb/weft/pkg/keys"
 )
 
@@ -18,7 +21,7 @@ const (
 	firstRunBytes = 64
 )
 
-// head is the unflushed points of a series.
+// head is unflushed points of a series. It is open while records add to it, and then waits in the backlog, closed.
 type head struct {
 	id keys.ID
 	// run is only ever appended to, so readers can share its bytes.
@@ -39,17 +42,30 @@ func (h *head) size() int { return headOverhead + cap(h.run.Bytes) }
 // version returns the version that its points have, in a read as in a delta cell.
 func (h *head) version(layout *keys.Layout) keys.Version { return layout.Delta(h.lastOffset) }
 
-// heads holds the heads of one partition. Only the holder of the applier's lock may change them; anyone may read them.
+// decode sets out to its points.
+func (h *head) decode(out *gts.Points) error {
+	if err := encoder.DecodeRun(h.run.Bytes, out); err != nil {
+		return fmt.Errorf("points between offsets %d and %d: %w", h.firstOffset, h.lastOffset, err)
+	}
+	return nil
+}
+
+// heads holds all that the table lacks of one partition: each series' open head, and the backlog. It is safe for concurrent use,
+// but only the holder of the applier's lock may add to a head, close one or add a delete.
 type heads struct {
 	layout    *keys.Layout
 	flushAge  time.Duration
 	flushSize int
 	uptime    func() time.Duration
+	// queued is notified when the backlog has grown, and written when it has shrunk.
+	queued, written wait.Signal
 
-	// mu guards the fields below it, and every head. The holder of the applier's lock may read them without it.
+	// mu guards the fields below it, and every open head.
 	mu       sync.RWMutex
 	bySeries map[keys.ID]*head
-	bytes    int
+	// bytes is the memory of the open heads.
+	bytes   int
+	backlog backlog
 }
 
 func newHeads(layout *keys.Layout, flushAge time.Duration, flushSize int, uptime func() time.Duration) *heads {
@@ -107,37 +123,101 @@ func (hs *heads) getOrCreate(id keys.ID, offset int64, now time.Duration) *head 
 	return h
 }
 
-// remove forgets the heads of some series. The applier's lock must be held.
-func (hs *heads) remove(ids []keys.ID) {
+// close moves the heads of some series to the backlog. The applier's lock must be held.
+func (hs *heads) close(ids []keys.ID) {
+	if len(ids) == 0 {
+		return
+	}
 	hs.mu.Lock()
 	defer hs.mu.Unlock()
 	for _, id := range ids {
-		h := hs.bySeries[id]
-		if h == nil {
-			continue
+		if h := hs.take(id); h != nil {
+			hs.backlog.add(change{head: h})
 		}
-		hs.bytes -= h.size()
-		delete(hs.bySeries, id)
-		*h = head{} // another's next may still point here
 	}
+	hs.queued.Notify()
 }
 
-// get returns the head of a series, or nil. The applier's lock must be held for as long as it is used.
-func (hs *heads) get(id keys.ID) *head { return hs.bySeries[id] }
+// addDelete puts a delete in the backlog, behind the heads of its series: flushed later, their points would rise above its marker.
+// A complete delete drops them instead. The applier's lock must be held.
+func (hs *heads) addDelete(d *appliedDelete) {
+	hs.mu.Lock()
+	defer hs.mu.Unlock()
+	isComplete := d.key.fence > 0
+	for _, id := range d.IDs {
+		if h := hs.take(id); h != nil && !isComplete {
+			hs.backlog.add(change{head: h})
+		}
+	}
+	hs.backlog.add(change{delete: d})
+	hs.queued.Notify()
+}
 
-// exceed reports whether the heads take more than so many bytes. The applier's lock must be held.
-func (hs *heads) exceed(bytes int) bool { return hs.bytes > bytes }
+// take removes and returns the open head of a series, or nil. hs.mu must be held.
+func (hs *heads) take(id keys.ID) *head {
+	open := hs.bySeries[id]
+	if open == nil {
+		return nil
+	}
+	hs.bytes -= open.size()
+	delete(hs.bySeries, id)
+	taken := *open
+	taken.next = nil
+	*open = head{} // another's next may still point here
+	return &taken
+}
 
-// flushedBelow returns the highest offset, up to end, below which no record has a point in a head.
+// lastChange returns the number of the latest change that has entered the backlog.
+func (hs *heads) lastChange() int64 {
+	hs.mu.RLock()
+	defer hs.mu.RUnlock()
+	return hs.backlog.last()
+}
+
+// oldestChanges is backlog.oldest.
+func (hs *heads) oldestChanges(most, bytes int) []change {
+	hs.mu.RLock()
+	defer hs.mu.RUnlock()
+	return hs.backlog.oldest(most, bytes)
+}
+
+// noteWritten forgets the oldest changes, which must be in the table.
+func (hs *heads) noteWritten(changes int) {
+	hs.mu.Lock()
+	defer hs.mu.Unlock()
+	hs.backlog.removeOldest(changes)
+	hs.written.Notify()
+}
+
+// isWritten reports whether the table holds the changes up to a number.
+func (hs *heads) isWritten(change int64) bool {
+	hs.mu.RLock()
+	defer hs.mu.RUnlock()
+	return hs.backlog.written >= change
+}
+
+// awaitWritten returns once the table holds the changes up to a number.
+func (hs *heads) awaitWritten(ctx context.Context, change int64) error {
+	return hs.written.Until(ctx, func() bool { return hs.isWritten(change) })
+}
+
+// awaitBacklog returns once there is something to write.
+func (hs *heads) awaitBacklog(ctx context.Context) error {
+	return hs.queued.Until(ctx, func() bool { return !hs.isWritten(hs.lastChange()) })
+}
+
+// flushedBelow returns the highest offset, up to end, below which the table holds all that the records have changed.
 // The applier's lock must be held.
 func (hs *heads) flushedBelow(end int64) int64 {
+	hs.mu.RLock()
+	defer hs.mu.RUnlock()
 	for _, h := range hs.bySeries {
 		end = min(end, h.firstOffset)
 	}
-	return end
+	return hs.backlog.writtenBelow(end)
 }
 
-// all returns the series that have a head, in row order.
+// all returns the series that have an open head, in row order.
 func (hs *heads) all() []keys.ID {
 	return hs.where(func(*head) bool { return true })
 }
@@ -162,21 +242,28 @@ func (hs *heads) where(chosen func(*head) bool) []keys.ID {
 	return ids
 }
 
-// appendTo appends the heads of those of some series that have one.
-func (hs *heads) appendTo(dst []service.Head, ids []keys.ID) []service.Head {
+// unflushed returns, for each of some series that has any, the heads that a read must be given, oldest first. They never change.
+// The read may scan the table once that holds the changes up to awaited.
+func (hs *heads) unflushed(ids []keys.ID) (bySeries [][]*head, awaited int64) {
 	hs.mu.RLock()
 	defer hs.mu.RUnlock()
 	for _, id := range ids {
-		if h := hs.bySeries[id]; h != nil {
-			dst = append(dst, service.Head{ID: id, Run: h.run.Bytes, Version: h.version(hs.layout)})
+		series := hs.backlog.bySeries[id]
+		awaited = max(awaited, series.awaited)
+		all := slices.Clip(series.closed)
+		if open := hs.bySeries[id]; open != nil {
+			all = append(all, new(*open))
+		}
+		if len(all) > 0 {
+			bySeries = append(bySeries, all)
 		}
 	}
-	return dst
+	return bySeries, awaited
 }
 
-// size returns the number of heads, and the memory that they take.
-func (hs *heads) size() (series, bytes int) {
+// size returns the number of open heads, the memory that they take, and that of the backlog.
+func (hs *heads) size() (series, openBytes, backlogBytes int) {
 	hs.mu.RLock()
 	defer hs.mu.RUnlock()
-	return len(hs.bySeries), hs.bytes
+	return len(hs.bySeries), hs.bytes, hs.backlog.bytes
 }

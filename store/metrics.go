@@ -15,6 +15,8 @@ type counters struct {
 	markers          prometheus.Counter
 	overlappedWrites prometheus.Counter
 	rewinds          prometheus.Counter
+	tableFailures    prometheus.Counter
+	forcedFlushes    prometheus.Counter
 	upkeepFailures   prometheus.Counter
 }
 
@@ -28,6 +30,8 @@ func newCounters(registry prometheus.Registerer) *counters {
 		markers:          counter("markers", "Delete markers written."),
 		overlappedWrites: counter("overlapped_writes", "Writes to a series dropped because they overlapped its complete delete."),
 		rewinds:          counter("rewinds", "Times that a partition started again from its checkpoint."),
+		tableFailures:    counter("table_failures", "Flushes, deletes and commits that the table failed, and that are tried again."),
+		forcedFlushes:    counter("forced_flushes", "Times that a partition flushed all its heads early, for lack of memory."),
 		upkeepFailures:   counter("upkeep_failures", "Failed rounds of packing or sweeping."),
 	}
 }
@@ -53,6 +57,14 @@ func registerGauges(registry prometheus.Registerer, workers *log.Owned[*worker],
 			}
 		}
 		return stopped
+	})
+	gauge("waiting_partitions", "Partitions whose last attempt to flush, delete or commit failed.", func() (waiting float64) {
+		for _, w := range workers.All() {
+			if w.trouble(0) != nil {
+				waiting++
+			}
+		}
+		return waiting
 	})
 	sum("head_series", "Series with unflushed points.", func(p *proto.PartitionStatus) int64 { return p.Series })
 	sum("head_bytes", "Memory held by unflushed points.", func(p *proto.PartitionStatus) int64 { return p.Bytes })

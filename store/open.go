@@ -39,50 +39,52 @@ func (s *Store) openConsumer(ctx context.Context, partition int32) (*consumer, e
 	heads := newHeads(layout, config.FlushAge, int(config.FlushSize), uptime)
 	dirty := newDirtyRows(parts.Layout, data)
 	pending := newPendingDeletes(parts.Ring, partition, progressFrom(log.Metadata, start.DeletesFrom()), parts.Now)
-	reach := &reach{watch: parts.Watch, partition: partition}
-	steps := new(stepLock)
+	steps := &stepLock{lock: newLock()}
+	newFatalLock := func() fatalLock { return fatalLock{lock: newLock(), ctx: ctx, fail: fail} }
+	newTrouble := func() *trouble {
+		return &trouble{partition: partition, now: parts.Now, logger: parts.Logger, failures: s.counters.tableFailures}
+	}
 
-	markers := &markerWriter{
-		batch:   cells.Batch{Table: parts.Table, Layout: parts.Layout},
-		reach:   reach,
-		sweeps:  sweeps,
-		written: s.counters.markers,
+	writer := &writer{
+		partition:     partition,
+		layout:        layout,
+		watch:         parts.Watch,
+		heads:         heads,
+		dirty:         dirty,
+		sweeps:        sweeps,
+		trouble:       newTrouble(),
+		uptime:        uptime,
+		flushedPoints: s.counters.flushedPoints,
+		markers:       s.counters.markers,
+		lock:          newFatalLock(),
+		batch:         cells.Batch{Table: parts.Table, Layout: parts.Layout},
 	}
 	placer := &placer{
 		table:            parts.Table,
 		layout:           layout,
 		pending:          pending,
 		heads:            heads,
-		markers:          markers,
+		writer:           writer,
+		trouble:          newTrouble(),
+		patience:         forever,
 		overlappedWrites: s.counters.overlappedWrites,
 		recent:           newRecentFences(config.RememberedSeries, data.Fence),
 		committedFence:   data.Fence,
 	}
-	flusher := &flusher{
-		partition:     partition,
-		layout:        layout,
-		heads:         heads,
-		dirty:         dirty,
-		reach:         reach,
-		uptime:        uptime,
-		flushedPoints: s.counters.flushedPoints,
-		batch:         cells.Batch{Table: parts.Table, Layout: parts.Layout},
-	}
 	applier := &applier{
-		partition:  partition,
-		ring:       parts.Ring,
-		layout:     layout,
-		pending:    pending,
-		headBudget: s.headBudget,
-		arrivals:   s.arrivals,
-		progress:   progressFrom(log.Data, data.Offset),
-		lock:       fatalLock{ctx: ctx, fail: fail},
-		reach:      reach,
-		heads:      heads,
-		flusher:    flusher,
-		placer:     placer,
-		markers:    markers,
+		partition:     partition,
+		ring:          parts.Ring,
+		layout:        layout,
+		pending:       pending,
+		headBudget:    s.headBudget,
+		arrivals:      s.arrivals,
+		progress:      progressFrom(log.Data, data.Offset),
+		forcedFlushes: s.counters.forcedFlushes,
+		lock:          newFatalLock(),
+		heads:         heads,
+		placer:        placer,
 	}
+	flusher := &flusher{layout: layout, heads: heads, applier: applier, writer: writer}
 	checkpointer := &checkpointer{
 		partition:   partition,
 		log:         parts.Log,
@@ -91,12 +93,13 @@ func (s *Store) openConsumer(ctx context.Context, partition int32) (*consumer, e
 		watch:       parts.Watch,
 		logger:      parts.Logger,
 		deadline:    parts.Deadline,
+		trouble:     newTrouble(),
 		showToGroup: s.workers.Commit,
 		applier:     applier,
 		heads:       heads,
 		dirty:       dirty,
 		placer:      placer,
-		lock:        fatalLock{ctx: ctx, fail: fail},
+		lock:        newFatalLock(),
 		written:     start,
 	}
 	checkpointer.committed.Store(data.Offset)
@@ -107,11 +110,20 @@ func (s *Store) openConsumer(ctx context.Context, partition int32) (*consumer, e
 		afterDeltas: config.PackDeltas,
 		afterIdle:   config.PackIdle,
 		uptime:      uptime,
-		applier:     applier,
+		flusher:     flusher,
 		dirty:       dirty,
 		packedCells: s.counters.packedCells,
 		steps:       steps,
 		rewriter:    cells.NewPacker(parts.Table, parts.Layout),
+	}
+	sweeper := &sweeper{
+		table:   parts.Table,
+		layout:  parts.Layout,
+		queue:   sweeps,
+		flusher: flusher,
+		packer:  packer,
+		steps:   steps,
+		round:   newLock(),
 	}
 	stamper := &stamper{
 		partition: partition,
@@ -126,6 +138,7 @@ func (s *Store) openConsumer(ctx context.Context, partition int32) (*consumer, e
 		config:         config,
 		log:            parts.Log,
 		logger:         parts.Logger,
+		deadline:       parts.Deadline,
 		uptime:         uptime,
 		sweepPacer:     s.sweepPacer,
 		packPacer:      s.packPacer,
@@ -138,11 +151,13 @@ func (s *Store) openConsumer(ctx context.Context, partition int32) (*consumer, e
 		stamper:        stamper,
 		placer:         placer,
 		applier:        applier,
+		writer:         writer,
+		flusher:        flusher,
 		checkpointer:   checkpointer,
 		steps:          steps,
 		packer:         packer,
 		sweeps:         sweeps,
-		sweeper:        &sweeper{table: parts.Table, layout: parts.Layout, queue: sweeps, applier: applier, packer: packer, steps: steps},
+		sweeper:        sweeper,
 		resealer:       &resealer{table: parts.Table, ring: parts.Ring, steps: steps},
 	}, nil
 }

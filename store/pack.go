@@ -24,7 +24,7 @@ type packer struct {
 	afterDeltas int
 	afterIdle   time.Duration
 	uptime      func() time.Duration
-	applier     *applier
+	flusher     *flusher
 	dirty       *dirtyRows
 	packedCells prometheus.Counter
 
@@ -107,7 +107,7 @@ func (p *packer) packInStep(ctx context.Context, rows []cells.Row) error {
 	for i, row := range rows {
 		ids[i] = row.ID
 	}
-	version, err := p.applier.flushNow(slices.Compact(ids))
+	version, err := p.flusher.flushToPack(ctx, slices.Compact(ids))
 	if err != nil {
 		return err
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 
@@ -19,13 +20,16 @@ import (
 // Listing rule 4: a delete's place is just before the first data record that is stamped past it, which is the same place in
 // every replay. Rule 5: points that come after that place with a stamp that is not past the delete are dropped.
 //
-// The applier's lock must be held to use it.
+// Only the goroutine that applies records may call overlapped. The applier's lock must be held for the other methods.
 type placer struct {
-	table            table.Table
-	layout           *keys.Layout
-	pending          *pendingDeletes
-	heads            *heads
-	markers          *markerWriter
+	table   table.Table
+	layout  *keys.Layout
+	pending *pendingDeletes
+	heads   *heads
+	writer  *writer
+	trouble *trouble
+	// patience is how long it tries to read the table.
+	patience         time.Duration
 	overlappedWrites prometheus.Counter
 
 	recent *recentFences
@@ -42,34 +46,32 @@ type placement struct {
 }
 
 // placeBefore applies the queued deletes that a stamp has seen, just before the data record at an offset.
-func (p *placer) placeBefore(ctx context.Context, offset, stamp int64) error {
+func (p *placer) placeBefore(offset, stamp int64) {
 	for {
 		d, ok := p.pending.oldest()
 		if !ok || d.fence > stamp {
-			return nil
+			return
 		}
-		if err := p.place(ctx, d, offset); err != nil {
-			return err
-		}
+		p.place(d, offset)
 	}
 }
 
-// place applies the oldest queued delete. Its series read as empty while it is in the queue, so it leaves that last, when the
-// markers hide their cells and their heads are gone.
-func (p *placer) place(ctx context.Context, d pendingDelete, before int64) error {
-	everything := record.Delete{IDs: d.ids, Span: gts.AllTime()}
-	if err := p.markers.write(ctx, everything, p.layout.Packed(before-1), d.fence); err != nil {
-		return err
-	}
+// place applies the oldest queued delete. Its series read as empty while it is in the queue, so it leaves that last, when their
+// heads are gone and reads of them wait for its markers.
+func (p *placer) place(d pendingDelete, before int64) {
+	p.heads.addDelete(&appliedDelete{
+		Delete: record.Delete{IDs: d.ids, Span: gts.AllTime()},
+		key:    sweepKey{version: p.layout.Packed(before - 1), fence: d.fence},
+		offset: before,
+	})
 	p.recent.add(d.ids, d.fence)
 	p.uncommitted = append(p.uncommitted, placement{before: before, fence: d.fence})
-	p.heads.remove(d.ids) // unflushed, as the markers would hide every point
 	p.pending.removeOldest()
-	return nil
 }
 
 // overlapped returns the series in the payload of a data record that have a placed delete which its stamp has not seen. Those
 // writes overlapped the delete, and count as made just before it. Kept, their points would have no listed series.
+// The deletes that the record itself gives a place make no difference, since it has seen them.
 func (p *placer) overlapped(ctx context.Context, payload []byte, stamp int64) (map[keys.ID]bool, error) {
 	if p.recent.allSeenBy(stamp) {
 		return nil, nil
@@ -89,7 +91,7 @@ func (p *placer) overlapped(ctx context.Context, payload []byte, stamp int64) (m
 	}
 
 	if askTable {
-		fences, err := markedFences(ctx, p.table, *p.layout, unknown)
+		fences, err := p.lookUpFences(ctx, unknown)
 		if err != nil {
 			return nil, err
 		}
@@ -101,6 +103,20 @@ func (p *placer) overlapped(ctx context.Context, payload []byte, stamp int64) (m
 	}
 	p.overlappedWrites.Add(float64(len(dropped)))
 	return dropped, nil
+}
+
+// lookUpFences is markedFences, once the table holds the markers of every delete that has been placed.
+func (p *placer) lookUpFences(ctx context.Context, ids []keys.ID) (fences map[keys.ID]int64, err error) {
+	err = retry(ctx, p.patience, func() error {
+		if err := p.writer.write(ctx); err != nil {
+			return err
+		}
+		return p.trouble.attempt(ctx, func() (err error) {
+			fences, err = markedFences(ctx, p.table, *p.layout, ids)
+			return err
+		})
+	})
+	return fences, err
 }
 
 // commitBelow is for a checkpoint at an offset of the data partition. A replay from there must meet exactly the deletes that

@@ -154,6 +154,10 @@ func (s *script) command(t *testing.T, d *datadriven.TestData) error {
 		return s.start()
 	case "fail":
 		s.spy.failing = d.Input
+		s.spy.fatal = d.HasArg("fatally")
+		s.spy.partly = d.HasArg("partly")
+	case "write":
+		return c.writer.write(s.ctx)
 	case "append":
 		s.append(t, d.Input)
 	case "apply":
@@ -164,7 +168,7 @@ func (s *script) command(t *testing.T, d *datadriven.TestData) error {
 	case "flush":
 		return s.flush(c, d)
 	case "commit":
-		if err := c.checkpointer.commit(); err != nil {
+		if err := c.checkpointer.commit(s.ctx); err != nil {
 			return err
 		}
 		s.showCheckpoint(t)
@@ -243,7 +247,7 @@ func (s *script) append(t *testing.T, input string) {
 	}
 }
 
-// apply lets the consumer read the metadata partition, and then the data partition.
+// apply lets the consumer read the metadata partition, and then the data partition. It writes the backlog after each record.
 func (s *script) apply(t *testing.T, d *datadriven.TestData) error {
 	c := s.consumer
 	metadataEnd := intArg(t, d, "metadata", s.end(t, log.Metadata))
@@ -251,7 +255,13 @@ func (s *script) apply(t *testing.T, d *datadriven.TestData) error {
 		return err
 	}
 	dataEnd := intArg(t, d, "data", s.end(t, log.Data))
-	if err := log.Replay(s.ctx, s.parts.Log, log.Data, 0, c.applier.applied(), dataEnd, c.applier.apply); err != nil {
+	apply := func(r log.Record) error {
+		if err := c.applier.apply(r); err != nil || d.HasArg("unwritten") {
+			return err
+		}
+		return c.writer.write(s.ctx)
+	}
+	if err := log.Replay(s.ctx, s.parts.Log, log.Data, 0, c.applier.applied(), dataEnd, apply); err != nil {
 		return err
 	}
 	s.printf("next: data %d, metadata %d", c.applier.applied(), c.pending.followed())
@@ -264,7 +274,7 @@ func (s *script) flush(c *consumer, d *datadriven.TestData) error {
 	case d.HasArg("due"):
 		return c.flushDue()
 	case len(ids) > 0:
-		return c.applier.flush(s.ctx, nil, ids)
+		return c.flusher.flush(s.ctx, nil, ids)
 	default:
 		return c.flushAll(s.ctx, nil)
 	}

@@ -26,11 +26,11 @@ func (c *consumer) settle() error {
 	if !c.bulkLoad.hasEnded(c.applier.receivedBytes.Load()) {
 		return nil
 	}
-	if err := c.flushAll(c.ctx, c.packPacer); err != nil {
+	if err := c.persist(func() error { return c.flushAll(c.ctx, c.packPacer) }); err != nil {
 		return err
 	}
 	if err := c.packer.packDirty(c.ctx, c.packPacer); err != nil {
 		c.reportUpkeepFailure(err)
 	}
-	return c.checkpointer.commit()
+	return c.commit()
 }

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"sync"
@@ -24,6 +25,10 @@ type spy struct {
 	// The next call whose description starts with failing fails, and if lasting so does every later one.
 	failing string
 	lasting bool
+	// fatal makes the failure one that may not pass, and partly lets a Put write its first cell before it.
+	fatal, partly bool
+	// hung, if set, keeps Puts waiting until it is closed.
+	hung chan struct{}
 }
 
 // keepFailing makes calls fail until it is called again. The empty string stands for none.
@@ -48,7 +53,27 @@ func (s *spy) before(call string) error {
 	if !s.lasting {
 		s.failing = ""
 	}
+	if s.fatal {
+		return fmt.Errorf("%s failed", call)
+	}
 	return fault.Unavailable.Errorf("%s failed", call)
+}
+
+// keepFailingFatally is keepFailing with failures that may not pass.
+func (s *spy) keepFailingFatally(call string) {
+	s.mu.Lock()
+	s.fatal = true
+	s.mu.Unlock()
+	s.keepFailing(call)
+}
+
+// hang keeps Puts waiting until release is called.
+func (s *spy) hang() (release func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	hung := make(chan struct{})
+	s.hung = hung
+	return func() { close(hung) }
 }
 
 type spiedTable struct {
@@ -60,7 +85,16 @@ func (t spiedTable) Put(ctx context.Context, family table.Family, batch []table.
 	if len(batch) == 0 {
 		return nil
 	}
+	t.spy.mu.Lock()
+	hung, partly := t.spy.hung, t.spy.partly
+	t.spy.mu.Unlock()
+	if hung != nil {
+		<-hung
+	}
 	if err := t.spy.before("put " + kindOf(family, batch[0])); err != nil {
+		if partly {
+			return errors.Join(err, t.Table.Put(ctx, family, batch[:1]))
+		}
 		return err
 	}
 	return t.Table.Put(ctx, family, batch)

@@ -3,8 +3,10 @@
 // A Store owns some partitions. For each, a worker keeps a consumer running. The consumer starts at the checkpoint in the
 // table, keeps every series' unflushed points (its head) in memory, flushes them as delta cells, applies deletes as
 // markers, and packs and sweeps in the background. It commits an offset only when everything before it is in the table.
-// A consumer that fails is thrown away, and a new one starts from the checkpoint: that is a rewind. Cells are versioned by
-// offset, so the replay changes nothing.
+//
+// What is to be written waits in a backlog, so records are applied and reads answered while the table is slow or away, as far
+// as memory allows. An error that may pass is tried again. After any other the consumer is thrown away, and a new one starts
+// from the checkpoint: that is a rewind. Cells are versioned by offset, so neither changes anything.
 //
 // consumer.go lists the parts of a consumer and the order of their locks. The scripts in testdata/scripts show them at work.
 //
@@ -96,13 +98,16 @@ func (s *Store) Pacer() *pace.Pacer { return s.sweepPacer }
 // Partitions returns the partitions it owns, and a channel that closes when they change.
 func (s *Store) Partitions() ([]int32, <-chan struct{}) { return s.workers.Partitions() }
 
-// Ready returns nil if every partition it owns is being consumed.
+// Ready returns nil if every partition it owns is being consumed, and the table takes its writes.
 func (s *Store) Ready() error {
 	if err := s.workers.Ready(); err != nil {
 		return err
 	}
 	for _, w := range s.workers.All() {
 		if err := w.ready(); err != nil {
+			return err
+		}
+		if err := w.trouble(probation); err != nil {
 			return err
 		}
 	}
@@ -126,25 +131,25 @@ func (s *Store) Heads(ctx context.Context, reads []service.PartitionRead) ([]ser
 	defer cancel()
 	var heads []service.Head
 	for _, read := range reads {
-		c, err := s.caughtUp(ctx, read)
+		var err error
+		heads, err = s.appendHeads(ctx, heads, read)
 		if err != nil {
 			return heads, err
 		}
-		heads = c.appendHeads(heads, read.IDs)
 	}
 	return heads, nil
 }
 
-// caughtUp returns a consumer that has reached the end offsets of a read. It waits through rewinds.
-func (s *Store) caughtUp(ctx context.Context, read service.PartitionRead) (*consumer, error) {
+// appendHeads is consumer.read, but waits through rewinds.
+func (s *Store) appendHeads(ctx context.Context, dst []service.Head, read service.PartitionRead) ([]service.Head, error) {
 	for {
 		c, err := s.consumerOf(ctx, read.Partition)
 		if err != nil {
-			return nil, err
+			return dst, err
 		}
-		err = c.await(ctx, read.DataEnd, read.MetadataEnd)
+		heads, err := c.read(ctx, dst, read)
 		if !errors.Is(err, errConsumerEnded) {
-			return c, err
+			return heads, err
 		}
 	}
 }
@@ -180,7 +185,7 @@ func (s *Store) KeepsUp(ctx context.Context, ends []int64) error {
 }
 
 // awaitApplied waits briefly for a partition to be applied up to an offset. It does not wait for one that another Store owns,
-// nor for one that is stopped, which must not keep the others' points out.
+// nor for one that is stopped or waits for the table, which must not keep the others' points out.
 func (s *Store) awaitApplied(ctx context.Context, partition int32, offset int64) error {
 	w, err := s.workers.Get(partition)
 	if err != nil {
@@ -190,7 +195,7 @@ func (s *Store) awaitApplied(ctx context.Context, partition int32, offset int64)
 	if err != nil || c.applier.applied() >= offset {
 		return nil
 	}
-	if w.ready() != nil {
+	if w.ready() != nil || w.trouble(0) != nil {
 		return nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, s.parts.Deadline/10)

@@ -36,12 +36,16 @@ type running struct {
 
 // withStore runs a test on a fake clock. It fails if the Store leaves a goroutine behind.
 func withStore(t *testing.T, test func(t *testing.T, r *running)) {
+	withConfig(t, DefaultConfig(), test)
+}
+
+func withConfig(t *testing.T, config Config, test func(t *testing.T, r *running)) {
 	synctest.Test(t, func(t *testing.T) {
 		r := &running{t: t, parts: partsOf(deploytest.New(t, 1)), registry: prometheus.NewRegistry(), spy: new(spy)}
 		r.parts.Table = spiedTable{Table: r.parts.Table, spy: r.spy}
 		r.parts.Logger = slog.New(slog.DiscardHandler)
 		r.parts.Metrics = r.registry
-		r.store = New(DefaultConfig(), r.parts)
+		r.store = New(config, r.parts)
 		require.ErrorContains(t, r.store.Ready(), "waiting to join")
 		r.stop = deploytest.Run(t, r.store.Run)
 		synctest.Wait()
@@ -71,10 +75,26 @@ func (r *running) append(lines ...string) {
 }
 
 // heads asks for the head of series a, as of the end of the log.
-func (r *running) heads() ([]service.Head, error) {
+func (r *running) heads() ([]service.Head, error) { return r.headsOf("a") }
+
+func (r *running) headsOf(name string) ([]service.Head, error) {
 	ends := r.ends()
-	read := service.PartitionRead{DataEnd: ends[log.Data][0], MetadataEnd: ends[log.Metadata][0], IDs: []keys.ID{idOf("a")}}
+	read := service.PartitionRead{DataEnd: ends[log.Data][0], MetadataEnd: ends[log.Metadata][0], IDs: []keys.ID{idOf(name)}}
 	return r.store.Heads(r.t.Context(), []service.PartitionRead{read})
+}
+
+// read returns the points of a series as an Egress finds them, or why it cannot.
+func (r *running) read(name string) string {
+	heads, err := r.headsOf(name)
+	if err != nil {
+		return err.Error()
+	}
+	target := cells.Target{ID: idOf(name), Span: gts.AllTime()}
+	for _, h := range heads {
+		target.Head = h.Run
+		target.HeadVersion = h.Version
+	}
+	return name + ":" + readTarget(r.t.Context(), r.t, r.parts, target)
 }
 
 // stored returns the points of a series in the table, without its head.
@@ -186,9 +206,9 @@ func TestAHandOverThatCannotFlushCommitsNothing(t *testing.T) {
 	})
 }
 
-func TestAStoreRewindsUntilTheTableIsBack(t *testing.T) {
+func TestAStoreRewindsAfterAFailureThatMayNotPass(t *testing.T) {
 	withStore(t, func(t *testing.T, r *running) {
-		r.spy.keepFailing("put marker")
+		r.spy.keepFailingFatally("put marker")
 		r.append("points a@1=10 a@2=20", "delete-range 1..1 a")
 		advance(10 * time.Second)
 		require.ErrorContains(t, r.store.Ready(), "put marker failed")
@@ -245,7 +265,7 @@ func TestUpkeepFailsWithItsConsumerButNotTheOtherWayRound(t *testing.T) {
 		synctest.Wait()
 		require.NoError(t, r.store.Ready())
 
-		r.spy.keepFailing("put delta")
+		r.spy.keepFailingFatally("put delta")
 		err := r.store.Upkeep(t.Context(), service.Upkeep{Flush: true})
 		require.ErrorIs(t, err, errConsumerEnded)
 		require.ErrorContains(t, err, "put delta failed")

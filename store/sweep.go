@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"sync"
 
 	"github.com/weftdb/weft/internal/base/pace"
 	"github.com/weftdb/weft/internal/storage/cells"
@@ -23,20 +22,21 @@ type sweeper struct {
 	table   table.Table
 	layout  keys.Layout
 	queue   *sweepQueue
-	applier *applier
+	flusher *flusher
 	packer  *packer
 	steps   *stepLock
 
 	// round is held for a whole call of sweepDue, so that two do not do the same sweeps.
-	round sync.Mutex
+	round lock
 }
 
 // sweepDue does the sweeps of the queue that are due, oldest first.
 func (s *sweeper) sweepDue(ctx context.Context, pacer *pace.Pacer) error {
-	s.round.Lock()
-	defer s.round.Unlock()
-	// The queue signals a delete while its record is still being applied. This waits for that, or the round would pass it over.
-	applied, err := s.applier.appliedVersion()
+	return s.round.do(ctx, func() error { return s.sweepDueInRound(ctx, pacer) })
+}
+
+func (s *sweeper) sweepDueInRound(ctx context.Context, pacer *pace.Pacer) error {
+	applied, err := s.flusher.writeDeletes(ctx)
 	if err != nil {
 		return err
 	}
@@ -70,7 +70,7 @@ func (s *sweeper) sweep(ctx context.Context, pacer *pace.Pacer, key sweepKey) er
 
 // resweep sweeps beneath every marker of some series, whether or not that was done before. It sorts ids.
 func (s *sweeper) resweep(ctx context.Context, pacer *pace.Pacer, ids []keys.ID) error {
-	applied, err := s.applier.appliedVersion()
+	applied, err := s.flusher.writeDeletes(ctx)
 	if err != nil {
 		return err
 	}

@@ -62,14 +62,19 @@ func (q *sweepQueue) load(ctx context.Context) error {
 	return nil
 }
 
-// add queues the sweep of a delete, and leaves the cell that asks for its bytes to be purged from the table's files. The to-do
-// cell is written first: the sweeper reads the series from it, and would take a missing one for a sweep that is finished.
-func (q *sweepQueue) add(ctx context.Context, key sweepKey, d record.Delete) error {
-	cells := []table.Cell{todoCell(q.partition, key, d), state.Unpurged(d, q.now())}
+// add queues the sweeps of some deletes, and leaves the cells that ask for their bytes to be purged from the table's files. The to-do
+// cells are written first: the sweeper reads the series from them, and would take a missing one for a sweep that is finished.
+func (q *sweepQueue) add(ctx context.Context, deletes []*appliedDelete) error {
+	var cells []table.Cell
+	for _, d := range deletes {
+		cells = append(cells, todoCell(q.partition, d.key, d.Delete), state.Unpurged(d.Delete, q.now()))
+	}
 	if err := q.table.Put(ctx, table.Meta, cells); err != nil {
 		return fmt.Errorf("recording that a delete is to be swept: %w", err)
 	}
-	q.enqueue(key, d)
+	for _, d := range deletes {
+		q.enqueue(d.key, d.Delete)
+	}
 	return nil
 }
 

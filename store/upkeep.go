@@ -19,26 +19,32 @@ func (c *consumer) packAndSweep() error {
 	period := min(c.config.FlushAge, c.config.PackIdle, c.config.ResweepAfter) / 10
 	ticker := time.NewTicker(max(period, time.Millisecond))
 	defer ticker.Stop()
-	var backoff wait.Backoff
 	for {
-		var err error
 		select {
 		case <-c.ctx.Done():
 			return nil
 		case <-c.sweeps.added:
-			err = c.sweeper.sweepDue(c.ctx, c.sweepPacer)
+			c.keepUp(func() error { return c.sweeper.sweepDue(c.ctx, c.sweepPacer) })
 		case <-ticker.C:
-			sweepErr := c.sweeper.sweepDue(c.ctx, c.sweepPacer)
-			packErr := c.packer.packDue(c.ctx, c.packPacer)
-			err = errors.Join(sweepErr, packErr)
+			c.keepUp(func() error {
+				sweepErr := c.sweeper.sweepDue(c.ctx, c.sweepPacer)
+				packErr := c.packer.packDue(c.ctx, c.packPacer)
+				return errors.Join(sweepErr, packErr)
+			})
 		}
-		if err == nil {
-			backoff = wait.Backoff{}
-			continue
-		}
-		c.reportUpkeepFailure(err)
-		backoff.Sleep(c.ctx)
 	}
+}
+
+// keepUp does a round of packing or sweeping, and reports each failure. One that may pass is tried again for a while, and then left
+// to the next round like any other.
+func (c *consumer) keepUp(round func() error) {
+	_ = retry(c.ctx, c.deadline, func() error { // it has been reported
+		err := round()
+		if err != nil {
+			c.reportUpkeepFailure(err)
+		}
+		return err
+	})
 }
 
 // reportUpkeepFailure counts and logs an error of packing or sweeping, unless the consumer's end explains it.
@@ -70,11 +76,11 @@ func (c *consumer) upkeep(ctx context.Context, u service.Upkeep) error {
 		stages = append(stages, flush, func() error { return c.packer.packAll(ctx, pacer) })
 	}
 	if u.Flush {
-		stages = append(stages, flush, c.checkpointer.commit)
+		stages = append(stages, flush, func() error { return c.checkpointer.commit(ctx) })
 	}
 
 	for _, stage := range stages {
-		err := stage()
+		err := retry(ctx, c.deadline, stage)
 		// Even a stage that succeeded counts for nothing after a rewind, since the replay may write again what it removed.
 		if c.ended() {
 			return fault.Unavailable.Errorf("%w: %w", errConsumerEnded, context.Cause(c.ctx))

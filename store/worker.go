@@ -18,7 +18,8 @@ import (
 const (
 	// handOverTime bounds the last flush. What it leaves, the next owner reads from the log.
 	handOverTime = 30 * time.Second
-	// probation is how long a consumer must last, after one that failed, to count as ready.
+	// probation is how long a consumer must last, after one that failed, to count as ready, and how long its work on the
+	// table must fail to count as not.
 	probation = 3 * time.Second
 )
 
@@ -139,6 +140,15 @@ func (w *worker) ready() error {
 		return fault.Unavailable.Errorf("the Store of partition %d has just rewound: %w", w.partition, w.failure)
 	}
 	return nil
+}
+
+// trouble is that of the consumer that is running, if any.
+func (w *worker) trouble(long time.Duration) error {
+	c, err := w.current()
+	if err != nil {
+		return nil
+	}
+	return c.trouble(long)
 }
 
 // Stop implements log.Worker. Reads are served until the last flush is done.

@@ -53,7 +53,9 @@ groups:
           description: 'Reads get 503 once the lag passes --deadline. See what makes series with weft cardinality, or shard the Directories.'
 
       - alert: WeftTableFails
-        expr: increase(weft_store_rewinds_total[5m]) + increase(weft_store_upkeep_failures_total[5m]) > 0
+        expr: >-
+          increase(weft_store_rewinds_total[5m]) + increase(weft_store_upkeep_failures_total[5m]) > 0
+          or increase(weft_store_table_failures_total[5m]) > 0
         for: 10m
         labels: {severity: critical}
         annotations:
