@@ -61,6 +61,11 @@ func (r *replica) apply(next log.Record) error {
 	if p.applied >= r.loadedEnds[next.Partition] {
 		p.ahead = nil // no loaded cell can be newer than this
 	}
+	if r.unwrittenLimit > 0 && len(p.unwritten) > r.unwrittenLimit {
+		p.unwritten = nil
+		p.forgotten = p.applied
+	}
+	r.countMemory()
 	return nil
 }
 

@@ -32,7 +32,7 @@ type checkpointer struct {
 }
 
 func newCheckpointer(c Config, p Parts, f *follower) *checkpointer {
-	w := &writer{table: p.Table, ring: p.Ring, layout: p.Layout, watch: p.Watch}
+	w := &writer{log: p.Log, table: p.Table, ring: p.Ring, layout: p.Layout, watch: p.Watch}
 	owned := log.NewOwned(func(ctx context.Context, partition int32) *ownedPartition {
 		return &ownedPartition{
 			ctx:       ctx,

@@ -18,6 +18,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promauto"
 
 	"github.com/weftdb/weft/internal/base/fault"
+	"github.com/weftdb/weft/internal/base/memory"
 	"github.com/weftdb/weft/internal/cluster/service"
 	"github.com/weftdb/weft/internal/storage/deploy"
 	"github.com/weftdb/weft/internal/storage/log"
@@ -33,7 +34,9 @@ type Parts struct {
 	Ring   *keys.Ring
 	Layout keys.Layout
 	// Watch is told how far the log has reached before the table takes a cell from there. It may be nil.
-	Watch  *deploy.Watch
+	Watch *deploy.Watch
+	// Memory counts the series, and bounds what searches hold. It may be nil.
+	Memory *memory.Pool
 	Logger *slog.Logger
 	// Metrics may be nil.
 	Metrics prometheus.Registerer
@@ -48,6 +51,7 @@ type Directory struct {
 	shard    service.Shard
 	layout   keys.Layout
 	log      log.Log
+	memory   *memory.Pool
 	deadline time.Duration
 
 	follower     *follower
@@ -59,7 +63,10 @@ type Directory struct {
 func New(c Config, p Parts) *Directory {
 	metrics := promauto.With(p.Metrics)
 	follower := &follower{
-		loader:    loader{log: p.Log, table: p.Table, ring: p.Ring, layout: p.Layout, logger: p.Logger, shard: c.Shard},
+		loader: loader{
+			log: p.Log, table: p.Table, ring: p.Ring, layout: p.Layout, logger: p.Logger,
+			shard: c.Shard, holders: newHolders(p.Memory), unwrittenLimit: listedChanges / int(p.Layout.Partitions),
+		},
 		log:       p.Log,
 		logger:    p.Logger,
 		deadline:  p.Deadline,
@@ -72,6 +79,7 @@ func New(c Config, p Parts) *Directory {
 		shard:        c.Shard,
 		layout:       p.Layout,
 		log:          p.Log,
+		memory:       p.Memory,
 		deadline:     p.Deadline,
 		follower:     follower,
 		checkpointer: newCheckpointer(c, p, follower),

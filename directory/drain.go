@@ -28,7 +28,10 @@ func Drain(ctx context.Context, p DrainParts, remains *deploy.Remains) (lossy bo
 	forks := remains.Forks[log.Metadata]
 	ends := remains.Ends[log.Metadata]
 
-	l := loader{log: p.Log, table: p.Table, ring: p.Ring, layout: p.Layout, logger: p.Logger, shard: service.Shard{Of: 1}}
+	l := loader{
+		log: p.Log, table: p.Table, ring: p.Ring, layout: p.Layout, logger: p.Logger,
+		shard: service.Shard{Of: 1}, holders: newHolders(nil),
+	}
 	r, err := l.load(ctx)
 	if err != nil {
 		return false, err
@@ -41,7 +44,7 @@ func Drain(ctx context.Context, p DrainParts, remains *deploy.Remains) (lossy bo
 		if err := log.Replay(ctx, p.Log, log.Metadata, partition, from, end, r.apply); err != nil {
 			return fmt.Errorf("replaying metadata partition %d: %w", partition, err)
 		}
-		w := writer{table: p.Table, ring: p.Ring, layout: layout}
+		w := writer{log: p.Log, table: p.Table, ring: p.Ring, layout: layout}
 		return w.write(ctx, r, partition)
 	}
 

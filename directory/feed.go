@@ -5,6 +5,7 @@ import (
 	"errors"
 	"sync"
 
+	"github.com/weftdb/weft/internal/base/memory"
 	"github.com/weftdb/weft/internal/base/wait"
 	"github.com/weftdb/weft/internal/storage/log"
 )
@@ -19,7 +20,8 @@ const (
 // feed reads the metadata topic ahead of a replica. An erasure trims the topic at once, whoever is still loading the
 // series or applying a burst, and what a feed has read no trim can take away.
 type feed struct {
-	limit int
+	limit  int
+	holder *memory.Holder
 	// overtaken ends, with the log's error as its cause, if records were trimmed before they were read.
 	overtaken context.Context
 	cancel    context.CancelFunc
@@ -37,7 +39,7 @@ type feed struct {
 
 // startFeed reads each partition from its offset on, but for those at log.Ignored. It pauses while it holds limit
 // bytes or more. The feed must be stopped.
-func startFeed(ctx context.Context, l log.Log, from []int64, limit int) *feed {
+func startFeed(ctx context.Context, l log.Log, from []int64, limit int, holder *memory.Holder) *feed {
 	offsets := map[int32]int64{}
 	for partition, offset := range from {
 		if offset != log.Ignored {
@@ -46,7 +48,7 @@ func startFeed(ctx context.Context, l log.Log, from []int64, limit int) *feed {
 	}
 	overtaken, overtake := context.WithCancelCause(context.Background())
 	ctx, cancel := context.WithCancel(ctx)
-	f := &feed{limit: limit, overtaken: overtaken, cancel: cancel}
+	f := &feed{limit: limit, holder: holder, overtaken: overtaken, cancel: cancel}
 	f.reading.Go(func() {
 		err := log.FollowBatches(ctx, l, log.Metadata, offsets, func(batch []log.Record) error { return f.add(ctx, batch) })
 		if errors.Is(err, log.ErrOutOfRange) {
@@ -73,6 +75,7 @@ func (f *feed) add(ctx context.Context, batch []log.Record) error {
 	f.mu.Lock()
 	f.batches = append(f.batches, batch)
 	f.bytes += sizeOf(batch)
+	f.holder.Set(int64(f.bytes))
 	if f.bytes >= f.limit {
 		f.filled = true
 	}
@@ -99,6 +102,7 @@ func (f *feed) next(ctx context.Context) ([]log.Record, error) {
 	f.batches[0] = nil
 	f.batches = f.batches[1:]
 	f.bytes -= sizeOf(batch)
+	f.holder.Set(int64(f.bytes))
 	return batch, nil
 }
 
@@ -126,4 +130,5 @@ func (f *feed) wasTooSmall() bool {
 func (f *feed) stop() {
 	f.cancel()
 	f.reading.Wait()
+	f.holder.Set(0)
 }

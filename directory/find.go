@@ -3,10 +3,11 @@ package directory
 import (
 	"context"
 	"errors"
-	"slices"
+	"math"
 
 	"github.com/weftdb/weft/directory/internal/index"
 	"github.com/weftdb/weft/internal/base/fault"
+	"github.com/weftdb/weft/internal/base/memory"
 	"github.com/weftdb/weft/internal/cluster/service"
 	"github.com/weftdb/weft/internal/query/match"
 	"github.com/weftdb/weft/internal/storage/record"
@@ -14,8 +15,14 @@ import (
 	"github.com/weftdb/weft/pkg/keys"
 )
 
-// pageSeries is the size of a page.
-const pageSeries = 1024
+const (
+	// pageSeries is the size of a page.
+	pageSeries = 1024
+	// copyBytes is about the size of a series in a page, with a dozen labels. Its text stays the index's.
+	copyBytes = 512
+	// unleasedSeries is the size of a page that is too small to count.
+	unleasedSeries = 64
+)
 
 // Find implements service.Directory. The matches are fixed before the first page, but for those
 // deleted meanwhile, and no lock is held while pages are handed out.
@@ -24,25 +31,60 @@ func (d *Directory) Find(ctx context.Context, q *service.Query, page func([]*rec
 	if err != nil {
 		return err
 	}
-	matches, err := d.matches(ctx, r, q)
+	lease := d.memory.Lease(ctx, q.App)
+	defer lease.Release()
+	matches, err := d.search(ctx, r, lease, q)
 	if err != nil {
 		return err
 	}
-	matches = d.layout.Sorted(matches)
-	matches = matches[min(q.Skip, int64(len(matches))):]
-	if q.Count >= 0 {
-		matches = matches[:min(q.Count, int64(len(matches)))]
+	defer matches.Close()
+
+	count := q.Count
+	if count < 0 {
+		count = math.MaxInt64
 	}
-	for ids := range slices.Chunk(matches, pageSeries) {
-		listed := r.describe(ids)
-		if len(listed) == 0 {
+	if size := min(count, matches.Len(), pageSeries); size > unleasedSeries {
+		pageLease := d.memory.Lease(lease.Attach(ctx), q.App)
+		defer pageLease.Release()
+		if err := pageLease.Grow(ctx, size*copyBytes); err != nil {
+			return err
+		}
+	}
+	pages := pager{replica: r, page: page}
+	if err := matches.InRowOrder(d.layout, q.Skip, count, pages.add); err != nil {
+		return err
+	}
+	return pages.flush()
+}
+
+// pager cuts runs of ids into pages of series.
+type pager struct {
+	replica *replica
+	page    func([]*record.Series) error
+	ids     []keys.ID
+}
+
+func (p *pager) add(run []keys.ID) error {
+	for _, id := range run {
+		p.ids = append(p.ids, id)
+		if len(p.ids) < pageSeries {
 			continue
 		}
-		if err := page(listed); err != nil {
+		if err := p.flush(); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// flush hands out those of the gathered series that are still listed, if there are any.
+func (p *pager) flush() error {
+	listed := p.replica.describe(p.ids)
+	p.ids = p.ids[:0]
+	if len(listed) == 0 {
+		return nil
+	}
+	return p.page(listed)
 }
 
 // Count implements service.Directory.
@@ -51,50 +93,45 @@ func (d *Directory) Count(ctx context.Context, q *service.Query) (int64, error) 
 	if err != nil {
 		return 0, err
 	}
-	matches, err := d.matches(ctx, r, q)
-	return int64(len(matches)), err
+	lease := d.memory.Lease(ctx, q.App)
+	defer lease.Release()
+	matches, err := d.search(ctx, r, lease, q)
+	if err != nil {
+		return 0, err
+	}
+	defer matches.Close()
+	return matches.Len(), nil
 }
 
-// matches returns the series that a query asks for, in no order and without regard to Skip and Count.
-func (d *Directory) matches(ctx context.Context, r *replica, q *service.Query) ([]keys.ID, error) {
-	switch {
-	case len(q.IDs) > 0:
-		return matchesByID(r, q), nil
-	case q.AnyApp:
-		return r.allIDs(), nil
-	}
-	matches, err := d.matchesBySelector(ctx, r, q)
-	if errors.Is(err, context.DeadlineExceeded) {
-		return nil, fault.Invalid.Errorf("the selector's regular expressions take too long; add an exact class or label")
-	}
-	return matches, err
-}
-
-func matchesByID(r *replica, q *service.Query) []keys.ID {
-	var matches []keys.ID
-	for _, series := range r.describe(q.IDs) {
-		inApp := q.AnyApp || series.App == q.App
-		if inApp && series.Labels.Includes(q.Scope) && q.Active.Contains(series.LastActivity) {
-			matches = append(matches, series.ID)
+// search returns the series that a query asks for, without regard to Skip and Count. They must be closed.
+// The selector's patterns have until the deadline.
+func (d *Directory) search(ctx context.Context, r *replica, lease *memory.Lease, q *service.Query) (*index.Matches, error) {
+	wanted := &index.Query{App: q.App, AnyApp: q.AnyApp, IDs: q.IDs, Scope: q.Scope, Active: q.Active}
+	if len(q.IDs) == 0 && !q.AnyApp {
+		patterns, cancel := context.WithTimeout(ctx, d.deadline)
+		defer cancel()
+		wanted.AfterPattern = func() error { return checkPatternTime(patterns) }
+		var err error
+		wanted.Selector, err = compile(patterns, q.Selector)
+		if err != nil {
+			return nil, err
 		}
 	}
-	return matches
+	matches, err := r.index.Search(ctx, r.access(lease), wanted)
+	if err != nil {
+		return nil, err
+	}
+	d.visited.Add(float64(matches.Tested))
+	return matches, nil
 }
 
-// matchesBySelector gives the selector's patterns until the deadline.
-func (d *Directory) matchesBySelector(ctx context.Context, r *replica, q *service.Query) ([]keys.ID, error) {
-	ctx, cancel := context.WithTimeout(ctx, d.deadline)
-	defer cancel()
-	selector, err := compile(ctx, q.Selector)
-	if err != nil {
-		return nil, err
+// checkPatternTime fails once the context in which patterns run has ended.
+func checkPatternTime(ctx context.Context) error {
+	err := ctx.Err()
+	if errors.Is(err, context.DeadlineExceeded) {
+		return fault.Invalid.Errorf("the selector's regular expressions take too long; add an exact class or label")
 	}
-	found, err := r.search(ctx, &index.Query{App: q.App, Scope: q.Scope, Selector: selector, Active: q.Active})
-	if err != nil {
-		return nil, err
-	}
-	d.visited.Add(float64(found.Tested))
-	return found.IDs, nil
+	return err
 }
 
 // compile is match.Compile, but gives up between two patterns once ctx has ended. Hundreds of large ones take seconds.
@@ -102,7 +139,7 @@ func compile(ctx context.Context, s gts.Selector) (match.Selector, error) {
 	compiled := make(match.Selector, 0, 1+len(s.Matchers))
 	for _, m := range s.All() {
 		if m.Op.TakesPattern() && ctx.Err() != nil {
-			return nil, ctx.Err()
+			return nil, checkPatternTime(ctx)
 		}
 		condition, err := match.CompileCondition(m)
 		if err != nil {

@@ -35,6 +35,8 @@ type follower struct {
 
 // run follows the topic until ctx ends, and tries again after any failure.
 func (f *follower) run(ctx context.Context) {
+	defer f.loader.holders.index.Set(0)
+	defer f.loader.holders.unwritten.Set(0)
 	wait.Restart(ctx, func() error { return f.follow(ctx) }, func(err error) {
 		f.logger.Error("the Directory cannot follow the metadata topic", "error", err)
 	})
@@ -52,7 +54,7 @@ func (f *follower) follow(ctx context.Context) error {
 			return err
 		}
 	}
-	records := startFeed(ctx, f.log, r.offsets(), f.feedBytes)
+	records := startFeed(ctx, f.log, r.offsets(), f.feedBytes, f.loader.holders.feed)
 	defer f.stopFeed(records)
 	if isNew {
 		if err := f.load(ctx, r, records); err != nil {

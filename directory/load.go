@@ -26,6 +26,9 @@ type loader struct {
 	layout keys.Layout
 	logger *slog.Logger
 	shard  service.Shard
+	// holders and unwrittenLimit are for the replicas.
+	holders        holders
+	unwrittenLimit int
 }
 
 // load returns a replica that has yet to replay the topic from the checkpoints on.
@@ -49,13 +52,15 @@ func (l *loader) newReplica(ctx context.Context) (*replica, error) {
 	}
 	retired, retire := context.WithCancel(ctx)
 	return &replica{
-		ring:       l.ring,
-		logger:     l.logger,
-		progress:   log.NewProgress("the Directory", log.Metadata, l.layout.Partitions),
-		retired:    retired,
-		retire:     retire,
-		index:      index.New(),
-		partitions: l.partitionsAt(checkpoints),
+		ring:           l.ring,
+		logger:         l.logger,
+		progress:       log.NewProgress("the Directory", log.Metadata, l.layout.Partitions),
+		retired:        retired,
+		retire:         retire,
+		unwrittenLimit: l.unwrittenLimit,
+		holders:        l.holders,
+		index:          index.New(),
+		partitions:     l.partitionsAt(checkpoints),
 	}, nil
 }
 
@@ -160,4 +165,5 @@ func (r *replica) addStored(layout keys.Layout, page []storedSeries) {
 			p.series++
 		}
 	}
+	r.countMemory()
 }

@@ -15,7 +15,19 @@ func (d *Directory) Names(ctx context.Context, q *service.NameQuery) ([]string, 
 		return nil, err
 	}
 	first := firstNames{prefix: q.Prefix, except: q.Except, limit: q.Limit}
-	r.findNames(q.Of, &index.NameQuery{App: q.App, Scope: q.Scope, Among: q.Among, Wants: first.wants, Found: first.add})
+	find := r.index.LabelKeys
+	switch q.Of {
+	case service.Classes:
+		find = r.index.Classes
+	case service.LabelValues:
+		find = r.index.LabelValues
+	}
+	lease := d.memory.Lease(ctx, q.App)
+	defer lease.Release()
+	err = find(ctx, r.access(lease), &index.NameQuery{App: q.App, Scope: q.Scope, Among: q.Among, Wants: first.wants, Found: first.add})
+	if err != nil {
+		return nil, err
+	}
 	return service.FirstNames(first.names, q.Limit), nil
 }
 

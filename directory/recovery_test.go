@@ -204,7 +204,7 @@ func TestAReplayLeavesAloneTheSeriesWhoseCellsAreNewer(t *testing.T) {
 	require.Equal(t, []int64{0}, r.offsets())
 	require.NoError(t, log.Replay(t.Context(), f.Log, log.Metadata, 0, 0, 4, func(next log.Record) error {
 		require.NoError(t, r.apply(next))
-		listed := r.describe(r.allIDs())
+		listed := r.describe([]keys.ID{kept.ID, gone.ID})
 		require.Len(t, listed, 1, "at offset %d", next.Offset)
 		require.Equal(t, "kept{.app=app}{a=new}", string(listed[0].AppendText(nil, true)), "at offset %d", next.Offset)
 		return nil

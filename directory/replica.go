@@ -1,13 +1,12 @@
 package directory
 
 import (
-	"cmp"
 	"context"
 	"log/slog"
-	"slices"
 	"sync"
 
 	"github.com/weftdb/weft/directory/internal/index"
+	"github.com/weftdb/weft/internal/base/memory"
 	"github.com/weftdb/weft/internal/base/wait"
 	"github.com/weftdb/weft/internal/cluster/service"
 	"github.com/weftdb/weft/internal/storage/log"
@@ -26,6 +25,9 @@ type replica struct {
 	// retired ends when no more records will be applied.
 	retired context.Context
 	retire  context.CancelFunc
+	// unwrittenLimit, unless it is 0, is how many changes a partition may list.
+	unwrittenLimit int
+	holders        holders
 
 	// mu guards the contents of index and partitions.
 	mu sync.RWMutex
@@ -34,12 +36,21 @@ type replica struct {
 	partitions []partitionState
 }
 
+// holders count a Directory's lasting memory.
+type holders struct{ index, unwritten, feed *memory.Holder }
+
+func newHolders(pool *memory.Pool) holders {
+	return holders{index: pool.Holder("index"), unwritten: pool.Holder("unwritten_series"), feed: pool.Holder("metadata_read_ahead")}
+}
+
 // partitionState is what a replica knows of one partition. Outside the shard, both offsets are log.Ignored.
 type partitionState struct {
 	// The index reflects the records below applied, and the table those below committed.
 	applied, committed int64
 	series             int64
-	// unwritten lists the changes that family m may lack, oldest first. A series may have changed again since.
+	// Of the changes that family m may lack, those below forgotten are only in the topic.
+	forgotten int64
+	// unwritten lists the others, oldest first. A series may have changed again since.
 	// Its entries are never overwritten, so a copy of the slice can be read without the lock.
 	unwritten []change
 	// ahead gives the offset of each series' cell that was newer than the checkpoint when it was
@@ -47,10 +58,17 @@ type partitionState struct {
 	ahead map[keys.ID]int64
 }
 
-// change says that the record at an offset changed a series.
-type change struct {
-	id     keys.ID
-	offset int64
+// countMemory tells the holders what the replica takes, unless another has taken its place. r.mu must be held.
+func (r *replica) countMemory() {
+	if r.retired.Err() != nil {
+		return
+	}
+	changes := 0
+	for i := range r.partitions {
+		changes += cap(r.partitions[i].unwritten)
+	}
+	r.holders.index.Set(r.index.Bytes())
+	r.holders.unwritten.Set(int64(changes) * changeBytes)
 }
 
 // offsets returns the offset of the next record to apply, for each partition.
@@ -112,71 +130,9 @@ func (r *replica) describe(ids []keys.ID) []*record.Series {
 	return listed
 }
 
-// allIDs returns the ids of the series of every app.
-func (r *replica) allIDs() []keys.ID {
-	r.mu.RLock()
-	defer r.mu.RUnlock()
-	return r.index.IDs()
-}
-
-func (r *replica) search(ctx context.Context, q *index.Query) (index.Result, error) {
-	return r.index.Search(ctx, r.mu.RLocker(), q)
-}
-
-func (r *replica) findNames(part service.NamePart, q *index.NameQuery) {
-	r.mu.RLock()
-	defer r.mu.RUnlock()
-	switch part {
-	case service.Classes:
-		r.index.Classes(q)
-	case service.LabelValues:
-		r.index.LabelValues(q)
-	default:
-		r.index.LabelKeys(q)
-	}
-}
-
-// uncommitted returns the changes that the table may lack, and the offset up to which they go.
-// It returns false if the partition's checkpoint is there already.
-func (r *replica) uncommitted(partition int32) (changes []change, applied int64, ok bool) {
-	r.mu.RLock()
-	defer r.mu.RUnlock()
-	p := &r.partitions[partition]
-	return p.unwritten, p.applied, p.applied > p.committed
-}
-
-// snapshot is a series as of the record at an offset.
-type snapshot struct {
-	series  record.Series // only its id, if it is deleted
-	deleted bool
-	offset  int64
-}
-
-// snapshots returns the changed series as they are at present, and an offset that is above all of theirs.
-// One that is gone is given as of the change, which a later cell outranks if it was deleted later.
-func (r *replica) snapshots(partition int32, changes []change) (all []snapshot, applied int64) {
-	all = make([]snapshot, len(changes))
-	r.mu.RLock()
-	defer r.mu.RUnlock()
-	for i, c := range changes {
-		ref := r.index.Get(c.id)
-		if ref == index.None {
-			all[i] = snapshot{series: record.Series{ID: c.id}, deleted: true, offset: c.offset}
-			continue
-		}
-		all[i] = snapshot{series: record.Series{ID: c.id, Series: r.index.Series(ref)}, offset: r.index.Revision(ref) - 1}
-	}
-	return all, r.partitions[partition].applied
-}
-
-// commit notes that the table has every change of a partition below offset.
-func (r *replica) commit(partition int32, offset int64) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	p := &r.partitions[partition]
-	p.committed = max(p.committed, offset)
-	written, _ := slices.BinarySearchFunc(p.unwritten, offset, func(c change, offset int64) int { return cmp.Compare(c.offset, offset) })
-	p.unwritten = append([]change(nil), p.unwritten[written:]...)
+// access returns what a long read of the index needs.
+func (r *replica) access(lease *memory.Lease) index.Access {
+	return index.Access{Lock: r.mu.RLocker(), Lease: lease}
 }
 
 // restartAt makes offset the next of a partition, whose records from there on are others than those that the table has seen.

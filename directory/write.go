@@ -22,6 +22,7 @@ const putSeries = 4096
 // A series is one cell of family m, versioned by the offset of its last change, so any number of writers may be at work.
 // A deleted series is an empty cell. That is its marker: it stays, and hides what a stale writer puts after it.
 type writer struct {
+	log    log.Log
 	table  table.Table
 	ring   *keys.Ring
 	layout keys.Layout
@@ -31,7 +32,7 @@ type writer struct {
 // writeRest is write, less what other Directories have written. A replica that lags behind them must not put
 // back a name that they have since emptied, whose bytes an erasure may have purged.
 func (w *writer) writeRest(ctx context.Context, r *replica, partition int32) error {
-	if _, _, ok := r.uncommitted(partition); !ok {
+	if b := r.backlog(partition); b.isEmpty() {
 		return nil
 	}
 	checkpoints, err := state.LoadCheckpoints(ctx, w.table, w.layout)
@@ -44,24 +45,59 @@ func (w *writer) writeRest(ctx context.Context, r *replica, partition int32) err
 
 // write puts a partition's changed series in the table, and then its checkpoint.
 func (w *writer) write(ctx context.Context, r *replica, partition int32) error {
-	changes, applied, ok := r.uncommitted(partition)
-	if !ok {
+	b := r.backlog(partition)
+	if b.isEmpty() {
 		return nil
 	}
-	for some := range slices.Chunk(changes, putSeries) {
-		if err := w.putSeries(ctx, r, partition, some); err != nil {
-			return fmt.Errorf("writing the series of partition %d: %w", partition, err)
+	put := func(changes []change) error {
+		for some := range slices.Chunk(changes, putSeries) {
+			if err := w.putSeries(ctx, r, partition, some, b.applied); err != nil {
+				return err
+			}
 		}
+		return nil
 	}
-	if err := w.putCheckpoint(ctx, partition, applied); err != nil {
+	if err := w.eachForgotten(ctx, partition, &b, put); err != nil {
+		return fmt.Errorf("writing the series of partition %d from offset %d of the metadata topic on: %w", partition, b.committed, err)
+	}
+	if err := put(b.listed); err != nil {
+		return fmt.Errorf("writing the series of partition %d: %w", partition, err)
+	}
+	if err := w.putCheckpoint(ctx, partition, b.applied); err != nil {
 		return fmt.Errorf("writing the checkpoint of partition %d: %w", partition, err)
 	}
-	r.commit(partition, applied)
+	r.commit(partition, b.applied)
 	return nil
 }
 
-func (w *writer) putSeries(ctx context.Context, r *replica, partition int32, changes []change) error {
-	snapshots, applied := r.snapshots(partition, changes)
+// eachForgotten reads the changes that a backlog does not list from the topic, and hands them to put, some at a time.
+func (w *writer) eachForgotten(ctx context.Context, partition int32, b *backlog, put func([]change) error) error {
+	var changes []change
+	err := log.Replay(ctx, w.log, log.Metadata, partition, b.committed, b.forgotten, func(next log.Record) error {
+		m, err := record.OpenMetadata(w.ring, next)
+		if err != nil {
+			return err
+		}
+		changes = appendChanges(changes, &m, next.Offset)
+		if len(changes) < putSeries {
+			return nil
+		}
+		err = put(changes)
+		changes = changes[:0]
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	return put(changes)
+}
+
+// putSeries writes some changes of a backlog that goes up to end.
+func (w *writer) putSeries(ctx context.Context, r *replica, partition int32, changes []change, end int64) error {
+	snapshots, applied := r.snapshots(partition, changes, end)
+	if len(snapshots) == 0 {
+		return nil
+	}
 	if err := w.watch.Record(ctx, log.Metadata, partition, applied); err != nil {
 		return err
 	}

@@ -100,7 +100,7 @@ func TestRowsSortBySeriesThenNewestFirst(t *testing.T) {
 		require.True(t, l.RowOf(at).Contains(at))
 		require.Equal(t, cmp.Or(l.Compare(a, b), cmp.Compare(l.RowOf(bt).First, l.RowOf(at).First)), bytes.Compare(l.ValueRow(a, at), l.ValueRow(b, bt)))
 		require.Negative(t, bytes.Compare(l.MarkerRow(a), l.ValueRow(a, at)))
-		require.Contains(t, l.SaltsOf(l.Partition(a)), l.salt(a))
+		require.Contains(t, l.SaltsOf(l.Partition(a)), l.Salt(a))
 	}
 }
 

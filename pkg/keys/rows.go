@@ -45,7 +45,8 @@ func (l Layout) ByPartition(ids []ID) map[int32][]ID {
 	return all
 }
 
-func (l Layout) salt(id ID) byte { return byte(id.Labels % uint64(l.Salts)) }
+// Salt returns the byte by which a series' rows are ordered first.
+func (l Layout) Salt(id ID) byte { return byte(id.Labels % uint64(l.Salts)) }
 
 // SaltsOf returns the salts that a partition's series can have. Where the partitions divide the
 // salts evenly, no other partition has them.
@@ -73,11 +74,11 @@ func (l Layout) SplitKeys(regions int) [][]byte {
 
 // Compare orders ids as their rows are ordered.
 func (l Layout) Compare(a, b ID) int {
-	return cmp.Or(cmp.Compare(l.salt(a), l.salt(b)), cmp.Compare(a.Class, b.Class), cmp.Compare(a.Labels, b.Labels))
+	return cmp.Or(cmp.Compare(l.Salt(a), l.Salt(b)), cmp.Compare(a.Class, b.Class), cmp.Compare(a.Labels, b.Labels))
 }
 
 func (l Layout) key(kind byte, id ID) []byte {
-	return id.Append(append(make([]byte, 0, valueKeySize+1), kind, l.salt(id)))
+	return id.Append(append(make([]byte, 0, valueKeySize+1), kind, l.Salt(id)))
 }
 
 // SeriesRow returns the row that holds a series' name.

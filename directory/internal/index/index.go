@@ -3,7 +3,8 @@
 // It is an inverted index in which the series that have the same labels share one set of them, as the many classes
 // of one device do. It relies on a class id standing for one class of one app, and a labels id for one set of its labels.
 //
-// An Index has no lock of its own. Any number of goroutines may read it while none changes it.
+// An Index has no lock of its own. Any number of goroutines may read it while none changes it. The reads that can take
+// long are given the caller's lock, and hold it for a slice of their work at a time.
 package index
 
 import (
@@ -23,8 +24,13 @@ type Index struct {
 	pairs    pairs
 	// attributes holds the pairs of the series that have any, in the order of their keys.
 	attributes map[uint32][]uint32
+	// labelCount is the number of pairs in all sets and attributes.
+	labelCount int
 	// recentClasses spares most additions the lookup of their class by name. A class id picks the entry.
 	recentClasses [256]recentClass
+	// sliceSteps is how many series, sets or values a walk looks at before it lets go of the lock.
+	sliceSteps int
+	walks      walks
 }
 
 // Ref stands for a series of an Index, until that series is removed.
@@ -55,7 +61,7 @@ type recentClass struct {
 
 // New returns an empty index.
 func New() *Index {
-	return &Index{pairs: newPairs(), attributes: map[uint32][]uint32{}}
+	return &Index{pairs: newPairs(), attributes: map[uint32][]uint32{}, sliceSteps: 512}
 }
 
 // Ids are keyed hashes, so any 32 of their bits will do, but for the lowest, which a shard's series have in common.
@@ -65,17 +71,6 @@ func setHash(labelsID uint64) uint32 { return uint32(labelsID >> 32) }
 // Get returns the series with that id, or None.
 func (x *Index) Get(id keys.ID) Ref {
 	return Ref(x.seriesByID.find(seriesHash(id), func(slot uint32) bool { return x.series.at(slot).id == id }))
-}
-
-// IDs returns the ids of the series of every app, in no order.
-func (x *Index) IDs() []keys.ID {
-	all := make([]keys.ID, 0, x.series.len())
-	for slot := uint32(1); slot <= x.series.last; slot++ {
-		if s := x.series.at(slot); s.set != 0 {
-			all = append(all, s.id)
-		}
-	}
-	return all
 }
 
 // Series returns a copy of a series.
@@ -116,7 +111,11 @@ func (x *Index) Add(id keys.ID, s *gts.Series) Ref {
 	class := x.internClass(id.Class, s.App, s.Class)
 
 	labels := x.sets.at(set)
+	reused := len(x.series.free) > 0
 	slot := x.series.add(series{id: id, set: set, class: class, next: labels.first, activity: s.LastActivity})
+	if reused {
+		x.walks.each(func(w *walk) { w.replaced.Add(slot) })
+	}
 	if labels.first != 0 {
 		x.series.at(labels.first).previous = slot
 	}
@@ -125,7 +124,7 @@ func (x *Index) Add(id keys.ID, s *gts.Series) Ref {
 	x.pairs.postSeries(class, slot)
 
 	if len(s.Attributes) > 0 {
-		x.SetAttributes(Ref(slot), s.Attributes)
+		x.setAttributes(slot, s.App, s.Attributes)
 	}
 	return Ref(slot)
 }
@@ -141,6 +140,7 @@ func (x *Index) getSet(labelsID uint64) uint32 {
 func (x *Index) addSet(labelsID uint64, app string, labels gts.Labels) uint32 {
 	pairs := make([]uint32, len(labels))
 	set := x.sets.add(labelSet{pairs: pairs})
+	x.labelCount += len(pairs)
 	for i, l := range labels {
 		pairs[i] = x.pairs.intern(app, l.Key, l.Value)
 		x.pairs.postSet(pairs[i], set)
@@ -164,9 +164,14 @@ func (x *Index) internClass(classID uint64, app, name string) uint32 {
 
 // Remove removes a series, and every name that no other series has.
 func (x *Index) Remove(ref Ref) {
-	x.SetAttributes(ref, nil)
 	slot := uint32(ref)
 	s := *x.series.at(slot)
+	x.setAttributes(slot, x.appOf(slot), nil)
+	x.walks.each(func(w *walk) {
+		if w.next == slot {
+			w.next = s.next
+		}
+	})
 
 	labels := x.sets.at(s.set)
 	if s.next != 0 {
@@ -191,14 +196,31 @@ func (x *Index) removeSet(labelsID uint64, set uint32) {
 	for _, pair := range x.sets.at(set).pairs {
 		x.pairs.unpostSet(pair, set)
 	}
+	x.labelCount -= len(x.sets.at(set).pairs)
 	x.setsByID.remove(setHash(labelsID), set)
 	x.sets.remove(set)
+	x.walks.each(func(w *walk) {
+		if w.scope != nil {
+			w.scope.Remove(set)
+		}
+	})
 }
 
 // SetAttributes replaces a series' attributes. It keeps none of the caller's memory.
 func (x *Index) SetAttributes(ref Ref, attributes gts.Labels) {
 	slot := uint32(ref)
-	app := x.pairs.at(x.series.at(slot).class).key.app
+	app := x.appOf(slot)
+	x.setAttributes(slot, app, attributes)
+	x.walks.each(func(w *walk) {
+		if w.app == app {
+			w.edited.Add(slot)
+		}
+	})
+}
+
+func (x *Index) appOf(slot uint32) string { return x.pairs.at(x.series.at(slot).class).key.app }
+
+func (x *Index) setAttributes(slot uint32, app string, attributes gts.Labels) {
 	var pairs []uint32
 	for _, l := range attributes {
 		pair := x.pairs.intern(app, l.Key, l.Value)
@@ -210,6 +232,7 @@ func (x *Index) SetAttributes(ref Ref, attributes gts.Labels) {
 			x.pairs.unpostSeries(old, slot)
 		}
 	}
+	x.labelCount += len(pairs) - len(x.attributes[slot])
 	if pairs == nil {
 		delete(x.attributes, slot)
 		return

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"hash/fnv"
 	"maps"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/weftdb/weft/internal/base/memory"
 	"github.com/weftdb/weft/internal/dev/gtstest"
 	"github.com/weftdb/weft/internal/query/match"
 	"github.com/weftdb/weft/pkg/gts"
@@ -88,7 +90,9 @@ func (m model) search(t *testing.T, q *Query) []keys.ID {
 	var ids []keys.ID
 	for id, s := range m {
 		matches, err := q.Selector.Matches(s, match.LabelsAndAttributes)
-		require.NoError(t, err)
+		if err != nil { // cheaper than require, which marks itself as a helper
+			t.Fatal(err)
+		}
 		if matches && s.App == q.App && s.Labels.Includes(q.Scope) && q.Active.Contains(s.LastActivity) {
 			ids = append(ids, id)
 		}
@@ -103,6 +107,37 @@ func randomScope(r *rand.Rand) gts.Labels {
 	return randomPairs(r, "a", "b")
 }
 
+func randomQuery(t *testing.T, r *rand.Rand) *Query {
+	selector := gts.Selector{Class: randomMatcher(r, "")}
+	for range r.IntN(4) {
+		selector.Matchers = append(selector.Matchers, randomMatcher(r, gtstest.Pick(r, "a", "a", "b", "b", "x", "none")))
+	}
+	compiled, err := match.Compile(selector)
+	require.NoError(t, err)
+	return &Query{App: "app", Scope: randomScope(r), Selector: compiled, Active: gts.AllTime().After(r.Int64N(8) - 4)}
+}
+
+func through(lock sync.Locker) Access { return Access{Lock: lock, Lease: new(memory.Lease)} }
+
+func testLayout() keys.Layout { return keys.Layout{Salts: keys.MaxSalts} }
+
+// idsOf returns a page of some matches.
+func idsOf(t *testing.T, m *Matches, skip, count int64) (ids []keys.ID) {
+	require.NoError(t, m.InRowOrder(testLayout(), skip, count, func(run []keys.ID) error {
+		ids = append(ids, run...)
+		return nil
+	}))
+	return ids
+}
+
+// search returns all the matches of a query.
+func search(t *testing.T, x *Index, lock sync.Locker, q *Query) []keys.ID {
+	m, err := x.Search(t.Context(), through(lock), q)
+	require.NoError(t, err)
+	defer m.Close()
+	return idsOf(t, m, 0, math.MaxInt64)
+}
+
 // eachState checks an index after every one of many random changes, and then that removing its series leaves nothing.
 func eachState(t *testing.T, check func(r *rand.Rand, x *Index, m model)) {
 	for seed := range 8 {
@@ -114,7 +149,7 @@ func eachState(t *testing.T, check func(r *rand.Rand, x *Index, m model)) {
 			m.change(r, x, &order)
 			check(r, x, m)
 		}
-		require.ElementsMatch(t, order, x.IDs())
+		require.ElementsMatch(t, order, search(t, x, new(sync.Mutex), &Query{AnyApp: true}))
 		for _, id := range order {
 			require.Equal(t, *m[id], x.Series(x.Get(id)))
 			x.Remove(x.Get(id))
@@ -122,6 +157,9 @@ func eachState(t *testing.T, check func(r *rand.Rand, x *Index, m model)) {
 		}
 		require.Empty(t, x.pairs.keys)
 		require.Empty(t, x.attributes)
+		require.Empty(t, x.walks.all)
+		require.Zero(t, x.pairs.bytes)
+		require.Zero(t, x.labelCount)
 		require.Zero(t, x.series.len()+x.sets.len()+x.pairs.slots.len()+x.seriesByID.count+x.setsByID.count+x.pairs.byText.count)
 	}
 }
@@ -130,17 +168,10 @@ func TestSearchAgreesWithTheMatcher(t *testing.T) {
 	found := 0
 	eachState(t, func(r *rand.Rand, x *Index, m model) {
 		for range 3 {
-			selector := gts.Selector{Class: randomMatcher(r, "")}
-			for range r.IntN(4) {
-				selector.Matchers = append(selector.Matchers, randomMatcher(r, gtstest.Pick(r, "a", "a", "b", "b", "x", "none")))
-			}
-			compiled, err := match.Compile(selector)
-			require.NoError(t, err)
-			q := &Query{App: "app", Scope: randomScope(r), Selector: compiled, Active: gts.AllTime().After(r.Int64N(8) - 4)}
-			got, err := x.Search(t.Context(), new(sync.Mutex), q)
-			require.NoError(t, err)
-			require.ElementsMatch(t, m.search(t, q), got.IDs, "%v in %v", selector, q.Scope)
-			found += min(1, len(got.IDs))
+			q := randomQuery(t, r)
+			got := search(t, x, new(sync.Mutex), q)
+			require.ElementsMatch(t, m.search(t, q), got, "%v in %v", q.Selector, q.Scope)
+			found += min(1, len(got))
 		}
 	})
 	require.Greater(t, found, 1000, "too few searches find anything")
@@ -163,7 +194,7 @@ func TestNamesAgreeWithAScan(t *testing.T) {
 				labelValues = append(labelValues, l.Value)
 			}
 		}
-		check := func(find func(*NameQuery), all []string) {
+		check := func(find func(context.Context, Access, *NameQuery) error, all []string) {
 			want := map[string]bool{}
 			for _, name := range all {
 				if q.Wants(name) && (q.Among == nil || slices.Contains(q.Among, name)) {
@@ -172,7 +203,7 @@ func TestNamesAgreeWithAScan(t *testing.T) {
 			}
 			got := map[string]bool{}
 			q.Found = func(name string) { got[name] = true }
-			find(&q)
+			require.NoError(t, find(t.Context(), through(new(sync.Mutex)), &q))
 			require.Equal(t, slices.Sorted(maps.Keys(want)), slices.Sorted(maps.Keys(got)))
 		}
 		check(x.Classes, classes)
@@ -181,22 +212,19 @@ func TestNamesAgreeWithAScan(t *testing.T) {
 	})
 }
 
-// observer is a lock and a context. A search asks its context after each test of a value, so that counts the tests.
+// observer is a lock that knows whether it is held, and can do something each time that it is let go.
 type observer struct {
-	context.Context
-	locked             bool
-	tests, lockedTests int
+	locked   bool
+	unlocked func()
 }
 
-func (o *observer) Lock()   { o.locked = true }
-func (o *observer) Unlock() { o.locked = false }
+func (o *observer) Lock() { o.locked = true }
 
-func (o *observer) Err() error {
-	o.tests++
-	if o.locked {
-		o.lockedTests++
+func (o *observer) Unlock() {
+	o.locked = false
+	if o.unlocked != nil {
+		o.unlocked()
 	}
-	return o.Context.Err()
 }
 
 // fleet returns 10 classes on each of 500 hosts, which are in 50 racks.
@@ -235,31 +263,25 @@ func TestPatternsAreTestedOnFewValuesAndOutsideTheLock(t *testing.T) {
 		{selector: "c1{host~h.*7,rack~r.*49}", matches: 1, values: 50 + 10},
 		{selector: "none{host~h.*7}"},
 	} {
-		o := &observer{Context: t.Context()}
-		got, err := x.Search(o, o, queryOf(t, c.selector))
-		require.NoError(t, err)
-		require.Len(t, got.IDs, c.matches, c.selector)
-		require.Equal(t, c.values, o.tests, c.selector)
-		require.Zero(t, o.lockedTests, c.selector)
+		o := new(observer)
+		tests := 0
+		q := queryOf(t, c.selector)
+		q.AfterPattern = func() error {
+			require.False(t, o.locked, c.selector)
+			tests++
+			return nil
+		}
+		require.Len(t, search(t, x, o, q), c.matches, c.selector)
+		require.Equal(t, c.values, tests, c.selector)
 		require.False(t, o.locked)
 	}
-}
-
-func TestASearchStopsWithItsContext(t *testing.T) {
-	ctx, cancel := context.WithCancel(t.Context())
-	cancel()
-	o := &observer{Context: ctx}
-	_, err := fleet().Search(o, o, queryOf(t, "c1{host~h.*7}"))
-	require.ErrorIs(t, err, context.Canceled)
-	require.Equal(t, 1, o.tests)
-	require.False(t, o.locked)
 }
 
 func TestAPatternThatBacktracksTooMuchFailsTheSearch(t *testing.T) {
 	x := New()
 	s := &gts.Series{App: "app", Class: strings.Repeat("a", 200)}
 	x.Add(idOf(s), s)
-	_, err := x.Search(t.Context(), new(sync.Mutex), queryOf(t, `~(.*a)*(.*a)*\1b{}`))
+	_, err := x.Search(t.Context(), through(new(sync.Mutex)), queryOf(t, `~(.*a)*(.*a)*\1b{}`))
 	require.ErrorContains(t, err, "backtracks too much")
 }
 

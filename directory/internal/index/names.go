@@ -1,6 +1,7 @@
 package index
 
 import (
+	"context"
 	"slices"
 
 	"github.com/RoaringBitmap/roaring/v2"
@@ -9,6 +10,7 @@ import (
 )
 
 // NameQuery asks for names that the series of one app have. Attributes are not names.
+// The index may change meanwhile: a name that some series has from start to end is found.
 type NameQuery struct {
 	App string
 	// Scope is labels that the series must have.
@@ -22,104 +24,127 @@ type NameQuery struct {
 }
 
 // Classes looks for classes.
-func (x *Index) Classes(q *NameQuery) {
-	scope, possible := x.scopeOf(q)
-	k := x.pairs.key(q.App, classKey)
-	if possible && k != nil {
-		x.findValues(q, scope, k)
-	}
+func (x *Index) Classes(ctx context.Context, access Access, q *NameQuery) error {
+	return x.walkNames(ctx, access, q, func(w *walk) {
+		if k := x.pairs.key(q.App, classKey); k != nil {
+			w.findValues(q, k)
+		}
+	})
 }
 
 // LabelValues looks for the values of labels, whatever their keys.
-func (x *Index) LabelValues(q *NameQuery) {
-	scope, possible := x.scopeOf(q)
-	if !possible {
-		return
-	}
-	for _, k := range x.pairs.keys {
-		if k.app == q.App && k.name != classKey {
-			x.findValues(q, scope, k)
-		}
-	}
+func (x *Index) LabelValues(ctx context.Context, access Access, q *NameQuery) error {
+	return x.walkNames(ctx, access, q, func(w *walk) {
+		w.eachKey(func(k *key) { w.findValues(q, k) })
+	})
 }
 
 // LabelKeys looks for the keys of labels.
-func (x *Index) LabelKeys(q *NameQuery) {
-	scope, possible := x.scopeOf(q)
-	if !possible {
-		return
-	}
-	for _, k := range x.pairs.keys {
-		if k.app != q.App || k.name == classKey || !q.Wants(k.name) {
-			continue
-		}
-		if q.Among != nil && !slices.Contains(q.Among, k.name) {
-			continue
-		}
-		if x.isLabelKey(k, scope) {
-			q.Found(k.name)
-		}
-	}
+func (x *Index) LabelKeys(ctx context.Context, access Access, q *NameQuery) error {
+	return x.walkNames(ctx, access, q, func(w *walk) {
+		w.eachKey(func(k *key) {
+			wanted := q.Wants(k.name) && (q.Among == nil || slices.Contains(q.Among, k.name))
+			if wanted && w.isLabelKey(k) {
+				q.Found(k.name)
+			}
+		})
+	})
 }
 
-// scopeOf returns the sets that have the labels of a query's scope, or nil if it has no scope.
-// It returns false if no series has one of those labels.
-func (x *Index) scopeOf(q *NameQuery) (*roaring.Bitmap, bool) {
+// walkNames runs find with a walk that has the query's scope, unless no series is in that.
+func (x *Index) walkNames(ctx context.Context, access Access, q *NameQuery, find func(*walk)) error {
+	access.Lock.Lock()
+	defer access.Lock.Unlock()
+	w := x.beginWalk(ctx, access, q.App)
+	defer w.end()
+	w.scope = x.scopeOf(q)
+	if w.scope == nil || !w.scope.IsEmpty() {
+		find(w)
+	}
+	return w.err
+}
+
+// scopeOf returns a new bitmap of the sets that have the labels of a query's scope, or nil if it has no scope.
+func (x *Index) scopeOf(q *NameQuery) *roaring.Bitmap {
 	var scope *roaring.Bitmap
 	for _, l := range q.Scope {
 		slot := x.pairs.get(x.pairs.key(q.App, l.Key), l.Value)
 		if slot == 0 {
-			return nil, false
+			return roaring.New()
 		}
-		sets := x.pairs.setsWith(slot)
-		if scope != nil {
-			sets = roaring.And(scope, sets)
+		sets, sole := x.pairs.at(slot).sets()
+		if sets == nil {
+			sets = roaring.BitmapOf(sole)
 		}
-		scope = sets
+		if scope == nil {
+			scope = sets.Clone()
+		} else {
+			scope.And(sets)
+		}
 	}
-	return scope, true
+	return scope
+}
+
+// eachKey visits the app's keys of labels and attributes.
+func (w *walk) eachKey(visit func(*key)) {
+	for _, k := range w.x.pairs.keys { // a map may change while it is ranged over
+		if k.app == w.app && k.name != classKey {
+			visit(k)
+		}
+		if !w.step(1) {
+			return
+		}
+	}
 }
 
 // findValues gives a query the values of one key.
-func (x *Index) findValues(q *NameQuery, scope *roaring.Bitmap, k *key) {
+func (w *walk) findValues(q *NameQuery, k *key) {
 	try := func(slot uint32) bool {
-		if p := x.pairs.at(slot); q.Wants(p.value) && x.isName(p, scope) {
-			q.Found(p.value)
+		p := w.x.pairs.at(slot)
+		name := p.value // isName may pause
+		if q.Wants(name) && w.isName(p) {
+			q.Found(name)
 		}
 		return true
 	}
 	if q.Among == nil {
-		k.values.Iterate(try)
+		w.each(&k.values, try)
 		return
 	}
 	for _, value := range q.Among {
-		if slot := x.pairs.get(k, value); slot != 0 {
+		if slot := w.x.pairs.get(k, value); slot != 0 {
 			try(slot)
+		}
+		if !w.step(1) {
+			return
 		}
 	}
 }
 
 // isLabelKey reports whether a series in scope has a label with that key.
-func (x *Index) isLabelKey(k *key, scope *roaring.Bitmap) bool {
+func (w *walk) isLabelKey(k *key) bool {
 	found := false
-	k.values.Iterate(func(slot uint32) bool {
-		found = x.isName(x.pairs.at(slot), scope)
+	w.each(&k.values, func(slot uint32) bool {
+		found = w.isName(w.x.pairs.at(slot))
 		return !found
 	})
 	return found
 }
 
 // isName reports whether a series in scope has the pair as its class or as a label.
-func (x *Index) isName(p *pair, scope *roaring.Bitmap) bool {
-	if p.postings == nil {
-		return scope == nil || scope.Contains(p.soleSet)
-	}
-	if p.key.name != classKey {
-		return !p.postings.sets.IsEmpty() && (scope == nil || scope.Intersects(&p.postings.sets))
+func (w *walk) isName(p *pair) bool {
+	posted := p.postings
+	switch {
+	case posted == nil:
+		return w.scope == nil || w.scope.Contains(p.soleSet)
+	case p.key.name != classKey:
+		return !posted.sets.IsEmpty() && (w.scope == nil || w.scope.Intersects(&posted.sets))
+	case w.scope == nil:
+		return true
 	}
 	found := false
-	p.postings.series.Iterate(func(slot uint32) bool {
-		found = scope == nil || scope.Contains(x.series.at(slot).set)
+	w.each(&posted.series, func(slot uint32) bool {
+		found = w.scope.Contains(w.x.series.at(slot).set)
 		return !found
 	})
 	return found

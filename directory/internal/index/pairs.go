@@ -18,6 +18,8 @@ type pairs struct {
 	byText lookup
 	seed   maphash.Seed
 	keys   map[keyName]*key
+	// bytes is the sum of those of its keys and pairs.
+	bytes int
 }
 
 type keyName struct{ app, name string }
@@ -39,12 +41,13 @@ type pair struct {
 // postings is the sets that have a pair as a label, and the series that have it as class or attribute.
 type postings struct{ sets, series roaring.Bitmap }
 
-// ensurePostings returns the pair's postings, to which it moves a sole set.
-func (p *pair) ensurePostings() *postings {
+// ensurePostings returns a pair's postings, to which it moves a sole set.
+func (ps *pairs) ensurePostings(p *pair) *postings {
 	if p.postings != nil {
 		return p.postings
 	}
 	p.postings = new(postings)
+	ps.bytes += postingsBytes
 	if p.soleSet != 0 {
 		p.postings.sets.Add(p.soleSet)
 		p.soleSet = 0
@@ -58,6 +61,22 @@ func (p *pair) counts() (sets, series uint64) {
 		return 1, 0
 	}
 	return p.postings.sets.GetCardinality(), p.postings.series.GetCardinality()
+}
+
+// sets returns the sets that have the pair as a label: a bitmap that must not be changed, or else one set, or neither.
+func (p *pair) sets() (many *roaring.Bitmap, sole uint32) {
+	if p.postings == nil {
+		return nil, p.soleSet
+	}
+	return &p.postings.sets, 0
+}
+
+// series is like sets, for the series that have the pair as class or attribute.
+func (p *pair) series() (many *roaring.Bitmap, sole uint32) {
+	if p.postings == nil {
+		return nil, 0
+	}
+	return &p.postings.series, 0
 }
 
 func newPairs() pairs { return pairs{seed: maphash.MakeSeed(), keys: map[keyName]*key{}} }
@@ -108,12 +127,14 @@ func (ps *pairs) intern(app, name, value string) uint32 {
 	if k == nil {
 		k = &key{keyName: keyName{app: strings.Clone(app), name: strings.Clone(name)}}
 		ps.keys[k.keyName] = k
+		ps.bytes += k.bytes()
 	}
 	slot := ps.get(k, value)
 	if slot == 0 {
 		slot = ps.slots.add(pair{key: k, value: strings.Clone(value)})
 		ps.byText.add(ps.hash(k, value), slot)
 		k.values.Add(slot)
+		ps.bytes += textBytes(value)
 	}
 	return slot
 }
@@ -124,10 +145,10 @@ func (ps *pairs) postSet(slot, set uint32) {
 		p.soleSet = set
 		return
 	}
-	p.ensurePostings().sets.Add(set)
+	ps.ensurePostings(p).sets.Add(set)
 }
 
-func (ps *pairs) postSeries(slot, series uint32) { ps.at(slot).ensurePostings().series.Add(series) }
+func (ps *pairs) postSeries(slot, series uint32) { ps.ensurePostings(ps.at(slot)).series.Add(series) }
 
 // unpostSet undoes postSet, and forgets a pair that nothing has.
 func (ps *pairs) unpostSet(slot, set uint32) {
@@ -158,42 +179,8 @@ func (ps *pairs) forget(slot uint32) {
 	p.key.values.Remove(slot)
 	if p.key.values.IsEmpty() {
 		delete(ps.keys, p.key.keyName)
+		ps.bytes -= p.key.bytes()
 	}
+	ps.bytes -= p.bytes()
 	ps.slots.remove(slot)
-}
-
-// setsWith returns the sets that have one of some pairs as a label. The result must not be changed.
-func (ps *pairs) setsWith(slots ...uint32) *roaring.Bitmap {
-	var lists []*roaring.Bitmap
-	var sole []uint32
-	for _, slot := range slots {
-		if p := ps.at(slot); p.postings != nil {
-			lists = append(lists, &p.postings.sets)
-		} else {
-			sole = append(sole, p.soleSet)
-		}
-	}
-	if sole != nil {
-		lists = append(lists, roaring.BitmapOf(sole...))
-	}
-	return union(lists)
-}
-
-// seriesWith returns the series that have one of some pairs as class or attribute. The result must not be changed.
-func (ps *pairs) seriesWith(slots []uint32) *roaring.Bitmap {
-	var lists []*roaring.Bitmap
-	for _, slot := range slots {
-		if p := ps.at(slot); p.postings != nil {
-			lists = append(lists, &p.postings.series)
-		}
-	}
-	return union(lists)
-}
-
-// union may return one of the lists itself.
-func union(lists []*roaring.Bitmap) *roaring.Bitmap {
-	if len(lists) == 1 {
-		return lists[0]
-	}
-	return roaring.FastOr(lists...)
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"sync"
 
 	"github.com/RoaringBitmap/roaring/v2"
 
@@ -16,76 +15,149 @@ import (
 // Query asks for series of one app.
 type Query struct {
 	App string
+	// AnyApp asks instead for the series of every app: those of IDs, or all.
+	AnyApp bool
+	// IDs, if there are any, are looked up instead of Selector.
+	IDs []keys.ID
 	// Scope is labels that a series must have. Attributes do not count.
 	Scope gts.Labels
 	// Selector must have a condition on the class. Labels and attributes can meet its other conditions.
 	Selector match.Selector
 	// Active is where the last activity must lie.
 	Active gts.Span
+	// AfterPattern, if set, is called after each test of a value against a pattern. Its error fails the search.
+	AfterPattern func() error
 }
 
-// Result is what a search found.
-type Result struct {
-	// IDs is the matches, in no order.
-	IDs []keys.ID
-	// Tested is how many series it looked at to pick them.
-	Tested int
-}
-
-// Search returns the series that a query asks for. It holds lock, which must keep changes out, whenever it reads the index,
-// and never while it runs a pattern, so that a slow one holds nobody up. A series that changes meanwhile may be left out.
+// Search returns the series that a query asks for, which must be closed. It fails if ctx ends, or a pattern or the lease fails.
 //
-// A condition that lists its values costs a lookup for each. Any other is tested once on each value that could matter,
-// and fails the search if ctx ends or if the test fails.
-func (x *Index) Search(ctx context.Context, lock sync.Locker, q *Query) (Result, error) {
-	terms, unlisted := termsOf(q)
-	if len(unlisted) > 1 {
-		lock.Lock()
-		x.sortByValueCount(q.App, unlisted)
-		lock.Unlock()
+// The index may change meanwhile. A series that matches from start to end is found, and one that never matches is not.
+// A condition that lists its values costs a lookup for each. Any other is tested once on each value that could matter.
+func (x *Index) Search(ctx context.Context, access Access, q *Query) (*Matches, error) {
+	access.Lock.Lock()
+	defer access.Lock.Unlock()
+	m := &Matches{walk: x.beginWalk(ctx, access, q.App)}
+	switch {
+	case len(q.IDs) > 0:
+		m.addByID(q)
+	case q.AnyApp:
+		m.addAll()
+	default:
+		m.addBySelector(q)
+		m.reviewEdited(q)
 	}
-	for _, condition := range unlisted {
-		lock.Lock()
-		values := x.valuesToTest(q.App, condition.Key, terms)
-		lock.Unlock()
-
-		values, err := keepAccepted(ctx, condition, values)
-		if err != nil {
-			return Result{}, err
-		}
-		terms = append(terms, term{key: condition.Key, values: values})
+	if m.walk.err != nil {
+		m.Close()
+		return nil, m.walk.err
 	}
-
-	lock.Lock()
-	defer lock.Unlock()
-	return x.collect(q, terms), nil
+	return m, nil
 }
 
-// termsOf returns the terms that a query spells out, and the conditions that do not list their values.
-func termsOf(q *Query) (terms []term, unlisted []*match.Condition) {
-	terms = make([]term, 0, len(q.Scope)+len(q.Selector))
+func (m *Matches) addByID(q *Query) {
+	x := m.walk.x
+	for _, id := range q.IDs {
+		if slot := uint32(x.Get(id)); slot != 0 && x.isWithin(slot, q) {
+			m.add(slot)
+		}
+		if !m.walk.step(1) {
+			return
+		}
+	}
+}
+
+// isWithin reports whether a series has the app, the scope and the activity that a query wants.
+func (x *Index) isWithin(slot uint32, q *Query) bool {
+	s := x.series.at(slot)
+	switch {
+	case !q.AnyApp && x.appOf(slot) != q.App:
+		return false
+	case !q.Active.Contains(s.activity):
+		return false
+	default:
+		return len(q.Scope) == 0 || x.pairs.labels(x.sets.at(s.set).pairs).Includes(q.Scope)
+	}
+}
+
+func (m *Matches) addAll() {
+	for slot := uint32(1); slot <= m.walk.lastSlot && m.walk.step(1); slot++ {
+		m.add(slot)
+	}
+}
+
+// addBySelector is right about the series whose attributes stay as they are.
+func (m *Matches) addBySelector(q *Query) {
+	w := m.walk
+	terms, unlisted := w.termsOf(q)
+	w.sortByValueCount(unlisted)
+	for _, condition := range unlisted {
+		if slices.ContainsFunc(terms, isImpossible) {
+			return
+		}
+		terms = append(terms, w.testedTerm(condition, terms, q.AfterPattern))
+	}
+	// No series lacks a class, so one of the terms must want a value.
+	if slices.ContainsFunc(terms, isImpossible) || !slices.ContainsFunc(terms, wantsValue) {
+		return
+	}
+	m.Tested = w.eachMatch(w.narrowest(terms), terms, func(slot uint32) {
+		if q.Active.Contains(w.x.series.at(slot).activity) {
+			m.add(slot)
+		}
+	})
+}
+
+// reviewEdited decides anew on the series whose attributes were set during the search, each as it is at present.
+func (m *Matches) reviewEdited(q *Query) {
+	w := m.walk
+	if w.edited.IsEmpty() {
+		return
+	}
+	edited := w.edited.Clone()
+	m.slots.AndNot(edited)
+	w.each(edited, func(slot uint32) bool {
+		if !w.isOld(slot) || !w.x.isWithin(slot, q) {
+			return true
+		}
+		series := w.x.Series(Ref(slot))
+		w.pause(func() error {
+			matches, err := q.Selector.Matches(&series, match.LabelsAndAttributes)
+			if matches {
+				m.slots.Add(slot)
+			}
+			return cmp.Or(err, w.ctx.Err())
+		})
+		return true
+	})
+}
+
+// termsOf returns the terms that a query spells out, less those that every series satisfies, and the conditions that
+// do not list their values.
+func (w *walk) termsOf(q *Query) (terms []*term, unlisted []*match.Condition) {
+	terms = make([]*term, 0, len(q.Scope)+len(q.Selector))
 	for _, l := range q.Scope {
-		terms = append(terms, term{key: l.Key, values: []string{l.Value}, labelsOnly: true})
+		terms = append(terms, w.listedTerm(l.Key, []string{l.Value}, true))
 	}
 	for i := range q.Selector {
 		condition := &q.Selector[i]
 		values, listed := condition.Literals()
 		switch {
 		case listed:
-			terms = append(terms, term{key: condition.Key, values: values})
-		case condition.Op == gts.Absent:
-			terms = append(terms, term{key: condition.Key, absent: true})
-		default:
+			terms = append(terms, w.listedTerm(condition.Key, values, false))
+		case condition.Op != gts.Absent:
 			unlisted = append(unlisted, condition)
+		default:
+			if k := w.x.pairs.key(w.app, condition.Key); k != nil {
+				terms = append(terms, &term{key: k, absent: true})
+			}
 		}
 	}
 	return terms, unlisted
 }
 
 // sortByValueCount puts the conditions on keys with few values first. They cost least, and narrow the values of the others.
-func (x *Index) sortByValueCount(app string, conditions []*match.Condition) {
+func (w *walk) sortByValueCount(conditions []*match.Condition) {
 	count := func(c *match.Condition) uint64 {
-		k := x.pairs.key(app, c.Key)
+		k := w.x.pairs.key(w.app, c.Key)
 		if k == nil {
 			return 0
 		}
@@ -94,74 +166,77 @@ func (x *Index) sortByValueCount(app string, conditions []*match.Condition) {
 	slices.SortFunc(conditions, func(a, b *match.Condition) int { return cmp.Compare(count(a), count(b)) })
 }
 
-// valuesToTest returns the values that the series which satisfy terms have for a key, or all the key's
-// values where those are fewer to go through.
-func (x *Index) valuesToTest(app, name string, terms []term) []string {
-	k := x.pairs.key(app, name)
-	if k == nil {
-		return nil
+// untested is a pair and its value, which can be read without the lock.
+type untested struct {
+	slot  uint32
+	value string
+}
+
+// testedTerm returns the term for a condition that does not list its values, as far as it matters beside other terms.
+func (w *walk) testedTerm(condition *match.Condition, others []*term, afterPattern func() error) *term {
+	t := &term{key: w.x.pairs.key(w.app, condition.Key)}
+	if t.key == nil {
+		return t
 	}
+	var batch []untested
+	testBatch := func() {
+		w.pause(func() (err error) {
+			batch, err = keepAccepted(w.ctx, condition, batch, afterPattern)
+			return err
+		})
+		for _, accepted := range batch {
+			if p := w.x.pairs.at(accepted.slot); p.key == t.key {
+				t.allow(accepted.slot, p)
+			}
+		}
+		batch = batch[:0]
+	}
+	w.each(w.pairsToTest(t.key, others), func(slot uint32) bool {
+		if p := w.x.pairs.at(slot); p.key == t.key {
+			batch = append(batch, untested{slot: slot, value: p.value})
+		}
+		if len(batch) == 2*w.x.sliceSteps { // so that every other pause is one that gives way
+			testBatch()
+		}
+		return true
+	})
+	testBatch()
+	return t
+}
+
+// pairsToTest returns the pairs that the series which satisfy possible terms have for a key, or all the key's
+// pairs where those are fewer to go through. The result must not be changed.
+func (w *walk) pairsToTest(k *key, terms []*term) *roaring.Bitmap {
 	if !slices.ContainsFunc(terms, wantsValue) {
-		return x.valuesOf(&k.values)
+		return &k.values
 	}
-	bound, possible := x.bind(app, terms)
-	if !possible {
-		return nil
-	}
-	from := x.narrowest(bound)
+	from := w.narrowest(terms)
 	if from.size >= k.values.GetCardinality() {
-		return x.valuesOf(&k.values)
+		return &k.values
 	}
 	pairs := roaring.New()
-	x.eachMatch(from, bound, func(slot uint32) {
-		if pair := x.pairOf(slot, k, false); pair != 0 {
+	w.eachMatch(from, terms, func(slot uint32) {
+		if pair := w.x.pairOf(slot, k, false); pair != 0 {
 			pairs.Add(pair)
 		}
 	})
-	return x.valuesOf(pairs)
+	return pairs
 }
 
-func (x *Index) valuesOf(pairs *roaring.Bitmap) []string {
-	values := make([]string, 0, pairs.GetCardinality())
-	pairs.Iterate(func(slot uint32) bool {
-		values = append(values, x.pairs.at(slot).value)
-		return true
-	})
-	return values
-}
-
-// keepAccepted filters values in place.
-func keepAccepted(ctx context.Context, condition *match.Condition, values []string) ([]string, error) {
-	kept := values[:0]
-	for _, value := range values {
-		accepted, err := condition.Accepts(value)
-		if err != nil {
-			return nil, err
+// keepAccepted filters a batch in place.
+func keepAccepted(ctx context.Context, condition *match.Condition, batch []untested, afterPattern func() error) ([]untested, error) {
+	kept := batch[:0]
+	for _, pair := range batch {
+		accepted, err := condition.Accepts(pair.value)
+		if err == nil && afterPattern != nil {
+			err = afterPattern()
 		}
-		if err := ctx.Err(); err != nil {
+		if err := cmp.Or(err, ctx.Err()); err != nil {
 			return nil, err
 		}
 		if accepted {
-			kept = append(kept, value)
+			kept = append(kept, pair)
 		}
 	}
 	return kept, nil
-}
-
-// collect returns the series that satisfy terms, and were active when a query wants.
-func (x *Index) collect(q *Query, terms []term) Result {
-	if !slices.ContainsFunc(terms, wantsValue) { // not even the class, and no series lacks one
-		return Result{}
-	}
-	bound, possible := x.bind(q.App, terms)
-	if !possible {
-		return Result{}
-	}
-	var ids []keys.ID
-	tested := x.eachMatch(x.narrowest(bound), bound, func(slot uint32) {
-		if s := x.series.at(slot); q.Active.Contains(s.activity) {
-			ids = append(ids, s.id)
-		}
-	})
-	return Result{IDs: ids, Tested: tested}
 }

@@ -1,0 +1,136 @@
+package index
+
+import (
+	"math"
+	"slices"
+	"unsafe"
+
+	"github.com/RoaringBitmap/roaring/v2"
+
+	"github.com/weftdb/weft/pkg/keys"
+)
+
+const (
+	slotBytes = 4
+	idBytes   = int(unsafe.Sizeof(keys.ID{}))
+)
+
+// Matches is what a search has found, in about a bit for each series. It is for one goroutine, which must not hold the lock.
+type Matches struct {
+	// Tested is how many series were tested against a selector.
+	Tested int
+
+	walk  *walk
+	slots roaring.Bitmap
+}
+
+// add leaves out a series that is newer than the search. So one that is deleted and added again is not found twice.
+func (m *Matches) add(slot uint32) {
+	if m.walk.isOld(slot) {
+		m.slots.Add(slot)
+	}
+}
+
+// Len returns the number of matches.
+func (m *Matches) Len() int64 { return int64(m.slots.GetCardinality()) }
+
+// Close lets the index forget the search.
+func (m *Matches) Close() { m.walk.end() }
+
+// InRowOrder passes over skip matches, and hands take the ids of the next count, a run at a time, without the lock.
+// It leaves out those that have been removed. A run is good until take returns.
+//
+// Rows are ordered by salt first. So it holds four bytes for each match of the salts that it needs, and the ids of one salt.
+func (m *Matches) InRowOrder(layout keys.Layout, skip, count int64, take func(run []keys.ID) error) error {
+	w := m.walk
+	w.access.Lock.Lock()
+	defer w.access.Lock.Unlock()
+
+	groups, skip := m.groups(layout, skip, count)
+	var ids []keys.ID
+	for _, slots := range groups {
+		ids = w.appendIDs(ids[:0], slots)
+		w.pause(func() error {
+			slices.SortFunc(ids, layout.Compare)
+			run := ids[min(skip, int64(len(ids))):]
+			run = run[:min(count, int64(len(run)))]
+			skip = 0
+			count -= int64(len(run))
+			return take(run)
+		})
+	}
+	return w.err
+}
+
+// groups returns the slots of the wanted matches, and of some before and after them, in groups that follow one another
+// in row order. It also returns how many of the first group are to be skipped.
+func (m *Matches) groups(layout keys.Layout, skip, count int64) (groups [][]uint32, skipFirst int64) {
+	w := m.walk
+	if m.Len() <= int64(w.x.sliceSteps) {
+		return [][]uint32{m.slots.ToArray()}, skip
+	}
+	var sizes [math.MaxUint8 + 1]int
+	m.eachWithSalt(layout, func(_ uint32, salt byte) { sizes[salt]++ })
+
+	first := 0
+	for first < len(sizes) && int64(sizes[first]) <= skip {
+		skip -= int64(sizes[first])
+		first++
+	}
+	end := first
+	total := 0
+	for end < len(sizes) && int64(total)-skip < count {
+		total += sizes[end]
+		end++
+	}
+	if total == 0 {
+		return nil, 0
+	}
+
+	w.held = total*slotBytes + slices.Max(sizes[first:end])*idBytes
+	w.pause(w.cover)
+	if w.err != nil {
+		return nil, 0
+	}
+	var bySalt [len(sizes)][]uint32
+	for salt := first; salt < end; salt++ {
+		bySalt[salt] = make([]uint32, 0, sizes[salt])
+	}
+	m.eachWithSalt(layout, func(slot uint32, salt byte) {
+		if bySalt[salt] != nil {
+			bySalt[salt] = append(bySalt[salt], slot)
+		}
+	})
+	return bySalt[first:end], skip
+}
+
+// eachWithSalt visits the matches that have not been removed.
+func (m *Matches) eachWithSalt(layout keys.Layout, visit func(slot uint32, salt byte)) {
+	w := m.walk
+	slots := make([]uint32, w.x.sliceSteps)
+	it := m.slots.ManyIterator()
+	for n := it.NextMany(slots); n > 0; n = it.NextMany(slots) {
+		for _, slot := range slots[:n] {
+			if w.isOld(slot) {
+				visit(slot, layout.Salt(w.x.series.at(slot).id))
+			}
+		}
+		if !w.step(n) {
+			return
+		}
+	}
+}
+
+// appendIDs appends the ids of those of some series that have not been removed.
+func (w *walk) appendIDs(ids []keys.ID, slots []uint32) []keys.ID {
+	ids = slices.Grow(ids, len(slots))
+	for _, slot := range slots {
+		if w.isOld(slot) {
+			ids = append(ids, w.x.series.at(slot).id)
+		}
+		if !w.step(1) {
+			break
+		}
+	}
+	return ids
+}
