@@ -17,22 +17,37 @@ import (
 const hardAttributeChars = 16 * gts.MaxAttributeChars
 
 // follow applies what a feed reads, which must begin at the replica's offsets, until something fails.
-func (r *replica) follow(ctx context.Context, records *feed) error {
+// It calls serve once it has applied what the feed held at the start.
+func (r *replica) follow(ctx context.Context, records *feed, serve func()) error {
 	for partition, offset := range r.offsets() {
 		r.progress.Set(int32(partition), offset)
 	}
-	for {
-		batch, err := records.next(ctx)
-		if err != nil {
+	for range records.batchCount() {
+		if err := r.applyNext(ctx, records); err != nil {
 			return err
 		}
-		for _, next := range batch {
-			if err := r.apply(next); err != nil {
-				return err
-			}
-			r.progress.Set(next.Partition, next.Offset+1)
+	}
+	serve()
+	for {
+		if err := r.applyNext(ctx, records); err != nil {
+			return err
 		}
 	}
+}
+
+// applyNext waits for a feed's next batch, and applies it.
+func (r *replica) applyNext(ctx context.Context, records *feed) error {
+	batch, err := records.next(ctx)
+	if err != nil {
+		return err
+	}
+	for _, next := range batch {
+		if err := r.apply(next); err != nil {
+			return err
+		}
+		r.progress.Set(next.Partition, next.Offset+1)
+	}
+	return nil
 }
 
 // apply takes in the next record of a metadata partition.

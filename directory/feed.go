@@ -112,6 +112,12 @@ func (f *feed) hasNext() bool {
 	return len(f.batches) > 0 || f.failure != nil
 }
 
+func (f *feed) batchCount() int {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return len(f.batches)
+}
+
 // size returns the bytes that it holds.
 func (f *feed) size() int {
 	f.mu.Lock()

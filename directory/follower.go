@@ -63,9 +63,8 @@ func (f *follower) follow(ctx context.Context) error {
 			return err
 		}
 	}
-	f.set(r, nil)
 
-	err := r.follow(ctx, records)
+	err := r.follow(ctx, records, func() { f.set(r, nil) })
 	if !errors.Is(err, log.ErrOutOfRange) {
 		f.set(r, err)
 		return err
