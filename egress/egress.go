@@ -10,6 +10,7 @@ import (
 	"cmp"
 	"context"
 	"log/slog"
+	"runtime"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -78,7 +79,13 @@ func New(c Config, p Parts) *Egress {
 	held := prometheus.GaugeOpts{Name: "weft_egress_held_points", Help: "Points that the queries in progress hold in memory."}
 	factory.NewGaugeFunc(held, func() float64 { return float64(engine.Held()) })
 
-	fetches := gate.NewPlaces(c.MaxFetches, p.Deadline, "too many fetches are in progress (see --max-fetches); try again shortly")
+	reads := func(count int, refusal string) *gate.Reads {
+		return &gate.Reads{Places: gate.NewPlaces(count, p.Deadline, refusal+"; try again shortly"), Memory: p.Memory}
+	}
+	fetches := reads(c.MaxFetches, "too many fetches are in progress (see --max-fetches)")
+	searches := reads(c.MaxFetches, "too many searches are in progress (see --max-fetches)")
+	// A census never waits for its client, so more of them than cores would only hold more memory.
+	censuses := reads(runtime.GOMAXPROCS(0), "too many counts of cardinality are in progress")
 	streamer := stream.New(fetches, p.Ring, fetched)
 	runner := scripts.New(c.Scripts, scripts.Parts{
 		Guard: p.Guard, Topic: p.Topic, Querier: p.Querier, Ingress: p.Ingress, Ring: p.Ring,
@@ -87,7 +94,7 @@ func New(c Config, p Parts) *Egress {
 	fronts := []front{
 		runner,
 		&fetch.Front{Guard: p.Guard, Querier: p.Querier, Streamer: streamer},
-		&find.Front{Guard: p.Guard, Querier: p.Querier, Fetches: fetches, Now: p.Now},
+		&find.Front{Guard: p.Guard, Querier: p.Querier, Searches: searches, Censuses: censuses, Now: p.Now},
 		&splits.Planner{Guard: p.Guard, Querier: p.Querier, Fetches: fetches, Regions: p.Regions, Ring: p.Ring, Layout: p.Layout, Now: p.Now},
 		&splits.Fetcher{Guard: p.Guard, Querier: p.Querier, Streamer: streamer, Scripts: runner, Ring: p.Ring, Now: p.Now},
 		&remoteread.Front{Guard: p.Guard, Querier: p.Querier, Fetches: fetches, Fetched: fetched},
@@ -97,7 +104,7 @@ func New(c Config, p Parts) *Egress {
 		},
 		plasma.New(c.PlasmaBacklog, plasma.Parts{
 			Guard: p.Guard, Topic: p.Topic, Querier: p.Querier, Log: p.Log, Ring: p.Ring, Layout: p.Layout,
-			Logger: p.Logger, Metrics: p.Metrics, Deadline: p.Deadline,
+			Logger: p.Logger, Metrics: p.Metrics, Memory: p.Memory, Deadline: p.Deadline,
 		}),
 	}
 	return &Egress{fronts: fronts, scripts: runner}

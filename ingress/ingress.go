@@ -24,6 +24,7 @@ import (
 	"github.com/weftdb/weft/ingress/internal/warp10"
 	"github.com/weftdb/weft/internal/access/auth"
 	"github.com/weftdb/weft/internal/access/limits"
+	"github.com/weftdb/weft/internal/base/memory"
 	"github.com/weftdb/weft/internal/base/meter"
 	"github.com/weftdb/weft/internal/cluster/control"
 	"github.com/weftdb/weft/internal/lifecycle/backup"
@@ -48,6 +49,8 @@ type Parts struct {
 	Logger *slog.Logger
 	// Metrics may be nil.
 	Metrics prometheus.Registerer
+	// Memory, which may be nil, counts the writes in progress and the cache of names.
+	Memory *memory.Pool
 	// Deadline bounds the publishing of a request, or of each chunk of a large one.
 	Deadline time.Duration
 	Now      func() time.Time
@@ -89,6 +92,7 @@ func New(c Config, p Parts) *Ingress {
 		Layout:    p.Layout,
 		Logger:    p.Logger,
 		Metrics:   p.Metrics,
+		Memory:    p.Memory,
 		Deadline:  p.Deadline,
 		Now:       p.Now,
 		Querier:   p.Querier,

@@ -131,7 +131,7 @@ func (a *assembly) addQuerier() {
 	d := a.deployment
 	a.deletes = d.Deletes()
 	a.querier = query.New(a.server.Egress.Scanners, query.Parts{
-		Directory: a.directory, Store: a.store, Table: d.Table, Layout: d.Layout, Served: a.served,
+		Directory: a.directory, Store: a.store, Table: d.Table, Layout: d.Layout, Served: a.served, Memory: a.memory,
 	})
 }
 

@@ -28,6 +28,7 @@ func (a *assembly) addIngress() {
 		Layout:    d.Layout,
 		Logger:    d.Logger,
 		Metrics:   a.server.metrics,
+		Memory:    a.memory,
 		Deadline:  d.Deadline,
 		Now:       time.Now,
 		Topic:     a.topic,

@@ -24,6 +24,8 @@ type Batch struct {
 	view View
 	// targets holds each series with its head, over all of time. It is nil until the Stores have been asked.
 	targets []cells.Target
+	// headBytes is the size of the heads in targets.
+	headBytes int64
 	// scanning says that the batch holds one of the Querier's scanners.
 	scanning bool
 }
@@ -92,6 +94,11 @@ func (b *Batch) scan(ctx context.Context, do func(*cells.Reader) error) error {
 			return err
 		}
 	}
+	heads := lazyLease{view: &b.view}
+	defer heads.release()
+	if err := heads.cover(ctx, b.headBytes); err != nil {
+		return err
+	}
 	if err := b.acquireScanner(ctx); err != nil {
 		return err
 	}
@@ -104,7 +111,7 @@ func (b *Batch) scan(ctx context.Context, do func(*cells.Reader) error) error {
 }
 
 func (b *Batch) acquireScanner(ctx context.Context) error {
-	err := b.view.querier.scanners.Acquire(ctx, 1)
+	err := b.view.querier.scanners.Acquire(ctx, b.view.app)
 	b.scanning = err == nil
 	return err
 }
@@ -112,7 +119,7 @@ func (b *Batch) acquireScanner(ctx context.Context) error {
 func (b *Batch) releaseScanner() {
 	if b.scanning {
 		b.scanning = false
-		b.view.querier.scanners.Release(1)
+		b.view.querier.scanners.Release(b.view.app)
 	}
 }
 
@@ -139,6 +146,9 @@ func (b *Batch) askForHeads(ctx context.Context) error {
 		return err
 	}
 	b.targets = targetsOf(b.IDs, heads)
+	for _, head := range heads {
+		b.headBytes += int64(len(head.Run))
+	}
 	return nil
 }
 

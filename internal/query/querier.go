@@ -14,9 +14,9 @@ import (
 	"runtime"
 	"sync"
 
-	"golang.org/x/sync/semaphore"
-
 	"github.com/weftdb/weft/internal/access/auth"
+	"github.com/weftdb/weft/internal/base/fair"
+	"github.com/weftdb/weft/internal/base/memory"
 	"github.com/weftdb/weft/internal/base/meter"
 	"github.com/weftdb/weft/internal/cluster/service"
 	"github.com/weftdb/weft/internal/storage/cells"
@@ -37,6 +37,8 @@ type Parts struct {
 	Layout    keys.Layout
 	// Served, which may be nil, counts the points that are read for clients.
 	Served *meter.Meter
+	// Memory, which may be nil, counts the series and the heads that reads hold.
+	Memory *memory.Pool
 }
 
 // Querier is safe for concurrent use. A server has one, so that all its reads share the scanners.
@@ -46,12 +48,13 @@ type Querier struct {
 	table     table.Table
 	layout    keys.Layout
 	served    *meter.Meter
-	scanners  *semaphore.Weighted
+	memory    *memory.Pool
+	scanners  *fair.Slots
 	// readers holds *cells.Reader, which keep their memory from one scan to the next.
 	readers sync.Pool
 }
 
-// New returns a Querier that has at most that many scans at work at once.
+// New returns a Querier that has at most that many scans of one app at work at once.
 func New(scanners int, p Parts) *Querier {
 	q := &Querier{
 		directory: p.Directory,
@@ -59,7 +62,8 @@ func New(scanners int, p Parts) *Querier {
 		table:     p.Table,
 		layout:    p.Layout,
 		served:    p.Served,
-		scanners:  semaphore.NewWeighted(int64(scanners)),
+		memory:    p.Memory,
+		scanners:  fair.NewSlots(scanners),
 	}
 	q.readers.New = func() any { return &cells.Reader{Table: p.Table, Layout: p.Layout} }
 	return q

@@ -276,7 +276,7 @@ func TestReadsShareTheScannersAndOneThatPausesHoldsNone(t *testing.T) {
 		require.EqualValues(t, 5, visiting.Load())
 		close(mayEnd)
 		reads.Wait()
-		require.True(t, view.querier.scanners.TryAcquire(2), "every scanner is given back")
+		require.Zero(t, view.querier.scanners.Taken(view.app), "every scanner is given back")
 	})
 }
 

@@ -58,9 +58,21 @@ func (v View) questions(s Selection) []service.Query {
 }
 
 // Find hands page the selected series, in row order, a page at a time. No page is empty, and the series must not be changed.
+// A page counts against the server's memory during the call; a caller that keeps series must count them itself.
 func (v View) Find(ctx context.Context, s Selection, page func([]*record.Series) error) error {
+	lease := lazyLease{view: &v}
+	defer lease.release()
+	counted := func(series []*record.Series) error {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		if err := lease.cover(ctx, SeriesBytes(series...)); err != nil {
+			return err
+		}
+		return page(series)
+	}
 	for _, q := range v.questions(s) {
-		if err := v.querier.directory.Find(ctx, &q, page); err != nil {
+		if err := v.querier.directory.Find(ctx, &q, counted); err != nil {
 			return err
 		}
 	}

@@ -23,6 +23,12 @@ const (
 	topValues  = 3
 )
 
+// What a census takes for a name beside its text, and for the map of a key's values.
+const (
+	nameBytes = 64
+	keyBytes  = 320
+)
+
 // cardinality serves /api/v0/cardinality: which classes and labels make the most series.
 func (f *Front) cardinality(reply *api.Reply, r *http.Request) error {
 	p := api.ParamsOf(r)
@@ -36,17 +42,19 @@ func (f *Front) cardinality(reply *api.Reply, r *http.Request) error {
 	if err := p.Err(); err != nil {
 		return err
 	}
-	if err := f.Fetches.Enter(r.Context(), caller.App); err != nil {
+	ctx, pass, err := f.Censuses.Enter(r.Context(), caller.App, 0)
+	if err != nil {
 		return err
 	}
-	defer f.Fetches.Leave(caller.App)
+	defer pass.Leave()
+	lease := pass.Lease()
 
 	counts := newCensus(f.Now().Add(-limits.ActiveFor))
-	err = f.Querier.For(caller).Find(r.Context(), selection, func(page []*record.Series) error {
+	err = f.Querier.For(caller).Find(ctx, selection, func(page []*record.Series) error {
 		for _, s := range page {
 			counts.add(&s.Series)
 		}
-		return nil
+		return lease.Cover(ctx, counts.bytes)
 	})
 	if err != nil {
 		return err
@@ -60,6 +68,8 @@ type census struct {
 	totals      service.Cardinality
 	classes     map[string]int64
 	values      map[string]map[string]int64 // by key
+	// bytes is about the memory that the maps take.
+	bytes int64
 }
 
 func newCensus(activeAfter time.Time) *census {
@@ -71,12 +81,23 @@ func (c *census) add(s *gts.Series) {
 	if s.LastActivity > c.activeAfter {
 		c.totals.Active++
 	}
-	c.classes[s.Class]++
+	c.count(c.classes, s.Class)
 	for _, l := range s.Labels {
-		if c.values[l.Key] == nil {
-			c.values[l.Key] = map[string]int64{}
+		values := c.values[l.Key]
+		if values == nil {
+			values = map[string]int64{}
+			c.values[l.Key] = values
+			c.bytes += keyBytes + int64(len(l.Key))
 		}
-		c.values[l.Key][l.Value]++
+		c.count(values, l.Value)
+	}
+}
+
+func (c *census) count(counts map[string]int64, name string) {
+	known := len(counts)
+	counts[name]++
+	if len(counts) > known {
+		c.bytes += nameBytes + int64(len(name))
 	}
 }
 
@@ -99,13 +120,21 @@ func (c *census) report(top int) service.Cardinality {
 	return report
 }
 
+// largest returns the n names with the most series. It holds no more than twice that many.
 func largest(counts map[string]int64, n int) []service.NameCount {
-	all := make([]service.NameCount, 0, len(counts))
-	for name, series := range counts {
-		all = append(all, service.NameCount{Name: name, Series: series})
+	best := []service.NameCount{}
+	keepBest := func() {
+		slices.SortFunc(best, func(a, b service.NameCount) int {
+			return cmp.Or(cmp.Compare(b.Series, a.Series), cmp.Compare(a.Name, b.Name))
+		})
+		best = best[:min(n, len(best))]
 	}
-	slices.SortFunc(all, func(a, b service.NameCount) int {
-		return cmp.Or(cmp.Compare(b.Series, a.Series), cmp.Compare(a.Name, b.Name))
-	})
-	return all[:min(n, len(all))]
+	for name, series := range counts {
+		best = append(best, service.NameCount{Name: name, Series: series})
+		if len(best) >= 2*n {
+			keepBest()
+		}
+	}
+	keepBest()
+	return best
 }

@@ -51,7 +51,12 @@ func (f *Front) complete(reply *api.Reply, r *http.Request) error {
 	if err := p.Err(); err != nil {
 		return err
 	}
-	names, err := c.names(r.Context(), f.Querier.For(caller))
+	ctx, pass, err := f.Searches.Enter(r.Context(), caller.App, 0)
+	if err != nil {
+		return err
+	}
+	defer pass.Leave()
+	names, err := c.names(ctx, f.Querier.For(caller))
 	if err != nil {
 		return err
 	}
@@ -90,6 +95,10 @@ func (c *completion) namesAmongMatches(ctx context.Context, view query.View) ([]
 	err := view.Find(ctx, selection, func(page []*record.Series) error {
 		for _, s := range page {
 			c.eachName(&s.Series, add)
+		}
+		if len(names) > maxCompletions {
+			last := service.FirstNames(slices.Collect(maps.Keys(names)), maxCompletions)[maxCompletions-1]
+			maps.DeleteFunc(names, func(name string, _ bool) bool { return name > last })
 		}
 		return nil
 	})

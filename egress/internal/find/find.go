@@ -16,6 +16,9 @@ import (
 	"github.com/weftdb/weft/pkg/gts"
 )
 
+// textBytes is the size at which the text of a listing is sent.
+const textBytes = 32 << 10
+
 // find serves /api/v0/find.
 func (f *Front) find(reply *api.Reply, r *http.Request) error {
 	p := api.ParamsOf(r)
@@ -36,20 +39,25 @@ func (f *Front) find(reply *api.Reply, r *http.Request) error {
 	if err := p.Err(); err != nil {
 		return err
 	}
+	ctx, pass, err := f.Searches.Enter(r.Context(), caller.App, 0)
+	if err != nil {
+		return err
+	}
+	defer pass.Leave()
 
 	switch list.format {
 	case "count":
-		count, err := chosen.Count(r.Context())
+		count, err := chosen.Count(ctx)
 		if err != nil {
 			return err
 		}
 		return reply.WriteJSON(count)
 	case "json":
 		reply.Start(r, api.JSON)
-		return list.write(r.Context(), reply, chosen, "[\n", "\n]\n")
+		return list.write(ctx, reply, chosen, "[\n", "\n]\n")
 	default:
 		reply.Start(r, api.Text)
-		return list.write(r.Context(), reply, chosen, "", "")
+		return list.write(ctx, reply, chosen, "", "")
 	}
 }
 
@@ -74,10 +82,15 @@ func (l *listing) write(ctx context.Context, w io.Writer, chosen *choice.Choice,
 	err := chosen.EachPage(ctx, func(page []*record.Series) error {
 		for _, s := range page {
 			text = l.appendSeries(text, s)
+			if len(text) < textBytes {
+				continue
+			}
+			if _, err := w.Write(text); err != nil {
+				return err
+			}
+			text = text[:0]
 		}
-		_, err := w.Write(text)
-		text = text[:0]
-		return err
+		return nil
 	})
 	if err != nil {
 		return err

@@ -16,8 +16,9 @@ import (
 type Front struct {
 	Guard   *auth.Guard
 	Querier *query.Querier
-	Fetches *gate.Places
-	Now     func() time.Time
+	// Searches lets in the requests that list names, and Censuses those that count all of them.
+	Searches, Censuses *gate.Reads
+	Now                func() time.Time
 }
 
 // Mount adds the endpoints.

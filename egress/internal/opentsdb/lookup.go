@@ -153,11 +153,18 @@ func serveLookup(ctx context.Context, reply *api.Reply, request wire.Request, r 
 		slices.SortFunc(found, plan.CompareSeries)
 		found = found[:min(end, len(found))]
 	}
-	err = r.eachSeries(ctx, query.Matching(l.selector()), l.takes, func(s *record.Series) {
-		found = append(found, new(*s)) // a copy, which does not keep its page alive
+	counted := 0 // the most that found has held
+	err = r.eachPage(ctx, query.Matching(l.selector()), l.takes, func(page []*record.Series) error {
+		found = append(found, page...)
+		more := found[min(counted, len(found)):]
+		counted += len(more)
+		if err := r.keep(ctx, more); err != nil {
+			return err
+		}
 		if len(found) > 2*end {
 			keepFirst()
 		}
+		return nil
 	})
 	if err != nil {
 		return err

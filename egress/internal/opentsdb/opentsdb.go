@@ -25,7 +25,7 @@ import (
 type Front struct {
 	Guard   *auth.Guard
 	Querier *query.Querier
-	Fetches *gate.Places
+	Fetches *gate.Reads
 	Engine  *compute.Engine
 	Deletes *deletes.Publisher
 	Ring    *keys.Ring
@@ -57,16 +57,17 @@ func (f *Front) serve(reply *api.Reply, request wire.Request, scope auth.Scope, 
 	if err != nil {
 		return err
 	}
-	if err := f.Fetches.Enter(ctx, caller.App); err != nil {
+	ctx, pass, err := f.Fetches.Enter(ctx, caller.App, 0)
+	if err != nil {
 		return err
 	}
-	defer f.Fetches.Leave(caller.App)
-	job, ctx := f.Engine.Begin(ctx)
+	defer pass.Leave()
+	job, ctx := f.Engine.Begin(ctx, caller.App, pass.Lease())
 	defer job.End()
 
 	view := f.Querier.For(caller)
 	r := &reader{
-		grant: &caller.Grant, view: view, catalog: catalog.New(view, f.Ring), job: job,
+		grant: &caller.Grant, view: view, catalog: catalog.New(view, f.Ring), job: job, memory: pass.Lease(),
 		now: f.Now, skipUnknownValues: f.SkipUnknownValues,
 	}
 	err = serve(ctx, reply, request, r)

@@ -7,6 +7,7 @@ import (
 	"github.com/weftdb/weft/egress/internal/opentsdb/plan"
 	"github.com/weftdb/weft/internal/access/auth"
 	"github.com/weftdb/weft/internal/base/fault"
+	"github.com/weftdb/weft/internal/base/memory"
 	"github.com/weftdb/weft/internal/query"
 	"github.com/weftdb/weft/internal/query/catalog"
 	"github.com/weftdb/weft/internal/query/compute"
@@ -14,37 +15,50 @@ import (
 	wire "github.com/weftdb/weft/internal/wire/opentsdb"
 )
 
+// memberBytes is what a request holds for a series that it has matched, beside its name: its place in a group, and its part of the reply.
+const memberBytes = 256
+
 // reader reads for one request: what its token reaches, within the limits of its job.
 type reader struct {
-	grant             *auth.Grant
-	view              query.View
-	catalog           catalog.Catalog
-	job               *compute.Job
+	grant   *auth.Grant
+	view    query.View
+	catalog catalog.Catalog
+	job     *compute.Job
+	// memory is for the series that the request keeps.
+	memory            *memory.Lease
 	now               func() time.Time
 	skipUnknownValues bool
 }
 
-// eachSeries visits, in row order, the selected series that are metrics and that takes accepts. They count against the job's limit.
-func (r *reader) eachSeries(ctx context.Context, s query.Selection, takes func(*record.Series) bool, visit func(*record.Series)) error {
+// eachPage visits, in row order, the selected series that are metrics and that takes accepts. They count against the job's limit.
+// The visitor may keep them, and they do not keep the series that were left out alive.
+func (r *reader) eachPage(ctx context.Context, s query.Selection, takes func(*record.Series) bool, visit func([]*record.Series) error) error {
 	return r.view.Find(ctx, s, func(page []*record.Series) error {
-		taken := 0
+		var taken []*record.Series
 		for _, series := range page {
 			if !wire.IsReserved(series.Class) && takes(series) {
-				visit(series)
-				taken++
+				taken = append(taken, new(*series))
 			}
 		}
-		if err := r.job.Match(taken); err != nil {
+		if err := r.job.Match(len(taken)); err != nil {
 			return err
 		}
-		return ctx.Err()
+		return visit(taken)
 	})
 }
 
-// find returns what eachSeries visits.
+// keep counts some series against the server's memory, until the request ends.
+func (r *reader) keep(ctx context.Context, series []*record.Series) error {
+	return r.memory.Grow(ctx, query.SeriesBytes(series...)+memberBytes*int64(len(series)))
+}
+
+// find returns what eachPage visits.
 func (r *reader) find(ctx context.Context, s query.Selection, takes func(*record.Series) bool) ([]*record.Series, error) {
 	var found []*record.Series
-	err := r.eachSeries(ctx, s, takes, func(series *record.Series) { found = append(found, series) })
+	err := r.eachPage(ctx, s, takes, func(page []*record.Series) error {
+		found = append(found, page...)
+		return r.keep(ctx, page)
+	})
 	return found, err
 }
 

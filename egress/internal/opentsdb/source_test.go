@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/weftdb/weft/egress/internal/readtest"
+	"github.com/weftdb/weft/internal/base/memory"
 	"github.com/weftdb/weft/internal/query"
 	"github.com/weftdb/weft/internal/query/compute"
 	"github.com/weftdb/weft/internal/storage/record"
@@ -45,7 +46,7 @@ func TestLongQueriesShareOneScanner(t *testing.T) {
 	results := make([][]compute.Result, 4)
 	for i := range results {
 		queries.Go(func() (err error) {
-			job, ctx := engine.Begin(ctx)
+			job, ctx := engine.Begin(ctx, "app", new(memory.Lease))
 			defer job.End()
 			results[i], err = job.Run(ctx, sum, source{view: view, series: listed}, [][]int{members})
 			return err

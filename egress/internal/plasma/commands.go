@@ -1,13 +1,14 @@
 package plasma
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/RoaringBitmap/roaring/v2"
 
 	"github.com/weftdb/weft/internal/access/auth"
 	"github.com/weftdb/weft/internal/base/fault"
@@ -16,6 +17,15 @@ import (
 	"github.com/weftdb/weft/internal/storage/record"
 	"github.com/weftdb/weft/pkg/gts"
 )
+
+// About what a rule takes, and what its selector takes for each byte of its text once it is compiled.
+const (
+	ruleBytes            = 1 << 10
+	selectorBytesPerByte = 32
+)
+
+// listedBytes is about what the name of a series takes while SUBSCRIPTIONS sorts them, beside its text.
+const listedBytes = 32
 
 func cutWord(text string) (word, rest string) {
 	text = strings.TrimSpace(text)
@@ -67,7 +77,7 @@ func (s *session) change(token, text string, subscribe bool) error {
 	if err != nil {
 		return s.say("KO Invalid subscription selector.")
 	}
-	ctx := s.socket.Context()
+	ctx := s.ctx
 	caller, err := s.guard.Admit(ctx, token, auth.Read)
 	if errors.Is(err, fault.Forbidden) {
 		return s.say(invalidToken)
@@ -80,62 +90,68 @@ func (s *session) change(token, text string, subscribe bool) error {
 	if err != nil {
 		return err
 	}
-	after := s.subscriptions.rules.with(&rule{token: token, caller: caller, subscribe: subscribe, selector: compiled})
+	r := &rule{token: strings.Clone(token), caller: caller, subscribe: subscribe, selector: compiled}
+	r.bytes = ruleBytes + int64(len(token)) + selectorBytesPerByte*int64(len(text))
+	after := s.subscriptions.rules.with(r)
 	if len(after) > maxRules {
 		return s.say(fmt.Sprintf("KO Too many subscriptions: the limit is %d.", maxRules))
+	}
+	if err := s.count(caller.App, r.bytes); err != nil {
+		return err
 	}
 	if !subscribe {
 		return s.subscriptions.narrow(ctx, after)
 	}
 
-	matches, err := s.find(ctx, caller, selector)
+	err = s.subscribe(after, selector)
 	if errors.Is(err, fault.Invalid) {
 		return s.say("KO " + err.Error())
 	}
 	if err != nil {
 		return err
 	}
-	s.subscriptions.widen(after, matches)
-	return nil
+	return s.count(caller.App, 0)
 }
 
-// find returns the series that a subscription matches at new end offsets, which it gives the caller.
-// The feed tells of any series that comes later.
-func (s *session) find(ctx context.Context, caller *auth.Caller, selector gts.Selector) ([]*record.Series, error) {
+// subscribe takes rules that end in a subscription with that selector, and follows the series that it matches at new end
+// offsets. The feed tells of any series that comes later.
+func (s *session) subscribe(after rules, selector gts.Selector) error {
+	r := after[len(after)-1]
+	if err := s.searches.Acquire(s.ctx, r.caller.App); err != nil {
+		return err
+	}
+	defer s.searches.Release(r.caller.App)
 	if s.member == nil {
-		s.member = s.hub.join(caller.Ends)
+		s.member = s.hub.join(r.caller.Ends)
 	}
-	s.member.feed.want(s.member.inbox, caller.App)
-	ends, err := s.topic.CatchUp(ctx)
+	s.member.feed.want(s.member.inbox, r.caller.App)
+	ends, err := s.topic.CatchUp(s.ctx)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	caller.Ends = ends
-
-	var matches []*record.Series
-	total := len(s.subscriptions.followed)
-	err = s.querier.For(caller).Find(ctx, query.Matching(selector), func(page []*record.Series) error {
-		for _, series := range page {
-			if _, known := s.subscriptions.followed[series.ID]; !known {
-				total++
-			}
-		}
-		if total > maxSeries {
-			return fault.Invalid.Errorf("Too many series: the limit is %d.", maxSeries)
-		}
-		matches = append(matches, page...)
-		return nil
+	r.caller.Ends = ends
+	r.start = newStart(ends)
+	return s.subscriptions.widen(s.ctx, after, func(page func([]*record.Series) error) error {
+		return s.querier.For(r.caller).Find(s.ctx, query.Matching(selector), page)
 	})
-	return matches, err
 }
 
 func (s *session) list() error {
 	if err := s.checkTokens(); err != nil {
 		return err
 	}
-	names := make([]string, 0, len(s.subscriptions.followed))
-	for _, f := range s.subscriptions.followed {
-		names = append(names, string(f.series.AppendText([]byte("SUB "), false)))
+	if len(s.subscriptions.rules) == 0 {
+		return nil
+	}
+	lease := s.memory.Lease(s.ctx, s.app())
+	defer lease.Release()
+	var names []string
+	for number := range roaring.Values(s.subscriptions.followed) {
+		name := string(s.subscriptions.roster.series(number).AppendText([]byte("SUB "), false))
+		if err := lease.Grow(s.ctx, listedBytes+int64(len(name))); err != nil {
+			return err
+		}
+		names = append(names, name)
 	}
 	slices.Sort(names)
 	for _, name := range names {

@@ -83,6 +83,13 @@ func (f *feed) appendWanted(ids []keys.ID, m *record.Metadata) []keys.ID {
 	return ids
 }
 
+// size returns the number of inboxes.
+func (f *feed) size() int {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return len(f.inboxes)
+}
+
 // publish never waits for a socket.
 func (f *feed) publish(e *event) {
 	f.mu.Lock()

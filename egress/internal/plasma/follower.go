@@ -7,6 +7,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/weftdb/weft/internal/base/memory"
 	"github.com/weftdb/weft/internal/cluster/control"
 	"github.com/weftdb/weft/internal/query"
 	"github.com/weftdb/weft/internal/storage/log"
@@ -14,11 +15,11 @@ import (
 	"github.com/weftdb/weft/pkg/keys"
 )
 
-// About what an event, an id and a series cost beside their text.
+// About what an event, an id, and an event's place in an inbox cost.
 const (
-	eventBytes  = 256
-	idBytes     = 32
-	seriesBytes = 256
+	eventBytes = 256
+	idBytes    = 32
+	placeBytes = 16
 )
 
 // follower makes events of the log's records. It is safe for concurrent use.
@@ -29,6 +30,7 @@ type follower struct {
 	ring     *keys.Ring
 	layout   keys.Layout
 	deadline time.Duration
+	backlog  *memory.Holder
 	records  prometheus.Counter
 }
 
@@ -88,9 +90,16 @@ func (f *follower) publishPoints(ctx context.Context, records []log.Record, publ
 		if err := points.Err(); err != nil {
 			return opened.Corrupt(err)
 		}
-		to.publish(&event{offset: r.Offset, payload: opened.Payload, ids: ids, bytes: eventBytes + len(opened.Payload) + idBytes*len(ids)})
+		f.publish(&event{offset: r.Offset, payload: opened.Payload, ids: ids, bytes: len(opened.Payload) + idBytes*len(ids)}, to)
 	}
 	return nil
+}
+
+// publish adds to an event's bytes what any event costs, and has them counted.
+func (f *follower) publish(e *event, to *feed) {
+	e.bytes += eventBytes + placeBytes*to.size()
+	e.backlog = f.backlog
+	to.publish(e)
 }
 
 // seriesOf reads points to their end.
@@ -128,9 +137,9 @@ func (f *follower) publishSeries(ctx context.Context, records []log.Record, publ
 	if err != nil {
 		return err
 	}
-	e.bytes = seriesBytes*len(e.listed) + idBytes*len(e.deleted)
+	e.bytes = int(query.SeriesBytes(e.listed...)) + idBytes*len(e.deleted)
 	if e.bytes > 0 {
-		to.publish(e)
+		f.publish(e, to)
 	}
 	for partition, end := range e.ends {
 		if end > 0 {

@@ -68,5 +68,6 @@ func (h *hub) leave(m *member) {
 	if last := m.feed.remove(m.inbox); last {
 		m.feed.stop()
 	}
+	m.inbox.close()
 	h.subscribers.Dec()
 }

@@ -2,10 +2,12 @@ package plasma
 
 import (
 	"sync"
+	"sync/atomic"
 
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/weftdb/weft/internal/base/fault"
+	"github.com/weftdb/weft/internal/base/memory"
 	"github.com/weftdb/weft/internal/base/size"
 	"github.com/weftdb/weft/internal/storage/record"
 	"github.com/weftdb/weft/pkg/keys"
@@ -23,6 +25,21 @@ type event struct {
 	ends    []int64 // of the records that brought the news, by partition
 
 	bytes int
+	// backlog, which may be nil, counts its bytes while any inbox has it. inboxes is how many do.
+	backlog *memory.Holder
+	inboxes atomic.Int32
+}
+
+func (e *event) enterInbox() {
+	if e.inboxes.Add(1) == 1 && e.backlog != nil {
+		e.backlog.Add(int64(e.bytes))
+	}
+}
+
+func (e *event) leaveInbox() {
+	if e.inboxes.Add(-1) == 0 && e.backlog != nil {
+		e.backlog.Add(-int64(e.bytes))
+	}
 }
 
 // inbox is the events that a socket has yet to handle. It is safe for concurrent use.
@@ -56,6 +73,7 @@ func (in *inbox) take() (*event, error) {
 	in.events[0] = nil
 	in.events = in.events[1:]
 	in.bytes -= e.bytes
+	e.leaveInbox()
 	if len(in.events) > 0 || in.err != nil {
 		in.signal()
 	}
@@ -70,12 +88,13 @@ func (in *inbox) put(e *event) {
 	case in.err != nil:
 		return
 	case in.bytes > int(in.backlog):
-		in.events = nil
+		in.discard()
 		in.err = fault.TooSlow.Errorf("Too slow: more than %v behind (--plasma-backlog). Points were missed.", in.backlog)
 		in.cutOff.Inc()
 	default:
 		in.events = append(in.events, e)
 		in.bytes += e.bytes
+		e.enterInbox()
 	}
 	in.signal()
 }
@@ -88,6 +107,22 @@ func (in *inbox) fail(err error) {
 		in.err = err
 	}
 	in.signal()
+}
+
+// close discards the events of an inbox that is in no feed any more.
+func (in *inbox) close() {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	in.discard()
+}
+
+// discard empties the inbox. in.mu must be held.
+func (in *inbox) discard() {
+	for _, e := range in.events {
+		e.leaveInbox()
+	}
+	in.events = nil
+	in.bytes = 0
 }
 
 func (in *inbox) signal() {

@@ -14,6 +14,10 @@ type rule struct {
 	caller    *auth.Caller
 	subscribe bool
 	selector  match.Selector
+	// start is nil for an UNSUBSCRIBE.
+	start *start
+	// bytes is about the memory that the rule takes.
+	bytes int64
 }
 
 // same reports whether both have one selector and one reach, even if their tokens differ.

@@ -7,6 +7,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/weftdb/weft/internal/base/fault"
+	"github.com/weftdb/weft/internal/base/memory"
 	"github.com/weftdb/weft/internal/query"
 	"github.com/weftdb/weft/internal/wire/prom"
 	"github.com/weftdb/weft/pkg/gts"
@@ -28,11 +29,14 @@ type answerer struct {
 	view                  query.View
 	fetched               prometheus.Counter
 	streamed, legacyNames bool
+	// names is for the series of a query, and samples for those of a wave.
+	names, samples *memory.Lease
 }
 
 // eachAnswer visits a query's series in Prometheus's order. The visitor holds no scanner.
 func (a *answerer) eachAnswer(ctx context.Context, q *compiledQuery, visit func(*prom.Answer, gts.Labels) error) error {
-	series, err := q.find(ctx, a.view, a.legacyNames)
+	defer a.names.Release()
+	series, err := q.find(ctx, a.view, a.legacyNames, a.names)
 	if err != nil {
 		return err
 	}
@@ -70,17 +74,21 @@ func (a *answerer) readWave(ctx context.Context, wave []namedSeries, span gts.Sp
 	}
 	ids = a.view.Sorted(ids)
 	held := 0
-	err := a.view.Read(ctx, ids, span, query.Hints{}, func(i int, block *gts.Points) (bool, error) {
-		answer := answers[ids[i]]
+	add := func(ctx context.Context, batch *query.Batch, answer *prom.Answer, block *gts.Points) error {
 		before := answer.Size()
 		answer.Add(block)
 		held += answer.Size() - before
 		a.fetched.Add(float64(block.Len()))
 		if held > maxRemoteBytes {
 			const tooLarge = "the samples of one series take more than the limit of %d MiB; ask for a shorter range"
-			return false, fault.TooLarge.Errorf(tooLarge, maxRemoteBytes>>20)
+			return fault.TooLarge.Errorf(tooLarge, maxRemoteBytes>>20)
 		}
-		return true, nil
+		return batch.Cover(ctx, a.samples, 2*int64(held)) // they are copied as they are laid out
+	}
+	err := a.view.EachBatch(ctx, ids, query.Hints{}, func(ctx context.Context, batch *query.Batch) error {
+		return batch.Read(ctx, span, query.Hints{}, func(i int, block *gts.Points) (bool, error) {
+			return true, add(ctx, batch, answers[batch.IDs[i]], block)
+		})
 	})
 	return answers, held, err
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/weftdb/weft/internal/base/fault"
+	"github.com/weftdb/weft/internal/base/memory"
 	"github.com/weftdb/weft/internal/query"
 	"github.com/weftdb/weft/internal/query/match"
 	"github.com/weftdb/weft/internal/storage/record"
@@ -20,6 +21,8 @@ const (
 	maxRemoteSeries = 1_000_000
 	// maxProgram bounds the instructions and character ranges of all the regular expressions of a request.
 	maxProgram = 2 << 20
+	// namedSeriesBytes is what a namedSeries takes beside its labels, in a slice that grows.
+	namedSeriesBytes = 96
 )
 
 // compiledQuery is a prom.Query that is ready to run.
@@ -112,19 +115,21 @@ type namedSeries struct {
 	storedLabels int // how many it has in Weft
 }
 
-// find returns the query's series, in Prometheus's order.
-func (q *compiledQuery) find(ctx context.Context, view query.View, legacyNames bool) ([]namedSeries, error) {
+// find returns the query's series, in Prometheus's order, and grows the lease by what they take.
+func (q *compiledQuery) find(ctx context.Context, view query.View, legacyNames bool, lease *memory.Lease) ([]namedSeries, error) {
 	var series []namedSeries
 	err := view.Find(ctx, query.Matching(q.selector), func(page []*record.Series) error {
+		var bytes int64
 		for _, s := range page {
 			if labels := prom.LabelsOf(&s.Series, legacyNames); labels != nil && q.matches(labels) {
 				series = append(series, namedSeries{id: s.ID, labels: labels, storedLabels: len(s.Labels)})
+				bytes += namedSeriesBytes + query.LabelsBytes(labels)
 			}
 		}
 		if len(series) > maxRemoteSeries {
 			return fault.TooLarge.Errorf("the query matches more series than the limit of %d", maxRemoteSeries)
 		}
-		return nil
+		return lease.Grow(ctx, bytes)
 	})
 	if err != nil {
 		return nil, err

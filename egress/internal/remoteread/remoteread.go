@@ -11,6 +11,7 @@ import (
 	"github.com/weftdb/weft/egress/internal/gate"
 	"github.com/weftdb/weft/internal/access/auth"
 	"github.com/weftdb/weft/internal/base/fault"
+	"github.com/weftdb/weft/internal/base/memory"
 	"github.com/weftdb/weft/internal/query"
 	"github.com/weftdb/weft/internal/wire/api"
 	"github.com/weftdb/weft/internal/wire/prom"
@@ -21,7 +22,7 @@ import (
 type Front struct {
 	Guard   *auth.Guard
 	Querier *query.Querier
-	Fetches *gate.Places
+	Fetches *gate.Reads
 	// Fetched counts the points that are read.
 	Fetched prometheus.Counter
 }
@@ -43,20 +44,24 @@ func (f *Front) serve(reply *api.Reply, r *http.Request) error {
 	if err != nil {
 		return err
 	}
+	ctx, pass, err := f.Fetches.Enter(ctx, caller.App, 0)
+	if err != nil {
+		return err
+	}
+	defer pass.Leave()
 	queries, err := compile(request.Queries)
 	if err != nil {
 		return err
 	}
-	if err := f.Fetches.Enter(ctx, caller.App); err != nil {
-		return err
-	}
-	defer f.Fetches.Leave(caller.App)
 
-	a := &answerer{view: f.Querier.For(caller), fetched: f.Fetched, streamed: request.Streamed, legacyNames: names == "legacy"}
+	a := &answerer{
+		view: f.Querier.For(caller), fetched: f.Fetched, streamed: request.Streamed, legacyNames: names == "legacy",
+		names: pass.Lease(), samples: pass.Lease(),
+	}
 	if request.Streamed {
 		return sendChunks(ctx, reply, a, queries)
 	}
-	return sendSamples(ctx, reply, a, queries)
+	return sendSamples(ctx, reply, a, queries, pass.Lease())
 }
 
 func readRequest(r *http.Request) (prom.Read, error) {
@@ -89,7 +94,7 @@ func sendChunks(ctx context.Context, reply *api.Reply, a *answerer, queries []co
 }
 
 // sendSamples sends one message, once all is read.
-func sendSamples(ctx context.Context, reply *api.Reply, a *answerer, queries []compiledQuery) error {
+func sendSamples(ctx context.Context, reply *api.Reply, a *answerer, queries []compiledQuery, lease *memory.Lease) error {
 	var response, result []byte
 	for i := range queries {
 		result = result[:0]
@@ -99,7 +104,8 @@ func sendSamples(ctx context.Context, reply *api.Reply, a *answerer, queries []c
 				const tooLarge = "the samples take more than the limit of %d MiB; ask for streamed chunks, or for less"
 				return fault.TooLarge.Errorf(tooLarge, maxRemoteBytes>>20)
 			}
-			return nil
+			// The result is copied into the response, and that is compressed.
+			return lease.Cover(ctx, 3*int64(len(response)+len(result)))
 		})
 		if err != nil {
 			return err

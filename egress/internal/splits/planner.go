@@ -14,6 +14,7 @@ import (
 	"github.com/weftdb/weft/egress/internal/choice"
 	"github.com/weftdb/weft/egress/internal/gate"
 	"github.com/weftdb/weft/internal/access/auth"
+	"github.com/weftdb/weft/internal/base/memory"
 	"github.com/weftdb/weft/internal/query"
 	"github.com/weftdb/weft/internal/query/split"
 	"github.com/weftdb/weft/internal/storage/cells"
@@ -28,6 +29,9 @@ const (
 	splitPoints      = 5_000_000
 	leastSplitPoints = 1000
 
+	// plannedBytes is what planning holds for a series: its id and its weight, in several lists.
+	plannedBytes = 128
+
 	splitLife     = 24 * time.Hour
 	mostSplitLife = 30 * splitLife
 )
@@ -36,7 +40,7 @@ const (
 type Planner struct {
 	Guard   *auth.Guard
 	Querier *query.Querier
-	Fetches *gate.Places
+	Fetches *gate.Reads
 	Regions Locator
 	Ring    *keys.Ring
 	Layout  keys.Layout
@@ -89,13 +93,13 @@ func (pl *Planner) splits(reply *api.Reply, r *http.Request) error {
 	if err := p.Err(); err != nil {
 		return err
 	}
-	ctx := r.Context()
-	if err := pl.Fetches.Enter(ctx, caller.App); err != nil {
+	ctx, pass, err := pl.Fetches.Enter(r.Context(), caller.App, 0)
+	if err != nil {
 		return err
 	}
-	defer pl.Fetches.Leave(caller.App)
+	defer pass.Leave()
 
-	series, err := weighChosen(ctx, view, chosen, asked.span)
+	series, err := weighChosen(ctx, view, chosen, asked.span, pass.Lease())
 	if err != nil {
 		return err
 	}
@@ -127,11 +131,12 @@ func (pl *Planner) splits(reply *api.Reply, r *http.Request) error {
 }
 
 // weighChosen returns the series in row order, each with an estimate of its points in a span.
-func weighChosen(ctx context.Context, view query.View, chosen *choice.Choice, span gts.Span) ([]split.Series, error) {
+// It grows the lease by what planning takes for them.
+func weighChosen(ctx context.Context, view query.View, chosen *choice.Choice, span gts.Span, lease *memory.Lease) ([]split.Series, error) {
 	var ids []keys.ID
 	err := chosen.EachPage(ctx, func(page []*record.Series) error {
 		ids = append(ids, record.IDs(page)...)
-		return nil
+		return lease.Grow(ctx, plannedBytes*int64(len(page)))
 	})
 	if err != nil {
 		return nil, err

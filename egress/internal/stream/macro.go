@@ -8,6 +8,7 @@ import (
 	"github.com/weftdb/weft/internal/storage/record"
 	"github.com/weftdb/weft/pkg/gts"
 	"github.com/weftdb/weft/pkg/keys"
+	"github.com/weftdb/weft/pkg/warpscript"
 )
 
 // Macro turns a whole series into any number of others. It must be safe for concurrent use.
@@ -25,6 +26,8 @@ type macroStage struct {
 	ring  *keys.Ring
 	// pause runs a function without holding a scanner.
 	pause func(wait func() error) error
+	// cover has the server count that many bytes for the stage.
+	cover func(bytes int) error
 	next  format.Writer
 
 	series   *record.Series
@@ -35,7 +38,10 @@ func (s *macroStage) Begin(series *record.Series) { s.series = series }
 
 func (s *macroStage) Point(p *gts.Point) error {
 	s.gathered.Append(p)
-	return s.macro.Fits(&s.gathered)
+	if err := s.macro.Fits(&s.gathered); err != nil {
+		return err
+	}
+	return s.cover(s.gathered.Len()*warpscript.PointBytes + len(s.gathered.Blob))
 }
 
 func (s *macroStage) End() error {

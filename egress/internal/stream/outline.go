@@ -16,14 +16,16 @@ const outlinedAttribute = ".outlined"
 type outlineStage struct {
 	next    format.Writer
 	outline sample.Outline
-	series  *record.Series
+	// cover has the server count that many bytes for the stage.
+	cover  func(bytes int) error
+	series *record.Series
 }
 
 func (s *outlineStage) Begin(series *record.Series) { s.series = series }
 
 func (s *outlineStage) Point(p *gts.Point) error {
 	s.outline.Add(p)
-	return nil
+	return s.cover(s.outline.Bytes())
 }
 
 func (s *outlineStage) End() error {

@@ -3,11 +3,15 @@ package stream
 import (
 	"context"
 
+	"github.com/weftdb/weft/internal/base/memory"
 	"github.com/weftdb/weft/internal/query"
 	"github.com/weftdb/weft/internal/query/sample"
 	"github.com/weftdb/weft/internal/storage/record"
 	"github.com/weftdb/weft/pkg/gts"
 )
+
+// boundaryPointBytes is what a point of a boundary takes beside its text.
+const boundaryPointBytes = 40
 
 // batchReader reads what the options need of a batch's series, and feeds it to the sampling stage.
 type batchReader struct {
@@ -16,7 +20,9 @@ type batchReader struct {
 	options *sample.Options
 	// dropStale leaves out Prometheus's stale markers, which charts and macros are not given.
 	dropStale bool
-	stage     *samplingStage
+	// boundary is for the points after the range.
+	boundary *memory.Lease
+	stage    *samplingStage
 }
 
 func (r *batchReader) read(ctx context.Context) error {
@@ -72,8 +78,15 @@ func (r *batchReader) readOneByOne(ctx context.Context) error {
 
 func (r *batchReader) readerOf(ctx context.Context, series int) sample.Reader {
 	return func(span gts.Span, lazy bool, visit func(*gts.Points) bool) error {
+		var points, text int64 // of the blocks so far
 		return r.batch.ReadOne(ctx, series, span, query.Hints{Lazy: lazy}, func(_ int, block *gts.Points) (bool, error) {
 			block = r.wanted(block)
+			points += int64(block.Len())
+			text += int64(len(block.Blob))
+			kept := min(points, r.options.Post) * (boundaryPointBytes + text/max(points, 1))
+			if err := r.batch.Cover(ctx, r.boundary, 2*kept); err != nil { // they are gathered, and then turned around
+				return false, err
+			}
 			return block.Len() == 0 || visit(block), nil
 		})
 	}

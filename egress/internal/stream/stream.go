@@ -15,6 +15,7 @@ import (
 
 	"github.com/weftdb/weft/egress/internal/format"
 	"github.com/weftdb/weft/egress/internal/gate"
+	"github.com/weftdb/weft/internal/base/memory"
 	"github.com/weftdb/weft/internal/query"
 	"github.com/weftdb/weft/internal/query/sample"
 	"github.com/weftdb/weft/internal/storage/record"
@@ -22,11 +23,13 @@ import (
 	"github.com/weftdb/weft/pkg/keys"
 )
 
-// batchesAhead is how many batches a fetch works on beyond the one being sent, and chunksAhead
-// how many chunks of text each may have ready. Together they bound its memory.
 const (
+	// batchesAhead is how many batches a fetch works on beyond the one being sent, if there is memory for them,
+	// and chunksAhead how many chunks of text each may have ready.
 	batchesAhead = 3
 	chunksAhead  = 8
+	// batchBytes is about the memory of a batch: its chunks, its scan, and the line that its format gathers.
+	batchBytes = 1 << 20
 )
 
 // Shape says what becomes of the points that are read. At most one of Outline, Unpack and Macro may be set.
@@ -53,29 +56,30 @@ type Pages func(ctx context.Context, visit func(Page) error) error
 
 // Streamer is safe for concurrent use.
 type Streamer struct {
-	fetches *gate.Places
+	fetches *gate.Reads
 	ring    *keys.Ring
 	fetched prometheus.Counter
 	buffers format.Buffers
 }
 
-// New returns a Streamer that takes one of those places for each fetch, and counts the points that it lays out.
+// New returns a Streamer that takes a pass for each fetch, and counts the points that it lays out.
 // The ring gives their ids to the series that macros make.
-func New(fetches *gate.Places, ring *keys.Ring, fetched prometheus.Counter) *Streamer {
+func New(fetches *gate.Reads, ring *keys.Ring, fetched prometheus.Counter) *Streamer {
 	return &Streamer{fetches: fetches, ring: ring, fetched: fetched}
 }
 
 // Reply answers an app's request with the points of some pages.
 func (s *Streamer) Reply(reply *api.Reply, r *http.Request, app string, shape *Shape, pages Pages) error {
-	if err := s.fetches.Enter(r.Context(), app); err != nil {
+	ctx, pass, err := s.fetches.Enter(r.Context(), app, batchBytes)
+	if err != nil {
 		return err
 	}
-	defer s.fetches.Leave(app)
+	defer pass.Leave()
 	reply.Start(r, shape.Format.ContentType)
 	reply.ErrorNote = shape.Format.ErrorNote
 	reply.Header().Set("X-Warp10-Timeunit", "1000000")
 	reply.Header().Set("Access-Control-Expose-Headers", "X-Warp10-Timeunit")
-	return s.write(r.Context(), reply, shape, pages)
+	return s.write(ctx, reply, shape, pages, pass.Lease())
 }
 
 // batchText is the text of one batch, on its way to the reply.
@@ -85,21 +89,26 @@ type batchText struct {
 	err error
 }
 
-func (s *Streamer) write(ctx context.Context, w io.Writer, shape *Shape, pages Pages) error {
+// write grows the lease for each batch but one that it has at work at once.
+func (s *Streamer) write(ctx context.Context, w io.Writer, shape *Shape, pages Pages, lease *memory.Lease) error {
+	window := newWindow(lease)
 	group, ctx := errgroup.WithContext(ctx)
-	texts := make(chan *batchText, batchesAhead)
+	texts := make(chan *batchText, 1+batchesAhead)
 	startBatches := func(page Page) error {
 		hints := query.Hints{Lazy: page.Options.Lazy(), Parallel: true}
 		batches := page.View.Batches(record.IDs(page.Series), hints)
 		for i, batch := range batches {
 			batches[i] = nil // so that its heads can be freed once it is read
 			text := &batchText{chunks: make(chan []byte, chunksAhead)}
-			if err := send(ctx, texts, text); err != nil {
+			if err := window.enter(ctx); err != nil {
 				return err
 			}
+			texts <- text // which has room for all that the window lets in
 			group.Go(func() error {
 				defer close(text.chunks)
-				text.err = s.layOut(ctx, shape, page, batch, text.chunks)
+				gathered := lease.Sibling()
+				defer gathered.Release()
+				text.err = s.layOut(ctx, shape, page, batch, text.chunks, gathered)
 				return text.err
 			})
 		}
@@ -109,7 +118,7 @@ func (s *Streamer) write(ctx context.Context, w io.Writer, shape *Shape, pages P
 		defer close(texts)
 		return pages(ctx, startBatches)
 	})
-	group.Go(func() error { return s.copyInOrder(w, &shape.Format, texts) })
+	group.Go(func() error { return s.copyInOrder(w, &shape.Format, texts, window) })
 	if err := group.Wait(); err != nil {
 		return err
 	}
@@ -127,7 +136,7 @@ func send[T any](ctx context.Context, to chan<- T, v T) error {
 }
 
 // copyInOrder writes all of a reply but its closing.
-func (s *Streamer) copyInOrder(w io.Writer, f *format.Format, texts <-chan *batchText) error {
+func (s *Streamer) copyInOrder(w io.Writer, f *format.Format, texts <-chan *batchText, window *window) error {
 	if _, err := io.WriteString(w, f.Opening); err != nil {
 		return err
 	}
@@ -143,12 +152,13 @@ func (s *Streamer) copyInOrder(w io.Writer, f *format.Format, texts <-chan *batc
 		if text.err != nil { // nothing may follow a batch that is cut short
 			return text.err
 		}
+		window.leave()
 	}
 	return nil
 }
 
-// layOut reads one of a page's batches, and sends its text to chunks.
-func (s *Streamer) layOut(ctx context.Context, shape *Shape, page Page, batch *query.Batch, chunks chan<- []byte) error {
+// layOut reads one of a page's batches, and sends its text to chunks. The lease is for the points that its stages gather.
+func (s *Streamer) layOut(ctx context.Context, shape *Shape, page Page, batch *query.Batch, chunks chan<- []byte, lease *memory.Lease) error {
 	out := format.NewOutput(&s.buffers, func(chunk []byte) error {
 		select {
 		case chunks <- chunk:
@@ -159,24 +169,27 @@ func (s *Streamer) layOut(ctx context.Context, shape *Shape, page Page, batch *q
 	})
 	defer func() { s.fetched.Add(float64(out.Points())) }()
 
+	cover := func(bytes int) error { return batch.Cover(ctx, lease, int64(bytes)) }
 	writer := shape.Format.NewWriter(out)
 	switch {
 	case shape.Macro != nil:
 		// The scripts that hold the places for which a macro waits may be waiting for a scanner.
 		pause := func(wait func() error) error { return batch.Pause(ctx, wait) }
-		writer = &macroStage{ctx: ctx, macro: shape.Macro, ring: s.ring, pause: pause, next: writer}
+		writer = &macroStage{ctx: ctx, macro: shape.Macro, ring: s.ring, pause: pause, cover: cover, next: writer}
 	case shape.Outline > 0:
-		writer = &outlineStage{outline: sample.Outline{Most: shape.Outline}, next: writer}
+		writer = &outlineStage{outline: sample.Outline{Most: shape.Outline}, cover: cover, next: writer}
 	case shape.Unpack:
-		writer = &unpackStage{suffix: shape.Suffix, next: writer}
+		writer = &unpackStage{suffix: shape.Suffix, cover: cover, next: writer}
 	}
 	reader := batchReader{
 		batch:     batch,
 		series:    page.Series[batch.First:][:len(batch.IDs)],
 		options:   page.Options,
 		dropStale: shape.Macro != nil || shape.Outline > 0,
+		boundary:  lease.Sibling(),
 		stage:     newSamplingStage(page.Options, writer),
 	}
+	defer reader.boundary.Release()
 	if err := reader.read(ctx); err != nil {
 		return err
 	}

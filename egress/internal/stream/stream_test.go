@@ -18,6 +18,7 @@ import (
 	"github.com/weftdb/weft/egress/internal/readtest"
 	"github.com/weftdb/weft/egress/internal/scripts"
 	"github.com/weftdb/weft/internal/base/fault"
+	"github.com/weftdb/weft/internal/base/memory"
 	"github.com/weftdb/weft/internal/query"
 	"github.com/weftdb/weft/internal/storage/record"
 	"github.com/weftdb/weft/pkg/gts"
@@ -33,7 +34,7 @@ func fetchTo(t *testing.T, w io.Writer, view query.View, series []*record.Series
 	ctx, cancel := context.WithTimeout(t.Context(), 30*time.Second) // which only a deadlock reaches
 	defer cancel()
 	s := New(nil, keys.NewRing(), prometheus.NewCounter(prometheus.CounterOpts{Name: "fetched"}))
-	return s.write(ctx, w, &shape, func(_ context.Context, visit func(Page) error) error { return visit(page) })
+	return s.write(ctx, w, &shape, func(_ context.Context, visit func(Page) error) error { return visit(page) }, new(memory.Lease))
 }
 
 func fetch(t *testing.T, asked string, shape Shape, series ...readtest.Series) (string, error) {

@@ -18,6 +18,8 @@ const mostUnpacked = 64 << 20
 type unpackStage struct {
 	next   format.Writer
 	suffix string
+	// cover has the server count that many bytes for the stage.
+	cover func(bytes int) error
 
 	stored *record.Series
 	// hasSuffix may be false only of a series without points.
@@ -35,8 +37,16 @@ func (s *unpackStage) Point(packed *gts.Point) error {
 	if !s.hasSuffix {
 		return fault.Invalid.Errorf("Cannot unpack %s: its class does not end in '%s'.", s.stored.AppendText(nil, false), s.suffix)
 	}
-	var writeErr error
-	err := eachPacked(packed.Value, func(p *gts.Point) error {
+	var writeErr error // which is not the value's fault
+	limit := wrapper.Limit(mostUnpacked)
+	budget := func(bytes int) error {
+		if err := limit(bytes); err != nil {
+			return err
+		}
+		writeErr = s.cover(bytes)
+		return writeErr
+	}
+	err := eachPacked(packed.Value, budget, func(p *gts.Point) error {
 		writeErr = s.next.Point(p)
 		return writeErr
 	})
@@ -54,7 +64,7 @@ func (s *unpackStage) End() error { return s.next.End() }
 func (s *unpackStage) Flush() error { return s.next.Flush() }
 
 // eachPacked visits the points of a wrapper, which is bytes or their text.
-func eachPacked(v gts.Value, visit func(*gts.Point) error) error {
+func eachPacked(v gts.Value, budget wrapper.Budget, visit func(*gts.Point) error) error {
 	data := v.Bytes
 	if v.Kind == gts.KindString {
 		decoded, err := wrapper.Text().AppendDecode(nil, data)
@@ -63,9 +73,9 @@ func eachPacked(v gts.Value, visit func(*gts.Point) error) error {
 		}
 		data = decoded
 	}
-	w, err := wrapper.Parse(data, wrapper.Limit(mostUnpacked))
+	w, err := wrapper.Parse(data, budget)
 	if err != nil {
 		return err
 	}
-	return w.Each(wrapper.Limit(mostUnpacked), visit)
+	return w.Each(budget, visit)
 }

@@ -31,6 +31,7 @@ import (
 	"github.com/weftdb/weft/ingress/internal/names"
 	"github.com/weftdb/weft/ingress/internal/quota"
 	"github.com/weftdb/weft/internal/access/limits"
+	"github.com/weftdb/weft/internal/base/memory"
 	"github.com/weftdb/weft/internal/base/meter"
 	"github.com/weftdb/weft/internal/base/size"
 	"github.com/weftdb/weft/internal/query"
@@ -60,6 +61,7 @@ type Parts struct {
 	Layout   keys.Layout
 	Logger   *slog.Logger
 	Metrics  prometheus.Registerer
+	Memory   *memory.Pool
 	Deadline time.Duration
 	Now      func() time.Time
 
@@ -100,9 +102,9 @@ type Appender struct {
 
 // New returns an Appender that takes no write before Run.
 func New(c Config, p Parts) *Appender {
-	memory := budget.New("--write-buffer", c.Buffer)
-	disk := budget.New("--spool-size", c.Spool)
-	metrics := newMetrics(p.Metrics, memory, disk, p.Blocks)
+	buffer := budget.New("--write-buffer", c.Buffer, p.Memory.Holder("writes"))
+	disk := budget.New("--spool-size", c.Spool, new(memory.Holder)) // which is no memory
+	metrics := newMetrics(p.Metrics, buffer, disk, p.Blocks)
 	follower := listing.NewFollower(c.RememberedDeletes, listing.Parts{
 		Log: p.Log, Ring: p.Ring, Layout: p.Layout, Logger: p.Logger, Blocks: p.Blocks,
 	})
@@ -118,9 +120,9 @@ func New(c Config, p Parts) *Appender {
 		written: p.Written,
 		metrics: metrics,
 
-		names:    names.NewCache(p.Ring, int(c.NameCache)),
+		names:    names.NewCache(p.Ring, int(c.NameCache), p.Memory.Holder("name_cache")),
 		chunks:   sync.Pool{New: func() any { return chunk.New(p.Layout) }},
-		memory:   memory,
+		memory:   buffer,
 		disk:     disk,
 		follower: follower,
 		screen: &blocks.Screen{

@@ -60,7 +60,7 @@ func (w *Write) spill() error {
 	}
 	if w.spool == nil {
 		a := w.appender
-		opened, err := spool.New(a.config.SpoolDir, a.ring, a.disk)
+		opened, err := spool.New(a.config.SpoolDir, a.ring, a.disk.Lease(w.caller.App))
 		if err != nil {
 			return err
 		}

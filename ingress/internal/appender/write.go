@@ -111,7 +111,7 @@ func (a *Appender) begin(ctx context.Context, caller *auth.Caller, o Options, li
 		limit:    limit,
 		names:    a.names.Cursor(scopeOf(caller, o)),
 		chunk:    a.chunks.Get().(*chunk.Chunk),
-		memory:   a.memory.Lease(),
+		memory:   a.memory.Lease(caller.App),
 		screened: blocks.Request{Caller: caller},
 	}
 }

@@ -3,13 +3,15 @@ package names
 import (
 	"sync"
 
+	"github.com/weftdb/weft/internal/base/memory"
 	"github.com/weftdb/weft/pkg/keys"
 )
 
 // Cache holds names up to about a number of bytes. It is safe for concurrent use.
 type Cache struct {
-	ring  *keys.Ring
-	limit int
+	ring   *keys.Ring
+	limit  int
+	holder *memory.Holder
 	// evicted is the next of every name that has left the cache, so that a chain of such names is not kept alive.
 	evicted Name
 
@@ -18,9 +20,9 @@ type Cache struct {
 	bytes int
 }
 
-// NewCache returns an empty cache.
-func NewCache(ring *keys.Ring, limit int) *Cache {
-	return &Cache{ring: ring, limit: limit, byKey: map[string]*Name{}}
+// NewCache returns an empty cache, whose size it counts in the holder.
+func NewCache(ring *keys.Ring, limit int, holder *memory.Holder) *Cache {
+	return &Cache{ring: ring, limit: limit, holder: holder, byKey: map[string]*Name{}}
 }
 
 // Get returns the name with a key, or nil.
@@ -42,6 +44,7 @@ func (c *Cache) put(n *Name) *Name {
 	}
 	c.byKey[n.Key] = n
 	c.bytes += n.Size()
+	c.holder.Set(int64(c.bytes))
 	return n
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/weftdb/weft/internal/base/memory"
 	"github.com/weftdb/weft/internal/storage/record"
 	"github.com/weftdb/weft/pkg/gts"
 	"github.com/weftdb/weft/pkg/keys"
@@ -22,7 +23,7 @@ func resolve(c *Cursor, text string) *Name {
 }
 
 func TestARepeatedOrderIsFollowedWithoutTheMap(t *testing.T) {
-	cache := NewCache(keys.NewRing(), 1<<20)
+	cache := NewCache(keys.NewRing(), 1<<20, new(memory.Holder))
 	first := cache.Cursor([]byte("s"))
 	a := resolve(&first, "a")
 	b := resolve(&first, "b")
@@ -38,7 +39,7 @@ func TestARepeatedOrderIsFollowedWithoutTheMap(t *testing.T) {
 }
 
 func TestScopesAreKeptApart(t *testing.T) {
-	cache := NewCache(keys.NewRing(), 1<<20)
+	cache := NewCache(keys.NewRing(), 1<<20, new(memory.Holder))
 	one := cache.Cursor([]byte("1"))
 	other := cache.Cursor([]byte("2"))
 	resolve(&one, "a")
@@ -47,7 +48,7 @@ func TestScopesAreKeptApart(t *testing.T) {
 
 func TestEvictionBoundsTheCacheAndCutsTheChains(t *testing.T) {
 	const limit = 20 * nameOverhead
-	cache := NewCache(keys.NewRing(), limit)
+	cache := NewCache(keys.NewRing(), limit, new(memory.Holder))
 	cursor := cache.Cursor([]byte("s"))
 	var all []*Name
 	for i := range 500 {
@@ -69,7 +70,7 @@ func TestEvictionBoundsTheCacheAndCutsTheChains(t *testing.T) {
 }
 
 func TestACursorGoesOnFromAnEvictedName(t *testing.T) {
-	cache := NewCache(keys.NewRing(), 1)
+	cache := NewCache(keys.NewRing(), 1, new(memory.Holder))
 	stale := cache.Cursor([]byte("s"))
 	a := resolve(&stale, "a")
 	other := cache.Cursor([]byte("s"))
@@ -83,7 +84,7 @@ func TestACursorGoesOnFromAnEvictedName(t *testing.T) {
 }
 
 func TestCursorsThatShareASmallCacheGetTheNamesTheyAskFor(t *testing.T) {
-	cache := NewCache(keys.NewRing(), 16*nameOverhead)
+	cache := NewCache(keys.NewRing(), 16*nameOverhead, new(memory.Holder))
 	var running sync.WaitGroup
 	for seed := range uint64(4) {
 		running.Go(func() {

@@ -29,13 +29,13 @@ type Spool struct {
 	buffer, compressed []byte
 }
 
-// New returns an empty spool in a directory, which must be closed.
-func New(dir string, ring *keys.Ring, disk *budget.Budget) (*Spool, error) {
+// New returns an empty spool in a directory, which must be closed. It takes the lease over.
+func New(dir string, ring *keys.Ring, disk budget.Lease) (*Spool, error) {
 	file, err := scratch.In(dir, "spool-")
 	if err != nil {
 		return nil, fault.Unavailable.Errorf("cannot spool a large request (see --spool-dir): %w", err)
 	}
-	return &Spool{ring: ring, file: file, disk: disk.Lease(), bounds: []int64{0}}, nil
+	return &Spool{ring: ring, file: file, disk: disk, bounds: []int64{0}}, nil
 }
 
 // Len returns the number of chunks.

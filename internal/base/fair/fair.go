@@ -49,6 +49,13 @@ func (s *Slots) Acquire(ctx context.Context, app string) error {
 	return ctx.Err()
 }
 
+// Taken returns how many slots an app has.
+func (s *Slots) Taken(app string) int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.taken[app]
+}
+
 // takeOrQueue returns nil if it took a slot.
 func (s *Slots) takeOrQueue(app string) *waiter {
 	s.mu.Lock()

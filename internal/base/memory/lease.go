@@ -11,12 +11,14 @@ type request struct {
 	app  string
 	// number is lower for an older request.
 	number uint64
-	bytes  int64
+	// lasting says that nobody should wait for it to end.
+	lasting bool
+	bytes   int64
 }
 
 type requestKey struct{}
 
-// Lease is memory that a request has. It is safe for concurrent use.
+// Lease is memory that a request has. It is safe for concurrent use. The zero value has no bound.
 type Lease struct {
 	// request is nil if there is no bound.
 	request *request
@@ -39,6 +41,18 @@ func (p *Pool) Lease(ctx context.Context, app string) *Lease {
 	return &Lease{request: &request{pool: p, app: app, number: p.requests}}
 }
 
+// LastingLease returns an empty lease for what an app may keep for as long as it likes, such as a subscription.
+// Requests that wait for memory do not count on its being released.
+func (p *Pool) LastingLease(app string) *Lease {
+	if p == nil {
+		return &Lease{}
+	}
+	return &Lease{request: &request{pool: p, app: app, lasting: true}}
+}
+
+// Sibling returns another empty lease of the same request, which must be released too.
+func (l *Lease) Sibling() *Lease { return &Lease{request: l.request} }
+
 // Attach returns the context for the rest of the request's work. Through it the pool knows that while a later lease waits,
 // this one will not be released either.
 func (l *Lease) Attach(ctx context.Context) context.Context {
@@ -53,13 +67,27 @@ func (l *Lease) Bytes() int64 { return l.bytes.Load() }
 
 // Grow adds to the lease, and waits for room if need be. The caller must hold nothing that other requests need in order to finish.
 //
-// It fails with fault.TooLarge if no request may have so much, and with ctx's error if that ends. It fails with fault.Unavailable
-// at the deadline, or sooner if requests wait for one another's memory and this one must give way. The lease is then as it was.
+// It fails with fault.TooLarge if no request may have so much, and with ctx's error if that is cancelled. It fails with fault.Unavailable
+// at the deadline, the pool's or ctx's, or sooner if requests wait for one another's memory and this one must give way. The lease is then as it was.
 func (l *Lease) Grow(ctx context.Context, bytes int64) error {
 	if l.TryGrow(bytes) {
 		return nil
 	}
 	return l.request.pool.await(ctx, l, bytes)
+}
+
+// GrowNow is Grow for a caller that cannot wait.
+func (l *Lease) GrowNow(bytes int64) error {
+	if l.TryGrow(bytes) {
+		return nil
+	}
+	p := l.request.pool
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if err := p.checkSize(l.request, bytes); err != nil {
+		return err
+	}
+	return p.refusal()
 }
 
 // TryGrow adds to the lease if that needs no waiting, and reports whether it did.
@@ -110,17 +138,17 @@ func (p *Pool) add(l *Lease, bytes int64) {
 		app = &account{}
 		p.apps[r.app] = app
 	}
-	if r.bytes == 0 {
+	if r.bytes == 0 && !r.lasting {
 		app.requests++
 	}
 	l.bytes.Add(bytes)
 	r.bytes += bytes
 	app.bytes += bytes
 	p.leased += bytes
-	if r.bytes == 0 {
+	if r.bytes == 0 && !r.lasting {
 		app.requests--
 	}
-	if app.requests == 0 {
+	if app.bytes == 0 {
 		delete(p.apps, r.app)
 	}
 }

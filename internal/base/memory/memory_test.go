@@ -55,6 +55,8 @@ func TestALeaseWaitsUntilTheDeadlineOrItsClientLeaves(t *testing.T) {
 		time.AfterFunc(time.Second, first.Release)
 		require.NoError(t, second.Cover(t.Context(), 72*mib))
 		require.ErrorIs(t, second.Grow(t.Context(), mib), fault.TooLarge)
+		require.ErrorIs(t, second.GrowNow(mib), fault.TooLarge)
+		require.ErrorIs(t, first.GrowNow(mib), fault.Unavailable)
 	})
 }
 
@@ -74,6 +76,7 @@ func TestCrowdsLeaveRoomForAnotherApp(t *testing.T) {
 func TestTheYoungestGivesWayInADeadlock(t *testing.T) {
 	withPool(t, func(t *testing.T, p *Pool) {
 		older, younger := leased(t, p, "a", 30*mib), leased(t, p, "a", 30*mib)
+		require.NoError(t, p.LastingLease("a").GrowNow(mib))
 		// A later lease of the same request waits for all of it.
 		inner := p.Lease(younger.Attach(t.Context()), "a")
 		began := time.Now()

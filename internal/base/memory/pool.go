@@ -49,7 +49,7 @@ type Pool struct {
 // account is what the requests of one app lease.
 type account struct {
 	bytes int64
-	// requests counts those that lease anything.
+	// requests counts those that lease anything, and are not lasting.
 	requests int
 }
 

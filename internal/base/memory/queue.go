@@ -2,6 +2,7 @@ package memory
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"sort"
 	"time"
@@ -63,7 +64,7 @@ func (p *Pool) await(ctx context.Context, l *Lease, bytes int64) error {
 	defer p.mu.Unlock()
 	if i := slices.Index(p.queue, w); i >= 0 {
 		err := ctx.Err()
-		if err == nil {
+		if !errors.Is(err, context.Canceled) {
 			err = p.refusal()
 		}
 		p.dequeue(i, err)
@@ -76,14 +77,22 @@ func (p *Pool) enqueue(w *waiter) error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	r := w.lease.request
-	if w.bytes > p.largestLease()-r.bytes {
-		return fault.TooLarge.Errorf("the request needs more than the %v of memory that one may have (--memory is %v); ask for less at a time",
-			size.Bytes(p.largestLease()), p.bound)
+	if err := p.checkSize(r, w.bytes); err != nil {
+		return err
 	}
 	place := sort.Search(len(p.queue), func(i int) bool { return p.queue[i].lease.request.number > r.number })
 	p.queue = slices.Insert(p.queue, place, w)
 	p.waiting.Add(1)
 	p.serveQueue()
+	return nil
+}
+
+// checkSize refuses bytes that a request could not have even if it were alone. p.mu must be held.
+func (p *Pool) checkSize(r *request, bytes int64) error {
+	if bytes > p.largestLease()-r.bytes {
+		return fault.TooLarge.Errorf("the request needs more than the %v of memory that one may have (--memory is %v); ask for less at a time",
+			size.Bytes(p.largestLease()), p.bound)
+	}
 	return nil
 }
 
@@ -128,7 +137,7 @@ func (p *Pool) victim() *request {
 	stuck := map[string]int{}
 	youngest := map[string]*request{}
 	for _, w := range p.queue {
-		if r := w.lease.request; r.bytes > 0 && youngest[r.app] != r {
+		if r := w.lease.request; r.bytes > 0 && !r.lasting && youngest[r.app] != r {
 			stuck[r.app]++
 			youngest[r.app] = r
 		}
@@ -147,8 +156,19 @@ func (p *Pool) victim() *request {
 			ofLargest = youngest[app]
 		}
 	}
-	if stuckApps > 1 && stuckApps == len(p.apps) {
+	if stuckApps > 1 && stuckApps == p.busyApps() {
 		return ofLargest
 	}
 	return nil
+}
+
+// busyApps counts those with a request that has memory. p.mu must be held.
+func (p *Pool) busyApps() int {
+	count := 0
+	for _, app := range p.apps {
+		if app.requests > 0 {
+			count++
+		}
+	}
+	return count
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/weftdb/weft/internal/base/memory"
 	"github.com/weftdb/weft/internal/dev/gtstest"
 	"github.com/weftdb/weft/pkg/gts"
 )
@@ -69,23 +70,23 @@ func TestAReductionMayComeInPieces(t *testing.T) {
 	}
 }
 
-// memory is a source whose blocks have random sizes.
-type memory struct {
+// inMemory is a source whose blocks have random sizes.
+type inMemory struct {
 	series []gts.Points
 	seed   int
 	// seen, if set, is called with each block.
 	seen func()
 }
 
-func (m memory) Batches(series []int) (batches []Batch) {
+func (m inMemory) Batches(series []int) (batches []Batch) {
 	for some := range slices.Chunk(series, 7) {
-		batches = append(batches, memoryBatch{memory: m, numbers: some})
+		batches = append(batches, memoryBatch{inMemory: m, numbers: some})
 	}
 	return batches
 }
 
 type memoryBatch struct {
-	memory
+	inMemory
 	numbers []int
 }
 
@@ -143,8 +144,8 @@ func TestAStreamedRunGivesWhatHoldingEverythingDoes(t *testing.T) {
 		window := gts.Span{First: r.Int64N(20), Last: 170 + r.Int64N(30)}
 		d := &Downsample{Grid: Steps{r.Int64N(500), 1 + r.Int64N(20)}, Reducer: reducers()[gtstest.Pick(r, names...)], Span: window}
 		p := &Plan{Window: window, Downsample: d, Reducer: reducers()[name], Gap: Gap(r.IntN(4)), Range: gts.Span{First: 40, Last: 150}}
-		job, ctx := engine.Begin(t.Context())
-		results, err := job.Run(ctx, p, memory{series: series, seed: seed}, groups)
+		job, ctx := engine.Begin(t.Context(), "app", new(memory.Lease))
+		results, err := job.Run(ctx, p, inMemory{series: series, seed: seed}, groups)
 		require.NoError(t, err)
 		held := 0
 		for i, group := range groups {
@@ -174,9 +175,9 @@ func TestMemoryFollowsTheResult(t *testing.T) {
 		}
 		_, members := randomSeries(gtstest.Rand(3), series, 4)
 		engine, most, all := NewEngine(DefaultLimits(), 1, 1, time.Now), new(atomic.Int64), gts.Span{Last: 1999}
-		job, ctx := engine.Begin(t.Context())
+		job, ctx := engine.Begin(t.Context(), "app", new(memory.Lease))
 		defer job.End()
-		source := memory{series: slices.Repeat([]gts.Points{c}, series), seen: func() { most.Store(max(most.Load(), engine.Held())) }}
+		source := inMemory{series: slices.Repeat([]gts.Points{c}, series), seen: func() { most.Store(max(most.Load(), engine.Held())) }}
 		p := &Plan{Window: all, Range: all, Reducer: Sum(), Downsample: &Downsample{Grid: Steps{Length: 200}, Reducer: Sum(), Span: all}}
 		results, err := job.Run(ctx, p, source, [][]int{members})
 		require.NoError(t, err)
@@ -224,17 +225,17 @@ func TestADayWithoutAMidnight(t *testing.T) {
 
 func TestALongJobDoesNotHoldUpABriefOne(t *testing.T) {
 	engine := NewEngine(DefaultLimits(), 1, 1, time.Now)
-	long, ctx := engine.Begin(t.Context())
+	long, ctx := engine.Begin(t.Context(), "app", new(memory.Lease))
 	long.began = long.began.Add(-time.Hour)
 	working, ended := make(chan struct{}), make(chan error)
 	go func() {
 		ended <- long.parallel(ctx, 1, func(*worker, int) error { close(working); <-ctx.Done(); return ctx.Err() })
 	}()
 	<-working
-	brief, briefly := engine.Begin(t.Context())
+	brief, briefly := engine.Begin(t.Context(), "app", new(memory.Lease))
 	brief.began = brief.began.Add(time.Hour)
 	require.NoError(t, brief.parallel(briefly, 3, func(*worker, int) error { return nil }))
-	require.False(t, engine.long.TryAcquire(1))
+	require.Equal(t, 1, engine.long.Taken("app"))
 	long.End()
 	require.ErrorIs(t, <-ended, context.Canceled)
 }

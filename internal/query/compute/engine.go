@@ -4,7 +4,7 @@
 // A column is a sorted gts.Points that holds only longs and doubles. The kernels (Reducer, Grid, Rate,
 // Merge, Align) work on columns and can be used alone. An Engine runs them in parallel, within limits:
 //
-//	job, ctx := engine.Begin(ctx)
+//	job, ctx := engine.Begin(ctx, app, lease)
 //	defer job.End()
 //	results, err := job.Run(ctx, plan, source, groups)
 package compute
@@ -16,16 +16,19 @@ import (
 	"time"
 
 	"github.com/spf13/pflag"
-	"golang.org/x/sync/semaphore"
 
+	"github.com/weftdb/weft/internal/base/fair"
 	"github.com/weftdb/weft/internal/base/fault"
+	"github.com/weftdb/weft/internal/base/memory"
 )
 
 const (
 	// turn is how long a job counts as brief, and how long a worker keeps its place while others wait.
 	turn = 100 * time.Millisecond
-	// jobsAtLimit is how many jobs may hold their limit of points at the same time.
-	jobsAtLimit = 2
+	// pointBytes is what a point of a column takes, with the room that the column has to grow.
+	pointBytes = 24
+	// leaseStep is the least by which a job's lease grows.
+	leaseStep = 256 << 10
 )
 
 // Limits bound one job.
@@ -58,18 +61,18 @@ type Engine struct {
 	workers int
 	now     func() time.Time
 	// Jobs past their first turn work in a pool of their own, so that they hold up neither brief ones nor other work.
-	brief, long *semaphore.Weighted
+	brief, long *fair.Slots
 	held        atomic.Int64
 }
 
-// NewEngine returns an engine with that many workers for brief jobs, and for long ones.
+// NewEngine returns an engine in which one app has that many workers for brief jobs, and for long ones.
 func NewEngine(limits Limits, brief, long int, now func() time.Time) *Engine {
 	return &Engine{
 		limits:  limits,
 		workers: brief,
 		now:     now,
-		brief:   semaphore.NewWeighted(int64(brief)),
-		long:    semaphore.NewWeighted(int64(long)),
+		brief:   fair.NewSlots(brief),
+		long:    fair.NewSlots(long),
 	}
 }
 
@@ -79,16 +82,19 @@ func (e *Engine) Held() int64 { return e.held.Load() }
 // Job is one query's share of an engine. It is safe for concurrent use.
 type Job struct {
 	engine             *Engine
+	app                string
+	lease              *memory.Lease
 	began              time.Time
 	cancel             context.CancelFunc
 	held, series, read atomic.Int64
 }
 
-// Begin starts a job, which must be ended. The context ends at the timeout, with a cause that names it.
-func (e *Engine) Begin(ctx context.Context) (*Job, context.Context) {
+// Begin starts a job of an app, which must be ended. The context ends at the timeout, with a cause that names it.
+// The job grows the lease to cover the most points that it has held.
+func (e *Engine) Begin(ctx context.Context, app string, lease *memory.Lease) (*Job, context.Context) {
 	const tooLong = "the query ran past the limit of %v (--query-timeout); ask for fewer series or a shorter range"
 	ctx, cancel := context.WithTimeoutCause(ctx, e.limits.Timeout, fault.TooLarge.Errorf(tooLong, e.limits.Timeout))
-	return &Job{engine: e, began: e.now(), cancel: cancel}, ctx
+	return &Job{engine: e, app: app, lease: lease, began: e.now(), cancel: cancel}, ctx
 }
 
 // End gives back all that the job holds.
@@ -113,10 +119,11 @@ func (j *Job) Match(series int) error {
 	return nil
 }
 
-// Hold counts points against the limit, or with a negative number gives them back.
+// Hold counts points against the limit and the server's memory, or with a negative number gives them back.
+// It does not wait for memory, since a worker holds what other jobs need in order to finish.
 func (j *Job) Hold(points int) error {
 	mine := j.held.Add(int64(points))
-	all := j.engine.held.Add(int64(points))
+	j.engine.held.Add(int64(points))
 	limit := j.engine.limits.Points
 	switch {
 	case points <= 0:
@@ -124,9 +131,9 @@ func (j *Job) Hold(points int) error {
 	case mine > limit:
 		return fault.TooLarge.Errorf("the query holds more than the limit of %d points (--query-max-points); "+
 			"downsample it, or ask for fewer series or a shorter range", limit)
-	case all/jobsAtLimit > limit:
-		return fault.Unavailable.Errorf("the queries in progress hold too many points together (see --query-max-points); try again shortly")
-	default:
-		return nil
 	}
+	if short := mine*pointBytes - j.lease.Bytes(); short > 0 {
+		return j.lease.GrowNow(short + leaseStep)
+	}
+	return nil
 }

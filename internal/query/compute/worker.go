@@ -6,7 +6,8 @@ import (
 	"time"
 
 	"golang.org/x/sync/errgroup"
-	"golang.org/x/sync/semaphore"
+
+	"github.com/weftdb/weft/internal/base/fair"
 )
 
 // worker is one goroutine's place in a pool.
@@ -17,7 +18,7 @@ type worker struct {
 	job *Job
 	ctx context.Context
 	// pool is nil while it has no place. Its turn lasts until then.
-	pool  *semaphore.Weighted
+	pool  *fair.Slots
 	until time.Time
 }
 
@@ -47,7 +48,7 @@ func (w *worker) awaitTurn() error {
 	if w.job.age() > turn {
 		pool = engine.long
 	}
-	if err := pool.Acquire(w.ctx, 1); err != nil {
+	if err := pool.Acquire(w.ctx, w.job.app); err != nil {
 		return err
 	}
 	w.pool = pool
@@ -57,7 +58,7 @@ func (w *worker) awaitTurn() error {
 
 func (w *worker) leave() {
 	if w.pool != nil {
-		w.pool.Release(1)
+		w.pool.Release(w.job.app)
 		w.pool = nil
 	}
 }

@@ -16,6 +16,8 @@ const (
 
 const (
 	perSlice = 4
+	// sliceBytes is about the size of a slice.
+	sliceBytes = 320
 	// maxOutlineBytes bounds the strings and binaries of one outline.
 	maxOutlineBytes = 1 << 20
 )
@@ -35,6 +37,9 @@ type Outline struct {
 	bytes  int
 	seen   int64
 }
+
+// Bytes returns about the memory that the outline takes.
+func (o *Outline) Bytes() int { return cap(o.slices)*sliceBytes + o.bytes }
 
 // slice holds points whose bytes are its own, and never change.
 type slice struct {
