@@ -88,7 +88,7 @@ func New(c Config, p Parts) *Egress {
 	censuses := reads(runtime.GOMAXPROCS(0), "too many counts of cardinality are in progress")
 	streamer := stream.New(fetches, p.Ring, fetched)
 	runner := scripts.New(c.Scripts, scripts.Parts{
-		Guard: p.Guard, Topic: p.Topic, Querier: p.Querier, Ingress: p.Ingress, Ring: p.Ring,
+		Guard: p.Guard, Topic: p.Topic, Querier: p.Querier, Ingress: p.Ingress, Ring: p.Ring, Memory: p.Memory,
 		Logger: p.Logger, Metrics: p.Metrics, Deadline: p.Deadline, Now: p.Now,
 	})
 	fronts := []front{
@@ -117,6 +117,9 @@ func (e *Egress) Mount(mux *api.Mux) {
 	}
 	console.Mount(mux)
 }
+
+// Problems names the scheduled scripts that are failing.
+func (e *Egress) Problems() []error { return e.scripts.Problems() }
 
 // Run runs the scheduled scripts until ctx ends.
 func (e *Egress) Run(ctx context.Context) error { return e.scripts.Run(ctx) }

@@ -33,6 +33,7 @@ func (a *assembly) addEgress() {
 	})
 	e.Mount(a.mux)
 	a.roles.add(e.Run, nil)
+	a.roles.report(minor, e.Problems)
 }
 
 // addOpenTSDBInfo serves the endpoints by which OpenTSDB's clients ask what a server is.

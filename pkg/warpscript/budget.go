@@ -4,7 +4,6 @@ import (
 	"context"
 	"runtime/metrics"
 	"time"
-	"unsafe"
 )
 
 const (
@@ -12,15 +11,29 @@ const (
 	checkEvery = 5 * time.Millisecond
 	// pinnedArguments is how many of the values that a function pops still count as the script's memory.
 	pinnedArguments = 8
-	// sharedBytes is the size from which a string that is held twice is counted once.
-	sharedBytes = 128
+	// leastSpare and usualSpare are the room that a script asks its Budget for beyond what it holds: see spareFor.
+	leastSpare = 128 << 10
+	usualSpare = 16 << 20
+	// leastChurn is how much the process may always allocate between two measures of a script, if its limit allows.
+	leastChurn = 2 << 20
 )
 
-// memory is an estimate of what a script holds. Measuring that takes a walk over all its values, so it is done only
-// once the process has allocated an eighth of the limit since the last time, which bounds what the script can have added.
+// Budget is memory that a script shares with other work.
+type Budget interface {
+	// Resize makes the script's share wanted bytes if that takes no waiting, and otherwise needed bytes or more, for which
+	// it may wait. It returns the size of the share. Its error ends the script.
+	Resize(ctx context.Context, needed, wanted int64) (int64, error)
+}
+
+// memory is an estimate of what a script holds. Measuring that takes a walk over all its values, so it is done only when
+// the script seems to have outgrown its share, or the process has allocated enough for that to be possible.
 type memory struct {
 	measured  int64
 	allocated uint64 // by the process, at that time
+	// share is what the Budget has given.
+	share int64
+	// fitted is the most that the running function has asked Fit about, which the share must go on covering.
+	fitted int64
 }
 
 func allocatedByProcess() uint64 {
@@ -40,9 +53,35 @@ func (s *Stack) check() {
 	s.due.Store(false)
 	s.checks++
 	s.timer.Reset(checkEvery)
-	if s.checkContext(); allocatedByProcess()-s.allocated > uint64(s.Limits.Memory/8) {
+	s.checkContext()
+	churn := min(max(s.allowed()-s.measured, leastChurn), s.Limits.Memory/8)
+	if allocatedByProcess()-s.allocated > uint64(churn) {
 		s.measure(0)
 	}
+}
+
+// allowed returns how much the script may seem to hold before it is measured.
+func (s *Stack) allowed() int64 {
+	if s.Budget == nil {
+		return s.Limits.Memory
+	}
+	return min(max(s.share, leastSpare), s.Limits.Memory)
+}
+
+// spareFor returns how much room a script that holds that many bytes wants to have left. It is in proportion,
+// so that measuring costs a fraction of what allocating does.
+func spareFor(held int64) int64 { return max(leastSpare, min(4*held, usualSpare), held/2) }
+
+// resizeShare has the Budget cover what the script holds.
+func (s *Stack) resizeShare(held int64) {
+	needed := min(held+held/8, s.Limits.Memory)
+	wanted := min(held+spareFor(held), s.Limits.Memory)
+	share, err := s.Budget.Resize(s.ctx, needed, wanted)
+	if err != nil {
+		s.checkContext()
+		panic(&Error{Message: "is stopped: " + err.Error(), Cause: err, Fatal: true})
+	}
+	s.share = share
 }
 
 func (s *Stack) checkContext() {
@@ -68,12 +107,18 @@ func (s *Stack) Alloc(n, size int) {
 	s.making += int64(n * size)
 }
 
-// Fit ends the script unless it has room for that many bytes. It is for something that grows, and is asked about again and again.
+// Fit ends the script unless it has room for that many bytes. They do not count afterwards, so it is for
+// something that is asked about again and again, or is the last that a function makes.
 func (s *Stack) Fit(bytes int) {
-	if s.Tick(); s.measured+s.making+int64(bytes) > s.Limits.Memory {
+	s.fitted = max(s.fitted, int64(bytes))
+	if s.Tick(); s.measured+s.making+int64(bytes) > s.allowed() {
 		s.measure(int64(bytes))
 	}
 }
+
+// FitGrowing is Fit for a slice or a builder that is about to be that long. While append moves it, or it is copied
+// into a string, it is there twice, and one of the two is up to a quarter larger.
+func (s *Stack) FitGrowing(bytes int) { s.Fit(2*bytes + bytes/4) }
 
 // Room returns about how many bytes the script may still take.
 func (s *Stack) Room() int { return int(max(0, s.Limits.Memory-s.measured-s.making)) }
@@ -127,104 +172,13 @@ func (s *Stack) measure(wanted int64) {
 		m.add(s.Exports)
 	}
 	m.add(s.pinned...)
-	if s.measured, s.allocated = m.finish(), allocatedByProcess(); s.measured+s.making+wanted > s.Limits.Memory {
+	s.measured = m.finish()
+	s.allocated = allocatedByProcess()
+	held := s.measured + s.making + wanted
+	if held > s.Limits.Memory {
 		s.outOfMemory()
 	}
-}
-
-// meter adds up the memory of values, each once, until they are past a limit.
-type meter struct {
-	bytes, limit int64
-	seen         map[any]bool
-	pending      []any
-}
-
-func (m *meter) first(identity any) bool {
-	if m.seen == nil {
-		m.seen = map[any]bool{}
-	} else if m.seen[identity] {
-		return false
-	}
-	m.seen[identity] = true
-	return true
-}
-
-func (m *meter) addBytes(data *byte, n int) {
-	type stretch struct {
-		data *byte
-		n    int
-	}
-	if n < sharedBytes || m.first(stretch{data, n}) {
-		m.bytes += 16 + int64(n)
-	}
-}
-
-func (m *meter) add(values ...any) {
-	for _, v := range values {
-		switch v := v.(type) {
-		case int64, float64:
-			m.bytes += 8
-		case string:
-			m.addBytes(unsafe.StringData(v), len(v))
-		case []byte:
-			m.addBytes(unsafe.SliceData(v), len(v))
-		case *Function:
-			if v != nil && v.macro != nil {
-				m.add(v.macro)
-			}
-		case *List, *Map, *Set, *Macro, *Series, *Encoder, Sized:
-			if m.first(v) {
-				m.pending = append(m.pending, v)
-			}
-		}
-	}
-}
-
-func (m *meter) finish() int64 {
-	for len(m.pending) > 0 && m.bytes <= m.limit {
-		last := m.pending[len(m.pending)-1]
-		m.pending, m.bytes = m.pending[:len(m.pending)-1], m.bytes+48
-		switch v := last.(type) {
-		case *List:
-			m.bytes += 16 * int64(cap(v.Items))
-			m.add(v.Items...)
-		case *Set:
-			m.add(&v.members)
-		case *Map:
-			m.bytes += 256 + 80*int64(len(v.entries))
-			for _, e := range v.entries {
-				m.add(e.Key, e.Value)
-			}
-		case *Macro:
-			m.bytes += 56 * int64(len(v.Statements))
-			for i := range v.Statements {
-				m.add(v.Statements[i].Value.ref, v.Statements[i].Function)
-			}
-		case *Series:
-			m.addMetadata(&v.Metadata)
-			m.bytes += 8 * int64(24+cap(v.Ticks)+cap(v.Bits)+cap(v.Positions)+cap(v.Elevations))
-			for _, text := range v.Texts {
-				m.addBytes(unsafe.StringData(text), len(text))
-			}
-		case *Encoder:
-			m.addMetadata(&v.Metadata)
-			m.bytes += int64(200 + cap(v.Points.Blob) + 17*cap(v.Points.Times) + 8*cap(v.Points.Positions) + 8*cap(v.Points.Elevations))
-		case Sized:
-			bytes, holds := v.Memory()
-			m.bytes += int64(bytes)
-			m.add(holds...)
-		}
-	}
-	return m.bytes
-}
-
-func (m *meter) addMetadata(md *Metadata) {
-	m.addBytes(unsafe.StringData(md.Class), len(md.Class))
-	m.bytes += 32 * int64(len(md.Labels)+len(md.Attributes))
-	for _, l := range md.Labels {
-		m.addBytes(unsafe.StringData(l.Value), len(l.Value))
-	}
-	for _, l := range md.Attributes {
-		m.addBytes(unsafe.StringData(l.Value), len(l.Value))
+	if s.Budget != nil {
+		s.resizeShare(s.measured + s.making + s.fitted)
 	}
 }

@@ -61,6 +61,8 @@ type Stack struct {
 	Env *Env
 	// Limits starts as Env's.
 	Limits Limits
+	// Budget, if it is set before a script runs, gives the memory that the script holds, up to its limit.
+	Budget Budget
 	// Variables holds what STORE has set. Use Store to add to it.
 	Variables map[string]Slot
 	// Registers is as long as the highest one that has been used.

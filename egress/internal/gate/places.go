@@ -20,6 +20,9 @@ func NewPlaces(count int, deadline time.Duration, refusal string) *Places {
 	return &Places{slots: fair.NewSlots(count), deadline: deadline, refusal: refusal}
 }
 
+// Reserve adds places that go only to apps which have none.
+func (p *Places) Reserve(count int) { p.slots.Reserve(count) }
+
 // Enter waits for a place, which must be given back with Leave. At the deadline it fails with fault.Unavailable.
 func (p *Places) Enter(ctx context.Context, app string) error {
 	ctx, cancel := context.WithTimeout(ctx, p.deadline)

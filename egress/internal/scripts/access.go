@@ -3,6 +3,7 @@ package scripts
 import (
 	"context"
 	"errors"
+	"iter"
 	"net/http"
 	"regexp"
 	"strings"
@@ -36,15 +37,42 @@ func capabilityTokens(r *http.Request) []string {
 	return strings.FieldsFunc(r.Header.Get("X-Warp10-Capabilities"), func(r rune) bool { return r == ',' || r == ' ' })
 }
 
-// findToken returns nil if there is a valid token, of any scope, in the headers or among the strings of the address or the script.
-func (a access) findToken(r *http.Request, script string) error {
-	candidates := append(capabilityTokens(r), auth.TokenOf(r))
-	for _, text := range []string{r.URL.Path, script} {
-		for _, quoted := range literal.FindAllString(text, maxCandidates) {
-			candidates = append(candidates, quoted[1:len(quoted)-1])
+// candidates yields what may be tokens: those of the headers, and then the strings of the address and of the script.
+func candidates(r *http.Request, script string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for _, token := range append([]string{auth.TokenOf(r)}, capabilityTokens(r)...) {
+			if !yield(token) {
+				return
+			}
+		}
+		for _, text := range []string{r.URL.Path, script} {
+			for range maxCandidates {
+				at := literal.FindStringIndex(text)
+				if at == nil {
+					break
+				}
+				if !yield(text[at[0]+1 : at[1]-1]) {
+					return
+				}
+				text = text[at[1]:]
+			}
 		}
 	}
-	for _, token := range candidates {
+}
+
+// appOf returns the app among whose scripts one counts: that of its first valid token.
+func (a access) appOf(r *http.Request, script string) string {
+	for token := range candidates(r, script) {
+		if caller, err := a.guard.AdmitAtHand(token, auth.AnyScope); err == nil {
+			return caller.App
+		}
+	}
+	return anonymousApp
+}
+
+// findToken returns nil if there is a valid token, of any scope, among the candidates.
+func (a access) findToken(r *http.Request, script string) error {
+	for token := range candidates(r, script) {
 		if err := a.check(r.Context(), token); !errors.Is(err, fault.Forbidden) {
 			return err
 		}

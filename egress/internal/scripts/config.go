@@ -68,7 +68,7 @@ func counts(l *warpscript.Limits) []limit {
 func (c *Config) Register(f *pflag.FlagSet) {
 	f.StringVar(&c.Anonymous, "script-anonymous", c.Anonymous, "`who` may run a script without a token: loopback, anyone or nobody")
 	f.IntVar(&c.MaxRunning, "max-scripts", c.MaxRunning,
-		"`number` of scripts running at once, two per core unless set; others wait, and get 503 at the deadline")
+		"`number` of scripts that one app may run at once, two per core unless set; others wait, and get 503 at the deadline")
 	f.Var(&c.MaxSize, "script-size", "size of the longest script, after gunzip")
 	f.DurationVar(&c.Limits.Time, "script-time", c.Limits.Time, "how long a script may run")
 	f.Var((*size.Bytes)(&c.Limits.Memory), "script-memory", "memory that a script may hold")

@@ -31,9 +31,9 @@ type executor struct {
 	runner  *runner
 	access  access
 	maxSize size.Bytes
-	// texts bounds the bytes of the scripts that have been received.
-	texts *semaphore.Weighted
-	now   func() time.Time
+	// unread bounds the bytes of the scripts that are arriving.
+	unread *semaphore.Weighted
+	now    func() time.Time
 }
 
 // exec serves /api/v0/exec.
@@ -59,7 +59,7 @@ func (x *executor) serve(reply *api.Reply, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	body := &heldText{budget: x.texts}
+	body := &heldText{pool: x.runner.memory, unread: x.unread}
 	defer body.release()
 	if err := body.read(r, int64(x.maxSize)); err != nil {
 		return err
@@ -71,25 +71,35 @@ func (x *executor) serve(reply *api.Reply, r *http.Request) error {
 			return err
 		}
 	}
-	if err := x.runner.places.Enter(r.Context(), ""); err != nil {
+	app := x.access.appOf(r, script)
+	ctx, err := body.chargeTo(r.Context(), app)
+	if err != nil {
 		return err
 	}
-	defer x.runner.places.Leave("")
+	if err := x.runner.places.Enter(ctx, app); err != nil {
+		return err
+	}
+	defer x.runner.places.Leave(app)
 
 	limit := x.runner.env.Limits.Time
-	ctx, cancel := context.WithTimeoutCause(r.Context(), limit, errors.New("the script ran past the limit of "+limit.String()))
+	ctx, cancel := context.WithTimeoutCause(ctx, limit, errors.New("the script ran past the limit of "+limit.String()))
 	defer cancel()
-	s := x.runner.newStack(ctx, outside.Caller{Admitted: func() bool { return findToken() == nil }})
+	s, share := x.runner.newStack(ctx, app, outside.Caller{Admitted: func() bool { return findToken() == nil }})
+	defer share.lease.Release()
 	if timebox > 0 {
 		s.Limits.Time = min(s.Limits.Time, timebox)
 	}
 	err = runRequest(s, r, presets, script)
 	x.runner.countOutcome(byRequest, err)
 	report(reply.Header(), s, x.now().Sub(began))
-	if err != nil {
+	switch {
+	case share.refusal != nil: // which is no fault of the script
+		return share.refusal
+	case err != nil:
 		return answerFailure(reply, r, s, err)
+	default:
+		return answerStack(reply, r, s)
 	}
-	return answerStack(reply, r, s)
 }
 
 // runRequest runs a request's script, and checks that the stack can be sent while a failure can still be the answer.

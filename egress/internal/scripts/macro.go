@@ -17,6 +17,7 @@ import (
 // and its place among those that run. It is safe for concurrent use.
 type Macro struct {
 	runner       *runner
+	app          string
 	script       string
 	capabilities []string
 	admitted     bool
@@ -38,7 +39,8 @@ func (x *Scripts) NewMacro(r *http.Request, script string) (*Macro, error) {
 	if err != nil && x.access.needsToken(r) {
 		return nil, err
 	}
-	return &Macro{runner: x.runner, script: script, capabilities: capabilityTokens(r), admitted: err == nil}, nil
+	app := x.access.appOf(r, script)
+	return &Macro{runner: x.runner, app: app, script: script, capabilities: capabilityTokens(r), admitted: err == nil}, nil
 }
 
 // Fits refuses a series that has grown past what a script may be given.
@@ -57,13 +59,17 @@ func (m *Macro) Fits(ps *gts.Points) error {
 
 // Run runs the script with a series on the stack, and then the macro that it leaves on top, if it does. It takes the points over.
 func (m *Macro) Run(ctx context.Context, series *gts.Series, points gts.Points) ([]Result, error) {
-	if err := m.runner.places.Enter(ctx, ""); err != nil {
+	if err := m.runner.places.Enter(ctx, m.app); err != nil {
 		return nil, err
 	}
-	defer m.runner.places.Leave("")
-	s := m.runner.newStack(ctx, outside.Caller{Admitted: func() bool { return m.admitted }})
+	defer m.runner.places.Leave(m.app)
+	s, share := m.runner.newStack(ctx, m.app, outside.Caller{Admitted: func() bool { return m.admitted }})
+	defer share.lease.Release()
 	results, err := m.runOn(s, series, points)
 	m.runner.countOutcome(bySplit, err)
+	if share.refusal != nil {
+		return nil, share.refusal
+	}
 	if err != nil {
 		return nil, fault.Invalid.Errorf("The macro failed on %s: %v", gts.Excerpt(series.AppendText(nil, false)), err)
 	}

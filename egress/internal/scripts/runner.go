@@ -10,6 +10,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promauto"
 
 	"github.com/weftdb/weft/egress/internal/gate"
+	"github.com/weftdb/weft/internal/base/memory"
 	"github.com/weftdb/weft/pkg/keys"
 	"github.com/weftdb/weft/pkg/warpscript"
 	"github.com/weftdb/weft/pkg/warpscript/lib"
@@ -29,6 +30,7 @@ type runner struct {
 	reach *outside.Reach
 	// places has one for each script that may run.
 	places   *gate.Places
+	memory   *memory.Pool
 	outcomes *prometheus.CounterVec
 	logger   *slog.Logger
 }
@@ -63,10 +65,13 @@ func newOutcomes(metrics prometheus.Registerer) *prometheus.CounterVec {
 	return outcomes
 }
 
-func (r *runner) newStack(ctx context.Context, caller outside.Caller) *warpscript.Stack {
-	s := warpscript.NewStack(ctx, r.env)
+// newStack returns a stack whose memory counts against an app. The share's lease must be released.
+func (r *runner) newStack(ctx context.Context, app string, caller outside.Caller) (*warpscript.Stack, *share) {
+	held := &share{lease: r.memory.Lease(ctx, app)}
+	s := warpscript.NewStack(held.lease.Attach(ctx), r.env)
+	s.Budget = held
 	r.reach.Attach(s, caller)
-	return s
+	return s, held
 }
 
 // countOutcome counts how a script has ended, and logs a function's own fault.

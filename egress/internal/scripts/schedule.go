@@ -41,6 +41,8 @@ type scheduler struct {
 	sealer warpscript.Sealer
 	logger *slog.Logger
 	now    func() time.Time
+	// failing has only scripts that it is running.
+	failing failures
 }
 
 // run runs the scripts whenever this is the one Egress that should, until ctx ends.
@@ -91,10 +93,13 @@ func scriptsIn(dir fs.FS) map[string]bool {
 // repeat runs a script at each multiple of its period since 1970, but for those that pass while it runs.
 // So an Egress that takes over does not repeat a run of the one before.
 func (x *scheduler) repeat(ctx context.Context, file string) {
+	defer x.failing.clear(file)
 	period, ok := periodOf(file)
 	if !ok {
 		const misplaced = "a script is not scheduled: its directory must be named for a period of 100ms or more, such as 60000 or 1m"
 		x.logger.Error(misplaced, "script", file)
+		x.failing.set(file, "never runs: its directory is not named for a period of 100ms or more")
+		<-ctx.Done()
 		return
 	}
 	run := scheduledRun{file: file, period: period}
@@ -110,6 +115,7 @@ func (x *scheduler) repeat(ctx context.Context, file string) {
 			return
 		}
 		x.runner.countOutcome(bySchedule, err)
+		x.failing.note(file, err)
 		if err != nil {
 			x.logFailure(file, err)
 		}
@@ -151,7 +157,13 @@ func (x *scheduler) sleepUntil(ctx context.Context, at time.Time) bool {
 
 // runOnce returns the time that the script has chosen for its next run, if it has, even with an error.
 func (x *scheduler) runOnce(ctx context.Context, run scheduledRun) (chosen time.Time, err error) {
-	s := x.runner.newStack(ctx, outside.Caller{Admitted: func() bool { return true }, Reschedule: func(next time.Time) { chosen = next }})
+	if err := x.runner.places.EnterWithoutDeadline(ctx, scheduleApp); err != nil {
+		return chosen, err
+	}
+	defer x.runner.places.Leave(scheduleApp)
+	caller := outside.Caller{Admitted: func() bool { return true }, Reschedule: func(next time.Time) { chosen = next }}
+	s, share := x.runner.newStack(ctx, scheduleApp, caller)
+	defer share.lease.Release()
 	// The operator wrote the script, and has chosen the programs and the hosts too.
 	s.Capabilities[outside.CallCapability] = ""
 	s.Capabilities[outside.RexecCapability] = ""
@@ -161,10 +173,6 @@ func (x *scheduler) runOnce(ctx context.Context, run scheduledRun) (chosen time.
 	s.Variables["runner.execution.count"] = warpscript.SlotOf(run.count)
 	s.Variables["runner.nonce"] = warpscript.SlotOf(outside.Nonce(x.sealer, x.now()))
 
-	if err := x.runner.places.EnterWithoutDeadline(ctx, ""); err != nil {
-		return chosen, err
-	}
-	defer x.runner.places.Leave("")
 	text, err := fs.ReadFile(x.dir, run.file)
 	if err != nil {
 		return chosen, err

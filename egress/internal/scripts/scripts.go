@@ -13,6 +13,7 @@ import (
 
 	"github.com/weftdb/weft/egress/internal/gate"
 	"github.com/weftdb/weft/internal/access/auth"
+	"github.com/weftdb/weft/internal/base/memory"
 	"github.com/weftdb/weft/internal/base/size"
 	"github.com/weftdb/weft/internal/cluster/control"
 	"github.com/weftdb/weft/internal/cluster/service"
@@ -23,8 +24,12 @@ import (
 	"github.com/weftdb/weft/pkg/warpscript/reference"
 )
 
-// waitingScripts is how many of the longest scripts may be held beside those that run.
-const waitingScripts = 4
+const (
+	// arrivingScripts is how many of the longest scripts may be arriving at once.
+	arrivingScripts = 8
+	// reservePerPlace times --max-scripts is how many apps can each run one script while the others take every place.
+	reservePerPlace = 4
+)
 
 // Parts is what scripts work with.
 type Parts struct {
@@ -34,6 +39,8 @@ type Parts struct {
 	Querier *query.Querier
 	Ingress service.Ingress
 	Ring    *keys.Ring
+	// Memory may be nil.
+	Memory  *memory.Pool
 	Logger  *slog.Logger
 	Metrics prometheus.Registerer
 	// Deadline is how long a request waits for its turn to run.
@@ -59,17 +66,19 @@ func New(c Config, p Parts) *Scripts {
 		env:      newEnv(&c, stored, p.Ring, p.Logger),
 		reach:    &outside.Reach{MacroDir: c.MacroDir, Repositories: c.Repositories, CallDir: c.CallDir, Hosts: c.Hosts},
 		places:   gate.NewPlaces(c.MaxRunning, p.Deadline, "too many scripts are running (see --max-scripts); try again shortly"),
+		memory:   p.Memory,
 		outcomes: newOutcomes(p.Metrics),
 		logger:   p.Logger,
 	}
+	runner.places.Reserve(reservePerPlace * c.MaxRunning)
 	access := access{guard: p.Guard, anonymous: c.Anonymous}
-	texts := semaphore.NewWeighted(int64(c.MaxSize) * int64(c.MaxRunning+waitingScripts))
+	unread := semaphore.NewWeighted(int64(c.MaxSize) * arrivingScripts)
 	x := &Scripts{
 		guard:    p.Guard,
 		maxSize:  c.MaxSize,
 		runner:   runner,
 		access:   access,
-		executor: &executor{runner: runner, access: access, maxSize: c.MaxSize, texts: texts, now: p.Now},
+		executor: &executor{runner: runner, access: access, maxSize: c.MaxSize, unread: unread, now: p.Now},
 	}
 	if c.ScheduleDir != "" {
 		x.scheduler = &scheduler{dir: os.DirFS(c.ScheduleDir), runner: runner, topic: p.Topic, sealer: stored, logger: p.Logger, now: p.Now}
@@ -87,6 +96,14 @@ func (x *Scripts) Mount(mux *api.Mux) {
 func (x *Scripts) functions(reply *api.Reply, r *http.Request, _ *auth.Caller) error {
 	reply.Start(r, api.JSON)
 	return reply.WriteJSON(reference.Entries(x.runner.env.Library))
+}
+
+// Problems names the scheduled scripts whose last run here has failed, by their files. It quotes nothing that they held.
+func (x *Scripts) Problems() []error {
+	if x.scheduler == nil {
+		return nil
+	}
+	return x.scheduler.failing.list()
 }
 
 // Run runs the scheduled scripts while this is the one Egress that should, until ctx ends, and then ends CALL's programs.

@@ -11,8 +11,9 @@ import (
 // So one app alone gets the count, a second beside it half as many, a third a quarter, and as slots are given back
 // they even out. It is safe for concurrent use.
 type Slots struct {
-	mu   sync.Mutex
-	free int
+	mu sync.Mutex
+	// free goes down to -reserve.
+	free, reserve int
 	// taken and waiting have the apps for which they are not empty. Each app's waiters are in the order of their coming.
 	taken   map[string]int
 	waiting map[string][]*waiter
@@ -27,6 +28,21 @@ type waiter struct {
 // NewSlots returns slots of which one app may have that many.
 func NewSlots(count int) *Slots {
 	return &Slots{free: 2 * count, taken: map[string]int{}, waiting: map[string][]*waiter{}}
+}
+
+// Reserve adds slots that go only to apps which have none, so that a few crowded apps cannot take the last.
+func (s *Slots) Reserve(count int) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.reserve += count
+}
+
+// admits reports whether an app may take another slot. s.mu must be held.
+func (s *Slots) admits(app string) bool {
+	if s.taken[app] == 0 {
+		return s.free+s.reserve > 0
+	}
+	return s.taken[app] < s.free
 }
 
 // Acquire waits for a slot, which must be released. It fails with ctx's error.
@@ -60,7 +76,7 @@ func (s *Slots) Taken(app string) int {
 func (s *Slots) takeOrQueue(app string) *waiter {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.taken[app] < s.free {
+	if s.admits(app) {
 		s.taken[app]++
 		s.free--
 		return nil
@@ -101,7 +117,7 @@ func (s *Slots) Release(app string) {
 	}
 	for {
 		next, found := s.neediest()
-		if !found || s.taken[next] >= s.free {
+		if !found || !s.admits(next) {
 			return
 		}
 		s.taken[next]++
