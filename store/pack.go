@@ -2,12 +2,14 @@ package store
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 
+	"github.com/weftdb/weft/internal/base/fault"
 	"github.com/weftdb/weft/internal/base/pace"
 	"github.com/weftdb/weft/internal/storage/cells"
 	"github.com/weftdb/weft/internal/storage/table"
@@ -90,8 +92,18 @@ func (p *packer) survey(ctx context.Context, pacer *pace.Pacer, salt byte, from 
 
 // pack packs rows, which are in the table's order.
 func (p *packer) pack(ctx context.Context, pacer *pace.Pacer, rows []cells.Row) error {
-	return eachDespiteDamage(slices.Chunk(rows, stepSeries), func(some []cells.Row) error {
-		return p.steps.do(ctx, pacer, func() error { return p.packInStep(ctx, some) })
+	return p.packInStepsOf(ctx, pacer, rows, stepSeries)
+}
+
+// packInStepsOf packs so many rows in each step. A step that meets a damaged cell is done again in halves, so that only that
+// cell's row is left.
+func (p *packer) packInStepsOf(ctx context.Context, pacer *pace.Pacer, rows []cells.Row, size int) error {
+	return eachDespiteDamage(slices.Chunk(rows, size), func(some []cells.Row) error {
+		err := p.steps.do(ctx, pacer, func() error { return p.packInStep(ctx, some) })
+		if errors.Is(err, fault.Corrupt) && len(some) > 1 {
+			return p.packInStepsOf(ctx, pacer, some, (len(some)+1)/2)
+		}
+		return err
 	})
 }
 
@@ -100,9 +112,6 @@ func (p *packer) pack(ctx context.Context, pacer *pace.Pacer, rows []cells.Row) 
 // It flushes their series first, and packs at the version of that flush. A packed cell speaks for every timestamp in its span,
 // so it would hide an older point that was still in a head.
 func (p *packer) packInStep(ctx context.Context, rows []cells.Row) error {
-	if len(rows) == 0 {
-		return nil
-	}
 	ids := make([]keys.ID, len(rows))
 	for i, row := range rows {
 		ids[i] = row.ID

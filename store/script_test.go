@@ -180,7 +180,8 @@ func (s *script) command(t *testing.T, d *datadriven.TestData) error {
 	case "settle":
 		return c.settle()
 	case "sweep":
-		return c.sweeper.sweepDue(s.ctx, nil)
+		_, err := c.sweeper.sweepDue(s.ctx, nil)
+		return err
 	case "resweep":
 		return c.sweeper.resweep(s.ctx, nil, seriesIn(d))
 	case "reseal":

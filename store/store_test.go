@@ -274,7 +274,7 @@ func TestUpkeepFailsWithItsConsumerButNotTheOtherWayRound(t *testing.T) {
 
 func TestAFailedSweepIsTriedAgainWithoutARewind(t *testing.T) {
 	withStore(t, func(t *testing.T, r *running) {
-		r.spy.keepFailing("remove rows")
+		r.spy.keepFailing("remove delta")
 		r.append("points a@1=10", "delete-range 0..5 a")
 		require.Equal(t, 1, r.metric("upkeep_failures_total"))
 		require.Equal(t, 1, r.metric("pending_sweeps"))

@@ -2,14 +2,15 @@ package store
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
+	"github.com/weftdb/weft/internal/base/fault"
 	"github.com/weftdb/weft/internal/base/pace"
 	"github.com/weftdb/weft/internal/storage/cells"
 	"github.com/weftdb/weft/internal/storage/record"
 	"github.com/weftdb/weft/internal/storage/table"
-	"github.com/weftdb/weft/pkg/gts"
 	"github.com/weftdb/weft/pkg/keys"
 )
 
@@ -30,42 +31,63 @@ type sweeper struct {
 	round lock
 }
 
-// sweepDue does the sweeps of the queue that are due, oldest first.
-func (s *sweeper) sweepDue(ctx context.Context, pacer *pace.Pacer) error {
-	return s.round.do(ctx, func() error { return s.sweepDueInRound(ctx, pacer) })
-}
-
-func (s *sweeper) sweepDueInRound(ctx context.Context, pacer *pace.Pacer) error {
-	applied, err := s.flusher.writeDeletes(ctx)
-	if err != nil {
-		return err
-	}
-	return eachDespiteDamage(slices.Values(s.queue.due(applied)), func(key sweepKey) error {
-		return s.sweep(ctx, pacer, key)
-	})
-}
-
-// sweep does one sweep of the queue. Its to-do cell goes last, so that a sweep which is cut off is done again.
-func (s *sweeper) sweep(ctx context.Context, pacer *pace.Pacer, key sweepKey) error {
-	var d record.Delete
-	err := s.steps.do(ctx, pacer, func() (err error) {
-		d, err = s.queue.read(ctx, key)
-		return err
-	})
-	if err != nil {
-		return fmt.Errorf("reading what to sweep: %w", err)
-	}
-	for ids := range slices.Chunk(s.layout.Sorted(d.IDs), stepSeries) {
-		if err := s.sweepBeneath(ctx, pacer, ids, d.Span, key.version); err != nil {
+// sweepDue does the sweeps of the queue that are due, oldest first. It returns how many markers of other deletes it had to read.
+func (s *sweeper) sweepDue(ctx context.Context, pacer *pace.Pacer) (otherMarkers int, err error) {
+	err = s.round.do(ctx, func() error {
+		// The backlog goes first, so that the queue has every delete that was applied before the call.
+		if err := s.flusher.flush(ctx, nil, nil); err != nil {
 			return err
 		}
-	}
+		due := s.queue.takeDue()
+		applied, err := s.flusher.writeDeletes(ctx)
+		if err != nil {
+			return err
+		}
+		return eachDespiteDamage(slices.Values(due), func(batch dueSweeps) error {
+			if batch.last.version > applied {
+				return nil
+			}
+			read, err := s.sweepBatch(ctx, pacer, batch)
+			otherMarkers += max(0, read-batch.series)
+			return err
+		})
+	})
+	return otherMarkers, err
+}
 
-	finished := s.queue.noteSwept(key)
-	if !finished {
-		return nil
+// sweepBatch does some sweeps of the queue, and returns how many markers it has read. Their to-do cells go last, so that
+// a sweep which is cut off is done again.
+func (s *sweeper) sweepBatch(ctx context.Context, pacer *pace.Pacer, batch dueSweeps) (markers int, err error) {
+	var todos []todo
+	err = s.steps.do(ctx, pacer, func() (err error) {
+		todos, err = s.queue.read(ctx, batch)
+		return err
+	})
+	if err != nil {
+		return 0, fmt.Errorf("reading what to sweep: %w", err)
 	}
-	return s.steps.do(ctx, pacer, func() error { return s.queue.removeTodo(ctx, key) })
+	markers, err = s.sweep(ctx, pacer, todos, batch.last.version)
+	if errors.Is(err, fault.Corrupt) {
+		// The batch is halved until only the deletes that meet the damage stay due.
+		halves := s.queue.split(batch, todos)
+		if halves == nil {
+			return markers, err
+		}
+		return markers, eachDespiteDamage(slices.Values(halves), func(half dueSweeps) error {
+			_, err := s.sweepBatch(ctx, pacer, half)
+			return err
+		})
+	}
+	if err != nil {
+		return markers, err
+	}
+	if batch.second {
+		if err := s.steps.do(ctx, pacer, func() error { return s.queue.removeTodos(ctx, batch, todos) }); err != nil {
+			return markers, err
+		}
+	}
+	s.queue.noteSwept(batch)
+	return markers, nil
 }
 
 // resweep sweeps beneath every marker of some series, whether or not that was done before. It sorts ids.
@@ -78,27 +100,64 @@ func (s *sweeper) resweep(ctx context.Context, pacer *pace.Pacer, ids []keys.ID)
 	if err != nil {
 		return fmt.Errorf("reading the markers to sweep beneath: %w", err)
 	}
+	var todos []todo
 	for id, all := range markers {
 		for _, marker := range all {
-			if marker.Version > applied {
-				continue
-			}
-			if err := s.sweepBeneath(ctx, pacer, []keys.ID{id}, marker.Span, marker.Version); err != nil {
-				return err
+			if marker.Version <= applied {
+				deleted := record.Delete{IDs: []keys.ID{id}, Span: marker.Span}
+				todos = append(todos, todo{key: sweepKey{version: marker.Version}, deleted: deleted})
 			}
 		}
 	}
-	return nil
+	_, err = s.sweep(ctx, pacer, todos, applied)
+	return err
 }
 
-// sweepBeneath removes, in one step, what the markers of a span and a version hide of a few series, which are distinct and in
-// row order. Whole rows are deleted, and those at the ends of the span are packed.
-func (s *sweeper) sweepBeneath(ctx context.Context, pacer *pace.Pacer, ids []keys.ID, span gts.Span, version keys.Version) error {
-	return s.steps.do(ctx, pacer, func() error {
-		partial, err := cells.SweepRows(ctx, s.table, s.layout, ids, span, version)
-		if err != nil {
-			return fmt.Errorf("sweeping: %w", err)
+// sweep removes what the markers of some deletes hide, and returns how many markers it has read. Their versions are upTo or lower,
+// which has been applied. Whole rows are deleted. A row at the end of a span is packed, once for all the deletes that end in it.
+func (s *sweeper) sweep(ctx context.Context, pacer *pace.Pacer, todos []todo, upTo keys.Version) (markers int, err error) {
+	var series []keys.ID
+	var partial []cells.Row
+	for _, t := range todos {
+		if err := s.sweepRows(ctx, pacer, t); err != nil {
+			return 0, fmt.Errorf("sweeping: %w", err)
 		}
-		return s.packer.packInStep(ctx, partial)
-	})
+		series = append(series, t.deleted.IDs...)
+		_, edges := cells.SplitAtRows(s.layout, t.deleted.Span)
+		for _, id := range t.deleted.IDs {
+			for _, start := range edges {
+				partial = append(partial, cells.Row{ID: id, Start: start})
+			}
+		}
+	}
+
+	for ids := range slices.Chunk(s.layout.Sorted(series), stepSeries) {
+		err := s.steps.do(ctx, pacer, func() error {
+			read, err := cells.SweepMarkers(ctx, s.table, s.layout, ids, upTo)
+			markers += read
+			return err
+		})
+		if err != nil {
+			return markers, fmt.Errorf("sweeping: %w", err)
+		}
+	}
+
+	slices.SortFunc(partial, func(a, b cells.Row) int { return a.Compare(s.layout, b) })
+	return markers, s.packer.pack(ctx, pacer, slices.Compact(partial))
+}
+
+// sweepRows removes the whole rows of one delete, if it has any.
+func (s *sweeper) sweepRows(ctx context.Context, pacer *pace.Pacer, t todo) error {
+	if whole, _ := cells.SplitAtRows(s.layout, t.deleted.Span); whole.Empty() {
+		return nil
+	}
+	for ids := range slices.Chunk(s.layout.Sorted(t.deleted.IDs), stepSeries) {
+		err := s.steps.do(ctx, pacer, func() error {
+			return cells.SweepRows(ctx, s.table, s.layout, ids, t.deleted.Span, t.key.version)
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"encoding/binary"
 	"fmt"
@@ -25,6 +26,11 @@ type sweepKey struct {
 	version keys.Version
 	// fence tells apart the complete deletes that have the same place, and so the same version.
 	fence int64
+}
+
+// compare orders keys as the table does their to-do cells.
+func (k sweepKey) compare(o sweepKey) int {
+	return cmp.Or(cmp.Compare(uint64(k.version), uint64(o.version)), cmp.Compare(uint64(k.fence), uint64(o.fence)))
 }
 
 // todo is a to-do cell that has been read.

@@ -11,23 +11,43 @@ import (
 	"github.com/weftdb/weft/internal/cluster/service"
 )
 
-// stepSeries is how many series one step of packing or sweeping takes.
-const stepSeries = 256
+const (
+	// stepSeries is how many series one step of packing or sweeping takes.
+	stepSeries = 256
+	// restPerMarker is how long new deletes are left to gather after a round of sweeping, for each older marker that it had to
+	// read. Every round reads all the markers of its series, so without the rest their cost would grow with the square of their number.
+	restPerMarker = 2 * time.Millisecond
+)
 
 // packAndSweep packs and sweeps in the background until the consumer ends. A failure is reported and tried again.
 func (c *consumer) packAndSweep() error {
 	period := min(c.config.FlushAge, c.config.PackIdle, c.config.ResweepAfter) / 10
 	ticker := time.NewTicker(max(period, time.Millisecond))
 	defer ticker.Stop()
+
+	// added is nil during a rest, and rested is nil otherwise.
+	added := c.sweeps.added
+	var rested <-chan time.Time
+	sweep := func() error {
+		markers, err := c.sweeper.sweepDue(c.ctx, c.sweepPacer)
+		if markers > 0 {
+			added = nil
+			rested = time.After(time.Duration(markers) * restPerMarker)
+		}
+		return err
+	}
 	for {
 		select {
 		case <-c.ctx.Done():
 			return nil
-		case <-c.sweeps.added:
-			c.keepUp(func() error { return c.sweeper.sweepDue(c.ctx, c.sweepPacer) })
+		case <-rested:
+			added = c.sweeps.added
+			rested = nil
+		case <-added:
+			c.keepUp(sweep)
 		case <-ticker.C:
 			c.keepUp(func() error {
-				sweepErr := c.sweeper.sweepDue(c.ctx, c.sweepPacer)
+				sweepErr := sweep()
 				packErr := c.packer.packDue(c.ctx, c.packPacer)
 				return errors.Join(sweepErr, packErr)
 			})
@@ -67,7 +87,10 @@ func (c *consumer) upkeep(ctx context.Context, u service.Upkeep) error {
 
 	stages := []func() error{
 		func() error { return c.catchUp(ctx) },
-		func() error { return c.sweeper.sweepDue(ctx, pacer) },
+		func() error {
+			_, err := c.sweeper.sweepDue(ctx, pacer)
+			return err
+		},
 		func() error { return c.sweeper.resweep(ctx, pacer, u.Resweep) },
 		func() error { return c.resealer.reseal(ctx, pacer, u.Reseal) },
 	}

@@ -70,13 +70,20 @@ func (h *history) delete(sweep bool) {
 	if !sweep {
 		return
 	}
-	partial, err := SweepRows(h.Context(), h.table, h.layout, []keys.ID{h.id}, marker.Span, marker.Version)
+	require.NoError(h, SweepRows(h.Context(), h.table, h.layout, []keys.ID{h.id}, marker.Span, marker.Version))
+	_, err := SweepMarkers(h.Context(), h.table, h.layout, []keys.ID{h.id}, marker.Version)
 	require.NoError(h, err)
+	var partial []Row
+	_, edges := SplitAtRows(h.layout, marker.Span)
+	for _, start := range edges {
+		partial = append(partial, Row{ID: h.id, Start: start})
+	}
 	h.pack(partial...)
 	for _, c := range h.cells() {
 		header, err := ParseHeader(&c)
 		require.NoError(h, err)
 		require.False(h, !header.IsMarker() && header.Version < marker.Version && header.Span.Overlaps(marker.Span), "%+v is left beneath %+v", header, marker)
+		require.False(h, header.IsMarker() && marker.replaces(&header, h.layout), "%+v is left within %+v", header, marker)
 	}
 }
 

@@ -12,6 +12,8 @@ import (
 // first, then the other cells by their last timestamp, latest first. It holds only the cells that
 // overlap the one it was given last.
 type merger struct {
+	markers markerMap
+	// covers is the packed cells that may overlap one that is yet to come.
 	covers []cover
 	pieces []piece
 	spare  *gts.Points
@@ -31,14 +33,16 @@ type piece struct {
 	buffer  *gts.Points
 }
 
-func (m *merger) reset() {
+func (m *merger) reset(markers markerMap) {
+	m.markers = markers
 	m.covers = m.covers[:0]
 	m.pieces = m.pieces[:0]
 }
 
-// hides reports whether one cover hides all of a span at that version.
+// hides reports whether the markers, or one cover, hide all of a span at that version.
 func (m *merger) hides(span gts.Span, version keys.Version) bool {
-	return slices.ContainsFunc(m.covers, func(c cover) bool { return version < c.below && c.span.Covers(span) })
+	covered := slices.ContainsFunc(m.covers, func(c cover) bool { return version < c.below && c.span.Covers(span) })
+	return covered || m.markers.hidesAll(span, version)
 }
 
 // buffer returns points to decode into.
@@ -57,10 +61,33 @@ func (m *merger) addCover(c cover) {
 // add takes the points of buffer that are in span.
 func (m *merger) add(buffer *gts.Points, span gts.Span, version keys.Version) {
 	from := len(m.pieces)
-	m.pieces = append(m.pieces, piece{Points: buffer.Within(span), version: version, buffer: buffer})
+	whole := piece{Points: buffer.Within(span), version: version, buffer: buffer}
+	if len(m.markers.marked) > 0 {
+		whole = m.unmarked(whole)
+	}
+	m.pieces = append(m.pieces, whole)
 	for _, c := range m.covers {
 		m.hide(from, c)
 	}
+}
+
+// unmarked returns what the markers leave of a piece. If that is several stretches it copies them into one, so that the number of
+// pieces does not grow with that of the markers.
+func (m *merger) unmarked(whole piece) piece {
+	left := piece{version: whole.version, buffer: whole.buffer}
+	m.markers.visible(whole.Points, whole.version, func(stretch gts.Points) {
+		if left.Len() == 0 {
+			left.Points = stretch
+			return
+		}
+		if left.buffer == whole.buffer {
+			left.buffer = new(gts.Points)
+			left.buffer.AppendAll(&left.Points, left.Len())
+		}
+		left.buffer.AppendAll(&stretch, stretch.Len())
+		left.Points = *left.buffer
+	})
+	return left
 }
 
 // hide cuts what c hides out of the pieces from that index on. A piece that reaches past both its ends becomes two.

@@ -48,13 +48,13 @@ func NewPacker(t table.Table, layout keys.Layout) *Packer {
 // The table must hold every write to these series up to version, which is that of a packed cell.
 // It returns the number of cells it removed.
 func (p *Packer) Pack(ctx context.Context, rows []Row, version keys.Version) (int, error) {
-	rounds, err := p.plan(ctx, rows, version)
+	rounds, markers, err := p.plan(ctx, rows, version)
 	if err != nil {
 		return 0, err
 	}
 	removed := 0
 	for _, targets := range rounds {
-		replaced, err := p.rewrite(ctx, targets, version)
+		replaced, err := p.rewrite(ctx, targets, markers, version)
 		if err != nil {
 			p.batch.Discard()
 			return removed, err
@@ -68,8 +68,9 @@ func (p *Packer) Pack(ctx context.Context, rows []Row, version keys.Version) (in
 	return removed, nil
 }
 
-// plan returns the stretches to pack, in rounds that each name a series at most once.
-func (p *Packer) plan(ctx context.Context, rows []Row, version keys.Version) ([][]Target, error) {
+// plan returns the stretches to pack, in rounds that each name a series at most once, and the markers of their series
+// up to the version, so that no round need read them again.
+func (p *Packer) plan(ctx context.Context, rows []Row, version keys.Version) ([][]Target, map[keys.ID]markerMap, error) {
 	layout := p.reader.Layout
 	var ranges []table.Range
 	for _, row := range rows {
@@ -81,6 +82,8 @@ func (p *Packer) plan(ctx context.Context, rows []Row, version keys.Version) ([]
 	var plan planner
 	var current Row
 	var stretches []Target
+	markers := map[keys.ID]markerMap{}
+	var unmapped []Header // the markers of the current series, until its first cell comes
 	endRow := func() {
 		for _, span := range plan.endRow() {
 			stretches = append(stretches, Target{ID: current.ID, Span: span})
@@ -92,23 +95,29 @@ func (p *Packer) plan(ctx context.Context, rows []Row, version keys.Version) ([]
 			endRow()
 		}
 		if row.ID != current.ID {
-			plan.markers = nil
+			plan.markers = markerMap{}
+			unmapped = nil
 		}
 		current = row
 		switch {
 		case h.Version > version:
 		case h.IsMarker():
-			plan.markers = append(plan.markers, h)
+			unmapped = append(unmapped, h)
 		default:
+			if unmapped != nil {
+				plan.markers = mapMarkers(unmapped)
+				markers[h.ID] = plan.markers
+				unmapped = nil
+			}
 			plan.add(&h)
 		}
 		return nil
 	})
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	endRow()
-	return inRounds(stretches), nil
+	return inRounds(stretches), markers, nil
 }
 
 // inRounds puts the first target of each series in the first round, its second in the second, and so on.
@@ -131,13 +140,14 @@ func inRounds(targets []Target) [][]Target {
 
 // rewrite reads every cell that overlaps a target, and writes the points within the target as packed cells.
 // It returns the older cells that lay wholly within one, and so are of no more use. That holds even if the plan is out of date.
-func (p *Packer) rewrite(ctx context.Context, targets []Target, version keys.Version) ([]table.Cell, error) {
+func (p *Packer) rewrite(ctx context.Context, targets []Target, markers map[keys.ID]markerMap, version keys.Version) ([]table.Cell, error) {
 	p.next = Header{Version: version}
 	p.reversed.Reset()
 	var replaced []table.Cell
 	err := p.reader.Read(ctx, Read{
 		Targets: targets,
 		UpTo:    version,
+		markers: markers,
 		Saw: func(target int, h Header) {
 			if h.Version < version && targets[target].Span.Covers(h.Span) {
 				replaced = append(replaced, h.Cell(p.reader.Layout))

@@ -1,8 +1,6 @@
 package cells
 
 import (
-	"slices"
-
 	"github.com/weftdb/weft/pkg/encoder"
 	"github.com/weftdb/weft/pkg/gts"
 )
@@ -11,7 +9,7 @@ import (
 // scan order. Cells that overlap form a cluster. A cluster that is one large cell with nothing
 // deleted is settled; the clusters between two settled ones are a stretch.
 type planner struct {
-	markers   []Header
+	markers   markerMap
 	cluster   group
 	stretch   group
 	stretches []gts.Span
@@ -43,13 +41,12 @@ func (p *planner) add(h *Header) {
 	if p.cluster.cells > 0 && h.Span.Last < p.cluster.span.First {
 		p.endCluster()
 	}
-	hides := func(marker Header) bool { return h.Version < marker.Version && h.Span.Overlaps(marker.Span) }
 	p.cluster.join(group{
 		span:  h.Span,
 		cells: 1,
 		small: h.Points < encoder.MaxCellPoints/2 && h.TextBytes < encoder.MaxCellBytes/2,
 		loose: !h.Version.IsPacked() || p.cluster.cells > 0,
-		stale: slices.ContainsFunc(p.markers, hides),
+		stale: p.markers.anyAbove(h.Span, h.Version),
 	})
 }
 

@@ -38,6 +38,9 @@ type Read struct {
 	// Visit gets the points of each target in blocks, the newest block first. A block is sorted,
 	// not empty, and valid during the call. Visit returns false to go on to the next target.
 	Visit func(target int, block *gts.Points) (more bool, err error)
+
+	// markers, unless nil, has the markers of the targets, which are then not scanned.
+	markers map[keys.ID]markerMap
 }
 
 // Reader reads points from the table with memory that does not grow with their number.
@@ -62,8 +65,8 @@ type pass struct {
 	left   gts.Span
 
 	scanner table.Scanner
-	// lost says that the scanner has failed.
-	lost bool
+	// lost says that the scanner has failed, and exhausted that it has no more cells.
+	lost, exhausted bool
 	// cell and header are the last that the scanner gave. With ahead they have not been used yet.
 	cell   table.Cell
 	header Header
@@ -104,17 +107,26 @@ func appendRanges(ranges []table.Range, layout keys.Layout, id keys.ID, span gts
 	return append(ranges, table.Row(layout.MarkerRow(id)), ValueRows(layout, id, span))
 }
 
+// appendRanges appends the rows that the pass must scan for a span of a series.
+func (p *pass) appendRanges(ranges []table.Range, id keys.ID, span gts.Span) []table.Range {
+	if p.read.markers != nil && !span.Empty() {
+		return append(ranges, ValueRows(p.layout, id, span))
+	}
+	return appendRanges(ranges, p.layout, id, span)
+}
+
 // scan visits, with one scan, what is left of the current target and all those after it.
 func (p *pass) scan(ctx context.Context, t table.Table) error {
 	targets := p.read.Targets
-	ranges := appendRanges(nil, p.layout, targets[p.target].ID, p.left)
+	ranges := p.appendRanges(nil, targets[p.target].ID, p.left)
 	for _, later := range targets[p.target+1:] {
-		ranges = appendRanges(ranges, p.layout, later.ID, later.Span)
+		ranges = p.appendRanges(ranges, later.ID, later.Span)
 	}
 	p.scanner = t.Scan(ctx, table.Scan{Family: table.Values, Ranges: ranges, Lazy: p.read.Lazy})
 	defer p.scanner.Close()
 	p.ahead = false
 	p.lost = false
+	p.exhausted = false
 
 	for {
 		if !p.left.Empty() {
@@ -133,8 +145,12 @@ func (p *pass) scan(ctx context.Context, t table.Table) error {
 // next moves to the next cell of a series and reports whether there is one.
 func (p *pass) next(id keys.ID) (found bool, err error) {
 	for !p.ahead {
+		if p.exhausted {
+			return false, nil
+		}
 		p.cell, err = p.scanner.Next()
 		if errors.Is(err, io.EOF) {
+			p.exhausted = true
 			return false, nil
 		}
 		if err != nil {
@@ -154,9 +170,38 @@ func (p *pass) next(id keys.ID) (found bool, err error) {
 	return true, nil
 }
 
+// readMarkers returns the markers that matter to what is left of the current target. They come before its other cells.
+func (p *pass) readMarkers(id keys.ID) (markerMap, error) {
+	if p.read.markers != nil {
+		return p.read.markers[id], nil
+	}
+	var markers []Header
+	for {
+		found, err := p.next(id)
+		if err != nil {
+			return markerMap{}, err
+		}
+		if !found {
+			break
+		}
+		if !p.header.IsMarker() {
+			p.ahead = true
+			break
+		}
+		if p.header.Span.Overlaps(p.left) {
+			markers = append(markers, p.header)
+		}
+	}
+	return mapMarkers(markers), nil
+}
+
 // series visits what is left of the current target.
 func (p *pass) series(t *Target) error {
-	p.merger.reset()
+	markers, err := p.readMarkers(t.ID)
+	if err != nil {
+		return err
+	}
+	p.merger.reset(markers)
 	if len(t.Head) > 0 {
 		head := p.merger.buffer()
 		if err := encoder.DecodeRun(t.Head, head); err != nil {
@@ -173,10 +218,6 @@ func (p *pass) series(t *Target) error {
 			return p.emit(p.left)
 		}
 		h := &p.header
-		if h.IsMarker() {
-			p.merger.addCover(cover{span: h.Span, below: h.Version + 1}) // a marker wins a tie
-			continue
-		}
 		// No cell from here on has a point later than this one's last.
 		if err := p.emit(p.left.After(h.Span.Last)); err != nil {
 			return err

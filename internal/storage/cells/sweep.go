@@ -9,43 +9,46 @@ import (
 	"github.com/weftdb/weft/pkg/keys"
 )
 
-// SweepRows removes the whole rows that lie beneath the markers which one delete left on the given
-// series, and the older markers that these cover. The ids are distinct and in row order.
-// It returns the rows that the span covers only in part, for the caller to pack.
-func SweepRows(ctx context.Context, t table.Table, layout keys.Layout, ids []keys.ID, span gts.Span, version keys.Version) ([]Row, error) {
-	whole, edges := splitAtRows(layout, span)
-	var partial []Row
-	var ranges []table.Range
-	for _, id := range ids {
-		for _, start := range edges {
-			partial = append(partial, Row{ID: id, Start: start})
-		}
-		if !whole.Empty() {
-			ranges = append(ranges, ValueRows(layout, id, whole))
-		}
+// SweepRows removes the whole rows that lie beneath the markers which one delete left on the given series.
+// The ids are distinct and in row order.
+func SweepRows(ctx context.Context, t table.Table, layout keys.Layout, ids []keys.ID, span gts.Span, version keys.Version) error {
+	whole, _ := SplitAtRows(layout, span)
+	if whole.Empty() {
+		return nil
 	}
-	if err := t.DeleteRows(ctx, ranges, version); err != nil {
-		return nil, err
+	ranges := make([]table.Range, len(ids))
+	for i, id := range ids {
+		ranges[i] = ValueRows(layout, id, whole)
 	}
+	return t.DeleteRows(ctx, ranges, version)
+}
 
-	markers, err := Markers(ctx, t, layout, ids)
+// SweepMarkers removes markers of the given series that a later one, up to a version, covers. The ids are distinct and in row order.
+// It returns how many markers it has read.
+func SweepMarkers(ctx context.Context, t table.Table, layout keys.Layout, ids []keys.ID, upTo keys.Version) (read int, err error) {
+	bySeries, err := Markers(ctx, t, layout, ids)
 	if err != nil {
-		return nil, err
+		return 0, err
 	}
 	var replaced []table.Cell
-	for _, ofSeries := range markers {
-		for _, old := range ofSeries {
-			replacesOld := func(m Header) bool { return m.Version == version && m.replaces(&old, layout) }
-			if slices.ContainsFunc(ofSeries, replacesOld) {
+	for _, markers := range bySeries {
+		read += len(markers)
+		markers = slices.DeleteFunc(markers, func(m Header) bool { return m.Version > upTo })
+		newest := mapMarkers(markers)
+		for i := range markers {
+			// Only the newest markers at its ends are asked. One that they leave, though a third covers it, does no harm.
+			old := &markers[i]
+			if newest.newestAt(old.Span.First).replaces(old, layout) || newest.newestAt(old.Span.Last).replaces(old, layout) {
 				replaced = append(replaced, old.Cell(layout))
 			}
 		}
 	}
-	return partial, t.Delete(ctx, table.Values, replaced)
+	return read, t.Delete(ctx, table.Values, replaced)
 }
 
-// splitAtRows returns the whole rows that a span covers, and the starts of those that it covers in part, the later first.
-func splitAtRows(layout keys.Layout, span gts.Span) (whole gts.Span, edges []int64) {
+// SplitAtRows returns the whole rows that a span covers, and the starts of those that it covers in part, the later first.
+// SweepRows takes the former, and the others must be packed.
+func SplitAtRows(layout keys.Layout, span gts.Span) (whole gts.Span, edges []int64) {
 	whole = span
 	if row := layout.RowOf(span.Last); !span.Covers(row) {
 		whole = whole.Before(row.First)
