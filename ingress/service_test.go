@@ -34,6 +34,10 @@ func (noBlocks) Follows(gts.Labels) bool      { return false }
 func (noBlocks) FollowsAny() bool             { return false }
 func (noBlocks) Len() int                     { return 0 }
 
+func (noBlocks) Newer(string, int64) func(*gts.Series) bool {
+	return func(*gts.Series) bool { return false }
+}
+
 // fixture is an Ingress on a log of one partition, without a Directory.
 type fixture struct {
 	ingress service.StreamingIngress

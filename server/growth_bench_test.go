@@ -109,7 +109,7 @@ func rangeDeletes(b *testing.B, deletes int, step int64) costs {
 }
 
 // BenchmarkGrowthOfBlocks writes 20,000 series in an app that has blocks with regular expressions. "new" is their first write, and
-// "known" ten more, each after another block. "none" is the ratio of "new" with the most blocks to "new" without any.
+// "known" ten more, each after another block. "over-none" compares those, with the most blocks, to the same in an app without any.
 func BenchmarkGrowthOfBlocks(b *testing.B) {
 	for _, shape := range []struct{ name, selector string }{
 		{"prefix", "~.*{user~u%d-.*}"}, {"inside", "~.*{user~[a-z]*-%d-[a-z]*}"},
@@ -121,7 +121,9 @@ func BenchmarkGrowthOfBlocks(b *testing.B) {
 				last = blockedWrites(b, size/2, shape.selector)
 				return last
 			})
-			b.ReportMetric(float64(last["new"])/float64(without["new"]), "none-ratio")
+			for phase := range last {
+				b.ReportMetric(float64(last[phase])/float64(without[phase]), phase+"-over-none")
+			}
 		})
 	}
 }
@@ -149,7 +151,7 @@ func blockedWrites(b *testing.B, blocks int, selector string) costs {
 	addBlocks(blocks)
 	c.measure(b, "new", func() { u.Write(lines.String()) })
 	for range 10 {
-		addBlocks(1)
+		addBlocks(min(blocks, 1))
 		c.measure(b, "known", func() { u.Write(lines.String()) })
 	}
 	require.NoError(b, l.Stop())

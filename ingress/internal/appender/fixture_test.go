@@ -329,6 +329,13 @@ func (f *fakeBlocks) Version(string) (int64, bool) {
 	return 0, false
 }
 
+func (f *fakeBlocks) Newer(_ string, version int64) func(*gts.Series) bool {
+	b := f.block.Load()
+	return func(s *gts.Series) bool {
+		return b != nil && b.version > version && (b.class == "" || b.class == s.Class)
+	}
+}
+
 func (f *fakeBlocks) FollowsAny() bool {
 	_, follows := f.Version(app)
 	return follows

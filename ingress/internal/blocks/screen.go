@@ -1,8 +1,9 @@
 // Package blocks takes out of a request the points that an erasure's blocks forbid. The request succeeds all the same,
 // or a device would send it for ever.
 //
-// A name that no block holds for gets a clearance, which spares it the search until the app's blocks change or,
-// where they follow attributes, until a series of its partition is given an attribute that they follow.
+// A name that no block holds for gets a clearance, which spares it the search. A new block is then all that it is tested against.
+// Where blocks follow attributes, the clearance ends with a new such block, or when a series of its partition is given an
+// attribute that they follow.
 package blocks
 
 import (
@@ -26,6 +27,7 @@ import (
 type InForce interface {
 	Version(app string) (version int64, followsAttributes bool)
 	Spans(s *gts.Series) []gts.Span
+	Newer(app string, version int64) (mayHold func(*gts.Series) bool)
 	Follows(attributes gts.Labels) bool
 	FollowsAny() bool
 	Len() int

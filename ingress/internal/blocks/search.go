@@ -23,6 +23,15 @@ type search struct {
 	// doubtful is the uses that have no clearance, and series their series.
 	doubtful []names.Use
 	series   map[keys.ID]*doubtfulSeries
+	renewal  renewal
+}
+
+// renewal is what renewing one clearance leaves for the next, which is mostly alike.
+type renewal struct {
+	// mayHold tests a series against the blocks that came after the version from.
+	from    int64
+	mayHold func(*gts.Series) bool
+	last    *names.Clearance
 }
 
 // doubtfulSeries is a series with the attributes that it has so far, and the times at which it is then blocked.
@@ -76,10 +85,35 @@ func (s *search) changingLabels() map[uint64]bool {
 
 func (s *search) isCleared(u names.Use, suspect int64) bool {
 	c := u.Name.Cleared.Load()
-	if c == nil || c.Version != s.fresh.Version || c.AttributesAsOf < suspect {
+	if c == nil || c.AttributesAsOf < suspect || !names.Includes(c.Classes, u.Classes) {
 		return false
 	}
-	return names.Includes(c.Classes, u.Classes)
+	return c.Version == s.fresh.Version || s.renew(u, c)
+}
+
+// renew brings up to date a clearance that lacks only the latest blocks, and reports false if one of them may hold.
+func (s *search) renew(u names.Use, old *names.Clearance) bool {
+	all, err := u.Series()
+	if err != nil { // the search meets it again, and reports it
+		return false
+	}
+	r := &s.renewal
+	if r.mayHold == nil || r.from != old.Version {
+		r.from = old.Version
+		r.mayHold = s.blocks.Newer(s.request.Caller.App, old.Version)
+	}
+	for i := range all {
+		if r.mayHold(&all[i].Series) {
+			return false
+		}
+	}
+
+	renewed := names.Clearance{Classes: u.Classes, Version: s.fresh.Version, AttributesAsOf: old.AttributesAsOf}
+	if r.last == nil || *r.last != renewed {
+		r.last = new(renewed)
+	}
+	u.Name.Cleared.Store(r.last)
+	return true
 }
 
 // drop drops the blocked points and returns how many.

@@ -17,6 +17,9 @@ type block struct {
 	// shown is what clients see of it. Its ID is that of its erasure.
 	shown contract.Block
 
+	// version is the offset after the record that put it in force.
+	version int64
+
 	app        string
 	scope      gts.Labels
 	span       gts.Span
@@ -27,7 +30,7 @@ type block struct {
 	effect string
 }
 
-func newBlock(p *proto.Block) (*block, error) {
+func newBlock(p *proto.Block, version int64) (*block, error) {
 	selector, err := gts.ParseSelector(p.Selector)
 	if err != nil {
 		return nil, err
@@ -44,6 +47,7 @@ func newBlock(p *proto.Block) (*block, error) {
 	shown.Start, shown.End = boundsOf(span)
 	return &block{
 		shown:      shown,
+		version:    version,
 		app:        p.App,
 		scope:      gts.FromFlat(p.Scope),
 		span:       span,
@@ -57,17 +61,6 @@ func newBlock(p *proto.Block) (*block, error) {
 // holdsFor reports whether a series of the block's app is within its scope and meets its conditions.
 func (b *block) holdsFor(s *gts.Series, reach match.Reach) bool {
 	return s.Labels.Includes(b.scope) && meets(s, b.conditions, reach)
-}
-
-// anchor returns a label or attribute, or under the empty key a class, that every match has. Blocks are indexed by it.
-// It is the zero label for a block that has no exact condition.
-func (b *block) anchor() gts.Label {
-	for _, m := range slices.Backward(b.selector.All()) {
-		if m.Op == gts.Equals {
-			return gts.Label{Key: m.Key, Value: m.Value}
-		}
-	}
-	return gts.Label{}
 }
 
 // followed returns the attributes by which a series can come to match. One without a value stands for any of its key.

@@ -13,6 +13,9 @@ import (
 	"github.com/weftdb/weft/proto"
 )
 
+// fewBlocks is how many blocks are tested sooner than they are looked up.
+const fewBlocks = 4
+
 // Blocks is the blocks in force. One is in force from its erasure's first entry until it is lifted, so a request that fails
 // before that entry drops nothing. It is safe for concurrent use.
 type Blocks struct {
@@ -31,9 +34,9 @@ type Blocks struct {
 
 // appBlocks is the blocks of one app, which has at least one.
 type appBlocks struct {
-	// version is the offset after the record that put the latest in force.
-	version  int64
-	byAnchor map[gts.Label][]*block
+	// version is that of the latest, and followingVersion that of the latest which follows attributes.
+	version, followingVersion int64
+	index                     blockIndex
 	// following is how many of them follow attributes.
 	following int
 }
@@ -78,7 +81,7 @@ func (bs *Blocks) enforce(id string, version int64) error {
 	if pending == nil || !entered {
 		return nil
 	}
-	b, err := newBlock(pending)
+	b, err := newBlock(pending, version)
 	if err != nil {
 		return fmt.Errorf("compiling the block of erasure %s: %w", id, err)
 	}
@@ -90,10 +93,9 @@ func (bs *Blocks) enforce(id string, version int64) error {
 
 	app := bs.apps[b.app]
 	if app == nil {
-		app = &appBlocks{byAnchor: map[gts.Label][]*block{}}
+		app = &appBlocks{index: newBlockIndex()}
 		bs.apps[b.app] = app
 	}
-	app.version = version
 	app.add(b)
 	return nil
 }
@@ -116,25 +118,22 @@ func (bs *Blocks) lift(id string) {
 
 	app := bs.apps[b.app]
 	app.remove(b)
-	if len(app.byAnchor) == 0 {
+	if app.index.isEmpty() {
 		delete(bs.apps, b.app)
 	}
 }
 
 func (a *appBlocks) add(b *block) {
-	anchor := b.anchor()
-	a.byAnchor[anchor] = append(a.byAnchor[anchor], b)
+	a.version = b.version
+	a.index.add(b)
 	if b.reach == match.LabelsAndAttributes {
+		a.followingVersion = b.version
 		a.following++
 	}
 }
 
 func (a *appBlocks) remove(b *block) {
-	anchor := b.anchor()
-	a.byAnchor[anchor] = slices.DeleteFunc(a.byAnchor[anchor], func(other *block) bool { return other == b })
-	if len(a.byAnchor[anchor]) == 0 {
-		delete(a.byAnchor, anchor)
-	}
+	a.index.remove(b)
 	if b.reach == match.LabelsAndAttributes {
 		a.following--
 	}
@@ -169,7 +168,7 @@ func (bs *Blocks) Follows(attributes gts.Labels) bool {
 func (bs *Blocks) Spans(s *gts.Series) []gts.Span {
 	var spans []gts.Span
 	// No lock is held while patterns run, so a slow one does not hold up the control topic.
-	for _, b := range bs.candidates(s) {
+	for _, b := range bs.candidates(s, 0) {
 		if b.holdsFor(s, b.reach) {
 			spans = append(spans, b.span)
 		}
@@ -177,19 +176,37 @@ func (bs *Blocks) Spans(s *gts.Series) []gts.Span {
 	return spans
 }
 
-// candidates returns the blocks of a series' app whose anchor it has, and those that have none.
-func (bs *Blocks) candidates(s *gts.Series) []*block {
+// Newer returns a test of whether a block that came after a version may hold for a series of an app, which it is given without
+// its attributes. The test knows of the blocks that are in force now.
+func (bs *Blocks) Newer(app string, version int64) (mayHold func(*gts.Series) bool) {
+	bs.mu.RLock()
+	defer bs.mu.RUnlock()
+	var newer []*block
+	if a := bs.apps[app]; a != nil {
+		if a.followingVersion > version {
+			return func(*gts.Series) bool { return true }
+		}
+		newer = above(a.index.all, version)
+	}
+	anyHolds := func(blocks []*block, s *gts.Series) bool {
+		return slices.ContainsFunc(blocks, func(b *block) bool { return b.holdsFor(s, b.reach) })
+	}
+	if len(newer) > fewBlocks {
+		return func(s *gts.Series) bool { return anyHolds(bs.candidates(s, version), s) }
+	}
+	newer = slices.Clone(newer)
+	return func(s *gts.Series) bool { return anyHolds(newer, s) }
+}
+
+// candidates returns those blocks of a series' app, above a version, that may hold for it.
+func (bs *Blocks) candidates(s *gts.Series, version int64) []*block {
 	bs.mu.RLock()
 	defer bs.mu.RUnlock()
 	app := bs.apps[s.App]
 	if app == nil {
 		return nil
 	}
-	var candidates []*block
-	for _, anchor := range slices.Concat(gts.Labels{{}}, classesOf(s), s.Labels, s.Attributes) {
-		candidates = append(candidates, app.byAnchor[anchor]...)
-	}
-	return candidates
+	return app.index.candidates(s, version)
 }
 
 // Len returns how many there are. Those that drop the same count as one.

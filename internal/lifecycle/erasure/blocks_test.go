@@ -1,6 +1,7 @@
 package erasure
 
 import (
+	"fmt"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -100,4 +101,50 @@ func TestABlockFromTheFirstReleaseMayBacktrackAndHoldsByAttribute(t *testing.T) 
 	f.enter("e")
 	require.True(t, f.isBlocked("c{}", "user", "ada"))
 	require.False(t, f.isBlocked("c{user=bob}"))
+}
+
+func TestASeriesIsTestedOnlyAgainstTheBlocksThatMayHold(t *testing.T) {
+	for selector, blocked := range map[string]string{
+		"~.*{user~u%d-.*}":             "c{user=u7-phone}",
+		"~.*{user~(?i)[a-z]*-%dX.*}":   "c{user=Ada-7x}",
+		"~.*{user~a%[1]d|b%[1]d}":      "c{user=b7}",
+		"~u%d-.*{}":                    "u7-phone{}",
+		"c{user~tenant-.*-%d,zone=eu}": "c{user=tenant-a-7,zone=eu}",
+		"c{user=u%d,zone=eu}":          "c{user=u7,zone=eu}",
+	} {
+		f := newFixture(t)
+		const blocks = 30
+		for i := range blocks {
+			f.block(fmt.Sprint(i), fmt.Sprintf(selector, i), false)
+		}
+		require.True(t, f.isBlocked(blocked), selector)
+		require.LessOrEqual(t, len(f.blocks.candidates(&f.Series(blocked).Series, 0)), 4, selector)
+
+		f.publish(&proto.Control{Lifted: new("7")})
+		require.False(t, f.isBlocked(blocked), selector)
+		index := &f.blocks.apps[app].index
+		for i := range blocks {
+			f.publish(&proto.Control{Lifted: new(fmt.Sprint(i))})
+		}
+		require.Zero(t, len(index.all)+len(index.byAnchor)+len(index.anchors)+len(index.fragmentLengths), selector)
+	}
+}
+
+func TestAKnownSeriesIsTestedOnlyAgainstNewerBlocks(t *testing.T) {
+	f := newFixture(t)
+	ada, bob := &f.Series("c{user=ada}").Series, &f.Series("c{user=bob}").Series
+	f.block("unindexed", "~.*{user~.........}", true)
+	first, _ := f.blocks.Version(app)
+	require.Empty(t, f.blocks.candidates(ada, first))
+
+	f.block("by name", "~.*{user~bo.*}", false)
+	for i := range 2 * fewBlocks {
+		require.False(t, f.blocks.Newer(app, first)(ada))
+		require.True(t, f.blocks.Newer(app, first)(bob))
+		f.block(fmt.Sprint(i), fmt.Sprintf("~.*{user=u%d}", i), false)
+	}
+
+	second, _ := f.blocks.Version(app)
+	f.block("by attribute", "~.*{driver=D42}", true)
+	require.True(t, f.blocks.Newer(app, second)(ada), "its attributes may match")
 }
