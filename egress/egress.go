@@ -93,10 +93,10 @@ func New(c Config, p Parts) *Egress {
 	})
 	fronts := []front{
 		runner,
-		&fetch.Front{Guard: p.Guard, Querier: p.Querier, Streamer: streamer},
+		&fetch.Front{Guard: p.Guard, Querier: p.Querier, Searches: searches, Streamer: streamer},
 		&find.Front{Guard: p.Guard, Querier: p.Querier, Searches: searches, Censuses: censuses, Now: p.Now},
 		&splits.Planner{Guard: p.Guard, Querier: p.Querier, Fetches: fetches, Regions: p.Regions, Ring: p.Ring, Layout: p.Layout, Now: p.Now},
-		&splits.Fetcher{Guard: p.Guard, Querier: p.Querier, Streamer: streamer, Scripts: runner, Ring: p.Ring, Now: p.Now},
+		&splits.Fetcher{Guard: p.Guard, Querier: p.Querier, Streamer: streamer, Scripts: runner, Memory: p.Memory, Ring: p.Ring, Now: p.Now},
 		&remoteread.Front{Guard: p.Guard, Querier: p.Querier, Fetches: fetches, Fetched: fetched},
 		&opentsdb.Front{
 			Guard: p.Guard, Querier: p.Querier, Fetches: fetches, Engine: engine, Deletes: p.Deletes, Ring: p.Ring, Now: p.Now,

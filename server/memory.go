@@ -11,6 +11,7 @@ import (
 	"github.com/weftdb/weft/internal/base/memory"
 	"github.com/weftdb/weft/internal/base/size"
 	"github.com/weftdb/weft/internal/base/wait"
+	"github.com/weftdb/weft/internal/storage/table/pebbletable"
 )
 
 const (
@@ -74,7 +75,16 @@ func (c *Config) validateMemory() error {
 func (a *assembly) addMemory() {
 	s := a.server
 	a.memory = memory.NewPool(s.Memory, s.Deadline)
+	if s.standalone() {
+		a.memory.Holder("table_cache").Set(pebbletable.CacheBytes)
+	}
 	s.metrics.MustRegister(a.memory.Collector())
+	a.roles.report(minor, func() []error {
+		if err := a.memory.Outgrown(); err != nil {
+			return []error{err}
+		}
+		return nil
+	})
 	if s.LimitHeap != nil {
 		a.roles.addEndless(func(ctx context.Context) { s.limitHeap(ctx, a.memory) }, nil)
 	}

@@ -75,7 +75,7 @@ func TestLongScriptsKeepOnlyTheirOwnAppWaiting(t *testing.T) {
 func TestScriptsDrawOnTheMemoryOfTheServer(t *testing.T) {
 	t.Parallel()
 	const holdEightMiB = "'x' 1 23 <% DROP DUP + %> FOR"
-	l := startLingerers(t, "--memory=128MiB", "--max-scripts=100", "--deadline=300ms")
+	l := startLingerers(t, "--memory=214MiB", "--max-scripts=100", "--deadline=300ms") // which leaves requests 96 MiB
 	ctx, leave := context.WithCancel(t.Context())
 	defer leave()
 	hungry := l.User(t, "hungry")

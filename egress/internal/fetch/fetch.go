@@ -21,6 +21,7 @@ import (
 type Front struct {
 	Guard    *auth.Guard
 	Querier  *query.Querier
+	Searches *gate.Reads
 	Streamer *stream.Streamer
 }
 
@@ -42,7 +43,7 @@ func (f *Front) fetch(reply *api.Reply, r *http.Request) error {
 		return err
 	}
 	if format.WantsCSV(p) {
-		columns, err := columnsOf(r.Context(), chosen)
+		columns, err := f.columnsOf(r.Context(), caller.App, chosen)
 		if err != nil {
 			return err
 		}
@@ -70,9 +71,14 @@ func shapeOf(p *api.Params, options *sample.Options) *stream.Shape {
 }
 
 // columnsOf goes through the series once beforehand, since a table's header names the key of every label.
-func columnsOf(ctx context.Context, chosen *choice.Choice) (*sheet.Columns, error) {
+func (f *Front) columnsOf(ctx context.Context, app string, chosen *choice.Choice) (*sheet.Columns, error) {
+	ctx, pass, err := f.Searches.Enter(ctx, app, 0)
+	if err != nil {
+		return nil, err
+	}
+	defer pass.Leave()
 	columns := new(sheet.Columns)
-	err := chosen.EachPage(ctx, func(page []*record.Series) error {
+	err = chosen.EachPage(ctx, func(page []*record.Series) error {
 		for _, s := range page {
 			if err := columns.Add(&s.Series); err != nil {
 				return err

@@ -67,7 +67,7 @@ func (f *Front) serve(reply *api.Reply, request wire.Request, scope auth.Scope, 
 
 	view := f.Querier.For(caller)
 	r := &reader{
-		grant: &caller.Grant, view: view, catalog: catalog.New(view, f.Ring), job: job, memory: pass.Lease(),
+		grant: &caller.Grant, view: view, catalog: catalog.New(view, f.Ring).Within(pass.Lease()), job: job, memory: pass.Lease(),
 		now: f.Now, skipUnknownValues: f.SkipUnknownValues,
 	}
 	err = serve(ctx, reply, request, r)

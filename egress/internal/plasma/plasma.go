@@ -89,8 +89,9 @@ func (f *Front) serve(socket *api.Socket) error {
 	// Unlike a write, nothing here is worth finishing for a client that has left.
 	ctx, cancel := context.WithCancel(socket.Context())
 	defer cancel()
+	commands := make(chan string)
 	go func() {
-		<-socket.Ending()
+		readAhead(socket.Frames, commands, socket.Ending())
 		cancel()
 	}()
 	s := &session{
@@ -100,7 +101,7 @@ func (f *Front) serve(socket *api.Socket) error {
 		rate:          1,
 	}
 	s.out = output{format: textFormat, send: s.send}
-	if err := s.run(); ctx.Err() == nil {
+	if err := s.run(commands); ctx.Err() == nil {
 		return err
 	}
 	return nil // the socket knows why it ends

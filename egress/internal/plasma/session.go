@@ -53,7 +53,7 @@ type session struct {
 }
 
 // run returns when the socket is to close.
-func (s *session) run() error {
+func (s *session) run(commands <-chan string) error {
 	defer s.clear()
 	ticker := time.NewTicker(tokenInterval)
 	defer ticker.Stop()
@@ -68,8 +68,8 @@ func (s *session) run() error {
 		select {
 		case <-s.socket.Ending():
 			return nil
-		case frame := <-s.socket.Frames:
-			err = s.do(string(frame))
+		case command := <-commands:
+			err = s.do(command)
 		case <-ticker.C:
 			err = s.checkTokens()
 		case <-wake:

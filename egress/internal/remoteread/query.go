@@ -3,7 +3,7 @@ package remoteread
 import (
 	"cmp"
 	"context"
-	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/weftdb/weft/internal/base/fault"
@@ -21,6 +21,8 @@ const (
 	maxRemoteSeries = 1_000_000
 	// maxProgram bounds the instructions and character ranges of all the regular expressions of a request.
 	maxProgram = 2 << 20
+	// instructionBytes is about what each of those takes.
+	instructionBytes = 48
 	// namedSeriesBytes is what a namedSeries takes beside its labels, in a slice that grows.
 	namedSeriesBytes = 96
 )
@@ -33,15 +35,15 @@ type compiledQuery struct {
 	conditions []match.Condition
 }
 
-// compile fails with fault.Invalid on regular expressions that are none, or too large.
-func compile(queries []prom.Query) ([]compiledQuery, error) {
-	var c compiler
+// compile fails with fault.Invalid on regular expressions that are none, or too large. It grows the lease by what they take.
+func compile(ctx context.Context, queries []prom.Query, lease *memory.Lease) ([]compiledQuery, error) {
+	c := compiler{lease: lease}
 	compiled := make([]compiledQuery, len(queries))
 	for i, q := range queries {
 		compiled[i] = compiledQuery{span: q.Span, selector: gts.Everything()}
 		for _, m := range q.Matchers {
-			if err := c.add(&compiled[i], m); err != nil {
-				return nil, fault.Invalid.Errorf("query %d: %w", i+1, err)
+			if err := c.add(ctx, &compiled[i], m); err != nil {
+				return nil, fmt.Errorf("query %d: %w", i+1, err)
 			}
 		}
 	}
@@ -50,10 +52,11 @@ func compile(queries []prom.Query) ([]compiledQuery, error) {
 
 // compiler compiles the matchers of one request.
 type compiler struct {
+	lease   *memory.Lease
 	program int // the size of its regular expressions so far
 }
 
-func (c *compiler) add(q *compiledQuery, m gts.Matcher) error {
+func (c *compiler) add(ctx context.Context, q *compiledQuery, m gts.Matcher) error {
 	if !m.Op.TakesPattern() {
 		q.conditions = append(q.conditions, match.Condition{Matcher: m})
 		if m.Op == gts.Equals {
@@ -67,7 +70,10 @@ func (c *compiler) add(q *compiledQuery, m gts.Matcher) error {
 	}
 	c.program += expression.Size()
 	if c.program > maxProgram {
-		return errors.New("the regular expressions are too large together")
+		return fault.Invalid.Errorf("the regular expressions are too large together")
+	}
+	if err := c.lease.Cover(ctx, instructionBytes*int64(c.program)); err != nil {
+		return err
 	}
 	condition, err := expression.Condition(m.Key, m.Op)
 	if err != nil {

@@ -1,6 +1,7 @@
 package remoteread
 
 import (
+	"context"
 	"math"
 	"regexp"
 	"strings"
@@ -10,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/weftdb/weft/internal/base/fault"
+	"github.com/weftdb/weft/internal/base/memory"
 	"github.com/weftdb/weft/internal/query/match"
 	"github.com/weftdb/weft/internal/wire/prom"
 	"github.com/weftdb/weft/internal/wire/prom/promtest"
@@ -21,7 +23,7 @@ func compileOne(matchers ...string) (*compiledQuery, error) {
 	if err != nil {
 		return nil, err
 	}
-	queries, err := compile(request.Queries)
+	queries, err := compile(context.Background(), request.Queries, new(memory.Lease))
 	if err != nil {
 		return nil, err
 	}

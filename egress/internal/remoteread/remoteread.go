@@ -49,7 +49,7 @@ func (f *Front) serve(reply *api.Reply, r *http.Request) error {
 		return err
 	}
 	defer pass.Leave()
-	queries, err := compile(request.Queries)
+	queries, err := compile(ctx, request.Queries, pass.Lease())
 	if err != nil {
 		return err
 	}

@@ -18,6 +18,7 @@ import (
 	"github.com/weftdb/weft/egress/internal/stream"
 	"github.com/weftdb/weft/internal/access/auth"
 	"github.com/weftdb/weft/internal/base/fault"
+	"github.com/weftdb/weft/internal/base/memory"
 	"github.com/weftdb/weft/internal/query"
 	"github.com/weftdb/weft/internal/query/sample"
 	"github.com/weftdb/weft/internal/query/split"
@@ -30,12 +31,19 @@ import (
 // maxSplitsBytes bounds the body of /sfetch.
 const maxSplitsBytes = 16 << 20
 
+// What a split takes beside its token and its ids, and what an id takes.
+const (
+	splitBytes = 128
+	idBytes    = 16
+)
+
 // Fetcher serves /api/v0/sfetch. It is safe for concurrent use.
 type Fetcher struct {
 	Guard    *auth.Guard
 	Querier  *query.Querier
 	Streamer *stream.Streamer
 	Scripts  *scripts.Scripts
+	Memory   *memory.Pool
 	Ring     *keys.Ring
 	Now      func() time.Time
 }
@@ -56,12 +64,12 @@ func (f *Fetcher) sfetch(reply *api.Reply, r *http.Request) error {
 	if err := p.Err(); err != nil {
 		return err
 	}
-	splits, err := f.readSplits(r)
-	if err != nil {
-		return err
-	}
+	var splits []*split.Split
 	views := map[string]query.View{} // by token
-	for _, s := range splits {
+	// The work counts against the app of the first split.
+	lease := new(memory.Lease)
+	defer func() { lease.Release() }()
+	err := f.eachSplit(r, func(s *split.Split) error {
 		if _, admitted := views[s.Token]; !admitted {
 			caller, err := gate.AdmitToken(r.Context(), f.Guard, s.Token, eventual)
 			if err != nil {
@@ -72,6 +80,17 @@ func (f *Fetcher) sfetch(reply *api.Reply, r *http.Request) error {
 		if err := checkOptions(options, s, script != ""); err != nil {
 			return err
 		}
+		if len(splits) == 0 {
+			lease = f.Memory.Lease(r.Context(), views[s.Token].App())
+		}
+		splits = append(splits, s)
+		return lease.Grow(r.Context(), splitBytes+int64(len(s.Token))+idBytes*int64(len(s.IDs)))
+	})
+	if err != nil {
+		return err
+	}
+	if len(splits) == 0 {
+		return fault.Invalid.Errorf("The body has no split. POST lines from /api/v0/splits.")
 	}
 	if script != "" {
 		macro, err := f.Scripts.NewMacro(r, script)
@@ -80,8 +99,8 @@ func (f *Fetcher) sfetch(reply *api.Reply, r *http.Request) error {
 		}
 		shape.Macro = macro
 	}
-	app := views[splits[0].Token].App() // which the work counts against
-	return f.Streamer.Reply(reply, r, app, shape, func(ctx context.Context, visit func(stream.Page) error) error {
+	app := views[splits[0].Token].App()
+	return f.Streamer.Reply(reply, r.WithContext(lease.Attach(r.Context())), app, shape, func(ctx context.Context, visit func(stream.Page) error) error {
 		for _, s := range splits {
 			if err := eachPage(ctx, views[s.Token], s, *options, visit); err != nil {
 				return err
@@ -126,29 +145,24 @@ func paramsOf(r *http.Request) *api.Params {
 	return api.AddressParamsOf(&http.Request{URL: &url.URL{RawQuery: r.URL.RawQuery + "&" + added.Encode()}})
 }
 
-// readSplits takes lines that are a split, or end in one as those of /splits do.
-func (f *Fetcher) readSplits(r *http.Request) ([]*split.Split, error) {
+// eachSplit visits the lines of the body, each of which is a split, or ends in one as those of /splits do.
+func (f *Fetcher) eachSplit(r *http.Request, visit func(*split.Split) error) error {
 	body, err := api.Body(r, maxSplitsBytes)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	var splits []*split.Split
 	lines := gts.NewLines(body, r.ContentLength)
 	for lines.Next() {
 		line := lines.Text()
 		s, err := split.Open(f.Ring, line[bytes.LastIndexByte(line, ' ')+1:], f.Now())
 		if err != nil {
-			return nil, fmt.Errorf("line %d: %w", lines.Number(), err)
+			return fmt.Errorf("line %d: %w", lines.Number(), err)
 		}
-		splits = append(splits, s)
+		if err := visit(s); err != nil {
+			return err
+		}
 	}
-	if err := lines.Err(); err != nil {
-		return nil, err
-	}
-	if len(splits) == 0 {
-		return nil, fault.Invalid.Errorf("The body has no split. POST lines from /api/v0/splits.")
-	}
-	return splits, nil
+	return lines.Err()
 }
 
 // checkOptions refuses what would give, split by split, another result than one fetch does.

@@ -7,7 +7,7 @@ import (
 )
 
 // window bounds the batches that a fetch has between reading and sending. It starts at one, and widens only into memory
-// that is free, so that in a crowd a fetch goes slower rather than fails.
+// that is ample, so that in a crowd a fetch goes slower rather than fails.
 type window struct {
 	lease *memory.Lease
 	// ahead is how often it has widened. Only enter uses it.
@@ -24,7 +24,7 @@ func newWindow(lease *memory.Lease) *window {
 
 // enter waits until one more batch may start. It is for one goroutine.
 func (w *window) enter(ctx context.Context) error {
-	if len(w.free) == 0 && w.ahead < batchesAhead && w.lease.TryGrow(batchBytes) {
+	if len(w.free) == 0 && w.ahead < batchesAhead && w.lease.TryGrowIfAmple(batchBytes) {
 		w.ahead++
 		return ctx.Err()
 	}

@@ -91,7 +91,15 @@ func (l *Lease) GrowNow(bytes int64) error {
 }
 
 // TryGrow adds to the lease if that needs no waiting, and reports whether it did.
-func (l *Lease) TryGrow(bytes int64) bool {
+func (l *Lease) TryGrow(bytes int64) bool { return l.growIf(bytes, (*Pool).admits) }
+
+// TryGrowIfAmple is TryGrow for memory that the request can do without. It gets none while the room is in demand.
+func (l *Lease) TryGrowIfAmple(bytes int64) bool {
+	return l.growIf(bytes, func(p *Pool, r *request, bytes int64) bool { return p.fits(r.app, bytes, forComfort) })
+}
+
+// growIf calls allowed with the pool's mutex held.
+func (l *Lease) growIf(bytes int64, allowed func(*Pool, *request, int64) bool) bool {
 	if bytes <= 0 {
 		return true
 	}
@@ -102,7 +110,7 @@ func (l *Lease) TryGrow(bytes int64) bool {
 	p := l.request.pool
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if !p.admits(l.request, bytes) {
+	if !allowed(p, l.request, bytes) {
 		return false
 	}
 	p.add(l, bytes)

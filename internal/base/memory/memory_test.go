@@ -64,7 +64,7 @@ func TestCrowdsLeaveRoomForAnotherApp(t *testing.T) {
 	withPool(t, func(t *testing.T, p *Pool) {
 		for app, want := range []int{72, 18, 4} {
 			got := 0
-			for p.Lease(t.Context(), strconv.Itoa(app)).TryGrow(mib) {
+			for l := p.Lease(t.Context(), strconv.Itoa(app)); l.TryGrow(mib); {
 				got++
 			}
 			require.Equal(t, want, got)
@@ -73,15 +73,26 @@ func TestCrowdsLeaveRoomForAnotherApp(t *testing.T) {
 	})
 }
 
+func TestACrowdLeavesRoomForThoseOfItThatHaveBegun(t *testing.T) {
+	withPool(t, func(t *testing.T, p *Pool) {
+		first := leased(t, p, "a", 23*mib)
+		require.True(t, first.TryGrowIfAmple(mib))
+		require.False(t, first.TryGrowIfAmple(1))
+		leased(t, p, "a", 24*mib)
+		require.False(t, p.Lease(t.Context(), "a").TryGrow(mib))
+		require.True(t, first.TryGrow(24*mib))
+	})
+}
+
 func TestTheYoungestGivesWayInADeadlock(t *testing.T) {
 	withPool(t, func(t *testing.T, p *Pool) {
-		older, younger := leased(t, p, "a", 30*mib), leased(t, p, "a", 30*mib)
+		older, younger := leased(t, p, "a", 24*mib), leased(t, p, "a", 24*mib)
 		require.NoError(t, p.LastingLease("a").GrowNow(mib))
 		// A later lease of the same request waits for all of it.
 		inner := p.Lease(younger.Attach(t.Context()), "a")
 		began := time.Now()
-		refused := growing(t.Context(), inner, 20*mib)
-		granted := growing(t.Context(), older, 20*mib)
+		refused := growing(t.Context(), inner, 30*mib)
+		granted := growing(t.Context(), older, 30*mib)
 		require.ErrorIs(t, <-refused, fault.Unavailable)
 		younger.Release()
 		require.NoError(t, <-granted)
@@ -118,7 +129,9 @@ func TestHoldersTakeRoomButNotAllOfIt(t *testing.T) {
 	withPool(t, func(t *testing.T, p *Pool) {
 		p.Holder("index").Set(80 * mib)
 		require.False(t, p.Full())
+		require.NoError(t, p.Outgrown())
 		p.Holder("index").Add(20 * mib)
+		require.ErrorContains(t, p.Outgrown(), "raise it to 160MiB")
 		require.True(t, p.Full())
 		require.Equal(t, 160*size.MiB, p.Needed())
 		require.NoError(t, testutil.CollectAndCompare(p.Collector(), strings.NewReader(`

@@ -4,8 +4,8 @@
 // What the holders leave is the room for requests.
 //
 // A request has a Lease, which it grows before it allocates. A lease that does not fit waits, and is refused at the deadline.
-// No app may have more than three times what stays free: alone it gets three quarters of the room, and however many
-// requests it sends, there is room for another app's.
+// No app may have more than three quarters of the room that the other apps leave. So however many requests it sends,
+// there is room for another app's.
 //
 //	lease := pool.Lease(ctx, app)
 //	defer lease.Release()
@@ -15,6 +15,7 @@
 package memory
 
 import (
+	"fmt"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -22,8 +23,15 @@ import (
 	"github.com/weftdb/weft/internal/base/size"
 )
 
-// heldPerFree is how many bytes an app may lease for each that it leaves free.
-const heldPerFree = 3
+// The most that an app may have after a lease has grown, in quarters of the room that the other apps leave.
+const (
+	// forGrowth is for a request that has begun, that is small, or that is its app's only one.
+	forGrowth = 3
+	// forEntry is for any other. It is less, so that in a crowd those that have begun can finish while the rest queue.
+	forEntry = 2
+	// forComfort is for memory that a request can do without.
+	forComfort = 1
+)
 
 // Pool is safe for concurrent use.
 type Pool struct {
@@ -68,7 +76,7 @@ func (p *Pool) leastRoom() int64 { return int64(p.bound) / 8 }
 func (p *Pool) room() int64 { return max(p.countable()-p.held.Load(), p.leastRoom()) }
 
 // largestLease is what one request could have if nothing else were counted.
-func (p *Pool) largestLease() int64 { return p.countable() / (heldPerFree + 1) * heldPerFree }
+func (p *Pool) largestLease() int64 { return p.countable() / 4 * forGrowth }
 
 // Full reports whether the holders have taken all that they should. One that can wait or shrink should then do so.
 func (p *Pool) Full() bool { return p != nil && p.held.Load() > p.countable()-p.leastRoom() }
@@ -76,6 +84,15 @@ func (p *Pool) Full() bool { return p != nil && p.held.Load() > p.countable()-p.
 // Needed returns the bound, or if the pool is Full the bound at which it would not be.
 func (p *Pool) Needed() size.Bytes {
 	return max(p.bound, size.Bytes(p.held.Load()/5*8))
+}
+
+// Outgrown returns an error if the holders alone have more than may be counted, so that the bound cannot be kept.
+func (p *Pool) Outgrown() error {
+	if held := p.held.Load(); held > p.countable() {
+		return fmt.Errorf("the series, heads and caches take %v, which is too much for --memory of %v; raise it to %v or more",
+			size.Bytes(held), p.bound, p.Needed())
+	}
+	return nil
 }
 
 // Holder counts memory that outlasts requests. It is safe for concurrent use, and cheap enough to call for each batch of work.

@@ -22,27 +22,40 @@ type waiter struct {
 	outcome chan error
 }
 
-// leasedBy returns what an app has. p.mu must be held.
-func (p *Pool) leasedBy(app string) int64 {
+// fits reports whether an app with that many bytes more would have at most so many quarters of the room that the others leave.
+// p.mu must be held.
+func (p *Pool) fits(app string, bytes, quarters int64) bool {
+	var has int64
 	if a := p.apps[app]; a != nil {
-		return a.bytes
+		has = a.bytes
 	}
-	return 0
+	left := p.room() - (p.leased - has)
+	return bytes <= left/4*quarters-has
 }
 
 // admits reports whether a request may have that many bytes more now. p.mu must be held.
 func (p *Pool) admits(r *request, bytes int64) bool {
-	free := p.room() - p.leased - bytes
+	app := p.apps[r.app]
 	switch {
-	case free < 0 || (p.leasedBy(r.app)+bytes)/heldPerFree > free:
+	case r.bytes > 0 || r.lasting || bytes <= smallLease:
+		return p.fits(r.app, bytes, forGrowth)
+	case p.olderWaits(r): // which a stream of new requests must not starve
 		return false
-	case r.bytes > 0 || bytes <= smallLease:
-		return true
-	default: // a stream of new requests must not starve an older one that needs more
-		return !slices.ContainsFunc(p.queue, func(w *waiter) bool {
-			return w.lease.request.app == r.app && w.lease.request.number < r.number
-		})
+	case app == nil || app.requests == 0:
+		return p.fits(r.app, bytes, forGrowth)
+	default:
+		return p.fits(r.app, bytes, forEntry)
 	}
+}
+
+// olderWaits reports whether an older request of the same app is in the queue. p.mu must be held.
+func (p *Pool) olderWaits(r *request) bool {
+	for _, w := range p.queue {
+		if waiting := w.lease.request; waiting.app == r.app {
+			return waiting.number < r.number
+		}
+	}
+	return false
 }
 
 // await queues a lease until it has grown or is refused.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/weftdb/weft/internal/base/fault"
+	"github.com/weftdb/weft/internal/base/memory"
 	"github.com/weftdb/weft/internal/query"
 	"github.com/weftdb/weft/internal/storage/record"
 	"github.com/weftdb/weft/internal/wire/opentsdb"
@@ -12,8 +13,18 @@ import (
 	"github.com/weftdb/weft/pkg/keys"
 )
 
-// maxAnnotations bounds the annotations of one reply.
-const maxAnnotations = 100_000
+const (
+	// maxAnnotations bounds the annotations of one reply.
+	maxAnnotations = 100_000
+	// annotationBytes is about what one takes beside its text.
+	annotationBytes = 256
+)
+
+// Within returns the catalog with a lease, which it grows by the annotations that it reads.
+func (c Catalog) Within(lease *memory.Lease) Catalog {
+	c.lease = lease
+	return c
+}
 
 // Annotated returns the series that a tsuid stands for, or for none that of the global annotations.
 // It returns nil if the view has no such series.
@@ -71,6 +82,12 @@ func (c Catalog) readAnnotations(ctx context.Context, ids []keys.ID, span gts.Sp
 		if count > maxAnnotations {
 			const tooMany = "The range holds more than the limit of %d annotations; shorten it, or ask for none"
 			return false, fault.TooLarge.Errorf(tooMany, maxAnnotations)
+		}
+		if c.lease != nil {
+			// The text is held once as it is read, and once in the reply.
+			if err := c.lease.GrowNow(int64(annotationBytes*block.Len() + 2*len(block.Blob))); err != nil {
+				return false, err
+			}
 		}
 		var p gts.Point
 		for i := range block.Len() {

@@ -6,6 +6,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/weftdb/weft/internal/base/memory"
 	"github.com/weftdb/weft/internal/cluster/service"
 	"github.com/weftdb/weft/internal/query"
 	"github.com/weftdb/weft/internal/wire/opentsdb"
@@ -17,6 +18,8 @@ import (
 type Catalog struct {
 	view query.View
 	ring *keys.Ring
+	// lease, which may be nil, is for the annotations that are read.
+	lease *memory.Lease
 }
 
 // New returns the catalog of a view.

@@ -21,6 +21,9 @@ import (
 	"github.com/weftdb/weft/pkg/keys"
 )
 
+// CacheBytes is the memory of a table's cache, from which Pebble takes that of its memtables too.
+const CacheBytes = 64 << 20
+
 // Table implements table.Table.
 type Table struct {
 	db      *pebble.DB
@@ -43,7 +46,7 @@ func Open(fs vfs.FS, dir string, metrics *table.Metrics, logger *slog.Logger) (*
 		DisableWAL:          true,
 		FormatMajorVersion:  pebble.FormatColumnarBlocks,
 		MaxManifestFileSize: 4 << 10, // so that it is written anew once its edits outweigh the files that it lists
-		CacheSize:           64 << 20,
+		CacheSize:           CacheBytes,
 		MemTableSize:        16 << 20,
 		Logger:              pebbleLogger{logger},
 		// A damaged file fails the reads that touch it. By default it would end the process.
