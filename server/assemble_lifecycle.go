@@ -67,7 +67,7 @@ func (a *assembly) addLeader(hider *erasure.Hider, rules *retention.Rules) {
 	driver := erasure.NewDriver(a.server.Erasure, erasure.DriverParts{
 		Topic: a.topic, Ledger: a.ledger, Blocks: a.blocks, Hider: hider, Frames: a.newRestoreFrames(),
 		Querier: a.querier, Deletes: a.deletes, Directory: a.directory, Store: a.store,
-		Log: d.Log, Table: d.Table, Ring: d.Ring, Layout: d.Layout,
+		Log: d.Log, Table: d.Table, Ring: d.Ring, Layout: d.Layout, SharedLogFiles: a.peers == nil,
 		Pacer: pacer, Logger: d.Logger, Metrics: a.server.metrics, Deadline: d.Deadline, Now: time.Now,
 	})
 	enforcer := retention.NewEnforcer(a.server.Retention, retention.EnforcerParts{

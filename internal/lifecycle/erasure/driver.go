@@ -41,6 +41,8 @@ type DriverParts struct {
 	Table     table.Table
 	Ring      *keys.Ring
 	Layout    keys.Layout
+	// SharedLogFiles says that the log's partitions leave the disk only together, so that a purge must empty them all.
+	SharedLogFiles bool
 	// Pacer, which may be nil, paces the Driver's own scans of cells and its compactions.
 	Pacer  *pace.Pacer
 	Logger *slog.Logger
@@ -94,7 +96,7 @@ func NewDriver(c Config, p DriverParts) *Driver {
 
 func newStages(c Config, p DriverParts) []stage {
 	stragglers := &stragglers{topic: p.Topic, ledger: p.Ledger, blocks: p.Blocks, querier: p.Querier, deletes: p.Deletes}
-	settler := &settler{topic: p.Topic, log: p.Log, layout: p.Layout, store: p.Store, directory: p.Directory}
+	settler := &settler{topic: p.Topic, log: p.Log, layout: p.Layout, store: p.Store, directory: p.Directory, sharedFiles: p.SharedLogFiles}
 	verifier := &verifier{table: p.Table, layout: p.Layout, store: p.Store, deletes: p.Deletes, pacer: p.Pacer}
 	reapplier := &reapplier{
 		topic: p.Topic, ledger: p.Ledger, hider: p.Hider, querier: p.Querier,

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"time"
 
@@ -20,7 +21,8 @@ import (
 	"github.com/weftdb/weft/pkg/keys"
 )
 
-// A purge flushes every head, and so makes small cells. The next one waits restFactor times as long as it took, up to longestRest.
+// A purge flushes every head of its partitions, and so makes small cells.
+// The next one waits restFactor times as long as it took, up to longestRest.
 const (
 	restFactor  = 2
 	longestRest = time.Hour
@@ -81,6 +83,16 @@ func (p *purger) pass(ctx context.Context, erasures []Erasure) error {
 		return nil
 	}
 
+	if len(erasures) > 0 {
+		if err := p.stragglers.catch(ctx, erasures); err != nil {
+			return err
+		}
+		// A complete delete has its cell only once it is applied, and may be in any partition.
+		if err := p.settler.applyDeletes(ctx); err != nil {
+			return err
+		}
+	}
+
 	// The deletes are gathered before the log is emptied, so each of them has been swept by the time that its cell goes.
 	var ranges unpurged
 	if due {
@@ -93,19 +105,10 @@ func (p *purger) pass(ctx context.Context, erasures []Erasure) error {
 	if err != nil {
 		return err
 	}
-	if err := p.stragglers.catch(ctx, erasures); err != nil {
-		return err
-	}
-	ends, err := p.settler.emptyLog(ctx)
+	ends, err := p.settler.emptyLog(ctx, p.settler.partitionsOf(erasures, complete.spans, ranges.spans))
 	if err != nil {
 		return err
 	}
-	// Those that the Stores had yet to apply are purged too. Their cells stay, since the newest of them may not be swept yet.
-	applied, err := p.gather(ctx, completeDeletes)
-	if err != nil {
-		return err
-	}
-	complete.spans = applied.spans
 
 	var failures []error // one that fails must not hold up the others
 	failures = append(failures, p.purgeDeletes(ctx, complete, ends))
@@ -142,10 +145,10 @@ func (p *purger) deletesAreDue(ctx context.Context) (bool, error) {
 	return false, nil
 }
 
-// gather returns the completeDeletes, or the rangeDeletes, that are not purged.
+// gather returns the completeDeletes, or the rangeDeletes, that are not purged, whatever the clock of their Store said.
 func (p *purger) gather(ctx context.Context, kind bool) (unpurged, error) {
 	all := unpurged{spans: spans{}}
-	err := state.EachUnpurged(ctx, p.table, kind, p.now(), func(cell table.Cell, deleted record.Delete) error {
+	err := state.EachUnpurged(ctx, p.table, kind, time.UnixMilli(math.MaxInt64/2), func(cell table.Cell, deleted record.Delete) error {
 		all.spans.add(deleted)
 		all.cells = append(all.cells, cell)
 		return nil
@@ -156,7 +159,7 @@ func (p *purger) gather(ctx context.Context, kind bool) (unpurged, error) {
 	return all, nil
 }
 
-// purgeErasure enters an erasure as purged once the table's files hold nothing of it. The log must start at ends or later.
+// purgeErasure enters an erasure as purged once the table's files hold nothing of it. Its partitions must start at ends or later.
 func (p *purger) purgeErasure(ctx context.Context, e Erasure, ends log.Offsets) error {
 	// It is checked again, since a replay may have written its cells anew after it was removed.
 	if err := p.verifier.checkRemoved(ctx, &e, ends); err != nil {
