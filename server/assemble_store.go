@@ -13,7 +13,9 @@ import (
 
 func (a *assembly) addStore() {
 	d := a.deployment
-	st := store.New(a.server.Store, storeParts(d, a.server.metrics))
+	parts := storeParts(d, a.server.metrics)
+	parts.Memory = a.memory
+	st := store.New(a.server.Store, parts)
 	a.localStore = st
 	running := a.roles.add(st.Run, st.Ready)
 	a.addLag(log.NewLag(a.server.metrics, service.RoleStore, d.Log, log.Data, st.Status))

@@ -60,10 +60,9 @@ func (a *applier) apply(r log.Record) error {
 		})
 	}
 
-	// Every complete delete that the record's writer had seen must be in the queue, or its place would depend on which of the
-	// two topics is read faster. The waits are outside the lock, so that flushes and commits go on.
+	// The waits are outside the lock, so that flushes and commits go on.
 	a.incoming.Reset(opened.Payload)
-	if err := a.pending.await(ctx, a.incoming.Stamp); err != nil {
+	if err := a.awaitDeletes(ctx, r.Offset, a.incoming.Stamp); err != nil {
 		return err
 	}
 	dropped, err := a.placer.overlapped(ctx, opened.Payload, a.incoming.Stamp)
@@ -71,6 +70,23 @@ func (a *applier) apply(r log.Record) error {
 		return err
 	}
 	return a.applyAt(r.Offset, func() error { return a.addPoints(&opened, dropped) })
+}
+
+// awaitDeletes returns once every complete delete that the record at an offset has seen is in the queue or has been placed.
+// Otherwise its place would depend on which of the two topics is read faster. If they overfill the queue, it places some.
+func (a *applier) awaitDeletes(ctx context.Context, offset, stamp int64) error {
+	for {
+		reached, err := a.pending.awaitUnlessFull(ctx, stamp)
+		if reached || err != nil {
+			return err
+		}
+		if err := a.betweenRecords(ctx, func(int64) { a.placer.placeBefore(offset, stamp) }); err != nil {
+			return err
+		}
+		if err := a.awaitRoom(ctx); err != nil {
+			return err
+		}
+	}
 }
 
 // awaitRoom returns once the heads are within the partition's share of memory, or the backlog has none to give back.

@@ -21,8 +21,8 @@ type Config struct {
 	SettleAfter    time.Duration
 	SweepShare     float64
 
-	// RememberedSeries is for how many series a partition keeps the last complete delete in memory. Once there are more, the
-	// next delete makes it forget them, and it looks in the table when it needs one. It has no flag.
+	// RememberedSeries is for how many series a partition keeps the last complete delete, if memory allows. Once there are more,
+	// the next delete makes it forget them, and it looks in the table when it needs one. It has no flag.
 	RememberedSeries int
 	// StampAfter is how long a complete delete waits for a data record that is stamped past it, before the Store sends one.
 	// It has no flag.

@@ -74,7 +74,7 @@ type consumer struct {
 func (c *consumer) run() error {
 	tasks := []func() error{
 		c.follow(log.Data, c.applier.applied(), c.applier.apply),
-		c.follow(log.Metadata, c.pending.followed(), c.pending.follow),
+		c.follow(log.Metadata, c.pending.followed(), func(r log.Record) error { return c.pending.followWithinLimit(c.ctx, r) }),
 		c.writeBacklog,
 		c.every(c.config.FlushAge/60, c.flushDue),
 		c.every(c.config.CommitInterval, c.commit),

@@ -1,11 +1,17 @@
 package store
 
-import "github.com/weftdb/weft/pkg/keys"
+import (
+	"sync/atomic"
+
+	"github.com/weftdb/weft/pkg/keys"
+)
 
 // recentFences remembers, in bounded memory, the fence of each series' last complete delete. That spares listing rule 5 a look at
 // the markers in the table, which hold them all. It is for the goroutine that applies records.
 type recentFences struct {
-	limit int
+	limit func() int
+	// held is len(bySeries), for other goroutines.
+	held atomic.Int64
 	// bySeries holds every series whose last fence is above horizon.
 	bySeries map[keys.ID]int64
 	horizon  int64
@@ -16,13 +22,13 @@ type recentFences struct {
 }
 
 // newRecentFences returns the memory of a consumer that starts from a checkpoint with that fence.
-func newRecentFences(limit int, fence int64) *recentFences {
+func newRecentFences(limit func() int, fence int64) *recentFences {
 	return &recentFences{limit: limit, bySeries: map[keys.ID]int64{}, horizon: fence, latest: fence}
 }
 
 // add notes a delete that has been placed. If it holds more series than its limit, it first forgets them all.
 func (r *recentFences) add(ids []keys.ID, fence int64) {
-	if len(r.bySeries) > r.limit {
+	if len(r.bySeries) > r.limit() {
 		r.bySeries = map[keys.ID]int64{}
 		r.horizon = r.latest
 	}
@@ -30,6 +36,7 @@ func (r *recentFences) add(ids []keys.ID, fence int64) {
 		r.bySeries[id] = fence
 	}
 	r.latest = fence
+	r.held.Store(int64(len(r.bySeries)))
 }
 
 // of returns the last fence of a series, or 0 if it remembers none.

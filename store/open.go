@@ -37,8 +37,10 @@ func (s *Store) openConsumer(ctx context.Context, partition int32) (*consumer, e
 	ctx, fail := context.WithCancelCause(ctx)
 	layout := new(parts.Layout)
 	heads := newHeads(layout, config.FlushAge, int(config.FlushSize), uptime)
-	dirty := newDirtyRows(parts.Layout, data)
-	pending := newPendingDeletes(parts.Ring, partition, progressFrom(log.Metadata, start.DeletesFrom()), parts.Now)
+	dirty := newDirtyRows(parts.Layout, data, s.limitOf(dirtyAllowance()))
+	followed := progressFrom(log.Metadata, start.DeletesFrom())
+	pending := newPendingDeletes(parts.Ring, partition, followed, s.limitOf(pendingAllowance()), parts.Now)
+	rememberedSeries := func() int { return min(config.RememberedSeries, fenceAllowance().entries(s.headBudget())) }
 	steps := &stepLock{lock: newLock()}
 	newFatalLock := func() fatalLock { return fatalLock{lock: newLock(), ctx: ctx, fail: fail} }
 	newTrouble := func() *trouble {
@@ -68,7 +70,7 @@ func (s *Store) openConsumer(ctx context.Context, partition int32) (*consumer, e
 		trouble:          newTrouble(),
 		patience:         forever,
 		overlappedWrites: s.counters.overlappedWrites,
-		recent:           newRecentFences(config.RememberedSeries, data.Fence),
+		recent:           newRecentFences(rememberedSeries, data.Fence),
 		committedFence:   data.Fence,
 	}
 	applier := &applier{
@@ -160,9 +162,4 @@ func (s *Store) openConsumer(ctx context.Context, partition int32) (*consumer, e
 		sweeper:        sweeper,
 		resealer:       &resealer{table: parts.Table, ring: parts.Ring, steps: steps},
 	}, nil
-}
-
-// headBudget returns one partition's share of the memory for heads.
-func (s *Store) headBudget() int {
-	return int(s.config.HeadMemory) / max(1, s.workers.Len())
 }

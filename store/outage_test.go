@@ -59,7 +59,7 @@ func TestOnlyTheReadsOfItsSeriesWaitForADelete(t *testing.T) {
 func TestAPutThatHangsHoldsUpNoRead(t *testing.T) {
 	config := DefaultConfig()
 	config.FlushSize = 1
-	withConfig(t, config, func(t *testing.T, r *running) {
+	withConfig(t, config, nil, func(t *testing.T, r *running) {
 		release := r.spy.hang()
 		defer release()
 		r.append("points a@1=10", "points a@2=20", "points a@1=11")
@@ -71,7 +71,7 @@ func TestAPutThatHangsHoldsUpNoRead(t *testing.T) {
 func TestAStoreAppliesAsFarAsMemoryAllows(t *testing.T) {
 	config := DefaultConfig()
 	config.HeadMemory = 4096
-	withConfig(t, config, func(t *testing.T, r *running) {
+	withConfig(t, config, nil, func(t *testing.T, r *running) {
 		const records = 20
 		r.spy.keepFailing("put delta")
 		for i := range records {

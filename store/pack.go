@@ -16,6 +16,9 @@ import (
 	"github.com/weftdb/weft/pkg/keys"
 )
 
+// surplusRows is how many rows that the dirty rows have no room for a survey gathers, before it packs them.
+const surplusRows = 4 * stepSeries
+
 // packer merges the deltas of a partition's rows into packed cells, while records go on being applied. It is safe for
 // concurrent use. Its methods work in steps, each in the pacer's turn, or at full speed if the pacer is nil.
 type packer struct {
@@ -37,13 +40,8 @@ type packer struct {
 
 // packDue packs the rows that have many deltas, or are no longer written to.
 func (p *packer) packDue(ctx context.Context, pacer *pace.Pacer) error {
-	if p.dirty.needSurvey() {
-		for _, salt := range p.layout.SaltsOf(p.partition) {
-			if err := p.survey(ctx, pacer, salt, p.dirty.inherited); err != nil {
-				return err
-			}
-		}
-		p.dirty.noteSurveyed()
+	if err := p.surveyIfDue(ctx, pacer, p.uptime()-p.afterIdle); err != nil {
+		return err
 	}
 	now := p.uptime()
 	due := p.dirty.where(func(row dirtyRow) bool {
@@ -52,42 +50,89 @@ func (p *packer) packDue(ctx context.Context, pacer *pace.Pacer) error {
 	return p.pack(ctx, pacer, due)
 }
 
-// packDirty packs every row that is known to have a delta.
+// packDirty packs every row that waits to be.
 func (p *packer) packDirty(ctx context.Context, pacer *pace.Pacer) error {
+	if err := p.surveyIfDue(ctx, pacer, p.uptime()); err != nil {
+		return err
+	}
 	return p.pack(ctx, pacer, p.dirty.all())
 }
 
 // packAll packs every row that has a delta, whoever wrote it. It goes salt by salt, to hold few rows in memory.
 func (p *packer) packAll(ctx context.Context, pacer *pace.Pacer) error {
+	due := p.dirty.dueSurvey(p.uptime())
 	for _, salt := range p.layout.SaltsOf(p.partition) {
 		if err := p.survey(ctx, pacer, salt, 0); err != nil {
 			return err
 		}
-		if err := p.packDirty(ctx, pacer); err != nil {
+		if err := p.pack(ctx, pacer, p.dirty.all()); err != nil {
 			return err
 		}
 	}
-	p.dirty.noteSurveyed()
+	p.dirty.noteSurveyed(due)
 	return nil
 }
 
-// survey notes the partition's deltas in the table that have that salt, from a version on.
+// surveyIfDue surveys the table for the deltas of earlier consumers, or for those that the dirty rows have left out by an uptime.
+func (p *packer) surveyIfDue(ctx context.Context, pacer *pace.Pacer, leftOutBy time.Duration) error {
+	from := p.dirty.dueSurvey(leftOutBy)
+	if from == noVersion {
+		return nil
+	}
+	for _, salt := range p.layout.SaltsOf(p.partition) {
+		if err := p.survey(ctx, pacer, salt, from); err != nil {
+			return err
+		}
+	}
+	p.dirty.noteSurveyed(from)
+	return nil
+}
+
+// survey notes the partition's deltas in the table that have that salt, from a version on. It packs at once the rows for which the
+// dirty rows have no room, but for the damaged.
 func (p *packer) survey(ctx context.Context, pacer *pace.Pacer, salt byte, from keys.Version) error {
-	rows := []table.Range{table.Prefix([]byte{keys.KindValues, salt})}
-	return p.steps.do(ctx, pacer, func() error {
-		now := p.uptime()
-		err := cells.EachHeader(ctx, p.table, rows, from, func(h cells.Header) error {
-			isDelta := !h.Version.IsPacked() && !h.IsMarker()
-			if isDelta && p.layout.Partition(h.ID) == p.partition {
-				p.dirty.note(&h, now)
-			}
-			return nil
+	rest := table.Prefix([]byte{keys.KindValues, salt})
+	for rest.Start != nil {
+		var surplus []cells.Row
+		err := p.steps.do(ctx, pacer, func() (err error) {
+			surplus, rest.Start, err = p.surveyInStep(ctx, rest, from)
+			return err
 		})
 		if err != nil {
-			return fmt.Errorf("looking for rows to pack: %w", err)
+			return err
+		}
+		if err := p.pack(ctx, pacer, surplus); err != nil && !errors.Is(err, fault.Corrupt) {
+			return err
+		}
+	}
+	return nil
+}
+
+// surveyInStep notes the deltas in some rows, and returns the rows that found no room. Once those are many it stops, and returns
+// the row at which to go on.
+func (p *packer) surveyInStep(ctx context.Context, rows table.Range, from keys.Version) (surplus []cells.Row, next []byte, err error) {
+	now := p.uptime()
+	enough := errors.New("enough rows")
+	err = cells.EachHeader(ctx, p.table, []table.Range{rows}, from, func(h cells.Header) error {
+		isDelta := !h.Version.IsPacked() && !h.IsMarker()
+		if !isDelta || p.layout.Partition(h.ID) != p.partition {
+			return nil
+		}
+		row := cells.RowOf(p.layout, &h)
+		switch {
+		case len(surplus) > 0 && surplus[len(surplus)-1] == row:
+		case len(surplus) == surplusRows:
+			next = p.layout.ValueRow(row.ID, row.Start)
+			return enough
+		case !p.dirty.noteIfRoom(&h, now):
+			surplus = append(surplus, row)
 		}
 		return nil
 	})
+	if err != nil && !errors.Is(err, enough) {
+		return nil, nil, fmt.Errorf("looking for rows to pack: %w", err)
+	}
+	return surplus, next, nil
 }
 
 // pack packs rows, which are in the table's order.

@@ -5,6 +5,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/weftdb/weft/internal/base/wait"
 	"github.com/weftdb/weft/internal/storage/log"
 	"github.com/weftdb/weft/internal/storage/record"
 	"github.com/weftdb/weft/pkg/keys"
@@ -27,23 +28,30 @@ type pendingDeletes struct {
 	now       func() time.Time
 	// progress is for those who wait. It moves after next, so whoever it wakes finds the deletes in the queue.
 	progress *log.Progress
+	// limit returns how many series the queue may name before followWithinLimit waits.
+	limit func() int
+	// changed is notified when the queue or the progress has moved.
+	changed wait.Signal
 
 	// mu guards the fields below it.
 	mu    sync.RWMutex
 	queue []pendingDelete // oldest first
 	// series says how often each series is in the queue.
 	series map[keys.ID]int
+	// named is the sum of those counts.
+	named int
 	// next is the offset to read next. It moves together with the queue, or a checkpoint could pass over a delete.
 	next int64
 }
 
 // newPendingDeletes returns an empty queue that goes on from where progress stands.
-func newPendingDeletes(ring *keys.Ring, partition int32, progress *log.Progress, now func() time.Time) *pendingDeletes {
+func newPendingDeletes(ring *keys.Ring, partition int32, progress *log.Progress, limit func() int, now func() time.Time) *pendingDeletes {
 	return &pendingDeletes{
 		ring:      ring,
 		partition: partition,
 		now:       now,
 		progress:  progress,
+		limit:     limit,
 		series:    map[keys.ID]int{},
 		next:      progress.Applied(partition),
 	}
@@ -62,10 +70,41 @@ func (p *pendingDeletes) follow(r log.Record) error {
 	for _, id := range ids {
 		p.series[id]++
 	}
+	p.named += len(ids)
 	p.next = r.Offset + 1
 	p.mu.Unlock()
 	p.progress.Set(p.partition, r.Offset+1)
+	p.changed.Notify()
 	return nil
+}
+
+// followWithinLimit is follow, once the queue is not full.
+func (p *pendingDeletes) followWithinLimit(ctx context.Context, r log.Record) error {
+	if err := p.changed.Until(ctx, func() bool { return !p.isFull() }); err != nil {
+		return err
+	}
+	return p.follow(r)
+}
+
+// len returns how many series the queue names, counting each as often as it is named.
+func (p *pendingDeletes) len() int {
+	p.mu.RLock()
+	defer p.mu.RUnlock()
+	return p.named
+}
+
+func (p *pendingDeletes) isFull() bool {
+	named := p.len()
+	return named > 0 && named >= p.limit()
+}
+
+// awaitUnlessFull is await, but returns false once the queue is full short of end.
+func (p *pendingDeletes) awaitUnlessFull(ctx context.Context, end int64) (reached bool, err error) {
+	err = p.changed.Until(ctx, func() bool {
+		reached = p.progress.Applied(p.partition) >= end
+		return reached || p.isFull()
+	})
+	return reached, err
 }
 
 // followed returns the offset to read next.
@@ -100,7 +139,10 @@ func (p *pendingDeletes) removeOldest() {
 			delete(p.series, id)
 		}
 	}
+	p.named -= len(p.queue[0].ids)
+	p.queue[0] = pendingDelete{}
 	p.queue = p.queue[1:]
+	p.changed.Notify()
 }
 
 // hasWaited reports whether a delete has been in the queue for so long.

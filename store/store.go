@@ -17,12 +17,14 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/weftdb/weft/internal/base/fault"
+	"github.com/weftdb/weft/internal/base/memory"
 	"github.com/weftdb/weft/internal/base/pace"
 	"github.com/weftdb/weft/internal/cluster/service"
 	"github.com/weftdb/weft/internal/storage/deploy"
@@ -48,8 +50,9 @@ type Parts struct {
 	// Watch records how far the log has reached, so that a lost tail is noticed. It may be nil.
 	Watch  *deploy.Watch
 	Logger *slog.Logger
-	// Metrics may be nil.
+	// Metrics and Memory may be nil.
 	Metrics prometheus.Registerer
+	Memory  *memory.Pool
 	// Deadline bounds each wait for the log, and a read's wait for a partition to catch up.
 	Deadline time.Duration
 	// Now decides what is due. The intervals at which that is checked are on the real clock.
@@ -89,6 +92,12 @@ func New(config Config, parts Parts) *Store {
 // Run takes a share of the partitions until ctx ends, then flushes them and hands them over.
 // Every goroutine that it started has ended when it returns.
 func (s *Store) Run(ctx context.Context) error {
+	// The count goes on through the hand-over.
+	counted, stopCounting := context.WithCancel(context.WithoutCancel(ctx))
+	var counting sync.WaitGroup
+	counting.Go(func() { s.countMemory(counted) })
+	defer counting.Wait()
+	defer stopCounting()
 	return s.workers.Run(ctx, s.parts.Log, "store", log.Data)
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/weftdb/weft/internal/base/fault"
+	"github.com/weftdb/weft/internal/base/memory"
 	"github.com/weftdb/weft/internal/cluster/service"
 	"github.com/weftdb/weft/internal/storage/cells"
 	"github.com/weftdb/weft/internal/storage/deploy/deploytest"
@@ -36,15 +37,16 @@ type running struct {
 
 // withStore runs a test on a fake clock. It fails if the Store leaves a goroutine behind.
 func withStore(t *testing.T, test func(t *testing.T, r *running)) {
-	withConfig(t, DefaultConfig(), test)
+	withConfig(t, DefaultConfig(), nil, test)
 }
 
-func withConfig(t *testing.T, config Config, test func(t *testing.T, r *running)) {
+func withConfig(t *testing.T, config Config, pool *memory.Pool, test func(t *testing.T, r *running)) {
 	synctest.Test(t, func(t *testing.T) {
 		r := &running{t: t, parts: partsOf(deploytest.New(t, 1)), registry: prometheus.NewRegistry(), spy: new(spy)}
 		r.parts.Table = spiedTable{Table: r.parts.Table, spy: r.spy}
 		r.parts.Logger = slog.New(slog.DiscardHandler)
 		r.parts.Metrics = r.registry
+		r.parts.Memory = pool
 		r.store = New(config, r.parts)
 		require.ErrorContains(t, r.store.Ready(), "waiting to join")
 		r.stop = deploytest.Run(t, r.store.Run)
@@ -297,9 +299,8 @@ func TestKeepsUpRefusesOnlyWhenFarBehind(t *testing.T) {
 
 func TestARowThatIsFlushedWhileItIsPackedStaysDirty(t *testing.T) {
 	layout := keys.Layout{Partitions: 1, Salts: 1, RowSpan: 100}
-	dirty := newDirtyRows(layout, proto.Checkpoint{})
-	dirty.note(&cells.Header{Version: layout.Delta(3)}, 0)
-	dirty.note(&cells.Header{Version: layout.Delta(7)}, 0)
+	dirty := newDirtyRows(layout, proto.Checkpoint{}, func() int { return 1 })
+	dirty.note([]cells.Header{{Version: layout.Delta(3)}, {Version: layout.Delta(7)}}, 0)
 	rows := dirty.all()
 
 	dirty.notePacked(rows, layout.Packed(5))

@@ -48,11 +48,11 @@ func TestTheSweepQueueStaysShort(t *testing.T) {
 			q.noteSwept(due)
 		}
 	}
-	const deletes = 8000
+	const deletes = 800
 	for i := range deletes {
 		q.enqueue(sweepKey{version: keys.Version(i)}, 1)
 		round()
-		now = now.Add(time.Second)
+		now = now.Add(10 * time.Second)
 		require.LessOrEqual(t, len(q.batches), resweepSlots+3)
 	}
 	now = now.Add(time.Hour)

@@ -88,10 +88,9 @@ func (w *writer) step(ctx context.Context) error {
 	}
 
 	// The rows are noted first, or a checkpoint could pass over deltas that wait to be packed.
-	now := w.uptime()
+	w.dirty.note(deltas, w.uptime())
 	points := 0
 	for i := range deltas {
-		w.dirty.note(&deltas[i], now)
 		points += deltas[i].Points
 	}
 	w.flushedPoints.Add(float64(points))
