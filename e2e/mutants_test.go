@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"cmp"
 	"encoding/json"
 	"os"
 	"os/exec"
@@ -22,7 +23,7 @@ func overlay(t *testing.T, edits ...string) string {
 	replace := map[string]string{}
 	for edit := range slices.Chunk(edits, 3) {
 		path := must(filepath.Abs(filepath.Join("..", edit[0])))(t)
-		source := string(must(os.ReadFile(path))(t))
+		source := string(must(os.ReadFile(cmp.Or(replace[path], path)))(t))
 		require.Contains(t, source, edit[1], "the source has changed, and this mutation must follow it")
 		replace[path] = filepath.Join(dir, filepath.Base(path))
 		require.NoError(t, os.WriteFile(replace[path], []byte(strings.ReplaceAll(source, edit[1], edit[2])), 0o600))
@@ -67,6 +68,7 @@ func TestTheSimulationFailsWithoutAnyListingRule(t *testing.T) {
 
 func TestTheCheckerCanFail(t *testing.T) {
 	clock := func(now string) string { return "keys.Version(2*" + now + ".UnixMicro())" }
+	const queueDelete = "hs.backlog.add(change{delete: d})"
 	for name, m := range map[string]struct {
 		edits []string
 		fault func(*chaos, *cluster.Daemon)
@@ -77,10 +79,11 @@ func TestTheCheckerCanFail(t *testing.T) {
 		},
 		"cells versioned by the clock": {
 			[]string{
-				"store/heads.go", "layout.Delta(h.lastOffset)", clock("time.Now()"),
+				"store/heads.go", "type head struct {", "type head struct { closedAt keys.Version",
+				"store/heads.go", "taken.next = nil", "taken.next = nil; taken.closedAt = " + clock("time.Now()"),
+				"store/heads.go", "return layout.Delta(h.lastOffset)", "if h.closedAt > 0 { return h.closedAt }; return " + clock("time.Now()"),
+				"store/heads.go", queueDelete, "d.key.version = " + clock("time.Now()") + "+1; " + queueDelete,
 				"store/flush.go", "f.layout.Packed(end - 1)", "0*keys.Version(end)+" + clock("f.applier.pending.now()") + "+1",
-				"store/apply.go", "a.layout.Packed(r.Offset)", clock("a.pending.now()") + "+1",
-				"store/place.go", "p.layout.Packed(before - 1)", clock("time.Now()") + "+1",
 				// Or an erasure would find such cells ahead of the log, and stop the cluster before the checker has its turn.
 				"internal/lifecycle/erasure/check.go", "if version > h.layout.Packed(", "if false && version > h.layout.Packed(",
 			},
