@@ -81,6 +81,9 @@ func (s *Server) assemble(d *deploy.Deployment) *roles {
 	if s.plays(service.RoleStore) {
 		a.addStore()
 	}
+	if s.standalone() {
+		a.addDisk()
+	}
 	a.addQuerier()
 	a.addLifecycle()
 	if s.plays(service.RoleIngress) {

@@ -23,7 +23,7 @@ func (a *assembly) addIngress() {
 	config.SpoolDir = cmp.Or(config.SpoolDir, a.server.Dir)
 	d := a.deployment
 	in := ingress.New(config, ingress.Parts{
-		Log:       d.Log,
+		Log:       a.logForWrites(),
 		Ring:      d.Ring,
 		Layout:    d.Layout,
 		Logger:    d.Logger,
@@ -66,6 +66,9 @@ func (a *assembly) ingresses() int {
 func (a *assembly) storesKeepUp(ctx context.Context, dataEnds []int64) error {
 	if a.peers != nil {
 		return nil
+	}
+	if err := a.server.disk.Room(); err != nil {
+		return err
 	}
 	return a.localStore.KeepsUp(ctx, dataEnds)
 }

@@ -61,7 +61,7 @@ func (s *Server) Rebuild(ctx context.Context, partitions int32, replicas int16) 
 	d := &deploy.Deployment{Ring: ring, Logger: s.Logger, Deadline: s.Deadline}
 	r := &rebuilding{deployment: d}
 	if s.standalone() {
-		if _, err := s.disk().Stat(s.tableDir()); err != nil {
+		if _, err := s.files().Stat(s.tableDir()); err != nil {
 			return Rebuilt{}, fmt.Errorf("this is no standalone server's directory, and --kafka is not set: %w", err)
 		}
 		unlock, err := lockDir(s.Dir)
@@ -69,11 +69,13 @@ func (s *Server) Rebuild(ctx context.Context, partitions int32, replicas int16) 
 			return Rebuilt{}, err
 		}
 		defer unlock()
+		s.disk = s.newDisk()
+		s.disk.Open()
 		if err := s.openLocalTable(d, table.NewMetrics(nil)); err != nil {
 			return Rebuilt{}, err
 		}
 		r.open = func(partitions int32) error { return s.openLocalLog(d, partitions) }
-		r.drop = func(topics ...log.Topic) error { return locallog.Drop(s.disk(), s.logDir(), topics...) }
+		r.drop = func(topics ...log.Topic) error { return locallog.Drop(s.files(), s.logDir(), topics...) }
 	} else {
 		d.Table = hbasetable.Open(s.Cluster.HBase, s.Cluster.Name, table.NewMetrics(nil))
 		r.open = func(partitions int32) error { return s.openStopped(ctx, d, partitions, replicas) }

@@ -26,6 +26,9 @@ import (
 func wired(t *testing.T, role string) (*Server, *roles) {
 	s := &Server{Config: DefaultConfig(role), Logger: slog.New(slog.DiscardHandler)}
 	s.metrics = s.newRegistry()
+	if s.standalone() {
+		s.disk = s.newDisk()
+	}
 	d := deploytest.New(t, 1)
 	table.NewMetrics(s.metrics)
 	require.NoError(t, d.WatchLog(t.Context()))

@@ -15,6 +15,8 @@ import (
 
 	"github.com/weftdb/weft/internal/base/wait"
 	"github.com/weftdb/weft/internal/storage/deploy"
+	"github.com/weftdb/weft/internal/storage/disk"
+	"github.com/weftdb/weft/internal/storage/table/pebbletable"
 	"github.com/weftdb/weft/pkg/keys"
 )
 
@@ -39,6 +41,9 @@ type Server struct {
 	metrics      *prometheus.Registry
 	certificates certificates
 	url          string
+	// disk and localTable are nil in a cluster.
+	disk       *disk.Disk
+	localTable *pebbletable.Table
 	// openTSDBAddress is empty if that port is closed.
 	openTSDBAddress string
 	// serving is the roles, or nil while problem says why there are none.
@@ -72,6 +77,7 @@ func (s *Server) Run(ctx context.Context) (err error) {
 			return err
 		}
 		defer unlock()
+		s.disk = s.newDisk()
 		open = s.openStandalone
 	}
 	ctx, fail := context.WithCancelCause(ctx)

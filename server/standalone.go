@@ -42,18 +42,18 @@ func lockDir(dir string) (unlock func(), err error) {
 	return func() { _ = lock.Unlock() }, nil
 }
 
-func (s *Server) disk() vfs.FS {
+func (s *Server) files() vfs.FS {
 	if s.FS == nil {
 		return vfs.Default
 	}
 	return s.FS
 }
 
-func (s *Server) logDir() string   { return s.disk().PathJoin(s.Dir, "log") }
-func (s *Server) tableDir() string { return s.disk().PathJoin(s.Dir, "table") }
+func (s *Server) logDir() string   { return s.files().PathJoin(s.Dir, "log") }
+func (s *Server) tableDir() string { return s.files().PathJoin(s.Dir, "table") }
 
 func (s *Server) openLocalLog(d *deploy.Deployment, partitions int32) error {
-	l, err := locallog.Open(locallog.Options{FS: s.disk(), Dir: s.logDir(), Partitions: partitions})
+	l, err := locallog.Open(locallog.Options{FS: s.disk.FS(), Dir: s.logDir(), Partitions: partitions})
 	if errors.Is(err, fault.Corrupt) {
 		return fmt.Errorf("%w; see \"The local log is damaged\" in docs/failures.md", err)
 	}
@@ -65,11 +65,12 @@ func (s *Server) openLocalLog(d *deploy.Deployment, partitions int32) error {
 }
 
 func (s *Server) openLocalTable(d *deploy.Deployment, metrics *table.Metrics) error {
-	t, err := pebbletable.Open(s.disk(), s.tableDir(), metrics, s.Logger)
+	t, err := pebbletable.Open(s.disk.FS(), s.tableDir(), metrics, s.Logger)
 	if err != nil {
 		return err
 	}
 	d.Table = t
+	s.localTable = t
 	return nil
 }
 
@@ -79,7 +80,7 @@ func (s *Server) openLocalRing() (*keys.Ring, error) {
 	if !errors.Is(err, fs.ErrNotExist) {
 		return ring, err
 	}
-	if _, err := s.disk().Stat(s.tableDir()); err == nil {
+	if _, err := s.files().Stat(s.tableDir()); err == nil {
 		return nil, fault.Mismatch.Errorf("%s holds data but no %s; put it back, as the data cannot be read without it", s.Dir, keys.RingFile)
 	}
 	ring = keys.NewRing()
@@ -92,6 +93,7 @@ func (s *Server) openStandalone(ctx context.Context, d *deploy.Deployment) (crea
 	if err != nil {
 		return false, err
 	}
+	s.disk.Open()
 	if err := s.openLocalLog(d, standalonePartitions); err != nil {
 		return false, err
 	}

@@ -5,34 +5,41 @@ import (
 	"log/slog"
 	"strings"
 	"sync/atomic"
-	"syscall"
 	"time"
 
 	"github.com/cockroachdb/pebble/v2/vfs"
+
+	"github.com/weftdb/weft/internal/storage/disk"
 )
 
-// spaceInterval is how often a write is tried again while the disk is full.
-const spaceInterval = 100 * time.Millisecond
+const (
+	// spaceInterval is how often a write is tried again while the disk is full.
+	spaceInterval = 100 * time.Millisecond
+	// compactionPause is how long a compaction waits after one that failed.
+	compactionPause = 500 * time.Millisecond
+)
 
 // waitingFS waits for space when the disk is full. Pebble takes a failed write to its manifest as fatal.
-// A failed fsync is not repeated, as nobody knows what it left.
+// A failed fsync is not repeated, as nobody knows what it left. A compaction does not wait but fails, and so frees what it has written.
 type waitingFS struct {
 	vfs.FS
 	logger *slog.Logger
 	// waiting counts the calls that wait for space.
 	waiting atomic.Int32
+	// compactionFailed says that the last compaction failed.
+	compactionFailed atomic.Bool
 }
 
 // untilSpace repeats do for as long as it fails because the disk is full.
 func (w *waitingFS) untilSpace(do func() error) error {
 	err := do()
-	if !errors.Is(err, syscall.ENOSPC) {
+	if !disk.IsNoSpace(err) {
 		return err
 	}
 	w.logger.Error("the disk is full; the table waits for space")
 	w.waiting.Add(1)
 	defer w.waiting.Add(-1)
-	for errors.Is(err, syscall.ENOSPC) {
+	for disk.IsNoSpace(err) {
 		time.Sleep(spaceInterval)
 		err = do()
 	}
@@ -40,6 +47,12 @@ func (w *waitingFS) untilSpace(do func() error) error {
 }
 
 func (w *waitingFS) Create(name string, category vfs.DiskWriteCategory) (vfs.File, error) {
+	if category == disk.Compaction {
+		if w.compactionFailed.Load() { // Pebble may try the same again at once
+			time.Sleep(compactionPause)
+		}
+		return w.FS.Create(name, category)
+	}
 	// A marker names the manifest in use. Pebble does not sync the manifest's entry in the directory before it makes
 	// the marker's, and a file system that does not keep them in order could be left with the marker alone.
 	if strings.HasPrefix(w.PathBase(name), "marker.") {

@@ -11,7 +11,6 @@ import (
 	"github.com/weftdb/weft/internal/base/wait"
 )
 
-// quietFor is how long the table must have had no write before tidy compacts it.
 const (
 	// idleAfter is how long the table must have had no write to count as idle.
 	idleAfter = 5 * time.Second

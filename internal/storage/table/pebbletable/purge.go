@@ -43,8 +43,8 @@ func (t *Table) Purge(ctx context.Context, family table.Family, ranges []table.R
 			return err
 		}
 		start, stop := keysOf(family, table.Range{Start: dirty[0].Start, Stop: dirty[len(dirty)-1].Stop})
-		if err := t.db.Compact(ctx, start, stop, false); err != nil {
-			return classify(err)
+		if err := t.compact(ctx, start, stop); err != nil {
+			return err
 		}
 		ranges = dirty
 	}
@@ -80,9 +80,9 @@ func (t *Table) awaitUnlinked(ctx context.Context) error {
 	}
 	var backoff wait.Backoff
 	for {
-		names, err = t.replacedFiles(names)
-		if err != nil || len(names) == 0 {
-			return err
+		names = t.replacedFiles(names)
+		if len(names) == 0 {
+			return nil
 		}
 		if !backoff.Sleep(ctx) {
 			return fault.Unavailable.Errorf("the replaced file %s is still there; a long read may hold it", names[0])
@@ -91,14 +91,10 @@ func (t *Table) awaitUnlinked(ctx context.Context) error {
 }
 
 // replacedFiles returns those of some files that hold cells, are not live, and still exist. It changes names.
-func (t *Table) replacedFiles(names []string) ([]string, error) {
-	levels, err := t.db.SSTables()
-	if err != nil {
-		return nil, err
-	}
+func (t *Table) replacedFiles(names []string) []string {
 	live := map[string]bool{}
-	for _, file := range slices.Concat(levels...) {
-		live[file.BackingSSTNum.String()+".sst"] = true
+	for _, name := range t.liveFiles() {
+		live[name] = true
 	}
 	return slices.DeleteFunc(names, func(name string) bool {
 		if !strings.HasSuffix(name, ".sst") || live[name] {
@@ -106,5 +102,5 @@ func (t *Table) replacedFiles(names []string) ([]string, error) {
 		}
 		_, err := t.fs.Stat(t.fs.PathJoin(t.dir, name))
 		return errors.Is(err, fs.ErrNotExist)
-	}), nil
+	})
 }

@@ -14,9 +14,11 @@ import (
 	"sync/atomic"
 
 	"github.com/cockroachdb/pebble/v2"
+	"github.com/cockroachdb/pebble/v2/sstable"
 	"github.com/cockroachdb/pebble/v2/vfs"
 
 	"github.com/weftdb/weft/internal/base/fault"
+	"github.com/weftdb/weft/internal/base/wait"
 	"github.com/weftdb/weft/internal/storage/table"
 	"github.com/weftdb/weft/pkg/keys"
 )
@@ -34,36 +36,51 @@ type Table struct {
 	replacing sync.Mutex
 	// These count cells. compacted is what deleted was at the last compaction.
 	written, deleted, compacted atomic.Int64
-	// stopCompacting returns once compactWhenIdle has.
-	stopCompacting func()
+	// compactionFailed is notified once compactionFailure has been set.
+	compactionFailed  wait.Signal
+	compactionFailure atomic.Pointer[error]
+
+	damage        *damage
+	readerOptions sstable.ReaderOptions
+	// stopBackground returns once the idle compactions and the scrubs have stopped.
+	stopBackground func()
 }
 
 // Open opens the table in dir, creating it if need be.
 func Open(fs vfs.FS, dir string, metrics *table.Metrics, logger *slog.Logger) (*Table, error) {
-	disk := &waitingFS{FS: fs, logger: logger}
-	db, err := pebble.Open(dir, &pebble.Options{
-		FS:                  disk,
+	t := &Table{
+		fs: &waitingFS{FS: fs, logger: logger}, dir: dir, metrics: metrics, damage: &damage{logger: logger, files: map[string]bool{}},
+	}
+	options := &pebble.Options{
+		FS:                  t.fs,
 		DisableWAL:          true,
 		FormatMajorVersion:  pebble.FormatColumnarBlocks,
 		MaxManifestFileSize: 4 << 10, // so that it is written anew once its edits outweigh the files that it lists
 		CacheSize:           CacheBytes,
 		MemTableSize:        16 << 20,
 		Logger:              pebbleLogger{logger},
-		// A damaged file fails the reads that touch it. By default it would end the process.
-		EventListener: &pebble.EventListener{DataCorruption: func(info pebble.DataCorruptionInfo) {
-			logger.Error("a file of the table is damaged", "file", info.Path)
-		}},
-	})
+		EventListener: &pebble.EventListener{
+			// A damaged file fails the reads that touch it. By default it would end the process.
+			DataCorruption: func(info pebble.DataCorruptionInfo) { t.damage.add(fs.PathBase(info.Path)) },
+			CompactionEnd:  t.compactionEnded,
+		},
+	}
+	options.EnsureDefaults()
+	t.readerOptions = options.MakeReaderOptions()
+	db, err := pebble.Open(dir, options)
 	if err != nil {
 		return nil, fmt.Errorf("cannot open the table in %s: %w", dir, err)
 	}
-	t := &Table{db: db, fs: disk, dir: dir, metrics: metrics}
+	t.db = db
+
 	ctx, cancel := context.WithCancel(context.Background())
-	var compacting sync.WaitGroup
-	compacting.Go(func() { t.compactWhenIdle(ctx, logger) })
-	t.stopCompacting = func() {
+	var background sync.WaitGroup
+	background.Go(func() { t.compactWhenIdle(ctx, logger) })
+	background.Go(func() { t.keepScrubbing(ctx) })
+	background.Go(func() { t.keepRechecking(ctx) })
+	t.stopBackground = func() {
 		cancel()
-		compacting.Wait()
+		background.Wait()
 	}
 	return t, nil
 }
@@ -165,15 +182,6 @@ func (t *Table) Sync(ctx context.Context) error {
 	}
 }
 
-// Compact implements table.Table.
-func (t *Table) Compact(ctx context.Context) error {
-	t.compacted.Store(t.deleted.Load())
-	if err := t.Sync(ctx); err != nil {
-		return err
-	}
-	return classify(t.db.Compact(ctx, []byte{0}, []byte{0xff}, true))
-}
-
 // Size implements table.Table.
 func (t *Table) Size(context.Context) (int64, error) {
 	return t.db.Metrics().Total().TablesSize, nil
@@ -184,7 +192,7 @@ func (t *Table) Close() error {
 	if t.fs.waiting.Load() > 0 {
 		return errors.New("the disk is full, so the table is left as after a crash; the log has what it lacks")
 	}
-	t.stopCompacting()
+	t.stopBackground()
 	return t.db.Close()
 }
 
