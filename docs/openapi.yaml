@@ -709,7 +709,7 @@ paths:
       security: [{header: [admin]}, {bearer: [admin]}, {basic: [admin]}]
       responses:
         "200":
-          description: The backup, sealed with the deployment's key ring.
+          description: The backup, sealed with the deployment's key ring. If it leaves damaged points out, the trailer `Weft-Backup-Gaps` counts the gaps.
           content:
             application/octet-stream: {}
         "400": {$ref: "#/components/responses/Invalid"}
@@ -2163,6 +2163,9 @@ components:
         partitions: {type: integer}
         series: {$ref: "#/components/schemas/Long"}
         tableBytes: {$ref: "#/components/schemas/Long"}
+        replicas: {type: integer, description: How many each of a cluster's topics should have.}
+        lastBackup: {$ref: "#/components/schemas/Long", description: "When the latest backup began, in milliseconds."}
+        lastBackupGaps: {$ref: "#/components/schemas/Long", description: "Stretches of series that it left out, since they were damaged."}
         erasures: {$ref: "#/components/schemas/Counts", description: "Those not purged yet, by state."}
         problems: {$ref: "#/components/schemas/Strings", description: All that is wrong in the deployment.}
     Counts: {type: object, additionalProperties: {type: integer}}
@@ -2199,6 +2202,7 @@ components:
         time: {$ref: "#/components/schemas/Long", description: "When the backup was begun, in milliseconds."}
         series: {$ref: "#/components/schemas/Long"}
         points: {$ref: "#/components/schemas/Long"}
+        gaps: {$ref: "#/components/schemas/Long", description: "Stretches of series that the backup left out, since they were damaged."}
         erasures: {type: integer, description: Erasures applied again.}
         erasedPoints: {$ref: "#/components/schemas/Long", description: Points that they left out.}
         reapplied: {type: integer, description: The backup's own erasures that erased older data in the deployment.}

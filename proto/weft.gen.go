@@ -30,6 +30,7 @@ var _ = bytes.Equal
 //   - Revision
 //   - Rebuilding
 //   - Origin
+//   - Replicas
 type Layout struct {
 	Format         int32   `thrift:"format,1" db:"format" json:"format"`
 	Partitions     int32   `thrift:"partitions,2" db:"partitions" json:"partitions"`
@@ -41,6 +42,7 @@ type Layout struct {
 	Revision       int32   `thrift:"revision,8" db:"revision" json:"revision"`
 	Rebuilding     bool    `thrift:"rebuilding,9" db:"rebuilding" json:"rebuilding"`
 	Origin         *string `thrift:"origin,10" db:"origin" json:"origin,omitempty"`
+	Replicas       *int16  `thrift:"replicas,11" db:"replicas" json:"replicas,omitempty"`
 }
 
 func NewLayout() *Layout {
@@ -91,8 +93,21 @@ func (p *Layout) GetOrigin() string {
 	}
 	return *p.Origin
 }
+
+var Layout_Replicas_DEFAULT int16
+
+func (p *Layout) GetReplicas() int16 {
+	if !p.IsSetReplicas() {
+		return Layout_Replicas_DEFAULT
+	}
+	return *p.Replicas
+}
 func (p *Layout) IsSetOrigin() bool {
 	return p.Origin != nil
+}
+
+func (p *Layout) IsSetReplicas() bool {
+	return p.Replicas != nil
 }
 
 func (p *Layout) Read(ctx context.Context, iprot thrift.TProtocol) error {
@@ -209,6 +224,16 @@ func (p *Layout) Read(ctx context.Context, iprot thrift.TProtocol) error {
 					return err
 				}
 			}
+		case 11:
+			if fieldTypeId == thrift.I16 {
+				if err := p.ReadField11(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
 		default:
 			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
 				return err
@@ -314,6 +339,15 @@ func (p *Layout) ReadField10(ctx context.Context, iprot thrift.TProtocol) error 
 	return nil
 }
 
+func (p *Layout) ReadField11(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI16(ctx); err != nil {
+		return thrift.PrependError("error reading field 11: ", err)
+	} else {
+		p.Replicas = &v
+	}
+	return nil
+}
+
 func (p *Layout) Write(ctx context.Context, oprot thrift.TProtocol) error {
 	if err := oprot.WriteStructBegin(ctx, "Layout"); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
@@ -347,6 +381,9 @@ func (p *Layout) Write(ctx context.Context, oprot thrift.TProtocol) error {
 			return err
 		}
 		if err := p.writeField10(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField11(ctx, oprot); err != nil {
 			return err
 		}
 	}
@@ -491,6 +528,21 @@ func (p *Layout) writeField10(ctx context.Context, oprot thrift.TProtocol) (err 
 	return err
 }
 
+func (p *Layout) writeField11(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetReplicas() {
+		if err := oprot.WriteFieldBegin(ctx, "replicas", thrift.I16, 11); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 11:replicas: ", p), err)
+		}
+		if err := oprot.WriteI16(ctx, int16(*p.Replicas)); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T.replicas (11) field write error: ", p), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 11:replicas: ", p), err)
+		}
+	}
+	return err
+}
+
 func (p *Layout) Equals(other *Layout) bool {
 	if p == other {
 		return true
@@ -529,6 +581,14 @@ func (p *Layout) Equals(other *Layout) bool {
 			return false
 		}
 		if (*p.Origin) != (*other.Origin) {
+			return false
+		}
+	}
+	if p.Replicas != other.Replicas {
+		if p.Replicas == nil || other.Replicas == nil {
+			return false
+		}
+		if (*p.Replicas) != (*other.Replicas) {
 			return false
 		}
 	}
@@ -11945,11 +12005,212 @@ func (p *Spooled) String() string {
 }
 
 // Attributes:
+//   - First
+//   - Last
+//   - Cause
+type BackupGap struct {
+	First int64  `thrift:"first,1" db:"first" json:"first"`
+	Last  int64  `thrift:"last,2" db:"last" json:"last"`
+	Cause string `thrift:"cause,3" db:"cause" json:"cause"`
+}
+
+func NewBackupGap() *BackupGap {
+	return &BackupGap{}
+}
+
+func (p *BackupGap) GetFirst() int64 {
+	return p.First
+}
+
+func (p *BackupGap) GetLast() int64 {
+	return p.Last
+}
+
+func (p *BackupGap) GetCause() string {
+	return p.Cause
+}
+func (p *BackupGap) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 1:
+			if fieldTypeId == thrift.I64 {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 2:
+			if fieldTypeId == thrift.I64 {
+				if err := p.ReadField2(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 3:
+			if fieldTypeId == thrift.STRING {
+				if err := p.ReadField3(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *BackupGap) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI64(ctx); err != nil {
+		return thrift.PrependError("error reading field 1: ", err)
+	} else {
+		p.First = v
+	}
+	return nil
+}
+
+func (p *BackupGap) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI64(ctx); err != nil {
+		return thrift.PrependError("error reading field 2: ", err)
+	} else {
+		p.Last = v
+	}
+	return nil
+}
+
+func (p *BackupGap) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadString(ctx); err != nil {
+		return thrift.PrependError("error reading field 3: ", err)
+	} else {
+		p.Cause = v
+	}
+	return nil
+}
+
+func (p *BackupGap) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "BackupGap"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField2(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField3(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *BackupGap) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "first", thrift.I64, 1); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:first: ", p), err)
+	}
+	if err := oprot.WriteI64(ctx, int64(p.First)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.first (1) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 1:first: ", p), err)
+	}
+	return err
+}
+
+func (p *BackupGap) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "last", thrift.I64, 2); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:last: ", p), err)
+	}
+	if err := oprot.WriteI64(ctx, int64(p.Last)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.last (2) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 2:last: ", p), err)
+	}
+	return err
+}
+
+func (p *BackupGap) writeField3(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "cause", thrift.STRING, 3); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 3:cause: ", p), err)
+	}
+	if err := oprot.WriteString(ctx, string(p.Cause)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.cause (3) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 3:cause: ", p), err)
+	}
+	return err
+}
+
+func (p *BackupGap) Equals(other *BackupGap) bool {
+	if p == other {
+		return true
+	} else if p == nil || other == nil {
+		return false
+	}
+	if p.First != other.First {
+		return false
+	}
+	if p.Last != other.Last {
+		return false
+	}
+	if p.Cause != other.Cause {
+		return false
+	}
+	return true
+}
+
+func (p *BackupGap) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("BackupGap(%+v)", *p)
+}
+
+// Attributes:
 //   - Series
 //   - Cells
+//   - Gaps
 type BackedUpSeries struct {
-	Series *Series  `thrift:"series,1" db:"series" json:"series"`
-	Cells  [][]byte `thrift:"cells,2" db:"cells" json:"cells"`
+	Series *Series      `thrift:"series,1" db:"series" json:"series"`
+	Cells  [][]byte     `thrift:"cells,2" db:"cells" json:"cells"`
+	Gaps   []*BackupGap `thrift:"gaps,3" db:"gaps" json:"gaps,omitempty"`
 }
 
 func NewBackedUpSeries() *BackedUpSeries {
@@ -11968,8 +12229,18 @@ func (p *BackedUpSeries) GetSeries() *Series {
 func (p *BackedUpSeries) GetCells() [][]byte {
 	return p.Cells
 }
+
+var BackedUpSeries_Gaps_DEFAULT []*BackupGap
+
+func (p *BackedUpSeries) GetGaps() []*BackupGap {
+	return p.Gaps
+}
 func (p *BackedUpSeries) IsSetSeries() bool {
 	return p.Series != nil
+}
+
+func (p *BackedUpSeries) IsSetGaps() bool {
+	return p.Gaps != nil
 }
 
 func (p *BackedUpSeries) Read(ctx context.Context, iprot thrift.TProtocol) error {
@@ -11999,6 +12270,16 @@ func (p *BackedUpSeries) Read(ctx context.Context, iprot thrift.TProtocol) error
 		case 2:
 			if fieldTypeId == thrift.LIST {
 				if err := p.ReadField2(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 3:
+			if fieldTypeId == thrift.LIST {
+				if err := p.ReadField3(ctx, iprot); err != nil {
 					return err
 				}
 			} else {
@@ -12051,6 +12332,26 @@ func (p *BackedUpSeries) ReadField2(ctx context.Context, iprot thrift.TProtocol)
 	return nil
 }
 
+func (p *BackedUpSeries) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
+	_, size, err := iprot.ReadListBegin(ctx)
+	if err != nil {
+		return thrift.PrependError("error reading list begin: ", err)
+	}
+	tSlice := make([]*BackupGap, 0, size)
+	p.Gaps = tSlice
+	for i := 0; i < size; i++ {
+		_elem79 := &BackupGap{}
+		if err := _elem79.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem79), err)
+		}
+		p.Gaps = append(p.Gaps, _elem79)
+	}
+	if err := iprot.ReadListEnd(ctx); err != nil {
+		return thrift.PrependError("error reading list end: ", err)
+	}
+	return nil
+}
+
 func (p *BackedUpSeries) Write(ctx context.Context, oprot thrift.TProtocol) error {
 	if err := oprot.WriteStructBegin(ctx, "BackedUpSeries"); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
@@ -12060,6 +12361,9 @@ func (p *BackedUpSeries) Write(ctx context.Context, oprot thrift.TProtocol) erro
 			return err
 		}
 		if err := p.writeField2(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField3(ctx, oprot); err != nil {
 			return err
 		}
 	}
@@ -12106,6 +12410,29 @@ func (p *BackedUpSeries) writeField2(ctx context.Context, oprot thrift.TProtocol
 	return err
 }
 
+func (p *BackedUpSeries) writeField3(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetGaps() {
+		if err := oprot.WriteFieldBegin(ctx, "gaps", thrift.LIST, 3); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 3:gaps: ", p), err)
+		}
+		if err := oprot.WriteListBegin(ctx, thrift.STRUCT, len(p.Gaps)); err != nil {
+			return thrift.PrependError("error writing list begin: ", err)
+		}
+		for _, v := range p.Gaps {
+			if err := v.Write(ctx, oprot); err != nil {
+				return thrift.PrependError(fmt.Sprintf("%T error writing struct: ", v), err)
+			}
+		}
+		if err := oprot.WriteListEnd(ctx); err != nil {
+			return thrift.PrependError("error writing list end: ", err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 3:gaps: ", p), err)
+		}
+	}
+	return err
+}
+
 func (p *BackedUpSeries) Equals(other *BackedUpSeries) bool {
 	if p == other {
 		return true
@@ -12119,8 +12446,17 @@ func (p *BackedUpSeries) Equals(other *BackedUpSeries) bool {
 		return false
 	}
 	for i, _tgt := range p.Cells {
-		_src79 := other.Cells[i]
-		if bytes.Compare(_tgt, _src79) != 0 {
+		_src80 := other.Cells[i]
+		if bytes.Compare(_tgt, _src80) != 0 {
+			return false
+		}
+	}
+	if len(p.Gaps) != len(other.Gaps) {
+		return false
+	}
+	for i, _tgt := range p.Gaps {
+		_src81 := other.Gaps[i]
+		if !_tgt.Equals(_src81) {
 			return false
 		}
 	}
@@ -12194,11 +12530,11 @@ func (p *BackedUp) ReadField1(ctx context.Context, iprot thrift.TProtocol) error
 	tSlice := make([]*BackedUpSeries, 0, size)
 	p.Series = tSlice
 	for i := 0; i < size; i++ {
-		_elem80 := &BackedUpSeries{}
-		if err := _elem80.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem80), err)
+		_elem82 := &BackedUpSeries{}
+		if err := _elem82.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem82), err)
 		}
-		p.Series = append(p.Series, _elem80)
+		p.Series = append(p.Series, _elem82)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -12255,8 +12591,8 @@ func (p *BackedUp) Equals(other *BackedUp) bool {
 		return false
 	}
 	for i, _tgt := range p.Series {
-		_src81 := other.Series[i]
-		if !_tgt.Equals(_src81) {
+		_src83 := other.Series[i]
+		if !_tgt.Equals(_src83) {
 			return false
 		}
 	}
@@ -12540,9 +12876,11 @@ func (p *BackupStart) String() string {
 // Attributes:
 //   - Series
 //   - Points
+//   - Gaps
 type BackupEnd struct {
-	Series int64 `thrift:"series,1" db:"series" json:"series"`
-	Points int64 `thrift:"points,2" db:"points" json:"points"`
+	Series int64  `thrift:"series,1" db:"series" json:"series"`
+	Points int64  `thrift:"points,2" db:"points" json:"points"`
+	Gaps   *int64 `thrift:"gaps,3" db:"gaps" json:"gaps,omitempty"`
 }
 
 func NewBackupEnd() *BackupEnd {
@@ -12556,7 +12894,220 @@ func (p *BackupEnd) GetSeries() int64 {
 func (p *BackupEnd) GetPoints() int64 {
 	return p.Points
 }
+
+var BackupEnd_Gaps_DEFAULT int64
+
+func (p *BackupEnd) GetGaps() int64 {
+	if !p.IsSetGaps() {
+		return BackupEnd_Gaps_DEFAULT
+	}
+	return *p.Gaps
+}
+func (p *BackupEnd) IsSetGaps() bool {
+	return p.Gaps != nil
+}
+
 func (p *BackupEnd) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 1:
+			if fieldTypeId == thrift.I64 {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 2:
+			if fieldTypeId == thrift.I64 {
+				if err := p.ReadField2(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 3:
+			if fieldTypeId == thrift.I64 {
+				if err := p.ReadField3(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *BackupEnd) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI64(ctx); err != nil {
+		return thrift.PrependError("error reading field 1: ", err)
+	} else {
+		p.Series = v
+	}
+	return nil
+}
+
+func (p *BackupEnd) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI64(ctx); err != nil {
+		return thrift.PrependError("error reading field 2: ", err)
+	} else {
+		p.Points = v
+	}
+	return nil
+}
+
+func (p *BackupEnd) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI64(ctx); err != nil {
+		return thrift.PrependError("error reading field 3: ", err)
+	} else {
+		p.Gaps = &v
+	}
+	return nil
+}
+
+func (p *BackupEnd) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "BackupEnd"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField2(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField3(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *BackupEnd) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "series", thrift.I64, 1); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:series: ", p), err)
+	}
+	if err := oprot.WriteI64(ctx, int64(p.Series)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.series (1) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 1:series: ", p), err)
+	}
+	return err
+}
+
+func (p *BackupEnd) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "points", thrift.I64, 2); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:points: ", p), err)
+	}
+	if err := oprot.WriteI64(ctx, int64(p.Points)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.points (2) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 2:points: ", p), err)
+	}
+	return err
+}
+
+func (p *BackupEnd) writeField3(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetGaps() {
+		if err := oprot.WriteFieldBegin(ctx, "gaps", thrift.I64, 3); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 3:gaps: ", p), err)
+		}
+		if err := oprot.WriteI64(ctx, int64(*p.Gaps)); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T.gaps (3) field write error: ", p), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 3:gaps: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *BackupEnd) Equals(other *BackupEnd) bool {
+	if p == other {
+		return true
+	} else if p == nil || other == nil {
+		return false
+	}
+	if p.Series != other.Series {
+		return false
+	}
+	if p.Points != other.Points {
+		return false
+	}
+	if p.Gaps != other.Gaps {
+		if p.Gaps == nil || other.Gaps == nil {
+			return false
+		}
+		if (*p.Gaps) != (*other.Gaps) {
+			return false
+		}
+	}
+	return true
+}
+
+func (p *BackupEnd) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("BackupEnd(%+v)", *p)
+}
+
+// Attributes:
+//   - Time
+//   - Gaps
+type LastBackup struct {
+	Time int64 `thrift:"time,1" db:"time" json:"time"`
+	Gaps int64 `thrift:"gaps,2" db:"gaps" json:"gaps"`
+}
+
+func NewLastBackup() *LastBackup {
+	return &LastBackup{}
+}
+
+func (p *LastBackup) GetTime() int64 {
+	return p.Time
+}
+
+func (p *LastBackup) GetGaps() int64 {
+	return p.Gaps
+}
+func (p *LastBackup) Read(ctx context.Context, iprot thrift.TProtocol) error {
 	if _, err := iprot.ReadStructBegin(ctx); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
 	}
@@ -12605,26 +13156,26 @@ func (p *BackupEnd) Read(ctx context.Context, iprot thrift.TProtocol) error {
 	return nil
 }
 
-func (p *BackupEnd) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *LastBackup) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
 	if v, err := iprot.ReadI64(ctx); err != nil {
 		return thrift.PrependError("error reading field 1: ", err)
 	} else {
-		p.Series = v
+		p.Time = v
 	}
 	return nil
 }
 
-func (p *BackupEnd) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+func (p *LastBackup) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
 	if v, err := iprot.ReadI64(ctx); err != nil {
 		return thrift.PrependError("error reading field 2: ", err)
 	} else {
-		p.Points = v
+		p.Gaps = v
 	}
 	return nil
 }
 
-func (p *BackupEnd) Write(ctx context.Context, oprot thrift.TProtocol) error {
-	if err := oprot.WriteStructBegin(ctx, "BackupEnd"); err != nil {
+func (p *LastBackup) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "LastBackup"); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
 	}
 	if p != nil {
@@ -12644,50 +13195,50 @@ func (p *BackupEnd) Write(ctx context.Context, oprot thrift.TProtocol) error {
 	return nil
 }
 
-func (p *BackupEnd) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
-	if err := oprot.WriteFieldBegin(ctx, "series", thrift.I64, 1); err != nil {
-		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:series: ", p), err)
+func (p *LastBackup) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "time", thrift.I64, 1); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:time: ", p), err)
 	}
-	if err := oprot.WriteI64(ctx, int64(p.Series)); err != nil {
-		return thrift.PrependError(fmt.Sprintf("%T.series (1) field write error: ", p), err)
+	if err := oprot.WriteI64(ctx, int64(p.Time)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.time (1) field write error: ", p), err)
 	}
 	if err := oprot.WriteFieldEnd(ctx); err != nil {
-		return thrift.PrependError(fmt.Sprintf("%T write field end error 1:series: ", p), err)
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 1:time: ", p), err)
 	}
 	return err
 }
 
-func (p *BackupEnd) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
-	if err := oprot.WriteFieldBegin(ctx, "points", thrift.I64, 2); err != nil {
-		return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:points: ", p), err)
+func (p *LastBackup) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "gaps", thrift.I64, 2); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:gaps: ", p), err)
 	}
-	if err := oprot.WriteI64(ctx, int64(p.Points)); err != nil {
-		return thrift.PrependError(fmt.Sprintf("%T.points (2) field write error: ", p), err)
+	if err := oprot.WriteI64(ctx, int64(p.Gaps)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.gaps (2) field write error: ", p), err)
 	}
 	if err := oprot.WriteFieldEnd(ctx); err != nil {
-		return thrift.PrependError(fmt.Sprintf("%T write field end error 2:points: ", p), err)
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 2:gaps: ", p), err)
 	}
 	return err
 }
 
-func (p *BackupEnd) Equals(other *BackupEnd) bool {
+func (p *LastBackup) Equals(other *LastBackup) bool {
 	if p == other {
 		return true
 	} else if p == nil || other == nil {
 		return false
 	}
-	if p.Series != other.Series {
+	if p.Time != other.Time {
 		return false
 	}
-	if p.Points != other.Points {
+	if p.Gaps != other.Gaps {
 		return false
 	}
 	return true
 }
 
-func (p *BackupEnd) String() string {
+func (p *LastBackup) String() string {
 	if p == nil {
 		return "<nil>"
 	}
-	return fmt.Sprintf("BackupEnd(%+v)", *p)
+	return fmt.Sprintf("LastBackup(%+v)", *p)
 }

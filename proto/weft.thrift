@@ -21,6 +21,7 @@ struct Layout {
   8: i32 revision
   9: bool rebuilding // the data and metadata topics are being made anew
   10: optional string origin // the first logID, once that has been replaced
+  11: optional i16 replicas // of each Kafka topic; absent in standalone, and where an earlier release made the topics
 }
 
 // A listed series.
@@ -344,9 +345,17 @@ struct Spooled {
 // ---- A backup
 
 // A series with many points comes several times in a row.
+// Times of a series in which a backup may lack points, since they could not be read.
+struct BackupGap {
+  1: i64 first
+  2: i64 last
+  3: string cause
+}
+
 struct BackedUpSeries {
   1: Series series
   2: list<binary> cells
+  3: optional list<BackupGap> gaps
 }
 
 struct BackedUp {
@@ -363,4 +372,11 @@ struct BackupStart {
 struct BackupEnd {
   1: i64 series
   2: i64 points
+  3: optional i64 gaps
+}
+
+// The table's record of the latest backup.
+struct LastBackup {
+  1: i64 time
+  2: i64 gaps
 }

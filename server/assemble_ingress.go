@@ -67,9 +67,6 @@ func (a *assembly) storesKeepUp(ctx context.Context, dataEnds []int64) error {
 	if a.peers != nil {
 		return nil
 	}
-	if err := a.server.disk.Room(); err != nil {
-		return err
-	}
 	return a.localStore.KeepsUp(ctx, dataEnds)
 }
 

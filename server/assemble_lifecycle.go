@@ -34,24 +34,27 @@ func (a *assembly) addLifecycle() {
 	rules := retention.NewRules(a.topic)
 	retention.Mount(a.mux, retention.EndpointParts{Guard: a.guard, Topic: a.topic, Rules: rules, Querier: a.querier, Now: time.Now})
 
-	a.addAdmin()
+	lastBackup := backup.NewLast(backup.LastParts{Table: d.Table, Logger: d.Logger, Metrics: a.server.metrics, Deadline: d.Deadline})
+	a.roles.addEndless(lastBackup.Follow, nil)
+	a.addAdmin(lastBackup)
 	if a.localStore != nil {
 		a.addLeader(hider, rules)
 	}
 }
 
-func (a *assembly) addAdmin() {
+func (a *assembly) addAdmin(lastBackup *backup.Last) {
 	d := a.deployment
 	admin.MountTokens(a.mux, a.guard, a.topic)
 	admin.MountStatus(a.mux, admin.StatusParts{
-		Guard: a.guard, Ledger: a.ledger, Log: d.Log, Table: d.Table, Partitions: d.Layout.Partitions, Daemons: a.daemons,
+		Guard: a.guard, Ledger: a.ledger, Log: d.Log, Table: d.Table, LastBackup: lastBackup,
+		Partitions: d.Layout.Partitions, Daemons: a.daemons,
 	})
 	admin.MountCompact(a.mux, admin.CompactParts{
 		Guard: a.guard, Directory: a.directory, Store: a.store, Table: d.Table, Partitions: d.Layout.Partitions,
 	})
 
 	taker := backup.NewTaker(backup.TakerParts{Topic: a.topic, Querier: a.querier, Ring: d.Ring, Origin: d.Origin, Now: time.Now})
-	admin.MountBackup(a.mux, a.guard, taker)
+	admin.MountBackup(a.mux, a.guard, taker, lastBackup)
 
 	checker := fsck.New(fsck.Config{EncryptValues: a.server.EncryptValues}, fsck.Parts{
 		Topic: a.topic, Querier: a.querier, Deletes: a.deletes, Store: a.store,
@@ -71,8 +74,10 @@ func (a *assembly) addLeader(hider *erasure.Hider, rules *retention.Rules) {
 		Pacer: pacer, Logger: d.Logger, Metrics: a.server.metrics, Deadline: d.Deadline, Now: time.Now,
 	})
 	enforcer := retention.NewEnforcer(a.server.Retention, retention.EnforcerParts{
-		Rules: rules, Topic: a.topic, Log: d.Log, Querier: a.querier, Deletes: a.deletes, Pacer: pacer, Logger: d.Logger, Now: time.Now,
+		Rules: rules, Topic: a.topic, Log: d.Log, Querier: a.querier, Deletes: a.deletes, Pacer: pacer,
+		Logger: d.Logger, Metrics: a.server.metrics, Now: time.Now,
 	})
+	a.roles.report(minor, enforcer.Problems)
 	a.roles.add(func(ctx context.Context) error {
 		return a.topic.Lead(ctx, "upkeep", d.Watch.KeepRecord, a.topic.KeepCopy, driver.Run, enforcer.Run)
 	}, nil)

@@ -5,8 +5,10 @@ import (
 	"fmt"
 	"strings"
 	"text/tabwriter"
+	"time"
 
 	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
 	"github.com/weftdb/weft/internal/wire/contract"
@@ -68,6 +70,25 @@ func stateOf(d contract.Daemon) string {
 	}
 }
 
+func describePartitions(s *contract.Status) string {
+	partitions := english.Plural(int(s.Partitions), "partition", "")
+	if s.Replicas == 0 {
+		return partitions
+	}
+	return partitions + " of " + english.Plural(int(s.Replicas), "replica", "")
+}
+
+func describeLastBackup(s *contract.Status) string {
+	if s.LastBackup == 0 {
+		return "No backup is on record."
+	}
+	text := "The last backup began at " + time.UnixMilli(s.LastBackup).UTC().Format(time.RFC3339)
+	if s.LastBackupGaps > 0 {
+		text += ", and has " + english.Plural(int(s.LastBackupGaps), "gap", "") + " where damaged points were left out"
+	}
+	return text + "."
+}
+
 func (a *app) printStatus(s *contract.Status) error {
 	rows := []string{"ROLE\tADDRESS\tSTATE\tWRITTEN/S\tREAD/S\tPARTITIONS\tLAG\tUNCOMMITTED\tHEADS\tTO SWEEP\tKEYS"}
 	for _, d := range s.Daemons {
@@ -77,8 +98,8 @@ func (a *app) printStatus(s *contract.Status) error {
 	if err := a.printTable(rows); err != nil {
 		return err
 	}
-	return a.printf("\n%s series in %d partitions; the table takes %s.\nErasures under way: %d requested, %d hidden, %d removed.\n"+
+	return a.printf("\n%s series in %s; the table takes %s.\n%s\nErasures under way: %d requested, %d hidden, %d removed.\n"+
 		"Lag and uncommitted count log records; to sweep counts series whose deleted points are hidden and not yet removed.\n",
-		humanize.Comma(s.Series), s.Partitions, humanize.IBytes(uint64(s.TableBytes)),
+		humanize.Comma(s.Series), describePartitions(s), humanize.IBytes(uint64(s.TableBytes)), describeLastBackup(s),
 		s.Erasures[receipt.Requested], s.Erasures[receipt.Hidden], s.Erasures[receipt.Removed])
 }

@@ -41,6 +41,9 @@ func (b *Batch) Read(ctx context.Context, span gts.Span, hints Hints, visit Visi
 func (b *Batch) ReadOne(ctx context.Context, series int, span gts.Span, hints Hints, visit Visitor) error {
 	return b.scan(ctx, func(reader *cells.Reader) error {
 		targets := within(b.targets[series:series+1], span)
+		if damaged := hints.Damaged; damaged != nil {
+			hints.Damaged = func(_ int, span gts.Span, cause error) error { return damaged(series, span, cause) }
+		}
 		return b.read(ctx, reader, targets, hints, func(_ int, block *gts.Points) (bool, error) { return visit(series, block) })
 	})
 }
@@ -52,7 +55,7 @@ func (b *Batch) read(ctx context.Context, reader *cells.Reader, targets []cells.
 		}
 		return visit(series, block)
 	}
-	read := cells.Read{Targets: targets, Lazy: hints.Lazy, Visit: counting}
+	read := cells.Read{Targets: targets, Lazy: hints.Lazy, Damaged: hints.Damaged, Visit: counting}
 	if hints.OldestFirst {
 		return reader.ReadOldestFirst(ctx, read)
 	}

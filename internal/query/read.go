@@ -27,6 +27,9 @@ type Hints struct {
 	Lazy bool
 	// Parallel says that batches are read at the same time, and so should be small enough to keep every core busy.
 	Parallel bool
+	// Damaged, if set, is told of points that cannot be read, and the read goes on without them. It holds a scanner,
+	// as a Visitor does. Not with OldestFirst.
+	Damaged func(series int, span gts.Span, cause error) error
 }
 
 // Visitor is given a block of the points of the series with that index. A block is sorted, not empty, and valid during

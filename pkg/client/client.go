@@ -51,6 +51,15 @@ func (c *Client) Do(ctx context.Context, method, path, contentType string, body 
 }
 
 func (c *Client) send(ctx context.Context, method, path string, header http.Header, body io.Reader) (io.ReadCloser, error) {
+	response, err := c.roundTrip(ctx, method, path, header, body)
+	if err != nil {
+		return nil, err
+	}
+	return response.Body, nil
+}
+
+// roundTrip returns a response whose status is 2xx, and whose body must be closed.
+func (c *Client) roundTrip(ctx context.Context, method, path string, header http.Header, body io.Reader) (*http.Response, error) {
 	r, err := http.NewRequestWithContext(ctx, method, strings.TrimRight(c.URL, "/")+path, body)
 	if err != nil {
 		return nil, err
@@ -71,7 +80,8 @@ func (c *Client) send(ctx context.Context, method, path string, header http.Head
 		text, _ := io.ReadAll(io.LimitReader(response.Body, 4096)) // the status is enough
 		return nil, &Error{Status: response.StatusCode, Text: strings.TrimSpace(string(text))}
 	}
-	return &explained{ReadCloser: response.Body}, nil
+	response.Body = &explained{ReadCloser: response.Body}
+	return response, nil
 }
 
 // Form posts parameters to an endpoint such as fetch, find or delete.

@@ -10,7 +10,10 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"strconv"
 	"strings"
+
+	"github.com/weftdb/weft/internal/wire/contract"
 )
 
 // follow posts a request whose reply reports progress in lines. visit says when one is the last.
@@ -64,6 +67,27 @@ func (c *Client) Fsck(ctx context.Context, options FsckOptions, report func(Fsck
 		return true
 	})
 	return summary, err
+}
+
+// Backup is a backup that is being received. It must be closed.
+type Backup struct {
+	io.ReadCloser
+	response *http.Response
+}
+
+// Gaps counts the stretches of series that the backup leaves out, since they are damaged. It is known once all has been read.
+func (b *Backup) Gaps() int64 {
+	gaps, _ := strconv.ParseInt(b.response.Trailer.Get(contract.BackupGapsTrailer), 10, 64) // without gaps there is no trailer
+	return gaps
+}
+
+// StartBackup has the server take a backup.
+func (c *Client) StartBackup(ctx context.Context) (*Backup, error) {
+	response, err := c.roundTrip(ctx, http.MethodGet, "/api/v0/backup", http.Header{}, nil)
+	if err != nil {
+		return nil, err
+	}
+	return &Backup{ReadCloser: response.Body, response: response}, nil
 }
 
 // Restore sends a backup that is sealed with the server's key ring.

@@ -5,6 +5,7 @@ package admin
 import (
 	"encoding/json"
 	"net/http"
+	"strconv"
 
 	"github.com/weftdb/weft/internal/access/auth"
 	"github.com/weftdb/weft/internal/lifecycle/backup"
@@ -14,10 +15,21 @@ import (
 )
 
 // MountBackup adds the endpoint that takes a backup. It gives the caller no data: reading a backup takes the key ring.
-func MountBackup(mux *api.Mux, guard *auth.Guard, taker *backup.Taker) {
+func MountBackup(mux *api.Mux, guard *auth.Guard, taker *backup.Taker, last *backup.Last) {
 	serve := func(reply *api.Reply, r *http.Request, caller *auth.Caller) error {
 		reply.Header().Set("Content-Type", "application/octet-stream")
-		return taker.Take(r.Context(), reply, caller.Ends)
+		taken, err := taker.Take(r.Context(), reply, caller.Ends)
+		if err != nil {
+			return err
+		}
+		if err := reply.Flush(); err != nil {
+			return err
+		}
+		if taken.Gaps > 0 {
+			reply.Header().Set(http.TrailerPrefix+contract.BackupGapsTrailer, strconv.FormatInt(taken.Gaps, 10))
+		}
+		last.Record(r.Context(), taken)
+		return nil
 	}
 	mux.Route("backup", auth.Admitting(guard, auth.Admin, serve), "GET /api/v0/backup")
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/weftdb/weft/internal/access/auth"
 	"github.com/weftdb/weft/internal/cluster/service"
+	"github.com/weftdb/weft/internal/lifecycle/backup"
 	"github.com/weftdb/weft/internal/lifecycle/erasure"
 	"github.com/weftdb/weft/internal/storage/log"
 	"github.com/weftdb/weft/internal/storage/table"
@@ -28,14 +29,20 @@ type StatusParts struct {
 	Ledger     *erasure.Ledger
 	Log        log.Log
 	Table      table.Table
+	LastBackup *backup.Last
 	Partitions int32
+	// Replicas is 0 in standalone.
+	Replicas int16
 	// Daemons describes the servers that are up.
 	Daemons func(context.Context) []service.Daemon
 }
 
 // MountStatus adds the endpoint for the status. It answers while the log or the table is down, which is when it is needed most.
 func MountStatus(mux *api.Mux, p StatusParts) {
-	s := &status{guard: p.Guard, ledger: p.Ledger, log: p.Log, table: p.Table, partitions: p.Partitions, daemons: p.Daemons}
+	s := &status{
+		guard: p.Guard, ledger: p.Ledger, log: p.Log, table: p.Table, lastBackup: p.LastBackup,
+		partitions: p.Partitions, replicas: p.Replicas, daemons: p.Daemons,
+	}
 	mux.Route("status", s.serve, "GET /api/v0/status")
 }
 
@@ -44,7 +51,9 @@ type status struct {
 	ledger     *erasure.Ledger
 	log        log.Log
 	table      table.Table
+	lastBackup *backup.Last
 	partitions int32
+	replicas   int16
 	daemons    func(context.Context) []service.Daemon
 }
 
@@ -56,16 +65,15 @@ func (s *status) serve(reply *api.Reply, r *http.Request) error {
 	}
 	answer := contract.Status{
 		Partitions: s.partitions,
+		Replicas:   s.replicas,
 		Daemons:    []contract.Daemon{},
 		Erasures:   map[receipt.State]int{},
 		Problems:   []string{},
 	}
 
-	size, err := briefly(ctx, s.table.Size)
-	if err != nil {
+	if err := s.askTable(ctx, &answer); err != nil {
 		answer.Problems = append(answer.Problems, err.Error())
 	}
-	answer.TableBytes = size
 	ends, err := briefly(ctx, s.log.Ends)
 	if err != nil {
 		answer.Problems = append(answer.Problems, err.Error())
@@ -93,6 +101,22 @@ func (s *status) serve(reply *api.Reply, r *http.Request) error {
 		}
 	}
 	return reply.WriteJSON(answer)
+}
+
+// askTable fills in what the table knows.
+func (s *status) askTable(ctx context.Context, answer *contract.Status) error {
+	size, err := briefly(ctx, s.table.Size)
+	if err != nil {
+		return err
+	}
+	answer.TableBytes = size
+	last, err := briefly(ctx, s.lastBackup.Read)
+	if err != nil {
+		return fmt.Errorf("cannot read when the last backup was taken: %w", err)
+	}
+	answer.LastBackup = last.Time
+	answer.LastBackupGaps = last.Gaps
+	return nil
 }
 
 // briefly asks a question that has statusPatience to be answered.

@@ -38,6 +38,12 @@ func newFixture(t *testing.T) *fixture {
 	}
 }
 
+func (f *fixture) take(t *testing.T, out io.Writer) *proto.LastBackup {
+	taken, err := f.taker.Take(t.Context(), out, f.Ends())
+	require.NoError(t, err)
+	return taken
+}
+
 // writeLong writes a series that runs into a second frame, and returns it with its number of points.
 func (f *fixture) writeLong(name string) (*record.Series, int) {
 	s := f.Write(name)
@@ -91,7 +97,7 @@ func TestABackupHoldsNoScannerWhileItWrites(t *testing.T) {
 		}
 		return file.Write(p)
 	})
-	require.NoError(t, f.taker.Take(t.Context(), readsFirst, f.Ends()))
+	f.take(t, readsFirst)
 
 	sink := &counter{points: map[string]int{}, onFlush: func() error { return nil }}
 	outcome, err := f.restorer.Restore(t.Context(), &file, sink)
@@ -106,7 +112,7 @@ func TestABackupFailsWhereverItsClientHangsUp(t *testing.T) {
 	require.NoError(t, f.Topic.Publish(t.Context(), &proto.Control{Revoked: new("id")}))
 	for allowed := 0; ; allowed++ {
 		writes := 0
-		err := f.taker.Take(t.Context(), writerFunc(func(p []byte) (int, error) {
+		_, err := f.taker.Take(t.Context(), writerFunc(func(p []byte) (int, error) {
 			writes++
 			if writes == allowed+1 {
 				return 0, io.ErrClosedPipe
@@ -126,7 +132,7 @@ func TestAnErasureDuringARestoreHoldsFromTheNextFrame(t *testing.T) {
 	f := newFixture(t)
 	long, points := f.writeLong("long{}")
 	var file bytes.Buffer
-	require.NoError(t, f.taker.Take(t.Context(), &file, f.Ends()))
+	f.take(t, &file)
 
 	entry := receipt.Receipt{ID: "e", State: receipt.Requested}
 	entry.Sign(f.Ring, nil)

@@ -16,7 +16,9 @@ import (
 
 	"github.com/weftdb/weft/internal/base/fault"
 	"github.com/weftdb/weft/internal/storage/frames"
+	"github.com/weftdb/weft/internal/storage/record"
 	"github.com/weftdb/weft/internal/wire/contract"
+	"github.com/weftdb/weft/pkg/gts"
 	"github.com/weftdb/weft/pkg/keys"
 	"github.com/weftdb/weft/proto"
 )
@@ -166,17 +168,50 @@ func summarize(s *contract.BackupSummary, m proto.Message) {
 	case *proto.BackupEnd:
 		s.Series = m.Series
 		s.Points = m.Points
+		s.Gaps = m.GetGaps()
 	}
 }
 
-// Check reads a whole backup.
-func Check(from io.Reader, ring *keys.Ring) (contract.BackupSummary, error) {
+// Gap is times of a series in which a backup may lack points, since they were damaged when it was taken.
+type Gap struct {
+	Series gts.Series
+	Span   gts.Span
+	Cause  string
+}
+
+// Check reads a whole backup, and gives visit each of its gaps.
+func Check(from io.Reader, ring *keys.Ring, visit func(Gap) error) (contract.BackupSummary, error) {
 	var summary contract.BackupSummary
 	err := read(from, ring, func(_ byte, m proto.Message) error {
 		summarize(&summary, m)
+		if frame, ofSeries := m.(*proto.BackedUp); ofSeries {
+			return eachGap(frame, visit)
+		}
 		return nil
 	})
 	return summary, err
+}
+
+func eachGap(frame *proto.BackedUp, visit func(Gap) error) error {
+	for _, backedUp := range frame.Series {
+		for _, gap := range backedUp.Gaps {
+			s, err := seriesOf(backedUp)
+			if err != nil {
+				return err
+			}
+			if err := visit(Gap{Series: s.Series, Span: gts.Span{First: gap.First, Last: gap.Last}, Cause: gap.Cause}); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func seriesOf(backedUp *proto.BackedUpSeries) (*record.Series, error) {
+	if backedUp.Series == nil {
+		return nil, fault.Invalid.Errorf("the backup holds points without a series")
+	}
+	return record.SeriesOf(backedUp.Series)
 }
 
 // Reseal copies a backup, encrypting it with another deployment's key ring. The copy carries the key of the

@@ -35,7 +35,7 @@ func TestAnyDamageIsNoticed(t *testing.T) {
 	whole := slices.Concat(parts...)
 	var resealed bytes.Buffer
 	require.NoError(t, Reseal(&resealed, other, bytes.NewReader(whole), ring))
-	summary, err := Check(&resealed, other)
+	summary, err := Check(&resealed, other, ignoreGap)
 	require.NoError(t, err)
 	require.Equal(t, contract.BackupSummary{Time: 5, Series: 2, Points: 3}, summary)
 
@@ -50,11 +50,11 @@ func TestAnyDamageIsNoticed(t *testing.T) {
 		damaged = append(damaged, flipped, whole[:i])
 	}
 	for _, file := range damaged {
-		_, err := Check(bytes.NewReader(file), ring)
+		_, err := Check(bytes.NewReader(file), ring, ignoreGap)
 		require.ErrorIs(t, err, fault.Invalid)
 	}
 	whole[len(parts[0])+len(parts[1])+30] ^= 1
-	_, err = Check(bytes.NewReader(whole), ring)
+	_, err = Check(bytes.NewReader(whole), ring, ignoreGap)
 	require.ErrorContains(t, err, fmt.Sprint("from byte ", len(parts[0])+len(parts[1])))
 }
 
@@ -62,10 +62,12 @@ func FuzzFrames(f *testing.F) {
 	ring := keys.NewRing()
 	f.Add(byte(frameSeries), slices.Concat(small(f, keys.NewRing())...))
 	f.Fuzz(func(t *testing.T, kind byte, data []byte) {
-		_, err := Check(bytes.NewReader(data), ring)
+		_, err := Check(bytes.NewReader(data), ring, ignoreGap)
 		require.ErrorIs(t, err, fault.Invalid)
 		if m, err := decode(kind, frameStart, data); err == nil {
 			require.NotNil(t, m)
 		}
 	})
 }
+
+func ignoreGap(Gap) error { return nil }

@@ -182,10 +182,7 @@ type pointWriter struct {
 
 // addSeries writes what the filter leaves of a series, and notes that in the frame.
 func (w *pointWriter) addSeries(ctx context.Context, backedUp *proto.BackedUpSeries, filter *erasure.Filter, frame *restores.Frame) error {
-	if backedUp.Series == nil {
-		return fault.Invalid.Errorf("the backup holds points without a series")
-	}
-	s, err := record.SeriesOf(backedUp.Series)
+	s, err := seriesOf(backedUp)
 	if err != nil {
 		return err
 	}

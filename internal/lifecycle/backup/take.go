@@ -47,37 +47,38 @@ func NewTaker(p TakerParts) *Taker {
 	return &Taker{topic: p.Topic, querier: p.Querier, ring: p.Ring, origin: p.Origin, now: p.Now}
 }
 
-// Take writes a backup that holds everything below ends. It reads as a fetch does, so writes go on.
-// It holds no scanner while it writes, so out may be slow.
-func (t *Taker) Take(ctx context.Context, out io.Writer, ends log.Offsets) error {
+// Take writes a backup that holds everything below ends, but for damaged points, whose gaps it lists. It reads as a fetch does,
+// so writes go on. It holds no scanner while it writes, so out may be slow.
+func (t *Taker) Take(ctx context.Context, out io.Writer, ends log.Offsets) (*proto.LastBackup, error) {
 	w, err := newWriter(out, t.ring)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	start := &proto.BackupStart{Time: t.now().UnixMilli(), KeyFingerprint: t.ring.Fingerprint(), Origin: new(t.origin)}
 	if err := w.write(frameStart, start); err != nil {
-		return err
+		return nil, err
 	}
 	// The series are read as of the same ends or later, so the backup holds no point of an erasure that it shows as hidden.
 	err = t.topic.Replay(ctx, 0, ends[log.Control][0], func(_ int64, c *proto.Control) error { return w.write(frameControl, c) })
 	if err != nil {
-		return err
+		return nil, err
 	}
 
 	series := &seriesWriter{out: w}
 	view := t.querier.ForAllApps(ends)
 	err = view.Find(ctx, query.Matching(gts.Everything()), func(page []*record.Series) error {
 		return view.EachBatch(ctx, record.IDs(page), query.Hints{}, func(ctx context.Context, batch *query.Batch) error {
-			return series.addBatch(ctx, batch, page[batch.First:][:len(batch.IDs)])
+			copying := batchCopy{out: series, batch: batch, series: page[batch.First:][:len(batch.IDs)]}
+			return copying.run(ctx)
 		})
 	})
 	if err != nil {
-		return err
+		return nil, err
 	}
 	if err := series.endFrame(); err != nil {
-		return err
+		return nil, err
 	}
-	return w.write(frameEnd, &series.total)
+	return &proto.LastBackup{Time: start.Time, Gaps: series.total.GetGaps()}, w.write(frameEnd, &series.total)
 }
 
 // seriesWriter gathers series and their points into frames. It is for one goroutine at a time.
@@ -90,30 +91,6 @@ type seriesWriter struct {
 	frame  proto.BackedUp
 	bytes  int
 	points int
-}
-
-// addBatch adds the series of a batch, those without points too.
-func (w *seriesWriter) addBatch(ctx context.Context, batch *query.Batch, series []*record.Series) error {
-	begun := 0
-	beginFirst := func(n int) error {
-		for ; begun < n; begun++ {
-			w.total.Series++
-			if err := w.begin(ctx, batch, series[begun]); err != nil {
-				return err
-			}
-		}
-		return nil
-	}
-	err := batch.Read(ctx, gts.AllTime(), query.Hints{}, func(i int, block *gts.Points) (bool, error) {
-		if err := beginFirst(i + 1); err != nil {
-			return false, err
-		}
-		return true, w.addPoints(ctx, batch, series[i], *block)
-	})
-	if err != nil {
-		return err
-	}
-	return beginFirst(len(series))
 }
 
 func (w *seriesWriter) full() bool { return w.bytes >= frameBytes || w.points >= framePoints }
@@ -150,6 +127,20 @@ func (w *seriesWriter) addPoints(ctx context.Context, batch *query.Batch, s *rec
 		w.points += n
 		w.total.Points += int64(n)
 	}
+	return nil
+}
+
+// addGap notes a gap of s, which was begun last.
+func (w *seriesWriter) addGap(ctx context.Context, batch *query.Batch, s *record.Series, gap *proto.BackupGap) error {
+	if w.full() {
+		if err := w.begin(ctx, batch, s); err != nil {
+			return err
+		}
+	}
+	last := w.frame.Series[len(w.frame.Series)-1]
+	last.Gaps = append(last.Gaps, gap)
+	w.bytes += len(gap.Cause)
+	w.total.Gaps = new(w.total.GetGaps() + 1)
 	return nil
 }
 

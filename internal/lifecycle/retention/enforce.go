@@ -5,7 +5,10 @@ import (
 	"fmt"
 	"log/slog"
 	"maps"
+	"sync/atomic"
 	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/weftdb/weft/internal/base/pace"
 	"github.com/weftdb/weft/internal/cluster/control"
@@ -29,7 +32,9 @@ type EnforcerParts struct {
 	// Pacer may be nil.
 	Pacer  *pace.Pacer
 	Logger *slog.Logger
-	Now    func() time.Time
+	// Metrics may be nil.
+	Metrics prometheus.Registerer
+	Now     func() time.Time
 }
 
 // Enforcer deletes what the rules do not keep. A deployment should run one.
@@ -42,7 +47,10 @@ type Enforcer struct {
 	deletes *deletes.Publisher
 	pacer   *pace.Pacer
 	logger  *slog.Logger
+	metrics metrics
 	now     func() time.Time
+	// failure is why the last pass failed, or nil.
+	failure atomic.Pointer[error]
 }
 
 // NewEnforcer returns an Enforcer that does nothing before Run.
@@ -56,21 +64,19 @@ func NewEnforcer(c Config, p EnforcerParts) *Enforcer {
 		deletes: p.Deletes,
 		pacer:   p.Pacer,
 		logger:  p.Logger,
+		metrics: newMetrics(p.Metrics),
 		now:     p.Now,
 	}
 }
 
 // Run enforces the rules at each interval and when they change, until ctx ends.
 func (e *Enforcer) Run(ctx context.Context) {
+	defer e.failure.Store(nil) // which is for the next leader to find out
 	for ctx.Err() == nil {
 		changed := e.rules.changed.Changed() // taken first, so that a change during the pass brings another
 		pause := e.config.Interval
-		for _, app := range e.rules.apps() {
-			err := e.enforce(ctx, app)
-			if err != nil && ctx.Err() == nil {
-				e.logger.Warn("retention will be tried again", "reason", err)
-				pause = min(pause, retryAfter)
-			}
+		if !e.pass(ctx) {
+			pause = min(pause, retryAfter)
 		}
 		select {
 		case <-changed:
@@ -78,6 +84,35 @@ func (e *Enforcer) Run(ctx context.Context) {
 		case <-ctx.Done():
 		}
 	}
+}
+
+// Problems says why the last pass failed, if it did.
+func (e *Enforcer) Problems() []error {
+	if failure := e.failure.Load(); failure != nil {
+		return []error{fmt.Errorf("retention fails, and is tried again: %w", *failure)}
+	}
+	return nil
+}
+
+// pass enforces the rules of every app, and reports whether that worked for all.
+func (e *Enforcer) pass(ctx context.Context) bool {
+	var failure *error
+	for _, app := range e.rules.apps() {
+		err := e.enforce(ctx, app)
+		if ctx.Err() != nil {
+			return false
+		}
+		if err != nil {
+			e.logger.Warn("retention will be tried again", "reason", err)
+			e.metrics.failures.Inc()
+			failure = &err
+		}
+	}
+	e.failure.Store(failure)
+	if failure == nil {
+		e.metrics.lastPass.Set(float64(e.now().Unix()))
+	}
+	return failure == nil
 }
 
 // enforce makes one pass over an app's series. The pacer's pauses come between reads, so none holds a scanner.
@@ -111,6 +146,7 @@ func (e *Enforcer) enforceClaim(ctx context.Context, app string, rules appRules,
 	if err := e.deletes.Publish(ctx, ids, expired); err != nil {
 		return fmt.Errorf("deleting expired points: %w", err)
 	}
+	e.metrics.expired.Add(float64(len(ids)))
 	if err := e.unlistIdle(ctx, c.ids); err != nil {
 		return fmt.Errorf("unlisting idle series: %w", err)
 	}
@@ -138,6 +174,7 @@ func (e *Enforcer) unlistIdle(ctx context.Context, ids []keys.ID) error {
 	if err != nil {
 		return err
 	}
-	_, err = e.deletes.Unlist(ctx, keys.Without(idle, occupied), stillIdle)
+	unlisted, err := e.deletes.Unlist(ctx, keys.Without(idle, occupied), stillIdle)
+	e.metrics.unlisted.Add(float64(unlisted))
 	return err
 }

@@ -4,12 +4,14 @@ import (
 	"testing"
 	"time"
 
+	"github.com/prometheus/client_golang/prometheus/testutil"
 	"github.com/stretchr/testify/require"
 
 	"github.com/weftdb/weft/internal/base/fault"
 	"github.com/weftdb/weft/internal/cluster/service"
 	"github.com/weftdb/weft/internal/lifecycle/lifecycletest"
 	"github.com/weftdb/weft/internal/storage/record"
+	"github.com/weftdb/weft/internal/storage/table"
 	"github.com/weftdb/weft/internal/wire/contract"
 	"github.com/weftdb/weft/pkg/gts"
 	"github.com/weftdb/weft/pkg/keys"
@@ -137,4 +139,27 @@ func TestCheckRule(t *testing.T) {
 		_, err := checkRule(rule, app, present)
 		require.ErrorIs(t, err, want, rule)
 	}
+}
+
+func TestAPassIsCountedAndItsFailureNamed(t *testing.T) {
+	f := newFixture(t)
+	f.set(wholeApp, day)
+	s := f.Write("old{}", f.ago(2*day))
+	damaged := table.Cell{Row: f.Layout.MarkerRow(s.ID), Qualifier: []byte("no marker"), Version: 1}
+	f.Put(table.Values, damaged)
+	m := f.enforcer.metrics
+	figures := func() []float64 {
+		return []float64{testutil.ToFloat64(m.failures), testutil.ToFloat64(m.expired), testutil.ToFloat64(m.lastPass)}
+	}
+	_, err := f.Topic.CatchUp(t.Context())
+	require.NoError(t, err)
+
+	require.False(t, f.enforcer.pass(t.Context()))
+	require.ErrorContains(t, f.enforcer.Problems()[0], "retention fails")
+	require.Equal(t, []float64{1, 0, 0}, figures())
+
+	require.NoError(t, f.Table.Delete(t.Context(), table.Values, []table.Cell{damaged}))
+	require.True(t, f.enforcer.pass(t.Context()))
+	require.Empty(t, f.enforcer.Problems())
+	require.Equal(t, []float64{1, 1, float64(f.Clock.Now().Unix())}, figures())
 }

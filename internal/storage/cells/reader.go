@@ -1,6 +1,7 @@
 package cells
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -35,6 +36,9 @@ type Read struct {
 	UpTo keys.Version
 	// Saw, if set, is told of each cell with points that overlaps a target.
 	Saw func(target int, h Header)
+	// Damaged, if set, is told of a cell whose points cannot be read, and the read goes on unless it fails. The cell then
+	// hides the older points in its span, or the values that it overwrote would show again.
+	Damaged func(target int, span gts.Span, cause error) error
 	// Visit gets the points of each target in blocks, the newest block first. A block is sorted,
 	// not empty, and valid during the call. Visit returns false to go on to the next target.
 	Visit func(target int, block *gts.Points) (more bool, err error)
@@ -71,6 +75,8 @@ type pass struct {
 	cell   table.Cell
 	header Header
 	ahead  bool
+	// undecrypted is why cell has no value, or nil.
+	undecrypted error
 }
 
 // Read makes the pass with one scan. If that is lost, to a region split for one, another goes on
@@ -153,7 +159,10 @@ func (p *pass) next(id keys.ID) (found bool, err error) {
 			p.exhausted = true
 			return false, nil
 		}
-		if err != nil {
+		p.undecrypted = nil
+		if err != nil && p.read.Damaged != nil && errors.Is(err, table.ErrUndecrypted) {
+			p.undecrypted = err
+		} else if err != nil {
 			p.lost = true
 			return false, err
 		}
@@ -247,7 +256,11 @@ func (p *pass) addCell() error {
 	}
 	points := p.merger.buffer()
 	if err := h.Decode(p.codec, &p.cell, points); err != nil {
-		return err
+		if p.read.Damaged == nil {
+			return err
+		}
+		p.merger.addCover(cover{span: h.Span, below: h.Version})
+		return p.read.Damaged(p.target, h.Span, cmp.Or(p.undecrypted, err))
 	}
 	p.merger.add(points, wanted, h.Version)
 	if h.Version.IsPacked() {

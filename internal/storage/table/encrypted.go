@@ -2,6 +2,7 @@ package table
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/weftdb/weft/internal/base/fault"
@@ -10,6 +11,9 @@ import (
 
 // encryptedValue is the first byte of an encrypted value of Values. A cell in clear starts with its format, which is lower.
 const encryptedValue = 0x80
+
+// ErrUndecrypted is the error of a value that cannot be decrypted. A Scanner gives the cell's key with it, and can go on.
+var ErrUndecrypted = errors.New("cannot be decrypted")
 
 // WithEncryption returns a table that decrypts the values that it scans, and encrypts those put in the chosen rows of Values.
 func WithEncryption(t Table, ring *keys.Ring, chosen func(row []byte) bool) Table {
@@ -43,7 +47,7 @@ func Decrypt(ring *keys.Ring, c *Cell) ([]byte, error) {
 	}
 	value, err := ring.Open(nil, keys.ForValues, sealed, slices.Concat(c.Row, c.Qualifier))
 	if err != nil {
-		return nil, fault.Corrupt.Errorf("row %x, qualifier %x: %w", c.Row, c.Qualifier, err)
+		return nil, fault.Corrupt.Errorf("row %x, qualifier %x: %w: %w", c.Row, c.Qualifier, ErrUndecrypted, err)
 	}
 	return value, nil
 }

@@ -1,11 +1,16 @@
 package contract
 
+// BackupGapsTrailer is the HTTP trailer in which GET /api/v0/backup gives the number of gaps, if there are any.
+const BackupGapsTrailer = "Weft-Backup-Gaps"
+
 // BackupSummary describes a backup.
 type BackupSummary struct {
 	// Time is when it was begun, in milliseconds.
 	Time   int64 `json:"time"`
 	Series int64 `json:"series"`
 	Points int64 `json:"points"`
+	// Gaps counts the stretches of series that it left out, since they were damaged.
+	Gaps int64 `json:"gaps"`
 }
 
 // RestoreOutcome is the reply of POST /api/v0/restore.

@@ -8,6 +8,11 @@ type Status struct {
 	Partitions int32    `json:"partitions"`
 	Series     int64    `json:"series"`
 	TableBytes int64    `json:"tableBytes"`
+	// Replicas is how many each of a cluster's topics should have. It is 0 in standalone.
+	Replicas int16 `json:"replicas,omitempty"`
+	// LastBackup is when the latest backup began, in milliseconds, or 0. LastBackupGaps counts what it left out.
+	LastBackup     int64 `json:"lastBackup,omitempty"`
+	LastBackupGaps int64 `json:"lastBackupGaps,omitempty"`
 	// Erasures counts those that are not purged yet, by state.
 	Erasures map[receipt.State]int `json:"erasures"`
 	// Problems is all that is wrong in the deployment.
