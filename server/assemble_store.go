@@ -13,7 +13,7 @@ import (
 
 func (a *assembly) addStore() {
 	d := a.deployment
-	parts := storeParts(d, a.server.metrics)
+	parts := a.sparingSpace(storeParts(d, a.server.metrics))
 	parts.Memory = a.memory
 	st := store.New(a.server.Store, parts)
 	a.localStore = st

@@ -96,7 +96,9 @@ func TestScriptsDrawOnTheMemoryOfTheServer(t *testing.T) {
 	require.Equal(t, "[1]", other.Exec(strings.Repeat(" ", 1<<20)+"1"))
 
 	leave()
-	suite.Eventually(t, func() bool { return strings.Contains(l.get(t, "/metrics"), `weft_memory_used_bytes{by="requests"} 0`+"\n") })
+	suite.Eventually(t, func() bool {
+		return strings.Contains(l.get(t, "/metrics"), `weft_memory_used_bytes{by="requests"} 0`+"\n")
+	})
 }
 
 // get returns the body of a 200.

@@ -2,13 +2,17 @@ package server
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/weftdb/weft/internal/base/wait"
 	"github.com/weftdb/weft/internal/cluster/service"
 	"github.com/weftdb/weft/internal/storage/disk"
 	"github.com/weftdb/weft/internal/storage/log"
+	"github.com/weftdb/weft/internal/storage/table"
+	"github.com/weftdb/weft/store"
 )
 
 // reclaimInterval is the least time from one attempt to get space back to the next.
@@ -52,8 +56,12 @@ func (a *assembly) keepReclaiming(ctx context.Context) {
 
 // reclaim moves the log to the table, where points take less space, and rewrites the table without what was deleted.
 func (a *assembly) reclaim(ctx context.Context) error {
-	d := a.deployment
-	for partition := range d.Layout.Partitions {
+	flushErr := a.flushAll(ctx)
+	return errors.Join(flushErr, a.deployment.Table.Compact(ctx))
+}
+
+func (a *assembly) flushAll(ctx context.Context) error {
+	for partition := range a.deployment.Layout.Partitions {
 		// The Store first: the metadata topic is trimmed only behind its commit.
 		if err := a.store.Upkeep(ctx, service.Upkeep{Partition: partition, Flush: true}); err != nil {
 			return fmt.Errorf("flushing partition %d: %w", partition, err)
@@ -62,7 +70,30 @@ func (a *assembly) reclaim(ctx context.Context) error {
 			return fmt.Errorf("writing the names of partition %d: %w", partition, err)
 		}
 	}
-	return d.Table.Compact(ctx)
+	return nil
+}
+
+// sparingSpace keeps standalone's Store from spending the reserve on cells that it writes anew.
+func (a *assembly) sparingSpace(parts store.Parts) store.Parts {
+	if d := a.server.disk; d != nil {
+		parts.ShortOfSpace = func() bool { return d.Room() != nil }
+		parts.Table = sparingTable{Table: parts.Table, disk: d}
+	}
+	return parts
+}
+
+// sparingTable takes packed cells, which a sweep of part of a row makes, only while a compaction still has room to free the old ones.
+type sparingTable struct {
+	table.Table
+	disk *disk.Disk
+}
+
+func (t sparingTable) Put(ctx context.Context, family table.Family, cells []table.Cell) error {
+	isPacked := func(c table.Cell) bool { return c.Version.IsPacked() && len(c.Value) > 0 }
+	if err := t.disk.RoomToRewrite(); err != nil && family == table.Values && slices.ContainsFunc(cells, isPacked) {
+		return err
+	}
+	return t.Table.Put(ctx, family, cells)
 }
 
 // logForWrites returns the log for clients' points and names. Deletes do not go this way, so they get into a full disk.

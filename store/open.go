@@ -106,6 +106,7 @@ func (s *Store) openConsumer(ctx context.Context, partition int32) (*consumer, e
 	}
 	checkpointer.committed.Store(data.Offset)
 	packer := &packer{
+		postponed:   parts.ShortOfSpace,
 		partition:   partition,
 		table:       parts.Table,
 		layout:      parts.Layout,

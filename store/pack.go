@@ -29,6 +29,8 @@ type packer struct {
 	afterDeltas int
 	afterIdle   time.Duration
 	uptime      func() time.Duration
+	// postponed may be nil.
+	postponed   func() bool
 	flusher     *flusher
 	dirty       *dirtyRows
 	packedCells prometheus.Counter
@@ -135,7 +137,7 @@ func (p *packer) surveyInStep(ctx context.Context, rows table.Range, from keys.V
 	return surplus, next, nil
 }
 
-// pack packs rows, which are in the table's order.
+// pack packs rows, which are in the table's order. Those that are postponed stay dirty.
 func (p *packer) pack(ctx context.Context, pacer *pace.Pacer, rows []cells.Row) error {
 	return p.packInStepsOf(ctx, pacer, rows, stepSeries)
 }
@@ -144,6 +146,9 @@ func (p *packer) pack(ctx context.Context, pacer *pace.Pacer, rows []cells.Row) 
 // cell's row is left.
 func (p *packer) packInStepsOf(ctx context.Context, pacer *pace.Pacer, rows []cells.Row, size int) error {
 	return eachDespiteDamage(slices.Chunk(rows, size), func(some []cells.Row) error {
+		if p.postponed != nil && p.postponed() {
+			return nil
+		}
 		err := p.steps.do(ctx, pacer, func() error { return p.packInStep(ctx, some) })
 		if errors.Is(err, fault.Corrupt) && len(some) > 1 {
 			return p.packInStepsOf(ctx, pacer, some, (len(some)+1)/2)

@@ -57,6 +57,8 @@ type Parts struct {
 	Deadline time.Duration
 	// Now decides what is due. The intervals at which that is checked are on the real clock.
 	Now func() time.Time
+	// ShortOfSpace, which may be nil, puts packing off while it reports true: until a compaction, packing takes more space than it frees.
+	ShortOfSpace func() bool
 }
 
 // Store implements service.Store for the partitions it owns.

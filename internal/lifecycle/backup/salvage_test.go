@@ -86,5 +86,5 @@ func TestABackupGoesRoundWhatStopsAScan(t *testing.T) {
 
 	times, gaps := f.contents(t)
 	require.Equal(t, want, times)
-	require.Equal(t, map[string][]gts.Span{"middle": {{First: row, Last: 2 * row}}, "whole": {gts.AllTime()}}, gaps)
+	require.Equal(t, map[string][]gts.Span{"middle": {{First: row, Last: 3*row - 1}}, "whole": {gts.AllTime()}}, gaps)
 }

@@ -53,8 +53,10 @@ type Disk struct {
 	full   atomic.Bool
 	filled wait.Signal
 
-	mu      sync.Mutex // guards reserve
+	mu      sync.Mutex // guards the fields below it
 	reserve reserve
+	// mostPieces is the most that the reserve has had since the disk was last not full.
+	mostPieces int
 }
 
 // Use is what takes the space, in bytes. Total and Free are 0 if the file system does not tell them.
@@ -114,6 +116,19 @@ func (d *Disk) Room() error {
 		"delete some points, or free or add space")
 }
 
+// RoomToRewrite returns nil unless the disk is full and half of the reserve has been spent.
+func (d *Disk) RoomToRewrite() error {
+	if !d.full.Load() {
+		return nil
+	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if 2*d.reserve.pieces > d.mostPieces {
+		return nil
+	}
+	return fault.Unavailable.Errorf("the disk is full, and what is left of the reserve is kept for compactions")
+}
+
 // Problems names a full disk.
 func (d *Disk) Problems() []error {
 	if err := d.Room(); err != nil {
@@ -171,6 +186,9 @@ func (d *Disk) adjust(use Use) {
 		d.parts.Logger.Warn("cannot keep a reserve of disk space", "error", err)
 	}
 	d.setFull(IsNoSpace(err))
+	if !d.full.Load() || d.reserve.pieces > d.mostPieces {
+		d.mostPieces = d.reserve.pieces
+	}
 
 	use.Total, use.Free = d.reserve.space()
 	use.Reserve = d.reserve.bytes()

@@ -70,9 +70,11 @@ func TestAnotherProgramGetsNoMoreThanWhatIsSpent(t *testing.T) {
 	d := open(t, fs) // as after a restart
 	require.NoError(t, write(t, d, "table/a", "", 1))
 	require.Len(t, d.Problems(), 1)
+	require.NoError(t, d.RoomToRewrite())
 	fs.Fill()
 
 	require.ErrorIs(t, write(t, d, "table/b", Compaction, 5*mib), syscall.ENOSPC)
+	require.ErrorIs(t, d.RoomToRewrite(), fault.Unavailable)
 	require.NoError(t, write(t, d, "table/c", "", 8*mib), "the compaction has left that much")
 	require.ErrorIs(t, write(t, d, "table/d", "", 1), syscall.ENOSPC)
 	d.look()
