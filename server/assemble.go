@@ -83,6 +83,8 @@ func (s *Server) assemble(d *deploy.Deployment) *roles {
 	}
 	if s.standalone() {
 		a.addDisk()
+	} else {
+		a.addTopicMonitor()
 	}
 	a.addQuerier()
 	a.addLifecycle()

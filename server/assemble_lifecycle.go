@@ -47,7 +47,7 @@ func (a *assembly) addAdmin(lastBackup *backup.Last) {
 	admin.MountTokens(a.mux, a.guard, a.topic)
 	admin.MountStatus(a.mux, admin.StatusParts{
 		Guard: a.guard, Ledger: a.ledger, Log: d.Log, Table: d.Table, LastBackup: lastBackup,
-		Partitions: d.Layout.Partitions, Daemons: a.daemons,
+		Partitions: d.Layout.Partitions, Replicas: a.replicas, Daemons: a.daemons,
 	})
 	admin.MountCompact(a.mux, admin.CompactParts{
 		Guard: a.guard, Directory: a.directory, Store: a.store, Table: d.Table, Partitions: d.Layout.Partitions,

@@ -47,8 +47,12 @@ func (s *Server) connect(ctx context.Context, d *deploy.Deployment) error {
 			return err
 		}
 		d.Log = l
+		s.topics = &topicMonitor{kafka: l, deployment: d}
 	}
 	if err := d.Load(ctx); err != nil {
+		return err
+	}
+	if err := s.topics.checkAtStart(ctx); err != nil {
 		return err
 	}
 	return d.WatchLog(ctx)

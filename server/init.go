@@ -36,7 +36,8 @@ func (c *Setup) Register(f *pflag.FlagSet) {
 	c.Cluster.Register(f)
 	registerEncryption(f, &c.EncryptValues)
 	f.Int32Var(&c.Partitions, "partitions", 16, "`number` of partitions, which bounds the number of Stores; best a power of two")
-	f.Int16Var(&c.Replicas, "replicas", 0, "`number` of replicas of each topic (default: 3, or as many as there are brokers)")
+	f.Int16Var(&c.Replicas, "replicas", 0,
+		"`number` of replicas of each topic; of a deployment that exists it changes only the record (default: 3, or as many as there are brokers)")
 	f.IntVar(&c.Regions, "regions", 16, "`number` of regions into which the values are split at first")
 	f.DurationVar(&c.RowSpan, "row-span", defaultRowSpan, "time that one row of the table spans")
 	f.DurationVar(&c.Wait, "connect-timeout", time.Minute, "how long to wait for Kafka, and then for HBase")
@@ -53,16 +54,29 @@ func (c *Setup) Validate() error {
 	return c.Cluster.Validate()
 }
 
-// Init creates the topics, the table and the key ring in dir, as far as they do not exist, and returns the layout.
-func Init(ctx context.Context, dir string, c Setup) (keys.Layout, error) {
+// Shape is how a deployment's log is laid out. Replicas is 0 in standalone.
+type Shape struct {
+	Partitions int32
+	Replicas   int16
+}
+
+// Init creates the topics, the table and the key ring in dir, as far as they do not exist. It refuses topics that have a flaw.
+func Init(ctx context.Context, dir string, c Setup) (Shape, error) {
 	if err := c.Validate(); err != nil {
-		return keys.Layout{}, err
+		return Shape{}, err
 	}
 	l, err := createTopics(ctx, c.Wait, c.Cluster, c.Partitions, c.Replicas)
 	if err != nil {
-		return keys.Layout{}, err
+		return Shape{}, err
 	}
 	defer l.Close()
+	err = retryFor(ctx, c.Wait, func(ctx context.Context) error {
+		flaws, err := l.Flaws(ctx)
+		return errors.Join(append(flaws, err)...)
+	})
+	if err != nil {
+		return Shape{}, err
+	}
 	t := hbasetable.Open(c.HBase, c.Name, table.NewMetrics(nil))
 	defer t.Close()
 
@@ -74,9 +88,12 @@ func Init(ctx context.Context, dir string, c Setup) (keys.Layout, error) {
 		if err := ringFor(ctx, d, dir); err != nil {
 			return err
 		}
-		return d.Establish(ctx, c.RowSpan)
+		if err := d.Establish(ctx, c.RowSpan); err != nil {
+			return err
+		}
+		return settleReplicas(ctx, d, l, c.Replicas)
 	})
-	return d.Layout, err
+	return Shape{Partitions: d.Layout.Partitions, Replicas: d.Replicas}, err
 }
 
 // createTopics is kafkalog.Create, and waits that long for Kafka.

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -31,6 +32,8 @@ const (
 // Rebuilt describes a rebuild.
 type Rebuilt struct {
 	Partitions int32
+	// Replicas is the recorded replication factor, which is 0 in standalone.
+	Replicas int16
 	// Lost is the topics that were gone, or lacked records which the table needed.
 	Lost []log.Topic
 }
@@ -42,10 +45,13 @@ type rebuilding struct {
 	// drop deletes topics, while the Log is closed.
 	open func(partitions int32) error
 	drop func(...log.Topic) error
+	// kafka is the Log of a cluster. replicas is the factor of the topics that open makes, or 0 while that is to be that of the others.
+	kafka    *kafkalog.Log
+	replicas int16
 }
 
 // Rebuild replaces the data and metadata topics of a stopped deployment with empty ones of that many partitions,
-// or with 0 as many as before. First it moves all that is left of them to the table, and fills a lost control
+// or with 0 as many as before. Likewise for their replicas. First it moves all that is left of them to the table, and fills a lost control
 // topic from its copy. The epoch goes up, so new cells outrank old ones. If it is cut off it can be run again.
 func (s *Server) Rebuild(ctx context.Context, partitions int32, replicas int16) (_ Rebuilt, err error) {
 	if err := s.Validate(); err != nil {
@@ -53,6 +59,9 @@ func (s *Server) Rebuild(ctx context.Context, partitions int32, replicas int16) 
 	}
 	if partitions < 0 || partitions > maxPartitions {
 		return Rebuilt{}, fmt.Errorf("--partitions must be 1 to %d", maxPartitions)
+	}
+	if replicas < 0 {
+		return Rebuilt{}, errors.New("--replicas must not be negative")
 	}
 	ring, err := keys.LoadRing(s.Dir)
 	if err != nil {
@@ -78,7 +87,8 @@ func (s *Server) Rebuild(ctx context.Context, partitions int32, replicas int16) 
 		r.drop = func(topics ...log.Topic) error { return locallog.Drop(s.files(), s.logDir(), topics...) }
 	} else {
 		d.Table = hbasetable.Open(s.Cluster.HBase, s.Cluster.Name, table.NewMetrics(nil))
-		r.open = func(partitions int32) error { return s.openStopped(ctx, d, partitions, replicas) }
+		r.replicas = replicas
+		r.open = func(partitions int32) error { return s.openStopped(ctx, r, partitions) }
 		r.drop = func(topics ...log.Topic) error { return kafkalog.Drop(ctx, s.Cluster.Kafka, s.Cluster.Name, topics...) }
 	}
 	defer func() { err = errors.Join(err, s.closeStorage(ctx, d)) }()
@@ -87,12 +97,13 @@ func (s *Server) Rebuild(ctx context.Context, partitions int32, replicas int16) 
 }
 
 // openStopped opens a cluster's log, and refuses one whose daemons run.
-func (s *Server) openStopped(ctx context.Context, d *deploy.Deployment, partitions int32, replicas int16) error {
-	l, err := createTopics(ctx, kafkaPatience, s.Cluster, partitions, replicas)
+func (s *Server) openStopped(ctx context.Context, r *rebuilding, partitions int32) error {
+	l, err := createTopics(ctx, kafkaPatience, s.Cluster, partitions, cmp.Or(r.replicas, r.deployment.Replicas))
 	if err != nil {
 		return err
 	}
-	d.Log = l
+	r.deployment.Log = l
+	r.kafka = l
 
 	listening, cancel := context.WithTimeout(ctx, listenFor)
 	defer cancel()
@@ -134,7 +145,43 @@ func (r *rebuilding) run(ctx context.Context, partitions int32) (Rebuilt, error)
 	layout.Revision++
 	layout.Rebuilding = false
 	layout.LogID = d.Log.ID()
-	return Rebuilt{Partitions: layout.Partitions, Lost: lost}, d.Record(ctx, layout)
+	if err := r.noteReplicas(ctx, layout); err != nil {
+		return Rebuilt{}, err
+	}
+	return Rebuilt{Partitions: layout.Partitions, Replicas: layout.GetReplicas(), Lost: lost}, d.Record(ctx, layout)
+}
+
+// chooseReplicas sets r.replicas, and makes sure that Kafka will make the new topics before the old ones are given up.
+func (r *rebuilding) chooseReplicas(ctx context.Context) error {
+	if r.kafka == nil {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, kafkaPatience)
+	defer cancel()
+	have, err := r.kafka.Replicas(ctx)
+	if err != nil {
+		return err
+	}
+	r.replicas = cmp.Or(r.replicas, replicasToKeep(r.deployment.Replicas, have))
+	return r.kafka.CanReplace(ctx, r.replicas)
+}
+
+// noteReplicas sets the layout's replication factor to what all topics have now, but lowers it only on request.
+func (r *rebuilding) noteReplicas(ctx context.Context, layout *proto.Layout) error {
+	if r.kafka == nil {
+		return nil
+	}
+	var have kafkalog.Replicas
+	err := retryFor(ctx, kafkaPatience, func(ctx context.Context) (err error) {
+		have, err = r.kafka.Replicas(ctx)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	wanted := cmp.Or(r.replicas, layout.GetReplicas())
+	layout.Replicas = new(max(have.Fewest(), min(wanted, layout.GetReplicas())))
+	return nil
 }
 
 func (r *rebuilding) replaceTopics(ctx context.Context, partitions int32) error {
@@ -156,6 +203,9 @@ func (r *rebuilding) replaceTopics(ctx context.Context, partitions int32) error 
 func (r *rebuilding) salvage(ctx context.Context, layout *proto.Layout) ([]log.Topic, error) {
 	d := r.deployment
 	if err := r.open(layout.Partitions); err != nil {
+		return nil, err
+	}
+	if err := r.chooseReplicas(ctx); err != nil {
 		return nil, err
 	}
 	remains, err := d.Remains(ctx, layout.LogID)

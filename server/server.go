@@ -41,6 +41,8 @@ type Server struct {
 	metrics      *prometheus.Registry
 	certificates certificates
 	url          string
+	// topics is nil in standalone.
+	topics *topicMonitor
 	// disk and localTable are nil in a cluster.
 	disk       *disk.Disk
 	localTable *pebbletable.Table

@@ -91,14 +91,18 @@ func (a *app) rebuild(cmd *cobra.Command, repartition bool) *cobra.Command {
 		if len(done.Lost) > 0 {
 			a.notef("These topics were lost, wholly or in part: %v. What only they held is gone; docs/failures.md says what to do next.\n", done.Lost)
 		}
-		return a.printf("The topics are made anew, with %d partitions. Start the servers.\n", done.Partitions)
+		if replicas > done.Replicas && done.Replicas > 0 {
+			a.notef("The control and presence topics were kept. Give them %d replicas with Kafka's tools, then run weft init --replicas %[1]d.\n", replicas)
+		}
+		return a.printf("The topics are made anew, with %s. Start the servers.\n%s",
+			describePartitions(done.Partitions, done.Replicas), replicaWarning(done.Replicas))
 	}
 	all := pflag.NewFlagSet("", pflag.ContinueOnError)
 	s.Register(all)
 	cmd.Flags().AddFlag(all.Lookup("encrypt-values"))
 	s.Cluster.Register(cmd.Flags())
 	l.register(cmd.Flags())
-	cmd.Flags().Int16Var(&replicas, "replicas", 0, "`number` of replicas of each new topic (default: 3, or as many as there are brokers)")
+	cmd.Flags().Int16Var(&replicas, "replicas", 0, "`number` of replicas of each new topic (default: as many as before)")
 	if repartition {
 		cmd.Flags().Int32Var(&partitions, "partitions", 0, "the new `number` of partitions")
 	}

@@ -139,8 +139,9 @@ run again: what exists is checked and kept.`,
 		} else if err := a.recordSettings(a.connectionFlags(cmd.Flags())); err != nil {
 			return err
 		}
-		return a.printf("Deployment %s is ready, with %d partitions.\nCopy %s to each machine, keep it secret and back it up. "+
-			"Then start weft ingress, directory, store and egress with that --dir.\n", setup.Name, layout.Partitions, a.dir)
+		return a.printf("Deployment %s is ready, with %s.\n%sCopy %s to each machine, keep it secret and back it up. "+
+			"Then start weft ingress, directory, store and egress with that --dir.\n",
+			setup.Name, describePartitions(layout.Partitions, layout.Replicas), replicaWarning(layout.Replicas), a.dir)
 	}
 	setup.Register(cmd.Flags())
 	l.register(cmd.Flags())

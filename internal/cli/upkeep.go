@@ -70,12 +70,25 @@ func stateOf(d contract.Daemon) string {
 	}
 }
 
-func describePartitions(s *contract.Status) string {
-	partitions := english.Plural(int(s.Partitions), "partition", "")
-	if s.Replicas == 0 {
-		return partitions
+// describePartitions leaves out standalone's replicas, which are 0.
+func describePartitions(partitions int32, replicas int16) string {
+	text := english.Plural(int(partitions), "partition", "")
+	if replicas == 0 {
+		return text
 	}
-	return partitions + " of " + english.Plural(int(s.Replicas), "replica", "")
+	return text + " of " + english.Plural(int(replicas), "replica", "")
+}
+
+// replicaWarning returns a line for a replication factor that does not outlast a broker, and otherwise nothing.
+func replicaWarning(replicas int16) string {
+	switch replicas {
+	case 1:
+		return "With 1 replica, a broker that is away stops its partitions, and one that loses its disk loses their latest points.\n"
+	case 2:
+		return "With 2 replicas, writes stop while either is away. Three outlast a broker's restart.\n"
+	default:
+		return ""
+	}
 }
 
 func describeLastBackup(s *contract.Status) string {
@@ -98,8 +111,9 @@ func (a *app) printStatus(s *contract.Status) error {
 	if err := a.printTable(rows); err != nil {
 		return err
 	}
-	return a.printf("\n%s series in %s; the table takes %s.\n%s\nErasures under way: %d requested, %d hidden, %d removed.\n"+
+	return a.printf("\n%s series in %s; the table takes %s.\n%s%s\nErasures under way: %d requested, %d hidden, %d removed.\n"+
 		"Lag and uncommitted count log records; to sweep counts series whose deleted points are hidden and not yet removed.\n",
-		humanize.Comma(s.Series), describePartitions(s), humanize.IBytes(uint64(s.TableBytes)), describeLastBackup(s),
+		humanize.Comma(s.Series), describePartitions(s.Partitions, s.Replicas), humanize.IBytes(uint64(s.TableBytes)),
+		replicaWarning(s.Replicas), describeLastBackup(s),
 		s.Erasures[receipt.Requested], s.Erasures[receipt.Hidden], s.Erasures[receipt.Removed])
 }

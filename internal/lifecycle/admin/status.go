@@ -31,8 +31,8 @@ type StatusParts struct {
 	Table      table.Table
 	LastBackup *backup.Last
 	Partitions int32
-	// Replicas is 0 in standalone.
-	Replicas int16
+	// Replicas returns the replication factor of the topics, which is 0 in standalone.
+	Replicas func() int16
 	// Daemons describes the servers that are up.
 	Daemons func(context.Context) []service.Daemon
 }
@@ -53,7 +53,7 @@ type status struct {
 	table      table.Table
 	lastBackup *backup.Last
 	partitions int32
-	replicas   int16
+	replicas   func() int16
 	daemons    func(context.Context) []service.Daemon
 }
 
@@ -65,7 +65,7 @@ func (s *status) serve(reply *api.Reply, r *http.Request) error {
 	}
 	answer := contract.Status{
 		Partitions: s.partitions,
-		Replicas:   s.replicas,
+		Replicas:   s.replicas(),
 		Daemons:    []contract.Daemon{},
 		Erasures:   map[receipt.State]int{},
 		Problems:   []string{},

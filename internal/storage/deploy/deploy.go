@@ -28,6 +28,8 @@ type Deployment struct {
 	Layout keys.Layout
 	// Origin tells deployments apart. A copy of one has the same, and weft recover does not change it.
 	Origin string
+	// Replicas is the recorded replication factor of a cluster's topics, or 0.
+	Replicas int16
 	// Watch is nil unless a server runs on the deployment.
 	Watch  *Watch
 	Logger *slog.Logger
@@ -91,9 +93,10 @@ func (d *Deployment) Record(ctx context.Context, layout *proto.Layout) error {
 	return nil
 }
 
-// Use sets d.Layout and d.Origin.
+// Use sets d.Layout, d.Origin and d.Replicas.
 func (d *Deployment) Use(layout *proto.Layout) {
 	d.Origin = cmp.Or(layout.GetOrigin(), layout.LogID)
+	d.Replicas = layout.GetReplicas()
 	d.Layout = keys.Layout{Partitions: layout.Partitions, Salts: layout.Salts, RowSpan: layout.RowSpan, Epoch: layout.Epoch}
 }
 

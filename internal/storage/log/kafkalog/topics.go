@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strconv"
 	"strings"
 
 	"github.com/twmb/franz-go/pkg/kadm"
@@ -16,8 +15,17 @@ import (
 	"github.com/weftdb/weft/internal/storage/log"
 )
 
-// Create makes the topics that do not exist yet, and opens the log. With replicas 0 it takes three,
-// or as many as there are brokers.
+// seeKafkaDocs ends the errors that an administrator must act on.
+const seeKafkaDocs = `see "Kafka" in docs/cluster.md`
+
+// errStale means that a broker has yet to hear of a topic that was just made.
+var errStale = errors.New("a broker still knows the topic that was deleted")
+
+// topicIDs holds an id for each topic, or zeros.
+type topicIDs [log.Presence + 1][16]byte
+
+// Create makes the topics that do not exist yet, and opens the log. Those that exist need no permission to create them.
+// With replicas 0 it takes as many as those have, or else three, or as many as the cluster has brokers.
 func Create(ctx context.Context, c Config, name string, partitions int32, replicas int16) (*Log, error) {
 	l, err := connect(c, name)
 	if err != nil {
@@ -31,26 +39,54 @@ func Create(ctx context.Context, c Config, name string, partitions int32, replic
 }
 
 func (l *Log) create(ctx context.Context, partitions int32, replicas int16) error {
-	admin := kadm.NewClient(l.client)
-	brokers, err := admin.ListBrokers(ctx)
+	existing, err := l.metadata(ctx)
 	if err != nil {
-		return fault.Unavailable.Errorf("cannot reach Kafka: %w", err)
+		return err
 	}
 	if replicas == 0 {
-		replicas = int16(min(3, len(brokers)))
+		replicas, err = l.defaultReplicas(ctx, existing)
+		if err != nil {
+			return err
+		}
 	}
+	var made topicIDs
 	for topic := range log.Presence + 1 {
-		_, err := admin.CreateTopic(ctx, topic.Partitions(partitions), replicas, settings(topic, replicas), l.topic(topic))
-		if err != nil && !errors.Is(err, kerr.TopicAlreadyExists) {
-			return fmt.Errorf("cannot create topic %s: %w", l.topic(topic), err)
+		// Kafka is asked even for a topic that a broker lists, which may just have been deleted.
+		response, err := kadm.NewClient(l.client).CreateTopic(ctx, topic.Partitions(partitions), replicas, settings(topic, replicas), l.topic(topic))
+		switch {
+		case err == nil:
+			made[topic] = response.ID
+		case errors.Is(err, kerr.TopicAlreadyExists):
+		case isDenied(err) && existing.topics[topic].ErrorCode == 0:
+		default:
+			return cannotCreate(l.topic(topic), replicas, err, response.ErrMessage)
 		}
 	}
 	// Brokers learn of a new topic a moment after the controller has made it.
-	isUnknown := func(err error) bool { return errors.Is(err, kerr.UnknownTopicOrPartition) }
-	if err := wait.Retry(ctx, isUnknown, func() error { return l.describe(ctx) }); err != nil {
-		return err
+	isNews := func(err error) bool { return errors.Is(err, kerr.UnknownTopicOrPartition) || errors.Is(err, errStale) }
+	return wait.Retry(ctx, isNews, func() error { return l.describeMade(ctx, made) })
+}
+
+func isDenied(err error) bool {
+	return errors.Is(err, kerr.TopicAuthorizationFailed) || errors.Is(err, kerr.ClusterAuthorizationFailed)
+}
+
+// cannotCreate says what to do about an error of CreateTopics, with which Kafka may have sent a message.
+func cannotCreate(topic string, replicas int16, err error, message string) error {
+	if message != "" && !strings.Contains(err.Error(), message) {
+		err = fmt.Errorf("%w (%s)", err, message)
 	}
-	return l.checkSettings(ctx, admin)
+	switch {
+	case errors.Is(err, kerr.InvalidReplicationFactor):
+		return fmt.Errorf("Kafka has too few brokers for %d replicas; start those that are away, or ask for fewer with --replicas: %w", //nolint:staticcheck // a name
+			replicas, err)
+	case isDenied(err):
+		return fmt.Errorf("cannot create topic %s: the principal lacks Create on it; %s: %w", topic, seeKafkaDocs, err)
+	case errors.Is(err, kerr.PolicyViolation) || errors.Is(err, kerr.InvalidConfig):
+		return fmt.Errorf("cannot create topic %s with Weft's settings; have an administrator make it, %s: %w", topic, seeKafkaDocs, err)
+	default:
+		return fmt.Errorf("cannot create topic %s: %w", topic, err)
+	}
 }
 
 // Drop deletes topics, and returns once they are gone.
@@ -85,72 +121,66 @@ func (l *Log) drop(ctx context.Context, topic string) error {
 	}
 }
 
-// settings makes Kafka lose nothing that it acknowledged, and leaves trimming to Weft.
-func settings(topic log.Topic, replicas int16) map[string]*string {
-	if topic == log.Presence {
-		return map[string]*string{"cleanup.policy": new("delete"), "retention.ms": new("600000"), "segment.ms": new("600000")}
-	}
-	all := map[string]*string{
-		"min.insync.replicas": new(strconv.Itoa(min(2, int(replicas)))),
-		"max.message.bytes":   new(strconv.Itoa(maxBatchBytes)),
-		// Trimmed records stay on disk until their whole segment can go.
-		"segment.bytes": new(strconv.Itoa(128 << 20)),
-	}
-	if topic != log.Control {
-		all["segment.ms"] = new("3600000")
-	}
-	for key, value := range requiredSettings() {
-		all[key] = &value
-	}
-	return all
+// picture is what one broker says of the cluster and of the topics. A topic that it cannot describe has an ErrorCode.
+type picture struct {
+	liveBrokers int
+	topics      [log.Presence + 1]kmsg.MetadataResponseTopic
 }
 
-func requiredSettings() map[string]string {
-	return map[string]string{
-		"cleanup.policy": "delete", "retention.ms": "-1", "retention.bytes": "-1", "unclean.leader.election.enable": "false",
-	}
-}
-
-// checkSettings refuses topics that someone else made, or changed, such that Kafka may drop records.
-func (l *Log) checkSettings(ctx context.Context, admin *kadm.Client) error {
-	var topics kadm.ResourceConfigs
-	err := wait.Retry(ctx, kerr.IsRetriable, func() (err error) {
-		topics, err = admin.DescribeTopicConfigs(ctx, l.topic(log.Data), l.topic(log.Metadata), l.topic(log.Control))
-		for _, t := range topics {
-			err = errors.Join(err, t.Err)
-		}
-		return err
-	})
-	if err != nil {
-		return fmt.Errorf("cannot read the topics' settings: %w", err)
-	}
-	for _, t := range topics {
-		for _, c := range t.Configs {
-			if want, required := requiredSettings()[c.Key]; required && c.MaybeValue() != want {
-				return fault.Mismatch.Errorf("topic %s has %s=%s and could lose points; set it to %s", t.Name, c.Key, c.MaybeValue(), want)
-			}
-		}
-	}
-	return nil
-}
-
-// describe learns the topics' ids and their number of partitions.
-func (l *Log) describe(ctx context.Context) error {
-	var ids []string
+func (l *Log) metadata(ctx context.Context) (*picture, error) {
+	p := new(picture)
 	for topic := range log.Presence + 1 {
 		request := kmsg.NewPtrMetadataRequest()
 		request.Topics = []kmsg.MetadataRequestTopic{{Topic: new(l.topic(topic))}}
 		response, err := request.RequestWith(ctx, l.client)
 		if err != nil {
-			return fault.Unavailable.Errorf("cannot reach Kafka: %w", err)
+			return nil, fault.Unavailable.Errorf("cannot reach Kafka: %w", err)
 		}
-		t := response.Topics[0]
-		if err := kerr.ErrorForCode(t.ErrorCode); err != nil {
-			return fault.Unavailable.Errorf("topic %s (has weft init run? if it was lost, see weft recover): %w", l.topic(topic), err)
+		if len(response.Topics) != 1 {
+			return nil, fault.Unavailable.Errorf("a broker describes %d topics for %s", len(response.Topics), l.topic(topic))
 		}
-		if topic == log.Data {
-			l.partitions = int32(len(t.Partitions))
+		p.liveBrokers = len(response.Brokers)
+		p.topics[topic] = response.Topics[0]
+	}
+	return p, nil
+}
+
+// whole is metadata, and fails unless every topic is described.
+func (l *Log) whole(ctx context.Context) (*picture, error) {
+	p, err := l.metadata(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for topic := range log.Presence + 1 {
+		err := kerr.ErrorForCode(p.topics[topic].ErrorCode)
+		if isDenied(err) {
+			return nil, fault.Unavailable.Errorf("the principal has no permission on topic %s; %s: %w", l.topic(topic), seeKafkaDocs, err)
 		}
+		if err != nil {
+			return nil, fault.Unavailable.Errorf("topic %s (has weft init run? if it was lost, see weft recover): %w", l.topic(topic), err)
+		}
+	}
+	return p, nil
+}
+
+// describe learns the topics' ids and their number of partitions.
+func (l *Log) describe(ctx context.Context) error { return l.describeMade(ctx, topicIDs{}) }
+
+// describeMade is describe, and fails with errStale unless the topics that were just made have their new ids.
+func (l *Log) describeMade(ctx context.Context, made topicIDs) error {
+	p, err := l.whole(ctx)
+	if err != nil {
+		return err
+	}
+	for topic, id := range made {
+		if id != [16]byte{} && id != p.topics[topic].TopicID {
+			return fault.Unavailable.Errorf("%w", errStale)
+		}
+	}
+	l.partitions = int32(len(p.topics[log.Data].Partitions))
+	var ids []string
+	for topic := range log.Presence + 1 {
+		t := p.topics[topic]
 		if want := topic.Partitions(l.partitions); len(t.Partitions) != int(want) {
 			return fault.Mismatch.Errorf("topic %s has %d partitions and should have %d", l.topic(topic), len(t.Partitions), want)
 		}
