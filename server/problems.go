@@ -74,6 +74,8 @@ func (s *Server) health() health {
 	if r := s.serving.Load(); r != nil {
 		h.major = r.problemsOf(major)
 		h.minor = r.problemsOf(minor)
+	} else if s.disk != nil { // the table may wait for space to open
+		h.major = describeProblems(s.disk.Problems())
 	}
 	return h
 }

@@ -122,3 +122,48 @@ groups:
         annotations:
           summary: 'A scheduled script fails on {{ $labels.instance }}.'
           description: 'Its log names the script and the cause.'
+
+      - alert: WeftHasAProblem
+        expr: weft_problems > 0 and weft_ready == 1
+        for: 30m
+        labels: {severity: warning}
+        annotations:
+          summary: '{{ $labels.instance }} serves, but has a problem.'
+          description: 'Its /ready and weft status name it.'
+
+      - alert: WeftDiskFull
+        expr: max_over_time(weft_disk_full[5m]) == 1
+        labels: {severity: critical}
+        annotations:
+          summary: '{{ $labels.instance }} refuses writes, since its disk is full.'
+          description: 'Delete some points, or free or add space. See docs/status.md.'
+
+      - alert: WeftDiskFillsUp
+        expr: weft_disk_free_bytes / weft_disk_size_bytes < 0.1
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: '{{ $labels.instance }} has less than a tenth of its disk left.'
+          description: 'Add space, or set a retention, before writes are refused.'
+
+      - alert: WeftRetentionFails
+        expr: increase(weft_retention_failures_total[10m]) > 0
+        for: 1h
+        labels: {severity: warning}
+        annotations:
+          summary: 'Retention keeps failing on {{ $labels.instance }}.'
+          description: 'Expired points stay meanwhile. weft status says why.'
+
+      - alert: WeftBackupOld
+        expr: time() - max by (job) (weft_backup_last_timestamp_seconds > 0) > 2 * 86400
+        labels: {severity: warning}
+        annotations:
+          summary: 'The last backup of {{ $labels.job }} is more than two days old.'
+          description: 'Run weft backup. A deployment that was never backed up does not raise this.'
+
+      - alert: WeftBackupIncomplete
+        expr: max by (job) (weft_backup_last_gaps) > 0
+        labels: {severity: critical}
+        annotations:
+          summary: 'The last backup of {{ $labels.job }} left out damaged points.'
+          description: 'Keep the older backups, and run weft fsck.'

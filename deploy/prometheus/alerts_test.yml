@@ -205,3 +205,85 @@ tests:
             exp_annotations:
               summary: 'A scheduled script fails on bad.'
               description: 'Its log names the script and the cause.'
+
+  - interval: 1m
+    input_series:
+      - {series: 'weft_problems{job="weft", instance="bad"}', values: '1x60'}
+      - {series: 'weft_ready{job="weft", instance="bad"}', values: '1x60'}
+      - {series: 'weft_problems{job="weft", instance="good"}', values: '1x5 0x55'}
+      - {series: 'weft_ready{job="weft", instance="good"}', values: '1x60'}
+    alert_rule_test:
+      - alertname: WeftHasAProblem
+        eval_time: 35m
+        exp_alerts:
+          - exp_labels: {severity: warning, job: weft, instance: bad}
+            exp_annotations:
+              summary: 'bad serves, but has a problem.'
+              description: 'Its /ready and weft status name it.'
+
+  - interval: 1m
+    input_series:
+      - {series: 'weft_disk_full{job="weft", instance="bad"}', values: '0 0 1 0x10'}
+      - {series: 'weft_disk_full{job="weft", instance="good"}', values: '0x13'}
+    alert_rule_test:
+      - alertname: WeftDiskFull
+        eval_time: 5m
+        exp_alerts:
+          - exp_labels: {severity: critical, job: weft, instance: bad}
+            exp_annotations:
+              summary: 'bad refuses writes, since its disk is full.'
+              description: 'Delete some points, or free or add space. See docs/status.md.'
+
+  - interval: 1m
+    input_series:
+      - {series: 'weft_disk_free_bytes{job="weft", instance="bad"}', values: '5x30'}
+      - {series: 'weft_disk_size_bytes{job="weft", instance="bad"}', values: '100x30'}
+      - {series: 'weft_disk_free_bytes{job="weft", instance="good"}', values: '50x30'}
+      - {series: 'weft_disk_size_bytes{job="weft", instance="good"}', values: '100x30'}
+    alert_rule_test:
+      - alertname: WeftDiskFillsUp
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: {severity: warning, job: weft, instance: bad}
+            exp_annotations:
+              summary: 'bad has less than a tenth of its disk left.'
+              description: 'Add space, or set a retention, before writes are refused.'
+
+  - interval: 1m
+    input_series:
+      - {series: 'weft_retention_failures_total{job="weft", instance="bad"}', values: '0+1x90'}
+      - {series: 'weft_retention_failures_total{job="weft", instance="good"}', values: '0 1x90'}
+    alert_rule_test:
+      - alertname: WeftRetentionFails
+        eval_time: 70m
+        exp_alerts:
+          - exp_labels: {severity: warning, job: weft, instance: bad}
+            exp_annotations:
+              summary: 'Retention keeps failing on bad.'
+              description: 'Expired points stay meanwhile. weft status says why.'
+
+  - interval: 1m
+    input_series:
+      - {series: 'weft_backup_last_timestamp_seconds{job="weft-bad", instance="a"}', values: '60x3000'}
+      - {series: 'weft_backup_last_timestamp_seconds{job="weft-good", instance="a"}', values: '0x3000'}
+    alert_rule_test:
+      - alertname: WeftBackupOld
+        eval_time: 49h
+        exp_alerts:
+          - exp_labels: {severity: warning, job: weft-bad}
+            exp_annotations:
+              summary: 'The last backup of weft-bad is more than two days old.'
+              description: 'Run weft backup. A deployment that was never backed up does not raise this.'
+
+  - interval: 1m
+    input_series:
+      - {series: 'weft_backup_last_gaps{job="weft-bad", instance="a"}', values: '1x10'}
+      - {series: 'weft_backup_last_gaps{job="weft-good", instance="a"}', values: '0x10'}
+    alert_rule_test:
+      - alertname: WeftBackupIncomplete
+        eval_time: 5m
+        exp_alerts:
+          - exp_labels: {severity: critical, job: weft-bad}
+            exp_annotations:
+              summary: 'The last backup of weft-bad left out damaged points.'
+              description: 'Keep the older backups, and run weft fsck.'

@@ -12,6 +12,7 @@ interface Daemon {
   role: string;
   url: string;
   problem?: string;
+  problems?: string[];
   shard?: string;
   partitions?: number[];
   written: number;
@@ -28,6 +29,11 @@ interface Status {
   tableBytes: number;
   erasures: Record<string, number>;
   problems: string[];
+}
+
+function stateOf(daemon: Daemon): string {
+  if (daemon.problem) return "not ready";
+  return daemon.problems?.length ? "impaired" : "ready";
 }
 
 const [pause, keptSamples] = [2000, 150];
@@ -75,7 +81,7 @@ export function Daemons() {
     <>
       <div class={`notice ${status.problems.length > 0 ? "bad" : "good"}`} role="status">
         <div>
-          <strong>{status.problems.length > 0 ? "Some requests cannot be served." : "All is well."}</strong>
+          <strong>{status.problems.length > 0 ? "Something is wrong." : "All is well."}</strong>
           {waiting > 0 && ` ${counted(waiting, "erasure is", "erasures are")} under way.`}
           {status.problems.map((problem) => (
             <p key={problem}>{problem}</p>
@@ -100,8 +106,8 @@ export function Daemons() {
           rows={status.daemons.map((daemon) => [
             `${daemon.role} ${daemon.shard ?? ""}`,
             daemon.url,
-            <span key="state" class={`badge ${daemon.problem ? "bad" : "good"}`}>
-              {daemon.problem ? "not ready" : "ready"}
+            <span key="state" class={`badge ${stateOf(daemon) === "ready" ? "good" : "bad"}`}>
+              {stateOf(daemon)}
             </span>,
             rate(daemon.written),
             rate(daemon.read),

@@ -58,7 +58,7 @@ func (d *damage) names() []string {
 func (t *Table) Problems() []error {
 	var problems []error
 	for _, name := range t.damage.names() {
-		const damaged = `the table's file %s is damaged; see "A file of the table is damaged" in docs/failures.md`
+		const damaged = `the table's file %s is damaged; see "A file of the table is damaged" in docs/status.md`
 		problems = append(problems, fault.Corrupt.Errorf(damaged, name))
 	}
 	return problems
