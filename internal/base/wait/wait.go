@@ -2,6 +2,7 @@
 package wait
 
 import (
+	"cmp"
 	"context"
 	"math/rand/v2"
 	"sync"
@@ -69,12 +70,16 @@ func Sleep(ctx context.Context, d time.Duration) bool {
 	return ctx.Err() == nil
 }
 
-// Backoff spaces out attempts, from 20 ms to about 2 s apart. The zero value starts over.
-type Backoff struct{ pause time.Duration }
+// Backoff spaces out attempts, from 20 ms apart to about Longest. The zero value starts over.
+type Backoff struct {
+	// Longest is 2 s unless set.
+	Longest time.Duration
+	pause   time.Duration
+}
 
 // Sleep waits for the next attempt and reports whether ctx is still live.
 func (b *Backoff) Sleep(ctx context.Context) bool {
-	b.pause = min(max(2*b.pause, 20*time.Millisecond), 2*time.Second)
+	b.pause = min(max(2*b.pause, 20*time.Millisecond), cmp.Or(b.Longest, 2*time.Second))
 	return Sleep(ctx, b.pause/2+rand.N(b.pause))
 }
 

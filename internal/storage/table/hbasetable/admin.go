@@ -4,38 +4,56 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"strings"
 
-	"github.com/tsuna/gohbase"
 	"github.com/tsuna/gohbase/hrpc"
 	"github.com/tsuna/gohbase/pb"
-	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/emptypb"
 
 	"github.com/weftdb/weft/internal/base/wait"
 	"github.com/weftdb/weft/internal/storage/table"
+	"github.com/weftdb/weft/internal/storage/table/hbasetable/route"
 )
 
-// Create makes the table, cut at splits, unless it exists.
+// Create makes the table, cut at splits, unless it exists. It refuses one whose settings could lose cells or keep deleted ones.
 func (t *Table) Create(ctx context.Context, splits [][]byte) error {
 	attributes := map[string]string{"VERSIONS": "1"}
 	families := map[string]map[string]string{string(table.Meta): attributes, string(table.Values): attributes}
-	err := t.master.CreateTable(hrpc.NewCreateTable(ctx, t.name, families, hrpc.SplitKeys(splits)))
-	if err != nil && !strings.Contains(err.Error(), "TableExistsException") {
-		return failure("CreateTable", err)
+	request := hrpc.NewCreateTable(ctx, []byte(t.name), families, hrpc.SplitKeys(splits)).ToProto()
+	started, err := askMaster[pb.CreateTableResponse](ctx, t, "CreateTable", request)
+	if err == nil {
+		err = t.awaitProcedure(ctx, started.GetProcId())
 	}
-	return nil
+	if err != nil && !route.Threw(err, "TableExistsException") {
+		return err
+	}
+	return t.CheckSettings(ctx)
 }
 
-func askMaster[T any, R message[T]](ctx context.Context, t *Table, method string, request proto.Message) (R, error) {
-	ctx, cancel := context.WithTimeout(ctx, t.config.Timeout)
-	defer cancel()
-	c := newCall[T, R](ctx, t, method, nil, func(hrpc.RegionInfo) proto.Message { return request })
-	response, err := t.master.(gohbase.RPCClient).SendRPC(c)
-	if err != nil {
-		return nil, failure(method, err)
+// awaitProcedure returns the outcome of some work that the master has begun.
+func (t *Table) awaitProcedure(ctx context.Context, id uint64) error {
+	const method = "getProcedureResult"
+	var backoff wait.Backoff
+	for {
+		result, err := askMaster[pb.GetProcedureResultResponse](ctx, t, method, &pb.GetProcedureResultRequest{ProcId: &id})
+		if err != nil {
+			return err
+		}
+		thrown := result.GetException().GetGenericException()
+		switch {
+		case thrown != nil:
+			return failure(method, route.NewException(thrown.GetClassName(), thrown.GetMessage()))
+		case result.GetState() == pb.GetProcedureResultResponse_FINISHED:
+			return nil
+		case result.GetState() == pb.GetProcedureResultResponse_NOT_FOUND:
+			return failure(method, errors.New("the master has forgotten the procedure"))
+		case !backoff.Sleep(ctx):
+			return failure(method, ctx.Err())
+		}
 	}
-	return response.(R), nil
+}
+
+func (t *Table) fullName() *pb.TableName {
+	return &pb.TableName{Namespace: []byte("default"), Qualifier: []byte(t.name)}
 }
 
 // Split returns once a region starts at row. HBase puts a split off until the region's last one has been compacted away.
@@ -46,14 +64,14 @@ func (t *Table) Split(ctx context.Context, row []byte) error {
 		if err != nil {
 			return err
 		}
-		if bytes.Equal(r.StartKey(), row) {
+		if bytes.Equal(r.Start, row) {
 			return nil
 		}
 		info := &pb.RegionInfo{
-			RegionId:  new(r.ID()),
-			TableName: &pb.TableName{Namespace: []byte("default"), Qualifier: t.name},
-			StartKey:  r.StartKey(),
-			EndKey:    r.StopKey(),
+			RegionId:  new(r.ID),
+			TableName: t.fullName(),
+			StartKey:  r.Start,
+			EndKey:    r.Stop,
 		}
 		request := fields{}.message(1, info).bytes(2, row)
 		_, refusal := askMaster[emptypb.Empty](ctx, t, "SplitRegion", request.proto())
@@ -71,7 +89,7 @@ func (t *Table) Size(ctx context.Context) (size int64, err error) {
 	}
 	for _, server := range response.GetClusterStatus().GetLiveServers() {
 		for _, load := range server.GetServerLoad().GetRegionLoads() {
-			if bytes.HasPrefix(load.GetRegionSpecifier().GetValue(), []byte(string(t.name)+",")) {
+			if bytes.HasPrefix(load.GetRegionSpecifier().GetValue(), []byte(t.name+",")) {
 				size += int64(load.GetStorefileSize_MB()) << 20
 			}
 		}

@@ -3,13 +3,12 @@ package hbasetable
 import (
 	"context"
 	"slices"
-	"strings"
 
-	"github.com/tsuna/gohbase/hrpc"
 	"github.com/tsuna/gohbase/pb"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/weftdb/weft/internal/storage/table"
+	"github.com/weftdb/weft/internal/storage/table/hbasetable/route"
 	"github.com/weftdb/weft/pkg/keys"
 )
 
@@ -19,7 +18,7 @@ func (t *Table) DeleteRows(ctx context.Context, ranges []table.Range, upTo keys.
 	if !t.noBulkDelete.Load() {
 		// After any other error, a call that takes too long for one, the scan does the rest.
 		err := t.bulkDeleteAll(ctx, ranges, upTo)
-		if err != nil && strings.Contains(err.Error(), "UnknownProtocolException") {
+		if route.Threw(err, "UnknownProtocolException") {
 			t.noBulkDelete.Store(true)
 		}
 	}
@@ -42,16 +41,16 @@ func (t *Table) bulkDeleteAll(ctx context.Context, ranges []table.Range, upTo ke
 }
 
 // bulkDelete runs the coprocessor on the region that holds the first range, and returns that region.
-func (t *Table) bulkDelete(ctx context.Context, ranges []table.Range, upTo keys.Version) (hrpc.RegionInfo, error) {
+func (t *Table) bulkDelete(ctx context.Context, ranges []table.Range, upTo keys.Version) (*route.Region, error) {
 	const (
 		scannedFamily = 1 // the type of delete; 0 would delete every family of a row
 		rowsPerBatch  = 1000
 	)
 	row := ranges[0].Start
-	response, region, err := send[pb.CoprocessorServiceResponse](ctx, t, "ExecService", row, func(r hrpc.RegionInfo) proto.Message {
+	response, region, err := send[pb.CoprocessorServiceResponse](ctx, t, "ExecService", row, func(r *route.Region) proto.Message {
 		scan := scanOf(table.Scan{Family: table.Values, KeysOnly: true}, within(r, ranges))
 		scan.TimeRange.To = new(uint64(upTo) + 1)
-		return &pb.CoprocessorServiceRequest{Region: specifier(r), Call: &pb.CoprocessorServiceCall{
+		return &pb.CoprocessorServiceRequest{Region: route.Specifier(r.Name), Call: &pb.CoprocessorServiceCall{
 			Row: row, ServiceName: new("BulkDeleteService"), MethodName: new("delete"),
 			Request: fields{}.message(1, scan).varint(2, scannedFamily).varint(3, uint64(upTo)).varint(4, rowsPerBatch),
 		}}

@@ -5,6 +5,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 	"github.com/tsuna/gohbase/pb"
+
+	"github.com/weftdb/weft/internal/storage/table/hbasetable/route"
 )
 
 // The table itself is tested on real HBase, in e2e.
@@ -19,8 +21,7 @@ func TestAMultiMustAnswerEveryAction(t *testing.T) {
 	done := new(pb.ResultOrException)
 	require.NoError(t, multiError(response(done, done), 2))
 	require.Error(t, multiError(response(done), 2))
-	require.True(t, passing(multiError(response(done, failed("RegionTooBusyException")), 2)))
-	require.False(t, passing(multiError(response(done, failed("DoNotRetryIOException")), 2)))
+	require.True(t, route.Threw(multiError(response(done, failed("RegionTooBusyException")), 2), "RegionTooBusyException"))
 }
 
 func FuzzFields(f *testing.F) {

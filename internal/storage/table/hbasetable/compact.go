@@ -2,15 +2,13 @@ package hbasetable
 
 import (
 	"context"
-	"errors"
-
-	"github.com/tsuna/gohbase/hrpc"
-	"github.com/tsuna/gohbase/region"
-	"google.golang.org/protobuf/proto"
-	"google.golang.org/protobuf/types/known/emptypb"
 
 	"github.com/weftdb/weft/internal/base/wait"
+	"github.com/weftdb/weft/internal/storage/table/hbasetable/route"
 )
+
+// adminTimeouts is how many times as long as another call one to the AdminService may take, since it may flush a region.
+const adminTimeouts = 10
 
 // Compact implements table.Table: one region after the other is flushed and given a major compaction.
 func (t *Table) Compact(ctx context.Context) error {
@@ -22,24 +20,14 @@ func (t *Table) Compact(ctx context.Context) error {
 		if err := t.compactRegion(ctx, r); err != nil {
 			return failure("compaction", err)
 		}
-		row = r.StopKey()
+		row = r.Stop
 	}
 	return nil
 }
 
 // compactRegion flushes a region, and returns once a major compaction of all its files is over.
-func (t *Table) compactRegion(ctx context.Context, r hrpc.RegionInfo) error {
-	serving := r.Client()
-	if serving == nil {
-		return errors.New("a region is moving")
-	}
-	server := region.NewClient(serving.Addr(), "AdminService", 0, 0, t.config.User, 10*t.config.Timeout, nil)
-	defer server.Close()
-	if err := server.Dial(ctx); err != nil {
-		return err
-	}
-
-	admin := regionAdmin{table: t, server: server, region: r}
+func (t *Table) compactRegion(ctx context.Context, r *route.Region) error {
+	admin := regionAdmin{table: t, region: r}
 	if _, err := admin.ask(ctx, "FlushRegion", nil); err != nil {
 		return err
 	}
@@ -57,24 +45,19 @@ func (t *Table) compactRegion(ctx context.Context, r hrpc.RegionInfo) error {
 // regionAdmin calls a region server's AdminService about one region.
 type regionAdmin struct {
 	table  *Table
-	server hrpc.RegionClient
-	region hrpc.RegionInfo
+	region *route.Region
 }
 
 // ask sends a request whose first field is the region.
 func (a regionAdmin) ask(ctx context.Context, method string, others fields) (fields, error) {
-	request := append(fields{}.message(1, specifier(a.region)), others...)
-	c := newCall[emptypb.Empty](ctx, a.table, method, nil, func(hrpc.RegionInfo) proto.Message { return request.proto() })
-	a.server.QueueRPC(c)
-	select {
-	case result := <-c.result:
-		if result.Error != nil {
-			return nil, result.Error
-		}
-		return unknownFields(result.Msg), nil
-	case <-ctx.Done():
-		return nil, ctx.Err()
+	request := append(fields{}.message(1, route.Specifier(a.region.Name)), others...)
+	ctx, cancel := context.WithTimeout(ctx, adminTimeouts*a.table.config.Timeout)
+	defer cancel()
+	response, err := a.table.router.ToAdmin(ctx, a.region.Server, method, request.proto())
+	if err != nil {
+		return nil, err
 	}
+	return unknownFields(response), nil
 }
 
 // awaitIdle returns once the region is not being compacted.

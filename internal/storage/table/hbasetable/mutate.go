@@ -5,15 +5,14 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 
-	"github.com/tsuna/gohbase/hrpc"
 	"github.com/tsuna/gohbase/pb"
 	"golang.org/x/sync/errgroup"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/weftdb/weft/internal/base/wait"
+	"github.com/weftdb/weft/internal/base/fault"
 	"github.com/weftdb/weft/internal/storage/table"
+	"github.com/weftdb/weft/internal/storage/table/hbasetable/route"
 )
 
 // The bounds of one Multi, and how many a batch has in flight. HBase warns above 5,000 rows.
@@ -39,27 +38,30 @@ func (t *Table) Delete(ctx context.Context, family table.Family, cells []table.C
 
 // mutate sorts cells, and sends those of different regions in parallel.
 func (t *Table) mutate(ctx context.Context, kind pb.MutationProto_MutationType, family table.Family, cells []table.Cell) error {
+	if unfit := t.health.unfitness(); unfit != nil {
+		return fault.Unavailable.Errorf("%v", unfit)
+	}
 	cells = slices.Clone(cells)
 	slices.SortStableFunc(cells, func(a, b table.Cell) int { return bytes.Compare(a.Row, b.Row) })
-	t.mu.Lock()
-	boundaries := t.boundaries
-	t.mu.Unlock()
 
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(multiParallel)
 	for len(cells) > 0 {
-		for len(boundaries) > 0 && bytes.Compare(boundaries[0], cells[0].Row) <= 0 {
-			boundaries = boundaries[1:]
-		}
-		n := len(cells)
-		if len(boundaries) > 0 {
-			n, _ = slices.BinarySearchFunc(cells, boundaries[0], func(c table.Cell, row []byte) int { return bytes.Compare(c.Row, row) })
-		}
-		part := cells[:n]
-		cells = cells[n:]
+		part := t.inOneRegion(cells)
+		cells = cells[len(part):]
 		group.Go(func() error { return t.mutateInOrder(ctx, kind, family, part) })
 	}
 	return group.Wait()
+}
+
+// inOneRegion returns the first of some sorted cells, as many as were last seen to lie in one region, or else all.
+func (t *Table) inOneRegion(cells []table.Cell) []table.Cell {
+	r := t.router.Cached(cells[0].Row)
+	if r == nil || len(r.Stop) == 0 {
+		return cells
+	}
+	n, _ := slices.BinarySearchFunc(cells, r.Stop, func(c table.Cell, row []byte) int { return bytes.Compare(c.Row, row) })
+	return cells[:n]
 }
 
 // mutateInOrder sends sorted cells, region by region.
@@ -76,38 +78,25 @@ func (t *Table) mutateInOrder(ctx context.Context, kind pb.MutationProto_Mutatio
 
 // multi sends the first cells to their region, and returns how many. Mutations with a version can be repeated.
 func (t *Table) multi(ctx context.Context, kind pb.MutationProto_MutationType, family table.Family, cells []table.Cell) (int, error) {
-	ctx, cancel := context.WithTimeout(ctx, t.config.Timeout)
-	defer cancel()
-	var backoff wait.Backoff
-	for {
-		var actions []*pb.Action
-		response, _, err := send[pb.MultiResponse](ctx, t, "Multi", cells[0].Row, func(r hrpc.RegionInfo) proto.Message {
+	var actions []*pb.Action
+	_, _, err := t.call(ctx, cells[0].Row, route.Call{
+		Method: "Multi",
+		Request: func(r *route.Region) proto.Message {
 			actions = firstActions(r, kind, family, cells)
-			return &pb.MultiRequest{RegionAction: []*pb.RegionAction{{Region: specifier(r), Action: actions}}}
-		})
-		if err != nil {
-			return 0, err
-		}
-		err = multiError(response, len(actions))
-		if err == nil {
-			return len(actions), nil
-		}
-		if !passing(err) || !backoff.Sleep(ctx) {
-			return 0, failure("Multi", err)
-		}
-		// gohbase does not look inside our response. A plain call makes it notice a region that has gone.
-		if _, err := t.locate(ctx, cells[0].Row); err != nil {
-			return 0, err
-		}
-	}
+			return &pb.MultiRequest{RegionAction: []*pb.RegionAction{{Region: route.Specifier(r.Name), Action: actions}}}
+		},
+		Response: new(pb.MultiResponse),
+		Check:    func(response proto.Message) error { return multiError(response.(*pb.MultiResponse), len(actions)) },
+	})
+	return len(actions), err
 }
 
 // firstActions returns the mutations of the first cells, as many as lie in a region and fit in one Multi.
-func firstActions(r hrpc.RegionInfo, kind pb.MutationProto_MutationType, family table.Family, cells []table.Cell) []*pb.Action {
+func firstActions(r *route.Region, kind pb.MutationProto_MutationType, family table.Family, cells []table.Cell) []*pb.Action {
 	var actions []*pb.Action
 	size := 0
 	for i := range min(len(cells), multiCells) {
-		if size >= multiBytes || !endsAfter(r, cells[i].Row) {
+		if size >= multiBytes || !r.EndsAfter(cells[i].Row) {
 			break
 		}
 		actions = append(actions, &pb.Action{Index: new(uint32(i)), Mutation: mutation(kind, family, &cells[i])})
@@ -141,11 +130,11 @@ func mutation(kind pb.MutationProto_MutationType, family table.Family, c *table.
 func multiError(response *pb.MultiResponse, actions int) error {
 	for _, region := range response.RegionActionResult {
 		if region.Exception != nil {
-			return javaError(region.Exception)
+			return exceptionOf(region.Exception)
 		}
 		for _, result := range region.ResultOrException {
 			if result.Exception != nil {
-				return javaError(result.Exception)
+				return exceptionOf(result.Exception)
 			}
 			actions--
 		}
@@ -156,11 +145,6 @@ func multiError(response *pb.MultiResponse, actions int) error {
 	return nil
 }
 
-// passing reports whether an error comes from a region that is busy, moving or splitting.
-func passing(err error) bool {
-	class, _, _ := strings.Cut(err.Error(), ":")
-	return slices.Contains([]string{
-		"NotServingRegionException", "RegionMovedException", "RegionOpeningException", "RegionTooBusyException",
-		"CallQueueTooBigException", "RpcThrottlingException",
-	}, class[strings.LastIndexByte(class, '.')+1:])
+func exceptionOf(e *pb.NameBytesPair) error {
+	return route.NewException(e.GetName(), string(e.GetValue()))
 }

@@ -7,11 +7,11 @@ import (
 	"io"
 	"slices"
 
-	"github.com/tsuna/gohbase/hrpc"
 	"github.com/tsuna/gohbase/pb"
 
 	"github.com/weftdb/weft/internal/base/fault"
 	"github.com/weftdb/weft/internal/storage/table"
+	"github.com/weftdb/weft/internal/storage/table/hbasetable/route"
 	"github.com/weftdb/weft/pkg/keys"
 )
 
@@ -24,8 +24,8 @@ func (t *Table) Purge(ctx context.Context, family table.Family, ranges []table.R
 			return err
 		}
 		here := slices.Clone(within(region, left))
-		if last := &here[len(here)-1]; !endsAfter(region, last.Stop) {
-			last.Stop = region.StopKey()
+		if last := &here[len(here)-1]; !region.EndsAfter(last.Stop) {
+			last.Stop = region.Stop
 		}
 		countDead := func() (int, error) { return t.deadCells(ctx, family, here, upTo) }
 		if err := t.purgeRegion(ctx, region, countDead); err != nil {
@@ -37,7 +37,7 @@ func (t *Table) Purge(ctx context.Context, family table.Family, ranges []table.R
 }
 
 // purgeRegion compacts a region that has dead cells, and then looks again.
-func (t *Table) purgeRegion(ctx context.Context, region hrpc.RegionInfo, countDead func() (int, error)) error {
+func (t *Table) purgeRegion(ctx context.Context, region *route.Region, countDead func() (int, error)) error {
 	dead, err := countDead()
 	if err != nil || dead == 0 {
 		return err

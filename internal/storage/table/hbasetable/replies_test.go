@@ -1,33 +1,38 @@
 package hbasetable
 
 import (
+	"context"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
-	"github.com/tsuna/gohbase"
-	"github.com/tsuna/gohbase/hrpc"
 	"github.com/tsuna/gohbase/pb"
-	"github.com/tsuna/gohbase/region"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/weftdb/weft/internal/base/fault"
 	"github.com/weftdb/weft/internal/storage/table"
+	"github.com/weftdb/weft/internal/storage/table/hbasetable/route"
 )
 
 // scripted is a region server with one region, whose replies a test makes up.
 type scripted struct {
-	gohbase.Client
+	router
 	reply func(request proto.Message) proto.Message
 }
 
-func (s scripted) SendRPC(c hrpc.Call) (proto.Message, error) {
-	c.SetRegion(region.NewInfo(1, nil, []byte("t"), []byte("t,,1"), nil, nil))
-	return s.reply(c.ToProto()), nil
+func (s scripted) Cached([]byte) *route.Region { return nil }
+
+func (s scripted) ToRegion(_ context.Context, _ []byte, c route.Call) (proto.Message, *route.Region, error) {
+	region := &route.Region{Name: []byte("t,,1")}
+	return s.reply(c.Request(region)), region, nil
+}
+
+func (s scripted) ToMaster(_ context.Context, _ string, request, _ proto.Message) (proto.Message, error) {
+	return s.reply(request), nil
 }
 
 func scriptedTable(reply func(request proto.Message) proto.Message) *Table {
-	return &Table{config: Config{Timeout: time.Minute}, metrics: table.NewMetrics(nil), client: scripted{reply: reply}}
+	return &Table{name: "t", config: Config{Timeout: time.Minute}, metrics: table.NewMetrics(nil), router: scripted{reply: reply}}
 }
 
 func TestAnEmptyReplyIsNotTheEndOfAScan(t *testing.T) {

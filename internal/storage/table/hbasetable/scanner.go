@@ -8,12 +8,12 @@ import (
 	"slices"
 
 	"github.com/tsuna/gohbase/filter"
-	"github.com/tsuna/gohbase/hrpc"
 	"github.com/tsuna/gohbase/pb"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/weftdb/weft/internal/base/fault"
 	"github.com/weftdb/weft/internal/storage/table"
+	"github.com/weftdb/weft/internal/storage/table/hbasetable/route"
 	"github.com/weftdb/weft/pkg/keys"
 )
 
@@ -40,7 +40,7 @@ type scanner struct {
 	// open says that a region server holds a scanner for us, which the rest describes.
 	open    bool
 	id      uint64
-	region  hrpc.RegionInfo
+	region  *route.Region
 	calls   uint64 // HBase checks this count, so that a lost response cannot go unnoticed
 	results uint32 // asked for in the last call
 }
@@ -117,7 +117,7 @@ func (s *scanner) fetch() error {
 }
 
 // request returns the next call, to a region.
-func (s *scanner) request(r hrpc.RegionInfo) proto.Message {
+func (s *scanner) request(r *route.Region) proto.Message {
 	request := &pb.ScanRequest{
 		NumberOfRows: &s.results, NextCallSeq: &s.calls,
 		ClientHandlesPartials: new(true), ClientHandlesHeartbeats: new(true), TrackScanMetrics: new(true),
@@ -126,7 +126,7 @@ func (s *scanner) request(r hrpc.RegionInfo) proto.Message {
 		request.ScannerId = &s.id
 		return request
 	}
-	request.Region = specifier(r)
+	request.Region = route.Specifier(r.Name)
 	request.Scan = scanOf(s.scan, within(r, s.scan.Ranges))
 	if s.raw != nil {
 		request.Scan.MaxVersions = new(uint32(math.MaxInt32))
@@ -160,7 +160,7 @@ func (s *scanner) Close() {
 	ctx := context.WithoutCancel(s.ctx)
 	row := s.scan.Ranges[0].Start
 	go func() {
-		_, _, _ = send[pb.ScanResponse](ctx, s.table, "Scan", row, func(hrpc.RegionInfo) proto.Message { return request })
+		_, _, _ = send[pb.ScanResponse](ctx, s.table, "Scan", row, func(*route.Region) proto.Message { return request })
 	}()
 }
 

@@ -1,7 +1,7 @@
 // Package hbasetable is the table of a cluster, in HBase.
 //
-// gohbase finds regions and keeps the connections. It has no batch call, no coprocessor call and
-// no way to resume a scan safely, so the requests are built here.
+// gohbase has no batch call, no coprocessor call and no way to resume a scan safely, so the requests are built here.
+// Package route takes them to their servers, and may repeat any of them.
 package hbasetable
 
 import (
@@ -10,15 +10,16 @@ import (
 	"io"
 	"log/slog"
 	"strings"
-	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/sirupsen/logrus"
 	"github.com/spf13/pflag"
-	"github.com/tsuna/gohbase"
+	"github.com/tsuna/gohbase/zk"
+	"google.golang.org/protobuf/proto"
 
 	"github.com/weftdb/weft/internal/storage/table"
+	"github.com/weftdb/weft/internal/storage/table/hbasetable/route"
 )
 
 // Config says how to reach HBase.
@@ -48,41 +49,35 @@ func (c *Config) Validate() error {
 	return nil
 }
 
-func (c *Config) quorum() string { return strings.Join(c.ZooKeeper, ",") }
+// silence is how long a server may say nothing before its connection is given up, and its regions are looked up again.
+const silence = 4 * time.Second
 
-func (c *Config) options() []gohbase.Option {
-	return []gohbase.Option{
-		gohbase.ZookeeperRoot(c.Root),
-		gohbase.EffectiveUser(c.User),
-		gohbase.ZookeeperTimeout(10 * time.Second),
-		gohbase.RegionLookupTimeout(10 * time.Second),
-		gohbase.RegionReadTimeout(2 * c.Timeout),
-	}
+// router is the methods of *route.Router that a Table uses.
+type router interface {
+	ToRegion(ctx context.Context, row []byte, c route.Call) (proto.Message, *route.Region, error)
+	ToMaster(ctx context.Context, method string, request, like proto.Message) (proto.Message, error)
+	ToAdmin(ctx context.Context, server, method string, request proto.Message) (proto.Message, error)
+	Find(ctx context.Context, row []byte) (*route.Region, error)
+	Cached(row []byte) *route.Region
+	Close()
 }
 
 // Table implements table.Table.
 type Table struct {
-	config Config
-	name   []byte
-	client gohbase.Client
-	// master connects at its first call. gohbase has no way to close it.
-	master  gohbase.AdminClient
+	config  Config
+	name    string
+	router  router
 	metrics *table.Metrics
 	// noBulkDelete is set once a region server has said that it lacks the coprocessor.
 	noBulkDelete atomic.Bool
-
-	// mu guards boundaries: the sorted keys at which regions were seen to end. The slice is replaced, never changed.
-	mu         sync.Mutex
-	boundaries [][]byte
+	health       health
 }
 
 // Open returns a table that Create made. It connects at the first call.
 func Open(c Config, name string, metrics *table.Metrics) *Table {
-	return &Table{
-		config: c, name: []byte(name), metrics: metrics,
-		client: gohbase.NewClient(c.quorum(), c.options()...),
-		master: gohbase.NewAdminClient(c.quorum(), c.options()...),
-	}
+	zooKeeper := zk.NewClient(strings.Join(c.ZooKeeper, ","), silence)
+	routing := route.Config{ZooKeeper: zooKeeper, Root: c.Root, Table: name, User: c.User, Silence: silence}
+	return &Table{config: c, name: name, metrics: metrics, router: route.New(routing)}
 }
 
 // Sync implements table.Table. Every mutation is synced before it is acknowledged.
@@ -90,7 +85,7 @@ func (*Table) Sync(context.Context) error { return nil }
 
 // Close implements table.Table.
 func (t *Table) Close() error {
-	t.client.Close()
+	t.router.Close()
 	return nil
 }
 
