@@ -34,7 +34,9 @@ func addressed(method, id string) []byte { return []byte(method + "@" + id) }
 
 // patience is how long a peer may stay silent in a call that it bounds itself: it may wait
 // once to catch up and once to search.
-func (p *Peers) patience() time.Duration { return 2*p.deadline + time.Second }
+func (p *Peers) patience() time.Duration { return patience(p.deadline) }
+
+func patience(deadline time.Duration) time.Duration { return 2*deadline + time.Second }
 
 // while returns a context that also ends when the peer expires.
 func (p *peer) while(ctx context.Context) (context.Context, context.CancelCauseFunc) {
@@ -56,7 +58,7 @@ func call[T any, M message[T]](ctx context.Context, p *Peers, to *peer, method s
 	defer silence.Stop()
 
 	sealed := p.ring.Seal(nil, keys.ForCall, proto.Append(nil, request), addressed(method, to.ID))
-	response, err := p.post(ctx, to, method, bytes.NewReader(sealed))
+	response, err := post(ctx, p.calls, to, method, bytes.NewReader(sealed))
 	if err != nil {
 		return err
 	}
@@ -82,12 +84,12 @@ func call[T any, M message[T]](ctx context.Context, p *Peers, to *peer, method s
 }
 
 // post sends a request, and returns the body of the reply, which must be closed. It fails with fault.Unavailable.
-func (p *Peers) post(ctx context.Context, to *peer, method string, body io.Reader) (io.ReadCloser, error) {
+func post(ctx context.Context, transport *http.Transport, to *peer, method string, body io.Reader) (io.ReadCloser, error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, to.URL+pathPrefix+method, body)
 	if err != nil {
 		return nil, fault.Unavailable.Errorf("%w", err)
 	}
-	response, err := p.transport.RoundTrip(request)
+	response, err := transport.RoundTrip(request)
 	if err != nil {
 		return nil, fault.Unavailable.Errorf("%w", err)
 	}

@@ -88,7 +88,7 @@ func (p *Peers) forwardTo(to *peer, reply *api.Reply, r *http.Request, body *for
 func (p *Peers) sendChallenged(r *http.Request) (*http.Response, error) {
 	challenge := rand.Text()
 	r.Header.Set(challengeHeader, challenge)
-	response, err := p.transport.RoundTrip(r)
+	response, err := p.writes.RoundTrip(r)
 	if err != nil {
 		return nil, err
 	}

@@ -83,7 +83,7 @@ func (p *Peers) writeTo(ctx context.Context, to *peer, c writeCall, reply *proto
 
 // exchange posts the body of the request with some id, and reads its reply.
 func (p *Peers) exchange(ctx context.Context, to *peer, method string, body io.Reader, id []byte, reply *proto.WriteReply) error {
-	response, err := p.post(ctx, to, method, body)
+	response, err := post(ctx, p.writes, to, method, body)
 	if err != nil {
 		return err
 	}

@@ -32,7 +32,7 @@ func unheardPeers(t *testing.T, ring *keys.Ring) *Peers {
 	parts := testParts(t)
 	parts.Ring = ring
 	p := New(parts)
-	t.Cleanup(p.transport.CloseIdleConnections)
+	t.Cleanup(p.writes.CloseIdleConnections)
 	return p
 }
 
@@ -233,9 +233,9 @@ func TestAWriteThatCannotHaveArrivedGoesToAnotherIngress(t *testing.T) {
 	in := new(recordingIngress)
 	addIngress(t, egress, in, nil)
 	addIngress(t, egress, in, nil)
-	dial := egress.transport.DialContext
+	dial := egress.writes.DialContext
 	var refused atomic.Bool
-	egress.transport.DialContext = func(ctx context.Context, network, address string) (net.Conn, error) {
+	egress.writes.DialContext = func(ctx context.Context, network, address string) (net.Conn, error) {
 		if !refused.Swap(true) {
 			return nil, &net.OpError{Op: "dial", Err: errors.New("refused")}
 		}

@@ -11,7 +11,6 @@ import (
 	"context"
 	"crypto/rand"
 	"log/slog"
-	"net"
 	"net/http"
 	"slices"
 	"sync"
@@ -39,13 +38,14 @@ type Parts struct {
 
 // Peers is the daemons that are up, this one included.
 type Peers struct {
-	log       log.Log
-	ring      *keys.Ring
-	layout    keys.Layout
-	logger    *slog.Logger
-	deadline  time.Duration
-	now       func() time.Time
-	transport *http.Transport
+	log      log.Log
+	ring     *keys.Ring
+	layout   keys.Layout
+	logger   *slog.Logger
+	deadline time.Duration
+	now      func() time.Time
+	// calls carries requests that are read at once, and writes those that an Ingress may leave waiting.
+	calls, writes *http.Transport
 
 	// id stands for this run of this daemon.
 	id      string
@@ -56,10 +56,12 @@ type Peers struct {
 
 	// beating is held while a heartbeat is made and sent, and is taken before mu.
 	beating sync.Mutex
-	// mu guards leaving and byID.
+	// mu guards the rest.
 	mu      sync.Mutex
 	leaving bool
 	byID    map[string]*peer
+	// resumed is when our own heartbeats last came back after a stall.
+	resumed time.Time
 }
 
 // peer is one run of a daemon. It is replaced at each heartbeat, never changed.
@@ -73,7 +75,6 @@ type peer struct {
 
 // New returns peers of which none is known yet.
 func New(p Parts) *Peers {
-	dialer := &net.Dialer{Timeout: 2 * time.Second}
 	return &Peers{
 		log:      p.Log,
 		ring:     p.Ring,
@@ -81,14 +82,12 @@ func New(p Parts) *Peers {
 		logger:   p.Logger,
 		deadline: p.Deadline,
 		now:      p.Now,
-		transport: &http.Transport{
-			DialContext: dialer.DialContext, DialTLSContext: p.Authorities.Dialer(dialer),
-			MaxIdleConnsPerHost: 256, IdleConnTimeout: time.Minute, DisableCompression: true,
-		},
-		id:      rand.Text(),
-		started: p.Now(),
-		beatNow: make(chan struct{}, 1),
-		byID:    map[string]*peer{},
+		calls:    newTransport(p.Authorities, silence),
+		writes:   newTransport(p.Authorities, patience(p.Deadline)),
+		id:       rand.Text(),
+		started:  p.Now(),
+		beatNow:  make(chan struct{}, 1),
+		byID:     map[string]*peer{},
 	}
 }
 

@@ -16,6 +16,8 @@ import (
 const (
 	beatEvery   = time.Second
 	expireAfter = 5 * time.Second
+	// stalledAfter is the gap between our own heartbeats that shows the log to have been away.
+	stalledAfter = 3 * time.Second
 	// leaveTimeout bounds the wait for the heartbeat that says that a daemon leaves.
 	leaveTimeout = time.Second
 )
@@ -42,7 +44,8 @@ func (s Self) partitions() (owned []int32, changed <-chan struct{}) {
 
 // Run sends and reads heartbeats until ctx ends.
 func (p *Peers) Run(ctx context.Context, self Self) {
-	defer p.transport.CloseIdleConnections()
+	defer p.calls.CloseIdleConnections()
+	defer p.writes.CloseIdleConnections()
 	var tasks sync.WaitGroup
 	tasks.Go(func() { p.keepBeating(ctx, self) })
 	tasks.Go(func() {
@@ -159,9 +162,19 @@ func (p *Peers) hear(ctx context.Context, heartbeat *proto.Heartbeat) {
 	}
 	heard.present = before.present
 	heard.expire = before.expire
-	// Silence counts only up to our own heartbeat before this one: while Kafka is down nobody expires.
 	if heard.ID == p.id {
-		p.expire(func(other *peer) bool { return before.heard.Sub(other.heard) > expireAfter })
+		p.expireSilent(before.heard, heard.heard)
+	}
+}
+
+// expireSilent is given when our own last two heartbeats were heard. Silence counts only up to the first, so nobody expires while
+// Kafka is down, and only from when ours came back, since the others may take longer to find a new broker. p.mu must be held.
+func (p *Peers) expireSilent(previous, latest time.Time) {
+	if latest.Sub(previous) > stalledAfter {
+		p.resumed = latest
+	}
+	if previous.Sub(p.resumed) > expireAfter {
+		p.expire(func(other *peer) bool { return previous.Sub(other.heard) > expireAfter })
 	}
 }
 

@@ -110,3 +110,18 @@ func TestNobodyExpiresWhileTheLogIsDown(t *testing.T) {
 		}
 	})
 }
+
+func TestNobodyExpiresForFindingTheNewBrokerLater(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		parts := testParts(t)
+		shared, from := parts.Log, time.Now().Add(time.Second)
+		parts.Log = outage{Log: shared, from: from, to: from.Add(7 * time.Second)}
+		egress, _ := start(t, parts, testSelf(service.RoleEgress, "egress"))
+		parts.Log = outage{Log: shared, from: from, to: from.Add(11 * time.Second)}
+		start(t, parts, testSelf(service.RoleStore, "store"))
+		for range 40 {
+			time.Sleep(beatEvery / 2)
+			require.Equal(t, 1, egress.Count(service.RoleStore))
+		}
+	})
+}
