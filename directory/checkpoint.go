@@ -101,7 +101,7 @@ func (c *checkpointer) checkpoint(ctx context.Context, partition int32) error {
 	if err != nil {
 		return err
 	}
-	ends, err := c.log.Ends(ctx)
+	ends, err := log.EndsOf(ctx, c.log, log.Metadata)
 	if err != nil {
 		return fmt.Errorf("asking where the metadata topic ends: %w", err)
 	}

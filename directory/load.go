@@ -69,7 +69,7 @@ func (l *loader) fill(ctx context.Context, r *replica) error {
 	if err := l.scanShard(ctx, r); err != nil {
 		return fmt.Errorf("reading the series: %w", err)
 	}
-	ends, err := l.log.Ends(ctx)
+	ends, err := log.EndsOf(ctx, l.log, log.Metadata)
 	if err != nil {
 		return fmt.Errorf("asking where the metadata topic ends: %w", err)
 	}

@@ -100,7 +100,7 @@ func New(c Config, p Parts) *Ingress {
 		Written:   p.Written,
 		Blocks:    p.Blocks,
 		LimitOf:   p.Limits.Of,
-		CatchUp:   p.Topic.CatchUp,
+		CatchUp:   p.Topic.CatchUpPartly,
 		Ingresses: p.Ingresses,
 		KeepsUp:   p.KeepsUp,
 	})

@@ -74,6 +74,7 @@ func (s *Server) assemble(d *deploy.Deployment) *roles {
 	a.addControl()
 	if !s.standalone() {
 		a.addPeers()
+		a.addMonitors()
 	}
 	if s.plays(service.RoleDirectory) {
 		a.addDirectory()

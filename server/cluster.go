@@ -13,13 +13,20 @@ import (
 	"github.com/weftdb/weft/pkg/keys"
 )
 
+// clusterStorage is a cluster's log and table as they were opened, with nothing in front of them.
+type clusterStorage struct {
+	kafka *kafkalog.Log
+	hbase *hbasetable.Table
+}
+
 // openCluster waits for as long as Kafka or HBase is away, so that everything can start in any order.
 func (s *Server) openCluster(ctx context.Context, d *deploy.Deployment) (created bool, err error) {
 	d.Ring, err = keys.LoadRing(s.Dir)
 	if err != nil {
 		return false, err
 	}
-	d.Table = hbasetable.Open(s.Cluster.HBase, s.Cluster.Name, table.NewMetrics(s.metrics))
+	s.storage.hbase = hbasetable.Open(s.Cluster.HBase, s.Cluster.Name, table.NewMetrics(s.metrics))
+	d.Table = s.storage.hbase
 	logged := ""
 	return false, wait.Retry(ctx, isUnavailable, func() error {
 		err := s.connect(ctx, d)
@@ -46,8 +53,12 @@ func (s *Server) connect(ctx context.Context, d *deploy.Deployment) error {
 		if err != nil {
 			return err
 		}
+		s.storage.kafka = l
 		d.Log = l
 		s.topics = &topicMonitor{kafka: l, deployment: d}
+	}
+	if err := s.checkTableSettings(ctx); err != nil {
+		return err
 	}
 	if err := d.Load(ctx); err != nil {
 		return err
@@ -56,4 +67,15 @@ func (s *Server) connect(ctx context.Context, d *deploy.Deployment) error {
 		return err
 	}
 	return d.WatchLog(ctx)
+}
+
+// checkTableSettings lets a daemon start while HBase has no master, which serving regions does not need. It looks again later.
+func (s *Server) checkTableSettings(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, s.Deadline/4)
+	defer cancel()
+	err := s.storage.hbase.CheckSettings(ctx)
+	if isUnavailable(err) {
+		return nil
+	}
+	return err
 }

@@ -40,6 +40,7 @@ type Server struct {
 
 	metrics      *prometheus.Registry
 	certificates certificates
+	storage      clusterStorage
 	url          string
 	// topics is nil in standalone.
 	topics *topicMonitor

@@ -116,6 +116,11 @@ func (l trippedLog) Ends(ctx context.Context) (ends log.Offsets, err error) {
 	return ends, err
 }
 
+func (l trippedLog) Tips(ctx context.Context) (tips log.Tips, err error) {
+	err = l.step(ctx, func() error { tips, err = l.Log.Tips(ctx); return err })
+	return tips, err
+}
+
 func (l trippedLog) Trim(ctx context.Context, topic log.Topic, partition int32, before int64) error {
 	return l.step(ctx, func() error { return l.Log.Trim(ctx, topic, partition, before) })
 }

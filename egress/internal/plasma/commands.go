@@ -14,6 +14,7 @@ import (
 	"github.com/weftdb/weft/internal/base/fault"
 	"github.com/weftdb/weft/internal/query"
 	"github.com/weftdb/weft/internal/query/match"
+	"github.com/weftdb/weft/internal/storage/log"
 	"github.com/weftdb/weft/internal/storage/record"
 	"github.com/weftdb/weft/pkg/gts"
 )
@@ -122,6 +123,9 @@ func (s *session) subscribe(after rules, selector gts.Selector) error {
 	}
 	defer s.searches.Release(r.caller.App)
 	if s.member == nil {
+		if err := r.caller.Ends.Require(log.Data, log.Metadata); err != nil { // the feed starts from them
+			return err
+		}
 		s.member = s.hub.join(r.caller.Ends)
 	}
 	s.member.feed.want(s.member.inbox, r.caller.App)

@@ -67,7 +67,7 @@ func (f *follower) followTopic(ctx context.Context, topic log.Topic, from log.Of
 // publishPoints first catches up on all that came before the records: any revocation, and the news of their series,
 // of which published says how far they have been published.
 func (f *follower) publishPoints(ctx context.Context, records []log.Record, published *log.Progress, to *feed) error {
-	ends, err := f.topic.CatchUp(ctx)
+	ends, err := f.topic.CatchUpPartly(ctx)
 	if err != nil {
 		return err
 	}

@@ -177,7 +177,7 @@ func (x *scheduler) runOnce(ctx context.Context, run scheduledRun) (chosen time.
 	if err != nil {
 		return chosen, err
 	}
-	if _, err := x.topic.CatchUp(ctx); err != nil { // an Egress that is cut off from the log may have been replaced
+	if _, err := x.topic.CatchUpPartly(ctx); err != nil { // an Egress that is cut off from the log may have been replaced
 		return chosen, err
 	}
 	err = s.Run(string(text))

@@ -67,7 +67,7 @@ func (f *Follower) Run(ctx context.Context) {
 }
 
 func (f *Follower) followFromEnd(ctx context.Context) error {
-	ends, err := f.log.Ends(ctx)
+	ends, err := log.EndsOf(ctx, f.log, log.Metadata)
 	if err != nil {
 		return fmt.Errorf("asking where the metadata topic ends: %w", err)
 	}

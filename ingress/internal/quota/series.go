@@ -80,7 +80,7 @@ func (s *Series) Reserve(ctx context.Context, c Claim) (int64, error) {
 
 // count returns how many active series an app has now.
 func (s *Series) count(ctx context.Context, app string) (int64, error) {
-	ends, err := s.log.Ends(ctx)
+	ends, err := log.EndsOf(ctx, s.log, log.Metadata)
 	if err != nil {
 		return 0, err
 	}

@@ -54,6 +54,7 @@ func (g *Guard) apply(_ int64, c *proto.Control) error {
 type Caller struct {
 	Grant
 	// Ends is where the log ended at a moment after the request began. It is empty after AdmitAtHand.
+	// That of a partition without a leader is log.Unknown, so only the requests that need it fail.
 	Ends log.Offsets
 
 	asOf int64 // how much of the control topic the grant was checked against
@@ -68,7 +69,7 @@ func (g *Guard) Admit(ctx context.Context, token string, scope Scope) (*Caller, 
 		return nil, refusal
 	}
 
-	ends, err := g.topic.CatchUp(ctx)
+	ends, err := g.topic.CatchUpPartly(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -77,7 +77,7 @@ func (t *Topic) CheckCopy(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	ends, err := t.CatchUp(ctx)
+	ends, err := t.CatchUpPartly(ctx)
 	if err != nil {
 		return err
 	}

@@ -84,7 +84,7 @@ func (t *Topic) Run(ctx context.Context) {
 
 // follow goes on from the last record applied. The topic is ready once that has reached the end that it had at the start.
 func (t *Topic) follow(ctx context.Context) error {
-	ends, err := t.log.Ends(ctx)
+	ends, err := log.EndsOf(ctx, t.log, log.Control)
 	if err != nil {
 		return err
 	}
@@ -146,9 +146,19 @@ func (t *Topic) Await(ctx context.Context, end int64) error { return t.progress.
 
 // CatchUp returns the log's end offsets, once the subscribers have got that far.
 func (t *Topic) CatchUp(ctx context.Context) (log.Offsets, error) {
-	ctx, cancel := context.WithTimeout(ctx, t.deadline)
+	return t.catchUp(ctx, log.Data, log.Metadata, log.Control)
+}
+
+// CatchUpPartly is CatchUp for a caller that may not need every partition: the end of one without a leader is log.Unknown.
+func (t *Topic) CatchUpPartly(ctx context.Context) (log.Offsets, error) {
+	return t.catchUp(ctx, log.Control)
+}
+
+// catchUp waits two deadlines, since Kafka may take one to notice a dead broker, and longer if that was its controller too.
+func (t *Topic) catchUp(ctx context.Context, needed ...log.Topic) (log.Offsets, error) {
+	ctx, cancel := context.WithTimeout(ctx, 2*t.deadline)
 	defer cancel()
-	ends, err := t.log.Ends(ctx)
+	ends, err := log.EndsOf(ctx, t.log, needed...)
 	if err != nil {
 		return ends, err
 	}

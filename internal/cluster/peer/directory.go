@@ -18,7 +18,7 @@ func (p *Peers) Directory() service.Directory { return directories{peers: p} }
 type directories struct{ peers *Peers }
 
 func (d directories) Find(ctx context.Context, q *service.Query, page func([]*record.Series) error) error {
-	shards, err := d.shards(ctx)
+	shards, err := d.shards(ctx, q.MetadataEnds)
 	if err != nil {
 		return err
 	}
@@ -29,7 +29,7 @@ func (d directories) Find(ctx context.Context, q *service.Query, page func([]*re
 }
 
 func (d directories) Count(ctx context.Context, q *service.Query) (int64, error) {
-	shards, err := d.shards(ctx)
+	shards, err := d.shards(ctx, q.MetadataEnds)
 	if err != nil {
 		return 0, err
 	}

@@ -14,7 +14,7 @@ import (
 const namesPage = 1024
 
 func (d directories) Names(ctx context.Context, q *service.NameQuery) ([]string, error) {
-	shards, err := d.shards(ctx)
+	shards, err := d.shards(ctx, q.MetadataEnds)
 	if err != nil {
 		return nil, err
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/weftdb/weft/internal/cluster/service"
+	"github.com/weftdb/weft/internal/storage/log"
 	"github.com/weftdb/weft/internal/storage/record"
 	"github.com/weftdb/weft/pkg/gts"
 	"github.com/weftdb/weft/pkg/keys"
@@ -17,7 +18,11 @@ const mergedPage = 1024
 
 // shards returns what to ask so that every partition is covered once: the fewest shards that are all up,
 // ready ones before others. If no such set is whole it waits, and then says which shard is missing.
-func (d directories) shards(ctx context.Context) ([]wanted, error) {
+func (d directories) shards(ctx context.Context, metadataEnds []int64) ([]wanted, error) {
+	// No Directory can catch up to an end that is not known, and any partition may hold a match.
+	if err := (log.Offsets{log.Metadata: metadataEnds}).Require(log.Metadata); err != nil {
+		return nil, err
+	}
 	attempts := d.peers.attempts()
 	for {
 		up := d.peers.list(func(p *peer) bool { return p.Role == service.RoleDirectory })

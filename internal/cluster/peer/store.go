@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/weftdb/weft/internal/cluster/service"
+	"github.com/weftdb/weft/internal/storage/log"
 	"github.com/weftdb/weft/internal/wire/api"
 	"github.com/weftdb/weft/pkg/keys"
 	"github.com/weftdb/weft/proto"
@@ -30,6 +31,11 @@ type headsCall struct {
 // Heads asks the owners in parallel. A Store that wrongly believes it owns a partition still
 // answers rightly, since it waits until it has applied the log that far.
 func (s stores) Heads(ctx context.Context, reads []service.PartitionRead) ([]service.Head, error) {
+	for _, read := range reads {
+		if read.DataEnd == log.Unknown { // which no Store can catch up to
+			return nil, log.NoLeader(log.Data, read.Partition)
+		}
+	}
 	attempts := s.peers.attempts()
 	var heads []service.Head
 	for {

@@ -91,12 +91,17 @@ func (l gatedLog) Append(ctx context.Context, records []log.Record) error {
 	})
 }
 
-func (l gatedLog) Ends(ctx context.Context) (ends log.Offsets, err error) {
+func (l gatedLog) Ends(ctx context.Context) (log.Offsets, error) {
+	tips, err := l.Tips(ctx)
+	return tips.Ends, err
+}
+
+func (l gatedLog) Tips(ctx context.Context) (tips log.Tips, err error) {
 	err = l.process.call(ctx, "asks for the ends "+l.purpose, func() (err error) {
-		ends, err = l.Log.Ends(ctx)
+		tips, err = l.Log.Tips(ctx)
 		return err
 	})
-	return ends, err
+	return tips, err
 }
 
 func (l gatedLog) Trim(ctx context.Context, topic log.Topic, partition int32, before int64) error {

@@ -25,6 +25,8 @@ type Reached struct {
 	Lost bool
 }
 
+func (r Reached) place() place { return place{r.Topic, r.Partition} }
+
 // The qualifiers of a partition's row.
 const (
 	qualifierReached = 0

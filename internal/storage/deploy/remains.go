@@ -20,7 +20,7 @@ type Remains struct {
 
 // Remains describes d.Log, whose ID was logID when the table last saw it.
 func (d *Deployment) Remains(ctx context.Context, logID string) (Remains, error) {
-	tips, err := d.Log.Tips(ctx)
+	tips, err := log.TipsOf(ctx, d.Log, log.Data, log.Metadata, log.Control)
 	if err != nil {
 		return Remains{}, err
 	}

@@ -33,9 +33,15 @@ type Watch struct {
 	// seen is the furthest position of each partition, and recorded how much of it is known to be in the table.
 	seen     [log.Presence][]proto.Position
 	recorded log.Offsets
-	// unchecked says that the table has not been consulted since the last new term.
-	unchecked bool
+	// unchecked holds the partitions about which the table has not been consulted since their last new term.
+	unchecked map[place]bool
 	loss      error
+}
+
+// place is one partition of one topic.
+type place struct {
+	topic     log.Topic
+	partition int32
 }
 
 // WatchLog puts a Watch in the place of d.Log. It fails with fault.Mismatch if the log has lost records already.
@@ -44,10 +50,13 @@ func (d *Deployment) WatchLog(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	w := &Watch{Log: d.Log, deployment: d, checking: make(chan struct{}, 1)}
+	w := &Watch{Log: d.Log, deployment: d, checking: make(chan struct{}, 1), unchecked: map[place]bool{}}
 	for topic, ends := range tips.Ends {
 		w.recorded[topic] = make([]int64, len(ends))
 		for partition, end := range ends {
+			if end == log.Unknown { // any term will be new, and be checked
+				end = 0
+			}
 			w.seen[topic] = append(w.seen[topic], proto.Position{Offset: end, Term: tips.Terms[topic][partition]})
 		}
 	}
@@ -80,8 +89,7 @@ func (w *Watch) refusal() error {
 
 // Ends implements log.Log.
 func (w *Watch) Ends(ctx context.Context) (log.Offsets, error) {
-	tips, err := w.Tips(ctx)
-	return tips.Ends, err
+	return log.EndsOf(ctx, w, log.Data, log.Metadata, log.Control)
 }
 
 // Tips implements log.Log.
@@ -185,6 +193,7 @@ func (w *Watch) adoptTips(tips log.Tips, checked bool) bool {
 		for partition, term := range terms {
 			seen := &w.seen[topic][partition]
 			switch {
+			case term == log.NoTerm:
 			case term < seen.Term: // from a broker that has yet to hear that it leads no more
 			case term > seen.Term && !checked:
 				return false
@@ -204,7 +213,7 @@ func (w *Watch) Record(ctx context.Context, topic log.Topic, partition int32, of
 	}
 	w.mu.Lock()
 	recorded := w.recorded[topic][partition]
-	unchecked := w.unchecked
+	unchecked := len(w.unchecked) > 0
 	reached := Reached{Topic: topic, Partition: partition, Position: w.seen[topic][partition]}
 	w.mu.Unlock()
 	if recorded >= offset && !unchecked {
@@ -240,13 +249,8 @@ func (w *Watch) recordAll(ctx context.Context) error {
 
 // record replaces what the table holds, which must therefore have been checked.
 func (w *Watch) record(ctx context.Context, all []Reached) error {
-	w.mu.Lock()
-	unchecked := w.unchecked
-	w.mu.Unlock()
-	if unchecked {
-		if err := w.checkTableAgain(ctx); err != nil {
-			return err
-		}
+	if err := w.checkTableAgain(ctx, all); err != nil {
+		return err
 	}
 	if err := w.Ready(); err != nil {
 		return err

@@ -3,6 +3,7 @@ package deploy
 import (
 	"context"
 	"errors"
+	"maps"
 	"slices"
 
 	"github.com/weftdb/weft/internal/base/fault"
@@ -36,7 +37,11 @@ func (w *Watch) check(ctx context.Context) error {
 
 	w.mu.Lock()
 	seen := w.positions()
-	w.unchecked = true
+	for _, r := range seen {
+		if tips.Terms[r.Topic][r.Partition] > r.Term {
+			w.unchecked[r.place()] = true
+		}
+	}
 	w.mu.Unlock()
 	if err := w.checkHeld(ctx, tips, seen); err != nil {
 		return err
@@ -62,24 +67,42 @@ func (w *Watch) lockChecking(ctx context.Context) (unlock func(), err error) {
 	}
 }
 
-// checkTableAgain makes up for a check that could not reach the table.
-func (w *Watch) checkTableAgain(ctx context.Context) error {
+// checkTableAgain makes up for a check that could not reach the table. It fails if that cannot be done for one of some
+// partitions, because it has no leader by now.
+func (w *Watch) checkTableAgain(ctx context.Context, needed []Reached) error {
+	if w.allChecked() {
+		return nil
+	}
 	unlock, err := w.lockChecking(ctx)
 	if err != nil {
 		return err
 	}
 	defer unlock()
-	w.mu.Lock()
-	unchecked := w.unchecked
-	w.mu.Unlock()
-	if !unchecked {
+	if w.allChecked() {
 		return nil
 	}
 	tips, err := w.Log.Tips(ctx)
 	if err != nil {
 		return err
 	}
-	return w.checkTable(ctx, tips)
+	if err := w.checkTable(ctx, tips); err != nil {
+		return err
+	}
+
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for _, r := range needed {
+		if w.unchecked[r.place()] {
+			return log.NoLeader(r.Topic, r.Partition)
+		}
+	}
+	return nil
+}
+
+func (w *Watch) allChecked() bool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return len(w.unchecked) == 0
 }
 
 // Require stops the Watch unless a partition holds the records below an offset, of which the caller has found a trace.
@@ -89,7 +112,7 @@ func (w *Watch) Require(ctx context.Context, topic log.Topic, partition int32, o
 		return err
 	}
 	defer unlock()
-	tips, err := w.Log.Tips(ctx)
+	tips, err := log.TipsOf(ctx, w.Log, topic)
 	if err != nil {
 		return err
 	}
@@ -115,13 +138,16 @@ func (w *Watch) checkTable(ctx context.Context, tips log.Tips) error {
 	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.unchecked = false
+	maps.DeleteFunc(w.unchecked, func(p place, _ bool) bool { return tips.Ends[p.topic][p.partition] != log.Unknown })
 	return nil
 }
 
 // checkHeld stops the Watch unless the log holds all that it has reached.
 func (w *Watch) checkHeld(ctx context.Context, tips log.Tips, reached []Reached) error {
 	for _, r := range reached {
+		if tips.Ends[r.Topic][r.Partition] == log.Unknown { // it can lose records only with a new term, which brings another check
+			continue
+		}
 		held, err := r.Held(ctx, w.Log, tips)
 		if err != nil {
 			return err

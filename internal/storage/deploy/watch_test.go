@@ -19,6 +19,8 @@ type broker struct {
 	// terms holds the term of each record.
 	terms [log.Presence][]int64
 	term  int64
+	// leaderless holds the topics whose partition has no leader.
+	leaderless [log.Presence]bool
 }
 
 func (b *broker) restart(topic log.Topic, lose int) {
@@ -37,6 +39,9 @@ func (b *broker) Append(_ context.Context, records []log.Record) error {
 func (b *broker) Tips(context.Context) (tips log.Tips, err error) {
 	for topic, terms := range b.terms {
 		tips.Ends[topic], tips.Terms[topic] = []int64{int64(len(terms))}, []int64{b.term}
+		if b.leaderless[topic] {
+			tips.Ends[topic], tips.Terms[topic] = []int64{log.Unknown}, []int64{log.NoTerm}
+		}
 	}
 	return tips, nil
 }
@@ -173,4 +178,36 @@ func TestALossStaysEvidentOnceTheLogHasGrownPastIt(t *testing.T) {
 	require.NoError(t, err)
 	require.Equal(t, []int64{2, 10}, []int64{remains.Forks[log.Data][0], remains.Ends[log.Data][0]})
 	require.Contains(t, remains.Lost, log.Data)
+}
+
+func TestAPartitionWithoutALeaderIsCheckedOnceItHasOne(t *testing.T) {
+	s := newSite(t)
+	busy := s.server()
+	require.NoError(t, s.write(busy, log.Data, 5))
+	require.NoError(t, s.flush(busy, log.Data))
+	s.leaderless[log.Data] = true
+	s.restart(log.Data, 3)
+
+	newcomer := s.server()
+	ends, err := log.EndsOf(t.Context(), newcomer.Log, log.Metadata)
+	require.NoError(t, err, "the others serve")
+	require.EqualValues(t, log.Unknown, ends[log.Data][0])
+	s.leaderless[log.Data] = false
+	s.stopped(s.write(newcomer, log.Data, 1))
+}
+
+func TestAPartitionThatLosesItsLeaderUncheckedIsNotRecorded(t *testing.T) {
+	s := newSite(t)
+	idle, busy := s.server(), s.server()
+	require.NoError(t, s.write(busy, log.Data, 5))
+	require.NoError(t, s.flush(busy, log.Data))
+	s.restart(log.Data, 3)
+	s.tableGone = true
+	require.NoError(t, s.write(idle, log.Data, 8))
+	s.tableGone = false
+
+	s.leaderless[log.Data] = true
+	require.ErrorContains(t, idle.Watch.Record(t.Context(), log.Data, 0, 9), "no leader")
+	s.leaderless[log.Data] = false
+	s.stopped(s.flush(idle, log.Data))
 }

@@ -9,7 +9,7 @@ import (
 )
 
 // fetchTimeout bounds one request. It does not end with a caller's context, since others share it.
-const fetchTimeout = 10 * time.Second
+const fetchTimeout = 30 * time.Second
 
 // SharedEnds lets concurrent callers share one request for the end offsets, where that is a
 // network call. Each caller gets the answer to a request that began after it asked.
@@ -27,12 +27,6 @@ type endsCall struct {
 	done chan struct{}
 	tips Tips
 	err  error
-}
-
-// Ends implements Log.Ends. The result is shared and must not be changed.
-func (s *SharedEnds) Ends(ctx context.Context) (Offsets, error) {
-	tips, err := s.Tips(ctx)
-	return tips.Ends, err
 }
 
 // Tips implements Log.Tips. The result is shared and must not be changed.

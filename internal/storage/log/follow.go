@@ -41,6 +41,9 @@ func (p *Progress) Set(partition int32, offset int64) {
 
 // Await returns once a partition is applied up to end.
 func (p *Progress) Await(ctx context.Context, partition int32, end int64) error {
+	if end == Unknown && p.Applied(partition) != Ignored {
+		return NoLeader(p.topic, partition)
+	}
 	if err := p.moved.Until(ctx, func() bool { return p.Applied(partition) >= end }); err != nil {
 		return fault.Unavailable.Errorf("%s lags: it is at offset %d of %d in %s partition %d: %w",
 			p.who, p.Applied(partition), end, p.topic, partition, err)

@@ -69,8 +69,9 @@ type Log interface {
 	// keep their order. After an error any of them may still appear. Values must not change afterwards.
 	Append(ctx context.Context, records []Record) error
 	// Ends returns the offsets that come next. Every Append that returned before the call lies below them.
+	// It fails if any partition is without a leader; EndsOf asks for less.
 	Ends(ctx context.Context) (Offsets, error)
-	// Tips is Ends with the terms.
+	// Tips is Ends with the terms, but gives Unknown for a partition without a leader.
 	Tips(ctx context.Context) (Tips, error)
 	// TermEnd returns the offset up to which a partition still holds the records that it held in a term.
 	TermEnd(ctx context.Context, topic Topic, partition int32, term int64) (int64, error)

@@ -27,9 +27,9 @@ func TestCallersShareARequestThatBeganAfterThem(t *testing.T) {
 			time.Sleep(29 * time.Millisecond)
 			written := end.Add(1)
 			callers.Go(func() {
-				ends, err := shared.Ends(t.Context())
+				tips, err := shared.Tips(t.Context())
 				assert.NoError(t, err)
-				assert.GreaterOrEqual(t, ends[Data][0], written)
+				assert.GreaterOrEqual(t, tips.Ends[Data][0], written)
 			})
 		}
 		callers.Wait()

@@ -6,7 +6,6 @@ import (
 	"log/slog"
 	"net"
 	"strings"
-	"time"
 
 	"github.com/spf13/pflag"
 	"github.com/twmb/franz-go/pkg/kgo"
@@ -40,8 +39,24 @@ func (c *Config) Register(f *pflag.FlagSet) {
 
 // Validate reports a mistake in the configuration.
 func (c *Config) Validate() error {
-	_, err := c.options()
+	if _, err := c.options(); err != nil {
+		return err
+	}
+	_, err := c.dialer()
 	return err
+}
+
+func (c *Config) dialer() (dialFunc, error) {
+	plain := &net.Dialer{Timeout: silence}
+	if !c.TLS && c.CA == "" && c.Cert == "" {
+		return plain.DialContext, nil
+	}
+	// Files that cannot be used are reported by Validate, which a server calls again on SIGHUP.
+	source, err := certs.Open(certs.Files{CA: c.CA, Cert: c.Cert, Key: c.Key}, slog.New(slog.DiscardHandler))
+	if err != nil {
+		return nil, fmt.Errorf("--kafka-ca, --kafka-cert or --kafka-key: %w", err)
+	}
+	return source.Dialer(plain), nil
 }
 
 func (c *Config) options() ([]kgo.Opt, error) {
@@ -49,14 +64,6 @@ func (c *Config) options() ([]kgo.Opt, error) {
 		return nil, errors.New("--kafka is not set; weft init records it in the directory given by --dir")
 	}
 	opts := []kgo.Opt{kgo.SeedBrokers(c.Brokers...), kgo.ClientID("weft"), kgo.DisableClientMetrics()}
-	if c.TLS || c.CA != "" || c.Cert != "" {
-		// Files that cannot be used are reported by Validate, which a server calls again on SIGHUP.
-		source, err := certs.Open(certs.Files{CA: c.CA, Cert: c.Cert, Key: c.Key}, slog.New(slog.DiscardHandler))
-		if err != nil {
-			return nil, fmt.Errorf("--kafka-ca, --kafka-cert or --kafka-key: %w", err)
-		}
-		opts = append(opts, kgo.Dialer(source.Dialer(&net.Dialer{Timeout: 10 * time.Second})))
-	}
 	if (c.SASL == "") != (c.User == "") {
 		return nil, errors.New("--kafka-sasl and --kafka-user go together")
 	}

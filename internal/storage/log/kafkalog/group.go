@@ -9,6 +9,9 @@ import (
 	"github.com/weftdb/weft/internal/storage/log"
 )
 
+// sessionTimeout is how long a dead member keeps its partitions. Brokers allow no less by default.
+const sessionTimeout = 6 * time.Second
+
 // group uses a Kafka consumer group to share out partitions, and fetches nothing through it:
 // owners read from the offsets kept in the table.
 type group struct {
@@ -26,8 +29,10 @@ func (l *Log) Join(name string, topic log.Topic, m log.Member) (log.Group, error
 	g.client, err = l.newClient(
 		kgo.ConsumerGroup(l.name+"-"+name),
 		kgo.DisableAutoCommit(),
-		kgo.SessionTimeout(10*time.Second),
-		kgo.HeartbeatInterval(500*time.Millisecond), // members hear of a rebalance at their next heartbeat
+		kgo.SessionTimeout(sessionTimeout),
+		// A new coordinator starts every session afresh, so a member keeps its partitions if it goes on trying until there is one.
+		kgo.RetryTimeout(giveUpAfter),
+		kgo.HeartbeatInterval(250*time.Millisecond), // members hear of a rebalance at their next heartbeat
 		kgo.RebalanceTimeout(time.Minute),
 		kgo.OnPartitionsAssigned(on(m.Assigned)),
 		kgo.OnPartitionsRevoked(on(func(p []int32) { m.Revoked(p, true) })),

@@ -5,7 +5,9 @@ package kafkalog
 import (
 	"context"
 	"errors"
+	"math"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kadm"
@@ -18,14 +20,22 @@ import (
 // maxBatchBytes leaves room for Kafka's framing around the largest record.
 const maxBatchBytes = log.MaxRecordBytes + 1<<20
 
+// silence is how long a broker may take to connect, or to answer beyond what a request lets it wait.
+// Then the connection is given up, and the request made again.
+const silence = 3 * time.Second
+
 // Log implements log.Log.
 type Log struct {
-	log.SharedEnds
 	name       string
 	id         string
 	partitions int32
 	common     []kgo.Opt
 	client     *kgo.Client
+	links      *links
+	shared     log.SharedEnds
+	leaders    leaders
+	// monitoring starts to keep leaders current, at the first call that needs them.
+	monitoring sync.Once
 }
 
 // Open connects to topics that Create made.
@@ -46,12 +56,25 @@ func connect(c Config, name string) (*Log, error) {
 	if err != nil {
 		return nil, err
 	}
-	l := &Log{name: name, common: append(common, kgo.MetadataMinAge(250*time.Millisecond))}
-	l.Fetch = func(ctx context.Context) (log.Tips, error) { return l.fetchOffsets(ctx, latest) }
+	dial, err := c.dialer()
+	if err != nil {
+		return nil, err
+	}
+	l := &Log{name: name, links: newLinks(dial)}
+	l.common = append(common,
+		kgo.Dialer(l.links.dial),
+		kgo.MetadataMinAge(longestPause),
+		kgo.RetryBackoffFn(func(fails int) time.Duration { return min(time.Duration(fails+1)*longestPause/2, 2*longestPause) }),
+		kgo.RequestRetries(math.MaxInt32), // so that each request's time for retries decides
+		kgo.RequestTimeoutOverhead(silence),
+	)
+	l.shared.Fetch = func(ctx context.Context) (log.Tips, error) { return l.fetchOffsets(ctx, latest) }
 	// The producer is idempotent and waits for all in-sync replicas, both by default.
 	l.client, err = l.newClient(
 		kgo.RecordPartitioner(kgo.ManualPartitioner()),
 		kgo.ProducerLinger(0),
+		kgo.ProduceRequestTimeout(time.Second), // a broker that waits longer for its replicas says so, and is asked again
+		kgo.BrokerMaxWriteBytes(2*maxBatchBytes),
 		kgo.ProducerBatchCompression(kgo.NoCompression()), // records are encrypted
 		kgo.ProducerBatchMaxBytes(maxBatchBytes),
 		kgo.MaxBufferedRecords(1<<20),
@@ -67,6 +90,15 @@ func (l *Log) newClient(opts ...kgo.Opt) (*kgo.Client, error) {
 
 func (l *Log) topic(t log.Topic) string { return l.name + "-" + t.String() }
 
+// topicNamed is the inverse of topic.
+func (l *Log) topicNamed(name string) log.Topic {
+	topic := log.Data
+	for topic < log.Presence && l.topic(topic) != name {
+		topic++
+	}
+	return topic
+}
+
 // ID implements log.Log. It is made of the ids that Kafka gave the topics.
 func (l *Log) ID() string { return l.id }
 
@@ -75,6 +107,13 @@ func (l *Log) Partitions() int32 { return l.partitions }
 
 // Append implements log.Log.
 func (l *Log) Append(ctx context.Context, records []log.Record) error {
+	// Records for a lost partition would fill the buffer that the others need.
+	for _, r := range records {
+		if l.leaders.lost(partition{r.Topic, r.Partition}) {
+			return log.NoLeader(r.Topic, r.Partition)
+		}
+	}
+
 	// The client fails a whole batch when its first record's context ends, other callers' records too.
 	detached := context.WithoutCancel(ctx)
 	results := make(chan error, len(records))

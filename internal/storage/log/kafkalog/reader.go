@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
@@ -32,6 +33,7 @@ func (l *Log) Read(topic log.Topic, from map[int32]int64) (log.Reader, error) {
 	client, err := l.newClient(
 		kgo.ConsumePartitions(map[string]map[int32]kgo.Offset{l.topic(topic): offsets}),
 		kgo.ConsumeResetOffset(kgo.NoResetOffset()),
+		kgo.FetchMaxWait(time.Second),
 		kgo.FetchMaxBytes(2*maxBatchBytes),
 	)
 	if err != nil {
