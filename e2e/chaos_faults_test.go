@@ -2,8 +2,8 @@ package e2e
 
 import (
 	"context"
-	"maps"
 	"math/rand/v2"
+	"regexp"
 	"slices"
 	"syscall"
 	"time"
@@ -17,70 +17,19 @@ import (
 	"github.com/weftdb/weft/pkg/keys"
 )
 
-// fault is a kind of harm. weight is its share of a long run: those that take a JVM's start or a group's timeout are rarer.
+// fault is a kind of harm, which make does and undoes. weight is its share of a long run: those that take a JVM's start
+// or a group's timeout are rarer.
 type fault struct {
 	name   string
 	weight int
 	make   func(*chaos, *rand.Rand)
 }
 
+// faults returns the kinds that -kinds picks.
 func faults() []fault {
-	one := func(c *chaos, r *rand.Rand, roles ...string) *cluster.Daemon {
-		return gtstest.Pick(r, c.Of(roles...)...)
-	}
-	proxy := func(c *chaos, r *rand.Rand) *cluster.Proxy {
-		return c.proxies[gtstest.Pick(r, append(slices.Sorted(maps.Keys(c.proxies)), "Kafka", "Kafka")...)]
-	}
-	return []fault{
-		{"kill -9 an Ingress or Egress", 20, func(c *chaos, r *rand.Rand) { c.kill(one(c, r, service.RoleIngress, service.RoleEgress)) }},
-		{"kill -9 a Directory", 8, func(c *chaos, r *rand.Rand) { c.kill(one(c, r, service.RoleDirectory)) }},
-		{"kill -9 a Store", 6, func(c *chaos, r *rand.Rand) { c.kill(one(c, r, service.RoleStore)) }},
-		{"kill -9 Kafka", 2, func(c *chaos, _ *rand.Rand) {
-			shared.kafka.Kill()
-			require.NoError(c.T, shared.kafka.Start(c.Context()))
-		}},
-		{"kill -9 HBase", 2, func(c *chaos, _ *rand.Rand) {
-			shared.hbase.Kill()
-			require.NoError(c.T, shared.hbase.Start(c.Context()))
-		}},
-		{"freeze a Store across a purge", 3, func(c *chaos, r *rand.Rand) {
-			c.start()
-			c.freeze(one(c, r, service.RoleStore), func() {
-				ctx, cancel := context.WithTimeout(c.Context(), 3*time.Minute)
-				defer cancel()
-				require.NoError(c.T, c.workload.EraseAndWait(ctx, r))
-			})
-		}},
-		{"rebalance", 14, func(c *chaos, r *rand.Rand) {
-			d := one(c, r, service.RoleStore, service.RoleDirectory)
-			d.Stop()
-			require.NoError(c.T, d.Start())
-		}},
-		{"split a region", 4, func(c *chaos, r *rand.Rand) {
-			ctx, cancel := context.WithTimeout(c.Context(), 2*time.Minute)
-			defer cancel()
-			row := []byte{keys.KindValues, byte(r.IntN(256)), byte(r.IntN(256))}
-			for t := c.table(); t.Compact(ctx) != nil || t.Split(ctx, row) != nil; { // a region that has just split must be compacted first
-				require.NoError(c.T, ctx.Err())
-			}
-		}},
-		{"major compaction", 6, func(c *chaos, _ *rand.Rand) {
-			t := c.table()
-			suite.Eventually(c.T, func() bool { return t.Compact(c.Context()) == nil })
-		}},
-		{"cut connections", 20, func(c *chaos, r *rand.Rand) {
-			p := proxy(c, r)
-			p.Cut(true)
-			time.Sleep(time.Duration(r.IntN(1000)) * time.Millisecond)
-			p.Cut(false)
-		}},
-		{"delay connections", 15, func(c *chaos, r *rand.Rand) {
-			p := proxy(c, r)
-			p.Delay(gtstest.Pick(r, 50*time.Millisecond, 300*time.Millisecond, 3500*time.Millisecond))
-			time.Sleep(time.Second)
-			p.Delay(0)
-		}},
-	}
+	picked := regexp.MustCompile(*faultKinds)
+	all := slices.Concat(daemonFaults(), networkFaults(), kafkaFaults(), hbaseFaults())
+	return slices.DeleteFunc(all, func(f fault) bool { return !picked.MatchString(f.name) })
 }
 
 // schedule returns one fault of each kind, and then random ones up to n, in a random order.
@@ -97,9 +46,83 @@ func schedule(r *rand.Rand, n int) []fault {
 	return all
 }
 
+func daemonFaults() []fault {
+	killing := func(role string) func(*chaos, *rand.Rand) {
+		return func(c *chaos, r *rand.Rand) { c.kill(gtstest.Pick(r, c.Of(role)...)) }
+	}
+	return []fault{
+		{"kill -9 an Egress", 20, killing(service.RoleEgress)},
+		{"kill -9 an Ingress", 20, killing(service.RoleIngress)},
+		{"kill -9 a Directory", 16, killing(service.RoleDirectory)},
+		{"kill -9 a Store", 10, killing(service.RoleStore)},
+		{"rebalance", 24, func(c *chaos, r *rand.Rand) {
+			d := gtstest.Pick(r, c.Of(service.RoleStore, service.RoleDirectory)...)
+			d.Stop()
+			require.NoError(c, d.Start())
+		}},
+		{"freeze a Store across a purge", 2, func(c *chaos, r *rand.Rand) {
+			c.start()
+			c.freeze(gtstest.Pick(r, c.Of(service.RoleStore)...), func() { c.erase(r) })
+		}},
+		{"erase while a Directory loads", 2, eraseWhileADirectoryLoads},
+	}
+}
+
+// eraseWhileADirectoryLoads holds a Directory early in its start for as long as a purge takes, which trims the metadata topic.
+func eraseWhileADirectoryLoads(c *chaos, r *rand.Rand) {
+	c.start()
+	d := gtstest.Pick(r, c.Of(service.RoleDirectory)...)
+	d.Stop()
+	require.NoError(c, d.Start())
+	require.NoError(c, d.Await(c.Context(), "msg=listening"))
+	time.Sleep(time.Duration(r.IntN(200)) * time.Millisecond)
+	d.Signal(syscall.SIGSTOP)
+	c.erase(r)
+	d.Signal(syscall.SIGCONT)
+	require.NoError(c, d.Ready(c.Context()))
+}
+
+func networkFaults() []fault {
+	// Half of them strike between daemons, and half before Kafka and HBase.
+	proxy := func(c *chaos, r *rand.Rand) *cluster.Proxy {
+		return gtstest.Pick(r, gtstest.Pick(r, c.proxies...), gtstest.Pick(r, c.nodes.Proxied()...).Proxy)
+	}
+	return []fault{
+		{"cut connections", 40, func(c *chaos, r *rand.Rand) { cut(proxy(c, r), time.Duration(r.IntN(1000))*time.Millisecond) }},
+		{"delay connections", 24, func(c *chaos, r *rand.Rand) {
+			p := proxy(c, r)
+			p.Delay(gtstest.Pick(r, 50*time.Millisecond, 300*time.Millisecond, 3500*time.Millisecond))
+			time.Sleep(time.Second)
+			p.Delay(0)
+		}},
+		{"silence the connections to a daemon", 4, func(c *chaos, r *rand.Rand) {
+			require.NoError(c, gtstest.Pick(r, c.proxies...).Silence())
+		}},
+		{"silence the connections to a broker", 6, func(c *chaos, r *rand.Rand) {
+			require.NoError(c, gtstest.Pick(r, c.nodes.Brokers...).Proxy.Silence())
+		}},
+		{"silence the connections to a region server", 6, func(c *chaos, r *rand.Rand) {
+			require.NoError(c, c.busyRegionServer(r).Proxy.Silence())
+		}},
+	}
+}
+
+func cut(p *cluster.Proxy, d time.Duration) {
+	p.Cut(true)
+	time.Sleep(d)
+	p.Cut(false)
+}
+
 func (c *chaos) kill(d *cluster.Daemon) {
 	d.Kill()
-	require.NoError(c.T, d.Start())
+	require.NoError(c, d.Start())
+}
+
+// erase returns once an erasure is purged.
+func (c *chaos) erase(r *rand.Rand) {
+	ctx, cancel := context.WithTimeout(c.Context(), chaosPatience)
+	defer cancel()
+	require.NoError(c, c.workload.EraseAndWait(ctx, r))
 }
 
 // freeze stops a Store until the other has all its partitions, and then until meanwhile has returned.
@@ -107,6 +130,11 @@ func (c *chaos) freeze(store *cluster.Daemon, meanwhile func()) {
 	store.Signal(syscall.SIGSTOP)
 	defer store.Signal(syscall.SIGCONT)
 	other := slices.DeleteFunc(c.Of(service.RoleStore), func(d *cluster.Daemon) bool { return d == store })[0]
-	suite.Eventually(c.T, func() bool { return suite.Metric(c.T, []string{other.URL}, "weft_store_partitions") == 4 })
+	suite.Eventually(c, func() bool { return suite.Metric(c, []string{other.URL}, "weft_store_partitions") == testPartitions })
 	meanwhile()
+}
+
+// anyValueRow returns a row among those that hold points.
+func anyValueRow(r *rand.Rand) []byte {
+	return []byte{keys.KindValues, byte(r.IntN(256)), byte(r.IntN(256))}
 }

@@ -4,8 +4,6 @@ import (
 	"context"
 	"flag"
 	"fmt"
-	"os"
-	"path/filepath"
 	"sync"
 	"testing"
 	"time"
@@ -19,92 +17,85 @@ import (
 )
 
 var (
-	chaosFaults = flag.Int("faults", 0, "how many faults TestChaos makes; with 0, one of each kind and only with BulkDelete")
+	chaosFaults = flag.Int("faults", 0, "how many faults each half of TestChaos makes; with 0, one of each kind and only with BulkDelete")
+	faultKinds  = flag.String("kinds", "", "a regular expression that picks the faults of TestChaos and BenchmarkOutages")
 	seed        = flag.Int("seed", 1, "the seed of TestChaos, TestSchema and TestSameAnswersAsOpenTSDB")
 )
 
-const chaosClients = 6
+const (
+	chaosClients = 6
+	// chaosPatience is how long a cluster may take to get over a fault, on a busy machine.
+	chaosPatience = 3 * time.Minute
+)
 
-// behindProxies has the rest of the test run on a Kafka and an HBase of its own, which clients reach through proxies.
-func behindProxies(t *testing.T, bulkDelete bool) (proxies map[string]*cluster.Proxy) {
-	proxies = map[string]*cluster.Proxy{}
-	kafka, hbase := shared.kafka.Site, shared.hbase.Site
-	shared.hbase.Kill()
-	shared.kafka.Kill()
-	t.Cleanup(func() {
-		shared.hbase.Kill()
-		shared.kafka.Kill()
-		for _, p := range proxies {
-			p.Close()
-		}
-		shared.kafka.Site, shared.hbase.Site, shared.kafka.Via, shared.hbase.NoBulkDelete = kafka, hbase, 0, false
-	})
-	dir := must(os.MkdirTemp(shared.dir, "chaos"))(t) //nolint:usetesting // its logs are kept, with the others, if the run fails
-	shared.kafka.Dir, shared.kafka.Via = filepath.Join(dir, "kafka"), cluster.FreePorts(1)
-	shared.hbase.Dir, shared.hbase.NoBulkDelete = filepath.Join(dir, "hbase"), !bulkDelete
-	proxies["Kafka"] = must(cluster.NewProxy(fmt.Sprint("127.0.0.1:", shared.kafka.Via), kafka.Address(0)))(t)
-
-	// HBase tells clients its own ports, so its proxies take the same ones on a second loopback address, where there is one.
-	for offset, name := range []string{"ZooKeeper", "HBase's master", "HBase's region server"} {
-		p, err := cluster.NewProxy(fmt.Sprint("127.0.0.2:", hbase.Offset(offset)), hbase.Address(offset))
-		if err != nil {
-			t.Log("no proxy for HBase:", err)
-			return proxies
-		}
-		proxies[name] = p
-	}
-	shared.hbase.Host = "127.0.0.2"
-	return proxies
-}
-
-// chaos is two of each daemon under a recorded workload.
+// chaos is two of each daemon, behind proxies, under a recorded workload.
 type chaos struct {
 	*deployment
-	*testing.T
+	testing.TB
+	// nodes is nil on the single nodes that the tests share.
+	nodes    *nodes
 	workload *history.Workload
-	proxies  map[string]*cluster.Proxy
-	stop     func()
+	// proxies holds those before the daemons that other daemons call.
+	proxies []*cluster.Proxy
+	stop    func()
 }
 
-func startChaos(t *testing.T, binary func() (string, error), proxies map[string]*cluster.Proxy) *chaos {
-	c := &chaos{deployment: newCluster(t, binary, 0, nil), T: t, proxies: map[string]*cluster.Proxy{}}
-	for name, p := range proxies {
-		c.proxies[name] = p
-	}
-	tuning := flags{
+// hurried has daemons do in seconds what takes them minutes by default, and give up sooner.
+func hurried() flags {
+	return flags{
 		service.RoleStore:     {"--flush-age=3s", "--commit-interval=300ms", "--pack-deltas=3", "--pack-idle=4s", "--resweep-after=8s", "--sweep-share=0.7"},
 		service.RoleDirectory: {"--checkpoint-interval=500ms", "--metadata-trim-delay=2s"},
+		"":                    {"--deadline=3s", "--hbase-timeout=6s", "--drain=2s"},
 	}
+}
+
+// startChaos starts the daemons of a deployment that has none yet, and that many clients.
+func startChaos(d *deployment, n *nodes, f flags, clients int) *chaos {
+	c := &chaos{deployment: d, TB: d.tb, nodes: n}
 	for _, role := range cluster.Roles() {
-		for i := range 2 {
-			port := cluster.FreePorts(2)
-			p := must(cluster.NewProxy(fmt.Sprint("127.0.0.1:", port+1), fmt.Sprint("127.0.0.1:", port)))(t)
-			t.Cleanup(p.Close)
-			if c.addAt(role, port, append(tuning[role], "--deadline=3s", "--hbase-timeout=4s", "--drain=2s", "--advertise=http://"+p.Address())...); role != service.RoleEgress {
-				c.proxies[fmt.Sprint(role, " ", i)] = p
+		for range 2 {
+			port := d.FreePort()
+			p := must(cluster.NewProxy(fmt.Sprint("127.0.0.1:", d.FreePort()), fmt.Sprint("127.0.0.1:", port)))(c)
+			c.Cleanup(p.Close)
+			c.addAt(role, port, append(f.of(role), "--advertise=http://"+p.Address())...)
+			if role != service.RoleEgress {
+				c.proxies = append(c.proxies, p)
 			}
 		}
 	}
 	c.start()
-	c.workload = history.NewWorkload(t, &c.Target)
-	running, cancel := context.WithCancel(t.Context())
-	var clients sync.WaitGroup
-	for client := range chaosClients {
-		clients.Go(func() {
+
+	c.workload = history.NewWorkload(c, &c.Target)
+	running, cancel := context.WithCancel(c.Context())
+	var tasks sync.WaitGroup
+	for client := range clients {
+		tasks.Go(func() {
 			for r := gtstest.Rand(*seed<<8 | client); running.Err() == nil; time.Sleep(25 * time.Millisecond) {
-				c.workload.Step(t.Context(), r)
+				c.workload.Step(c.Context(), r)
 			}
 		})
 	}
-	c.stop = func() { cancel(); clients.Wait() }
-	t.Cleanup(c.stop)
+	c.stop = func() { cancel(); tasks.Wait() }
+	c.Cleanup(c.stop)
 	return c
+}
+
+// await returns once a condition holds. It asks on the test's own goroutine.
+func await(tb testing.TB, what string, condition func() bool) {
+	tb.Helper()
+	for deadline := time.Now().Add(chaosPatience); !condition(); time.Sleep(50 * time.Millisecond) {
+		require.True(tb, time.Now().Before(deadline), "still waiting until %s", what)
+	}
 }
 
 // progress returns once more changes have been acknowledged and more reads checked, so that faults do not just pile up on a dead cluster.
 func (c *chaos) progress() {
+	c.Helper()
 	acknowledged, reads := c.workload.Counts()
-	require.Eventually(c.T, func() bool { a, r := c.workload.Counts(); return a >= acknowledged+30 && r >= reads+20 }, 3*time.Minute, 20*time.Millisecond)
+	await(c, "clients get on", func() bool {
+		a, r := c.workload.Counts()
+		return a >= acknowledged+30 && r >= reads+20
+	})
 }
 
 func (c *chaos) finish() []string {
@@ -117,23 +108,28 @@ func (c *chaos) finish() []string {
 }
 
 func TestChaos(t *testing.T) {
-	for _, bulkDelete := range []bool{true, false} {
-		if !bulkDelete && *chaosFaults == 0 {
-			break
-		}
-		t.Run(map[bool]string{true: "with BulkDelete", false: "without BulkDelete"}[bulkDelete], func(t *testing.T) {
-			needJava(t)
-			c, r := startChaos(t, shared.binary, behindProxies(t, bulkDelete)), gtstest.Rand(*seed)
-			made := map[string]int{}
-			for i, f := range schedule(r, *chaosFaults) {
-				c.progress()
-				f.make(c, r)
-				made[f.name]++
-				require.Empty(t, c.workload.Violations(), "after fault %d, %s", i+1, f.name)
-			}
-			c.progress()
-			t.Log("faults:", made)
-			require.Empty(t, c.finish())
-		})
+	t.Run("with BulkDelete", func(t *testing.T) { runChaos(t, false) })
+	if *chaosFaults > 0 {
+		t.Run("without BulkDelete", func(t *testing.T) { runChaos(t, true) })
 	}
+}
+
+func runChaos(t *testing.T, noBulkDelete bool) {
+	n := startNodes(t, noBulkDelete)
+	c := startChaos(n.newCluster(shared.binary), n, hurried(), chaosClients)
+	auditor := startAuditor(c)
+	r := gtstest.Rand(*seed)
+	made := map[string]int{}
+	for i, f := range schedule(r, *chaosFaults) {
+		c.progress()
+		began := time.Now()
+		f.make(c, r)
+		t.Logf("%s fault %d, %s: %.0f s", began.Format(time.TimeOnly), i+1, f.name, time.Since(began).Seconds())
+		made[f.name]++
+		require.Empty(t, c.workload.Violations())
+	}
+	c.progress()
+	t.Log("faults:", made)
+	t.Log("receipts audited:", auditor.finish())
+	require.Empty(t, c.finish())
 }

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -13,6 +14,7 @@ import (
 	"github.com/weftdb/weft/e2e/cluster"
 	"github.com/weftdb/weft/internal/cluster/service"
 	"github.com/weftdb/weft/internal/dev/suite"
+	"github.com/weftdb/weft/internal/storage/deploy"
 	"github.com/weftdb/weft/internal/storage/table"
 	"github.com/weftdb/weft/internal/storage/table/hbasetable"
 	"github.com/weftdb/weft/pkg/keys"
@@ -24,10 +26,18 @@ type deployment struct {
 	suite.Target
 	tb   testing.TB
 	name string
+	// hbase says where its table is, and opened is nil until that is first asked for.
+	hbase  hbasetable.Config
+	opened *hbasetable.Table
 }
 
 // flags holds flags by role, under "init" for that command, and under "" for every daemon.
 type flags map[string][]string
+
+func (f flags) of(role string) []string { return slices.Concat(f[role], f[""]) }
+
+// testPartitions is how many a cluster has, unless its test says otherwise.
+const testPartitions = 4
 
 func newDeployment(tb testing.TB, binary func() (string, error)) *deployment {
 	root := tb.TempDir()
@@ -97,14 +107,15 @@ func newCluster(tb testing.TB, binary func() (string, error), each int, f flags)
 	name := needServers(tb)
 	d := newDeployment(tb, binary)
 	d.name, d.Files = name, append(d.Files, shared.kafka.Dir, shared.hbase.Dir)
+	d.hbase = hbaseConfig()
 	init := f["init"]
 	if init == nil {
-		init = []string{"--kafka", shared.kafka.Address(0), "--partitions=4", "--regions=4"}
+		init = []string{"--kafka", shared.kafka.Address(0), fmt.Sprint("--partitions=", testPartitions), "--regions=4"}
 	}
 	d.run(append([]string{"init", "--name", name, "--zookeeper", shared.hbase.Address(0)}, init...)...)
 	for _, role := range cluster.Roles() {
 		for range each {
-			d.add(role, append(f[role], f[""]...)...)
+			d.add(role, f.of(role)...)
 		}
 	}
 	return d
@@ -131,7 +142,16 @@ func (d *deployment) storeMetric(name string) (sum float64) {
 }
 
 func (d *deployment) table() *hbasetable.Table {
-	t := hbasetable.Open(hbaseConfig(), d.name, table.NewMetrics(nil))
-	d.tb.Cleanup(func() { require.NoError(d.tb, t.Close()) })
-	return t
+	if d.opened == nil {
+		d.opened = hbasetable.Open(d.hbase, d.name, table.NewMetrics(nil))
+		d.tb.Cleanup(func() { require.NoError(d.tb, d.opened.Close()) })
+	}
+	return d.opened
+}
+
+// layout returns the one that the table records.
+func (d *deployment) layout() keys.Layout {
+	stored := deploy.Deployment{Table: d.table(), Ring: d.Ring}
+	stored.Use(must(stored.Recorded(d.tb.Context()))(d.tb))
+	return stored.Layout
 }

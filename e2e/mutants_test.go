@@ -92,7 +92,7 @@ func TestTheCheckerCanFail(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			needJava(t)
-			c := startChaos(t, mutant(t, m.edits...), nil)
+			c := startChaos(newCluster(t, mutant(t, m.edits...), 0, nil), nil, hurried(), chaosClients)
 			c.progress()
 			for i := 0; len(c.workload.Violations()) == 0; i++ {
 				require.Less(t, i, 12, "the checker found nothing")

@@ -35,7 +35,8 @@ type Node struct {
 	// Proxy is nil for the nodes of HDFS.
 	Proxy *Proxy
 
-	program program
+	program   program
+	unplugged bool
 }
 
 // nodePorts is how many ports a Node may take.
@@ -131,6 +132,9 @@ func (n *Nodes) Close() {
 func (n *Node) String() string { return filepath.Base(n.Dir) }
 
 func (n *Node) start(ctx context.Context) error {
+	if err := n.plugIn(); err != nil {
+		return err
+	}
 	p := n.program
 	conf := filepath.Join(n.Dir, "conf")
 	if err := n.configure(conf); err != nil {

@@ -54,8 +54,6 @@ type Kafka struct {
 	Site
 	// Secure, if set, adds a listener with TLS and SASL on the third port.
 	Secure *Credentials
-	// Via, if set, is the port of a proxy that clients are told to use instead of the first.
-	Via int
 }
 
 // Credentials secures a listener.

@@ -12,11 +12,12 @@ import (
 
 // The kinds of violation.
 const (
-	Lost     = "acknowledged point lost"
-	CameBack = "deleted point back"
-	Stale    = "stale read"
-	Invented = "point never written"
-	Unlisted = "points without a listed series"
+	Lost         = "acknowledged point lost"
+	CameBack     = "deleted point back"
+	Stale        = "stale read"
+	Invented     = "point never written"
+	Unlisted     = "points without a listed series"
+	FalseReceipt = "false receipt"
 )
 
 const never = math.MaxInt64

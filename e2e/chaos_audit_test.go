@@ -1,0 +1,133 @@
+package e2e
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/weftdb/weft/internal/base/wait"
+	"github.com/weftdb/weft/internal/dev/history"
+	"github.com/weftdb/weft/internal/dev/suite"
+	"github.com/weftdb/weft/internal/storage/log"
+	"github.com/weftdb/weft/internal/storage/log/kafkalog"
+	"github.com/weftdb/weft/internal/storage/table"
+	"github.com/weftdb/weft/internal/wire/contract"
+	"github.com/weftdb/weft/internal/wire/receipt"
+	"github.com/weftdb/weft/pkg/gts"
+	"github.com/weftdb/weft/pkg/keys"
+)
+
+// auditor erases one series after another while faults strike. Whenever a receipt says purged, it looks into Kafka and HBase itself.
+type auditor struct {
+	chaos   *chaos
+	user    suite.User
+	log     log.Log
+	table   table.Table
+	layout  keys.Layout
+	audited atomic.Int64
+	stop    func()
+}
+
+func startAuditor(c *chaos) *auditor {
+	l := must(kafkalog.Open(c.Context(), c.nodes.kafkaConfig(), c.name))(c)
+	a := &auditor{chaos: c, user: c.User(c, "audit"), log: l, table: c.table(), layout: c.layout()}
+	ctx, cancel := context.WithCancel(c.Context())
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		defer l.Close()
+		for n := 0; wait.Sleep(ctx, 200*time.Millisecond); n++ {
+			_ = a.audit(ctx, n) // a request that got no answer may take effect at any time, so its series is given up
+		}
+	}()
+	a.stop = func() { cancel(); <-done }
+	c.Cleanup(a.stop)
+	return a
+}
+
+// finish waits for one more audit, and returns how many there were.
+func (a *auditor) finish() int64 {
+	before := a.audited.Load()
+	await(a.chaos, "another receipt is audited", func() bool { return a.audited.Load() > before })
+	a.stop()
+	return a.audited.Load()
+}
+
+func (a *auditor) audit(ctx context.Context, n int) error {
+	series := gts.Series{App: "audit", Class: fmt.Sprint("c", n)}
+	written, err := a.write(ctx, series.Class)
+	if err != nil {
+		return err
+	}
+	wait.Sleep(ctx, time.Duration(n%5)*time.Second) // so that some are flushed or packed by then
+	asking, cancel := context.WithTimeout(ctx, time.Minute)
+	defer cancel()
+	r, err := a.user.Writer().Erase(asking, contract.ErasureRequest{Selector: series.Class + "{}"})
+	if err != nil {
+		return err
+	}
+	if err := a.awaitPurged(ctx, r); err != nil {
+		return err
+	}
+
+	left, err := a.leftovers(ctx, a.chaos.Ring.ID(&series), written)
+	if err != nil {
+		return err
+	}
+	for _, what := range left {
+		a.chaos.workload.Report(history.FalseReceipt, fmt.Sprintf("erasure %s left %s", r.ID, what))
+	}
+	a.audited.Add(1)
+	return nil
+}
+
+// write writes a series to two rows, and returns offsets that its records lie at or above.
+func (a *auditor) write(ctx context.Context, class string) (log.Offsets, error) {
+	ctx, cancel := context.WithTimeout(ctx, time.Minute)
+	defer cancel()
+	before, err := a.log.Ends(ctx)
+	if err != nil {
+		return before, err
+	}
+	lines := fmt.Sprintf("1// %s{} 1\n=%d// 2\n", class, a.layout.RowSpan)
+	return before, a.user.Writer().Update(ctx, strings.NewReader(lines))
+}
+
+func (a *auditor) awaitPurged(ctx context.Context, r receipt.Receipt) error {
+	return wait.Retry(ctx, func(error) bool { return true }, func() error {
+		_, err := a.user.Reader().AwaitPurged(ctx, r, nil)
+		return err
+	})
+}
+
+// leftovers names what the log and the table still hold of a series that was written from some offsets on.
+func (a *auditor) leftovers(ctx context.Context, id keys.ID, written log.Offsets) (left []string, err error) {
+	starts, err := a.log.Starts(ctx)
+	if err != nil {
+		return nil, err
+	}
+	partition := a.layout.Partition(id)
+	for _, topic := range []log.Topic{log.Data, log.Metadata} {
+		if starts[topic][partition] <= written[topic][partition] {
+			left = append(left, fmt.Sprintf("records in %s partition %d", topic, partition))
+		}
+	}
+
+	for _, scan := range []table.Scan{
+		{Family: table.Values, Ranges: []table.Range{table.Row(a.layout.ValueRow(id, a.layout.RowSpan)), table.Row(a.layout.ValueRow(id, 1))}},
+		{Family: table.Meta, Ranges: []table.Range{table.Row(a.layout.SeriesRow(id))}},
+	} {
+		err := table.Each(ctx, a.table, scan, func(c table.Cell) error {
+			if len(c.Value) > 0 {
+				left = append(left, fmt.Sprintf("a cell in row %x", c.Row))
+			}
+			return nil
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return left, nil
+}
