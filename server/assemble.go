@@ -74,7 +74,6 @@ func (s *Server) assemble(d *deploy.Deployment) *roles {
 	a.addControl()
 	if !s.standalone() {
 		a.addPeers()
-		a.addMonitors()
 	}
 	if s.plays(service.RoleDirectory) {
 		a.addDirectory()

@@ -6,6 +6,7 @@ import (
 
 	"github.com/weftdb/weft/internal/base/fault"
 	"github.com/weftdb/weft/internal/base/wait"
+	"github.com/weftdb/weft/internal/cluster/service"
 	"github.com/weftdb/weft/internal/storage/deploy"
 	"github.com/weftdb/weft/internal/storage/log/kafkalog"
 	"github.com/weftdb/weft/internal/storage/table"
@@ -40,6 +41,15 @@ func (s *Server) openCluster(ctx context.Context, d *deploy.Deployment) (created
 		}
 		return err
 	})
+}
+
+// monitorCluster has a daemon report what is wrong with Kafka and HBase. An Ingress takes writes without HBase, and so does not look.
+func (s *Server) monitorCluster(r *roles) {
+	r.report(major, s.storage.kafka.Problems)
+	if s.Role != service.RoleIngress {
+		r.addEndless(s.storage.hbase.Monitor, nil)
+		r.report(major, s.storage.hbase.Problems)
+	}
 }
 
 func isUnavailable(err error) bool { return errors.Is(err, fault.Unavailable) }

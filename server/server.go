@@ -114,6 +114,9 @@ func (s *Server) Run(ctx context.Context) (err error) {
 		s.Wrap(d)
 	}
 	r := s.assemble(d)
+	if !s.standalone() {
+		s.monitorCluster(r)
+	}
 	r.start(ctx, fail)
 	s.serving.Store(r)
 	s.problem.Store(nil)
