@@ -78,7 +78,7 @@ func TestLoadsEndDespiteErasures(t *testing.T) {
 	for _, c := range []struct {
 		name      string
 		feedBytes int
-		loads     time.Duration
+		loads     int
 	}{
 		{name: "at the first try", feedBytes: feedBytes, loads: 1},
 		{name: "once the feed has grown enough", feedBytes: 500, loads: 5},
@@ -98,7 +98,7 @@ func TestLoadsEndDespiteErasures(t *testing.T) {
 				}
 				began := time.Now()
 				for n := 0; loaders[0].Ready() != nil || loaders[1].Ready() != nil; n++ {
-					require.Less(t, time.Since(began), c.loads*(loadTime+2*time.Second), "the loads do not end")
+					require.Less(t, time.Since(began), time.Duration(c.loads)*(loadTime+2*time.Second), "the loads do not end")
 					next := f.series(fmt.Sprintf("doomed{n=%d}", n))
 					f.publish(f.announce(next), f.change(kept, true, "n", fmt.Sprint(n)))
 					f.erase(owner, doomed)

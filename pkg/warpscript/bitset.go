@@ -40,6 +40,6 @@ func (b *BitSet) Key() string { return string(b.data) }
 
 // AppendScript implements Scripted.
 func (b *BitSet) AppendScript(dst []byte, s *Stack) []byte {
-	s.Fit(len(dst) + 2*len(b.data))
+	s.FitGrowing(len(dst) + 2*len(b.data))
 	return append(wrapper.Text().AppendEncode(append(dst, '\''), b.data), "' OPB64-> BYTESTOBITS "...)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"runtime/metrics"
 	"time"
+	"unsafe"
 )
 
 const (
@@ -11,9 +12,13 @@ const (
 	checkEvery = 5 * time.Millisecond
 	// pinnedArguments is how many of the values that a function pops still count as the script's memory.
 	pinnedArguments = 8
-	// leastSpare and usualSpare are the room that a script asks its Budget for beyond what it holds: see spareFor.
-	leastSpare = 128 << 10
-	usualSpare = 16 << 20
+	slotBytes       = int(unsafe.Sizeof(Slot{}))
+	// scratchDepth reaches the series in a list of series in a list of parameters.
+	scratchDepth = 2
+	// These give the room that a script asks its Budget for beyond what it holds: see spareFor.
+	leastSpare         = 128 << 10
+	usualSpare         = 16 << 20
+	sparePerCollection = 256
 	// leastChurn is how much the process may always allocate between two measures of a script, if its limit allows.
 	leastChurn = 2 << 20
 )
@@ -34,6 +39,8 @@ type memory struct {
 	share int64
 	// fitted is the most that the running function has asked Fit about, which the share must go on covering.
 	fitted int64
+	// scratch is what the running function has been charged for its Scratch, less what it has kept since.
+	scratch int
 }
 
 func allocatedByProcess() uint64 {
@@ -68,14 +75,16 @@ func (s *Stack) allowed() int64 {
 	return min(max(s.share, leastSpare), s.Limits.Memory)
 }
 
-// spareFor returns how much room a script that holds that many bytes wants to have left. It is in proportion,
-// so that measuring costs a fraction of what allocating does.
-func spareFor(held int64) int64 { return max(leastSpare, min(4*held, usualSpare), held/2) }
+// spareFor returns how much room a script wants to have left, if it holds that many bytes in that many collections and series.
+// It is in proportion to both, so that measuring costs a fraction of what allocating does.
+func spareFor(held int64, collections int) int64 {
+	return max(leastSpare, min(4*held, usualSpare), held/2, int64(collections)*sparePerCollection)
+}
 
 // resizeShare has the Budget cover what the script holds.
-func (s *Stack) resizeShare(held int64) {
+func (s *Stack) resizeShare(held int64, collections int) {
 	needed := min(held+held/8, s.Limits.Memory)
-	wanted := min(held+spareFor(held), s.Limits.Memory)
+	wanted := min(held+spareFor(held, collections), s.Limits.Memory)
 	share, err := s.Budget.Resize(s.ctx, needed, wanted)
 	if err != nil {
 		s.checkContext()
@@ -118,7 +127,24 @@ func (s *Stack) Fit(bytes int) {
 
 // FitGrowing is Fit for a slice or a builder that is about to be that long. While append moves it, or it is copied
 // into a string, it is there twice, and one of the two is up to a quarter larger.
-func (s *Stack) FitGrowing(bytes int) { s.Fit(2*bytes + bytes/4) }
+func (s *Stack) FitGrowing(bytes int) { s.Fit(growing(bytes)) }
+
+func growing(bytes int) int { return 2*bytes + bytes/4 }
+
+// FitAppend is Fit for the array to which append will move a slice, if it must to take more items. The slice is one that counts already.
+func FitAppend[T any](s *Stack, slice []T, more int) {
+	if len(slice)+more <= cap(slice) {
+		return
+	}
+	var item T
+	size := int(unsafe.Sizeof(item))
+	grown := max(len(slice)+more, cap(slice)+cap(slice)/4)
+	s.Fit(grown * size)
+	s.measured += int64((grown - cap(slice)) * size)
+}
+
+// Allocated returns what the functions in progress have called Alloc for.
+func (s *Stack) Allocated() int { return int(s.making) }
 
 // Room returns about how many bytes the script may still take.
 func (s *Stack) Room() int { return int(max(0, s.Limits.Memory-s.measured-s.making)) }
@@ -127,7 +153,10 @@ func (s *Stack) Room() int { return int(max(0, s.Limits.Memory-s.measured-s.maki
 func (s *Stack) Keep(v any) {
 	m := meter{limit: s.Limits.Memory}
 	m.add(v)
-	s.Alloc(1, int(m.finish()))
+	bytes := int(m.finish())
+	prepaid := min(bytes, s.scratch)
+	s.scratch -= prepaid
+	s.Alloc(1, bytes-prepaid)
 }
 
 // Hold counts a value as the script's until the function returns, whatever is added to it meanwhile.
@@ -139,8 +168,50 @@ func (s *Stack) pin(v any) {
 	default:
 		if len(s.pinned)-s.pinBase < pinnedArguments {
 			s.pinned = append(s.pinned, v)
+			s.chargeScratch(v)
 		}
 	}
+}
+
+// chargeScratch charges the running function's Scratch for an argument. Any function has room to copy a text once.
+func (s *Stack) chargeScratch(argument any) {
+	if st := s.statement; st != nil && st.Function != nil && st.Function.Scratch > 0 {
+		bytes := st.Function.Scratch * s.workingBytes(argument, scratchDepth)
+		s.Alloc(bytes, 1)
+		s.scratch += bytes
+	} else if text, ok := argument.(string); ok && len(text) > leastSpare {
+		s.Fit(len(text))
+	}
+}
+
+// workingBytes returns the size of what a function has in hand as it goes through a value: of a list, its items and the
+// largest of them, down to a depth.
+func (s *Stack) workingBytes(v any, depth int) int {
+	switch v := v.(type) {
+	case string:
+		return len(v)
+	case []byte:
+		return len(v)
+	case *Series:
+		return 8*(len(v.Ticks)+len(v.Bits)+len(v.Positions)+len(v.Elevations)) + 16*len(v.Texts)
+	case *Encoder:
+		return len(v.Points.Blob) + 17*v.Points.Len() + 8*(len(v.Points.Positions)+len(v.Points.Elevations))
+	case *Map:
+		return entryBytes * v.Len()
+	case *Set:
+		return entryBytes * v.Len()
+	case *List:
+		largest := 0
+		for i := 0; i < len(v.Items) && depth > 0; i++ {
+			s.Tick()
+			largest = max(largest, s.workingBytes(v.Items[i], depth-1))
+		}
+		return itemBytes*len(v.Items) + largest
+	case Sized:
+		bytes, _ := v.Memory()
+		return bytes
+	}
+	return 0
 }
 
 func (s *Stack) outOfMemory() {
@@ -149,7 +220,8 @@ func (s *Stack) outOfMemory() {
 
 func (s *Stack) measure(wanted int64) {
 	s.settle()
-	m := meter{limit: s.Limits.Memory, bytes: int64(cap(s.values)*24 + len(s.Problems)*256 + len(s.Elapsed)*8)}
+	// Any push may move the stack, so it counts as it would for FitGrowing.
+	m := meter{limit: s.Limits.Memory, bytes: int64(growing(cap(s.values)*slotBytes) + len(s.Problems)*256 + len(s.Elapsed)*8)}
 	for _, v := range s.values {
 		m.add(v.ref)
 	}
@@ -179,6 +251,6 @@ func (s *Stack) measure(wanted int64) {
 		s.outOfMemory()
 	}
 	if s.Budget != nil {
-		s.resizeShare(s.measured + s.making + s.fitted)
+		s.resizeShare(s.measured+s.making+s.fitted, len(m.seen))
 	}
 }

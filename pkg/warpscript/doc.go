@@ -21,6 +21,7 @@
 // It fails by Failf, Must or a typed pop, which unwind to the script's TRY or to Run. It keeps the limits by three rules:
 //
 //   - Call Alloc before making anything whose size an argument decides, or that may be far larger than the arguments.
+//     Call FitGrowing before appending to something long. For what is in proportion to the arguments, set Scratch.
 //   - Call Tick in each turn of a loop that may run long. It costs one atomic load.
 //   - Bound any recursion over a script's values with Nest, since they may be deep or hold themselves.
 //

@@ -45,6 +45,11 @@ func (e *Error) Unwrap() error { return e.Cause }
 
 // Failf fails the function that is running. The text goes on from its name, as in "expects a list".
 func (s *Stack) Failf(format string, args ...any) {
+	for _, arg := range args {
+		if text, ok := arg.(string); ok && len(text) > leastSpare { // which the message and the error's text will copy
+			s.Alloc(3, len(text))
+		}
+	}
 	panic(&Error{Message: fmt.Sprintf(format, args...)})
 }
 

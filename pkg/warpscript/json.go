@@ -76,7 +76,7 @@ func (w *jsonWriter) separate(i int) {
 	} else if w.out != nil && len(w.text) >= sendBytes {
 		w.send()
 	}
-	w.Fit(len(w.text))
+	w.FitGrowing(len(w.text))
 }
 
 func (w *jsonWriter) raw(text string) { w.text = append(w.text, text...) }
@@ -131,7 +131,8 @@ func (w *jsonWriter) double(v float64) {
 }
 
 func (w *jsonWriter) string(v string) {
-	w.Fit(len(w.text) + 6*len(v))
+	w.Fit(jsonCharBytes * len(v))
+	w.FitGrowing(len(w.text) + len(v))
 	w.text = gts.AppendJSONString(w.text, v)
 }
 

@@ -22,7 +22,10 @@ type Function struct {
 	Example, Gives, Fails string
 	// Unlisted keeps it out of the reference's pages, as one of many alike.
 	Unlisted bool
-	Run      func(s *Stack)
+	// Scratch is how many times the size of an argument it may allocate without calling Alloc. That is charged as it pops
+	// each. The size of a list is that of its own items and of the largest one's contents.
+	Scratch int
+	Run     func(s *Stack)
 
 	macro    *Macro
 	shortcut shortcut

@@ -1,39 +1,59 @@
 package warpscript
 
-import "unsafe"
+import (
+	"reflect"
+	"unsafe"
+)
 
-// sharedBytes is the size from which a string that is held twice is counted once.
-const sharedBytes = 128
+const (
+	// sharedBytes is the size from which a string that is held twice is counted once.
+	sharedBytes = 128
+	// itemBytes and entryBytes are about what an item takes in a list, and an entry in a map or a set.
+	itemBytes, entryBytes = 16, 80
+	// seenBytes is what a meter itself takes for each value that it must not count twice.
+	seenBytes = 24
+	// meterDepth is how deep a meter recurses. What lies deeper waits in a list.
+	meterDepth = 64
+)
 
 // meter adds up the memory of values, each once, until they are past a limit.
 type meter struct {
 	bytes, limit int64
-	seen         map[any]bool
+	depth        int
 	pending      []any
+	// Values of the basic types, which may be very many, are known by their address alone.
+	seen      map[unsafe.Pointer]struct{}
+	stretches map[stretch]struct{}
+	objects   map[Sized]struct{}
 }
 
-func (m *meter) first(identity any) bool {
-	if m.seen == nil {
-		m.seen = map[any]bool{}
-	} else if m.seen[identity] {
-		return false
+// stretch is the memory of a string or of bytes.
+type stretch struct {
+	data *byte
+	n    int
+}
+
+// isFirst adds a key to a set, and reports whether it is new there.
+func isFirst[K comparable](set *map[K]struct{}, key K) bool {
+	if *set == nil {
+		*set = map[K]struct{}{}
 	}
-	m.seen[identity] = true
-	return true
+	before := len(*set)
+	(*set)[key] = struct{}{}
+	return len(*set) > before
 }
 
 func (m *meter) addBytes(data *byte, n int) {
-	type stretch struct {
-		data *byte
-		n    int
-	}
-	if n < sharedBytes || m.first(stretch{data, n}) {
+	if n < sharedBytes || isFirst(&m.stretches, stretch{data, n}) {
 		m.bytes += 16 + int64(n)
 	}
 }
 
 func (m *meter) add(values ...any) {
 	for _, v := range values {
+		if m.bytes > m.limit {
+			return
+		}
 		switch v := v.(type) {
 		case int64, float64:
 			m.bytes += 8
@@ -45,50 +65,74 @@ func (m *meter) add(values ...any) {
 			if v != nil && v.macro != nil {
 				m.add(v.macro)
 			}
-		case *List, *Map, *Set, *Macro, *Series, *Encoder, Sized:
-			if m.first(v) {
-				m.pending = append(m.pending, v)
+		case *List, *Map, *Set, *Macro, *Series, *Encoder:
+			if isFirst(&m.seen, reflect.ValueOf(v).UnsafePointer()) {
+				m.enter(v)
+			}
+		case Sized:
+			if isFirst(&m.objects, v) {
+				m.enter(v)
 			}
 		}
 	}
 }
 
+// enter counts a value that has not been seen before, now or else in finish.
+func (m *meter) enter(v any) {
+	if m.depth == meterDepth {
+		m.pending = append(m.pending, v)
+		return
+	}
+	m.depth++
+	m.addContents(v)
+	m.depth--
+}
+
 func (m *meter) finish() int64 {
 	for len(m.pending) > 0 && m.bytes <= m.limit {
 		last := m.pending[len(m.pending)-1]
-		m.pending, m.bytes = m.pending[:len(m.pending)-1], m.bytes+48
-		switch v := last.(type) {
-		case *List:
-			m.bytes += 16 * int64(cap(v.Items))
-			m.add(v.Items...)
-		case *Set:
-			m.add(&v.members)
-		case *Map:
-			m.bytes += 256 + 80*int64(len(v.entries))
-			for _, e := range v.entries {
-				m.add(e.Key, e.Value)
-			}
-		case *Macro:
-			m.bytes += 56 * int64(len(v.Statements))
-			for i := range v.Statements {
-				m.add(v.Statements[i].Value.ref, v.Statements[i].Function)
-			}
-		case *Series:
-			m.addMetadata(&v.Metadata)
-			m.bytes += 8 * int64(24+cap(v.Ticks)+cap(v.Bits)+cap(v.Positions)+cap(v.Elevations))
-			for _, text := range v.Texts {
-				m.addBytes(unsafe.StringData(text), len(text))
-			}
-		case *Encoder:
-			m.addMetadata(&v.Metadata)
-			m.bytes += int64(200 + cap(v.Points.Blob) + 17*cap(v.Points.Times) + 8*cap(v.Points.Positions) + 8*cap(v.Points.Elevations))
-		case Sized:
-			bytes, holds := v.Memory()
-			m.bytes += int64(bytes)
-			m.add(holds...)
-		}
+		m.pending = m.pending[:len(m.pending)-1]
+		m.addContents(last)
 	}
 	return m.bytes
+}
+
+func (m *meter) addContents(v any) {
+	m.bytes += 32 + seenBytes
+	switch v := v.(type) {
+	case *List:
+		m.bytes += itemBytes * int64(cap(v.Items))
+		m.add(v.Items...)
+	case *Set:
+		m.addEntries(&v.members)
+	case *Map:
+		m.addEntries(v)
+	case *Macro:
+		m.bytes += 56 * int64(len(v.Statements))
+		for i := range v.Statements {
+			m.add(v.Statements[i].Value.ref, v.Statements[i].Function)
+		}
+	case *Series:
+		m.addMetadata(&v.Metadata)
+		m.bytes += 8 * int64(32+cap(v.Ticks)+cap(v.Bits)+cap(v.Positions)+cap(v.Elevations))
+		for _, text := range v.Texts {
+			m.addBytes(unsafe.StringData(text), len(text))
+		}
+	case *Encoder:
+		m.addMetadata(&v.Metadata)
+		m.bytes += int64(200 + cap(v.Points.Blob) + 17*cap(v.Points.Times) + 8*cap(v.Points.Positions) + 8*cap(v.Points.Elevations))
+	case Sized:
+		bytes, holds := v.Memory()
+		m.bytes += int64(bytes)
+		m.add(holds...)
+	}
+}
+
+func (m *meter) addEntries(v *Map) {
+	m.bytes += 256 + entryBytes*int64(len(v.entries))
+	for _, e := range v.entries {
+		m.add(e.Key, e.Value)
+	}
 }
 
 func (m *meter) addMetadata(md *Metadata) {

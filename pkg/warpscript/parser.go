@@ -180,7 +180,7 @@ func (p *parser) take() {
 func (p *parser) secureText() string {
 	var text []byte
 	for p.read() {
-		if p.Fit(len(text)); p.token.quoted {
+		if p.FitGrowing(len(text)); p.token.quoted {
 			text = AppendQuoted(append(text, ' '), p.text)
 		} else if p.text == "S>" {
 			return string(text)

@@ -168,7 +168,7 @@ func (s *Stack) call(st *Statement) {
 		s.measured += s.making - making
 	}
 	s.pinBase, s.making = pinBase, making
-	s.fitted = 0
+	s.fitted, s.scratch = 0, 0
 }
 
 // Turn runs the body of a loop, and reports whether the loop goes on.

@@ -59,7 +59,7 @@ func (w *scriptWriter) word(word string) { w.text = append(append(w.text, word..
 
 func (w *scriptWriter) value(v any, depth int) {
 	w.Nest(depth)
-	w.Fit(len(w.text))
+	w.FitGrowing(len(w.text))
 	switch v := v.(type) {
 	case nil:
 		w.word("NULL")
@@ -72,7 +72,7 @@ func (w *scriptWriter) value(v any, depth int) {
 	case string:
 		w.string(v)
 	case []byte:
-		w.Fit(len(w.text) + 2*len(v))
+		w.FitGrowing(len(w.text) + 2*len(v))
 		w.text = base64.NewEncoding(orderedAlphabet).WithPadding(base64.NoPadding).AppendEncode(append(w.text, '\''), v)
 		w.word("' OPB64->")
 	case Mark:
@@ -124,7 +124,7 @@ func (w *scriptWriter) double(v float64) {
 }
 
 func (w *scriptWriter) string(v string) {
-	if w.Fit(len(w.text) + 3*len(v)); w.readable {
+	if w.FitGrowing(len(w.text) + 3*len(v)); w.readable {
 		w.text = append(AppendQuoted(w.text, v), ' ')
 	} else {
 		w.text = append(appendEncoded(w.text, v), ' ')
@@ -179,7 +179,7 @@ func (w *scriptWriter) statements(m *Macro, depth int) {
 			w.value(f, depth+1)
 			w.word("EVAL")
 		} else {
-			w.Fit(len(w.text))
+			w.FitGrowing(len(w.text))
 			w.word(f.Name)
 		}
 	}
@@ -195,5 +195,8 @@ func (w *scriptWriter) wrapped(v any, unwrap string) {
 	}
 	w.Push(v)
 	w.Apply(wrap)
-	w.word("'" + w.Text("a wrapper") + "' " + unwrap)
+	wrapper := w.Text("a wrapper")
+	w.FitGrowing(len(w.text) + len(wrapper))
+	w.text = append(append(w.text, '\''), wrapper...)
+	w.word("' " + unwrap)
 }

@@ -190,6 +190,9 @@ func (s *Stack) PopSlot() Slot {
 
 // Push pushes values, the first first.
 func (s *Stack) Push(values ...any) {
+	if bytes := len(values) * slotBytes; bytes > leastSpare {
+		s.FitGrowing(bytes)
+	}
 	for _, v := range values {
 		s.PushSlot(SlotOf(v))
 	}

@@ -141,7 +141,7 @@ func (s *Stack) ToText(v any) string {
 
 func (s *Stack) writeText(b *strings.Builder, v any, depth int) {
 	s.Nest(depth)
-	s.Fit(b.Len())
+	s.FitGrowing(b.Len())
 	each := func(open, end string, n int, write func(i int)) {
 		b.WriteString(open)
 		for i := range n {
@@ -156,6 +156,7 @@ func (s *Stack) writeText(b *strings.Builder, v any, depth int) {
 	case nil:
 		b.WriteString("null")
 	case string:
+		s.FitGrowing(b.Len() + len(v))
 		b.WriteString(v)
 	case int64:
 		b.WriteString(strconv.FormatInt(v, 10))

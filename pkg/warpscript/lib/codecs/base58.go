@@ -28,7 +28,7 @@ func base58Functions() []function {
 			Run: func(s *stack) { s.Push(fromBase58(s, s.Text("a text"))) },
 		},
 		{
-			Name: "->B58C", Signature: "STRING|BYTES prefix:BYTES → STRING", Help: "Writes a prefix, bytes and their checksum in base 58, as Base58Check does.",
+			Name: "->B58C", Scratch: 1, Signature: "STRING|BYTES prefix:BYTES → STRING", Help: "Writes a prefix, bytes and their checksum in base 58, as Base58Check does.",
 			Example: "'' '00' HEX-> ->B58C", Gives: `["1Wh4bh"]`, Run: func(s *stack) {
 				data := slices.Concat(s.Bytes("a prefix"), Data(s))
 				s.Push(toBase58(s, append(data, checksum(data)...)))

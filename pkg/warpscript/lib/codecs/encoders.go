@@ -45,7 +45,7 @@ func encoderFunctions() []function {
 			Example: mixed + " ->GTS 'STRING' GET VALUES", Gives: `[["a"]]`, Run: toSeries,
 		},
 		{
-			Name: "OPTIMIZE", Signature: "GTS|GTSENCODER|LIST ratio:NUMBER → GTS|GTSENCODER|LIST", Help: "Frees the spare memory of a series or an encoder that has room for more than ratio times its points.",
+			Name: "OPTIMIZE", Scratch: 1, Signature: "GTS|GTSENCODER|LIST ratio:NUMBER → GTS|GTSENCODER|LIST", Help: "Frees the spare memory of a series or an encoder that has room for more than ratio times its points.",
 			Example: sample + " 1.0 OPTIMIZE", Gives: "[" + sampleJSON + "]", Run: optimize,
 		},
 	}

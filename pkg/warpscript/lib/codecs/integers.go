@@ -93,7 +93,7 @@ func appendReversedRLP(s *stack, dst []byte, v any, depth int) []byte {
 	s.Nest(depth)
 	start, first := len(dst), rlpBytes
 	put := func(data []byte) {
-		s.Fit(len(dst) + len(data))
+		s.FitGrowing(len(dst) + len(data))
 		dst = append(dst, data...)
 		slices.Reverse(dst[len(dst)-len(data):])
 	}

@@ -27,7 +27,7 @@ func multivalueFunctions() []function {
 	}
 	splitting := func(name, by, first string, byTick bool) function {
 		return function{
-			Name: name, Signature: "GTS|GTSENCODER|LIST [wanted:LIST] [names:MAP] → LIST", Example: nested + " [ " + first + " ] " + name,
+			Name: name, Scratch: 1, Signature: "GTS|GTSENCODER|LIST [wanted:LIST] [names:MAP] → LIST", Example: nested + " [ " + first + " ] " + name,
 			Gives: `[[{"c":"m:` + first + `","l":{},"a":{},"v":[[100,0.0,0.0,9,7]]}]]`, Run: func(s *stack) { splitMultivalues(s, byTick) },
 			Help: "Splits multivalues into an encoder for each " + by + " inside them, whose class gains a colon and that number. " +
 				"A list keeps some numbers or [ first last ] ranges, and a map gives other names.",
@@ -127,7 +127,7 @@ func appendMultivalue(s *stack, dst []byte, v any, compressed bool, depth int) [
 }
 
 func appendValue(s *stack, dst []byte, v gts.Value, depth int) []byte {
-	if s.Fit(len(dst) + 3*len(v.Bytes)); v.Kind == gts.KindBinary {
+	if s.FitGrowing(len(dst) + 3*len(v.Bytes)); v.Kind == gts.KindBinary {
 		if w := multivalueOf(s, v); w != nil {
 			return appendMultivalue(s, dst, opened(s, w), w.Passes > 0, depth)
 		}

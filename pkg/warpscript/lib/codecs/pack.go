@@ -18,7 +18,7 @@ func packFunctions() []function {
 			Example: "[ true 5 ] 'Bs3>U4' PACK ->BIN", Gives: `["10000101"]`, Run: pack,
 		},
 		{
-			Name: "UNPACK", Signature: "BYTES format:STRING → LIST", Help: "Is the inverse of PACK. Bits past the end read as 0.",
+			Name: "UNPACK", Scratch: 3, Signature: "BYTES format:STRING → LIST", Help: "Is the inverse of PACK. Bits past the end read as 0.",
 			Example: "'8f' HEX-> 'Bs3>L4' UNPACK", Gives: "[[true,-1]]", Run: unpack,
 		},
 	}

@@ -69,7 +69,7 @@ func (p *pickler) remember(v any) {
 
 func (p *pickler) value(v any, depth int) {
 	p.Nest(depth)
-	p.Fit(len(p.out))
+	p.FitGrowing(len(p.out))
 	switch v.(type) {
 	case string, *warpscript.List, *warpscript.Map, *warpscript.Set, *warpscript.Series:
 		if n, known := p.memo[v]; known {
@@ -87,7 +87,7 @@ func (p *pickler) value(v any, depth int) {
 	case float64:
 		p.out = binary.BigEndian.AppendUint64(append(p.out, opBinFloat), math.Float64bits(v))
 	case string:
-		p.Fit(len(p.out) + len(v))
+		p.FitGrowing(len(p.out) + len(v))
 		p.out = append(binary.LittleEndian.AppendUint32(append(p.out, opBinUnicode), uint32(len(v))), v...)
 		p.remember(v)
 	case []byte:

@@ -65,7 +65,7 @@ func bitAt(data []byte, i int) byte       { return data[i/8] >> (7 - i%8) & 1 }
 func setBit(data []byte, i int, bit byte) { data[i/8] |= bit << (7 - i%8) }
 
 func encode(s *stack, r radix, data []byte) string {
-	s.Fit(r.EncodedLen(len(data)))
+	s.Fit(2 * r.EncodedLen(len(data))) // as bytes, and as a string
 	return r.EncodeToString(data)
 }
 

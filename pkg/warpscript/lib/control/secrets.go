@@ -34,7 +34,7 @@ func secrets() []ws.Function {
 		{Name: "SECURE", Signature: "script:STRING → STRING",
 			Help:    "Seals a script, so that anyone can run it on this server and only who knows the key can read it. <S … S> does the same.",
 			Example: "'k' SECUREKEY '4' SECURE EVALSECURE", Gives: "[4]", Run: func(s *ws.Stack) { s.Push(seals.seal(s, keyOf(s), s.Text("a script"))) }},
-		{Name: "UNSECURE", Signature: "sealed:STRING → STRING", Help: "Gives the text of a sealed script, if SECUREKEY has set the key that it was sealed with.",
+		{Name: "UNSECURE", Scratch: 2, Signature: "sealed:STRING → STRING", Help: "Gives the text of a sealed script, if SECUREKEY has set the key that it was sealed with.",
 			Example: "'k' SECUREKEY '4' SECURE UNSECURE", Gives: `["4"]`, Run: func(s *ws.Stack) {
 				key, script := seals.open(s)
 				if subtle.ConstantTimeCompare(key, keyOf(s)) != 1 {
@@ -42,7 +42,7 @@ func secrets() []ws.Function {
 				}
 				s.Push(script)
 			}},
-		{Name: "EVALSECURE", Signature: "sealed:STRING → …",
+		{Name: "EVALSECURE", Scratch: 2, Signature: "sealed:STRING → …",
 			Help:    "Runs a sealed script, whose macros are secure and which cannot use what DEF defines. If it fails, the stack is emptied.",
 			Example: "'k' SECUREKEY <S 4 DUP S> EVALSECURE", Gives: "[4,4]", Run: func(s *ws.Stack) {
 				_, script := seals.open(s)

@@ -27,9 +27,9 @@ func keeping(name, parameters, help, series, args, gives string, build func(s *w
 		Name: "filter." + name, Signature: parameters + " → FILTER", Help: help, Gives: "[[" + gives + "]]",
 		Example: words("[", series, "[]", args, "filter."+name, "] FILTER <% DROP NAME %> LMAP"),
 	}, func(s *ws.Stack) *filter {
-		before := s.Room()
+		before := s.Allocated()
 		passes := build(s)
-		return &filter{recipe{bytes: max(before-s.Room(), 0)}, func(s *ws.Stack, _ gts.Labels, parts [][]*ws.Series) (kept []any) {
+		return &filter{recipe{bytes: s.Allocated() - before}, func(s *ws.Stack, _ gts.Labels, parts [][]*ws.Series) (kept []any) {
 			for _, g := range slices.Concat(parts...) {
 				if s.Tick(); passes(s, g) {
 					kept = append(kept, g)

@@ -25,7 +25,7 @@ func groupingOf(s *ws.Stack, v any) grouping {
 	}
 	by := grouping{}
 	for _, name := range ws.As[*ws.List](s, v, "a list of labels or NULL").Items {
-		s.Tick()
+		s.Alloc(1, 64)
 		by[ws.As[string](s, name, "the name of a label")] = true
 	}
 	return by

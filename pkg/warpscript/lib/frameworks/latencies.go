@@ -18,6 +18,7 @@ func latencyFilter() ws.Function {
 	}, func(s *ws.Stack) *filter {
 		l := latencies{wanted: map[string]bool{}}
 		for _, measure := range s.List("measures").Items {
+			s.Alloc(1, 64)
 			l.wanted[s.ToText(measure)] = true
 		}
 		l.most, l.least = s.Long("the greatest latency"), s.Long("the least latency")
@@ -48,6 +49,7 @@ func (l latencies) run(s *ws.Stack, _ gts.Labels, parts [][]*ws.Series) (results
 	for _, g := range links {
 		if s.Tick(); g.Len() > 0 {
 			agg.Number(s, g.Value(0))
+			s.Fit(g.Len() * (8 + ws.PointBytes)) // an order, and a copy
 			g.SortBy(func(i, j int) int {
 				order, _ := ws.CompareNumbers(g.Value(i), g.Value(j))
 				return cmp.Or(order, cmp.Compare(g.Ticks[i], g.Ticks[j]))

@@ -22,6 +22,7 @@ func emit(s *ws.Stack, g *ws.Series, p ws.Point) {
 // reserve makes room in a new series for the points that are likely to come, if the script has plenty.
 func reserve(s *ws.Stack, g *ws.Series, points int) {
 	if points < s.Room()/(4*ws.PointBytes) {
+		s.Fit(16 * points)
 		g.Ticks, g.Bits = make([]int64, 0, points), make([]uint64, 0, points)
 	}
 }

@@ -28,9 +28,9 @@ func mappersOf(rows ...mapperRow) (all []ws.Function) {
 			Name: name, Signature: words(row.parameters, "→ AGGREGATOR"), Help: row.help, Gives: "[[" + row.gives + "]]",
 			Example: words("[", cmp.Or(row.series, seriesOf("4 1 7")), row.args, name, cmp.Or(row.window, "0 0 0"), "] MAP 0 GET", cmp.Or(row.show, "VALUES")),
 		}, func(s *ws.Stack) *aggregator {
-			before := s.Room()
+			before := s.Allocated()
 			run := row.build(s)
-			return &aggregator{recipe: recipe{bytes: max(before-s.Room(), 0)}, roles: mapper | row.roles, run: run}
+			return &aggregator{recipe: recipe{bytes: s.Allocated() - before}, roles: mapper | row.roles, run: run}
 		}))
 	}
 	return all

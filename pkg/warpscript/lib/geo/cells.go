@@ -97,7 +97,7 @@ func cellFunctions() []ws.Function {
 			}},
 		{Name: "GEOCELL->", Signature: "cell:LONG → STRING", Help: "Gives the digits of a cell.",
 			Example: "0x2ab0000000000000 GEOCELL->", Gives: `["ab"]`, Run: func(s *ws.Stack) { s.Push(cell(s.Long("a cell")).String()) }},
-		{Name: "->GEOSHAPE", Signature: "cells:LIST → GEOSHAPE", Help: "Makes a shape of cells, each a number as from ->GEOCELL or the start of an HHCode.",
+		{Name: "->GEOSHAPE", Scratch: 1, Signature: "cells:LIST → GEOSHAPE", Help: "Makes a shape of cells, each a number as from ->GEOCELL or the start of an HHCode.",
 			Example: "[ 'ab' 'c' ] ->GEOSHAPE TYPEOF", Gives: `["GEOSHAPE"]`, Run: func(s *ws.Stack) {
 				set := newCellSet(s)
 				for _, item := range s.List("cells").Items {
@@ -121,7 +121,7 @@ func cellFunctions() []ws.Function {
 			Example: "[ 'ab' 'ac' 'd' ] ->GEOSHAPE GEO.REGEXP", Gives: `["[d].*|a[bc].*"]`, Run: func(s *ws.Stack) { s.Push(popShape(s).regexp()) }},
 		{Name: "GEOPACK", Signature: "GEOSHAPE → STRING", Help: "Gives a shape as compact text, for GEOUNPACK.",
 			Example: "[ 'ab' ] ->GEOSHAPE GEOPACK TYPEOF", Gives: `["STRING"]`, Run: func(s *ws.Stack) { s.Push(popShape(s).pack()) }},
-		{Name: "GEOUNPACK", Signature: "packed:STRING|BYTES → GEOSHAPE", Help: "Reads what GEOPACK wrote.",
+		{Name: "GEOUNPACK", Scratch: 1, Signature: "packed:STRING|BYTES → GEOSHAPE", Help: "Reads what GEOPACK wrote.",
 			Example: "[ 'ab' ] ->GEOSHAPE GEOPACK GEOUNPACK true GEOSHAPE->", Gives: `[["ab"]]`, Run: unpack},
 	}
 }

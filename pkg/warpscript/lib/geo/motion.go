@@ -131,7 +131,7 @@ func (m *motion) split(s *ws.Stack, g *ws.Series) *ws.List {
 
 func motionFunctions() []ws.Function {
 	return []ws.Function{{
-		Name: "MOTIONSPLIT", Signature: "GTS|LIST parameters:MAP → LIST",
+		Name: "MOTIONSPLIT", Scratch: 1, Signature: "GTS|LIST parameters:MAP → LIST",
 		Help: "Cuts a track after a gap of over `timesplit` ticks, a jump of over `distance.split` metres, or a stay of over `stopped.min.time` within `stopped.max.radius` " +
 			"(and under `stopped.max.speed` and `stopped.max.mean.speed`, in m/s). `stopped.split` gives each stay a series of its own. " +
 			"`label.split.number`, `label.split.type` and `label.stopped.time` name labels to set.",

@@ -120,7 +120,7 @@ func trackFunctions() []ws.Function {
 			Example: track + "BBOX", Gives: "[[0.0,0.0,22.5,90.0]]", Run: func(s *ws.Stack) { s.EachSeries(boundingBox) }},
 		{Name: "COPYGEO", Signature: "to:GTS|LIST from:GTS → GTS|LIST", Help: "Gives each point the position and the elevation that another series has at its tick, if it has that tick. It changes and sorts the series.",
 			Example: "NEWGTS 2 NaN NaN NaN 'a' ADDVALUE " + track + "COPYGEO", Gives: `[{"c":"","l":{},"a":{},"v":[[2,22.5,90.0,"a"]]}]`, Run: copyPlaces},
-		{Name: "LOCATIONOFFSET", Signature: "GTS|LIST metres:NUMBER → GTS|LIST", Help: "Keeps the first and last points, and those at least some metres from the one kept before.",
+		{Name: "LOCATIONOFFSET", Scratch: 1, Signature: "GTS|LIST metres:NUMBER → GTS|LIST", Help: "Keeps the first and last points, and those at least some metres from the one kept before.",
 			Example: track + "3 22.5 90.001 NaN 3 ADDVALUE 4 0.0 0.0 NaN 4 ADDVALUE 500 LOCATIONOFFSET VALUES", Gives: "[[1,2,4]]", Run: func(s *ws.Stack) {
 				metres := s.Double("a distance")
 				s.EachSeries(func(g *ws.Series) any { return thin(g, metres) })

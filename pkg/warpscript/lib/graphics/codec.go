@@ -171,7 +171,7 @@ func codecFunctions() []ws.Function {
 				options := ws.Optional(s, ws.NewMap())
 				s.Push(dataURI(s, imageOf(s, s.Pop()), options))
 			}},
-		{Name: "Pdecode", Signature: "STRING|BYTES → PIMAGE", Help: "Reads a PNG, a JPEG or a GIF, from bytes or a data: address.",
+		{Name: "Pdecode", Scratch: 2, Signature: "STRING|BYTES → PIMAGE", Help: "Reads a PNG, a JPEG or a GIF, from bytes or a data: address.",
 			Example: white + "Pdecode Ppixels", Gives: "[[-1,-1]]", Run: decode},
 	}
 }

@@ -19,6 +19,7 @@ func changes() []ws.Function {
 					set.Add(v)
 				} else {
 					list := ws.As[*ws.List](s, to, "a list or a set")
+					ws.FitAppend(s, list.Items, 1)
 					list.Items = append(list.Items, v)
 				}
 			}},
@@ -123,7 +124,8 @@ func appendTo(s *ws.Stack, to, more any) any {
 			if to.Frozen {
 				to = cloneItems(s, to.Items)
 			}
-			s.Alloc(len(items), 2*itemBytes)
+			s.Alloc(len(items), itemBytes)
+			ws.FitAppend(s, to.Items, len(items))
 			to.Items = append(to.Items, items...)
 			return to
 		}
@@ -146,6 +148,7 @@ func appendPoints(s *ws.Stack, to, more *ws.Series) *ws.Series {
 		s.Failf("cannot make one series of %s and %s values; it expects numbers, or values of the same type", to.Kind, more.Kind)
 	}
 	s.Alloc(more.Len(), 2*ws.PointBytes)
+	ws.FitAppend(s, to.Ticks, more.Len())
 	for i := range more.Len() {
 		to.Append(more.At(i))
 	}

@@ -78,7 +78,7 @@ func conversions() []ws.Function {
 					s.Push(addAll(s, ws.NewSet(), s.List("a list").Items))
 				}
 			}},
-		{Name: "SET->", Signature: "SET → LIST", Help: "Makes a list of the items of a set, in the order of their hashes.",
+		{Name: "SET->", Scratch: 1, Signature: "SET → LIST", Help: "Makes a list of the items of a set, in the order of their hashes.",
 			Example: "( 'b' 'a' ) SET->", Gives: `[["a","b"]]`, Run: func(s *ws.Stack) { s.Push(ws.NewList(popSet(s).Items()...)) }},
 		{Name: "UNSET", Signature: "SET → MARK values…", Help: "Pushes a mark, then the items of a set.",
 			Example: "( 7 ) UNSET ]", Gives: "[[7]]", Run: func(s *ws.Stack) { unpack(s, popSet(s).Items()) }},

@@ -28,11 +28,12 @@ func mapFunctions() []ws.Function {
 				wanted, m := s.Pop(), s.Map("a map")
 				s.Push(m, slices.ContainsFunc(valuesOf(m), equalTo(s, wanted)))
 			}},
-		{Name: "MAPID", Signature: "MAP → STRING", Help: "Gives a fingerprint, in the form of a UUID, of a map's keys and values as text, whatever their order.",
+		{Name: "MAPID", Scratch: 1, Signature: "MAP → STRING", Help: "Gives a fingerprint, in the form of a UUID, of a map's keys and values as text, whatever their order.",
 			Example: "{ 'a' 1 } MAPID", Gives: `["533ae24c-a97a-da1b-2262-df1690ce4c0e"]`, Run: fingerprint},
 		{Name: "SUBMAP", Signature: "MAP keys:LIST → MAP", Help: "Gives the entries of a map that have those keys, in the map's order.",
 			Example: "{ 'a' 1 'b' 2 } [ 'b' 'c' ] SUBMAP", Gives: `[{"b":2}]`, Run: func(s *ws.Stack) {
 				keys := addAll(s, ws.NewSet(), s.List("keys").Items)
+				s.Alloc(keys.Len(), entryBytes)
 				s.Push(putAll(s, ws.NewMap(), slices.DeleteFunc(s.Map("a map").Entries(), func(e ws.Entry) bool { s.Tick(); return !keys.Has(e.Key) })))
 			}},
 	}

@@ -11,7 +11,7 @@ func shapes() []ws.Function {
 		{Name: "FLATTEN", Signature: "LIST → LIST | value → value", Help: "Replaces each list in a list, at any depth, with its items.",
 			Example: "[ 1 [ 2 [ 3 ] ] ] FLATTEN", Gives: "[[1,2,3]]", Run: func(s *ws.Stack) {
 				if _, ok := s.Peek(0).(*ws.List); ok {
-					s.Push(ws.NewList(flatten(s, nil, s.List("a list"), 0)...))
+					s.Push(ws.NewList(flatten(s, s.List("a list"))...))
 				}
 			}},
 		{Name: "SHAPE", Signature: "LIST fast:BOOLEAN? → LIST", Help: "Gives the size of nested lists at each depth. Unless fast, it fails if they differ at one depth.",
@@ -33,17 +33,29 @@ func shapes() []ws.Function {
 	}
 }
 
-func flatten(s *ws.Stack, dst []any, list *ws.List, depth int) []any {
+// flatten counts before it copies, so that the result is allocated once.
+func flatten(s *ws.Stack, list *ws.List) []any {
+	count := 0
+	eachLeaf(s, list, 0, func(any) {
+		count++
+		s.Fit(count * itemBytes)
+	})
+	s.Alloc(count, itemBytes)
+	items := make([]any, 0, count)
+	eachLeaf(s, list, 0, func(item any) { items = append(items, item) })
+	return items
+}
+
+// eachLeaf visits the items that are no lists, at any depth.
+func eachLeaf(s *ws.Stack, list *ws.List, depth int, visit func(any)) {
 	s.Nest(depth)
-	s.Fit((len(dst) + len(list.Items)) * itemBytes)
 	for _, item := range list.Items {
 		if inner, ok := item.(*ws.List); ok {
-			dst = flatten(s, dst, inner, depth+1)
+			eachLeaf(s, inner, depth+1, visit)
 		} else {
-			dst = append(dst, item)
+			visit(item)
 		}
 	}
-	return dst
 }
 
 // shapeOf returns the size of the first list at each depth, which unless fast must be that of the others.
@@ -84,7 +96,7 @@ func hull(s *ws.Stack, sizes []int64, list *ws.List, depth int) []int64 {
 }
 
 func reshape(s *ws.Stack) {
-	shape, items := s.List("a shape").Items, flatten(s, nil, s.List("a list"), 0)
+	shape, items := s.List("a shape").Items, flatten(s, s.List("a list"))
 	for _, v := range slices.Backward(shape) {
 		size := ws.As[int64](s, v, "a shape of longs")
 		if size <= 0 || int64(len(items))%size != 0 {

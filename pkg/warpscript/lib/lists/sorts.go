@@ -144,6 +144,7 @@ func (r *rows) sort(compare func(i, j int) int) {
 func sortBy(s *ws.Stack) {
 	macro, rows, keys := s.Macro("a macro"), rowsOf(s, s.Pop()), ws.NewList()
 	s.Hold(keys)
+	s.Alloc(rows.len(), 2*itemBytes) // for the sorting
 	for i := range rows.len() {
 		s.Push(rows.at(i)...)
 		s.Call(macro)

@@ -13,7 +13,7 @@ func transforms() []ws.Function {
 			Example: "[ 7 8 ] <% 2 ->LIST %> LFLATMAP", Gives: "[[7,0,8,1]]", Run: func(s *ws.Stack) {
 				gather(s, ws.Optional(s, true), func(out []any, _ any) []any {
 					if list := ws.Optional[*ws.List](s, nil); list != nil {
-						s.Fit((len(out) + len(list.Items)) * itemBytes)
+						ws.FitAppend(s, out, len(list.Items))
 						return append(out, list.Items...)
 					}
 					return append(out, s.Pop())
@@ -63,7 +63,10 @@ func callOnItems(s *ws.Stack, indexed bool, after func(item any)) {
 func gather(s *ws.Stack, indexed bool, add func(out []any, item any) []any) {
 	out := ws.NewList()
 	s.Hold(out)
-	callOnItems(s, indexed, func(item any) { out.Items = add(out.Items, item) })
+	callOnItems(s, indexed, func(item any) {
+		ws.FitAppend(s, out.Items, 1)
+		out.Items = add(out.Items, item)
+	})
 	s.Push(out)
 }
 
@@ -84,6 +87,7 @@ func group(s *ws.Stack) {
 		if members, ok := groups.Value(key).(*ws.List); ok {
 			members.Items = append(members.Items, item)
 		} else {
+			s.Alloc(1, 2*entryBytes) // and its pair in the result
 			groups.Put(key, ws.NewList(item))
 		}
 	})

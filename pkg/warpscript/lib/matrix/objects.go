@@ -61,7 +61,7 @@ func (v *Vector) AppendScript(dst []byte, s *ws.Stack) []byte {
 func appendList(dst []byte, s *ws.Stack, cells []float64) []byte {
 	dst = append(dst, "[] "...)
 	for _, cell := range cells {
-		s.Fit(len(dst))
+		s.FitGrowing(len(dst))
 		dst = append(gts.AppendDouble(dst, cell), " +! "...)
 	}
 	return dst

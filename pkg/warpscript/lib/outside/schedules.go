@@ -27,7 +27,7 @@ func schedules() []warpscript.Function {
 			Run: func(s *warpscript.Stack) {
 				reschedule(s, time.UnixMicro(time.Now().UnixMicro()+min(max(0, s.Long("a delay")), 1<<62)))
 			}},
-		{Name: "RUNNERNONCE", Signature: "nonce:STRING → LONG", Help: "Gives the time at which a scheduled script got its $runner.nonce, which nothing else can make.",
+		{Name: "RUNNERNONCE", Scratch: 2, Signature: "nonce:STRING → LONG", Help: "Gives the time at which a scheduled script got its $runner.nonce, which nothing else can make.",
 			Example: "'forged' RUNNERNONCE", Fails: "nonce", Run: func(s *warpscript.Stack) {
 				text := s.Text("a nonce")
 				if sealer, ok := s.Env.Storage.(warpscript.Sealer); ok {

@@ -21,9 +21,9 @@ func buckets() []ws.Function {
 		field("LASTBUCKET", "the end of the newest bucket", "[50]", func(b ws.Buckets) int64 { return b.Last }),
 		{Name: "UNBUCKETIZE", Signature: "GTS|LIST → GTS|LIST", Help: "Makes a series forget its buckets, in place.",
 			Example: gappy + "UNBUCKETIZE LASTTICK", Gives: "[40]", Run: each(func(_ *ws.Stack, g *ws.Series) any { g.Buckets = ws.Buckets{}; return g })},
-		{Name: "ONLYBUCKETS", Signature: "GTS|LIST → GTS|LIST", Help: "Gives a copy of a bucketized series without the points that are not at the end of a bucket.",
+		{Name: "ONLYBUCKETS", Scratch: 1, Signature: "GTS|LIST → GTS|LIST", Help: "Gives a copy of a bucketized series without the points that are not at the end of a bucket.",
 			Example: gappy + "[ 25 0 ] ADDVALUE ONLYBUCKETS TICKS", Gives: "[[10,20,40]]", Run: each(func(_ *ws.Stack, g *ws.Series) any { return onlyBuckets(g) })},
-		{Name: "CROP", Signature: "GTS|LIST → GTS|LIST", Help: "Gives a copy of a bucketized series without the empty buckets at either end.",
+		{Name: "CROP", Scratch: 1, Signature: "GTS|LIST → GTS|LIST", Help: "Gives a copy of a bucketized series without the empty buckets at either end.",
 			Example: gappy + "CROP BUCKETCOUNT", Gives: "[4]", Run: eachFlat(crop)},
 	}
 }

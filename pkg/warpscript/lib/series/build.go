@@ -52,6 +52,9 @@ func addValue(s *ws.Stack, replace bool) {
 		if at >= 0 {
 			g.Set(at, p)
 		} else {
+			ws.FitAppend(s, g.Ticks, 1)
+			ws.FitAppend(s, g.Bits, min(1, len(g.Bits)))
+			ws.FitAppend(s, g.Texts, min(1, len(g.Texts)))
 			g.Append(p)
 		}
 	}
@@ -76,7 +79,8 @@ func addToEncoder(s *ws.Stack, e *ws.Encoder, p ws.Point, value any) {
 	if len(stored.Bytes) > mostValueBytes {
 		s.Failf("is given a value of %d bytes, and an encoder's limit is %d", len(stored.Bytes), mostValueBytes)
 	}
-	s.Fit(len(e.Points.Blob) + len(stored.Bytes))
+	ws.FitAppend(s, e.Points.Blob, len(stored.Bytes))
+	ws.FitAppend(s, e.Points.Times, 1)
 	e.Points.Append(&stored)
 }
 

@@ -19,11 +19,11 @@ func columns() []ws.Function {
 						return listOf(s, e.Points.Len(), func(i int) any { return encoderValue(e, i) })
 					})
 			}},
-		{Name: "TICKLIST", Signature: "GTS|GTSENCODER|LIST → LIST", Help: "Gives the ticks, in the order of the points.",
+		{Name: "TICKLIST", Scratch: 2, Signature: "GTS|GTSENCODER|LIST → LIST", Help: "Gives the ticks, in the order of the points.",
 			Example: sample + "TICKLIST", Gives: "[[10,20,40]]", Run: func(s *ws.Stack) {
 				eachOrEncoder(s, func(g *ws.Series) any { return ws.ListOf(g.Ticks) }, func(e *ws.Encoder) any { return ws.ListOf(e.Points.Times) })
 			}},
-		{Name: "TICKS", Signature: "GTS|LIST → LIST", Help: "Gives the ticks that any of the series has, sorted, each once.",
+		{Name: "TICKS", Scratch: 1, Signature: "GTS|LIST → LIST", Help: "Gives the ticks that any of the series has, sorted, each once.",
 			Example: "[ " + sample + "NEWGTS [ 15 1 ] ADDVALUE ] TICKS", Gives: "[[10,15,20,40]]", Run: func(s *ws.Stack) {
 				var ticks []int64
 				for _, g := range s.AsSeries(s.Pop()) {
@@ -51,7 +51,7 @@ func columns() []ws.Function {
 				}
 				s.PushLong(last)
 			}},
-		{Name: "LOCATIONS", Signature: "GTS → lats:LIST lons:LIST", Help: "Gives the latitudes and the longitudes, with NaN for a point that has no position.",
+		{Name: "LOCATIONS", Scratch: 3, Signature: "GTS → lats:LIST lons:LIST", Help: "Gives the latitudes and the longitudes, with NaN for a point that has no position.",
 			Example: placed + "LOCATIONS", Gives: "[[90.0,NaN],[45.0,NaN]]", Run: func(s *ws.Stack) {
 				g := s.Series("a series")
 				s.Push(field(s, g, 1), field(s, g, 2))

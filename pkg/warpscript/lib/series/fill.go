@@ -8,16 +8,16 @@ import (
 
 func fills() []ws.Function {
 	return []ws.Function{
-		{Name: "FILLPREVIOUS", Signature: "GTS|LIST → GTS|LIST", Help: "Gives a copy in which each empty bucket has the value and place of the last full one before it.",
+		{Name: "FILLPREVIOUS", Scratch: 1, Signature: "GTS|LIST → GTS|LIST", Help: "Gives a copy in which each empty bucket has the value and place of the last full one before it.",
 			Example: gappy + "FILLPREVIOUS SORT VALUES", Gives: "[[5,7,7,6,6]]", Run: eachFlat(func(s *ws.Stack, g *ws.Series) any { return carry(s, g, 1) })},
-		{Name: "FILLNEXT", Signature: "GTS|LIST → GTS|LIST", Help: "Gives a copy in which each empty bucket has the value and place of the next full one.",
+		{Name: "FILLNEXT", Scratch: 1, Signature: "GTS|LIST → GTS|LIST", Help: "Gives a copy in which each empty bucket has the value and place of the next full one.",
 			Example: gappy + "FILLNEXT SORT VALUES", Gives: "[[5,7,6,6]]", Run: eachFlat(func(s *ws.Stack, g *ws.Series) any { return carry(s, g, -1) })},
-		{Name: "FILLVALUE", Signature: "GTS|LIST filler:LIST → GTS|LIST", Help: "Gives a copy in which each empty bucket has the point [ lat lon elevation value ].",
+		{Name: "FILLVALUE", Scratch: 1, Signature: "GTS|LIST filler:LIST → GTS|LIST", Help: "Gives a copy in which each empty bucket has the point [ lat lon elevation value ].",
 			Example: gappy + "[ NaN NaN NaN 0 ] FILLVALUE SORT VALUES", Gives: "[[5,7,0,6,0]]", Run: fillValue},
-		{Name: "FILLTICKS", Signature: "GTS|LIST filler:LIST → GTS|LIST",
+		{Name: "FILLTICKS", Scratch: 1, Signature: "GTS|LIST filler:LIST → GTS|LIST",
 			Help:    "Takes [ lat lon elevation value ticks ], and gives a copy with that point at each of the ticks that had none. It adds nothing to a bucketized series.",
 			Example: sample + "[ NaN NaN NaN 0 [ 30 ] ] FILLTICKS SORT VALUES", Gives: "[[5,7,0,6]]", Run: fillTicks},
-		{Name: "INTERPOLATE", Signature: "GTS|LIST → GTS|LIST",
+		{Name: "INTERPOLATE", Scratch: 1, Signature: "GTS|LIST → GTS|LIST",
 			Help:    "Gives a copy in which the empty buckets between two points lie on the line that joins them, as do lacking positions and elevations.",
 			Example: gappy + "[ 50 9 ] ADDVALUE INTERPOLATE SORT VALUES", Gives: "[[5.0,7.0,6.5,6.0,9.0]]", Run: each(interpolate)},
 	}

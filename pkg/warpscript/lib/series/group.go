@@ -25,7 +25,7 @@ func groups() []ws.Function {
 		{Name: "PIVOT", Signature: "series:LIST labellers:LIST → LIST",
 			Help:    "Splits series by the values that others have at the same ticks. Each of those becomes a label, named for its class.",
 			Example: modes + "PIVOT [] METASORT TOSELECTOR", Gives: `[["{}","{mode=on}"]]`, Run: func(s *ws.Stack) { pivot(s, false) }},
-		{Name: "PIVOTSTRICT", Signature: "series:LIST labellers:LIST → LIST", Help: "Is PIVOT for only the ticks that every labeller has.",
+		{Name: "PIVOTSTRICT", Scratch: 1, Signature: "series:LIST labellers:LIST → LIST", Help: "Is PIVOT for only the ticks that every labeller has.",
 			Example: modes + "PIVOTSTRICT TICKLIST", Gives: "[[[10,20]]]", Run: func(s *ws.Stack) { pivot(s, true) }},
 	}
 }
@@ -39,9 +39,11 @@ func partition(s *ws.Stack, strict bool) {
 	wanted := map[string]bool{}
 	if by != nil {
 		for _, key := range ws.As[*ws.List](s, by, "a list of labels, or NULL").Items {
+			s.Alloc(1, 64)
 			wanted[ws.As[string](s, key, "labels that are strings")] = true
 		}
 	}
+	const keyMapBytes = 640
 	type group struct {
 		own, common gts.Labels
 		members     *ws.List
@@ -54,7 +56,7 @@ func partition(s *ws.Stack, strict bool) {
 		text := string(own.AppendText(nil))
 		in := byText[text]
 		if in == nil {
-			s.Alloc(1, len(text)+4*partBytes(&g.Metadata))
+			s.Alloc(1, len(text)+4*partBytes(&g.Metadata)+keyMapBytes)
 			in = &group{own, slices.Clone(g.Labels), ws.NewList()}
 			byText[text], groups = in, append(groups, in)
 		}

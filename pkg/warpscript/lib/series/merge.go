@@ -17,7 +17,7 @@ func merges() []ws.Function {
 			Example: two + "MERGE VALUES", Gives: "[[5,7,6,1,2]]", Run: merge},
 		{Name: "FUSE", Signature: "LIST → GTS", Help: "Joins series of one type, as CHUNK makes them. It keeps the class, the labels and the buckets as far as they agree.",
 			Example: sample + "40 20 0 0 'end' false CHUNK FUSE SORT", Gives: `[{"c":"","l":{},"a":{},"v":[[10,5],[20,7],[40,6]]}]`, Run: fuse},
-		{Name: "COMMONTICKS", Signature: "LIST → LIST", Help: "Gives copies of the series with only the ticks that all of them have.",
+		{Name: "COMMONTICKS", Scratch: 2, Signature: "LIST → LIST", Help: "Gives copies of the series with only the ticks that all of them have.",
 			Example: two + "COMMONTICKS VALUES", Gives: "[[[7],[1]]]", Run: commonTicks},
 	}
 }

@@ -14,9 +14,9 @@ func orders() []ws.Function {
 			Example: "[ 2 1 ] [] [] [] [ 5 7 ] MAKEGTS SORT VALUES", Gives: "[[7,5]]", Run: each(func(_ *ws.Stack, g *ws.Series) any { g.Sort(); return g })},
 		{Name: "RSORT", Signature: "GTS|LIST → GTS|LIST", Help: "Orders the points from the newest, in place.",
 			Example: sample + "RSORT TICKLIST", Gives: "[[40,20,10]]", Run: each(func(_ *ws.Stack, g *ws.Series) any { sortDown(g); return g })},
-		{Name: "VALUESORT", Signature: "GTS|LIST → GTS|LIST", Help: "Orders the points by value, then by tick, in place.",
+		{Name: "VALUESORT", Scratch: 2, Signature: "GTS|LIST → GTS|LIST", Help: "Orders the points by value, then by tick, in place.",
 			Example: sample + "VALUESORT TICKLIST", Gives: "[[10,40,20]]", Run: each(func(s *ws.Stack, g *ws.Series) any { sortByValue(s, g); return g })},
-		{Name: "RVALUESORT", Signature: "GTS|LIST → GTS|LIST", Help: "Is VALUESORT from the greatest.",
+		{Name: "RVALUESORT", Scratch: 2, Signature: "GTS|LIST → GTS|LIST", Help: "Is VALUESORT from the greatest.",
 			Example: sample + "RVALUESORT VALUES", Gives: "[[7,6,5]]", Run: each(func(s *ws.Stack, g *ws.Series) any { sortByValue(s, g); g.Reverse(); return g })},
 		{Name: "METASORT", Signature: "series:LIST fields:LIST [attributes:BOOLEAN] → LIST",
 			Help: "Sorts a list of series, in place, by the values of some labels, among which NULL is the class; with true, attributes count as labels. " +

@@ -13,11 +13,11 @@ func parsers() []ws.Function {
 	return []ws.Function{
 		{Name: "PARSE", Signature: "lines:STRING → LIST", Help: "Reads lines in the format of /update. Each run of lines of one series gives a series.",
 			Example: "'1// a{k=v} 5%0A=2// 7' PARSE", Gives: `[[{"c":"a","l":{"k":"v"},"a":{},"v":[[1,5],[2,7]]}]]`, Run: parse},
-		{Name: "SMARTPARSE", Signature: "GTS|LIST|STRING pattern:STRING → LIST",
+		{Name: "SMARTPARSE", Scratch: 4, Signature: "GTS|LIST|STRING pattern:STRING → LIST",
 			Help: "Makes series of what a pattern's named groups find in a series' values, or in a text. VLx, VDx, VBx and VSx give a long, a double, a boolean or a string " +
 				"to the class x; Lx is a label; Ts, Tms, Tus and Tns are the tick in that unit; lat, lon and elev are the place.",
 			Example: "'a=5' '(?<Lk>.)=(?<VLn>.)' SMARTPARSE", Gives: `[[{"c":"n","l":{"k":"a"},"a":{},"v":[[0,5]]}]]`, Run: smartParse},
-		{Name: "PARSEVALUE", Signature: "STRING → value", Help: "Reads a value in the format of /update.",
+		{Name: "PARSEVALUE", Scratch: 3, Signature: "STRING → value", Help: "Reads a value in the format of /update.",
 			Example: "'2.5' PARSEVALUE 'T' PARSEVALUE", Gives: "[true,2.5]", Run: func(s *ws.Stack) {
 				var line gts.Line
 				if err := new(gts.Parser).Parse([]byte("=0// "+strings.TrimSpace(s.Text("a value"))), &line); err != nil {

@@ -11,13 +11,13 @@ import (
 
 func splits() []ws.Function {
 	return []ws.Function{
-		{Name: "TIMESPLIT", Signature: "GTS|LIST quiet:LONG least:LONG label:STRING → LIST",
+		{Name: "TIMESPLIT", Scratch: 1, Signature: "GTS|LIST quiet:LONG least:LONG label:STRING → LIST",
 			Help:    "Cuts a series at each gap of at least that time, numbers the parts from 1 in a label, and keeps those with enough points. A series that has the label stays whole.",
 			Example: sample + "15 1 'part' TIMESPLIT TICKLIST", Gives: "[[[10,20],[40]]]", Run: timeSplit},
-		{Name: "TIMEMODULO", Signature: "GTS|LIST period:LONG label:STRING → LIST",
+		{Name: "TIMEMODULO", Scratch: 1, Signature: "GTS|LIST period:LONG label:STRING → LIST",
 			Help:    "Folds a series into one for each period. Ticks become the remainder of their division by it, and the quotient goes in a label.",
 			Example: sample + "25 'q' TIMEMODULO TICKLIST", Gives: "[[[10,20],[15]]]", Run: timeModulo},
-		{Name: "VALUESPLIT", Signature: "GTS|LIST label:STRING → LIST", Help: "Gives a series for each distinct value, which goes in a label.",
+		{Name: "VALUESPLIT", Scratch: 2, Signature: "GTS|LIST label:STRING → LIST", Help: "Gives a series for each distinct value, which goes in a label.",
 			Example: sample + "'v' VALUESPLIT TOSELECTOR", Gives: `[["{v=5}","{v=6}","{v=7}"]]`, Run: valueSplit},
 	}
 }

@@ -9,10 +9,10 @@ import (
 func thinners() []ws.Function {
 	const repeats = "[] [] [] [] [ 1 1 1 2 2 2 ] MAKEGTS "
 	return []ws.Function{
-		{Name: "DEDUP", Signature: "GTS|LIST [combine:MACRO|MAPPER] → GTS|LIST",
+		{Name: "DEDUP", Scratch: 2, Signature: "GTS|LIST [combine:MACRO|MAPPER] → GTS|LIST",
 			Help:    "Gives a copy with one point for each tick: the last one added, or what a mapper or a macro makes of them all.",
 			Example: sample + "[ 20 1 ] ADDVALUE DUP DEDUP VALUES SWAP mapper.sum DEDUP VALUES", Gives: "[[5,8,6],[5,6,1]]", Run: dedup},
-		{Name: "VALUEDEDUP", Signature: "GTS|LIST oldest:BOOLEAN → GTS|LIST", Help: "Gives the oldest point of each value, or else the newest, in the order of the values.",
+		{Name: "VALUEDEDUP", Scratch: 2, Signature: "GTS|LIST oldest:BOOLEAN → GTS|LIST", Help: "Gives the oldest point of each value, or else the newest, in the order of the values.",
 			Example: repeats + "false VALUEDEDUP TICKLIST", Gives: "[[2,5]]", Run: func(s *ws.Stack) {
 				oldest := s.Bool("whether to keep the oldest")
 				s.EachSeries(func(g *ws.Series) any {
@@ -26,13 +26,13 @@ func thinners() []ws.Function {
 					return out
 				})
 			}},
-		{Name: "COMPACT", Signature: "GTS|LIST → GTS|LIST", Help: "Gives a sorted copy without the points that repeat the value and place of the one before. The last point stays.",
+		{Name: "COMPACT", Scratch: 1, Signature: "GTS|LIST → GTS|LIST", Help: "Gives a sorted copy without the points that repeat the value and place of the one before. The last point stays.",
 			Example: repeats + "COMPACT TICKLIST", Gives: "[[0,3,5]]", Run: each(func(_ *ws.Stack, g *ws.Series) any { return compact(g, false) })},
-		{Name: "RANGECOMPACT", Signature: "GTS|LIST → GTS|LIST", Help: "Is COMPACT, but keeps both ends of each run.",
+		{Name: "RANGECOMPACT", Scratch: 2, Signature: "GTS|LIST → GTS|LIST", Help: "Is COMPACT, but keeps both ends of each run.",
 			Example: repeats + "RANGECOMPACT TICKLIST", Gives: "[[0,2,3,5]]", Run: each(func(_ *ws.Stack, g *ws.Series) any { return compact(g, true) })},
 		{Name: "SHRINK", Signature: "GTS|LIST n:LONG → GTS|LIST", Help: "Cuts a series down to its n oldest points, or with a negative n its newest, in place.",
 			Example: sample + "-2 SHRINK TICKLIST", Gives: "[[40,20]]", Run: shrink},
-		{Name: "REMOVETICK", Signature: "GTS ticks:LONG|LIST|SET → GTS", Help: "Gives a copy without the points at some ticks.",
+		{Name: "REMOVETICK", Scratch: 1, Signature: "GTS ticks:LONG|LIST|SET → GTS", Help: "Gives a copy without the points at some ticks.",
 			Example: sample + "20 REMOVETICK VALUES", Gives: "[[5,6]]", Run: func(s *ws.Stack) {
 				ticks := []any{s.Pop()}
 				if list, ok := ticks[0].(*ws.List); ok {

@@ -8,7 +8,7 @@ import (
 
 func times() []ws.Function {
 	return []ws.Function{
-		{Name: "TIMESHIFT", Signature: "GTS|LIST offset:LONG → GTS|LIST", Help: "Gives a copy with an offset added to its ticks and its buckets.",
+		{Name: "TIMESHIFT", Scratch: 1, Signature: "GTS|LIST offset:LONG → GTS|LIST", Help: "Gives a copy with an offset added to its ticks and its buckets.",
 			Example: sample + "5 TIMESHIFT TICKLIST", Gives: "[[15,25,45]]", Run: func(s *ws.Stack) {
 				offset := s.Long("an offset")
 				s.EachSeries(func(g *ws.Series) any {
@@ -20,7 +20,7 @@ func times() []ws.Function {
 					return out
 				})
 			}},
-		{Name: "TIMESCALE", Signature: "GTS|LIST factor:NUMBER → GTS|LIST", Help: "Gives a copy with its ticks multiplied. The series must not be bucketized.",
+		{Name: "TIMESCALE", Scratch: 1, Signature: "GTS|LIST factor:NUMBER → GTS|LIST", Help: "Gives a copy with its ticks multiplied. The series must not be bucketized.",
 			Example: sample + "0.5 TIMESCALE TICKLIST", Gives: "[[5,10,20]]", Run: func(s *ws.Stack) {
 				factor := s.Double("a factor")
 				s.EachSeries(func(g *ws.Series) any {
@@ -30,7 +30,7 @@ func times() []ws.Function {
 					return retimed(g, func(i int) int64 { return ws.Truncate(float64(g.Ticks[i]) * factor) })
 				})
 			}},
-		{Name: "TICKINDEX", Signature: "GTS|GTSENCODER|LIST → GTS|GTSENCODER|LIST", Help: "Gives a copy whose ticks are 0, 1, 2 and so on, in the order of the points. An encoder loses its name.",
+		{Name: "TICKINDEX", Scratch: 1, Signature: "GTS|GTSENCODER|LIST → GTS|GTSENCODER|LIST", Help: "Gives a copy whose ticks are 0, 1, 2 and so on, in the order of the points. An encoder loses its name.",
 			Example: sample + "TICKINDEX TICKLIST", Gives: "[[0,1,2]]", Run: func(s *ws.Stack) {
 				eachOrEncoder(s, func(g *ws.Series) any { return retimed(g, func(i int) int64 { return int64(i) }) }, func(e *ws.Encoder) any {
 					out := &ws.Encoder{}

@@ -9,14 +9,14 @@ import (
 
 func values() []ws.Function {
 	return []ws.Function{
-		{Name: "INTEGRATE", Signature: "GTS|LIST start:NUMBER → GTS|LIST", Help: "Gives the running total of a series of rates per second, each of which holds until the next point.",
+		{Name: "INTEGRATE", Scratch: 1, Signature: "GTS|LIST start:NUMBER → GTS|LIST", Help: "Gives the running total of a series of rates per second, each of which holds until the next point.",
 			Example: sample + "100000 TIMESCALE 1 INTEGRATE VALUES", Gives: "[[1.0,6.0,20.0]]", Run: integrate},
-		{Name: "MONOTONIC", Signature: "GTS|LIST decreasing:BOOLEAN → GTS|LIST", Help: "Gives a sorted copy in which each value is the greatest so far, or with true the least.",
+		{Name: "MONOTONIC", Scratch: 1, Signature: "GTS|LIST decreasing:BOOLEAN → GTS|LIST", Help: "Gives a sorted copy in which each value is the greatest so far, or with true the least.",
 			Example: sample + "false MONOTONIC VALUES", Gives: "[[5,7,7]]", Run: monotonic},
-		{Name: "RESETS", Signature: "GTS|LIST decreasing:BOOLEAN → GTS|LIST",
+		{Name: "RESETS", Scratch: 1, Signature: "GTS|LIST decreasing:BOOLEAN → GTS|LIST",
 			Help:    "Undoes the resets of a counter: whenever it falls, or with true rises, the value before is added to all that follow.",
 			Example: sample + "false RESETS VALUES", Gives: "[[5,7,13]]", Run: resets},
-		{Name: "QUANTIZE", Signature: "GTS|LIST bounds:LIST values:LIST → GTS|LIST",
+		{Name: "QUANTIZE", Scratch: 3, Signature: "GTS|LIST bounds:LIST values:LIST → GTS|LIST",
 			Help:    "Replaces each number by the value for its interval, which includes its upper bound. There is one value more than bounds; with none, intervals are numbered from 0.",
 			Example: sample + "[ 6 ] [ 'low' 'high' ] QUANTIZE VALUES", Gives: `[["low","high","low"]]`, Run: quantize},
 	}

@@ -9,7 +9,7 @@ import (
 
 func correlations() []ws.Function {
 	return []ws.Function{{
-		Name: "CORRELATE", Signature: "base:GTS others:GTS|LIST offsets:LIST → LIST",
+		Name: "CORRELATE", Scratch: 1, Signature: "base:GTS others:GTS|LIST offsets:LIST → LIST",
 		Help: "Gives, for each of the others, a series whose ticks are the offsets and whose values are its correlation with the base shifted that much later. " +
 			"All must be bucketized alike, without gaps.",
 		Example: bucketed("1 3 1 3 1") + "DUP [ 0 1 ] CORRELATE VALUES", Gives: "[[[1.0,-1.0]]]", Run: correlate,

@@ -14,16 +14,16 @@ import (
 
 func fouriers() []ws.Function {
 	return []ws.Function{
-		{Name: "FFT", Signature: "GTS|LIST → LIST",
+		{Name: "FFT", Scratch: 2, Signature: "GTS|LIST → LIST",
 			Help:    "Gives [ real imaginary factor ], the Fourier transform of a bucketized series without gaps. A tick of the result times the factor is a frequency in hertz.",
 			Example: bucketed("1 2 1 0") + "FFT 1 GET VALUES", Gives: "[[0.0,-2.0,0.0,2.0]]", Run: func(s *ws.Stack) {
 				spectrum(s, func(c complex128) (float64, float64) { return real(c), imag(c) })
 			}},
-		{Name: "FFTAP", Signature: "GTS|LIST → LIST", Help: "Is FFT, but gives [ amplitude phase factor ].",
+		{Name: "FFTAP", Scratch: 2, Signature: "GTS|LIST → LIST", Help: "Is FFT, but gives [ amplitude phase factor ].",
 			Example: bucketed("1 2 1 0") + "FFTAP 0 GET VALUES", Gives: "[[4.0,2.0,0.0,2.0]]", Run: func(s *ws.Stack) { spectrum(s, cmplx.Polar) }},
 		{Name: "IFFT", Signature: "real:GTS imaginary:GTS → GTS", Help: "Undoes FFT. The ticks of the result count from 0.",
 			Example: of("4.0 0.0 0.0 0.0") + of("0.0 -2.0 0.0 2.0") + "IFFT VALUES", Gives: "[[1.0,2.0,1.0,0.0]]", Run: inverseFourier},
-		{Name: "FFTWINDOW", Signature: "GTS|LIST window:STRING → GTS|LIST",
+		{Name: "FFTWINDOW", Scratch: 1, Signature: "GTS|LIST window:STRING → GTS|LIST",
 			Help: "Gives a nameless copy that is tapered by a window: blackman, blackman-harris, blackman-nuttall, flattop, hamming, hann, nuttall, parzen, rectangular, " +
 				"sine, triangular or welch.",
 			Example: of("2 2 2 2 2") + "'hann' FFTWINDOW VALUES", Gives: "[[0.0,1.0,2.0,1.0,0.0]]", Run: taper},

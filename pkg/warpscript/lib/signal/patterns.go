@@ -18,11 +18,11 @@ func patterns() (all []ws.Function) {
 		run func(s *ws.Stack, standardize bool)
 		raw string
 	}{
-		{ws.Function{Name: "PATTERNS", Signature: "GTS|LIST " + shape + "→ GTS|LIST",
+		{ws.Function{Name: "PATTERNS", Scratch: 2, Signature: "GTS|LIST " + shape + "→ GTS|LIST",
 			Help: "Gives the word (SAX) for the window that starts at each point of a bucketized series. The window is cut into as many parts as the word has letters, " +
 				"and their standardized means are quantized to an alphabet of 2 to 65536 symbols, a power of 2.",
 			Example: zigzag + "2 2 2 PATTERNS VALUES", Gives: `[["F.","V.",".."]]`}, words, zigzag + "2 2 2 ZPATTERNS VALUES"},
-		{ws.Function{Name: "PATTERNDETECTION", Signature: "GTS|LIST words:LIST " + shape + "→ GTS|LIST", Help: "Keeps the points in the windows for which PATTERNS gives one of some words.",
+		{ws.Function{Name: "PATTERNDETECTION", Scratch: 2, Signature: "GTS|LIST words:LIST " + shape + "→ GTS|LIST", Help: "Keeps the points in the windows for which PATTERNS gives one of some words.",
 			Example: zigzag + "[ 'V.' ] 2 2 2 PATTERNDETECTION TICKLIST", Gives: "[[1,2]]"}, detect, zigzag + "[ 'V.' ] 2 2 2 ZPATTERNDETECTION TICKLIST"},
 		{ws.Function{Name: "DISCORDS", Signature: "GTS|LIST " + shape + "count:LONG overlap:BOOLEAN ratio:DOUBLE → GTS|LIST",
 			Help: "Keeps the points of the windows that are farthest from their nearest like. A ratio other than 0.0 drops those whose squared distance is less than " +

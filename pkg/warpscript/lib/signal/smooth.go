@@ -9,7 +9,7 @@ import (
 
 func smoothers() []ws.Function {
 	return []ws.Function{
-		{Name: "SINGLEEXPONENTIALSMOOTHING", Signature: "GTS|LIST alpha:NUMBER → GTS|LIST", Help: "Gives the exponential moving average, in which each new value has a weight between 0 and 1.",
+		{Name: "SINGLEEXPONENTIALSMOOTHING", Scratch: 1, Signature: "GTS|LIST alpha:NUMBER → GTS|LIST", Help: "Gives the exponential moving average, in which each new value has a weight between 0 and 1.",
 			Example: of("0 8 8") + "0.5 SINGLEEXPONENTIALSMOOTHING VALUES", Gives: "[[0.0,4.0,6.0]]", Run: func(s *ws.Stack) {
 				alpha := popFactor(s)
 				s.EachSeries(func(g *ws.Series) any {
@@ -20,7 +20,7 @@ func smoothers() []ws.Function {
 					return series.WithNumbers(g, levels)
 				})
 			}},
-		{Name: "DOUBLEEXPONENTIALSMOOTHING", Signature: "GTS|LIST alpha:NUMBER beta:NUMBER → LIST", Help: "Gives [ level trend ] by Holt's method, from the second point on.",
+		{Name: "DOUBLEEXPONENTIALSMOOTHING", Scratch: 2, Signature: "GTS|LIST alpha:NUMBER beta:NUMBER → LIST", Help: "Gives [ level trend ] by Holt's method, from the second point on.",
 			Example: of("0 2 8") + "0.5 0.5 DOUBLEEXPONENTIALSMOOTHING VALUES", Gives: "[[[2.0,6.0],[2.0,3.0]]]", Run: holt},
 		{Name: "LOWESS", Signature: "GTS|LIST bandwidth:LONG → GTS|LIST",
 			Help:    "Smooths a series by fitting, at each tick or bucket, a line to that many of the nearest points.",

@@ -14,13 +14,13 @@ func warpings() []ws.Function {
 	const signature = "a:GTS b:GTS [window:LONG] threshold:NUMBER [[distance:STRING] what:STRING] → DOUBLE"
 	two := of("0 2 4 0") + of("0 4 4 8 0") + "0 "
 	return []ws.Function{
-		{Name: "RAWDTW", Signature: signature,
+		{Name: "RAWDTW", Scratch: 1, Signature: signature,
 			Help: "Gives the distance between two series under dynamic time warping, or -1 if it is past a positive threshold. The window bounds how many points they may " +
 				"drift apart. It compares values, locations, elevations or timestamps, by a distance that is manhattan, euclidean, squaredeuclidean, loxodromic or orthodromic.",
 			Example: two + "RAWDTW", Gives: "[6.0]", Run: func(s *ws.Stack) { warpSeries(s, func(*ws.Stack, []float64, []float64) {}) }},
-		{Name: "DTW", Signature: signature, Help: "Is RAWDTW with both series scaled to the range from 0 to 1.",
+		{Name: "DTW", Scratch: 1, Signature: signature, Help: "Is RAWDTW with both series scaled to the range from 0 to 1.",
 			Example: two + "DTW", Gives: "[0.0]", Run: func(s *ws.Stack) { warpSeries(s, toUnitRange) }},
-		{Name: "ZDTW", Signature: signature, Help: "Is RAWDTW with both series centred as Warp 10 does it, and divided: the first by its variance, the second by its deviation.",
+		{Name: "ZDTW", Scratch: 1, Signature: signature, Help: "Is RAWDTW with both series centred as Warp 10 does it, and divided: the first by its variance, the second by its deviation.",
 			Example: of("0 2") + of("0 2 4") + "0 ZDTW", Gives: "[1.0]", Run: func(s *ws.Stack) {
 				warpSeries(s, func(_ *ws.Stack, a, b []float64) {
 					_, deviation := MeanDeviation(a, false)

@@ -17,11 +17,11 @@ var waveletFilters string
 
 func wavelets() []ws.Function {
 	return []ws.Function{
-		{Name: "FDWT", Signature: "GTS|LIST wavelet:STRING → GTS|LIST",
+		{Name: "FDWT", Scratch: 1, Signature: "GTS|LIST wavelet:STRING → GTS|LIST",
 			Help: "Gives the periodic wavelet transform of a series whose length is a power of 2: the approximation, then the details from the coarsest. " +
 				"The wavelets are haar, db1 to db20, sym2 to sym20, coif1 to coif5, bior1.1 to bior6.8, rbio1.1 to rbio6.8 and dmey.",
 			Example: of("1 1 3 3") + "'haar' FDWT VALUES", Gives: "[[4.0,-2.0,0.0,0.0]]", Run: forwardWavelet},
-		{Name: "IDWT", Signature: "GTS|LIST wavelet:STRING → GTS|LIST", Help: "Undoes FDWT.",
+		{Name: "IDWT", Scratch: 1, Signature: "GTS|LIST wavelet:STRING → GTS|LIST", Help: "Undoes FDWT.",
 			Example: of("4.0 -2.0 0.0 0.0") + "'haar' IDWT VALUES", Gives: "[[1.0,1.0,3.0,3.0]]", Run: inverseWavelet},
 		{Name: "DWTSPLIT", Signature: "GTS|LIST label:STRING → LIST",
 			Help:    "Splits the details that FDWT gives into a series for each level, whose number goes in a label. Level 1 is the finest, and comes last.",

@@ -23,7 +23,7 @@ func distributions() []ws.Function {
 					s.PushDouble(math.Exp(-z*z/2) / (deviation * math.Sqrt(2*math.Pi)))
 				}))
 			}},
-		{Name: "PROBABILITY", Signature: "histogram:MAP → FUNCTION", Help: "Gives a function from a value to its share of a histogram.",
+		{Name: "PROBABILITY", Scratch: 1, Signature: "histogram:MAP → FUNCTION", Help: "Gives a function from a value to its share of a histogram.",
 			Example: "'a' { 'a' 1 'b' 3 } PROBABILITY EVAL", Gives: "[0.25]", Run: func(s *ws.Stack) {
 				shares := popShares(s)
 				s.Push(ws.Bind("PROBABILITY", &ws.Binding{Arguments: []any{shares}}, func(s *ws.Stack) {
@@ -31,9 +31,9 @@ func distributions() []ws.Function {
 					s.PushDouble(share)
 				}))
 			}},
-		{Name: "RANDPDF", Signature: "histogram:MAP → FUNCTION", Help: "Gives a function that draws a key of a histogram at random, as often as its count says.",
+		{Name: "RANDPDF", Scratch: 1, Signature: "histogram:MAP → FUNCTION", Help: "Gives a function that draws a key of a histogram at random, as often as its count says.",
 			Example: "{ 'a' 0 'b' 3 } RANDPDF EVAL", Gives: `["b"]`, Run: func(s *ws.Stack) { drawing(s, "RANDPDF", func(*ws.Stack) float64 { return rand.Float64() }) }},
-		{Name: "SRANDPDF", Signature: "histogram:MAP → FUNCTION", Help: "Is RANDPDF with the generator that PRNG has seeded.",
+		{Name: "SRANDPDF", Scratch: 1, Signature: "histogram:MAP → FUNCTION", Help: "Is RANDPDF with the generator that PRNG has seeded.",
 			Example: "42 PRNG { 'a' 1 'b' 1 } SRANDPDF EVAL", Gives: `["b"]`, Run: func(s *ws.Stack) {
 				drawing(s, "SRANDPDF", func(s *ws.Stack) float64 { return arith.Seeded(s).Float64() })
 			}},

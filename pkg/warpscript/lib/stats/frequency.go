@@ -13,7 +13,7 @@ func frequencies() []ws.Function {
 	return []ws.Function{
 		{Name: "VALUEHISTOGRAM", Signature: "GTS|GTSENCODER|LIST → MAP|LIST", Help: "Gives how often each value occurs. Empty buckets are counted under NULL.",
 			Example: of("'a' 'b' 'a'") + "VALUEHISTOGRAM", Gives: `[{"a":2,"b":1}]`, Run: histogram},
-		{Name: "MODE", Signature: "GTS|LIST → LIST", Help: "Gives the most frequent values, in order.",
+		{Name: "MODE", Scratch: 2, Signature: "GTS|LIST → LIST", Help: "Gives the most frequent values, in order.",
 			Example: of("3 1 3 2 1") + "MODE", Gives: "[[1,3]]", Run: func(s *ws.Stack) {
 				s.EachSeries(func(g *ws.Series) any {
 					modes, most := ws.NewList(), 0
@@ -28,9 +28,9 @@ func frequencies() []ws.Function {
 					return modes
 				})
 			}},
-		{Name: "PROB", Signature: "GTS|LIST → GTS|LIST", Help: "Replaces each value by the share of the points that have it.",
+		{Name: "PROB", Scratch: 1, Signature: "GTS|LIST → GTS|LIST", Help: "Replaces each value by the share of the points that have it.",
 			Example: of("7 7 2 7") + "PROB VALUES", Gives: "[[0.75,0.75,0.25,0.75]]", Run: shares},
-		{Name: "CPROB", Signature: "GTS|LIST separator:STRING|NULL → GTS|LIST",
+		{Name: "CPROB", Scratch: 3, Signature: "GTS|LIST separator:STRING|NULL → GTS|LIST",
 			Help:    "Replaces each string by the probability of what follows its last separator, given what comes before, in the order of the strings. With NULL it is PROB.",
 			Example: of("'a,x' 'a,y' 'b,x'") + "',' CPROB VALUES", Gives: "[[0.5,0.5,1.0]]", Run: conditionalShares},
 	}

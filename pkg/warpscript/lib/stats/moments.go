@@ -70,7 +70,7 @@ func scalings() []ws.Function {
 			Example: of("1 3 5") + "ISONORMALIZE VALUES", Gives: "[[-0.5,0.0,0.5]]", Run: scaling(func(numbers []float64) { byRange(numbers, true) })},
 		{Name: "STANDARDIZE", Signature: "GTS|LIST → GTS|LIST", Help: "Subtracts the mean from numbers and divides them by their deviation as a sample, unless that is 0.",
 			Example: of("1 3 5") + "STANDARDIZE VALUES", Gives: "[[-1.0,0.0,1.0]]", Run: scaling(signal.Standardize)},
-		{Name: "ZSCORE", Signature: "GTS|LIST median:BOOLEAN → GTS|LIST",
+		{Name: "ZSCORE", Scratch: 1, Signature: "GTS|LIST median:BOOLEAN → GTS|LIST",
 			Help:    "Is STANDARDIZE for doubles that are not all equal. With true it goes by the median and the median absolute deviation, which outliers move less.",
 			Example: of("1.0 3.0 9.0") + "true ZSCORE VALUES", Gives: "[[-0.6745,0.0,2.0235]]", Run: func(s *ws.Stack) {
 				robust := s.Bool(byMedian)

@@ -24,7 +24,7 @@ func outliers() []ws.Function {
 					return ticksWhere(g, func(i int) bool { return numbers[i] >= threshold })
 				})
 			}},
-		{Name: "ZSCORETEST", Signature: "GTS|LIST median:BOOLEAN [threshold:DOUBLE] → LIST", Help: "Gives the ticks at which ZSCORE reaches a threshold on either side, by default 3.5.",
+		{Name: "ZSCORETEST", Scratch: 1, Signature: "GTS|LIST median:BOOLEAN [threshold:DOUBLE] → LIST", Help: "Gives the ticks at which ZSCORE reaches a threshold on either side, by default 3.5.",
 			Example: spiky + "true ZSCORETEST", Gives: "[[3,6]]", Run: func(s *ws.Stack) {
 				threshold, robust := ws.Optional(s, 3.5), s.Bool(byMedian)
 				s.EachSeries(func(g *ws.Series) any {
@@ -33,10 +33,10 @@ func outliers() []ws.Function {
 					return ticksWhere(g, func(i int) bool { return spread != 0 && math.Abs(numbers[i]-centre)/spread >= threshold })
 				})
 			}},
-		{Name: "GRUBBSTEST", Signature: "GTS|LIST median:BOOLEAN [alpha:DOUBLE] → LIST",
+		{Name: "GRUBBSTEST", Scratch: 2, Signature: "GTS|LIST median:BOOLEAN [alpha:DOUBLE] → LIST",
 			Help:    "Gives the tick of the most extreme double, in a list, if Grubbs's test finds it an outlier at a significance level, by default 0.05.",
 			Example: spiky + "true GRUBBSTEST", Gives: "[[3]]", Run: func(s *ws.Stack) { esd{alpha: popAlpha(s), robust: s.Bool(byMedian), most: 1}.each(s) }},
-		{Name: "ESDTEST", Signature: "GTS|LIST most:LONG median:BOOLEAN [alpha:DOUBLE] → LIST", Help: "Is GRUBBSTEST for up to that many outliers, the most extreme first.",
+		{Name: "ESDTEST", Scratch: 1, Signature: "GTS|LIST most:LONG median:BOOLEAN [alpha:DOUBLE] → LIST", Help: "Is GRUBBSTEST for up to that many outliers, the most extreme first.",
 			Example: spiky + "3 false ESDTEST", Gives: "[[3,6]]", Run: func(s *ws.Stack) { esd{popAlpha(s), s.Bool(byMedian), popMost(s)}.each(s) }},
 	}
 }

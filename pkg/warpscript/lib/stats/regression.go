@@ -33,7 +33,7 @@ func regressions() []ws.Function {
 				}
 				s.Push(ws.ListOf(fit(s, ticks, someNumbers(s, g), degree)))
 			}},
-		{Name: "POLYFUNC", Signature: "coefficients:LIST → AGGREGATOR",
+		{Name: "POLYFUNC", Scratch: 1, Signature: "coefficients:LIST → AGGREGATOR",
 			Help: "Gives a polynomial, the constant first. EVAL applies it to a number, to a list of them, or to the ticks of a series or an encoder: " +
 				"with true on top, to the numbers of the buckets. As a mapper it goes by the tick.",
 			Example: "3 [ 1 0 2 ] POLYFUNC EVAL", Gives: "[19.0]", Run: func(s *ws.Stack) {

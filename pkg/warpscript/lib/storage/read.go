@@ -5,14 +5,14 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"sync/atomic"
+	"sync"
 
 	"github.com/weftdb/weft/internal/query/sample"
 	"github.com/weftdb/weft/pkg/gts"
 	"github.com/weftdb/weft/pkg/warpscript"
 )
 
-// reading collects the points of one FETCH. The storage calls it from several goroutines, so it keeps off the stack.
+// reading collects the points of one FETCH. The storage calls it from several goroutines.
 type reading struct {
 	*sample.Options
 	token  string
@@ -24,7 +24,10 @@ type reading struct {
 	// keepStale has stale markers read as points. Otherwise they do not even count toward a number of points.
 	keepStale bool
 
-	points, bytes         atomic.Int64
+	// mu guards the fields below, and the stack, which it asks for memory.
+	mu                    sync.Mutex
+	stack                 *warpscript.Stack
+	points, bytes         int64
 	mostPoints, mostBytes int64
 	overLimit             error
 }
@@ -45,6 +48,7 @@ type collector struct {
 
 func (r *reading) run(s *warpscript.Stack) []*collector {
 	storage, collectors := storageOf(s), make([]*collector, len(r.series))
+	r.stack = s
 	r.mostPoints, r.mostBytes = s.Limits.Fetch-s.Fetched, s.Limits.Memory
 	r.overLimit = fmt.Errorf("the script reads more than the limit of %d points, or of %d MiB", s.Limits.Fetch, s.Limits.Memory>>20)
 	for i := range collectors {
@@ -65,11 +69,10 @@ func (r *reading) run(s *warpscript.Stack) []*collector {
 			return c.sampler.AddBlock(&rest), r.count(c)
 		})
 	}
-	if s.Fetched += r.points.Load(); errors.Is(err, r.overLimit) {
+	if s.Fetched += r.points; errors.Is(err, r.overLimit) {
 		err = r.overLimit
 	}
 	s.Must(err)
-	s.Alloc(1, int(r.bytes.Load()))
 	if r.Count != math.MaxInt64 {
 		for _, c := range collectors {
 			c.dropEarlyEnds()
@@ -104,10 +107,19 @@ func (r *reading) readAfter(s *warpscript.Stack, storage warpscript.Storage, i i
 	return r.count(c)
 }
 
+// count charges the script for what a collector has taken since the last time.
 func (r *reading) count(c *collector) error {
-	points, bytes := r.points.Add(int64(c.points)), r.bytes.Add(int64(c.bytes))
-	if c.points, c.bytes = 0, 0; points > r.mostPoints || bytes > r.mostBytes {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	taken := c.bytes
+	r.points += int64(c.points)
+	r.bytes += int64(taken)
+	c.points, c.bytes = 0, 0
+	if r.points > r.mostPoints || r.bytes > r.mostBytes {
 		return r.overLimit
+	}
+	if failure := r.stack.Catch(func() { r.stack.Alloc(taken, 1) }); failure != nil {
+		return failure
 	}
 	return c.err
 }

@@ -9,14 +9,14 @@ func writing() []warpscript.Function {
 	const find = " [ '$READ_TOKEN' 'temp' {} ] FIND "
 	const setUnit = fill + find + "{ 'unit' 'C' } SETATTRIBUTES '$WRITE_TOKEN' META\n" + "NEWGTS 'temp' RENAME { 'room' 'a' } RELABEL { 'by' 'me' } SETATTRIBUTES '$WRITE_TOKEN' "
 	return []warpscript.Function{
-		{Name: "UPDATE", Signature: "series:GTS|GTSENCODER|LIST token:STRING →",
+		{Name: "UPDATE", Scratch: 1, Signature: "series:GTS|GTSENCODER|LIST token:STRING →",
 			Help:    "Stores the points, all or none, and returns once they are durable. A series that was fetched, or computed from one, must be renamed or relabelled first.",
 			Example: fill + find + "SIZE", Gives: "[1]", Run: update},
 		{Name: "META", Signature: "series:GTS|GTSENCODER|LIST token:STRING →", Help: "Replaces the attributes of stored series.",
 			Example: setUnit + "META" + find + "0 GET ATTRIBUTES", Gives: `[{"by":"me"}]`, Run: func(s *warpscript.Stack) { meta(s, false) }},
 		{Name: "METADIFF", Signature: "series:GTS|GTSENCODER|LIST token:STRING →", Help: "Changes the given attributes of stored series, and keeps the others.",
 			Example: setUnit + "METADIFF" + find + "0 GET ATTRIBUTES", Gives: `[{"by":"me","unit":"C"}]`, Run: func(s *warpscript.Stack) { meta(s, true) }},
-		{Name: "DELETE", Signature: "token:STRING selector:STRING start:LONG|STRING|NULL end:LONG|STRING|NULL most:LONG → LONG | token selector start end NULL → LIST<GTS>",
+		{Name: "DELETE", Scratch: 2, Signature: "token:STRING selector:STRING start:LONG|STRING|NULL end:LONG|STRING|NULL most:LONG → LONG | token selector start end NULL → LIST<GTS>",
 			Help: "Deletes a range, both ends included, or with NULL NULL whole series, and gives the number of series. " +
 				"It deletes nothing if more than most match; with NULL for that it only lists them. The token needs the delete scope.",
 			Example: fill + "'$WRITE_TOKEN' 'temp{}' 20 30 1 DELETE [ '$READ_TOKEN' 'temp' {} 99 99 ] FETCH 0 GET TICKLIST", Gives: "[[10],1]", Run: deleteSeries},

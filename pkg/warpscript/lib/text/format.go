@@ -103,7 +103,7 @@ func (f *formatter) convert(text string) string {
 	if !ok {
 		f.s.Expect("a conversion such as %s, %05d or %.2f", "%"+text[:len(text)-len(rest)])
 	}
-	f.s.Fit(f.text.Len() + 4*max(c.width, 0))
+	f.s.FitGrowing(f.text.Len() + 4*max(c.width, 0))
 	switch c.verb {
 	case 'n':
 		text = "\n"

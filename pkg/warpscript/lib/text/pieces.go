@@ -42,7 +42,7 @@ type builder struct {
 
 func (b *builder) add(parts ...string) {
 	for _, part := range parts {
-		b.s.Fit(b.text.Len() + len(part))
+		b.s.FitGrowing(b.text.Len() + len(part))
 		b.text.WriteString(part)
 	}
 }
@@ -57,6 +57,7 @@ func join(s *ws.Stack) {
 	} else {
 		n := s.Count("a separator or a count")
 		separator, items = s.Text("a separator"), s.PopN(n)
+		s.Hold(ws.NewList(items...))
 	}
 	out := builder{s: s}
 	for i, item := range items {

@@ -10,6 +10,9 @@ import (
 
 // Mustache is read and filled here, since a library's loops would not stop when the script must.
 
+// parsedBytes is about the memory that each byte of a template full of tags takes once it is parsed.
+const parsedBytes = 10
+
 func template() ws.Function {
 	return ws.Function{Name: "TEMPLATE", Signature: "template:STRING values:MAP → STRING",
 		Help: "Fills a Mustache template. {{key}} is a value escaped for HTML, and {{{key}}} the value as it is. {{#key}}…{{/key}} is repeated for each item of a list, " +
@@ -17,6 +20,7 @@ func template() ws.Function {
 		Example: "'{{#hosts}}<{{.}}>{{/hosts}} in {{dc}}' { 'hosts' [ 'a' 'b' ] 'dc' 'R&D' } TEMPLATE", Gives: `["<a><b> in R&amp;D"]`, Run: func(s *ws.Stack) {
 			values := s.Map("values")
 			parser := templateParser{s: s, rest: s.Text("a template"), opening: "{{", closing: "}}"}
+			s.Alloc(len(parser.rest), parsedBytes)
 			requirePlain(s, values, 0)
 			out := builder{s: s}
 			render(&out, parser.parse(), []any{values})

@@ -35,7 +35,7 @@ func seriesText(s *ws.Stack, g *ws.Series) string {
 	var out []byte
 	for i := range g.Len() {
 		p := g.At(i).Stored()
-		s.Fit(2*len(out) + 3*len(p.Bytes))
+		s.FitGrowing(len(out) + 3*len(p.Bytes))
 		out, name = p.AppendLine(out, name), nil
 		out = append(out[:len(out)-1], "\r\n"...)
 	}

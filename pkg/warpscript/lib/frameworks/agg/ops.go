@@ -40,7 +40,7 @@ func Add(w *Window) ws.Scalar {
 	var b strings.Builder
 	for i := range w.To {
 		text := Text(w.Value(i))
-		w.Stack.Fit(2*b.Len() + len(text))
+		w.Stack.FitGrowing(b.Len() + len(text))
 		b.WriteString(text)
 	}
 	return ws.TextScalar(b.String())

@@ -26,7 +26,7 @@ func Join(separator string, encode bool) Func {
 				i = w.To - 1 - n
 			}
 			text := Text(w.Value(i))
-			if w.Stack.Fit(2*b.Len() + len(separator) + 3*len(text)); n > 0 {
+			if w.Stack.FitGrowing(b.Len() + len(separator) + 3*len(text)); n > 0 {
 				b.WriteString(separator)
 			}
 			if encode {
@@ -58,7 +58,7 @@ func ArgExtreme(wanted Relation, label string, most int64) Func {
 			if listed++; listed > 1 {
 				b.WriteByte(',')
 			}
-			w.Stack.Fit(2*b.Len() + 3*len(value))
+			w.Stack.FitGrowing(b.Len() + 3*len(value))
 			b.WriteString(escape(value))
 		}
 		return ws.NewPoint(w.Tick, ws.TextScalar(b.String()))
