@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"flag"
 	"fmt"
 	"io"
 	"net/http"
@@ -28,9 +29,10 @@ import (
 const (
 	// A crowd's app has classes c0, c1 and so on, with this many series each.
 	classSeries = 200_000
-	crowdTime   = 30 * time.Second
 	probeEvery  = 50 * time.Millisecond
 )
+
+var crowdTime = flag.Duration("crowd-time", 30*time.Second, "how long each crowd stays")
 
 // deviceLines returns a point for each of some series. No two series share their labels, which is the worst case.
 func deviceLines(first, count int, tick int64) []byte {
@@ -146,6 +148,7 @@ func statusOf(err error) int {
 func crowds() [][]crowd {
 	const long = "0 1 1000000000 <% + SIN %> FOR"
 	const hungry = "[] 'x' 1 20 <% DROP DUP + %> FOR 's' STORE 1 10000 <% TOSTRING $s + +! %> FOR SIZE"
+	const wasteful = "'x' 1 19 <% DROP DUP + %> FOR 's' STORE 1 10000000 <% TOSTRING $s + DROP %> FOR"
 	listen := func(ctx context.Context, w *weft, served func()) error {
 		return subscribe(ctx, w, served, func([]byte) {})
 	}
@@ -156,6 +159,7 @@ func crowds() [][]crowd {
 		{{"slow fetches", 130, fetchSlowly}},
 		{{"long scripts", 16, running(long)}},
 		{{"hungry scripts", 16, running(hungry)}},
+		{{"wasteful scripts", 16, running(wasteful)}},
 	}
 	return append(each, slices.Concat(each...))
 }
@@ -217,7 +221,7 @@ func BenchmarkCrowds(b *testing.B) {
 		b.Run(name, func(b *testing.B) {
 			require.NoError(b, os.WriteFile(fmt.Sprintf("/proc/%d/clear_refs", server.PID()), []byte("5"), 0)) // which resets the peak
 			before := must(server.Usage())(b)
-			ctx, leave := context.WithTimeout(b.Context(), crowdTime)
+			ctx, leave := context.WithTimeout(b.Context(), *crowdTime)
 			defer leave()
 			var clients sync.WaitGroup
 			tallies := make([]tally, len(together))
@@ -281,10 +285,10 @@ func costOfSubscribers(b *testing.B, count int) (cpu time.Duration, peak int64) 
 	return after.CPU - before.CPU, after.Peak
 }
 
-// BenchmarkSubscribers compares 200 of them with 20. The cost should be at most fifteen times as much.
+// BenchmarkSubscribers compares 100 of them with 10. The cost should be at most fifteen times as much.
 func BenchmarkSubscribers(b *testing.B) {
-	fewCPU, fewPeak := costOfSubscribers(b, 20)
-	manyCPU, manyPeak := costOfSubscribers(b, 200)
+	fewCPU, fewPeak := costOfSubscribers(b, 10)
+	manyCPU, manyPeak := costOfSubscribers(b, 100)
 	b.ReportMetric(manyCPU.Seconds()/fewCPU.Seconds(), "cpu-ratio")
 	b.ReportMetric(float64(manyPeak)/float64(fewPeak), "memory-ratio")
 }

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime"
+	"runtime/metrics"
 	"time"
 
 	"github.com/spf13/pflag"
@@ -17,8 +19,8 @@ import (
 const (
 	// leastMemory is the lowest bound within which a server can work.
 	leastMemory = 128 * size.MiB
-	// heapLimitInterval is how often the limit of the heap is looked at.
-	heapLimitInterval = time.Second
+	// heapInterval is how often the heap and its limit are looked at.
+	heapInterval = 50 * time.Millisecond
 )
 
 // memoryShare is a setting whose default is the bound divided by a number, up to a size.
@@ -90,17 +92,40 @@ func (a *assembly) addMemory() {
 	}
 }
 
-// limitHeap keeps the heap's limit at the bound. If what cannot be given up outgrows that, the limit goes up with it,
-// or the collector would run all the time and free nothing.
+// limitHeap keeps the heap's limit a sixteenth above the bound, and brakes requests when garbage takes the heap near it.
+// If what cannot be given up outgrows the bound, the limit goes up with it, or the collector would run all the time and free nothing.
 func (s *Server) limitHeap(ctx context.Context, pool *memory.Pool) {
 	var limit size.Bytes
 	for {
-		if needed := pool.Needed(); needed != limit {
-			limit = needed
+		if wanted := pool.Needed() / 16 * 17; wanted != limit {
+			limit = wanted
 			s.LimitHeap(int64(limit))
 		}
-		if !wait.Sleep(ctx, heapLimitInterval) {
+		pause := heapInterval
+		if heapIsNearLimit() {
+			began := time.Now()
+			pool.Brake(runtime.GC)
+			if heapIsNearLimit() { // it is not garbage, so requests get at least half of the time
+				pause = max(pause, time.Since(began))
+			}
+		}
+		if !wait.Sleep(ctx, pause) {
 			return
 		}
 	}
+}
+
+// heapIsNearLimit reports whether the memory that Go has in use is within a sixteenth of its soft limit. Any nearer,
+// and the collector has every request that allocates, however small, work for it.
+func heapIsNearLimit() bool {
+	samples := []metrics.Sample{
+		{Name: "/gc/gomemlimit:bytes"},
+		{Name: "/memory/classes/total:bytes"},
+		{Name: "/memory/classes/heap/released:bytes"},
+		{Name: "/memory/classes/heap/free:bytes"},
+	}
+	metrics.Read(samples)
+	limit, total := samples[0].Value.Uint64(), samples[1].Value.Uint64()
+	unused := samples[2].Value.Uint64() + samples[3].Value.Uint64()
+	return total-unused > limit-limit/16
 }

@@ -23,6 +23,9 @@ type share struct {
 
 func (s *share) Resize(ctx context.Context, needed, wanted int64) (int64, error) {
 	s.lease.Shrink(s.lease.Bytes() - wanted)
+	if err := s.lease.Pace(ctx); err != nil {
+		return s.lease.Bytes(), err
+	}
 	if s.lease.TryGrow(wanted - s.lease.Bytes()) {
 		return wanted, nil
 	}

@@ -2,7 +2,9 @@ package memory
 
 import (
 	"context"
+	"errors"
 	"sync/atomic"
+	"time"
 )
 
 // request is what the leases of one request have in common. The pool's mutex guards bytes.
@@ -11,6 +13,7 @@ type request struct {
 	app  string
 	// number is lower for an older request.
 	number uint64
+	began  time.Time
 	// lasting says that nobody should wait for it to end.
 	lasting bool
 	bytes   int64
@@ -38,7 +41,7 @@ func (p *Pool) Lease(ctx context.Context, app string) *Lease {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.requests++
-	return &Lease{request: &request{pool: p, app: app, number: p.requests}}
+	return &Lease{request: &request{pool: p, app: app, number: p.requests, began: time.Now()}}
 }
 
 // LastingLease returns an empty lease for what an app may keep for as long as it likes, such as a subscription.
@@ -70,6 +73,9 @@ func (l *Lease) Bytes() int64 { return l.bytes.Load() }
 // It fails with fault.TooLarge if no request may have so much, and with ctx's error if that is cancelled. It fails with fault.Unavailable
 // at the deadline, the pool's or ctx's, or sooner if requests wait for one another's memory and this one must give way. The lease is then as it was.
 func (l *Lease) Grow(ctx context.Context, bytes int64) error {
+	if err := l.Pace(ctx); errors.Is(err, context.Canceled) { // a deadline that has passed matters only if there is no room
+		return err
+	}
 	if l.TryGrow(bytes) {
 		return nil
 	}

@@ -148,6 +148,23 @@ weft_memory_used_bytes{by="requests"} 0
 	})
 }
 
+func TestABrakeHoldsOnlyRequestsThatAreLargeOrLong(t *testing.T) {
+	withPool(t, func(t *testing.T, p *Pool) {
+		long := p.Lease(t.Context(), "a")
+		time.Sleep(briefRequest)
+		large := leased(t, p, "b", 2*mib)
+		var outcomes []<-chan error
+		p.Brake(func() {
+			require.NoError(t, p.Lease(t.Context(), "c").Grow(t.Context(), mib))
+			outcomes = append(outcomes, growing(t.Context(), long, 0), growing(t.Context(), large, mib))
+			require.Empty(t, outcomes[0])
+			require.Empty(t, outcomes[1])
+		})
+		require.NoError(t, <-outcomes[0])
+		require.NoError(t, <-outcomes[1])
+	})
+}
+
 func TestRandomRequestsStayWithinTheRoomAndGiveAllBack(t *testing.T) {
 	withPool(t, func(t *testing.T, p *Pool) {
 		var group sync.WaitGroup
