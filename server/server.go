@@ -32,6 +32,7 @@ type Server struct {
 	// Reload, if set, has the TLS files read again, and the outcome logged, for each signal.
 	Reload <-chan os.Signal
 	// LimitHeap, if set, is told the size that the Go heap should keep within, and again when that changes.
+	// The server then also starts a collection when the heap is near Go's soft memory limit.
 	LimitHeap func(bytes int64)
 	// FS, if set, holds standalone's log and table instead of the disk.
 	FS vfs.FS
