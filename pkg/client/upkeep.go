@@ -83,7 +83,7 @@ func (b *Backup) Gaps() int64 {
 
 // StartBackup has the server take a backup.
 func (c *Client) StartBackup(ctx context.Context) (*Backup, error) {
-	response, err := c.roundTrip(ctx, http.MethodGet, "/api/v0/backup", http.Header{}, nil)
+	response, err := c.roundTrip(ctx, http.MethodGet, "/api/v0/backup", http.Header{}, nil) //nolint:bodyclose // the Backup closes it
 	if err != nil {
 		return nil, err
 	}

@@ -198,11 +198,13 @@ func (t *Table) Close() error {
 
 // classify gives an error of Pebble's its kind. It returns nil for nil.
 func classify(err error) error {
-	switch {
-	case err == nil:
+	if err == nil {
 		return nil
-	case pebble.ExtractDataCorruptionInfo(err) != nil:
-		return fault.Corrupt.Errorf("the table's file %s is damaged: %w", pebble.ExtractDataCorruptionInfo(err).Path, err)
+	}
+	damaged := pebble.ExtractDataCorruptionInfo(err)
+	switch {
+	case damaged != nil:
+		return fault.Corrupt.Errorf("the table's file %s is damaged: %w", damaged.Path, damaged.Details)
 	case pebble.IsCorruptionError(err):
 		return fault.Corrupt.Errorf("the table is damaged: %w", err)
 	default:

@@ -66,7 +66,9 @@ func TestADamagedFileIsNamedUntilItIsPutBack(t *testing.T) {
 
 	read := func() {
 		scan := table.Scan{Family: table.Values, Ranges: []table.Range{table.Row([]byte("a"))}}
-		require.ErrorIs(t, table.Each(t.Context(), tb, scan, func(table.Cell) error { return nil }), fault.Corrupt)
+		err := table.Each(t.Context(), tb, scan, func(table.Cell) error { return nil })
+		require.ErrorIs(t, err, fault.Corrupt)
+		require.NotContains(t, err.Error(), "\n")
 	}
 	scrub := func() { tb.scrub(t.Context(), tb.liveFiles()) }
 	for _, find := range []func(){read, scrub} {
