@@ -80,7 +80,8 @@ func (a *applier) awaitDeletes(ctx context.Context, offset, stamp int64) error {
 		if reached || err != nil {
 			return err
 		}
-		if err := a.betweenRecords(ctx, func(int64) { a.placer.placeBefore(offset, stamp) }); err != nil {
+		queued := min(stamp, a.pending.followed()) // and not those that refill the queue meanwhile
+		if err := a.betweenRecords(ctx, func(int64) { a.placer.placeBefore(offset, queued) }); err != nil {
 			return err
 		}
 		if err := a.awaitRoom(ctx); err != nil {
