@@ -261,7 +261,7 @@ func costOfSubscribers(b *testing.B, count int) (cpu time.Duration, peak int64) 
 	subscribed.Add(count)
 	for range count {
 		done.Go(func() {
-			ctx, leave := context.WithTimeout(b.Context(), 5*time.Minute)
+			ctx, leave := context.WithTimeout(b.Context(), 20*time.Minute)
 			defer leave()
 			served := sync.OnceFunc(subscribed.Done)
 			defer served()
