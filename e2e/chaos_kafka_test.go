@@ -28,6 +28,7 @@ func kafkaFaults() []fault {
 			c.withoutABroker(r, func(broker *cluster.Node) { broker.Signal(syscall.SIGSTOP) })
 		}},
 		{"a partition without a leader", 1, leaveAPartitionWithoutALeader},
+		{"repartition with a broker away", 1, repartitionWithABrokerAway},
 		{"kill -9 every broker", 1, killEveryBroker},
 	}
 }
@@ -48,6 +49,19 @@ func (c *chaos) withoutABroker(r *rand.Rand, stop func(*cluster.Node)) {
 func (c *chaos) healKafka() {
 	require.NoError(c, cluster.Start(c.Context(), c.nodes.Brokers...))
 	c.nodes.awaitInSync()
+}
+
+// repartitionWithABrokerAway must be refused, and leave a deployment that starts without the broker.
+func repartitionWithABrokerAway(c *chaos, r *rand.Rand) {
+	c.Stop()
+	broker := gtstest.Pick(r, c.nodes.Brokers...)
+	broker.Stop()
+	c.nodes.awaitFenced(broker)
+	_, err := c.Run(c.Context(), "repartition", fmt.Sprint("--partitions=", 2*testPartitions))
+	require.ErrorContains(c, err, "--replicas")
+	require.NoError(c, c.Start(c.Context()))
+	c.progress()
+	c.healKafka()
 }
 
 // killEveryBroker then does as an operator must, since Kafka may trust no replica after that. None has lost a byte.

@@ -19,14 +19,16 @@ import (
 // probeInterval is how often a probe sends a request, whether or not the last has been answered.
 const probeInterval = 100 * time.Millisecond
 
-// probe measures what a steady client feels. It is safe for concurrent use.
+// probe measures what a steady client feels.
 type probe struct {
-	mu      sync.Mutex
-	refused int
-	longest time.Duration
-	// troubledUntil is when the last request ended that was refused, or took over a second.
-	troubledUntil time.Time
-	reason        error
+	// mu guards requests while it runs.
+	mu       sync.Mutex
+	requests []probed
+}
+
+type probed struct {
+	began, ended time.Time
+	err          error
 }
 
 // run sends requests until ctx ends, and returns once all have ended.
@@ -36,31 +38,39 @@ func (p *probe) run(ctx context.Context, request func() error) {
 		open.Go(func() {
 			began := time.Now()
 			err := request()
-			p.note(time.Since(began), err)
+			p.mu.Lock()
+			defer p.mu.Unlock()
+			p.requests = append(p.requests, probed{began, time.Now(), err})
 		})
 	}
 	open.Wait()
 }
 
-func (p *probe) note(took time.Duration, err error) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.longest = max(p.longest, took)
-	if err != nil {
-		p.refused++
-		p.reason = err
+func (p *probe) report(b *testing.B, of string) {
+	var refused, longest time.Duration
+	var reason error
+	for _, r := range p.requests {
+		longest = max(longest, r.ended.Sub(r.began))
+		if r.err != nil {
+			refused += probeInterval
+			reason = r.err
+		}
 	}
-	if err != nil || took > time.Second {
-		p.troubledUntil = time.Now()
+	b.ReportMetric(refused.Seconds(), "s-refused-"+of)
+	b.ReportMetric(longest.Seconds(), "s-longest-"+of)
+	if reason != nil {
+		b.Logf("%s: %.300v", of, reason)
 	}
 }
 
-func (p *probe) report(b *testing.B, of string) {
-	b.ReportMetric(float64(p.refused)*probeInterval.Seconds(), "s-refused-"+of)
-	b.ReportMetric(p.longest.Seconds(), "s-longest-"+of)
-	if p.reason != nil {
-		b.Logf("%s: %.300v", of, p.reason)
+// backAfter returns how long after a moment the last request ended that had begun before it, or that was refused.
+func (p *probe) backAfter(moment time.Time) (after time.Duration) {
+	for _, r := range p.requests {
+		if r.began.Before(moment) || r.err != nil {
+			after = max(after, r.ended.Sub(moment))
+		}
 	}
+	return after
 }
 
 // BenchmarkOutages makes each fault once, on daemons with their default settings. It reports for how many seconds writes and
@@ -106,7 +116,7 @@ func BenchmarkOutages(b *testing.B) {
 			reads.report(b, "reads")
 			b.ReportMetric(rewinds, "rewinds")
 			if !recovered.IsZero() {
-				b.ReportMetric(max(0, reads.troubledUntil.Sub(recovered).Seconds()), "s-after-HBase")
+				b.ReportMetric(reads.backAfter(recovered).Seconds(), "s-after-HBase")
 			}
 		})
 	}
