@@ -22,7 +22,7 @@ unit:
 # The crash points go without TESTFLAGS: under the race detector they take five times as long, and check a third as much.
 e2e:
 	cd e2e && go test -count=1 -v -run='^TestStandaloneCrashPoints$$'
-	cd e2e && go test $(TESTFLAGS) -count=1 -timeout=25m -v -skip='^TestStandaloneCrashPoints$$'
+	cd e2e && go test $(TESTFLAGS) -count=1 -timeout=35m -v -skip='^TestStandaloneCrashPoints$$'
 
 ## python: the tests of the Python package, which need Python 3.11, and Java 17 for Spark
 # Spark starts Python many times, so what that compiles must be kept.
@@ -75,8 +75,8 @@ BENCH ?= .
 bench:
 	for module in bench e2e; do (cd $$module && go test -run='^$$' -bench='$(BENCH)' -benchtime=1x -timeout=3h) || exit 1; done
 
-## chaos: FAULTS seeded faults on real Kafka and HBase, with and without the BulkDelete coprocessor
-FAULTS ?= 200
+## chaos: FAULTS seeded faults on several nodes of Kafka and HBase, and as many without the BulkDelete coprocessor; needs Linux and 5 GB
+FAULTS ?= 500
 SEED ?= 1
 chaos:
 	cd e2e && go test -run='^TestChaos$$' -count=1 -timeout=3h -v -faults=$(FAULTS) -seed=$(SEED)

@@ -16,7 +16,7 @@ x-daemon: &daemon
   restart: unless-stopped
   stop_grace_period: 70s
   healthcheck:
-    test: ["CMD", "wget", "-q", "-O", "-", "http://127.0.0.1:8080/ready"]
+    test: ["CMD", "wget", "-q", "-O", "-", "http://127.0.0.1:8080/ready?serving"]
     interval: 5s
 
 x-server: &server

@@ -21,30 +21,36 @@ import (
 
 // auditor erases one series after another while faults strike. Whenever a receipt says purged, it looks into Kafka and HBase itself.
 type auditor struct {
-	chaos   *chaos
-	user    suite.User
-	log     log.Log
-	table   table.Table
-	layout  keys.Layout
+	chaos *chaos
+	user  suite.User
+	// series counts those that it has written, and audited the receipts that it has checked.
+	series  int
 	audited atomic.Int64
-	stop    func()
+
+	// start sets the rest.
+	log    log.Log
+	table  table.Table
+	layout keys.Layout
+	stop   func()
 }
 
-func startAuditor(c *chaos) *auditor {
-	l := must(kafkalog.Open(c.Context(), c.nodes.kafkaConfig(), c.name))(c)
-	a := &auditor{chaos: c, user: c.User(c, "audit"), log: l, table: c.table(), layout: c.layout()}
+func (a *auditor) start() {
+	c := a.chaos
+	a.log = must(kafkalog.Open(c.Context(), c.nodes.kafkaConfig(), c.name))(c)
+	a.table = c.table()
+	a.layout = c.layout()
 	ctx, cancel := context.WithCancel(c.Context())
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
-		defer l.Close()
-		for n := 0; wait.Sleep(ctx, 200*time.Millisecond); n++ {
-			_ = a.audit(ctx, n) // a request that got no answer may take effect at any time, so its series is given up
+		defer a.log.Close()
+		for wait.Sleep(ctx, 200*time.Millisecond) {
+			a.series++
+			_ = a.audit(ctx, a.series) // a request that got no answer may take effect at any time, so its series is given up
 		}
 	}()
 	a.stop = func() { cancel(); <-done }
 	c.Cleanup(a.stop)
-	return a
 }
 
 // finish waits for one more audit, and returns how many there were.

@@ -130,7 +130,8 @@ func (c *chaos) freeze(store *cluster.Daemon, meanwhile func()) {
 	store.Signal(syscall.SIGSTOP)
 	defer store.Signal(syscall.SIGCONT)
 	other := slices.DeleteFunc(c.Of(service.RoleStore), func(d *cluster.Daemon) bool { return d == store })[0]
-	suite.Eventually(c, func() bool { return suite.Metric(c, []string{other.URL}, "weft_store_partitions") == testPartitions })
+	all := float64(c.layout().Partitions)
+	await(c, "the other Store has every partition", func() bool { return suite.Metric(c, []string{other.URL}, "weft_store_partitions") == all })
 	meanwhile()
 }
 

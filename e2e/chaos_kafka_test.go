@@ -51,14 +51,22 @@ func (c *chaos) healKafka() {
 	c.nodes.awaitInSync()
 }
 
-// repartitionWithABrokerAway must be refused, and leave a deployment that starts without the broker.
+// repartitionWithABrokerAway must keep three replicas, and leave a deployment that starts without the broker.
 func repartitionWithABrokerAway(c *chaos, r *rand.Rand) {
+	if c.auditor != nil { // which knows the topics that are about to go
+		c.auditor.stop()
+		defer c.auditor.start()
+	}
 	c.Stop()
 	broker := gtstest.Pick(r, c.nodes.Brokers...)
 	broker.Stop()
 	c.nodes.awaitFenced(broker)
-	_, err := c.Run(c.Context(), "repartition", fmt.Sprint("--partitions=", 2*testPartitions))
-	require.ErrorContains(c, err, "--replicas")
+	partitions := c.layout().Partitions + 1
+	c.run("repartition", fmt.Sprint("--partitions=", partitions))
+	c.nodes.awaitKafka("the new topic has three replicas", func(m kadm.Metadata) bool {
+		made := m.Topics[c.name+"-data"].Partitions
+		return len(made) == int(partitions) && made.NumReplicas() == 3
+	})
 	require.NoError(c, c.Start(c.Context()))
 	c.progress()
 	c.healKafka()

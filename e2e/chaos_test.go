@@ -35,6 +35,8 @@ type chaos struct {
 	// nodes is nil on the single nodes that the tests share.
 	nodes    *nodes
 	workload *history.Workload
+	// auditor may be nil.
+	auditor *auditor
 	// proxies holds those before the daemons that other daemons call.
 	proxies []*cluster.Proxy
 	stop    func()
@@ -117,7 +119,8 @@ func TestChaos(t *testing.T) {
 func runChaos(t *testing.T, noBulkDelete bool) {
 	n := startNodes(t, noBulkDelete)
 	c := startChaos(n.newCluster(shared.binary), n, hurried(), chaosClients)
-	auditor := startAuditor(c)
+	c.auditor = &auditor{chaos: c, user: c.User(c, "audit")}
+	c.auditor.start()
 	r := gtstest.Rand(*seed)
 	made := map[string]int{}
 	for i, f := range schedule(r, *chaosFaults) {
@@ -130,6 +133,6 @@ func runChaos(t *testing.T, noBulkDelete bool) {
 	}
 	c.progress()
 	t.Log("faults:", made)
-	t.Log("receipts audited:", auditor.finish())
+	t.Log("receipts audited:", c.auditor.finish())
 	require.Empty(t, c.finish())
 }
