@@ -51,11 +51,11 @@ func daemonFaults() []fault {
 		return func(c *chaos, r *rand.Rand) { c.kill(gtstest.Pick(r, c.Of(role)...)) }
 	}
 	return []fault{
-		{"kill -9 an Egress", 20, killing(service.RoleEgress)},
-		{"kill -9 an Ingress", 20, killing(service.RoleIngress)},
-		{"kill -9 a Directory", 16, killing(service.RoleDirectory)},
-		{"kill -9 a Store", 10, killing(service.RoleStore)},
-		{"rebalance", 24, func(c *chaos, r *rand.Rand) {
+		{"kill -9 an Egress", 55, killing(service.RoleEgress)},
+		{"kill -9 an Ingress", 55, killing(service.RoleIngress)},
+		{"kill -9 a Directory", 45, killing(service.RoleDirectory)},
+		{"kill -9 a Store", 14, killing(service.RoleStore)},
+		{"rebalance", 65, func(c *chaos, r *rand.Rand) {
 			d := gtstest.Pick(r, c.Of(service.RoleStore, service.RoleDirectory)...)
 			d.Stop()
 			require.NoError(c, d.Start())
@@ -88,20 +88,20 @@ func networkFaults() []fault {
 		return gtstest.Pick(r, gtstest.Pick(r, c.proxies...), gtstest.Pick(r, c.nodes.Proxied()...).Proxy)
 	}
 	return []fault{
-		{"cut connections", 40, func(c *chaos, r *rand.Rand) { cut(proxy(c, r), time.Duration(r.IntN(1000))*time.Millisecond) }},
-		{"delay connections", 24, func(c *chaos, r *rand.Rand) {
+		{"cut connections", 110, func(c *chaos, r *rand.Rand) { cut(proxy(c, r), time.Duration(r.IntN(1000))*time.Millisecond) }},
+		{"delay connections", 60, func(c *chaos, r *rand.Rand) {
 			p := proxy(c, r)
 			p.Delay(gtstest.Pick(r, 50*time.Millisecond, 300*time.Millisecond, 3500*time.Millisecond))
 			time.Sleep(time.Second)
 			p.Delay(0)
 		}},
-		{"silence the connections to a daemon", 4, func(c *chaos, r *rand.Rand) {
+		{"silence the connections to a daemon", 14, func(c *chaos, r *rand.Rand) {
 			require.NoError(c, gtstest.Pick(r, c.proxies...).Silence())
 		}},
-		{"silence the connections to a broker", 6, func(c *chaos, r *rand.Rand) {
+		{"silence the connections to a broker", 14, func(c *chaos, r *rand.Rand) {
 			require.NoError(c, gtstest.Pick(r, c.nodes.Brokers...).Proxy.Silence())
 		}},
-		{"silence the connections to a region server", 6, func(c *chaos, r *rand.Rand) {
+		{"silence the connections to a region server", 14, func(c *chaos, r *rand.Rand) {
 			require.NoError(c, c.busyRegionServer(r).Proxy.Silence())
 		}},
 	}

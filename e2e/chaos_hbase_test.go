@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -25,8 +26,9 @@ func hbaseFaults() []fault {
 			server := c.busyRegionServer(r)
 			server.Signal(syscall.SIGSTOP)
 			c.awaitTable()
-			server.Signal(syscall.SIGCONT) // it finds its session gone, and ends
-			server.Stop()
+			server.Signal(syscall.SIGCONT)
+			time.Sleep(2 * time.Second) // in which it takes up the calls that were waiting, and finds its session gone
+			server.Kill()
 			c.healHBase()
 		}},
 		{"cut the power of a region server and a DataNode", 2, func(c *chaos, r *rand.Rand) {
