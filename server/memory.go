@@ -19,8 +19,8 @@ import (
 const (
 	// leastMemory is the lowest bound within which a server can work.
 	leastMemory = 128 * size.MiB
-	// heapInterval is how often the heap and its limit are looked at.
-	heapInterval = 50 * time.Millisecond
+	// heapInterval is how often the heap's limit is looked at.
+	heapInterval = 250 * time.Millisecond
 )
 
 // memoryShare is a setting whose default is the bound divided by a number, up to a size.
@@ -88,11 +88,12 @@ func (a *assembly) addMemory() {
 		return nil
 	})
 	if s.LimitHeap != nil {
+		a.memory.SetBrake(heapIsNearLimit, runtime.GC)
 		a.roles.addEndless(func(ctx context.Context) { s.limitHeap(ctx, a.memory) }, nil)
 	}
 }
 
-// limitHeap keeps the heap's limit a sixteenth above the bound, and brakes requests when garbage takes the heap near it.
+// limitHeap keeps the heap's limit a sixteenth above the bound.
 // If what cannot be given up outgrows the bound, the limit goes up with it, or the collector would run all the time and free nothing.
 func (s *Server) limitHeap(ctx context.Context, pool *memory.Pool) {
 	var limit size.Bytes
@@ -101,15 +102,7 @@ func (s *Server) limitHeap(ctx context.Context, pool *memory.Pool) {
 			limit = wanted
 			s.LimitHeap(int64(limit))
 		}
-		pause := heapInterval
-		if heapIsNearLimit() {
-			began := time.Now()
-			pool.Brake(runtime.GC)
-			if heapIsNearLimit() { // it is not garbage, so requests get at least half of the time
-				pause = max(pause, time.Since(began))
-			}
-		}
-		if !wait.Sleep(ctx, pause) {
+		if !wait.Sleep(ctx, heapInterval) {
 			return
 		}
 	}

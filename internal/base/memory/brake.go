@@ -2,6 +2,7 @@ package memory
 
 import (
 	"context"
+	"sync/atomic"
 	"time"
 )
 
@@ -11,16 +12,56 @@ const (
 	modestApp    = 128
 )
 
-// Brake holds the requests that are large or long at their next Grow, Cover or Pace, while collect runs. It is for one goroutine.
+// lookEvery is how often requests look at the heap. They look themselves, since a few of them can allocate hundreds of
+// megabytes before another goroutine gets its turn.
+const lookEvery = time.Millisecond
+
+// brake holds requests back while garbage is collected. It is safe for concurrent use.
+type brake struct {
+	nearLimit func() bool
+	collect   func()
+	since     time.Time
+	// nextLook is a time.Duration from since.
+	nextLook atomic.Int64
+	// released is set during a collection, and closed at its end.
+	released atomic.Pointer[chan struct{}]
+}
+
+// SetBrake has requests ask nearLimit as they go, at Grow, Cover and Pace. If it reports true, those that are large or long
+// wait there while collect runs.
 //
 // Leases count what is live. But Go stops slowing down those who allocate once collecting takes half of the processors,
 // and then garbage can outgrow any bound within one collection.
-func (p *Pool) Brake(collect func()) {
-	released := make(chan struct{})
-	p.brake.Store(&released)
-	defer close(released)
-	defer p.brake.Store(nil)
-	collect()
+func (p *Pool) SetBrake(nearLimit func() bool, collect func()) {
+	p.brake.Store(&brake{nearLimit: nearLimit, collect: collect, since: time.Now()})
+}
+
+// look begins a collection if one is due. It returns nil unless one runs.
+func (b *brake) look() (released *chan struct{}) {
+	if running := b.released.Load(); running != nil {
+		return running
+	}
+	now := time.Since(b.since)
+	due := b.nextLook.Load()
+	isLooker := int64(now) >= due && b.nextLook.CompareAndSwap(due, int64(now+lookEvery))
+	if !isLooker || !b.nearLimit() {
+		return nil
+	}
+	released = new(make(chan struct{}))
+	if b.released.CompareAndSwap(nil, released) {
+		go b.run(*released)
+	}
+	return b.released.Load()
+}
+
+func (b *brake) run(released chan struct{}) {
+	began := time.Now()
+	b.collect()
+	if b.nearLimit() { // it is not garbage, so requests get at least half of the time
+		b.nextLook.Store(int64(time.Since(b.since) + time.Since(began)))
+	}
+	b.released.Store(nil)
+	close(released)
 }
 
 // Pace waits while the request is braked. It is for work that makes much garbage without growing its lease. It fails with ctx's error.
@@ -28,7 +69,11 @@ func (l *Lease) Pace(ctx context.Context) error {
 	if l.request == nil {
 		return nil
 	}
-	released := l.request.pool.brake.Load()
+	b := l.request.pool.brake.Load()
+	if b == nil {
+		return nil
+	}
+	released := b.look()
 	if released == nil || l.request.isLight() {
 		return nil
 	}

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -153,13 +154,17 @@ func TestABrakeHoldsOnlyRequestsThatAreLargeOrLong(t *testing.T) {
 		long := p.Lease(t.Context(), "a")
 		time.Sleep(briefRequest)
 		large := leased(t, p, "b", 2*mib)
-		var outcomes []<-chan error
-		p.Brake(func() {
-			require.NoError(t, p.Lease(t.Context(), "c").Grow(t.Context(), mib))
-			outcomes = append(outcomes, growing(t.Context(), long, 0), growing(t.Context(), large, mib))
-			require.Empty(t, outcomes[0])
-			require.Empty(t, outcomes[1])
-		})
+		var garbage atomic.Bool
+		garbage.Store(true)
+		collected := make(chan struct{})
+		p.SetBrake(garbage.Load, func() { <-collected })
+
+		require.NoError(t, p.Lease(t.Context(), "c").Grow(t.Context(), mib))
+		outcomes := []<-chan error{growing(t.Context(), long, 0), growing(t.Context(), large, mib)}
+		require.Empty(t, outcomes[0])
+		require.Empty(t, outcomes[1])
+		garbage.Store(false)
+		close(collected)
 		require.NoError(t, <-outcomes[0])
 		require.NoError(t, <-outcomes[1])
 	})

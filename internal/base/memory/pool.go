@@ -41,8 +41,8 @@ type Pool struct {
 	held atomic.Int64
 	// waiting is len(queue), for those who do not hold mu.
 	waiting atomic.Int64
-	// brake is set during Brake, and closed at its end.
-	brake atomic.Pointer[chan struct{}]
+	// brake is nil until SetBrake.
+	brake atomic.Pointer[brake]
 
 	mu      sync.Mutex
 	holders map[string]*Holder
