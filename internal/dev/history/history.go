@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/weftdb/weft/pkg/gts"
 )
@@ -147,7 +148,7 @@ func (h *History) report(kind, detail string) {
 	if h.violations == nil {
 		h.violations = map[string][]string{}
 	}
-	h.violations[kind] = append(h.violations[kind], detail)
+	h.violations[kind] = append(h.violations[kind], detail+", seen at "+time.Now().Format("15:04:05.000"))
 }
 
 // Violations returns a line for each kind that was seen, with its count and its first case.

@@ -52,6 +52,8 @@ type connection struct {
 	// answering is closed at the first answer to a ping. A frozen server's kernel still accepts connections, and calls
 	// sent to it would be carried out whenever it wakes.
 	answering chan struct{}
+	// answeringSince is set before that.
+	answeringSince time.Time
 	// heard says that an answer has come since the last tick.
 	heard atomic.Bool
 }
@@ -83,6 +85,7 @@ func (c *connection) run(silence time.Duration) error {
 	}
 	go func() {
 		if c.ping() {
+			c.answeringSince = time.Now()
 			close(c.answering)
 		}
 	}()
@@ -110,18 +113,19 @@ func (c *connection) ping() bool {
 	return !c.ended()
 }
 
-// call returns the response to a request. like is an empty message of the response's type.
-func (c *connection) call(ctx context.Context, method string, request, like proto.Message) (proto.Message, error) {
+// await returns once the server has answered on this connection. No call may be made before that.
+func (c *connection) await(ctx context.Context) error {
 	select {
 	case <-c.answering:
-		return c.exchange(ctx, method, request, like)
+		return nil
 	case <-c.ctx.Done():
-		return nil, c.lost()
+		return c.lost()
 	case <-ctx.Done():
-		return nil, c.late(ctx)
+		return c.late(ctx)
 	}
 }
 
+// exchange returns the response to a request. like is an empty message of the response's type.
 func (c *connection) exchange(ctx context.Context, method string, request, like proto.Message) (proto.Message, error) {
 	call := &rpc{ctx: ctx, method: method, request: request, like: like, result: make(chan hrpc.RPCResult, 1)}
 	c.client.QueueRPC(call)

@@ -3,6 +3,7 @@ package route
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"fmt"
 	"io"
@@ -37,6 +38,8 @@ type server struct {
 	frozen  bool
 	// throws, unless it is empty, is the class of exception that every call gets.
 	throws string
+	// names, unless it is nil, is the server that it takes to hold the region.
+	names *server
 	// calls counts those that are neither pings nor lookups, frozen or not.
 	calls int
 	conns []net.Conn
@@ -123,7 +126,7 @@ func (h *hbase) answer(s *server, request *pb.RequestHeader) []proto.Message {
 		header.Exception = &pb.ExceptionResponse{ExceptionClassName: &class, StackTrace: new(class + ": it says\nso\n\tat a.b")}
 		return []proto.Message{header}
 	case method == "Scan":
-		return []proto.Message{header, &pb.ScanResponse{Results: []*pb.Result{metaRow(h.holder.address)}}}
+		return []proto.Message{header, &pb.ScanResponse{Results: []*pb.Result{metaRow(cmp.Or(s.names, h.holder).address)}}}
 	default:
 		return []proto.Message{header, new(emptypb.Empty)}
 	}

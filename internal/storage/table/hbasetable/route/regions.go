@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/tsuna/gohbase/hrpc"
 	"github.com/tsuna/gohbase/pb"
@@ -21,6 +22,9 @@ type Region struct {
 	Start, Stop []byte
 	// Server is a host and a port.
 	Server string
+
+	// located is when the lookup began.
+	located time.Time
 }
 
 // EndsAfter reports whether row is before the end of the region.
@@ -104,6 +108,7 @@ func (r *Router) find(ctx context.Context, row []byte) (*Region, error) {
 // lookUp reads a row's region from the meta table. Its rows are named table,start key,id, where the id is a time in digits.
 // So the region is the first row before table,row,: and of two that start alike, a split's parent and daughter, it is the later.
 func (r *Router) lookUp(ctx context.Context, row []byte) (*Region, error) {
+	began := time.Now()
 	prefix := []byte(r.config.Table + ",")
 	request := &pb.ScanRequest{
 		Region: Specifier([]byte("hbase:meta,,1")),
@@ -128,7 +133,7 @@ func (r *Router) lookUp(ctx context.Context, row []byte) (*Region, error) {
 	if err != nil { // whose text is the whole row
 		return nil, passing{errors.New("a region has no server yet")}
 	}
-	found := &Region{ID: info.ID(), Name: info.Name(), Start: info.StartKey(), Stop: info.StopKey(), Server: server}
+	found := &Region{ID: info.ID(), Name: info.Name(), Start: info.StartKey(), Stop: info.StopKey(), Server: server, located: began}
 	if !found.EndsAfter(row) {
 		return nil, passing{errors.New("hbase:meta has no region for a row")}
 	}

@@ -96,7 +96,7 @@ func (r *Router) ToRegion(ctx context.Context, row []byte, c Call) (response pro
 		if err != nil {
 			return err
 		}
-		response, err = r.send(ctx, endpoint{region.Server, clientService}, c.Method, c.Request(region), c.Response)
+		response, err = r.send(ctx, endpoint{region.Server, clientService}, region.located, c.Method, c.Request(region), c.Response)
 		if err == nil && c.Check != nil {
 			err = c.Check(response)
 		}
@@ -127,33 +127,53 @@ func (r *Router) ToMaster(ctx context.Context, method string, request, like prot
 }
 
 // ToAdmin sends a request to a region server's AdminService, once. The response's fields are all unknown ones.
+// The server may have lost the region, so what it says proves nothing.
 func (r *Router) ToAdmin(ctx context.Context, server, method string, request proto.Message) (proto.Message, error) {
-	return r.send(ctx, endpoint{server, adminService}, method, request, new(emptypb.Empty))
+	c := r.connectionTo(endpoint{server, adminService})
+	if err := c.await(ctx); err != nil {
+		return nil, err
+	}
+	return c.exchange(ctx, method, request, new(emptypb.Empty))
 }
 
 // sendTo is send to the server that a znode names.
 func (r *Router) sendTo(ctx context.Context, z *znode, s service, method string, request, like proto.Message) (proto.Message, error) {
-	address, err := z.address(ctx)
+	at, err := z.locate(ctx)
 	if err != nil {
 		return nil, err
 	}
-	response, err := r.send(ctx, endpoint{address, s}, method, request, like)
+	response, err := r.send(ctx, endpoint{at.address, s}, at.located, method, request, like)
 	if mayPass(err) {
 		z.forget()
 	}
 	return response, err
 }
 
-// send makes one attempt, on the endpoint's connection or else a new one.
-func (r *Router) send(ctx context.Context, to endpoint, method string, request, like proto.Message) (proto.Message, error) {
+// send makes one attempt at a server that was looked up at the time located. like is an empty message of the response's type.
+//
+// A lookup counts only if the connection was answering by then. A server that wakes from a long pause goes on serving the regions
+// that it has lost meanwhile, without their later writes, until it finds its session gone.
+func (r *Router) send(ctx context.Context, to endpoint, located time.Time, method string, request, like proto.Message) (proto.Message, error) {
+	c := r.connectionTo(to)
+	if err := c.await(ctx); err != nil {
+		return nil, err
+	}
+	if located.Before(c.answeringSince) {
+		return nil, passing{fmt.Errorf("%v: it has only just begun to answer", to)}
+	}
+	return c.exchange(ctx, method, request, like)
+}
+
+// connectionTo returns the endpoint's connection, or else a new one.
+func (r *Router) connectionTo(to endpoint) *connection {
 	r.mu.Lock()
+	defer r.mu.Unlock()
 	c := r.connections[to]
 	if c == nil || c.ended() {
 		c = connect(r.ctx, to, r.config)
 		r.connections[to] = c
 	}
-	r.mu.Unlock()
-	return c.call(ctx, method, request, like)
+	return c
 }
 
 // retry makes attempts until one ends in a way that does not pass, ctx ends or the router is closed.

@@ -143,3 +143,25 @@ func FuzzException(f *testing.F) {
 		}
 	})
 }
+
+// It goes on serving its old regions until it finds its session gone, without what has been written to them since.
+func TestAServerThatWakesIsNotAskedForRegionsThatHaveMoved(t *testing.T) {
+	t.Parallel()
+	h, router := newHBase(t)
+	h.change(func() { h.meta = h.holder })
+	h.answeredBy(router, h.holder)
+	sleeper, next := h.holder, h.start()
+	h.change(func() { sleeper.frozen = true })
+	require.Eventually(t, func() bool {
+		router.mu.Lock()
+		defer router.mu.Unlock()
+		return router.connections[endpoint{sleeper.address, clientService}].ended()
+	}, time.Minute, time.Millisecond)
+
+	h.change(func() {
+		h.holder, h.meta = next, next
+		sleeper.frozen = false
+		sleeper.names = sleeper
+	})
+	h.answeredBy(router, next)
+}

@@ -17,7 +17,7 @@ type znode struct {
 	name      zk.ResourceName
 	silence   time.Duration
 
-	known   atomic.Pointer[string]
+	known   atomic.Pointer[location]
 	reading singleflight.Group
 }
 
@@ -25,25 +25,36 @@ func newZnode(c Config, name zk.ResourceName) *znode {
 	return &znode{zooKeeper: c.ZooKeeper, name: name.Prepend(c.Root), silence: c.Silence}
 }
 
-// address asks ZooKeeper only the first time, and after forget.
-func (z *znode) address(ctx context.Context) (string, error) {
+// location is an address, and when the read that gave it began.
+type location struct {
+	address string
+	located time.Time
+}
+
+func (z *znode) read() (any, error) {
+	began := time.Now()
+	address, err := z.zooKeeper.LocateResource(z.name)
+	return &location{address: address, located: began}, err
+}
+
+// locate asks ZooKeeper only the first time, and after forget.
+func (z *znode) locate(ctx context.Context) (*location, error) {
 	if known := z.known.Load(); known != nil {
-		return *known, nil
+		return known, nil
 	}
-	read := z.reading.DoChan("", func() (any, error) { return z.zooKeeper.LocateResource(z.name) })
 	select {
-	case result := <-read:
+	case result := <-z.reading.DoChan("", z.read):
 		if result.Err != nil {
-			return "", passing{fmt.Errorf("ZooKeeper: %w", result.Err)}
+			return nil, passing{fmt.Errorf("ZooKeeper: %w", result.Err)}
 		}
-		address := result.Val.(string)
-		z.known.Store(&address)
-		return address, nil
+		found := result.Val.(*location)
+		z.known.Store(found)
+		return found, nil
 	case <-time.After(z.silence):
 		z.reading.Forget("") // so that the next attempt makes a new connection
-		return "", passing{errors.New("ZooKeeper does not answer")}
+		return nil, passing{errors.New("ZooKeeper does not answer")}
 	case <-ctx.Done():
-		return "", fmt.Errorf("ZooKeeper: no answer yet: %w", ctx.Err())
+		return nil, fmt.Errorf("ZooKeeper: no answer yet: %w", ctx.Err())
 	}
 }
 
