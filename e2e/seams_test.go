@@ -6,6 +6,8 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus/testutil"
 	"github.com/stretchr/testify/require"
+	"github.com/tsuna/gohbase"
+	"github.com/tsuna/gohbase/hrpc"
 
 	"github.com/weftdb/weft/internal/storage/log"
 	"github.com/weftdb/weft/internal/storage/log/kafkalog"
@@ -61,4 +63,15 @@ func withoutBulkDelete(t *testing.T) {
 		shared.hbase.Kill()
 		shared.hbase.Dir, shared.hbase.NoBulkDelete = before+"-next", false
 	})
+}
+
+func TestATableWithATTLIsRefused(t *testing.T) {
+	name := needServers(t)
+	families := map[string]map[string]string{"m": {"VERSIONS": "1"}, "v": {"VERSIONS": "1", "TTL": "86400"}}
+	administrator := gohbase.NewAdminClient(shared.hbase.Address(0))
+	require.NoError(t, administrator.CreateTable(hrpc.NewCreateTable(t.Context(), []byte(name), families)))
+
+	d := newDeployment(t, shared.binary)
+	_, err := d.Run(t.Context(), "init", "--name", name, "--kafka", shared.kafka.Address(0), "--zookeeper", shared.hbase.Address(0))
+	require.ErrorContains(t, err, "family v of HBase table "+name+" has TTL=86400")
 }
