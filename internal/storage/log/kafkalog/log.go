@@ -67,6 +67,7 @@ func connect(c Config, name string) (*Log, error) {
 		kgo.RetryBackoffFn(func(fails int) time.Duration { return min(time.Duration(fails+1)*longestPause/2, 2*longestPause) }),
 		kgo.RequestRetries(math.MaxInt32), // so that each request's time for retries decides
 		kgo.RequestTimeoutOverhead(silence),
+		kgo.AlwaysRetryEOF(), // a proxy before a broker that is down accepts connections, and closes them
 	)
 	l.shared.Fetch = func(ctx context.Context) (log.Tips, error) { return l.fetchOffsets(ctx, latest) }
 	// The producer is idempotent and waits for all in-sync replicas, both by default.
