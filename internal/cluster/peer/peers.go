@@ -14,6 +14,7 @@ import (
 	"net/http"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/weftdb/weft/internal/base/certs"
@@ -53,6 +54,8 @@ type Peers struct {
 	// beatNow asks for a heartbeat before the next is due, and changed is notified of each that is heard.
 	beatNow chan struct{}
 	changed wait.Signal
+	// firstBeat is the offset of the first heartbeat sent since the start, or since following the topic last failed.
+	firstBeat atomic.Pointer[int64]
 
 	// beating is held while a heartbeat is made and sent, and is taken before mu.
 	beating sync.Mutex

@@ -55,13 +55,14 @@ func (p *Peers) Run(ctx context.Context, self Self) {
 	tasks.Wait()
 }
 
-// follow sends a heartbeat, and hears all from that one on. The others answer a newcomer at once,
-// so following from the topic's end could begin after their answers.
+// follow sends a heartbeat, and hears all from this daemon's first one on. The others answer a newcomer at once,
+// so following from any later one could begin after their answers.
 func (p *Peers) follow(ctx context.Context, self Self) error {
-	offset, err := p.beat(ctx, self)
-	if err != nil {
+	if err := p.beat(ctx, self); err != nil {
 		return err
 	}
+	offset := *p.firstBeat.Load()
+	defer p.firstBeat.Store(nil) // the topic may have dropped it by the next time
 	return log.Follow(ctx, p.log, log.Presence, map[int32]int64{0: offset}, func(r log.Record) error {
 		heartbeat, err := p.open(r)
 		if err != nil {
@@ -76,7 +77,7 @@ func (p *Peers) follow(ctx context.Context, self Self) error {
 func (p *Peers) keepBeating(ctx context.Context, self Self) {
 	for ctx.Err() == nil {
 		_, partitionsChanged := self.partitions()
-		if _, err := p.beat(ctx, self); err != nil {
+		if err := p.beat(ctx, self); err != nil {
 			p.logger.Debug("cannot send a heartbeat", "error", err)
 		}
 		select {
@@ -88,8 +89,8 @@ func (p *Peers) keepBeating(ctx context.Context, self Self) {
 	}
 }
 
-// beat sends a heartbeat, and returns its offset. One goes at a time, so that the last in the topic is the latest.
-func (p *Peers) beat(ctx context.Context, self Self) (int64, error) {
+// beat sends a heartbeat. One goes at a time, so that the last in the topic is the latest.
+func (p *Peers) beat(ctx context.Context, self Self) error {
 	p.beating.Lock()
 	defer p.beating.Unlock()
 	heartbeat := proto.Heartbeat{
@@ -110,8 +111,11 @@ func (p *Peers) beat(ctx context.Context, self Self) (int64, error) {
 	ctx, cancel := context.WithTimeout(ctx, p.deadline)
 	defer cancel()
 	records := []log.Record{record.SealMessage(p.ring, record.Heartbeat, 0, &heartbeat)}
-	err := p.log.Append(ctx, records)
-	return records[0].Offset, err
+	if err := p.log.Append(ctx, records); err != nil {
+		return err
+	}
+	p.firstBeat.CompareAndSwap(nil, &records[0].Offset)
+	return nil
 }
 
 // Announce sends a heartbeat without waiting for the next to be due.
