@@ -132,10 +132,12 @@ func (w *scriptWriter) string(v string) {
 }
 
 func (w *scriptWriter) items(open, end string, items []any, depth int) {
-	if !w.readable {
-		open += end
+	if w.readable {
+		w.word(open)
+	} else { // an empty one, to which the items are added
+		w.text = append(w.text, open...)
+		w.word(end)
 	}
-	w.word(open)
 	for _, item := range items {
 		if w.value(item, depth+1); !w.readable {
 			w.word("+!")
