@@ -13,6 +13,7 @@ import (
 
 	"github.com/weftdb/weft/internal/base/fault"
 	"github.com/weftdb/weft/internal/storage/deletes"
+	"github.com/weftdb/weft/internal/storage/format"
 	"github.com/weftdb/weft/internal/storage/log"
 	"github.com/weftdb/weft/internal/storage/state"
 	"github.com/weftdb/weft/internal/storage/table"
@@ -26,6 +27,8 @@ type Deployment struct {
 	Table  table.Table
 	Ring   *keys.Ring
 	Layout keys.Layout
+	// Format is the one that is written. Use sets it.
+	Format *format.InUse
 	// Origin tells deployments apart. A copy of one has the same, and weft recover does not change it.
 	Origin string
 	// Replicas is the recorded replication factor of a cluster's topics, or 0.
@@ -50,9 +53,6 @@ func (d *Deployment) Deletes() *deletes.Publisher {
 	return &deletes.Publisher{Log: d.Log, Ring: d.Ring, Layout: d.Layout, Logger: d.Logger, Deadline: d.Deadline}
 }
 
-// layoutFormat is the version of the table's format as a whole.
-const layoutFormat = 1
-
 // ErrNoLayout means that the table is new.
 var ErrNoLayout = errors.New("the table records no layout; has weft init run?")
 
@@ -71,7 +71,7 @@ func (d *Deployment) Recorded(ctx context.Context) (*proto.Layout, error) {
 		return nil, err
 	case recorded == nil:
 		return nil, fault.Unavailable.Errorf("%w", ErrNoLayout)
-	case recorded.Format != layoutFormat:
+	case recorded.Format < int32(format.One) || recorded.Format > int32(format.Latest):
 		return nil, fault.Mismatch.Errorf("the table has format %d, which this release cannot read", recorded.Format)
 	case recorded.KeyFingerprint != d.Ring.Fingerprint():
 		return nil, fault.Mismatch.Errorf("wrong key ring: the table was made with key ring %s, and this is %s; use the %s it was made with",
@@ -93,8 +93,12 @@ func (d *Deployment) Record(ctx context.Context, layout *proto.Layout) error {
 	return nil
 }
 
-// Use sets d.Layout, d.Origin and d.Replicas.
+// Use sets d.Layout, d.Format, d.Origin and d.Replicas.
 func (d *Deployment) Use(layout *proto.Layout) {
+	if d.Format == nil {
+		d.Format = new(format.InUse)
+	}
+	d.Format.Raise(format.Number(layout.Format))
 	d.Origin = cmp.Or(layout.GetOrigin(), layout.LogID)
 	d.Replicas = layout.GetReplicas()
 	d.Layout = keys.Layout{Partitions: layout.Partitions, Salts: layout.Salts, RowSpan: layout.RowSpan, Epoch: layout.Epoch}
@@ -134,7 +138,7 @@ func (d *Deployment) Establish(ctx context.Context, rowSpan time.Duration) error
 		}
 	}
 	return d.Record(ctx, &proto.Layout{
-		Format: layoutFormat, Partitions: d.Log.Partitions(), Salts: keys.MaxSalts, RowSpan: rowSpan.Microseconds(),
+		Format: int32(format.Latest), Partitions: d.Log.Partitions(), Salts: keys.MaxSalts, RowSpan: rowSpan.Microseconds(),
 		LogID: d.Log.ID(), KeyFingerprint: d.Ring.Fingerprint(),
 	})
 }
