@@ -80,12 +80,12 @@ func BenchmarkCluster(b *testing.B) {
 	s, load := startServers(b), fleet(1000, 360)
 	bodies := load.bodies(influxLine)
 	var rates []float64
-	for round := range rounds {
+	for round := range *rounds {
 		w := s.startCluster(b, fmt.Sprint("fleet", round))
 		began := time.Now()
 		w.in.post("/write", bodies)
 		rates = append(rates, float64(load.points())/w.inTable().Sub(began).Seconds())
-		if round == rounds-1 {
+		if round == *rounds-1 {
 			w.verify(load)
 		}
 		w.stop()

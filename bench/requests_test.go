@@ -72,7 +72,7 @@ func BenchmarkSmallRequests(b *testing.B) {
 	w := startStandalone(b)
 	var checks, writes []float64
 	var written int64
-	for range rounds {
+	for range *rounds {
 		rate, _ := hammer(b, w, 3*time.Second, func(int) []byte { return []byte("GET /api/v0/check HTTP/1.1\r\nHost: bench\r\n\r\n") })
 		checks = append(checks, rate)
 		rate, n := hammer(b, w, 3*time.Second, func(connection int) []byte {

@@ -86,8 +86,11 @@ func (w *weft) add(role string, flags ...string) {
 	w.Add(role, w.FreePort(), flags...)
 }
 
+// profiling reports whether servers leave profiles, which reading everything back would blur.
+func profiling() bool { return os.Getenv("BENCH_PROFILES") != "" }
+
 func (w *weft) stop() {
-	if os.Getenv("BENCH_PROFILES") != "" {
+	if profiling() {
 		w.Stop()
 	}
 	for _, d := range w.Daemons {
@@ -128,10 +131,16 @@ func (w *weft) caughtUp() {
 }
 
 // verify requires the server to hold exactly the workload's values, by an order-free sum over all of them.
-func (w *weft) verify(load *workload) {
+func (w *weft) verify(load *workload) { w.verifyAs(load, false) }
+
+// verifyAs is verify, for a protocol that may have made doubles of all values.
+func (w *weft) verifyAs(load *workload, doubles bool) {
 	var want, got checksum
 	for r := range load.rows {
 		for _, value := range r.values {
+			if doubles && !strings.ContainsAny(value, ".eE") {
+				value += ".0"
+			}
 			want.add(r.time.UnixMicro(), value)
 		}
 	}

@@ -18,6 +18,8 @@ import (
 const (
 	requestPoints = 10_000
 	stepTime      = 10 * time.Second
+	// podSteps is how many steps a pod keeps its name for.
+	podSteps = 10
 )
 
 // row is one host's fields at one time.
@@ -30,17 +32,19 @@ type row struct {
 	time   time.Time
 }
 
-// workload gives rows in time order, the same each time.
+// workload gives rows step by step, the same each time.
 type workload struct {
 	name                 string
 	hosts, fields, steps int
 	start                time.Time
-	rows                 func(yield func(*row) bool)
+	// late, unless zero, is how long after its step a row may be. The hosts then come in a new order at each step.
+	late time.Duration
+	rows func(yield func(*row) bool)
 }
 
 func (w *workload) points() int { return w.hosts * w.fields * w.steps }
 
-func (w *workload) end() time.Time { return w.start.Add(time.Duration(w.steps-1) * stepTime) }
+func (w *workload) end() time.Time { return w.start.Add(time.Duration(w.steps-1)*stepTime + w.late) }
 
 // generated ends a little before now, since VictoriaMetrics keeps a month by default and takes nothing from the future.
 func generated(name string, hosts, fields, steps int, host func(r *rand.Rand, id int) (*row, func())) *workload {
@@ -52,10 +56,22 @@ func generated(name string, hosts, fields, steps int, host func(r *rand.Rand, id
 		for id := range hosts {
 			rows[id], advance[id] = host(r, id)
 		}
+		order := make([]int, hosts)
+		for id := range order {
+			order[id] = id
+		}
 		for step := range steps {
-			for id, current := range rows {
+			if w.late > 0 {
+				r.Shuffle(hosts, func(i, j int) { order[i], order[j] = order[j], order[i] })
+			}
+			for _, id := range order {
 				advance[id]()
-				if current.time = w.start.Add(time.Duration(step) * stepTime); !yield(current) {
+				current := rows[id]
+				current.time = w.start.Add(time.Duration(step) * stepTime)
+				if w.late > 0 {
+					current.time = current.time.Add(time.Duration(r.Int64N(w.late.Milliseconds()+1)) * time.Millisecond)
+				}
+				if !yield(current) {
 					return
 				}
 			}
@@ -118,6 +134,56 @@ func fleet(hosts, steps int) *workload {
 	})
 }
 
+// sensors is hosts with 4 tags and 8 fields, which report in a new order at each step and up to 500 ms late.
+// Two fields each are counters, one-decimal walks, 32-bit floats widened to 64, and multiples of 1/16.
+func sensors(hosts, steps int) *workload {
+	return reporting("sensors", hosts, steps, func(id, _ int) string { return fmt.Sprint("host_", id) })
+}
+
+// pods is sensors, but each host takes a new name every podSteps steps.
+func pods(hosts, steps int) *workload {
+	return reporting("pods", hosts, steps, func(id, step int) string { return fmt.Sprint("host_", step/podSteps*hosts+id) })
+}
+
+func reporting(name string, hosts, steps int, hostname func(id, step int) string) *workload {
+	keys := strings.Fields("packets errors temperature humidity voltage current level angle")
+	w := generated(name, hosts, len(keys), steps, func(r *rand.Rand, id int) (*row, func()) {
+		out := &row{measurement: "sensor", keys: keys, values: make([]string, len(keys)), tags: [][2]string{
+			{"hostname", ""}, {"region", gtstest.Pick(r, "us-east-1", "us-west-2", "eu-west-1", "eu-central-1", "ap-southeast-2", "sa-east-1")},
+			{"site", fmt.Sprint("site_", r.IntN(200))}, {"model", gtstest.Pick(r, "ax100", "ax200", "bx10", "cx7")},
+		}}
+		counters := [2]int{r.IntN(1e6), r.IntN(1e3)}
+		tenths := [2]int{100 + r.IntN(200), 200 + r.IntN(600)}
+		floats := [2]float64{220 + 20*r.Float64(), 1 + 9*r.Float64()}
+		sixteenths := [2]int{r.IntN(1600), r.IntN(5760)}
+		step := 0
+		return out, func() {
+			out.tags[0][1] = hostname(id, step)
+			step++
+			for i := range 2 {
+				counters[i] += r.IntN([]int{1000, 3}[i])
+				tenths[i] += int(math.Round(2 * r.NormFloat64()))
+				floats[i] += 0.05 * r.NormFloat64()
+				sixteenths[i] += int(math.Round(4 * r.NormFloat64()))
+				out.values[i] = strconv.Itoa(counters[i])
+				out.values[2+i] = decimal(float64(tenths[i]) / 10)
+				out.values[4+i] = decimal(float64(float32(floats[i])))
+				out.values[6+i] = decimal(float64(sixteenths[i]) / 16)
+			}
+		}
+	})
+	w.late = 500 * time.Millisecond
+	return w
+}
+
+// decimal returns the shortest text of a double that has a point.
+func decimal(v float64) string {
+	if v == math.Trunc(v) {
+		return strconv.FormatFloat(v, 'f', 1, 64)
+	}
+	return strconv.FormatFloat(v, 'f', -1, 64)
+}
+
 // realData is the series of the Numenta Anomaly Benchmark, each with the last value of a repeated timestamp.
 func realData(tb testing.TB) *workload {
 	all := suite.RealSeries(tb)
@@ -137,16 +203,21 @@ func realData(tb testing.TB) *workload {
 }
 
 // bodies returns the workload as requests, in the format that write appends a row in.
-func (w *workload) bodies(write func(dst []byte, r *row) []byte) (all [][]byte) {
+func (w *workload) bodies(write func(dst []byte, r *row) []byte) [][]byte {
+	return w.batches(requestPoints, write, slices.Clone)
+}
+
+// batches is bodies for requests of that many points. finish returns a request, in new memory, for its rows.
+func (w *workload) batches(size int, write func(dst []byte, r *row) []byte, finish func(rows []byte) []byte) (all [][]byte) {
 	var body []byte
 	points := 0
 	for r := range w.rows {
-		if body, points = write(body, r), points+len(r.keys); points >= requestPoints {
-			all, body, points = append(all, slices.Clone(body)), body[:0], 0
+		if body, points = write(body, r), points+len(r.keys); points >= size {
+			all, body, points = append(all, finish(body)), body[:0], 0
 		}
 	}
 	if points > 0 {
-		all = append(all, body)
+		all = append(all, finish(body))
 	}
 	return all
 }
