@@ -30,6 +30,7 @@ import (
 	"github.com/weftdb/weft/internal/lifecycle/backup"
 	"github.com/weftdb/weft/internal/query"
 	"github.com/weftdb/weft/internal/storage/deletes"
+	"github.com/weftdb/weft/internal/storage/format"
 	"github.com/weftdb/weft/internal/storage/log"
 	"github.com/weftdb/weft/internal/wire/contract"
 	"github.com/weftdb/weft/pkg/keys"
@@ -46,6 +47,8 @@ type Parts struct {
 	Log    log.Log
 	Ring   *keys.Ring
 	Layout keys.Layout
+	// Format may be nil.
+	Format *format.InUse
 	Logger *slog.Logger
 	// Metrics may be nil.
 	Metrics prometheus.Registerer
@@ -90,6 +93,7 @@ func New(c Config, p Parts) *Ingress {
 		Log:       p.Log,
 		Ring:      p.Ring,
 		Layout:    p.Layout,
+		Format:    p.Format,
 		Logger:    p.Logger,
 		Metrics:   p.Metrics,
 		Memory:    p.Memory,

@@ -609,6 +609,7 @@ func (p *Layout) String() string {
 //   - Labels
 //   - Attributes
 //   - LastActivity
+//   - Dated
 type Series struct {
 	ID           []byte   `thrift:"id,1" db:"id" json:"id,omitempty"`
 	App          string   `thrift:"app,2" db:"app" json:"app"`
@@ -616,6 +617,7 @@ type Series struct {
 	Labels       []string `thrift:"labels,4" db:"labels" json:"labels"`
 	Attributes   []string `thrift:"attributes,5" db:"attributes" json:"attributes"`
 	LastActivity int64    `thrift:"lastActivity,6" db:"lastActivity" json:"lastActivity"`
+	Dated        *bool    `thrift:"dated,7" db:"dated" json:"dated,omitempty"`
 }
 
 func NewSeries() *Series {
@@ -647,8 +649,21 @@ func (p *Series) GetAttributes() []string {
 func (p *Series) GetLastActivity() int64 {
 	return p.LastActivity
 }
+
+var Series_Dated_DEFAULT bool
+
+func (p *Series) GetDated() bool {
+	if !p.IsSetDated() {
+		return Series_Dated_DEFAULT
+	}
+	return *p.Dated
+}
 func (p *Series) IsSetID() bool {
 	return p.ID != nil
+}
+
+func (p *Series) IsSetDated() bool {
+	return p.Dated != nil
 }
 
 func (p *Series) Read(ctx context.Context, iprot thrift.TProtocol) error {
@@ -718,6 +733,16 @@ func (p *Series) Read(ctx context.Context, iprot thrift.TProtocol) error {
 		case 6:
 			if fieldTypeId == thrift.I64 {
 				if err := p.ReadField6(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 7:
+			if fieldTypeId == thrift.BOOL {
+				if err := p.ReadField7(ctx, iprot); err != nil {
 					return err
 				}
 			} else {
@@ -820,6 +845,15 @@ func (p *Series) ReadField6(ctx context.Context, iprot thrift.TProtocol) error {
 	return nil
 }
 
+func (p *Series) ReadField7(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadBool(ctx); err != nil {
+		return thrift.PrependError("error reading field 7: ", err)
+	} else {
+		p.Dated = &v
+	}
+	return nil
+}
+
 func (p *Series) Write(ctx context.Context, oprot thrift.TProtocol) error {
 	if err := oprot.WriteStructBegin(ctx, "Series"); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
@@ -841,6 +875,9 @@ func (p *Series) Write(ctx context.Context, oprot thrift.TProtocol) error {
 			return err
 		}
 		if err := p.writeField6(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField7(ctx, oprot); err != nil {
 			return err
 		}
 	}
@@ -949,6 +986,21 @@ func (p *Series) writeField6(ctx context.Context, oprot thrift.TProtocol) (err e
 	return err
 }
 
+func (p *Series) writeField7(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetDated() {
+		if err := oprot.WriteFieldBegin(ctx, "dated", thrift.BOOL, 7); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 7:dated: ", p), err)
+		}
+		if err := oprot.WriteBool(ctx, bool(*p.Dated)); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T.dated (7) field write error: ", p), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 7:dated: ", p), err)
+		}
+	}
+	return err
+}
+
 func (p *Series) Equals(other *Series) bool {
 	if p == other {
 		return true
@@ -985,6 +1037,14 @@ func (p *Series) Equals(other *Series) bool {
 	if p.LastActivity != other.LastActivity {
 		return false
 	}
+	if p.Dated != other.Dated {
+		if p.Dated == nil || other.Dated == nil {
+			return false
+		}
+		if (*p.Dated) != (*other.Dated) {
+			return false
+		}
+	}
 	return true
 }
 
@@ -996,13 +1056,535 @@ func (p *Series) String() string {
 }
 
 // Attributes:
+//   - Labels
+//   - Classes
+//   - Activities
+//   - Listed
+type LabelSet struct {
+	Labels     string   `thrift:"labels,1" db:"labels" json:"labels"`
+	Classes    []string `thrift:"classes,2" db:"classes" json:"classes"`
+	Activities []int64  `thrift:"activities,3" db:"activities" json:"activities"`
+	Listed     []int64  `thrift:"listed,4" db:"listed" json:"listed"`
+}
+
+func NewLabelSet() *LabelSet {
+	return &LabelSet{}
+}
+
+func (p *LabelSet) GetLabels() string {
+	return p.Labels
+}
+
+func (p *LabelSet) GetClasses() []string {
+	return p.Classes
+}
+
+func (p *LabelSet) GetActivities() []int64 {
+	return p.Activities
+}
+
+func (p *LabelSet) GetListed() []int64 {
+	return p.Listed
+}
+func (p *LabelSet) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 1:
+			if fieldTypeId == thrift.STRING {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 2:
+			if fieldTypeId == thrift.LIST {
+				if err := p.ReadField2(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 3:
+			if fieldTypeId == thrift.LIST {
+				if err := p.ReadField3(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 4:
+			if fieldTypeId == thrift.LIST {
+				if err := p.ReadField4(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *LabelSet) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadString(ctx); err != nil {
+		return thrift.PrependError("error reading field 1: ", err)
+	} else {
+		p.Labels = v
+	}
+	return nil
+}
+
+func (p *LabelSet) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+	_, size, err := iprot.ReadListBegin(ctx)
+	if err != nil {
+		return thrift.PrependError("error reading list begin: ", err)
+	}
+	tSlice := make([]string, 0, size)
+	p.Classes = tSlice
+	for i := 0; i < size; i++ {
+		var _elem4 string
+		if v, err := iprot.ReadString(ctx); err != nil {
+			return thrift.PrependError("error reading field 0: ", err)
+		} else {
+			_elem4 = v
+		}
+		p.Classes = append(p.Classes, _elem4)
+	}
+	if err := iprot.ReadListEnd(ctx); err != nil {
+		return thrift.PrependError("error reading list end: ", err)
+	}
+	return nil
+}
+
+func (p *LabelSet) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
+	_, size, err := iprot.ReadListBegin(ctx)
+	if err != nil {
+		return thrift.PrependError("error reading list begin: ", err)
+	}
+	tSlice := make([]int64, 0, size)
+	p.Activities = tSlice
+	for i := 0; i < size; i++ {
+		var _elem5 int64
+		if v, err := iprot.ReadI64(ctx); err != nil {
+			return thrift.PrependError("error reading field 0: ", err)
+		} else {
+			_elem5 = v
+		}
+		p.Activities = append(p.Activities, _elem5)
+	}
+	if err := iprot.ReadListEnd(ctx); err != nil {
+		return thrift.PrependError("error reading list end: ", err)
+	}
+	return nil
+}
+
+func (p *LabelSet) ReadField4(ctx context.Context, iprot thrift.TProtocol) error {
+	_, size, err := iprot.ReadListBegin(ctx)
+	if err != nil {
+		return thrift.PrependError("error reading list begin: ", err)
+	}
+	tSlice := make([]int64, 0, size)
+	p.Listed = tSlice
+	for i := 0; i < size; i++ {
+		var _elem6 int64
+		if v, err := iprot.ReadI64(ctx); err != nil {
+			return thrift.PrependError("error reading field 0: ", err)
+		} else {
+			_elem6 = v
+		}
+		p.Listed = append(p.Listed, _elem6)
+	}
+	if err := iprot.ReadListEnd(ctx); err != nil {
+		return thrift.PrependError("error reading list end: ", err)
+	}
+	return nil
+}
+
+func (p *LabelSet) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "LabelSet"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField2(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField3(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField4(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *LabelSet) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "labels", thrift.STRING, 1); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:labels: ", p), err)
+	}
+	if err := oprot.WriteString(ctx, string(p.Labels)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.labels (1) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 1:labels: ", p), err)
+	}
+	return err
+}
+
+func (p *LabelSet) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "classes", thrift.LIST, 2); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:classes: ", p), err)
+	}
+	if err := oprot.WriteListBegin(ctx, thrift.STRING, len(p.Classes)); err != nil {
+		return thrift.PrependError("error writing list begin: ", err)
+	}
+	for _, v := range p.Classes {
+		if err := oprot.WriteString(ctx, string(v)); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T. (0) field write error: ", p), err)
+		}
+	}
+	if err := oprot.WriteListEnd(ctx); err != nil {
+		return thrift.PrependError("error writing list end: ", err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 2:classes: ", p), err)
+	}
+	return err
+}
+
+func (p *LabelSet) writeField3(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "activities", thrift.LIST, 3); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 3:activities: ", p), err)
+	}
+	if err := oprot.WriteListBegin(ctx, thrift.I64, len(p.Activities)); err != nil {
+		return thrift.PrependError("error writing list begin: ", err)
+	}
+	for _, v := range p.Activities {
+		if err := oprot.WriteI64(ctx, int64(v)); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T. (0) field write error: ", p), err)
+		}
+	}
+	if err := oprot.WriteListEnd(ctx); err != nil {
+		return thrift.PrependError("error writing list end: ", err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 3:activities: ", p), err)
+	}
+	return err
+}
+
+func (p *LabelSet) writeField4(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "listed", thrift.LIST, 4); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 4:listed: ", p), err)
+	}
+	if err := oprot.WriteListBegin(ctx, thrift.I64, len(p.Listed)); err != nil {
+		return thrift.PrependError("error writing list begin: ", err)
+	}
+	for _, v := range p.Listed {
+		if err := oprot.WriteI64(ctx, int64(v)); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T. (0) field write error: ", p), err)
+		}
+	}
+	if err := oprot.WriteListEnd(ctx); err != nil {
+		return thrift.PrependError("error writing list end: ", err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 4:listed: ", p), err)
+	}
+	return err
+}
+
+func (p *LabelSet) Equals(other *LabelSet) bool {
+	if p == other {
+		return true
+	} else if p == nil || other == nil {
+		return false
+	}
+	if p.Labels != other.Labels {
+		return false
+	}
+	if len(p.Classes) != len(other.Classes) {
+		return false
+	}
+	for i, _tgt := range p.Classes {
+		_src7 := other.Classes[i]
+		if _tgt != _src7 {
+			return false
+		}
+	}
+	if len(p.Activities) != len(other.Activities) {
+		return false
+	}
+	for i, _tgt := range p.Activities {
+		_src8 := other.Activities[i]
+		if _tgt != _src8 {
+			return false
+		}
+	}
+	if len(p.Listed) != len(other.Listed) {
+		return false
+	}
+	for i, _tgt := range p.Listed {
+		_src9 := other.Listed[i]
+		if _tgt != _src9 {
+			return false
+		}
+	}
+	return true
+}
+
+func (p *LabelSet) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("LabelSet(%+v)", *p)
+}
+
+// Attributes:
+//   - Sets
+//   - Paged
+type LabelSets struct {
+	Sets  []*LabelSet `thrift:"sets,1" db:"sets" json:"sets"`
+	Paged *bool       `thrift:"paged,2" db:"paged" json:"paged,omitempty"`
+}
+
+func NewLabelSets() *LabelSets {
+	return &LabelSets{}
+}
+
+func (p *LabelSets) GetSets() []*LabelSet {
+	return p.Sets
+}
+
+var LabelSets_Paged_DEFAULT bool
+
+func (p *LabelSets) GetPaged() bool {
+	if !p.IsSetPaged() {
+		return LabelSets_Paged_DEFAULT
+	}
+	return *p.Paged
+}
+func (p *LabelSets) IsSetPaged() bool {
+	return p.Paged != nil
+}
+
+func (p *LabelSets) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 1:
+			if fieldTypeId == thrift.LIST {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 2:
+			if fieldTypeId == thrift.BOOL {
+				if err := p.ReadField2(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *LabelSets) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	_, size, err := iprot.ReadListBegin(ctx)
+	if err != nil {
+		return thrift.PrependError("error reading list begin: ", err)
+	}
+	tSlice := make([]*LabelSet, 0, size)
+	p.Sets = tSlice
+	for i := 0; i < size; i++ {
+		_elem10 := &LabelSet{}
+		if err := _elem10.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem10), err)
+		}
+		p.Sets = append(p.Sets, _elem10)
+	}
+	if err := iprot.ReadListEnd(ctx); err != nil {
+		return thrift.PrependError("error reading list end: ", err)
+	}
+	return nil
+}
+
+func (p *LabelSets) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadBool(ctx); err != nil {
+		return thrift.PrependError("error reading field 2: ", err)
+	} else {
+		p.Paged = &v
+	}
+	return nil
+}
+
+func (p *LabelSets) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "LabelSets"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField2(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *LabelSets) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "sets", thrift.LIST, 1); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:sets: ", p), err)
+	}
+	if err := oprot.WriteListBegin(ctx, thrift.STRUCT, len(p.Sets)); err != nil {
+		return thrift.PrependError("error writing list begin: ", err)
+	}
+	for _, v := range p.Sets {
+		if err := v.Write(ctx, oprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error writing struct: ", v), err)
+		}
+	}
+	if err := oprot.WriteListEnd(ctx); err != nil {
+		return thrift.PrependError("error writing list end: ", err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 1:sets: ", p), err)
+	}
+	return err
+}
+
+func (p *LabelSets) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetPaged() {
+		if err := oprot.WriteFieldBegin(ctx, "paged", thrift.BOOL, 2); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:paged: ", p), err)
+		}
+		if err := oprot.WriteBool(ctx, bool(*p.Paged)); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T.paged (2) field write error: ", p), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 2:paged: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *LabelSets) Equals(other *LabelSets) bool {
+	if p == other {
+		return true
+	} else if p == nil || other == nil {
+		return false
+	}
+	if len(p.Sets) != len(other.Sets) {
+		return false
+	}
+	for i, _tgt := range p.Sets {
+		_src11 := other.Sets[i]
+		if !_tgt.Equals(_src11) {
+			return false
+		}
+	}
+	if p.Paged != other.Paged {
+		if p.Paged == nil || other.Paged == nil {
+			return false
+		}
+		if (*p.Paged) != (*other.Paged) {
+			return false
+		}
+	}
+	return true
+}
+
+func (p *LabelSets) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("LabelSets(%+v)", *p)
+}
+
+// Attributes:
 //   - Offset
 //   - Fence
 //   - Unpacked
+//   - Written
 type Checkpoint struct {
 	Offset   int64 `thrift:"offset,1" db:"offset" json:"offset"`
 	Fence    int64 `thrift:"fence,2" db:"fence" json:"fence"`
 	Unpacked int64 `thrift:"unpacked,3" db:"unpacked" json:"unpacked"`
+	Written  int64 `thrift:"written,4" db:"written" json:"written"`
 }
 
 func NewCheckpoint() *Checkpoint {
@@ -1019,6 +1601,10 @@ func (p *Checkpoint) GetFence() int64 {
 
 func (p *Checkpoint) GetUnpacked() int64 {
 	return p.Unpacked
+}
+
+func (p *Checkpoint) GetWritten() int64 {
+	return p.Written
 }
 func (p *Checkpoint) Read(ctx context.Context, iprot thrift.TProtocol) error {
 	if _, err := iprot.ReadStructBegin(ctx); err != nil {
@@ -1057,6 +1643,16 @@ func (p *Checkpoint) Read(ctx context.Context, iprot thrift.TProtocol) error {
 		case 3:
 			if fieldTypeId == thrift.I64 {
 				if err := p.ReadField3(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 4:
+			if fieldTypeId == thrift.I64 {
+				if err := p.ReadField4(ctx, iprot); err != nil {
 					return err
 				}
 			} else {
@@ -1106,6 +1702,15 @@ func (p *Checkpoint) ReadField3(ctx context.Context, iprot thrift.TProtocol) err
 	return nil
 }
 
+func (p *Checkpoint) ReadField4(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI64(ctx); err != nil {
+		return thrift.PrependError("error reading field 4: ", err)
+	} else {
+		p.Written = v
+	}
+	return nil
+}
+
 func (p *Checkpoint) Write(ctx context.Context, oprot thrift.TProtocol) error {
 	if err := oprot.WriteStructBegin(ctx, "Checkpoint"); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
@@ -1118,6 +1723,9 @@ func (p *Checkpoint) Write(ctx context.Context, oprot thrift.TProtocol) error {
 			return err
 		}
 		if err := p.writeField3(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField4(ctx, oprot); err != nil {
 			return err
 		}
 	}
@@ -1169,6 +1777,19 @@ func (p *Checkpoint) writeField3(ctx context.Context, oprot thrift.TProtocol) (e
 	return err
 }
 
+func (p *Checkpoint) writeField4(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "written", thrift.I64, 4); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 4:written: ", p), err)
+	}
+	if err := oprot.WriteI64(ctx, int64(p.Written)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.written (4) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 4:written: ", p), err)
+	}
+	return err
+}
+
 func (p *Checkpoint) Equals(other *Checkpoint) bool {
 	if p == other {
 		return true
@@ -1182,6 +1803,9 @@ func (p *Checkpoint) Equals(other *Checkpoint) bool {
 		return false
 	}
 	if p.Unpacked != other.Unpacked {
+		return false
+	}
+	if p.Written != other.Written {
 		return false
 	}
 	return true
@@ -1466,13 +2090,13 @@ func (p *Restored) ReadField2(ctx context.Context, iprot thrift.TProtocol) error
 	tSlice := make([]int64, 0, size)
 	p.Firsts = tSlice
 	for i := 0; i < size; i++ {
-		var _elem4 int64
+		var _elem12 int64
 		if v, err := iprot.ReadI64(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem4 = v
+			_elem12 = v
 		}
-		p.Firsts = append(p.Firsts, _elem4)
+		p.Firsts = append(p.Firsts, _elem12)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -1488,13 +2112,13 @@ func (p *Restored) ReadField3(ctx context.Context, iprot thrift.TProtocol) error
 	tSlice := make([]int64, 0, size)
 	p.Lasts = tSlice
 	for i := 0; i < size; i++ {
-		var _elem5 int64
+		var _elem13 int64
 		if v, err := iprot.ReadI64(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem5 = v
+			_elem13 = v
 		}
-		p.Lasts = append(p.Lasts, _elem5)
+		p.Lasts = append(p.Lasts, _elem13)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -1510,13 +2134,13 @@ func (p *Restored) ReadField4(ctx context.Context, iprot thrift.TProtocol) error
 	tSlice := make([]bool, 0, size)
 	p.Attributes = tSlice
 	for i := 0; i < size; i++ {
-		var _elem6 bool
+		var _elem14 bool
 		if v, err := iprot.ReadBool(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem6 = v
+			_elem14 = v
 		}
-		p.Attributes = append(p.Attributes, _elem6)
+		p.Attributes = append(p.Attributes, _elem14)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -1640,8 +2264,8 @@ func (p *Restored) Equals(other *Restored) bool {
 		return false
 	}
 	for i, _tgt := range p.Firsts {
-		_src7 := other.Firsts[i]
-		if _tgt != _src7 {
+		_src15 := other.Firsts[i]
+		if _tgt != _src15 {
 			return false
 		}
 	}
@@ -1649,8 +2273,8 @@ func (p *Restored) Equals(other *Restored) bool {
 		return false
 	}
 	for i, _tgt := range p.Lasts {
-		_src8 := other.Lasts[i]
-		if _tgt != _src8 {
+		_src16 := other.Lasts[i]
+		if _tgt != _src16 {
 			return false
 		}
 	}
@@ -1658,8 +2282,8 @@ func (p *Restored) Equals(other *Restored) bool {
 		return false
 	}
 	for i, _tgt := range p.Attributes {
-		_src9 := other.Attributes[i]
-		if _tgt != _src9 {
+		_src17 := other.Attributes[i]
+		if _tgt != _src17 {
 			return false
 		}
 	}
@@ -2033,13 +2657,13 @@ func (p *AttributeChange) ReadField2(ctx context.Context, iprot thrift.TProtocol
 	tSlice := make([]string, 0, size)
 	p.Attributes = tSlice
 	for i := 0; i < size; i++ {
-		var _elem10 string
+		var _elem18 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem10 = v
+			_elem18 = v
 		}
-		p.Attributes = append(p.Attributes, _elem10)
+		p.Attributes = append(p.Attributes, _elem18)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -2140,8 +2764,8 @@ func (p *AttributeChange) Equals(other *AttributeChange) bool {
 		return false
 	}
 	for i, _tgt := range p.Attributes {
-		_src11 := other.Attributes[i]
-		if _tgt != _src11 {
+		_src19 := other.Attributes[i]
+		if _tgt != _src19 {
 			return false
 		}
 	}
@@ -2234,13 +2858,13 @@ func (p *Classes) ReadField1(ctx context.Context, iprot thrift.TProtocol) error 
 	tSlice := make([]string, 0, size)
 	p.Names = tSlice
 	for i := 0; i < size; i++ {
-		var _elem12 string
+		var _elem20 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem12 = v
+			_elem20 = v
 		}
-		p.Names = append(p.Names, _elem12)
+		p.Names = append(p.Names, _elem20)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -2256,13 +2880,13 @@ func (p *Classes) ReadField2(ctx context.Context, iprot thrift.TProtocol) error 
 	tSlice := make([]int64, 0, size)
 	p.Ids = tSlice
 	for i := 0; i < size; i++ {
-		var _elem13 int64
+		var _elem21 int64
 		if v, err := iprot.ReadI64(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem13 = v
+			_elem21 = v
 		}
-		p.Ids = append(p.Ids, _elem13)
+		p.Ids = append(p.Ids, _elem21)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -2343,8 +2967,8 @@ func (p *Classes) Equals(other *Classes) bool {
 		return false
 	}
 	for i, _tgt := range p.Names {
-		_src14 := other.Names[i]
-		if _tgt != _src14 {
+		_src22 := other.Names[i]
+		if _tgt != _src22 {
 			return false
 		}
 	}
@@ -2352,8 +2976,8 @@ func (p *Classes) Equals(other *Classes) bool {
 		return false
 	}
 	for i, _tgt := range p.Ids {
-		_src15 := other.Ids[i]
-		if _tgt != _src15 {
+		_src23 := other.Ids[i]
+		if _tgt != _src23 {
 			return false
 		}
 	}
@@ -2371,10 +2995,16 @@ func (p *Classes) String() string {
 //   - LabelsID
 //   - Labels
 //   - Classes
+//   - Dated
+//   - First
+//   - Last
 type Announcement struct {
 	LabelsID int64  `thrift:"labelsID,1" db:"labelsID" json:"labelsID"`
 	Labels   string `thrift:"labels,2" db:"labels" json:"labels"`
 	Classes  int32  `thrift:"classes,3" db:"classes" json:"classes"`
+	Dated    bool   `thrift:"dated,4" db:"dated" json:"dated"`
+	First    int64  `thrift:"first,5" db:"first" json:"first"`
+	Last     int64  `thrift:"last,6" db:"last" json:"last"`
 }
 
 func NewAnnouncement() *Announcement {
@@ -2391,6 +3021,18 @@ func (p *Announcement) GetLabels() string {
 
 func (p *Announcement) GetClasses() int32 {
 	return p.Classes
+}
+
+func (p *Announcement) GetDated() bool {
+	return p.Dated
+}
+
+func (p *Announcement) GetFirst() int64 {
+	return p.First
+}
+
+func (p *Announcement) GetLast() int64 {
+	return p.Last
 }
 func (p *Announcement) Read(ctx context.Context, iprot thrift.TProtocol) error {
 	if _, err := iprot.ReadStructBegin(ctx); err != nil {
@@ -2429,6 +3071,36 @@ func (p *Announcement) Read(ctx context.Context, iprot thrift.TProtocol) error {
 		case 3:
 			if fieldTypeId == thrift.I32 {
 				if err := p.ReadField3(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 4:
+			if fieldTypeId == thrift.BOOL {
+				if err := p.ReadField4(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 5:
+			if fieldTypeId == thrift.I64 {
+				if err := p.ReadField5(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 6:
+			if fieldTypeId == thrift.I64 {
+				if err := p.ReadField6(ctx, iprot); err != nil {
 					return err
 				}
 			} else {
@@ -2478,6 +3150,33 @@ func (p *Announcement) ReadField3(ctx context.Context, iprot thrift.TProtocol) e
 	return nil
 }
 
+func (p *Announcement) ReadField4(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadBool(ctx); err != nil {
+		return thrift.PrependError("error reading field 4: ", err)
+	} else {
+		p.Dated = v
+	}
+	return nil
+}
+
+func (p *Announcement) ReadField5(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI64(ctx); err != nil {
+		return thrift.PrependError("error reading field 5: ", err)
+	} else {
+		p.First = v
+	}
+	return nil
+}
+
+func (p *Announcement) ReadField6(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI64(ctx); err != nil {
+		return thrift.PrependError("error reading field 6: ", err)
+	} else {
+		p.Last = v
+	}
+	return nil
+}
+
 func (p *Announcement) Write(ctx context.Context, oprot thrift.TProtocol) error {
 	if err := oprot.WriteStructBegin(ctx, "Announcement"); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
@@ -2490,6 +3189,15 @@ func (p *Announcement) Write(ctx context.Context, oprot thrift.TProtocol) error 
 			return err
 		}
 		if err := p.writeField3(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField4(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField5(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField6(ctx, oprot); err != nil {
 			return err
 		}
 	}
@@ -2541,6 +3249,45 @@ func (p *Announcement) writeField3(ctx context.Context, oprot thrift.TProtocol) 
 	return err
 }
 
+func (p *Announcement) writeField4(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "dated", thrift.BOOL, 4); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 4:dated: ", p), err)
+	}
+	if err := oprot.WriteBool(ctx, bool(p.Dated)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.dated (4) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 4:dated: ", p), err)
+	}
+	return err
+}
+
+func (p *Announcement) writeField5(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "first", thrift.I64, 5); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 5:first: ", p), err)
+	}
+	if err := oprot.WriteI64(ctx, int64(p.First)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.first (5) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 5:first: ", p), err)
+	}
+	return err
+}
+
+func (p *Announcement) writeField6(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "last", thrift.I64, 6); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 6:last: ", p), err)
+	}
+	if err := oprot.WriteI64(ctx, int64(p.Last)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.last (6) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 6:last: ", p), err)
+	}
+	return err
+}
+
 func (p *Announcement) Equals(other *Announcement) bool {
 	if p == other {
 		return true
@@ -2556,6 +3303,15 @@ func (p *Announcement) Equals(other *Announcement) bool {
 	if p.Classes != other.Classes {
 		return false
 	}
+	if p.Dated != other.Dated {
+		return false
+	}
+	if p.First != other.First {
+		return false
+	}
+	if p.Last != other.Last {
+		return false
+	}
 	return true
 }
 
@@ -2567,15 +3323,216 @@ func (p *Announcement) String() string {
 }
 
 // Attributes:
+//   - ID
+//   - First
+//   - Last
+type Dating struct {
+	ID    []byte `thrift:"id,1" db:"id" json:"id"`
+	First int64  `thrift:"first,2" db:"first" json:"first"`
+	Last  int64  `thrift:"last,3" db:"last" json:"last"`
+}
+
+func NewDating() *Dating {
+	return &Dating{}
+}
+
+func (p *Dating) GetID() []byte {
+	return p.ID
+}
+
+func (p *Dating) GetFirst() int64 {
+	return p.First
+}
+
+func (p *Dating) GetLast() int64 {
+	return p.Last
+}
+func (p *Dating) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 1:
+			if fieldTypeId == thrift.STRING {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 2:
+			if fieldTypeId == thrift.I64 {
+				if err := p.ReadField2(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 3:
+			if fieldTypeId == thrift.I64 {
+				if err := p.ReadField3(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *Dating) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadBinary(ctx); err != nil {
+		return thrift.PrependError("error reading field 1: ", err)
+	} else {
+		p.ID = v
+	}
+	return nil
+}
+
+func (p *Dating) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI64(ctx); err != nil {
+		return thrift.PrependError("error reading field 2: ", err)
+	} else {
+		p.First = v
+	}
+	return nil
+}
+
+func (p *Dating) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI64(ctx); err != nil {
+		return thrift.PrependError("error reading field 3: ", err)
+	} else {
+		p.Last = v
+	}
+	return nil
+}
+
+func (p *Dating) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "Dating"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField2(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField3(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *Dating) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "id", thrift.STRING, 1); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:id: ", p), err)
+	}
+	if err := oprot.WriteBinary(ctx, p.ID); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.id (1) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 1:id: ", p), err)
+	}
+	return err
+}
+
+func (p *Dating) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "first", thrift.I64, 2); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:first: ", p), err)
+	}
+	if err := oprot.WriteI64(ctx, int64(p.First)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.first (2) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 2:first: ", p), err)
+	}
+	return err
+}
+
+func (p *Dating) writeField3(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "last", thrift.I64, 3); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 3:last: ", p), err)
+	}
+	if err := oprot.WriteI64(ctx, int64(p.Last)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.last (3) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 3:last: ", p), err)
+	}
+	return err
+}
+
+func (p *Dating) Equals(other *Dating) bool {
+	if p == other {
+		return true
+	} else if p == nil || other == nil {
+		return false
+	}
+	if bytes.Compare(p.ID, other.ID) != 0 {
+		return false
+	}
+	if p.First != other.First {
+		return false
+	}
+	if p.Last != other.Last {
+		return false
+	}
+	return true
+}
+
+func (p *Dating) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("Dating(%+v)", *p)
+}
+
+// Attributes:
 //   - Time
 //   - Classes
 //   - Announced
 //   - Changes
+//   - Datings
 type Listing struct {
 	Time      int64              `thrift:"time,1" db:"time" json:"time"`
 	Classes   []*Classes         `thrift:"classes,2" db:"classes" json:"classes"`
 	Announced []*Announcement    `thrift:"announced,3" db:"announced" json:"announced"`
 	Changes   []*AttributeChange `thrift:"changes,4" db:"changes" json:"changes"`
+	Datings   []*Dating          `thrift:"datings,5" db:"datings" json:"datings,omitempty"`
 }
 
 func NewListing() *Listing {
@@ -2597,6 +3554,16 @@ func (p *Listing) GetAnnounced() []*Announcement {
 func (p *Listing) GetChanges() []*AttributeChange {
 	return p.Changes
 }
+
+var Listing_Datings_DEFAULT []*Dating
+
+func (p *Listing) GetDatings() []*Dating {
+	return p.Datings
+}
+func (p *Listing) IsSetDatings() bool {
+	return p.Datings != nil
+}
+
 func (p *Listing) Read(ctx context.Context, iprot thrift.TProtocol) error {
 	if _, err := iprot.ReadStructBegin(ctx); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
@@ -2651,6 +3618,16 @@ func (p *Listing) Read(ctx context.Context, iprot thrift.TProtocol) error {
 					return err
 				}
 			}
+		case 5:
+			if fieldTypeId == thrift.LIST {
+				if err := p.ReadField5(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
 		default:
 			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
 				return err
@@ -2683,11 +3660,11 @@ func (p *Listing) ReadField2(ctx context.Context, iprot thrift.TProtocol) error 
 	tSlice := make([]*Classes, 0, size)
 	p.Classes = tSlice
 	for i := 0; i < size; i++ {
-		_elem16 := &Classes{}
-		if err := _elem16.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem16), err)
+		_elem24 := &Classes{}
+		if err := _elem24.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem24), err)
 		}
-		p.Classes = append(p.Classes, _elem16)
+		p.Classes = append(p.Classes, _elem24)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -2703,11 +3680,11 @@ func (p *Listing) ReadField3(ctx context.Context, iprot thrift.TProtocol) error 
 	tSlice := make([]*Announcement, 0, size)
 	p.Announced = tSlice
 	for i := 0; i < size; i++ {
-		_elem17 := &Announcement{}
-		if err := _elem17.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem17), err)
+		_elem25 := &Announcement{}
+		if err := _elem25.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem25), err)
 		}
-		p.Announced = append(p.Announced, _elem17)
+		p.Announced = append(p.Announced, _elem25)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -2723,11 +3700,31 @@ func (p *Listing) ReadField4(ctx context.Context, iprot thrift.TProtocol) error 
 	tSlice := make([]*AttributeChange, 0, size)
 	p.Changes = tSlice
 	for i := 0; i < size; i++ {
-		_elem18 := &AttributeChange{}
-		if err := _elem18.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem18), err)
+		_elem26 := &AttributeChange{}
+		if err := _elem26.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem26), err)
 		}
-		p.Changes = append(p.Changes, _elem18)
+		p.Changes = append(p.Changes, _elem26)
+	}
+	if err := iprot.ReadListEnd(ctx); err != nil {
+		return thrift.PrependError("error reading list end: ", err)
+	}
+	return nil
+}
+
+func (p *Listing) ReadField5(ctx context.Context, iprot thrift.TProtocol) error {
+	_, size, err := iprot.ReadListBegin(ctx)
+	if err != nil {
+		return thrift.PrependError("error reading list begin: ", err)
+	}
+	tSlice := make([]*Dating, 0, size)
+	p.Datings = tSlice
+	for i := 0; i < size; i++ {
+		_elem27 := &Dating{}
+		if err := _elem27.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem27), err)
+		}
+		p.Datings = append(p.Datings, _elem27)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -2750,6 +3747,9 @@ func (p *Listing) Write(ctx context.Context, oprot thrift.TProtocol) error {
 			return err
 		}
 		if err := p.writeField4(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField5(ctx, oprot); err != nil {
 			return err
 		}
 	}
@@ -2838,6 +3838,29 @@ func (p *Listing) writeField4(ctx context.Context, oprot thrift.TProtocol) (err 
 	return err
 }
 
+func (p *Listing) writeField5(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetDatings() {
+		if err := oprot.WriteFieldBegin(ctx, "datings", thrift.LIST, 5); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 5:datings: ", p), err)
+		}
+		if err := oprot.WriteListBegin(ctx, thrift.STRUCT, len(p.Datings)); err != nil {
+			return thrift.PrependError("error writing list begin: ", err)
+		}
+		for _, v := range p.Datings {
+			if err := v.Write(ctx, oprot); err != nil {
+				return thrift.PrependError(fmt.Sprintf("%T error writing struct: ", v), err)
+			}
+		}
+		if err := oprot.WriteListEnd(ctx); err != nil {
+			return thrift.PrependError("error writing list end: ", err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 5:datings: ", p), err)
+		}
+	}
+	return err
+}
+
 func (p *Listing) Equals(other *Listing) bool {
 	if p == other {
 		return true
@@ -2851,8 +3874,8 @@ func (p *Listing) Equals(other *Listing) bool {
 		return false
 	}
 	for i, _tgt := range p.Classes {
-		_src19 := other.Classes[i]
-		if !_tgt.Equals(_src19) {
+		_src28 := other.Classes[i]
+		if !_tgt.Equals(_src28) {
 			return false
 		}
 	}
@@ -2860,8 +3883,8 @@ func (p *Listing) Equals(other *Listing) bool {
 		return false
 	}
 	for i, _tgt := range p.Announced {
-		_src20 := other.Announced[i]
-		if !_tgt.Equals(_src20) {
+		_src29 := other.Announced[i]
+		if !_tgt.Equals(_src29) {
 			return false
 		}
 	}
@@ -2869,8 +3892,17 @@ func (p *Listing) Equals(other *Listing) bool {
 		return false
 	}
 	for i, _tgt := range p.Changes {
-		_src21 := other.Changes[i]
-		if !_tgt.Equals(_src21) {
+		_src30 := other.Changes[i]
+		if !_tgt.Equals(_src30) {
+			return false
+		}
+	}
+	if len(p.Datings) != len(other.Datings) {
+		return false
+	}
+	for i, _tgt := range p.Datings {
+		_src31 := other.Datings[i]
+		if !_tgt.Equals(_src31) {
 			return false
 		}
 	}
@@ -3073,13 +4105,13 @@ func (p *Grant) ReadField4(ctx context.Context, iprot thrift.TProtocol) error {
 	tSlice := make([]string, 0, size)
 	p.Labels = tSlice
 	for i := 0; i < size; i++ {
-		var _elem22 string
+		var _elem32 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem22 = v
+			_elem32 = v
 		}
-		p.Labels = append(p.Labels, _elem22)
+		p.Labels = append(p.Labels, _elem32)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -3113,13 +4145,13 @@ func (p *Grant) ReadField7(ctx context.Context, iprot thrift.TProtocol) error {
 	tSlice := make([]string, 0, size)
 	p.Capabilities = tSlice
 	for i := 0; i < size; i++ {
-		var _elem23 string
+		var _elem33 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem23 = v
+			_elem33 = v
 		}
-		p.Capabilities = append(p.Capabilities, _elem23)
+		p.Capabilities = append(p.Capabilities, _elem33)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -3291,8 +4323,8 @@ func (p *Grant) Equals(other *Grant) bool {
 		return false
 	}
 	for i, _tgt := range p.Labels {
-		_src24 := other.Labels[i]
-		if _tgt != _src24 {
+		_src34 := other.Labels[i]
+		if _tgt != _src34 {
 			return false
 		}
 	}
@@ -3306,8 +4338,8 @@ func (p *Grant) Equals(other *Grant) bool {
 		return false
 	}
 	for i, _tgt := range p.Capabilities {
-		_src25 := other.Capabilities[i]
-		if _tgt != _src25 {
+		_src35 := other.Capabilities[i]
+		if _tgt != _src35 {
 			return false
 		}
 	}
@@ -4131,13 +5163,13 @@ func (p *Conditions) ReadField1(ctx context.Context, iprot thrift.TProtocol) err
 	tSlice := make([][]byte, 0, size)
 	p.Digests = tSlice
 	for i := 0; i < size; i++ {
-		var _elem26 []byte
+		var _elem36 []byte
 		if v, err := iprot.ReadBinary(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem26 = v
+			_elem36 = v
 		}
-		p.Digests = append(p.Digests, _elem26)
+		p.Digests = append(p.Digests, _elem36)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -4153,11 +5185,11 @@ func (p *Conditions) ReadField2(ctx context.Context, iprot thrift.TProtocol) err
 	tSlice := make([]*Matcher, 0, size)
 	p.Others = tSlice
 	for i := 0; i < size; i++ {
-		_elem27 := &Matcher{}
-		if err := _elem27.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem27), err)
+		_elem37 := &Matcher{}
+		if err := _elem37.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem37), err)
 		}
-		p.Others = append(p.Others, _elem27)
+		p.Others = append(p.Others, _elem37)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -4173,13 +5205,13 @@ func (p *Conditions) ReadField3(ctx context.Context, iprot thrift.TProtocol) err
 	tSlice := make([][]byte, 0, size)
 	p.Scope = tSlice
 	for i := 0; i < size; i++ {
-		var _elem28 []byte
+		var _elem38 []byte
 		if v, err := iprot.ReadBinary(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem28 = v
+			_elem38 = v
 		}
-		p.Scope = append(p.Scope, _elem28)
+		p.Scope = append(p.Scope, _elem38)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -4315,8 +5347,8 @@ func (p *Conditions) Equals(other *Conditions) bool {
 		return false
 	}
 	for i, _tgt := range p.Digests {
-		_src29 := other.Digests[i]
-		if bytes.Compare(_tgt, _src29) != 0 {
+		_src39 := other.Digests[i]
+		if bytes.Compare(_tgt, _src39) != 0 {
 			return false
 		}
 	}
@@ -4324,8 +5356,8 @@ func (p *Conditions) Equals(other *Conditions) bool {
 		return false
 	}
 	for i, _tgt := range p.Others {
-		_src30 := other.Others[i]
-		if !_tgt.Equals(_src30) {
+		_src40 := other.Others[i]
+		if !_tgt.Equals(_src40) {
 			return false
 		}
 	}
@@ -4333,8 +5365,8 @@ func (p *Conditions) Equals(other *Conditions) bool {
 		return false
 	}
 	for i, _tgt := range p.Scope {
-		_src31 := other.Scope[i]
-		if bytes.Compare(_tgt, _src31) != 0 {
+		_src41 := other.Scope[i]
+		if bytes.Compare(_tgt, _src41) != 0 {
 			return false
 		}
 	}
@@ -4570,13 +5602,13 @@ func (p *Entry) ReadField6(ctx context.Context, iprot thrift.TProtocol) error {
 	tSlice := make([]int64, 0, size)
 	p.Floors = tSlice
 	for i := 0; i < size; i++ {
-		var _elem32 int64
+		var _elem42 int64
 		if v, err := iprot.ReadI64(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem32 = v
+			_elem42 = v
 		}
-		p.Floors = append(p.Floors, _elem32)
+		p.Floors = append(p.Floors, _elem42)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -4741,8 +5773,8 @@ func (p *Entry) Equals(other *Entry) bool {
 		return false
 	}
 	for i, _tgt := range p.Floors {
-		_src33 := other.Floors[i]
-		if _tgt != _src33 {
+		_src43 := other.Floors[i]
+		if _tgt != _src43 {
 			return false
 		}
 	}
@@ -4955,13 +5987,13 @@ func (p *Block) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
 	tSlice := make([]string, 0, size)
 	p.Scope = tSlice
 	for i := 0; i < size; i++ {
-		var _elem34 string
+		var _elem44 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem34 = v
+			_elem44 = v
 		}
-		p.Scope = append(p.Scope, _elem34)
+		p.Scope = append(p.Scope, _elem44)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -5183,8 +6215,8 @@ func (p *Block) Equals(other *Block) bool {
 		return false
 	}
 	for i, _tgt := range p.Scope {
-		_src35 := other.Scope[i]
-		if _tgt != _src35 {
+		_src45 := other.Scope[i]
+		if _tgt != _src45 {
 			return false
 		}
 	}
@@ -6598,13 +7630,13 @@ func (p *Heartbeat) ReadField4(ctx context.Context, iprot thrift.TProtocol) erro
 	tSlice := make([]int32, 0, size)
 	p.Partitions = tSlice
 	for i := 0; i < size; i++ {
-		var _elem36 int32
+		var _elem46 int32
 		if v, err := iprot.ReadI32(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem36 = v
+			_elem46 = v
 		}
-		p.Partitions = append(p.Partitions, _elem36)
+		p.Partitions = append(p.Partitions, _elem46)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -6683,13 +7715,13 @@ func (p *Heartbeat) ReadField12(ctx context.Context, iprot thrift.TProtocol) err
 	tSlice := make([]string, 0, size)
 	p.Problems = tSlice
 	for i := 0; i < size; i++ {
-		var _elem37 string
+		var _elem47 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem37 = v
+			_elem47 = v
 		}
-		p.Problems = append(p.Problems, _elem37)
+		p.Problems = append(p.Problems, _elem47)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -6941,8 +7973,8 @@ func (p *Heartbeat) Equals(other *Heartbeat) bool {
 		return false
 	}
 	for i, _tgt := range p.Partitions {
-		_src38 := other.Partitions[i]
-		if _tgt != _src38 {
+		_src48 := other.Partitions[i]
+		if _tgt != _src48 {
 			return false
 		}
 	}
@@ -6971,8 +8003,8 @@ func (p *Heartbeat) Equals(other *Heartbeat) bool {
 		return false
 	}
 	for i, _tgt := range p.Problems {
-		_src39 := other.Problems[i]
-		if _tgt != _src39 {
+		_src49 := other.Problems[i]
+		if _tgt != _src49 {
 			return false
 		}
 	}
@@ -7153,6 +8185,9 @@ func (p *Failure) String() string {
 //   - Count
 //   - MetadataEnds
 //   - AnyApp
+//   - DuringFirst
+//   - DuringLast
+//   - Undated
 type FindRequest struct {
 	App          string     `thrift:"app,1" db:"app" json:"app"`
 	Scope        []string   `thrift:"scope,2" db:"scope" json:"scope"`
@@ -7165,6 +8200,9 @@ type FindRequest struct {
 	Count        int64      `thrift:"count,9" db:"count" json:"count"`
 	MetadataEnds []int64    `thrift:"metadataEnds,10" db:"metadataEnds" json:"metadataEnds"`
 	AnyApp       bool       `thrift:"anyApp,11" db:"anyApp" json:"anyApp"`
+	DuringFirst  *int64     `thrift:"duringFirst,12" db:"duringFirst" json:"duringFirst,omitempty"`
+	DuringLast   *int64     `thrift:"duringLast,13" db:"duringLast" json:"duringLast,omitempty"`
+	Undated      *bool      `thrift:"undated,14" db:"undated" json:"undated,omitempty"`
 }
 
 func NewFindRequest() *FindRequest {
@@ -7219,8 +8257,47 @@ func (p *FindRequest) GetMetadataEnds() []int64 {
 func (p *FindRequest) GetAnyApp() bool {
 	return p.AnyApp
 }
+
+var FindRequest_DuringFirst_DEFAULT int64
+
+func (p *FindRequest) GetDuringFirst() int64 {
+	if !p.IsSetDuringFirst() {
+		return FindRequest_DuringFirst_DEFAULT
+	}
+	return *p.DuringFirst
+}
+
+var FindRequest_DuringLast_DEFAULT int64
+
+func (p *FindRequest) GetDuringLast() int64 {
+	if !p.IsSetDuringLast() {
+		return FindRequest_DuringLast_DEFAULT
+	}
+	return *p.DuringLast
+}
+
+var FindRequest_Undated_DEFAULT bool
+
+func (p *FindRequest) GetUndated() bool {
+	if !p.IsSetUndated() {
+		return FindRequest_Undated_DEFAULT
+	}
+	return *p.Undated
+}
 func (p *FindRequest) IsSetClassName() bool {
 	return p.ClassName != nil
+}
+
+func (p *FindRequest) IsSetDuringFirst() bool {
+	return p.DuringFirst != nil
+}
+
+func (p *FindRequest) IsSetDuringLast() bool {
+	return p.DuringLast != nil
+}
+
+func (p *FindRequest) IsSetUndated() bool {
+	return p.Undated != nil
 }
 
 func (p *FindRequest) Read(ctx context.Context, iprot thrift.TProtocol) error {
@@ -7347,6 +8424,36 @@ func (p *FindRequest) Read(ctx context.Context, iprot thrift.TProtocol) error {
 					return err
 				}
 			}
+		case 12:
+			if fieldTypeId == thrift.I64 {
+				if err := p.ReadField12(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 13:
+			if fieldTypeId == thrift.I64 {
+				if err := p.ReadField13(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 14:
+			if fieldTypeId == thrift.BOOL {
+				if err := p.ReadField14(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
 		default:
 			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
 				return err
@@ -7379,13 +8486,13 @@ func (p *FindRequest) ReadField2(ctx context.Context, iprot thrift.TProtocol) er
 	tSlice := make([]string, 0, size)
 	p.Scope = tSlice
 	for i := 0; i < size; i++ {
-		var _elem40 string
+		var _elem50 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem40 = v
+			_elem50 = v
 		}
-		p.Scope = append(p.Scope, _elem40)
+		p.Scope = append(p.Scope, _elem50)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -7409,11 +8516,11 @@ func (p *FindRequest) ReadField4(ctx context.Context, iprot thrift.TProtocol) er
 	tSlice := make([]*Matcher, 0, size)
 	p.Matchers = tSlice
 	for i := 0; i < size; i++ {
-		_elem41 := &Matcher{}
-		if err := _elem41.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem41), err)
+		_elem51 := &Matcher{}
+		if err := _elem51.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem51), err)
 		}
-		p.Matchers = append(p.Matchers, _elem41)
+		p.Matchers = append(p.Matchers, _elem51)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -7474,13 +8581,13 @@ func (p *FindRequest) ReadField10(ctx context.Context, iprot thrift.TProtocol) e
 	tSlice := make([]int64, 0, size)
 	p.MetadataEnds = tSlice
 	for i := 0; i < size; i++ {
-		var _elem42 int64
+		var _elem52 int64
 		if v, err := iprot.ReadI64(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem42 = v
+			_elem52 = v
 		}
-		p.MetadataEnds = append(p.MetadataEnds, _elem42)
+		p.MetadataEnds = append(p.MetadataEnds, _elem52)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -7493,6 +8600,33 @@ func (p *FindRequest) ReadField11(ctx context.Context, iprot thrift.TProtocol) e
 		return thrift.PrependError("error reading field 11: ", err)
 	} else {
 		p.AnyApp = v
+	}
+	return nil
+}
+
+func (p *FindRequest) ReadField12(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI64(ctx); err != nil {
+		return thrift.PrependError("error reading field 12: ", err)
+	} else {
+		p.DuringFirst = &v
+	}
+	return nil
+}
+
+func (p *FindRequest) ReadField13(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI64(ctx); err != nil {
+		return thrift.PrependError("error reading field 13: ", err)
+	} else {
+		p.DuringLast = &v
+	}
+	return nil
+}
+
+func (p *FindRequest) ReadField14(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadBool(ctx); err != nil {
+		return thrift.PrependError("error reading field 14: ", err)
+	} else {
+		p.Undated = &v
 	}
 	return nil
 }
@@ -7533,6 +8667,15 @@ func (p *FindRequest) Write(ctx context.Context, oprot thrift.TProtocol) error {
 			return err
 		}
 		if err := p.writeField11(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField12(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField13(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField14(ctx, oprot); err != nil {
 			return err
 		}
 	}
@@ -7712,6 +8855,51 @@ func (p *FindRequest) writeField11(ctx context.Context, oprot thrift.TProtocol) 
 	return err
 }
 
+func (p *FindRequest) writeField12(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetDuringFirst() {
+		if err := oprot.WriteFieldBegin(ctx, "duringFirst", thrift.I64, 12); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 12:duringFirst: ", p), err)
+		}
+		if err := oprot.WriteI64(ctx, int64(*p.DuringFirst)); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T.duringFirst (12) field write error: ", p), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 12:duringFirst: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *FindRequest) writeField13(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetDuringLast() {
+		if err := oprot.WriteFieldBegin(ctx, "duringLast", thrift.I64, 13); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 13:duringLast: ", p), err)
+		}
+		if err := oprot.WriteI64(ctx, int64(*p.DuringLast)); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T.duringLast (13) field write error: ", p), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 13:duringLast: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *FindRequest) writeField14(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetUndated() {
+		if err := oprot.WriteFieldBegin(ctx, "undated", thrift.BOOL, 14); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 14:undated: ", p), err)
+		}
+		if err := oprot.WriteBool(ctx, bool(*p.Undated)); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T.undated (14) field write error: ", p), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 14:undated: ", p), err)
+		}
+	}
+	return err
+}
+
 func (p *FindRequest) Equals(other *FindRequest) bool {
 	if p == other {
 		return true
@@ -7725,8 +8913,8 @@ func (p *FindRequest) Equals(other *FindRequest) bool {
 		return false
 	}
 	for i, _tgt := range p.Scope {
-		_src43 := other.Scope[i]
-		if _tgt != _src43 {
+		_src53 := other.Scope[i]
+		if _tgt != _src53 {
 			return false
 		}
 	}
@@ -7737,8 +8925,8 @@ func (p *FindRequest) Equals(other *FindRequest) bool {
 		return false
 	}
 	for i, _tgt := range p.Matchers {
-		_src44 := other.Matchers[i]
-		if !_tgt.Equals(_src44) {
+		_src54 := other.Matchers[i]
+		if !_tgt.Equals(_src54) {
 			return false
 		}
 	}
@@ -7761,13 +8949,37 @@ func (p *FindRequest) Equals(other *FindRequest) bool {
 		return false
 	}
 	for i, _tgt := range p.MetadataEnds {
-		_src45 := other.MetadataEnds[i]
-		if _tgt != _src45 {
+		_src55 := other.MetadataEnds[i]
+		if _tgt != _src55 {
 			return false
 		}
 	}
 	if p.AnyApp != other.AnyApp {
 		return false
+	}
+	if p.DuringFirst != other.DuringFirst {
+		if p.DuringFirst == nil || other.DuringFirst == nil {
+			return false
+		}
+		if (*p.DuringFirst) != (*other.DuringFirst) {
+			return false
+		}
+	}
+	if p.DuringLast != other.DuringLast {
+		if p.DuringLast == nil || other.DuringLast == nil {
+			return false
+		}
+		if (*p.DuringLast) != (*other.DuringLast) {
+			return false
+		}
+	}
+	if p.Undated != other.Undated {
+		if p.Undated == nil || other.Undated == nil {
+			return false
+		}
+		if (*p.Undated) != (*other.Undated) {
+			return false
+		}
 	}
 	return true
 }
@@ -7839,11 +9051,11 @@ func (p *SeriesPage) ReadField1(ctx context.Context, iprot thrift.TProtocol) err
 	tSlice := make([]*Series, 0, size)
 	p.Series = tSlice
 	for i := 0; i < size; i++ {
-		_elem46 := &Series{}
-		if err := _elem46.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem46), err)
+		_elem56 := &Series{}
+		if err := _elem56.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem56), err)
 		}
-		p.Series = append(p.Series, _elem46)
+		p.Series = append(p.Series, _elem56)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -7900,8 +9112,8 @@ func (p *SeriesPage) Equals(other *SeriesPage) bool {
 		return false
 	}
 	for i, _tgt := range p.Series {
-		_src47 := other.Series[i]
-		if !_tgt.Equals(_src47) {
+		_src57 := other.Series[i]
+		if !_tgt.Equals(_src57) {
 			return false
 		}
 	}
@@ -8207,13 +9419,13 @@ func (p *NamesRequest) ReadField2(ctx context.Context, iprot thrift.TProtocol) e
 	tSlice := make([]string, 0, size)
 	p.Scope = tSlice
 	for i := 0; i < size; i++ {
-		var _elem48 string
+		var _elem58 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem48 = v
+			_elem58 = v
 		}
-		p.Scope = append(p.Scope, _elem48)
+		p.Scope = append(p.Scope, _elem58)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -8257,13 +9469,13 @@ func (p *NamesRequest) ReadField6(ctx context.Context, iprot thrift.TProtocol) e
 	tSlice := make([]string, 0, size)
 	p.Among = tSlice
 	for i := 0; i < size; i++ {
-		var _elem49 string
+		var _elem59 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem49 = v
+			_elem59 = v
 		}
-		p.Among = append(p.Among, _elem49)
+		p.Among = append(p.Among, _elem59)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -8288,13 +9500,13 @@ func (p *NamesRequest) ReadField8(ctx context.Context, iprot thrift.TProtocol) e
 	tSlice := make([]int64, 0, size)
 	p.MetadataEnds = tSlice
 	for i := 0; i < size; i++ {
-		var _elem50 int64
+		var _elem60 int64
 		if v, err := iprot.ReadI64(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem50 = v
+			_elem60 = v
 		}
-		p.MetadataEnds = append(p.MetadataEnds, _elem50)
+		p.MetadataEnds = append(p.MetadataEnds, _elem60)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -8482,8 +9694,8 @@ func (p *NamesRequest) Equals(other *NamesRequest) bool {
 		return false
 	}
 	for i, _tgt := range p.Scope {
-		_src51 := other.Scope[i]
-		if _tgt != _src51 {
+		_src61 := other.Scope[i]
+		if _tgt != _src61 {
 			return false
 		}
 	}
@@ -8500,8 +9712,8 @@ func (p *NamesRequest) Equals(other *NamesRequest) bool {
 		return false
 	}
 	for i, _tgt := range p.Among {
-		_src52 := other.Among[i]
-		if _tgt != _src52 {
+		_src62 := other.Among[i]
+		if _tgt != _src62 {
 			return false
 		}
 	}
@@ -8512,8 +9724,8 @@ func (p *NamesRequest) Equals(other *NamesRequest) bool {
 		return false
 	}
 	for i, _tgt := range p.MetadataEnds {
-		_src53 := other.MetadataEnds[i]
-		if _tgt != _src53 {
+		_src63 := other.MetadataEnds[i]
+		if _tgt != _src63 {
 			return false
 		}
 	}
@@ -8587,13 +9799,13 @@ func (p *Names) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
 	tSlice := make([]string, 0, size)
 	p.Names = tSlice
 	for i := 0; i < size; i++ {
-		var _elem54 string
+		var _elem64 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem54 = v
+			_elem64 = v
 		}
-		p.Names = append(p.Names, _elem54)
+		p.Names = append(p.Names, _elem64)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -8650,8 +9862,8 @@ func (p *Names) Equals(other *Names) bool {
 		return false
 	}
 	for i, _tgt := range p.Names {
-		_src55 := other.Names[i]
-		if _tgt != _src55 {
+		_src65 := other.Names[i]
+		if _tgt != _src65 {
 			return false
 		}
 	}
@@ -8968,11 +10180,11 @@ func (p *HeadsRequest) ReadField1(ctx context.Context, iprot thrift.TProtocol) e
 	tSlice := make([]*PartitionRead, 0, size)
 	p.Reads = tSlice
 	for i := 0; i < size; i++ {
-		_elem56 := &PartitionRead{}
-		if err := _elem56.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem56), err)
+		_elem66 := &PartitionRead{}
+		if err := _elem66.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem66), err)
 		}
-		p.Reads = append(p.Reads, _elem56)
+		p.Reads = append(p.Reads, _elem66)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -9029,8 +10241,8 @@ func (p *HeadsRequest) Equals(other *HeadsRequest) bool {
 		return false
 	}
 	for i, _tgt := range p.Reads {
-		_src57 := other.Reads[i]
-		if !_tgt.Equals(_src57) {
+		_src67 := other.Reads[i]
+		if !_tgt.Equals(_src67) {
 			return false
 		}
 	}
@@ -9347,11 +10559,11 @@ func (p *HeadsReply) ReadField1(ctx context.Context, iprot thrift.TProtocol) err
 	tSlice := make([]*Head, 0, size)
 	p.Heads = tSlice
 	for i := 0; i < size; i++ {
-		_elem58 := &Head{}
-		if err := _elem58.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem58), err)
+		_elem68 := &Head{}
+		if err := _elem68.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem68), err)
 		}
-		p.Heads = append(p.Heads, _elem58)
+		p.Heads = append(p.Heads, _elem68)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -9408,8 +10620,8 @@ func (p *HeadsReply) Equals(other *HeadsReply) bool {
 		return false
 	}
 	for i, _tgt := range p.Heads {
-		_src59 := other.Heads[i]
-		if !_tgt.Equals(_src59) {
+		_src69 := other.Heads[i]
+		if !_tgt.Equals(_src69) {
 			return false
 		}
 	}
@@ -9694,13 +10906,13 @@ func (p *UpkeepRequest) ReadField5(ctx context.Context, iprot thrift.TProtocol) 
 	tSlice := make([][]byte, 0, size)
 	p.Reseal = tSlice
 	for i := 0; i < size; i++ {
-		var _elem60 []byte
+		var _elem70 []byte
 		if v, err := iprot.ReadBinary(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem60 = v
+			_elem70 = v
 		}
-		p.Reseal = append(p.Reseal, _elem60)
+		p.Reseal = append(p.Reseal, _elem70)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -9833,8 +11045,8 @@ func (p *UpkeepRequest) Equals(other *UpkeepRequest) bool {
 		return false
 	}
 	for i, _tgt := range p.Reseal {
-		_src61 := other.Reseal[i]
-		if bytes.Compare(_tgt, _src61) != 0 {
+		_src71 := other.Reseal[i]
+		if bytes.Compare(_tgt, _src71) != 0 {
 			return false
 		}
 	}
@@ -10239,11 +11451,11 @@ func (p *Status) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
 	tSlice := make([]*PartitionStatus, 0, size)
 	p.Partitions = tSlice
 	for i := 0; i < size; i++ {
-		_elem62 := &PartitionStatus{}
-		if err := _elem62.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem62), err)
+		_elem72 := &PartitionStatus{}
+		if err := _elem72.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem72), err)
 		}
-		p.Partitions = append(p.Partitions, _elem62)
+		p.Partitions = append(p.Partitions, _elem72)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -10300,8 +11512,8 @@ func (p *Status) Equals(other *Status) bool {
 		return false
 	}
 	for i, _tgt := range p.Partitions {
-		_src63 := other.Partitions[i]
-		if !_tgt.Equals(_src63) {
+		_src73 := other.Partitions[i]
+		if !_tgt.Equals(_src73) {
 			return false
 		}
 	}
@@ -10827,13 +12039,13 @@ func (p *WrittenSeries) ReadField2(ctx context.Context, iprot thrift.TProtocol) 
 	tSlice := make([]string, 0, size)
 	p.Labels = tSlice
 	for i := 0; i < size; i++ {
-		var _elem64 string
+		var _elem74 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem64 = v
+			_elem74 = v
 		}
-		p.Labels = append(p.Labels, _elem64)
+		p.Labels = append(p.Labels, _elem74)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -10849,13 +12061,13 @@ func (p *WrittenSeries) ReadField3(ctx context.Context, iprot thrift.TProtocol) 
 	tSlice := make([]string, 0, size)
 	p.Attributes = tSlice
 	for i := 0; i < size; i++ {
-		var _elem65 string
+		var _elem75 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem65 = v
+			_elem75 = v
 		}
-		p.Attributes = append(p.Attributes, _elem65)
+		p.Attributes = append(p.Attributes, _elem75)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -10980,8 +12192,8 @@ func (p *WrittenSeries) Equals(other *WrittenSeries) bool {
 		return false
 	}
 	for i, _tgt := range p.Labels {
-		_src66 := other.Labels[i]
-		if _tgt != _src66 {
+		_src76 := other.Labels[i]
+		if _tgt != _src76 {
 			return false
 		}
 	}
@@ -10989,8 +12201,8 @@ func (p *WrittenSeries) Equals(other *WrittenSeries) bool {
 		return false
 	}
 	for i, _tgt := range p.Attributes {
-		_src67 := other.Attributes[i]
-		if _tgt != _src67 {
+		_src77 := other.Attributes[i]
+		if _tgt != _src77 {
 			return false
 		}
 	}
@@ -11067,11 +12279,11 @@ func (p *WritePage) ReadField1(ctx context.Context, iprot thrift.TProtocol) erro
 	tSlice := make([]*WrittenSeries, 0, size)
 	p.Series = tSlice
 	for i := 0; i < size; i++ {
-		_elem68 := &WrittenSeries{}
-		if err := _elem68.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem68), err)
+		_elem78 := &WrittenSeries{}
+		if err := _elem78.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem78), err)
 		}
-		p.Series = append(p.Series, _elem68)
+		p.Series = append(p.Series, _elem78)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -11128,8 +12340,8 @@ func (p *WritePage) Equals(other *WritePage) bool {
 		return false
 	}
 	for i, _tgt := range p.Series {
-		_src69 := other.Series[i]
-		if !_tgt.Equals(_src69) {
+		_src79 := other.Series[i]
+		if !_tgt.Equals(_src79) {
 			return false
 		}
 	}
@@ -11302,13 +12514,13 @@ func (p *WriteReply) ReadField4(ctx context.Context, iprot thrift.TProtocol) err
 	tSlice := make([]string, 0, size)
 	p.Refusals = tSlice
 	for i := 0; i < size; i++ {
-		var _elem70 string
+		var _elem80 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem70 = v
+			_elem80 = v
 		}
-		p.Refusals = append(p.Refusals, _elem70)
+		p.Refusals = append(p.Refusals, _elem80)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -11449,8 +12661,8 @@ func (p *WriteReply) Equals(other *WriteReply) bool {
 		return false
 	}
 	for i, _tgt := range p.Refusals {
-		_src71 := other.Refusals[i]
-		if _tgt != _src71 {
+		_src81 := other.Refusals[i]
+		if _tgt != _src81 {
 			return false
 		}
 	}
@@ -11651,13 +12863,13 @@ func (p *SpooledPartition) ReadField4(ctx context.Context, iprot thrift.TProtoco
 	tSlice := make([]string, 0, size)
 	p.Keys = tSlice
 	for i := 0; i < size; i++ {
-		var _elem72 string
+		var _elem82 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem72 = v
+			_elem82 = v
 		}
-		p.Keys = append(p.Keys, _elem72)
+		p.Keys = append(p.Keys, _elem82)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -11681,13 +12893,13 @@ func (p *SpooledPartition) ReadField6(ctx context.Context, iprot thrift.TProtoco
 	tSlice := make([]int32, 0, size)
 	p.StepsFrom = tSlice
 	for i := 0; i < size; i++ {
-		var _elem73 int32
+		var _elem83 int32
 		if v, err := iprot.ReadI32(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem73 = v
+			_elem83 = v
 		}
-		p.StepsFrom = append(p.StepsFrom, _elem73)
+		p.StepsFrom = append(p.StepsFrom, _elem83)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -11841,8 +13053,8 @@ func (p *SpooledPartition) Equals(other *SpooledPartition) bool {
 		return false
 	}
 	for i, _tgt := range p.Keys {
-		_src74 := other.Keys[i]
-		if _tgt != _src74 {
+		_src84 := other.Keys[i]
+		if _tgt != _src84 {
 			return false
 		}
 	}
@@ -11853,8 +13065,8 @@ func (p *SpooledPartition) Equals(other *SpooledPartition) bool {
 		return false
 	}
 	for i, _tgt := range p.StepsFrom {
-		_src75 := other.StepsFrom[i]
-		if _tgt != _src75 {
+		_src85 := other.StepsFrom[i]
+		if _tgt != _src85 {
 			return false
 		}
 	}
@@ -11928,11 +13140,11 @@ func (p *Spooled) ReadField1(ctx context.Context, iprot thrift.TProtocol) error 
 	tSlice := make([]*SpooledPartition, 0, size)
 	p.Partitions = tSlice
 	for i := 0; i < size; i++ {
-		_elem76 := &SpooledPartition{}
-		if err := _elem76.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem76), err)
+		_elem86 := &SpooledPartition{}
+		if err := _elem86.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem86), err)
 		}
-		p.Partitions = append(p.Partitions, _elem76)
+		p.Partitions = append(p.Partitions, _elem86)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -11989,8 +13201,8 @@ func (p *Spooled) Equals(other *Spooled) bool {
 		return false
 	}
 	for i, _tgt := range p.Partitions {
-		_src77 := other.Partitions[i]
-		if !_tgt.Equals(_src77) {
+		_src87 := other.Partitions[i]
+		if !_tgt.Equals(_src87) {
 			return false
 		}
 	}
@@ -12318,13 +13530,13 @@ func (p *BackedUpSeries) ReadField2(ctx context.Context, iprot thrift.TProtocol)
 	tSlice := make([][]byte, 0, size)
 	p.Cells = tSlice
 	for i := 0; i < size; i++ {
-		var _elem78 []byte
+		var _elem88 []byte
 		if v, err := iprot.ReadBinary(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem78 = v
+			_elem88 = v
 		}
-		p.Cells = append(p.Cells, _elem78)
+		p.Cells = append(p.Cells, _elem88)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -12340,11 +13552,11 @@ func (p *BackedUpSeries) ReadField3(ctx context.Context, iprot thrift.TProtocol)
 	tSlice := make([]*BackupGap, 0, size)
 	p.Gaps = tSlice
 	for i := 0; i < size; i++ {
-		_elem79 := &BackupGap{}
-		if err := _elem79.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem79), err)
+		_elem89 := &BackupGap{}
+		if err := _elem89.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem89), err)
 		}
-		p.Gaps = append(p.Gaps, _elem79)
+		p.Gaps = append(p.Gaps, _elem89)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -12446,8 +13658,8 @@ func (p *BackedUpSeries) Equals(other *BackedUpSeries) bool {
 		return false
 	}
 	for i, _tgt := range p.Cells {
-		_src80 := other.Cells[i]
-		if bytes.Compare(_tgt, _src80) != 0 {
+		_src90 := other.Cells[i]
+		if bytes.Compare(_tgt, _src90) != 0 {
 			return false
 		}
 	}
@@ -12455,8 +13667,8 @@ func (p *BackedUpSeries) Equals(other *BackedUpSeries) bool {
 		return false
 	}
 	for i, _tgt := range p.Gaps {
-		_src81 := other.Gaps[i]
-		if !_tgt.Equals(_src81) {
+		_src91 := other.Gaps[i]
+		if !_tgt.Equals(_src91) {
 			return false
 		}
 	}
@@ -12530,11 +13742,11 @@ func (p *BackedUp) ReadField1(ctx context.Context, iprot thrift.TProtocol) error
 	tSlice := make([]*BackedUpSeries, 0, size)
 	p.Series = tSlice
 	for i := 0; i < size; i++ {
-		_elem82 := &BackedUpSeries{}
-		if err := _elem82.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem82), err)
+		_elem92 := &BackedUpSeries{}
+		if err := _elem92.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem92), err)
 		}
-		p.Series = append(p.Series, _elem82)
+		p.Series = append(p.Series, _elem92)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -12591,8 +13803,8 @@ func (p *BackedUp) Equals(other *BackedUp) bool {
 		return false
 	}
 	for i, _tgt := range p.Series {
-		_src83 := other.Series[i]
-		if !_tgt.Equals(_src83) {
+		_src93 := other.Series[i]
+		if !_tgt.Equals(_src93) {
 			return false
 		}
 	}

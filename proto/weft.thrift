@@ -32,6 +32,21 @@ struct Series {
   4: list<string> labels
   5: list<string> attributes
   6: i64 lastActivity
+  7: optional bool dated // in family m: the periods say when it has points
+}
+
+// The series that have one set of labels. The lists have an entry for each.
+struct LabelSet {
+  1: string labels // the app, then keys and values, each behind its length
+  2: list<string> classes
+  3: list<i64> activities // each less the one before, as are the next
+  4: list<i64> listed // the version as of which it is listed
+}
+
+// A cell of names. It has several sets only if their labels ids collide.
+struct LabelSets {
+  1: list<LabelSet> sets
+  2: optional bool paged // they are in the row's other cells instead
 }
 
 // How far a consumer of one partition has written the table.
@@ -39,6 +54,7 @@ struct Checkpoint {
   1: i64 offset
   2: i64 fence // Stores: one past the metadata offset of the last complete delete applied
   3: i64 unpacked // Stores: no delta cell below this version awaits packing
+  4: i64 written // Directories: of the records below this offset, the table lacks only activity
 }
 
 // The records below an offset of one partition, as the leader of a term had them.
@@ -81,14 +97,25 @@ struct Announcement {
   1: i64 labelsID
   2: string labels // the app, then keys and values, each behind its length
   3: i32 classes // an index into the listing's
+  4: bool dated // false in format 1, where it stands for points of any time
+  5: i64 first // the times of the points that it stands for, in microseconds
+  6: i64 last
 }
 
-// Announcements apply first, then changes, each in order.
+// The times within which all the points of a series lie that no dated announcement stands for.
+struct Dating {
+  1: binary id
+  2: i64 first // microseconds, as is last
+  3: i64 last
+}
+
+// Announcements apply first, then changes, then datings, each in order.
 struct Listing {
   1: i64 time
   2: list<Classes> classes
   3: list<Announcement> announced
   4: list<AttributeChange> changes
+  5: optional list<Dating> datings
 }
 
 // ---- Tokens and the control topic
@@ -222,6 +249,9 @@ struct FindRequest {
   9: i64 count
   10: list<i64> metadataEnds // empty: answer with what is at hand
   11: bool anyApp
+  12: optional i64 duringFirst // microseconds, as is duringLast; absent for all of time
+  13: optional i64 duringLast
+  14: optional bool undated
 }
 
 struct SeriesPage {

@@ -26,6 +26,7 @@ func (a *assembly) addIngress() {
 		Log:       a.logForWrites(),
 		Ring:      d.Ring,
 		Layout:    d.Layout,
+		Format:    d.Format,
 		Logger:    d.Logger,
 		Metrics:   a.server.metrics,
 		Memory:    a.memory,

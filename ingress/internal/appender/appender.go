@@ -36,6 +36,7 @@ import (
 	"github.com/weftdb/weft/internal/base/size"
 	"github.com/weftdb/weft/internal/query"
 	"github.com/weftdb/weft/internal/storage/deletes"
+	"github.com/weftdb/weft/internal/storage/format"
 	"github.com/weftdb/weft/internal/storage/log"
 	"github.com/weftdb/weft/pkg/keys"
 )
@@ -59,6 +60,7 @@ type Parts struct {
 	Log      log.Log
 	Ring     *keys.Ring
 	Layout   keys.Layout
+	Format   *format.InUse
 	Logger   *slog.Logger
 	Metrics  prometheus.Registerer
 	Memory   *memory.Pool
@@ -108,7 +110,9 @@ func New(c Config, p Parts) *Appender {
 	follower := listing.NewFollower(c.RememberedDeletes, listing.Parts{
 		Log: p.Log, Ring: p.Ring, Layout: p.Layout, Logger: p.Logger, Blocks: p.Blocks,
 	})
-	lister := &listing.Lister{Follower: follower, Log: p.Log, Ring: p.Ring, ActivityWindow: c.ActivityWindow, Announced: metrics.announced}
+	lister := &listing.Lister{
+		Follower: follower, Log: p.Log, Ring: p.Ring, Format: p.Format, ActivityWindow: c.ActivityWindow, Announced: metrics.announced,
+	}
 	return &Appender{
 		config:  c,
 		ring:    p.Ring,

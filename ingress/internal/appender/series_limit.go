@@ -29,7 +29,7 @@ func (l *seriesLimit) inactive(ctx context.Context, c *chunk.Chunk, ends log.Off
 	active := quota.Active(l.now())
 	var unknown []keys.ID
 	for _, part := range c.Parts() {
-		unannounced, _ := l.follower.Unannounced(part.Partition, part.Uses, active.First)
+		unannounced, _ := l.follower.Unannounced(part, active.First, listing.AnyTimes)
 		for _, u := range names.Distinct(unannounced) {
 			for i := range u.Classes.IDs {
 				if id := u.ID(i); !admitted[id] {

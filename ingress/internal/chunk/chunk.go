@@ -13,7 +13,7 @@ const (
 	// FullBytes is the Size at which a chunk is full. Any record made from such a chunk fits in the log.
 	FullBytes = 4 << 20
 	// About what a use costs, and a step beside its text.
-	useBytes     = 16
+	useBytes     = 32
 	stepOverhead = 96
 )
 
@@ -33,6 +33,8 @@ type Part struct {
 	Points    record.PointsWriter
 	// Uses names every series of the points, perhaps more than once.
 	Uses []names.Use
+	// Spans has, for each use, a span that holds the times of its points.
+	Spans []gts.Span
 	// Stamp is set once the series are listed: an offset of the metadata partition as of which they all are.
 	Stamp int64
 	// Changes has one change for each series whose attributes change.
@@ -42,6 +44,19 @@ type Part struct {
 
 	count   int // of the points that AddPoint has added, less those dropped
 	touched bool
+}
+
+// SpansByName returns, for each name that is used, a span that holds the times of its points.
+func (p *Part) SpansByName() map[*names.Name]gts.Span {
+	spans := make(map[*names.Name]gts.Span, len(p.Uses))
+	for i, u := range p.Uses {
+		span := p.Spans[i]
+		if earlier, known := spans[u.Name]; known {
+			span = span.Join(earlier)
+		}
+		spans[u.Name] = span
+	}
+	return spans
 }
 
 // Step is a change that holds from the point with some index in its part on.
@@ -77,16 +92,19 @@ func (c *Chunk) Use(u names.Use) *Part {
 	p := c.Part(c.layout.Partition(keys.ID{Labels: u.Name.LabelsID}))
 	if len(p.Uses) == 0 || p.Uses[len(p.Uses)-1] != u {
 		p.Uses = append(p.Uses, u)
+		p.Spans = append(p.Spans, gts.Nothing())
 		c.Size += useBytes
 	}
 	return p
 }
 
-// AddPoint adds a point to the part that Use returned for its series.
+// AddPoint adds a point to a series of the last Use, which returned the part.
 func (c *Chunk) AddPoint(p *Part, id keys.ID, point *gts.Point) {
 	before := len(p.Points.Payload)
 	p.Points.Add(id, point)
 	p.count++
+	span := &p.Spans[len(p.Spans)-1]
+	*span = span.Join(gts.Span{First: point.Time, Last: point.Time})
 	c.Size += len(p.Points.Payload) - before
 }
 
@@ -110,7 +128,7 @@ func (c *Chunk) Reset() {
 	for _, p := range c.touched {
 		p.Points.Reset()
 		clear(p.Uses)
-		*p = Part{Partition: p.Partition, Points: p.Points, Uses: p.Uses[:0]}
+		*p = Part{Partition: p.Partition, Points: p.Points, Uses: p.Uses[:0], Spans: p.Spans[:0]}
 	}
 	c.touched = c.touched[:0]
 	c.Size = 0

@@ -40,13 +40,16 @@ func (p *Part) DropPoints(drops func(index int, point *record.PointsReader) bool
 
 func (p *Part) dropUses(gone func(keys.ID) bool) {
 	uses := p.Uses[:0]
-	for _, u := range p.Uses {
+	spans := p.Spans[:0]
+	for i, u := range p.Uses {
 		u.Classes = without(u.Classes, func(class uint64) bool { return gone(keys.ID{Class: class, Labels: u.Name.LabelsID}) })
 		if len(u.Classes.IDs) > 0 {
 			uses = append(uses, u)
+			spans = append(spans, p.Spans[i])
 		}
 	}
 	p.Uses = uses
+	p.Spans = spans
 }
 
 // without returns the classes that are not gone: all itself, if none is.

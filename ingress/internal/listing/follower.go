@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"slices"
 
+	"github.com/weftdb/weft/ingress/internal/chunk"
 	"github.com/weftdb/weft/ingress/internal/names"
 	"github.com/weftdb/weft/internal/base/fault"
 	"github.com/weftdb/weft/internal/base/wait"
@@ -124,16 +125,17 @@ func (f *Follower) AttributesAsOf(partition int32) (applied, suspect int64) {
 	return p.applied, p.suspect
 }
 
-// Unannounced returns the uses that must be announced before their points are published: those never announced,
-// perhaps deleted since, or last announced before cutoff, in milliseconds. The others are listed as of the offset returned.
-func (f *Follower) Unannounced(partition int32, uses []names.Use, cutoff int64) (unannounced []names.Use, asOf int64) {
-	p := &f.partitions[partition]
+// Unannounced returns the uses of a part that must be announced before their points are published: those never announced, perhaps
+// deleted since, last announced before cutoff, in milliseconds, or not for the times that are needed. The others are listed as of
+// the offset returned.
+func (f *Follower) Unannounced(part *chunk.Part, cutoff int64, times Times) (unannounced []names.Use, asOf int64) {
+	p := &f.partitions[part.Partition]
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	for _, u := range uses {
+	for i, u := range part.Uses {
 		n := u.Name
 		switch {
-		case !p.stillListed(n, cutoff) || !names.Includes(n.Listed.Classes, u.Classes):
+		case !p.stillListed(n, cutoff) || !names.Includes(n.Listed.Classes, u.Classes) || !times.serve(n.Listed.Span, part.Spans[i]):
 			unannounced = append(unannounced, u)
 		case n.Listed.AsOf < p.lastDelete: // moving it up spares the next request a lookup, and outlasts forgetting the deletes
 			n.Listed.AsOf = p.applied
@@ -142,21 +144,36 @@ func (f *Follower) Unannounced(partition int32, uses []names.Use, cutoff int64) 
 	return unannounced, p.applied
 }
 
+// announcedSpans returns the span for which each use's name was announced at cutoff or later, or an empty one.
+func (f *Follower) announcedSpans(partition int32, uses []names.Use, cutoff int64) []gts.Span {
+	p := &f.partitions[partition]
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	spans := make([]gts.Span, len(uses))
+	for i, u := range uses {
+		spans[i] = gts.Nothing()
+		if p.stillListed(u.Name, cutoff) {
+			spans[i] = u.Name.Listed.Span
+		}
+	}
+	return spans
+}
+
 // noteAnnounced marks as listed those series of an announcement that cannot have been deleted after it.
 // The partition must have been followed up to the announcement's fence. The times are in milliseconds.
 func (f *Follower) noteAnnounced(a announcement, cutoff, now int64) {
 	p := &f.partitions[a.part.Partition]
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	for _, u := range a.uses {
+	for i, u := range a.uses {
 		n := u.Name
 		if !p.noDeleteAfter(a.fence, n.LabelsID) {
 			continue
 		}
-		if p.stillListed(n, cutoff) && !names.Includes(u.Classes, n.Listed.Classes) {
+		if p.stillListed(n, cutoff) && n.Listed.Span == a.spans[i] && !names.Includes(u.Classes, n.Listed.Classes) {
 			n.Listed.Classes = names.Union(n.Listed.Classes, u.Classes)
 		} else {
-			n.Listed = names.Listed{Classes: u.Classes, AnnouncedAt: now, AsOf: p.applied}
+			n.Listed = names.Listed{Classes: u.Classes, AnnouncedAt: now, AsOf: p.applied, Span: a.spans[i]}
 		}
 	}
 }

@@ -3,7 +3,7 @@
 //  1. For each request, catch up on the metadata topic, announce the series that are not known to be listed,
 //     and catch up again, to those announcements.
 //  2. Stamp each data record with how far the metadata partition had been followed. Every series in the record
-//     is listed as of that stamp.
+//     is listed as of that stamp, for the times of its points.
 //
 // A Follower knows which of the announced series may have been deleted since, and a Lister goes through the rules with it.
 // Both are safe for concurrent use.
@@ -17,8 +17,10 @@ import (
 
 	"github.com/weftdb/weft/ingress/internal/chunk"
 	"github.com/weftdb/weft/ingress/internal/names"
+	"github.com/weftdb/weft/internal/storage/format"
 	"github.com/weftdb/weft/internal/storage/log"
 	"github.com/weftdb/weft/internal/storage/record"
+	"github.com/weftdb/weft/pkg/gts"
 	"github.com/weftdb/weft/pkg/keys"
 )
 
@@ -30,6 +32,7 @@ type Lister struct {
 	Follower *Follower
 	Log      log.Log
 	Ring     *keys.Ring
+	Format   *format.InUse
 	// ActivityWindow is how long an announcement serves. A series that is written after that is announced again, as still active.
 	ActivityWindow time.Duration
 	// Announced counts the series that are announced.
@@ -40,6 +43,9 @@ type Lister struct {
 type announcement struct {
 	part *chunk.Part
 	uses []names.Use
+	// spans has, for each use, the times of points that it is announced for.
+	spans   []gts.Span
+	undated bool
 	// fence is one past the record's offset, once it has been appended.
 	fence int64
 }
@@ -59,14 +65,21 @@ func (l *Lister) List(ctx context.Context, parts []*chunk.Part, ends []int64, no
 
 	// A delete may come between an announcement and the next stamp, so this goes round until nothing is missing.
 	cutoff := now.UnixMilli() - l.ActivityWindow.Milliseconds()
+	times := PointTimes
+	if l.Format.Get() == format.One {
+		times = AnyTimes
+	}
 	for {
 		var missing []announcement
-		parts, missing = l.stamp(parts, cutoff)
+		parts, missing = l.stamp(parts, cutoff, times)
 		if len(missing) == 0 {
 			return nil
 		}
 
 		// Rule 1: announce the series that are not known to be listed.
+		for i := range missing {
+			l.chooseSpans(&missing[i], cutoff, times, now)
+		}
 		if err := l.announce(ctx, missing, now.UnixMilli()); err != nil {
 			return err
 		}
@@ -82,12 +95,12 @@ func (l *Lister) List(ctx context.Context, parts []*chunk.Part, ends []int64, no
 }
 
 // stamp stamps the parts whose series are all listed. It returns the other parts, and the announcements that they lack.
-func (l *Lister) stamp(parts []*chunk.Part, cutoff int64) (unstamped []*chunk.Part, missing []announcement) {
+func (l *Lister) stamp(parts []*chunk.Part, cutoff int64, times Times) (unstamped []*chunk.Part, missing []announcement) {
 	for _, part := range parts {
 		if len(part.Uses) == 0 {
 			continue
 		}
-		unannounced, asOf := l.Follower.Unannounced(part.Partition, part.Uses, cutoff)
+		unannounced, asOf := l.Follower.Unannounced(part, cutoff, times)
 
 		// Rule 2: the stamp is the offset as of which the series were found listed, taken under the same lock.
 		part.Stamp = asOf
@@ -118,7 +131,7 @@ func fitInRecord(uses []names.Use) int {
 		if size >= recordBytes {
 			return i
 		}
-		size += len(u.Name.Labels) + 16
+		size += len(u.Name.Labels) + 40
 		if counted[u.Classes] {
 			continue
 		}
@@ -137,7 +150,8 @@ func (l *Lister) announce(ctx context.Context, announcements []announcement, now
 	for i, a := range announcements {
 		m := record.Metadata{Time: now, Announced: make([]record.Announcement, len(a.uses))}
 		for j, u := range a.uses {
-			m.Announced[j] = u.Announcement()
+			m.Announced[j] = u.Announcement(a.spans[j])
+			m.Announced[j].Undated = a.undated
 			series += len(u.Classes.IDs)
 		}
 		records[i] = m.Seal(l.Ring, a.part.Partition)

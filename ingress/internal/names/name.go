@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 
 	"github.com/weftdb/weft/internal/storage/record"
+	"github.com/weftdb/weft/pkg/gts"
 	"github.com/weftdb/weft/pkg/keys"
 )
 
@@ -48,6 +49,8 @@ type Listed struct {
 	AnnouncedAt int64
 	// AsOf is an offset of the metadata partition up to which none has been deleted since.
 	AsOf int64
+	// Span is the times of points for which all of them were announced. It is empty after an undated announcement.
+	Span gts.Span
 }
 
 // Clearance says that no block held for some classes of a name.
@@ -68,14 +71,14 @@ type Use struct {
 // ID returns the id of the series with the i-th class.
 func (u Use) ID(i int) keys.ID { return keys.ID{Class: u.Classes.IDs[i], Labels: u.Name.LabelsID} }
 
-// Announcement returns what lists the series.
-func (u Use) Announcement() record.Announcement {
-	return record.Announcement{LabelsID: u.Name.LabelsID, Labels: u.Name.Labels, Classes: u.Classes}
+// Announcement returns what lists the series, for points in a span.
+func (u Use) Announcement(span gts.Span) record.Announcement {
+	return record.Announcement{LabelsID: u.Name.LabelsID, Labels: u.Name.Labels, Classes: u.Classes, Span: span}
 }
 
 // Series returns the series, in the order of their classes.
 func (u Use) Series() ([]record.Series, error) {
-	announcement := u.Announcement()
+	announcement := u.Announcement(gts.Nothing())
 	return announcement.Series()
 }
 

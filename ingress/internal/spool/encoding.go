@@ -19,8 +19,9 @@ func encodePart(part *chunk.Part) *proto.SpooledPartition {
 	out := &proto.SpooledPartition{Partition: part.Partition, Points: part.Points.Payload}
 
 	listing := record.Metadata{Changes: part.Changes}
+	spans := part.SpansByName()
 	for _, u := range names.Distinct(part.Uses) {
-		listing.Announced = append(listing.Announced, u.Announcement())
+		listing.Announced = append(listing.Announced, u.Announcement(spans[u.Name]))
 		out.Keys = append(out.Keys, u.Name.Key)
 	}
 	out.Listing = listing.Listing()
@@ -49,6 +50,7 @@ func decodePart(in *proto.SpooledPartition, part *chunk.Part, cache *names.Cache
 			n = &names.Name{Key: in.Keys[i], Labels: a.Labels, LabelsID: a.LabelsID}
 		}
 		part.Uses = append(part.Uses, names.Use{Name: n, Classes: a.Classes})
+		part.Spans = append(part.Spans, a.Span)
 	}
 
 	steps, err := record.MetadataOf(in.Steps)

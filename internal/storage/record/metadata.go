@@ -22,6 +22,9 @@ type Announcement struct {
 	// Labels is the app and the labels, as encoder.AppendLabels writes them.
 	Labels  string
 	Classes *Classes
+	// Span holds the times of the points that it stands for, unless it is undated, as those of format 1 are.
+	Span    gts.Span
+	Undated bool
 }
 
 // Series returns the announced series, which share their labels.
@@ -53,11 +56,18 @@ func (c *Change) Applied(attributes gts.Labels) gts.Labels {
 	return c.Attributes
 }
 
+// Dating says within which times a series has all the points that undated announcements stood for.
+type Dating struct {
+	ID   keys.ID
+	Span gts.Span
+}
+
 // Metadata is a record of the metadata topic. Its parts apply in the order of the fields.
 type Metadata struct {
 	Time      int64 // of the announcements and changes, in milliseconds
 	Announced []Announcement
 	Changes   []Change
+	Datings   []Dating
 	Deleted   []keys.ID
 }
 
@@ -96,7 +106,10 @@ func MetadataOf(listing *proto.Listing) (Metadata, error) {
 		if a.Classes < 0 || int(a.Classes) >= len(classes) {
 			return m, errors.New("an announcement lacks its classes")
 		}
-		m.Announced = append(m.Announced, Announcement{LabelsID: uint64(a.LabelsID), Labels: a.Labels, Classes: &classes[a.Classes]})
+		m.Announced = append(m.Announced, Announcement{
+			LabelsID: uint64(a.LabelsID), Labels: a.Labels, Classes: &classes[a.Classes],
+			Span: gts.Span{First: a.First, Last: a.Last}, Undated: !a.Dated,
+		})
 	}
 	for _, c := range listing.Changes {
 		id, err := keys.ParseID(c.ID)
@@ -105,10 +118,17 @@ func MetadataOf(listing *proto.Listing) (Metadata, error) {
 		}
 		m.Changes = append(m.Changes, Change{ID: id, Attributes: gts.FromFlat(c.Attributes), Merge: c.Merge})
 	}
+	for _, d := range listing.Datings {
+		id, err := keys.ParseID(d.ID)
+		if err != nil {
+			return m, err
+		}
+		m.Datings = append(m.Datings, Dating{ID: id, Span: gts.Span{First: d.First, Last: d.Last}})
+	}
 	return m, nil
 }
 
-// Listing returns the Thrift form of the announcements and changes. Classes that announcements share are written once.
+// Listing returns the Thrift form of all but the deletes. Classes that announcements share are written once.
 func (m *Metadata) Listing() *proto.Listing {
 	listing := &proto.Listing{Time: m.Time}
 	indexOf := map[*Classes]int32{}
@@ -119,11 +139,16 @@ func (m *Metadata) Listing() *proto.Listing {
 			indexOf[a.Classes] = index
 			listing.Classes = append(listing.Classes, a.Classes.proto())
 		}
-		listing.Announced = append(listing.Announced, &proto.Announcement{LabelsID: int64(a.LabelsID), Labels: a.Labels, Classes: index})
+		listing.Announced = append(listing.Announced, &proto.Announcement{
+			LabelsID: int64(a.LabelsID), Labels: a.Labels, Classes: index, Dated: !a.Undated, First: a.Span.First, Last: a.Span.Last,
+		})
 	}
 	for _, c := range m.Changes {
 		change := &proto.AttributeChange{ID: c.ID.Append(nil), Attributes: c.Attributes.Flat(), Merge: c.Merge}
 		listing.Changes = append(listing.Changes, change)
+	}
+	for _, d := range m.Datings {
+		listing.Datings = append(listing.Datings, &proto.Dating{ID: d.ID.Append(nil), First: d.Span.First, Last: d.Span.Last})
 	}
 	return listing
 }
@@ -136,7 +161,7 @@ func (c *Classes) proto() *proto.Classes {
 	return classes
 }
 
-// Seal makes a Listing record of the announcements and changes.
+// Seal makes a Listing record of all but the deletes.
 func (m *Metadata) Seal(ring *keys.Ring, partition int32) log.Record {
 	return SealMessage(ring, Listing, partition, m.Listing())
 }

@@ -74,7 +74,8 @@ func TestListings(t *testing.T) {
 	ring := keys.NewRing()
 	want := Metadata{
 		Time:      5,
-		Announced: []Announcement{{7, "\x01a\x01k\x01v", &Classes{[]string{"c", "d"}, []uint64{1, 1 << 63}}}},
+		Announced: []Announcement{{7, "\x01a\x01k\x01v", &Classes{[]string{"c", "d"}, []uint64{1, 1 << 63}}, gts.Span{First: -3, Last: 4}, false}},
+		Datings:   []Dating{{keys.ID{Labels: 3}, gts.Span{First: 1, Last: 2}}},
 		Changes:   []Change{{keys.ID{Labels: 2}, gts.FromFlat([]string{"x", ""}), true}},
 	}
 	got, err := OpenMetadata(ring, want.Seal(ring, 0))
