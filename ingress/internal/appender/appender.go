@@ -92,7 +92,7 @@ type Appender struct {
 	metrics metrics
 
 	names       *names.Cache
-	chunks      sync.Pool // of *chunk.Chunk
+	buffers     sync.Pool // of *buffers
 	memory      *budget.Budget
 	disk        *budget.Budget
 	follower    *listing.Follower
@@ -124,8 +124,8 @@ func New(c Config, p Parts) *Appender {
 		written: p.Written,
 		metrics: metrics,
 
-		names:    names.NewCache(p.Ring, int(c.NameCache), p.Memory.Holder("name_cache")),
-		chunks:   sync.Pool{New: func() any { return chunk.New(p.Layout) }},
+		names:    names.NewCache(p.Ring, int64(c.NameCache), p.Memory.Holder("name_cache")),
+		buffers:  sync.Pool{New: func() any { return &buffers{chunk: chunk.New(p.Layout)} }},
 		memory:   buffer,
 		disk:     disk,
 		follower: follower,
@@ -140,8 +140,14 @@ func New(c Config, p Parts) *Appender {
 	}
 }
 
-// Run follows the metadata topic until ctx ends.
-func (a *Appender) Run(ctx context.Context) { a.follower.Run(ctx) }
+// Run follows the metadata topic, and lets idle names go, until ctx ends.
+func (a *Appender) Run(ctx context.Context) {
+	var running sync.WaitGroup
+	// A name that has been idle for the window must be announced again anyway.
+	running.Go(func() { a.names.Run(ctx, a.config.ActivityWindow) })
+	a.follower.Run(ctx)
+	running.Wait()
+}
 
 // Ready returns nil once Run follows the metadata topic.
 func (a *Appender) Ready() error { return a.follower.Ready() }

@@ -78,7 +78,8 @@ func (w *Write) checkMerges(listed []*record.Series) error {
 	for _, s := range listed {
 		c := w.changes[s.ID]
 		if err := gts.CheckAttributes(s.Attributes.Merged(c.attributes)); err != nil {
-			return fault.Invalid.Errorf("Invalid metadata for '%s': once merged, %w.", gts.Excerpt(w.names.Text(c.name)), err)
+			name := append(gts.AppendEscaped(nil, s.Class), w.names.Text(c.name)...)
+			return fault.Invalid.Errorf("Invalid metadata for '%s': once merged, %w.", gts.Excerpt(name), err)
 		}
 	}
 	return nil

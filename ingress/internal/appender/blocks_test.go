@@ -35,6 +35,18 @@ func TestABlockHoldsForItsSpanAndForNamesThatWereCleared(t *testing.T) {
 	require.Equal(t, []string{"a@1", "a@2", "a@5", "a@3"}, f.stored())
 }
 
+func TestClassesThatShareLabelsAreClearedApart(t *testing.T) {
+	f := newFixture(t)
+	f.blocks.block.Store(&fakeBlock{version: 1, class: "c", span: gts.AllTime()})
+	f.write("1// a{} 1")
+	f.write("2// b{} 1")
+	f.write("3// a{} 1", "3// b{} 1", "3// c{} 1")
+	f.blocks.block.Store(&fakeBlock{version: 2, class: "b", span: gts.AllTime()})
+	f.write("4// a{} 1") // which must not renew the clearance of b
+	f.write("5// b{} 1", "5// a{} 1")
+	require.Equal(t, []string{"a@1", "b@2", "a@3", "b@3", "a@4", "a@5"}, f.stored())
+}
+
 func TestABlockFollowsAttributesLineByLine(t *testing.T) {
 	f := newFixture(t)
 	f.blocks.block.Store(&fakeBlock{version: 1, attribute: owner, span: gts.AllTime()})

@@ -71,7 +71,6 @@ func (w *Write) spill() error {
 		return err
 	}
 	w.chunk.Reset()
-	clear(w.classes)
 	return nil
 }
 

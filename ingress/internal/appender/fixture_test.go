@@ -198,6 +198,25 @@ func (f *fixture) listedAsOf(end int64) (listed map[keys.ID]*record.Series, dele
 	return listed, deleted
 }
 
+// spansAsOf returns the spans that each series has been announced for since its last delete, at an offset of the metadata topic.
+func (f *fixture) spansAsOf(end int64) map[keys.ID][]gts.Span {
+	spans := map[keys.ID][]gts.Span{}
+	f.replay(log.Metadata, end, func(r log.Record) error {
+		m, err := record.OpenMetadata(f.ring, r)
+		for _, a := range m.Announced {
+			for _, class := range a.Classes.IDs {
+				id := keys.ID{Class: class, Labels: a.LabelsID}
+				spans[id] = append(spans[id], a.Span)
+			}
+		}
+		for _, id := range m.Deleted {
+			delete(spans, id)
+		}
+		return err
+	})
+	return spans
+}
+
 // listed returns the series that are listed now, sorted, as class{labels}{attributes}.
 func (f *fixture) listed() []string {
 	var names []string
@@ -221,8 +240,11 @@ func (f *fixture) stored() []string {
 		reader.Reset(opened.Payload)
 		require.LessOrEqual(f.t, reader.Stamp, ends[log.Metadata][0])
 		listed, _ := f.listedAsOf(reader.Stamp)
+		spans := f.spansAsOf(reader.Stamp)
 		for reader.Next() {
 			require.Contains(f.t, listed, reader.ID, "a series is not listed as of its stamp")
+			holdsPoint := func(s gts.Span) bool { return s.Covers(gts.Span{First: reader.Time, Last: reader.Time}) }
+			require.True(f.t, slices.ContainsFunc(spans[reader.ID], holdsPoint), "a series was not announced for the time of a point")
 			if reader.Stamp >= deleted[reader.ID] {
 				points = append(points, fmt.Sprintf("%s@%d", listed[reader.ID].Class, reader.Time))
 			}

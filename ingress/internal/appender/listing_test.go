@@ -3,6 +3,7 @@ package appender
 import (
 	"context"
 	"fmt"
+	"math/rand/v2"
 	"testing"
 	"time"
 
@@ -153,7 +154,7 @@ func TestFieldsThatComeInTurnAreEachAnnouncedOnce(t *testing.T) {
 		for _, key := range keys {
 			fields = append(fields, []byte(key))
 		}
-		series, known := w.Lookup([]byte("cpu"))
+		series, known := w.LookupFields([]byte("cpu"))
 		if known {
 			series, err = w.WithFields(series, fields)
 		} else {
@@ -174,6 +175,34 @@ func TestFieldsThatComeInTurnAreEachAnnouncedOnce(t *testing.T) {
 	writeFields("b")
 	require.Equal(t, 3, f.announced())
 	require.Equal(t, []string{"cpu.a@1", "cpu.b@1", "cpu.c@1", "cpu.c@1", "cpu.a@1", "cpu.b@1"}, f.stored())
+}
+
+func TestClassesThatShareLabelsAreEachAnnouncedOnce(t *testing.T) {
+	f := newFixture(t)
+	f.write("1// a{k=1} 1", "1// b{k=1} 1", "1// a{k=2} 1")
+	f.write("2// b{k=2} 1", "2// c{k=1} 1")
+	f.write("3// c{k=1} 1", "3// a{k=1} 1", "3// b{k=2} 1", "3// a{k=2} 1")
+	require.Equal(t, 5, f.announced())
+	require.Equal(t, []string{"a{k=1}{}", "a{k=2}{}", "b{k=1}{}", "b{k=2}{}", "c{k=1}{}"}, f.listed())
+}
+
+func TestClassesThatShareLabelsAreListedForTheTimesOfTheirPoints(t *testing.T) {
+	f := newFixture(t)
+	r := rand.New(rand.NewPCG(1, 2))
+	name := func() string { return fmt.Sprintf("c%d{k=%d}", r.IntN(4), r.IntN(2)) }
+	for range 40 {
+		var lines []string
+		for range 1 + r.IntN(4) {
+			at := f.now.Add(time.Duration(r.NormFloat64() * float64(time.Second<<r.IntN(14))))
+			lines = append(lines, fmt.Sprintf("%d// %s 1", at.UnixMicro(), name()))
+		}
+		f.write(lines...)
+		f.now = f.now.Add(time.Minute)
+		if r.IntN(10) == 0 {
+			f.delete(name())
+		}
+	}
+	require.NotEmpty(t, f.stored()) // which checks each point
 }
 
 func TestADeleteTakesTheAnnotationsToo(t *testing.T) {

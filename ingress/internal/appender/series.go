@@ -3,6 +3,7 @@ package appender
 import (
 	"bytes"
 	"fmt"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/weftdb/weft/ingress/internal/names"
@@ -11,9 +12,6 @@ import (
 	"github.com/weftdb/weft/pkg/gts"
 	"github.com/weftdb/weft/pkg/keys"
 )
-
-// classOverhead is about what a class costs beside its text.
-const classOverhead = 32
 
 // Series is a series whose name has been checked, for the Write that returned it. In a protocol whose lines have fields,
 // it is one series for each field.
@@ -28,8 +26,22 @@ func (s Series) Field(i int) string { return s.use.Classes.Names[i][s.use.Name.P
 // ID returns the id of the series of the i-th field.
 func (s Series) ID(i int) keys.ID { return s.use.ID(i) }
 
-// Lookup returns the series that was remembered for a text, if the cache still has it. It has the fields that it had last.
-func (w *Write) Lookup(text []byte) (Series, bool) {
+// Text is a series' class and its labels as a request writes them. Either must stand for the same whatever the other is, and a
+// series must be good if its class was in one good series and its labels were in another.
+type Text struct{ Class, Labels []byte }
+
+// Lookup returns the series of a class and labels that were each remembered, if the cache still has them.
+func (w *Write) Lookup(text Text) (Series, bool) {
+	n := w.names.Lookup(text.Labels)
+	if n == nil {
+		return Series{}, false
+	}
+	classes := w.names.LookupClasses(text.Class)
+	return Series{use: names.Use{Name: n, Classes: classes}}, classes != nil
+}
+
+// LookupFields returns what RememberFields did for a text, if the cache still has it. It has the fields that it had last.
+func (w *Write) LookupFields(text []byte) (Series, bool) {
 	n := w.names.Lookup(text)
 	if n == nil {
 		return Series{}, false
@@ -44,24 +56,26 @@ func (w *Write) Check(class string, labels gts.Labels) (gts.Series, error) {
 }
 
 // Remember checks a class and labels, which it takes over, and caches them as what a text stands for.
-func (w *Write) Remember(text []byte, class string, labels gts.Labels) (Series, error) {
+func (w *Write) Remember(text Text, class string, labels gts.Labels) (Series, error) {
 	checked, err := w.Check(class, labels)
 	if err != nil {
 		return Series{}, err
 	}
-	return w.remember(text, checked.Labels, w.soleClass(class), 0), nil
+	return w.remember(text, class, checked.Labels), nil
 }
 
-// Resolve is Lookup, or else Remember, for a text that is written class{labels}.
-func (w *Write) Resolve(text []byte) (Series, error) {
+// Resolve is Lookup, or else Remember, for a series that is written class{labels}.
+func (w *Write) Resolve(written []byte) (Series, error) {
+	brace := max(0, bytes.IndexByte(written, '{'))
+	text := Text{Class: written[:brace], Labels: written[brace:]}
 	if s, known := w.Lookup(text); known {
 		return s, nil
 	}
-	checked, err := gts.ParseSeries(text, w.caller.App, w.caller.Labels)
+	checked, err := gts.ParseSeries(written, w.caller.App, w.caller.Labels)
 	if err != nil {
 		return Series{}, err
 	}
-	return w.remember(text, checked.Labels, w.soleClass(checked.Class), 0), nil
+	return w.remember(text, checked.Class, checked.Labels), nil
 }
 
 // RememberFields is Remember for a line with fields, whose classes are measurement.field.
@@ -75,10 +89,11 @@ func (w *Write) RememberFields(text []byte, measurement string, labels gts.Label
 	if err != nil {
 		return Series{}, err
 	}
-	return w.remember(text, checked.Labels, classes, len(prefix)), nil
+	n := w.rememberLabels(text, checked.Labels, classes, len(prefix))
+	return Series{use: names.Use{Name: n, Classes: classes}}, nil
 }
 
-// WithFields checks other fields for the measurement and labels of s, and has Lookup return those from here on.
+// WithFields checks other fields for the measurement and labels of s, and has LookupFields return those from here on.
 func (w *Write) WithFields(s Series, fields [][]byte) (Series, error) {
 	n := s.use.Name
 	classes, err := w.fieldClasses(s.use.Classes.Names[0][:n.Prefix], fields)
@@ -91,19 +106,15 @@ func (w *Write) WithFields(s Series, fields [][]byte) (Series, error) {
 
 // Reserved returns a series that Weft keeps for its users. Its name is made from one that has been checked, and is taken as it is.
 func (w *Write) Reserved(class string, labels gts.Labels) Series {
-	text := encoder.AppendLabels(nil, class, labels)
-	if s, known := w.Lookup(text); known {
-		return s
-	}
-	return w.remember(text, labels, w.soleClass(class), 0)
+	return w.remember(Text{Class: []byte(class), Labels: encoder.AppendLabels(nil, "", labels)}, class, labels)
 }
 
 // Restored returns a series of a backup, which gets its attributes, and is listed even if no point follows.
-// The name stays out of the cache, which is for series that come again.
+// Its labels stay out of the cache, which is for series that come again.
 func (w *Write) Restored(s *record.Series) Series {
 	n := &names.Name{Labels: string(encoder.AppendLabels(nil, s.App, s.Labels)), LabelsID: s.ID.Labels}
 	w.chunk.Size += n.Size()
-	use := names.Use{Name: n, Classes: w.soleClass(s.Class)}
+	use := names.Use{Name: n, Classes: w.soleClass([]byte(s.Class), s.Class)}
 	w.chunk.Use(use)
 	if len(s.Attributes) > 0 {
 		w.chunk.AddChange(record.Change{ID: s.ID, Attributes: s.Attributes})
@@ -112,22 +123,35 @@ func (w *Write) Restored(s *record.Series) Series {
 	return Series{use: use}
 }
 
-func (w *Write) remember(text []byte, labels gts.Labels, classes *record.Classes, prefix int) Series {
-	n := w.names.Remember(text, w.caller.App, labels, classes, prefix)
-	w.chunk.Size += n.Size()
-	return Series{use: names.Use{Name: n, Classes: classes}}
+// remember caches whichever of a class and labels, which have been checked, the cache lacks.
+func (w *Write) remember(text Text, class string, labels gts.Labels) Series {
+	n := w.names.Lookup(text.Labels)
+	if n == nil {
+		n = w.rememberLabels(text.Labels, labels, nil, 0)
+	}
+	return Series{use: names.Use{Name: n, Classes: w.soleClass(text.Class, class)}}
 }
 
-func (w *Write) soleClass(class string) *record.Classes {
-	if known := w.classes[class]; known != nil {
+func (w *Write) rememberLabels(text []byte, labels gts.Labels, classes *record.Classes, prefix int) *names.Name {
+	n := w.names.Remember(text, w.caller.App, labels, classes, prefix)
+	w.chunk.Size += n.Size()
+	return n
+}
+
+func (w *Write) soleClass(text []byte, class string) *record.Classes {
+	if known := w.names.LookupClasses(text); known != nil {
 		return known
 	}
-	return w.newClasses(class, []string{class})
+	return w.rememberClasses(text, []string{strings.Clone(class)}) // which may be part of a longer string
 }
 
 // fieldClasses checks and returns the classes of some fields, each of which is its key behind prefix.
 func (w *Write) fieldClasses(prefix string, fields [][]byte) (*record.Classes, error) {
-	if known := w.classes[prefix]; known != nil && hasFields(known, len(prefix), fields) {
+	w.text = encoder.AppendField(w.text[:0], prefix)
+	for _, field := range fields {
+		w.text = encoder.AppendField(w.text, field)
+	}
+	if known := w.names.LookupClasses(w.text); known != nil {
 		return known, nil
 	}
 	classes := make([]string, len(fields))
@@ -143,32 +167,12 @@ func (w *Write) fieldClasses(prefix string, fields [][]byte) (*record.Classes, e
 			return nil, fmt.Errorf("its fields' classes are longer together than the limit of %d bytes", gts.MaxLineBytes)
 		}
 	}
-	return w.newClasses(prefix, classes), nil
+	return w.rememberClasses(w.text, classes), nil
 }
 
-func hasFields(classes *record.Classes, prefix int, fields [][]byte) bool {
-	if len(classes.Names) != len(fields) {
-		return false
-	}
-	for i, class := range classes.Names {
-		if class[prefix:] != string(fields[i]) {
-			return false
-		}
-	}
-	return true
-}
-
-// newClasses hashes some classes of the caller's app, and keeps them in w.classes under a key.
-func (w *Write) newClasses(key string, all []string) *record.Classes {
-	classes := &record.Classes{Names: all, IDs: make([]uint64, len(all))}
-	for i, class := range all {
-		classes.IDs[i] = w.appender.ring.ClassID(w.caller.App, class)
-		w.chunk.Size += len(class) + classOverhead
-	}
-	if w.classes == nil {
-		w.classes = map[string]*record.Classes{}
-	}
-	w.classes[key] = classes
+func (w *Write) rememberClasses(text []byte, all []string) *record.Classes {
+	classes, size := w.names.RememberClasses(text, w.caller.App, all)
+	w.chunk.Size += size
 	return classes
 }
 

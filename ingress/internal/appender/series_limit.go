@@ -30,7 +30,7 @@ func (l *seriesLimit) inactive(ctx context.Context, c *chunk.Chunk, ends log.Off
 	var unknown []keys.ID
 	for _, part := range c.Parts() {
 		unannounced, _ := l.follower.Unannounced(part, active.First, listing.AnyTimes)
-		for _, u := range names.Distinct(unannounced) {
+		for _, u := range names.Joined(unannounced) {
 			for i := range u.Classes.IDs {
 				if id := u.ID(i); !admitted[id] {
 					unknown = append(unknown, id)

@@ -11,7 +11,6 @@ import (
 	"github.com/weftdb/weft/internal/access/auth"
 	"github.com/weftdb/weft/internal/access/limits"
 	"github.com/weftdb/weft/internal/storage/log"
-	"github.com/weftdb/weft/internal/storage/record"
 	"github.com/weftdb/weft/pkg/encoder"
 	"github.com/weftdb/weft/pkg/gts"
 	"github.com/weftdb/weft/pkg/keys"
@@ -51,11 +50,7 @@ type Write struct {
 	options  Options
 	limit    limits.Limit
 
-	names names.Cursor
-	// classes holds those of the chunk's new names, by class or by prefix, so that the names share them.
-	classes map[string]*record.Classes
-
-	chunk   *chunk.Chunk
+	*buffers
 	changes map[keys.ID]*change // that are not in the chunk yet
 	points  int                 // added to any chunk, and not dropped
 	memory  budget.Lease
@@ -64,6 +59,13 @@ type Write struct {
 	screened blocks.Request
 	admitted map[keys.ID]bool // the new series that have been counted against the limit
 	excess   *Excess
+}
+
+// buffers is the memory that one write leaves to the next.
+type buffers struct {
+	chunk *chunk.Chunk
+	names names.Cursor
+	text  []byte
 }
 
 // Open starts a client's write, if the app's rate, the memory and the Stores allow one now.
@@ -103,22 +105,24 @@ func (a *Appender) OpenRestore(ctx context.Context, app string) (*Write, error) 
 }
 
 func (a *Appender) begin(ctx context.Context, caller *auth.Caller, o Options, limit limits.Limit) *Write {
+	b := a.buffers.Get().(*buffers)
+	b.text = appendScope(b.text[:0], caller, o)
+	b.names.Reset(a.names, b.text)
 	return &Write{
 		appender: a,
 		ctx:      ctx,
 		caller:   caller,
 		options:  o,
 		limit:    limit,
-		names:    a.names.Cursor(scopeOf(caller, o)),
-		chunk:    a.chunks.Get().(*chunk.Chunk),
+		buffers:  b,
 		memory:   a.memory.Lease(caller.App),
 		screened: blocks.Request{Caller: caller},
 	}
 }
 
-// scopeOf returns all that decides, beside a text, which series the text stands for.
-func scopeOf(caller *auth.Caller, o Options) []byte {
-	scope := append(make([]byte, 0, 256), byte(o.Protocol))
+// appendScope appends all that decides, beside a text, which series the text stands for.
+func appendScope(dst []byte, caller *auth.Caller, o Options) []byte {
+	scope := append(dst, byte(o.Protocol))
 	var field [128]byte
 	scope = encoder.AppendField(scope, encoder.AppendLabels(field[:0], caller.App, caller.Labels))
 	return encoder.AppendField(scope, encoder.AppendLabels(field[:0], "", o.Destination))
@@ -127,7 +131,7 @@ func scopeOf(caller *auth.Caller, o Options) []byte {
 // Close gives back what the write holds. Unless it was committed, nothing of it is stored.
 func (w *Write) Close() {
 	w.chunk.Reset()
-	w.appender.chunks.Put(w.chunk)
+	w.appender.buffers.Put(w.buffers)
 	w.memory.Release()
 	if w.spool != nil {
 		w.spool.Close()

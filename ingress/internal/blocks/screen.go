@@ -68,8 +68,9 @@ func (s *Screen) dropByName(r *Request, c *chunk.Chunk, version int64) (int, err
 	}
 	dropped := 0
 	for _, part := range c.Parts() {
-		search := search{blocks: s.Blocks, request: r, part: part, fresh: names.Clearance{Version: version, AttributesAsOf: -1}}
-		if err := search.findDoubtful(math.MinInt64); err != nil {
+		fresh := names.Clearance{Version: version, AttributesAsOf: -1}
+		search := search{blocks: s.Blocks, request: r, part: part, fresh: fresh, suspect: math.MinInt64}
+		if err := search.findDoubtful(); err != nil {
 			return 0, err
 		}
 		dropped += search.drop()
@@ -117,8 +118,8 @@ func (s *Screen) beginSearches(ctx context.Context, r *Request, c *chunk.Chunk, 
 		}
 		asOf, suspect := s.Follower.AttributesAsOf(part.Partition)
 		fresh := names.Clearance{Version: version, AttributesAsOf: asOf}
-		search := &search{blocks: s.Blocks, request: r, part: part, fresh: fresh, ahead: part.Steps}
-		if err := search.findDoubtful(suspect); err != nil {
+		search := &search{blocks: s.Blocks, request: r, part: part, fresh: fresh, suspect: suspect, ahead: part.Steps}
+		if err := search.findDoubtful(); err != nil {
 			return nil, err
 		}
 		if len(search.doubtful) > 0 {

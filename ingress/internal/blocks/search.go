@@ -10,6 +10,9 @@ import (
 	"github.com/weftdb/weft/pkg/keys"
 )
 
+// clearedClasses is how many classes a clearance grows to. Each addition copies it.
+const clearedClasses = 1024
+
 // search looks for the blocked points of one part of a chunk. Call findDoubtful, then drop.
 type search struct {
 	blocks  InForce
@@ -17,6 +20,8 @@ type search struct {
 	part    *chunk.Part
 	// fresh is the clearance that a name gets now, but for its classes.
 	fresh names.Clearance
+	// suspect is the offset of the metadata partition before which a look at attributes is out of date.
+	suspect int64
 	// ahead is the steps that have not been taken yet. It is empty if attributes do not count.
 	ahead []chunk.Step
 
@@ -40,11 +45,11 @@ type doubtfulSeries struct {
 	blocked []gts.Span
 }
 
-// findDoubtful sets s.doubtful and s.series. A clearance that looked at attributes before suspect is out of date.
-func (s *search) findDoubtful(suspect int64) error {
+// findDoubtful sets s.doubtful and s.series.
+func (s *search) findDoubtful() error {
 	changing := s.changingLabels()
 	for _, u := range s.part.Uses {
-		if changing[u.Name.LabelsID] || !s.isCleared(u, suspect) {
+		if changing[u.Name.LabelsID] || !s.isCleared(u) {
 			s.doubtful = append(s.doubtful, u)
 		}
 	}
@@ -83,9 +88,9 @@ func (s *search) changingLabels() map[uint64]bool {
 	return changing
 }
 
-func (s *search) isCleared(u names.Use, suspect int64) bool {
+func (s *search) isCleared(u names.Use) bool {
 	c := u.Name.Cleared.Load()
-	if c == nil || c.AttributesAsOf < suspect || !names.Includes(c.Classes, u.Classes) {
+	if c == nil || c.AttributesAsOf < s.suspect || !names.Includes(c.Classes, u.Classes) {
 		return false
 	}
 	return c.Version == s.fresh.Version || s.renew(u, c)
@@ -93,7 +98,7 @@ func (s *search) isCleared(u names.Use, suspect int64) bool {
 
 // renew brings up to date a clearance that lacks only the latest blocks, and reports false if one of them may hold.
 func (s *search) renew(u names.Use, old *names.Clearance) bool {
-	all, err := u.Series()
+	all, err := names.Use{Name: u.Name, Classes: old.Classes}.Series()
 	if err != nil { // the search meets it again, and reports it
 		return false
 	}
@@ -108,7 +113,7 @@ func (s *search) renew(u names.Use, old *names.Clearance) bool {
 		}
 	}
 
-	renewed := names.Clearance{Classes: u.Classes, Version: s.fresh.Version, AttributesAsOf: old.AttributesAsOf}
+	renewed := names.Clearance{Classes: old.Classes, Version: s.fresh.Version, AttributesAsOf: old.AttributesAsOf}
 	if r.last == nil || *r.last != renewed {
 		r.last = new(renewed)
 	}
@@ -132,6 +137,7 @@ func (s *search) drop() int {
 
 // clearFreeNames gives a clearance to each doubtful use that no block holds for, and reports whether any is left without.
 func (s *search) clearFreeNames() (anyBlocked bool) {
+	var free []names.Use
 	for _, u := range s.doubtful {
 		blocked := false
 		for i := range u.Classes.IDs {
@@ -143,11 +149,27 @@ func (s *search) clearFreeNames() (anyBlocked bool) {
 			anyBlocked = true
 			continue
 		}
-		clearance := s.fresh
-		clearance.Classes = u.Classes
-		u.Name.Cleared.Store(&clearance)
+		free = append(free, u)
+	}
+	for _, u := range names.Joined(free) {
+		s.clear(u)
 	}
 	return anyBlocked
+}
+
+// clear adds a use's classes to the clearance of its name, if that still holds, or else replaces it.
+func (s *search) clear(u names.Use) {
+	clearance := s.fresh
+	clearance.Classes = u.Classes
+	if old := u.Name.Cleared.Load(); s.mayAddTo(old) && !names.Includes(u.Classes, old.Classes) {
+		clearance.Classes = names.Union(old.Classes, u.Classes)
+		clearance.AttributesAsOf = min(clearance.AttributesAsOf, old.AttributesAsOf)
+	}
+	u.Name.Cleared.Store(&clearance)
+}
+
+func (s *search) mayAddTo(c *names.Clearance) bool {
+	return c != nil && c.Version == s.fresh.Version && c.AttributesAsOf >= s.suspect && len(c.Classes.IDs) < clearedClasses
 }
 
 // isBlockedPoint must be shown the part's points in order.

@@ -48,13 +48,18 @@ type Part struct {
 
 // SpansByName returns, for each name that is used, a span that holds the times of its points.
 func (p *Part) SpansByName() map[*names.Name]gts.Span {
-	spans := make(map[*names.Name]gts.Span, len(p.Uses))
+	spans := map[*names.Name]gts.Span{}
+	span := gts.Nothing()
 	for i, u := range p.Uses {
-		span := p.Spans[i]
+		span = span.Join(p.Spans[i])
+		if i+1 < len(p.Uses) && p.Uses[i+1].Name == u.Name {
+			continue
+		}
 		if earlier, known := spans[u.Name]; known {
 			span = span.Join(earlier)
 		}
 		spans[u.Name] = span
+		span = gts.Nothing()
 	}
 	return spans
 }

@@ -151,7 +151,7 @@ func (b *batch) add(line *influx.Line) error {
 
 // seriesOf returns the series of a line's fields. It makes one lookup, however many those are.
 func (b *batch) seriesOf(line *influx.Line) (appender.Series, error) {
-	series, known := b.write.Lookup(line.Series)
+	series, known := b.write.LookupFields(line.Series)
 	switch {
 	case !known:
 		return b.newSeries(line)

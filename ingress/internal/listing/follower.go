@@ -135,7 +135,7 @@ func (f *Follower) Unannounced(part *chunk.Part, cutoff int64, times Times) (una
 	for i, u := range part.Uses {
 		n := u.Name
 		switch {
-		case !p.stillListed(n, cutoff) || !names.Includes(n.Listed.Classes, u.Classes) || !times.serve(n.Listed.Span, part.Spans[i]):
+		case !p.stillListed(n, cutoff) || !n.Listed.Classes.Includes(u.Classes) || !times.serve(n.Listed.Span, part.Spans[i]):
 			unannounced = append(unannounced, u)
 		case n.Listed.AsOf < p.lastDelete: // moving it up spares the next request a lookup, and outlasts forgetting the deletes
 			n.Listed.AsOf = p.applied
@@ -170,10 +170,11 @@ func (f *Follower) noteAnnounced(a announcement, cutoff, now int64) {
 		if !p.noDeleteAfter(a.fence, n.LabelsID) {
 			continue
 		}
-		if p.stillListed(n, cutoff) && n.Listed.Span == a.spans[i] && !names.Includes(u.Classes, n.Listed.Classes) {
-			n.Listed.Classes = names.Union(n.Listed.Classes, u.Classes)
+		if p.stillListed(n, cutoff) && n.Listed.Span == a.spans[i] {
+			n.Listed.Classes.Add(u.Classes)
 		} else {
-			n.Listed = names.Listed{Classes: u.Classes, AnnouncedAt: now, AsOf: p.applied, Span: a.spans[i]}
+			n.Listed = names.Listed{Classes: names.NewClassSet(u.Classes), AnnouncedAt: now, AsOf: p.applied, Span: a.spans[i]}
 		}
+		n.Holds(n.Listed.Classes.Size())
 	}
 }

@@ -107,7 +107,7 @@ func (l *Lister) stamp(parts []*chunk.Part, cutoff int64, times Times) (unstampe
 
 		if len(unannounced) > 0 {
 			unstamped = append(unstamped, part)
-			missing = appendAnnouncements(missing, part, names.Distinct(unannounced))
+			missing = appendAnnouncements(missing, part, names.Joined(unannounced))
 		}
 	}
 	return unstamped, missing

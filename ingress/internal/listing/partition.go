@@ -62,5 +62,5 @@ func (p *partition) noDeleteAfter(fence int64, labelsID uint64) bool {
 
 // stillListed reports whether the classes in n.Listed were announced at cutoff or later, and not deleted since. p.mu must be held.
 func (p *partition) stillListed(n *names.Name, cutoff int64) bool {
-	return n.Listed.Classes != nil && n.Listed.AnnouncedAt >= cutoff && p.noDeleteAfter(n.Listed.AsOf, n.LabelsID)
+	return !n.Listed.Classes.Empty() && n.Listed.AnnouncedAt >= cutoff && p.noDeleteAfter(n.Listed.AsOf, n.LabelsID)
 }

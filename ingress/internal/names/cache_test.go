@@ -5,105 +5,120 @@ import (
 	"math/rand/v2"
 	"sync"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/weftdb/weft/internal/base/memory"
-	"github.com/weftdb/weft/internal/storage/record"
 	"github.com/weftdb/weft/pkg/gts"
 	"github.com/weftdb/weft/pkg/keys"
 )
+
+func newCache(limit int64) *Cache { return NewCache(keys.NewRing(), limit, new(memory.Holder)) }
+
+func cursorOf(cache *Cache, scope string) *Cursor {
+	c := new(Cursor)
+	c.Reset(cache, []byte(scope))
+	return c
+}
 
 func resolve(c *Cursor, text string) *Name {
 	if n := c.Lookup([]byte(text)); n != nil {
 		return n
 	}
-	return c.Remember([]byte(text), "app", gts.Labels{{Key: "k", Value: text}}, &record.Classes{}, 0)
+	return c.Remember([]byte(text), "app", gts.Labels{{Key: "k", Value: text}}, nil, 0)
 }
 
-func TestARepeatedOrderIsFollowedWithoutTheMap(t *testing.T) {
-	cache := NewCache(keys.NewRing(), 1<<20, new(memory.Holder))
-	first := cache.Cursor([]byte("s"))
-	a := resolve(&first, "a")
-	b := resolve(&first, "b")
-	c := resolve(&first, "c")
-
-	second := cache.Cursor([]byte("s"))
-	require.Same(t, a, second.Lookup([]byte("a")))
-	clear(cache.byKey)
-	require.Same(t, b, second.Lookup([]byte("b")))
-	require.Same(t, b, second.Lookup([]byte("b")))
-	require.Nil(t, second.Lookup([]byte("d")))
-	require.Same(t, c, second.Lookup([]byte("c")))
-}
-
-func TestScopesAreKeptApart(t *testing.T) {
-	cache := NewCache(keys.NewRing(), 1<<20, new(memory.Holder))
-	one := cache.Cursor([]byte("1"))
-	other := cache.Cursor([]byte("2"))
-	resolve(&one, "a")
-	require.Nil(t, other.Lookup([]byte("a")))
-}
-
-func TestEvictionBoundsTheCacheAndCutsTheChains(t *testing.T) {
-	const limit = 20 * nameOverhead
-	cache := NewCache(keys.NewRing(), limit, new(memory.Holder))
-	cursor := cache.Cursor([]byte("s"))
-	var all []*Name
-	for i := range 500 {
-		n := resolve(&cursor, fmt.Sprint(i))
-		all = append(all, n)
-		require.LessOrEqual(t, cache.bytes, limit+n.Size())
-	}
-
-	cachedBytes := 0
+// cached returns the number and the size of those of some names that a cache has. It counts as a lookup.
+func cached(cache *Cache, all []*Name) (count int, bytes int64) {
 	for _, n := range all {
-		if cache.byKey[n.Key] == n {
-			cachedBytes += n.Size()
-		} else {
-			require.Same(t, &cache.evicted, n.next.Load(), "an evicted name keeps another alive")
+		if cache.Get([]byte(n.Key)) == n {
+			count++
+			bytes += int64(n.Size())
 		}
 	}
-	require.Equal(t, cachedBytes, cache.bytes)
-	require.Greater(t, cachedBytes, limit/2)
+	return count, bytes
 }
 
-func TestACursorGoesOnFromAnEvictedName(t *testing.T) {
-	cache := NewCache(keys.NewRing(), 1, new(memory.Holder))
-	stale := cache.Cursor([]byte("s"))
-	a := resolve(&stale, "a")
-	other := cache.Cursor([]byte("s"))
-	b := resolve(&other, "b")
-	require.Nil(t, cache.Get([]byte("sa")))
+func resolveMany(c *Cursor, prefix string, count int) (all []*Name) {
+	for i := range count {
+		all = append(all, resolve(c, fmt.Sprint(prefix, i)))
+	}
+	return all
+}
 
-	require.Nil(t, stale.Lookup(nil), "the mark of eviction is no name")
-	require.Same(t, a, stale.Lookup([]byte("a")))
-	require.Same(t, b, stale.Lookup([]byte("b")))
-	require.Same(t, &cache.evicted, a.next.Load())
+func TestScopesAndKindsAreKeptApart(t *testing.T) {
+	cache := newCache(1 << 20)
+	one := cursorOf(cache, "1")
+	a := resolve(one, "a")
+	require.Nil(t, cursorOf(cache, "2").Lookup([]byte("a")))
+	require.Nil(t, one.LookupClasses([]byte("a")))
+
+	classes, _ := one.RememberClasses([]byte("a"), "app", []string{"a"})
+	require.Same(t, classes, one.LookupClasses([]byte("a")))
+	require.Same(t, a, cursorOf(cache, "1").Lookup([]byte("a")))
+	one.Reset(cache, []byte("2"))
+	require.Nil(t, one.Lookup([]byte("a")))
+	require.Nil(t, one.LookupClasses([]byte("a")))
+}
+
+func TestEvictionBoundsTheCache(t *testing.T) {
+	const limit = 200 * nameOverhead
+	cache := newCache(limit)
+	cursor := cursorOf(cache, "s")
+	var all []*Name
+	for i := range 2000 {
+		n := resolve(cursor, fmt.Sprint(i))
+		all = append(all, n)
+		require.LessOrEqual(t, cache.holder.Bytes(), int64(limit+n.Size()))
+	}
+	_, bytes := cached(cache, all)
+	require.Equal(t, bytes, cache.holder.Bytes())
+	require.Greater(t, bytes, int64(limit/2))
+}
+
+func TestIdleNamesGo(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		cache := newCache(1 << 20)
+		go cache.Run(t.Context(), 10*time.Minute)
+		cursor := cursorOf(cache, "s")
+		idle, busy := resolveMany(cursor, "idle", 500), resolveMany(cursor, "busy", 500)
+		busy[0].Holds(1000)
+		var busyBytes int64
+		for range 2 {
+			require.Greater(t, cache.holder.Bytes(), int64(1000*nameOverhead))
+			time.Sleep(10*time.Minute + time.Second)
+			_, busyBytes = cached(cache, busy)
+		}
+		count, _ := cached(cache, append(idle, busy...))
+		require.Equal(t, 500, count)
+		require.Equal(t, busyBytes, cache.holder.Bytes())
+	})
+}
+
+func TestAFullCacheDropsIdleNamesBeforeOthers(t *testing.T) {
+	cache := newCache(1000 * nameOverhead)
+	cursor := cursorOf(cache, "s")
+	resolveMany(cursor, "idle", 500)
+	cache.now.Add(2)
+	count, _ := cached(cache, resolveMany(cursor, "busy", 700))
+	require.Equal(t, 700, count)
 }
 
 func TestCursorsThatShareASmallCacheGetTheNamesTheyAskFor(t *testing.T) {
-	cache := NewCache(keys.NewRing(), 16*nameOverhead, new(memory.Holder))
+	cache := newCache(100 * nameOverhead)
 	var running sync.WaitGroup
 	for seed := range uint64(4) {
 		running.Go(func() {
 			random := rand.New(rand.NewPCG(seed, 0))
-			cursor := cache.Cursor([]byte("s"))
-			for i := range 2000 {
-				text := fmt.Sprint((i + random.IntN(2)) % 24)
-				assert.Equal(t, text, cursor.Text(resolve(&cursor, text)))
+			cursor := cursorOf(cache, "s")
+			for range 2000 {
+				text := fmt.Sprint(random.IntN(150))
+				assert.Equal(t, text, cursor.Text(resolve(cursor, text)))
 			}
 		})
 	}
 	running.Wait()
-}
-
-func TestIncludesGoesByIDsInAnyOrder(t *testing.T) {
-	named := &record.Classes{Names: []string{"c", "a"}, IDs: []uint64{3, 1}}
-	union := Union(named, &record.Classes{IDs: []uint64{2, 3}})
-	require.Equal(t, []uint64{1, 2, 3}, union.IDs)
-	require.True(t, Includes(union, named))
-	require.True(t, Includes(named, &record.Classes{IDs: []uint64{1}}))
-	require.False(t, Includes(named, union))
 }

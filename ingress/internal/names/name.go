@@ -1,10 +1,10 @@
 // Package names caches the names of series as requests write them, so that a text is parsed, checked and hashed once
-// rather than each time it comes. What an Ingress has found out about a name's series is kept with the name.
+// rather than each time it comes. A set of labels is one entry and a class another, so the series that have the same labels
+// share a name. What an Ingress has found out about those series is kept with it.
 // Forgetting a name only costs that work again, and another announcement.
 package names
 
 import (
-	"slices"
 	"sync/atomic"
 
 	"github.com/weftdb/weft/internal/storage/record"
@@ -13,9 +13,9 @@ import (
 )
 
 // nameOverhead is about what a name costs beside its text.
-const nameOverhead = 160
+const nameOverhead = 192
 
-// Name is a set of labels, checked and hashed, with the classes that it comes with. Requests share it.
+// Name is a set of labels, checked and hashed. Requests share it.
 // Its first four fields never change.
 type Name struct {
 	// Key is the text, behind the scope of the Cursor that made the name.
@@ -26,11 +26,11 @@ type Name struct {
 	// Prefix is the length of what all its classes start with: an InfluxDB measurement and a dot.
 	Prefix int
 
-	// Classes is those of the last line that had this name.
+	// Classes is those of the last line that had this name, in a protocol whose lines have fields.
 	Classes atomic.Pointer[record.Classes]
-	// next is the name that followed this one last time. Devices and agents repeat their order,
-	// so trying it first spares most lines the hashing and the lock.
-	next atomic.Pointer[Name]
+	// usedAt is the cache's time at the last lookup, and held what Holds was told.
+	usedAt atomic.Uint32
+	held   atomic.Uint32
 
 	// Cleared belongs to package blocks.
 	Cleared atomic.Pointer[Clearance]
@@ -39,12 +39,15 @@ type Name struct {
 }
 
 // Size returns about the memory that the name takes.
-func (n *Name) Size() int { return len(n.Key) + len(n.Labels) + nameOverhead }
+func (n *Name) Size() int { return len(n.Key) + len(n.Labels) + int(n.held.Load()) + nameOverhead }
+
+// Holds says how much memory the name's classes take that no other name shares.
+func (n *Name) Holds(bytes int) { n.held.Store(uint32(bytes)) }
 
 // Listed says which of a name's series are known to be listed.
 type Listed struct {
-	// Classes is nil until any have been announced.
-	Classes *record.Classes
+	// Classes is empty until any have been announced.
+	Classes ClassSet
 	// AnnouncedAt is a time, in milliseconds, at or after which all of them were announced.
 	AnnouncedAt int64
 	// AsOf is an offset of the metadata partition up to which none has been deleted since.
@@ -93,28 +96,4 @@ func Distinct(uses []Use) []Use {
 		}
 	}
 	return once
-}
-
-// Includes reports whether all has every class of some. Only the ids of either count.
-func Includes(all, some *record.Classes) bool {
-	if all == some || slices.Equal(all.IDs, some.IDs) {
-		return true
-	}
-	sorted := all.IDs
-	if all.Names != nil { // not a Union, which is sorted
-		sorted = slices.Sorted(slices.Values(sorted))
-	}
-	for _, id := range some.IDs {
-		if _, found := slices.BinarySearch(sorted, id); !found {
-			return false
-		}
-	}
-	return true
-}
-
-// Union returns the classes of either, with sorted ids and without names.
-func Union(a, b *record.Classes) *record.Classes {
-	ids := slices.Concat(a.IDs, b.IDs)
-	slices.Sort(ids)
-	return &record.Classes{IDs: slices.Compact(ids)}
 }

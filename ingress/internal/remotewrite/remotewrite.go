@@ -3,10 +3,12 @@
 package remotewrite
 
 import (
+	"cmp"
 	"fmt"
 	"net/http"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/weftdb/weft/ingress/internal/appender"
 	"github.com/weftdb/weft/internal/access/auth"
@@ -27,6 +29,24 @@ const (
 type Front struct {
 	Appender *appender.Appender
 	Guard    *auth.Guard
+
+	unpackers sync.Pool // of *prom.Unpacker
+}
+
+// keptBytes is the size of the largest buffers that one request leaves to the next.
+const keptBytes = 4 << 20
+
+func (f *Front) takeUnpacker() *prom.Unpacker {
+	if u, ok := f.unpackers.Get().(*prom.Unpacker); ok {
+		return u
+	}
+	return new(prom.Unpacker)
+}
+
+func (f *Front) giveBack(u *prom.Unpacker) {
+	if u.Size() <= keptBytes {
+		f.unpackers.Put(u)
+	}
 }
 
 // ServeWrite serves /api/v1/write.
@@ -52,7 +72,9 @@ func (f *Front) ServeWrite(reply *api.Reply, r *http.Request) error {
 		return err
 	}
 	defer w.Close()
-	b, err := f.readBatch(w, r, version)
+	unpacker := f.takeUnpacker()
+	defer f.giveBack(unpacker)
+	b, err := f.readBatch(w, r, version, unpacker)
 	if err != nil {
 		return err
 	}
@@ -81,13 +103,13 @@ type batch struct {
 }
 
 // readBatch reads and decompresses a body, whose memory it charges to the write.
-func (f *Front) readBatch(w *appender.Write, r *http.Request, version prom.Version) (*batch, error) {
+func (f *Front) readBatch(w *appender.Write, r *http.Request, version prom.Version, unpacker *prom.Unpacker) (*batch, error) {
 	limit := f.Appender.MaxRequest()
 	body, err := api.Body(r, limit)
 	if err != nil {
 		return nil, err
 	}
-	message, err := prom.Unpack(body, int(min(prom.MaxWriteBytes, limit)), w.EndLine)
+	message, err := unpacker.Unpack(body, int(min(prom.MaxWriteBytes, limit)), w.EndLine)
 	if err != nil {
 		return nil, err
 	}
@@ -134,7 +156,8 @@ func (b *batch) addSeries(s *prom.WriteSeries) error {
 		return nil
 	}
 	outside := 0
-	for millis, bits := range b.request.Samples(s) {
+	for range s.Samples {
+		millis, bits := b.request.NextSample(s)
 		time, fits := prom.Micros(millis)
 		if !fits {
 			outside++
@@ -150,20 +173,27 @@ func (b *batch) addSeries(s *prom.WriteSeries) error {
 }
 
 func (b *batch) seriesOf(s *prom.WriteSeries) (appender.Series, error) {
-	if series, known := b.write.Lookup(s.Name); known {
+	text := appender.Text{Class: s.Class, Labels: s.Labels}
+	if series, known := b.write.Lookup(text); known {
 		return series, nil
 	}
-	class, labels, err := prom.ParseName(s.Name)
-	if err != nil {
+	class, labels, err := b.request.Name(s).Parse()
+	if err = cmp.Or(b.request.Err(), err); err != nil { // what was read of a malformed name must not be remembered
 		return appender.Series{}, err
 	}
-	return b.write.Remember(s.Name, class, labels)
+	return b.write.Remember(text, class, labels)
 }
 
 // refuse notes that n of a series' samples, histograms or exemplars, which may be none, are not stored.
 func (b *batch) refuse(s *prom.WriteSeries, n int, cause string) {
+	if n > 0 {
+		b.refuseSome(s, n, cause)
+	}
+}
+
+func (b *batch) refuseSome(s *prom.WriteSeries, n int, cause string) {
 	b.refused += n
-	if n > 0 && len(b.complaints) < appender.ShownRefusals {
-		b.complaints = append(b.complaints, fmt.Sprintf("%s: %s", s, cause))
+	if len(b.complaints) < appender.ShownRefusals {
+		b.complaints = append(b.complaints, fmt.Sprintf("%s: %s", b.request.Name(s), cause))
 	}
 }

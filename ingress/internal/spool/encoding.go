@@ -20,7 +20,7 @@ func encodePart(part *chunk.Part) *proto.SpooledPartition {
 
 	listing := record.Metadata{Changes: part.Changes}
 	spans := part.SpansByName()
-	for _, u := range names.Distinct(part.Uses) {
+	for _, u := range names.Joined(part.Uses) {
 		listing.Announced = append(listing.Announced, u.Announcement(spans[u.Name]))
 		out.Keys = append(out.Keys, u.Name.Key)
 	}

@@ -51,7 +51,7 @@ func (b *batch) add(series appender.Series, point *gts.Point) error {
 
 // addToNew checks the series of a text that the cache does not have, and adds a point to it.
 // It returns why it refuses the point or, as an error, why the batch cannot go on.
-func (b *batch) addToNew(text []byte, metric string, tags gts.Labels, point *gts.Point) (*opentsdb.Refusal, error) {
+func (b *batch) addToNew(text appender.Text, metric string, tags gts.Labels, point *gts.Point) (*opentsdb.Refusal, error) {
 	if refusal := b.rules.CheckSeries(metric, tags); refusal != nil {
 		return refusal, nil
 	}

@@ -72,9 +72,8 @@ func (b *batch) storeLines(lines *gts.Lines) (opentsdb.LinesReply, error) {
 // addLines adds the good lines, and returns the bad ones that the reply names.
 func (b *batch) addLines(lines *gts.Lines) ([]opentsdb.LineError, error) {
 	bad := []opentsdb.LineError{}
-	var buffers lineBuffers
 	for lines.Next() {
-		refusal, err := b.addLine(lines.Text(), &buffers)
+		refusal, err := b.addLine(lines.Text())
 		if err != nil {
 			return nil, err
 		}
@@ -92,28 +91,19 @@ func (b *batch) addLines(lines *gts.Lines) ([]opentsdb.LineError, error) {
 	return bad, lines.Err()
 }
 
-// lineBuffers is the memory that one line leaves to the next.
-type lineBuffers struct {
-	line opentsdb.Line
-	// name is the metric and the tags, by which the cache knows the series.
-	name []byte
-}
-
 // addLine adds the point of a line. Its results are those of addToNew.
-func (b *batch) addLine(text []byte, buffers *lineBuffers) (*opentsdb.Refusal, error) {
-	line := &buffers.line
+func (b *batch) addLine(text []byte) (*opentsdb.Refusal, error) {
+	var line opentsdb.Line
 	if refusal := line.Parse(text); refusal != nil {
 		return refusal, nil
 	}
-	buffers.name = append(buffers.name[:0], line.Metric...)
-	buffers.name = append(buffers.name, ' ')
-	buffers.name = append(buffers.name, line.Tags...)
-	if series, known := b.write.Lookup(buffers.name); known {
+	name := appender.Text{Class: line.Metric, Labels: line.Tags}
+	if series, known := b.write.Lookup(name); known {
 		return nil, b.add(series, &line.Point)
 	}
 	tags, refusal := opentsdb.ParseTags(line.Tags)
 	if refusal != nil {
 		return refusal, nil
 	}
-	return b.addToNew(buffers.name, string(line.Metric), tags, &line.Point)
+	return b.addToNew(name, string(line.Metric), tags, &line.Point)
 }

@@ -60,12 +60,12 @@ func (b *batch) storeDatapoints(body io.Reader) ([]opentsdb.PutError, error) {
 	var text []byte
 	err := opentsdb.EachDatapoint(body, func(d *opentsdb.Datapoint) error {
 		tags := d.Labels()
-		text = encoder.AppendLabels(text[:0], string(d.Metric), tags)
-		refusal, err := b.addDatapoint(d, tags, text)
+		text = encoder.AppendLabels(text[:0], "", tags)
+		refusal, err := b.addDatapoint(d, tags, appender.Text{Class: []byte(d.Metric), Labels: text})
 		if refusal == nil {
 			return err
 		}
-		named, err := b.refuse(len(text) + len(d.Value))
+		named, err := b.refuse(len(d.Metric) + len(text) + len(d.Value))
 		if named {
 			bad = append(bad, opentsdb.PutError{Datapoint: d, Error: refusal.Detail()})
 		}
@@ -87,7 +87,7 @@ func (b *batch) storeDatapoints(body io.Reader) ([]opentsdb.PutError, error) {
 }
 
 // addDatapoint adds a point whose series the cache knows by text. Its results are those of addToNew.
-func (b *batch) addDatapoint(d *opentsdb.Datapoint, tags gts.Labels, text []byte) (*opentsdb.Refusal, error) {
+func (b *batch) addDatapoint(d *opentsdb.Datapoint, tags gts.Labels, text appender.Text) (*opentsdb.Refusal, error) {
 	point, refusal := d.Point()
 	if refusal != nil {
 		return refusal, nil

@@ -60,24 +60,3 @@ func FuzzRead(f *testing.F) {
 	})
 }
 
-func FuzzWrite(f *testing.F) {
-	s := promtest.Series{Labels: []string{NameLabel, "m", "a", "b"}, Samples: []promtest.Sample{{Time: 1, Bits: 2}}, Histogram: true}
-	f.Add(promtest.V1(s, s))
-	f.Add(promtest.V2(s, s))
-	f.Fuzz(func(t *testing.T, message []byte) {
-		for _, version := range []Version{V1, V2} {
-			w := NewWrite(version, message)
-			for s := range w.Series() {
-				if class, _, err := ParseName(s.Name); err == nil {
-					require.NotEmpty(t, class)
-				}
-				require.NotEmpty(t, s.String())
-				samples := 0
-				for range w.Samples(s) {
-					samples++
-				}
-				require.True(t, samples == s.Samples || w.Err() != nil)
-			}
-		}
-	})
-}

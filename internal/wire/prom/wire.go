@@ -5,9 +5,11 @@
 package prom
 
 import (
+	"bytes"
 	"io"
 	"iter"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/klauspost/compress/snappy"
@@ -33,12 +35,22 @@ func Packed(r *http.Request) (*http.Request, error) {
 	return plain, nil
 }
 
-// Unpack reads a block of snappy, of at most limit bytes once unpacked. It asks hold before it holds that many bytes in all.
-func Unpack(body io.Reader, limit int, hold func(bytes int) error) ([]byte, error) {
-	packed, err := io.ReadAll(&heldReader{r: body, most: snappy.MaxEncodedLen(limit), limit: limit, hold: hold})
-	if err != nil {
+// Unpacker reads blocks of snappy. The zero value is ready, and keeps its memory from one block to the next.
+type Unpacker struct {
+	packed  bytes.Buffer
+	message []byte
+}
+
+// Size returns the memory that it keeps.
+func (u *Unpacker) Size() int { return u.packed.Cap() + cap(u.message) }
+
+// Unpack returns a message of at most limit bytes, valid until the next. It asks hold before it holds that many bytes in all.
+func (u *Unpacker) Unpack(body io.Reader, limit int, hold func(bytes int) error) ([]byte, error) {
+	u.packed.Reset()
+	if _, err := u.packed.ReadFrom(&heldReader{r: body, most: snappy.MaxEncodedLen(limit), limit: limit, hold: hold}); err != nil {
 		return nil, err
 	}
+	packed := u.packed.Bytes()
 	size, _ := snappy.DecodedLen(packed) // Decode reports the same error
 	if size > limit {
 		return nil, tooLarge(limit)
@@ -46,11 +58,17 @@ func Unpack(body io.Reader, limit int, hold func(bytes int) error) ([]byte, erro
 	if err := hold(len(packed) + size); err != nil {
 		return nil, err
 	}
-	message, err := snappy.Decode(nil, packed)
+	u.message = slices.Grow(u.message[:0], size)
+	message, err := snappy.Decode(u.message[:size], packed)
 	if err != nil {
 		return nil, fault.Invalid.Errorf("the body is not a block of snappy: %w", err)
 	}
 	return message, nil
+}
+
+// Unpack is Unpacker.Unpack, in new memory.
+func Unpack(body io.Reader, limit int, hold func(bytes int) error) ([]byte, error) {
+	return new(Unpacker).Unpack(body, limit, hold)
 }
 
 func tooLarge(limit int) error {
@@ -125,6 +143,34 @@ func (d *decoder) next(message []byte) (t tag, v value, rest []byte) {
 		return 0, value{}, nil
 	}
 	return tag(protowire.EncodeTag(number, kind)), v, message[n:]
+}
+
+// shortField returns where the content of a message's first field starts and ends, if the field has that tag and is shorter
+// than 16 KiB. Otherwise both are 0.
+func shortField(message []byte, t tag) (start, end int) {
+	if len(message) < 3 || tag(message[0]) != t {
+		return 0, 0
+	}
+	start, end = 2, 2+int(message[1])
+	if message[1] >= 0x80 {
+		start, end = 3, 3+int(message[1]&0x7f)+int(message[2])<<7
+	}
+	if end > len(message) || end >= 1<<14 {
+		return 0, 0
+	}
+	return start, end
+}
+
+// shortFields returns how many such fields a message starts with, and their size.
+func shortFields(message []byte, t tag) (count, size int) {
+	for {
+		_, end := shortField(message[size:], t)
+		if end == 0 {
+			return count, size
+		}
+		count++
+		size += end
+	}
 }
 
 func (d *decoder) fields(message []byte) iter.Seq2[tag, value] {

@@ -1,6 +1,8 @@
 package prom
 
 import (
+	"bytes"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"iter"
@@ -50,17 +52,28 @@ type Write struct {
 	version Version
 	message []byte
 	symbols []uint32 // where each starts, from the end of the message
+
+	// usualLabels is the Labels of the last series in the usual form.
+	usualLabels []byte
+	name        Name
+	odd         bool   // the last label of name waits for its value
+	labels      []byte // a buffer
 }
 
 // WriteSeries is one series of a write.
 type WriteSeries struct {
-	// Name is its labels, to be read with ParseName. Equal texts are equal series.
-	Name                           []byte
+	// Class and Labels are texts by which its name can be remembered once Name.Parse has taken it: the name of a series is good
+	// if one good series had the same Class and one the same Labels, and it is then made of those.
+	Class, Labels                  []byte
 	Samples, Histograms, Exemplars int
 
 	message []byte
-	odd     bool // a name waits for its value
+	// unread is the part of message that holds the samples which NextSample has not returned.
+	unread []byte
 }
+
+// Name is the labels of a series, with that of its class: the name of each and then its value, as encoder.AppendField writes them.
+type Name []byte
 
 // NewWrite reads a message. It holds up to twice as much memory again.
 func NewWrite(version Version, message []byte) *Write {
@@ -80,31 +93,24 @@ func (w *Write) Err() error { return w.err }
 
 // Series yields each series, valid until the next.
 func (w *Write) Series() iter.Seq[*WriteSeries] {
-	series, histograms, exemplars := 1*field+delimited, 4*field+delimited, 3*field+delimited
+	series := 1*field + delimited
 	if w.version == V2 {
-		series, histograms, exemplars = 5*field+delimited, exemplars, histograms
+		series = 5*field + delimited
 	}
 	return func(yield func(*WriteSeries) bool) {
 		var s WriteSeries
-		for t, v := range w.fields(w.message) {
-			if t != series {
-				continue
-			}
-			s = WriteSeries{Name: s.Name[:0], message: v.bytes}
-			for t, v := range w.fields(s.message) {
-				switch t {
-				case 1*field + delimited, 1*field + varint:
-					w.addLabels(&s, t, v)
-				case 2*field + delimited:
-					s.Samples++
-				case histograms:
-					s.Histograms++
-				case exemplars:
-					s.Exemplars++
+		for rest := w.message; len(rest) > 0 && w.err == nil; {
+			if start, end := shortField(rest, series); end > 0 {
+				s.message, rest = rest[start:end], rest[end:]
+			} else {
+				t, v, after := w.next(rest)
+				s.message, rest = v.bytes, after
+				if t != series {
+					continue
 				}
 			}
-			if s.odd {
-				w.fail(errors.New("labels_refs has an odd length"))
+			if w.version == V2 || !w.readUsual(&s) {
+				w.readAny(&s)
 			}
 			if w.err != nil || !yield(&s) {
 				return
@@ -113,7 +119,101 @@ func (w *Write) Series() iter.Seq[*WriteSeries] {
 	}
 }
 
-func (w *Write) addLabels(s *WriteSeries, t tag, v value) {
+// The fields of a series that are the same in both versions.
+const (
+	labelField  = 1*field + delimited
+	sampleField = 2*field + delimited
+)
+
+// readUsual reads a series of version 1 as senders write nearly all: the label of the class, the other labels, and samples.
+// It reports false for any other. The labels are not looked into, and their bytes serve as Labels.
+func (w *Write) readUsual(s *WriteSeries) bool {
+	const nameField = "\x0a\x08" + NameLabel
+	start, end := shortField(s.message, labelField)
+	label := s.message[start:end]
+	if len(label) < len(nameField) || string(label[:len(nameField)]) != nameField {
+		return false
+	}
+	class := label[len(nameField):]
+	classStart, classEnd := shortField(class, 2*field+delimited)
+	if classEnd != len(class) {
+		return false
+	}
+
+	rest := s.message[end:]
+	labelBytes := 0
+	if bytes.HasPrefix(rest, w.usualLabels) {
+		labelBytes = len(w.usualLabels)
+	}
+	if labelBytes < len(rest) && tag(rest[labelBytes]) == labelField {
+		_, more := shortFields(rest[labelBytes:], labelField)
+		labelBytes += more
+	}
+	samples, sampleBytes := shortFields(rest[labelBytes:], sampleField)
+	if samples == 0 || labelBytes+sampleBytes < len(rest) || end+labelBytes > maxNameBytes {
+		return false
+	}
+
+	w.usualLabels = rest[:labelBytes]
+	s.Class = class[classStart:]
+	s.Labels = w.usualLabels
+	s.Samples, s.Histograms, s.Exemplars = samples, 0, 0
+	s.unread = rest[labelBytes:]
+	return true
+}
+
+// readAny reads a series in any form. Its Labels start with a zero, as none in the usual form do.
+func (w *Write) readAny(s *WriteSeries) {
+	histograms, exemplars := 4*field+delimited, 3*field+delimited
+	if w.version == V2 {
+		histograms, exemplars = exemplars, histograms
+	}
+	*s = WriteSeries{message: s.message, unread: s.message}
+	for t := range w.fields(s.message) {
+		switch t {
+		case sampleField:
+			s.Samples++
+		case histograms:
+			s.Histograms++
+		case exemplars:
+			s.Exemplars++
+		}
+	}
+
+	name := w.Name(s)
+	if len(name) > maxNameBytes {
+		return // without a class, as no good series is
+	}
+	w.labels = append(w.labels[:0], 0)
+	hasClass := false
+	for in := encoder.NewCursor(name); in.Len() > 0 && w.err == nil; {
+		pair := name[len(name)-in.Len():]
+		key, text := in.Field(), in.Field()
+		if !hasClass && string(key) == NameLabel {
+			s.Class, hasClass = text, true
+		} else {
+			w.labels = append(w.labels, pair[:len(pair)-in.Len()]...)
+		}
+	}
+	s.Labels = w.labels
+}
+
+// Name returns the name of the current series, valid until the next.
+func (w *Write) Name(s *WriteSeries) Name {
+	w.name = w.name[:0]
+	w.odd = false
+	for t, v := range w.fields(s.message) {
+		if t == labelField || t == 1*field+varint {
+			w.addLabels(t, v)
+		}
+	}
+	if w.odd {
+		w.fail(errors.New("labels_refs has an odd length"))
+	}
+	return w.name
+}
+
+func (w *Write) addLabels(t tag, v value) {
 	if w.version == V2 {
 		w.numbers(t, v, func(ref uint64) {
 			if ref >= uint64(len(w.symbols)) {
@@ -121,7 +221,7 @@ func (w *Write) addLabels(s *WriteSeries, t tag, v value) {
 				return
 			}
 			symbol, _ := protowire.ConsumeBytes(w.message[len(w.message)-int(w.symbols[ref]):])
-			s.add(symbol)
+			w.addToName(symbol)
 		})
 		return
 	}
@@ -134,38 +234,50 @@ func (w *Write) addLabels(s *WriteSeries, t tag, v value) {
 			text = v.bytes
 		}
 	}
-	s.add(name)
-	s.add(text)
+	w.addToName(name)
+	w.addToName(text)
 }
 
-// add adds a label's name or value. It stops once the name is too long, since symbols can be used over and over.
-func (s *WriteSeries) add(text []byte) {
-	if s.odd = !s.odd; len(s.Name) <= maxNameBytes {
-		s.Name = encoder.AppendField(s.Name, text[:min(len(text), maxNameBytes)])
+// addToName adds a label's name or value. It stops once the name is too long, since symbols can be used over and over.
+func (w *Write) addToName(text []byte) {
+	w.odd = !w.odd
+	if len(w.name) <= maxNameBytes {
+		w.name = encoder.AppendField(w.name, text[:min(len(text), maxNameBytes)])
 	}
 }
 
-// Samples yields the time, in milliseconds, and the bits of each sample of a series.
-func (w *Write) Samples(s *WriteSeries) iter.Seq2[int64, uint64] {
-	return func(yield func(int64, uint64) bool) {
-		for t, sample := range w.fields(s.message) {
-			if t != 2*field+delimited {
-				continue
-			}
-			var time, bits uint64
-			for t, v := range w.fields(sample.bytes) {
-				switch t {
-				case 1*field + fixed64:
-					bits = v.number
-				case 2*field + varint:
-					time = v.number
-				}
-			}
-			if w.err != nil || !yield(int64(time), bits) {
-				return
-			}
+// NextSample returns the time, in milliseconds, and the bits of the next sample of a series, which must have one more.
+// If the sample is malformed, so is the write.
+func (w *Write) NextSample(s *WriteSeries) (millis int64, bits uint64) {
+	start, end := shortField(s.unread, sampleField)
+	sample := s.unread[start:end]
+	s.unread = s.unread[end:]
+	for found := end > 0; !found && len(s.unread) > 0; {
+		t, v, rest := w.next(s.unread)
+		sample, s.unread = v.bytes, rest
+		found = t == sampleField
+	}
+
+	// The usual form is the value, which is left out if it is zero, and then the time.
+	const valueField, timeField = 1*field + fixed64, 2*field + varint
+	if len(sample) > 9 && tag(sample[0]) == valueField {
+		bits = binary.LittleEndian.Uint64(sample[1:])
+		sample = sample[9:]
+	}
+	if len(sample) > 1 && tag(sample[0]) == timeField {
+		if time, n := protowire.ConsumeVarint(sample[1:]); n == len(sample)-1 {
+			return int64(time), bits
 		}
 	}
+	for t, v := range w.fields(sample) {
+		switch t {
+		case valueField:
+			bits = v.number
+		case timeField:
+			millis = int64(v.number)
+		}
+	}
+	return millis, bits
 }
 
 // Micros returns a time of Prometheus as one of Weft, or the nearest and false.
@@ -178,13 +290,20 @@ func Micros(millis int64) (int64, bool) {
 	return millis * 1000, true
 }
 
-// ParseName returns the class and labels of a WriteSeries. As in Prometheus, a label with an empty value is none.
-func ParseName(name []byte) (class string, labels gts.Labels, err error) {
+// Parse returns the class and the labels. As in Prometheus, a label with an empty value is none.
+func (name Name) Parse() (class string, labels gts.Labels, err error) {
 	if len(name) > maxNameBytes {
 		return "", nil, fmt.Errorf("its name is past the limits of %d characters for the class and %d for the labels", gts.MaxClassChars, gts.MaxLabelChars)
 	}
-	for in := encoder.NewCursor(name); in.Len() > 0; {
-		labels = append(labels, gts.Label{Key: string(in.Field()), Value: string(in.Field())})
+	text := string(name) // one allocation for all the labels
+	in := encoder.NewCursor(name)
+	next := func() string {
+		n := len(in.Field())
+		return text[len(text)-in.Len()-n:][:n]
+	}
+	labels = make(gts.Labels, 0, 12)
+	for in.Len() > 0 {
+		labels = append(labels, gts.Label{Key: next(), Value: next()})
 	}
 	slices.SortFunc(labels, func(a, b gts.Label) int { return strings.Compare(a.Key, b.Key) })
 	for i, l := range labels {
@@ -203,10 +322,10 @@ func ParseName(name []byte) (class string, labels gts.Labels, err error) {
 	return class, slices.DeleteFunc(labels, func(l gts.Label) bool { return l.Key == NameLabel || l.Value == "" }), nil
 }
 
-// String returns the start of the series' name, for an error.
-func (s *WriteSeries) String() string {
+// String returns the start of the name, for an error.
+func (name Name) String() string {
 	var pairs []string
-	for in := encoder.NewCursor(s.Name); in.Len() > 0; {
+	for in := encoder.NewCursor(name); in.Len() > 0; {
 		pairs = append(pairs, fmt.Sprintf("%s=%q", in.Field(), in.Field()))
 	}
 	return gts.Excerpt("{" + strings.Join(pairs, ",") + "}")
