@@ -24,7 +24,12 @@ func (f *Front) ServePut(reply *api.Reply, r opentsdb.Request) error {
 	if err != nil {
 		return err
 	}
-	bad, err := b.storeDatapoints(body)
+	reader, ok := f.putReaders.Get().(*opentsdb.PutReader)
+	if !ok {
+		reader = new(opentsdb.PutReader)
+	}
+	defer f.putReaders.Put(reader)
+	bad, err := b.storeDatapoints(reader, body)
 	if err != nil {
 		return err
 	}
@@ -55,26 +60,17 @@ func replyWithCounts(reply *api.Reply, r opentsdb.Request, b *batch, bad []opent
 }
 
 // storeDatapoints stores the good points of a body of JSON, and returns the bad ones that the reply names.
-func (b *batch) storeDatapoints(body io.Reader) ([]opentsdb.PutError, error) {
-	bad := []opentsdb.PutError{}
-	var text []byte
-	err := opentsdb.EachDatapoint(body, func(d *opentsdb.Datapoint) error {
-		tags := d.Labels()
-		text = encoder.AppendLabels(text[:0], "", tags)
-		refusal, err := b.addDatapoint(d, tags, appender.Text{Class: []byte(d.Metric), Labels: text})
-		if refusal == nil {
-			return err
-		}
-		named, err := b.refuse(len(d.Metric) + len(text) + len(d.Value))
-		if named {
-			bad = append(bad, opentsdb.PutError{Datapoint: d, Error: refusal.Detail()})
-		}
-		return err
-	})
-	if err != nil {
+func (b *batch) storeDatapoints(reader *opentsdb.PutReader, body io.Reader) ([]opentsdb.PutError, error) {
+	b.held += opentsdb.PutReaderBytes
+	if err := b.write.EndLine(b.held); err != nil {
+		return nil, err
+	}
+	points := datapoints{batch: b, bad: []opentsdb.PutError{}}
+	if err := reader.Each(body, &points); err != nil {
 		return nil, err
 	}
 
+	bad := points.bad
 	excess, err := b.commit()
 	if err != nil || excess == nil {
 		return bad, err
@@ -84,6 +80,52 @@ func (b *batch) storeDatapoints(body io.Reader) ([]opentsdb.PutError, error) {
 		bad = append(bad, opentsdb.PutError{Datapoint: datapoint, Error: excess.Reason()})
 	}
 	return bad, nil
+}
+
+// datapoints adds the points of a body of JSON to a batch.
+type datapoints struct {
+	batch *batch
+	// bad is the bad points that the reply names.
+	bad  []opentsdb.PutError
+	text []byte // a buffer
+}
+
+// VisitPlain decodes a point only if it is bad, or its names are not in the cache as they were written.
+func (p *datapoints) VisitPlain(plain *opentsdb.Plain) error {
+	text := appender.Text{Class: plain.Metric, Labels: plain.Tags}
+	if series, known := p.batch.write.Lookup(text); known {
+		if point, ok := plain.Point(); ok {
+			return p.batch.add(series, &point)
+		}
+	}
+	d, err := plain.Datapoint()
+	if err != nil {
+		return err
+	}
+	return p.add(d, d.Labels(), text)
+}
+
+// VisitDatapoint has the cache know the names by texts that start with a zero, as none of a Plain does.
+func (p *datapoints) VisitDatapoint(d *opentsdb.Datapoint) error {
+	tags := d.Labels()
+	p.text = append(p.text[:0], 0)
+	p.text = append(p.text, d.Metric...)
+	classBytes := len(p.text)
+	p.text = encoder.AppendLabels(p.text, "", tags)
+	return p.add(d, tags, appender.Text{Class: p.text[:classBytes], Labels: p.text[classBytes:]})
+}
+
+// add adds a point, or notes that it is bad.
+func (p *datapoints) add(d *opentsdb.Datapoint, tags gts.Labels, text appender.Text) error {
+	refusal, err := p.batch.addDatapoint(d, tags, text)
+	if refusal == nil {
+		return err
+	}
+	named, err := p.batch.refuse(len(text.Class) + len(text.Labels) + len(d.Value))
+	if named {
+		p.bad = append(p.bad, opentsdb.PutError{Datapoint: d, Error: refusal.Detail()})
+	}
+	return err
 }
 
 // addDatapoint adds a point whose series the cache knows by text. Its results are those of addToNew.

@@ -3,6 +3,7 @@
 package tsdb
 
 import (
+	"sync"
 	"time"
 
 	"github.com/weftdb/weft/ingress/internal/appender"
@@ -21,6 +22,8 @@ type Front struct {
 	Querier  *query.Querier
 	Ring     *keys.Ring
 	Now      func() time.Time
+
+	putReaders sync.Pool // of *opentsdb.PutReader
 }
 
 func (f *Front) catalogFor(caller *auth.Caller) catalog.Catalog {

@@ -153,10 +153,11 @@ func newDecoder(body io.Reader) (*json.Decoder, *strictJSON) {
 // Decode reads a body of JSON into v. Unknown fields are ignored.
 func Decode(body io.Reader, v any) error {
 	decoder, _ := newDecoder(body)
-	if err := decoder.Decode(v); err != nil {
-		return badJSON(decoder, err)
+	err := decoder.Decode(v)
+	if err == nil {
+		err = expectEnd(decoder)
 	}
-	return badJSON(decoder, expectEnd(decoder))
+	return badJSON(decoder.InputOffset(), err)
 }
 
 func expectEnd(decoder *json.Decoder) error {
@@ -171,10 +172,14 @@ func expectEnd(decoder *json.Decoder) error {
 	}
 }
 
-func badJSON(decoder *json.Decoder, err error) error {
+// badJSON gives a kind to an error that came after offset bytes of JSON, unless it has one or is nil.
+func badJSON(offset int64, err error) error {
+	if err == nil {
+		return nil
+	}
 	var mismatch *json.UnmarshalTypeError
 	switch {
-	case err == nil || errors.As(err, new(fault.Kind)):
+	case errors.As(err, new(fault.Kind)):
 		return err
 	case errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF):
 		return invalid("Unable to parse the given JSON: it is empty or cut short")
@@ -182,7 +187,7 @@ func badJSON(decoder *json.Decoder, err error) error {
 		return invalid("Unable to parse the given JSON: the %s near byte %d, in field %q, is of the wrong type",
 			mismatch.Value, mismatch.Offset, mismatch.Field)
 	}
-	return invalid("Unable to parse the given JSON, after byte %d: %v", decoder.InputOffset(), err)
+	return invalid("Unable to parse the given JSON, after byte %d: %v", offset, err)
 }
 
 func invalid(format string, args ...any) error { return fault.Invalid.Errorf(format, args...) }

@@ -4,18 +4,12 @@ import (
 	"encoding/json"
 	"strings"
 	"testing"
-	"testing/iotest"
 	"time"
 
 	"github.com/stretchr/testify/require"
 
 	"github.com/weftdb/weft/internal/base/fault"
 )
-
-func datapoints(text string) (all []Datapoint, err error) {
-	err = EachDatapoint(iotest.OneByteReader(strings.NewReader(text)), func(d *Datapoint) error { all = append(all, *d); return nil })
-	return all, err
-}
 
 func TestJSONIsReadAsLenientlyAsOpenTSDBDoes(t *testing.T) {
 	got, err := datapoints("\uFEFF /* a [ */ [{\"metric\":\"NaN//\\\"\",\"timestamp\":\"12.9\",\"value\":NaN,\"tags\":{\"k\":7}}, // b\n" +
@@ -26,9 +20,9 @@ func TestJSONIsReadAsLenientlyAsOpenTSDBDoes(t *testing.T) {
 		_, err := datapoints(text)
 		require.ErrorIs(t, err, fault.Invalid, text)
 	}
-	require.ErrorIs(t, EachDatapoint(strings.NewReader(`{"metric":"`+strings.Repeat("x", 2<<20)), nil), fault.TooLarge)
+	require.ErrorIs(t, new(PutReader).Each(strings.NewReader(`{"metric":"`+strings.Repeat("x", 2<<20)), new(collector)), fault.TooLarge)
 	many := "[" + strings.Repeat(`{"metric":"m"},`, 100_000) + "{}]"
-	require.NoError(t, EachDatapoint(strings.NewReader(many), func(*Datapoint) error { return nil }))
+	require.NoError(t, new(PutReader).Each(strings.NewReader(many), new(collector)))
 }
 
 func TestTimes(t *testing.T) {

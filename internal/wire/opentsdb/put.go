@@ -1,10 +1,7 @@
 package opentsdb
 
 import (
-	"encoding/json"
-	"errors"
 	"fmt"
-	"io"
 
 	"github.com/weftdb/weft/pkg/gts"
 )
@@ -15,53 +12,6 @@ type Datapoint struct {
 	Timestamp Integer         `json:"timestamp"`
 	Value     Text            `json:"value"`
 	Tags      map[string]Text `json:"tags"`
-}
-
-// EachDatapoint visits the points of a body, which is one or an array, with memory for one at a time.
-func EachDatapoint(body io.Reader, visit func(*Datapoint) error) error {
-	decoder, in := newDecoder(body)
-	readOne := func() error {
-		in.left = gts.MaxLineBytes
-		if !decoder.More() {
-			return errors.New("no datapoints found in content")
-		}
-		var d Datapoint
-		if err := decoder.Decode(&d); err != nil {
-			return err
-		}
-		return visit(&d)
-	}
-	if err := oneOrArray(decoder, readOne); err != nil {
-		return badJSON(decoder, err)
-	}
-	return badJSON(decoder, expectEnd(decoder))
-}
-
-// oneOrArray calls read for the next value or, if that is an array, for each of its elements and at least once.
-func oneOrArray(decoder *json.Decoder, read func() error) error {
-	if !startsArray(decoder) {
-		return read()
-	}
-	for {
-		if err := read(); err != nil {
-			return err
-		}
-		if !decoder.More() {
-			_, err := decoder.Token()
-			return err
-		}
-	}
-}
-
-// startsArray passes over the bracket that opens an array, if one comes next.
-func startsArray(decoder *json.Decoder) bool {
-	decoder.More() // reads up to the first byte that is no blank
-	first := make([]byte, 1)
-	if _, err := decoder.Buffered().Read(first); err != nil || first[0] != '[' {
-		return false
-	}
-	_, err := decoder.Token()
-	return err == nil
 }
 
 // Point checks all but the names. The reasons are worded as clients expect them in details.
