@@ -80,7 +80,7 @@ func TestTheCheckerCanFail(t *testing.T) {
 		"cells versioned by the clock": {
 			[]string{
 				"store/heads.go", "type head struct {", "type head struct { closedAt keys.Version",
-				"store/heads.go", "taken.next = nil", "taken.next = nil; taken.closedAt = " + clock("time.Now()"),
+				"store/heads.go", "taken := new(open)", "taken := new(open); taken.closedAt = " + clock("time.Now()"),
 				"store/heads.go", "return layout.Delta(h.lastOffset)", "if h.closedAt > 0 { return h.closedAt }; return " + clock("time.Now()"),
 				"store/heads.go", queueDelete, "d.key.version = " + clock("time.Now()") + "+1; " + queueDelete,
 				"store/flush.go", "f.layout.Packed(end - 1)", "0*keys.Version(end)+" + clock("f.applier.pending.now()") + "+1",

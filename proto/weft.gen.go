@@ -9882,11 +9882,13 @@ func (p *Names) String() string {
 //   - DataEnd
 //   - MetadataEnd
 //   - Ids
+//   - Wanted
 type PartitionRead struct {
-	Partition   int32  `thrift:"partition,1" db:"partition" json:"partition"`
-	DataEnd     int64  `thrift:"dataEnd,2" db:"dataEnd" json:"dataEnd"`
-	MetadataEnd int64  `thrift:"metadataEnd,3" db:"metadataEnd" json:"metadataEnd"`
-	Ids         []byte `thrift:"ids,4" db:"ids" json:"ids"`
+	Partition   int32   `thrift:"partition,1" db:"partition" json:"partition"`
+	DataEnd     int64   `thrift:"dataEnd,2" db:"dataEnd" json:"dataEnd"`
+	MetadataEnd int64   `thrift:"metadataEnd,3" db:"metadataEnd" json:"metadataEnd"`
+	Ids         []byte  `thrift:"ids,4" db:"ids" json:"ids"`
+	Wanted      *Wanted `thrift:"wanted,5" db:"wanted" json:"wanted,omitempty"`
 }
 
 func NewPartitionRead() *PartitionRead {
@@ -9908,6 +9910,19 @@ func (p *PartitionRead) GetMetadataEnd() int64 {
 func (p *PartitionRead) GetIds() []byte {
 	return p.Ids
 }
+
+var PartitionRead_Wanted_DEFAULT *Wanted
+
+func (p *PartitionRead) GetWanted() *Wanted {
+	if !p.IsSetWanted() {
+		return PartitionRead_Wanted_DEFAULT
+	}
+	return p.Wanted
+}
+func (p *PartitionRead) IsSetWanted() bool {
+	return p.Wanted != nil
+}
+
 func (p *PartitionRead) Read(ctx context.Context, iprot thrift.TProtocol) error {
 	if _, err := iprot.ReadStructBegin(ctx); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
@@ -9955,6 +9970,16 @@ func (p *PartitionRead) Read(ctx context.Context, iprot thrift.TProtocol) error 
 		case 4:
 			if fieldTypeId == thrift.STRING {
 				if err := p.ReadField4(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 5:
+			if fieldTypeId == thrift.STRUCT {
+				if err := p.ReadField5(ctx, iprot); err != nil {
 					return err
 				}
 			} else {
@@ -10013,6 +10038,14 @@ func (p *PartitionRead) ReadField4(ctx context.Context, iprot thrift.TProtocol) 
 	return nil
 }
 
+func (p *PartitionRead) ReadField5(ctx context.Context, iprot thrift.TProtocol) error {
+	p.Wanted = &Wanted{}
+	if err := p.Wanted.Read(ctx, iprot); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", p.Wanted), err)
+	}
+	return nil
+}
+
 func (p *PartitionRead) Write(ctx context.Context, oprot thrift.TProtocol) error {
 	if err := oprot.WriteStructBegin(ctx, "PartitionRead"); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
@@ -10028,6 +10061,9 @@ func (p *PartitionRead) Write(ctx context.Context, oprot thrift.TProtocol) error
 			return err
 		}
 		if err := p.writeField4(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField5(ctx, oprot); err != nil {
 			return err
 		}
 	}
@@ -10092,6 +10128,21 @@ func (p *PartitionRead) writeField4(ctx context.Context, oprot thrift.TProtocol)
 	return err
 }
 
+func (p *PartitionRead) writeField5(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetWanted() {
+		if err := oprot.WriteFieldBegin(ctx, "wanted", thrift.STRUCT, 5); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 5:wanted: ", p), err)
+		}
+		if err := p.Wanted.Write(ctx, oprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error writing struct: ", p.Wanted), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 5:wanted: ", p), err)
+		}
+	}
+	return err
+}
+
 func (p *PartitionRead) Equals(other *PartitionRead) bool {
 	if p == other {
 		return true
@@ -10110,6 +10161,9 @@ func (p *PartitionRead) Equals(other *PartitionRead) bool {
 	if bytes.Compare(p.Ids, other.Ids) != 0 {
 		return false
 	}
+	if !p.Wanted.Equals(other.Wanted) {
+		return false
+	}
 	return true
 }
 
@@ -10121,9 +10175,210 @@ func (p *PartitionRead) String() string {
 }
 
 // Attributes:
+//   - First
+//   - Last
+//   - Most
+type Wanted struct {
+	First int64 `thrift:"first,1" db:"first" json:"first"`
+	Last  int64 `thrift:"last,2" db:"last" json:"last"`
+	Most  int64 `thrift:"most,3" db:"most" json:"most"`
+}
+
+func NewWanted() *Wanted {
+	return &Wanted{}
+}
+
+func (p *Wanted) GetFirst() int64 {
+	return p.First
+}
+
+func (p *Wanted) GetLast() int64 {
+	return p.Last
+}
+
+func (p *Wanted) GetMost() int64 {
+	return p.Most
+}
+func (p *Wanted) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 1:
+			if fieldTypeId == thrift.I64 {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 2:
+			if fieldTypeId == thrift.I64 {
+				if err := p.ReadField2(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 3:
+			if fieldTypeId == thrift.I64 {
+				if err := p.ReadField3(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *Wanted) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI64(ctx); err != nil {
+		return thrift.PrependError("error reading field 1: ", err)
+	} else {
+		p.First = v
+	}
+	return nil
+}
+
+func (p *Wanted) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI64(ctx); err != nil {
+		return thrift.PrependError("error reading field 2: ", err)
+	} else {
+		p.Last = v
+	}
+	return nil
+}
+
+func (p *Wanted) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI64(ctx); err != nil {
+		return thrift.PrependError("error reading field 3: ", err)
+	} else {
+		p.Most = v
+	}
+	return nil
+}
+
+func (p *Wanted) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "Wanted"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField2(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField3(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *Wanted) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "first", thrift.I64, 1); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:first: ", p), err)
+	}
+	if err := oprot.WriteI64(ctx, int64(p.First)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.first (1) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 1:first: ", p), err)
+	}
+	return err
+}
+
+func (p *Wanted) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "last", thrift.I64, 2); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:last: ", p), err)
+	}
+	if err := oprot.WriteI64(ctx, int64(p.Last)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.last (2) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 2:last: ", p), err)
+	}
+	return err
+}
+
+func (p *Wanted) writeField3(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "most", thrift.I64, 3); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 3:most: ", p), err)
+	}
+	if err := oprot.WriteI64(ctx, int64(p.Most)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.most (3) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 3:most: ", p), err)
+	}
+	return err
+}
+
+func (p *Wanted) Equals(other *Wanted) bool {
+	if p == other {
+		return true
+	} else if p == nil || other == nil {
+		return false
+	}
+	if p.First != other.First {
+		return false
+	}
+	if p.Last != other.Last {
+		return false
+	}
+	if p.Most != other.Most {
+		return false
+	}
+	return true
+}
+
+func (p *Wanted) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("Wanted(%+v)", *p)
+}
+
+// Attributes:
 //   - Reads
+//   - TakesBlocks
 type HeadsRequest struct {
-	Reads []*PartitionRead `thrift:"reads,1" db:"reads" json:"reads"`
+	Reads       []*PartitionRead `thrift:"reads,1" db:"reads" json:"reads"`
+	TakesBlocks bool             `thrift:"takesBlocks,2" db:"takesBlocks" json:"takesBlocks"`
 }
 
 func NewHeadsRequest() *HeadsRequest {
@@ -10132,6 +10387,10 @@ func NewHeadsRequest() *HeadsRequest {
 
 func (p *HeadsRequest) GetReads() []*PartitionRead {
 	return p.Reads
+}
+
+func (p *HeadsRequest) GetTakesBlocks() bool {
+	return p.TakesBlocks
 }
 func (p *HeadsRequest) Read(ctx context.Context, iprot thrift.TProtocol) error {
 	if _, err := iprot.ReadStructBegin(ctx); err != nil {
@@ -10150,6 +10409,16 @@ func (p *HeadsRequest) Read(ctx context.Context, iprot thrift.TProtocol) error {
 		case 1:
 			if fieldTypeId == thrift.LIST {
 				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 2:
+			if fieldTypeId == thrift.BOOL {
+				if err := p.ReadField2(ctx, iprot); err != nil {
 					return err
 				}
 			} else {
@@ -10192,12 +10461,24 @@ func (p *HeadsRequest) ReadField1(ctx context.Context, iprot thrift.TProtocol) e
 	return nil
 }
 
+func (p *HeadsRequest) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadBool(ctx); err != nil {
+		return thrift.PrependError("error reading field 2: ", err)
+	} else {
+		p.TakesBlocks = v
+	}
+	return nil
+}
+
 func (p *HeadsRequest) Write(ctx context.Context, oprot thrift.TProtocol) error {
 	if err := oprot.WriteStructBegin(ctx, "HeadsRequest"); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
 	}
 	if p != nil {
 		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField2(ctx, oprot); err != nil {
 			return err
 		}
 	}
@@ -10231,6 +10512,19 @@ func (p *HeadsRequest) writeField1(ctx context.Context, oprot thrift.TProtocol) 
 	return err
 }
 
+func (p *HeadsRequest) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "takesBlocks", thrift.BOOL, 2); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:takesBlocks: ", p), err)
+	}
+	if err := oprot.WriteBool(ctx, bool(p.TakesBlocks)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.takesBlocks (2) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 2:takesBlocks: ", p), err)
+	}
+	return err
+}
+
 func (p *HeadsRequest) Equals(other *HeadsRequest) bool {
 	if p == other {
 		return true
@@ -10245,6 +10539,9 @@ func (p *HeadsRequest) Equals(other *HeadsRequest) bool {
 		if !_tgt.Equals(_src67) {
 			return false
 		}
+	}
+	if p.TakesBlocks != other.TakesBlocks {
+		return false
 	}
 	return true
 }
@@ -10261,11 +10558,13 @@ func (p *HeadsRequest) String() string {
 //   - Version
 //   - Points
 //   - Deleted
+//   - Blocks
 type Head struct {
 	ID      []byte `thrift:"id,1" db:"id" json:"id"`
 	Version int64  `thrift:"version,2" db:"version" json:"version"`
 	Points  []byte `thrift:"points,3" db:"points" json:"points"`
 	Deleted bool   `thrift:"deleted,4" db:"deleted" json:"deleted"`
+	Blocks  []byte `thrift:"blocks,5" db:"blocks" json:"blocks,omitempty"`
 }
 
 func NewHead() *Head {
@@ -10287,6 +10586,16 @@ func (p *Head) GetPoints() []byte {
 func (p *Head) GetDeleted() bool {
 	return p.Deleted
 }
+
+var Head_Blocks_DEFAULT []byte
+
+func (p *Head) GetBlocks() []byte {
+	return p.Blocks
+}
+func (p *Head) IsSetBlocks() bool {
+	return p.Blocks != nil
+}
+
 func (p *Head) Read(ctx context.Context, iprot thrift.TProtocol) error {
 	if _, err := iprot.ReadStructBegin(ctx); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
@@ -10334,6 +10643,16 @@ func (p *Head) Read(ctx context.Context, iprot thrift.TProtocol) error {
 		case 4:
 			if fieldTypeId == thrift.BOOL {
 				if err := p.ReadField4(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 5:
+			if fieldTypeId == thrift.STRING {
+				if err := p.ReadField5(ctx, iprot); err != nil {
 					return err
 				}
 			} else {
@@ -10392,6 +10711,15 @@ func (p *Head) ReadField4(ctx context.Context, iprot thrift.TProtocol) error {
 	return nil
 }
 
+func (p *Head) ReadField5(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadBinary(ctx); err != nil {
+		return thrift.PrependError("error reading field 5: ", err)
+	} else {
+		p.Blocks = v
+	}
+	return nil
+}
+
 func (p *Head) Write(ctx context.Context, oprot thrift.TProtocol) error {
 	if err := oprot.WriteStructBegin(ctx, "Head"); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
@@ -10407,6 +10735,9 @@ func (p *Head) Write(ctx context.Context, oprot thrift.TProtocol) error {
 			return err
 		}
 		if err := p.writeField4(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField5(ctx, oprot); err != nil {
 			return err
 		}
 	}
@@ -10471,6 +10802,21 @@ func (p *Head) writeField4(ctx context.Context, oprot thrift.TProtocol) (err err
 	return err
 }
 
+func (p *Head) writeField5(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetBlocks() {
+		if err := oprot.WriteFieldBegin(ctx, "blocks", thrift.STRING, 5); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 5:blocks: ", p), err)
+		}
+		if err := oprot.WriteBinary(ctx, p.Blocks); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T.blocks (5) field write error: ", p), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 5:blocks: ", p), err)
+		}
+	}
+	return err
+}
+
 func (p *Head) Equals(other *Head) bool {
 	if p == other {
 		return true
@@ -10487,6 +10833,9 @@ func (p *Head) Equals(other *Head) bool {
 		return false
 	}
 	if p.Deleted != other.Deleted {
+		return false
+	}
+	if bytes.Compare(p.Blocks, other.Blocks) != 0 {
 		return false
 	}
 	return true

@@ -282,17 +282,26 @@ struct PartitionRead {
   2: i64 dataEnd
   3: i64 metadataEnd
   4: binary ids
+  5: optional Wanted wanted // absent for every point
+}
+
+struct Wanted {
+  1: i64 first
+  2: i64 last
+  3: i64 most // if positive, only so many points of each series, from the newest
 }
 
 struct HeadsRequest {
   1: list<PartitionRead> reads
+  2: bool takesBlocks // which a daemon of format 1 does not
 }
 
 struct Head {
   1: binary id
   2: i64 version
-  3: binary points // a run
+  3: binary points // a run of format 1, unless the caller takes blocks and the Store has them
   4: bool deleted // a complete delete awaits its place in the data topic
+  5: optional binary blocks // a run
 }
 
 struct HeadsReply {

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -19,11 +20,13 @@ import (
 const (
 	// leastMemory is the lowest bound within which a server can work.
 	leastMemory = 128 * size.MiB
+	// leanHeadMemory is what heads keep to by default, as far as that makes no small cells.
+	leanHeadMemory = 256 * size.MiB
 	// heapInterval is how often the heap's limit is looked at.
 	heapInterval = 250 * time.Millisecond
 )
 
-// memoryShare is a setting whose default is the bound divided by a number, up to a size.
+// memoryShare is a setting whose default is the bound divided by a number, up to a size unless that is 0.
 type memoryShare struct {
 	flag    string
 	value   *size.Bytes
@@ -31,10 +34,18 @@ type memoryShare struct {
 	most    size.Bytes
 }
 
+// String describes the default.
+func (s memoryShare) String() string {
+	if s.most == 0 {
+		return fmt.Sprintf("1/%d of --memory", s.divisor)
+	}
+	return fmt.Sprintf("1/%d of --memory, up to %v", s.divisor, s.most)
+}
+
 func (c *Config) memoryShares() []memoryShare {
 	return []memoryShare{
-		{flag: "head-memory", value: &c.Store.HeadMemory, divisor: 4, most: 256 * size.MiB},
-		{flag: "name-cache", value: &c.Ingress.NameCache, divisor: 8, most: 256 * size.MiB},
+		{flag: "head-memory", value: &c.Store.HeadMemory, divisor: 4},
+		{flag: "name-cache", value: &c.Ingress.NameCache, divisor: 8},
 		{flag: "write-buffer", value: &c.Ingress.Buffer, divisor: 8, most: 256 * size.MiB},
 		{flag: "plasma-backlog", value: &c.Egress.PlasmaBacklog, divisor: 16, most: 256 * size.MiB},
 		{flag: "script-memory", value: (*size.Bytes)(&c.Egress.Scripts.Limits.Memory), divisor: 8, most: 512 * size.MiB},
@@ -48,7 +59,7 @@ func (c *Config) registerMemory(f *pflag.FlagSet) {
 	f.Lookup("memory").DefValue = "0" // which the help leaves out
 	for _, share := range c.memoryShares() {
 		if flag := f.Lookup(share.flag); flag != nil {
-			flag.Usage += fmt.Sprintf(" (default: 1/%d of --memory, up to %v)", share.divisor, share.most)
+			flag.Usage += fmt.Sprintf(" (default: %v)", share)
 			flag.DefValue = "0"
 		}
 	}
@@ -59,9 +70,12 @@ func (c *Config) resolveMemory() {
 	if c.Memory == 0 {
 		c.Memory = max(memory.DefaultBound(), leastMemory)
 	}
+	if c.Store.HeadMemory == 0 { // one that is given is meant to be used
+		c.Store.LeanHeadMemory = leanHeadMemory
+	}
 	for _, share := range c.memoryShares() {
 		if *share.value == 0 {
-			*share.value = min(c.Memory/share.divisor, share.most)
+			*share.value = min(c.Memory/share.divisor, cmp.Or(share.most, c.Memory))
 		}
 	}
 }

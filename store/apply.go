@@ -4,16 +4,10 @@ import (
 	"context"
 	"sync/atomic"
 
-	"github.com/prometheus/client_golang/prometheus"
-
 	"github.com/weftdb/weft/internal/storage/log"
 	"github.com/weftdb/weft/internal/storage/record"
 	"github.com/weftdb/weft/pkg/keys"
 )
-
-// openShare is the fraction of a partition's memory for heads that the open ones may take. The rest is for the points that come
-// while those are written.
-const openShare = 0.75
 
 // applier applies the records of a data partition to its heads, and keeps every flush and checkpoint between two of them.
 // It leaves the table to the writer. One goroutine calls apply. The other methods are safe for concurrent use.
@@ -23,8 +17,7 @@ type applier struct {
 	layout    *keys.Layout
 	pending   *pendingDeletes
 	// headBudget returns the memory that the partition's heads may take, the backlog included.
-	headBudget    func() int
-	forcedFlushes prometheus.Counter
+	headBudget func() int
 	// arrivals counts the Store's records with points, and receivedBytes the size of this partition's.
 	arrivals      *atomic.Int64
 	receivedBytes atomic.Int64
@@ -34,9 +27,10 @@ type applier struct {
 	incoming record.PointsReader
 
 	// lock is held to apply a record or to close heads, and never across a call to the table.
-	lock   fatalLock
-	heads  *heads
-	placer *placer
+	lock    fatalLock
+	heads   *heads
+	placer  *placer
+	evictor *evictor
 }
 
 // apply applies the next record of the data partition, once there is memory for it.
@@ -125,19 +119,8 @@ func (a *applier) addPoints(opened *record.Opened, dropped map[keys.ID]bool) err
 	}
 	// No head is closed in the middle of a record: two deltas of one version could not say which of them was written last.
 	a.heads.close(full)
-	a.closeIfOverBudget()
+	a.evictor.evict(opened.Offset)
 	return nil
-}
-
-// closeIfOverBudget closes every head once they outgrow their share of memory. All of them, because that makes the largest cells,
-// and the new heads then lie in memory in the order in which their points come. a.lock must be held.
-func (a *applier) closeIfOverBudget() {
-	_, open, _ := a.heads.size()
-	if float64(open) <= openShare*float64(a.headBudget()) {
-		return
-	}
-	a.forcedFlushes.Inc()
-	a.heads.close(a.heads.all())
 }
 
 // betweenRecords calls do under a.lock, with the offset to apply next.

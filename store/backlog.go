@@ -90,7 +90,7 @@ func (b *backlog) add(c change) {
 
 func runBytes(heads []*head) (total int) {
 	for _, h := range heads {
-		total += len(h.run.Bytes)
+		total += h.run.Size()
 	}
 	return total
 }

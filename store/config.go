@@ -21,6 +21,9 @@ type Config struct {
 	SettleAfter    time.Duration
 	SweepShare     float64
 
+	// LeanHeadMemory, unless 0, is a lower bound than HeadMemory, which heads keep to as far as that makes no small cells. So a
+	// bulk load takes little memory, and very many series take what they need. It has no flag.
+	LeanHeadMemory size.Bytes
 	// RememberedSeries is for how many series a partition keeps the last complete delete, if memory allows. Once there are more,
 	// the next delete makes it forget them, and it looks in the table when it needs one. It has no flag.
 	RememberedSeries int

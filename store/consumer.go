@@ -23,8 +23,9 @@ import (
 //	pendingDeletes  follows the metadata partition, and queues the complete deletes
 //	stamper         sends the data record that a queued delete waits for, if none comes
 //	applier         applies the data partition, one record at a time, with
-//	  placer          which gives each queued delete its place, and finds the writes that overlapped one, and
-//	  heads           which holds the unflushed points, and the backlog of closed heads and deletes
+//	  placer          which gives each queued delete its place, and finds the writes that overlapped one,
+//	  heads           which holds the unflushed points, and the backlog of closed heads and deletes, and
+//	  evictor         which closes heads early to keep their memory down
 //	writer          writes the backlog as delta cells and markers, and notes them in dirtyRows and sweepQueue
 //	flusher         closes heads before they are full, and has them written
 //	checkpointer    records from where a replay must start, and trims the log to there
@@ -68,6 +69,8 @@ type consumer struct {
 	sweeper      *sweeper
 	resealer     *resealer
 	bulkLoad     bulkLoad
+	// flushedDueBy is the uptime up to which flushDue has done its work.
+	flushedDueBy time.Duration
 }
 
 // run runs the consumer's tasks until one fails or the partition is given up, and returns the cause.
@@ -132,9 +135,16 @@ func (c *consumer) writeBacklog() error {
 	}
 }
 
-// flushDue flushes the heads whose time has come.
+// flushDue flushes the heads whose time has come. One goroutine calls it.
 func (c *consumer) flushDue() error {
-	return c.persist(func() error { return c.flusher.flush(c.ctx, nil, c.heads.due()) })
+	return c.persist(func() error {
+		now := c.uptime()
+		if err := c.flusher.flush(c.ctx, nil, c.heads.due(c.flushedDueBy, now)); err != nil {
+			return err
+		}
+		c.flushedDueBy = now
+		return nil
+	})
 }
 
 // flushAll makes one attempt to flush every head, in the pacer's turns unless it is nil.

@@ -1,13 +1,16 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"math"
 	"slices"
 	"sync"
 	"time"
 
 	"github.com/weftdb/weft/internal/base/wait"
+	"github.com/weftdb/weft/internal/cluster/service"
 	"github.com/weftdb/weft/internal/storage/record"
 	"github.com/weftdb/weft/pkg/encoder"
 	"github.com/weftdb/weft/pkg/gts"
@@ -15,36 +18,28 @@ import (
 )
 
 const (
-	// headOverhead is about what a head costs beside its points.
-	headOverhead = 160
-	// firstRunBytes is the room that a head starts with.
-	firstRunBytes = 64
+	// headOverhead is about what a head costs in a headTable, with the first of its points.
+	headOverhead = 168
+	// entriesAtOnce is how many points of a record are read at a time.
+	entriesAtOnce = 256
 )
 
 // head is unflushed points of a series. It is open while records add to it, and then waits in the backlog, closed.
 type head struct {
 	id keys.ID
-	// run is only ever appended to, so readers can share its bytes.
-	run encoder.Run
-	// next is the head that the point after this one's went to. Writers repeat their order, so trying it first spares most lookups.
-	next *head
 	// firstOffset and lastOffset are those of the first and the last record that added to it.
 	firstOffset, lastOffset int64
-	// due is the consumer's uptime at which it is flushed.
-	due time.Duration
+	run                     encoder.RunWriter
 }
 
-// isOf reports whether h, which may be nil or have been removed, is the head of a series.
-func (h *head) isOf(id keys.ID) bool { return h != nil && h.id == id && h.run.Bytes != nil }
-
-func (h *head) size() int { return headOverhead + cap(h.run.Bytes) }
+func (h *head) size() int { return headOverhead + h.run.Held() }
 
 // version returns the version that its points have, in a read as in a delta cell.
 func (h *head) version(layout *keys.Layout) keys.Version { return layout.Delta(h.lastOffset) }
 
 // decode sets out to its points.
 func (h *head) decode(out *gts.Points) error {
-	if err := encoder.DecodeRun(h.run.Bytes, out); err != nil {
+	if err := h.run.Decode(out); err != nil {
 		return fmt.Errorf("points between offsets %d and %d: %w", h.firstOffset, h.lastOffset, err)
 	}
 	return nil
@@ -56,71 +51,62 @@ type heads struct {
 	layout    *keys.Layout
 	flushAge  time.Duration
 	flushSize int
-	uptime    func() time.Duration
 	// queued is notified when the backlog has grown, and written when it has shrunk.
 	queued, written wait.Signal
 
 	// mu guards the fields below it, and every open head.
-	mu       sync.RWMutex
-	bySeries map[keys.ID]*head
-	// bytes is the memory of the open heads.
-	bytes   int
+	mu   sync.RWMutex
+	open headTable
+	// held is the memory that the open heads have allocated.
+	held    int
 	backlog backlog
+	entries [entriesAtOnce]record.Entry
 }
 
-func newHeads(layout *keys.Layout, flushAge time.Duration, flushSize int, uptime func() time.Duration) *heads {
-	return &heads{layout: layout, flushAge: flushAge, flushSize: flushSize, uptime: uptime, bySeries: map[keys.ID]*head{}}
+func newHeads(layout *keys.Layout, flushAge time.Duration, flushSize int) *heads {
+	return &heads{layout: layout, flushAge: flushAge, flushSize: flushSize}
 }
 
 // add adds the points of the record at an offset, but for those of dropped series. It returns the series whose heads have
 // reached the flush size. The caller checks points.Err. The applier's lock must be held.
 func (hs *heads) add(points *record.PointsReader, offset int64, dropped map[keys.ID]bool) (full []keys.ID) {
-	now := hs.uptime()
-	limit := hs.flushSize
 	hs.mu.Lock()
 	defer hs.mu.Unlock()
 
-	h := new(head) // of no series
-	for points.Next() {
-		if len(dropped) > 0 && dropped[points.ID] {
-			continue
+	// h is the head of the point before, in slot s.
+	var h *head
+	var s slot
+	for {
+		entries := hs.entries[:points.ReadEntries(hs.entries[:])]
+		if len(entries) == 0 {
+			return full
 		}
-		if !h.isOf(points.ID) {
-			if !h.next.isOf(points.ID) {
-				h.next = hs.getOrCreate(points.ID, offset, now)
+		if len(dropped) > 0 {
+			entries = slices.DeleteFunc(entries, func(e record.Entry) bool { return dropped[e.ID] })
+		}
+		for i := range entries {
+			e := &entries[i]
+			if h == nil || h.id != e.ID {
+				s++
+				if h = hs.open.at(s); h == nil || h.id != e.ID {
+					h, s = hs.open.findOrBegin(e.ID, offset)
+				}
 			}
-			h = h.next
+
+			oldSize := h.run.Size()
+			h.lastOffset = offset
+			if encoder.HasLevel(e.Shape) {
+				hs.held += h.run.AppendNumber(e.Shape, e.Time, e.Value)
+			} else {
+				hs.held += h.run.AppendEncoded(e.Shape, e.Time, points.BodyOf(e))
+			}
+
+			// Report a head once, on the append that takes it to the limit.
+			if h.run.Size() >= hs.flushSize && oldSize < hs.flushSize {
+				full = append(full, h.id)
+			}
 		}
-
-		oldLen, oldCap := len(h.run.Bytes), cap(h.run.Bytes)
-		h.run.AppendEncoded(points.Shape, points.Time, points.Body)
-		h.lastOffset = offset
-		hs.bytes += cap(h.run.Bytes) - oldCap
-
-		// Report a head once, on the append that takes it to the limit.
-		if oldLen < limit && len(h.run.Bytes) >= limit {
-			full = append(full, h.id)
-		}
 	}
-	return full
-}
-
-// getOrCreate returns the head of a series, which it begins at an offset if there is none. hs.mu must be held.
-func (hs *heads) getOrCreate(id keys.ID, offset int64, now time.Duration) *head {
-	if h := hs.bySeries[id]; h != nil {
-		return h
-	}
-	// Each series has its own phase, so that flushes spread out even if all series start at once.
-	phase := time.Duration((id.Class ^ id.Labels) % uint64(hs.flushAge))
-	h := &head{
-		id:          id,
-		run:         encoder.Run{Bytes: make([]byte, 0, firstRunBytes)},
-		firstOffset: offset,
-		due:         now + hs.flushAge - (now+phase)%hs.flushAge,
-	}
-	hs.bySeries[id] = h
-	hs.bytes += h.size()
-	return h
 }
 
 // close moves the heads of some series to the backlog. The applier's lock must be held.
@@ -135,6 +121,7 @@ func (hs *heads) close(ids []keys.ID) {
 			hs.backlog.add(change{head: h})
 		}
 	}
+	hs.open.compact()
 	hs.queued.Notify()
 }
 
@@ -149,22 +136,20 @@ func (hs *heads) addDelete(d *appliedDelete) {
 			hs.backlog.add(change{head: h})
 		}
 	}
+	hs.open.compact()
 	hs.backlog.add(change{delete: d})
 	hs.queued.Notify()
 }
 
 // take removes and returns the open head of a series, or nil. hs.mu must be held.
 func (hs *heads) take(id keys.ID) *head {
-	open := hs.bySeries[id]
-	if open == nil {
+	var open head
+	if !hs.open.remove(id, &open) {
 		return nil
 	}
-	hs.bytes -= open.size()
-	delete(hs.bySeries, id)
-	taken := *open
-	taken.next = nil
-	*open = head{} // another's next may still point here
-	return &taken
+	hs.held -= open.run.Held()
+	taken := new(open)
+	return taken
 }
 
 // lastChange returns the number of the latest change that has entered the backlog.
@@ -211,7 +196,7 @@ func (hs *heads) awaitBacklog(ctx context.Context) error {
 func (hs *heads) flushedBelow(end int64) int64 {
 	hs.mu.RLock()
 	defer hs.mu.RUnlock()
-	for _, h := range hs.bySeries {
+	if h := hs.open.at(hs.open.oldest); h != nil {
 		end = min(end, h.firstOffset)
 	}
 	return hs.backlog.writtenBelow(end)
@@ -219,51 +204,75 @@ func (hs *heads) flushedBelow(end int64) int64 {
 
 // all returns the series that have an open head, in row order.
 func (hs *heads) all() []keys.ID {
-	return hs.where(func(*head) bool { return true })
+	return hs.oldest(math.MaxInt, func(*head) bool { return true })
 }
 
-// due returns the series whose heads are to be flushed by now, in row order.
-func (hs *heads) due() []keys.ID {
-	now := hs.uptime()
-	return hs.where(func(h *head) bool { return h.due <= now })
+// due returns, in row order, the series whose turn to be flushed came after one uptime of the consumer, and by another.
+// Each label set has its own phase within the flush age, so that flushes spread out even if all series start at once.
+func (hs *heads) due(after, by time.Duration) []keys.ID {
+	return hs.oldest(math.MaxInt, func(h *head) bool {
+		phase := time.Duration(h.id.Labels % uint64(hs.flushAge))
+		return hs.flushAge-(after+phase)%hs.flushAge <= by-after
+	})
 }
 
-// where returns the series of the chosen heads. They are in row order, so that each batch of a flush goes to few regions.
-func (hs *heads) where(chosen func(*head) bool) []keys.ID {
-	var ids []keys.ID
+// oldest returns the series of the chosen heads that began first, up to so many bytes of them. They are in row order, so that each
+// batch of a flush goes to few regions.
+func (hs *heads) oldest(bytes int, chosen func(*head) bool) []keys.ID {
+	var bySalt [keys.MaxSalts][]keys.ID
 	hs.mu.RLock()
-	for id, h := range hs.bySeries {
+	for h := range hs.open.all() {
+		if bytes <= 0 {
+			break
+		}
 		if chosen(h) {
-			ids = append(ids, id)
+			salt := hs.layout.Salt(h.id)
+			bySalt[salt] = append(bySalt[salt], h.id)
+			bytes -= h.size()
 		}
 	}
 	hs.mu.RUnlock()
-	slices.SortFunc(ids, hs.layout.Compare)
-	return ids
+
+	for _, ids := range bySalt {
+		slices.SortFunc(ids, func(a, b keys.ID) int {
+			if a.Class != b.Class {
+				return cmp.Compare(a.Class, b.Class)
+			}
+			return cmp.Compare(a.Labels, b.Labels)
+		})
+	}
+	return slices.Concat(bySalt[:]...)
 }
 
-// unflushed returns, for each of some series that has any, the heads that a read must be given, oldest first. They never change.
-// The read may scan the table once that holds the changes up to awaited.
-func (hs *heads) unflushed(ids []keys.ID) (bySeries [][]*head, awaited int64) {
+// appendUnflushed appends what a read must be given of some series: for each that has any, its closed heads joined with the
+// open one. The read may scan the table once that holds the changes up to awaited.
+func (hs *heads) appendUnflushed(dst []service.Head, ids []keys.ID) (_ []service.Head, awaited int64) {
 	hs.mu.RLock()
 	defer hs.mu.RUnlock()
 	for _, id := range ids {
 		series := hs.backlog.bySeries[id]
 		awaited = max(awaited, series.awaited)
-		all := slices.Clip(series.closed)
-		if open := hs.bySeries[id]; open != nil {
-			all = append(all, new(*open))
+		joined := service.Head{ID: id}
+		join := func(h *head) {
+			joined.Run = h.run.AppendTo(joined.Run)
+			joined.Version = h.version(hs.layout)
 		}
-		if len(all) > 0 {
-			bySeries = append(bySeries, all)
+		for _, closed := range series.closed {
+			join(closed)
+		}
+		if open := hs.open.find(id); open != nil {
+			join(open)
+		}
+		if len(joined.Run) > 0 {
+			dst = append(dst, joined)
 		}
 	}
-	return bySeries, awaited
+	return dst, awaited
 }
 
 // size returns the number of open heads, the memory that they take, and that of the backlog.
 func (hs *heads) size() (series, openBytes, backlogBytes int) {
 	hs.mu.RLock()
 	defer hs.mu.RUnlock()
-	return len(hs.bySeries), hs.bytes, hs.backlog.bytes
+	return hs.open.live, hs.open.live*headOverhead + hs.held, hs.backlog.bytes
 }

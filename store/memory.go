@@ -38,9 +38,25 @@ func (s *Store) headBudget() int {
 	return budget
 }
 
+// leanBudget returns one partition's share of the memory that heads keep to if they can.
+func (s *Store) leanBudget() int {
+	if s.config.LeanHeadMemory == 0 {
+		return s.headBudget()
+	}
+	return min(int(s.config.LeanHeadMemory)/max(1, s.workers.Len()), s.headBudget())
+}
+
+// dirtyLimit returns for how many dirty rows a partition has room. Memory allowing, that is two for each series with a head.
+func (s *Store) dirtyLimit(heads *heads) int {
+	series, _, _ := heads.size()
+	least := dirtyAllowance().entries(s.leanBudget())
+	most := dirtyAllowance().entries(s.headBudget())
+	return min(max(least, 2*series), most)
+}
+
 // limitOf returns a function that gives the number of entries for which a partition has room at the time.
 func (s *Store) limitOf(a allowance) func() int {
-	return func() int { return a.entries(s.headBudget()) }
+	return func() int { return a.entries(s.leanBudget()) }
 }
 
 // countMemory keeps the server's pool informed of what the partitions hold, until ctx ends.

@@ -24,7 +24,7 @@ func (r *running) consumer() *consumer {
 }
 
 func TestHeadsDrawOnTheServersMemory(t *testing.T) {
-	const headBytes = headOverhead + firstRunBytes
+	const headBytes = headOverhead
 	config := DefaultConfig()
 	config.HeadMemory = 4 * headBytes
 	pool := memory.NewPool(size.MiB, time.Second)
@@ -38,10 +38,11 @@ func TestHeadsDrawOnTheServersMemory(t *testing.T) {
 		r.append("points a@2=20")
 		advance(countInterval)
 		require.Equal(t, 1, r.metric("forced_flushes_total"))
-		require.Zero(t, pool.Holder("heads").Bytes())
+		require.EqualValues(t, headBytes, pool.Holder("heads").Bytes())
 		require.Positive(t, pool.Holder("store_upkeep").Bytes())
 
 		r.stop()
+		require.Zero(t, pool.Holder("heads").Bytes())
 		require.Zero(t, pool.Holder("store_upkeep").Bytes())
 	})
 }

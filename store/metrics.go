@@ -31,7 +31,7 @@ func newCounters(registry prometheus.Registerer) *counters {
 		overlappedWrites: counter("overlapped_writes", "Writes to a series dropped because they overlapped its complete delete."),
 		rewinds:          counter("rewinds", "Times that a partition started again from its checkpoint."),
 		tableFailures:    counter("table_failures", "Flushes, deletes and commits that the table failed, and that are tried again."),
-		forcedFlushes:    counter("forced_flushes", "Times that a partition flushed all its heads early, for lack of memory."),
+		forcedFlushes:    counter("forced_flushes", "Times that a partition flushed its oldest heads early, for lack of memory."),
 		upkeepFailures:   counter("upkeep_failures", "Failed rounds of packing or sweeping."),
 	}
 }

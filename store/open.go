@@ -36,11 +36,11 @@ func (s *Store) openConsumer(ctx context.Context, partition int32) (*consumer, e
 
 	ctx, fail := context.WithCancelCause(ctx)
 	layout := new(parts.Layout)
-	heads := newHeads(layout, config.FlushAge, int(config.FlushSize), uptime)
-	dirty := newDirtyRows(parts.Layout, data, s.limitOf(dirtyAllowance()))
+	heads := newHeads(layout, config.FlushAge, int(config.FlushSize))
+	dirty := newDirtyRows(parts.Layout, data, func() int { return s.dirtyLimit(heads) })
 	followed := progressFrom(log.Metadata, start.DeletesFrom())
 	pending := newPendingDeletes(parts.Ring, partition, followed, s.limitOf(pendingAllowance()), parts.Now)
-	rememberedSeries := func() int { return min(config.RememberedSeries, fenceAllowance().entries(s.headBudget())) }
+	rememberedSeries := func() int { return min(config.RememberedSeries, fenceAllowance().entries(s.leanBudget())) }
 	steps := &stepLock{lock: newLock()}
 	newFatalLock := func() fatalLock { return fatalLock{lock: newLock(), ctx: ctx, fail: fail} }
 	newTrouble := func() *trouble {
@@ -74,17 +74,17 @@ func (s *Store) openConsumer(ctx context.Context, partition int32) (*consumer, e
 		committedFence:   data.Fence,
 	}
 	applier := &applier{
-		partition:     partition,
-		ring:          parts.Ring,
-		layout:        layout,
-		pending:       pending,
-		headBudget:    s.headBudget,
-		arrivals:      s.arrivals,
-		progress:      progressFrom(log.Data, data.Offset),
-		forcedFlushes: s.counters.forcedFlushes,
-		lock:          newFatalLock(),
-		heads:         heads,
-		placer:        placer,
+		partition:  partition,
+		ring:       parts.Ring,
+		layout:     layout,
+		pending:    pending,
+		headBudget: s.headBudget,
+		arrivals:   s.arrivals,
+		progress:   progressFrom(log.Data, data.Offset),
+		evictor:    &evictor{heads: heads, budget: s.headBudget, leanBudget: s.leanBudget, forcedFlushes: s.counters.forcedFlushes},
+		lock:       newFatalLock(),
+		heads:      heads,
+		placer:     placer,
 	}
 	flusher := &flusher{layout: layout, heads: heads, applier: applier, writer: writer}
 	checkpointer := &checkpointer{

@@ -11,6 +11,7 @@ import (
 
 	"github.com/weftdb/weft/internal/base/fault"
 	"github.com/weftdb/weft/internal/cluster/service"
+	"github.com/weftdb/weft/pkg/gts"
 )
 
 func TestAStoreKeepsItsHeadsWhileTheTableIsAway(t *testing.T) {
@@ -111,7 +112,7 @@ func TestAReadIsGivenABoundedPartOfTheBacklog(t *testing.T) {
 	id := idOf("a")
 	for range 4 {
 		h := &head{id: id}
-		h.run.Bytes = make([]byte, joinedBytes/2)
+		h.run.Append(&gts.Point{Value: gts.Binary(make([]byte, joinedBytes/2-16))})
 		b.add(change{head: h})
 	}
 	require.EqualValues(t, 3, b.bySeries[id].awaited)

@@ -2,14 +2,10 @@ package store
 
 import (
 	"context"
-	"fmt"
-	"slices"
 
 	"github.com/weftdb/weft/internal/base/fault"
 	"github.com/weftdb/weft/internal/base/wait"
 	"github.com/weftdb/weft/internal/cluster/service"
-	"github.com/weftdb/weft/pkg/encoder"
-	"github.com/weftdb/weft/pkg/gts"
 	"github.com/weftdb/weft/pkg/keys"
 )
 
@@ -20,14 +16,14 @@ func (c *consumer) read(ctx context.Context, dst []service.Head, read service.Pa
 		return dst, err
 	}
 	// The heads are taken before the wait, so that the deletes which come meanwhile do not prolong it.
-	heads, awaited, err := c.appendHeads(dst, read.IDs)
-	if err != nil || awaited == 0 {
-		return heads, err
+	heads, awaited := c.appendHeads(dst, read.IDs)
+	if awaited == 0 {
+		return heads, nil
 	}
 
 	ctx, cancel := wait.AlsoEndedBy(ctx, c.ctx)
 	defer cancel()
-	err = c.heads.awaitWritten(ctx, awaited)
+	err := c.heads.awaitWritten(ctx, awaited)
 	switch {
 	case err == nil:
 		return heads, nil
@@ -43,39 +39,10 @@ func (c *consumer) read(ctx context.Context, dst []service.Head, read service.Pa
 //
 // The queue is asked before the heads. The placer removes a head before it takes the delete off the queue, so a series that is
 // no longer queued has no deleted points in its head.
-func (c *consumer) appendHeads(dst []service.Head, ids []keys.ID) (_ []service.Head, awaited int64, err error) {
+func (c *consumer) appendHeads(dst []service.Head, ids []keys.ID) (_ []service.Head, awaited int64) {
 	deleted, others := c.pending.split(ids)
 	for _, id := range deleted {
 		dst = append(dst, service.Head{ID: id, Deleted: true})
 	}
-	bySeries, awaited := c.heads.unflushed(others)
-	for _, heads := range bySeries {
-		run, err := joinRuns(heads)
-		if err != nil {
-			return dst, 0, fmt.Errorf("data partition %d: %w", c.partition, err)
-		}
-		newest := heads[len(heads)-1]
-		dst = append(dst, service.Head{ID: newest.id, Run: run.Bytes, Version: newest.version(c.layout)})
-	}
-	return dst, awaited, nil
-}
-
-// joinRuns returns one run with the points of a series' heads, which are oldest first. It does not change theirs.
-func joinRuns(heads []*head) (encoder.Run, error) {
-	joined := heads[0].run
-	joined.Bytes = slices.Clip(joined.Bytes)
-	var points gts.Points
-	var p gts.Point
-	var body []byte
-	for _, later := range heads[1:] {
-		if err := later.decode(&points); err != nil {
-			return encoder.Run{}, err
-		}
-		for i := range points.Len() {
-			points.Get(i, &p)
-			body = encoder.AppendBody(body[:0], &p)
-			joined.AppendEncoded(p.Shape(), p.Time, body)
-		}
-	}
-	return joined, nil
+	return c.heads.appendUnflushed(dst, others)
 }

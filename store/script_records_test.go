@@ -18,10 +18,10 @@ import (
 // idOf returns the id of a series from a to h. They sort in that order, and their phases are 1, 2, 3… minutes.
 func idOf(name string) keys.ID {
 	n := uint64(name[0] - 'a')
-	return keys.ID{Class: (n + 1) * uint64(time.Minute), Labels: n}
+	return keys.ID{Class: n + 1, Labels: (n+1)*uint64(time.Minute) + n}
 }
 
-func nameOf(id keys.ID) string { return string(rune('a' + id.Labels)) }
+func nameOf(id keys.ID) string { return string(rune('a' + id.Class - 1)) }
 
 func idsOf(names []string) []keys.ID {
 	var ids []keys.ID

@@ -28,7 +28,7 @@ func (s *script) show(t *testing.T, d *datadriven.TestData) {
 		}
 	case "heads":
 		for _, id := range s.consumer.heads.all() {
-			h := s.consumer.heads.bySeries[id]
+			h := s.consumer.heads.open.find(id)
 			s.printf("%s offsets=%d..%d", nameOf(id), h.firstOffset, h.lastOffset)
 		}
 	case "cells":
@@ -67,8 +67,7 @@ func metric(t *testing.T, registry *prometheus.Registry, name string) float64 {
 // read reads a series as an Egress does: its head first, and then the table.
 func (s *script) read(t *testing.T, id keys.ID) string {
 	target := cells.Target{ID: id, Span: gts.AllTime()}
-	heads, awaited, err := s.consumer.appendHeads(nil, []keys.ID{id})
-	require.NoError(t, err)
+	heads, awaited := s.consumer.appendHeads(nil, []keys.ID{id})
 	if !s.consumer.heads.isWritten(awaited) {
 		return nameOf(id) + ": waits"
 	}

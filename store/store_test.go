@@ -135,7 +135,7 @@ func TestAStoreFlushesCommitsAndPacksByItself(t *testing.T) {
 		require.NoError(t, err)
 		require.Len(t, heads, 1)
 		require.Equal(t, r.parts.Layout.Delta(0), heads[0].Version)
-		require.Equal(t, []*proto.PartitionStatus{{Applied: 1, Series: 1, Bytes: headOverhead + firstRunBytes}}, r.store.Status())
+		require.Equal(t, []*proto.PartitionStatus{{Applied: 1, Series: 1, Bytes: headOverhead}}, r.store.Status())
 		require.Equal(t, 1, r.metric("head_series"))
 		require.Equal(t, 1, r.metric("uncommitted_records"))
 

@@ -14,7 +14,8 @@ import (
 // eventualWait is how long a read that takes whatever is at hand waits for the heads.
 const eventualWait = time.Second
 
-// Batch is some series that one scan can read. It asks the Stores for their heads once, before its first scan.
+// Batch is some series that one scan can read. It asks the Stores for what its first scan wants of their heads, and
+// for the whole heads if a later scan wants more.
 // It is for one goroutine, and numbers its series from 0.
 type Batch struct {
 	// First is the index of its first series among those that were cut into batches.
@@ -24,6 +25,8 @@ type Batch struct {
 	view View
 	// targets holds each series with its head, over all of time. It is nil until the Stores have been asked.
 	targets []cells.Target
+	// asked is what the heads in targets have, or nil for every point.
+	asked *service.Wanted
 	// headBytes is the size of the heads in targets.
 	headBytes int64
 	// scanning says that the batch holds one of the Querier's scanners.
@@ -32,14 +35,14 @@ type Batch struct {
 
 // Read visits the points that the series have in a span, one series after another. The visitor holds a scanner.
 func (b *Batch) Read(ctx context.Context, span gts.Span, hints Hints, visit Visitor) error {
-	return b.scan(ctx, func(reader *cells.Reader) error {
+	return b.scan(ctx, service.Wanted{Span: span, Newest: hints.Newest}, func(reader *cells.Reader) error {
 		return b.read(ctx, reader, within(b.targets, span), hints, visit)
 	})
 }
 
 // ReadOne is Read for one of the series.
 func (b *Batch) ReadOne(ctx context.Context, series int, span gts.Span, hints Hints, visit Visitor) error {
-	return b.scan(ctx, func(reader *cells.Reader) error {
+	return b.scan(ctx, service.Wanted{Span: span, Newest: hints.Newest}, func(reader *cells.Reader) error {
 		targets := within(b.targets[series:series+1], span)
 		if damaged := hints.Damaged; damaged != nil {
 			hints.Damaged = func(_ int, span gts.Span, cause error) error { return damaged(series, span, cause) }
@@ -65,7 +68,7 @@ func (b *Batch) read(ctx context.Context, reader *cells.Reader, targets []cells.
 // Count counts the points that each series has in a span.
 func (b *Batch) Count(ctx context.Context, span gts.Span) ([]cells.Count, error) {
 	var counts []cells.Count
-	err := b.scan(ctx, func(reader *cells.Reader) (err error) {
+	err := b.scan(ctx, service.Wanted{Span: span}, func(reader *cells.Reader) (err error) {
 		counts, err = reader.Count(ctx, within(b.targets, span))
 		return err
 	})
@@ -74,7 +77,9 @@ func (b *Batch) Count(ctx context.Context, span gts.Span) ([]cells.Count, error)
 
 // Weigh visits estimates of where each series' points lie in a span. See cells.Reader.Weigh.
 func (b *Batch) Weigh(ctx context.Context, span gts.Span, visit func(series int, w cells.Weight)) error {
-	return b.scan(ctx, func(reader *cells.Reader) error { return reader.Weigh(ctx, within(b.targets, span), visit) })
+	return b.scan(ctx, service.Wanted{Span: span}, func(reader *cells.Reader) error {
+		return reader.Weigh(ctx, within(b.targets, span), visit)
+	})
 }
 
 // Pause runs wait without holding a scanner. A visitor must call it around whatever may wait for long or for other
@@ -90,12 +95,17 @@ func (b *Batch) Pause(ctx context.Context, wait func() error) error {
 	return b.acquireScanner(ctx)
 }
 
-// scan runs do with a scanner, once b.targets is set.
-func (b *Batch) scan(ctx context.Context, do func(*cells.Reader) error) error {
-	if b.targets == nil {
-		if err := b.askForHeads(ctx); err != nil {
-			return err
-		}
+// scan runs do with a scanner, once b.targets has what is wanted of the heads.
+func (b *Batch) scan(ctx context.Context, wanted service.Wanted, do func(*cells.Reader) error) error {
+	var err error
+	switch {
+	case b.targets == nil:
+		err = b.askForHeads(ctx, &wanted)
+	case !b.asked.Covers(wanted):
+		err = b.askForHeads(ctx, nil)
+	}
+	if err != nil {
+		return err
 	}
 	heads := lazyLease{view: &b.view}
 	defer heads.release()
@@ -127,7 +137,7 @@ func (b *Batch) releaseScanner() {
 }
 
 // askForHeads sets b.targets. A view of whatever is at hand goes without the heads that do not come in time.
-func (b *Batch) askForHeads(ctx context.Context) error {
+func (b *Batch) askForHeads(ctx context.Context, wanted *service.Wanted) error {
 	querier, ends := b.view.querier, b.view.ends
 	eventual := ends[log.Data] == nil
 	if eventual {
@@ -137,7 +147,7 @@ func (b *Batch) askForHeads(ctx context.Context) error {
 	}
 	var reads []service.PartitionRead
 	for partition, ids := range querier.layout.ByPartition(b.IDs) {
-		read := service.PartitionRead{Partition: partition, IDs: ids}
+		read := service.PartitionRead{Partition: partition, IDs: ids, Wanted: wanted}
 		if !eventual {
 			read.DataEnd = ends[log.Data][partition]
 			read.MetadataEnd = ends[log.Metadata][partition]
@@ -149,8 +159,10 @@ func (b *Batch) askForHeads(ctx context.Context) error {
 		return err
 	}
 	b.targets = targetsOf(b.IDs, heads)
+	b.asked = wanted
+	b.headBytes = 0
 	for _, head := range heads {
-		b.headBytes += int64(len(head.Run))
+		b.headBytes += int64(head.Run.Size())
 	}
 	return nil
 }

@@ -67,6 +67,9 @@ func (s *site) Heads(ctx context.Context, reads []service.PartitionRead) ([]serv
 	for _, read := range reads {
 		for _, id := range read.IDs {
 			if head, ok := s.heads[id]; ok {
+				var err error
+				head.Run, err = read.Wanted.Trim(head.Run)
+				require.NoError(s.t, err)
 				heads = append(heads, head)
 			}
 		}
@@ -102,11 +105,11 @@ func (s *site) flush(id keys.ID, ps *gts.Points) {
 }
 
 func (s *site) hold(id keys.ID, ps *gts.Points) {
-	var run encoder.Run
+	var run encoder.RunWriter
 	for _, p := range gtstest.Rows(ps) {
-		run.AppendEncoded(p.Shape(), p.Time, encoder.AppendBody(nil, &p))
+		run.Append(&p)
 	}
-	s.heads[id] = service.Head{ID: id, Run: run.Bytes, Version: s.layout.Delta(s.offset)}
+	s.heads[id] = service.Head{ID: id, Run: run.Run(), Version: s.layout.Delta(s.offset)}
 }
 
 func (s *site) delete(id keys.ID, span gts.Span) {
@@ -217,7 +220,8 @@ func TestAFlushDuringAReadShowsEachPointOnce(t *testing.T) {
 		ps := s.points(id, 0, 1, 3)
 		s.hold(id, ps)
 		s.beforeHeads = func(_ context.Context, reads []service.PartitionRead) error {
-			require.Equal(t, []service.PartitionRead{{Partition: 0, DataEnd: 5, MetadataEnd: 7, IDs: s.ids}}, reads)
+			wanted := &service.Wanted{Span: gts.AllTime()}
+			require.Equal(t, []service.PartitionRead{{Partition: 0, DataEnd: 5, MetadataEnd: 7, IDs: s.ids, Wanted: wanted}}, reads)
 			s.flush(id, ps)
 			if headIsDropped {
 				clear(s.heads)
@@ -226,6 +230,28 @@ func TestAFlushDuringAReadShowsEachPointOnce(t *testing.T) {
 		}
 		require.Equal(t, s.wanted(id, gts.AllTime()), s.read(s.view(1), gts.AllTime(), Hints{OldestFirst: true}, 9)[0])
 	}
+}
+
+func TestABatchAsksForTheWholeHeadsOnceItWantsMore(t *testing.T) {
+	s := newSite(t, 1)
+	s.hold(s.ids[0], s.points(s.ids[0], 0, 1, 2000))
+	asked := 0
+	s.beforeHeads = func(context.Context, []service.PartitionRead) error {
+		asked++
+		return nil
+	}
+	batch := Batch{IDs: s.ids, view: s.view(1)}
+	count := func(span gts.Span, hints Hints) (points int) {
+		require.NoError(t, batch.Read(t.Context(), span, hints, func(_ int, block *gts.Points) (bool, error) {
+			points += block.Len()
+			return true, nil
+		}))
+		return points
+	}
+	require.Equal(t, 3, count(gts.AllTime(), Hints{Newest: 3}))
+	require.Equal(t, 10, count(gts.Span{First: 0, Last: 9}, Hints{}))
+	require.Equal(t, 2000, count(gts.AllTime(), Hints{}))
+	require.Equal(t, 2, asked)
 }
 
 func TestASeriesWhoseDeleteHasNoPlaceYetIsEmpty(t *testing.T) {

@@ -25,6 +25,9 @@ type Hints struct {
 	OldestFirst bool
 	// Lazy says that the visitor is likely to leave a series long before its end.
 	Lazy bool
+	// Newest, if positive, promises that the visitor uses no more than so many points of each series. Those that it is given beyond
+	// them may be wrong. Not with OldestFirst.
+	Newest int64
 	// Parallel says that batches are read at the same time, and so should be small enough to keep every core busy.
 	Parallel bool
 	// Damaged, if set, is told of points that cannot be read, and the read goes on without them. It holds a scanner,

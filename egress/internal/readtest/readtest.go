@@ -42,16 +42,16 @@ func View(tb testing.TB, scanners int, series ...Series) (query.View, []*record.
 	const app = "app"
 	d := deploytest.New(tb, 1)
 	var listed []*record.Series
-	heads := map[keys.ID][]byte{}
+	heads := map[keys.ID]encoder.Run{}
 	for _, s := range series {
 		named := gts.Series{App: app, Class: s.Class, Labels: s.Labels}
 		id := d.Ring.ID(&named)
 		listed = append(listed, &record.Series{ID: id, Series: named})
-		var run encoder.Run
+		var run encoder.RunWriter
 		for i := range s.Points {
 			run.Append(&s.Points[i])
 		}
-		heads[id] = run.Bytes
+		heads[id] = run.Run()
 	}
 	slices.SortFunc(listed, func(a, b *record.Series) int { return d.Layout.Compare(a.ID, b.ID) })
 	parts := query.Parts{Directory: directory{series: listed}, Store: store{heads: heads}, Table: d.Table, Layout: d.Layout}
@@ -108,14 +108,18 @@ func (d directory) Count(_ context.Context, q *service.Query) (int64, error) {
 // store only has heads.
 type store struct {
 	service.Store
-	heads map[keys.ID][]byte
+	heads map[keys.ID]encoder.Run
 }
 
 func (s store) Heads(_ context.Context, reads []service.PartitionRead) ([]service.Head, error) {
 	var heads []service.Head
 	for _, read := range reads {
 		for _, id := range read.IDs {
-			heads = append(heads, service.Head{ID: id, Run: s.heads[id], Version: 2})
+			run, err := read.Wanted.Trim(s.heads[id])
+			if err != nil {
+				return nil, err
+			}
+			heads = append(heads, service.Head{ID: id, Run: run, Version: 2})
 		}
 	}
 	return heads, nil

@@ -39,7 +39,11 @@ func (r *batchReader) read(ctx context.Context) error {
 // readTogether reads all the series in one scan.
 func (r *batchReader) readTogether(ctx context.Context) error {
 	current := -1
-	err := r.batch.Read(ctx, r.options.ScanSpan(), query.Hints{Lazy: r.options.Lazy()}, func(i int, block *gts.Points) (bool, error) {
+	hints := query.Hints{Lazy: r.options.Lazy()}
+	if !r.dropStale {
+		hints.Newest = r.options.Newest()
+	}
+	err := r.batch.Read(ctx, r.options.ScanSpan(), hints, func(i int, block *gts.Points) (bool, error) {
 		if i != current {
 			if err := r.stage.end(); err != nil {
 				return false, err

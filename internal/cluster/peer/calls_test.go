@@ -18,6 +18,7 @@ import (
 	"github.com/weftdb/weft/internal/cluster/service"
 	"github.com/weftdb/weft/internal/storage/record"
 	"github.com/weftdb/weft/internal/wire/api"
+	"github.com/weftdb/weft/pkg/encoder"
 	"github.com/weftdb/weft/pkg/gts"
 	"github.com/weftdb/weft/pkg/keys"
 	"github.com/weftdb/weft/proto"
@@ -194,7 +195,7 @@ type holder struct {
 }
 
 func headOf(id keys.ID, read service.PartitionRead) service.Head {
-	run := bytes.Repeat([]byte{byte(id.Class)}, headsFrameBytes/2)
+	run := encoder.Run{{Bytes: bytes.Repeat([]byte{byte(id.Class)}, headsFrameBytes/2)}}
 	return service.Head{ID: id, Run: run, Version: keys.Version(read.DataEnd + read.MetadataEnd), Deleted: id.Class == 2}
 }
 
@@ -243,6 +244,33 @@ func TestHeadsComeFromTheOwners(t *testing.T) {
 	require.NoError(t, err)
 	slices.SortFunc(got, func(a, b service.Head) int { return c.parts.Layout.Compare(a.ID, b.ID) })
 	require.Equal(t, want, got)
+}
+
+func TestAStoreSendsWhatIsWantedInTheFormThatTheCallerTakes(t *testing.T) {
+	var w encoder.RunWriter
+	for i := range int64(5000) {
+		w.Append(&gts.Point{Time: i, Value: gts.Long(i)})
+	}
+	sent := func(wanted *service.Wanted, takesBlocks bool) (head *proto.Head, points gts.Points) {
+		head, err := headToSend(service.Head{Run: w.Run()}, wanted, takesBlocks)
+		require.NoError(t, err)
+		parsed, err := parseHead(head)
+		require.NoError(t, err)
+		require.NoError(t, encoder.DecodeRun(parsed.Run, &points))
+		return head, points
+	}
+
+	old, all := sent(nil, false)
+	require.Nil(t, old.Blocks)
+	require.Equal(t, 5000, all.Len())
+
+	head, some := sent(&service.Wanted{Span: gts.Span{First: 4000, Last: 4009}}, true)
+	require.Empty(t, head.Points)
+	require.Less(t, len(head.Blocks), w.Size()/4)
+	require.Equal(t, all.Times[4000:4010], some.Within(gts.Span{First: 4000, Last: 4009}).Times)
+
+	_, newest := sent(&service.Wanted{Span: gts.Span{Last: 3000}, Newest: 2}, true)
+	require.Equal(t, []int64{2999, 3000}, newest.Times)
 }
 
 func TestUpkeepGoesToTheOwner(t *testing.T) {

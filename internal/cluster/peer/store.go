@@ -7,6 +7,8 @@ import (
 	"github.com/weftdb/weft/internal/cluster/service"
 	"github.com/weftdb/weft/internal/storage/log"
 	"github.com/weftdb/weft/internal/wire/api"
+	"github.com/weftdb/weft/pkg/encoder"
+	"github.com/weftdb/weft/pkg/gts"
 	"github.com/weftdb/weft/pkg/keys"
 	"github.com/weftdb/weft/proto"
 )
@@ -82,22 +84,38 @@ func assignReads(a *attempts, reads []service.PartitionRead) (calls map[string]*
 }
 
 func (c *headsCall) run(ctx context.Context, p *Peers) error {
-	var request proto.HeadsRequest
+	request := proto.HeadsRequest{TakesBlocks: true}
 	for _, r := range c.reads {
-		request.Reads = append(request.Reads, &proto.PartitionRead{
-			Partition: r.Partition, DataEnd: r.DataEnd, MetadataEnd: r.MetadataEnd, Ids: keys.AppendIDs(nil, r.IDs),
-		})
+		read := &proto.PartitionRead{Partition: r.Partition, DataEnd: r.DataEnd, MetadataEnd: r.MetadataEnd, Ids: keys.AppendIDs(nil, r.IDs)}
+		if r.Wanted != nil {
+			read.Wanted = &proto.Wanted{First: r.Wanted.Span.First, Last: r.Wanted.Span.Last, Most: r.Wanted.Newest}
+		}
+		request.Reads = append(request.Reads, read)
 	}
 	return call(ctx, p, c.to, "heads", p.patience(), &request, func(reply *proto.HeadsReply) error {
 		for _, h := range reply.Heads {
-			id, err := keys.ParseID(h.ID)
+			head, err := parseHead(h)
 			if err != nil {
 				return err
 			}
-			c.heads = append(c.heads, service.Head{ID: id, Run: h.Points, Version: keys.Version(h.Version), Deleted: h.Deleted})
+			c.heads = append(c.heads, head)
 		}
 		return nil
 	})
+}
+
+func parseHead(h *proto.Head) (head service.Head, err error) {
+	head = service.Head{Version: keys.Version(h.Version), Deleted: h.Deleted}
+	head.ID, err = keys.ParseID(h.ID)
+	if err != nil {
+		return head, err
+	}
+	if len(h.Points) > 0 {
+		head.Run, err = encoder.ParseRun1(h.Points)
+	} else {
+		head.Run, err = encoder.ParseRun(h.Blocks)
+	}
+	return head, err
 }
 
 func (s stores) Upkeep(ctx context.Context, u service.Upkeep) error {
@@ -117,29 +135,42 @@ func (p *Peers) ServeStore(mux *api.Mux, s service.Store) {
 		return s.Upkeep(ctx, service.Upkeep{Partition: r.Partition, Flush: r.Flush, Pack: r.Pack, Resweep: ids, Reseal: r.Reseal})
 	})
 	handle(p, mux, "heads", func(ctx context.Context, request *proto.HeadsRequest, send sender) error {
-		reads := make([]service.PartitionRead, len(request.Reads))
-		for i, r := range request.Reads {
-			ids, err := keys.ParseIDs(r.Ids)
-			if err != nil {
-				return err
-			}
-			reads[i] = service.PartitionRead{Partition: r.Partition, DataEnd: r.DataEnd, MetadataEnd: r.MetadataEnd, IDs: ids}
-		}
-		heads, err := s.Heads(ctx, reads)
-		if err != nil {
-			return err
-		}
-		return sendHeads(heads, send)
+		return serveHeads(ctx, s, request, send)
 	})
 }
 
-// sendHeads sends heads in messages of about headsFrameBytes.
-func sendHeads(heads []service.Head, send sender) error {
+// serveHeads sends the heads that a request asks for, in messages of about headsFrameBytes.
+func serveHeads(ctx context.Context, s service.Store, request *proto.HeadsRequest, send sender) error {
+	reads := make([]service.PartitionRead, len(request.Reads))
+	wanted := map[keys.ID]*service.Wanted{}
+	for i, r := range request.Reads {
+		ids, err := keys.ParseIDs(r.Ids)
+		if err != nil {
+			return err
+		}
+		reads[i] = service.PartitionRead{Partition: r.Partition, DataEnd: r.DataEnd, MetadataEnd: r.MetadataEnd, IDs: ids}
+		if r.Wanted == nil {
+			continue
+		}
+		reads[i].Wanted = &service.Wanted{Span: gts.Span{First: r.Wanted.First, Last: r.Wanted.Last}, Newest: r.Wanted.Most}
+		for _, id := range ids {
+			wanted[id] = reads[i].Wanted
+		}
+	}
+	heads, err := s.Heads(ctx, reads)
+	if err != nil {
+		return err
+	}
+
 	var reply proto.HeadsReply
 	size := 0
 	for i, h := range heads {
-		reply.Heads = append(reply.Heads, &proto.Head{ID: h.ID.Append(nil), Version: int64(h.Version), Points: h.Run, Deleted: h.Deleted})
-		size += len(h.Run)
+		head, err := headToSend(h, wanted[h.ID], request.TakesBlocks)
+		if err != nil {
+			return err
+		}
+		reply.Heads = append(reply.Heads, head)
+		size += len(head.Points) + len(head.Blocks)
 		if size < headsFrameBytes && i < len(heads)-1 {
 			continue
 		}
@@ -150,4 +181,19 @@ func sendHeads(heads []service.Head, send sender) error {
 		size = 0
 	}
 	return nil
+}
+
+// headToSend returns what is wanted of a head, which is all of it if wanted is nil, in the form that the caller takes.
+func headToSend(h service.Head, wanted *service.Wanted, takesBlocks bool) (*proto.Head, error) {
+	run, err := wanted.Trim(h.Run)
+	if err != nil {
+		return nil, err
+	}
+	head := &proto.Head{ID: h.ID.Append(nil), Version: int64(h.Version), Deleted: h.Deleted}
+	if takesBlocks {
+		head.Blocks = encoder.AppendRun(nil, run)
+		return head, nil
+	}
+	head.Points, err = encoder.AppendRun1(nil, run)
+	return head, err
 }

@@ -6,6 +6,7 @@ import (
 	"context"
 
 	"github.com/weftdb/weft/internal/storage/record"
+	"github.com/weftdb/weft/pkg/encoder"
 	"github.com/weftdb/weft/pkg/gts"
 	"github.com/weftdb/weft/pkg/keys"
 	"github.com/weftdb/weft/proto"
@@ -55,13 +56,45 @@ type PartitionRead struct {
 	Partition            int32
 	DataEnd, MetadataEnd int64
 	IDs                  []keys.ID
+	// Wanted, unless nil, is all that will be read. The other points may be left out of the heads, or be out of date there.
+	Wanted *Wanted
+}
+
+// Wanted is the points of a series in a span. If Newest is positive, it is only so many of them, from the newest.
+type Wanted struct {
+	Span   gts.Span
+	Newest int64
+}
+
+// Trim returns a run with the wanted points of another, and little else. A nil w wants every point.
+func (w *Wanted) Trim(run encoder.Run) (encoder.Run, error) {
+	if w == nil {
+		return run, nil
+	}
+	run = run.Within(w.Span)
+	if w.Newest <= 0 || w.Newest >= int64(run.Size()) { // a point takes a byte or more
+		return run, nil
+	}
+	return run.Newest(w.Span, w.Newest)
+}
+
+// Covers reports whether w has all the points of another. A nil w has every point.
+func (w *Wanted) Covers(other Wanted) bool {
+	switch {
+	case w == nil:
+		return true
+	case w.Newest > 0:
+		return other == *w
+	default:
+		return w.Span.Covers(other.Span)
+	}
 }
 
 // Head is what a Store knows of a series that the table does not show yet.
 type Head struct {
 	ID keys.ID
 	// Run is the unflushed points. It must not be changed.
-	Run     []byte
+	Run     encoder.Run
 	Version keys.Version
 	// Deleted says that the series is empty, whatever the table holds.
 	Deleted bool

@@ -58,5 +58,13 @@ func (o *Options) ScanSpan() gts.Span {
 // Lazy reports whether a series is likely to be left long before its last point.
 func (o *Options) Lazy() bool { return o.Count != math.MaxInt64 || o.Pre > 0 }
 
+// Newest returns how many points of ScanSpan, from the newest, are enough for a series. It is 0 if there is no such number.
+func (o *Options) Newest() int64 {
+	if o.thins() || o.Count >= math.MaxInt64-o.Skip {
+		return 0
+	}
+	return o.Count + o.Skip
+}
+
 // thins reports whether points may be dropped all along a series.
 func (o *Options) thins() bool { return o.Step > 1 || o.Timestep > 1 || o.Sample < 1 || o.Dedup }

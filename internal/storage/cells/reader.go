@@ -22,7 +22,7 @@ type Target struct {
 	ID   keys.ID
 	Span gts.Span
 	// Head is the run of points that a Store has not flushed, and HeadVersion its version.
-	Head        []byte
+	Head        encoder.Run
 	HeadVersion keys.Version
 }
 

@@ -34,7 +34,7 @@ func (r *Reader) Weigh(ctx context.Context, targets []Target, visit func(target 
 			return err
 		}
 		for times := range slices.Chunk(head.Within(target.Span).Times, weightPoints) {
-			share := len(target.Head) * len(times) / head.Len()
+			share := target.Head.Size() * len(times) / head.Len()
 			visit(i, Weight{From: times[0], Points: int64(len(times)), TextBytes: int64(share)})
 		}
 		index[target.ID] = i

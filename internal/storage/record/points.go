@@ -95,13 +95,14 @@ type PointsReader struct {
 	Shape gts.Shape
 	Body  []byte
 
+	payload         []byte
 	in              encoder.Cursor
 	classes, labels []uint64
 }
 
 // Reset puts r before the first point of a payload.
 func (r *PointsReader) Reset(payload []byte) {
-	*r = PointsReader{in: encoder.NewCursor(payload), classes: r.classes[:0], labels: r.labels[:0]}
+	*r = PointsReader{payload: payload, in: encoder.NewCursor(payload), classes: r.classes[:0], labels: r.labels[:0]}
 	r.Stamp = int64(r.in.Uint64())
 }
 
