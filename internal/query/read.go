@@ -136,7 +136,7 @@ func (v View) Occupied(ctx context.Context, ids []keys.ID, span gts.Span) ([]key
 	var occupied []keys.ID
 	// The batches are large although the reads are lazy, since most series that are asked about have nothing to skip.
 	err := v.EachBatch(ctx, ids, Hints{}, func(ctx context.Context, b *Batch) error {
-		return b.Read(ctx, span, Hints{Lazy: true}, func(i int, _ *gts.Points) (bool, error) {
+		return b.Read(ctx, span, Hints{Lazy: true, Newest: 1}, func(i int, _ *gts.Points) (bool, error) {
 			occupied = append(occupied, b.IDs[i])
 			return false, nil
 		})

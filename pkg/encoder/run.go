@@ -48,6 +48,9 @@ func DecodeRunWithin(run Run, span gts.Span, out *gts.Points) error {
 // or after the span. It is not empty unless the span is. A reader that may stop early takes such parts one after another,
 // and doubles their blocks, since a block that reaches into several is decoded for each.
 func (r Run) NewestPart(span gts.Span, blocks int) gts.Span {
+	if blocks >= len(r) {
+		return span
+	}
 	// The latest ends of blocks so far, the latest first.
 	ends := make([]int64, 0, 8)
 	for i := len(r) - 1; i >= 0; i-- {

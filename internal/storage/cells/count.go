@@ -69,7 +69,7 @@ func (r *Reader) countByKeys(ctx context.Context, targets []Target) (counts []Co
 		if target.Span.Empty() {
 			continue
 		}
-		if err := encoder.DecodeRun(target.Head, &head); err != nil {
+		if err := encoder.DecodeRunWithin(target.Head, target.Span, &head); err != nil {
 			return nil, nil, err
 		}
 		if within := head.Within(target.Span); within.Len() > 0 {

@@ -67,6 +67,7 @@ type pass struct {
 	// target is the index of the current one, and left the part of its span that has not been visited.
 	target int
 	left   gts.Span
+	head   headReader
 
 	scanner table.Scanner
 	// lost says that the scanner has failed, and exhausted that it has no more cells.
@@ -211,13 +212,7 @@ func (p *pass) series(t *Target) error {
 		return err
 	}
 	p.merger.reset(markers)
-	if len(t.Head) > 0 {
-		head := p.merger.buffer()
-		if err := encoder.DecodeRun(t.Head, head); err != nil {
-			return err
-		}
-		p.merger.add(head, p.left, t.HeadVersion)
-	}
+	p.head = newHeadReader(t, p.left, p.read.Lazy)
 	for {
 		found, err := p.next(t.ID)
 		if err != nil {
@@ -271,9 +266,21 @@ func (p *pass) addCell() error {
 
 // emit visits the points in span, the newest part of what is left, and takes it off what is left.
 func (p *pass) emit(span gts.Span) error {
-	if span.Empty() {
-		return nil
+	for !span.Empty() {
+		part, err := p.head.supply(p.merger, span)
+		if err != nil {
+			return err
+		}
+		if err := p.emitMerged(part); err != nil {
+			return err
+		}
+		span = span.Intersect(p.left)
 	}
+	return nil
+}
+
+// emitMerged is emit for a span whose points the merger has.
+func (p *pass) emitMerged(span gts.Span) error {
 	p.left = p.left.Before(span.First)
 	block := p.merger.take(span)
 	if block.Len() == 0 {
