@@ -490,7 +490,7 @@ paths:
         "400": {$ref: "#/components/responses/Invalid"}
         "403": {$ref: "#/components/responses/Forbidden"}
         "408": {$ref: "#/components/responses/TooSlow"}
-        "409": {description: The id has been used or withdrawn. This request erased nothing., content: {text/plain: {}}}
+        "409": {description: "The id has been used or withdrawn, or the cluster is being upgraded. This request erased nothing.", content: {text/plain: {}}}
         "413": {$ref: "#/components/responses/TooLarge"}
         "500": {$ref: "#/components/responses/Damaged"}
         "503": {$ref: "#/components/responses/Unavailable"}
@@ -678,6 +678,29 @@ paths:
         "403": {$ref: "#/components/responses/Forbidden"}
         "500": {$ref: "#/components/responses/Damaged"}
         "503": {$ref: "#/components/responses/Unavailable"}
+  /api/v0/upgrade:
+    post:
+      operationId: upgrade
+      tags: [Upkeep]
+      summary: Have a cluster write this release's format
+      description: Earlier releases then no longer start on it. It is safe to repeat. A standalone server is at that format already.
+      security: [{header: [admin]}, {bearer: [admin]}, {basic: [admin]}]
+      requestBody:
+        required: true
+        content:
+          application/json: {schema: {$ref: "#/components/schemas/UpgradeRequest"}}
+      responses:
+        "200":
+          description: Every request from now on finds the format raised.
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Upgraded"}}
+        "400": {$ref: "#/components/responses/Invalid"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "408": {$ref: "#/components/responses/TooSlow"}
+        "409": {$ref: "#/components/responses/NotUpgraded"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "500": {$ref: "#/components/responses/Damaged"}
+        "503": {$ref: "#/components/responses/Unavailable"}
   /api/v0/fsck:
     post:
       operationId: fsck
@@ -698,6 +721,7 @@ paths:
         "400": {$ref: "#/components/responses/Invalid"}
         "403": {$ref: "#/components/responses/Forbidden"}
         "408": {$ref: "#/components/responses/TooSlow"}
+        "409": {$ref: "#/components/responses/NotUpgraded"}
         "413": {$ref: "#/components/responses/TooLarge"}
         "500": {$ref: "#/components/responses/Damaged"}
         "503": {$ref: "#/components/responses/Unavailable"}
@@ -735,6 +759,7 @@ paths:
         "400": {$ref: "#/components/responses/Invalid"}
         "403": {$ref: "#/components/responses/Forbidden"}
         "408": {$ref: "#/components/responses/TooSlow"}
+        "409": {$ref: "#/components/responses/NotUpgraded"}
         "413": {$ref: "#/components/responses/TooLarge"}
         "429": {$ref: "#/components/responses/OverLimit"}
         "500": {$ref: "#/components/responses/Damaged"}
@@ -1767,6 +1792,7 @@ components:
         text/plain: {schema: {type: string}}
     Forbidden: {description: "The token is missing, altered, expired or revoked, or lacks the scope.", content: *text}
     NotFound: {description: The token sees no such thing., content: *text}
+    NotUpgraded: {description: "The cluster is being upgraded, and the body says what is left to do. Nothing was changed.", content: *text}
     TooSlow: {description: The body stopped or came too slowly., content: *text}
     TooLarge: {description: "The request is past a limit, which the body names.", content: *text}
     Unsupported: {description: The body's type or encoding is not supported., content: *text}
@@ -2157,12 +2183,13 @@ components:
 
     Status:
       type: object
-      required: [daemons, partitions, series, tableBytes, erasures, problems]
+      required: [daemons, partitions, series, tableBytes, format, erasures, problems]
       properties:
         daemons: {type: array, items: {$ref: "#/components/schemas/Daemon"}}
         partitions: {type: integer}
         series: {$ref: "#/components/schemas/Long"}
         tableBytes: {$ref: "#/components/schemas/Long"}
+        format: {type: integer, description: The one that the deployment writes.}
         replicas: {type: integer, description: How many each of a cluster's topics should have.}
         lastBackup: {$ref: "#/components/schemas/Long", description: "When the latest backup began, in milliseconds."}
         lastBackupGaps: {$ref: "#/components/schemas/Long", description: "Stretches of series that it left out, since they were damaged."}
@@ -2171,7 +2198,7 @@ components:
     Counts: {type: object, additionalProperties: {type: integer}}
     Daemon:
       type: object
-      required: [role, url, keys, written, read, lag, uncommitted, headSeries, headBytes, pendingSweeps]
+      required: [role, url, keys, readsFormat, written, read, lag, uncommitted, headSeries, headBytes, pendingSweeps]
       properties:
         role: {$ref: "#/components/schemas/Role"}
         url: {type: string}
@@ -2179,6 +2206,7 @@ components:
         problems: {$ref: "#/components/schemas/Strings", description: What else is wrong.}
         shard: {type: string}
         keys: {type: string}
+        readsFormat: {type: integer, description: The latest format that it reads.}
         written: {type: number, description: "Points acknowledged a second, over the last five."}
         read: {type: number, description: Points read for clients a second.}
         partitions: {type: array, items: {type: integer}, description: Those it owns as a Store.}
@@ -2188,6 +2216,17 @@ components:
         headBytes: {$ref: "#/components/schemas/Long"}
         pendingSweeps: {$ref: "#/components/schemas/Long"}
     Role: {enum: [standalone, ingress, directory, store, egress]}
+    UpgradeRequest:
+      additionalProperties: false
+      type: object
+      properties:
+        silentAreGone: {type: boolean, description: The old daemons which fell silent without saying that they stop will never run again.}
+    Upgraded:
+      type: object
+      required: [from, format]
+      properties:
+        from: {type: integer, description: The format before the request.}
+        format: {type: integer}
     FsckRequest:
       additionalProperties: false
       type: object

@@ -6747,6 +6747,7 @@ func (p *Limit) String() string {
 //   - Limit
 //   - Withdrawn
 //   - Reapplied
+//   - Format
 type Control struct {
 	Revoked   *string    `thrift:"revoked,1" db:"revoked" json:"revoked,omitempty"`
 	Adopted   *Adoption  `thrift:"adopted,2" db:"adopted" json:"adopted,omitempty"`
@@ -6758,6 +6759,7 @@ type Control struct {
 	Limit     *Limit     `thrift:"limit,8" db:"limit" json:"limit,omitempty"`
 	Withdrawn *string    `thrift:"withdrawn,9" db:"withdrawn" json:"withdrawn,omitempty"`
 	Reapplied *Reapplied `thrift:"reapplied,10" db:"reapplied" json:"reapplied,omitempty"`
+	Format    *int32     `thrift:"format,11" db:"format" json:"format,omitempty"`
 }
 
 func NewControl() *Control {
@@ -6853,6 +6855,15 @@ func (p *Control) GetReapplied() *Reapplied {
 	}
 	return p.Reapplied
 }
+
+var Control_Format_DEFAULT int32
+
+func (p *Control) GetFormat() int32 {
+	if !p.IsSetFormat() {
+		return Control_Format_DEFAULT
+	}
+	return *p.Format
+}
 func (p *Control) IsSetRevoked() bool {
 	return p.Revoked != nil
 }
@@ -6891,6 +6902,10 @@ func (p *Control) IsSetWithdrawn() bool {
 
 func (p *Control) IsSetReapplied() bool {
 	return p.Reapplied != nil
+}
+
+func (p *Control) IsSetFormat() bool {
+	return p.Format != nil
 }
 
 func (p *Control) Read(ctx context.Context, iprot thrift.TProtocol) error {
@@ -7007,6 +7022,16 @@ func (p *Control) Read(ctx context.Context, iprot thrift.TProtocol) error {
 					return err
 				}
 			}
+		case 11:
+			if fieldTypeId == thrift.I32 {
+				if err := p.ReadField11(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
 		default:
 			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
 				return err
@@ -7105,6 +7130,15 @@ func (p *Control) ReadField10(ctx context.Context, iprot thrift.TProtocol) error
 	return nil
 }
 
+func (p *Control) ReadField11(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI32(ctx); err != nil {
+		return thrift.PrependError("error reading field 11: ", err)
+	} else {
+		p.Format = &v
+	}
+	return nil
+}
+
 func (p *Control) Write(ctx context.Context, oprot thrift.TProtocol) error {
 	if err := oprot.WriteStructBegin(ctx, "Control"); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
@@ -7138,6 +7172,9 @@ func (p *Control) Write(ctx context.Context, oprot thrift.TProtocol) error {
 			return err
 		}
 		if err := p.writeField10(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField11(ctx, oprot); err != nil {
 			return err
 		}
 	}
@@ -7300,6 +7337,21 @@ func (p *Control) writeField10(ctx context.Context, oprot thrift.TProtocol) (err
 	return err
 }
 
+func (p *Control) writeField11(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetFormat() {
+		if err := oprot.WriteFieldBegin(ctx, "format", thrift.I32, 11); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 11:format: ", p), err)
+		}
+		if err := oprot.WriteI32(ctx, int32(*p.Format)); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T.format (11) field write error: ", p), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 11:format: ", p), err)
+		}
+	}
+	return err
+}
+
 func (p *Control) Equals(other *Control) bool {
 	if p == other {
 		return true
@@ -7351,6 +7403,14 @@ func (p *Control) Equals(other *Control) bool {
 	if !p.Reapplied.Equals(other.Reapplied) {
 		return false
 	}
+	if p.Format != other.Format {
+		if p.Format == nil || other.Format == nil {
+			return false
+		}
+		if (*p.Format) != (*other.Format) {
+			return false
+		}
+	}
 	return true
 }
 
@@ -7374,6 +7434,7 @@ func (p *Control) String() string {
 //   - Written
 //   - Fetched
 //   - Problems
+//   - Reads
 type Heartbeat struct {
 	ID         string   `thrift:"id,1" db:"id" json:"id"`
 	Role       string   `thrift:"role,2" db:"role" json:"role"`
@@ -7387,6 +7448,7 @@ type Heartbeat struct {
 	Written    float64  `thrift:"written,10" db:"written" json:"written"`
 	Fetched    float64  `thrift:"fetched,11" db:"fetched" json:"fetched"`
 	Problems   []string `thrift:"problems,12" db:"problems" json:"problems,omitempty"`
+	Reads      *int32   `thrift:"reads,13" db:"reads" json:"reads,omitempty"`
 }
 
 func NewHeartbeat() *Heartbeat {
@@ -7442,8 +7504,21 @@ var Heartbeat_Problems_DEFAULT []string
 func (p *Heartbeat) GetProblems() []string {
 	return p.Problems
 }
+
+var Heartbeat_Reads_DEFAULT int32
+
+func (p *Heartbeat) GetReads() int32 {
+	if !p.IsSetReads() {
+		return Heartbeat_Reads_DEFAULT
+	}
+	return *p.Reads
+}
 func (p *Heartbeat) IsSetProblems() bool {
 	return p.Problems != nil
+}
+
+func (p *Heartbeat) IsSetReads() bool {
+	return p.Reads != nil
 }
 
 func (p *Heartbeat) Read(ctx context.Context, iprot thrift.TProtocol) error {
@@ -7573,6 +7648,16 @@ func (p *Heartbeat) Read(ctx context.Context, iprot thrift.TProtocol) error {
 		case 12:
 			if fieldTypeId == thrift.LIST {
 				if err := p.ReadField12(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 13:
+			if fieldTypeId == thrift.I32 {
+				if err := p.ReadField13(ctx, iprot); err != nil {
 					return err
 				}
 			} else {
@@ -7729,6 +7814,15 @@ func (p *Heartbeat) ReadField12(ctx context.Context, iprot thrift.TProtocol) err
 	return nil
 }
 
+func (p *Heartbeat) ReadField13(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI32(ctx); err != nil {
+		return thrift.PrependError("error reading field 13: ", err)
+	} else {
+		p.Reads = &v
+	}
+	return nil
+}
+
 func (p *Heartbeat) Write(ctx context.Context, oprot thrift.TProtocol) error {
 	if err := oprot.WriteStructBegin(ctx, "Heartbeat"); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
@@ -7768,6 +7862,9 @@ func (p *Heartbeat) Write(ctx context.Context, oprot thrift.TProtocol) error {
 			return err
 		}
 		if err := p.writeField12(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField13(ctx, oprot); err != nil {
 			return err
 		}
 	}
@@ -7954,6 +8051,21 @@ func (p *Heartbeat) writeField12(ctx context.Context, oprot thrift.TProtocol) (e
 	return err
 }
 
+func (p *Heartbeat) writeField13(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetReads() {
+		if err := oprot.WriteFieldBegin(ctx, "reads", thrift.I32, 13); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 13:reads: ", p), err)
+		}
+		if err := oprot.WriteI32(ctx, int32(*p.Reads)); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T.reads (13) field write error: ", p), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 13:reads: ", p), err)
+		}
+	}
+	return err
+}
+
 func (p *Heartbeat) Equals(other *Heartbeat) bool {
 	if p == other {
 		return true
@@ -8005,6 +8117,14 @@ func (p *Heartbeat) Equals(other *Heartbeat) bool {
 	for i, _tgt := range p.Problems {
 		_src49 := other.Problems[i]
 		if _tgt != _src49 {
+			return false
+		}
+	}
+	if p.Reads != other.Reads {
+		if p.Reads == nil || other.Reads == nil {
+			return false
+		}
+		if (*p.Reads) != (*other.Reads) {
 			return false
 		}
 	}

@@ -210,6 +210,7 @@ struct Control {
   8: optional Limit limit
   9: optional string withdrawn // the id of an erasure, which can have no first entry after this
   10: optional Reapplied reapplied
+  11: optional i32 format // which is written from now on
 }
 
 // ---- The presence topic
@@ -227,6 +228,7 @@ struct Heartbeat {
   10: double written // points a second
   11: double fetched
   12: optional list<string> problems // what is wrong, though it may serve
+  13: optional i32 reads // the latest format that it reads; absent for 1
 }
 
 // ---- Calls between daemons

@@ -14,9 +14,11 @@ import (
 	"github.com/weftdb/weft/internal/cluster/peer"
 	"github.com/weftdb/weft/internal/cluster/service"
 	"github.com/weftdb/weft/internal/lifecycle/erasure"
+	"github.com/weftdb/weft/internal/lifecycle/upgrade"
 	"github.com/weftdb/weft/internal/query"
 	"github.com/weftdb/weft/internal/storage/deletes"
 	"github.com/weftdb/weft/internal/storage/deploy"
+	"github.com/weftdb/weft/internal/storage/format"
 	"github.com/weftdb/weft/internal/storage/log"
 	"github.com/weftdb/weft/internal/wire/api"
 	"github.com/weftdb/weft/store"
@@ -36,11 +38,12 @@ type assembly struct {
 	written, served *meter.Meter
 
 	// The control topic, and what follows it.
-	topic  *control.Topic
-	guard  *auth.Guard
-	limits *limits.Limits
-	ledger *erasure.Ledger
-	blocks *erasure.Blocks
+	topic   *control.Topic
+	formats *upgrade.Announcements
+	guard   *auth.Guard
+	limits  *limits.Limits
+	ledger  *erasure.Ledger
+	blocks  *erasure.Blocks
 
 	// peers is nil in standalone, and self is what it tells the other daemons.
 	peers *peer.Peers
@@ -109,6 +112,7 @@ func (s *Server) assemble(d *deploy.Deployment) *roles {
 func (a *assembly) addControl() {
 	d := a.deployment
 	a.topic = control.New(control.Parts{Log: d.Log, Table: d.Table, Ring: d.Ring, Watch: d.Watch, Logger: d.Logger, Deadline: d.Deadline})
+	a.formats = upgrade.Follow(a.topic, d.Format)
 	a.guard = auth.NewGuard(a.topic, d.Ring)
 	a.limits = limits.New(a.topic)
 	a.limits.Mount(a.mux, a.guard)
@@ -120,7 +124,7 @@ func (a *assembly) addControl() {
 func (a *assembly) addPeers() {
 	d := a.deployment
 	a.peers = peer.New(peer.Parts{
-		Log: d.Log, Ring: d.Ring, Layout: d.Layout, Authorities: a.server.certificates.peers,
+		Log: d.Log, Ring: d.Ring, Layout: d.Layout, Format: d.Format, Authorities: a.server.certificates.peers,
 		Logger: d.Logger, Deadline: d.Deadline, Now: time.Now,
 	})
 	a.self = peer.Self{
@@ -151,7 +155,7 @@ func (a *assembly) daemons(ctx context.Context) []service.Daemon {
 	}
 	only := service.Daemon{
 		Role: a.server.Role, URL: a.server.url, Keys: a.deployment.Ring.Summary(), Written: a.written.Rate(), Read: a.served.Rate(),
-		Directory: a.localDirectory.Status(), Store: a.localStore.Status(), Problems: a.roles.problems(),
+		Directory: a.localDirectory.Status(), Store: a.localStore.Status(), Problems: a.roles.problems(), Reads: format.Latest,
 	}
 	if err := a.roles.ready(); err != nil {
 		only.Problem = err.Error()

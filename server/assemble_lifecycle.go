@@ -10,12 +10,15 @@ import (
 	"github.com/weftdb/weft/internal/lifecycle/erasure/restores"
 	"github.com/weftdb/weft/internal/lifecycle/fsck"
 	"github.com/weftdb/weft/internal/lifecycle/retention"
+	"github.com/weftdb/weft/internal/lifecycle/upgrade"
 )
 
 // followErasures returns what every server knows of erasures, from the control topic.
 func (a *assembly) followErasures() (*erasure.Ledger, *erasure.Blocks) {
 	d := a.deployment
-	ledger := erasure.NewLedger(erasure.LedgerParts{Topic: a.topic, Ring: d.Ring, Origin: d.Origin, Deadline: d.Deadline, Now: time.Now})
+	ledger := erasure.NewLedger(erasure.LedgerParts{
+		Topic: a.topic, Ring: d.Ring, Format: d.Format, Origin: d.Origin, Deadline: d.Deadline, Now: time.Now,
+	})
 	return ledger, erasure.NewBlocks(a.topic, ledger)
 }
 
@@ -37,6 +40,7 @@ func (a *assembly) addLifecycle() {
 	lastBackup := backup.NewLast(backup.LastParts{Table: d.Table, Logger: d.Logger, Metrics: a.server.metrics, Deadline: d.Deadline})
 	a.roles.addEndless(lastBackup.Follow, nil)
 	a.addAdmin(lastBackup)
+	a.addUpgrade()
 	if a.localStore != nil {
 		a.addLeader(hider, rules)
 	}
@@ -46,7 +50,7 @@ func (a *assembly) addAdmin(lastBackup *backup.Last) {
 	d := a.deployment
 	admin.MountTokens(a.mux, a.guard, a.topic)
 	admin.MountStatus(a.mux, admin.StatusParts{
-		Guard: a.guard, Ledger: a.ledger, Log: d.Log, Table: d.Table, LastBackup: lastBackup,
+		Guard: a.guard, Ledger: a.ledger, Log: d.Log, Table: d.Table, LastBackup: lastBackup, Format: d.Format,
 		Partitions: d.Layout.Partitions, Replicas: a.replicas, Daemons: a.daemons,
 	})
 	admin.MountCompact(a.mux, admin.CompactParts{
@@ -60,7 +64,21 @@ func (a *assembly) addAdmin(lastBackup *backup.Last) {
 		Topic: a.topic, Querier: a.querier, Deletes: a.deletes, Store: a.store,
 		Log: d.Log, Table: d.Table, Ring: d.Ring, Layout: d.Layout, Deadline: d.Deadline,
 	})
-	admin.MountFsck(a.mux, a.guard, checker)
+	admin.MountFsck(a.mux, a.guard, checker, d.Format)
+}
+
+// addUpgrade serves the endpoint that raises the format.
+func (a *assembly) addUpgrade() {
+	if a.peers == nil {
+		upgrade.MountStandalone(a.mux, a.guard)
+		return
+	}
+	d := a.deployment
+	upgrader := upgrade.New(upgrade.Parts{
+		Announcements: a.formats, Layout: d, Table: d.Table, Daemons: a.peers, Logger: d.Logger, Deadline: d.Deadline,
+	})
+	upgrade.Mount(a.mux, a.guard, upgrader)
+	a.roles.addEndless(upgrader.Run, nil)
 }
 
 // addLeader has this Store stand for the work that one server does for the whole deployment.

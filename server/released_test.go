@@ -13,8 +13,11 @@ import (
 
 	"github.com/weftdb/weft/internal/dev/gtstest"
 	"github.com/weftdb/weft/internal/dev/suite"
+	"github.com/weftdb/weft/internal/storage/deploy"
+	"github.com/weftdb/weft/internal/storage/format"
 	"github.com/weftdb/weft/internal/wire/contract"
 	"github.com/weftdb/weft/pkg/gts"
+	"github.com/weftdb/weft/server"
 )
 
 var newFixture = flag.String("new-fixture", "", "write testdata/NAME, for a format that is being released; never replace one")
@@ -80,9 +83,22 @@ func TestWhatAReleaseStoredStillOpens(t *testing.T) {
 		require.NoError(t, l.Start())
 		u := l.User(t, "app").With(read("token"))
 		suite.SameLines(t, read("answers"), answers(u), dir)
+		var status contract.Status
+		require.NoError(t, u.Reader().JSON(t.Context(), "status", nil, &status))
+		require.EqualValues(t, format.Latest, status.Format, dir)
 		u.Compact()
 		u.Sound()
 		suite.SameLines(t, read("answers"), answers(u), dir+", compacted")
+
+		var recorded format.Number
+		l.Prepare = func(s *server.Server) {
+			s.Wrap = func(d *deploy.Deployment) { recorded, _ = d.RecordedFormat(t.Context()) }
+		}
+		l.Restart()
+		require.Equal(t, format.Latest, recorded, dir)
+		u = l.User(t, "app").With(read("token"))
+		u.Sound()
+		suite.SameLines(t, read("answers"), answers(u), dir+", restarted")
 
 		restored := sibling(t, l).User(t, "app")
 		restored.Restore([]byte(read("backup")))

@@ -16,6 +16,7 @@ import (
 	"github.com/weftdb/weft/internal/base/wait"
 	"github.com/weftdb/weft/internal/storage/deploy"
 	"github.com/weftdb/weft/internal/storage/disk"
+	"github.com/weftdb/weft/internal/storage/format"
 	"github.com/weftdb/weft/internal/storage/table/pebbletable"
 	"github.com/weftdb/weft/pkg/keys"
 )
@@ -110,6 +111,11 @@ func (s *Server) Run(ctx context.Context) (err error) {
 	if err != nil {
 		return firstCause(ctx, err)
 	}
+	if s.standalone() {
+		if err := s.raiseFormat(ctx, d); err != nil {
+			return firstCause(ctx, err)
+		}
+	}
 	d.Encrypt(s.EncryptValues)
 	if s.Wrap != nil {
 		s.Wrap(d)
@@ -130,6 +136,20 @@ func (s *Server) Run(ctx context.Context) (err error) {
 	s.setProblem(errors.New("draining"))
 	r.stop(context.WithoutCancel(ctx), func(ctx context.Context) { s.drain(ctx, front, closeOpenTSDB, r) })
 	return firstCause(ctx, nil)
+}
+
+// raiseFormat takes a standalone server's directory to the latest format, which no other server can be reading.
+func (s *Server) raiseFormat(ctx context.Context, d *deploy.Deployment) error {
+	from := d.Format.Get()
+	if from == format.Latest {
+		return nil
+	}
+	if err := d.RecordFormat(ctx, format.Latest); err != nil {
+		return err
+	}
+	d.Format.Raise(format.Latest)
+	s.Logger.Info("the format is raised; earlier releases no longer start on this directory", "from", from, "to", format.Latest)
+	return nil
 }
 
 // failure is a cause for ending Run other than being told to.

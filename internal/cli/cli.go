@@ -89,7 +89,8 @@ DIR/weft.toml (flush-age = "10m"). A flag overrides a variable, which overrides 
 		a.serve(service.RoleEgress, "Answer reads, and pass writes on to an Ingress"))
 	section("Data", a.find(), a.fetch(), a.exec(), a.cardinality(), a.importFiles(), a.export(), a.mkmetric(), a.demo())
 	section("Erasing", a.erase(), a.erasures(), a.blocks(), a.retention())
-	section("Upkeep", a.token(), a.limits(), a.status(), a.compact(), a.fsck(), a.backup(), a.restore(), a.keys(), a.repartition(), a.recover())
+	section("Upkeep", a.token(), a.limits(), a.status(), a.compact(), a.fsck(), a.backup(), a.restore(), a.keys(),
+		a.upgrade(), a.repartition(), a.recover())
 	root.SetHelpCommand(a.help())
 	root.AddCommand(&cobra.Command{Use: "version", Short: "Print the version", Args: cobra.NoArgs, RunE: func(*cobra.Command, []string) error {
 		return a.printf("weft %s %s %s/%s\n", cmp.Or(a.Version, moduleVersion()), runtime.Version(), runtime.GOOS, runtime.GOARCH)

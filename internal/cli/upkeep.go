@@ -11,6 +11,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
+	"github.com/weftdb/weft/internal/storage/format"
 	"github.com/weftdb/weft/internal/wire/contract"
 	"github.com/weftdb/weft/internal/wire/receipt"
 	"github.com/weftdb/weft/pkg/client"
@@ -29,6 +30,27 @@ func (a *app) compact() *cobra.Command {
 			_ = bar.Set(done) // it is only shown
 		})
 	})
+}
+
+func (a *app) upgrade() *cobra.Command {
+	var request contract.UpgradeRequest
+	cmd := a.remote(&cobra.Command{
+		Use: "upgrade", Short: "Have a cluster write this release's format", Args: cobra.NoArgs,
+		Long: "Have a cluster write this release's format, once every daemon has been replaced. Earlier releases then no longer\n" +
+			"start on it. It is safe to run again. A standalone server does this as it starts. Needs the admin scope.",
+	}, func(cmd *cobra.Command, c *client.Client, _ []string) error {
+		var upgraded contract.Upgraded
+		if err := c.JSON(cmd.Context(), "upgrade", request, &upgraded); err != nil {
+			return err
+		}
+		if upgraded.From == upgraded.Format {
+			return a.printf("The format is %d already.\n", upgraded.Format)
+		}
+		return a.printf("The format was %d, and is now %d.\n", upgraded.From, upgraded.Format)
+	})
+	cmd.Flags().BoolVar(&request.SilentAreGone, "silent-are-gone", false,
+		"confirm that the old daemons which fell silent without saying that they stop will never run again")
+	return cmd
 }
 
 func (a *app) status() *cobra.Command {
@@ -91,6 +113,27 @@ func replicaWarning(replicas int16) string {
 	}
 }
 
+// describeFormat says, until the latest format is written, what is left to do for that.
+func describeFormat(s *contract.Status) string {
+	if s.Format == 0 {
+		return "This server is of the first release, and does not tell the format."
+	}
+	text := fmt.Sprintf("The format is %d.", s.Format)
+	if s.Format >= int32(format.Latest) {
+		return text
+	}
+	var behind []string
+	for _, d := range s.Daemons {
+		if d.ReadsFormat < int32(format.Latest) {
+			behind = append(behind, fmt.Sprintf("the %s at %s", d.Role, d.URL))
+		}
+	}
+	if len(behind) == 0 {
+		return text + " Run weft upgrade to finish the upgrade."
+	}
+	return text + " Replace " + english.OxfordWordSeries(behind, "and") + ", then run weft upgrade."
+}
+
 func describeLastBackup(s *contract.Status) string {
 	if s.LastBackup == 0 {
 		return "No backup is on record."
@@ -111,9 +154,9 @@ func (a *app) printStatus(s *contract.Status) error {
 	if err := a.printTable(rows); err != nil {
 		return err
 	}
-	return a.printf("\n%s series in %s; the table takes %s.\n%s%s\nErasures under way: %d requested, %d hidden, %d removed.\n"+
+	return a.printf("\n%s series in %s; the table takes %s.\n%s%s\n%s\nErasures under way: %d requested, %d hidden, %d removed.\n"+
 		"Lag and uncommitted count log records; to sweep counts series whose deleted points are hidden and not yet removed.\n",
 		humanize.Comma(s.Series), describePartitions(s.Partitions, s.Replicas), humanize.IBytes(uint64(s.TableBytes)),
-		replicaWarning(s.Replicas), describeLastBackup(s),
+		replicaWarning(s.Replicas), describeFormat(s), describeLastBackup(s),
 		s.Erasures[receipt.Requested], s.Erasures[receipt.Hidden], s.Erasures[receipt.Removed])
 }

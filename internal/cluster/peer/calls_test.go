@@ -16,6 +16,7 @@ import (
 
 	"github.com/weftdb/weft/internal/base/fault"
 	"github.com/weftdb/weft/internal/cluster/service"
+	"github.com/weftdb/weft/internal/storage/format"
 	"github.com/weftdb/weft/internal/storage/record"
 	"github.com/weftdb/weft/internal/wire/api"
 	"github.com/weftdb/weft/pkg/encoder"
@@ -48,7 +49,10 @@ func (c *cluster) add(heartbeat proto.Heartbeat, mount func(*Peers, *api.Mux)) *
 	c.t.Cleanup(server.Close)
 	heartbeat.ID = daemon.id
 	heartbeat.URL = server.URL
-	c.caller.hear(c.t.Context(), &heartbeat)
+	if heartbeat.Reads == nil {
+		heartbeat.Reads = new(int32(format.Latest))
+	}
+	c.caller.hear(c.t.Context(), &heartbeat, 0)
 	return server
 }
 
@@ -297,4 +301,29 @@ func TestTheStatusSaysWhoDoesNotAnswer(t *testing.T) {
 		require.Equal(t, d.URL == alive.URL, d.Problem == "")
 		require.Equal(t, d.URL == alive.URL, len(d.Store) == 1)
 	}
+}
+
+func TestADaemonOfFormatOneGetsOnlyTheCallsThatItUnderstands(t *testing.T) {
+	c := newCluster(t, time.Nanosecond)
+	c.caller.format = format.At(format.One)
+	old := proto.Heartbeat{Role: service.RoleIngress, Shards: 1, Reads: new(int32(format.One))}
+	c.add(old, func(*Peers, *api.Mux) {})
+	c.addDirectory(old, 1)
+	c.finds("c1", 0, -1)
+
+	require.ErrorContains(t, c.caller.Ingress().UpdateLines(t.Context(), "token", nil, false), "no ingress of this release is up")
+	negated := service.Query{Count: -1, Selector: gts.Selector{Matchers: []gts.Matcher{{Key: "k", Op: gts.NotEquals, Value: "v"}}}}
+	_, err := c.find(negated)
+	require.ErrorContains(t, err, "no directory of this release is up")
+	_, err = c.caller.Directory().Count(t.Context(), &negated)
+	require.ErrorContains(t, err, "no directory of this release is up")
+
+	c.caller.format.Raise(format.Two)
+	_, err = c.find(service.Query{Count: -1})
+	require.ErrorIs(t, err, fault.Unavailable, "it gets none once the format is raised")
+
+	c.addDirectory(proto.Heartbeat{Shards: 1}, 2)
+	found, err := c.find(negated)
+	require.NoError(t, err)
+	require.Equal(t, "c2", found)
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/weftdb/weft/internal/base/fault"
 	"github.com/weftdb/weft/internal/cluster/service"
+	"github.com/weftdb/weft/internal/storage/format"
 )
 
 // wanted describes the peers that can take a call.
@@ -18,6 +19,8 @@ type wanted struct {
 	role      string
 	partition int32         // or anyPartition
 	shard     service.Shard // or zero for any
+	// reads is a format that the peer must read, since the call is not known to earlier releases. It may be zero.
+	reads format.Number
 }
 
 const anyPartition = -1
@@ -26,9 +29,12 @@ func (p *peer) shard() service.Shard { return service.Shard{Index: p.Shard, Of: 
 
 func (p *peer) ready() bool { return p.Problem == "" }
 
+// reads returns the latest format that the peer reads.
+func (p *peer) reads() format.Number { return max(format.One, format.Number(p.GetReads())) }
+
 func (w wanted) fits(other *peer) bool {
 	switch {
-	case other.Role != w.role:
+	case other.Role != w.role || other.reads() < w.reads:
 		return false
 	case w.shard.Of != 0 && w.shard != other.shard():
 		return false
@@ -40,6 +46,8 @@ func (w wanted) fits(other *peer) bool {
 // absent returns the error for when no peer fits.
 func (w wanted) absent() error {
 	switch {
+	case w.reads > format.One:
+		return fault.Unavailable.Errorf("no %s of this release is up; if the cluster is being upgraded, replace those first", w.role)
 	case w.shard.Of > 1:
 		return fault.Unavailable.Errorf("no %s of shard %v is up", w.role, w.shard)
 	case w.partition == anyPartition:
@@ -63,7 +71,8 @@ func (p *Peers) attempts() *attempts {
 
 // choose returns, of the peers that fit, one that has failed least and among those a ready one, or nil.
 func (a *attempts) choose(w wanted) *peer {
-	all := a.peers.list(w.fits)
+	inUse := a.peers.format.Get()
+	all := a.peers.list(func(other *peer) bool { return w.fits(other) && other.reads() >= inUse })
 	if len(all) == 0 {
 		return nil
 	}
@@ -101,6 +110,9 @@ func (f final) Unwrap() error { return f.error }
 
 // try calls do with one peer after another, until one succeeds or the deadline passes.
 func (p *Peers) try(ctx context.Context, w wanted, do func(*peer) error) error {
+	if w.reads <= p.format.Get() {
+		w.reads = 0 // every peer that is chosen reads it, so an upgrade is not to blame if there is none
+	}
 	attempts := p.attempts()
 	for {
 		err := w.absent()

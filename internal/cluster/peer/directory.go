@@ -2,8 +2,10 @@ package peer
 
 import (
 	"context"
+	"slices"
 
 	"github.com/weftdb/weft/internal/cluster/service"
+	"github.com/weftdb/weft/internal/storage/format"
 	"github.com/weftdb/weft/internal/storage/record"
 	"github.com/weftdb/weft/internal/wire/api"
 	"github.com/weftdb/weft/pkg/gts"
@@ -37,6 +39,7 @@ func (d directories) Count(ctx context.Context, q *service.Query) (int64, error)
 	var total int64
 	for _, shard := range shards {
 		var count int64
+		shard.reads = formatFor(q)
 		err := d.peers.try(ctx, shard, func(to *peer) error {
 			return call(ctx, d.peers, to, "count", d.peers.patience(), request, func(reply *proto.SeriesCount) error {
 				count = reply.Series
@@ -51,9 +54,19 @@ func (d directories) Count(ctx context.Context, q *service.Query) (int64, error)
 	return total, nil
 }
 
+// formatFor returns the format that a Directory must read to answer a query. One of format 1 misreads a negated condition.
+func formatFor(q *service.Query) format.Number {
+	negated := func(m gts.Matcher) bool { return m.Op == gts.NotEquals || m.Op == gts.NotMatches }
+	if negated(q.Selector.Class) || slices.ContainsFunc(q.Selector.Matchers, negated) {
+		return format.Two
+	}
+	return format.One
+}
+
 // findIn is Find in one shard.
 func (d directories) findIn(ctx context.Context, shard wanted, q *service.Query, page func([]*record.Series) error) error {
 	request := findRequest(q)
+	shard.reads = formatFor(q)
 	return d.peers.try(ctx, shard, func(to *peer) error {
 		begun := false
 		err := call(ctx, d.peers, to, "find", d.peers.patience(), request, func(reply *proto.SeriesPage) error {

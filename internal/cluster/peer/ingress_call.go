@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/weftdb/weft/internal/base/fault"
+	"github.com/weftdb/weft/internal/storage/format"
 	"github.com/weftdb/weft/internal/storage/frames"
 	"github.com/weftdb/weft/internal/wire/api"
 	"github.com/weftdb/weft/pkg/keys"
@@ -45,7 +46,9 @@ type writeCall struct {
 // write makes a call to an Ingress, and waits for as long as that is up. If the Ingress refuses, it returns that error as it was.
 func (p *Peers) write(ctx context.Context, c writeCall) (*proto.WriteReply, error) {
 	var reply proto.WriteReply
-	err := p.try(ctx, anyIngress(), func(to *peer) error { return p.writeTo(ctx, to, c, &reply) })
+	ingress := anyIngress()
+	ingress.reads = format.Two
+	err := p.try(ctx, ingress, func(to *peer) error { return p.writeTo(ctx, to, c, &reply) })
 	if err != nil {
 		return nil, err
 	}

@@ -21,6 +21,7 @@ import (
 
 	"github.com/weftdb/weft/internal/base/fault"
 	"github.com/weftdb/weft/internal/cluster/service"
+	"github.com/weftdb/weft/internal/storage/format"
 	"github.com/weftdb/weft/internal/wire/api"
 	"github.com/weftdb/weft/pkg/gts"
 	"github.com/weftdb/weft/pkg/keys"
@@ -47,7 +48,7 @@ func addIngress(t *testing.T, egress *Peers, in service.StreamingIngress, wrap f
 	}
 	server := httptest.NewServer(handler)
 	t.Cleanup(server.Close)
-	heartbeat := &proto.Heartbeat{ID: daemon.id, Role: service.RoleIngress, URL: server.URL}
+	heartbeat := &proto.Heartbeat{ID: daemon.id, Role: service.RoleIngress, URL: server.URL, Reads: new(int32(format.Latest))}
 	egress.byID[daemon.id] = &peer{Heartbeat: heartbeat, present: t.Context()}
 }
 

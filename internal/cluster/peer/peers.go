@@ -19,6 +19,7 @@ import (
 
 	"github.com/weftdb/weft/internal/base/certs"
 	"github.com/weftdb/weft/internal/base/wait"
+	"github.com/weftdb/weft/internal/storage/format"
 	"github.com/weftdb/weft/internal/storage/log"
 	"github.com/weftdb/weft/pkg/keys"
 	"github.com/weftdb/weft/proto"
@@ -29,6 +30,8 @@ type Parts struct {
 	Log    log.Log
 	Ring   *keys.Ring
 	Layout keys.Layout
+	// Format is the deployment's. A daemon that cannot read it gets no calls.
+	Format *format.InUse
 	// Authorities must have signed the certificates of the daemons that serve TLS.
 	Authorities *certs.Source
 	Logger      *slog.Logger
@@ -42,6 +45,7 @@ type Peers struct {
 	log      log.Log
 	ring     *keys.Ring
 	layout   keys.Layout
+	format   *format.InUse
 	logger   *slog.Logger
 	deadline time.Duration
 	now      func() time.Time
@@ -70,7 +74,9 @@ type Peers struct {
 // peer is one run of a daemon. It is replaced at each heartbeat, never changed.
 type peer struct {
 	*proto.Heartbeat
-	heard time.Time
+	// offset is the heartbeat's.
+	offset int64
+	heard  time.Time
 	// present ends when it expires, and with it the calls that wait for it.
 	present context.Context
 	expire  context.CancelFunc
@@ -82,6 +88,7 @@ func New(p Parts) *Peers {
 		log:      p.Log,
 		ring:     p.Ring,
 		layout:   p.Layout,
+		format:   p.Format,
 		logger:   p.Logger,
 		deadline: p.Deadline,
 		now:      p.Now,

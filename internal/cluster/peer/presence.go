@@ -8,6 +8,7 @@ import (
 	"github.com/weftdb/weft/internal/base/meter"
 	"github.com/weftdb/weft/internal/base/wait"
 	"github.com/weftdb/weft/internal/cluster/service"
+	"github.com/weftdb/weft/internal/storage/format"
 	"github.com/weftdb/weft/internal/storage/log"
 	"github.com/weftdb/weft/internal/storage/record"
 	"github.com/weftdb/weft/proto"
@@ -69,7 +70,7 @@ func (p *Peers) follow(ctx context.Context, self Self) error {
 			p.logger.Warn("a heartbeat is skipped", "error", err)
 			return nil
 		}
-		p.hear(ctx, heartbeat)
+		p.hear(ctx, heartbeat, r.Offset)
 		return nil
 	})
 }
@@ -94,7 +95,7 @@ func (p *Peers) beat(ctx context.Context, self Self) error {
 	p.beating.Lock()
 	defer p.beating.Unlock()
 	heartbeat := proto.Heartbeat{
-		ID: p.id, Role: self.Role, URL: self.URL, Keys: p.ring.Summary(),
+		ID: p.id, Role: self.Role, URL: self.URL, Keys: p.ring.Summary(), Reads: new(int32(format.Latest)),
 		Shard: self.Shard.Index, Shards: self.Shard.Of, Written: self.Written.Rate(), Fetched: self.Served.Rate(),
 	}
 	heartbeat.Partitions, _ = self.partitions()
@@ -149,11 +150,11 @@ func (p *Peers) open(r log.Record) (*proto.Heartbeat, error) {
 }
 
 // hear takes in a heartbeat. Its daemon is present until it expires or ctx ends.
-func (p *Peers) hear(ctx context.Context, heartbeat *proto.Heartbeat) {
+func (p *Peers) hear(ctx context.Context, heartbeat *proto.Heartbeat, offset int64) {
 	defer p.changed.Notify()
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	heard := &peer{Heartbeat: heartbeat, heard: p.now()}
+	heard := &peer{Heartbeat: heartbeat, offset: offset, heard: p.now()}
 	before, known := p.byID[heard.ID]
 	p.byID[heard.ID] = heard
 

@@ -5,6 +5,7 @@ package service
 import (
 	"context"
 
+	"github.com/weftdb/weft/internal/storage/format"
 	"github.com/weftdb/weft/internal/storage/record"
 	"github.com/weftdb/weft/pkg/encoder"
 	"github.com/weftdb/weft/pkg/gts"
@@ -129,6 +130,8 @@ type Daemon struct {
 	Problems []string
 	// Keys says which keys its ring holds and uses.
 	Keys string
+	// Reads is the latest format that it reads.
+	Reads format.Number
 	// Written and Read are in points a second.
 	Written, Read float64
 	// Shard is set for a Directory.

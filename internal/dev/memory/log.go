@@ -113,8 +113,11 @@ func (l *Log) Read(topic log.Topic, from map[int32]int64) (log.Reader, error) {
 	defer l.mu.Unlock()
 	r := &reader{log: l, topic: topic, next: maps.Clone(from)}
 	for partition, offset := range from {
-		if offset == log.End {
+		switch offset {
+		case log.End:
 			r.next[partition] = l.topics[topic][partition].end()
+		case log.Oldest:
+			r.next[partition] = l.topics[topic][partition].start
 		}
 	}
 	return r, nil

@@ -10,6 +10,7 @@ import (
 	"github.com/weftdb/weft/internal/access/auth"
 	"github.com/weftdb/weft/internal/lifecycle/backup"
 	"github.com/weftdb/weft/internal/lifecycle/fsck"
+	"github.com/weftdb/weft/internal/storage/format"
 	"github.com/weftdb/weft/internal/wire/api"
 	"github.com/weftdb/weft/internal/wire/contract"
 )
@@ -35,11 +36,16 @@ func MountBackup(mux *api.Mux, guard *auth.Guard, taker *backup.Taker, last *bac
 }
 
 // MountFsck adds the endpoint that checks the table. It streams an event a line.
-func MountFsck(mux *api.Mux, guard *auth.Guard, checker *fsck.Checker) {
+func MountFsck(mux *api.Mux, guard *auth.Guard, checker *fsck.Checker, inUse *format.InUse) {
 	serve := func(reply *api.Reply, r *http.Request, _ *auth.Caller) error {
 		var options contract.FsckOptions
 		if err := api.ReadJSON(r, &options); err != nil {
 			return err
+		}
+		if options.Reseal { // which a Store of format 1 would answer without doing
+			if err := inUse.Require(format.Two, "resealing"); err != nil {
+				return err
+			}
 		}
 		reply.Header().Set("Content-Type", api.JSONLines)
 		reply.ShowErrors = true

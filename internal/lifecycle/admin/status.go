@@ -12,6 +12,7 @@ import (
 	"github.com/weftdb/weft/internal/cluster/service"
 	"github.com/weftdb/weft/internal/lifecycle/backup"
 	"github.com/weftdb/weft/internal/lifecycle/erasure"
+	"github.com/weftdb/weft/internal/storage/format"
 	"github.com/weftdb/weft/internal/storage/log"
 	"github.com/weftdb/weft/internal/storage/table"
 	"github.com/weftdb/weft/internal/wire/api"
@@ -30,6 +31,7 @@ type StatusParts struct {
 	Log        log.Log
 	Table      table.Table
 	LastBackup *backup.Last
+	Format     *format.InUse
 	Partitions int32
 	// Replicas returns the replication factor of the topics, which is 0 in standalone.
 	Replicas func() int16
@@ -41,7 +43,7 @@ type StatusParts struct {
 func MountStatus(mux *api.Mux, p StatusParts) {
 	s := &status{
 		guard: p.Guard, ledger: p.Ledger, log: p.Log, table: p.Table, lastBackup: p.LastBackup,
-		partitions: p.Partitions, replicas: p.Replicas, daemons: p.Daemons,
+		format: p.Format, partitions: p.Partitions, replicas: p.Replicas, daemons: p.Daemons,
 	}
 	mux.Route("status", s.serve, "GET /api/v0/status")
 }
@@ -52,6 +54,7 @@ type status struct {
 	log        log.Log
 	table      table.Table
 	lastBackup *backup.Last
+	format     *format.InUse
 	partitions int32
 	replicas   func() int16
 	daemons    func(context.Context) []service.Daemon
@@ -85,6 +88,7 @@ func (s *status) serve(reply *api.Reply, r *http.Request) error {
 		}
 	}
 
+	answer.Format = int32(s.format.Get())
 	for _, state := range receipt.UnfinishedStates() {
 		answer.Erasures[state] = len(s.ledger.Waiting(state))
 	}
@@ -129,6 +133,7 @@ func briefly[T any](ctx context.Context, ask func(context.Context) (T, error)) (
 // describeDaemon sums up a server's partitions. With empty ends its lag is not known, and is given as 0.
 func describeDaemon(d service.Daemon, ends log.Offsets) contract.Daemon {
 	out := contract.Daemon{Role: d.Role, URL: d.URL, Problem: d.Problem, Problems: d.Problems, Keys: d.Keys, Written: d.Written, Read: d.Read}
+	out.ReadsFormat = int32(d.Reads)
 	if d.Shard.Of > 1 {
 		out.Shard = d.Shard.String()
 	}

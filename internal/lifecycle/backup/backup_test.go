@@ -13,6 +13,7 @@ import (
 	"github.com/weftdb/weft/internal/lifecycle/erasure"
 	"github.com/weftdb/weft/internal/lifecycle/erasure/restores"
 	"github.com/weftdb/weft/internal/lifecycle/lifecycletest"
+	formats "github.com/weftdb/weft/internal/storage/format"
 	"github.com/weftdb/weft/internal/storage/record"
 	"github.com/weftdb/weft/internal/wire/receipt"
 	"github.com/weftdb/weft/pkg/gts"
@@ -187,4 +188,29 @@ func TestOnlyLaterDecisionsAreRestored(t *testing.T) {
 	later, skipped = theirs.laterThan(ours, false)
 	require.NotContains(t, later, adopted)
 	require.Equal(t, 1, skipped)
+}
+
+func TestTheFormatIsNotRestored(t *testing.T) {
+	f := newFixture(t)
+	require.NoError(t, f.Topic.Publish(t.Context(), &proto.Control{Format: new(int32(formats.Two))}))
+	var file bytes.Buffer
+	f.take(t, &file)
+
+	theirs := newControls()
+	require.NoError(t, theirs.apply(&proto.Control{Format: new(int32(formats.Two))}))
+	later, _ := theirs.laterThan(newControls(), true)
+	require.Empty(t, later)
+
+	before := f.Ends()
+	_, err := f.restorer.Restore(t.Context(), &file, nil)
+	require.NoError(t, err)
+	require.Equal(t, before, f.Ends())
+}
+
+func TestARestoreWaitsForTheUpgrade(t *testing.T) {
+	f := newFixture(t)
+	ledger := erasure.NewLedger(erasure.LedgerParts{Topic: f.OtherTopic(), Format: formats.At(formats.One)})
+	_, err := NewRestorer(RestorerParts{Ledger: ledger}).Restore(t.Context(), nil, nil)
+	require.ErrorIs(t, err, fault.Conflict)
+	require.ErrorContains(t, err, "weft upgrade")
 }

@@ -26,6 +26,8 @@ func newControls() *controls {
 func (cs *controls) apply(c *proto.Control) error {
 	var s subject
 	switch {
+	case c.Format != nil: // which says nothing of the daemons that a backup is restored to
+		return nil
 	case c.Revoked != nil:
 		s = subject{kind: "revoked", id: *c.Revoked}
 	case c.Adopted != nil:

@@ -66,6 +66,9 @@ type restore struct {
 // Restore adds a backup to the deployment. It leaves out what erasures that the backup does not know have erased, and
 // applies those that only the backup knows to the older data that is there. It is safe to run again.
 func (r *Restorer) Restore(ctx context.Context, body io.Reader, sink Sink) (contract.RestoreOutcome, error) {
+	if err := r.ledger.Writable("a restore"); err != nil {
+		return contract.RestoreOutcome{}, err
+	}
 	run := &restore{points: pointWriter{sink: sink, ring: r.ring}, theirs: newControls(), ours: newControls()}
 	err := read(body, r.ring, func(_ byte, m proto.Message) error {
 		summarize(&run.outcome.BackupSummary, m)

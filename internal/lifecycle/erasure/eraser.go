@@ -85,6 +85,9 @@ func (e *Eraser) Erase(ctx context.Context, caller *auth.Caller, request contrac
 	if err != nil {
 		return receipt.Receipt{}, err
 	}
+	if err := e.ledger.Writable("an erasure"); err != nil {
+		return receipt.Receipt{}, fmt.Errorf("nothing was erased: %w", err)
+	}
 	if e.ledger.taken(request.ID) {
 		return receipt.Receipt{}, fault.Conflict.Errorf("the id %s has been used; this request erased nothing", request.ID)
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/weftdb/weft/internal/base/fault"
 	"github.com/weftdb/weft/internal/base/wait"
 	"github.com/weftdb/weft/internal/cluster/control"
+	"github.com/weftdb/weft/internal/storage/format"
 	"github.com/weftdb/weft/internal/storage/log"
 	"github.com/weftdb/weft/internal/wire/receipt"
 	"github.com/weftdb/weft/pkg/keys"
@@ -23,6 +24,8 @@ type LedgerParts struct {
 	// Topic must not be running yet.
 	Topic *control.Topic
 	Ring  *keys.Ring
+	// Format may be nil.
+	Format *format.InUse
 	// Origin is the deployment's, by which a backup of its own is told from another's.
 	Origin   string
 	Deadline time.Duration
@@ -33,6 +36,7 @@ type LedgerParts struct {
 type Ledger struct {
 	topic    *control.Topic
 	ring     *keys.Ring
+	format   *format.InUse
 	origin   string
 	deadline time.Duration
 	now      func() time.Time
@@ -51,6 +55,7 @@ func NewLedger(p LedgerParts) *Ledger {
 	l := &Ledger{
 		topic:    p.Topic,
 		ring:     p.Ring,
+		format:   p.Format,
 		origin:   p.Origin,
 		deadline: p.Deadline,
 		now:      p.Now,
@@ -158,10 +163,17 @@ func (l *Ledger) Chain(ctx context.Context, app string, visit func(*receipt.Rece
 	})
 }
 
+// Writable fails with fault.Conflict while daemons of format 1 may be following the topic. They stop at the records of a new
+// erasure, a withdrawal or a restore, or take them for something else. The erasures that they began can be seen through.
+func (l *Ledger) Writable(what string) error { return l.format.Require(format.Two, what) }
+
 // withdraw makes sure that an erasure which is not entered yet never will be. Afterwards Get tells which it is, for good.
 func (l *Ledger) withdraw(ctx context.Context, id string) error {
 	if l.taken(id) {
 		return nil
+	}
+	if err := l.Writable("withdrawing an erasure"); err != nil {
+		return fault.Unavailable.Errorf("%s", err) // since a conflict would say that the erasure is recorded
 	}
 	return l.topic.Publish(ctx, &proto.Control{Withdrawn: &id})
 }

@@ -82,6 +82,14 @@ func (d *Deployment) Recorded(ctx context.Context) (*proto.Layout, error) {
 
 // Record writes the layout, and sets d.Layout. Each one must have a higher revision than the last.
 func (d *Deployment) Record(ctx context.Context, layout *proto.Layout) error {
+	if err := d.put(ctx, layout); err != nil {
+		return err
+	}
+	d.Use(layout)
+	return nil
+}
+
+func (d *Deployment) put(ctx context.Context, layout *proto.Layout) error {
 	cell := table.Cell{Row: layoutRow(), Version: keys.Version(layout.Revision + 1), Value: state.Encode(layout)}
 	if err := d.Table.Put(ctx, table.Meta, []table.Cell{cell}); err != nil {
 		return fmt.Errorf("cannot record the layout: %w", err)
@@ -89,8 +97,28 @@ func (d *Deployment) Record(ctx context.Context, layout *proto.Layout) error {
 	if err := d.Table.Sync(ctx); err != nil {
 		return fmt.Errorf("cannot record the layout: %w", err)
 	}
-	d.Use(layout)
 	return nil
+}
+
+// RecordedFormat returns the format in the table's layout, which is the one that a server starts with.
+func (d *Deployment) RecordedFormat(ctx context.Context) (format.Number, error) {
+	layout, err := d.Recorded(ctx)
+	if err != nil {
+		return 0, err
+	}
+	return format.Number(layout.Format), nil
+}
+
+// RecordFormat raises the format in the table's layout to n, after which no release that cannot read it starts.
+// It changes nothing in d, so it may be called while roles run.
+func (d *Deployment) RecordFormat(ctx context.Context, n format.Number) error {
+	layout, err := d.Recorded(ctx)
+	if err != nil || layout.Format >= int32(n) {
+		return err
+	}
+	layout.Format = int32(n)
+	layout.Revision += 2 // so that a weft init which has read the same layout cannot put the old format back
+	return d.put(ctx, layout)
 }
 
 // Use sets d.Layout, d.Format, d.Origin and d.Replicas.

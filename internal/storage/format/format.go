@@ -4,7 +4,11 @@
 // every daemon can read the next. docs/formats.md gives the layouts.
 package format
 
-import "sync/atomic"
+import (
+	"sync/atomic"
+
+	"github.com/weftdb/weft/internal/base/fault"
+)
 
 // Number is a format of the table, the log and the calls between daemons, as a whole.
 type Number int32
@@ -43,4 +47,13 @@ func (f *InUse) Raise(n Number) {
 			return
 		}
 	}
+}
+
+// Require fails with fault.Conflict while a format before n is written. what names the work that must wait, such as "an erasure".
+func (f *InUse) Require(n Number, what string) error {
+	if now := f.Get(); now < n {
+		return fault.Conflict.Errorf("%s needs format %d, and the cluster is at %d; finish the upgrade: replace every daemon, "+
+			"then run weft upgrade", what, n, now)
+	}
+	return nil
 }

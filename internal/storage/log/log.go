@@ -39,6 +39,9 @@ const MaxRecordBytes = 7 << 20
 // End stands for the end of the partition, as an offset to read from.
 const End = -1
 
+// Oldest stands for the oldest record that the presence topic still holds, as an offset to read from.
+const Oldest = -2
+
 // ErrOutOfRange means that an offset to read from was trimmed or does not exist yet.
 var ErrOutOfRange = errors.New("offset out of range")
 

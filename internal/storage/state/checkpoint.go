@@ -1,6 +1,7 @@
 package state
 
 import (
+	"bytes"
 	"context"
 	"encoding/binary"
 
@@ -39,6 +40,9 @@ func LoadCheckpoints(ctx context.Context, t table.Table, layout keys.Layout) ([]
 	all := make([]Checkpoints, layout.Partitions)
 	rows := table.Range{Start: checkpointRow(0), Stop: checkpointRow(layout.Partitions)}
 	err := table.Each(ctx, t, table.Scan{Family: table.Meta, Ranges: []table.Range{rows}}, func(c table.Cell) error {
+		if bytes.Equal(c.Qualifier, []byte{lockoutQualifier}) {
+			return nil
+		}
 		if len(c.Row) != len(rows.Start) || len(c.Qualifier) != 1 || Consumer(c.Qualifier[0]) > Directory {
 			return fault.Corrupt.Errorf("row %x holds a cell that is not a checkpoint", c.Row)
 		}
@@ -55,4 +59,13 @@ func LoadCheckpoints(ctx context.Context, t table.Table, layout keys.Layout) ([]
 func PutCheckpoint(ctx context.Context, t table.Table, layout keys.Layout, partition int32, who Consumer, c proto.Checkpoint) error {
 	cell := table.Cell{Row: checkpointRow(partition), Qualifier: []byte{byte(who)}, Version: layout.Delta(c.Offset), Value: Encode(&c)}
 	return t.Put(ctx, table.Meta, []table.Cell{cell})
+}
+
+// lockoutQualifier is that of no checkpoint. The release of format 1 refuses to load the checkpoints if their rows hold it.
+const lockoutQualifier = 0xff
+
+// LockOutFormatOne keeps a daemon that reads only format 1, and was thought to be gone, from taking up a data partition
+// and from trimming the metadata topic. It is durable after Table.Sync.
+func LockOutFormatOne(ctx context.Context, t table.Table) error {
+	return t.Put(ctx, table.Meta, []table.Cell{{Row: checkpointRow(0), Qualifier: []byte{lockoutQualifier}, Version: 1}})
 }

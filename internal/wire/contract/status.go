@@ -8,6 +8,8 @@ type Status struct {
 	Partitions int32    `json:"partitions"`
 	Series     int64    `json:"series"`
 	TableBytes int64    `json:"tableBytes"`
+	// Format is the one that the deployment writes.
+	Format int32 `json:"format"`
 	// Replicas is how many each of a cluster's topics should have. It is 0 in standalone.
 	Replicas int16 `json:"replicas,omitempty"`
 	// LastBackup is when the latest backup began, in milliseconds, or 0. LastBackupGaps counts what it left out.
@@ -28,6 +30,8 @@ type Daemon struct {
 	Problems []string `json:"problems,omitempty"`
 	Shard    string   `json:"shard,omitempty"`
 	Keys     string   `json:"keys"`
+	// ReadsFormat is the latest format that it reads.
+	ReadsFormat int32 `json:"readsFormat"`
 	// Written and Read are the points a second that it has lately acknowledged, and read for clients.
 	Written float64 `json:"written"`
 	Read    float64 `json:"read"`

@@ -24,9 +24,12 @@ type reader struct {
 func (l *Log) Read(topic log.Topic, from map[int32]int64) (log.Reader, error) {
 	offsets := make(map[int32]kgo.Offset, len(from))
 	for partition, offset := range from {
-		if offset == log.End {
+		switch offset {
+		case log.End:
 			offsets[partition] = kgo.NoResetOffset().AtEnd()
-		} else {
+		case log.Oldest:
+			offsets[partition] = kgo.NoResetOffset().AtStart()
+		default:
 			offsets[partition] = kgo.NoResetOffset().At(offset)
 		}
 	}
