@@ -82,6 +82,7 @@ func loadDirectory(b *testing.B, series, classes int) time.Duration {
 	began := time.Now()
 	dir, stop := start()
 	defer stop()
+	must(dir.Count(b.Context(), &service.Query{AnyApp: true}))(b) // which brings them all into memory
 	took := time.Since(began)
 	each := (liveHeap() - before) / int64(series)
 	var costs []time.Duration
@@ -99,7 +100,7 @@ func loadDirectory(b *testing.B, series, classes int) time.Duration {
 	return median(costs)
 }
 
-// BenchmarkDirectory measures one in this process: its live heap, its start from the table, and an exact selector.
+// BenchmarkDirectory measures one in this process: its live heap, its reading of every series from the table, and an exact selector.
 // With one class to a host no two series share their labels, which is the worst case.
 func BenchmarkDirectory(b *testing.B) {
 	for _, classes := range []int{10, 1} {

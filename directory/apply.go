@@ -2,7 +2,6 @@ package directory
 
 import (
 	"context"
-	"log/slog"
 
 	"github.com/weftdb/weft/directory/internal/index"
 	"github.com/weftdb/weft/internal/storage/log"
@@ -42,7 +41,7 @@ func (r *replica) applyNext(ctx context.Context, records *feed) error {
 		return err
 	}
 	for _, next := range batch {
-		if err := r.apply(next); err != nil {
+		if err := r.apply(ctx, next); err != nil {
 			return err
 		}
 		r.progress.Set(next.Partition, next.Offset+1)
@@ -51,15 +50,29 @@ func (r *replica) applyNext(ctx context.Context, records *feed) error {
 }
 
 // apply takes in the next record of a metadata partition.
-func (r *replica) apply(next log.Record) error {
+func (r *replica) apply(ctx context.Context, next log.Record) error {
 	m, err := record.OpenMetadata(r.ring, next)
 	if err != nil {
 		return err
 	}
+	// Only these parts depend on whether a series is listed already. An announcement is applied without a look at the table.
+	var edited []keys.ID
+	for _, c := range m.Changes {
+		edited = append(edited, c.ID)
+	}
+	for _, d := range m.Datings {
+		edited = append(edited, d.ID)
+	}
+	release, err := r.recallSeries(ctx, edited)
+	if err != nil {
+		return err
+	}
+	defer release()
+
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	p := &r.partitions[next.Partition]
-	a := applier{index: r.index, partition: p, logger: r.logger, offset: next.Offset, time: m.Time}
+	a := applier{replica: r, index: r.index, partition: p, offset: next.Offset, version: r.layout.Delta(next.Offset), time: m.Time}
 	for i := range m.Announced {
 		if err := a.announce(&m.Announced[i]); err != nil {
 			opened := record.Opened{Record: next}
@@ -69,6 +82,9 @@ func (r *replica) apply(next log.Record) error {
 	for i := range m.Changes {
 		a.changeAttributes(&m.Changes[i])
 	}
+	for _, d := range m.Datings {
+		a.date(d)
+	}
 	for _, id := range m.Deleted {
 		a.delete(id)
 	}
@@ -76,38 +92,55 @@ func (r *replica) apply(next log.Record) error {
 	if p.applied >= r.loadedEnds[next.Partition] {
 		p.ahead = nil // no loaded cell can be newer than this
 	}
-	if r.unwrittenLimit > 0 && len(p.unwritten) > r.unwrittenLimit {
-		p.unwritten = nil
-		p.forgotten = p.applied
-	}
 	r.countMemory()
 	return nil
 }
 
 // applier applies the parts of one record. The replica's lock must be held.
+//
+// The table may be ahead of the replica, and so may what was read from it. A series that is listed only as of a later record
+// is left alone, and so is one whose own cell held the effect of this record.
 type applier struct {
+	replica   *replica
 	index     *index.Index
 	partition *partitionState
-	logger    *slog.Logger
-	// offset and time are those of the record.
+	// These are the record's.
 	offset, time int64
+	version      keys.Version
 }
 
-// wasLoaded reports whether the series' cell already held the effect of this record.
+// wasLoaded reports whether the series' own cell already held the effect of this record.
 func (a *applier) wasLoaded(id keys.ID) bool {
 	offset, ok := a.partition.ahead[id]
 	return ok && a.offset <= offset
 }
 
-// touch notes that the record changed a listed series.
-func (a *applier) touch(id keys.ID, ref index.Ref) {
-	if a.index.Touch(ref, a.time, a.offset+1) {
-		a.needsWriting(id)
+// editable returns a series that the record may edit, or index.None.
+func (a *applier) editable(id keys.ID) index.Ref {
+	ref := a.index.Get(id)
+	if ref == index.None || a.wasLoaded(id) || a.index.State(ref).Listed > a.version {
+		return index.None
 	}
+	return ref
 }
 
-func (a *applier) needsWriting(id keys.ID) {
-	a.partition.unwritten = append(a.partition.unwritten, change{id: id, offset: a.offset})
+// touch notes that the record shows a series to be active.
+func (a *applier) touch(ref index.Ref) {
+	state := a.index.State(ref)
+	state.Activity = max(state.Activity, a.time)
+	state.Revision = a.offset + 1
+	a.partition.renewed.Add(uint32(ref))
+}
+
+// changed returns the unwritten changes of a label set, to which the record adds.
+func (a *applier) changed(labelsID uint64) *changedSet {
+	return a.partition.change(labelsID, a.offset)
+}
+
+// setApart has a series' own cell written.
+func (a *applier) setApart(id keys.ID, ref index.Ref) {
+	a.replica.apart.Add(uint32(ref))
+	a.changed(id.Labels).setOwnCell(id.Class, ownCellChange{offset: a.offset})
 }
 
 func (a *applier) announce(announced *record.Announcement) error {
@@ -115,48 +148,124 @@ func (a *applier) announce(announced *record.Announcement) error {
 	if err != nil {
 		return err
 	}
-	series := gts.Series{App: app, Labels: labels}
+	// sibling is one of the series that is known to have these very labels.
+	sibling := index.None
 	for i, class := range announced.Classes.IDs {
 		id := keys.ID{Class: class, Labels: announced.LabelsID}
-		if a.wasLoaded(id) {
-			continue
-		}
 		ref := a.index.Get(id)
-		if ref == index.None {
-			series.Class = announced.Classes.Names[i]
-			ref = a.index.Add(id, &series)
-			a.partition.series++
+		isNew := ref == index.None
+		switch {
+		case isNew && a.wasLoaded(id):
+			continue
+		case isNew && sibling != index.None:
+			ref = a.index.AddBeside(sibling, class, announced.Classes.Names[i])
+		case isNew:
+			ref = a.index.Add(id, &gts.Series{App: app, Class: announced.Classes.Names[i], Labels: labels})
+			sibling = ref
+		case sibling == index.None && a.index.HasLabels(ref, app, labels):
+			sibling = ref
+		case sibling == index.None:
+			a.replica.logger.Error("two series of one class have the same id, and so share their points", "id", id)
 		}
-		a.touch(id, ref)
+		if isNew {
+			a.partition.series++
+			a.index.State(ref).Listed = a.version
+		}
+		a.announceOne(id, ref, isNew, announced)
+	}
+	if !announced.Undated {
+		a.addDates(announced.LabelsID, announced.Span)
 	}
 	return nil
 }
 
-func (a *applier) changeAttributes(c *record.Change) {
-	ref := a.index.Get(c.ID)
-	if ref == index.None || a.wasLoaded(c.ID) {
-		return
-	}
-	attributes := c.Attributes
-	if c.Merge {
-		attributes = a.index.Attributes(ref).Merged(c.Attributes)
-		if attributes.Chars() > hardAttributeChars {
-			a.logger.Warn("a merge that makes a series' attributes far too long is not applied", "offset", a.offset)
-			return
-		}
-	}
-	a.index.SetAttributes(ref, attributes)
-	a.touch(c.ID, ref)
-}
-
-// delete has the empty cell written even for a series that is not there: a stale writer may yet put it.
-func (a *applier) delete(id keys.ID) {
+// announceOne does what an announcement does to each of its series, once that is in the index.
+func (a *applier) announceOne(id keys.ID, ref index.Ref, isNew bool, announced *record.Announcement) {
 	if a.wasLoaded(id) {
 		return
 	}
-	if ref := a.index.Get(id); ref != index.None {
-		a.index.Remove(ref)
-		a.partition.series--
+	a.touch(ref)
+	switch {
+	case announced.Undated && a.index.Undated().CheckedAdd(uint32(ref)):
+		a.setApart(id, ref)
+	case isNew:
+		a.changed(id.Labels).names = true
 	}
-	a.needsWriting(id)
+}
+
+// addDates notes that the series with a labels id may have points in a span.
+func (a *applier) addDates(labelsID uint64, span gts.Span) {
+	for ref := range a.index.Sets(labelsID) {
+		set := a.index.SetOf(ref)
+		set.Dates = set.Dates.Join(span)
+		if !set.Posted.Covers(span) {
+			changed := a.changed(labelsID)
+			changed.dates = changed.dates.Join(span)
+		}
+	}
+}
+
+func (a *applier) changeAttributes(c *record.Change) {
+	ref := a.editable(c.ID)
+	if ref == index.None {
+		return
+	}
+	attributes := c.Applied(a.index.Attributes(ref))
+	if c.Merge && attributes.Chars() > hardAttributeChars {
+		a.replica.logger.Warn("a merge that makes a series' attributes far too long is not applied", "offset", a.offset)
+		return
+	}
+	a.index.SetAttributes(ref, attributes)
+	a.touch(ref)
+	if len(attributes) > 0 || a.replica.apart.Contains(uint32(ref)) {
+		a.setApart(c.ID, ref)
+	}
+}
+
+// date gives an undated series its dates. Unless it has attributes, it then joins its label set's row and gives up its own cell.
+func (a *applier) date(d record.Dating) {
+	a.addDates(d.ID.Labels, d.Span)
+	ref := a.editable(d.ID)
+	if ref == index.None || !a.index.Undated().CheckedRemove(uint32(ref)) {
+		return
+	}
+	a.index.State(ref).Revision = a.offset + 1
+	changed := a.changed(d.ID.Labels)
+	changed.names = true
+	if len(a.index.Attributes(ref)) > 0 {
+		a.setApart(d.ID, ref)
+		return
+	}
+	a.replica.apart.Remove(uint32(ref))
+	changed.setOwnCell(d.ID.Class, ownCellChange{offset: a.offset, moved: true})
+}
+
+// delete has the row of names written even for a series that is not in memory: it may be in the table, or a stale writer may yet put it.
+func (a *applier) delete(id keys.ID) {
+	p := a.partition
+	if p.deleted == nil {
+		p.deleted = map[keys.ID]keys.Version{}
+	}
+	p.deleted[id] = a.version
+	changed := a.changed(id.Labels)
+	changed.names = true
+	changed.shrunk = true
+	for ref := range a.index.Sets(id.Labels) { // a purge removes the postings of a row that it finds empty
+		a.index.SetOf(ref).Posted = gts.Nothing()
+	}
+
+	ref := a.index.Get(id)
+	if ref == index.None {
+		return
+	}
+	state := a.index.State(ref)
+	isApart := a.replica.apart.Contains(uint32(ref))
+	if state.Listed > a.version || (isApart && a.wasLoaded(id)) { // it has been listed again since
+		state.Listed = max(state.Listed, a.replica.layout.Delta(a.offset+1))
+		return
+	}
+	if isApart {
+		changed.setOwnCell(id.Class, ownCellChange{offset: a.offset})
+	}
+	a.replica.remove(ref)
 }

@@ -21,51 +21,70 @@ const handOverTime = 30 * time.Second
 type checkpointer struct {
 	interval  time.Duration
 	trimDelay time.Duration
-	deadline  time.Duration
-	log       log.Log
-	table     table.Table
-	layout    keys.Layout
-	logger    *slog.Logger
-	follower  *follower
-	writer    *writer
-	owned     *log.Owned[*ownedPartition]
+	indexIdle time.Duration
+	// smallIndex is the size up to which nothing leaves the index.
+	smallIndex int64
+	deadline   time.Duration
+	log        log.Log
+	table      table.Table
+	layout     keys.Layout
+	logger     *slog.Logger
+	follower   *follower
+	writer     *writer
+	owned      *log.Owned[*ownedPartition]
 }
 
 func newCheckpointer(c Config, p Parts, f *follower) *checkpointer {
-	w := &writer{log: p.Log, table: p.Table, ring: p.Ring, layout: p.Layout, watch: p.Watch}
+	w := &writer{table: p.Table, ring: p.Ring, watch: p.Watch}
 	owned := log.NewOwned(func(ctx context.Context, partition int32) *ownedPartition {
 		return &ownedPartition{
 			ctx:       ctx,
 			partition: partition,
 			follower:  f,
 			writer:    w,
+			activity:  &delay{length: c.ActivityDelay, now: p.Now},
 			trimmer:   newTrimmer(p.Log, partition, p.Deadline, p.Now),
 			logger:    p.Logger,
 		}
 	})
 	owned.Only = c.Shard.Holds
 	return &checkpointer{
-		interval:  c.CheckpointInterval,
-		trimDelay: c.TrimDelay,
-		deadline:  p.Deadline,
-		log:       p.Log,
-		table:     p.Table,
-		layout:    p.Layout,
-		logger:    p.Logger,
-		follower:  f,
-		writer:    w,
-		owned:     owned,
+		interval:   c.CheckpointInterval,
+		trimDelay:  c.TrimDelay,
+		indexIdle:  c.IndexIdle,
+		smallIndex: smallIndexBytes,
+		deadline:   p.Deadline,
+		log:        p.Log,
+		table:      p.Table,
+		layout:     p.Layout,
+		logger:     p.Logger,
+		follower:   f,
+		writer:     w,
+		owned:      owned,
 	}
 }
 
-// run calls checkpointAll at intervals until ctx ends.
+// run calls checkpointAll and evict at intervals until ctx ends.
 func (c *checkpointer) run(ctx context.Context) {
 	for wait.Sleep(ctx, c.interval) {
 		err := c.checkpointAll(ctx)
 		if err != nil && ctx.Err() == nil {
 			c.logger.Error("the Directory cannot write a checkpoint", "error", err)
 		}
+		err = c.evict(ctx)
+		if err != nil && ctx.Err() == nil {
+			c.logger.Warn("the Directory keeps idle series in memory for now", "error", err)
+		}
 	}
+}
+
+// evict takes out of memory the series that are written and no longer needed.
+func (c *checkpointer) evict(ctx context.Context) error {
+	r := c.follower.atHand()
+	if r == nil {
+		return nil
+	}
+	return r.evict(ctx, c.indexIdle, c.smallIndex)
 }
 
 // checkpointAll writes the owned partitions, forgets the changes that other Directories have written, and trims what is due.
@@ -76,7 +95,7 @@ func (c *checkpointer) checkpointAll(ctx context.Context) error {
 	}
 	owned := c.owned.All()
 	for _, o := range owned {
-		if err := c.writer.writeRest(ctx, r, o.partition); err != nil {
+		if err := o.write(ctx, r); err != nil {
 			return err
 		}
 	}
@@ -85,7 +104,7 @@ func (c *checkpointer) checkpointAll(ctx context.Context) error {
 		return err
 	}
 	for partition := range checkpoints {
-		r.commit(int32(partition), checkpoints[partition][state.Directory].Offset)
+		r.commit(int32(partition), checkpoints[partition][state.Directory])
 	}
 	var failures []error
 	for _, o := range owned {
@@ -109,7 +128,7 @@ func (c *checkpointer) checkpoint(ctx context.Context, partition int32) error {
 	if err != nil {
 		return err
 	}
-	if err := c.writer.writeRest(ctx, r, partition); err != nil {
+	if err := c.writer.writeRest(ctx, r, partition, allActivity); err != nil {
 		return err
 	}
 	checkpoints, err := c.durableCheckpoints(ctx)
@@ -153,8 +172,14 @@ type ownedPartition struct {
 	partition int32
 	follower  *follower
 	writer    *writer
+	activity  *delay
 	trimmer   *trimmer
 	logger    *slog.Logger
+}
+
+// write writes the partition's changes, and of the activity what has waited long enough.
+func (o *ownedPartition) write(ctx context.Context, r *replica) error {
+	return o.writer.writeRest(ctx, r, o.partition, o.activity.pass(r.offsets()[o.partition]))
 }
 
 // Stop implements log.Worker.
@@ -165,7 +190,7 @@ func (o *ownedPartition) Stop(handOver bool) {
 	}
 	ctx, cancel := context.WithTimeout(o.ctx, handOverTime)
 	defer cancel()
-	if err := o.writer.writeRest(ctx, r, o.partition); err != nil {
+	if err := o.write(ctx, r); err != nil {
 		o.logger.Warn("the next writer will write the series", "partition", o.partition, "error", err)
 	}
 }

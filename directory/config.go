@@ -16,13 +16,23 @@ type Config struct {
 	// TrimDelay is how long records stay in the log once the table has them, so that a Directory which was
 	// cut off from the log can go on without loading again. An erasure does not wait for it.
 	TrimDelay time.Duration
+	// ActivityDelay is how long a series' last activity is left to the log. One that is announced again by then is not written.
+	ActivityDelay time.Duration
+	// IndexIdle is how long series stay in memory after a query has needed them.
+	IndexIdle time.Duration
 	// Shard is the partitions whose series it holds.
 	Shard service.Shard
 }
 
 // DefaultConfig returns the defaults.
 func DefaultConfig() Config {
-	return Config{CheckpointInterval: 30 * time.Second, TrimDelay: 15 * time.Minute, Shard: service.Shard{Of: 1}}
+	return Config{
+		CheckpointInterval: 30 * time.Second,
+		TrimDelay:          15 * time.Minute,
+		ActivityDelay:      15 * time.Minute,
+		IndexIdle:          time.Hour,
+		Shard:              service.Shard{Of: 1},
+	}
 }
 
 // Register adds flags whose defaults are the current values.
@@ -31,12 +41,15 @@ func (c *Config) Register(f *pflag.FlagSet) {
 		"how often a Directory writes changed series to the table")
 	f.DurationVar(&c.TrimDelay, "metadata-trim-delay", c.TrimDelay,
 		"how long written metadata stays in the log, for followers that lag")
+	f.DurationVar(&c.ActivityDelay, "activity-delay", c.ActivityDelay,
+		"how long a series' last activity is kept only in the log; above --activity-window, active series are not written again")
+	f.DurationVar(&c.IndexIdle, "index-idle", c.IndexIdle, "how long series without recent points stay in memory after a query has needed them")
 }
 
 // Validate reports a mistake in the configuration.
 func (c *Config) Validate() error {
-	if c.CheckpointInterval < time.Millisecond || c.TrimDelay < 0 {
-		return errors.New("--checkpoint-interval must be 1ms or more, and --metadata-trim-delay not negative")
+	if c.CheckpointInterval < time.Millisecond || min(c.TrimDelay, c.ActivityDelay, c.IndexIdle) < 0 {
+		return errors.New("--checkpoint-interval must be 1ms or more, and --metadata-trim-delay, --activity-delay and --index-idle not negative")
 	}
 	return nil
 }

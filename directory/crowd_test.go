@@ -3,7 +3,7 @@ package directory
 import (
 	"fmt"
 	"runtime"
-	"runtime/metrics"
+	runtimemetrics "runtime/metrics"
 	"sync"
 	"testing"
 	"time"
@@ -96,7 +96,7 @@ func BenchmarkCrowdOfSearches(b *testing.B) {
 }
 
 func heapBytes() uint64 {
-	sample := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
-	metrics.Read(sample)
+	sample := []runtimemetrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
+	runtimemetrics.Read(sample)
 	return sample[0].Value.Uint64()
 }

@@ -1,8 +1,10 @@
 // Package directory knows which series exist.
 //
-// A Directory holds all of them in memory, or those of its shard: it reads the checkpoints, and follows the metadata
-// topic from there, keeping the records aside while it scans family m. For each partition one Directory that has
-// loaded also writes family m, advances the checkpoint and trims the topic.
+// A Directory answers for all of them, or those of its shard, but keeps in memory only those that have recent points or that
+// queries have needed of late. It recalls the others from the table: by the periods in which they have points, by id, or all.
+//
+// It starts by reading the checkpoints, and follows the metadata topic from there, keeping the records aside while it reads
+// family m. For each partition one Directory that has loaded also writes family m, advances the checkpoint and trims the topic.
 //
 // Call Run once. The other methods are safe for concurrent use. No mutex is held during a call to the log or the table.
 package directory
@@ -42,7 +44,7 @@ type Parts struct {
 	Metrics prometheus.Registerer
 	// Deadline bounds each of these: the wait to catch up with a query, running its patterns, and a trim.
 	Deadline time.Duration
-	// Now is the clock by which Config.TrimDelay passes.
+	// Now is the clock by which the delays of Config pass, and points are recent.
 	Now func() time.Time
 }
 
@@ -61,19 +63,16 @@ type Directory struct {
 
 // New returns a Directory that answers once Run has loaded the series.
 func New(c Config, p Parts) *Directory {
-	metrics := promauto.With(p.Metrics)
+	metrics := newMetrics(p.Metrics)
 	follower := &follower{
 		loader: loader{
 			log: p.Log, table: p.Table, ring: p.Ring, layout: p.Layout, logger: p.Logger,
-			shard: c.Shard, holders: newHolders(p.Memory), unwrittenLimit: listedChanges / int(p.Layout.Partitions),
+			shard: c.Shard, fewCells: fewCells, holders: newHolders(p.Memory), metrics: metrics, now: p.Now,
 		},
 		log:       p.Log,
 		logger:    p.Logger,
 		deadline:  p.Deadline,
 		feedBytes: feedBytes,
-		loads: metrics.NewCounter(prometheus.CounterOpts{
-			Name: "weft_directory_loads_total", Help: "Times that the series were read from the table.",
-		}),
 	}
 	d := &Directory{
 		shard:        c.Shard,
@@ -83,11 +82,9 @@ func New(c Config, p Parts) *Directory {
 		deadline:     p.Deadline,
 		follower:     follower,
 		checkpointer: newCheckpointer(c, p, follower),
-		visited: metrics.NewCounter(prometheus.CounterOpts{
-			Name: "weft_directory_visited_series_total", Help: "Series that selectors were tested against.",
-		}),
+		visited:      metrics.visited,
 	}
-	metrics.NewGaugeFunc(prometheus.GaugeOpts{Name: "weft_directory_series", Help: "Listed series."}, d.countSeries)
+	promauto.With(p.Metrics).NewGaugeFunc(prometheus.GaugeOpts{Name: "weft_directory_series", Help: "Series in memory."}, d.countSeries)
 	return d
 }
 

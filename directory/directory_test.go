@@ -73,16 +73,21 @@ func (f fixture) publish(records ...log.Record) {
 	require.NoError(f, f.Log.Append(f.Context(), records))
 }
 
-// announce lists series of one partition.
+// announce lists series of one partition, for points at time 0.
 func (f fixture) announce(all ...*record.Series) log.Record {
-	m := record.Metadata{Time: 1}
+	m := announcing(gts.Span{}, all...)
+	return m.Seal(f.Ring, f.Layout.Partition(all[0].ID))
+}
+
+func announcing(span gts.Span, all ...*record.Series) *record.Metadata {
+	m := &record.Metadata{Time: 1}
 	for _, s := range all {
 		m.Announced = append(m.Announced, record.Announcement{
 			LabelsID: s.ID.Labels, Labels: string(encoder.AppendLabels(nil, s.App, s.Labels)),
-			Classes: &record.Classes{Names: []string{s.Class}, IDs: []uint64{s.ID.Class}},
+			Classes: &record.Classes{Names: []string{s.Class}, IDs: []uint64{s.ID.Class}}, Span: span,
 		})
 	}
-	return m.Seal(f.Ring, f.Layout.Partition(all[0].ID))
+	return m
 }
 
 func (f fixture) change(s *record.Series, merge bool, pairs ...string) log.Record {

@@ -10,6 +10,7 @@ import (
 	"github.com/weftdb/weft/internal/base/memory"
 	"github.com/weftdb/weft/internal/cluster/service"
 	"github.com/weftdb/weft/internal/query/match"
+	"github.com/weftdb/weft/internal/storage/periods"
 	"github.com/weftdb/weft/internal/storage/record"
 	"github.com/weftdb/weft/pkg/gts"
 	"github.com/weftdb/weft/pkg/keys"
@@ -27,13 +28,14 @@ const (
 // Find implements service.Directory. The matches are fixed before the first page, but for those
 // deleted meanwhile, and no lock is held while pages are handed out.
 func (d *Directory) Find(ctx context.Context, q *service.Query, page func([]*record.Series) error) error {
-	r, err := d.follower.caughtUp(ctx, q.MetadataEnds)
+	r, during, release, err := d.prepare(ctx, q)
 	if err != nil {
 		return err
 	}
+	defer release()
 	lease := d.memory.Lease(ctx, q.App)
 	defer lease.Release()
-	matches, err := d.search(ctx, r, lease, q)
+	matches, err := d.search(ctx, r, lease, q, during)
 	if err != nil {
 		return err
 	}
@@ -89,13 +91,14 @@ func (p *pager) flush() error {
 
 // Count implements service.Directory.
 func (d *Directory) Count(ctx context.Context, q *service.Query) (int64, error) {
-	r, err := d.follower.caughtUp(ctx, q.MetadataEnds)
+	r, during, release, err := d.prepare(ctx, q)
 	if err != nil {
 		return 0, err
 	}
+	defer release()
 	lease := d.memory.Lease(ctx, q.App)
 	defer lease.Release()
-	matches, err := d.search(ctx, r, lease, q)
+	matches, err := d.search(ctx, r, lease, q, during)
 	if err != nil {
 		return 0, err
 	}
@@ -103,10 +106,33 @@ func (d *Directory) Count(ctx context.Context, q *service.Query) (int64, error) 
 	return matches.Len(), nil
 }
 
+// prepare returns a replica that has caught up for a query, and keeps in memory what it may match until release is called.
+// during, unless it is nil, is the span by which the search may be narrowed.
+func (d *Directory) prepare(ctx context.Context, q *service.Query) (r *replica, during *gts.Span, release func(), err error) {
+	r, err = d.follower.caughtUp(ctx, q.MetadataEnds)
+	if err != nil {
+		return nil, nil, nil, err
+	}
+	switch {
+	case len(q.IDs) > 0:
+		release, err = r.recallSeries(ctx, q.IDs)
+	case q.Undated, q.During != nil && q.During.Empty():
+		release = func() {}
+		during = q.During
+	case q.During == nil || q.During.Contains(0) && q.During.Contains(r.residency.now().Add(-recentFor).UnixMicro()):
+		// A span from 1970 until now leaves out next to nothing, and all series are quicker to read than their postings.
+		release, err = r.recall(ctx, everySeries(), true)
+	default:
+		release, err = r.recall(ctx, need{during: periods.Rounded(*q.During)}, true)
+		during = q.During
+	}
+	return r, during, release, err
+}
+
 // search returns the series that a query asks for, without regard to Skip and Count. They must be closed.
 // The selector's patterns have until the deadline.
-func (d *Directory) search(ctx context.Context, r *replica, lease *memory.Lease, q *service.Query) (*index.Matches, error) {
-	wanted := &index.Query{App: q.App, AnyApp: q.AnyApp, IDs: q.IDs, Scope: q.Scope, Active: q.Active}
+func (d *Directory) search(ctx context.Context, r *replica, lease *memory.Lease, q *service.Query, during *gts.Span) (*index.Matches, error) {
+	wanted := &index.Query{App: q.App, AnyApp: q.AnyApp, IDs: q.IDs, Scope: q.Scope, Active: q.Active, During: during, Undated: q.Undated}
 	if len(q.IDs) == 0 && !q.AnyApp {
 		patterns, cancel := context.WithTimeout(ctx, d.deadline)
 		defer cancel()

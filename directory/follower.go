@@ -8,8 +8,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/prometheus/client_golang/prometheus"
-
 	"github.com/weftdb/weft/internal/base/fault"
 	"github.com/weftdb/weft/internal/base/wait"
 	"github.com/weftdb/weft/internal/storage/log"
@@ -21,7 +19,6 @@ type follower struct {
 	log      log.Log
 	logger   *slog.Logger
 	deadline time.Duration
-	loads    prometheus.Counter
 	// feedBytes is the room of the next feed. Only run uses it.
 	feedBytes int
 
@@ -85,7 +82,7 @@ func (f *follower) load(ctx context.Context, r *replica, records *feed) error {
 	if err != nil {
 		return err
 	}
-	f.loads.Inc()
+	f.loader.metrics.loads.Inc()
 	return nil
 }
 

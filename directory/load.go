@@ -2,10 +2,12 @@ package directory
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"runtime"
 	"slices"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -15,20 +17,27 @@ import (
 	"github.com/weftdb/weft/internal/storage/record"
 	"github.com/weftdb/weft/internal/storage/state"
 	"github.com/weftdb/weft/internal/storage/table"
+	"github.com/weftdb/weft/pkg/gts"
 	"github.com/weftdb/weft/pkg/keys"
+	"github.com/weftdb/weft/proto"
 )
+
+// fewCells is how many rows of names and postings a Directory reads whole at its start.
+const fewCells = 20_000
 
 // loader makes replicas of one shard from the table.
 type loader struct {
-	log    log.Log
-	table  table.Table
-	ring   *keys.Ring
-	layout keys.Layout
-	logger *slog.Logger
-	shard  service.Shard
-	// holders and unwrittenLimit are for the replicas.
-	holders        holders
-	unwrittenLimit int
+	log      log.Log
+	table    table.Table
+	ring     *keys.Ring
+	layout   keys.Layout
+	logger   *slog.Logger
+	shard    service.Shard
+	fewCells int
+	// These are for the replicas.
+	holders holders
+	metrics metrics
+	now     func() time.Time
 }
 
 // load returns a replica that has yet to replay the topic from the checkpoints on.
@@ -52,22 +61,40 @@ func (l *loader) newReplica(ctx context.Context) (*replica, error) {
 	}
 	retired, retire := context.WithCancel(ctx)
 	return &replica{
-		ring:           l.ring,
-		logger:         l.logger,
-		progress:       log.NewProgress("the Directory", log.Metadata, l.layout.Partitions),
-		retired:        retired,
-		retire:         retire,
-		unwrittenLimit: l.unwrittenLimit,
-		holders:        l.holders,
-		index:          index.New(),
-		partitions:     l.partitionsAt(checkpoints),
+		table:      l.table,
+		ring:       l.ring,
+		layout:     l.layout,
+		salts:      l.salts(),
+		shard:      l.shard,
+		logger:     l.logger,
+		progress:   log.NewProgress("the Directory", log.Metadata, l.layout.Partitions),
+		retired:    retired,
+		retire:     retire,
+		metrics:    l.metrics,
+		residency:  newResidency(l.now),
+		recalls:    map[*[]int64]bool{},
+		holders:    l.holders,
+		index:      index.New(),
+		partitions: l.partitionsAt(checkpoints),
 	}, nil
 }
 
-// fill reads family m, which is at least as new as the checkpoints, into a new replica that nobody else uses yet.
+// fill reads the series that are apart and the recent ones into a new replica that nobody else uses yet. The table is at least as
+// new as the checkpoints.
 func (l *loader) fill(ctx context.Context, r *replica) error {
 	if err := l.scanShard(ctx, r); err != nil {
 		return fmt.Errorf("reading the series: %w", err)
+	}
+	needs, err := l.firstNeeds(ctx, r)
+	if err != nil {
+		return fmt.Errorf("counting the series: %w", err)
+	}
+	for _, n := range needs {
+		release, err := r.recall(ctx, n, false)
+		if err != nil {
+			return err
+		}
+		release()
 	}
 	ends, err := log.EndsOf(ctx, l.log, log.Metadata)
 	if err != nil {
@@ -77,21 +104,42 @@ func (l *loader) fill(ctx context.Context, r *replica) error {
 	return nil
 }
 
+// firstNeeds returns the series to start with: the recent ones, or all if they are few. No query then waits for the table.
+func (l *loader) firstNeeds(ctx context.Context, r *replica) ([]need, error) {
+	scan := table.Scan{Family: table.Meta, KeysOnly: true}
+	for _, salt := range r.salts {
+		scan.Ranges = append(scan.Ranges, table.Prefix(keys.NamesPrefix(salt)), table.Prefix(keys.PeriodsPrefix(salt)))
+	}
+	many := errors.New("many cells")
+	cells := 0
+	err := table.Each(ctx, l.table, scan, func(table.Cell) error {
+		cells++
+		if cells > l.fewCells {
+			return many
+		}
+		return nil
+	})
+	if errors.Is(err, many) {
+		return []need{recently(l.now())}, nil
+	}
+	return []need{everySeries(), {during: gts.AllTime()}}, err
+}
+
 // partitionsAt returns empty partitions that stand at their checkpoints.
 func (l *loader) partitionsAt(checkpoints []state.Checkpoints) []partitionState {
 	partitions := make([]partitionState, len(checkpoints))
 	for i := range partitions {
-		offset := int64(log.Ignored)
+		c := proto.Checkpoint{Offset: log.Ignored, Written: log.Ignored}
 		if l.shard.Holds(int32(i)) {
-			offset = checkpoints[i][state.Directory].Offset
+			c = checkpoints[i][state.Directory]
 		}
-		partitions[i] = partitionState{applied: offset, committed: offset, ahead: map[keys.ID]int64{}}
+		partitions[i] = partitionState{applied: c.Offset, written: writtenBelow(c), committed: c.Offset, ahead: map[keys.ID]int64{}}
 	}
 	return partitions
 }
 
-// scanShard reads the shard's series, in about as many scans as there are cores to decrypt them.
-func (l *loader) scanShard(ctx context.Context, into *replica) error {
+// salts returns those that the shard's series can have, in order.
+func (l *loader) salts() []byte {
 	var salts []byte
 	for partition := range l.layout.Partitions {
 		if l.shard.Holds(partition) {
@@ -99,8 +147,12 @@ func (l *loader) scanShard(ctx context.Context, into *replica) error {
 		}
 	}
 	slices.Sort(salts)
-	salts = slices.Compact(salts)
+	return slices.Compact(salts)
+}
 
+// scanShard reads the own cells of the shard's series, in about as many scans as there are cores to decrypt them.
+func (l *loader) scanShard(ctx context.Context, into *replica) error {
+	salts := into.salts
 	scans, ctx := errgroup.WithContext(ctx)
 	for some := range slices.Chunk(salts, 1+len(salts)/runtime.GOMAXPROCS(0)) {
 		scans.Go(func() error { return l.scanSalts(ctx, some, into) })
@@ -125,7 +177,7 @@ func (l *loader) scanSalts(ctx context.Context, salts []byte, into *replica) err
 		}
 		stored := storedSeries{id: id, version: c.Version}
 		if len(c.Value) > 0 {
-			stored.series, err = record.OpenSeries(l.ring, &c)
+			stored.Apart, err = record.OpenSeries(l.ring, &c)
 			if err != nil {
 				return err
 			}
@@ -144,11 +196,11 @@ func (l *loader) scanSalts(ctx context.Context, salts []byte, into *replica) err
 	return nil
 }
 
-// storedSeries is a decrypted cell of family m.
+// storedSeries is a series' own cell, decrypted. Its series is nil if it is empty.
 type storedSeries struct {
 	id      keys.ID
 	version keys.Version
-	series  *record.Series // nil if it was deleted
+	record.Apart
 }
 
 // addStored takes in what a scan has read.
@@ -160,9 +212,15 @@ func (r *replica) addStored(layout keys.Layout, page []storedSeries) {
 		if stored.version >= layout.Delta(p.applied) {
 			p.ahead[stored.id] = stored.version.Offset()
 		}
-		if stored.series != nil {
-			r.index.Add(stored.id, &stored.series.Series)
-			p.series++
+		if stored.Series == nil {
+			continue
+		}
+		ref := r.index.Add(stored.id, &stored.Series.Series)
+		p.series++
+		r.index.State(ref).Listed = stored.version
+		r.apart.Add(uint32(ref))
+		if !stored.Dated {
+			r.index.Undated().Add(uint32(ref))
 		}
 	}
 	r.countMemory()

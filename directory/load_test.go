@@ -136,12 +136,14 @@ func TestAReplicaThatLagsDoesNotPutBackAnErasedName(t *testing.T) {
 		require.NoError(t, err)
 		erased := f.series("erased{}")
 		f.publish(f.announce(erased))
-		require.NoError(t, log.Replay(t.Context(), f.Log, log.Metadata, 0, 0, 1, laggard.apply))
+		require.NoError(t, log.Replay(t.Context(), f.Log, log.Metadata, 0, 0, 1, func(next log.Record) error {
+			return laggard.apply(t.Context(), next)
+		}))
 		f.erase(owner, erased)
 
 		counting := &slowTable{Table: f.Table}
-		w := writer{table: counting, ring: f.Ring, layout: f.Layout}
-		require.NoError(t, w.writeRest(t.Context(), laggard, 0))
+		w := writer{table: counting, ring: f.Ring}
+		require.NoError(t, w.writeRest(t.Context(), laggard, 0, allActivity))
 		require.Zero(t, counting.cells.Load())
 	})
 }

@@ -14,6 +14,12 @@ func (d *Directory) Names(ctx context.Context, q *service.NameQuery) ([]string, 
 	if err != nil {
 		return nil, err
 	}
+	release, err := r.recall(ctx, everySeries(), true)
+	if err != nil {
+		return nil, err
+	}
+	defer release()
+
 	first := firstNames{prefix: q.Prefix, except: q.Except, limit: q.Limit}
 	find := r.index.LabelKeys
 	switch q.Of {

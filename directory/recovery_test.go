@@ -103,7 +103,7 @@ func TestADirectoryThatATrimOvertakesLoadsAgain(t *testing.T) {
 		time.AfterFunc(time.Second, func() { close(stalled.resumed) })
 		require.Equal(t, []string{"added{.app=app}{}", "kept{.app=app}{a=1,b=2}"}, f.find(laggard, "~.*{}"))
 		require.Less(t, time.Since(began), parts.Deadline)
-		require.InDelta(t, 2, testutil.ToFloat64(laggard.follower.loads), 0)
+		require.InDelta(t, 2, testutil.ToFloat64(laggard.follower.loader.metrics.loads), 0)
 		require.NoError(t, laggard.Ready())
 	})
 }
@@ -170,8 +170,8 @@ func TestCrashesWhileWritingLoseNothing(t *testing.T) {
 		}
 		slices.Sort(want)
 
-		// The first Put is the series, and the second the checkpoint.
-		puts := r.IntN(3)
+		// The Puts are of own cells, rows, postings and the checkpoint, as far as there are any.
+		puts := r.IntN(5)
 		parts := f.parts()
 		parts.Table = &failingTable{Table: f.Table, puts: puts}
 		parts.Logger = slog.New(slog.DiscardHandler)
@@ -182,7 +182,7 @@ func TestCrashesWhileWritingLoseNothing(t *testing.T) {
 		f.storeReaches(f.ends()[0])
 		first := f.firstOffset()
 		if err := d.Checkpoint(t.Context(), 0); err != nil {
-			require.Less(t, puts, 2)
+			require.Less(t, puts, 4)
 			require.Equal(t, first, f.firstOffset(), "nothing is trimmed without a checkpoint")
 		}
 		stop()
@@ -192,9 +192,10 @@ func TestCrashesWhileWritingLoseNothing(t *testing.T) {
 func TestAReplayLeavesAloneTheSeriesWhoseCellsAreNewer(t *testing.T) {
 	f := newFixture(t)
 	kept, gone := f.series("kept{}"), f.series("gone{}")
-	f.publish(f.announce(kept, gone), f.change(kept, false, "a", "old"), f.change(kept, false, "a", "new"), f.remove(gone))
+	f.publish(f.announce(kept, gone), f.change(kept, false, "a", "old"), f.change(kept, false, "a", "new"),
+		f.change(gone, false, "a", "old"), f.remove(gone))
 	parts := f.parts()
-	parts.Table = &failingTable{Table: f.Table, puts: 1}
+	parts.Table = &failingTable{Table: f.Table, puts: 3}
 	parts.Logger = slog.New(slog.DiscardHandler)
 	crashing, _ := f.startWith(wholeConfig(), parts)
 	require.ErrorContains(t, crashing.Checkpoint(t.Context(), 0), "writing the checkpoint of partition 0")
@@ -202,8 +203,8 @@ func TestAReplayLeavesAloneTheSeriesWhoseCellsAreNewer(t *testing.T) {
 	r, err := crashing.follower.loader.load(t.Context())
 	require.NoError(t, err)
 	require.Equal(t, []int64{0}, r.offsets())
-	require.NoError(t, log.Replay(t.Context(), f.Log, log.Metadata, 0, 0, 4, func(next log.Record) error {
-		require.NoError(t, r.apply(next))
+	require.NoError(t, log.Replay(t.Context(), f.Log, log.Metadata, 0, 0, 5, func(next log.Record) error {
+		require.NoError(t, r.apply(t.Context(), next))
 		listed := r.describe([]keys.ID{kept.ID, gone.ID})
 		require.Len(t, listed, 1, "at offset %d", next.Offset)
 		require.Equal(t, "kept{.app=app}{a=new}", string(listed[0].AppendText(nil, true)), "at offset %d", next.Offset)
@@ -284,7 +285,7 @@ func TestEachShardHoldsAndWritesItsOwnPartitions(t *testing.T) {
 
 func TestDrainPutsWhatFollowsAForkInTheNextEpoch(t *testing.T) {
 	f := newFixture(t)
-	before, after := f.series("before{}"), f.series("after{}")
+	before, after := f.series("before{a=1}"), f.series("after{a=2}")
 	f.publish(f.announce(before), f.announce(after))
 	drain := func(start, fork, end int64) bool {
 		var remains deploy.Remains
@@ -302,7 +303,7 @@ func TestDrainPutsWhatFollowsAForkInTheNextEpoch(t *testing.T) {
 	nextEpoch.Epoch++
 	versions := map[string]keys.Version{}
 	for _, s := range []*record.Series{before, after} {
-		scan := table.Scan{Family: table.Meta, Ranges: []table.Range{table.Row(f.Layout.SeriesRow(s.ID))}}
+		scan := table.Scan{Family: table.Meta, Ranges: []table.Range{table.Row(f.Layout.NamesRow(s.ID.Labels))}}
 		require.NoError(t, table.Each(t.Context(), f.Table, scan, func(c table.Cell) error {
 			versions[s.Class] = c.Version
 			return nil

@@ -5,35 +5,51 @@ import (
 	"log/slog"
 	"sync"
 
+	"github.com/RoaringBitmap/roaring/v2"
+
 	"github.com/weftdb/weft/directory/internal/index"
 	"github.com/weftdb/weft/internal/base/memory"
 	"github.com/weftdb/weft/internal/base/wait"
 	"github.com/weftdb/weft/internal/cluster/service"
 	"github.com/weftdb/weft/internal/storage/log"
 	"github.com/weftdb/weft/internal/storage/record"
+	"github.com/weftdb/weft/internal/storage/table"
 	"github.com/weftdb/weft/pkg/keys"
 	"github.com/weftdb/weft/proto"
 )
 
 // replica is the series as of some offsets of the metadata topic. One goroutine applies records, while others read.
+//
+// The index has only some of them: those that are apart, those with a change that the table lacks, and those that
+// residency asks for. The others are recalled from the table when they are needed.
 type replica struct {
-	ring     *keys.Ring
-	logger   *slog.Logger
+	table  table.Table
+	ring   *keys.Ring
+	logger *slog.Logger
+	// layout changes only in Drain, while nothing else runs.
+	layout keys.Layout
+	// salts is those of the shard, in order.
+	salts    []byte
+	shard    service.Shard
 	progress *log.Progress
 	// loadedEnds is where the topic ended once the table had been read.
 	loadedEnds []int64
 	// retired ends when no more records will be applied.
-	retired context.Context
-	retire  context.CancelFunc
-	// unwrittenLimit, unless it is 0, is how many changes a partition may list.
-	unwrittenLimit int
-	holders        holders
+	retired   context.Context
+	retire    context.CancelFunc
+	holders   holders
+	metrics   metrics
+	residency *residency
 
-	// mu guards the contents of index and partitions.
+	// mu guards the contents of the fields below. It is taken before residency's lock.
 	mu sync.RWMutex
-	// A series' revision in the index is one past the offset of its last change, or 0 if it is as it was loaded.
-	index      *index.Index
+	// A series' revision in the index is one past the offset of its last change, or 0 if it is as it was read.
+	index *index.Index
+	// apart is the series that have a cell of their own: those that have had attributes, and the undated.
+	apart      roaring.Bitmap
 	partitions []partitionState
+	// recalls holds, for each read of the table that is under way, what the partitions' written offsets were when it began.
+	recalls map[*[]int64]bool
 }
 
 // holders count a Directory's lasting memory.
@@ -43,19 +59,36 @@ func newHolders(pool *memory.Pool) holders {
 	return holders{index: pool.Holder("index"), unwritten: pool.Holder("unwritten_series"), feed: pool.Holder("metadata_read_ahead")}
 }
 
-// partitionState is what a replica knows of one partition. Outside the shard, both offsets are log.Ignored.
+// partitionState is what a replica knows of one partition. Outside the shard, its offsets are log.Ignored.
 type partitionState struct {
-	// The index reflects the records below applied, and the table those below committed.
-	applied, committed int64
-	series             int64
-	// Of the changes that family m may lack, those below forgotten are only in the topic.
-	forgotten int64
-	// unwritten lists the others, oldest first. A series may have changed again since.
-	// Its entries are never overwritten, so a copy of the slice can be read without the lock.
-	unwritten []change
-	// ahead gives the offset of each series' cell that was newer than the checkpoint when it was
+	// The index reflects the records below applied. The table does those below written, but for the activity in them. The activity
+	// in those below committed is in the table too, or is outdated by a record from there on.
+	applied, written, committed int64
+	// series counts those in the index.
+	series int64
+	// unwritten holds, by labels id, what the records from written on have changed.
+	unwritten map[uint64]*changedSet
+	// renewed is the series whose last activity the table may lack.
+	renewed roaring.Bitmap
+	// deleted gives the version of each complete delete that the table may lack, or that a recall may have read past.
+	deleted map[keys.ID]keys.Version
+	// ahead gives the offset of each series' own cell that was newer than the checkpoint when it was
 	// loaded. The replay must not apply those changes a second time, or out of order.
 	ahead map[keys.ID]int64
+}
+
+// partitionOf returns the partition of the series that have a labels id.
+func (r *replica) partitionOf(labelsID uint64) *partitionState {
+	return &r.partitions[r.layout.Partition(keys.ID{Labels: labelsID})]
+}
+
+// remove takes a series out of memory. r.mu must be held.
+func (r *replica) remove(ref index.Ref) {
+	p := r.partitionOf(r.index.ID(ref).Labels)
+	p.series--
+	p.renewed.Remove(uint32(ref))
+	r.apart.Remove(uint32(ref))
+	r.index.Remove(ref)
 }
 
 // countMemory tells the holders what the replica takes, unless another has taken its place. r.mu must be held.
@@ -63,12 +96,12 @@ func (r *replica) countMemory() {
 	if r.retired.Err() != nil {
 		return
 	}
-	changes := 0
+	unwritten := 0
 	for i := range r.partitions {
-		changes += cap(r.partitions[i].unwritten)
+		unwritten += len(r.partitions[i].unwritten)*changedSetBytes + len(r.partitions[i].deleted)*deleteBytes
 	}
 	r.holders.index.Set(r.index.Bytes())
-	r.holders.unwritten.Set(int64(changes) * changeBytes)
+	r.holders.unwritten.Set(int64(unwritten))
 }
 
 // offsets returns the offset of the next record to apply, for each partition.
@@ -136,9 +169,10 @@ func (r *replica) access(lease *memory.Lease) index.Access {
 }
 
 // restartAt makes offset the next of a partition, whose records from there on are others than those that the table has seen.
+// The partition must have been written.
 func (r *replica) restartAt(partition int32, offset int64) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	p := &r.partitions[partition]
-	*p = partitionState{applied: offset, committed: offset, series: p.series}
+	*p = partitionState{applied: offset, written: offset, committed: offset, series: p.series}
 }

@@ -1,97 +1,150 @@
 package directory
 
 import (
-	"cmp"
-	"slices"
-	"unsafe"
+	"maps"
 
 	"github.com/weftdb/weft/directory/internal/index"
-	"github.com/weftdb/weft/internal/storage/record"
+	"github.com/weftdb/weft/pkg/gts"
 	"github.com/weftdb/weft/pkg/keys"
+	"github.com/weftdb/weft/proto"
 )
 
+// About what an entry of a partition's unwritten, and one of its deleted, takes.
 const (
-	// listedChanges is how many unwritten changes a replica lists, in all its partitions. Past that, as while the table
-	// is down, it forgets them, and their writer reads them from the topic again.
-	listedChanges = 1 << 19
-	changeBytes   = int64(unsafe.Sizeof(change{}))
+	changedSetBytes = 96
+	deleteBytes     = 48
 )
 
-// change says that the record at an offset changed a series, or may have.
-type change struct {
-	id     keys.ID
+// changedSet is what the table may lack of the series with one labels id, beside their activity. However long the table is down,
+// there is one for each label set at most.
+type changedSet struct {
+	// last is the offset of the latest change.
+	last int64
+	// names says that its row of names must be written, and shrunk that a series has left it.
+	names, shrunk bool
+	// dates is the times for which it must be posted.
+	dates gts.Span
+	// ownCells holds, by class id, the series whose own cells must be written.
+	ownCells map[uint64]ownCellChange
+}
+
+// ownCellChange is the last change to a series' own cell.
+type ownCellChange struct {
 	offset int64
+	// moved says that the series has left the cell for its row of names.
+	moved bool
 }
 
-// appendChanges appends a change for each series that a record names.
-func appendChanges(changes []change, m *record.Metadata, offset int64) []change {
-	for _, announced := range m.Announced {
-		for _, class := range announced.Classes.IDs {
-			changes = append(changes, change{id: keys.ID{Class: class, Labels: announced.LabelsID}, offset: offset})
+func (c *changedSet) setOwnCell(class uint64, change ownCellChange) {
+	if c.ownCells == nil {
+		c.ownCells = map[uint64]ownCellChange{}
+	}
+	c.ownCells[class] = change
+}
+
+// change returns the changes of a label set, to which the record at an offset adds.
+func (p *partitionState) change(labelsID uint64, offset int64) *changedSet {
+	c := p.unwritten[labelsID]
+	if c == nil {
+		c = &changedSet{dates: gts.Nothing()}
+		if p.unwritten == nil {
+			p.unwritten = map[uint64]*changedSet{}
 		}
+		p.unwritten[labelsID] = c
 	}
-	for _, c := range m.Changes {
-		changes = append(changes, change{id: c.ID, offset: offset})
-	}
-	for _, id := range m.Deleted {
-		changes = append(changes, change{id: id, offset: offset})
-	}
-	return changes
+	c.last = offset
+	return c
 }
 
-// backlog is what the table may lack of a partition: the changes of the records from committed up to applied.
-// Those below forgotten are only in the topic, and listed has the others.
+// backlog is what one write of a partition must put in the table for a checkpoint to hold.
 type backlog struct {
-	committed, forgotten, applied int64
-	listed                        []change
+	checkpoint proto.Checkpoint
+	// sets is the labels ids concerned, in row order.
+	sets []uint64
+	// idle holds, by labels id, the class ids of the series whose activity is due.
+	idle map[uint64][]uint64
 }
 
-func (b *backlog) isEmpty() bool { return b.applied <= b.committed }
-
-func (r *replica) backlog(partition int32) backlog {
+// isWritten reports whether the table lacks nothing of a partition but the activity from an offset on.
+func (r *replica) isWritten(partition int32, activityBelow int64) bool {
 	r.mu.RLock()
 	defer r.mu.RUnlock()
 	p := &r.partitions[partition]
-	return backlog{committed: p.committed, forgotten: p.forgotten, applied: p.applied, listed: p.unwritten}
+	return p.applied <= p.written && min(activityBelow, p.applied) <= p.committed
 }
 
-// snapshot is a series as of the record at an offset.
-type snapshot struct {
-	series  record.Series // only its id, if it is deleted
-	deleted bool
-	offset  int64
-}
-
-// snapshots returns the changed series as they are at present, and an offset that is above all of theirs. The changes are
-// part of a backlog that goes up to end. A series whose last change is another one below end is left to that one.
-// One that is gone is given as of the change, which a later cell outranks if it was deleted later.
-func (r *replica) snapshots(partition int32, changes []change, end int64) (all []snapshot, applied int64) {
-	all = make([]snapshot, 0, len(changes))
+// backlog returns what the table lacks of a partition. Of the activity it takes only what is below an offset, and not outdated.
+func (r *replica) backlog(partition int32, activityBelow int64) *backlog {
 	r.mu.RLock()
-	defer r.mu.RUnlock()
-	for _, c := range changes {
-		ref := r.index.Get(c.id)
-		if ref == index.None {
-			all = append(all, snapshot{series: record.Series{ID: c.id}, deleted: true, offset: c.offset})
-			continue
-		}
-		last := r.index.Revision(ref) - 1
-		if last == c.offset || last >= end {
-			all = append(all, snapshot{series: record.Series{ID: c.id, Series: r.index.Series(ref)}, offset: last})
-		}
+	p := &r.partitions[partition]
+	b := &backlog{
+		checkpoint: proto.Checkpoint{Offset: max(p.committed, min(activityBelow, p.applied)), Written: max(p.written, p.applied)},
+		idle:       map[uint64][]uint64{},
 	}
-	return all, r.partitions[partition].applied
+	for labelsID := range p.unwritten {
+		b.sets = append(b.sets, labelsID)
+	}
+	r.eachRenewedBelow(p, b.checkpoint.Offset, func(ref index.Ref) {
+		id := r.index.ID(ref)
+		if b.idle[id.Labels] == nil {
+			b.sets = append(b.sets, id.Labels)
+		}
+		b.idle[id.Labels] = append(b.idle[id.Labels], id.Class)
+	})
+	r.mu.RUnlock()
+	b.sets = r.layout.SortedSets(b.sets)
+	return b
 }
 
-// commit notes that the table has every change of a partition below offset.
-func (r *replica) commit(partition int32, offset int64) {
+// eachRenewedBelow visits the renewed series whose last change is below an offset. r.mu must be held.
+func (r *replica) eachRenewedBelow(p *partitionState, offset int64, visit func(index.Ref)) {
+	if offset <= p.committed {
+		return
+	}
+	p.renewed.Iterate(func(ref uint32) bool {
+		if r.index.State(index.Ref(ref)).Revision <= offset {
+			visit(index.Ref(ref))
+		}
+		return true
+	})
+}
+
+// commit notes that the table has a checkpoint of a partition, whoever wrote it, and forgets the changes that it stands for.
+func (r *replica) commit(partition int32, c proto.Checkpoint) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	p := &r.partitions[partition]
-	p.committed = max(p.committed, offset)
-	written, _ := slices.BinarySearchFunc(p.unwritten, offset, func(c change, offset int64) int { return cmp.Compare(c.offset, offset) })
-	if written > 0 {
-		p.unwritten = append([]change(nil), p.unwritten[written:]...)
-		r.countMemory()
+	var done []uint32
+	r.eachRenewedBelow(p, c.Offset, func(ref index.Ref) { done = append(done, uint32(ref)) })
+	for _, ref := range done {
+		p.renewed.Remove(ref)
 	}
+	p.committed = max(p.committed, c.Offset)
+	p.written = max(p.written, writtenBelow(c))
+
+	// New maps, since a map never shrinks.
+	unwritten := map[uint64]*changedSet{}
+	for labelsID, changed := range p.unwritten {
+		if changed.last >= p.written {
+			maps.DeleteFunc(changed.ownCells, func(_ uint64, own ownCellChange) bool { return own.offset < p.written })
+			unwritten[labelsID] = changed
+		}
+	}
+	p.unwritten = unwritten
+
+	seenByAll := p.written
+	for began := range r.recalls {
+		seenByAll = min(seenByAll, (*began)[partition])
+	}
+	deleted := map[keys.ID]keys.Version{}
+	for id, version := range p.deleted {
+		if version >= r.layout.Delta(seenByAll) {
+			deleted[id] = version
+		}
+	}
+	p.deleted = deleted
+	r.countMemory()
 }
+
+// writtenBelow returns the offset below which a checkpoint leaves out nothing but activity. Format 1 has only the one offset.
+func writtenBelow(c proto.Checkpoint) int64 { return max(c.Offset, c.Written) }

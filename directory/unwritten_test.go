@@ -17,7 +17,7 @@ import (
 )
 
 func TestUnwrittenChangesAreBoundedAndNoneIsLost(t *testing.T) {
-	const limit = 10
+	const classes = 25
 	f, r := newFixture(t), gtstest.Rand(3)
 	pool := memory.NewPool(size.GiB, time.Minute)
 	outage := &failingTable{Table: f.Table}
@@ -29,17 +29,16 @@ func TestUnwrittenChangesAreBoundedAndNoneIsLost(t *testing.T) {
 	for round := range 6 {
 		outage.allow(0)
 		d := New(wholeConfig(), parts)
-		d.follower.loader.unwrittenLimit = limit
 		stop := deploytest.Run(t, d.Run)
 		for range 8 {
 			for range 8 {
-				s := f.series(fmt.Sprintf("c%d{}", r.IntN(25)))
+				s := f.series(fmt.Sprintf("c%d{}", r.IntN(classes)))
 				merge := f.change(s, true, gtstest.Pick(r, "a", "b"), fmt.Sprint(r.IntN(100)))
 				f.publish(gtstest.Pick(r, f.announce(s), f.announce(s), merge, merge, f.remove(s)))
 			}
 			outage.allow(r.IntN(2)) // some series may reach the table, but no checkpoint
 			require.Error(t, d.Checkpoint(t.Context(), 0))
-			require.LessOrEqual(t, pool.Holder("unwritten_series").Bytes(), 2*limit*changeBytes)
+			require.LessOrEqual(t, pool.Holder("unwritten_series").Bytes(), int64(changedSetBytes+classes*deleteBytes))
 		}
 		require.Positive(t, pool.Holder("index").Bytes())
 		want := f.find(d, "~.*{}")
@@ -77,5 +76,5 @@ func TestASeriesThatChangesOftenIsWrittenOnce(t *testing.T) {
 	d, _ := f.start()
 	d.checkpointer.writer.table = counting
 	require.NoError(t, d.Checkpoint(t.Context(), 0))
-	require.EqualValues(t, len(all)+1, counting.cells.Load(), "with the checkpoint")
+	require.EqualValues(t, 3, counting.cells.Load(), "their row, its posting and the checkpoint")
 }

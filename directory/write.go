@@ -3,9 +3,11 @@ package directory
 import (
 	"context"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/weftdb/weft/internal/storage/deploy"
+	"github.com/weftdb/weft/internal/storage/labelsets"
 	"github.com/weftdb/weft/internal/storage/log"
 	"github.com/weftdb/weft/internal/storage/record"
 	"github.com/weftdb/weft/internal/storage/state"
@@ -14,107 +16,111 @@ import (
 	"github.com/weftdb/weft/proto"
 )
 
-// putSeries is how many series one call to the table writes.
-const putSeries = 4096
+const (
+	// putSets is how many label sets one step writes.
+	putSets = 2048
+	// allActivity, as the offset below which activity is to be written, leaves none to the log.
+	allActivity = math.MaxInt64
+)
 
-// writer writes a replica's changes to the table.
+// writer writes a replica's changes to family m: rows of names, postings, and the own cells of the series that are apart.
 //
-// A series is one cell of family m, versioned by the offset of its last change, so any number of writers may be at work.
-// A deleted series is an empty cell. That is its marker: it stays, and hides what a stale writer puts after it.
+// Each cell is versioned by an offset as of which it is true, so any number of writers may be at work. What a delete leaves of a
+// cell is an empty one. That is its marker: it stays, and hides what a stale writer puts after it.
 type writer struct {
-	log    log.Log
-	table  table.Table
-	ring   *keys.Ring
-	layout keys.Layout
-	watch  *deploy.Watch // may be nil
+	table table.Table
+	ring  *keys.Ring
+	watch *deploy.Watch // may be nil
 }
 
 // writeRest is write, less what other Directories have written. A replica that lags behind them must not put
 // back a name that they have since emptied, whose bytes an erasure may have purged.
-func (w *writer) writeRest(ctx context.Context, r *replica, partition int32) error {
-	if b := r.backlog(partition); b.isEmpty() {
+func (w *writer) writeRest(ctx context.Context, r *replica, partition int32, activityBelow int64) error {
+	if r.isWritten(partition, activityBelow) {
 		return nil
 	}
-	checkpoints, err := state.LoadCheckpoints(ctx, w.table, w.layout)
+	checkpoints, err := state.LoadCheckpoints(ctx, w.table, r.layout)
 	if err != nil {
 		return fmt.Errorf("reading the checkpoint of partition %d: %w", partition, err)
 	}
-	r.commit(partition, checkpoints[partition][state.Directory].Offset)
-	return w.write(ctx, r, partition)
+	r.commit(partition, checkpoints[partition][state.Directory])
+	return w.write(ctx, r, partition, activityBelow)
 }
 
-// write puts a partition's changed series in the table, and then its checkpoint.
-func (w *writer) write(ctx context.Context, r *replica, partition int32) error {
-	b := r.backlog(partition)
-	if b.isEmpty() {
+// write puts a partition's changes in the table, and then its checkpoint. It leaves the activity from an offset on to the log.
+func (w *writer) write(ctx context.Context, r *replica, partition int32, activityBelow int64) error {
+	if r.isWritten(partition, activityBelow) {
 		return nil
 	}
-	put := func(changes []change) error {
-		for some := range slices.Chunk(changes, putSeries) {
-			if err := w.putSeries(ctx, r, partition, some, b.applied); err != nil {
-				return err
-			}
+	b := r.backlog(partition, activityBelow)
+	for some := range slices.Chunk(b.sets, putSets) {
+		if err := w.writeSets(ctx, r, partition, b, some); err != nil {
+			return fmt.Errorf("writing the series of partition %d: %w", partition, err)
 		}
-		return nil
 	}
-	if err := w.eachForgotten(ctx, partition, &b, put); err != nil {
-		return fmt.Errorf("writing the series of partition %d from offset %d of the metadata topic on: %w", partition, b.committed, err)
-	}
-	if err := put(b.listed); err != nil {
-		return fmt.Errorf("writing the series of partition %d: %w", partition, err)
-	}
-	if err := w.putCheckpoint(ctx, partition, b.applied); err != nil {
+	if err := w.putCheckpoint(ctx, r.layout, partition, b.checkpoint); err != nil {
 		return fmt.Errorf("writing the checkpoint of partition %d: %w", partition, err)
 	}
-	r.commit(partition, b.applied)
+	r.commit(partition, b.checkpoint)
 	return nil
 }
 
-// eachForgotten reads the changes that a backlog does not list from the topic, and hands them to put, some at a time.
-func (w *writer) eachForgotten(ctx context.Context, partition int32, b *backlog, put func([]change) error) error {
-	var changes []change
-	err := log.Replay(ctx, w.log, log.Metadata, partition, b.committed, b.forgotten, func(next log.Record) error {
-		m, err := record.OpenMetadata(w.ring, next)
-		if err != nil {
-			return err
-		}
-		changes = appendChanges(changes, &m, next.Offset)
-		if len(changes) < putSeries {
-			return nil
-		}
-		err = put(changes)
-		changes = changes[:0]
-		return err
-	})
+// writeSets writes some of a backlog's label sets. A row is written whole, so it is read first unless memory is known to have all of it.
+func (w *writer) writeSets(ctx context.Context, r *replica, partition int32, b *backlog, labelsIDs []uint64) error {
+	defer r.residency.pin(labelsIDs)()
+	whole, unread := r.rowsToWrite(b, labelsIDs)
+	err := r.readRows(ctx, labelsets.Ranges(r.layout, unread), func(row *labelsets.Row) { whole[row.LabelsID] = row.HasPages })
 	if err != nil {
 		return err
 	}
-	return put(changes)
-}
-
-// putSeries writes some changes of a backlog that goes up to end.
-func (w *writer) putSeries(ctx context.Context, r *replica, partition int32, changes []change, end int64) error {
-	snapshots, applied := r.snapshots(partition, changes, end)
-	if len(snapshots) == 0 {
-		return nil
-	}
-	if err := w.watch.Record(ctx, log.Metadata, partition, applied); err != nil {
+	s := r.snapshot(partition, b, labelsIDs, whole)
+	if err := w.watch.Record(ctx, log.Metadata, partition, s.applied); err != nil {
 		return err
 	}
-	cells := make([]table.Cell, len(snapshots))
-	for i := range snapshots {
-		s := &snapshots[i]
-		cells[i] = table.Cell{Row: w.layout.SeriesRow(s.series.ID), Version: w.layout.Delta(s.offset)}
-		if !s.deleted {
-			cells[i].Value = record.SealSeries(w.ring, cells[i].Row, &s.series)
+	if err := w.put(ctx, r.layout, s); err != nil {
+		return err
+	}
+	r.noteWritten(partition, s)
+	return nil
+}
+
+// put writes a snapshot, in an order that a crash may cut anywhere. A deleted series' own cell is emptied before its row, since
+// a replay that finds it in neither would not do that. One that has moved leaves its own cell last, once it can be found without.
+func (w *writer) put(ctx context.Context, layout keys.Layout, s *snapshot) error {
+	var rows labelsets.Writes
+	for _, row := range s.rows {
+		rows.Add(w.ring, layout, row)
+	}
+	var postings []table.Cell
+	for _, posting := range s.postings {
+		postings = append(postings, posting.Cell(layout, layout.Delta(s.applied-1)))
+	}
+	stages := slices.Concat([][]table.Cell{w.ownCells(layout, s.own)}, rows[:], [][]table.Cell{postings, w.ownCells(layout, s.moved)})
+	for _, cells := range stages {
+		if len(cells) == 0 {
+			continue
+		}
+		if err := w.table.Put(ctx, table.Meta, cells); err != nil {
+			return err
 		}
 	}
-	return w.table.Put(ctx, table.Meta, cells)
+	return nil
 }
 
-func (w *writer) putCheckpoint(ctx context.Context, partition int32, offset int64) error {
-	if err := w.watch.Record(ctx, log.Metadata, partition, offset); err != nil {
+func (w *writer) ownCells(layout keys.Layout, all []ownCell) []table.Cell {
+	cells := make([]table.Cell, len(all))
+	for i, own := range all {
+		cells[i] = table.Cell{Row: layout.SeriesRow(own.id), Version: layout.Delta(own.offset)}
+		if own.series != nil {
+			cells[i].Value = record.SealSeries(w.ring, cells[i].Row, record.Apart{Series: own.series, Dated: own.dated})
+		}
+	}
+	return cells
+}
+
+func (w *writer) putCheckpoint(ctx context.Context, layout keys.Layout, partition int32, c proto.Checkpoint) error {
+	if err := w.watch.Record(ctx, log.Metadata, partition, c.Written); err != nil {
 		return err
 	}
-	return state.PutCheckpoint(ctx, w.table, w.layout, partition, state.Directory, proto.Checkpoint{Offset: offset})
+	return state.PutCheckpoint(ctx, w.table, layout, partition, state.Directory, c)
 }

@@ -2187,7 +2187,7 @@ components:
       properties:
         daemons: {type: array, items: {$ref: "#/components/schemas/Daemon"}}
         partitions: {type: integer}
-        series: {$ref: "#/components/schemas/Long"}
+        series: {$ref: "#/components/schemas/Long", description: "Those in memory: in a large deployment, the recent ones and those that queries have needed."}
         tableBytes: {$ref: "#/components/schemas/Long"}
         format: {type: integer, description: The one that the deployment writes.}
         replicas: {type: integer, description: How many each of a cluster's topics should have.}

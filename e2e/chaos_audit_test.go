@@ -62,15 +62,16 @@ func (a *auditor) finish() int64 {
 }
 
 func (a *auditor) audit(ctx context.Context, n int) error {
-	series := gts.Series{App: "audit", Class: fmt.Sprint("c", n)}
-	written, err := a.write(ctx, series.Class)
+	series := gts.Series{App: "audit", Class: "c", Labels: gts.Labels{{Key: "n", Value: fmt.Sprint(n)}}}
+	name := fmt.Sprintf("c{n=%d}", n)
+	written, err := a.write(ctx, name)
 	if err != nil {
 		return err
 	}
 	wait.Sleep(ctx, time.Duration(n%5)*time.Second) // so that some are flushed or packed by then
 	asking, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()
-	r, err := a.user.Writer().Erase(asking, contract.ErasureRequest{Selector: series.Class + "{}"})
+	r, err := a.user.Writer().Erase(asking, contract.ErasureRequest{Selector: name})
 	if err != nil {
 		return err
 	}
@@ -90,14 +91,14 @@ func (a *auditor) audit(ctx context.Context, n int) error {
 }
 
 // write writes a series to two rows, and returns offsets that its records lie at or above.
-func (a *auditor) write(ctx context.Context, class string) (log.Offsets, error) {
+func (a *auditor) write(ctx context.Context, name string) (log.Offsets, error) {
 	ctx, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()
 	before, err := a.log.Ends(ctx)
 	if err != nil {
 		return before, err
 	}
-	lines := fmt.Sprintf("1// %s{} 1\n=%d// 2\n", class, a.layout.RowSpan)
+	lines := fmt.Sprintf("1// %s 1\n=%d// 2\n", name, a.layout.RowSpan)
 	return before, a.user.Writer().Update(ctx, strings.NewReader(lines))
 }
 
@@ -123,7 +124,7 @@ func (a *auditor) leftovers(ctx context.Context, id keys.ID, written log.Offsets
 
 	for _, scan := range []table.Scan{
 		{Family: table.Values, Ranges: []table.Range{table.Row(a.layout.ValueRow(id, a.layout.RowSpan)), table.Row(a.layout.ValueRow(id, 1))}},
-		{Family: table.Meta, Ranges: []table.Range{table.Row(a.layout.SeriesRow(id))}},
+		{Family: table.Meta, Ranges: []table.Range{table.Row(a.layout.SeriesRow(id)), table.Row(a.layout.NamesRow(id.Labels))}},
 	} {
 		err := table.Each(ctx, a.table, scan, func(c table.Cell) error {
 			if len(c.Value) > 0 {

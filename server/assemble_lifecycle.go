@@ -6,6 +6,7 @@ import (
 
 	"github.com/weftdb/weft/internal/lifecycle/admin"
 	"github.com/weftdb/weft/internal/lifecycle/backup"
+	"github.com/weftdb/weft/internal/lifecycle/dating"
 	"github.com/weftdb/weft/internal/lifecycle/erasure"
 	"github.com/weftdb/weft/internal/lifecycle/erasure/restores"
 	"github.com/weftdb/weft/internal/lifecycle/fsck"
@@ -95,9 +96,12 @@ func (a *assembly) addLeader(hider *erasure.Hider, rules *retention.Rules) {
 		Rules: rules, Topic: a.topic, Log: d.Log, Querier: a.querier, Deletes: a.deletes, Pacer: pacer,
 		Logger: d.Logger, Metrics: a.server.metrics, Now: time.Now,
 	})
+	dater := &dating.Dater{
+		Log: d.Log, Querier: a.querier, Ring: d.Ring, Layout: d.Layout, Format: d.Format, Pacer: pacer, Logger: d.Logger, Deadline: d.Deadline,
+	}
 	a.roles.report(minor, enforcer.Problems)
 	a.roles.add(func(ctx context.Context) error {
-		return a.topic.Lead(ctx, "upkeep", d.Watch.KeepRecord, a.topic.KeepCopy, driver.Run, enforcer.Run)
+		return a.topic.Lead(ctx, "upkeep", d.Watch.KeepRecord, a.topic.KeepCopy, driver.Run, enforcer.Run, dater.Run)
 	}, nil)
 }
 

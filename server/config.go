@@ -70,6 +70,7 @@ func DefaultConfig(role string) Config {
 	if c.standalone() {
 		// No other Directory can be loading, and metadata that stays keeps the points in its file from going.
 		c.Directory.TrimDelay = 0
+		c.Directory.ActivityDelay = 0
 		c.Directory.CheckpointInterval = 10 * time.Second
 		// Pebble rewrites only the files concerned, where HBase rewrites whole regions.
 		c.Erasure.PurgeDeletesWithin = time.Hour

@@ -54,7 +54,7 @@ func (t idleTable) DeleteRows(ctx context.Context, ranges []table.Range, upTo ke
 }
 
 func (t idleTable) Put(ctx context.Context, family table.Family, cells []table.Cell) error {
-	if t.what.Load() == "unlist" && len(cells) > 0 && cells[0].Row[0] == keys.KindSeries {
+	if t.what.Load() == "unlist" && family == table.Meta && len(cells) > 0 && cells[0].Row[0] != keys.KindState {
 		return nil
 	}
 	return t.Table.Put(ctx, family, cells)

@@ -253,14 +253,6 @@ func (r *rebuilding) salvage(ctx context.Context, layout *proto.Layout) ([]log.T
 func (r *rebuilding) drain(ctx context.Context, remains *deploy.Remains) ([]log.Topic, error) {
 	d := r.deployment
 	lost := slices.Clone(remains.Lost)
-	parts := directory.DrainParts{Log: d.Log, Table: d.Table, Ring: d.Ring, Layout: d.Layout, Logger: d.Logger}
-	lossy, err := directory.Drain(ctx, parts, remains)
-	if err != nil {
-		return nil, err
-	}
-	if lossy {
-		lost = append(lost, log.Metadata)
-	}
 	for partition := range d.Layout.Partitions {
 		lossy, err := store.Drain(ctx, storeParts(d, nil), partition, remains)
 		if err != nil {
@@ -269,6 +261,14 @@ func (r *rebuilding) drain(ctx context.Context, remains *deploy.Remains) ([]log.
 		if lossy {
 			lost = append(lost, log.Data)
 		}
+	}
+	parts := directory.DrainParts{Log: d.Log, Table: d.Table, Ring: d.Ring, Layout: d.Layout, Logger: d.Logger}
+	lossy, err := directory.Drain(ctx, parts, remains)
+	if err != nil {
+		return nil, err
+	}
+	if lossy {
+		lost = append(lost, log.Metadata)
 	}
 	slices.Sort(lost)
 	return slices.Compact(lost), d.Table.Sync(ctx)

@@ -56,6 +56,7 @@ func TestScenarios(t *testing.T) {
 		"long replies":          suite.LongReplies,
 		"cut replies":           suite.CutReplies,
 		"csv round trip":        suite.CSVRoundTrip,
+		"idle series":           suite.IdleSeries,
 		"last n":                suite.LastN,
 		"few among many":        func(t *testing.T, d *suite.Target) { suite.FewAmongMany(t, d, 10_000) },
 		"write read delete":     func(t *testing.T, d *suite.Target) { suite.WriteReadDelete(t, d, 1000) },

@@ -54,7 +54,7 @@ func TestFsckFindsAndRepairs(t *testing.T) {
 		summary, _ = u.Fsck(contract.FsckOptions{Repair: true})
 		require.EqualValues(t, 1, summary.Repaired)
 	}
-	u.Write("1// c{} 1\n=2// 2\n1// named{} 1")
+	u.Write("1// c{} 1\n=2// 2")
 	u.Compact()
 	u.Write("2// c{} 20\n=3// 30")
 	u.Fetch("c{}")
@@ -79,19 +79,32 @@ func TestFsckFindsAndRepairs(t *testing.T) {
 	u.Write("2// orphan{} 2")
 	require.Equal(t, "2// orphan{.app=app} 2\n", u.Fetch("orphan{}"))
 
-	damage(table.Meta, d.Layout.SeriesRow(id("named")))
-	repaired("the name of a series cannot be read")
-	u.Sound()
+	// A series with attributes has a cell of its own beside its row.
+	u.Write("1// named{n=1}{a=b} 1")
+	u.Compact()
+	named := d.Ring.ID(&gts.Series{App: "app", Class: "named", Labels: gts.Labels{{Key: "n", Value: "1"}}})
+	for _, c := range []struct {
+		row    []byte
+		phrase string
+	}{
+		{row: d.Layout.SeriesRow(named), phrase: "the name of a series cannot be read"},
+		{row: d.Layout.NamesRow(named.Labels), phrase: "the names of a label set cannot be read"},
+	} {
+		damage(table.Meta, c.row)
+		repaired(c.phrase)
+		u.Sound()
 
-	damage(table.Meta, d.Layout.SeriesRow(id("named"))) // and now no Directory has it
-	require.NoError(t, l.Stop())
-	require.NoError(t, l.Listen())
-	suite.Eventually(t, func() bool { _, err := u.Call(http.MethodGet, "status", ""); return err == nil })
-	repaired("the name of a series cannot be read")
-	suite.Eventually(t, func() bool { _, err := suite.Get(t.Context(), l.URL(), "/ready"); return err == nil })
-	u.Write("2// named{} 2")
-	require.Equal(t, "2// named{.app=app} 2\n=1// 1\n", u.Fetch("named{}"))
-	u.Sound()
+		damage(table.Meta, c.row) // and now no Directory has it
+		require.NoError(t, l.Stop())
+		require.NoError(t, l.Listen())
+		suite.Eventually(t, func() bool { _, err := u.Call(http.MethodGet, "status", ""); return err == nil })
+		repaired(c.phrase)
+		suite.Eventually(t, func() bool { _, err := suite.Get(t.Context(), l.URL(), "/ready"); return err == nil })
+		u.Write("2// named{n=1} 2")
+		require.Equal(t, "2// named{.app=app,n=1} 2\n=1// 1\n", u.Fetch("named{}"))
+		u.Compact()
+		u.Sound()
+	}
 }
 
 func TestADamagedTableFileSaysWhere(t *testing.T) {
@@ -151,8 +164,11 @@ func TestValuesAreEncryptedOnRequestAndKeysRotate(t *testing.T) {
 	require.Zero(t, load.Refused.Load())
 	u.Compact()
 	summary, _ := u.Fsck(contract.FsckOptions{Reseal: true})
-	require.GreaterOrEqual(t, summary.Resealed, int64(4))
-	for _, c := range slices.Concat(stored(t, d, table.Values, []byte{keys.KindValues}), stored(t, d, table.Meta, []byte{keys.KindSeries})) {
+	require.GreaterOrEqual(t, summary.Resealed, int64(3), "two cells of points, and their row of names")
+	for _, c := range slices.Concat(stored(t, d, table.Values, []byte{keys.KindValues}), stored(t, d, table.Meta, []byte{keys.KindValues})) {
+		if len(c.Value) == 0 { // a posting
+			continue
+		}
 		require.True(t, l.Ring.IsCurrent(keys.ForValues, c.Value) || l.Ring.IsCurrent(keys.ForValues, table.Sealed(c.Value)))
 	}
 	u.Compact()

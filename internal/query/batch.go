@@ -82,6 +82,16 @@ func (b *Batch) Weigh(ctx context.Context, span gts.Span, visit func(series int,
 	})
 }
 
+// Bounds returns, for each series, a span that holds all its points. See cells.Reader.Bounds.
+func (b *Batch) Bounds(ctx context.Context) ([]gts.Span, error) {
+	var bounds []gts.Span
+	err := b.scan(ctx, service.Wanted{Span: gts.AllTime()}, func(reader *cells.Reader) (err error) {
+		bounds, err = reader.Bounds(ctx, b.targets)
+		return err
+	})
+	return bounds, err
+}
+
 // Pause runs wait without holding a scanner. A visitor must call it around whatever may wait for long or for other
 // reads: a client, a channel, another pool. After an error the visitor must fail. Outside a visitor it only runs wait.
 func (b *Batch) Pause(ctx context.Context, wait func() error) error {

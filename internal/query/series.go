@@ -24,6 +24,8 @@ type Selection struct {
 	selector gts.Selector
 	ids      []keys.ID
 	byID     bool
+	during   *gts.Span
+	undated  bool
 }
 
 // Matching returns the selection of all that a selector matches.
@@ -36,16 +38,29 @@ func Among(ids []keys.ID) Selection {
 	return Selection{Active: gts.AllTime(), Count: -1, ids: ids, byID: true}
 }
 
+// Undated returns the selection, for a view of all apps, of the series that no span narrows, such as those listed in format 1.
+func Undated() Selection { return Selection{Active: gts.AllTime(), Count: -1, undated: true} }
+
+// During returns the selection less some of the series that have no point in a span, which is far cheaper where most are long idle.
+// Which of them are left out varies, so the span is ignored if the selection is paged: its pages would shift.
+func (s Selection) During(span gts.Span) Selection {
+	s.during = &span
+	return s
+}
+
 // questions returns what to ask the Directory, in row order. Only a selection that is not paged is ever cut into several.
 func (v View) questions(s Selection) []service.Query {
 	q := service.Query{
 		App: v.app, Scope: v.scope, AnyApp: v.allApps, MetadataEnds: v.ends[log.Metadata],
-		Selector: s.selector, IDs: s.ids, Active: s.Active, Skip: s.Skip, Count: s.Count,
+		Selector: s.selector, IDs: s.ids, Active: s.Active, Skip: s.Skip, Count: s.Count, Undated: s.undated,
 	}
 	if s.byID && len(s.ids) == 0 {
 		return nil
 	}
 	paged := s.Skip > 0 || s.Count >= 0
+	if !paged {
+		q.During = s.during
+	}
 	if len(s.ids) <= idsPerQuestion || paged {
 		return []service.Query{q}
 	}

@@ -27,6 +27,12 @@ type Storage interface {
 	Delete(ctx context.Context, token, selector string, span gts.Span) (int, error)
 }
 
+// TimeFinder is a Storage that knows when its series have points, and so spares FETCH the long idle ones.
+type TimeFinder interface {
+	// FindDuring is Find, but may leave out series that have no point in a span.
+	FindDuring(ctx context.Context, token string, selector gts.Selector, span gts.Span, visit func(Metadata) error) error
+}
+
 // Sealer is a Storage that can hand scripts bytes which they can neither read nor alter, as METASET needs.
 type Sealer interface {
 	Seal(purpose string, plain []byte) []byte

@@ -1,7 +1,7 @@
 // Package index holds series in memory, and finds them by id, by selector and by name.
 //
 // It is an inverted index in which the series that have the same labels share one set of them, as the many classes
-// of one device do. It relies on a class id standing for one class of one app, and a labels id for one set of its labels.
+// of one device do. It relies on a class id standing for one class of one app. Labels whose ids collide are kept apart.
 //
 // An Index has no lock of its own. Any number of goroutines may read it while none changes it. The reads that can take
 // long are given the caller's lock, and hold it for a slice of their work at a time.
@@ -9,6 +9,8 @@ package index
 
 import (
 	"slices"
+
+	"github.com/RoaringBitmap/roaring/v2"
 
 	"github.com/weftdb/weft/pkg/gts"
 	"github.com/weftdb/weft/pkg/keys"
@@ -24,6 +26,7 @@ type Index struct {
 	pairs    pairs
 	// attributes holds the pairs of the series that have any, in the order of their keys.
 	attributes map[uint32][]uint32
+	undated    roaring.Bitmap
 	// labelCount is the number of pairs in all sets and attributes.
 	labelCount int
 	// recentClasses spares most additions the lookup of their class by name. A class id picks the entry.
@@ -45,13 +48,22 @@ type series struct {
 	class uint32 // a pair
 	// The series of one set form a list.
 	next, previous uint32
-	activity       int64
-	revision       int64
+	State
+}
+
+// State is what changes in a series, beside its attributes.
+type State struct {
+	// Activity is its last, in milliseconds.
+	Activity int64
+	// The others are the caller's, and start at 0.
+	Revision int64
+	Listed   keys.Version
 }
 
 type labelSet struct {
 	pairs []uint32 // in the order of their keys
 	first uint32   // the head of its list of series
+	SetState
 }
 
 type recentClass struct {
@@ -82,38 +94,51 @@ func (x *Index) Series(ref Ref) gts.Series {
 		Class:        class.value,
 		Labels:       x.pairs.labels(x.sets.at(s.set).pairs),
 		Attributes:   x.Attributes(ref),
-		LastActivity: s.activity,
+		LastActivity: s.Activity,
 	}
 }
 
 // Attributes returns a copy of a series' attributes.
 func (x *Index) Attributes(ref Ref) gts.Labels { return x.pairs.labels(x.attributes[uint32(ref)]) }
 
-// Revision returns the number that Touch last gave a series, or 0.
-func (x *Index) Revision(ref Ref) int64 { return x.series.at(uint32(ref)).revision }
+// ID returns a series' id.
+func (x *Index) ID(ref Ref) keys.ID { return x.series.at(uint32(ref)).id }
 
-// Touch gives a series a revision, whose meaning is the caller's, and moves its last activity forward to a time.
-// It reports whether the series had another revision before.
-func (x *Index) Touch(ref Ref, activity, revision int64) bool {
-	s := x.series.at(uint32(ref))
-	s.activity = max(s.activity, activity)
-	changed := s.revision != revision
-	s.revision = revision
-	return changed
-}
+// State returns a series' state, for the caller to read or change.
+func (x *Index) State(ref Ref) *State { return &x.series.at(uint32(ref)).State }
+
+// Undated returns the series that may have points at any time, whatever the dates of their sets. The caller adds and removes them.
+func (x *Index) Undated() *roaring.Bitmap { return &x.undated }
 
 // Add adds a series that the index does not hold. It keeps none of the caller's memory.
 func (x *Index) Add(id keys.ID, s *gts.Series) Ref {
-	set := x.getSet(id.Labels)
+	set := x.setsByID.find(setHash(id.Labels), func(set uint32) bool {
+		first := Ref(x.sets.at(set).first)
+		return x.ID(first).Labels == id.Labels && x.HasLabels(first, s.App, s.Labels)
+	})
 	if set == 0 {
 		set = x.addSet(id.Labels, s.App, s.Labels)
 	}
-	class := x.internClass(id.Class, s.App, s.Class)
+	ref := x.addToSet(set, id, s.App, s.Class)
+	x.State(ref).Activity = s.LastActivity
+	if len(s.Attributes) > 0 {
+		x.setAttributes(uint32(ref), s.App, s.Attributes)
+	}
+	return ref
+}
 
+// AddBeside is Add for a series without attributes that has the app and the labels of another. It costs less.
+func (x *Index) AddBeside(other Ref, classID uint64, class string) Ref {
+	s := x.series.at(uint32(other))
+	return x.addToSet(s.set, keys.ID{Class: classID, Labels: s.id.Labels}, x.appOf(uint32(other)), class)
+}
+
+func (x *Index) addToSet(set uint32, id keys.ID, app, className string) Ref {
+	class := x.internClass(id.Class, app, className)
 	labels := x.sets.at(set)
-	reused := len(x.series.free) > 0
-	slot := x.series.add(series{id: id, set: set, class: class, next: labels.first, activity: s.LastActivity})
-	if reused {
+	lastSlot := x.series.last
+	slot := x.series.add(series{id: id, set: set, class: class, next: labels.first})
+	if slot <= lastSlot {
 		x.walks.each(func(w *walk) { w.replaced.Add(slot) })
 	}
 	if labels.first != 0 {
@@ -122,24 +147,22 @@ func (x *Index) Add(id keys.ID, s *gts.Series) Ref {
 	labels.first = slot
 	x.seriesByID.add(seriesHash(id), slot)
 	x.pairs.postSeries(class, slot)
-
-	if len(s.Attributes) > 0 {
-		x.setAttributes(slot, s.App, s.Attributes)
-	}
 	return Ref(slot)
 }
 
-// getSet returns the slot of the set with that labels id, or 0.
-func (x *Index) getSet(labelsID uint64) uint32 {
-	return x.setsByID.find(setHash(labelsID), func(set uint32) bool {
-		return x.series.at(x.sets.at(set).first).id.Labels == labelsID
+// HasLabels reports whether a series has that app and those very labels.
+func (x *Index) HasLabels(ref Ref, app string, labels gts.Labels) bool {
+	pairs := x.sets.at(x.series.at(uint32(ref)).set).pairs
+	return x.appOf(uint32(ref)) == app && slices.EqualFunc(pairs, labels, func(slot uint32, l gts.Label) bool {
+		p := x.pairs.at(slot)
+		return p.key.name == l.Key && p.value == l.Value
 	})
 }
 
 // addSet adds a set, to which a series must be added next.
 func (x *Index) addSet(labelsID uint64, app string, labels gts.Labels) uint32 {
 	pairs := make([]uint32, len(labels))
-	set := x.sets.add(labelSet{pairs: pairs})
+	set := x.sets.add(labelSet{pairs: pairs, SetState: SetState{Dates: gts.Nothing(), Posted: gts.Nothing()}})
 	x.labelCount += len(pairs)
 	for i, l := range labels {
 		pairs[i] = x.pairs.intern(app, l.Key, l.Value)
@@ -189,6 +212,7 @@ func (x *Index) Remove(ref Ref) {
 	x.pairs.unpostSeries(s.class, slot)
 	*x.recentClassFor(s.id.Class) = recentClass{} // the pair may be gone
 	x.seriesByID.remove(seriesHash(s.id), slot)
+	x.undated.Remove(slot)
 	x.series.remove(slot)
 }
 

@@ -82,7 +82,7 @@ func (m model) change(r *rand.Rand, x *Index, order *[]keys.ID) {
 	default:
 		activity := r.Int64N(10)
 		m[id].LastActivity = max(m[id].LastActivity, activity)
-		x.Touch(x.Get(id), activity, 1)
+		x.State(x.Get(id)).Activity = m[id].LastActivity
 	}
 }
 
@@ -285,12 +285,41 @@ func TestAPatternThatBacktracksTooMuchFailsTheSearch(t *testing.T) {
 	require.ErrorContains(t, err, "backtracks too much")
 }
 
-func TestTouchReportsANewRevisionOnce(t *testing.T) {
+func TestLabelsWhoseIDsCollideAreKeptApart(t *testing.T) {
 	x := New()
-	s := &gts.Series{App: "app", Class: "c"}
-	ref := x.Add(idOf(s), s)
-	require.Zero(t, x.Revision(ref))
-	require.True(t, x.Touch(ref, 0, 7))
-	require.False(t, x.Touch(ref, 0, 7))
-	require.EqualValues(t, 7, x.Revision(ref))
+	one := &gts.Series{App: "app", Class: "c", Labels: gts.FromFlat([]string{"a", "1"})}
+	other := &gts.Series{App: "app", Class: "d", Labels: gts.FromFlat([]string{"a", "2"})}
+	oneID, otherID := keys.ID{Class: 2, Labels: 7}, keys.ID{Class: 4, Labels: 7}
+	x.Add(oneID, one)
+	x.Add(otherID, other)
+	require.Equal(t, *other, x.Series(x.Get(otherID)))
+	require.Len(t, slices.Collect(x.Sets(7)), 2)
+	for selector, want := range map[string][]keys.ID{"~.*{a=1}": {oneID}, "~.*{a=2}": {otherID}, "=d{a=1}": nil} {
+		m, err := x.Search(t.Context(), through(new(sync.Mutex)), queryOf(t, selector))
+		require.NoError(t, err)
+		require.Equal(t, want, idsOf(t, m, 0, 10), selector)
+	}
+	x.Remove(x.Get(oneID))
+	require.Equal(t, *other, x.Series(x.Get(otherID)))
+}
+
+func TestRemovedSeriesGiveTheirMemoryBack(t *testing.T) {
+	x := New()
+	add := func(i int) Ref {
+		s := &gts.Series{App: "app", Class: "c", Labels: gts.FromFlat([]string{"i", fmt.Sprint(i)})}
+		return x.Add(keys.ID{Class: 2, Labels: uint64(i) * 0x9e3779b97f4a7c15}, s)
+	}
+	add(0)
+	small := x.Bytes()
+	for range 2 {
+		var refs []Ref
+		for i := range 5 * pageSize {
+			refs = append(refs, add(1+i))
+		}
+		require.Greater(t, x.Bytes(), 5*small)
+		for _, ref := range refs {
+			x.Remove(ref)
+		}
+		require.Equal(t, small, x.Bytes())
+	}
 }

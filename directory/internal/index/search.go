@@ -25,6 +25,10 @@ type Query struct {
 	Selector match.Selector
 	// Active is where the last activity must lie.
 	Active gts.Span
+	// During, unless it is nil, leaves out the series that can have no point in it. It goes with Selector.
+	During *gts.Span
+	// Undated asks instead for the undated series of every app.
+	Undated bool
 	// AfterPattern, if set, is called after each test of a value against a pattern. Its error fails the search.
 	AfterPattern func() error
 }
@@ -40,6 +44,11 @@ func (x *Index) Search(ctx context.Context, access Access, q *Query) (*Matches, 
 	switch {
 	case len(q.IDs) > 0:
 		m.addByID(q)
+	case q.Undated:
+		m.walk.each(&x.undated, func(slot uint32) bool {
+			m.add(slot)
+			return true
+		})
 	case q.AnyApp:
 		m.addAll()
 	default:
@@ -71,11 +80,16 @@ func (x *Index) isWithin(slot uint32, q *Query) bool {
 	switch {
 	case !q.AnyApp && x.appOf(slot) != q.App:
 		return false
-	case !q.Active.Contains(s.activity):
+	case !q.Active.Contains(s.Activity):
 		return false
 	default:
 		return len(q.Scope) == 0 || x.pairs.labels(x.sets.at(s.set).pairs).Includes(q.Scope)
 	}
+}
+
+// isDuring reports whether a series may have points when a query wants them.
+func (x *Index) isDuring(slot uint32, q *Query) bool {
+	return q.During == nil || x.SetOf(Ref(slot)).Dates.Overlaps(*q.During) || x.undated.Contains(slot)
 }
 
 func (m *Matches) addAll() {
@@ -100,7 +114,7 @@ func (m *Matches) addBySelector(q *Query) {
 		return
 	}
 	m.Tested = w.eachMatch(w.narrowest(terms), terms, func(slot uint32) {
-		if q.Active.Contains(w.x.series.at(slot).activity) {
+		if q.Active.Contains(w.x.series.at(slot).Activity) && w.x.isDuring(slot, q) {
 			m.add(slot)
 		}
 	})
@@ -115,7 +129,7 @@ func (m *Matches) reviewEdited(q *Query) {
 	edited := w.edited.Clone()
 	m.slots.AndNot(edited)
 	w.each(edited, func(slot uint32) bool {
-		if !w.isOld(slot) || !w.x.isWithin(slot, q) {
+		if !w.isOld(slot) || !w.x.isWithin(slot, q) || !w.x.isDuring(slot, q) {
 			return true
 		}
 		series := w.x.Series(Ref(slot))

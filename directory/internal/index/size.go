@@ -23,7 +23,7 @@ func (x *Index) Bytes() int64 {
 
 func (s *slots[T]) bytes() int {
 	var element T
-	return len(s.pages)*pageSize*int(unsafe.Sizeof(element)) + cap(s.free)*slotBytes
+	return s.usedPages * pageSize * int(unsafe.Sizeof(element))
 }
 
 // textBytes returns what the allocator gives for a string.

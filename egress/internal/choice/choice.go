@@ -91,6 +91,16 @@ func uuidsOf(p *api.Params) []keys.ID {
 	return ids
 }
 
+// Narrow lets the choice leave out series that have no point in a span, unless it is paged.
+func (c *Choice) Narrow(span gts.Span) {
+	if c.Filter.Skip > 0 || c.Filter.Count >= 0 {
+		return
+	}
+	for i, selection := range c.selections {
+		c.selections[i] = selection.During(span)
+	}
+}
+
 // EachPage visits the series. A page is in row order, and is not empty.
 func (c *Choice) EachPage(ctx context.Context, visit func([]*record.Series) error) error {
 	if len(c.selections) == 1 {

@@ -48,6 +48,8 @@ func (f *Front) fetch(reply *api.Reply, r *http.Request) error {
 			return err
 		}
 		shape.Format = format.CSV(columns)
+	} else { // a table has the columns of every match
+		chosen.Narrow(options.Reach())
 	}
 	return f.Streamer.Reply(reply, r, caller.App, shape, func(ctx context.Context, visit func(stream.Page) error) error {
 		return chosen.EachPage(ctx, func(series []*record.Series) error {

@@ -76,7 +76,7 @@ func (r *reader) match(ctx context.Context, q *wire.Query) ([]matched, error) {
 	}
 	all := make([]matched, len(plans))
 	for i, p := range plans {
-		series, err := r.find(ctx, p.Selection, p.Takes)
+		series, err := r.find(ctx, p.Selection.During(p.Compute.Window), p.Takes)
 		if err != nil {
 			return nil, err
 		}

@@ -124,7 +124,7 @@ type namedSeries struct {
 // find returns the query's series, in Prometheus's order, and grows the lease by what they take.
 func (q *compiledQuery) find(ctx context.Context, view query.View, legacyNames bool, lease *memory.Lease) ([]namedSeries, error) {
 	var series []namedSeries
-	err := view.Find(ctx, query.Matching(q.selector), func(page []*record.Series) error {
+	err := view.Find(ctx, query.Matching(q.selector).During(q.span), func(page []*record.Series) error {
 		var bytes int64
 		for _, s := range page {
 			if labels := prom.LabelsOf(&s.Series, legacyNames); labels != nil && q.matches(labels) {

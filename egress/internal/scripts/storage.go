@@ -58,11 +58,20 @@ func (s *storage) Find(ctx context.Context, token string, selector gts.Selector,
 	if err != nil {
 		return err
 	}
-	return eachMatch(ctx, view, selector, visit)
+	return eachMatch(ctx, view, query.Matching(selector), visit)
 }
 
-func eachMatch(ctx context.Context, view query.View, selector gts.Selector, visit func(warpscript.Metadata) error) error {
-	return view.Find(ctx, query.Matching(selector), func(page []*record.Series) error {
+// FindDuring implements warpscript.TimeFinder.
+func (s *storage) FindDuring(ctx context.Context, token string, selector gts.Selector, span gts.Span, visit func(warpscript.Metadata) error) error {
+	view, err := s.viewOf(ctx, token, auth.Read)
+	if err != nil {
+		return err
+	}
+	return eachMatch(ctx, view, query.Matching(selector).During(span), visit)
+}
+
+func eachMatch(ctx context.Context, view query.View, selection query.Selection, visit func(warpscript.Metadata) error) error {
+	return view.Find(ctx, selection, func(page []*record.Series) error {
 		for _, s := range page {
 			if err := visit(warpscript.MetadataOf(&s.Series)); err != nil {
 				return err

@@ -5,6 +5,7 @@ import (
 
 	"github.com/weftdb/weft/internal/access/auth"
 	"github.com/weftdb/weft/internal/cluster/service"
+	"github.com/weftdb/weft/internal/query"
 	"github.com/weftdb/weft/pkg/gts"
 	"github.com/weftdb/weft/pkg/warpscript"
 )
@@ -37,7 +38,7 @@ func (s *storage) Deletable(ctx context.Context, token, selector string, visit f
 	if err != nil {
 		return err
 	}
-	return eachMatch(ctx, view, parsed, visit)
+	return eachMatch(ctx, view, query.Matching(parsed), visit)
 }
 
 // Delete implements warpscript.Storage.

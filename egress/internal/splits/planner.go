@@ -99,6 +99,7 @@ func (pl *Planner) splits(reply *api.Reply, r *http.Request) error {
 	}
 	defer pass.Leave()
 
+	chosen.Narrow(asked.span)
 	series, err := weighChosen(ctx, view, chosen, asked.span, pass.Lease())
 	if err != nil {
 		return err

@@ -101,7 +101,7 @@ func post(ctx context.Context, transport *http.Transport, to *peer, method strin
 	return response.Body, nil
 }
 
-// sender sends one message of a reply.
+// sender sends one message of a reply, which may wait in a buffer for the next. Given nil, it empties that buffer.
 type sender = func(proto.Message) error
 
 // handle serves a method. There is no write deadline: a reply goes at the pace of the caller's own
@@ -116,7 +116,12 @@ func handle[T any, M message[T]](p *Peers, mux *api.Mux, method string, serve fu
 		}
 		w.Header().Set("Content-Type", "application/octet-stream")
 		reply := replyTo(p.ring, sealed)
-		outcome := serve(r.Context(), request, func(m proto.Message) error { return reply.write(w, frameMessage, m) })
+		outcome := serve(r.Context(), request, func(m proto.Message) error {
+			if m == nil {
+				return http.NewResponseController(w).Flush()
+			}
+			return reply.write(w, frameMessage, m)
+		})
 		_ = reply.finish(w, outcome) // without it the caller knows that the call failed
 	})
 }

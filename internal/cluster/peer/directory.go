@@ -71,7 +71,7 @@ func (d directories) findIn(ctx context.Context, shard wanted, q *service.Query,
 		begun := false
 		err := call(ctx, d.peers, to, "find", d.peers.patience(), request, func(reply *proto.SeriesPage) error {
 			series, err := seriesOf(reply)
-			if err != nil {
+			if err != nil || len(series) == 0 {
 				return err
 			}
 			begun = true
@@ -115,7 +115,7 @@ func (p *Peers) ServeDirectory(mux *api.Mux, d service.Directory) {
 	handle(p, mux, "checkpoint", func(ctx context.Context, r *proto.PartitionRequest, _ sender) error {
 		return d.Checkpoint(ctx, r.Partition)
 	})
-	handle(p, mux, "count", func(ctx context.Context, r *proto.FindRequest, send sender) error {
+	handleSearch(p, mux, "count", &proto.SeriesCount{}, func(ctx context.Context, r *proto.FindRequest, send sender) error {
 		q, err := queryOf(r)
 		if err != nil {
 			return err
@@ -126,7 +126,7 @@ func (p *Peers) ServeDirectory(mux *api.Mux, d service.Directory) {
 		}
 		return send(&proto.SeriesCount{Series: count})
 	})
-	handle(p, mux, "find", func(ctx context.Context, r *proto.FindRequest, send sender) error {
+	handleSearch(p, mux, "find", &proto.SeriesPage{}, func(ctx context.Context, r *proto.FindRequest, send sender) error {
 		q, err := queryOf(r)
 		if err != nil {
 			return err
@@ -147,6 +147,13 @@ func findRequest(q *service.Query) *proto.FindRequest {
 		App: q.App, AnyApp: q.AnyApp, Scope: q.Scope.Flat(), ClassName: matcher(q.Selector.Class), Ids: keys.AppendIDs(nil, q.IDs),
 		ActiveFirst: q.Active.First, ActiveLast: q.Active.Last, Skip: q.Skip, Count: q.Count, MetadataEnds: q.MetadataEnds,
 	}
+	if q.During != nil {
+		r.DuringFirst = &q.During.First
+		r.DuringLast = &q.During.Last
+	}
+	if q.Undated {
+		r.Undated = &q.Undated
+	}
 	for _, m := range q.Selector.Matchers {
 		r.Matchers = append(r.Matchers, matcher(m))
 	}
@@ -158,7 +165,10 @@ func queryOf(r *proto.FindRequest) (*service.Query, error) {
 	ids, err := keys.ParseIDs(r.Ids)
 	q := &service.Query{
 		App: r.App, AnyApp: r.AnyApp, Scope: gts.FromFlat(r.Scope), IDs: ids, Active: gts.Span{First: r.ActiveFirst, Last: r.ActiveLast},
-		Skip: r.Skip, Count: r.Count, MetadataEnds: r.MetadataEnds,
+		Skip: r.Skip, Count: r.Count, MetadataEnds: r.MetadataEnds, Undated: r.GetUndated(),
+	}
+	if r.IsSetDuringFirst() {
+		q.During = &gts.Span{First: r.GetDuringFirst(), Last: r.GetDuringLast()}
 	}
 	if r.ClassName != nil {
 		q.Selector.Class = matcher(r.ClassName)

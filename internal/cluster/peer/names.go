@@ -38,7 +38,7 @@ func (d directories) Names(ctx context.Context, q *service.NameQuery) ([]string,
 }
 
 func (p *Peers) serveNames(mux *api.Mux, d service.Directory) {
-	handle(p, mux, "names", func(ctx context.Context, r *proto.NamesRequest, send sender) error {
+	handleSearch(p, mux, "names", &proto.Names{}, func(ctx context.Context, r *proto.NamesRequest, send sender) error {
 		q := &service.NameQuery{
 			App: r.App, Scope: gts.FromFlat(r.Scope), Of: service.NamePart(r.Part), Prefix: r.Prefix, Except: r.Excluded,
 			Limit: int(r.Limit), MetadataEnds: r.MetadataEnds,

@@ -34,6 +34,10 @@ type Query struct {
 	IDs []keys.ID
 	// Active is when the last activity must lie, in milliseconds.
 	Active gts.Span
+	// During, unless it is nil, lets the Directory leave out series that have no point in it. It goes with Selector.
+	During *gts.Span
+	// Undated, with AnyApp, asks only for the series of which the Directory does not know when they have points.
+	Undated bool
 	// Skip and Count page over the matches. A negative Count means all.
 	Skip, Count int64
 	// MetadataEnds is how far the answer must reflect each metadata partition. Nil means whatever is at hand.

@@ -25,7 +25,7 @@ func (h *Hider) checkOutranked(ctx context.Context, target record.Delete) error 
 		if err := h.checkBehindLog(ctx, log.Data, table.Values, markerAndValueRows(h.layout, ids, target.Span)); err != nil {
 			return err
 		}
-		if err := h.checkBehindLog(ctx, log.Metadata, table.Meta, seriesRows(h.layout, ids)); err != nil {
+		if err := h.checkBehindLog(ctx, log.Metadata, table.Meta, nameRows(h.layout, ids)); err != nil {
 			return err
 		}
 	}
@@ -36,11 +36,11 @@ func (h *Hider) checkOutranked(ctx context.Context, target record.Delete) error 
 func (h *Hider) checkBehindLog(ctx context.Context, topic log.Topic, family table.Family, rows []table.Range) error {
 	highest := map[int32]keys.Version{}
 	err := table.Each(ctx, h.table, table.Scan{Family: family, Ranges: rows, KeysOnly: true}, func(c table.Cell) error {
-		id, _, err := keys.ParseRow(c.Row)
+		labelsID, err := keys.LabelsIDOf(c.Row)
 		if err != nil {
 			return err
 		}
-		partition := h.layout.Partition(id)
+		partition := h.layout.Partition(keys.ID{Labels: labelsID})
 		highest[partition] = max(highest[partition], c.Version)
 		return nil
 	})
@@ -68,15 +68,6 @@ func markerAndValueRows(layout keys.Layout, ids []keys.ID, span gts.Span) []tabl
 	var rows []table.Range
 	for _, id := range ids {
 		rows = append(rows, table.Row(layout.MarkerRow(id)), cells.ValueRows(layout, id, span))
-	}
-	return rows
-}
-
-// seriesRows returns the rows of family m that hold the names of some series, which are in row order.
-func seriesRows(layout keys.Layout, ids []keys.ID) []table.Range {
-	var rows []table.Range
-	for _, id := range ids {
-		rows = append(rows, table.Row(layout.SeriesRow(id)))
 	}
 	return rows
 }

@@ -97,7 +97,8 @@ func NewDriver(c Config, p DriverParts) *Driver {
 func newStages(c Config, p DriverParts) []stage {
 	stragglers := &stragglers{topic: p.Topic, ledger: p.Ledger, blocks: p.Blocks, querier: p.Querier, deletes: p.Deletes}
 	settler := &settler{topic: p.Topic, log: p.Log, layout: p.Layout, store: p.Store, directory: p.Directory, sharedFiles: p.SharedLogFiles}
-	verifier := &verifier{table: p.Table, layout: p.Layout, store: p.Store, deletes: p.Deletes, pacer: p.Pacer}
+	names := storedNames{table: p.Table, ring: p.Ring, layout: p.Layout}
+	verifier := &verifier{table: p.Table, layout: p.Layout, names: names, store: p.Store, deletes: p.Deletes, pacer: p.Pacer}
 	reapplier := &reapplier{
 		topic: p.Topic, ledger: p.Ledger, hider: p.Hider, querier: p.Querier,
 		log: p.Log, ring: p.Ring, layout: p.Layout, deadline: p.Deadline,
@@ -109,7 +110,7 @@ func newStages(c Config, p DriverParts) []stage {
 	}
 	remover := &remover{ledger: p.Ledger, stragglers: stragglers, settler: settler, verifier: verifier}
 	purger := &purger{
-		ledger: p.Ledger, stragglers: stragglers, settler: settler, verifier: verifier,
+		ledger: p.Ledger, stragglers: stragglers, settler: settler, verifier: verifier, names: names, querier: p.Querier,
 		table: p.Table, layout: p.Layout, pacer: p.Pacer, deletesWithin: c.PurgeDeletesWithin, now: p.Now,
 	}
 	return []stage{

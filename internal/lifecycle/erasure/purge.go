@@ -11,6 +11,7 @@ import (
 
 	"github.com/weftdb/weft/internal/base/pace"
 	"github.com/weftdb/weft/internal/base/wait"
+	"github.com/weftdb/weft/internal/query"
 	"github.com/weftdb/weft/internal/storage/cells"
 	"github.com/weftdb/weft/internal/storage/log"
 	"github.com/weftdb/weft/internal/storage/record"
@@ -40,6 +41,8 @@ type purger struct {
 	stragglers    *stragglers
 	settler       *settler
 	verifier      *verifier
+	names         storedNames
+	querier       *query.Querier
 	table         table.Table
 	layout        keys.Layout
 	pacer         *pace.Pacer
@@ -48,6 +51,8 @@ type purger struct {
 
 	// lastPurge is how long the last purge took.
 	lastPurge time.Duration
+	// allDated says that no series was undated before this pass emptied the log.
+	allDated bool
 }
 
 // spans holds what is to be purged of each series.
@@ -105,6 +110,9 @@ func (p *purger) pass(ctx context.Context, erasures []Erasure) error {
 	if err != nil {
 		return err
 	}
+	if err := p.lookForUndated(ctx); err != nil {
+		return err
+	}
 	ends, err := p.settler.emptyLog(ctx, p.settler.partitionsOf(erasures, complete.spans, ranges.spans))
 	if err != nil {
 		return err
@@ -119,6 +127,20 @@ func (p *purger) pass(ctx context.Context, erasures []Erasure) error {
 
 	p.rest(ctx, p.now().Sub(began))
 	return errors.Join(failures...)
+}
+
+// lookForUndated sets p.allDated.
+func (p *purger) lookForUndated(ctx context.Context) error {
+	ends, err := p.settler.topic.CatchUp(ctx)
+	if err != nil {
+		return err
+	}
+	undated, err := p.querier.ForAllApps(ends).Count(ctx, query.Undated())
+	if err != nil {
+		return fmt.Errorf("counting the undated series: %w", err)
+	}
+	p.allDated = undated == 0
+	return nil
 }
 
 // rest waits after a purge that took that long. The shorter of the last two counts, so that one which was held up by
@@ -207,7 +229,7 @@ func (p *purger) purgeTable(ctx context.Context, deleted spans, ends log.Offsets
 			if err := p.table.Purge(ctx, table.Values, values, p.highestBelow(ends[log.Data])); err != nil {
 				return err
 			}
-			return p.table.Purge(ctx, table.Meta, seriesRows(p.layout, unlisted), p.highestBelow(ends[log.Metadata]))
+			return p.purgeNames(ctx, unlisted, ends[log.Metadata])
 		})
 		if err != nil {
 			return err
@@ -216,10 +238,20 @@ func (p *purger) purgeTable(ctx context.Context, deleted spans, ends log.Offsets
 	return nil
 }
 
-// highestBelow returns, for a series' row, the highest version that the records below the ends of a topic can give it.
+// purgeNames is purgeTable for what family m has of some unlisted series.
+func (p *purger) purgeNames(ctx context.Context, ids []keys.ID, ends []int64) error {
+	if p.allDated {
+		if err := p.names.purgePostings(ctx, ids); err != nil {
+			return err
+		}
+	}
+	return p.table.Purge(ctx, table.Meta, nameRows(p.layout, ids), p.highestBelow(ends))
+}
+
+// highestBelow returns, for a row of a series or of names, the highest version that the records below the ends of a topic can give it.
 func (p *purger) highestBelow(ends []int64) func(row []byte) keys.Version {
 	return func(row []byte) keys.Version {
-		id, _, _ := keys.ParseRow(row) // only the rows of series are purged
-		return p.layout.Packed(ends[p.layout.Partition(id)] - 1)
+		labelsID, _ := keys.LabelsIDOf(row) // no other rows are purged
+		return p.layout.Packed(ends[p.layout.Partition(keys.ID{Labels: labelsID})] - 1)
 	}
 }

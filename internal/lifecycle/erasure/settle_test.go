@@ -97,7 +97,7 @@ func TestAnErasureWaitsForTheCompleteDeletesThatWereNotApplied(t *testing.T) {
 	store := applyingStore{Store: f.Store, apply: func() { f.Put(table.Meta, state.Unpurged(nameless, aheadOfTheLeader)) }}
 	f.stages = newStages(Config{PurgeDeletesWithin: time.Hour}, DriverParts{
 		Topic: f.Topic, Ledger: f.ledger, Blocks: f.blocks, Directory: f.Directory, Store: store,
-		Log: f.Log, Table: f.Table, Layout: f.Layout, Now: f.Clock.Now,
+		Querier: f.Querier, Log: f.Log, Table: f.Table, Layout: f.Layout, Now: f.Clock.Now,
 	})
 	require.ErrorContains(t, f.pass(receipt.Removed), "starts at offset 0")
 	require.Equal(t, receipt.Removed, f.state(id))

@@ -23,6 +23,7 @@ import (
 type verifier struct {
 	table   table.Table
 	layout  keys.Layout
+	names   storedNames
 	store   service.Store
 	deletes *deletes.Publisher
 	pacer   *pace.Pacer
@@ -117,29 +118,24 @@ func (v *verifier) findLeftovers(ctx context.Context, e *Erasure, target record.
 
 // findNames adds to left those of some series that have a name from before the marker of their complete delete.
 func (v *verifier) findNames(ctx context.Context, ids []keys.ID, markers map[keys.ID]*cells.Header, left *leftovers) error {
-	scan := table.Scan{Family: table.Meta, Ranges: seriesRows(v.layout, ids)}
-	return table.Each(ctx, v.table, scan, func(c table.Cell) error {
-		id, _, err := keys.ParseRow(c.Row)
-		if err != nil {
-			return err
-		}
+	listed, err := v.names.oldest(ctx, ids)
+	if err != nil {
+		return err
+	}
+	for _, id := range ids {
 		marker := markers[id]
-		if marker == nil { // counted as undeleted already
-			return nil
-		}
-		unlisted := len(c.Value) == 0
-		listedAgain := c.Version >= marker.ListedAfter()
-		if unlisted || listedAgain {
-			return nil
-		}
-		if marker.Version.Epoch() < v.layout.Epoch {
+		version, isListed := listed[id]
+		switch {
+		case marker == nil: // counted as undeleted already
+		case !isListed, version >= marker.ListedAfter():
+		case marker.Version.Epoch() < v.layout.Epoch:
 			// A Store saw the delete before its topic was lost, and no Directory did or now will.
 			left.undeleted = append(left.undeleted, id)
-		} else {
+		default:
 			left.named = append(left.named, id)
 		}
-		return nil
-	})
+	}
+	return nil
 }
 
 // ownMarker chooses between two markers that cover an erasure's span, of which the first may be nil. highest is the

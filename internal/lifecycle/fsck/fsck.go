@@ -53,7 +53,7 @@ func New(c Config, p Parts) *Checker {
 		topic:   p.Topic,
 		table:   p.Table,
 		salts:   int(p.Layout.Salts),
-		names:   &nameChecker{table: p.Table, ring: p.Ring, log: p.Log, querier: p.Querier, deadline: p.Deadline},
+		names:   &nameChecker{table: p.Table, ring: p.Ring, layout: p.Layout, log: p.Log, querier: p.Querier, deadline: p.Deadline},
 		values:  &valueChecker{table: p.Table, ring: p.Ring, layout: p.Layout, store: p.Store, encrypt: c.EncryptValues},
 		listing: &listingChecker{log: p.Log, querier: p.Querier, deletes: p.Deletes},
 	}

@@ -12,72 +12,47 @@ import (
 	"github.com/weftdb/weft/pkg/keys"
 )
 
-// resealNames is how many names one Put writes back.
-const resealNames = 256
-
 // nameChecker checks that the name of every series can be read.
 type nameChecker struct {
 	table    table.Table
 	ring     *keys.Ring
+	layout   keys.Layout
 	log      log.Log
 	querier  *query.Querier
 	deadline time.Duration
 }
 
+// check checks the series' own cells first, since no Directory can say what it remembers of a row while one of those is damaged.
 func (c *nameChecker) check(ctx context.Context, r *run) error {
-	var stale []table.Range
+	stale := &staleNames{checker: c, run: r}
+	if err := c.checkOwnCells(ctx, r, stale); err != nil {
+		return err
+	}
+	if err := c.checkRows(ctx, r, stale); err != nil {
+		return err
+	}
+	return stale.reseal(ctx)
+}
+
+func (c *nameChecker) checkOwnCells(ctx context.Context, r *run, stale *staleNames) error {
 	scan := table.Scan{Family: table.Meta, Ranges: []table.Range{table.Prefix([]byte{keys.KindSeries})}}
-	err := r.eachCell(ctx, c.table, scan, func(cell *table.Cell) error {
+	return r.eachCell(ctx, c.table, scan, func(cell *table.Cell) error {
 		if isUnlisted(cell) {
 			return nil
 		}
-		r.summary.Series++
-		if _, err := record.OpenSeries(c.ring, cell); err != nil {
+		apart, err := record.OpenSeries(c.ring, cell)
+		if !apart.Dated { // or else it is counted with its row
+			r.summary.Series++
+		}
+		if err != nil {
 			return c.damaged(ctx, r, cell, err)
 		}
-		if r.options.Reseal && !c.ring.IsCurrent(keys.ForSeries, cell.Value) {
-			stale = append(stale, table.Row(cell.Row))
-		}
-		if len(stale) < resealNames {
-			return nil
-		}
-		full := stale
-		stale = nil
-		return c.reseal(ctx, r, full)
+		return stale.consider(ctx, *cell)
 	})
-	if err != nil {
-		return err
-	}
-	return c.reseal(ctx, r, stale)
 }
 
 // isUnlisted reports whether a cell is the empty one that a deleted series leaves.
 func isUnlisted(cell *table.Cell) bool { return len(cell.Value) == 0 }
-
-// reseal reads its rows anew, since the scan that found them may be long out of date. The names
-// keep their versions, so one that is replaced or deleted even now stays so.
-func (c *nameChecker) reseal(ctx context.Context, r *run, rows []table.Range) error {
-	ctx, cancel := context.WithTimeout(ctx, c.deadline)
-	defer cancel()
-	var resealed []table.Cell
-	err := table.Each(ctx, c.table, table.Scan{Family: table.Meta, Ranges: rows}, func(cell table.Cell) error {
-		if isUnlisted(&cell) {
-			return nil
-		}
-		s, err := record.OpenSeries(c.ring, &cell)
-		if err != nil {
-			return err
-		}
-		cell.Value = record.SealSeries(c.ring, cell.Row, s)
-		resealed = append(resealed, cell)
-		return nil
-	})
-	if err != nil || len(resealed) == 0 {
-		return err
-	}
-	r.summary.Resealed += int64(len(resealed))
-	return c.table.Put(ctx, table.Meta, resealed)
-}
 
 // damaged reports a name that cannot be read. The repair writes it again if a Directory that loaded it earlier still has it.
 func (c *nameChecker) damaged(ctx context.Context, r *run, cell *table.Cell, cause error) error {
@@ -92,7 +67,7 @@ func (c *nameChecker) damaged(ctx context.Context, r *run, cell *table.Cell, cau
 		if known == nil {
 			return "removed; the series' next write lists its points again", c.table.Delete(ctx, table.Meta, []table.Cell{*cell})
 		}
-		cell.Value = record.SealSeries(c.ring, cell.Row, known)
+		cell.Value = record.SealSeries(c.ring, cell.Row, record.Apart{Series: known})
 		return "written again from a Directory's memory", c.table.Put(ctx, table.Meta, []table.Cell{*cell})
 	})
 }

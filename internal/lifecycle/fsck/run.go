@@ -42,9 +42,13 @@ func (r *run) problem(what string, fix repair) error {
 
 // eachCell is table.Each, but reports as a problem that the table's own files are damaged, which is for its own tools or a restore.
 func (r *run) eachCell(ctx context.Context, t table.Table, scan table.Scan, visit func(*table.Cell) error) error {
-	err := table.Each(ctx, t, scan, func(cell table.Cell) error { return visit(&cell) })
+	return r.scanned(scan.Ranges, table.Each(ctx, t, scan, func(cell table.Cell) error { return visit(&cell) }))
+}
+
+// scanned takes the outcome of a scan, and returns it unless it is such a problem.
+func (r *run) scanned(ranges []table.Range, err error) error {
 	if errors.Is(err, fault.Corrupt) {
-		return r.problem(fmt.Sprintf("rows from %x on cannot be scanned: %v", scan.Ranges[0].Start, err), nil)
+		return r.problem(fmt.Sprintf("rows from %x on cannot be scanned: %v", ranges[0].Start, err), nil)
 	}
 	return err
 }

@@ -16,6 +16,8 @@ import (
 type Directory struct {
 	// OnFind, if set, is called before each search, and may refuse it.
 	OnFind func(*service.Query) error
+	// Undated says that all of its series are, and otherwise none is.
+	Undated bool
 
 	layout keys.Layout
 	mu     sync.Mutex // guards series
@@ -58,6 +60,9 @@ func (d *Directory) search(q *service.Query) ([]*record.Series, error) {
 			return nil, err
 		}
 	}
+	if q.Undated && !d.Undated {
+		return nil, nil
+	}
 	selector, err := match.Compile(q.Selector)
 	if err != nil {
 		return nil, err
@@ -84,6 +89,9 @@ func answers(s *record.Series, q *service.Query, selector match.Selector) bool {
 	}
 	if len(q.IDs) > 0 {
 		return slices.Contains(q.IDs, s.ID)
+	}
+	if q.AnyApp {
+		return true
 	}
 	matches, _ := selector.Matches(&s.Series, match.LabelsAndAttributes) // no test's pattern is slow
 	return matches

@@ -122,7 +122,7 @@ func (e *Enforcer) enforce(ctx context.Context, app string) error {
 		return fmt.Errorf("catching up on the rules: %w", err)
 	}
 	rules := e.rules.of(app)
-	return eachClaim(ctx, e.querier.ForApp(app, nil, ends), rules, func(c claim) error {
+	return eachClaim(ctx, e.querier.ForApp(app, nil, ends), rules, e.now(), func(c claim) error {
 		return e.pacer.Do(ctx, func() error { return e.enforceClaim(ctx, app, rules, c) })
 	})
 }

@@ -101,7 +101,7 @@ func checkRule(rule contract.RetentionRule, app string, present appRules) (time.
 // effectOf counts what some rules would delete now from an app's view.
 func (e *endpoints) effectOf(ctx context.Context, view query.View, rules appRules) (contract.RetentionEffect, error) {
 	effect := contract.RetentionEffect{Rules: rules.list()}
-	err := eachClaim(ctx, view, rules, func(c claim) error {
+	err := eachClaim(ctx, view, rules, e.now(), func(c claim) error {
 		tally, err := view.Tally(ctx, c.ids, c.expired(e.now()))
 		if err != nil {
 			return err

@@ -10,6 +10,7 @@ import (
 	"github.com/weftdb/weft/internal/base/fault"
 	"github.com/weftdb/weft/internal/cluster/service"
 	"github.com/weftdb/weft/internal/lifecycle/lifecycletest"
+	"github.com/weftdb/weft/internal/storage/log"
 	"github.com/weftdb/weft/internal/storage/record"
 	"github.com/weftdb/weft/internal/storage/table"
 	"github.com/weftdb/weft/internal/wire/contract"
@@ -82,6 +83,20 @@ func TestASeriesFollowsItsLongestSelectorRuleOrElseItsApps(t *testing.T) {
 	require.EqualValues(t, 3, effect.Points)
 	want := map[keys.ID][]gts.Span{plain.ID: f.olderThan(10 * day), debug.ID: f.olderThan(day), companion.ID: f.olderThan(day)}
 	require.Equal(t, want, f.enforce())
+}
+
+func TestASeriesThatALongerRulesSearchPassedOverStillFollowsIt(t *testing.T) {
+	f := newFixture(t)
+	f.set(wholeApp, day)
+	f.set("kept{}", 100*day)
+	f.Directory.OnFind = func(q *service.Query) error {
+		if q.During != nil && q.Selector.Class.Value != "kept" {
+			f.Write("kept{}", f.ago(5*day))
+		}
+		return nil
+	}
+	require.Empty(t, f.enforce())
+	require.EqualValues(t, 1, f.Ends()[log.Data][0], "it was written between the searches")
 }
 
 func TestAPointGoesOnceItIsOlderThanItsRule(t *testing.T) {

@@ -55,6 +55,15 @@ func (o *Options) ScanSpan() gts.Span {
 	return o.Span
 }
 
+// Reach returns the times at which a series must have a point for any to be picked.
+func (o *Options) Reach() gts.Span {
+	reach := o.ScanSpan()
+	if o.Post > 0 {
+		reach.Last = math.MaxInt64
+	}
+	return reach
+}
+
 // Lazy reports whether a series is likely to be left long before its last point.
 func (o *Options) Lazy() bool { return o.Count != math.MaxInt64 || o.Pre > 0 }
 

@@ -47,26 +47,36 @@ func seriesOf(id keys.ID, p *proto.Series) *Series {
 	}}
 }
 
-// SealSeries returns the value of a series' cell in family m.
-func SealSeries(ring *keys.Ring, row []byte, s *Series) []byte {
-	stored := s.Proto()
+// Apart is a series that has a cell of its own in family m, as one with attributes does, and as all of format 1 do.
+type Apart struct {
+	Series *Series
+	// Dated says that the postings of its label set tell when it has points.
+	Dated bool
+}
+
+// SealSeries returns the value of a series' own cell.
+func SealSeries(ring *keys.Ring, row []byte, s Apart) []byte {
+	stored := s.Series.Proto()
 	stored.ID = nil
+	if s.Dated {
+		stored.Dated = &s.Dated
+	}
 	return ring.Seal(nil, keys.ForSeries, proto.Append(make([]byte, 0, 256), stored), row)
 }
 
-// OpenSeries reads a cell of family m that is not empty.
-func OpenSeries(ring *keys.Ring, c *table.Cell) (*Series, error) {
+// OpenSeries reads a series' own cell that is not empty.
+func OpenSeries(ring *keys.Ring, c *table.Cell) (Apart, error) {
 	id, _, err := keys.ParseRow(c.Row)
 	if err != nil {
-		return nil, err
+		return Apart{}, err
 	}
 	plain, err := ring.Open(nil, keys.ForSeries, c.Value, c.Row)
 	if err != nil {
-		return nil, fault.Corrupt.Errorf("row %x: %w", c.Row, err)
+		return Apart{}, fault.Corrupt.Errorf("row %x: %w", c.Row, err)
 	}
 	var stored proto.Series
 	if err := proto.Unmarshal(plain, &stored); err != nil {
-		return nil, fault.Corrupt.Errorf("row %x: %w", c.Row, err)
+		return Apart{}, fault.Corrupt.Errorf("row %x: %w", c.Row, err)
 	}
-	return seriesOf(id, &stored), nil
+	return Apart{Series: seriesOf(id, &stored), Dated: stored.GetDated()}, nil
 }

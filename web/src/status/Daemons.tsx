@@ -90,7 +90,7 @@ export function Daemons() {
       </div>
       <Tiles
         figures={[
-          ["Series, in all apps", count(status.series)],
+          ["Series in memory, in all apps", count(status.series)],
           ["Table on disk", bytes(status.tableBytes)],
           ["Points written a second", rate(total(status, "written"))],
           ["Points read a second", rate(total(status, "read"))],

@@ -93,8 +93,8 @@ func (p params) kind(forced warpscript.Kind) warpscript.Kind {
 	return kind
 }
 
-// chosen returns the series to read, each once.
-func (p params) chosen() (all []warpscript.Metadata) {
+// chosen returns the series to read, each once. Points are wanted only within reach.
+func (p params) chosen(reach gts.Span) (all []warpscript.Metadata) {
 	var more []warpscript.Metadata
 	switch {
 	case p.has("gts") && p.has("extra"):
@@ -116,8 +116,10 @@ func (p params) chosen() (all []warpscript.Metadata) {
 				more = append(more, m)
 			}
 		}
-	default:
+	case p.flag("keepempty") || p.has("gskip") || p.has("gcount"):
 		return p.find()
+	default:
+		return p.findDuring(reach)
 	}
 	seen := map[string]bool{}
 	for _, m := range all {
@@ -142,7 +144,7 @@ func fetch(s *warpscript.Stack, forced warpscript.Kind) {
 			r.token, r.series = set.Token, append(r.series, counted(s, m))
 		}
 	} else {
-		r.token, r.series = p.text("token"), p.chosen()
+		r.token, r.series = p.text("token"), p.chosen(o.Reach())
 	}
 	withUUIDs(p, r.series)
 

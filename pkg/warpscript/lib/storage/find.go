@@ -55,8 +55,8 @@ func findParams(s *warpscript.Stack) params {
 	return named(s, items, "token", "class", "labels", "showuuid")
 }
 
-// each visits the series that the parameters select, each once.
-func (p params) each(visit func(warpscript.Metadata)) {
+// each visits the series that the parameters select, each once. It may leave out those that have no point during a span.
+func (p params) each(during gts.Span, visit func(warpscript.Metadata)) {
 	token, selectors, active := p.text("token"), p.selectors(), gts.AllTime()
 	skip, left := p.long("gskip", 0), p.long("gcount", math.MaxInt64)
 	if active.First = p.long("active.after", math.MinInt64) / 1000; p.has("quiet.after") {
@@ -64,7 +64,7 @@ func (p params) each(visit func(warpscript.Metadata)) {
 	}
 	seen := map[string]bool{}
 	for _, selector := range selectors {
-		walk(p.s, func(visit visitor) error { return storageOf(p.s).Find(p.s.Context(), token, selector, visit) }, func(m warpscript.Metadata) bool {
+		walk(p.s, func(visit visitor) error { return findDuring(p.s, token, selector, during, visit) }, func(m warpscript.Metadata) bool {
 			if left > 0 && active.Contains(m.LastActivity) && (len(selectors) == 1 || firstTime(p.s, seen, m)) {
 				if skip--; skip < 0 {
 					skip, left = 0, left-1
@@ -74,6 +74,13 @@ func (p params) each(visit func(warpscript.Metadata)) {
 			return left > 0
 		})
 	}
+}
+
+func findDuring(s *warpscript.Stack, token string, selector gts.Selector, span gts.Span, visit visitor) error {
+	if finder, ok := storageOf(s).(warpscript.TimeFinder); ok && span != gts.AllTime() {
+		return finder.FindDuring(s.Context(), token, selector, span, visit)
+	}
+	return storageOf(s).Find(s.Context(), token, selector, visit)
 }
 
 type visitor = func(warpscript.Metadata) error
@@ -110,8 +117,11 @@ func firstTime(s *warpscript.Stack, seen map[string]bool, m warpscript.Metadata)
 }
 
 // find returns the series that the parameters select.
-func (p params) find() (all []warpscript.Metadata) {
-	p.each(func(m warpscript.Metadata) { all = append(all, counted(p.s, m)) })
+func (p params) find() []warpscript.Metadata { return p.findDuring(gts.AllTime()) }
+
+// findDuring is find, but may leave out the series that have no point in a span.
+func (p params) findDuring(span gts.Span) (all []warpscript.Metadata) {
+	p.each(span, func(m warpscript.Metadata) { all = append(all, counted(p.s, m)) })
 	return all
 }
 
@@ -164,7 +174,7 @@ func takeCensus(p params) *census {
 			}
 		}
 	}
-	p.each(func(m warpscript.Metadata) {
+	p.each(gts.AllTime(), func(m warpscript.Metadata) {
 		before, _ := c.classes.Value(m.Class).(int64)
 		if c.series++; c.classes.Put(m.Class, before+1) {
 			p.s.Alloc(1, 128+len(m.Class))
