@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"math"
 	"math/bits"
+	"strconv"
 )
 
 // The parsers' fast paths. Each reads the usual spelling from the start of text and returns how
@@ -13,6 +14,15 @@ import (
 func LeadingDigits(text []byte) (v int64, n int) {
 	digits, n := readDigits(0, text[:min(len(text), 18)])
 	return int64(digits), n
+}
+
+// ParseLong is strconv.ParseInt for 64 bits in base 10, and quicker for the usual spelling.
+func ParseLong(text []byte) (int64, error) {
+	const mostDigits = 19 // that cannot overflow 64 bits
+	if v, n := readDigits(0, text); n == len(text) && n > 0 && n <= mostDigits && v <= math.MaxInt64 {
+		return int64(v), nil
+	}
+	return strconv.ParseInt(string(text), 10, 64)
 }
 
 // readDigits returns v followed by the digits at the start of text, and how many those are. The result may have overflowed.

@@ -35,3 +35,18 @@ func TestLongDecimalsAreRoundedAsStrconvDoes(t *testing.T) {
 		}
 	}
 }
+
+func FuzzParseLong(f *testing.F) {
+	for _, text := range []string{
+		"", "7", "-7", "+7", "1767225600000000000", "9223372036854775807", "9223372036854775808", "18446744073709551617",
+		"00000000000000000000001", "12345678x", "1234567:9",
+	} {
+		f.Add(text)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		want, wantErr := strconv.ParseInt(text, 10, 64)
+		got, err := gts.ParseLong([]byte(text))
+		require.Equal(t, wantErr, err)
+		require.Equal(t, want, got)
+	})
+}

@@ -185,17 +185,14 @@ func parseFinite(text []byte, out []float64) bool {
 }
 
 func parseLong(text []byte) (int64, error) {
-	if v, n := LeadingDigits(text); n == len(text) && n > 0 {
+	v, err := ParseLong(text)
+	switch {
+	case err == nil:
 		return v, nil
-	}
-	v, err := strconv.ParseInt(string(text), 10, 64)
-	if errors.Is(err, strconv.ErrRange) {
+	case errors.Is(err, strconv.ErrRange):
 		return 0, errors.New("the integer does not fit in 64 bits")
 	}
-	if err != nil {
-		return 0, errors.New("not an integer")
-	}
-	return v, nil
+	return 0, errors.New("not an integer")
 }
 
 // cut is bytes.Cut for one byte. Both results are slices of text, even if sep is absent.

@@ -32,11 +32,21 @@ type Precision int64
 
 // ParsePrecision reads the parameter precision of either version of the API.
 func ParsePrecision(text string) (Precision, error) {
-	p, ok := map[string]Precision{"": 0, "n": 0, "ns": 0, "u": 1, "us": 1, "µ": 1, "µs": 1, "ms": 1e3, "s": 1e6, "m": 60e6, "h": 3600e6}[text]
-	if !ok {
-		return 0, fmt.Errorf("invalid precision %.20q: want ns, us, ms, s, m or h", text)
+	switch text {
+	case "", "n", "ns":
+		return 0, nil
+	case "u", "us", "µ", "µs":
+		return 1, nil
+	case "ms":
+		return 1e3, nil
+	case "s":
+		return 1e6, nil
+	case "m":
+		return 60e6, nil
+	case "h":
+		return 3600e6, nil
 	}
-	return p, nil
+	return 0, fmt.Errorf("invalid precision %.20q: want ns, us, ms, s, m or h", text)
 }
 
 var errOpenString = errors.New("unbalanced quotes")
@@ -55,6 +65,17 @@ func skipBlanks(text []byte, at int) int {
 		at++
 	}
 	return at
+}
+
+// trimEnd drops the blanks and the line end that text ends with.
+func trimEnd(text []byte) []byte {
+	for len(text) > 0 {
+		if c := text[len(text)-1]; c != '\n' && c != '\r' && c != ' ' && c != '\t' {
+			break
+		}
+		text = text[:len(text)-1]
+	}
+	return text
 }
 
 // unescapedIndex returns the index of the first c that does not follow a backslash, or -1.
@@ -116,7 +137,7 @@ func (p *parser) parse(text []byte, end int, line *Line) (at int, err error) {
 	if at >= end {
 		end = at + firstLine(text[at:])
 	}
-	stamp := bytes.TrimRight(text[skipBlanks(text, at):end], " \t\r\n")
+	stamp := trimEnd(text[skipBlanks(text, at):end])
 	if len(stamp) == 0 {
 		line.Time, line.Nanos = p.now, 0
 		return end, nil
@@ -146,7 +167,7 @@ func endsKey(text []byte, at int, escaped *bool) bool {
 
 // parseTime returns the microsecond that a timestamp is in, and how many nanoseconds into it.
 func (p *parser) parseTime(text []byte) (micros int64, nanos int, err error) {
-	t, err := strconv.ParseInt(string(text), 10, 64)
+	t, err := gts.ParseLong(text)
 	unit := int64(p.precision)
 	switch {
 	case err != nil:
@@ -232,30 +253,47 @@ func parseString(text []byte) (gts.Value, int, error) {
 	return gts.Value{Kind: gts.KindString, Bytes: value}, at + 1, nil
 }
 
+// usualTags is how many tags ParseSeries makes room for at most before it has read them.
+const usualTags = 32
+
+// endOfPart returns where the measurement or the tag that starts at an index ends.
+func endOfPart(text []byte, start int) int {
+	if n := unescapedIndex(text[start:], ','); n >= 0 {
+		return start + n
+	}
+	return len(text)
+}
+
 // ParseSeries reads a Line's Series.
 func ParseSeries(text []byte) (measurement string, tags gts.Labels, err error) {
 	if !utf8.Valid(text) {
 		return "", nil, errors.New("the measurement or a tag is not UTF-8")
 	}
-	var pairs []gts.Label
-	for first := true; text != nil; first = false {
-		part := text
-		if n := unescapedIndex(text, ','); n < 0 {
-			text = nil
-		} else {
-			part, text = text[:n], text[n+1:]
+	// One copy serves for every part that has no escape.
+	whole := string(text)
+	escaped := bytes.IndexByte(text, '\\') >= 0
+	stringOf := func(start, end int, special string) string {
+		if escaped {
+			return string(unescape(text[start:end], special))
 		}
+		return whole[start:end]
+	}
+
+	end := endOfPart(text, 0)
+	if end == 0 {
+		return "", nil, errors.New("missing measurement")
+	}
+	measurement = stringOf(0, end, ", ")
+	pairs := make([]gts.Label, 0, min(bytes.Count(text, []byte(",")), usualTags))
+	for end < len(text) {
+		start := end + 1
+		end = endOfPart(text, start)
+		part := text[start:end]
 		n := unescapedIndex(part, '=')
-		switch {
-		case first && len(part) == 0:
-			return "", nil, errors.New("missing measurement")
-		case first:
-			measurement = string(unescape(part, ", "))
-		case n <= 0 || n == len(part)-1 || unescapedIndex(part[n+1:], '=') >= 0:
+		if n <= 0 || n == len(part)-1 || unescapedIndex(part[n+1:], '=') >= 0 {
 			return "", nil, fmt.Errorf("invalid tag format %q: want key=value, neither empty", gts.Excerpt(part))
-		default:
-			pairs = append(pairs, gts.Label{Key: string(unescape(part[:n], ",= ")), Value: string(unescape(part[n+1:], ",= "))})
 		}
+		pairs = append(pairs, gts.Label{Key: stringOf(start, start+n, ",= "), Value: stringOf(start+n+1, end, ",= ")})
 	}
 	if tags = gts.NewLabels(pairs...); len(tags) < len(pairs) {
 		return "", nil, errors.New("duplicate tags")

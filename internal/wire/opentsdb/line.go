@@ -3,7 +3,6 @@ package opentsdb
 import (
 	"bytes"
 	"fmt"
-	"strconv"
 
 	"github.com/weftdb/weft/pkg/gts"
 )
@@ -17,13 +16,22 @@ type Line struct {
 
 // Word returns the first word of text, and what follows the blanks after it.
 func Word(text []byte) (word, rest []byte) {
-	text = bytes.TrimLeft(text, " \t")
+	text = skipBlanks(text)
 	for i, c := range text {
-		if c == ' ' || c == '\t' {
-			return text[:i], bytes.TrimLeft(text[i:], " \t")
+		if isBlank(c) {
+			return text[:i], skipBlanks(text[i:])
 		}
 	}
 	return text, nil
+}
+
+func isBlank(c byte) bool { return c <= ' ' && (c == ' ' || c == '\t') }
+
+func skipBlanks(text []byte) []byte {
+	for len(text) > 0 && isBlank(text[0]) {
+		text = text[1:]
+	}
+	return text
 }
 
 // Parse reads a line without its end.
@@ -45,7 +53,7 @@ func (l *Line) Parse(text []byte) (refusal *Refusal) {
 
 func parseTimestamp(text []byte) (int64, *Refusal) {
 	whole, fraction, dotted := bytes.Cut(text, []byte("."))
-	timestamp, err := strconv.ParseInt(string(whole), 10, 64)
+	timestamp, err := gts.ParseLong(whole)
 	micros, ok := microsOf(fraction)
 	if err != nil || !ok || (dotted && timestamp >= firstMillis) {
 		reason := fmt.Sprintf("the timestamp %q is neither seconds nor milliseconds", gts.Excerpt(text))
