@@ -10,10 +10,8 @@ import (
 // The zero value is empty.
 type ClassSet struct {
 	first *record.Classes
-	// slots, unless nil, is a hash table of all the ids, of which count are filled. The ids are keyed hashes already.
-	// An empty slot holds the first id of first, which so needs none.
-	slots []uint64
-	count int
+	// all is nil until the set has more than first.
+	all *idTable
 }
 
 // NewClassSet returns the set of some classes, which must be one or more.
@@ -23,15 +21,20 @@ func NewClassSet(classes *record.Classes) ClassSet { return ClassSet{first: clas
 func (s *ClassSet) Empty() bool { return s.first == nil }
 
 // Size returns the memory that the set does not share.
-func (s *ClassSet) Size() int { return 8 * len(s.slots) }
+func (s *ClassSet) Size() int {
+	if s.all == nil {
+		return 0
+	}
+	return idTableOverhead + 8*len(s.all.slots)
+}
 
 // Includes reports whether the set, which must not be empty, has all of some classes.
 func (s *ClassSet) Includes(classes *record.Classes) bool {
-	if s.slots == nil || s.first == classes {
+	if s.all == nil || s.first == classes {
 		return Includes(s.first, classes)
 	}
 	for _, id := range classes.IDs {
-		if *s.slot(id) != id {
+		if *s.all.slot(id) != id {
 			return false
 		}
 	}
@@ -43,39 +46,50 @@ func (s *ClassSet) Add(classes *record.Classes) {
 	if s.Includes(classes) {
 		return
 	}
-	if s.slots == nil {
-		s.resize(8, s.first.IDs)
+	if s.all == nil {
+		s.all = &idTable{empty: s.first.IDs[0]}
+		s.all.resize(8, s.first.IDs)
 	}
-	s.add(classes.IDs)
+	s.all.add(classes.IDs)
 }
 
-func (s *ClassSet) add(ids []uint64) {
+// idTableOverhead is about what an idTable costs beside its slots.
+const idTableOverhead = 48
+
+// idTable is a hash table of ids, which are keyed hashes already.
+type idTable struct {
+	slots []uint64
+	count int // of the slots that are filled
+	// empty is one of the ids. An empty slot holds it, so it needs none.
+	empty uint64
+}
+
+func (t *idTable) add(ids []uint64) {
 	for _, id := range ids {
-		slot := s.slot(id)
+		slot := t.slot(id)
 		if *slot == id {
 			continue
 		}
 		*slot = id
-		s.count++
-		if s.count > len(s.slots)/8*7 {
-			s.resize(2*len(s.slots), s.slots)
+		t.count++
+		if t.count > len(t.slots)/8*7 {
+			t.resize(2*len(t.slots), t.slots)
 		}
 	}
 }
 
-// resize makes a new table of some ids.
-func (s *ClassSet) resize(length int, ids []uint64) {
-	s.slots = slices.Repeat(s.first.IDs[:1], length)
-	s.count = 0
-	s.add(ids)
+// resize makes new slots, with some ids.
+func (t *idTable) resize(length int, ids []uint64) {
+	t.slots = slices.Repeat([]uint64{t.empty}, length)
+	t.count = 0
+	t.add(ids)
 }
 
 // slot returns where an id is, or the empty slot where it belongs.
-func (s *ClassSet) slot(id uint64) *uint64 {
-	empty := s.first.IDs[0]
-	mask := uint64(len(s.slots) - 1)
+func (t *idTable) slot(id uint64) *uint64 {
+	mask := uint64(len(t.slots) - 1)
 	for i := id >> 1; ; i++ { // the lowest bit is nearly always 0
-		if slot := &s.slots[i&mask]; *slot == id || *slot == empty {
+		if slot := &t.slots[i&mask]; *slot == id || *slot == t.empty {
 			return slot
 		}
 	}

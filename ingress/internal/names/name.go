@@ -28,12 +28,14 @@ type Name struct {
 
 	// Classes is those of the last line that had this name, in a protocol whose lines have fields.
 	Classes atomic.Pointer[record.Classes]
+	// Cleared belongs to package blocks.
+	Cleared atomic.Pointer[Clearance]
+
+	// The rest is the second of the two cache lines that a name takes, so a lookup brings in what the listing then needs.
+
 	// usedAt is the cache's time at the last lookup, and held what Holds was told.
 	usedAt atomic.Uint32
 	held   atomic.Uint32
-
-	// Cleared belongs to package blocks.
-	Cleared atomic.Pointer[Clearance]
 	// Listed belongs to package listing, whose lock for the name's partition guards it.
 	Listed Listed
 }

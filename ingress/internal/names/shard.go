@@ -22,10 +22,12 @@ type shard struct {
 // table is probed linearly. Its length is a power of two, and at most three quarters of it are filled.
 type table []slot
 
-// slot is empty while its hash is 0.
+// slot is empty while its hash is 0, and its other fields may be read only once that is set.
 type slot struct {
 	hash atomic.Uint64
-	name atomic.Pointer[Name]
+	name *Name
+	// key is name.Key. Having it here lets the processor fetch the name and the text from memory at once.
+	key string
 }
 
 // newTable returns a table that some names fill to a half at most.
@@ -37,7 +39,8 @@ func (t table) add(hash uint64, n *Name) {
 	for t[i].hash.Load() != 0 {
 		i = (i + 1) & mask
 	}
-	t[i].name.Store(n) // first, for a reader that sees the hash
+	t[i].name = n
+	t[i].key = n.Key
 	t[i].hash.Store(hash)
 }
 
@@ -59,8 +62,8 @@ func (s *shard) get(hash uint64, key []byte) *Name {
 		case 0:
 			return nil
 		case hash:
-			if n := t[i].name.Load(); n.Key == string(key) {
-				return n
+			if t[i].key == string(key) {
+				return t[i].name
 			}
 		}
 	}
@@ -91,7 +94,7 @@ func (s *shard) drop(chosen func(*Name) bool, holder *memory.Holder) {
 	var dropped []int
 	var bytes int64
 	for i := range t {
-		switch n := t[i].name.Load(); {
+		switch n := t[i].name; {
 		case n == nil:
 		case chosen(n):
 			dropped = append(dropped, i)
@@ -115,7 +118,7 @@ func (s *shard) rebuild(dropped []int) {
 		if len(dropped) > 0 && dropped[0] == i {
 			dropped = dropped[1:]
 		} else if hash := old[i].hash.Load(); hash != 0 {
-			t.add(hash, old[i].name.Load())
+			t.add(hash, old[i].name)
 		}
 	}
 	s.table.Store(&t)
