@@ -36,6 +36,9 @@ func split(frame []byte, token string) ([]part, error) {
 		if followsOtherPoints && mistake == nil {
 			mistake = checkLine(text, lines.Number(), p.points == 0)
 		}
+		if total == 0 { // most messages have one part
+			p.lines = make([]byte, 0, len(frame)+1)
+		}
 		skipped := lines.Number() - lastNumber - 1
 		p.lines = append(p.lines, bytes.Repeat([]byte("\n"), skipped)...)
 		p.lines = append(p.lines, text...)

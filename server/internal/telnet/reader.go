@@ -98,10 +98,7 @@ func (r *reader) patience() (until time.Time, lastChance bool) {
 func (r *reader) takeLines() {
 	wasFull := len(r.buffer) == cap(r.buffer)
 	whole := bytes.LastIndexByte(r.buffer, '\n') + 1
-	for line := range bytes.Lines(r.buffer[:whole]) {
-		r.session.take(bytes.TrimRight(line, " \t\r\n"))
-	}
-	r.session.storeBatch()
+	r.session.takeAll(r.buffer[:whole])
 
 	left := copy(r.buffer, r.buffer[whole:])
 	r.buffer = r.buffer[:left]

@@ -37,6 +37,24 @@ type session struct {
 	closing bool
 }
 
+// takeAll does some whole lines, and returns once their puts are stored. It overwrites them.
+func (s *session) takeAll(lines []byte) {
+	s.batch = lines[:0] // a put is shorter in a batch than as it came, so the batch never overtakes the lines to come
+	for line := range bytes.Lines(lines) {
+		s.take(trimEnd(line))
+	}
+	s.storeBatch()
+	s.batch = nil
+}
+
+// trimEnd drops the blanks and the line end that a line ends with.
+func trimEnd(line []byte) []byte {
+	if n := len(line); n > 1 && line[n-1] == '\n' && line[n-2] > ' ' { // as nearly all do
+		return line[:n-1]
+	}
+	return bytes.TrimRight(line, " \t\r\n")
+}
+
 // take does a line. A put only joins the batch; anything else has the batch stored first.
 func (s *session) take(line []byte) {
 	command, rest := opentsdb.Word(line)
@@ -84,9 +102,6 @@ func (s *session) storeBatch() {
 	}
 
 	s.batch = s.batch[:0]
-	if cap(s.batch) > firstBuffer { // most connections are idle most of the time
-		s.batch = nil
-	}
 }
 
 // retry calls the backend until it succeeds, fails through the client's own fault, or the port stops serving.
