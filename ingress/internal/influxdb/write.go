@@ -108,7 +108,10 @@ func (b *batch) store() error {
 
 // addLines adds the good lines, and notes the bad ones.
 func (b *batch) addLines() error {
-	for b.lines.Next() {
+	for ahead := 0; b.lines.Next(); ahead-- {
+		if ahead == 0 {
+			ahead = b.prefetch()
+		}
 		problem := b.lines.Bad
 		if problem == nil {
 			problem = b.add(&b.lines.Line)
@@ -121,6 +124,14 @@ func (b *batch) addLines() error {
 		}
 	}
 	return nil
+}
+
+// prefetch prepares the lookups of the current line and of some that follow, and returns for how many lines.
+func (b *batch) prefetch() int {
+	texts := append(make([][]byte, 0, appender.PrefetchTexts), b.lines.Series)
+	texts = b.lines.AppendSeriesAhead(texts)
+	b.write.Prefetch(texts)
+	return len(texts)
 }
 
 func (b *batch) refuseLine(problem error) {

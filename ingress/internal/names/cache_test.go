@@ -107,15 +107,17 @@ func TestAFullCacheDropsIdleNamesBeforeOthers(t *testing.T) {
 	require.Equal(t, 700, count)
 }
 
-func TestCursorsThatShareASmallCacheGetTheNamesTheyAskFor(t *testing.T) {
-	cache := newCache(100 * nameOverhead)
+func TestCursorsThatShareAFullCacheGetTheNamesTheyAskFor(t *testing.T) {
+	cache := newCache(nearBytes + 100*nameOverhead)
+	resolveMany(cursorOf(cache, "s"), "other", nearBytes/nameOverhead)
 	var running sync.WaitGroup
 	for seed := range uint64(4) {
 		running.Go(func() {
 			random := rand.New(rand.NewPCG(seed, 0))
 			cursor := cursorOf(cache, "s")
 			for range 2000 {
-				text := fmt.Sprint(random.IntN(150))
+				text := fmt.Sprint(random.IntN(5000))
+				cursor.Prefetch([][]byte{[]byte(text), nil, []byte("1")})
 				assert.Equal(t, text, cursor.Text(resolve(cursor, text)))
 			}
 		})

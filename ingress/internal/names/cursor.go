@@ -27,6 +27,9 @@ type Cursor struct {
 	previous *Name
 	classes  [64]*Name
 	run      int
+
+	// prefetched is made of what Prefetch reads, or the compiler would leave the reads out.
+	prefetched uint64
 }
 
 // Reset starts on the names of a cache in a scope, which it copies. The scope must hold all, beside a text, that decides which

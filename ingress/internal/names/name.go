@@ -13,7 +13,7 @@ import (
 )
 
 // nameOverhead is about what a name costs beside its text.
-const nameOverhead = 192
+const nameOverhead = 208
 
 // Name is a set of labels, checked and hashed. Requests share it.
 // Its first four fields never change.

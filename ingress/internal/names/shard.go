@@ -33,11 +33,15 @@ type slot struct {
 // newTable returns a table that some names fill to a half at most.
 func newTable(names int) table { return make(table, 2<<bits.Len(uint(names))) }
 
+// home returns the index at which the search for a hash starts.
+func (t table) home(hash uint64) uint64 { return hash & uint64(len(t)-1) }
+
+func (t table) after(i uint64) uint64 { return t.home(i + 1) }
+
 func (t table) add(hash uint64, n *Name) {
-	mask := uint64(len(t) - 1)
-	i := hash & mask
+	i := t.home(hash)
 	for t[i].hash.Load() != 0 {
-		i = (i + 1) & mask
+		i = t.after(i)
 	}
 	t[i].name = n
 	t[i].key = n.Key
@@ -56,8 +60,7 @@ func (s *shard) get(hash uint64, key []byte) *Name {
 	if t == nil {
 		return nil
 	}
-	mask := uint64(len(t) - 1)
-	for i := hash & mask; ; i = (i + 1) & mask {
+	for i := t.home(hash); ; i = t.after(i) {
 		switch t[i].hash.Load() {
 		case 0:
 			return nil

@@ -3,6 +3,7 @@
 package remotewrite
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"net/http"
@@ -125,8 +126,8 @@ func (f *Front) readBatch(w *appender.Write, r *http.Request, version prom.Versi
 
 // store stores the good samples and returns how many. It notes the others as refused.
 func (b *batch) store() (int, error) {
-	for s := range b.request.Series() {
-		if err := b.addSeries(s); err != nil {
+	for group := range b.request.Groups() {
+		if err := b.addGroup(group); err != nil {
 			return 0, err
 		}
 	}
@@ -142,6 +143,31 @@ func (b *batch) store() (int, error) {
 		b.complaints = append(b.complaints, outcome.Excess.Summary())
 	}
 	return outcome.Points, nil
+}
+
+func (b *batch) addGroup(group []prom.WriteSeries) error {
+	prefetched := 0
+	for i := range group {
+		if i == prefetched {
+			prefetched += b.prefetch(group[i:])
+		}
+		if err := b.addSeries(&group[i]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// prefetch prepares the lookups of the first of some series, and returns of how many.
+func (b *batch) prefetch(all []prom.WriteSeries) (n int) {
+	texts := make([][]byte, 0, appender.PrefetchTexts)
+	for ; n < len(all) && len(texts) < cap(texts); n++ {
+		if n == 0 || !bytes.Equal(all[n].Labels, all[n-1].Labels) {
+			texts = append(texts, all[n].Labels)
+		}
+	}
+	b.write.Prefetch(texts)
+	return n
 }
 
 func (b *batch) addSeries(s *prom.WriteSeries) error {

@@ -17,6 +17,7 @@ import (
 func readAll(in io.Reader, precision Precision) (all []string, err error) {
 	var r Reader
 	for r.Reset(in, precision, 7); r.Next(); {
+		r.AppendSeriesAhead(make([][]byte, 0, 4))
 		var measurement string
 		var tags gts.Labels
 		if r.Bad == nil {
@@ -73,6 +74,14 @@ func TestABadLineIsNamedAndTheRestIsRead(t *testing.T) {
 			assert.Equal(t, []string{"4: m[] @1 s='a'", "5: m[] @1 f=1"}, got[1:])
 		}
 	}
+}
+
+func TestSeriesAhead(t *testing.T) {
+	var r Reader
+	r.Reset(strings.NewReader("a f=1\nb,k=v f=1\nbad\nc f=1 5\nd f=1"), 0, 0)
+	require.True(t, r.Next())
+	require.Equal(t, `["b,k=v" "" "c"]`, fmt.Sprintf("%q", r.AppendSeriesAhead(make([][]byte, 0, 3))))
+	require.Len(t, r.AppendSeriesAhead(make([][]byte, 0, 9)), 4)
 }
 
 func TestPrecision(t *testing.T) {

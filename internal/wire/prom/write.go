@@ -91,32 +91,56 @@ func NewWrite(version Version, message []byte) *Write {
 // Err reports a malformed message, as far as it has been read.
 func (w *Write) Err() error { return w.err }
 
-// Series yields each series, valid until the next.
-func (w *Write) Series() iter.Seq[*WriteSeries] {
-	series := 1*field + delimited
-	if w.version == V2 {
-		series = 5*field + delimited
-	}
-	return func(yield func(*WriteSeries) bool) {
-		var s WriteSeries
+// groupSeries is the most series that Groups yields at a time.
+const groupSeries = 96
+
+// Groups yields the series in order, one or more at a time and valid until the next. It stops once the message is found malformed.
+func (w *Write) Groups() iter.Seq[[]WriteSeries] {
+	return func(yield func([]WriteSeries) bool) {
+		group := make([]WriteSeries, min(groupSeries, 1+len(w.message)/32))
 		for rest := w.message; len(rest) > 0 && w.err == nil; {
-			if start, end := shortField(rest, series); end > 0 {
-				s.message, rest = rest[start:end], rest[end:]
-			} else {
-				t, v, after := w.next(rest)
-				s.message, rest = v.bytes, after
-				if t != series {
-					continue
-				}
-			}
-			if w.version == V2 || !w.readUsual(&s) {
-				w.readAny(&s)
-			}
-			if w.err != nil || !yield(&s) {
+			var n int
+			n, rest = w.readGroup(group, rest)
+			if w.err == nil && n > 0 && !yield(group[:n]) {
 				return
 			}
 		}
 	}
+}
+
+// readGroup reads some series from the start of unread, and returns how many and the rest.
+// One that is not in the usual form comes alone, since its texts lie in w's buffers.
+func (w *Write) readGroup(group []WriteSeries, unread []byte) (n int, rest []byte) {
+	for n < len(group) && len(unread) > 0 {
+		s := &group[n]
+		var isSeries bool
+		s.message, rest, isSeries = w.cutSeries(unread)
+		switch {
+		case !isSeries:
+		case w.version == V1 && w.readUsual(s):
+			n++
+		case n > 0:
+			return n, unread
+		default:
+			w.readAny(s)
+			return 1, rest
+		}
+		unread = rest
+	}
+	return n, unread
+}
+
+// cutSeries returns the content of the first field of unread, the rest, and whether the field is a series.
+func (w *Write) cutSeries(unread []byte) (content, rest []byte, isSeries bool) {
+	series := 1*field + delimited
+	if w.version == V2 {
+		series = 5*field + delimited
+	}
+	if start, end := shortField(unread, series); end > 0 {
+		return unread[start:end], unread[end:], true
+	}
+	t, v, rest := w.next(unread)
+	return v.bytes, rest, t == series
 }
 
 // The fields of a series that are the same in both versions.
@@ -198,7 +222,7 @@ func (w *Write) readAny(s *WriteSeries) {
 	s.Labels = w.labels
 }
 
-// Name returns the name of the current series, valid until the next.
+// Name returns the name of a series of the current group, valid until the next.
 func (w *Write) Name(s *WriteSeries) Name {
 	w.name = w.name[:0]
 	w.odd = false

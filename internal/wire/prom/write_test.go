@@ -2,6 +2,7 @@ package prom
 
 import (
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 	"testing"
@@ -32,6 +33,18 @@ func plainSamples(message []byte) (all []promtest.Sample, err error) {
 	return all, d.err
 }
 
+func seriesOf(w *Write) iter.Seq[*WriteSeries] {
+	return func(yield func(*WriteSeries) bool) {
+		for group := range w.Groups() {
+			for i := range group {
+				if w.Err() != nil || !yield(&group[i]) {
+					return
+				}
+			}
+		}
+	}
+}
+
 // memo requires that a text which a good name had never stands for anything else.
 type memo struct{ classes, labels map[string]string }
 
@@ -40,7 +53,7 @@ func newMemo() memo { return memo{map[string]string{}, map[string]string{}} }
 // check reads a message, and returns how many of its series were known by their texts.
 func (m memo) check(t *testing.T, version Version, message []byte) (known int) {
 	w := NewWrite(version, message)
-	for s := range w.Series() {
+	for s := range seriesOf(w) {
 		wantClass, hasClass := m.classes[string(s.Class)]
 		wantLabels, hasLabels := m.labels[string(s.Labels)]
 		name := w.Name(s)
@@ -95,6 +108,22 @@ func TestASeriesIsKnownByItsClassAndItsLabelsApart(t *testing.T) {
 		require.Equal(t, 2, m.check(t, version, message))
 		require.Equal(t, 7, m.check(t, version, message))
 	}
+}
+
+func TestSeriesComeInOrderWhateverTheirForm(t *testing.T) {
+	var all []promtest.Series
+	var want, got []string
+	for i := range 3 * groupSeries {
+		class := fmt.Sprint("m", i)
+		all = append(all, promtest.Series{Labels: []string{NameLabel, class}, Samples: []promtest.Sample{{Time: 1}}, Histogram: i%150 < 2})
+		want = append(want, class)
+	}
+	w := NewWrite(V1, promtest.V1(all...))
+	for s := range seriesOf(w) {
+		require.Contains(t, w.Name(s).String(), fmt.Sprintf("%q", want[len(got)]))
+		got = append(got, string(s.Class))
+	}
+	require.Equal(t, want, got)
 }
 
 func TestADamagedSeriesIsNotTakenForAKnownOne(t *testing.T) {
