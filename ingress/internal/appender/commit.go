@@ -108,7 +108,7 @@ func (w *Write) publishChunk() error {
 		return err
 	}
 	w.points -= dropped
-	return publisher.publish(ctx, w.chunk.Parts(), w.caller.Ends[log.Metadata])
+	return publisher.publish(ctx, w.chunk.Parts(), w.caller.Ends[log.Metadata], &w.sealer)
 }
 
 func (w *Write) dropBlocked(ctx context.Context) (int, error) {
@@ -129,7 +129,7 @@ type publisher struct {
 
 // publish lists the series of some parts, and then appends their points and changes of attributes.
 // metadataEnds is where the metadata partitions ended after the request began.
-func (p *publisher) publish(ctx context.Context, parts []*chunk.Part, metadataEnds []int64) error {
+func (p *publisher) publish(ctx context.Context, parts []*chunk.Part, metadataEnds []int64, sealer *record.Sealer) error {
 	began := p.now()
 	if err := p.lister.List(ctx, parts, metadataEnds, began); err != nil {
 		return err
@@ -137,7 +137,7 @@ func (p *publisher) publish(ctx context.Context, parts []*chunk.Part, metadataEn
 	records := make([]log.Record, 0, len(parts))
 	for _, part := range parts {
 		if len(part.Points.Payload) > 0 {
-			records = append(records, record.SealPoints(p.ring, part.Partition, part.Stamp, part.Points.Payload))
+			records = append(records, sealer.SealPoints(p.ring, part.Partition, part.Stamp, part.Points.Payload))
 		}
 		if len(part.Changes) > 0 {
 			changes := record.Metadata{Time: began.UnixMilli(), Changes: part.Changes}

@@ -11,6 +11,7 @@ import (
 	"github.com/weftdb/weft/internal/access/auth"
 	"github.com/weftdb/weft/internal/access/limits"
 	"github.com/weftdb/weft/internal/storage/log"
+	"github.com/weftdb/weft/internal/storage/record"
 	"github.com/weftdb/weft/pkg/encoder"
 	"github.com/weftdb/weft/pkg/gts"
 	"github.com/weftdb/weft/pkg/keys"
@@ -63,9 +64,10 @@ type Write struct {
 
 // buffers is the memory that one write leaves to the next.
 type buffers struct {
-	chunk *chunk.Chunk
-	names names.Cursor
-	text  []byte
+	chunk  *chunk.Chunk
+	names  names.Cursor
+	text   []byte
+	sealer record.Sealer
 }
 
 // Open starts a client's write, if the app's rate, the memory and the Stores allow one now.

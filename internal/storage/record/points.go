@@ -77,8 +77,8 @@ func (w *PointsWriter) begin(id keys.ID, time int64, shape gts.Shape) []byte {
 // SealPoints makes a record of a payload, which it changes. The stamp says how many records of the
 // metadata partition the writer had applied; every series was listed then.
 func SealPoints(ring *keys.Ring, partition int32, stamp int64, payload []byte) log.Record {
-	binary.BigEndian.PutUint64(payload, uint64(stamp))
-	return Seal(ring, Points, partition, payload)
+	var once Sealer
+	return once.SealPoints(ring, partition, stamp, payload)
 }
 
 // Stamp returns a Points record without points.

@@ -65,16 +65,8 @@ const headerBytes = 2
 
 // Seal makes a record for a partition of the topic that kind belongs to.
 func Seal(ring *keys.Ring, kind Kind, partition int32, payload []byte) log.Record {
-	plain := make([]byte, headerBytes+s2.MaxEncodedLen(len(payload)))
-	plain[0] = format
-	plain[1] = byte(kind)
-	compressed := s2.Encode(plain[headerBytes:], payload)
-	plain = plain[:headerBytes+len(compressed)]
-
-	topic, _ := kind.topic()
-	r := log.Record{Topic: topic, Partition: partition}
-	r.Value = ring.Seal(nil, keys.ForRecord, plain, place(r))
-	return r
+	var once Sealer
+	return once.Seal(ring, kind, partition, payload)
 }
 
 // SealMessage is Seal for the kinds that hold a Thrift structure.
