@@ -23,7 +23,8 @@ type applier struct {
 	receivedBytes atomic.Int64
 	// progress is the offset to apply next. It moves only under lock.
 	progress *log.Progress
-	// incoming reads the record that is being applied. It belongs to the goroutine that calls apply.
+	// opener holds the record that is being applied, and incoming reads it. They belong to the goroutine that calls apply.
+	opener   record.Opener
 	incoming record.PointsReader
 
 	// lock is held to apply a record or to close heads, and never across a call to the table.
@@ -39,7 +40,7 @@ func (a *applier) apply(r log.Record) error {
 	if err := a.awaitRoom(ctx); err != nil {
 		return err
 	}
-	opened, err := record.Open(a.ring, r)
+	opened, err := a.opener.Open(a.ring, r)
 	if err != nil {
 		return err
 	}

@@ -61,6 +61,8 @@ type heads struct {
 	held    int
 	backlog backlog
 	entries [entriesAtOnce]record.Entry
+	// scattered says that the last entries did not come in the order of their heads.
+	scattered bool
 }
 
 func newHeads(layout *keys.Layout, flushAge time.Duration, flushSize int) *heads {
@@ -84,12 +86,17 @@ func (hs *heads) add(points *record.PointsReader, offset int64, dropped map[keys
 		if len(dropped) > 0 {
 			entries = slices.DeleteFunc(entries, func(e record.Entry) bool { return dropped[e.ID] })
 		}
+		if hs.scattered {
+			hs.open.prefetch(entries)
+		}
+		lookups := 0
 		for i := range entries {
 			e := &entries[i]
 			if h == nil || h.id != e.ID {
 				s++
 				if h = hs.open.at(s); h == nil || h.id != e.ID {
 					h, s = hs.open.findOrBegin(e.ID, offset)
+					lookups++
 				}
 			}
 
@@ -106,6 +113,7 @@ func (hs *heads) add(points *record.PointsReader, offset int64, dropped map[keys
 				full = append(full, h.id)
 			}
 		}
+		hs.scattered = lookups > 1
 	}
 }
 

@@ -121,11 +121,15 @@ func TestPastTheLeanBudgetOnlyLargeOrQuietHeadsAreClosed(t *testing.T) {
 
 // BenchmarkHeads adds reports of eight fields, from hosts in a new order at each step, or their points each in an order of its own.
 func BenchmarkHeads(b *testing.B) {
+	cases := []struct {
+		order        string
+		recordPoints int
+	}{{"fixed", 2500}, {"reports", 2500}, {"reports", 24}, {"points", 2500}}
 	for _, series := range []int{50_000, 500_000} { // of one partition in four
-		for _, order := range []string{"fixed", "reports", "points"} {
-			b.Run(fmt.Sprintf("series=%d/order=%s", series, order), func(b *testing.B) {
+		for _, c := range cases {
+			b.Run(fmt.Sprintf("series=%d/order=%s/record=%d", series, c.order, c.recordPoints), func(b *testing.B) {
 				steps := 5_000_000 / series
-				payloads := sensorRecords(gtstest.Rand(1), series, steps, order)
+				payloads := sensorRecords(gtstest.Rand(1), series, steps, c.recordPoints, c.order)
 				var f *feed
 				for b.Loop() {
 					f = newFeed()
@@ -141,8 +145,8 @@ func BenchmarkHeads(b *testing.B) {
 	}
 }
 
-func sensorRecords(r *rand.Rand, series, steps int, order string) (payloads [][]byte) {
-	const fields, recordPoints = 8, 2500
+func sensorRecords(r *rand.Rand, series, steps, recordPoints int, order string) (payloads [][]byte) {
+	const fields = 8
 	var ids []keys.ID
 	for range series / fields {
 		labels := r.Uint64()

@@ -95,10 +95,10 @@ func (w *RunWriter) AppendNumber(shape gts.Shape, time int64, value uint64) (gro
 		point = spare[:]
 	}
 	var n int
-	switch millis := drift / microsInMilli; {
-	case drift == 0:
+	switch millis := drift / microsInMilli; drift {
+	case 0:
 		n = binary.PutUvarint(point, change<<tagSteadyBits|tagSteady)
-	case drift == millis*microsInMilli:
+	case millis * microsInMilli:
 		n = binary.PutUvarint(point, zigzag(millis)<<tagMillisBits|tagMillis)
 		n += binary.PutUvarint(point[n:], change)
 	default:

@@ -57,7 +57,10 @@ func (k Kind) topic() (log.Topic, bool) {
 
 // place returns what binds a record to its topic and partition.
 func place(r log.Record) []byte {
-	return binary.BigEndian.AppendUint32([]byte{byte(r.Topic)}, uint32(r.Partition))
+	bound := make([]byte, 1+4)
+	bound[0] = byte(r.Topic)
+	binary.BigEndian.PutUint32(bound[1:], uint32(r.Partition))
+	return bound
 }
 
 // headerBytes is the format and the kind, which come before the compressed payload.
@@ -83,10 +86,25 @@ type Opened struct {
 
 // Open decrypts a record, whose kind is then one that belongs to its topic. It fails with fault.Corrupt.
 func Open(ring *keys.Ring, r log.Record) (Opened, error) {
+	var once Opener
+	return once.Open(ring, r)
+}
+
+// keptBytes is the largest buffer that an Opener keeps.
+const keptBytes = 256 << 10
+
+// Opener opens one record after another in the same memory. The zero value is ready. It is for one goroutine.
+type Opener struct{ plain, payload []byte }
+
+// Open is the function Open, but the payload is valid only until the next call.
+func (op *Opener) Open(ring *keys.Ring, r log.Record) (Opened, error) {
 	o := Opened{Record: r}
-	plain, err := ring.Open(nil, keys.ForRecord, r.Value, place(r))
+	plain, err := ring.Open(op.plain[:0], keys.ForRecord, r.Value, place(r))
 	if err != nil {
 		return o, o.Corrupt(err)
+	}
+	if cap(plain) <= keptBytes {
+		op.plain = plain
 	}
 	if len(plain) < headerBytes || plain[0] != format {
 		return o, o.Corrupt(fmt.Errorf("its format, %x, is one this release cannot read", plain[:min(1, len(plain))]))
@@ -99,7 +117,10 @@ func Open(ring *keys.Ring, r log.Record) (Opened, error) {
 	if size, _ := s2.DecodedLen(compressed); size > maxPayloadBytes { // Decode reports a length that it cannot read
 		return o, o.Corrupt(fmt.Errorf("it claims to hold %d bytes", size))
 	}
-	o.Payload, err = s2.Decode(nil, compressed)
+	o.Payload, err = s2.Decode(op.payload, compressed)
+	if cap(o.Payload) <= keptBytes {
+		op.payload = o.Payload
+	}
 	return o, o.Corrupt(err)
 }
 

@@ -33,6 +33,7 @@ func TestPointsNameEachIDOnce(t *testing.T) {
 func TestPointsComeBackInOrder(t *testing.T) {
 	ring, r := keys.NewRing(), gtstest.Rand(1)
 	var w PointsWriter
+	var opener Opener
 	var reader PointsReader
 	for range 50 {
 		w.Reset()
@@ -42,7 +43,7 @@ func TestPointsComeBackInOrder(t *testing.T) {
 			points = append(points, gtstest.Point(r, gtstest.Pick(r, 0, 7, int64(r.Uint64()))))
 			w.Add(ids[i], &points[i])
 		}
-		opened, err := Open(ring, SealPoints(ring, 3, 9, w.Payload))
+		opened, err := opener.Open(ring, SealPoints(ring, 3, 9, w.Payload))
 		require.NoError(t, err)
 		reader.Reset(opened.Payload)
 		require.EqualValues(t, 9, reader.Stamp)
