@@ -55,15 +55,19 @@ func (u runUnit) levelOf(value uint64) (int64, bool) {
 	return level, math.Abs(scaled) < largestLevel && math.Float64bits(float64(level)/scale) == value
 }
 
-// valueOf is the inverse of levelOf, and also takes unitWhole.
-func (u runUnit) valueOf(level int64) uint64 {
+// toValues replaces some levels with the bits of their values. It is the inverse of levelOf, and also takes unitWhole.
+func (u runUnit) toValues(levels []uint64) {
 	switch u {
 	case unitWhole:
-		return uint64(level)
 	case unitSingle:
-		return math.Float64bits(float64(math.Float32frombits(uint32(level))))
+		for i, level := range levels {
+			levels[i] = math.Float64bits(float64(math.Float32frombits(uint32(level))))
+		}
 	default:
-		return math.Float64bits(float64(level) / u.scale())
+		scale := u.scale()
+		for i, level := range levels {
+			levels[i] = math.Float64bits(float64(int64(level)) / scale)
+		}
 	}
 }
 

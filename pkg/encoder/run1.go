@@ -93,7 +93,9 @@ func (t *trend1) read(in *Cursor, p *gts.Point) {
 	case t.leveled:
 		t.level += unzigzag(header >> 1)
 		p.Kind = t.shape.Kind()
-		p.Bits = t.unit().valueOf(t.level)
+		value := []uint64{uint64(t.level)}
+		t.unit().toValues(value)
+		p.Bits = value[0]
 	default:
 		in.Fail("a change follows no number")
 	}

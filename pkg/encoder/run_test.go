@@ -6,6 +6,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"strconv"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -134,6 +135,20 @@ func TestARunIsExactAndItsLastWriteWins(t *testing.T) {
 	}
 }
 
+func TestPointsThatComeALittleLateFindTheirPlaces(t *testing.T) {
+	r := gtstest.Rand(5)
+	for range 200 {
+		// With the narrowest steps, some overwrite others. With the widest lateness, there is too much disorder to mend in place.
+		step, lateness := gtstest.Pick[int64](r, 1, 1e4, 1e4), gtstest.Pick[int64](r, 2, 5, 100)
+		points := make([]gts.Point, 1+r.IntN(200))
+		for i := range int64(len(points)) {
+			value := gtstest.Pick(r, gts.Long(i), gts.Double(float64(i)), gts.String(strconv.FormatInt(i, 10)))
+			points[i] = gts.Point{Time: i*step - r.Int64N(lateness*step), Value: value}
+		}
+		requireRun(t, lastWrites(points, gts.AllTime()), runOf(points))
+	}
+}
+
 func TestARunIsSmall(t *testing.T) {
 	const points = 1000
 	r := gtstest.Rand(2)
@@ -248,4 +263,33 @@ func FuzzParseRun1(f *testing.F) {
 		require.NoError(t, encoder.DecodeRun(run, &ps))
 		require.LessOrEqual(t, len(gtstest.Rows(&ps)), len(data))
 	})
+}
+
+// BenchmarkDecodeRun decodes heads whose times are steady, jitter, or also come out of order as over several connections.
+func BenchmarkDecodeRun(b *testing.B) {
+	const n = 3600
+	for _, name := range []string{"long", "decimal", "single"} {
+		for _, times := range []string{"steady", "jittered", "swapped"} {
+			b.Run(name+"/"+times, func(b *testing.B) {
+				r := gtstest.Rand(1)
+				value := gauges(r)[name]
+				points := make([]gts.Point, n)
+				for i := range points {
+					points[i] = gts.Point{Time: 17e14 + int64(i)*1e7, Value: value()}
+					if times != "steady" {
+						points[i].Time += 1000 * r.Int64N(500)
+					}
+					if times == "swapped" && i > 0 && r.IntN(20) == 0 {
+						points[i-1], points[i] = points[i], points[i-1]
+					}
+				}
+				run := runOf(points)
+				var out gts.Points
+				for b.Loop() {
+					require.NoError(b, encoder.DecodeRun(run, &out))
+				}
+				b.ReportMetric(float64(b.Elapsed())/float64(b.N*n), "ns/point")
+			})
+		}
+	}
 }

@@ -2,6 +2,7 @@ package encoder
 
 import (
 	"math"
+	"slices"
 
 	"github.com/weftdb/weft/pkg/gts"
 )
@@ -51,30 +52,49 @@ func (t *runTrend) moveTo(time int64) {
 	t.begun = true
 }
 
-// read moves on to the next point. If that has no unit, its body is still to be read.
-func (t *runTrend) read(in *Cursor) {
-	tag := in.Uvarint()
-	if tag&tagWhole == tagWhole {
-		t.readWhole(in, gts.Shape(min(tag>>tagWholeBits, math.MaxUint8)))
-		return
+// readChanges moves over the points up to the next whole one, or as many as times has room for, and returns their number.
+// It sets their times and levels. The point before must have a unit.
+func (t *runTrend) readChanges(in *Cursor, times []int64, levels []uint64) (n int) {
+	last, step, level := t.last, t.step, t.level
+	for ; n < len(times) && in.Len() > 0 && in.data[in.at]&tagWhole != tagWhole; n++ {
+		tag, isShort := in.shortUvarint()
+		if !isShort {
+			tag = in.Uvarint()
+		}
+		change := tag >> tagSteadyBits
+		if tag&(1<<tagSteadyBits-1) != tagSteady {
+			step += driftOf(tag)
+			change, isShort = in.shortUvarint()
+			if !isShort {
+				change = in.Uvarint()
+			}
+		}
+		last += step
+		level += unzigzag(change)
+		times[n] = last
+		levels[n] = uint64(level)
 	}
-	if t.unit == unitNone {
-		in.Fail("a change follows no number")
-	}
-	switch {
-	case tag&(1<<tagSteadyBits-1) == tagSteady:
-		t.level += unzigzag(tag >> tagSteadyBits)
-	case tag&(1<<tagMillisBits-1) == tagMillis:
-		t.step += unzigzag(tag>>tagMillisBits) * microsInMilli
-		t.level += in.Varint()
-	default:
-		t.step += unzigzag(tag >> tagMicrosBits)
-		t.level += in.Varint()
-	}
-	t.last += t.step
+	t.last = last
+	t.step = step
+	t.level = level
+	return n
 }
 
-func (t *runTrend) readWhole(in *Cursor, shape gts.Shape) {
+// driftOf returns the drift, in microseconds, that is above tagMillis or tagMicros.
+func driftOf(tag uint64) int64 {
+	if tag&(1<<tagMillisBits-1) == tagMillis {
+		return unzigzag(tag>>tagMillisBits) * microsInMilli
+	}
+	return unzigzag(tag >> tagMicrosBits)
+}
+
+// readWhole moves on to the next point, which must be whole. If that has no unit, its body is still to be read.
+func (t *runTrend) readWhole(in *Cursor) {
+	tag := in.Uvarint()
+	if tag&tagWhole != tagWhole {
+		in.Fail("a change follows no number")
+	}
+	shape := gts.Shape(min(tag>>tagWholeBits, math.MaxUint8))
 	unit := in.Byte()
 	drift := in.Varint()
 	if unit&driftInMillis != 0 {
@@ -97,16 +117,14 @@ func decodeRunBlock(block []byte, out *gts.Points) error {
 	in := NewCursor(block)
 	var t runTrend
 	for in.Len() > 0 {
-		t.read(&in)
-		if t.unit == unitNone {
-			p := gts.Point{Time: t.last}
-			in.readBody(t.shape, &p)
-			out.Append(&p)
+		t.readWhole(&in)
+		if t.unit != unitNone {
+			t.appendNumbers(&in, out)
 			continue
 		}
-		out.Times = append(out.Times, t.last)
-		out.Shapes = append(out.Shapes, t.shape)
-		out.Values = append(out.Values, t.unit.valueOf(t.level))
+		p := gts.Point{Time: t.last}
+		in.readBody(t.shape, &p)
+		out.Append(&p)
 	}
 	if len(out.Positions) > 0 {
 		out.Positions = append(out.Positions, make([]gts.Position, out.Len()-len(out.Positions))...)
@@ -117,20 +135,49 @@ func decodeRunBlock(block []byte, out *gts.Points) error {
 	return in.Err()
 }
 
+// appendNumbers appends to out the current point, which has a unit, and those up to the next whole one.
+func (t *runTrend) appendNumbers(in *Cursor, out *gts.Points) {
+	from := out.Len()
+	most := 1 + in.Len() // a point takes a byte or more
+	times := slices.Grow(out.Times, most)[:from+most]
+	values := slices.Grow(out.Values, most)[:from+most]
+	times[from] = t.last
+	values[from] = uint64(t.level)
+	end := from + 1 + t.readChanges(in, times[from+1:], values[from+1:])
+
+	out.Times = times[:end]
+	out.Values = values[:end]
+	t.unit.toValues(out.Values[from:])
+	out.Shapes = slices.Grow(out.Shapes, end-from)[:end]
+	shapes := out.Shapes[from:]
+	for i := range shapes {
+		shapes[i] = t.shape
+	}
+}
+
 // spanOf returns the span of the block, not empty, that t is the trend at the end of.
 func (t *runTrend) spanOf(block []byte) gts.Span {
 	in := NewCursor(block)
-	span := gts.Span{First: t.last, Last: t.last}
 	var again runTrend
+	if !t.disordered {
+		again.readWhole(&in)
+		return gts.Span{First: again.last, Last: t.last}
+	}
+
+	span := gts.Span{First: t.last, Last: t.last}
+	var times [64]int64
+	var levels [len(times)]uint64
 	for in.Len() > 0 {
-		again.read(&in)
-		span = span.Join(gts.Span{First: again.last, Last: again.last})
-		if !t.disordered {
-			break
+		n := again.readChanges(&in, times[:], levels[:])
+		if n == 0 {
+			again.readWhole(&in)
+			if again.unit == unitNone {
+				in.Body(again.shape)
+			}
+			times[0] = again.last
+			n = 1
 		}
-		if again.unit == unitNone {
-			in.Body(again.shape)
-		}
+		span = span.Join(gts.Span{First: slices.Min(times[:n]), Last: slices.Max(times[:n])})
 	}
 	return span
 }

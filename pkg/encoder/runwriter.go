@@ -222,6 +222,6 @@ func (w *RunWriter) Decode(out *gts.Points) error {
 		open = append(open, w.rest.open...)
 	}
 	err := decodeRunBlock(append(open, w.tail[:w.tailLen]...), out)
-	out.Sort()
+	sortDecoded(out)
 	return err
 }
