@@ -125,6 +125,11 @@ func (w *weft) metric(name string) float64 {
 // caughtUp returns once every point sent can be read: a read waits for the Stores of its series, and these cover every partition.
 func (w *weft) caughtUp() {
 	require.NotEmpty(w.user, w.user.Fetch("~.*{}", "count", "1", "gcount", "1"))
+	w.awaitApplied()
+}
+
+// awaitApplied returns once no server lags behind the log.
+func (w *weft) awaitApplied() {
 	for lag := true; lag; time.Sleep(time.Millisecond) {
 		lag = strings.Count(w.out.get("/api/v0/status"), `"lag":0,`) < len(w.Daemons)
 	}
