@@ -58,7 +58,9 @@ func (a *assembly) addAdmin(lastBackup *backup.Last) {
 		Guard: a.guard, Directory: a.directory, Store: a.store, Table: d.Table, Partitions: d.Layout.Partitions,
 	})
 
-	taker := backup.NewTaker(backup.TakerParts{Topic: a.topic, Querier: a.querier, Ring: d.Ring, Origin: d.Origin, Now: time.Now})
+	taker := backup.NewTaker(backup.TakerParts{
+		Topic: a.topic, Querier: a.querier, Ring: d.Ring, Format: d.Format, Origin: d.Origin, Now: time.Now,
+	})
 	admin.MountBackup(a.mux, a.guard, taker, lastBackup)
 
 	checker := fsck.New(fsck.Config{EncryptValues: a.server.EncryptValues}, fsck.Parts{

@@ -36,6 +36,7 @@ func storeParts(d *deploy.Deployment, metrics prometheus.Registerer) store.Parts
 		Table:    d.Table,
 		Ring:     d.Ring,
 		Layout:   d.Layout,
+		Format:   d.Format,
 		Watch:    d.Watch,
 		Logger:   d.Logger,
 		Metrics:  metrics,

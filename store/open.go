@@ -59,7 +59,7 @@ func (s *Store) openConsumer(ctx context.Context, partition int32) (*consumer, e
 		flushedPoints: s.counters.flushedPoints,
 		markers:       s.counters.markers,
 		lock:          newFatalLock(),
-		batch:         cells.Batch{Table: parts.Table, Layout: parts.Layout},
+		batch:         cells.Batch{Table: parts.Table, Layout: parts.Layout, Format: parts.Format},
 	}
 	placer := &placer{
 		table:            parts.Table,
@@ -117,7 +117,7 @@ func (s *Store) openConsumer(ctx context.Context, partition int32) (*consumer, e
 		dirty:       dirty,
 		packedCells: s.counters.packedCells,
 		steps:       steps,
-		rewriter:    cells.NewPacker(parts.Table, parts.Layout),
+		rewriter:    cells.NewPacker(parts.Table, parts.Layout, parts.Format),
 	}
 	sweeper := &sweeper{
 		table:   parts.Table,

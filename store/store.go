@@ -28,6 +28,7 @@ import (
 	"github.com/weftdb/weft/internal/base/pace"
 	"github.com/weftdb/weft/internal/cluster/service"
 	"github.com/weftdb/weft/internal/storage/deploy"
+	"github.com/weftdb/weft/internal/storage/format"
 	"github.com/weftdb/weft/internal/storage/log"
 	"github.com/weftdb/weft/internal/storage/table"
 	"github.com/weftdb/weft/pkg/keys"
@@ -47,6 +48,8 @@ type Parts struct {
 	Table  table.Table
 	Ring   *keys.Ring
 	Layout keys.Layout
+	// Format is the one that is written.
+	Format *format.InUse
 	// Watch records how far the log has reached, so that a lost tail is noticed. It may be nil.
 	Watch  *deploy.Watch
 	Logger *slog.Logger

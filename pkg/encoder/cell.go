@@ -1,236 +1,299 @@
-// Package encoder turns points into bytes and back, bit for bit.
-//
-// A Run is the row-wise form that a Store holds in memory. A cell is the compact, columnar form that
-// the table stores; a Codec writes and reads those. docs/formats.md gives both layouts.
 package encoder
 
 import (
-	"encoding/binary"
-	"hash/crc32"
-	"math"
+	"fmt"
+	"math/bits"
 	"slices"
 
-	"github.com/klauspost/compress/fse"
-
-	"github.com/weftdb/weft/internal/base/fault"
 	"github.com/weftdb/weft/pkg/gts"
 )
 
-const cellFormat = 1
+// Cell is a cell that Codec.Open has checked, and whose blocks can be read in any order.
+type Cell struct {
+	blocks []Bounds
+	// bodies has the bytes of each block.
+	bodies [][]byte
+	points int
+	// old is nil unless the cell has format 1. Its one block is then at oldBody.
+	old     *format1
+	oldBody Cursor
 
-// The bounds of one cell.
-const (
-	MaxCellPoints = 8192
-	MaxCellBytes  = 256 << 10 // of strings and binaries
-)
+	// flags is the head's first byte, and kinds has a bit for each kind of value that has columns.
+	flags, kinds byte
+	numbers      numberCoding
 
-// Codec writes and reads cells. It keeps working memory between calls, so each goroutine needs
-// its own. The zero value is ready.
-type Codec struct {
-	column, second, residuals []int64
-	sample                    []float64
-	symbols, extra, text      []byte
-	entropy                   fse.Scratch
+	times                                                  timesReader
+	shapes, latitudes, longitudes, elevations, corrections intsReader
+	// values has, by kind, the column of the values, their levels or their indexes.
+	values [gts.KindBinary + 1]intsReader
+
+	dictionary     dictionary
+	column, second []int64
+	padded         []byte
+	decoded        gts.Points
 }
 
-// Fit returns how many points, counted from the last, one cell can hold, and the size of their
-// strings and binaries.
-func Fit(ps *gts.Points) (n, size int) {
-	for i := ps.Len() - 1; i >= 0 && n < MaxCellPoints; i, n = i-1, n+1 {
-		if ps.Shapes[i].Kind().HasBytes() {
-			if size+len(ps.Bytes(i)) > MaxCellBytes {
-				break
-			}
-			size += len(ps.Bytes(i))
-		}
+// Blocks returns the bounds of the blocks, the oldest first. No two overlap.
+func (c *Cell) Blocks() []Bounds { return c.blocks }
+
+// Overlapping returns the blocks whose spans overlap a span: those from one index up to but not including another.
+func (c *Cell) Overlapping(span gts.Span) (from, to int) {
+	for from < len(c.blocks) && c.blocks[from].Span.Last < span.First {
+		from++
 	}
-	return n, size
+	to = from
+	for to < len(c.blocks) && c.blocks[to].Span.Overlaps(span) {
+		to++
+	}
+	return from, to
 }
 
-// AppendCell appends a cell holding ps: one point or more, sorted, and no more than Fit allows.
-func (c *Codec) AppendCell(dst []byte, ps *gts.Points) []byte {
-	start := len(dst)
-	dst = binary.AppendUvarint(append(dst, cellFormat), uint64(ps.Len()))
-	dst = c.appendInts(dst, ps.Times)
-
-	var has shapeCounts
-	c.column = c.column[:0]
-	shapes := ps.Shapes
-	if ps.OneShape() { // a constant column is the same at any length
-		has.add(shapes[0], len(shapes)-1)
-		shapes = shapes[:1]
+// Summary returns that of a block, if it has one. It decodes the block only if its summary was not worth storing.
+func (c *Cell) Summary(block int) (s Summary, ok bool, err error) {
+	if c.flags&summarized != 0 {
+		in := NewCursor(c.bodies[block])
+		s, ok = c.numbers.readSummary(&in, c.blocks[block].Points)
+		return s, ok && in.Err() == nil, inBlock(block, in.Err())
 	}
-	for _, shape := range shapes {
-		c.column = append(c.column, int64(shape))
-		has.add(shape, 1)
+	if err := c.Decode(block, block+1, &c.decoded); err != nil {
+		return Summary{}, false, err
 	}
-	dst = c.appendInts(dst, c.column)
+	s, ok = Summarize(&c.decoded)
+	return s, ok, nil
+}
 
-	if has.positions > 0 {
-		c.column, c.second = c.column[:0], c.second[:0]
-		for i, shape := range ps.Shapes {
-			if shape&gts.ShapePosition != 0 {
-				y, x := ps.Positions[i].Split()
-				c.column, c.second = append(c.column, int64(y)), append(c.second, int64(x))
-			}
+// Decode sets out to the points of the blocks from one index up to but not including another.
+func (c *Cell) Decode(from, to int, out *gts.Points) error {
+	out.Reset()
+	if from == to {
+		return nil
+	}
+	if c.old != nil {
+		return c.decodeFormat1(out)
+	}
+	first := blockEnd(from-1, len(c.blocks), c.points)
+	n := blockEnd(to-1, len(c.blocks), c.points) - first
+	out.Times, out.Shapes, out.Values = sized(out.Times, n), sized(out.Shapes, n), sized(out.Values, n)
+	if c.flags&byte(gts.ShapePosition) != 0 {
+		out.Positions = zeroed(out.Positions, n)
+	}
+	if c.flags&byte(gts.ShapeElevation) != 0 {
+		out.Elevations = zeroed(out.Elevations, n)
+	}
+	start := 0
+	for b := from; b < to; b++ {
+		part := out.Slice(start, start+c.blocks[b].Points)
+		if err := c.decodeBlock(b, first+start, &part); err != nil {
+			out.Reset()
+			return inBlock(b, err)
 		}
-		dst = c.appendInts(c.appendInts(dst, c.column), c.second)
+		out.Blob = part.Blob
+		start += part.Len()
 	}
-	if has.elevations > 0 {
-		dst = c.appendInts(dst, pick(c, ps.Elevations, ps.Shapes, gts.ShapeElevation, gts.ShapeElevation))
+	return nil
+}
+
+func inBlock(block int, err error) error {
+	if err == nil {
+		return nil
 	}
+	return fmt.Errorf("block %d: %w", block, err)
+}
+
+func (c *Cell) openFormat1(old *format1, body Cursor, bounds Bounds) {
+	c.old, c.oldBody = old, body
+	c.flags = 0
+	c.blocks = append(c.blocks[:0], bounds)
+}
+
+func (c *Cell) decodeFormat1(out *gts.Points) error {
+	if err := c.old.decode(c.oldBody, out); err != nil {
+		return err
+	}
+	if boundsOf(out) != c.blocks[0] {
+		return wrongBounds()
+	}
+	return nil
+}
+
+// open reads the head and the list of blocks. in is past the bounds, and ends before the checksum.
+func (c *Cell) open(in Cursor, bounds Bounds) error {
+	c.old = nil
+	c.points = bounds.Points
+	c.flags = in.Byte()
+	blocks := 1
+	if c.flags&severalBlocks != 0 {
+		blocks = int(in.Byte())
+	}
+	switch {
+	case bounds.Points < 1 || bounds.Points > MaxCellPoints:
+		in.Fail("the cell is empty, or has too many points")
+	case bounds.Span.Empty():
+		in.Fail("a point is out of order")
+	case blocks < 1 || blocks > min(bounds.Points, mostBlocks):
+		in.Fail("the number of blocks is out of range")
+	default:
+		c.times.readHead(&in, bounds)
+		c.readColumnHeads(&in)
+		c.readBlockList(&in, bounds, blocks)
+	}
+	return in.Err()
+}
+
+func (c *Cell) shape() gts.Shape { return gts.Shape(c.flags & (mixedShapes - 1)) }
+
+func (c *Cell) readColumnHeads(in *Cursor) {
+	c.kinds = 1 << c.shape().Kind()
+	if c.flags&mixedShapes != 0 {
+		c.kinds = in.Byte()
+		c.shapes.readHead(in)
+	}
+	if c.kinds>>len(c.values) != 0 {
+		in.Fail("a value is of a kind that this release cannot read")
+		return
+	}
+	if c.shape()&gts.ShapePosition != 0 {
+		c.latitudes.readHead(in)
+		c.longitudes.readHead(in)
+	}
+	if c.shape()&gts.ShapeElevation != 0 {
+		c.elevations.readHead(in)
+	}
+	c.numbers = numberCoding{kind: gts.Kind(bits.TrailingZeros8(c.kinds))}
 	for kind := gts.KindLong; kind <= gts.KindBinary; kind++ {
 		switch {
-		case has.kinds[kind] == 0:
-		case kind.HasBytes():
-			dst = c.appendTexts(dst, ps, kind)
+		case c.kinds&(1<<kind) == 0:
 		case kind == gts.KindDouble:
-			dst = c.appendDoubles(dst, pick(c, ps.Values, ps.Shapes, gts.ShapeKind, gts.Shape(kind)))
+			c.numbers.unit = readDoubleUnit(in)
+			c.values[kind].readHead(in)
+			c.corrections.readHead(in)
+			c.numbers.corrected = !c.corrections.isZero()
 		default:
-			dst = c.appendInts(dst, pick(c, ps.Values, ps.Shapes, gts.ShapeKind, gts.Shape(kind)))
+			c.values[kind].readHead(in)
 		}
 	}
-	return binary.BigEndian.AppendUint32(dst, Checksum(dst[start:]))
+	if c.flags&summarized != 0 && c.kinds != 1<<gts.KindLong && c.kinds != 1<<gts.KindDouble {
+		in.Fail("there are summaries of what is not one kind of number")
+	}
 }
 
-// DecodeCell sets out to the points of a cell.
-func (c *Codec) DecodeCell(cell []byte, out *gts.Points) error {
-	out.Reset()
-	end := len(cell) - 4
-	if end < 1 || binary.BigEndian.Uint32(cell[end:]) != Checksum(cell[:end]) {
-		return fault.Corrupt.Errorf("the cell's checksum is wrong")
+// readBlockList reads the size and the span of each block but the last, which has what is left, and then takes their bytes.
+func (c *Cell) readBlockList(in *Cursor, bounds Bounds, blocks int) {
+	c.blocks, c.bodies = sized(c.blocks, blocks), sized(c.bodies, blocks)
+	var sizes [mostBlocks]int32
+	left, start := bounds.Span, 0
+	for b := range blocks - 1 {
+		end := blockEnd(b, blocks, bounds.Points)
+		sizes[b] = int32(in.Count(in.Len()))
+		span := c.times.evenSpan(start, end-start)
+		next := span.Last + c.times.step
+		if c.times.coding != timesEven {
+			span = gts.Span{First: left.First, Last: left.First + int64(in.Uvarint())*c.times.tick}
+			next = span.Last + int64(in.Uvarint())*c.times.tick
+		}
+		if span.Empty() || next <= span.Last || next > left.Last {
+			in.Fail("a block is out of order")
+		}
+		c.blocks[b] = Bounds{Points: end - start, Span: span}
+		left.First = next
+		start = end
 	}
-	in := NewCursor(cell[:end])
-	if format := in.Byte(); format != cellFormat {
-		return fault.Corrupt.Errorf("the cell has format %d, which this release cannot read", format)
+	c.blocks[blocks-1] = Bounds{Points: bounds.Points - start, Span: left}
+	for b := range blocks - 1 {
+		c.bodies[b] = in.Take(int(sizes[b]))
 	}
-	n := in.Count(MaxCellPoints)
-	if n == 0 {
-		in.Fail("the cell is empty")
-		return in.Err()
+	c.bodies[blocks-1] = in.Take(in.Len())
+}
+
+// decodeBlock fills out, which has a block's length, and appends to its Blob. index is that of the block's first point in the cell.
+func (c *Cell) decodeBlock(block, index int, out *gts.Points) error {
+	c.padded = padded(c.padded, c.bodies[block])
+	in := &blockCursor{Cursor: NewCursor(c.bodies[block]), padded: c.padded}
+	if c.flags&summarized != 0 {
+		c.numbers.readSummary(&in.Cursor, out.Len())
 	}
-	out.Times = c.readTimes(&in, out.Times, n)
-	has := c.readShapes(&in, out)
+	c.times.read(in, index, out.Times)
+	if out.Span() != c.blocks[block].Span {
+		in.Fail("the points disagree with the block's bounds")
+	}
+	has := c.readShapes(in, out.Shapes)
 	if in.Err() != nil {
 		return in.Err()
 	}
-
-	if has.positions > 0 {
-		c.column, c.second = c.readInts(&in, c.column, has.positions), c.readInts(&in, c.second, has.positions)
-		for i, y := range c.column {
-			c.column[i] = int64(gts.Interleave(uint32(y), uint32(c.second[i])))
-		}
-		out.Positions = zeroed(out.Positions, n)
-		scatter(out.Positions, c.column, out.Shapes, gts.ShapePosition, gts.ShapePosition)
-	}
-	if has.elevations > 0 {
-		c.column = c.readInts(&in, c.column, has.elevations)
-		out.Elevations = zeroed(out.Elevations, n)
-		scatter(out.Elevations, c.column, out.Shapes, gts.ShapeElevation, gts.ShapeElevation)
-	}
-	out.Values = sized(out.Values, n)
+	c.readPlaces(in, &has, out)
 	for kind := gts.KindLong; kind <= gts.KindBinary; kind++ {
-		switch count := has.kinds[kind]; {
-		case count == 0:
-			continue
-		case kind == gts.KindLong && count == n:
-			c.readInts(&in, out.Longs(), n)
-			continue
-		case kind.HasBytes():
-			c.readTexts(&in, count, out)
-		case kind == gts.KindDouble:
-			c.readDoubles(&in, count)
+		switch count := has.kinds[kind]; count {
+		case 0:
+		case out.Len():
+			c.readValues(in, kind, out.Longs(), out)
 		default:
-			c.column = c.readInts(&in, c.column, count)
-			if kind == gts.KindBool && slices.ContainsFunc(c.column, func(v int64) bool { return v&^1 != 0 }) {
-				in.Fail("a boolean is neither 0 nor 1")
-			}
+			c.column = sized(c.column, count)
+			c.readValues(in, kind, c.column, out)
+			scatter(out.Values, c.column, out.Shapes, gts.ShapeKind, gts.Shape(kind))
 		}
-		scatter(out.Values, c.column, out.Shapes, gts.ShapeKind, gts.Shape(kind))
 	}
 	return in.Finish()
 }
 
-// readTimes reads a column that must rise.
-func (c *Codec) readTimes(in *Cursor, buf []int64, n int) []int64 {
-	h := readColumnHead(in, n)
-	times := c.readResiduals(in, h, sized(buf, n))
-	if h.order == 1 && h.coding == codedConstant && 0 < h.centre && h.centre <= math.MaxInt64/MaxCellPoints && times[0] < times[n-1] {
-		return times // such steps can wrap only once, and would then end below the first
-	}
-	for i, t := range times[1:] {
-		if times[i] >= t {
-			in.Fail("a point is out of order")
+func (c *Cell) readShapes(in *blockCursor, shapes []gts.Shape) (has shapeCounts) {
+	if c.flags&mixedShapes == 0 {
+		shapes[0] = c.shape()
+		for filled := 1; filled < len(shapes); filled *= 2 {
+			copy(shapes[filled:], shapes[:filled])
 		}
+		has.add(c.shape(), len(shapes))
+		return has
 	}
-	return times
-}
-
-// readShapes reads as many as out has times.
-func (c *Codec) readShapes(in *Cursor, out *gts.Points) (has shapeCounts) {
-	out.Shapes = sized(out.Shapes, out.Len())
-	h, distinct := readColumnHead(in, out.Len()), out.Len()
-	if h.order == 0 && h.coding == codedConstant {
-		distinct = 1
-	}
-	c.column = c.readResiduals(in, h, sized(c.column, distinct))
+	c.column = sized(c.column, len(shapes))
+	c.shapes.read(in, c.column)
 	for i, v := range c.column {
-		if out.Shapes[i] = gts.Shape(v); !out.Shapes[i].Valid() {
-			in.Fail("a point has an unknown shape")
-			return has
+		shape := gts.Shape(v)
+		if c.kinds&(1<<shape.Kind()) == 0 || shape&^gts.ShapeKind&^c.shape() != 0 {
+			in.Fail("a point has a shape for which there are no columns")
+			break
 		}
-		has.add(out.Shapes[i], 1)
-	}
-	has.add(out.Shapes[0], out.Len()-distinct)
-	for ; distinct < out.Len(); distinct *= 2 {
-		copy(out.Shapes[distinct:], out.Shapes[:distinct])
+		shapes[i] = shape
+		has.add(shape, 1)
 	}
 	return has
 }
 
-// Checksum returns the CRC-32C of b.
-func Checksum(b []byte) uint32 { return crc32.Checksum(b, crc32.MakeTable(crc32.Castagnoli)) }
-
-// shapeCounts gives the length of each column of a cell.
-type shapeCounts struct {
-	kinds                 [gts.ShapeKind + 1]int
-	positions, elevations int
-}
-
-func (s *shapeCounts) add(shape gts.Shape, n int) {
-	s.kinds[shape.Kind()] += n
-	if shape&gts.ShapePosition != 0 {
-		s.positions += n
-	}
-	if shape&gts.ShapeElevation != 0 {
-		s.elevations += n
-	}
-}
-
-// pick sets c.column to the values of the points whose shape, under mask, is want.
-func pick[T ~int64 | ~uint64](c *Codec, values []T, shapes []gts.Shape, mask, want gts.Shape) []int64 {
-	c.column = c.column[:0]
-	for i, shape := range shapes {
-		if shape&mask == want {
-			c.column = append(c.column, int64(values[i]))
+func (c *Cell) readPlaces(in *blockCursor, has *shapeCounts, out *gts.Points) {
+	if has.positions > 0 {
+		c.column, c.second = sized(c.column, has.positions), sized(c.second, has.positions)
+		c.latitudes.read(in, c.column)
+		c.longitudes.read(in, c.second)
+		for i, y := range c.column {
+			c.column[i] = int64(gts.Interleave(uint32(y), uint32(c.second[i])))
 		}
+		scatter(out.Positions, c.column, out.Shapes, gts.ShapePosition, gts.ShapePosition)
 	}
-	return c.column
+	if has.elevations > 0 {
+		c.column = sized(c.column, has.elevations)
+		c.elevations.read(in, c.column)
+		scatter(out.Elevations, c.column, out.Shapes, gts.ShapeElevation, gts.ShapeElevation)
+	}
 }
 
-// scatter is the inverse of pick.
-func scatter[T ~int64 | ~uint64](values []T, column []int64, shapes []gts.Shape, mask, want gts.Shape) {
-	if len(column) == len(values) {
-		for i, v := range column {
-			values[i] = T(v)
-		}
-		return
+// readValues fills column with a block's values of a kind. Their bytes go to out.Blob.
+func (c *Cell) readValues(in *blockCursor, kind gts.Kind, column []int64, out *gts.Points) {
+	if kind.HasBytes() {
+		out.Blob = c.dictionary.read(&in.Cursor, out.Blob)
 	}
-	for i, shape := range shapes {
-		if shape&mask == want {
-			values[i], column = T(column[0]), column[1:]
+	c.values[kind].read(in, column)
+	switch {
+	case kind.HasBytes():
+		c.dictionary.resolve(&in.Cursor, column)
+	case kind == gts.KindBool && slices.ContainsFunc(column, func(v int64) bool { return v&^1 != 0 }):
+		in.Fail("a boolean is neither 0 nor 1")
+	case kind == gts.KindDouble:
+		c.numbers.unit.toDoubles(column)
+		if c.numbers.corrected {
+			c.second = sized(c.second, len(column))
+			c.corrections.read(in, c.second)
+			for i, correction := range c.second {
+				column[i] += correction
+			}
 		}
 	}
 }
-
-func zeroed[T any](buf []T, n int) []T { return append(buf[:0], make([]T, n)...) }

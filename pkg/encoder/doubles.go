@@ -5,89 +5,221 @@ import (
 	"math/bits"
 )
 
-// Most measured doubles are short decimals, or a rounding error away from one. Such a column is
-// stored as integers scaled by a power of ten, and beside them the difference between each
-// double's bits and those that the scaled integer gives back. That difference is mostly 0, ±1 for
-// 51.846000000000004, and large for NaN or -0, which thereby stay exact.
+// Most measured doubles are whole numbers of some unit, or a rounding error away from one. A column of doubles is stored as those
+// whole numbers, its levels, and beside them its corrections: each double's bits minus those that its level gives back.
+// A correction is mostly 0, ±1 for 51.846000000000004, and large for NaN or -0, which thereby stay exact.
+type doubleUnit struct {
+	kind     unitKind
+	exponent uint8
+}
+
+// unitKind says how a level gives a double.
+type unitKind uint8
+
 const (
-	maxExponent = 18
-	rawDoubles  = 0xff // in place of the exponent: the bits themselves follow
-	sampleSize  = 64
+	asBits           unitKind = iota // the level is its bits
+	asDecimal                        // level / 10^exponent, as from parsing
+	asDecimalProduct                 // level × 10^-exponent, as from scaling a reading
+	asDecimal32                      // level / 10^exponent, rounded to a 32-bit float
+	asFloat32                        // the level is the rank of a 32-bit float
+	asBinary                         // level / 2^exponent
 )
 
-// appendDoubles appends a column of the bits of doubles. It overwrites them.
-func (c *Codec) appendDoubles(dst []byte, column []int64) []byte {
-	exponent := c.bestExponent(column)
-	if dst = append(dst, exponent); exponent == rawDoubles {
-		return c.appendInts(dst, column)
-	}
-	c.second = sized(c.second, len(column))
-	scale := math.Pow10(int(exponent))
-	var scaled int64
-	for i, raw := range column {
-		scaled, c.second[i] = toDecimal(math.Float64frombits(uint64(raw)), scale, scaled)
-		column[i] = scaled
-	}
-	return c.appendInts(c.appendInts(dst, column), c.second)
-}
+const (
+	maxExponent = 18
+	// A unit is written as one byte: its kind and, in the low unitShift bits, its exponent. asBinary takes the kinds above it too.
+	unitShift         = 5
+	finestBinaryPower = 3<<unitShift - 1
 
-// readDoubles sets c.column to the bits of n doubles.
-func (c *Codec) readDoubles(in *Cursor, n int) {
-	exponent := in.Byte()
-	if c.column = c.readInts(in, c.column, n); exponent == rawDoubles {
-		return
-	}
-	if exponent > maxExponent {
+	// unitSample is how many doubles the units are tried on.
+	unitSample = 48
+	// plainExponent is the most decimals that are taken without a look at other units.
+	plainExponent = 3
+)
+
+func (u doubleUnit) byte() byte { return byte(u.kind)<<unitShift + u.exponent }
+
+func readDoubleUnit(in *Cursor) doubleUnit {
+	b := in.Byte()
+	kind := min(unitKind(b>>unitShift), asBinary)
+	u := doubleUnit{kind: kind, exponent: b - byte(kind)<<unitShift}
+	if kind != asBinary && u.exponent > maxExponent {
 		in.Fail("bad decimal exponent")
 	}
-	c.second = c.readInts(in, c.second, n)
-	scale := math.Pow10(int(exponent))
-	for i, scaled := range c.column {
-		c.column[i] = fromDecimal(scaled, scale) + c.second[i]
-	}
+	return u
 }
 
-// toDecimal scales v. Where v has no such form it gives fallback, which costs least to store.
-func toDecimal(v, scale float64, fallback int64) (scaled, correction int64) {
-	scaled = fallback
-	if product := math.RoundToEven(v * scale); math.Abs(product) < 1<<62 {
-		scaled = int64(product)
+// scale returns how many levels make 1.
+func (u doubleUnit) scale() float64 {
+	if u.kind == asBinary {
+		return math.Float64frombits(uint64(1023+int(u.exponent)) << 52)
 	}
-	return scaled, int64(math.Float64bits(v)) - fromDecimal(scaled, scale)
+	return math.Pow10(int(u.exponent))
 }
 
 func fromDecimal(scaled int64, scale float64) int64 {
 	return int64(math.Float64bits(float64(scaled) / scale))
 }
 
-// bestExponent tries the exponents on a sample.
-func (c *Codec) bestExponent(column []int64) byte {
+// rank32 turns the bits of a 32-bit float into a number that rises with it, and back.
+func rank32(raw int32) int32 { return raw ^ raw>>31&math.MaxInt32 }
+
+// toDoubles replaces levels with the bits of their doubles.
+func (u doubleUnit) toDoubles(column []int64) {
+	scale := u.scale()
+	switch u.kind {
+	case asBits:
+	case asDecimal:
+		for i, level := range column {
+			column[i] = fromDecimal(level, scale)
+		}
+	case asDecimalProduct, asBinary:
+		step := 1 / scale
+		for i, level := range column {
+			column[i] = int64(math.Float64bits(float64(level) * step))
+		}
+	case asDecimal32:
+		for i, level := range column {
+			column[i] = int64(math.Float64bits(float64(float32(float64(level) / scale))))
+		}
+	case asFloat32:
+		for i, level := range column {
+			column[i] = int64(math.Float64bits(float64(math.Float32frombits(uint32(rank32(int32(level)))))))
+		}
+	}
+}
+
+// toDouble returns the bits of one level's double.
+func (u doubleUnit) toDouble(level int64) int64 {
+	column := [1]int64{level}
+	u.toDoubles(column[:])
+	return column[0]
+}
+
+// split sets the levels and the corrections for the bits of doubles. One that has no level gets that of the one before,
+// which costs least.
+func (u doubleUnit) split(doubles, levels, corrections []int64) {
+	var level int64
+	switch u.kind {
+	case asBits:
+		copy(levels, doubles)
+	case asFloat32:
+		for i, raw := range doubles {
+			if v := math.Float64frombits(uint64(raw)); math.Abs(v) <= math.MaxFloat32 {
+				level = int64(rank32(int32(math.Float32bits(float32(v)))))
+			}
+			levels[i] = level
+		}
+	default:
+		scale := u.scale()
+		for i, raw := range doubles {
+			if product := math.RoundToEven(math.Float64frombits(uint64(raw)) * scale); math.Abs(product) < 1<<62 {
+				level = int64(product)
+			}
+			levels[i] = level
+		}
+	}
+	copy(corrections, levels)
+	u.toDoubles(corrections)
+	for i, raw := range doubles {
+		corrections[i] = raw - corrections[i]
+	}
+}
+
+// unitChooser tries units on a sample of a column.
+type unitChooser struct {
+	sample, levels, corrections []int64
+
+	best doubleUnit
+	// least is about how many bits the sample takes in the best unit.
+	least int
+}
+
+// choose returns the unit in which the bits of some doubles take the least room.
+func (c *unitChooser) choose(doubles []int64) doubleUnit {
 	c.sample = c.sample[:0]
-	for i := 0; i < len(column); i += 1 + len(column)/sampleSize {
-		c.sample = append(c.sample, math.Float64frombits(uint64(column[i])))
+	for i := 0; i < len(doubles); i += len(doubles)/unitSample | 1 {
+		c.sample = append(c.sample, doubles[i])
 	}
-	best, least := byte(rawDoubles), 0
+	c.levels, c.corrections = sized(c.levels, len(c.sample)), sized(c.corrections, len(c.sample))
+	if exponent, ok := c.plainDecimals(); ok {
+		return doubleUnit{asDecimal, exponent}
+	}
+
+	c.least = math.MaxInt
+	narrow, binaryPower := c.survey()
+	if binaryPower <= finestBinaryPower {
+		c.try(doubleUnit{asBinary, uint8(binaryPower)})
+	}
+	if narrow {
+		c.try(doubleUnit{kind: asFloat32})
+		c.tryDecimals(asDecimal32)
+		return c.best
+	}
+	c.try(doubleUnit{kind: asBits})
+	c.tryDecimals(asDecimal)
+	if c.best.kind == asDecimal {
+		c.try(doubleUnit{asDecimalProduct, c.best.exponent})
+	}
+	return c.best
+}
+
+// plainDecimals returns how many decimals the sample has, if those are few and it is exact with them.
+func (c *unitChooser) plainDecimals() (exponent uint8, ok bool) {
+	scale := 1.0
+	for _, raw := range c.sample {
+		for {
+			level := math.RoundToEven(math.Float64frombits(uint64(raw)) * scale)
+			if math.Abs(level) < 1<<40 && fromDecimal(int64(level), scale) == raw {
+				break
+			}
+			if exponent == plainExponent {
+				return 0, false
+			}
+			exponent++
+			scale *= 10
+		}
+	}
+	return exponent, true
+}
+
+// survey reports whether all numbers of the sample are 32-bit floats, and how many binary places they have.
+func (c *unitChooser) survey() (narrow bool, binaryPower int) {
+	narrow = true
+	for _, raw := range c.sample {
+		v := math.Float64frombits(uint64(raw))
+		if v == 0 || math.IsNaN(v) || math.IsInf(v, 0) {
+			continue
+		}
+		narrow = narrow && float64(float32(v)) == v
+		lowestBit := int(raw>>52&0x7ff) - 1075 + bits.TrailingZeros64(uint64(raw)|1<<52)
+		binaryPower = max(binaryPower, -lowestBit)
+	}
+	return narrow, binaryPower
+}
+
+// tryDecimals tries ever more decimals, until the levels alone take more than the best unit so far.
+func (c *unitChooser) tryDecimals(kind unitKind) {
+	for exponent := range uint8(maxExponent + 1) {
+		if c.try(doubleUnit{kind, exponent}) >= c.least {
+			return
+		}
+	}
+}
+
+// try makes a unit the best if it is, and returns about how many bits the sample's levels take in it.
+func (c *unitChooser) try(u doubleUnit) (levelBits int) {
+	u.split(c.sample, c.levels, c.corrections)
+	correctionBits := 0
 	var previous int64
-	for _, v := range c.sample {
-		least += bits.Len64(zigzag(int64(math.Float64bits(v)) - previous))
-		previous = int64(math.Float64bits(v))
+	for i, level := range c.levels {
+		levelBits += bits.Len64(zigzag(level - previous))
+		correctionBits += bits.Len64(zigzag(c.corrections[i]))
+		previous = level
 	}
-	for exponent := range byte(maxExponent + 1) {
-		scale := math.Pow10(int(exponent))
-		digits, corrections := 0, 0
-		previous = 0
-		for _, v := range c.sample {
-			scaled, correction := toDecimal(v, scale, previous)
-			digits += bits.Len64(zigzag(scaled - previous))
-			corrections += bits.Len64(zigzag(correction))
-			previous = scaled
-		}
-		if digits+corrections < least {
-			best, least = exponent, digits+corrections
-		}
-		if corrections == 0 {
-			break
-		}
+	if levelBits+correctionBits < c.least {
+		c.best = u
+		c.least = levelBits + correctionBits
 	}
-	return best
+	return levelBits
 }

@@ -50,8 +50,10 @@ func TestCellsAreExact(t *testing.T) {
 	for seed := range 1500 {
 		r := gtstest.Rand(seed)
 		want := series(r, 1+r.IntN(gtstest.Pick(r, 3, 3, 40, 40, 40, 600, 600, 600, encoder.MaxCellPoints)))
-		require.NoError(t, reader.DecodeCell(writer.AppendCell([]byte("x"), want)[1:], &got), "seed %d", seed)
-		require.True(t, slices.EqualFunc(gtstest.Rows(want), gtstest.Rows(&got), func(a, b gts.Point) bool { return a.Equal(&b) }), "seed %d", seed)
+		for _, cell := range [][]byte{writer.AppendCell([]byte("x"), want), writer.AppendFormat1Cell([]byte("x"), want)} {
+			require.NoError(t, reader.DecodeCell(cell[1:], &got), "seed %d", seed)
+			require.True(t, samePoints(want, &got), "seed %d", seed)
+		}
 	}
 }
 
@@ -68,14 +70,16 @@ func TestRegularSeriesAreSmall(t *testing.T) {
 
 func TestDamageIsNoticed(t *testing.T) {
 	var codec encoder.Codec
-	cell := codec.AppendCell(nil, series(gtstest.Rand(2), 50))
-	for i := range cell {
-		require.ErrorIs(t, codec.DecodeCell(cell[:i], new(gts.Points)), fault.Corrupt)
-		cell[i] ^= 4
-		require.ErrorIs(t, codec.DecodeCell(cell, new(gts.Points)), fault.Corrupt)
-		cell[i] ^= 4
+	ps := series(gtstest.Rand(2), 50)
+	for _, cell := range [][]byte{codec.AppendCell(nil, ps), codec.AppendFormat1Cell(nil, ps)} {
+		for i := range cell {
+			require.ErrorIs(t, codec.DecodeCell(cell[:i], new(gts.Points)), fault.Corrupt)
+			cell[i] ^= 4
+			require.ErrorIs(t, codec.DecodeCell(cell, new(gts.Points)), fault.Corrupt)
+			cell[i] ^= 4
+		}
 	}
-	require.ErrorContains(t, codec.DecodeCell(checksummed([]byte{2, 1}), new(gts.Points)), "format 2")
+	require.ErrorContains(t, codec.DecodeCell(checksummed([]byte{3, 1}), new(gts.Points)), "format 3")
 }
 
 func checksummed(b []byte) []byte {
@@ -84,24 +88,41 @@ func checksummed(b []byte) []byte {
 
 func FuzzDecodeCell(f *testing.F) {
 	for seed := range 20 {
-		cell := new(encoder.Codec).AppendCell(nil, series(gtstest.Rand(seed), 3*seed+1))
-		f.Add(cell[:len(cell)-4])
+		var codec encoder.Codec
+		short, long := series(gtstest.Rand(seed), 3*seed+1), measured(gtstest.Rand(seed), 60*seed+1)
+		for _, cell := range [][]byte{codec.AppendFormat1Cell(nil, short), codec.AppendCell(nil, short), codec.AppendCell(nil, long)} {
+			f.Add(cell[:len(cell)-4])
+		}
 	}
 	f.Fuzz(func(t *testing.T, body []byte) {
-		var ps gts.Points
-		if err := new(encoder.Codec).DecodeCell(checksummed(body), &ps); err != nil {
+		var codec encoder.Codec
+		var ps, again gts.Points
+		if err := codec.DecodeCell(checksummed(body), &ps); err != nil {
 			require.ErrorIs(t, err, fault.Corrupt)
 			return
 		}
 		require.NotEmpty(t, gtstest.Rows(&ps))
 		require.True(t, slices.IsSorted(ps.Times))
+		cell, err := codec.Open(checksummed(body), boundsOf(&ps))
+		require.NoError(t, err)
+		for block := range cell.Blocks() {
+			_, _, err := cell.Summary(block)
+			require.NoError(t, err)
+		}
+
+		// Whatever points the bytes gave, they must be written exactly.
+		if n, _ := encoder.Fit(&ps); n == ps.Len() {
+			require.NoError(t, codec.DecodeCell(codec.AppendCell(nil, &ps), &again))
+			require.True(t, samePoints(&ps, &again))
+		}
 	})
 }
 
 func TestTimesThatDoNotRiseAreRefused(t *testing.T) {
 	for _, times := range [][]int64{{5, 5, 5}, {3, 2, 1}, {math.MaxInt64 - 1, math.MaxInt64, math.MinInt64}, {0, math.MaxInt64, -2, math.MaxInt64 - 2}} {
 		var c encoder.Codec
-		cell := c.AppendCell(nil, &gts.Points{Times: times, Shapes: make([]gts.Shape, len(times)), Values: make([]uint64, len(times))})
-		require.ErrorContains(t, c.DecodeCell(cell, new(gts.Points)), "out of order", times)
+		ps := &gts.Points{Times: times, Shapes: make([]gts.Shape, len(times)), Values: make([]uint64, len(times))}
+		require.ErrorContains(t, c.DecodeCell(c.AppendCell(nil, ps), new(gts.Points)), "out of order", times)
+		require.ErrorContains(t, c.DecodeCell(c.AppendFormat1Cell(nil, ps), new(gts.Points)), "out of order", times)
 	}
 }

@@ -8,57 +8,72 @@ import (
 	"github.com/weftdb/weft/pkg/gts"
 )
 
-// appendTexts appends the strings or the binaries of ps: a dictionary, then an index per point.
-func (c *Codec) appendTexts(dst []byte, ps *gts.Points, kind gts.Kind) []byte {
+// Strings and binaries are stored as a dictionary for each block, and a column of indexes into those.
+
+// dictionaryBytes bounds a dictionary: its entries, each behind its length.
+const dictionaryBytes = MaxCellBytes + MaxCellPoints*binary.MaxVarintLen32
+
+// dictionary is the working memory for writing or reading one.
+type dictionary struct {
+	entries, compressed []byte
+	refs                []int64
+}
+
+// write appends to dst the dictionary of a block's values of a kind, if it has any, and to column their indexes.
+func (d *dictionary) write(dst []byte, column []int64, block *gts.Points, kind gts.Kind) ([]byte, []int64) {
 	known := map[string]int64{}
-	c.column, c.second, c.text = c.column[:0], c.second[:0], c.text[:0]
-	for i, shape := range ps.Shapes {
+	d.entries = d.entries[:0]
+	for i, shape := range block.Shapes {
 		if shape.Kind() != kind {
 			continue
 		}
-		value := ps.Bytes(i)
+		value := block.Bytes(i)
 		index, ok := known[string(value)]
 		if !ok {
 			index = int64(len(known))
 			known[string(value)] = index
-			c.second, c.text = append(c.second, int64(len(value))), append(c.text, value...)
+			d.entries = AppendField(d.entries, value)
 		}
-		c.column = append(c.column, index)
+		column = append(column, index)
 	}
-	dst = c.appendInts(binary.AppendUvarint(dst, uint64(len(known))), c.second)
-	c.extra = s2.EncodeBetter(c.extra[:cap(c.extra)], c.text)
-	return c.appendInts(AppendField(dst, c.extra), c.column)
+	if len(known) == 0 {
+		return dst, column
+	}
+	d.compressed = s2.EncodeBetter(d.compressed[:cap(d.compressed)], d.entries)
+	return AppendField(dst, d.compressed), column
 }
 
-// readTexts adds a dictionary to out.Blob and sets c.column to n references into it.
-func (c *Codec) readTexts(in *Cursor, n int, out *gts.Points) {
-	c.second = c.readInts(in, c.second, in.Count(n))
+// read appends a dictionary's entries to blob, and keeps the references to them for resolve.
+func (d *dictionary) read(in *Cursor, blob []byte) []byte {
+	d.refs = d.refs[:0]
 	compressed := in.Field()
-	c.column = c.readInts(in, c.column, n)
-
 	size, err := s2.DecodedLen(compressed)
-	if err == nil && size <= MaxCellBytes {
-		c.text, err = s2.Decode(c.text[:cap(c.text)], compressed)
+	if err == nil && size <= dictionaryBytes {
+		d.entries, err = s2.Decode(d.entries[:cap(d.entries)], compressed)
 	}
-	if err != nil || size > MaxCellBytes {
+	if err != nil || size > dictionaryBytes {
 		in.Fail("bad dictionary")
-		return
+		return blob
 	}
-	offset := len(out.Blob)
-	out.Blob = append(out.Blob, c.text...)
-	for i, length := range c.second {
-		if uint64(length) > uint64(min(len(out.Blob)-offset, gts.MaxValueBytes)) {
-			in.Fail("a dictionary entry is too long")
-			return
-		}
-		c.second[i] = int64(gts.Ref(offset, int(length)))
-		offset += int(length)
+	entries := NewCursor(d.entries)
+	for entries.Len() > 0 {
+		entry := entries.Take(entries.Count(gts.MaxValueBytes))
+		d.refs = append(d.refs, int64(gts.Ref(len(blob), len(entry))))
+		blob = append(blob, entry...)
 	}
-	for i, index := range c.column {
-		if uint64(index) >= uint64(len(c.second)) {
+	if entries.Err() != nil || len(blob) > MaxCellBytes {
+		in.Fail("a dictionary entry is too long")
+	}
+	return blob
+}
+
+// resolve replaces indexes into the dictionary that was read last with references into the blob.
+func (d *dictionary) resolve(in *Cursor, column []int64) {
+	for i, index := range column {
+		if uint64(index) >= uint64(len(d.refs)) {
 			in.Fail("an index is outside the dictionary")
 			return
 		}
-		c.column[i] = c.second[index]
+		column[i] = d.refs[index]
 	}
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/weftdb/weft/internal/lifecycle/erasure"
 	"github.com/weftdb/weft/internal/lifecycle/erasure/restores"
 	"github.com/weftdb/weft/internal/lifecycle/lifecycletest"
-	formats "github.com/weftdb/weft/internal/storage/format"
+	"github.com/weftdb/weft/internal/storage/format"
 	"github.com/weftdb/weft/internal/storage/record"
 	"github.com/weftdb/weft/internal/wire/receipt"
 	"github.com/weftdb/weft/pkg/gts"
@@ -153,7 +153,7 @@ func TestAnErasureDuringARestoreHoldsFromTheNextFrame(t *testing.T) {
 func TestABackupOfAnotherKeyRingNeedsItsIdentity(t *testing.T) {
 	f := newFixture(t)
 	var file bytes.Buffer
-	w, err := newWriter(&file, f.Ring)
+	w, err := newWriter(&file, f.Ring, format.Latest)
 	require.NoError(t, err)
 	require.NoError(t, w.write(frameStart, &proto.BackupStart{KeyFingerprint: "other"}))
 	_, err = f.restorer.Restore(t.Context(), &file, &counter{})
@@ -192,12 +192,12 @@ func TestOnlyLaterDecisionsAreRestored(t *testing.T) {
 
 func TestTheFormatIsNotRestored(t *testing.T) {
 	f := newFixture(t)
-	require.NoError(t, f.Topic.Publish(t.Context(), &proto.Control{Format: new(int32(formats.Two))}))
+	require.NoError(t, f.Topic.Publish(t.Context(), &proto.Control{Format: new(int32(format.Two))}))
 	var file bytes.Buffer
 	f.take(t, &file)
 
 	theirs := newControls()
-	require.NoError(t, theirs.apply(&proto.Control{Format: new(int32(formats.Two))}))
+	require.NoError(t, theirs.apply(&proto.Control{Format: new(int32(format.Two))}))
 	later, _ := theirs.laterThan(newControls(), true)
 	require.Empty(t, later)
 
@@ -209,7 +209,7 @@ func TestTheFormatIsNotRestored(t *testing.T) {
 
 func TestARestoreWaitsForTheUpgrade(t *testing.T) {
 	f := newFixture(t)
-	ledger := erasure.NewLedger(erasure.LedgerParts{Topic: f.OtherTopic(), Format: formats.At(formats.One)})
+	ledger := erasure.NewLedger(erasure.LedgerParts{Topic: f.OtherTopic(), Format: format.At(format.One)})
 	_, err := NewRestorer(RestorerParts{Ledger: ledger}).Restore(t.Context(), nil, nil)
 	require.ErrorIs(t, err, fault.Conflict)
 	require.ErrorContains(t, err, "weft upgrade")

@@ -15,6 +15,7 @@ import (
 	"github.com/klauspost/compress/s2"
 
 	"github.com/weftdb/weft/internal/base/fault"
+	"github.com/weftdb/weft/internal/storage/format"
 	"github.com/weftdb/weft/internal/storage/frames"
 	"github.com/weftdb/weft/internal/storage/record"
 	"github.com/weftdb/weft/internal/wire/contract"
@@ -24,10 +25,9 @@ import (
 )
 
 // The header is the magic, the format in one byte, the key ring's fingerprint, and random characters that keep the
-// frames of one backup from being taken for another's.
+// frames of one backup from being taken for another's. A backup of format 1 holds only cells of that format.
 const (
 	magic          = "WEFTBAK"
-	format         = 1
 	fingerprintLen = 16
 	randomLen      = 16
 	headerLen      = len(magic) + 1 + fingerprintLen + randomLen
@@ -51,8 +51,8 @@ type writer struct {
 }
 
 // newWriter writes the header.
-func newWriter(out io.Writer, ring *keys.Ring) (*writer, error) {
-	header := append([]byte(magic), format)
+func newWriter(out io.Writer, ring *keys.Ring, version format.Number) (*writer, error) {
+	header := append([]byte(magic), byte(version))
 	header = append(header, ring.Fingerprint()...)
 	header = append(header, rand.Text()[:randomLen]...)
 	if _, err := out.Write(header); err != nil {
@@ -72,6 +72,11 @@ func read(from io.Reader, ring *keys.Ring, visit func(kind byte, m proto.Message
 	if err != nil {
 		return err
 	}
+	return readFrames(in, ring, header, visit)
+}
+
+// readFrames is read for what follows the header.
+func readFrames(in *bufio.Reader, ring *keys.Ring, header []byte, visit func(kind byte, m proto.Message) error) error {
 	stream := frames.Stream{Ring: ring, Purpose: keys.ForBackup, ID: header}
 	for last := byte(noFrame); last != frameEnd; {
 		at := int64(headerLen) + stream.Bytes
@@ -101,6 +106,8 @@ func damagedFrom(offset int64, cause error) error {
 	return fault.Invalid.Errorf("the backup cannot be read from byte %d on: %w", offset, cause)
 }
 
+func formatOf(header []byte) format.Number { return format.Number(header[len(magic)]) }
+
 // readHeader returns the header of a backup that this release can read with that ring.
 func readHeader(in io.Reader, ring *keys.Ring) ([]byte, error) {
 	header := make([]byte, headerLen)
@@ -109,12 +116,12 @@ func readHeader(in io.Reader, ring *keys.Ring) ([]byte, error) {
 	if err != nil && !short {
 		return nil, err
 	}
-	version := header[len(magic)]
+	version := formatOf(header)
 	fingerprint := header[len(magic)+1:][:fingerprintLen]
 	switch {
 	case short || !bytes.HasPrefix(header, []byte(magic)):
 		return nil, fault.Invalid.Errorf("this is not a Weft backup")
-	case version != format:
+	case version < format.One || version > format.Latest:
 		return nil, fault.Invalid.Errorf("the backup has format %d, which this release cannot read", version)
 	case string(fingerprint) != ring.Fingerprint():
 		return nil, fault.Invalid.Errorf("the backup is encrypted with key ring %q, and this is %q; give its %s with --keyring",
@@ -217,11 +224,16 @@ func seriesOf(backedUp *proto.BackedUpSeries) (*record.Series, error) {
 // Reseal copies a backup, encrypting it with another deployment's key ring. The copy carries the key of the
 // old ring's ids and digests, without which its erasures could not tell their series.
 func Reseal(out io.Writer, to *keys.Ring, from io.Reader, ring *keys.Ring) error {
-	w, err := newWriter(out, to)
+	in := bufio.NewReader(from)
+	header, err := readHeader(in, ring)
 	if err != nil {
 		return err
 	}
-	return read(from, ring, func(kind byte, m proto.Message) error {
+	w, err := newWriter(out, to, formatOf(header))
+	if err != nil {
+		return err
+	}
+	return readFrames(in, ring, header, func(kind byte, m proto.Message) error {
 		if start, isStart := m.(*proto.BackupStart); isStart && start.KeyFingerprint == ring.Fingerprint() {
 			start.Identity = ring.Identity()
 		}

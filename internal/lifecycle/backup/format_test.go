@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/weftdb/weft/internal/base/fault"
+	"github.com/weftdb/weft/internal/storage/format"
 	"github.com/weftdb/weft/internal/wire/contract"
 	"github.com/weftdb/weft/pkg/keys"
 	"github.com/weftdb/weft/proto"
@@ -17,7 +18,7 @@ import (
 // small returns a backup as its header and its frames.
 func small(tb testing.TB, ring *keys.Ring) (parts [][]byte) {
 	var out bytes.Buffer
-	w, err := newWriter(&out, ring)
+	w, err := newWriter(&out, ring, format.Latest)
 	require.NoError(tb, err)
 	messages := []proto.Message{
 		&proto.BackupStart{Time: 5}, &proto.Control{Revoked: new("x")}, &proto.BackedUp{}, &proto.BackupEnd{Series: 2, Points: 3},

@@ -7,6 +7,7 @@ import (
 
 	"github.com/weftdb/weft/internal/cluster/control"
 	"github.com/weftdb/weft/internal/query"
+	"github.com/weftdb/weft/internal/storage/format"
 	"github.com/weftdb/weft/internal/storage/log"
 	"github.com/weftdb/weft/internal/storage/record"
 	"github.com/weftdb/weft/pkg/encoder"
@@ -28,7 +29,8 @@ type TakerParts struct {
 	Topic   *control.Topic
 	Querier *query.Querier
 	Ring    *keys.Ring
-	// Origin is the deployment's.
+	// Format and Origin are the deployment's.
+	Format *format.InUse
 	Origin string
 	Now    func() time.Time
 }
@@ -38,19 +40,21 @@ type Taker struct {
 	topic   *control.Topic
 	querier *query.Querier
 	ring    *keys.Ring
+	format  *format.InUse
 	origin  string
 	now     func() time.Time
 }
 
 // NewTaker returns a Taker.
 func NewTaker(p TakerParts) *Taker {
-	return &Taker{topic: p.Topic, querier: p.Querier, ring: p.Ring, origin: p.Origin, now: p.Now}
+	return &Taker{topic: p.Topic, querier: p.Querier, ring: p.Ring, format: p.Format, origin: p.Origin, now: p.Now}
 }
 
 // Take writes a backup that holds everything below ends, but for damaged points, whose gaps it lists. It reads as a fetch does,
 // so writes go on. It holds no scanner while it writes, so out may be slow.
 func (t *Taker) Take(ctx context.Context, out io.Writer, ends log.Offsets) (*proto.LastBackup, error) {
-	w, err := newWriter(out, t.ring)
+	version := t.format.Get()
+	w, err := newWriter(out, t.ring, version)
 	if err != nil {
 		return nil, err
 	}
@@ -64,7 +68,7 @@ func (t *Taker) Take(ctx context.Context, out io.Writer, ends log.Offsets) (*pro
 		return nil, err
 	}
 
-	series := &seriesWriter{out: w}
+	series := &seriesWriter{out: w, format: version}
 	view := t.querier.ForAllApps(ends)
 	err = view.Find(ctx, query.Matching(gts.Everything()), func(page []*record.Series) error {
 		return view.EachBatch(ctx, record.IDs(page), query.Hints{}, func(ctx context.Context, batch *query.Batch) error {
@@ -83,9 +87,10 @@ func (t *Taker) Take(ctx context.Context, out io.Writer, ends log.Offsets) (*pro
 
 // seriesWriter gathers series and their points into frames. It is for one goroutine at a time.
 type seriesWriter struct {
-	out   *writer
-	codec encoder.Codec
-	total proto.BackupEnd
+	out    *writer
+	format format.Number
+	codec  encoder.Codec
+	total  proto.BackupEnd
 
 	// frame is the one being filled, which so far has about that many bytes, and that many points.
 	frame  proto.BackedUp
@@ -120,7 +125,7 @@ func (w *seriesWriter) addPoints(ctx context.Context, batch *query.Batch, s *rec
 		newest := points.Slice(rest, points.Len())
 		points = points.Slice(0, rest)
 
-		cell := w.codec.AppendCell(nil, &newest)
+		cell := w.encode(&newest)
 		last := w.frame.Series[len(w.frame.Series)-1]
 		last.Cells = append(last.Cells, cell)
 		w.bytes += len(cell) + textBytes
@@ -128,6 +133,14 @@ func (w *seriesWriter) addPoints(ctx context.Context, batch *query.Batch, s *rec
 		w.total.Points += int64(n)
 	}
 	return nil
+}
+
+// encode returns a cell in the format that the backup's header gives.
+func (w *seriesWriter) encode(points *gts.Points) []byte {
+	if w.format == format.One {
+		return w.codec.AppendFormat1Cell(nil, points)
+	}
+	return w.codec.AppendCell(nil, points)
 }
 
 // addGap notes a gap of s, which was begun last.

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 
+	"github.com/weftdb/weft/internal/storage/format"
 	"github.com/weftdb/weft/internal/storage/table"
 	"github.com/weftdb/weft/pkg/encoder"
 	"github.com/weftdb/weft/pkg/gts"
@@ -20,6 +21,8 @@ const (
 type Batch struct {
 	Table  table.Table
 	Layout keys.Layout
+	// Format is the one that cells are written in.
+	Format *format.InUse
 
 	codec   encoder.Codec
 	encoded []byte
@@ -36,8 +39,7 @@ func (b *Batch) AddPoints(ctx context.Context, like Header, ps gts.Points, added
 		h.Points, h.TextBytes = encoder.Fit(&row)
 		part := row.Slice(row.Len()-h.Points, row.Len())
 		h.Span = part.Span()
-		b.encoded = b.codec.AppendCell(b.encoded[:0], &part)
-		if err := b.add(ctx, &h, bytes.Clone(b.encoded)); err != nil {
+		if err := b.add(ctx, &h, b.encode(&part)); err != nil {
 			return err
 		}
 		if added != nil {
@@ -46,6 +48,16 @@ func (b *Batch) AddPoints(ctx context.Context, like Header, ps gts.Points, added
 		ps = ps.Slice(0, ps.Len()-h.Points)
 	}
 	return nil
+}
+
+// encode returns, in new memory, the value of a cell.
+func (b *Batch) encode(ps *gts.Points) []byte {
+	if b.Format.Get() == format.One {
+		b.encoded = b.codec.AppendFormat1Cell(b.encoded[:0], ps)
+	} else {
+		b.encoded = b.codec.AppendBareCell(b.encoded[:0], ps)
+	}
+	return bytes.Clone(b.encoded)
 }
 
 // AddMarker adds the marker that h describes.

@@ -13,6 +13,7 @@ import (
 
 	"github.com/weftdb/weft/internal/base/fault"
 	"github.com/weftdb/weft/internal/dev/gtstest"
+	"github.com/weftdb/weft/internal/storage/format"
 	"github.com/weftdb/weft/internal/storage/table"
 	"github.com/weftdb/weft/internal/storage/table/pebbletable"
 	"github.com/weftdb/weft/pkg/gts"
@@ -25,6 +26,7 @@ type history struct {
 	r      *rand.Rand
 	table  table.Table
 	layout keys.Layout
+	format *format.InUse
 	id     keys.ID
 	offset int64
 	want   map[int64]int64
@@ -57,7 +59,12 @@ func (h *history) flush() {
 		h.want[t] = h.offset
 	}
 	ps.Sort()
-	batch := Batch{Table: h.table, Layout: h.layout}
+	h.write(ps)
+}
+
+// write puts points in the table as deltas of the current offset.
+func (h *history) write(ps gts.Points) {
+	batch := Batch{Table: h.table, Layout: h.layout, Format: h.format}
 	require.NoError(h, batch.AddPoints(h.Context(), Header{ID: h.id, Version: h.layout.Delta(h.offset), Origin: h.offset}, ps, nil))
 	require.NoError(h, batch.Write(h.Context()))
 }
@@ -88,7 +95,7 @@ func (h *history) delete(sweep bool) {
 }
 
 func (h *history) pack(rows ...Row) {
-	_, err := NewPacker(h.table, h.layout).Pack(h.Context(), rows, h.layout.Packed(h.offset))
+	_, err := NewPacker(h.table, h.layout, h.format).Pack(h.Context(), rows, h.layout.Packed(h.offset))
 	require.NoError(h, err)
 }
 
@@ -99,14 +106,22 @@ func (h *history) cells() (all []table.Cell) {
 }
 
 func (h *history) check(from table.Table, span gts.Span) {
-	var want, got [][2]int64
+	var want [][2]int64
 	for _, t := range slices.Backward(slices.Sorted(maps.Keys(h.want))) {
 		if span.Contains(t) {
 			want = append(want, [2]int64{t, h.want[t]})
 		}
 	}
+	for _, lazy := range []bool{true, false} {
+		require.Equal(h, want, h.read(from, span, lazy), "seed %d, offset %d", h.id.Class, h.offset)
+	}
+}
+
+// read returns the times and the values in a span, the newest first.
+func (h *history) read(from table.Table, span gts.Span, lazy bool) (got [][2]int64) {
 	require.NoError(h, (&Reader{Table: from, Layout: h.layout}).Read(h.Context(), Read{
 		Targets: []Target{{ID: h.id, Span: span}},
+		Lazy:    lazy,
 		Visit: func(_ int, block *gts.Points) (bool, error) {
 			for i, t := range slices.Backward(block.Times) {
 				got = append(got, [2]int64{t, int64(block.Values[i])})
@@ -114,7 +129,7 @@ func (h *history) check(from table.Table, span gts.Span) {
 			return true, nil
 		},
 	}))
-	require.Equal(h, want, got, "seed %d, offset %d", h.id.Class, h.offset)
+	return got
 }
 
 func TestReadsAreRightWhateverAStaleStoreWrites(t *testing.T) {

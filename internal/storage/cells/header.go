@@ -9,7 +9,6 @@ package cells
 import (
 	"context"
 	"encoding/binary"
-	"errors"
 	"fmt"
 
 	"github.com/weftdb/weft/internal/base/fault"
@@ -66,13 +65,17 @@ func (h *Header) Beneath(marker *Header, span gts.Span) bool {
 
 // Decode sets out to the points of c, whose header h is.
 func (h *Header) Decode(codec *encoder.Codec, c *table.Cell, out *gts.Points) error {
-	if err := codec.DecodeCell(c.Value, out); err != nil {
-		return corrupt(c, err)
+	opened, err := h.open(codec, c)
+	if err != nil {
+		return err
 	}
-	if out.Len() != h.Points || out.Span() != h.Span {
-		return corrupt(c, errors.New("the points disagree with the qualifier"))
-	}
-	return nil
+	return corrupt(c, opened.Decode(0, len(opened.Blocks()), out))
+}
+
+// open checks c, whose header h is. The result is valid until codec next reads a cell.
+func (h *Header) open(codec *encoder.Codec, c *table.Cell) (*encoder.Cell, error) {
+	opened, err := codec.Open(c.Value, encoder.Bounds{Points: h.Points, Span: h.Span})
+	return opened, corrupt(c, err)
 }
 
 // Cell returns the cell that h describes, without a value. Its qualifier sorts later points first.

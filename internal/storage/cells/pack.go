@@ -6,6 +6,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/weftdb/weft/internal/storage/format"
 	"github.com/weftdb/weft/internal/storage/table"
 	"github.com/weftdb/weft/pkg/encoder"
 	"github.com/weftdb/weft/pkg/gts"
@@ -39,9 +40,9 @@ type Packer struct {
 	ordered gts.Points
 }
 
-// NewPacker returns a packer for the table.
-func NewPacker(t table.Table, layout keys.Layout) *Packer {
-	return &Packer{reader: Reader{Table: t, Layout: layout}, batch: Batch{Table: t, Layout: layout}}
+// NewPacker returns a packer for the table, which writes the format in use.
+func NewPacker(t table.Table, layout keys.Layout, inUse *format.InUse) *Packer {
+	return &Packer{reader: Reader{Table: t, Layout: layout}, batch: Batch{Table: t, Layout: layout, Format: inUse}}
 }
 
 // Pack merges the small and the overlapping cells of rows, and drops the points that markers hide.

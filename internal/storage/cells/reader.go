@@ -30,7 +30,7 @@ type Target struct {
 type Read struct {
 	// Targets are distinct and in row order.
 	Targets []Target
-	// Lazy says that Visit is likely to stop early.
+	// Lazy says that Visit is likely to stop early. A cell's blocks are then decoded one at a time, as they are visited.
 	Lazy bool
 	// UpTo, unless 0, leaves out the cells with a higher version.
 	UpTo keys.Version
@@ -78,6 +78,9 @@ type pass struct {
 	ahead  bool
 	// undecrypted is why cell has no value, or nil.
 	undecrypted error
+
+	// rest is the blocks of the cell that was added last which the merger has not been given yet.
+	rest undecoded
 }
 
 // Read makes the pass with one scan. If that is lost, to a region split for one, another goes on
@@ -213,6 +216,7 @@ func (p *pass) series(t *Target) error {
 	}
 	p.merger.reset(markers)
 	p.head = newHeadReader(t, p.left, p.read.Lazy)
+	p.rest = undecoded{}
 	for {
 		found, err := p.next(t.ID)
 		if err != nil {
@@ -249,25 +253,48 @@ func (p *pass) addCell() error {
 	if p.merger.hides(wanted, h.Version) {
 		return nil
 	}
-	points := p.merger.buffer()
-	if err := h.Decode(p.codec, &p.cell, points); err != nil {
+	if err := p.decodeRest(); err != nil {
+		return err
+	}
+	if err := p.openCell(wanted); err != nil {
 		if p.read.Damaged == nil {
 			return err
 		}
 		p.merger.addCover(cover{span: h.Span, below: h.Version})
 		return p.read.Damaged(p.target, h.Span, cmp.Or(p.undecrypted, err))
 	}
-	p.merger.add(points, wanted, h.Version)
 	if h.Version.IsPacked() {
 		p.merger.addCover(cover{span: h.Span, below: h.Version})
 	}
 	return nil
 }
 
+// openCell makes the wanted blocks of the current cell the rest. It decodes them at once, unless the read is lazy and
+// need not know of damage before it visits any of the cell's points.
+func (p *pass) openCell(wanted gts.Span) error {
+	opened, err := p.header.open(p.codec, &p.cell)
+	if err != nil {
+		return err
+	}
+	p.rest = undecoded{stored: p.cell, opened: opened, version: p.header.Version, wanted: wanted}
+	p.rest.from, p.rest.to = opened.Overlapping(wanted)
+	if p.read.Lazy && p.read.Damaged == nil {
+		return nil
+	}
+	return p.decodeRest()
+}
+
+func (p *pass) decodeRest() error { return p.rest.decode(p.rest.len(), p.merger) }
+
 // emit visits the points in span, the newest part of what is left, and takes it off what is left.
+// It decodes more of the head, or of the rest, only once all later points have been visited, and more are wanted.
 func (p *pass) emit(span gts.Span) error {
 	for !span.Empty() {
 		part, err := p.head.supply(p.merger, span)
+		if err != nil {
+			return err
+		}
+		part, err = p.rest.supply(p.merger, part)
 		if err != nil {
 			return err
 		}
