@@ -16,6 +16,9 @@ const sliceBytes = 64 << 20
 
 // Compact implements table.Table.
 func (t *Table) Compact(ctx context.Context) error {
+	if err := t.dropAllOverwritten(ctx); err != nil {
+		return err
+	}
 	deleted := t.deleted.Load()
 	if err := t.Sync(ctx); err != nil {
 		return err

@@ -1,6 +1,7 @@
 package pebbletable
 
 import (
+	"bytes"
 	"encoding/binary"
 	"slices"
 
@@ -17,6 +18,22 @@ func appendKey(dst []byte, family table.Family, c *table.Cell) []byte {
 	dst = appendRow(dst, family, c.Row)
 	dst = appendPart(dst, c.Qualifier)
 	return binary.BigEndian.AppendUint64(dst, ^uint64(c.Version))
+}
+
+// addressOf returns a key without its version.
+func addressOf(key []byte) []byte { return key[:max(0, len(key)-versionSize)] }
+
+// addressTracker is given keys in order, and so the highest version at each address first.
+type addressTracker struct{ last []byte }
+
+// repeats reports whether a key has the address of the one before.
+func (a *addressTracker) repeats(key []byte) bool {
+	address := addressOf(key)
+	if len(address) > 0 && bytes.Equal(address, a.last) {
+		return true
+	}
+	a.last = append(a.last[:0], address...)
+	return false
 }
 
 // appendRow appends the prefix of every key of a row.

@@ -28,6 +28,14 @@ func (t *Table) Purge(ctx context.Context, family table.Family, ranges []table.R
 	if len(ranges) == 0 {
 		return nil
 	}
+	if family == table.Meta {
+		for _, r := range ranges {
+			start, stop := keysOf(family, r)
+			if err := t.dropOverwritten(ctx, start, stop); err != nil {
+				return err
+			}
+		}
+	}
 	for round := 0; ; round++ {
 		dirty, err := t.withDeadCells(ctx, family, ranges)
 		if err != nil {

@@ -21,6 +21,8 @@ type scanner struct {
 	err     error
 	inRange bool // the iterator is bounded to the first range and stands on a key
 	lastRow []byte
+	// addresses tells which cells of Meta are overwritten.
+	addresses addressTracker
 }
 
 // Scan implements table.Table.
@@ -33,6 +35,9 @@ func (t *Table) Scan(ctx context.Context, scan table.Scan) table.Scanner {
 
 func (s *scanner) Next() (table.Cell, error) {
 	for s.advance() {
+		if s.scan.Family == table.Meta && s.addresses.repeats(s.iter.Key()) {
+			continue
+		}
 		cell, err := s.current()
 		if err != nil {
 			return table.Cell{}, err

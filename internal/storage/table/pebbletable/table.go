@@ -5,7 +5,6 @@
 package pebbletable
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -32,8 +31,10 @@ type Table struct {
 	fs      *waitingFS
 	dir     string
 	metrics *table.Metrics
-	// replacing is held while a cell of Meta is compared with the version it replaces.
-	replacing sync.Mutex
+	// removing is held from reading keys of Meta until those that are to go have been deleted.
+	removing sync.Mutex
+	// uncheckedBytes is how much has been put in Meta since it was last searched for overwritten cells.
+	uncheckedBytes atomic.Int64
 	// These count cells. compacted is what deleted was at the last compaction.
 	written, deleted, compacted atomic.Int64
 	// compactionFailed is notified once compactionFailure has been set.
@@ -42,7 +43,7 @@ type Table struct {
 
 	damage        *damage
 	readerOptions sstable.ReaderOptions
-	// stopBackground returns once the idle compactions and the scrubs have stopped.
+	// stopBackground returns once the idle compactions, the drops and the scrubs have stopped.
 	stopBackground func()
 }
 
@@ -65,6 +66,7 @@ func Open(fs vfs.FS, dir string, metrics *table.Metrics, logger *slog.Logger) (*
 			CompactionEnd:  t.compactionEnded,
 		},
 	}
+	options.Levels[0] = blockOptions() // the other levels follow it
 	options.EnsureDefaults()
 	t.readerOptions = options.MakeReaderOptions()
 	db, err := pebble.Open(dir, options)
@@ -76,6 +78,7 @@ func Open(fs vfs.FS, dir string, metrics *table.Metrics, logger *slog.Logger) (*
 	ctx, cancel := context.WithCancel(context.Background())
 	var background sync.WaitGroup
 	background.Go(func() { t.compactWhenIdle(ctx, logger) })
+	background.Go(func() { t.keepDropping(ctx, logger) })
 	background.Go(func() { t.keepScrubbing(ctx) })
 	background.Go(func() { t.keepRechecking(ctx) })
 	t.stopBackground = func() {
@@ -83,6 +86,19 @@ func Open(fs vfs.FS, dir string, metrics *table.Metrics, logger *slog.Logger) (*
 		background.Wait()
 	}
 	return t, nil
+}
+
+// blockOptions returns how the files' blocks are written. Values hardly compress, so all that can be saved is in the keys, and in
+// what each block adds. That is a few parts in a hundred, for which Pebble would by default leave a block uncompressed.
+// zstd saves little more, and without cgo Pebble makes a new decoder for each block.
+func blockOptions() pebble.LevelOptions {
+	compression := *sstable.SnappyCompression
+	compression.MinReductionPercent = 2
+	return pebble.LevelOptions{
+		BlockSize:      16 << 10,
+		IndexBlockSize: 16 << 10,
+		Compression:    func() *sstable.CompressionProfile { return &compression },
+	}
 }
 
 // Put implements table.Table.
@@ -100,42 +116,19 @@ func (t *Table) Put(_ context.Context, family table.Family, cells []table.Cell) 
 
 func (t *Table) putValues(cells []table.Cell) error {
 	t.written.Add(int64(len(cells)))
-	return commit(t.db.NewBatch(), func(batch *pebble.Batch) error {
-		return eachKey(table.Values, cells, func(key, value []byte) error { return batch.Set(key, value, nil) })
-	})
+	return commit(t.db.NewBatch(), func(batch *pebble.Batch) error { return set(batch, table.Values, cells) })
 }
 
-func (t *Table) putMeta(cells []table.Cell) error {
-	t.replacing.Lock()
-	defer t.replacing.Unlock()
-	return commit(t.db.NewIndexedBatch(), func(batch *pebble.Batch) error { return replace(batch, cells) })
-}
-
-// replace adds cells of Meta to batch, leaving only the highest version at each address.
-func replace(batch *pebble.Batch, cells []table.Cell) error {
-	iter, err := batch.NewIter(nil)
-	if err != nil {
-		return err
-	}
-	err = eachKey(table.Meta, cells, func(key, value []byte) error {
-		address := table.Prefix(key[:len(key)-versionSize])
-		iter.SetOptions(&pebble.IterOptions{LowerBound: address.Start, UpperBound: address.Stop}) // also shows the batch's own writes
-		if iter.First() {
-			if bytes.Compare(iter.Key(), key) < 0 { // higher versions sort first
-				return nil
-			}
-			if err := batch.Delete(iter.Key(), nil); err != nil {
-				return err
-			}
-		}
-		return errors.Join(iter.Error(), batch.Set(key, value, nil))
-	})
-	return errors.Join(err, iter.Close())
+func set(batch *pebble.Batch, family table.Family, cells []table.Cell) error {
+	return eachKey(family, cells, func(key, value []byte) error { return batch.Set(key, value, nil) })
 }
 
 // Delete implements table.Table.
 func (t *Table) Delete(_ context.Context, family table.Family, cells []table.Cell) error {
 	t.deleted.Add(int64(len(cells)))
+	if family == table.Meta {
+		return t.deleteMeta(cells)
+	}
 	return commit(t.db.NewBatch(), func(batch *pebble.Batch) error {
 		return eachKey(family, cells, func(key, _ []byte) error { return batch.Delete(key, nil) })
 	})
