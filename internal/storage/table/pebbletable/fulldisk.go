@@ -48,10 +48,7 @@ func (w *waitingFS) untilSpace(do func() error) error {
 
 func (w *waitingFS) Create(name string, category vfs.DiskWriteCategory) (vfs.File, error) {
 	if category == disk.Compaction {
-		if w.compactionFailed.Load() { // Pebble may try the same again at once
-			time.Sleep(compactionPause)
-		}
-		return w.FS.Create(name, category)
+		return w.createForCompaction(name)
 	}
 	// A marker names the manifest in use. Pebble does not sync the manifest's entry in the directory before it makes
 	// the marker's, and a file system that does not keep them in order could be left with the marker alone.
@@ -71,6 +68,17 @@ func (w *waitingFS) Create(name string, category vfs.DiskWriteCategory) (vfs.Fil
 	return waitingFile{File: file, fs: w}, nil
 }
 
+func (w *waitingFS) createForCompaction(name string) (vfs.File, error) {
+	if w.compactionFailed.Load() { // Pebble may try the same again at once
+		time.Sleep(compactionPause)
+	}
+	file, err := w.FS.Create(name, disk.Compaction)
+	if err != nil {
+		return nil, err
+	}
+	return compactionFile{File: file, fs: w.FS, name: name}, nil
+}
+
 func (w *waitingFS) syncDir(name string) error {
 	dir, err := w.OpenDir(name)
 	if err != nil {
@@ -84,6 +92,22 @@ func (w *waitingFS) Rename(from, to string) error {
 }
 
 func (w *waitingFS) Unwrap() vfs.FS { return w.FS }
+
+// compactionFile removes itself when it fills the disk. Pebble would do so only after any write to the manifest that is under way,
+// which may be waiting for that very space.
+type compactionFile struct {
+	vfs.File
+	fs   vfs.FS
+	name string
+}
+
+func (f compactionFile) Write(b []byte) (int, error) {
+	n, err := f.File.Write(b)
+	if disk.IsNoSpace(err) {
+		_ = f.fs.Remove(f.name) // Pebble tries too
+	}
+	return n, err
+}
 
 type waitingFile struct {
 	vfs.File
