@@ -20,11 +20,20 @@ func (v *victoria) compacted() int64 {
 // BenchmarkSize compares whole directories: after weft compact, and of a second server that is left to itself.
 func BenchmarkSize(b *testing.B) {
 	const day = int(24 * time.Hour / stepTime)
-	for _, name := range []string{"devops", "fleet", "real"} {
-		b.Run(name, func(b *testing.B) {
-			load := map[string]func() *workload{
-				"devops": func() *workload { return devops(200, day) }, "fleet": func() *workload { return fleet(40, day) }, "real": func() *workload { return realData(b) },
-			}[name]()
+	const halfHour = int(30 * time.Minute / stepTime)
+	for _, c := range []struct {
+		name string
+		load func(testing.TB) *workload
+	}{
+		{"devops", func(testing.TB) *workload { return devops(200, day) }},
+		{"fleet", func(testing.TB) *workload { return fleet(40, day) }},
+		{"real", realData},
+		{"sensors-day", func(testing.TB) *workload { return sensors(200, day) }},
+		{"sensors-half-hour", func(testing.TB) *workload { return sensors(20_000, halfHour) }},
+		{"pods", func(testing.TB) *workload { return pods(10_000, 200) }},
+	} {
+		b.Run(c.name, func(b *testing.B) {
+			load := c.load(b)
 			bodies, alone, told, v := load.bodies(influxLine), startStandalone(b), startStandalone(b), startVictoria(b, "-retentionPeriod=100y")
 			alone.in.post("/write", bodies)
 			left := time.Now()
