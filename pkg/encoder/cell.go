@@ -28,6 +28,7 @@ type Cell struct {
 	values [gts.KindBinary + 1]intsReader
 
 	dictionary     dictionary
+	listed         []int64
 	column, second []int64
 	padded         []byte
 	decoded        gts.Points
@@ -164,7 +165,7 @@ func (c *Cell) readColumnHeads(in *Cursor) {
 		switch {
 		case c.kinds&(1<<kind) == 0:
 		case kind == gts.KindDouble:
-			c.numbers.unit = readDoubleUnit(in)
+			c.numbers.unit = readDoubleUnit(in, &c.listed)
 			c.values[kind].readHead(in)
 			c.corrections.readHead(in)
 			c.numbers.corrected = !c.corrections.isZero()

@@ -50,6 +50,7 @@ func units() map[string]func(level int64) gts.Value {
 // measured returns a walk in some unit at times near a grid, perhaps with gaps, restarts and values that fit no unit.
 func measured(r *rand.Rand, n int) *gts.Points {
 	all := units()
+	all["few values"] = func(n int64) gts.Value { return gts.Double(float64(n%40) / 3) }
 	unit := all[gtstest.Pick(r, slices.Sorted(maps.Keys(all))...)]
 	tick, jitter := gtstest.Pick[int64](r, 1, 1e3, 1e6), gtstest.Pick[int64](r, 1, 3, 500)
 	stride, drift := gtstest.Pick[int64](r, 1, 8, 1000, 1<<40), r.Int64N(2)
@@ -151,6 +152,21 @@ func TestAColumnsUnitIsFound(t *testing.T) {
 		}
 		require.Less(t, len(new(encoder.Codec).AppendCell(nil, &ps)), 4000*4/8+150, "%s: a step has four bits", name)
 	}
+}
+
+func TestFewOrRareValuesAreSmall(t *testing.T) {
+	r := gtstest.Rand(1)
+	var thirds, rare gts.Points
+	for i := range int64(4000) {
+		thirds.Append(&gts.Point{Time: i, Value: gts.Double(float64(r.IntN(16)) / 3)})
+		p := gts.Point{Time: i, Value: gts.Double(0)}
+		if i%100 == 57 {
+			p.Value = gts.Double(float64(r.IntN(1000)) / 100)
+		}
+		rare.Append(&p)
+	}
+	require.Less(t, len(new(encoder.Codec).AppendCell(nil, &thirds)), 4000*4/8+16*8+150)
+	require.Less(t, len(new(encoder.Codec).AppendCell(nil, &rare)), 40*4+80)
 }
 
 func TestJitterIsPaidForOnce(t *testing.T) {

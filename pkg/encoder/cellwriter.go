@@ -194,7 +194,7 @@ func (w *cellWriter) writeDoubles(doubles []int64, ends []int) {
 	w.numbers.unit = unit
 	w.numbers.corrected = w.corrections[0] != 0 || !isConstant(w.corrections)
 
-	w.ints.head = append(w.ints.head, unit.byte())
+	w.ints.head = unit.append(w.ints.head)
 	w.ints.write(w.levels, ends)
 	w.ints.write(w.corrections, ends)
 }

@@ -3,6 +3,7 @@ package encoder
 import (
 	"math"
 	"math/bits"
+	"slices"
 )
 
 // Most measured doubles are whole numbers of some unit, or a rounding error away from one. A column of doubles is stored as those
@@ -11,6 +12,8 @@ import (
 type doubleUnit struct {
 	kind     unitKind
 	exponent uint8
+	// listed is the doubles of asListed.
+	listed []int64
 }
 
 // unitKind says how a level gives a double.
@@ -23,11 +26,13 @@ const (
 	asDecimal32                      // level / 10^exponent, rounded to a 32-bit float
 	asFloat32                        // the level is the rank of a 32-bit float
 	asBinary                         // level / 2^exponent
+	asListed                         // the level is an index into a list
 )
 
 const (
 	maxExponent = 18
-	// A unit is written as one byte: its kind and, in the low unitShift bits, its exponent. asBinary takes the kinds above it too.
+	// A unit is written as one byte: its kind and, in the low unitShift bits, its exponent. asBinary takes the kinds above it too,
+	// and asListed is listedByte.
 	unitShift         = 5
 	finestBinaryPower = 3<<unitShift - 1
 
@@ -37,10 +42,20 @@ const (
 	plainExponent = 3
 )
 
-func (u doubleUnit) byte() byte { return byte(u.kind)<<unitShift + u.exponent }
+func (u doubleUnit) append(dst []byte) []byte {
+	if u.kind == asListed {
+		return appendListed(append(dst, listedByte), u.listed)
+	}
+	return append(dst, byte(u.kind)<<unitShift+u.exponent)
+}
 
-func readDoubleUnit(in *Cursor) doubleUnit {
+// readDoubleUnit reads a unit, whose list may take buf's memory.
+func readDoubleUnit(in *Cursor, buf *[]int64) doubleUnit {
 	b := in.Byte()
+	if b == listedByte {
+		*buf = readListed(in, *buf)
+		return doubleUnit{kind: asListed, listed: *buf}
+	}
 	kind := min(unitKind(b>>unitShift), asBinary)
 	u := doubleUnit{kind: kind, exponent: b - byte(kind)<<unitShift}
 	if kind != asBinary && u.exponent > maxExponent {
@@ -69,6 +84,8 @@ func (u doubleUnit) toDoubles(column []int64) {
 	scale := u.scale()
 	switch u.kind {
 	case asBits:
+	case asListed:
+		lookUp(column, u.listed)
 	case asDecimal:
 		for i, level := range column {
 			column[i] = fromDecimal(level, scale)
@@ -103,6 +120,11 @@ func (u doubleUnit) split(doubles, levels, corrections []int64) {
 	switch u.kind {
 	case asBits:
 		copy(levels, doubles)
+	case asListed:
+		for i, raw := range doubles {
+			index, _ := slices.BinarySearchFunc(u.listed, raw, compareDoubles)
+			levels[i] = int64(index)
+		}
 	case asFloat32:
 		for i, raw := range doubles {
 			if v := math.Float64frombits(uint64(raw)); math.Abs(v) <= math.MaxFloat32 {
@@ -133,35 +155,65 @@ type unitChooser struct {
 	best doubleUnit
 	// least is about how many bits the sample takes in the best unit.
 	least int
+
+	lister lister
 }
 
 // choose returns the unit in which the bits of some doubles take the least room.
 func (c *unitChooser) choose(doubles []int64) doubleUnit {
-	c.sample = c.sample[:0]
-	for i := 0; i < len(doubles); i += len(doubles)/unitSample | 1 {
-		c.sample = append(c.sample, doubles[i])
-	}
-	c.levels, c.corrections = sized(c.levels, len(c.sample)), sized(c.corrections, len(c.sample))
+	c.takeSample(doubles)
 	if exponent, ok := c.plainDecimals(); ok {
-		return doubleUnit{asDecimal, exponent}
+		return doubleUnit{kind: asDecimal, exponent: exponent}
 	}
 
+	c.tryUnits()
+	if len(doubles) >= fewestListed && c.sampleRepeats() {
+		if listed, ok := c.lister.list(doubles, c.least/len(c.sample)); ok {
+			return doubleUnit{kind: asListed, listed: listed}
+		}
+	}
+	return c.best
+}
+
+// takeSample takes one double from each stretch of a column: the first, if any, that differs from the one taken before.
+// A column that is mostly 0 would otherwise look like one of whole numbers.
+func (c *unitChooser) takeSample(doubles []int64) {
+	c.sample = append(c.sample[:0], doubles[0])
+	stride := len(doubles)/unitSample | 1
+	for start := 1; start < len(doubles); start += stride {
+		for _, raw := range doubles[start:min(start+stride, len(doubles))] {
+			if raw != c.sample[len(c.sample)-1] {
+				c.sample = append(c.sample, raw)
+				break
+			}
+		}
+	}
+}
+
+// sampleRepeats reports whether the sample has a double twice. It spoils the sample, but for its length.
+func (c *unitChooser) sampleRepeats() bool {
+	slices.Sort(c.sample)
+	return len(slices.Compact(c.sample)) < len(c.sample)
+}
+
+// tryUnits sets c.best and c.least.
+func (c *unitChooser) tryUnits() {
+	c.levels, c.corrections = sized(c.levels, len(c.sample)), sized(c.corrections, len(c.sample))
 	c.least = math.MaxInt
 	narrow, binaryPower := c.survey()
 	if binaryPower <= finestBinaryPower {
-		c.try(doubleUnit{asBinary, uint8(binaryPower)})
+		c.try(doubleUnit{kind: asBinary, exponent: uint8(binaryPower)})
 	}
 	if narrow {
 		c.try(doubleUnit{kind: asFloat32})
 		c.tryDecimals(asDecimal32)
-		return c.best
+		return
 	}
 	c.try(doubleUnit{kind: asBits})
 	c.tryDecimals(asDecimal)
 	if c.best.kind == asDecimal {
-		c.try(doubleUnit{asDecimalProduct, c.best.exponent})
+		c.try(doubleUnit{kind: asDecimalProduct, exponent: c.best.exponent})
 	}
-	return c.best
 }
 
 // plainDecimals returns how many decimals the sample has, if those are few and it is exact with them.
@@ -201,7 +253,7 @@ func (c *unitChooser) survey() (narrow bool, binaryPower int) {
 // tryDecimals tries ever more decimals, until the levels alone take more than the best unit so far.
 func (c *unitChooser) tryDecimals(kind unitKind) {
 	for exponent := range uint8(maxExponent + 1) {
-		if c.try(doubleUnit{kind, exponent}) >= c.least {
+		if c.try(doubleUnit{kind: kind, exponent: exponent}) >= c.least {
 			return
 		}
 	}
