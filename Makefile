@@ -81,6 +81,16 @@ SEED ?= 1
 chaos:
 	cd e2e && go test -run='^TestChaos$$' -count=1 -timeout=3h -v -faults=$(FAULTS) -seed=$(SEED)
 
+## upgrade-test: a cluster of the commit RELEASED is upgraded under load, on real Kafka and HBase; needs this repository's history
+RELEASED ?= 0ae27c4
+.PHONY: upgrade-test
+upgrade-test: .tools/weft-$(RELEASED)
+	cd e2e && go test -run='^TestUpgrade$$' -count=1 -timeout=1h -v -released=$(CURDIR)/$< -seed=$(SEED)
+
+.tools/weft-%:
+	source=$$(mktemp -d) && trap 'rm -rf "$$source"' EXIT && git archive $* | tar -x -C "$$source" && \
+		GOWORK=off go build -C "$$source" -o $(CURDIR)/$@ ./cmd/weft
+
 ## opentsdb: QUERIES random queries, each asked of Weft and of a real OpenTSDB; those that differ are saved as cases
 QUERIES ?= 5000
 opentsdb:

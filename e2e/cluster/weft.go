@@ -84,6 +84,9 @@ func (w *Weft) Of(roles ...string) []*Daemon {
 // Start starts the server and does not wait for it.
 func (d *Daemon) Start() error { return d.Launch(d.command[0], d.command[1:]...) }
 
+// SetBinary has the server's later runs use another weft command.
+func (d *Daemon) SetBinary(path string) { d.command[0] = path }
+
 // Ready returns once this run has been ready.
 func (d *Daemon) Ready(ctx context.Context) error { return d.Await(ctx, "msg=ready") }
 

@@ -1,0 +1,170 @@
+package e2e
+
+import (
+	"flag"
+	"fmt"
+	"net/http"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/weftdb/weft/e2e/cluster"
+	"github.com/weftdb/weft/internal/cluster/service"
+	"github.com/weftdb/weft/internal/dev/suite"
+	"github.com/weftdb/weft/internal/wire/contract"
+	"github.com/weftdb/weft/internal/wire/receipt"
+	"github.com/weftdb/weft/pkg/client"
+	"github.com/weftdb/weft/pkg/gts"
+)
+
+var released = flag.String("released", "", "the weft command of the release that TestUpgrade starts from")
+
+const upgradeClients = 3
+
+// legacy is what the old release stored before the upgrade began, beside the workload.
+type legacy struct {
+	answers string
+	// receipt is of an erasure with a block, in the app "people".
+	receipt receipt.Receipt
+	backup  []byte
+}
+
+func storeLegacy(t *testing.T, d *suite.Target) legacy {
+	suite.Fill(t, d)
+	u := d.User(t, "people")
+	u.Write("1// steps{user=gone} 1\n1// steps{user=kept} 2")
+	must(u.Call(http.MethodPost, "retention", `{"keep":"200y"}`))(t)
+	must(u.Call(http.MethodPost, "limits", `{"app":"people","series":1000}`))(t)
+	erased := u.Purged(u.Erase(contract.ErasureRequest{Selector: "steps{user=gone}", Block: true}))
+	return legacy{answers: legacyAnswers(t, d), receipt: erased, backup: u.Backup()}
+}
+
+// legacyAnswers reads what storeLegacy wrote: whole, by stretches of time, and by the last points.
+func legacyAnswers(t *testing.T, d *suite.Target) string {
+	const day = int64(24 * time.Hour / time.Microsecond)
+	var parts []string
+	u := d.User(t, "first")
+	for _, params := range [][]string{
+		suite.Range(gts.Span{First: -7 * day, Last: -6 * day}),
+		suite.Range(gts.Span{First: 15 * day, Last: 15*day + day/24}),
+		{"end", "now", "count", "3"},
+	} {
+		text := must(u.Try("fetch", "~.*{}", append(params, "format", "fulltext")...))(t)
+		require.NotEmpty(t, text)
+		parts = append(parts, slices.Sorted(strings.Lines(text))...)
+	}
+	return suite.Export(t, d, "first", "second", "people") + strings.Join(parts, "")
+}
+
+// check requires a deployment to hold the legacy, and to enforce its block.
+func (l legacy) check(t *testing.T, d *suite.Target, when string) {
+	t.Helper()
+	u := d.User(t, "people")
+	for _, address := range d.Writers {
+		writer := client.Client{URL: address, Token: u.Token}
+		require.NoError(t, writer.Update(t.Context(), strings.NewReader("2// steps{user=gone} 3")), when)
+	}
+	suite.SameLines(t, l.answers, legacyAnswers(t, d), when)
+	require.Len(t, u.Blocked(), 1, when)
+	require.Contains(t, must(u.Call(http.MethodGet, "retention", ""))(t), "200y", when)
+	require.Contains(t, must(u.Call(http.MethodGet, "limits", ""))(t), "1000", when)
+	u.Verifies(l.receipt)
+}
+
+// replace stops a daemon and starts it from another binary, and returns once the clients have got on.
+func (c *chaos) replace(daemon *cluster.Daemon, binary string) {
+	c.Helper()
+	daemon.Stop()
+	require.True(c, daemon.State().Success(), "%s: %v", daemon.Log, daemon.State())
+	daemon.SetBinary(binary)
+	c.start()
+	c.progress()
+	require.Empty(c, c.workload.Violations(), "after replacing the %s at %s", daemon.Role, daemon.URL)
+}
+
+// TestUpgrade follows docs/upgrading.md, with clients at work throughout.
+func TestUpgrade(t *testing.T) {
+	if *released == "" {
+		t.Skip("make upgrade-test runs this")
+	}
+	latest := must(shared.binary())(t)
+	d := newCluster(t, func() (string, error) { return *released, nil }, 0, nil)
+	f := hurried()
+	f[""] = nil // short deadlines are for faults, and there are none here
+	c := startChaos(d, nil, f, upgradeClients)
+	old := storeLegacy(t, &d.Target)
+	c.progress()
+	load := suite.StartLoad(t, &d.Target, "counting")
+	t.Log("the old release has written")
+
+	d.Binary = latest
+	people := d.User(t, "people")
+	ask := func(daemon *cluster.Daemon, command string) (string, error) {
+		return d.Run(t.Context(), command, "--url", daemon.URL, "--token", people.Token)
+	}
+	egresses := d.Of(service.RoleEgress)
+	for _, role := range []string{service.RoleStore, service.RoleDirectory, service.RoleIngress, service.RoleEgress} {
+		pair := d.Of(role)
+		c.replace(pair[0], latest)
+		old.check(t, &d.Target, "with one new "+role)
+		_, err := ask(pair[0], "upgrade")
+		require.ErrorContains(t, err, "cannot read format 2")
+		c.replace(pair[1], latest)
+		t.Logf("each %s is replaced", role)
+	}
+	require.Contains(t, must(ask(egresses[0], "status"))(t), "The format is 1. Run weft upgrade")
+	_, err := people.Writer().Erase(t.Context(), contract.ErasureRequest{Selector: "steps{user=kept}"})
+	suite.Refused(t, err, http.StatusConflict, "weft upgrade")
+
+	// The old release can still read all that the new one has logged, flushed and packed.
+	people.Compact()
+	c.progress()
+	runAll := func(binary string) {
+		for _, daemon := range d.Daemons {
+			daemon.SetBinary(binary)
+		}
+		d.Restart()
+		c.progress()
+	}
+	runAll(*released)
+	old.check(t, &d.Target, "back on the old release")
+	require.NoError(t, c.workload.ReadAll(t.Context()))
+	require.NotEmpty(t, load.Fetch("load{}"))
+	runAll(latest)
+	t.Log("going back works")
+
+	d.run("init")
+	require.Equal(t, "The format was 1, and is now 2.", must(ask(egresses[0], "upgrade"))(t))
+	require.Contains(t, must(ask(egresses[1], "status"))(t), "The format is 2.")
+	old.check(t, &d.Target, "just after the format is raised")
+	before := cluster.Weft{Binary: *released, Dir: d.Dir}
+	for _, role := range cluster.Roles() {
+		_, err := before.Run(t.Context(), role, "--listen=127.0.0.1:0")
+		require.ErrorContains(t, err, "the table has format 2", "an old %s", role)
+	}
+	t.Log("the format is raised")
+
+	people.Write("1// steps{user=later} 4")
+	people.Verifies(old.receipt, people.Purged(people.Erase(contract.ErasureRequest{Selector: "steps{user=later}"})))
+	load.Advance(200)
+	load.Verify()
+	require.Empty(t, c.finish())
+	d.Restart()
+	old.check(t, &d.Target, "compacted and restarted at format 2")
+	load.Verify()
+	require.NoError(t, c.workload.ReadAll(t.Context()))
+	require.Empty(t, c.workload.Violations())
+
+	for number, backup := range [][]byte{old.backup, people.Backup()} {
+		restored := suite.NewLocal(t)
+		require.NoError(t, os.MkdirAll(restored.Config.Dir, 0o700))
+		require.NoError(t, d.Ring.Save(restored.Config.Dir))
+		require.NoError(t, restored.Start())
+		restored.User(t, "people").Restore(backup)
+		old.check(t, &restored.Target, fmt.Sprint("restored from a backup of format ", number+1))
+	}
+}
