@@ -11,14 +11,17 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/weftdb/weft/e2e/cluster"
 	"github.com/weftdb/weft/internal/cluster/service"
 	"github.com/weftdb/weft/internal/dev/suite"
+	"github.com/weftdb/weft/internal/storage/table"
 	"github.com/weftdb/weft/internal/wire/contract"
 	"github.com/weftdb/weft/internal/wire/receipt"
 	"github.com/weftdb/weft/pkg/client"
 	"github.com/weftdb/weft/pkg/gts"
+	"github.com/weftdb/weft/pkg/keys"
 )
 
 var released = flag.String("released", "", "the weft command of the release that TestUpgrade starts from")
@@ -73,6 +76,27 @@ func (l legacy) check(t *testing.T, d *suite.Target, when string) {
 	require.Contains(t, must(u.Call(http.MethodGet, "retention", ""))(t), "200y", when)
 	require.Contains(t, must(u.Call(http.MethodGet, "limits", ""))(t), "1000", when)
 	u.Verifies(l.receipt)
+}
+
+// awaitSnapshot fills the control topic until the table has a snapshot of it.
+func awaitSnapshot(t *testing.T, d *deployment, u suite.User) {
+	scan := table.Scan{Family: table.Meta, Ranges: []table.Range{table.Prefix([]byte{keys.KindState, 'n'})}}
+	await(t, "the control topic has a snapshot", func() (found bool) {
+		var setting errgroup.Group
+		setting.SetLimit(32)
+		for range 512 {
+			setting.Go(func() error {
+				_, err := u.Call(http.MethodPost, "limits", `{"app":"unused","series":7}`)
+				return err
+			})
+		}
+		require.NoError(t, setting.Wait())
+		require.NoError(t, table.Each(t.Context(), d.table(), scan, func(table.Cell) error {
+			found = true
+			return nil
+		}))
+		return found
+	})
 }
 
 // replace stops a daemon and starts it from another binary, and returns once the clients have got on.
@@ -150,10 +174,15 @@ func TestUpgrade(t *testing.T) {
 
 	people.Write("1// steps{user=later} 4")
 	people.Verifies(old.receipt, people.Purged(people.Erase(contract.ErasureRequest{Selector: "steps{user=later}"})))
+	awaitSnapshot(t, d, people)
 	load.Advance(200)
 	load.Verify()
 	require.Empty(t, c.finish())
 	d.Restart()
+	for _, daemon := range d.Daemons {
+		require.Regexp(t, `msg="following the control topic".* from=[1-9]`, string(daemon.Output()), "it starts from the snapshot")
+	}
+	require.Equal(t, old.receipt, people.Receipts()[0])
 	old.check(t, &d.Target, "compacted and restarted at format 2")
 	load.Verify()
 	require.NoError(t, c.workload.ReadAll(t.Context()))

@@ -5789,6 +5789,249 @@ func (p *Entry) String() string {
 }
 
 // Attributes:
+//   - Erasure
+//   - App
+//   - FirstSequence
+//   - LastOffset
+type Settled struct {
+	Erasure       string `thrift:"erasure,1" db:"erasure" json:"erasure"`
+	App           string `thrift:"app,2" db:"app" json:"app"`
+	FirstSequence int64  `thrift:"firstSequence,3" db:"firstSequence" json:"firstSequence"`
+	LastOffset    int64  `thrift:"lastOffset,4" db:"lastOffset" json:"lastOffset"`
+}
+
+func NewSettled() *Settled {
+	return &Settled{}
+}
+
+func (p *Settled) GetErasure() string {
+	return p.Erasure
+}
+
+func (p *Settled) GetApp() string {
+	return p.App
+}
+
+func (p *Settled) GetFirstSequence() int64 {
+	return p.FirstSequence
+}
+
+func (p *Settled) GetLastOffset() int64 {
+	return p.LastOffset
+}
+func (p *Settled) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 1:
+			if fieldTypeId == thrift.STRING {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 2:
+			if fieldTypeId == thrift.STRING {
+				if err := p.ReadField2(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 3:
+			if fieldTypeId == thrift.I64 {
+				if err := p.ReadField3(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 4:
+			if fieldTypeId == thrift.I64 {
+				if err := p.ReadField4(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *Settled) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadString(ctx); err != nil {
+		return thrift.PrependError("error reading field 1: ", err)
+	} else {
+		p.Erasure = v
+	}
+	return nil
+}
+
+func (p *Settled) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadString(ctx); err != nil {
+		return thrift.PrependError("error reading field 2: ", err)
+	} else {
+		p.App = v
+	}
+	return nil
+}
+
+func (p *Settled) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI64(ctx); err != nil {
+		return thrift.PrependError("error reading field 3: ", err)
+	} else {
+		p.FirstSequence = v
+	}
+	return nil
+}
+
+func (p *Settled) ReadField4(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI64(ctx); err != nil {
+		return thrift.PrependError("error reading field 4: ", err)
+	} else {
+		p.LastOffset = v
+	}
+	return nil
+}
+
+func (p *Settled) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "Settled"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField2(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField3(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField4(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *Settled) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "erasure", thrift.STRING, 1); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:erasure: ", p), err)
+	}
+	if err := oprot.WriteString(ctx, string(p.Erasure)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.erasure (1) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 1:erasure: ", p), err)
+	}
+	return err
+}
+
+func (p *Settled) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "app", thrift.STRING, 2); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:app: ", p), err)
+	}
+	if err := oprot.WriteString(ctx, string(p.App)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.app (2) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 2:app: ", p), err)
+	}
+	return err
+}
+
+func (p *Settled) writeField3(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "firstSequence", thrift.I64, 3); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 3:firstSequence: ", p), err)
+	}
+	if err := oprot.WriteI64(ctx, int64(p.FirstSequence)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.firstSequence (3) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 3:firstSequence: ", p), err)
+	}
+	return err
+}
+
+func (p *Settled) writeField4(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "lastOffset", thrift.I64, 4); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 4:lastOffset: ", p), err)
+	}
+	if err := oprot.WriteI64(ctx, int64(p.LastOffset)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.lastOffset (4) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 4:lastOffset: ", p), err)
+	}
+	return err
+}
+
+func (p *Settled) Equals(other *Settled) bool {
+	if p == other {
+		return true
+	} else if p == nil || other == nil {
+		return false
+	}
+	if p.Erasure != other.Erasure {
+		return false
+	}
+	if p.App != other.App {
+		return false
+	}
+	if p.FirstSequence != other.FirstSequence {
+		return false
+	}
+	if p.LastOffset != other.LastOffset {
+		return false
+	}
+	return true
+}
+
+func (p *Settled) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("Settled(%+v)", *p)
+}
+
+// Attributes:
 //   - ID
 //   - App
 //   - Scope
@@ -6748,6 +6991,7 @@ func (p *Limit) String() string {
 //   - Withdrawn
 //   - Reapplied
 //   - Format
+//   - Settled
 type Control struct {
 	Revoked   *string    `thrift:"revoked,1" db:"revoked" json:"revoked,omitempty"`
 	Adopted   *Adoption  `thrift:"adopted,2" db:"adopted" json:"adopted,omitempty"`
@@ -6760,6 +7004,7 @@ type Control struct {
 	Withdrawn *string    `thrift:"withdrawn,9" db:"withdrawn" json:"withdrawn,omitempty"`
 	Reapplied *Reapplied `thrift:"reapplied,10" db:"reapplied" json:"reapplied,omitempty"`
 	Format    *int32     `thrift:"format,11" db:"format" json:"format,omitempty"`
+	Settled   *Settled   `thrift:"settled,12" db:"settled" json:"settled,omitempty"`
 }
 
 func NewControl() *Control {
@@ -6864,6 +7109,15 @@ func (p *Control) GetFormat() int32 {
 	}
 	return *p.Format
 }
+
+var Control_Settled_DEFAULT *Settled
+
+func (p *Control) GetSettled() *Settled {
+	if !p.IsSetSettled() {
+		return Control_Settled_DEFAULT
+	}
+	return p.Settled
+}
 func (p *Control) IsSetRevoked() bool {
 	return p.Revoked != nil
 }
@@ -6906,6 +7160,10 @@ func (p *Control) IsSetReapplied() bool {
 
 func (p *Control) IsSetFormat() bool {
 	return p.Format != nil
+}
+
+func (p *Control) IsSetSettled() bool {
+	return p.Settled != nil
 }
 
 func (p *Control) Read(ctx context.Context, iprot thrift.TProtocol) error {
@@ -7032,6 +7290,16 @@ func (p *Control) Read(ctx context.Context, iprot thrift.TProtocol) error {
 					return err
 				}
 			}
+		case 12:
+			if fieldTypeId == thrift.STRUCT {
+				if err := p.ReadField12(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
 		default:
 			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
 				return err
@@ -7139,6 +7407,14 @@ func (p *Control) ReadField11(ctx context.Context, iprot thrift.TProtocol) error
 	return nil
 }
 
+func (p *Control) ReadField12(ctx context.Context, iprot thrift.TProtocol) error {
+	p.Settled = &Settled{}
+	if err := p.Settled.Read(ctx, iprot); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", p.Settled), err)
+	}
+	return nil
+}
+
 func (p *Control) Write(ctx context.Context, oprot thrift.TProtocol) error {
 	if err := oprot.WriteStructBegin(ctx, "Control"); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
@@ -7175,6 +7451,9 @@ func (p *Control) Write(ctx context.Context, oprot thrift.TProtocol) error {
 			return err
 		}
 		if err := p.writeField11(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField12(ctx, oprot); err != nil {
 			return err
 		}
 	}
@@ -7352,6 +7631,21 @@ func (p *Control) writeField11(ctx context.Context, oprot thrift.TProtocol) (err
 	return err
 }
 
+func (p *Control) writeField12(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetSettled() {
+		if err := oprot.WriteFieldBegin(ctx, "settled", thrift.STRUCT, 12); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 12:settled: ", p), err)
+		}
+		if err := p.Settled.Write(ctx, oprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error writing struct: ", p.Settled), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 12:settled: ", p), err)
+		}
+	}
+	return err
+}
+
 func (p *Control) Equals(other *Control) bool {
 	if p == other {
 		return true
@@ -7411,6 +7705,9 @@ func (p *Control) Equals(other *Control) bool {
 			return false
 		}
 	}
+	if !p.Settled.Equals(other.Settled) {
+		return false
+	}
 	return true
 }
 
@@ -7419,6 +7716,393 @@ func (p *Control) String() string {
 		return "<nil>"
 	}
 	return fmt.Sprintf("Control(%+v)", *p)
+}
+
+// Attributes:
+//   - Offset
+//   - Control
+type KeptControl struct {
+	Offset  int64    `thrift:"offset,1" db:"offset" json:"offset"`
+	Control *Control `thrift:"control,2" db:"control" json:"control"`
+}
+
+func NewKeptControl() *KeptControl {
+	return &KeptControl{}
+}
+
+func (p *KeptControl) GetOffset() int64 {
+	return p.Offset
+}
+
+var KeptControl_Control_DEFAULT *Control
+
+func (p *KeptControl) GetControl() *Control {
+	if !p.IsSetControl() {
+		return KeptControl_Control_DEFAULT
+	}
+	return p.Control
+}
+func (p *KeptControl) IsSetControl() bool {
+	return p.Control != nil
+}
+
+func (p *KeptControl) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 1:
+			if fieldTypeId == thrift.I64 {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 2:
+			if fieldTypeId == thrift.STRUCT {
+				if err := p.ReadField2(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *KeptControl) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI64(ctx); err != nil {
+		return thrift.PrependError("error reading field 1: ", err)
+	} else {
+		p.Offset = v
+	}
+	return nil
+}
+
+func (p *KeptControl) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+	p.Control = &Control{}
+	if err := p.Control.Read(ctx, iprot); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", p.Control), err)
+	}
+	return nil
+}
+
+func (p *KeptControl) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "KeptControl"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField2(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *KeptControl) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "offset", thrift.I64, 1); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:offset: ", p), err)
+	}
+	if err := oprot.WriteI64(ctx, int64(p.Offset)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.offset (1) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 1:offset: ", p), err)
+	}
+	return err
+}
+
+func (p *KeptControl) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "control", thrift.STRUCT, 2); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:control: ", p), err)
+	}
+	if err := p.Control.Write(ctx, oprot); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T error writing struct: ", p.Control), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 2:control: ", p), err)
+	}
+	return err
+}
+
+func (p *KeptControl) Equals(other *KeptControl) bool {
+	if p == other {
+		return true
+	} else if p == nil || other == nil {
+		return false
+	}
+	if p.Offset != other.Offset {
+		return false
+	}
+	if !p.Control.Equals(other.Control) {
+		return false
+	}
+	return true
+}
+
+func (p *KeptControl) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("KeptControl(%+v)", *p)
+}
+
+// Attributes:
+//   - EndOffset
+//   - LastDigest
+//   - Records
+type ControlSnapshot struct {
+	EndOffset  int64          `thrift:"endOffset,1" db:"endOffset" json:"endOffset"`
+	LastDigest []byte         `thrift:"lastDigest,2" db:"lastDigest" json:"lastDigest"`
+	Records    []*KeptControl `thrift:"records,3" db:"records" json:"records"`
+}
+
+func NewControlSnapshot() *ControlSnapshot {
+	return &ControlSnapshot{}
+}
+
+func (p *ControlSnapshot) GetEndOffset() int64 {
+	return p.EndOffset
+}
+
+func (p *ControlSnapshot) GetLastDigest() []byte {
+	return p.LastDigest
+}
+
+func (p *ControlSnapshot) GetRecords() []*KeptControl {
+	return p.Records
+}
+func (p *ControlSnapshot) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 1:
+			if fieldTypeId == thrift.I64 {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 2:
+			if fieldTypeId == thrift.STRING {
+				if err := p.ReadField2(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 3:
+			if fieldTypeId == thrift.LIST {
+				if err := p.ReadField3(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *ControlSnapshot) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI64(ctx); err != nil {
+		return thrift.PrependError("error reading field 1: ", err)
+	} else {
+		p.EndOffset = v
+	}
+	return nil
+}
+
+func (p *ControlSnapshot) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadBinary(ctx); err != nil {
+		return thrift.PrependError("error reading field 2: ", err)
+	} else {
+		p.LastDigest = v
+	}
+	return nil
+}
+
+func (p *ControlSnapshot) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
+	_, size, err := iprot.ReadListBegin(ctx)
+	if err != nil {
+		return thrift.PrependError("error reading list begin: ", err)
+	}
+	tSlice := make([]*KeptControl, 0, size)
+	p.Records = tSlice
+	for i := 0; i < size; i++ {
+		_elem46 := &KeptControl{}
+		if err := _elem46.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem46), err)
+		}
+		p.Records = append(p.Records, _elem46)
+	}
+	if err := iprot.ReadListEnd(ctx); err != nil {
+		return thrift.PrependError("error reading list end: ", err)
+	}
+	return nil
+}
+
+func (p *ControlSnapshot) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "ControlSnapshot"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField2(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField3(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *ControlSnapshot) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "endOffset", thrift.I64, 1); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:endOffset: ", p), err)
+	}
+	if err := oprot.WriteI64(ctx, int64(p.EndOffset)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.endOffset (1) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 1:endOffset: ", p), err)
+	}
+	return err
+}
+
+func (p *ControlSnapshot) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "lastDigest", thrift.STRING, 2); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:lastDigest: ", p), err)
+	}
+	if err := oprot.WriteBinary(ctx, p.LastDigest); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.lastDigest (2) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 2:lastDigest: ", p), err)
+	}
+	return err
+}
+
+func (p *ControlSnapshot) writeField3(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "records", thrift.LIST, 3); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 3:records: ", p), err)
+	}
+	if err := oprot.WriteListBegin(ctx, thrift.STRUCT, len(p.Records)); err != nil {
+		return thrift.PrependError("error writing list begin: ", err)
+	}
+	for _, v := range p.Records {
+		if err := v.Write(ctx, oprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error writing struct: ", v), err)
+		}
+	}
+	if err := oprot.WriteListEnd(ctx); err != nil {
+		return thrift.PrependError("error writing list end: ", err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 3:records: ", p), err)
+	}
+	return err
+}
+
+func (p *ControlSnapshot) Equals(other *ControlSnapshot) bool {
+	if p == other {
+		return true
+	} else if p == nil || other == nil {
+		return false
+	}
+	if p.EndOffset != other.EndOffset {
+		return false
+	}
+	if bytes.Compare(p.LastDigest, other.LastDigest) != 0 {
+		return false
+	}
+	if len(p.Records) != len(other.Records) {
+		return false
+	}
+	for i, _tgt := range p.Records {
+		_src47 := other.Records[i]
+		if !_tgt.Equals(_src47) {
+			return false
+		}
+	}
+	return true
+}
+
+func (p *ControlSnapshot) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("ControlSnapshot(%+v)", *p)
 }
 
 // Attributes:
@@ -7715,13 +8399,13 @@ func (p *Heartbeat) ReadField4(ctx context.Context, iprot thrift.TProtocol) erro
 	tSlice := make([]int32, 0, size)
 	p.Partitions = tSlice
 	for i := 0; i < size; i++ {
-		var _elem46 int32
+		var _elem48 int32
 		if v, err := iprot.ReadI32(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem46 = v
+			_elem48 = v
 		}
-		p.Partitions = append(p.Partitions, _elem46)
+		p.Partitions = append(p.Partitions, _elem48)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -7800,13 +8484,13 @@ func (p *Heartbeat) ReadField12(ctx context.Context, iprot thrift.TProtocol) err
 	tSlice := make([]string, 0, size)
 	p.Problems = tSlice
 	for i := 0; i < size; i++ {
-		var _elem47 string
+		var _elem49 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem47 = v
+			_elem49 = v
 		}
-		p.Problems = append(p.Problems, _elem47)
+		p.Problems = append(p.Problems, _elem49)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -8085,8 +8769,8 @@ func (p *Heartbeat) Equals(other *Heartbeat) bool {
 		return false
 	}
 	for i, _tgt := range p.Partitions {
-		_src48 := other.Partitions[i]
-		if _tgt != _src48 {
+		_src50 := other.Partitions[i]
+		if _tgt != _src50 {
 			return false
 		}
 	}
@@ -8115,8 +8799,8 @@ func (p *Heartbeat) Equals(other *Heartbeat) bool {
 		return false
 	}
 	for i, _tgt := range p.Problems {
-		_src49 := other.Problems[i]
-		if _tgt != _src49 {
+		_src51 := other.Problems[i]
+		if _tgt != _src51 {
 			return false
 		}
 	}
@@ -8606,13 +9290,13 @@ func (p *FindRequest) ReadField2(ctx context.Context, iprot thrift.TProtocol) er
 	tSlice := make([]string, 0, size)
 	p.Scope = tSlice
 	for i := 0; i < size; i++ {
-		var _elem50 string
+		var _elem52 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem50 = v
+			_elem52 = v
 		}
-		p.Scope = append(p.Scope, _elem50)
+		p.Scope = append(p.Scope, _elem52)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -8636,11 +9320,11 @@ func (p *FindRequest) ReadField4(ctx context.Context, iprot thrift.TProtocol) er
 	tSlice := make([]*Matcher, 0, size)
 	p.Matchers = tSlice
 	for i := 0; i < size; i++ {
-		_elem51 := &Matcher{}
-		if err := _elem51.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem51), err)
+		_elem53 := &Matcher{}
+		if err := _elem53.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem53), err)
 		}
-		p.Matchers = append(p.Matchers, _elem51)
+		p.Matchers = append(p.Matchers, _elem53)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -8701,13 +9385,13 @@ func (p *FindRequest) ReadField10(ctx context.Context, iprot thrift.TProtocol) e
 	tSlice := make([]int64, 0, size)
 	p.MetadataEnds = tSlice
 	for i := 0; i < size; i++ {
-		var _elem52 int64
+		var _elem54 int64
 		if v, err := iprot.ReadI64(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem52 = v
+			_elem54 = v
 		}
-		p.MetadataEnds = append(p.MetadataEnds, _elem52)
+		p.MetadataEnds = append(p.MetadataEnds, _elem54)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -9033,8 +9717,8 @@ func (p *FindRequest) Equals(other *FindRequest) bool {
 		return false
 	}
 	for i, _tgt := range p.Scope {
-		_src53 := other.Scope[i]
-		if _tgt != _src53 {
+		_src55 := other.Scope[i]
+		if _tgt != _src55 {
 			return false
 		}
 	}
@@ -9045,8 +9729,8 @@ func (p *FindRequest) Equals(other *FindRequest) bool {
 		return false
 	}
 	for i, _tgt := range p.Matchers {
-		_src54 := other.Matchers[i]
-		if !_tgt.Equals(_src54) {
+		_src56 := other.Matchers[i]
+		if !_tgt.Equals(_src56) {
 			return false
 		}
 	}
@@ -9069,8 +9753,8 @@ func (p *FindRequest) Equals(other *FindRequest) bool {
 		return false
 	}
 	for i, _tgt := range p.MetadataEnds {
-		_src55 := other.MetadataEnds[i]
-		if _tgt != _src55 {
+		_src57 := other.MetadataEnds[i]
+		if _tgt != _src57 {
 			return false
 		}
 	}
@@ -9171,11 +9855,11 @@ func (p *SeriesPage) ReadField1(ctx context.Context, iprot thrift.TProtocol) err
 	tSlice := make([]*Series, 0, size)
 	p.Series = tSlice
 	for i := 0; i < size; i++ {
-		_elem56 := &Series{}
-		if err := _elem56.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem56), err)
+		_elem58 := &Series{}
+		if err := _elem58.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem58), err)
 		}
-		p.Series = append(p.Series, _elem56)
+		p.Series = append(p.Series, _elem58)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -9232,8 +9916,8 @@ func (p *SeriesPage) Equals(other *SeriesPage) bool {
 		return false
 	}
 	for i, _tgt := range p.Series {
-		_src57 := other.Series[i]
-		if !_tgt.Equals(_src57) {
+		_src59 := other.Series[i]
+		if !_tgt.Equals(_src59) {
 			return false
 		}
 	}
@@ -9539,13 +10223,13 @@ func (p *NamesRequest) ReadField2(ctx context.Context, iprot thrift.TProtocol) e
 	tSlice := make([]string, 0, size)
 	p.Scope = tSlice
 	for i := 0; i < size; i++ {
-		var _elem58 string
+		var _elem60 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem58 = v
+			_elem60 = v
 		}
-		p.Scope = append(p.Scope, _elem58)
+		p.Scope = append(p.Scope, _elem60)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -9589,13 +10273,13 @@ func (p *NamesRequest) ReadField6(ctx context.Context, iprot thrift.TProtocol) e
 	tSlice := make([]string, 0, size)
 	p.Among = tSlice
 	for i := 0; i < size; i++ {
-		var _elem59 string
+		var _elem61 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem59 = v
+			_elem61 = v
 		}
-		p.Among = append(p.Among, _elem59)
+		p.Among = append(p.Among, _elem61)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -9620,13 +10304,13 @@ func (p *NamesRequest) ReadField8(ctx context.Context, iprot thrift.TProtocol) e
 	tSlice := make([]int64, 0, size)
 	p.MetadataEnds = tSlice
 	for i := 0; i < size; i++ {
-		var _elem60 int64
+		var _elem62 int64
 		if v, err := iprot.ReadI64(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem60 = v
+			_elem62 = v
 		}
-		p.MetadataEnds = append(p.MetadataEnds, _elem60)
+		p.MetadataEnds = append(p.MetadataEnds, _elem62)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -9814,8 +10498,8 @@ func (p *NamesRequest) Equals(other *NamesRequest) bool {
 		return false
 	}
 	for i, _tgt := range p.Scope {
-		_src61 := other.Scope[i]
-		if _tgt != _src61 {
+		_src63 := other.Scope[i]
+		if _tgt != _src63 {
 			return false
 		}
 	}
@@ -9832,8 +10516,8 @@ func (p *NamesRequest) Equals(other *NamesRequest) bool {
 		return false
 	}
 	for i, _tgt := range p.Among {
-		_src62 := other.Among[i]
-		if _tgt != _src62 {
+		_src64 := other.Among[i]
+		if _tgt != _src64 {
 			return false
 		}
 	}
@@ -9844,8 +10528,8 @@ func (p *NamesRequest) Equals(other *NamesRequest) bool {
 		return false
 	}
 	for i, _tgt := range p.MetadataEnds {
-		_src63 := other.MetadataEnds[i]
-		if _tgt != _src63 {
+		_src65 := other.MetadataEnds[i]
+		if _tgt != _src65 {
 			return false
 		}
 	}
@@ -9919,13 +10603,13 @@ func (p *Names) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
 	tSlice := make([]string, 0, size)
 	p.Names = tSlice
 	for i := 0; i < size; i++ {
-		var _elem64 string
+		var _elem66 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem64 = v
+			_elem66 = v
 		}
-		p.Names = append(p.Names, _elem64)
+		p.Names = append(p.Names, _elem66)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -9982,8 +10666,8 @@ func (p *Names) Equals(other *Names) bool {
 		return false
 	}
 	for i, _tgt := range p.Names {
-		_src65 := other.Names[i]
-		if _tgt != _src65 {
+		_src67 := other.Names[i]
+		if _tgt != _src67 {
 			return false
 		}
 	}
@@ -10569,11 +11253,11 @@ func (p *HeadsRequest) ReadField1(ctx context.Context, iprot thrift.TProtocol) e
 	tSlice := make([]*PartitionRead, 0, size)
 	p.Reads = tSlice
 	for i := 0; i < size; i++ {
-		_elem66 := &PartitionRead{}
-		if err := _elem66.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem66), err)
+		_elem68 := &PartitionRead{}
+		if err := _elem68.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem68), err)
 		}
-		p.Reads = append(p.Reads, _elem66)
+		p.Reads = append(p.Reads, _elem68)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -10655,8 +11339,8 @@ func (p *HeadsRequest) Equals(other *HeadsRequest) bool {
 		return false
 	}
 	for i, _tgt := range p.Reads {
-		_src67 := other.Reads[i]
-		if !_tgt.Equals(_src67) {
+		_src69 := other.Reads[i]
+		if !_tgt.Equals(_src69) {
 			return false
 		}
 	}
@@ -11028,11 +11712,11 @@ func (p *HeadsReply) ReadField1(ctx context.Context, iprot thrift.TProtocol) err
 	tSlice := make([]*Head, 0, size)
 	p.Heads = tSlice
 	for i := 0; i < size; i++ {
-		_elem68 := &Head{}
-		if err := _elem68.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem68), err)
+		_elem70 := &Head{}
+		if err := _elem70.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem70), err)
 		}
-		p.Heads = append(p.Heads, _elem68)
+		p.Heads = append(p.Heads, _elem70)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -11089,8 +11773,8 @@ func (p *HeadsReply) Equals(other *HeadsReply) bool {
 		return false
 	}
 	for i, _tgt := range p.Heads {
-		_src69 := other.Heads[i]
-		if !_tgt.Equals(_src69) {
+		_src71 := other.Heads[i]
+		if !_tgt.Equals(_src71) {
 			return false
 		}
 	}
@@ -11375,13 +12059,13 @@ func (p *UpkeepRequest) ReadField5(ctx context.Context, iprot thrift.TProtocol) 
 	tSlice := make([][]byte, 0, size)
 	p.Reseal = tSlice
 	for i := 0; i < size; i++ {
-		var _elem70 []byte
+		var _elem72 []byte
 		if v, err := iprot.ReadBinary(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem70 = v
+			_elem72 = v
 		}
-		p.Reseal = append(p.Reseal, _elem70)
+		p.Reseal = append(p.Reseal, _elem72)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -11514,8 +12198,8 @@ func (p *UpkeepRequest) Equals(other *UpkeepRequest) bool {
 		return false
 	}
 	for i, _tgt := range p.Reseal {
-		_src71 := other.Reseal[i]
-		if bytes.Compare(_tgt, _src71) != 0 {
+		_src73 := other.Reseal[i]
+		if bytes.Compare(_tgt, _src73) != 0 {
 			return false
 		}
 	}
@@ -11920,11 +12604,11 @@ func (p *Status) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
 	tSlice := make([]*PartitionStatus, 0, size)
 	p.Partitions = tSlice
 	for i := 0; i < size; i++ {
-		_elem72 := &PartitionStatus{}
-		if err := _elem72.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem72), err)
+		_elem74 := &PartitionStatus{}
+		if err := _elem74.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem74), err)
 		}
-		p.Partitions = append(p.Partitions, _elem72)
+		p.Partitions = append(p.Partitions, _elem74)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -11981,8 +12665,8 @@ func (p *Status) Equals(other *Status) bool {
 		return false
 	}
 	for i, _tgt := range p.Partitions {
-		_src73 := other.Partitions[i]
-		if !_tgt.Equals(_src73) {
+		_src75 := other.Partitions[i]
+		if !_tgt.Equals(_src75) {
 			return false
 		}
 	}
@@ -12508,13 +13192,13 @@ func (p *WrittenSeries) ReadField2(ctx context.Context, iprot thrift.TProtocol) 
 	tSlice := make([]string, 0, size)
 	p.Labels = tSlice
 	for i := 0; i < size; i++ {
-		var _elem74 string
+		var _elem76 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem74 = v
+			_elem76 = v
 		}
-		p.Labels = append(p.Labels, _elem74)
+		p.Labels = append(p.Labels, _elem76)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -12530,13 +13214,13 @@ func (p *WrittenSeries) ReadField3(ctx context.Context, iprot thrift.TProtocol) 
 	tSlice := make([]string, 0, size)
 	p.Attributes = tSlice
 	for i := 0; i < size; i++ {
-		var _elem75 string
+		var _elem77 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem75 = v
+			_elem77 = v
 		}
-		p.Attributes = append(p.Attributes, _elem75)
+		p.Attributes = append(p.Attributes, _elem77)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -12661,8 +13345,8 @@ func (p *WrittenSeries) Equals(other *WrittenSeries) bool {
 		return false
 	}
 	for i, _tgt := range p.Labels {
-		_src76 := other.Labels[i]
-		if _tgt != _src76 {
+		_src78 := other.Labels[i]
+		if _tgt != _src78 {
 			return false
 		}
 	}
@@ -12670,8 +13354,8 @@ func (p *WrittenSeries) Equals(other *WrittenSeries) bool {
 		return false
 	}
 	for i, _tgt := range p.Attributes {
-		_src77 := other.Attributes[i]
-		if _tgt != _src77 {
+		_src79 := other.Attributes[i]
+		if _tgt != _src79 {
 			return false
 		}
 	}
@@ -12748,11 +13432,11 @@ func (p *WritePage) ReadField1(ctx context.Context, iprot thrift.TProtocol) erro
 	tSlice := make([]*WrittenSeries, 0, size)
 	p.Series = tSlice
 	for i := 0; i < size; i++ {
-		_elem78 := &WrittenSeries{}
-		if err := _elem78.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem78), err)
+		_elem80 := &WrittenSeries{}
+		if err := _elem80.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem80), err)
 		}
-		p.Series = append(p.Series, _elem78)
+		p.Series = append(p.Series, _elem80)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -12809,8 +13493,8 @@ func (p *WritePage) Equals(other *WritePage) bool {
 		return false
 	}
 	for i, _tgt := range p.Series {
-		_src79 := other.Series[i]
-		if !_tgt.Equals(_src79) {
+		_src81 := other.Series[i]
+		if !_tgt.Equals(_src81) {
 			return false
 		}
 	}
@@ -12983,13 +13667,13 @@ func (p *WriteReply) ReadField4(ctx context.Context, iprot thrift.TProtocol) err
 	tSlice := make([]string, 0, size)
 	p.Refusals = tSlice
 	for i := 0; i < size; i++ {
-		var _elem80 string
+		var _elem82 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem80 = v
+			_elem82 = v
 		}
-		p.Refusals = append(p.Refusals, _elem80)
+		p.Refusals = append(p.Refusals, _elem82)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -13130,8 +13814,8 @@ func (p *WriteReply) Equals(other *WriteReply) bool {
 		return false
 	}
 	for i, _tgt := range p.Refusals {
-		_src81 := other.Refusals[i]
-		if _tgt != _src81 {
+		_src83 := other.Refusals[i]
+		if _tgt != _src83 {
 			return false
 		}
 	}
@@ -13332,13 +14016,13 @@ func (p *SpooledPartition) ReadField4(ctx context.Context, iprot thrift.TProtoco
 	tSlice := make([]string, 0, size)
 	p.Keys = tSlice
 	for i := 0; i < size; i++ {
-		var _elem82 string
+		var _elem84 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem82 = v
+			_elem84 = v
 		}
-		p.Keys = append(p.Keys, _elem82)
+		p.Keys = append(p.Keys, _elem84)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -13362,13 +14046,13 @@ func (p *SpooledPartition) ReadField6(ctx context.Context, iprot thrift.TProtoco
 	tSlice := make([]int32, 0, size)
 	p.StepsFrom = tSlice
 	for i := 0; i < size; i++ {
-		var _elem83 int32
+		var _elem85 int32
 		if v, err := iprot.ReadI32(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem83 = v
+			_elem85 = v
 		}
-		p.StepsFrom = append(p.StepsFrom, _elem83)
+		p.StepsFrom = append(p.StepsFrom, _elem85)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -13522,8 +14206,8 @@ func (p *SpooledPartition) Equals(other *SpooledPartition) bool {
 		return false
 	}
 	for i, _tgt := range p.Keys {
-		_src84 := other.Keys[i]
-		if _tgt != _src84 {
+		_src86 := other.Keys[i]
+		if _tgt != _src86 {
 			return false
 		}
 	}
@@ -13534,8 +14218,8 @@ func (p *SpooledPartition) Equals(other *SpooledPartition) bool {
 		return false
 	}
 	for i, _tgt := range p.StepsFrom {
-		_src85 := other.StepsFrom[i]
-		if _tgt != _src85 {
+		_src87 := other.StepsFrom[i]
+		if _tgt != _src87 {
 			return false
 		}
 	}
@@ -13609,11 +14293,11 @@ func (p *Spooled) ReadField1(ctx context.Context, iprot thrift.TProtocol) error 
 	tSlice := make([]*SpooledPartition, 0, size)
 	p.Partitions = tSlice
 	for i := 0; i < size; i++ {
-		_elem86 := &SpooledPartition{}
-		if err := _elem86.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem86), err)
+		_elem88 := &SpooledPartition{}
+		if err := _elem88.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem88), err)
 		}
-		p.Partitions = append(p.Partitions, _elem86)
+		p.Partitions = append(p.Partitions, _elem88)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -13670,8 +14354,8 @@ func (p *Spooled) Equals(other *Spooled) bool {
 		return false
 	}
 	for i, _tgt := range p.Partitions {
-		_src87 := other.Partitions[i]
-		if !_tgt.Equals(_src87) {
+		_src89 := other.Partitions[i]
+		if !_tgt.Equals(_src89) {
 			return false
 		}
 	}
@@ -13999,13 +14683,13 @@ func (p *BackedUpSeries) ReadField2(ctx context.Context, iprot thrift.TProtocol)
 	tSlice := make([][]byte, 0, size)
 	p.Cells = tSlice
 	for i := 0; i < size; i++ {
-		var _elem88 []byte
+		var _elem90 []byte
 		if v, err := iprot.ReadBinary(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem88 = v
+			_elem90 = v
 		}
-		p.Cells = append(p.Cells, _elem88)
+		p.Cells = append(p.Cells, _elem90)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -14021,11 +14705,11 @@ func (p *BackedUpSeries) ReadField3(ctx context.Context, iprot thrift.TProtocol)
 	tSlice := make([]*BackupGap, 0, size)
 	p.Gaps = tSlice
 	for i := 0; i < size; i++ {
-		_elem89 := &BackupGap{}
-		if err := _elem89.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem89), err)
+		_elem91 := &BackupGap{}
+		if err := _elem91.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem91), err)
 		}
-		p.Gaps = append(p.Gaps, _elem89)
+		p.Gaps = append(p.Gaps, _elem91)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -14127,8 +14811,8 @@ func (p *BackedUpSeries) Equals(other *BackedUpSeries) bool {
 		return false
 	}
 	for i, _tgt := range p.Cells {
-		_src90 := other.Cells[i]
-		if bytes.Compare(_tgt, _src90) != 0 {
+		_src92 := other.Cells[i]
+		if bytes.Compare(_tgt, _src92) != 0 {
 			return false
 		}
 	}
@@ -14136,8 +14820,8 @@ func (p *BackedUpSeries) Equals(other *BackedUpSeries) bool {
 		return false
 	}
 	for i, _tgt := range p.Gaps {
-		_src91 := other.Gaps[i]
-		if !_tgt.Equals(_src91) {
+		_src93 := other.Gaps[i]
+		if !_tgt.Equals(_src93) {
 			return false
 		}
 	}
@@ -14211,11 +14895,11 @@ func (p *BackedUp) ReadField1(ctx context.Context, iprot thrift.TProtocol) error
 	tSlice := make([]*BackedUpSeries, 0, size)
 	p.Series = tSlice
 	for i := 0; i < size; i++ {
-		_elem92 := &BackedUpSeries{}
-		if err := _elem92.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem92), err)
+		_elem94 := &BackedUpSeries{}
+		if err := _elem94.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem94), err)
 		}
-		p.Series = append(p.Series, _elem92)
+		p.Series = append(p.Series, _elem94)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -14272,8 +14956,8 @@ func (p *BackedUp) Equals(other *BackedUp) bool {
 		return false
 	}
 	for i, _tgt := range p.Series {
-		_src93 := other.Series[i]
-		if !_tgt.Equals(_src93) {
+		_src95 := other.Series[i]
+		if !_tgt.Equals(_src95) {
 			return false
 		}
 	}

@@ -171,6 +171,14 @@ struct Entry {
   6: optional list<i64> floors // with hidden: for each partition, the lowest version that its markers can have
 }
 
+// What stands for the records of a purged erasure, in the place of its first entry.
+struct Settled {
+  1: string erasure
+  2: string app
+  3: i64 firstSequence
+  4: i64 lastOffset // of its latest entry
+}
+
 // It is in force from its erasure's first entry on.
 struct Block {
   1: string id // that of its erasure
@@ -211,6 +219,20 @@ struct Control {
   9: optional string withdrawn // the id of an erasure, which can have no first entry after this
   10: optional Reapplied reapplied
   11: optional i32 format // which is written from now on
+  12: optional Settled settled // only in a snapshot
+}
+
+// A record of the control topic, with its offset.
+struct KeptControl {
+  1: i64 offset
+  2: Control control
+}
+
+// The records below an offset of the control topic that a server still needs.
+struct ControlSnapshot {
+  1: i64 endOffset
+  2: binary lastDigest // SHA-256 of the record before that offset, as the topic has it
+  3: list<KeptControl> records
 }
 
 // ---- The presence topic

@@ -102,8 +102,9 @@ func (a *assembly) addLeader(hider *erasure.Hider, rules *retention.Rules) {
 		Log: d.Log, Querier: a.querier, Ring: d.Ring, Layout: d.Layout, Format: d.Format, Pacer: pacer, Logger: d.Logger, Deadline: d.Deadline,
 	}
 	a.roles.report(minor, enforcer.Problems)
+	keepSnapshot := func(ctx context.Context) { a.topic.KeepSnapshot(ctx, d.Format, erasure.Condense) }
 	a.roles.add(func(ctx context.Context) error {
-		return a.topic.Lead(ctx, "upkeep", d.Watch.KeepRecord, a.topic.KeepCopy, driver.Run, enforcer.Run, dater.Run)
+		return a.topic.Lead(ctx, "upkeep", d.Watch.KeepRecord, a.topic.KeepCopy, keepSnapshot, driver.Run, enforcer.Run, dater.Run)
 	}, nil)
 }
 

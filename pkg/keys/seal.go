@@ -24,6 +24,8 @@ const (
 	ForScript Purpose = "script"
 	ForSplit  Purpose = "split"
 	ForToken  Purpose = "token"
+
+	ForSnapshot Purpose = "snapshot"
 )
 
 // A busy cluster logs in a day more messages than random GCM nonces are safe for under one key. So the key is derived

@@ -1,13 +1,16 @@
 // Package control follows and writes the control topic, which holds what every daemon must know: revoked and adopted
-// tokens, blocks, receipts, retention rules and limits. It is never trimmed, and is copied to the table.
+// tokens, blocks, receipts, retention rules and limits. It is never trimmed, and is copied to the table. A server starts from
+// a snapshot of the records that still matter, if the table has one, and follows the topic from there.
 //
 // Subscribe first, then call Run once. The other methods of a Topic are safe for concurrent use.
 package control
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -35,6 +38,8 @@ type Parts struct {
 	Logger *slog.Logger
 	// Deadline bounds a wait for the log.
 	Deadline time.Duration
+	// SnapshotEvery is how many records come between snapshots. It is 4,096 unless set.
+	SnapshotEvery int64
 }
 
 // Topic is this server's place in the control topic.
@@ -51,6 +56,9 @@ type Topic struct {
 	// copied is how far the table's copy is known to be.
 	copied atomic.Int64
 
+	snapshots     snapshots
+	snapshotEvery int64
+
 	// mu guards problem, which is why the subscribers cannot be trusted.
 	mu      sync.Mutex
 	problem error
@@ -66,10 +74,13 @@ func New(p Parts) *Topic {
 		progress: log.NewProgress("this server's copy of the control topic", log.Control, 1),
 		copy:     Copy{Log: p.Log, Table: p.Table, Ring: p.Ring, Watch: p.Watch},
 		problem:  fault.Unavailable.Errorf("still reading the control topic"),
+
+		snapshots:     snapshots{log: p.Log, table: p.Table, ring: p.Ring},
+		snapshotEvery: cmp.Or(p.SnapshotEvery, defaultSnapshotEvery),
 	}
 }
 
-// Subscribe has h given every record, in order. Call it before Run.
+// Subscribe has h given the records in order: those that a snapshot has kept, and every later one. Call it before Run.
 func (t *Topic) Subscribe(h Handler) { t.handlers = append(t.handlers, h) }
 
 // Run follows the topic until ctx ends. While the log is merely away, what the subscribers know stays trusted.
@@ -90,6 +101,12 @@ func (t *Topic) follow(ctx context.Context) error {
 	}
 	from := max(0, t.Applied())
 	end := ends[log.Control][0]
+	if from == 0 && end >= t.snapshotEvery {
+		from, err = t.applySnapshot(ctx, end)
+		if err != nil {
+			return err
+		}
+	}
 	if from == end {
 		t.setProblem(nil)
 	}
@@ -106,19 +123,31 @@ func (t *Topic) follow(ctx context.Context) error {
 
 // handle opens a record, and gives it to each handler in turn.
 func handle(ring *keys.Ring, r log.Record, handlers ...Handler) error {
-	opened, err := record.Open(ring, r)
+	c, err := open(ring, r)
 	if err != nil {
 		return err
 	}
+	return deliver(r.Offset, c, handlers)
+}
+
+func open(ring *keys.Ring, r log.Record) (*proto.Control, error) {
+	opened, err := record.Open(ring, r)
+	if err != nil {
+		return nil, err
+	}
 	var c proto.Control
 	if err := opened.Decode(&c); err != nil {
-		return err
+		return nil, err
 	}
 	if c == (proto.Control{}) {
-		return opened.Corrupt(errors.New("a later release wrote it"))
+		return nil, opened.Corrupt(errors.New("a later release wrote it"))
 	}
+	return &c, nil
+}
+
+func deliver(offset int64, c *proto.Control, handlers []Handler) error {
 	for _, h := range handlers {
-		if err := h(r.Offset, &c); err != nil {
+		if err := h(offset, c); err != nil {
 			return err
 		}
 	}
@@ -179,4 +208,18 @@ func (t *Topic) Publish(ctx context.Context, c *proto.Control) error {
 // Replay reads the records from an offset up to end again.
 func (t *Topic) Replay(ctx context.Context, from, end int64, h Handler) error {
 	return log.Replay(ctx, t.log, log.Control, 0, from, end, func(r log.Record) error { return handle(t.ring, r, h) })
+}
+
+// Pick reads the records at some offsets again, in the topic's order. It passes over those between them without opening them.
+func (t *Topic) Pick(ctx context.Context, offsets []int64, h Handler) error {
+	if len(offsets) == 0 {
+		return nil
+	}
+	sorted := slices.Sorted(slices.Values(offsets))
+	return log.Replay(ctx, t.log, log.Control, 0, sorted[0], sorted[len(sorted)-1]+1, func(r log.Record) error {
+		if _, wanted := slices.BinarySearch(sorted, r.Offset); !wanted {
+			return nil
+		}
+		return handle(t.ring, r, h)
+	})
 }

@@ -3,6 +3,7 @@ package backup
 import (
 	"math"
 
+	"github.com/weftdb/weft/internal/cluster/control"
 	"github.com/weftdb/weft/internal/lifecycle/erasure"
 	"github.com/weftdb/weft/proto"
 )
@@ -11,36 +12,18 @@ import (
 type controls struct {
 	history *erasure.History
 	// latest holds the last word on each subject, and order the subjects as they first came.
-	latest map[subject]*proto.Control
-	order  []subject
+	latest map[control.Subject]*proto.Control
+	order  []control.Subject
 }
 
-// subject is what a record is about. A later record about the same replaces it.
-type subject struct{ kind, id, selector string }
-
 func newControls() *controls {
-	return &controls{history: erasure.NewHistory(), latest: map[subject]*proto.Control{}}
+	return &controls{history: erasure.NewHistory(), latest: map[control.Subject]*proto.Control{}}
 }
 
 // apply takes in the next record.
 func (cs *controls) apply(c *proto.Control) error {
-	var s subject
-	switch {
-	case c.Format != nil: // which says nothing of the daemons that a backup is restored to
-		return nil
-	case c.Revoked != nil:
-		s = subject{kind: "revoked", id: *c.Revoked}
-	case c.Adopted != nil:
-		s = subject{kind: "adopted", id: string(c.Adopted.Digest)}
-	case c.Block != nil:
-		s = subject{kind: "block", id: c.Block.ID}
-	case c.Lifted != nil:
-		s = subject{kind: "block", id: *c.Lifted}
-	case c.Retention != nil:
-		s = subject{kind: "retention", id: c.Retention.App, selector: c.Retention.Selector}
-	case c.Limit != nil:
-		s = subject{kind: "limit", id: c.Limit.App}
-	default:
+	s, decides := control.SubjectOf(c)
+	if !decides { // so the format is not restored: it says nothing of the daemons that a backup comes to
 		return cs.history.Apply(c)
 	}
 	if cs.latest[s] == nil {

@@ -68,6 +68,8 @@ func (bs *Blocks) apply(offset int64, c *proto.Control) error {
 		return bs.enforce(id, offset+1)
 	case c.Entry != nil:
 		return bs.enforce(bs.ledger.lastEntered(c.Entry.App), offset+1)
+	case c.Settled != nil:
+		return bs.enforce(c.Settled.Erasure, offset+1)
 	case c.Lifted != nil:
 		bs.lift(*c.Lifted)
 	}

@@ -24,6 +24,8 @@ type book struct {
 	unpurged  map[string]*Erasure
 	early     map[string][]keys.ID // the series of erasures that have no entry yet
 	withdrawn map[string]bool
+	// settled holds the purged erasures that have been moved out of erasures.
+	settled map[string]settled
 }
 
 func newBook() *book {
@@ -33,14 +35,18 @@ func newBook() *book {
 		unpurged:  map[string]*Erasure{},
 		early:     map[string][]keys.ID{},
 		withdrawn: map[string]bool{},
+		settled:   map[string]settled{},
 	}
 }
 
 // apply takes in the next record, and returns the entry that it adds to a chain, if any.
-func (b *book) apply(c *proto.Control) (*receipt.Receipt, error) {
+// The offset matters only to a book whose erasures are settled.
+func (b *book) apply(offset int64, c *proto.Control) (*receipt.Receipt, error) {
 	switch {
 	case c.Entry != nil:
-		return b.addEntry(c.Entry)
+		return b.addEntry(offset, c.Entry)
+	case c.Settled != nil:
+		b.settled[c.Settled.Erasure] = settledOf(c.Settled)
 	case c.Erased != nil:
 		return nil, b.addSeries(c.Erased)
 	case c.Reapplied != nil:
@@ -51,9 +57,26 @@ func (b *book) apply(c *proto.Control) (*receipt.Receipt, error) {
 	return nil, nil
 }
 
+// get returns a copy of an erasure, or nil.
+func (b *book) get(id string) *Erasure {
+	if e := b.erasures[id]; e != nil {
+		return new(*e)
+	}
+	if s, found := b.settled[id]; found {
+		return new(s.erasure(id))
+	}
+	return nil
+}
+
+// entered reports whether an erasure exists.
+func (b *book) entered(id string) bool {
+	_, isSettled := b.settled[id]
+	return isSettled || b.erasures[id] != nil
+}
+
 // withdraw keeps an erasure from ever being entered. Of a withdrawal and a first entry, the one that the topic has first counts.
 func (b *book) withdraw(id string) {
-	if b.erasures[id] != nil {
+	if b.entered(id) {
 		return
 	}
 	b.withdrawn[id] = true
@@ -69,7 +92,7 @@ func (b *book) addSeries(erased *proto.Erased) error {
 	switch {
 	case e != nil:
 		e.IDs = append(e.IDs, ids...)
-	case !b.withdrawn[erased.Erasure]:
+	case !b.withdrawn[erased.Erasure] && !b.entered(erased.Erasure):
 		b.early[erased.Erasure] = append(b.early[erased.Erasure], ids...)
 	}
 	return nil
@@ -85,11 +108,12 @@ func (b *book) addReapplied(reapplied *proto.Reapplied) error {
 		return fmt.Errorf("reading what erasure %s deletes: %w", e.ID, err)
 	}
 	e.reapplied = append(e.reapplied, target)
+	e.foundAny = true
 	return nil
 }
 
 // addEntry returns nil for an entry that does not count: one that lost the race for its number, or to a withdrawal.
-func (b *book) addEntry(entry *proto.Entry) (*receipt.Receipt, error) {
+func (b *book) addEntry(offset int64, entry *proto.Entry) (*receipt.Receipt, error) {
 	r, err := receipt.Parse(entry.Receipt)
 	if err != nil {
 		return nil, fault.Corrupt.Errorf("the control topic holds an entry that this release cannot read: %w", err)
@@ -100,11 +124,17 @@ func (b *book) addEntry(entry *proto.Entry) (*receipt.Receipt, error) {
 	}
 	b.last[entry.App] = &r
 
+	if s, isSettled := b.settled[r.ID]; isSettled { // a restore has brought earlier entries of it
+		s.lastOffset = offset
+		b.settled[r.ID] = s
+		return &r, nil
+	}
 	e := b.erasures[r.ID]
 	if e == nil {
 		e = b.addErasure(entry, &r)
 	}
 	e.Receipt = r
+	e.lastOffset = offset
 	if entry.Floors != nil {
 		e.floors = entry.Floors
 	}
@@ -147,6 +177,8 @@ func copiesOf(erasures map[string]*Erasure, choose func(*Erasure) bool) []Erasur
 			copies = append(copies, *e)
 		}
 	}
-	slices.SortFunc(copies, func(a, b Erasure) int { return cmp.Compare(a.firstSequence, b.firstSequence) })
+	slices.SortFunc(copies, byAge)
 	return copies
 }
+
+func byAge(a, b Erasure) int { return cmp.Compare(a.firstSequence, b.firstSequence) }

@@ -40,7 +40,13 @@ type Erasure struct {
 	rolledBack bool
 	// reapplied is what one that came in a backup deletes here.
 	reapplied []record.Delete
+	// foundAny says that reapplied has held something since this process started.
+	foundAny bool
 
+	// settled says that the Ledger has forgotten all but App, ID, State, foundAny, firstSequence and lastOffset.
+	settled bool
+
+	lastOffset    int64     // of its latest entry
 	hashes        []string  // of its entries, earlier ones included
 	firstSequence int64     // of its first entry
 	seen          time.Time // when this process learnt of its state

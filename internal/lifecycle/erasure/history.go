@@ -27,7 +27,7 @@ func NewHistory() *History {
 
 // Apply takes in the next record.
 func (h *History) Apply(c *proto.Control) error {
-	entry, err := h.book.apply(c)
+	entry, err := h.book.apply(0, c)
 	if entry != nil {
 		h.entries[entry.ID] = append(h.entries[entry.ID], *entry)
 	}
@@ -60,6 +60,7 @@ type Source struct {
 func (l *Ledger) Import(ctx context.Context, backup *History, source Source) (reapplied int, err error) {
 	all := copiesOf(backup.book.erasures, func(*Erasure) bool { return true })
 	isNew := map[string]bool{}
+	ours := &archive{topic: l.topic, history: NewHistory()}
 	for _, e := range all {
 		if _, known := l.Get(e.ID); !known {
 			isNew[e.ID] = true
@@ -67,7 +68,7 @@ func (l *Ledger) Import(ctx context.Context, backup *History, source Source) (re
 				return 0, err
 			}
 		}
-		if err := l.importEntries(ctx, e, backup.entries[e.ID], source); err != nil {
+		if err := l.importEntries(ctx, e, backup.entries[e.ID], source, ours); err != nil {
 			return 0, err
 		}
 	}
@@ -78,7 +79,7 @@ func (l *Ledger) Import(ctx context.Context, backup *History, source Source) (re
 		if err != nil {
 			return 0, err
 		}
-		if isNew[e.ID] && len(here.reapplied) > 0 {
+		if isNew[e.ID] && here.foundAny {
 			reapplied++
 		}
 	}
@@ -86,16 +87,20 @@ func (l *Ledger) Import(ctx context.Context, backup *History, source Source) (re
 }
 
 // importEntries makes the chain hold the entries that a backup has of an erasure, so that receipts saved then still verify.
-func (l *Ledger) importEntries(ctx context.Context, e Erasure, entries []receipt.Receipt, source Source) error {
-	_, err := l.write(ctx, e.App, e.ID, func(known *Erasure) *Erasure {
+func (l *Ledger) importEntries(ctx context.Context, e Erasure, entries []receipt.Receipt, source Source, ours *archive) error {
+	_, err := l.write(ctx, e.App, e.ID, func(known *Erasure) (*Erasure, error) {
 		if known == nil {
-			return l.imported(e, entries, source)
+			return l.imported(e, entries, source), nil
+		}
+		known, err := ours.whole(ctx, known)
+		if err != nil {
+			return nil, err
 		}
 		known.Earlier = known.lacks(entries)
 		if len(known.Earlier) == 0 {
-			return nil
+			return nil, nil
 		}
-		return known
+		return known, nil
 	})
 	return err
 }

@@ -1,7 +1,9 @@
 package erasure
 
 import (
+	"context"
 	"net/http"
+	"slices"
 
 	"github.com/weftdb/weft/internal/access/auth"
 	"github.com/weftdb/weft/internal/base/fault"
@@ -74,39 +76,52 @@ func (e *endpoints) withdraw(reply *api.Reply, r *http.Request, caller *auth.Cal
 	if err := e.ledger.withdraw(r.Context(), id); err != nil {
 		return err
 	}
-	erasure, recorded := e.ledger.Get(id)
-	switch {
-	case !recorded:
+	if _, recorded := e.ledger.Get(id); !recorded {
 		return reply.WriteJSON(map[string]any{"id": id, "withdrawn": true})
-	case visible(&erasure, caller):
-		return fault.Conflict.Errorf("erasure %s is recorded, and goes on by itself; it is %s", id, erasure.State)
-	default:
-		return fault.NotFound.Errorf("this token sees no erasure '%s'", id)
 	}
+	latest, err := e.find(r.Context(), id, caller)
+	if err != nil {
+		return err
+	}
+	return fault.Conflict.Errorf("erasure %s is recorded, and goes on by itself; it is %s", id, latest.State)
 }
 
-// visible keeps a token to its app's erasures, and one with labels to its own.
-func visible(e *Erasure, caller *auth.Caller) bool {
-	return e.App == caller.App && (len(caller.Labels) == 0 || e.Token == caller.ID)
+// visible keeps a token with labels to its own, among its app's receipts.
+func visible(r *receipt.Receipt, caller *auth.Caller) bool {
+	return len(caller.Labels) == 0 || r.Token == caller.ID
 }
 
-func (e *endpoints) list(reply *api.Reply, _ *http.Request, caller *auth.Caller) error {
-	receipts := []receipt.Receipt{}
-	for _, erasure := range e.ledger.Of(caller.App) {
-		if visible(&erasure, caller) {
-			receipts = append(receipts, erasure.Receipt)
-		}
+// find returns an erasure's latest receipt, or fault.NotFound if the caller sees no such erasure.
+func (e *endpoints) find(ctx context.Context, id string, caller *auth.Caller) (receipt.Receipt, error) {
+	unseen := fault.NotFound.Errorf("this token sees no erasure '%s'", gts.Excerpt(id))
+	erasure, recorded := e.ledger.Get(id)
+	if !recorded || erasure.App != caller.App {
+		return receipt.Receipt{}, unseen
 	}
-	return reply.WriteJSON(receipts)
+	latest, err := e.ledger.receiptOf(ctx, erasure)
+	if err != nil {
+		return receipt.Receipt{}, err
+	}
+	if !visible(&latest, caller) {
+		return receipt.Receipt{}, unseen
+	}
+	return latest, nil
+}
+
+func (e *endpoints) list(reply *api.Reply, r *http.Request, caller *auth.Caller) error {
+	receipts, err := e.ledger.receiptsOf(r.Context(), e.ledger.Of(caller.App))
+	if err != nil {
+		return err
+	}
+	return reply.WriteJSON(slices.DeleteFunc(receipts, func(latest receipt.Receipt) bool { return !visible(&latest, caller) }))
 }
 
 func (e *endpoints) show(reply *api.Reply, r *http.Request, caller *auth.Caller) error {
-	id := r.PathValue("id")
-	erasure, recorded := e.ledger.Get(id)
-	if !recorded || !visible(&erasure, caller) {
-		return fault.NotFound.Errorf("this token sees no erasure '%s'", gts.Excerpt(id))
+	latest, err := e.find(r.Context(), r.PathValue("id"), caller)
+	if err != nil {
+		return err
 	}
-	return reply.WriteJSON(erasure.Receipt)
+	return reply.WriteJSON(latest)
 }
 
 // chain streams every entry, one a line.

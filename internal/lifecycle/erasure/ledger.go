@@ -16,8 +16,12 @@ import (
 	"github.com/weftdb/weft/proto"
 )
 
-// loggedSeries is how many ids one record of the control topic holds.
-const loggedSeries = 64 << 10
+const (
+	// loggedSeries is how many ids one record of the control topic holds.
+	loggedSeries = 64 << 10
+	// keptPurged is how many purged erasures a Ledger holds whole. It settles those before them.
+	keptPurged = 1024
+)
 
 // LedgerParts is what a Ledger works with.
 type LedgerParts struct {
@@ -46,8 +50,12 @@ type Ledger struct {
 	// writing is held to add an entry, which spares this process's writers from racing one another. It is taken before mu.
 	writing chan struct{}
 
-	mu   sync.RWMutex // guards book
+	keptPurged int
+
+	mu   sync.RWMutex // guards the rest
 	book *book
+	// purged holds the ids of the purged erasures that are not settled, oldest first.
+	purged []string
 }
 
 // NewLedger returns a ledger that follows the topic.
@@ -61,42 +69,66 @@ func NewLedger(p LedgerParts) *Ledger {
 		now:      p.Now,
 		writing:  make(chan struct{}, 1),
 		book:     newBook(),
+
+		keptPurged: keptPurged,
 	}
 	p.Topic.Subscribe(l.apply)
 	return l
 }
 
-func (l *Ledger) apply(_ int64, c *proto.Control) error {
+func (l *Ledger) apply(offset int64, c *proto.Control) error {
 	defer l.changed.Notify()
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	entry, err := l.book.apply(c)
+	entry, err := l.book.apply(offset, c)
 	if entry == nil {
 		return err
 	}
 	e := l.book.erasures[entry.ID]
+	if e == nil { // it is settled
+		return nil
+	}
 	e.seen = l.now()
 	if e.State == receipt.Purged {
 		e.IDs = nil // only a restore needs them again, and that reads the topic itself
+		l.keepPurged(e.ID)
 	}
 	return nil
 }
 
-// Get returns an erasure.
+// keepPurged notes that an erasure is purged, and settles the oldest if that makes too many. l.mu must be held.
+func (l *Ledger) keepPurged(id string) {
+	if !slices.Contains(l.purged, id) {
+		l.purged = append(l.purged, id)
+	}
+	if len(l.purged) > l.keptPurged {
+		l.book.settle(l.purged[0])
+		l.purged = l.purged[1:]
+	}
+}
+
+// Get returns an erasure. Of one that was purged long ago, only the app, the id and the state are set.
 func (l *Ledger) Get(id string) (Erasure, bool) {
 	l.mu.RLock()
 	defer l.mu.RUnlock()
-	if e := l.book.erasures[id]; e != nil {
+	if e := l.book.get(id); e != nil {
 		return *e, true
 	}
 	return Erasure{}, false
 }
 
-// Of returns an app's erasures, oldest first.
+// Of returns an app's erasures, oldest first, as Get does.
 func (l *Ledger) Of(app string) []Erasure {
 	l.mu.RLock()
 	defer l.mu.RUnlock()
-	return copiesOf(l.book.erasures, func(e *Erasure) bool { return e.App == app })
+	all := copiesOf(l.book.erasures, func(e *Erasure) bool { return e.App == app })
+	for id, s := range l.book.settled {
+		if s.app == app {
+			all = append(all, s.erasure(id))
+		}
+	}
+	slices.SortFunc(all, byAge)
+	return all
 }
 
 // Waiting returns the erasures that are in a state, which is one before purged.
@@ -140,7 +172,7 @@ func (l *Ledger) lastEntered(app string) string {
 func (l *Ledger) taken(id string) bool {
 	l.mu.RLock()
 	defer l.mu.RUnlock()
-	return l.book.erasures[id] != nil || l.book.withdrawn[id]
+	return l.book.entered(id) || l.book.withdrawn[id]
 }
 
 // Chain visits every entry of an app's chain, read anew from the topic.
@@ -150,14 +182,17 @@ func (l *Ledger) Chain(ctx context.Context, app string, visit func(*receipt.Rece
 		return err
 	}
 	replayed := newBook()
-	return l.topic.Replay(ctx, 0, ends[log.Control][0], func(_ int64, c *proto.Control) error {
+	return l.topic.Replay(ctx, 0, ends[log.Control][0], func(offset int64, c *proto.Control) error {
 		ofApp := c.Entry != nil && c.Entry.App == app
 		if !ofApp && c.Withdrawn == nil {
 			return nil
 		}
-		entry, err := replayed.apply(c)
+		entry, err := replayed.apply(offset, c)
 		if entry == nil {
 			return err
+		}
+		if entry.State == receipt.Purged {
+			replayed.settle(entry.ID)
 		}
 		return visit(entry)
 	})
@@ -199,12 +234,16 @@ func (l *Ledger) addSeries(ctx context.Context, e *Erasure, ids []keys.ID) error
 
 // enter adds e's receipt to its chain, unless the erasure has got that far already. It returns the latest receipt.
 func (l *Ledger) enter(ctx context.Context, e Erasure) (receipt.Receipt, error) {
-	return l.write(ctx, e.App, e.ID, func(known *Erasure) *Erasure {
+	latest, err := l.write(ctx, e.App, e.ID, func(known *Erasure) (*Erasure, error) {
 		if known != nil && !known.State.Before(e.State) {
-			return nil
+			return nil, nil
 		}
-		return &e
+		return &e, nil
 	})
+	if err != nil {
+		return receipt.Receipt{}, err
+	}
+	return l.receiptOf(ctx, *latest)
 }
 
 // advance enters the next state of an erasure, which the caller has checked.
@@ -214,26 +253,29 @@ func (l *Ledger) advance(ctx context.Context, e Erasure, state receipt.State) (r
 	return l.enter(ctx, e)
 }
 
-// write adds an entry of an erasure to its app's chain, and returns its latest receipt. It fails with fault.Conflict
+// write adds an entry of an erasure to its app's chain, and returns the erasure as it then is. It fails with fault.Conflict
 // if the erasure was withdrawn.
 //
 // next is given a copy of the erasure as the ledger knows it, or nil. It returns the erasure to enter, or nil if the known
 // one will do. It is asked again after each entry that is published, since another server's may have taken that number.
-func (l *Ledger) write(ctx context.Context, app, id string, next func(known *Erasure) *Erasure) (receipt.Receipt, error) {
+func (l *Ledger) write(ctx context.Context, app, id string, next func(known *Erasure) (*Erasure, error)) (*Erasure, error) {
 	select {
 	case l.writing <- struct{}{}:
 		defer func() { <-l.writing }()
 	case <-ctx.Done():
-		return receipt.Receipt{}, fault.Unavailable.Errorf("too many erasures are being entered: %w", ctx.Err())
+		return nil, fault.Unavailable.Errorf("too many erasures are being entered: %w", ctx.Err())
 	}
 	for {
 		known, last, err := l.lookUp(app, id)
 		if err != nil {
-			return receipt.Receipt{}, err
+			return nil, err
 		}
-		e := next(known)
+		e, err := next(known)
+		if err != nil {
+			return nil, err
+		}
 		if e == nil {
-			return known.Receipt, nil
+			return known, nil
 		}
 
 		e.Sign(l.ring, last)
@@ -247,7 +289,7 @@ func (l *Ledger) write(ctx context.Context, app, id string, next func(known *Era
 			entry.Floors = e.floors
 		}
 		if err := l.topic.Publish(ctx, &proto.Control{Entry: entry}); err != nil {
-			return receipt.Receipt{}, err
+			return nil, err
 		}
 	}
 }
@@ -260,8 +302,5 @@ func (l *Ledger) lookUp(app, id string) (known *Erasure, last *receipt.Receipt, 
 	if l.book.withdrawn[id] {
 		return nil, nil, fault.Conflict.Errorf("erasure %s was withdrawn", id)
 	}
-	if e := l.book.erasures[id]; e != nil {
-		known = new(*e)
-	}
-	return known, l.book.last[app], nil
+	return l.book.get(id), l.book.last[app], nil
 }

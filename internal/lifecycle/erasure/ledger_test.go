@@ -97,6 +97,6 @@ func TestServersThatRaceMakeOneChain(t *testing.T) {
 }
 
 func TestAnEntryFromALaterReleaseIsNotSkipped(t *testing.T) {
-	_, err := newBook().apply(&proto.Control{Entry: &proto.Entry{App: app, Receipt: []byte(`{"id":"e","new":1}`)}})
+	_, err := newBook().apply(0, &proto.Control{Entry: &proto.Entry{App: app, Receipt: []byte(`{"id":"e","new":1}`)}})
 	require.ErrorIs(t, err, fault.Corrupt)
 }
