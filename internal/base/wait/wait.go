@@ -102,10 +102,14 @@ func Restart(ctx context.Context, run func() error, failed func(error)) {
 
 // Retry calls do until it succeeds, fails in a way that may not pass, or ctx ends. It returns do's last error.
 func Retry(ctx context.Context, mayPass func(error) bool, do func() error) error {
-	var backoff Backoff
+	return new(Backoff).Retry(ctx, mayPass, do)
+}
+
+// Retry is the function of that name, with b's pauses. It calls mayPass once for each error.
+func (b *Backoff) Retry(ctx context.Context, mayPass func(error) bool, do func() error) error {
 	for {
 		err := do()
-		if err == nil || !mayPass(err) || !backoff.Sleep(ctx) {
+		if err == nil || !mayPass(err) || !b.Sleep(ctx) {
 			return err
 		}
 	}

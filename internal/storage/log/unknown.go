@@ -44,18 +44,25 @@ func EndsOf(ctx context.Context, l Log, topics ...Topic) (Offsets, error) {
 // TipsOf is EndsOf with the terms.
 func TipsOf(ctx context.Context, l Log, topics ...Topic) (Tips, error) {
 	const longestPause = 200 * time.Millisecond
-	backoff := wait.Backoff{Longest: longestPause}
-	for waited := time.Duration(0); ; waited += longestPause {
-		tips, err := l.Tips(ctx)
-		if err != nil {
-			return Tips{}, err
-		}
-		err = tips.Ends.Require(topics...)
-		if err == nil {
-			return tips, nil
-		}
-		if waited >= leaderWait || !backoff.Sleep(ctx) {
-			return Tips{}, err
-		}
+	var tips Tips
+	var answered bool // so the error is that of a partition without a leader
+	var waited time.Duration
+	mayPass := func(error) bool {
+		patient := waited < leaderWait
+		waited += longestPause
+		return answered && patient
 	}
+	backoff := wait.Backoff{Longest: longestPause}
+	err := backoff.Retry(ctx, mayPass, func() (err error) {
+		tips, err = l.Tips(ctx)
+		answered = err == nil
+		if err != nil {
+			return err
+		}
+		return tips.Ends.Require(topics...)
+	})
+	if err != nil {
+		return Tips{}, err
+	}
+	return tips, nil
 }

@@ -90,16 +90,12 @@ func (l *Log) retry(ctx context.Context, ask func() error) error {
 		go l.keepFindingLeaders()
 		go l.keepProbingLeaders()
 	})
+	mayPass := func(err error) bool { return !isRefusal(err) && l.client.Context().Err() == nil }
 	backoff := wait.Backoff{Longest: longestPause}
-	for {
-		err := ask()
-		if err == nil {
-			return nil
-		}
-		if isRefusal(err) || l.client.Context().Err() != nil || !backoff.Sleep(ctx) {
-			return fault.Unavailable.Errorf("no offsets from Kafka: %w", err)
-		}
+	if err := backoff.Retry(ctx, mayPass, ask); err != nil {
+		return fault.Unavailable.Errorf("no offsets from Kafka: %w", err)
 	}
+	return nil
 }
 
 // isRefusal reports whether Kafka has answered with an error that another attempt would get too, such as a missing permission.

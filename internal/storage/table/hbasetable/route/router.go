@@ -179,20 +179,25 @@ func (r *Router) connectionTo(to endpoint) *connection {
 // retry makes attempts until one ends in a way that does not pass, ctx ends or the router is closed.
 // When time runs out it returns what the last attempt to fail ran into, which says more than that.
 func (r *Router) retry(ctx context.Context, attempt func() error) error {
-	backoff := wait.Backoff{Longest: longestPause}
-	var last error
-	for {
-		err := attempt()
+	var waitedOut error // the failure that is being waited out, if any
+	again := func(err error) bool {
 		switch {
-		case err != nil && last != nil && errors.Is(ctx.Err(), context.DeadlineExceeded):
-			return fmt.Errorf("%w: %w", last, ctx.Err())
+		case waitedOut != nil && errors.Is(ctx.Err(), context.DeadlineExceeded):
+			return false
 		case !mayPass(err), r.ctx.Err() != nil:
-			return err
-		case !backoff.Sleep(ctx):
-			return fmt.Errorf("%w: %w", err, ctx.Err())
+			waitedOut = nil
+			return false
+		default:
+			waitedOut = err
+			return true
 		}
-		last = err
 	}
+	backoff := wait.Backoff{Longest: longestPause}
+	err := backoff.Retry(ctx, again, attempt)
+	if err != nil && waitedOut != nil {
+		return fmt.Errorf("%w: %w", waitedOut, ctx.Err())
+	}
+	return err
 }
 
 // Specifier names a region in a request.
