@@ -49,6 +49,26 @@ func (l leader) failingFor(now time.Time) time.Duration {
 type leaders struct {
 	mu  sync.Mutex
 	all map[partition]leader
+	// searchErr is why the last search for them failed, or nil.
+	searchErr error
+}
+
+// noteSearch records how a search for the leaders has ended.
+func (l *leaders) noteSearch(err error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.searchErr = err
+}
+
+// lacking returns the error for a partition that has no leader that is known.
+func (l *leaders) lacking(p partition, topicName func(log.Topic) string) error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.searchErr == nil {
+		return fmt.Errorf("%s partition %d has no leader", topicName(p.topic), p.number)
+	}
+	// The cause is not wrapped: it may be of another topic, and the next search may succeed, so it is no refusal of this request.
+	return fmt.Errorf("%s partition %d has no leader that is known; the last search for leaders failed: %s", topicName(p.topic), p.number, l.searchErr.Error())
 }
 
 // learn takes in what a broker says of a partition, unless it is older than what is known: that broker may be cut off.

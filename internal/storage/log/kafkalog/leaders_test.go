@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
+	"github.com/twmb/franz-go/pkg/kerr"
 
 	"github.com/weftdb/weft/internal/storage/log"
 )
@@ -70,4 +71,17 @@ func brokerGoesDown(t *testing.T) {
 		_, err = dial()
 		require.NoError(t, err)
 	}
+}
+
+func TestAPartitionWithoutAKnownLeaderSaysWhyTheSearchFailed(t *testing.T) {
+	var known leaders
+	p := partition{log.Data, 3}
+	known.noteSearch(kerr.TopicAuthorizationFailed)
+	err := known.lacking(p, log.Topic.String)
+	require.ErrorContains(t, err, "data partition 3 has no leader that is known")
+	require.ErrorContains(t, err, "TOPIC_AUTHORIZATION_FAILED")
+	require.False(t, isRefusal(err))
+
+	known.noteSearch(nil)
+	require.EqualError(t, known.lacking(p, log.Topic.String), "data partition 3 has no leader")
 }

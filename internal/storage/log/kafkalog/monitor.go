@@ -29,7 +29,7 @@ func (l *Log) Problems() []error { return l.leaders.problems(l.topic) }
 func (l *Log) keepFindingLeaders() {
 	ctx := l.client.Context()
 	for wait.Sleep(ctx, findInterval) {
-		go func() { _ = l.findLeaders(ctx) }() // without an answer the leaders stay, and are seen to fail
+		go l.findLeaders(ctx) // without an answer the leaders stay, and are seen to fail
 	}
 }
 
@@ -42,8 +42,11 @@ func (l *Log) keepProbingLeaders() {
 	}
 }
 
-// findLeaders asks one broker who leads the partitions, and which brokers are up.
-func (l *Log) findLeaders(ctx context.Context) error {
+// findLeaders brings the leaders up to date. If that fails, the requests that then lack a leader say why.
+func (l *Log) findLeaders(ctx context.Context) { l.leaders.noteSearch(l.askMetadata(ctx)) }
+
+// askMetadata asks one broker who leads the partitions, and which brokers are up.
+func (l *Log) askMetadata(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, silence)
 	defer cancel()
 	request := kmsg.NewPtrMetadataRequest()

@@ -86,7 +86,7 @@ func (l *Log) fetchOffsets(ctx context.Context, which int64) (log.Tips, error) {
 // retry asks leaders until they answer, Kafka refuses for good, ctx ends or the log is closed.
 func (l *Log) retry(ctx context.Context, ask func() error) error {
 	l.monitoring.Do(func() {
-		_ = l.findLeaders(ctx) // or else a moment later
+		l.findLeaders(ctx)
 		go l.keepFindingLeaders()
 		go l.keepProbingLeaders()
 	})
@@ -142,7 +142,7 @@ func (l *Log) askLeaders(ctx context.Context, partitions []partition, which int6
 		}
 	}
 	if err == nil && len(missing) > 0 {
-		err = fmt.Errorf("%s partition %d has no leader", l.topic(missing[0].topic), missing[0].number)
+		err = l.leaders.lacking(missing[0], l.topic)
 	}
 	return missing, err
 }
@@ -214,7 +214,7 @@ func (l *Log) askTermEnd(ctx context.Context, p partition, epoch int32) (int64, 
 	name := l.topic(p.topic)
 	leader := l.leaders.of(p)
 	if leader.broker == noLeader {
-		return 0, fmt.Errorf("%s partition %d has no leader", name, p.number)
+		return 0, l.leaders.lacking(p, l.topic)
 	}
 	request := kmsg.NewPtrOffsetForLeaderEpochRequest()
 	request.ReplicaID = -1 // a consumer's, which needs no permission on the cluster
