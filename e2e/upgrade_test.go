@@ -36,13 +36,22 @@ type legacy struct {
 	backup  []byte
 }
 
+// eraseAsReleased has an old daemon erase and block. It refuses what today's client sends, which has an id.
+func eraseAsReleased(u suite.User, address, selector string) (hidden receipt.Receipt) {
+	u.Helper()
+	old := client.Client{URL: address, Token: u.Token}
+	require.NoError(u, old.JSON(u.Context(), "erasures", map[string]any{"selector": selector, "block": true}, &hidden))
+	require.Equal(u, receipt.Hidden, hidden.State)
+	return hidden
+}
+
 func storeLegacy(t *testing.T, d *suite.Target) legacy {
 	suite.Fill(t, d)
 	u := d.User(t, "people")
 	u.Write("1// steps{user=gone} 1\n1// steps{user=kept} 2")
 	must(u.Call(http.MethodPost, "retention", `{"keep":"200y"}`))(t)
 	must(u.Call(http.MethodPost, "limits", `{"app":"people","series":1000}`))(t)
-	erased := u.Purged(u.Erase(contract.ErasureRequest{Selector: "steps{user=gone}", Block: true}))
+	erased := u.Purged(eraseAsReleased(u, d.Readers[0], "steps{user=gone}"))
 	return legacy{answers: legacyAnswers(t, d), receipt: erased, backup: u.Backup()}
 }
 
@@ -118,7 +127,7 @@ func TestUpgrade(t *testing.T) {
 	latest := must(shared.binary())(t)
 	d := newCluster(t, func() (string, error) { return *released, nil }, 0, nil)
 	f := hurried()
-	f[""] = nil // short deadlines are for faults, and there are none here
+	f[""] = []string{"--deadline=4s"} // the old series are dated within twelve of these
 	c := startChaos(d, nil, f, upgradeClients)
 	old := storeLegacy(t, &d.Target)
 	c.progress()
@@ -131,12 +140,30 @@ func TestUpgrade(t *testing.T) {
 		return d.Run(t.Context(), command, "--url", daemon.URL, "--token", people.Token)
 	}
 	egresses := d.Of(service.RoleEgress)
+	meanwhile := d.User(t, "meanwhile")
+	meanwhile.Write("1// kept{} 1")
+	var begun []receipt.Receipt
+	beginErasure := func() {
+		name := fmt.Sprintf("gone{n=%d}", len(begun))
+		meanwhile.Write("1// " + name + " 2")
+		begun = append(begun, eraseAsReleased(meanwhile, egresses[1].URL, name))
+	}
+	checkErasures := func() {
+		for n, hidden := range begun {
+			meanwhile.Purged(hidden)
+			meanwhile.Write(fmt.Sprintf("2// gone{n=%d} 3", n))
+		}
+		meanwhile.Verifies(begun...)
+		require.Equal(t, "1", meanwhile.Values("~.*{}"))
+	}
 	for _, role := range []string{service.RoleStore, service.RoleDirectory, service.RoleIngress, service.RoleEgress} {
 		pair := d.Of(role)
+		beginErasure()
 		c.replace(pair[0], latest)
 		old.check(t, &d.Target, "with one new "+role)
 		_, err := ask(pair[0], "upgrade")
 		require.ErrorContains(t, err, "cannot read format 2")
+		beginErasure()
 		c.replace(pair[1], latest)
 		t.Logf("each %s is replaced", role)
 	}
@@ -145,6 +172,7 @@ func TestUpgrade(t *testing.T) {
 	suite.Refused(t, err, http.StatusConflict, "weft upgrade")
 
 	// The old release can still read all that the new one has logged, flushed and packed.
+	checkErasures()
 	people.Compact()
 	c.progress()
 	runAll := func(binary string) {
@@ -177,11 +205,19 @@ func TestUpgrade(t *testing.T) {
 	awaitSnapshot(t, d, people)
 	load.Advance(200)
 	load.Verify()
+	await(t, "the old series are dated", func() bool {
+		return slices.ContainsFunc(d.Of(service.RoleStore), func(store *cluster.Daemon) bool {
+			return strings.Contains(string(store.Output()), "the series of format 1 are dated")
+		})
+	})
+	old.check(t, &d.Target, "once the old series are dated")
+	c.progress()
 	require.Empty(t, c.finish())
 	d.Restart()
 	for _, daemon := range d.Daemons {
 		require.Regexp(t, `msg="following the control topic".* from=[1-9]`, string(daemon.Output()), "it starts from the snapshot")
 	}
+	checkErasures()
 	require.Equal(t, old.receipt, people.Receipts()[0])
 	old.check(t, &d.Target, "compacted and restarted at format 2")
 	load.Verify()
