@@ -1,10 +1,14 @@
 package encoder_test
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
 	"fmt"
+	"io"
 	"maps"
 	"math"
 	"math/rand/v2"
+	"os"
 	"slices"
 	"testing"
 
@@ -197,6 +201,35 @@ func TestACellOpensOnlyWithItsBounds(t *testing.T) {
 		require.ErrorIs(t, decode(value, later), fault.Corrupt)
 	}
 	require.ErrorIs(t, codec.DecodeCell(codec.AppendBareCell(nil, ps), new(gts.Points)), fault.Corrupt)
+}
+
+func writePoints(out io.Writer, ps *gts.Points) {
+	for i, p := range gtstest.Rows(ps) {
+		if p.Kind.HasBytes() {
+			p.Bits = 0
+		}
+		_, _ = fmt.Fprintf(out, "%d %d %x %x %d %d\n", p.Time, ps.Shapes[i], p.Bits, p.Bytes, p.Position, p.Elevation)
+	}
+}
+
+// The file has cells of every unit and coding, each behind its length. It is never written anew.
+func TestStoredCellsOfFormat2KeepTheirMeaning(t *testing.T) {
+	stored, err := os.ReadFile("testdata/format-2.cells")
+	require.NoError(t, err)
+	var codec encoder.Codec
+	var ps gts.Points
+	digest := sha256.New()
+	for in := encoder.NewCursor(stored); in.Len() > 0; {
+		value := in.Field()
+		require.NoError(t, codec.DecodeCell(value, &ps))
+		writePoints(digest, &ps)
+		cell, err := codec.Open(value, boundsOf(&ps))
+		require.NoError(t, err)
+		for block, bounds := range cell.Blocks() {
+			requireSummary(t, cell, block, new(ps.Within(bounds.Span)))
+		}
+	}
+	require.Equal(t, "9aa4bfd1f6ac667f21b90a6cc96b0f0379fe0ef3f06bf3d924a4c0a68cc8ce64", hex.EncodeToString(digest.Sum(nil)))
 }
 
 func BenchmarkCell(b *testing.B) {
