@@ -14,6 +14,7 @@ import (
 type Lines struct {
 	scanner  *bufio.Scanner
 	text     []byte
+	unread   []byte
 	number   int
 	searched int // bytes of the current line known to hold no line end
 }
@@ -61,6 +62,7 @@ func (l *Lines) split(data []byte, atEOF bool) (advance int, line []byte, err er
 		return 0, nil, nil
 	}
 	l.searched = 0
+	l.unread = data[advance:]
 	return advance, data[:end], nil
 }
 
@@ -83,6 +85,9 @@ func (l *Lines) Next() bool {
 
 // Text returns the current line, valid until the next call of Next.
 func (l *Lines) Text() []byte { return l.text }
+
+// Unread returns the bytes after the current line that are at hand, valid until the next call of Next.
+func (l *Lines) Unread() []byte { return l.unread }
 
 // Number returns the number of the current line, from 1.
 func (l *Lines) Number() int { return l.number }

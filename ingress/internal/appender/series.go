@@ -49,12 +49,6 @@ func (w *Write) LookupFields(text []byte) (Series, bool) {
 	return Series{use: names.Use{Name: n, Classes: n.Classes.Load()}}, true
 }
 
-// PrefetchTexts is how many texts Prefetch takes.
-const PrefetchTexts = names.PrefetchTexts
-
-// Prefetch makes the lookups that come next quicker. Each text is a guess at the Labels of a Lookup, or at that of a LookupFields.
-func (w *Write) Prefetch(texts [][]byte) { w.names.Prefetch(texts) }
-
 // Check returns the name that a class and labels, which it takes over, have under the caller's token.
 // Its errors, like those of the methods that check as it does, say what is wrong with the name, and have no kind.
 func (w *Write) Check(class string, labels gts.Labels) (gts.Series, error) {

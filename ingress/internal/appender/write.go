@@ -57,6 +57,8 @@ type Write struct {
 	memory  budget.Lease
 	spool   *spool.Spool // nil until a chunk is full
 
+	prefetched lookahead
+
 	screened blocks.Request
 	admitted map[keys.ID]bool // the new series that have been counted against the limit
 	excess   *Excess

@@ -25,6 +25,9 @@ type Chunk struct {
 	layout     keys.Layout
 	partitions []Part
 	touched    []*Part
+	// lastPart is that of the last Use, whose name was lastName.
+	lastName *names.Name
+	lastPart *Part
 }
 
 // Part is what a chunk has for one partition.
@@ -94,7 +97,11 @@ func (c *Chunk) Part(partition int32) *Part {
 
 // Use has some series listed when the chunk is published, and returns the part that takes their points.
 func (c *Chunk) Use(u names.Use) *Part {
-	p := c.Part(c.layout.Partition(keys.ID{Labels: u.Name.LabelsID}))
+	if u.Name != c.lastName {
+		c.lastName = u.Name
+		c.lastPart = c.Part(c.layout.Partition(keys.ID{Labels: u.Name.LabelsID}))
+	}
+	p := c.lastPart
 	if len(p.Uses) == 0 || p.Uses[len(p.Uses)-1] != u {
 		p.Uses = append(p.Uses, u)
 		p.Spans = append(p.Spans, gts.Nothing())
@@ -136,5 +143,6 @@ func (c *Chunk) Reset() {
 		*p = Part{Partition: p.Partition, Points: p.Points, Uses: p.Uses[:0], Spans: p.Spans[:0]}
 	}
 	c.touched = c.touched[:0]
+	c.lastName = nil
 	c.Size = 0
 }

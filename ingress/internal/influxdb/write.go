@@ -108,10 +108,8 @@ func (b *batch) store() error {
 
 // addLines adds the good lines, and notes the bad ones.
 func (b *batch) addLines() error {
-	for ahead := 0; b.lines.Next(); ahead-- {
-		if ahead == 0 {
-			ahead = b.prefetch()
-		}
+	for b.lines.Next() {
+		b.write.PrefetchLines(b.lines.Unread(), influx.GuessSeries)
 		problem := b.lines.Bad
 		if problem == nil {
 			problem = b.add(&b.lines.Line)
@@ -124,14 +122,6 @@ func (b *batch) addLines() error {
 		}
 	}
 	return nil
-}
-
-// prefetch prepares the lookups of the current line and of some that follow, and returns for how many lines.
-func (b *batch) prefetch() int {
-	texts := append(make([][]byte, 0, appender.PrefetchTexts), b.lines.Series)
-	texts = b.lines.AppendSeriesAhead(texts)
-	b.write.Prefetch(texts)
-	return len(texts)
 }
 
 func (b *batch) refuseLine(problem error) {

@@ -7,12 +7,15 @@ const (
 	nearBytes = 512 << 10
 )
 
+// IsLarge reports whether lookups gain from Prefetch.
+func (c *Cache) IsLarge() bool { return c.holder.Bytes() > nearBytes }
+
 // Prefetch makes the coming lookups of some texts quicker, and changes none of their results.
 //
 // A lookup in a large cache mostly waits for memory: for its slot, and then for the name. Here each step is taken for all the
 // texts in a short loop of its own, so that their waits overlap.
 func (c *Cursor) Prefetch(texts [][]byte) {
-	if len(texts) < 2 || c.cache.holder.Bytes() <= nearBytes {
+	if len(texts) < 2 || !c.cache.IsLarge() {
 		return
 	}
 	texts = texts[:min(len(texts), PrefetchTexts)]

@@ -73,6 +73,7 @@ func (b *batch) storeLines(lines *gts.Lines) (opentsdb.LinesReply, error) {
 func (b *batch) addLines(lines *gts.Lines) ([]opentsdb.LineError, error) {
 	bad := []opentsdb.LineError{}
 	for lines.Next() {
+		b.write.PrefetchLines(lines.Unread(), guessTags)
 		refusal, err := b.addLine(lines.Text())
 		if err != nil {
 			return nil, err
@@ -89,6 +90,14 @@ func (b *batch) addLines(lines *gts.Lines) ([]opentsdb.LineError, error) {
 		}
 	}
 	return bad, lines.Err()
+}
+
+// guessTags returns the Tags of a line whose words have one space between them.
+func guessTags(line []byte) []byte {
+	for range 3 {
+		line = line[bytes.IndexByte(line, ' ')+1:]
+	}
+	return line
 }
 
 // addLine adds the point of a line. Its results are those of addToNew.

@@ -1,6 +1,7 @@
 package warp10
 
 import (
+	"bytes"
 	"errors"
 
 	"github.com/weftdb/weft/ingress/internal/appender"
@@ -13,6 +14,7 @@ func addPointLines(w *appender.Write, lines *gts.Lines, parser *gts.Parser) erro
 	var line gts.Line
 	var current appender.Series
 	for lines.Next() {
+		w.PrefetchLines(lines.Unread(), guessLabels)
 		mistake := parser.Parse(lines.Text(), &line)
 		if mistake == nil {
 			mistake = addPointLine(w, &line, &current)
@@ -25,6 +27,16 @@ func addPointLines(w *appender.Write, lines *gts.Lines, parser *gts.Parser) erro
 		}
 	}
 	return lines.Err()
+}
+
+// guessLabels returns the first braces of a line, with what they hold.
+func guessLabels(line []byte) []byte {
+	open := bytes.IndexByte(line, '{')
+	if open < 0 {
+		return nil
+	}
+	line = line[open:]
+	return line[:bytes.IndexByte(line, '}')+1]
 }
 
 // addPointLine adds a line's point and attributes. current is the series that a continuation line belongs to, or zero.

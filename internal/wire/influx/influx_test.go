@@ -17,7 +17,6 @@ import (
 func readAll(in io.Reader, precision Precision) (all []string, err error) {
 	var r Reader
 	for r.Reset(in, precision, 7); r.Next(); {
-		r.AppendSeriesAhead(make([][]byte, 0, 4))
 		var measurement string
 		var tags gts.Labels
 		if r.Bad == nil {
@@ -76,12 +75,14 @@ func TestABadLineIsNamedAndTheRestIsRead(t *testing.T) {
 	}
 }
 
-func TestSeriesAhead(t *testing.T) {
+func TestTheNextSeriesIsGuessed(t *testing.T) {
 	var r Reader
-	r.Reset(strings.NewReader("a f=1\nb,k=v f=1\nbad\nc f=1 5\nd f=1"), 0, 0)
+	r.Reset(strings.NewReader("a f=1\nb,k=v f=1 5\n"), 0, 0)
 	require.True(t, r.Next())
-	require.Equal(t, `["b,k=v" "" "c"]`, fmt.Sprintf("%q", r.AppendSeriesAhead(make([][]byte, 0, 3))))
-	require.Len(t, r.AppendSeriesAhead(make([][]byte, 0, 9)), 4)
+	guess := GuessSeries(r.Unread())
+	require.True(t, r.Next())
+	require.Equal(t, r.Series, guess)
+	require.Empty(t, GuessSeries([]byte("bad")))
 }
 
 func TestPrecision(t *testing.T) {

@@ -94,16 +94,11 @@ func firstLine(text []byte) int {
 	return len(text)
 }
 
-// AppendSeriesAhead fills dst with the Series of the lines that are at hand after the current one, up to its capacity.
-// They are guesses, which an escape or a line of another form makes wrong, and are valid until the next call of Next.
-func (r *Reader) AppendSeriesAhead(dst [][]byte) [][]byte {
-	for ahead := r.rest[:r.whole]; len(ahead) > 0 && len(dst) < cap(dst); {
-		line := ahead[:firstLine(ahead)]
-		dst = append(dst, line[:max(0, bytes.IndexByte(line, ' '))])
-		ahead = ahead[len(line):]
-	}
-	return dst
-}
+// Unread returns the bytes after the current line that are at hand, until the next call of Next.
+func (r *Reader) Unread() []byte { return r.rest }
+
+// GuessSeries returns the Series of a line, unless that has an escaped space or the line is of another form.
+func GuessSeries(line []byte) []byte { return line[:max(0, bytes.IndexByte(line, ' '))] }
 
 // Next moves to the next line, good or bad, and reports whether there is one.
 func (r *Reader) Next() bool {
