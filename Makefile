@@ -70,7 +70,7 @@ cluster:
 	go build -o .cluster/bin/cluster ./e2e/cmd/cluster
 	@exec .cluster/bin/cluster
 
-## bench: the comparisons with VictoriaMetrics and OpenTSDB, and the other figures of docs/performance.md; BENCH picks some
+## bench: the comparisons with VictoriaMetrics, QuestDB and OpenTSDB, and the other figures of docs/performance.md; BENCH picks some
 BENCH ?= .
 bench:
 	for module in bench e2e; do (cd $$module && go test -run='^$$' -bench='$(BENCH)' -benchtime=1x -timeout=3h) || exit 1; done

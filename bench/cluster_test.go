@@ -66,30 +66,60 @@ func (w *weft) inTable() (at time.Time) {
 	return at
 }
 
+// weftRates takes a workload into a new table in each round, and returns the points a second.
+func (s *servers) weftRates(b *testing.B, load *workload, by *protocol) (rates []float64) {
+	bodies := by.bodies(load)
+	for round := range *rounds {
+		w := s.startCluster(b, fmt.Sprint(load.name, round))
+		began := time.Now()
+		by.post(b, w.in.URL, w.user.Token, bodies)
+		rates = append(rates, float64(load.points())/w.inTable().Sub(began).Seconds())
+		if round == *rounds-1 && verifying() {
+			w.verifyAs(load, by.doubles)
+		}
+		w.stop()
+	}
+	return rates
+}
+
+// openTSDBRate checks the count of the workload's last field.
 func (s *servers) openTSDBRate(b *testing.B, load *workload) float64 {
 	o := s.startOpenTSDB(b)
 	rate := float64(load.points()) / o.write(load).Seconds()
+	first := load.first()
+	metric := first.measurement + "." + first.keys[len(first.keys)-1]
 	var answer []struct{ Dps map[string]float64 }
-	require.NoError(b, json.Unmarshal([]byte(o.get(fmt.Sprintf("/api/query?start=%d&m=sum:0all-count:device.state_47", load.start.Unix()))), &answer))
+	require.NoError(b, json.Unmarshal([]byte(o.get(fmt.Sprintf("/api/query?start=%d&m=sum:0all-count:%s", load.start.Unix(), metric))), &answer))
 	require.Equal(b, map[string]float64{fmt.Sprint(load.start.Unix()): float64(load.hosts * load.steps)}, answer[0].Dps)
 	return rate
+}
+
+// compareWithOpenTSDB reports Weft's rates beside OpenTSDB's on the same points. It stops Kafka, to leave OpenTSDB the machine.
+func (s *servers) compareWithOpenTSDB(b *testing.B, load *workload, rates []float64) {
+	s.kafka.Kill()
+	theirs := s.openTSDBRate(b, load)
+	say("points/s into HBase: OpenTSDB %.0f; Weft %.0f, the median of %.0f", theirs, median(rates), rates)
+	b.ReportMetric(median(rates)/theirs, "rate-ratio")
+}
+
+// BenchmarkIntoHBase takes two rows of BenchmarkIngest through Kafka into HBase, beside OpenTSDB on that HBase.
+// Each has servers of its own, since the workloads share names.
+func BenchmarkIntoHBase(b *testing.B) {
+	for _, c := range ingestCases {
+		if c.name != "prometheus-sensors" && c.name != "influx-pods" {
+			continue
+		}
+		b.Run(c.name, func(b *testing.B) {
+			s, load := startServers(b), c.generate(scaled(c.hosts), c.steps)
+			s.compareWithOpenTSDB(b, load, s.weftRates(b, load, c.by))
+		})
+	}
 }
 
 // BenchmarkCluster takes fleet through Kafka into HBase, beside OpenTSDB on that HBase, and reads through one Egress.
 func BenchmarkCluster(b *testing.B) {
 	s, load := startServers(b), fleet(1000, 360)
-	bodies := load.bodies(influxLine)
-	var rates []float64
-	for round := range *rounds {
-		w := s.startCluster(b, fmt.Sprint("fleet", round))
-		began := time.Now()
-		w.in.post("/write", bodies)
-		rates = append(rates, float64(load.points())/w.inTable().Sub(began).Seconds())
-		if round == *rounds-1 {
-			w.verify(load)
-		}
-		w.stop()
-	}
+	rates := s.weftRates(b, load, byInflux)
 
 	day, w := devops(40, 8640), s.startCluster(b, "read")
 	w.in.post("/write", day.bodies(influxLine))
@@ -101,10 +131,7 @@ func BenchmarkCluster(b *testing.B) {
 		reads = append(reads, w.out.drain(path, buf))
 	}
 	w.stop()
-	s.kafka.Kill()
 
-	theirs := s.openTSDBRate(b, load)
-	say("points/s into HBase: OpenTSDB %.0f; Weft %.0f, the median of %.0f", theirs, median(rates), rates)
+	s.compareWithOpenTSDB(b, load, rates)
 	say("points/s out of one Egress, as JSON: %.0f", float64(day.points())/median(reads).Seconds())
-	b.ReportMetric(median(rates)/theirs, "rate-ratio")
 }

@@ -14,9 +14,12 @@ import (
 
 var (
 	rounds = flag.Int("rounds", 3, "how often a comparison is made, each side in turn on a new server; the median counts")
-	scale  = flag.Float64("scale", 1, "what the hosts of BenchmarkIngest and BenchmarkActiveSeries are multiplied by")
+	scale  = flag.Float64("scale", 1, "what the hosts of BenchmarkIngest and BenchmarkIntoHBase are multiplied by")
 	peers  = flag.Bool("peers", true, "whether BenchmarkIngest runs Weft's peers too")
+	verify = flag.Bool("verify", true, "whether BenchmarkIngest and BenchmarkIntoHBase read every point back, which takes most of their time")
 )
+
+func verifying() bool { return *verify && !profiling() }
 
 func scaled(hosts int) int { return max(1, int(float64(hosts)**scale)) }
 
@@ -41,16 +44,30 @@ func (r *runs) say(who string) {
 	say("%-24s %6.2fM points/s %6.2f CPU s %5d MB peak", who, median(r.rates)/1e6, median(r.cpu).Seconds(), median(r.peaks)/1e6)
 }
 
-func (r *runs) onStandalone(b *testing.B, load *workload, by *protocol, bodies [][]byte) {
-	w := startStandalone(b)
+// onWeft measures send on a new server, which it stops. doubles is that of the protocol.
+func (r *runs) onWeft(b *testing.B, w *weft, load *workload, doubles bool, send func(*weft)) {
 	defer w.stop()
 	r.measure(b, load.points(), &w.Daemons[0].Process, func() {
-		by.post(b, w.in.URL, w.user.Token, bodies)
+		send(w)
 		w.caughtUp()
 	})
-	if len(r.rates) == 1 && !profiling() {
-		w.verifyAs(load, by.doubles)
+	if len(r.rates) == 1 && verifying() {
+		w.verifyAs(load, doubles)
 	}
+}
+
+func (r *runs) onStandalone(b *testing.B, load *workload, by *protocol, bodies [][]byte) {
+	r.onWeft(b, startStandalone(b), load, by.doubles, func(w *weft) { by.post(b, w.in.URL, w.user.Token, bodies) })
+}
+
+func (r *runs) onQuestDB(b *testing.B, load *workload, bodies [][]byte) {
+	table := load.first().measurement
+	q := startQuestDB(b)
+	defer q.Kill()
+	r.measure(b, load.points(), &q.Process, func() {
+		byInflux.post(b, q.URL, "", bodies)
+		q.awaitRows(table, load.hosts*load.steps)
+	})
 }
 
 func (r *runs) onVictoria(b *testing.B, load *workload, by *protocol, bodies [][]byte) {
@@ -69,7 +86,7 @@ func (r *runs) onVictoria(b *testing.B, load *workload, by *protocol, bodies [][
 		by.post(b, address, "", bodies)
 		v.caughtUp()
 	})
-	if len(r.rates) == 1 {
+	if len(r.rates) == 1 && verifying() {
 		v.verify(load.points())
 	}
 }
@@ -100,8 +117,12 @@ var ingestCases = []ingestCase{
 func (c *ingestCase) run(b *testing.B) float64 {
 	load := c.generate(scaled(c.hosts), c.steps)
 	bodies := c.by.bodies(load)
-	var ours, victoria runs
+	withQuestDB := *peers && c.by == byInflux && cluster.Missing() == nil
+	var ours, victoria, quest runs
 	for range *rounds {
+		if withQuestDB {
+			quest.onQuestDB(b, load, bodies)
+		}
 		if *peers {
 			victoria.onVictoria(b, load, c.by, bodies)
 		}
@@ -112,6 +133,10 @@ func (c *ingestCase) run(b *testing.B) float64 {
 		return 0
 	}
 	victoria.say("VictoriaMetrics")
+	if withQuestDB {
+		quest.say("QuestDB")
+		b.ReportMetric(median(ours.rates)/median(quest.rates), "questdb-ratio")
+	}
 	ratio := median(ours.rates) / median(victoria.rates)
 	b.ReportMetric(ratio, "rate-ratio")
 	b.ReportMetric(float64(median(ours.peaks))/float64(median(victoria.peaks)), "memory-ratio")
@@ -134,6 +159,8 @@ func BenchmarkIngest(b *testing.B) {
 		ours.onStandalone(b, load, byWarp10, byWarp10.bodies(load))
 		ours.say("Weft")
 	})
+	b.Run("telnet-sensors", func(b *testing.B) { ingestByTelnet(b, sensors(scaled(20_000), 30)) })
+	b.Run("websocket-sensors", func(b *testing.B) { ingestByWebSocket(b, sensors(scaled(20_000), 30)) })
 	if len(ratios) > 1 {
 		say("Weft's rate over VictoriaMetrics' in %d cases: %.2f in the geometric mean, from %.2f to %.2f",
 			len(ratios), geometricMean(ratios), slices.Min(ratios), slices.Max(ratios))

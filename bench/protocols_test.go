@@ -7,12 +7,9 @@ import (
 	"net/http"
 	"slices"
 	"strconv"
-	"sync/atomic"
 	"testing"
 
 	"github.com/klauspost/compress/snappy"
-	"github.com/stretchr/testify/require"
-	"golang.org/x/sync/errgroup"
 	"google.golang.org/protobuf/encoding/protowire"
 )
 
@@ -55,27 +52,25 @@ func (p *protocol) post(tb testing.TB, address, token string, bodies [][]byte) {
 	if token != "" {
 		headers += "Authorization: Bearer " + token + "\r\n"
 	}
-	var next atomic.Int64
-	var group errgroup.Group
-	for range p.connections {
-		conn := must(dial(address))(tb)
-		group.Go(func() error {
-			defer conn.Close()
-			var head []byte
-			for i := next.Add(1) - 1; i < int64(len(bodies)); i = next.Add(1) - 1 {
-				head = fmt.Appendf(head[:0], "POST %s HTTP/1.1\r\nHost: bench\r\n%sContent-Length: %d\r\n\r\n", p.path, headers, len(bodies[i]))
-				status, err := conn.roundTrip(head, bodies[i])
-				if err != nil {
-					return fmt.Errorf("request %d, status %d: %w", i, status, err)
-				}
-				if status != http.StatusOK && status != http.StatusNoContent {
-					return fmt.Errorf("request %d got status %d", i, status)
-				}
+	share(tb, p.connections, bodies, func(q *queue) error {
+		conn, err := dial(address)
+		if err != nil {
+			return err
+		}
+		defer conn.Close()
+		var head []byte
+		for body := range q.rest {
+			head = fmt.Appendf(head[:0], "POST %s HTTP/1.1\r\nHost: bench\r\n%sContent-Length: %d\r\n\r\n", p.path, headers, len(body))
+			status, err := conn.roundTrip(head, body)
+			if err != nil {
+				return fmt.Errorf("a request with status %d: %w", status, err)
 			}
-			return nil
-		})
-	}
-	require.NoError(tb, group.Wait())
+			if status != http.StatusOK && status != http.StatusNoContent {
+				return fmt.Errorf("a request got status %d", status)
+			}
+		}
+		return nil
+	})
 }
 
 // promSeries appends a series of one sample for each field, as Prometheus sends them: with sorted labels.

@@ -108,9 +108,9 @@ func (w *weft) start(tb testing.TB) *weft {
 	return w
 }
 
-func startStandalone(tb testing.TB) *weft {
+func startStandalone(tb testing.TB, flags ...string) *weft {
 	w := newWeft(tb)
-	w.add(service.RoleStandalone)
+	w.add(service.RoleStandalone, flags...)
 	return w.start(tb)
 }
 

@@ -44,6 +44,15 @@ type workload struct {
 
 func (w *workload) points() int { return w.hosts * w.fields * w.steps }
 
+// first returns the first row.
+func (w *workload) first() (first *row) {
+	w.rows(func(r *row) bool {
+		first = r
+		return false
+	})
+	return first
+}
+
 func (w *workload) end() time.Time { return w.start.Add(time.Duration(w.steps-1)*stepTime + w.late) }
 
 // generated ends a little before now, since VictoriaMetrics keeps a month by default and takes nothing from the future.
@@ -251,8 +260,12 @@ func warpLines(dst []byte, r *row) []byte {
 
 func telnetPuts(dst []byte, r *row) []byte {
 	tags := r.joinTags(" ")
+	timestamp := r.time.UnixMilli()
+	if timestamp%1000 == 0 {
+		timestamp /= 1000
+	}
 	for i, key := range r.keys {
-		dst = fmt.Appendf(dst, "put %s.%s %d %s %s\n", r.measurement, key, r.time.Unix(), r.values[i], tags)
+		dst = fmt.Appendf(dst, "put %s.%s %d %s %s\n", r.measurement, key, timestamp, r.values[i], tags)
 	}
 	return dst
 }

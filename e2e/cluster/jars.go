@@ -37,7 +37,7 @@ func Missing() error {
 		"(Debian: apt-get install openjdk-17-jre-headless maven; macOS: brew install openjdk@17 maven)", missing)
 }
 
-// Jars returns the directory of the jars of kafka, hbase or opentsdb, fetching them into the user's cache the first time.
+// Jars returns the directory of the jars of kafka, hbase, opentsdb or questdb, fetching them into the user's cache the first time.
 func Jars(ctx context.Context, server string) (string, error) {
 	pom, err := config.ReadFile("config/" + server + ".pom.xml")
 	cache, cacheErr := os.UserCacheDir()
