@@ -213,16 +213,25 @@ func TestUpgrade(t *testing.T) {
 	old.check(t, &d.Target, "once the old series are dated")
 	c.progress()
 	require.Empty(t, c.finish())
-	d.Restart()
-	for _, daemon := range d.Daemons {
-		require.Regexp(t, `msg="following the control topic".* from=[1-9]`, string(daemon.Output()), "it starts from the snapshot")
+	checkAll := func(when string) {
+		for _, daemon := range d.Daemons {
+			require.Regexp(t, `msg="following the control topic".* from=[1-9]`, string(daemon.Output()), "it starts from the snapshot")
+		}
+		checkErasures()
+		require.Equal(t, old.receipt, people.Receipts()[0])
+		old.check(t, &d.Target, when)
+		load.Verify()
+		require.NoError(t, c.workload.ReadAll(t.Context()))
+		require.Empty(t, c.workload.Violations())
 	}
-	checkErasures()
-	require.Equal(t, old.receipt, people.Receipts()[0])
-	old.check(t, &d.Target, "compacted and restarted at format 2")
-	load.Verify()
-	require.NoError(t, c.workload.ReadAll(t.Context()))
-	require.Empty(t, c.workload.Violations())
+	d.Restart()
+	checkAll("compacted and restarted at format 2")
+
+	d.Stop()
+	must(kafkaAdmin(t).DeleteTopic(t.Context(), d.name+"-control"))(t)
+	d.run("recover")
+	d.start()
+	checkAll("after the loss of the control topic")
 
 	for number, backup := range [][]byte{old.backup, people.Backup()} {
 		restored := suite.NewLocal(t)
