@@ -52,7 +52,7 @@ func newCheckpointer(c Config, p Parts, f *follower) *checkpointer {
 		interval:   c.CheckpointInterval,
 		trimDelay:  c.TrimDelay,
 		indexIdle:  c.IndexIdle,
-		smallIndex: smallIndexBytes,
+		smallIndex: int64(c.IndexCache),
 		deadline:   p.Deadline,
 		log:        p.Log,
 		table:      p.Table,

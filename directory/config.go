@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/weftdb/weft/internal/base/size"
 	"github.com/weftdb/weft/internal/cluster/service"
 )
 
@@ -18,6 +19,8 @@ type Config struct {
 	TrimDelay time.Duration
 	// ActivityDelay is how long a series' last activity is left to the log. One that is announced again by then is not written.
 	ActivityDelay time.Duration
+	// IndexCache is the size up to which no series leaves memory.
+	IndexCache size.Bytes
 	// IndexIdle is how long series stay in memory after a query has needed them.
 	IndexIdle time.Duration
 	// Shard is the partitions whose series it holds.
@@ -30,6 +33,7 @@ func DefaultConfig() Config {
 		CheckpointInterval: 30 * time.Second,
 		TrimDelay:          15 * time.Minute,
 		ActivityDelay:      15 * time.Minute,
+		IndexCache:         32 * size.MiB,
 		IndexIdle:          time.Hour,
 		Shard:              service.Shard{Of: 1},
 	}
@@ -43,6 +47,7 @@ func (c *Config) Register(f *pflag.FlagSet) {
 		"how long written metadata stays in the log, for followers that lag")
 	f.DurationVar(&c.ActivityDelay, "activity-delay", c.ActivityDelay,
 		"how long a series' last activity is kept only in the log; above --activity-window, active series are not written again")
+	f.Var(&c.IndexCache, "index-cache", "memory in which a Directory keeps series although they are idle")
 	f.DurationVar(&c.IndexIdle, "index-idle", c.IndexIdle, "how long series without recent points stay in memory after a query has needed them")
 }
 

@@ -67,7 +67,7 @@ func New(c Config, p Parts) *Directory {
 	follower := &follower{
 		loader: loader{
 			log: p.Log, table: p.Table, ring: p.Ring, layout: p.Layout, logger: p.Logger,
-			shard: c.Shard, fewCells: fewCells, holders: newHolders(p.Memory), metrics: metrics, now: p.Now,
+			shard: c.Shard, fewCells: int(c.IndexCache / cellBytes), holders: newHolders(p.Memory), metrics: metrics, now: p.Now,
 		},
 		log:       p.Log,
 		logger:    p.Logger,

@@ -39,7 +39,9 @@ func (f fixture) start() (*Directory, func()) {
 }
 
 // wholeConfig holds every partition, and leaves checkpoints to the test.
-func wholeConfig() Config { return Config{CheckpointInterval: time.Hour, Shard: service.Shard{Of: 1}} }
+func wholeConfig() Config {
+	return Config{CheckpointInterval: time.Hour, IndexCache: DefaultConfig().IndexCache, Shard: service.Shard{Of: 1}}
+}
 
 func (f fixture) parts() Parts {
 	return Parts{Log: f.Log, Table: f.Table, Ring: f.Ring, Layout: f.Layout, Logger: f.Logger, Deadline: time.Minute, Now: time.Now}

@@ -9,12 +9,8 @@ import (
 	"github.com/weftdb/weft/pkg/gts"
 )
 
-const (
-	// smallIndexBytes is the size up to which nothing leaves the index.
-	smallIndexBytes = 32 << 20
-	// recentFor is how far back the points lie whose series are in memory before any query asks for them.
-	recentFor = 15 * time.Minute
-)
+// recentFor is how far back the points lie whose series are in memory before any query asks for them.
+const recentFor = 15 * time.Minute
 
 // recently returns the need for the series that have recent points, or points in the future.
 func recently(now time.Time) need {

@@ -22,8 +22,8 @@ import (
 	"github.com/weftdb/weft/proto"
 )
 
-// fewCells is how many rows of names and postings a Directory reads whole at its start.
-const fewCells = 20_000
+// cellBytes is about what the series of a row of names take in memory, if they are as many as those of a device can be.
+const cellBytes = 1600
 
 // loader makes replicas of one shard from the table.
 type loader struct {
@@ -33,6 +33,7 @@ type loader struct {
 	layout   keys.Layout
 	logger   *slog.Logger
 	shard    service.Shard
+	// fewCells is how many rows of names and postings it reads whole.
 	fewCells int
 	// These are for the replicas.
 	holders holders

@@ -20,7 +20,6 @@ import (
 	"github.com/weftdb/weft/internal/dev/gtstest"
 	"github.com/weftdb/weft/internal/storage/cells"
 	"github.com/weftdb/weft/internal/storage/deploy"
-	"github.com/weftdb/weft/internal/storage/deploy/deploytest"
 	"github.com/weftdb/weft/internal/storage/labelsets"
 	"github.com/weftdb/weft/internal/storage/log"
 	"github.com/weftdb/weft/internal/storage/periods"
@@ -40,13 +39,8 @@ func day(n int) gts.Span {
 
 // startForgetful is startWith for a Directory that keeps as few series in memory as it may.
 func (f fixture) startForgetful(c Config, p Parts) (*Directory, func()) {
-	d := New(c, p)
-	d.follower.loader.fewCells = 0
-	d.checkpointer.smallIndex = 0
-	_, assigned := d.Partitions()
-	stop := deploytest.Run(f.T, d.Run)
-	<-assigned
-	return d, stop
+	c.IndexCache = 0
+	return f.startWith(c, p)
 }
 
 // during returns the series that a search for a span gives, by id.

@@ -46,7 +46,7 @@ type chaos struct {
 func hurried() flags {
 	return flags{
 		service.RoleStore:     {"--flush-age=3s", "--commit-interval=300ms", "--pack-deltas=3", "--pack-idle=4s", "--resweep-after=8s", "--sweep-share=0.7"},
-		service.RoleDirectory: {"--checkpoint-interval=500ms", "--metadata-trim-delay=2s"},
+		service.RoleDirectory: {"--checkpoint-interval=500ms", "--metadata-trim-delay=2s", "--activity-delay=2s", "--index-cache=0", "--index-idle=0"},
 		"":                    {"--deadline=3s", "--hbase-timeout=6s", "--drain=2s"},
 	}
 }

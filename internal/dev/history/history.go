@@ -95,10 +95,15 @@ func (h *History) Settle() {
 }
 
 // Check checks a read of a whole series that began at a time. points holds its values by timestamp.
+func (h *History) Check(series string, began int64, points map[int64]int64) {
+	h.CheckWithin(series, gts.AllTime(), began, points)
+}
+
+// CheckWithin is Check for a read of a span.
 //
 // What it shows for a timestamp must be the effect of an op that may have come last: one that had not ended
 // before the latest of the ops acknowledged before the read was even invoked.
-func (h *History) Check(series string, began int64, points map[int64]int64) {
+func (h *History) CheckWithin(series string, span gts.Span, began int64, points map[int64]int64) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.reads++
@@ -108,7 +113,9 @@ func (h *History) Check(series string, began int64, points map[int64]int64) {
 	}
 	for _, op := range ops {
 		for _, t := range op.Times {
-			times[t] = true
+			if span.Contains(t) {
+				times[t] = true
+			}
 		}
 	}
 	for t := range times {

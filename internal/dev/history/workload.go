@@ -2,6 +2,7 @@ package history
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"strings"
@@ -80,10 +81,16 @@ func (w *Workload) Step(ctx context.Context, r *rand.Rand) {
 		span := gtstest.Pick(r, gts.AllTime(), gts.Span{First: first * timeStep, Last: (first + r.Int64N(8)) * timeStep}, gts.Span{First: 0, Last: first * timeStep})
 		w.delete(ctx, id, span, choice == 100)
 	case choice < 180:
-		_ = w.read(ctx, id) // a read that fails shows nothing wrong
+		_ = w.read(ctx, spanToRead(r), id) // a read that fails shows nothing wrong
 	default:
-		_ = w.read(ctx, 1+r.IntN(id))
+		_ = w.read(ctx, spanToRead(r), 1+r.IntN(id))
 	}
+}
+
+// spanToRead returns all of time, or one time in two a part, for which a Directory passes over series.
+func spanToRead(r *rand.Rand) gts.Span {
+	first := r.Int64N(timestamps)
+	return gtstest.Pick(r, gts.AllTime(), gts.Span{First: first * timeStep, Last: (first + r.Int64N(4)) * timeStep})
 }
 
 func (w *Workload) write(ctx context.Context, r *rand.Rand, ids ...int) {
@@ -132,14 +139,14 @@ func (w *Workload) EraseAndWait(ctx context.Context, r *rand.Rand) error {
 	return ctx.Err()
 }
 
-// read checks one series or more.
-func (w *Workload) read(ctx context.Context, id int, more ...int) error {
+// read checks a span of one series or more.
+func (w *Workload) read(ctx context.Context, span gts.Span, id int, more ...int) error {
 	points, selectors := map[string]map[int64]int64{}, ""
 	for _, id := range append(more, id) {
 		points[nameOf(id)], selectors = map[int64]int64{}, selectors+" "+nameOf(id)
 	}
 	began := w.Now()
-	text, err := suite.Text(w.Reader().Form(ctx, "fetch", suite.Params(append(suite.Range(gts.AllTime()), "selector", selectors, "format", "fulltext")...)))
+	text, err := suite.Text(w.Reader().Form(ctx, "fetch", suite.Params(append(suite.Range(span), "selector", selectors, "format", "fulltext")...)))
 	if !w.counts(err) {
 		return fmt.Errorf("no answer that counts: %w", err)
 	}
@@ -152,7 +159,7 @@ func (w *Workload) read(ctx context.Context, id int, more ...int) error {
 		}
 	}
 	for name, shown := range points {
-		w.Check(name, began, shown)
+		w.CheckWithin(name, span, began, shown)
 	}
 	return nil
 }
@@ -172,7 +179,8 @@ func (w *Workload) ReadAll(ctx context.Context) error {
 		for id := first + 1; id < first+100 && id <= created; id++ {
 			more = append(more, id)
 		}
-		if err := w.read(ctx, first, more...); err != nil {
+		late := gts.Span{First: timestamps / 2 * timeStep, Last: timestamps * timeStep}
+		if err := errors.Join(w.read(ctx, late, first, more...), w.read(ctx, gts.AllTime(), first, more...)); err != nil {
 			return err
 		}
 	}
