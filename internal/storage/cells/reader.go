@@ -129,10 +129,12 @@ func (p *pass) appendRanges(ranges []table.Range, id keys.ID, span gts.Span) []t
 func (p *pass) scan(ctx context.Context, t table.Table) error {
 	targets := p.read.Targets
 	ranges := p.appendRanges(nil, targets[p.target].ID, p.left)
+	since := p.left.First
 	for _, later := range targets[p.target+1:] {
 		ranges = p.appendRanges(ranges, later.ID, later.Span)
+		since = min(since, later.Span.First)
 	}
-	p.scanner = t.Scan(ctx, table.Scan{Family: table.Values, Ranges: ranges, Lazy: p.read.Lazy})
+	p.scanner = t.Scan(ctx, table.Scan{Family: table.Values, Ranges: ranges, Since: &since, Lazy: p.read.Lazy})
 	defer p.scanner.Close()
 	p.ahead = false
 	p.lost = false

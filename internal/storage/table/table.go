@@ -68,6 +68,8 @@ type Scan struct {
 	Ranges []Range
 	// MinVersion leaves out the cells below it. For Values only.
 	MinVersion keys.Version
+	// Since, unless it is nil, lets the table leave out the cells whose last time, with which a qualifier begins, is earlier. For Values only.
+	Since *int64
 	// KeysOnly leaves the values out.
 	KeysOnly bool
 	// AsStored leaves encrypted values encrypted.

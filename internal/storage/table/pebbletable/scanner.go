@@ -29,7 +29,7 @@ type scanner struct {
 func (t *Table) Scan(ctx context.Context, scan table.Scan) table.Scanner {
 	scan.Ranges = slices.Clone(scan.Ranges)
 	s := &scanner{scan: scan, ctx: ctx, metrics: t.metrics}
-	s.iter, s.err = t.db.NewIterWithContext(ctx, nil)
+	s.iter, s.err = t.db.NewIterWithContext(ctx, optionsFor(scan))
 	return s
 }
 

@@ -67,6 +67,7 @@ func Open(fs vfs.FS, dir string, metrics *table.Metrics, logger *slog.Logger) (*
 		},
 	}
 	options.Levels[0] = blockOptions() // the other levels follow it
+	options.BlockPropertyCollectors = append(options.BlockPropertyCollectors, newEndsCollector)
 	options.EnsureDefaults()
 	t.readerOptions = options.MakeReaderOptions()
 	db, err := pebble.Open(dir, options)
