@@ -73,7 +73,10 @@ func (s *servers) weftRates(b *testing.B, load *workload, by *protocol) (rates [
 		w := s.startCluster(b, fmt.Sprint(load.name, round))
 		began := time.Now()
 		by.post(b, w.in.URL, w.user.Token, bodies)
-		rates = append(rates, float64(load.points())/w.inTable().Sub(began).Seconds())
+		acknowledged := time.Since(began)
+		inTable := w.inTable().Sub(began)
+		say("acknowledged after %.1f s, and in the table after %.1f s", acknowledged.Seconds(), inTable.Seconds())
+		rates = append(rates, float64(load.points())/inTable.Seconds())
 		if round == *rounds-1 && verifying() {
 			w.verifyAs(load, by.doubles)
 		}
@@ -96,6 +99,10 @@ func (s *servers) openTSDBRate(b *testing.B, load *workload) float64 {
 
 // compareWithOpenTSDB reports Weft's rates beside OpenTSDB's on the same points. It stops Kafka, to leave OpenTSDB the machine.
 func (s *servers) compareWithOpenTSDB(b *testing.B, load *workload, rates []float64) {
+	if !*peers {
+		say("points/s into HBase: Weft %.0f, the median of %.0f", median(rates), rates)
+		return
+	}
 	s.kafka.Kill()
 	theirs := s.openTSDBRate(b, load)
 	say("points/s into HBase: OpenTSDB %.0f; Weft %.0f, the median of %.0f", theirs, median(rates), rates)

@@ -15,7 +15,7 @@ import (
 var (
 	rounds = flag.Int("rounds", 3, "how often a comparison is made, each side in turn on a new server; the median counts")
 	scale  = flag.Float64("scale", 1, "what the hosts of BenchmarkIngest and BenchmarkIntoHBase are multiplied by")
-	peers  = flag.Bool("peers", true, "whether BenchmarkIngest runs Weft's peers too")
+	peers  = flag.Bool("peers", true, "whether the benchmarks of ingest run Weft's peers too")
 	verify = flag.Bool("verify", true, "whether BenchmarkIngest and BenchmarkIntoHBase read every point back, which takes most of their time")
 )
 
