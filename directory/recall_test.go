@@ -153,7 +153,7 @@ func (h *history) check(d *Directory) {
 
 // purge does what an erasure does once the table is written, and checks that no deleted name is left.
 func (h *history) purge() {
-	emptyAt := map[uint64]keys.Version{}
+	emptyAt := periods.Gone{}
 	ranges := labelsets.Ranges(h.Layout, h.Layout.SortedSets(keys.LabelsIDs(record.IDs(h.all))))
 	require.NoError(h, labelsets.Each(h.Context(), h.Table, h.Ring, ranges, func(row *labelsets.Row) error {
 		row.EachSeries(h.Ring, func(id keys.ID, _ *labelsets.Set, _ *labelsets.Class) { require.Contains(h, h.listed, id) })
@@ -173,7 +173,7 @@ func (h *history) purge() {
 		}))
 	}
 	if !anyUndated {
-		require.NoError(h, periods.Purge(h.Context(), h.Table, h.Layout, emptyAt))
+		require.NoError(h, emptyAt.Remove(h.Context(), h.Table, h.Layout))
 	}
 }
 

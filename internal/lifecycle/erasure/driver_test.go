@@ -10,7 +10,9 @@ import (
 	"github.com/weftdb/weft/internal/base/fault"
 	"github.com/weftdb/weft/internal/cluster/service"
 	"github.com/weftdb/weft/internal/storage/cells"
+	"github.com/weftdb/weft/internal/storage/labelsets"
 	"github.com/weftdb/weft/internal/storage/log"
+	"github.com/weftdb/weft/internal/storage/periods"
 	"github.com/weftdb/weft/internal/storage/record"
 	"github.com/weftdb/weft/internal/storage/state"
 	"github.com/weftdb/weft/internal/storage/table"
@@ -37,6 +39,41 @@ func (f *fixture) trim() {
 	for _, topic := range []log.Topic{log.Data, log.Metadata} {
 		require.NoError(f.t, f.Log.Trim(f.t.Context(), topic, 0, f.Ends()[topic][0]))
 	}
+}
+
+func TestAnErasureWaitsForItsRowOfNamesAndRemovesItsPostings(t *testing.T) {
+	f := newFixture(t)
+	s := f.Write("c{}")
+	putRow := func(version keys.Version, classes ...labelsets.Class) {
+		row := &labelsets.Row{LabelsID: s.ID.Labels, Version: version}
+		if len(classes) > 0 {
+			row.Sets = []labelsets.Set{{App: s.App, Classes: classes}}
+		}
+		var writes labelsets.Writes
+		writes.Add(f.Ring, f.Layout, row)
+		require.NoError(t, writes.Put(t.Context(), f.Table))
+	}
+	postings := func() (count int) {
+		require.NoError(t, periods.Each(t.Context(), f.Table, f.Layout.Salt(s.ID), gts.AllTime(), func(periods.Posting, *table.Cell) error {
+			count++
+			return nil
+		}))
+		return count
+	}
+	before := f.Layout.Delta(-1)
+	putRow(before, labelsets.Class{Name: "c", Listed: before})
+	f.Put(table.Meta, periods.Posting{Period: periods.Covering(gts.Span{}, gts.Span{})[0], LabelsID: s.ID.Labels}.Cell(f.Layout, before))
+	id := f.erase(contract.ErasureRequest{Selector: "c{}"}).ID
+	f.mark(s.ID)
+	require.ErrorContains(t, f.pass(receipt.Hidden), "the names of 1")
+
+	putRow(f.Layout.Delta(0))
+	require.NoError(t, f.pass(receipt.Hidden))
+	require.Equal(t, 1, postings())
+	f.trim()
+	require.NoError(t, f.pass(receipt.Removed))
+	require.Equal(t, receipt.Purged, f.state(id))
+	require.Zero(t, postings())
 }
 
 func TestAStateIsReportedOnlyOnceItIsTrue(t *testing.T) {

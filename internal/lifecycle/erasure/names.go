@@ -64,18 +64,14 @@ func (n storedNames) oldest(ctx context.Context, ids []keys.ID) (map[keys.ID]key
 	return listed, err
 }
 
-// purgePostings takes out of the table's files when the label sets of some deleted series had points, if no series is left in them.
-// No series may be undated, since the rows of names do not show those.
-func (n storedNames) purgePostings(ctx context.Context, ids []keys.ID) error {
-	emptiedAt := map[uint64]keys.Version{}
+// emptied returns those of some deleted series' label sets whose rows have no series left.
+func (n storedNames) emptied(ctx context.Context, ids []keys.ID) (periods.Gone, error) {
+	gone := periods.Gone{}
 	err := labelsets.Each(ctx, n.table, n.ring, labelSetRows(n.layout, ids), func(row *labelsets.Row) error {
 		if len(row.Sets) == 0 {
-			emptiedAt[row.LabelsID] = row.Version
+			gone[row.LabelsID] = row.Version
 		}
 		return nil
 	})
-	if err != nil {
-		return err
-	}
-	return periods.Purge(ctx, n.table, n.layout, emptiedAt)
+	return gone, err
 }

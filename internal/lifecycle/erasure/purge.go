@@ -14,6 +14,7 @@ import (
 	"github.com/weftdb/weft/internal/query"
 	"github.com/weftdb/weft/internal/storage/cells"
 	"github.com/weftdb/weft/internal/storage/log"
+	"github.com/weftdb/weft/internal/storage/periods"
 	"github.com/weftdb/weft/internal/storage/record"
 	"github.com/weftdb/weft/internal/storage/state"
 	"github.com/weftdb/weft/internal/storage/table"
@@ -225,27 +226,34 @@ func (p *purger) purgeTable(ctx context.Context, deleted spans, ends log.Offsets
 				unlisted = append(unlisted, id)
 			}
 		}
-		err := p.pacer.Do(ctx, func() error {
-			if err := p.table.Purge(ctx, table.Values, values, p.highestBelow(ends[log.Data])); err != nil {
-				return err
-			}
-			return p.purgeNames(ctx, unlisted, ends[log.Metadata])
-		})
-		if err != nil {
+		if err := p.pacer.Do(ctx, func() error { return p.purgeRows(ctx, values, unlisted, ends) }); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// purgeNames is purgeTable for what family m has of some unlisted series.
-func (p *purger) purgeNames(ctx context.Context, ids []keys.ID, ends []int64) error {
+// purgeRows is purgeTable for some rows of values, and for what family m has of some unlisted series.
+func (p *purger) purgeRows(ctx context.Context, values []table.Range, unlisted []keys.ID, ends log.Offsets) error {
+	// The postings go first, so that one compaction of a region does for all. An undated series is in no row, and may yet need them.
+	var gone periods.Gone
 	if p.allDated {
-		if err := p.names.purgePostings(ctx, ids); err != nil {
+		var err error
+		gone, err = p.names.emptied(ctx, unlisted)
+		if err != nil {
 			return err
 		}
 	}
-	return p.table.Purge(ctx, table.Meta, nameRows(p.layout, ids), p.highestBelow(ends))
+	if err := gone.Remove(ctx, p.table, p.layout); err != nil {
+		return err
+	}
+	if err := p.table.Purge(ctx, table.Values, values, p.highestBelow(ends[log.Data])); err != nil {
+		return err
+	}
+	if err := p.table.Purge(ctx, table.Meta, nameRows(p.layout, unlisted), p.highestBelow(ends[log.Metadata])); err != nil {
+		return err
+	}
+	return gone.Purge(ctx, p.table, p.layout)
 }
 
 // highestBelow returns, for a row of a series or of names, the highest version that the records below the ends of a topic can give it.

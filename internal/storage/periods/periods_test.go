@@ -47,7 +47,7 @@ func TestASearchFindsThePostingsThatOverlapIt(t *testing.T) {
 	}
 }
 
-func TestAPurgeSparesOtherSetsAndLaterPostings(t *testing.T) {
+func TestARemovalSparesOtherSetsAndLaterPostings(t *testing.T) {
 	d := deploytest.New(t, 1)
 	erased, other := uint64(0), uint64(d.Layout.Salts)
 	at := func(time int64, labelsID uint64) Posting {
@@ -56,7 +56,7 @@ func TestAPurgeSparesOtherSetsAndLaterPostings(t *testing.T) {
 	require.NoError(t, d.Table.Put(t.Context(), table.Meta, []table.Cell{
 		at(0, erased).Cell(d.Layout, 4), at(0, other).Cell(d.Layout, 4), at(1e12, erased).Cell(d.Layout, 6),
 	}))
-	require.NoError(t, Purge(t.Context(), d.Table, d.Layout, map[uint64]keys.Version{erased: 4}))
+	require.NoError(t, Gone{erased: 4}.Remove(t.Context(), d.Table, d.Layout))
 	var left []Posting
 	require.NoError(t, Each(t.Context(), d.Table, 0, gts.AllTime(), func(p Posting, _ *table.Cell) error {
 		left = append(left, p)

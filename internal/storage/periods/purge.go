@@ -2,7 +2,6 @@ package periods
 
 import (
 	"context"
-	"maps"
 	"slices"
 
 	"github.com/weftdb/weft/internal/storage/table"
@@ -10,32 +9,47 @@ import (
 	"github.com/weftdb/weft/pkg/keys"
 )
 
-// Purge takes out of the table and its files the postings of some label sets, each up to a version at which it had no series.
-// A set that is listed again is posted again, at a higher version.
-func Purge(ctx context.Context, t table.Table, layout keys.Layout, emptyAt map[uint64]keys.Version) error {
-	salts := map[byte]bool{}
-	for labelsID := range emptyAt {
-		salts[layout.Salt(keys.ID{Labels: labelsID})] = true
+// Gone holds, by labels id, a version at which a label set had no series. Its postings up to there are of no use:
+// a set that is listed again is posted again, at a higher version.
+type Gone map[uint64]keys.Version
+
+func (g Gone) salts(layout keys.Layout) []byte {
+	var salts []byte
+	for labelsID := range g {
+		salts = append(salts, layout.Salt(keys.ID{Labels: labelsID}))
 	}
-	var ranges []table.Range
-	for _, salt := range slices.Sorted(maps.Keys(salts)) {
-		if err := remove(ctx, t, salt, emptyAt); err != nil {
+	slices.Sort(salts)
+	return slices.Compact(salts)
+}
+
+// Remove deletes those postings.
+func (g Gone) Remove(ctx context.Context, t table.Table, layout keys.Layout) error {
+	for _, salt := range g.salts(layout) {
+		if err := g.removeOf(ctx, t, salt); err != nil {
 			return err
 		}
+	}
+	return nil
+}
+
+// Purge takes the postings that have been removed out of the table's files.
+func (g Gone) Purge(ctx context.Context, t table.Table, layout keys.Layout) error {
+	var ranges []table.Range
+	for _, salt := range g.salts(layout) {
 		ranges = append(ranges, table.Prefix(keys.PeriodsPrefix(salt)))
 	}
 	return t.Purge(ctx, table.Meta, ranges, func(row []byte) keys.Version {
 		posting, _ := Parse(row) // any other row is passed over
-		return emptyAt[posting.LabelsID]
+		return g[posting.LabelsID]
 	})
 }
 
-// remove deletes those of the postings that have one salt. It looks again, since in HBase that may uncover their earlier versions.
-func remove(ctx context.Context, t table.Table, salt byte, emptyAt map[uint64]keys.Version) error {
+// removeOf is Remove for one salt. It looks again, since in HBase that may uncover their earlier versions.
+func (g Gone) removeOf(ctx context.Context, t table.Table, salt byte) error {
 	for {
 		var stale []table.Cell
 		err := Each(ctx, t, salt, gts.AllTime(), func(p Posting, c *table.Cell) error {
-			if version, isEmpty := emptyAt[p.LabelsID]; isEmpty && c.Version <= version {
+			if version, isGone := g[p.LabelsID]; isGone && c.Version <= version {
 				stale = append(stale, *c)
 			}
 			return nil
