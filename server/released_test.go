@@ -62,6 +62,7 @@ func TestWriteFixture(t *testing.T) {
 
 	dir := filepath.Join("testdata", *newFixture)
 	require.NoError(t, os.CopyFS(filepath.Join(dir, "data"), os.DirFS(l.Config.Dir)))
+	require.NoError(t, os.RemoveAll(filepath.Join(dir, "data", "reserve")))
 	for name, content := range map[string]string{"token": u.Token, "backup": string(u.Backup()), "answers": answers(u)} {
 		require.NoError(t, os.WriteFile(filepath.Join(dir, name), []byte(content), 0o644))
 	}
