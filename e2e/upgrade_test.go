@@ -126,8 +126,11 @@ func TestUpgrade(t *testing.T) {
 	}
 	latest := must(shared.binary())(t)
 	d := newCluster(t, func() (string, error) { return *released, nil }, 0, nil)
-	f := hurried()
-	f[""] = []string{"--deadline=4s"} // the old series are dated within twelve of these
+	f := flags{ // which both releases must know
+		service.RoleStore:     {"--flush-age=3s", "--commit-interval=300ms", "--pack-deltas=3", "--pack-idle=4s", "--resweep-after=8s", "--sweep-share=0.7"},
+		service.RoleDirectory: {"--checkpoint-interval=500ms", "--metadata-trim-delay=2s"},
+		"":                    {"--deadline=4s"}, // the old series are dated within twelve of these
+	}
 	c := startChaos(d, nil, f, upgradeClients)
 	old := storeLegacy(t, &d.Target)
 	c.progress()
