@@ -27,12 +27,12 @@ const cellBytes = 1600
 
 // loader makes replicas of one shard from the table.
 type loader struct {
-	log      log.Log
-	table    table.Table
-	ring     *keys.Ring
-	layout   keys.Layout
-	logger   *slog.Logger
-	shard    service.Shard
+	log    log.Log
+	table  table.Table
+	ring   *keys.Ring
+	layout keys.Layout
+	logger *slog.Logger
+	shard  service.Shard
 	// fewCells is how many rows of names and postings it reads whole.
 	fewCells int
 	// These are for the replicas.
