@@ -96,15 +96,7 @@ func (w *writer) put(ctx context.Context, layout keys.Layout, s *snapshot) error
 		postings = append(postings, posting.Cell(layout, layout.Delta(s.applied-1)))
 	}
 	stages := slices.Concat([][]table.Cell{w.ownCells(layout, s.own)}, rows[:], [][]table.Cell{postings, w.ownCells(layout, s.moved)})
-	for _, cells := range stages {
-		if len(cells) == 0 {
-			continue
-		}
-		if err := w.table.Put(ctx, table.Meta, cells); err != nil {
-			return err
-		}
-	}
-	return nil
+	return table.PutInTurn(ctx, w.table, table.Meta, stages)
 }
 
 func (w *writer) ownCells(layout keys.Layout, all []ownCell) []table.Cell {

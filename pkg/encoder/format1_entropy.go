@@ -45,7 +45,7 @@ func (c *format1) appendEntropy(dst []byte, residuals []int64) ([]byte, bool) {
 // readEntropy reads residuals. If the mask summing is all ones it gives their running sums instead, which start from sum.
 func (c *format1) readEntropy(in *Cursor, residuals []int64, factor, centre, sum, summing int64) {
 	coded := in.Field()
-	extra := bitReader{bytes: append(append(c.extra[:0], in.Field()...), make([]byte, bitPadding)...)}
+	extra := bitReader{bytes: padded(c.extra, in.Field())}
 	c.extra = extra.bytes
 	c.entropy.DecompressLimit = 2 * MaxCellPoints
 	symbols, err := fse.Decompress(coded, &c.entropy)

@@ -54,20 +54,20 @@ func (s *storage) Open(purpose string, sealed []byte) ([]byte, error) {
 
 // Find implements warpscript.Storage.
 func (s *storage) Find(ctx context.Context, token string, selector gts.Selector, visit func(warpscript.Metadata) error) error {
-	view, err := s.viewOf(ctx, token, auth.Read)
-	if err != nil {
-		return err
-	}
-	return eachMatch(ctx, view, query.Matching(selector), visit)
+	return s.find(ctx, token, query.Matching(selector), visit)
 }
 
 // FindDuring implements warpscript.TimeFinder.
 func (s *storage) FindDuring(ctx context.Context, token string, selector gts.Selector, span gts.Span, visit func(warpscript.Metadata) error) error {
+	return s.find(ctx, token, query.Matching(selector).During(span), visit)
+}
+
+func (s *storage) find(ctx context.Context, token string, selection query.Selection, visit func(warpscript.Metadata) error) error {
 	view, err := s.viewOf(ctx, token, auth.Read)
 	if err != nil {
 		return err
 	}
-	return eachMatch(ctx, view, query.Matching(selector).During(span), visit)
+	return eachMatch(ctx, view, selection, visit)
 }
 
 func eachMatch(ctx context.Context, view query.View, selection query.Selection, visit func(warpscript.Metadata) error) error {

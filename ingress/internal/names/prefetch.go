@@ -36,8 +36,11 @@ func (c *Cursor) Prefetch(texts [][]byte) {
 
 	found := make([]*slot, 0, PrefetchTexts)
 	for i, t := range tables[:len(texts)] {
-		if s := t.firstWith(hashes[i]); s != nil {
-			found = append(found, s)
+		if t == nil {
+			continue
+		}
+		if at, ok := t.seek(hashes[i], t.home(hashes[i])); ok {
+			found = append(found, &t[at])
 		}
 	}
 	for _, s := range found {
@@ -45,19 +48,4 @@ func (c *Cursor) Prefetch(texts [][]byte) {
 		sum += uint64(s.key[0]) + uint64(s.key[len(s.key)/2]) + uint64(s.key[len(s.key)-1])
 	}
 	c.prefetched = sum
-}
-
-// firstWith returns the first slot that has a hash, or nil.
-func (t table) firstWith(hash uint64) *slot {
-	if t == nil {
-		return nil
-	}
-	for i := t.home(hash); ; i = t.after(i) {
-		switch t[i].hash.Load() {
-		case 0:
-			return nil
-		case hash:
-			return &t[i]
-		}
-	}
 }

@@ -48,6 +48,15 @@ func (t table) add(hash uint64, n *Name) {
 	t[i].hash.Store(hash)
 }
 
+// seek returns the first index, from one on, whose slot has a hash. It reports false if an empty slot comes first.
+func (t table) seek(hash, from uint64) (uint64, bool) {
+	for i := from; ; i = t.after(i) {
+		if held := t[i].hash.Load(); held == hash || held == 0 {
+			return i, held == hash
+		}
+	}
+}
+
 func (s *shard) slots() table {
 	if t := s.table.Load(); t != nil {
 		return *t
@@ -60,16 +69,12 @@ func (s *shard) get(hash uint64, key []byte) *Name {
 	if t == nil {
 		return nil
 	}
-	for i := t.home(hash); ; i = t.after(i) {
-		switch t[i].hash.Load() {
-		case 0:
-			return nil
-		case hash:
-			if t[i].key == string(key) {
-				return t[i].name
-			}
+	for i, found := t.seek(hash, t.home(hash)); found; i, found = t.seek(hash, t.after(i)) {
+		if t[i].key == string(key) {
+			return t[i].name
 		}
 	}
+	return nil
 }
 
 // put is Cache.put. It adds the name's size to the holder.

@@ -47,24 +47,19 @@ func digestOf(r log.Record) []byte {
 // load returns the latest snapshot that opens and is of the topic's records below end, or else an empty one.
 // It also returns the cells of all snapshots.
 func (s snapshots) load(ctx context.Context, end int64) (*proto.ControlSnapshot, []table.Cell, error) {
-	var cells []table.Cell
+	var rows [][]table.Cell
 	scan := table.Scan{Family: table.Meta, Ranges: []table.Range{table.Prefix(snapshotPrefix())}}
-	err := table.Each(ctx, s.table, scan, func(c table.Cell) error {
-		cells = append(cells, c)
+	err := table.EachRow(ctx, s.table, scan, func(pages []table.Cell) error {
+		rows = append(rows, pages)
 		return nil
 	})
 	if err != nil {
 		return nil, nil, fmt.Errorf("reading the snapshots: %w", err)
 	}
 
-	for rest := cells; len(rest) > 0; {
-		row := rest[0].Row
-		var sealed []byte
-		for len(rest) > 0 && bytes.Equal(rest[0].Row, row) {
-			sealed = append(sealed, rest[0].Value...)
-			rest = rest[1:]
-		}
-		snapshot, err := s.open(row, sealed)
+	cells := slices.Concat(rows...)
+	for _, pages := range rows {
+		snapshot, err := s.open(pages)
 		if err != nil || snapshot.EndOffset > end {
 			continue
 		}
@@ -76,8 +71,13 @@ func (s snapshots) load(ctx context.Context, end int64) (*proto.ControlSnapshot,
 	return new(proto.ControlSnapshot), cells, nil
 }
 
-func (s snapshots) open(row, sealed []byte) (*proto.ControlSnapshot, error) {
-	plain, err := s.ring.Open(nil, keys.ForSnapshot, sealed, row)
+// open reads the cells of one row.
+func (s snapshots) open(pages []table.Cell) (*proto.ControlSnapshot, error) {
+	var sealed []byte
+	for _, page := range pages {
+		sealed = append(sealed, page.Value...)
+	}
+	plain, err := s.ring.Open(nil, keys.ForSnapshot, sealed, pages[0].Row)
 	if err != nil {
 		return nil, err
 	}

@@ -6,7 +6,6 @@
 package labelsets
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -82,21 +81,7 @@ func EachStored(ctx context.Context, t table.Table, ranges []table.Range, visit 
 	if len(ranges) == 0 {
 		return nil
 	}
-	var cells []table.Cell
-	err := table.Each(ctx, t, table.Scan{Family: table.Meta, Ranges: ranges}, func(c table.Cell) error {
-		if len(cells) > 0 && !bytes.Equal(cells[0].Row, c.Row) {
-			if err := visit(cells); err != nil {
-				return err
-			}
-			cells = nil
-		}
-		cells = append(cells, c)
-		return nil
-	})
-	if err != nil || len(cells) == 0 {
-		return err
-	}
-	return visit(cells)
+	return table.EachRow(ctx, t, table.Scan{Family: table.Meta, Ranges: ranges}, visit)
 }
 
 // Open reads the cells of one row, in the table's order. It fails with fault.Corrupt.
@@ -218,15 +203,7 @@ func (w *Writes) Add(ring *keys.Ring, layout keys.Layout, row *Row) {
 
 // Put writes the stages.
 func (w *Writes) Put(ctx context.Context, t table.Table) error {
-	for _, cells := range w {
-		if len(cells) == 0 {
-			continue
-		}
-		if err := t.Put(ctx, table.Meta, cells); err != nil {
-			return err
-		}
-	}
-	return nil
+	return table.PutInTurn(ctx, t, table.Meta, w[:])
 }
 
 // NeedsPages reports whether the row is too large for one cell.

@@ -90,7 +90,7 @@ func Open(ring *keys.Ring, r log.Record) (Opened, error) {
 	return once.Open(ring, r)
 }
 
-// keptBytes is the largest buffer that an Opener keeps.
+// keptBytes is the largest buffer that an Opener or a Sealer keeps.
 const keptBytes = 256 << 10
 
 // Opener opens one record after another in the same memory. The zero value is ready. It is for one goroutine.

@@ -10,9 +10,6 @@ import (
 	"github.com/weftdb/weft/pkg/keys"
 )
 
-// sealerBytes is the most memory that a Sealer keeps.
-const sealerBytes = 256 << 10
-
 // Sealer seals one record after another with the same working memory. The zero value is ready. It is for one goroutine.
 type Sealer struct{ plain []byte }
 
@@ -26,7 +23,7 @@ func (s *Sealer) Seal(ring *keys.Ring, kind Kind, partition int32, payload []byt
 		compressed := s2.Encode(plain[headerBytes:cap(plain)], payload)
 		plain = plain[:headerBytes+len(compressed)]
 	}
-	if cap(plain) <= sealerBytes {
+	if cap(plain) <= keptBytes {
 		s.plain = plain
 	}
 

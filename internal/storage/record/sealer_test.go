@@ -15,7 +15,7 @@ func TestASealerLeavesEarlierRecordsWholeAtAnySize(t *testing.T) {
 	var sealer Sealer
 	var payloads [][]byte
 	var records []log.Record
-	for i, size := range []int{1, 60, 61, 2 * sealerBytes, 256, 257, densePointsBytes - 1, densePointsBytes, 8} {
+	for i, size := range []int{1, 60, 61, 2 * keptBytes, 256, 257, densePointsBytes - 1, densePointsBytes, 8} {
 		payloads = append(payloads, bytes.Repeat([]byte{byte(i)}, size))
 		records = append(records, sealer.Seal(ring, Points, 0, payloads[i]))
 	}

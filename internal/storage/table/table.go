@@ -138,6 +138,38 @@ func Each(ctx context.Context, t Table, s Scan, visit func(Cell) error) error {
 	}
 }
 
+// EachRow calls visit with the cells of each row of a scan. It may keep them.
+func EachRow(ctx context.Context, t Table, s Scan, visit func([]Cell) error) error {
+	var cells []Cell
+	err := Each(ctx, t, s, func(c Cell) error {
+		if len(cells) > 0 && !bytes.Equal(cells[0].Row, c.Row) {
+			if err := visit(cells); err != nil {
+				return err
+			}
+			cells = nil
+		}
+		cells = append(cells, c)
+		return nil
+	})
+	if err != nil || len(cells) == 0 {
+		return err
+	}
+	return visit(cells)
+}
+
+// PutInTurn puts each stage that has cells, and each only once the one before is in the table.
+func PutInTurn(ctx context.Context, t Table, family Family, stages [][]Cell) error {
+	for _, cells := range stages {
+		if len(cells) == 0 {
+			continue
+		}
+		if err := t.Put(ctx, family, cells); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // deleteCells is how many cells DeleteByScan removes with one Delete.
 const deleteCells = 2000
 
