@@ -5,6 +5,7 @@ import (
 
 	"github.com/weftdb/weft/directory/internal/index"
 	"github.com/weftdb/weft/internal/storage/log"
+	"github.com/weftdb/weft/internal/storage/periods"
 	"github.com/weftdb/weft/internal/storage/record"
 	"github.com/weftdb/weft/pkg/encoder"
 	"github.com/weftdb/weft/pkg/gts"
@@ -195,10 +196,11 @@ func (a *applier) announceOne(id keys.ID, ref index.Ref, isNew bool, announced *
 
 // addDates notes that the series with a labels id may have points in a span.
 func (a *applier) addDates(labelsID uint64, span gts.Span) {
+	isOld := periods.IsOld(span, a.replica.residency.now())
 	for ref := range a.index.Sets(labelsID) {
 		set := a.index.SetOf(ref)
 		set.Dates = set.Dates.Join(span)
-		if !set.Posted.Covers(span) {
+		if isOld || !set.Posted.Covers(span) {
 			changed := a.changed(labelsID)
 			changed.dates = changed.dates.Join(span)
 		}

@@ -292,8 +292,9 @@ func TestAnActiveSeriesIsWrittenOnlyOnceItIsIdle(t *testing.T) {
 		counting := &slowTable{Table: f.Table}
 		d, _ := f.startWith(DefaultConfig(), f.parts())
 		d.checkpointer.writer.table = namesOnly{Table: f.Table, names: counting}
+		started := gts.Span{First: time.Now().UnixMicro(), Last: time.Now().UnixMicro()}
 		for range 6 {
-			f.publish(f.announce(f.series("c{}")))
+			f.publish(announcing(started, f.series("c{}")).Seal(f.Ring, 0))
 			time.Sleep(10 * time.Minute)
 		}
 		require.EqualValues(t, 2, counting.cells.Load(), "its row and its posting")

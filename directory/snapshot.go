@@ -115,12 +115,13 @@ func (r *replica) takeOwnCells(s *snapshot, labelsID uint64, changed *changedSet
 
 // takePostings adds those that a label set lacks for a span, unless it is gone. r.mu must be held.
 func (r *replica) takePostings(s *snapshot, labelsID uint64, span gts.Span) {
+	isOld := periods.IsOld(span, r.residency.now())
 	for ref := range r.index.Sets(labelsID) {
 		set := r.index.SetOf(ref)
 		posted := gts.Nothing()
 		for _, period := range periods.Covering(span, set.Dates) {
 			posted = posted.Join(period.Span())
-			if !set.Posted.Covers(period.Span()) {
+			if isOld || !set.Posted.Covers(period.Span()) {
 				s.postings = append(s.postings, periods.Posting{Period: period, LabelsID: labelsID})
 			}
 		}

@@ -36,7 +36,9 @@ func (a *assembly) addLifecycle() {
 	erasure.Mount(a.mux, erasure.EndpointParts{Guard: a.guard, Topic: a.topic, Ledger: a.ledger, Blocks: a.blocks, Eraser: eraser})
 
 	rules := retention.NewRules(a.topic)
-	retention.Mount(a.mux, retention.EndpointParts{Guard: a.guard, Topic: a.topic, Rules: rules, Querier: a.querier, Now: time.Now})
+	retention.Mount(a.mux, retention.EndpointParts{
+		Guard: a.guard, Topic: a.topic, Rules: rules, Querier: a.querier, Layout: d.Layout, Now: time.Now,
+	})
 
 	lastBackup := backup.NewLast(backup.LastParts{Table: d.Table, Logger: d.Logger, Metrics: a.server.metrics, Deadline: d.Deadline})
 	a.roles.addEndless(lastBackup.Follow, nil)
@@ -95,8 +97,9 @@ func (a *assembly) addLeader(hider *erasure.Hider, rules *retention.Rules) {
 		Pacer: pacer, Logger: d.Logger, Metrics: a.server.metrics, Deadline: d.Deadline, Now: time.Now,
 	})
 	enforcer := retention.NewEnforcer(a.server.Retention, retention.EnforcerParts{
-		Rules: rules, Topic: a.topic, Log: d.Log, Querier: a.querier, Deletes: a.deletes, Pacer: pacer,
-		Logger: d.Logger, Metrics: a.server.metrics, Now: time.Now,
+		Rules: rules, Topic: a.topic, Querier: a.querier, Deletes: a.deletes,
+		Log: d.Log, Table: d.Table, Ring: d.Ring, Layout: d.Layout,
+		Pacer: pacer, Logger: d.Logger, Metrics: a.server.metrics, Deadline: d.Deadline, Now: time.Now,
 	})
 	dater := &dating.Dater{
 		Log: d.Log, Querier: a.querier, Ring: d.Ring, Layout: d.Layout, Format: d.Format, Pacer: pacer, Logger: d.Logger, Deadline: d.Deadline,

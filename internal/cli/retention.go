@@ -18,7 +18,8 @@ func (a *app) retention() *cobra.Command {
 		Use: "set KEEP [SELECTOR]", Short: "Keep points for a time such as 90d, or forever to remove the rule", Args: cobra.RangeArgs(1, 2),
 		Long: `Keep the points of the token's app, or of the series that match, for a time such as 90d or 2y, going by each
 point's own time. "forever" removes the rule. A series follows the longest selector rule that matches it,
-or else the app's. It shows what would be deleted now, and asks. Needs the delete scope.`,
+or else the app's. A rule of 20 days or more drops whole days or rows, so a point may outlive it by a twentieth.
+It shows what would be deleted now, and asks. Needs the delete scope.`,
 		Example: "  weft retention set 2y --dry-run\n  weft retention set 30d '~debug.*{}'",
 	}, func(cmd *cobra.Command, c *client.Client, args []string) error {
 		if request.Keep = args[0]; len(args) > 1 {

@@ -15,27 +15,26 @@ import (
 // claimSeries is the most series in a claim.
 const claimSeries = 2048
 
-// claim is some series, in row order, and how long the rule that they follow keeps points.
+// claim is some series, in row order, and the rule that they follow.
 type claim struct {
 	ids  []keys.ID
-	keep time.Duration
+	rule *rule
 }
 
-// expired returns the times at which the series keep no point.
-func (c claim) expired(now time.Time) gts.Span {
-	return gts.AllTime().Before(now.Add(-c.keep).UnixMicro())
-}
-
-// rule is one of an app's rules, ready to match.
+// rule is one of an app's rules, as of some moment.
 type rule struct {
+	text     string
 	selector gts.Selector
 	compiled match.Selector
-	keep     time.Duration
+	// expired is the times at which its series keep no point.
+	expired gts.Span
+	// due is the part of expired in which to look for series.
+	due gts.Span
 }
 
-// compile returns the rules in the order in which they claim series.
-func compile(rules appRules) ([]rule, error) {
-	var ordered []rule
+// compile returns the rules as of now, in the order in which they claim series. All that has expired is due.
+func compile(rules appRules, layout keys.Layout, now time.Time) ([]*rule, error) {
+	var ordered []*rule
 	for _, text := range rules.ordered() {
 		selector, err := selectorOf(text)
 		if err != nil {
@@ -45,27 +44,27 @@ func compile(rules appRules) ([]rule, error) {
 		if err != nil {
 			return nil, err
 		}
-		ordered = append(ordered, rule{selector: selector, compiled: compiled, keep: rules[text]})
+		expired := gts.AllTime().Before(cutOf(rules[text], layout, now))
+		ordered = append(ordered, &rule{text: text, selector: selector, compiled: compiled, expired: expired, due: expired})
 	}
 	return ordered, nil
 }
 
-// eachClaim visits, once each, the series of an app's view that follow one of its rules. Annotations follow their series.
-// It may pass over those whose points are all too recent to have expired by now.
-func eachClaim(ctx context.Context, view query.View, rules appRules, now time.Time, visit func(claim) error) error {
-	ordered, err := compile(rules)
-	if err != nil {
-		return err
-	}
-	var candidates []keys.ID
+// eachClaim visits, once each, the series of an app's view that may have points when their rule is due, and those of some others
+// that follow a rule. Annotations follow their series.
+func eachClaim(ctx context.Context, view query.View, ordered []*rule, others []keys.ID, visit func(claim) error) error {
+	candidates := slices.Clone(others)
 	for _, r := range ordered {
-		ids, err := view.IDs(ctx, query.Matching(r.selector).During(claim{keep: r.keep}.expired(now)))
+		if r.due.Empty() {
+			continue
+		}
+		ids, err := view.IDs(ctx, query.Matching(r.selector).During(r.due))
 		if err != nil {
 			return err
 		}
 		candidates = append(candidates, ids...)
 	}
-	candidates, err = view.WithCompanions(ctx, candidates)
+	candidates, err := view.WithCompanions(ctx, candidates)
 	if err != nil {
 		return err
 	}
@@ -85,7 +84,7 @@ func eachClaim(ctx context.Context, view query.View, rules appRules, now time.Ti
 }
 
 // claimsOf sorts some series, which are in row order, by the first rule that matches each or the series that it annotates.
-func claimsOf(ctx context.Context, view query.View, ordered []rule, ids []keys.ID) ([]claim, error) {
+func claimsOf(ctx context.Context, view query.View, ordered []*rule, ids []keys.ID) ([]claim, error) {
 	asked := slices.Clone(ids)
 	for _, id := range ids {
 		asked = append(asked, id.Principal())
@@ -113,7 +112,7 @@ func claimsOf(ctx context.Context, view query.View, ordered []rule, ids []keys.I
 	for _, id := range ids {
 		i := slices.IndexFunc(matches, func(matched map[keys.ID]bool) bool { return matched[id] || matched[id.Principal()] })
 		if i >= 0 {
-			claims[i] = claim{ids: append(claims[i].ids, id), keep: ordered[i].keep}
+			claims[i] = claim{ids: append(claims[i].ids, id), rule: ordered[i]}
 		}
 	}
 	return slices.DeleteFunc(claims, func(c claim) bool { return len(c.ids) == 0 }), nil

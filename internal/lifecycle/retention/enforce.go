@@ -2,9 +2,12 @@ package retention
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"maps"
+	"slices"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -15,63 +18,94 @@ import (
 	"github.com/weftdb/weft/internal/query"
 	"github.com/weftdb/weft/internal/storage/deletes"
 	"github.com/weftdb/weft/internal/storage/log"
-	"github.com/weftdb/weft/pkg/gts"
+	"github.com/weftdb/weft/internal/storage/table"
 	"github.com/weftdb/weft/pkg/keys"
 )
 
-// retryAfter is the longest pause after a pass that failed.
-const retryAfter = time.Minute
+const (
+	// retryAfter is the longest pause after a pass that failed.
+	retryAfter = time.Minute
+	// settleDeadlines is within how many deadlines a write that has been listed is stored, or has failed.
+	settleDeadlines = 6
+)
 
 // EnforcerParts is what an Enforcer works with.
 type EnforcerParts struct {
 	Rules   *Rules
 	Topic   *control.Topic
-	Log     log.Log
 	Querier *query.Querier
 	Deletes *deletes.Publisher
+	Log     log.Log
+	Table   table.Table
+	Ring    *keys.Ring
+	Layout  keys.Layout
 	// Pacer may be nil.
 	Pacer  *pace.Pacer
 	Logger *slog.Logger
 	// Metrics may be nil.
-	Metrics prometheus.Registerer
-	Now     func() time.Time
+	Metrics  prometheus.Registerer
+	Deadline time.Duration
+	Now      func() time.Time
 }
 
 // Enforcer deletes what the rules do not keep. A deployment should run one.
 type Enforcer struct {
-	config  Config
-	rules   *Rules
-	topic   *control.Topic
-	log     log.Log
-	querier *query.Querier
-	deletes *deletes.Publisher
-	pacer   *pace.Pacer
-	logger  *slog.Logger
-	metrics metrics
-	now     func() time.Time
+	config   Config
+	rules    *Rules
+	topic    *control.Topic
+	log      log.Log
+	layout   keys.Layout
+	querier  *query.Querier
+	deletes  *deletes.Publisher
+	follower *follower
+	pruner   *pruner
+	pacer    *pace.Pacer
+	logger   *slog.Logger
+	metrics  metrics
+	now      func() time.Time
 	// failure is why the last pass failed, or nil.
 	failure atomic.Pointer[error]
+
+	// Only passes use these. An app has progress only if the last pass over it was finished.
+	history  history
+	progress map[string]*progress
 }
 
 // NewEnforcer returns an Enforcer that does nothing before Run.
 func NewEnforcer(c Config, p EnforcerParts) *Enforcer {
 	return &Enforcer{
-		config:  c,
-		rules:   p.Rules,
-		topic:   p.Topic,
-		log:     p.Log,
-		querier: p.Querier,
-		deletes: p.Deletes,
-		pacer:   p.Pacer,
-		logger:  p.Logger,
-		metrics: newMetrics(p.Metrics),
-		now:     p.Now,
+		config:   c,
+		rules:    p.Rules,
+		topic:    p.Topic,
+		log:      p.Log,
+		layout:   p.Layout,
+		querier:  p.Querier,
+		deletes:  p.Deletes,
+		follower: newFollower(p),
+		pruner:   &pruner{log: p.Log, table: p.Table, ring: p.Ring, layout: p.Layout, querier: p.Querier, pacer: p.Pacer},
+		pacer:    p.Pacer,
+		logger:   p.Logger,
+		metrics:  newMetrics(p.Metrics),
+		now:      p.Now,
+		// An announcement serves for the activity window, which the Ingresses know and which is below Idle.
+		history: history{settleAfter: c.Idle + settleDeadlines*p.Deadline},
 	}
 }
 
-// Run enforces the rules at each interval and when they change, until ctx ends.
+// Run enforces the rules at each interval and when they change, until ctx ends. It may then be called again.
 func (e *Enforcer) Run(ctx context.Context) {
 	defer e.failure.Store(nil) // which is for the next leader to find out
+	e.progress = nil           // another may have led, with other rules
+
+	// A deployment without rules does not pay for following the metadata topic.
+	var following sync.WaitGroup
+	defer following.Wait()
+	following.Go(func() {
+		if e.rules.changed.Until(ctx, func() bool { return len(e.rules.apps()) > 0 }) == nil {
+			e.follower.run(ctx)
+		}
+	})
+
 	for ctx.Err() == nil {
 		changed := e.rules.changed.Changed() // taken first, so that a change during the pass brings another
 		pause := e.config.Interval
@@ -97,16 +131,13 @@ func (e *Enforcer) Problems() []error {
 // pass enforces the rules of every app, and reports whether that worked for all.
 func (e *Enforcer) pass(ctx context.Context) bool {
 	var failure *error
-	for _, app := range e.rules.apps() {
-		err := e.enforce(ctx, app)
+	for _, err := range e.enforceAll(ctx) {
 		if ctx.Err() != nil {
 			return false
 		}
-		if err != nil {
-			e.logger.Warn("retention will be tried again", "reason", err)
-			e.metrics.failures.Inc()
-			failure = &err
-		}
+		e.logger.Warn("retention will be tried again", "reason", err)
+		e.metrics.failures.Inc()
+		failure = &err
 	}
 	e.failure.Store(failure)
 	if failure == nil {
@@ -115,66 +146,31 @@ func (e *Enforcer) pass(ctx context.Context) bool {
 	return failure == nil
 }
 
-// enforce makes one pass over an app's series. The pacer's pauses come between reads, so none holds a scanner.
-func (e *Enforcer) enforce(ctx context.Context, app string) error {
-	ends, err := e.topic.CatchUp(ctx)
-	if err != nil {
-		return fmt.Errorf("catching up on the rules: %w", err)
-	}
-	rules := e.rules.of(app)
-	return eachClaim(ctx, e.querier.ForApp(app, nil, ends), rules, e.now(), func(c claim) error {
-		return e.pacer.Do(ctx, func() error { return e.enforceClaim(ctx, app, rules, c) })
-	})
-}
-
-// enforceClaim does nothing unless the app still has the rules that made the claim: one that was taken back deletes no more.
-func (e *Enforcer) enforceClaim(ctx context.Context, app string, rules appRules, c claim) error {
-	ends, err := e.topic.CatchUp(ctx)
-	if err != nil {
-		return fmt.Errorf("catching up on the rules: %w", err)
-	}
-	if !maps.Equal(rules, e.rules.of(app)) {
+// enforceAll goes on to the next app after a failure.
+func (e *Enforcer) enforceAll(ctx context.Context) (failures []error) {
+	if len(e.rules.apps()) == 0 {
 		return nil
 	}
+	ends, err := e.topic.CatchUp(ctx)
+	if err != nil {
+		return []error{fmt.Errorf("catching up on the rules: %w", err)}
+	}
+	news := e.follower.take(ctx, ends[log.Metadata])
+	now := e.now()
+	e.history.add(ends[log.Metadata], news.reach, now)
+	work := work{now: now, reclaimed: slices.Collect(maps.Keys(news.reclaimed)), anyReclaimed: news.anyReclaimed}
+	work.reach, work.settled = e.history.settle(now)
 
-	// Each delete leaves a marker, so only the series that have something to delete get one.
-	expired := c.expired(e.now())
-	ids, err := e.querier.ForAllApps(ends).Occupied(ctx, c.ids, expired)
-	if err != nil {
-		return fmt.Errorf("looking for expired points: %w", err)
+	before := e.progress
+	e.progress = map[string]*progress{}
+	for _, app := range e.rules.apps() {
+		after, err := e.enforce(ctx, app, &work, before[app])
+		switch {
+		case err == nil:
+			e.progress[app] = after
+		case !errors.Is(err, errRulesChanged):
+			failures = append(failures, err)
+		}
 	}
-	if err := e.deletes.Publish(ctx, ids, expired); err != nil {
-		return fmt.Errorf("deleting expired points: %w", err)
-	}
-	e.metrics.expired.Add(float64(len(ids)))
-	if err := e.unlistIdle(ctx, c.ids); err != nil {
-		return fmt.Errorf("unlisting idle series: %w", err)
-	}
-	return nil
-}
-
-// unlistIdle unlists those of some series that are empty and idle. A write to one of those announces it first, which Unlist notices.
-func (e *Enforcer) unlistIdle(ctx context.Context, ids []keys.ID) error {
-	longAgo := gts.AllTime().Before(e.now().Add(-e.config.Idle).UnixMilli())
-	stillIdle := func(ids []keys.ID, ends log.Offsets) ([]keys.ID, error) {
-		selection := query.Among(ids)
-		selection.Active = longAgo
-		return e.querier.ForAllApps(ends).IDs(ctx, selection)
-	}
-
-	ends, err := e.log.Ends(ctx)
-	if err != nil {
-		return err
-	}
-	idle, err := stillIdle(ids, ends)
-	if err != nil {
-		return err
-	}
-	occupied, err := e.querier.ForAllApps(ends).Occupied(ctx, idle, gts.AllTime())
-	if err != nil {
-		return err
-	}
-	unlisted, err := e.deletes.Unlist(ctx, keys.Without(idle, occupied), stillIdle)
-	e.metrics.unlisted.Add(float64(unlisted))
-	return err
+	return failures
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/weftdb/weft/internal/wire/api"
 	"github.com/weftdb/weft/internal/wire/contract"
 	"github.com/weftdb/weft/pkg/gts"
+	"github.com/weftdb/weft/pkg/keys"
 	"github.com/weftdb/weft/proto"
 )
 
@@ -24,12 +25,13 @@ type EndpointParts struct {
 	Topic   *control.Topic
 	Rules   *Rules
 	Querier *query.Querier
+	Layout  keys.Layout
 	Now     func() time.Time
 }
 
 // Mount adds the endpoints. They need the delete scope, and a token without labels.
 func Mount(mux *api.Mux, p EndpointParts) {
-	e := &endpoints{topic: p.Topic, rules: p.Rules, querier: p.Querier, now: p.Now}
+	e := &endpoints{topic: p.Topic, rules: p.Rules, querier: p.Querier, layout: p.Layout, now: p.Now}
 	mux.Route("retention", auth.Admitting(p.Guard, auth.Delete, e.serve), "GET /api/v0/retention", "POST /api/v0/retention")
 }
 
@@ -37,6 +39,7 @@ type endpoints struct {
 	topic   *control.Topic
 	rules   *Rules
 	querier *query.Querier
+	layout  keys.Layout
 	now     func() time.Time
 }
 
@@ -101,8 +104,12 @@ func checkRule(rule contract.RetentionRule, app string, present appRules) (time.
 // effectOf counts what some rules would delete now from an app's view.
 func (e *endpoints) effectOf(ctx context.Context, view query.View, rules appRules) (contract.RetentionEffect, error) {
 	effect := contract.RetentionEffect{Rules: rules.list()}
-	err := eachClaim(ctx, view, rules, e.now(), func(c claim) error {
-		tally, err := view.Tally(ctx, c.ids, c.expired(e.now()))
+	ordered, err := compile(rules, e.layout, e.now())
+	if err != nil {
+		return effect, err
+	}
+	err = eachClaim(ctx, view, ordered, nil, func(c claim) error {
+		tally, err := view.Tally(ctx, c.ids, c.rule.expired)
 		if err != nil {
 			return err
 		}

@@ -1,6 +1,7 @@
 package retention
 
 import (
+	"context"
 	"testing"
 	"time"
 
@@ -10,6 +11,7 @@ import (
 	"github.com/weftdb/weft/internal/base/fault"
 	"github.com/weftdb/weft/internal/cluster/service"
 	"github.com/weftdb/weft/internal/lifecycle/lifecycletest"
+	"github.com/weftdb/weft/internal/storage/deploy/deploytest"
 	"github.com/weftdb/weft/internal/storage/log"
 	"github.com/weftdb/weft/internal/storage/record"
 	"github.com/weftdb/weft/internal/storage/table"
@@ -19,10 +21,7 @@ import (
 	"github.com/weftdb/weft/proto"
 )
 
-const (
-	app = lifecycletest.App
-	day = 24 * time.Hour
-)
+const app = lifecycletest.App
 
 type fixture struct {
 	*lifecycletest.Fixture
@@ -37,9 +36,18 @@ func newFixture(t *testing.T) *fixture {
 	base.Follow(base.Topic)
 	enforcer := NewEnforcer(DefaultConfig(), EnforcerParts{
 		Rules: rules, Topic: base.Topic, Log: base.Log, Querier: base.Querier, Deletes: base.Deletes,
-		Logger: base.Logger, Now: base.Clock.Now,
+		Table: base.Table, Ring: base.Ring, Layout: base.Layout, Logger: base.Logger, Deadline: base.Deadline, Now: base.Clock.Now,
 	})
+	follow(t, enforcer)
 	return &fixture{Fixture: base, t: t, rules: rules, enforcer: enforcer}
+}
+
+// follow runs an Enforcer's follower until stop is called or the test ends, and leaves the passes to the test.
+func follow(tb testing.TB, e *Enforcer) (stop func()) {
+	return deploytest.Run(tb, func(ctx context.Context) error {
+		e.follower.run(ctx)
+		return nil
+	})
 }
 
 func (f *fixture) set(selector string, keep time.Duration) {
@@ -49,7 +57,7 @@ func (f *fixture) set(selector string, keep time.Duration) {
 
 // enforce makes a pass, and returns all that has been deleted so far.
 func (f *fixture) enforce() map[keys.ID][]gts.Span {
-	require.NoError(f.t, f.enforcer.enforce(f.t.Context(), app))
+	require.Empty(f.t, f.enforcer.enforceAll(f.t.Context()))
 	return f.Deleted()
 }
 
@@ -77,7 +85,7 @@ func TestASeriesFollowsItsLongestSelectorRuleOrElseItsApps(t *testing.T) {
 	f.Directory.List(companion)
 	f.PutPoints(companion.ID, f.Layout.Delta(f.NextOffset()), f.ago(5*day))
 
-	dryRun := &endpoints{now: f.Clock.Now}
+	dryRun := &endpoints{layout: f.Layout, now: f.Clock.Now}
 	effect, err := dryRun.effectOf(t.Context(), f.Querier.ForApp(app, nil, f.Ends()), f.rules.of(app))
 	require.NoError(t, err)
 	require.EqualValues(t, 3, effect.Points)

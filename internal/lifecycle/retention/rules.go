@@ -3,6 +3,9 @@
 // A rule is for a whole app or for a selector. A series follows the longest of the selector rules
 // that match it, or else its app's rule, so that adding a rule for some series can also keep them longer.
 //
+// A rule cuts at the end of a period, and a pass takes only the series that are posted for what has expired since the last one.
+// It learns of late points from the metadata topic. So a pass in which no period has ended reads no series.
+//
 // Every server follows the Rules and serves them, and one in the deployment runs an Enforcer.
 package retention
 
@@ -48,6 +51,12 @@ func (rs appRules) list() []contract.RetentionRule {
 		all = append(all, contract.RetentionRule{Selector: selector, Keep: model.Duration(rs[selector]).String()})
 	}
 	return all
+}
+
+// hasSelectors reports whether there is a rule beside the app's own.
+func (rs appRules) hasSelectors() bool {
+	_, hasOwn := rs[wholeApp]
+	return len(rs) > 1 || (len(rs) == 1 && !hasOwn)
 }
 
 // set replaces a rule, or with a keep of 0 removes it.

@@ -24,8 +24,12 @@ func (g Gone) salts(layout keys.Layout) []byte {
 
 // Remove deletes those postings.
 func (g Gone) Remove(ctx context.Context, t table.Table, layout keys.Layout) error {
+	isStale := func(p Posting, version keys.Version) bool {
+		upTo, isGone := g[p.LabelsID]
+		return isGone && version <= upTo
+	}
 	for _, salt := range g.salts(layout) {
-		if err := g.removeOf(ctx, t, salt); err != nil {
+		if err := Remove(ctx, t, salt, gts.AllTime(), isStale); err != nil {
 			return err
 		}
 	}
@@ -42,23 +46,4 @@ func (g Gone) Purge(ctx context.Context, t table.Table, layout keys.Layout) erro
 		posting, _ := Parse(row) // any other row is passed over
 		return g[posting.LabelsID]
 	})
-}
-
-// removeOf is Remove for one salt. It looks again, since in HBase that may uncover their earlier versions.
-func (g Gone) removeOf(ctx context.Context, t table.Table, salt byte) error {
-	for {
-		var stale []table.Cell
-		err := Each(ctx, t, salt, gts.AllTime(), func(p Posting, c *table.Cell) error {
-			if version, isGone := g[p.LabelsID]; isGone && c.Version <= version {
-				stale = append(stale, *c)
-			}
-			return nil
-		})
-		if err != nil || len(stale) == 0 {
-			return err
-		}
-		if err := t.Delete(ctx, table.Meta, stale); err != nil {
-			return err
-		}
-	}
 }
