@@ -212,6 +212,47 @@ func TestAReplayLeavesAloneTheSeriesWhoseCellsAreNewer(t *testing.T) {
 	}))
 }
 
+func TestADirectoryThatOutlastsTheEmptyCellsBringsNoNameBack(t *testing.T) {
+	f := newFixture(t)
+	gone := f.series("gone{}")
+	f.publish(f.announce(gone), f.change(gone, false, "a", "1"))
+	d, _ := f.start()
+	replay := func(r *replica, end int64) {
+		apply := func(next log.Record) error { return r.apply(t.Context(), next) }
+		require.NoError(t, log.Replay(t.Context(), f.Log, log.Metadata, 0, r.offsets()[0], end, apply))
+	}
+	// One freezes when it is about to write, and one when it has read the checkpoints.
+	writing, err := d.follower.loader.load(t.Context())
+	require.NoError(t, err)
+	replay(writing, 2)
+	loading, err := d.follower.loader.newReplica(t.Context())
+	require.NoError(t, err)
+
+	f.publish(f.remove(gone))
+	require.NoError(t, d.Checkpoint(t.Context(), 0))
+	require.NoError(t, state.PutCutoffs(t.Context(), f.Table, f.Layout, 0, &proto.ExpiryRound{MetadataOffset: 3}))
+	stored := func() (cells []table.Cell) {
+		rows := []table.Range{table.Row(f.Layout.SeriesRow(gone.ID)), table.Row(f.Layout.NamesRow(gone.ID.Labels))}
+		require.NoError(t, table.Each(t.Context(), f.Table, table.Scan{Family: table.Meta, Ranges: rows}, func(c table.Cell) error {
+			cells = append(cells, c)
+			return nil
+		}))
+		return cells
+	}
+	require.NoError(t, f.Table.Delete(t.Context(), table.Meta, stored()))
+
+	require.ErrorIs(t, d.checkpointer.writer.write(t.Context(), writing, 0, allActivity), state.ErrStale)
+	require.NoError(t, d.follower.loader.fill(t.Context(), loading))
+	replay(loading, 3)
+	require.Empty(t, loading.describe([]keys.ID{gone.ID}))
+	require.NoError(t, d.checkpointer.writer.writeRest(t.Context(), loading, 0, allActivity))
+	require.Empty(t, stored())
+
+	f.publish(f.announce(gone))
+	require.NoError(t, d.Checkpoint(t.Context(), 0))
+	require.Len(t, stored(), 1, "the writer that is up to date goes on")
+}
+
 func TestTrimsWaitForTheDelay(t *testing.T) {
 	f := newFixture(t)
 	now := time.Unix(1e9, 0)

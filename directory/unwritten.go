@@ -59,6 +59,8 @@ func (p *partitionState) change(labelsID uint64, offset int64) *changedSet {
 // backlog is what one write of a partition must put in the table for a checkpoint to hold.
 type backlog struct {
 	checkpoint proto.Checkpoint
+	// from is an offset below which the replica had applied every record, and the table had every change, when the write began.
+	from int64
 	// sets is the labels ids concerned, in row order.
 	sets []uint64
 	// idle holds, by labels id, the class ids of the series whose activity is due.
@@ -79,6 +81,7 @@ func (r *replica) backlog(partition int32, activityBelow int64) *backlog {
 	p := &r.partitions[partition]
 	b := &backlog{
 		checkpoint: proto.Checkpoint{Offset: max(p.committed, min(activityBelow, p.applied)), Written: max(p.written, p.applied)},
+		from:       min(p.committed, p.applied),
 		idle:       map[uint64][]uint64{},
 	}
 	for labelsID := range p.unwritten {

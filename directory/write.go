@@ -26,7 +26,8 @@ const (
 // writer writes a replica's changes to family m: rows of names, postings, and the own cells of the series that are apart.
 //
 // Each cell is versioned by an offset as of which it is true, so any number of writers may be at work. What a delete leaves of a
-// cell is an empty one. That is its marker: it stays, and hides what a stale writer puts after it.
+// cell is an empty one. That is its marker: it hides what a stale writer puts after it, and expires once the cutoff refuses
+// such a writer.
 type writer struct {
 	table table.Table
 	ring  *keys.Ring
@@ -77,7 +78,8 @@ func (w *writer) writeSets(ctx context.Context, r *replica, partition int32, b *
 	if err := w.watch.Record(ctx, log.Metadata, partition, s.applied); err != nil {
 		return err
 	}
-	if err := w.put(ctx, r.layout, s); err != nil {
+	guarded := state.Guarded{Table: w.table, Layout: r.layout, Partition: partition, AsOf: r.layout.Delta(b.from)}
+	if err := w.put(ctx, guarded, r.layout, s); err != nil {
 		return err
 	}
 	r.noteWritten(partition, s)
@@ -86,7 +88,7 @@ func (w *writer) writeSets(ctx context.Context, r *replica, partition int32, b *
 
 // put writes a snapshot, in an order that a crash may cut anywhere. A deleted series' own cell is emptied before its row, since
 // a replay that finds it in neither would not do that. One that has moved leaves its own cell last, once it can be found without.
-func (w *writer) put(ctx context.Context, layout keys.Layout, s *snapshot) error {
+func (w *writer) put(ctx context.Context, t table.Table, layout keys.Layout, s *snapshot) error {
 	var rows labelsets.Writes
 	for _, row := range s.rows {
 		rows.Add(w.ring, layout, row)
@@ -96,7 +98,7 @@ func (w *writer) put(ctx context.Context, layout keys.Layout, s *snapshot) error
 		postings = append(postings, posting.Cell(layout, layout.Delta(s.applied-1)))
 	}
 	stages := slices.Concat([][]table.Cell{w.ownCells(layout, s.own)}, rows[:], [][]table.Cell{postings, w.ownCells(layout, s.moved)})
-	return table.PutInTurn(ctx, w.table, table.Meta, stages)
+	return table.PutInTurn(ctx, t, table.Meta, stages)
 }
 
 func (w *writer) ownCells(layout keys.Layout, all []ownCell) []table.Cell {

@@ -3,6 +3,7 @@ package e2e
 import (
 	"cmp"
 	"encoding/json"
+	"flag"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -16,6 +17,8 @@ import (
 	"github.com/weftdb/weft/e2e/cluster"
 	"github.com/weftdb/weft/internal/cluster/service"
 )
+
+var expiryMutants = flag.Bool("expiry-mutants", false, "switch off each guard of the expiry of markers, and see a test fail")
 
 // overlay returns a file for go's -overlay flag that edits the source. Each edit is a path, an old text and a new one.
 func overlay(t *testing.T, edits ...string) string {
@@ -62,6 +65,38 @@ func TestTheSimulationFailsWithoutAnyListingRule(t *testing.T) {
 			failure := regexp.MustCompile(`seed \d+ breaks a promise.*`).Find(output)
 			require.NotNil(t, failure, "%.2000s", output)
 			t.Logf("%s", failure)
+		})
+	}
+}
+
+func TestATestFailsWithoutAnyGuardOfExpiry(t *testing.T) {
+	if !*expiryMutants {
+		t.Skip("it needs -expiry-mutants")
+	}
+	const expire, expiry = "store/expire.go", "internal/storage/state/expiry.go"
+	// Each is the package to test, and an edit.
+	for guard, m := range map[string][]string{
+		"format 2":              {"store", expire, "e.format.Get() < format.Two", "e.format.Get() < format.One"},
+		"the life":              {"store", expire, "time.Duration(e.round.Age) < e.life", "e.round.Age < 0"},
+		"the checkpoint":        {"store", expire, "Load() < *e.dataEnd", "Load() < 0"},
+		"erasures":              {"store", expire, "floor < cutoff", "floor < 0*cutoff"},
+		"purges":                {"store", expire, "return err == nil, nil", "return true, nil"},
+		"the owner's horizon":   {"store", expire, "Store(e.round.Fence)", "Store(0)"},
+		"the horizon":           {"store", "store/place.go", "max(fences[id], expiry.Horizon.Fence)", "max(fences[id], 0)"},
+		"before the horizon":    {"store", "store/place.go", "offset < expiry.Horizon.Offset", "offset < 0"},
+		"nothing beneath":       {"store", "internal/storage/cells/expire.go", "if series.unswept {", "if false {"},
+		"resealing":             {"store", "store/reseal.go", "old[h.ID].Hide(&h)", "old[h.ID].Hide(&h) && false"},
+		"a stale Store":         {"store", expiry, "return ErrStale", "_ = ErrStale"},
+		"a stale Directory":     {"directory", "directory/write.go", "r.layout.Delta(b.from)", "1 << 62"},
+		"a freeze after a look": {"internal/storage/state", expiry, "if wait.Overdue(ctx) {", "if wait.Overdue(ctx) && false {"},
+		"a stale Driver":        {"internal/lifecycle/erasure", "internal/lifecycle/erasure/verify.go", "err != nil || purged", "err != nil && purged"},
+		"a long request":        {"ingress/internal/appender", "ingress/internal/appender/commit.go", "now) <= p.deadline", "now) >= 0"},
+	} {
+		t.Run(guard, func(t *testing.T) {
+			const tests = "-run=Scripts/expiry|Outlasts|Freezes|MarkersAreNeeded|ALongRequest"
+			test := exec.CommandContext(t.Context(), "go", "test", "-vet=off", "-overlay", overlay(t, m[1:]...), tests, "github.com/weftdb/weft/"+m[0])
+			output, _ := test.CombinedOutput()
+			require.Contains(t, string(output), "--- FAIL")
 		})
 	}
 }

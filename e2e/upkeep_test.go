@@ -88,6 +88,16 @@ func TestRetentionOnACluster(t *testing.T) {
 	suite.Retention(t, &startCluster(t, flags{service.RoleStore: store, service.RoleIngress: ingress}).Target)
 }
 
+func TestExpiryOnACluster(t *testing.T) {
+	store, directory := suite.EagerExpiry()
+	d := startCluster(t, flags{service.RoleStore: store, service.RoleDirectory: directory})
+	var stores []string
+	for _, daemon := range d.Of(service.RoleStore) {
+		stores = append(stores, daemon.URL)
+	}
+	suite.Expiry(t, &d.Target, stores)
+}
+
 func TestBackupsMoveBetweenStandaloneAndACluster(t *testing.T) {
 	move := func(from, to *deployment) {
 		file := filepath.Join(t.TempDir(), "backup")

@@ -1819,6 +1819,293 @@ func (p *Checkpoint) String() string {
 }
 
 // Attributes:
+//   - DataOffset
+//   - Fence
+//   - MetadataOffset
+//   - Age
+//   - Salts
+type ExpiryRound struct {
+	DataOffset     int64 `thrift:"dataOffset,1" db:"dataOffset" json:"dataOffset"`
+	Fence          int64 `thrift:"fence,2" db:"fence" json:"fence"`
+	MetadataOffset int64 `thrift:"metadataOffset,3" db:"metadataOffset" json:"metadataOffset"`
+	Age            int64 `thrift:"age,4" db:"age" json:"age"`
+	Salts          int32 `thrift:"salts,5" db:"salts" json:"salts"`
+}
+
+func NewExpiryRound() *ExpiryRound {
+	return &ExpiryRound{}
+}
+
+func (p *ExpiryRound) GetDataOffset() int64 {
+	return p.DataOffset
+}
+
+func (p *ExpiryRound) GetFence() int64 {
+	return p.Fence
+}
+
+func (p *ExpiryRound) GetMetadataOffset() int64 {
+	return p.MetadataOffset
+}
+
+func (p *ExpiryRound) GetAge() int64 {
+	return p.Age
+}
+
+func (p *ExpiryRound) GetSalts() int32 {
+	return p.Salts
+}
+func (p *ExpiryRound) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 1:
+			if fieldTypeId == thrift.I64 {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 2:
+			if fieldTypeId == thrift.I64 {
+				if err := p.ReadField2(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 3:
+			if fieldTypeId == thrift.I64 {
+				if err := p.ReadField3(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 4:
+			if fieldTypeId == thrift.I64 {
+				if err := p.ReadField4(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 5:
+			if fieldTypeId == thrift.I32 {
+				if err := p.ReadField5(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *ExpiryRound) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI64(ctx); err != nil {
+		return thrift.PrependError("error reading field 1: ", err)
+	} else {
+		p.DataOffset = v
+	}
+	return nil
+}
+
+func (p *ExpiryRound) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI64(ctx); err != nil {
+		return thrift.PrependError("error reading field 2: ", err)
+	} else {
+		p.Fence = v
+	}
+	return nil
+}
+
+func (p *ExpiryRound) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI64(ctx); err != nil {
+		return thrift.PrependError("error reading field 3: ", err)
+	} else {
+		p.MetadataOffset = v
+	}
+	return nil
+}
+
+func (p *ExpiryRound) ReadField4(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI64(ctx); err != nil {
+		return thrift.PrependError("error reading field 4: ", err)
+	} else {
+		p.Age = v
+	}
+	return nil
+}
+
+func (p *ExpiryRound) ReadField5(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI32(ctx); err != nil {
+		return thrift.PrependError("error reading field 5: ", err)
+	} else {
+		p.Salts = v
+	}
+	return nil
+}
+
+func (p *ExpiryRound) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "ExpiryRound"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField2(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField3(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField4(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField5(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *ExpiryRound) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "dataOffset", thrift.I64, 1); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:dataOffset: ", p), err)
+	}
+	if err := oprot.WriteI64(ctx, int64(p.DataOffset)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.dataOffset (1) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 1:dataOffset: ", p), err)
+	}
+	return err
+}
+
+func (p *ExpiryRound) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "fence", thrift.I64, 2); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:fence: ", p), err)
+	}
+	if err := oprot.WriteI64(ctx, int64(p.Fence)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.fence (2) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 2:fence: ", p), err)
+	}
+	return err
+}
+
+func (p *ExpiryRound) writeField3(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "metadataOffset", thrift.I64, 3); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 3:metadataOffset: ", p), err)
+	}
+	if err := oprot.WriteI64(ctx, int64(p.MetadataOffset)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.metadataOffset (3) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 3:metadataOffset: ", p), err)
+	}
+	return err
+}
+
+func (p *ExpiryRound) writeField4(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "age", thrift.I64, 4); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 4:age: ", p), err)
+	}
+	if err := oprot.WriteI64(ctx, int64(p.Age)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.age (4) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 4:age: ", p), err)
+	}
+	return err
+}
+
+func (p *ExpiryRound) writeField5(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "salts", thrift.I32, 5); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 5:salts: ", p), err)
+	}
+	if err := oprot.WriteI32(ctx, int32(p.Salts)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.salts (5) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 5:salts: ", p), err)
+	}
+	return err
+}
+
+func (p *ExpiryRound) Equals(other *ExpiryRound) bool {
+	if p == other {
+		return true
+	} else if p == nil || other == nil {
+		return false
+	}
+	if p.DataOffset != other.DataOffset {
+		return false
+	}
+	if p.Fence != other.Fence {
+		return false
+	}
+	if p.MetadataOffset != other.MetadataOffset {
+		return false
+	}
+	if p.Age != other.Age {
+		return false
+	}
+	if p.Salts != other.Salts {
+		return false
+	}
+	return true
+}
+
+func (p *ExpiryRound) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("ExpiryRound(%+v)", *p)
+}
+
+// Attributes:
 //   - Offset
 //   - Term
 type Position struct {

@@ -57,6 +57,15 @@ struct Checkpoint {
   4: i64 written // Directories: of the records below this offset, the table lacks only activity
 }
 
+// A round in which a partition's old markers and empty name cells are removed.
+struct ExpiryRound {
+  1: i64 dataOffset // the checkpoints when it began
+  2: i64 fence
+  3: i64 metadataOffset
+  4: i64 age // nanoseconds that it is known to have lasted
+  5: i32 salts // how many of the partition's are done
+}
+
 // The records below an offset of one partition, as the leader of a term had them.
 struct Position {
   1: i64 offset

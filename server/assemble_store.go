@@ -1,6 +1,7 @@
 package server
 
 import (
+	"context"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -8,6 +9,7 @@ import (
 	"github.com/weftdb/weft/internal/cluster/service"
 	"github.com/weftdb/weft/internal/storage/deploy"
 	"github.com/weftdb/weft/internal/storage/log"
+	"github.com/weftdb/weft/pkg/keys"
 	"github.com/weftdb/weft/store"
 )
 
@@ -15,6 +17,9 @@ func (a *assembly) addStore() {
 	d := a.deployment
 	parts := a.sparingSpace(storeParts(d, a.server.metrics))
 	parts.Memory = a.memory
+	parts.ErasuresFrom = func(ctx context.Context, partition int32) (keys.Version, error) {
+		return a.ledger.LowestFloor(ctx, d.Layout, partition)
+	}
 	st := store.New(a.server.Store, parts)
 	a.localStore = st
 	running := a.roles.add(st.Run, st.Ready)

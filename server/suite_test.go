@@ -74,6 +74,12 @@ func TestRetention(t *testing.T) {
 	suite.Retention(t, &suite.Standalone(t, slices.Concat(suite.EagerRetention())...).Target)
 }
 
+func TestExpiry(t *testing.T) {
+	t.Parallel()
+	local := suite.Standalone(t, slices.Concat(suite.EagerExpiry())...)
+	suite.Expiry(t, &local.Target, local.Servers)
+}
+
 func TestGoldenWhileFlushing(t *testing.T) {
 	t.Parallel()
 	suite.Golden(t, &suite.Standalone(t, "--flush-size=1", "--pack-deltas=2", "--flush-age=10ms").Target)

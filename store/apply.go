@@ -60,7 +60,7 @@ func (a *applier) apply(r log.Record) error {
 	if err := a.awaitDeletes(ctx, r.Offset, a.incoming.Stamp); err != nil {
 		return err
 	}
-	dropped, err := a.placer.overlapped(ctx, opened.Payload, a.incoming.Stamp)
+	dropped, err := a.placer.overlapped(ctx, r.Offset, opened.Payload, a.incoming.Stamp)
 	if err != nil {
 		return err
 	}

@@ -18,6 +18,7 @@ type Config struct {
 	PackDeltas     int
 	PackIdle       time.Duration
 	ResweepAfter   time.Duration
+	MarkerLife     time.Duration
 	SettleAfter    time.Duration
 	SweepShare     float64
 
@@ -42,6 +43,7 @@ func DefaultConfig() Config {
 		PackDeltas:       16,
 		PackIdle:         time.Hour,
 		ResweepAfter:     time.Hour,
+		MarkerLife:       7 * 24 * time.Hour,
 		SettleAfter:      15 * time.Second,
 		SweepShare:       0.1,
 		RememberedSeries: 1 << 17,
@@ -59,6 +61,8 @@ func (c *Config) Register(f *pflag.FlagSet) {
 	f.DurationVar(&c.PackIdle, "pack-idle", c.PackIdle, "time without a flush after which a row is packed")
 	f.DurationVar(&c.ResweepAfter, "resweep-after", c.ResweepAfter,
 		"time after which a delete is swept again, for what a stale Store may have written")
+	f.DurationVar(&c.MarkerLife, "marker-life", c.MarkerLife,
+		"least time for which a delete's markers and empty names stay; no write may be under way for as long")
 	f.DurationVar(&c.SettleAfter, "settle-after", c.SettleAfter, "time without points after which a bulk load is flushed and packed")
 	f.Float64Var(&c.SweepShare, "sweep-share", c.SweepShare,
 		"`fraction` of the time that removing deleted points may take while points arrive")
@@ -70,6 +74,8 @@ func (c *Config) Validate() error {
 	switch {
 	case min(c.FlushAge, c.CommitInterval, c.PackIdle, c.ResweepAfter, c.SettleAfter) < time.Millisecond:
 		return errors.New("--flush-age, --commit-interval, --pack-idle, --resweep-after and --settle-after must be 1ms or more")
+	case c.MarkerLife < 100*time.Millisecond:
+		return errors.New("--marker-life must be 100ms or more")
 	case c.FlushSize < 1 || c.FlushSize > size.MiB:
 		return errors.New("--flush-size must be between 1 and 1MiB")
 	case c.HeadMemory < 1 || c.PackDeltas < 2:

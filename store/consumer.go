@@ -31,6 +31,7 @@ import (
 //	checkpointer    records from where a replay must start, and trims the log to there
 //	packer          merges the cells of dirtyRows
 //	sweeper         removes what lies beneath the markers of sweepQueue
+//	expirer         removes the markers and empty name cells that have had their life
 //	resealer        encrypts cells again with the key in use
 //
 // Locks are taken in this order: sweeper.round, a pacer's turn, the stepLock, writer.lock or checkpointer.lock, applier.lock, and
@@ -67,6 +68,7 @@ type consumer struct {
 	packer       *packer
 	sweeps       *sweepQueue
 	sweeper      *sweeper
+	expirer      *expirer
 	resealer     *resealer
 	bulkLoad     bulkLoad
 	// flushedDueBy is the uptime up to which flushDue has done its work.
@@ -84,6 +86,7 @@ func (c *consumer) run() error {
 		c.every(c.config.StampAfter, c.stampOverdue),
 		c.every(c.config.SettleAfter, c.settle),
 		c.packAndSweep,
+		c.every(min(c.config.MarkerLife/expiryLooks, longestExpiryPause), c.expire),
 	}
 	var running sync.WaitGroup
 	for _, task := range tasks {

@@ -7,11 +7,13 @@ import (
 )
 
 // recentFences remembers, in bounded memory, the fence of each series' last complete delete. That spares listing rule 5 a look at
-// the markers in the table, which hold them all. It is for the goroutine that applies records.
+// the markers in the table, which hold all that have not expired. It is for the goroutine that applies records.
 type recentFences struct {
 	limit func() int
 	// held is len(bySeries), for other goroutines.
 	held atomic.Int64
+	// expired is the fence up to which the expirer may have removed markers. A replay could not tell those deletes apart, so nor may this.
+	expired atomic.Int64
 	// bySeries holds every series whose last fence is above horizon.
 	bySeries map[keys.ID]int64
 	horizon  int64
@@ -43,7 +45,9 @@ func (r *recentFences) add(ids []keys.ID, fence int64) {
 func (r *recentFences) of(id keys.ID) int64 { return r.bySeries[id] }
 
 // coverAllAfter reports whether it remembers every placed delete that a stamp has not seen.
-func (r *recentFences) coverAllAfter(stamp int64) bool { return !r.hasGaps && stamp >= r.horizon }
+func (r *recentFences) coverAllAfter(stamp int64) bool {
+	return !r.hasGaps && stamp >= max(r.horizon, r.expired.Load())
+}
 
 // allSeenBy reports whether a stamp is known to be past every placed delete, as nearly every stamp is.
 func (r *recentFences) allSeenBy(stamp int64) bool {

@@ -13,6 +13,8 @@ type counters struct {
 	flushedPoints    prometheus.Counter
 	packedCells      prometheus.Counter
 	markers          prometheus.Counter
+	expiredMarkers   prometheus.Counter
+	expiredNames     prometheus.Counter
 	overlappedWrites prometheus.Counter
 	rewinds          prometheus.Counter
 	tableFailures    prometheus.Counter
@@ -28,11 +30,13 @@ func newCounters(registry prometheus.Registerer) *counters {
 		flushedPoints:    counter("flushed_points", "Points written to the table."),
 		packedCells:      counter("packed_cells", "Cells replaced by packing."),
 		markers:          counter("markers", "Delete markers written."),
+		expiredMarkers:   counter("expired_markers", "Delete markers removed after --marker-life."),
+		expiredNames:     counter("expired_names", "Empty name cells removed after --marker-life."),
 		overlappedWrites: counter("overlapped_writes", "Writes to a series dropped because they overlapped its complete delete."),
 		rewinds:          counter("rewinds", "Times that a partition started again from its checkpoint."),
 		tableFailures:    counter("table_failures", "Flushes, deletes and commits that the table failed, and that are tried again."),
 		forcedFlushes:    counter("forced_flushes", "Times that a partition flushed its oldest heads early, for lack of memory."),
-		upkeepFailures:   counter("upkeep_failures", "Failed rounds of packing or sweeping."),
+		upkeepFailures:   counter("upkeep_failures", "Failed rounds of packing, sweeping or expiry."),
 	}
 }
 

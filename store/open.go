@@ -47,6 +47,7 @@ func (s *Store) openConsumer(ctx context.Context, partition int32) (*consumer, e
 		return &trouble{partition: partition, now: parts.Now, logger: parts.Logger, failures: s.counters.tableFailures}
 	}
 
+	guarded := state.Guarded{Table: parts.Table, Layout: parts.Layout, Partition: partition}
 	writer := &writer{
 		partition:     partition,
 		layout:        layout,
@@ -59,9 +60,10 @@ func (s *Store) openConsumer(ctx context.Context, partition int32) (*consumer, e
 		flushedPoints: s.counters.flushedPoints,
 		markers:       s.counters.markers,
 		lock:          newFatalLock(),
-		batch:         cells.Batch{Table: parts.Table, Layout: parts.Layout, Format: parts.Format},
+		batch:         cells.Batch{Table: guarded, Layout: parts.Layout, Format: parts.Format},
 	}
 	placer := &placer{
+		partition:        partition,
 		table:            parts.Table,
 		layout:           layout,
 		pending:          pending,
@@ -117,7 +119,7 @@ func (s *Store) openConsumer(ctx context.Context, partition int32) (*consumer, e
 		dirty:       dirty,
 		packedCells: s.counters.packedCells,
 		steps:       steps,
-		rewriter:    cells.NewPacker(parts.Table, parts.Layout, parts.Format),
+		rewriter:    cells.NewPacker(guarded, parts.Layout, parts.Format),
 	}
 	sweeper := &sweeper{
 		table:   parts.Table,
@@ -127,6 +129,22 @@ func (s *Store) openConsumer(ctx context.Context, partition int32) (*consumer, e
 		packer:  packer,
 		steps:   steps,
 		round:   newLock(),
+	}
+	expirer := &expirer{
+		partition:    partition,
+		table:        parts.Table,
+		log:          parts.Log,
+		layout:       parts.Layout,
+		format:       parts.Format,
+		life:         config.MarkerLife,
+		now:          parts.Now,
+		erasuresFrom: parts.ErasuresFrom,
+		checkpointer: checkpointer,
+		recent:       placer.recent,
+		sweeper:      sweeper,
+		steps:        steps,
+		markers:      s.counters.expiredMarkers,
+		names:        s.counters.expiredNames,
 	}
 	stamper := &stamper{
 		partition: partition,
@@ -161,6 +179,7 @@ func (s *Store) openConsumer(ctx context.Context, partition int32) (*consumer, e
 		packer:         packer,
 		sweeps:         sweeps,
 		sweeper:        sweeper,
-		resealer:       &resealer{table: parts.Table, ring: parts.Ring, steps: steps},
+		expirer:        expirer,
+		resealer:       &resealer{table: guarded, ring: parts.Ring, steps: steps},
 	}, nil
 }

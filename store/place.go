@@ -10,6 +10,7 @@ import (
 
 	"github.com/weftdb/weft/internal/storage/cells"
 	"github.com/weftdb/weft/internal/storage/record"
+	"github.com/weftdb/weft/internal/storage/state"
 	"github.com/weftdb/weft/internal/storage/table"
 	"github.com/weftdb/weft/pkg/gts"
 	"github.com/weftdb/weft/pkg/keys"
@@ -22,12 +23,13 @@ import (
 //
 // Only the goroutine that applies records may call overlapped. The applier's lock must be held for the other methods.
 type placer struct {
-	table   table.Table
-	layout  *keys.Layout
-	pending *pendingDeletes
-	heads   *heads
-	writer  *writer
-	trouble *trouble
+	partition int32
+	table     table.Table
+	layout    *keys.Layout
+	pending   *pendingDeletes
+	heads     *heads
+	writer    *writer
+	trouble   *trouble
 	// patience is how long it tries to read the table.
 	patience         time.Duration
 	overlappedWrites prometheus.Counter
@@ -69,10 +71,10 @@ func (p *placer) place(d pendingDelete, before int64) {
 	p.pending.removeOldest()
 }
 
-// overlapped returns the series in the payload of a data record that have a placed delete which its stamp has not seen. Those
-// writes overlapped the delete, and count as made just before it. Kept, their points would have no listed series.
+// overlapped returns the series in the payload of the data record at an offset that have a placed delete which its stamp has not
+// seen. Those writes overlapped the delete, and count as made just before it. Kept, their points would have no listed series.
 // The deletes that the record itself gives a place make no difference, since it has seen them.
-func (p *placer) overlapped(ctx context.Context, payload []byte, stamp int64) (map[keys.ID]bool, error) {
+func (p *placer) overlapped(ctx context.Context, offset int64, payload []byte, stamp int64) (map[keys.ID]bool, error) {
 	if p.recent.allSeenBy(stamp) {
 		return nil, nil
 	}
@@ -91,7 +93,7 @@ func (p *placer) overlapped(ctx context.Context, payload []byte, stamp int64) (m
 	}
 
 	if askTable {
-		fences, err := p.lookUpFences(ctx, unknown)
+		fences, err := p.lookUpFences(ctx, offset, unknown)
 		if err != nil {
 			return nil, err
 		}
@@ -105,18 +107,41 @@ func (p *placer) overlapped(ctx context.Context, payload []byte, stamp int64) (m
 	return dropped, nil
 }
 
-// lookUpFences is markedFences, once the table holds the markers of every delete that has been placed.
-func (p *placer) lookUpFences(ctx context.Context, ids []keys.ID) (fences map[keys.ID]int64, err error) {
+// lookUpFences is markedFences with the horizon, for the record at an offset. It first has the table hold the markers of every
+// delete that has been placed.
+func (p *placer) lookUpFences(ctx context.Context, offset int64, ids []keys.ID) (fences map[keys.ID]int64, err error) {
 	err = retry(ctx, p.patience, func() error {
 		if err := p.writer.write(ctx); err != nil {
 			return err
 		}
 		return p.trouble.attempt(ctx, func() (err error) {
 			fences, err = markedFences(ctx, p.table, *p.layout, ids)
-			return err
+			if err != nil {
+				return err
+			}
+			return p.raiseToHorizon(ctx, offset, ids, fences)
 		})
 	})
 	return fences, err
+}
+
+// raiseToHorizon raises the fences of some series to that of the deletes whose markers may have expired, since any series may have
+// had one. It must follow the look at the markers: the horizon is raised before they go.
+func (p *placer) raiseToHorizon(ctx context.Context, offset int64, ids []keys.ID, fences map[keys.ID]int64) error {
+	if p.recent.hasGaps { // offsets were handed out again, so a write may have been acknowledged with a stamp below it
+		return nil
+	}
+	expiry, err := state.LoadExpiry(ctx, p.table, *p.layout, p.partition)
+	if err != nil {
+		return err
+	}
+	if offset < expiry.Horizon.Offset {
+		return fmt.Errorf("looking up complete deletes: %w", state.ErrStale)
+	}
+	for _, id := range ids {
+		fences[id] = max(fences[id], expiry.Horizon.Fence)
+	}
+	return nil
 }
 
 // commitBelow is for a checkpoint at an offset of the data partition. A replay from there must meet exactly the deletes that

@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"github.com/weftdb/weft/internal/base/pace"
+	"github.com/weftdb/weft/internal/storage/cells"
+	"github.com/weftdb/weft/internal/storage/state"
 	"github.com/weftdb/weft/internal/storage/table"
 	"github.com/weftdb/weft/pkg/keys"
 )
@@ -18,7 +20,7 @@ const (
 
 // resealer encrypts cells again, after a change of key. It is safe for concurrent use.
 type resealer struct {
-	table table.Table
+	table state.Guarded
 	ring  *keys.Ring
 	steps *stepLock
 }
@@ -36,14 +38,31 @@ func (r *resealer) reseal(ctx context.Context, pacer *pace.Pacer, rows [][]byte)
 }
 
 // resealInStep reseals a few rows. The stepLock must be held.
+//
+// The cells keep their versions, which may be below the cutoff. So it leaves those that are beneath a marker from below the cutoff
+// to the sweep, and writes only while the cutoff stays where it was.
 func (r *resealer) resealInStep(ctx context.Context, rows [][]byte) error {
+	expiry, err := state.LoadExpiry(ctx, r.table, r.table.Layout, r.table.Partition)
+	if err != nil {
+		return err
+	}
+	guarded := r.table
+	guarded.AsOf = expiry.ValuesCutoff
+	old, err := r.oldMarkers(ctx, rows, expiry.ValuesCutoff)
+	if err != nil {
+		return err
+	}
+
 	scan := table.Scan{Family: table.Values, AsStored: true}
 	for _, row := range rows {
 		scan.Ranges = append(scan.Ranges, table.Row(row))
 	}
 	var batch []table.Cell
-	err := table.Each(ctx, r.table, scan, func(cell table.Cell) error {
+	err = table.Each(ctx, r.table, scan, func(cell table.Cell) error {
 		if r.ring.IsCurrent(keys.ForValues, table.Sealed(cell.Value)) {
+			return nil
+		}
+		if h, err := cells.ParseHeader(&cell); err == nil && old[h.ID].Hide(&h) {
 			return nil
 		}
 		plain, err := table.Decrypt(r.ring, &cell)
@@ -58,10 +77,31 @@ func (r *resealer) resealInStep(ctx context.Context, rows [][]byte) error {
 		}
 		full := batch
 		batch = nil
-		return r.table.Put(ctx, table.Values, full)
+		return guarded.Put(ctx, table.Values, full)
 	})
 	if err != nil {
 		return err
 	}
-	return r.table.Put(ctx, table.Values, batch)
+	return guarded.Put(ctx, table.Values, batch)
+}
+
+// oldMarkers returns the markers below a cutoff of the series of some value rows.
+func (r *resealer) oldMarkers(ctx context.Context, rows [][]byte, cutoff keys.Version) (map[keys.ID]cells.OldMarkers, error) {
+	var ids []keys.ID
+	for _, row := range rows {
+		id, _, err := keys.ParseRow(row)
+		if err != nil {
+			return nil, err
+		}
+		ids = append(ids, id)
+	}
+	markers, err := cells.Markers(ctx, r.table, r.table.Layout, r.table.Layout.Sorted(ids))
+	if err != nil {
+		return nil, err
+	}
+	old := map[keys.ID]cells.OldMarkers{}
+	for id, all := range markers {
+		old[id] = cells.NewOldMarkers(all, cutoff)
+	}
+	return old, nil
 }

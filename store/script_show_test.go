@@ -35,6 +35,8 @@ func (s *script) show(t *testing.T, d *datadriven.TestData) {
 		s.eachCell(t, func(h cells.Header, cell table.Cell) { s.printf("%s", s.describe(h, cell)) })
 	case "checkpoint":
 		s.showCheckpoint(t)
+	case "names":
+		s.showNames(t)
 	case "todo":
 		s.showTodo(t)
 	case "status":

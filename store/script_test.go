@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"math"
 	"slices"
 	"strings"
 	"testing"
@@ -20,6 +21,7 @@ import (
 	"github.com/weftdb/weft/internal/storage/cells"
 	"github.com/weftdb/weft/internal/storage/deploy"
 	"github.com/weftdb/weft/internal/storage/deploy/deploytest"
+	"github.com/weftdb/weft/internal/storage/format"
 	"github.com/weftdb/weft/internal/storage/log"
 	"github.com/weftdb/weft/internal/storage/log/locallog"
 	"github.com/weftdb/weft/internal/storage/table"
@@ -43,6 +45,9 @@ type script struct {
 	registry *prometheus.Registry
 	now      time.Time
 	spy      *spy
+	// erasureFloor is the lowest version that an erasure looks for, and shortOfSpace puts packing off.
+	erasureFloor keys.Version
+	shortOfSpace bool
 	// appended is every record that the script has put in the log, trimmed or not.
 	appended []log.Record
 
@@ -67,6 +72,9 @@ func newScript(t *testing.T) *script {
 	d.Log = spiedLog{Log: d.Log, spy: s.spy}
 	require.NoError(t, d.WatchLog(ctx))
 	s.parts = partsOf(d)
+	s.erasureFloor = math.MaxUint64
+	s.parts.ErasuresFrom = s.erasuresFrom
+	s.parts.ShortOfSpace = func() bool { return s.shortOfSpace }
 	s.parts.Now = func() time.Time { return s.now }
 	s.parts.Logger = slog.New(slog.NewTextHandler(&s.out, &slog.HandlerOptions{ReplaceAttr: withoutTime}))
 	require.NoError(t, s.start())
@@ -162,7 +170,7 @@ func (s *script) command(t *testing.T, d *datadriven.TestData) error {
 		s.append(t, d.Input)
 	case "apply":
 		s.append(t, d.Input)
-		return s.apply(t, d)
+		return s.apply(t, d, c)
 	case "stamp-overdue":
 		return c.stampOverdue()
 	case "flush":
@@ -186,6 +194,27 @@ func (s *script) command(t *testing.T, d *datadriven.TestData) error {
 		return c.sweeper.resweep(s.ctx, nil, seriesIn(d))
 	case "reseal":
 		return c.resealer.reseal(s.ctx, nil, s.rowsOf(t, seriesIn(d)))
+	case "expire":
+		return s.expire(t, d, c)
+	case "erasure":
+		s.erasureFloor = math.MaxUint64
+		if d.HasArg("after") {
+			s.erasureFloor = s.parts.Layout.Packed(intArg(t, d, "after", 0))
+		}
+	case "purge":
+		return s.purge()
+	case "put-names":
+		return s.putNames(t, d)
+	case "disk":
+		s.shortOfSpace = d.HasArg("full")
+	case "format":
+		s.parts.Format = format.At(format.Number(intArg(t, d, "is", 0)))
+		return s.start()
+	case "next-epoch":
+		s.parts.Layout.Epoch++
+		s.appended = nil
+		s.loseTail(t, d)
+		return s.start()
 	case "rotate":
 		staged, err := s.parts.Ring.Staged()
 		require.NoError(t, err)
@@ -249,8 +278,7 @@ func (s *script) append(t *testing.T, input string) {
 }
 
 // apply lets the consumer read the metadata partition, and then the data partition. It writes the backlog after each record.
-func (s *script) apply(t *testing.T, d *datadriven.TestData) error {
-	c := s.consumer
+func (s *script) apply(t *testing.T, d *datadriven.TestData, c *consumer) error {
 	metadataEnd := intArg(t, d, "metadata", s.end(t, log.Metadata))
 	if err := log.Replay(s.ctx, s.parts.Log, log.Metadata, 0, c.pending.followed(), metadataEnd, c.pending.follow); err != nil {
 		return err

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -118,6 +119,10 @@ func (t spiedTable) DeleteRows(ctx context.Context, ranges []table.Range, upTo k
 }
 
 func (t spiedTable) Scan(ctx context.Context, scan table.Scan) table.Scanner {
+	// A look at the cutoff comes before every Put of points, and would only clutter the traces.
+	if len(scan.Ranges) == 1 && bytes.HasPrefix(scan.Ranges[0].Start, []byte{keys.KindState, 'e'}) {
+		return t.Table.Scan(ctx, scan)
+	}
 	if err := t.spy.before(fmt.Sprintf("scan %c", scan.Family)); err != nil {
 		return failedScanner{err: err}
 	}

@@ -2,7 +2,8 @@
 //
 // A Store owns some partitions. For each, a worker keeps a consumer running. The consumer starts at the checkpoint in the
 // table, keeps every series' unflushed points (its head) in memory, flushes them as delta cells, applies deletes as
-// markers, and packs and sweeps in the background. It commits an offset only when everything before it is in the table.
+// markers, and packs, sweeps and removes old markers in the background. It commits an offset only when everything before it is in
+// the table.
 //
 // What is to be written waits in a backlog, so records are applied and reads answered while the table is slow or away, as far
 // as memory allows. An error that may pass is tried again. After any other the consumer is thrown away, and a new one starts
@@ -30,6 +31,7 @@ import (
 	"github.com/weftdb/weft/internal/storage/deploy"
 	"github.com/weftdb/weft/internal/storage/format"
 	"github.com/weftdb/weft/internal/storage/log"
+	"github.com/weftdb/weft/internal/storage/state"
 	"github.com/weftdb/weft/internal/storage/table"
 	"github.com/weftdb/weft/pkg/keys"
 	"github.com/weftdb/weft/proto"
@@ -62,6 +64,9 @@ type Parts struct {
 	Now func() time.Time
 	// ShortOfSpace, which may be nil, puts packing off while it reports true: until a compaction, packing takes more space than it frees.
 	ShortOfSpace func() bool
+	// ErasuresFrom returns the lowest version of a marker in a partition that an erasure may yet look for. It is nil only where
+	// there are no erasures.
+	ErasuresFrom func(ctx context.Context, partition int32) (keys.Version, error)
 }
 
 // Store implements service.Store for the partitions it owns.
@@ -97,6 +102,9 @@ func New(config Config, parts Parts) *Store {
 // Run takes a share of the partitions until ctx ends, then flushes them and hands them over.
 // Every goroutine that it started has ended when it returns.
 func (s *Store) Run(ctx context.Context) error {
+	if least := 2 * (state.PutTime + s.parts.Deadline); s.config.MarkerLife < least {
+		s.parts.Logger.Warn("--marker-life is so short that a slow write could bring deleted points back", "least", least)
+	}
 	// The count goes on through the hand-over.
 	counted, stopCounting := context.WithCancel(context.WithoutCancel(ctx))
 	var counting sync.WaitGroup

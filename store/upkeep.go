@@ -17,6 +17,10 @@ const (
 	// restPerMarker is how long new deletes are left to gather after a round of sweeping, for each older marker that it had to
 	// read. Every round reads all the markers of its series, so without the rest their cost would grow with the square of their number.
 	restPerMarker = 2 * time.Millisecond
+	// The expirer works expiryLooks times in each --marker-life, and at least once in longestExpiryPause. A restart loses the
+	// time since then.
+	expiryLooks        = 16
+	longestExpiryPause = 10 * time.Minute
 )
 
 // packAndSweep packs and sweeps in the background until the consumer ends. A failure is reported and tried again.
@@ -55,8 +59,14 @@ func (c *consumer) packAndSweep() error {
 	}
 }
 
-// keepUp does a round of packing or sweeping, and reports each failure. One that may pass is tried again for a while, and then left
-// to the next round like any other.
+// expire takes the expiry of markers further. A failure is reported and tried again.
+func (c *consumer) expire() error {
+	c.keepUp(func() error { return c.expirer.advance(c.ctx, c.sweepPacer) })
+	return nil
+}
+
+// keepUp does a round of packing, sweeping or expiry, and reports each failure. One that may pass is tried again for a while, and
+// then left to the next round like any other.
 func (c *consumer) keepUp(round func() error) {
 	_ = retry(c.ctx, c.deadline, func() error { // it has been reported
 		err := round()
@@ -67,7 +77,7 @@ func (c *consumer) keepUp(round func() error) {
 	})
 }
 
-// reportUpkeepFailure counts and logs an error of packing or sweeping, unless the consumer's end explains it.
+// reportUpkeepFailure counts and logs an error of packing, sweeping or expiry, unless the consumer's end explains it.
 func (c *consumer) reportUpkeepFailure(err error) {
 	if c.ended() {
 		return

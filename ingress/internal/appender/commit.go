@@ -7,7 +7,9 @@ import (
 	"github.com/weftdb/weft/ingress/internal/chunk"
 	"github.com/weftdb/weft/ingress/internal/listing"
 	"github.com/weftdb/weft/ingress/internal/spool"
+	"github.com/weftdb/weft/internal/access/auth"
 	"github.com/weftdb/weft/internal/base/fault"
+	"github.com/weftdb/weft/internal/base/wait"
 	"github.com/weftdb/weft/internal/storage/log"
 	"github.com/weftdb/weft/internal/storage/record"
 	"github.com/weftdb/weft/pkg/keys"
@@ -108,7 +110,7 @@ func (w *Write) publishChunk() error {
 		return err
 	}
 	w.points -= dropped
-	return publisher.publish(ctx, w.chunk.Parts(), w.caller.Ends[log.Metadata], &w.sealer)
+	return publisher.publish(ctx, w.chunk.Parts(), w.caller, &w.sealer)
 }
 
 func (w *Write) dropBlocked(ctx context.Context) (int, error) {
@@ -128,9 +130,12 @@ type publisher struct {
 }
 
 // publish lists the series of some parts, and then appends their points and changes of attributes.
-// metadataEnds is where the metadata partitions ended after the request began.
-func (p *publisher) publish(ctx context.Context, parts []*chunk.Part, metadataEnds []int64, sealer *record.Sealer) error {
+func (p *publisher) publish(ctx context.Context, parts []*chunk.Part, caller *auth.Caller, sealer *record.Sealer) error {
 	began := p.now()
+	metadataEnds, err := p.recentEnds(ctx, caller, began)
+	if err != nil {
+		return err
+	}
 	if err := p.lister.List(ctx, parts, metadataEnds, began); err != nil {
 		return err
 	}
@@ -147,9 +152,20 @@ func (p *publisher) publish(ctx context.Context, parts []*chunk.Part, metadataEn
 	if err := p.log.Append(ctx, records); err != nil {
 		return err
 	}
-	// A series that was found listed so long ago may have been unlisted as idle, and its points dropped.
-	if p.now().Sub(began) > p.deadline {
+	// A series that was found listed so long ago may have been unlisted as idle, or its stamp may be below the horizon, and
+	// its points dropped.
+	if wait.Elapsed(began, p.now()) > p.deadline {
 		return fault.Unavailable.Errorf("the write took longer than --deadline")
 	}
 	return nil
+}
+
+// recentEnds returns where the metadata partitions ended after a request began, and no more than a deadline ago. However long the
+// request has lasted, its stamps so lie past every delete whose markers may have expired.
+func (p *publisher) recentEnds(ctx context.Context, caller *auth.Caller, now time.Time) ([]int64, error) {
+	if wait.Elapsed(caller.Asked, now) <= p.deadline {
+		return caller.Ends[log.Metadata], nil
+	}
+	tips, err := p.log.Tips(ctx)
+	return tips.Ends[log.Metadata], err
 }

@@ -96,7 +96,7 @@ func (f *fixture) catchUp() {
 }
 
 func (f *fixture) caller() *auth.Caller {
-	return &auth.Caller{Grant: auth.Grant{App: app}, Ends: f.ends()}
+	return &auth.Caller{Grant: auth.Grant{App: app}, Ends: f.ends(), Asked: f.now}
 }
 
 // send makes a request of lines, which are as /api/v0/update takes them and each name their series.

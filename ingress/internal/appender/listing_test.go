@@ -134,6 +134,24 @@ func TestAWriteThatOutlastsTheDeadlineIsNotAcknowledged(t *testing.T) {
 	require.Equal(t, 1, f.metric("points_total"))
 }
 
+func TestALongRequestIsNotAcknowledgedWithAStampFromItsStart(t *testing.T) {
+	f := newFixture(t)
+	f.write("1// a{} 1")
+	w, err := f.appender.Open(impatient(t), f.caller(), Options{})
+	require.NoError(t, err)
+	defer w.Close()
+	require.NoError(t, f.add(w, "2// a{} 1"))
+
+	// The follower misses a delete, whose marker could expire if the request lasted long enough.
+	f.tapped.paused.Lock()
+	defer f.tapped.paused.Unlock()
+	f.delete("other{}")
+	f.now = f.now.Add(time.Minute + 1)
+	_, err = w.Commit()
+	require.Error(t, err)
+	require.Equal(t, []string{"a@1"}, f.stored())
+}
+
 func TestAnEvictedNameIsAnnouncedAgainAndStillHeedsDeletes(t *testing.T) {
 	f := newFixture(t, func(c *Config) { c.NameCache = 1 })
 	f.write("1// a{k=a} 1", "1// b{k=b} 1", "2// a{k=a} 1")

@@ -100,11 +100,12 @@ func (a *Appender) OpenReserved(ctx context.Context, caller *auth.Caller) *Write
 // OpenRestore starts a write to the series that Write.Restored returns. The app's limits do not apply to it. Nor do blocks
 // by attribute, since a backup's attributes are not those that its points were written under.
 func (a *Appender) OpenRestore(ctx context.Context, app string) (*Write, error) {
+	asked := a.publisher.now()
 	ends, err := a.catchUp(ctx)
 	if err != nil {
 		return nil, err
 	}
-	caller := &auth.Caller{Grant: auth.Grant{App: app}, Ends: ends}
+	caller := &auth.Caller{Grant: auth.Grant{App: app}, Ends: ends, Asked: asked}
 	return a.begin(ctx, caller, Options{Protocol: restored}, limits.Limit{}), nil
 }
 

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/weftdb/weft/internal/base/fault"
 	"github.com/weftdb/weft/internal/cluster/control"
@@ -56,6 +57,8 @@ type Caller struct {
 	// Ends is where the log ended at a moment after the request began. It is empty after AdmitAtHand.
 	// That of a partition without a leader is log.Unknown, so only the requests that need it fail.
 	Ends log.Offsets
+	// Asked is a time before Ends was asked for.
+	Asked time.Time
 
 	asOf int64 // how much of the control topic the grant was checked against
 }
@@ -69,6 +72,7 @@ func (g *Guard) Admit(ctx context.Context, token string, scope Scope) (*Caller, 
 		return nil, refusal
 	}
 
+	asked := time.Now()
 	ends, err := g.topic.CatchUpPartly(ctx)
 	if err != nil {
 		return nil, err
@@ -80,6 +84,7 @@ func (g *Guard) Admit(ctx context.Context, token string, scope Scope) (*Caller, 
 		return nil, refusal
 	}
 	caller.Ends = ends
+	caller.Asked = asked
 	return caller, nil
 }
 

@@ -98,7 +98,9 @@ func newStages(c Config, p DriverParts) []stage {
 	stragglers := &stragglers{topic: p.Topic, ledger: p.Ledger, blocks: p.Blocks, querier: p.Querier, deletes: p.Deletes}
 	settler := &settler{topic: p.Topic, log: p.Log, layout: p.Layout, store: p.Store, directory: p.Directory, sharedFiles: p.SharedLogFiles}
 	names := storedNames{table: p.Table, ring: p.Ring, layout: p.Layout}
-	verifier := &verifier{table: p.Table, layout: p.Layout, names: names, store: p.Store, deletes: p.Deletes, pacer: p.Pacer}
+	verifier := &verifier{
+		ledger: p.Ledger, table: p.Table, layout: p.Layout, names: names, store: p.Store, deletes: p.Deletes, pacer: p.Pacer,
+	}
 	reapplier := &reapplier{
 		topic: p.Topic, ledger: p.Ledger, hider: p.Hider, querier: p.Querier,
 		log: p.Log, ring: p.Ring, layout: p.Layout, deadline: p.Deadline,

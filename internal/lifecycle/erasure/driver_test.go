@@ -111,6 +111,36 @@ func TestAStateIsReportedOnlyOnceItIsTrue(t *testing.T) {
 	require.Equal(t, receipt.Purged, f.state(id))
 }
 
+func TestMarkersAreNeededUntilTheErasureIsPurged(t *testing.T) {
+	f := newFixture(t)
+	lowestFloor := func() keys.Version {
+		floor, err := f.ledger.LowestFloor(t.Context(), f.Layout, 0)
+		require.NoError(t, err)
+		return floor
+	}
+	none := lowestFloor()
+	s := f.Write("c{}")
+	f.erase(contract.ErasureRequest{Selector: "c{}"})
+	marker := cells.Header{ID: s.ID, Span: gts.AllTime(), Version: f.Layout.Packed(f.NextOffset()), Origin: 1}
+	f.Put(table.Values, marker.Cell(f.Layout))
+	frozen := f.ledger.Waiting(receipt.Hidden)
+	require.NoError(t, f.pass(receipt.Hidden))
+	require.LessOrEqual(t, lowestFloor(), marker.Version)
+	require.Positive(t, lowestFloor())
+	f.trim()
+	require.NoError(t, f.pass(receipt.Removed))
+	require.Equal(t, none, lowestFloor())
+
+	// A Driver that wakes after the marker has expired does not delete what was written since.
+	f.remove(table.Values, marker.Cell(f.Layout))
+	before := f.Ends()[log.Metadata]
+	require.ErrorContains(t, f.stages[1].pass(t.Context(), frozen), "have not had its delete")
+	require.Equal(t, before, f.Ends()[log.Metadata])
+
+	f.enter("not hidden yet")
+	require.Zero(t, lowestFloor())
+}
+
 func TestOneErasureDoesNotHoldUpAnother(t *testing.T) {
 	f := newFixture(t)
 	f.Write("stuck{}", 1)

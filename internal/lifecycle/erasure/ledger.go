@@ -2,6 +2,7 @@ package erasure
 
 import (
 	"context"
+	"math"
 	"slices"
 	"sync"
 	"time"
@@ -136,6 +137,32 @@ func (l *Ledger) Waiting(state receipt.State) []Erasure {
 	l.mu.RLock()
 	defer l.mu.RUnlock()
 	return copiesOf(l.book.unpurged, func(e *Erasure) bool { return e.State == state })
+}
+
+// LowestFloor returns the lowest version of a marker in a partition that an erasure may yet look for. One that is entered after the
+// call looks only for the markers of deletes that are not in the log yet.
+func (l *Ledger) LowestFloor(ctx context.Context, layout keys.Layout, partition int32) (keys.Version, error) {
+	if _, err := l.topic.CatchUp(ctx); err != nil {
+		return 0, err
+	}
+	l.mu.RLock()
+	defer l.mu.RUnlock()
+	lowest := keys.Version(math.MaxUint64)
+	for _, e := range l.book.unpurged {
+		if len(e.floors) != int(layout.Partitions) { // it is not hidden yet, or the log has been repartitioned
+			return 0, nil
+		}
+		lowest = min(lowest, keys.Version(e.floors[partition]))
+	}
+	return lowest, nil
+}
+
+// isPurged catches up, and reports whether an erasure is purged.
+func (l *Ledger) isPurged(ctx context.Context, id string) (bool, error) {
+	if _, err := l.topic.CatchUp(ctx); err != nil {
+		return false, err
+	}
+	return !l.anyUnpurged(func(e *Erasure) bool { return e.ID == id }), nil
 }
 
 // anyUnpurged reports whether an erasure that is not purged meets a condition, which must not call the ledger.

@@ -21,6 +21,7 @@ import (
 // verifier checks that the table holds nothing of an erasure. It scans the cells themselves, since a read shows only
 // that they are hidden.
 type verifier struct {
+	ledger  *Ledger
 	table   table.Table
 	layout  keys.Layout
 	names   storedNames
@@ -51,7 +52,7 @@ func (v *verifier) checkRemoved(ctx context.Context, e *Erasure, ends log.Offset
 				return fmt.Errorf("scanning for what is left of erasure %s: %w", e.ID, err)
 			}
 		}
-		failures = append(failures, left.failure(e.ID), v.clear(ctx, &left, target.Span))
+		failures = append(failures, left.failure(e.ID), v.clear(ctx, e, &left, target.Span))
 	}
 	return errors.Join(failures...)
 }
@@ -70,9 +71,9 @@ func (l *leftovers) failure(erasure string) error {
 }
 
 // clear publishes the lost deletes again, and has the Stores sweep again. Names go with the Directories' next checkpoint.
-func (v *verifier) clear(ctx context.Context, left *leftovers, span gts.Span) error {
+func (v *verifier) clear(ctx context.Context, e *Erasure, left *leftovers, span gts.Span) error {
 	var failures []error
-	if err := v.deletes.Publish(ctx, left.undeleted, span); err != nil {
+	if err := v.deleteAgain(ctx, e, left.undeleted, span); err != nil {
 		failures = append(failures, fmt.Errorf("publishing deletes again: %w", err))
 	}
 	for partition, ids := range v.layout.ByPartition(left.unswept) {
@@ -82,6 +83,18 @@ func (v *verifier) clear(ctx context.Context, left *leftovers, span gts.Span) er
 		}
 	}
 	return errors.Join(failures...)
+}
+
+// deleteAgain publishes an erasure's delete for some series that lack its marker, unless another Driver has purged it by now.
+// Its markers may then have expired, and the delete would take later writes.
+func (v *verifier) deleteAgain(ctx context.Context, e *Erasure, ids []keys.ID, span gts.Span) error {
+	if len(ids) == 0 {
+		return nil
+	}
+	if purged, err := v.ledger.isPurged(ctx, e.ID); err != nil || purged {
+		return err
+	}
+	return v.deletes.Publish(ctx, ids, span)
 }
 
 // findLeftovers adds to left what remains of a part of an erasure.

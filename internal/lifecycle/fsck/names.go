@@ -8,6 +8,7 @@ import (
 	"github.com/weftdb/weft/internal/query"
 	"github.com/weftdb/weft/internal/storage/log"
 	"github.com/weftdb/weft/internal/storage/record"
+	"github.com/weftdb/weft/internal/storage/state"
 	"github.com/weftdb/weft/internal/storage/table"
 	"github.com/weftdb/weft/pkg/keys"
 )
@@ -56,6 +57,10 @@ func isUnlisted(cell *table.Cell) bool { return len(cell.Value) == 0 }
 
 // damaged reports a name that cannot be read. The repair writes it again if a Directory that loaded it earlier still has it.
 func (c *nameChecker) damaged(ctx context.Context, r *run, cell *table.Cell, cause error) error {
+	guarded, err := c.guardedFor(ctx, cell.Row)
+	if err != nil {
+		return err
+	}
 	known, err := c.remembered(ctx, cell.Row)
 	if err != nil {
 		return err
@@ -68,8 +73,17 @@ func (c *nameChecker) damaged(ctx context.Context, r *run, cell *table.Cell, cau
 			return "removed; the series' next write lists its points again", c.table.Delete(ctx, table.Meta, []table.Cell{*cell})
 		}
 		cell.Value = record.SealSeries(c.ring, cell.Row, record.Apart{Series: known})
-		return "written again from a Directory's memory", c.table.Put(ctx, table.Meta, []table.Cell{*cell})
+		return "written again from a Directory's memory", guarded.Put(ctx, table.Meta, []table.Cell{*cell})
 	})
+}
+
+// guardedFor returns the table through which to write, at an old version, what a Directory remembers of a row after the call.
+// It refuses once the empty cell of a delete that came meanwhile could expire.
+func (c *nameChecker) guardedFor(ctx context.Context, row []byte) (table.Table, error) {
+	labelsID, _ := keys.LabelsIDOf(row) // nothing is remembered of any other row
+	partition := c.layout.Partition(keys.ID{Labels: labelsID})
+	expiry, err := state.LoadExpiry(ctx, c.table, c.layout, partition)
+	return state.Guarded{Table: c.table, Layout: c.layout, Partition: partition, AsOf: expiry.NamesCutoff}, err
 }
 
 // remembered returns the series of a row as a Directory has it, or nil.

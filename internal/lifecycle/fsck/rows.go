@@ -19,6 +19,8 @@ type damagedRow struct {
 	cause error
 	// rebuilt is what a Directory remembers of it.
 	rebuilt labelsets.Row
+	// guarded is the table through which that is written.
+	guarded table.Table
 }
 
 // checkRows checks the rows of names.
@@ -77,6 +79,9 @@ func (c *nameChecker) rebuild(ctx context.Context, damaged []*damagedRow) error 
 		if err != nil {
 			return err
 		}
+		if d.guarded, err = c.guardedFor(ctx, d.cells[0].Row); err != nil {
+			return err
+		}
 	}
 
 	ends, err := c.log.Ends(ctx)
@@ -111,5 +116,5 @@ func (c *nameChecker) repairRow(ctx context.Context, d *damagedRow) (string, err
 	}
 	var writes labelsets.Writes
 	writes.Add(c.ring, c.layout, &d.rebuilt)
-	return "written again from a Directory's memory", writes.Put(ctx, c.table)
+	return "written again from a Directory's memory", writes.Put(ctx, d.guarded)
 }

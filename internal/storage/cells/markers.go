@@ -11,7 +11,7 @@ import (
 	"github.com/weftdb/weft/pkg/keys"
 )
 
-// markerMap says which of a series' markers is the newest at each time. Markers stay for good, so a series may have any number of
+// markerMap says which of a series' markers is the newest at each time. Markers stay for days, so a series may have very many of
 // them, and each question costs a search instead of a look at them all. The zero value has no markers.
 type markerMap struct {
 	// marked is in the order of time, and no two overlap.

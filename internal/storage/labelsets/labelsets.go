@@ -1,7 +1,7 @@
 // Package labelsets reads and writes the rows of names: one for each labels id, which has the labels once and then each class.
 //
 // A row is written whole, at the version of the metadata offset that it is true of, so of several writers the latest wins. It is one
-// encrypted cell. Once its last series is deleted that cell is empty, and stays to hide what a stale writer puts after it.
+// encrypted cell. Once its last series is deleted that cell is empty, and hides what a stale writer puts until it expires.
 // A row with very many classes has them in pages, which are its other cells and count only while the first says so.
 package labelsets
 

@@ -1,5 +1,5 @@
-// Package state reads and writes the cells in which Weft keeps its own progress: checkpoints, and the deletes that
-// are yet to be purged. Such cells are in family m, name nobody and are not encrypted.
+// Package state reads and writes the cells in which Weft keeps its own progress: checkpoints, the deletes that
+// are yet to be purged, and how far markers have expired. Such cells are in family m, name nobody and are not encrypted.
 package state
 
 import (

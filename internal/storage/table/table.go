@@ -90,7 +90,7 @@ type Region struct {
 type Table interface {
 	// Put writes cells. After an error any of them may have been written.
 	Put(ctx context.Context, family Family, cells []Cell) error
-	// Delete removes those very versions of cells. Their values are ignored.
+	// Delete removes those very versions of cells, and in Meta what they have overwritten. Their values are ignored.
 	Delete(ctx context.Context, family Family, cells []Cell) error
 	// DeleteRows removes every cell of Values in ranges whose version is upTo or lower.
 	DeleteRows(ctx context.Context, ranges []Range, upTo keys.Version) error

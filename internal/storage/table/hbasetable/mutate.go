@@ -11,6 +11,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/weftdb/weft/internal/base/fault"
+	"github.com/weftdb/weft/internal/base/wait"
 	"github.com/weftdb/weft/internal/storage/table"
 	"github.com/weftdb/weft/internal/storage/table/hbasetable/route"
 )
@@ -86,7 +87,9 @@ func (t *Table) multi(ctx context.Context, kind pb.MutationProto_MutationType, f
 			return &pb.MultiRequest{RegionAction: []*pb.RegionAction{{Region: route.Specifier(r.Name), Action: actions}}}
 		},
 		Response: new(pb.MultiResponse),
-		Check:    func(response proto.Message) error { return multiError(response.(*pb.MultiResponse), len(actions)) },
+		// A machine that wakes from a suspend must not send what it began before.
+		TooLate: func() bool { return wait.Overdue(ctx) },
+		Check:   func(response proto.Message) error { return multiError(response.(*pb.MultiResponse), len(actions)) },
 	})
 	return len(actions), err
 }
@@ -108,6 +111,8 @@ func firstActions(r *route.Region, kind pb.MutationProto_MutationType, family ta
 func mutation(kind pb.MutationProto_MutationType, family table.Family, c *table.Cell) *pb.MutationProto {
 	value := &pb.MutationProto_ColumnValue_QualifierValue{Qualifier: c.Qualifier, Timestamp: new(uint64(c.Version))}
 	switch {
+	case kind == pb.MutationProto_DELETE && family == table.Meta: // or a version that it has overwritten could show again
+		value.DeleteType = pb.MutationProto_DELETE_MULTIPLE_VERSIONS.Enum()
 	case kind == pb.MutationProto_DELETE:
 		value.DeleteType = pb.MutationProto_DELETE_ONE_VERSION.Enum()
 	case c.Value == nil:

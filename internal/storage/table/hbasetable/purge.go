@@ -83,7 +83,9 @@ type rawCells struct {
 type rawColumn struct {
 	qualifier       []byte
 	deletedVersions []uint64
-	hasValue        bool
+	// deletedUpTo is the highest version of its tombstones for all versions.
+	deletedUpTo uint64
+	hasValue    bool
 }
 
 // isDead takes the next cell, and reports whether it is a value that is deleted or overwritten.
@@ -99,9 +101,11 @@ func (r *rawCells) isDead(c *pb.Cell) bool {
 	case pb.CellType_PUT:
 		overwritten := r.column.hasValue
 		r.column.hasValue = true
-		return overwritten || version <= r.familyDeletedUpTo || slices.Contains(r.column.deletedVersions, version)
+		return overwritten || version <= max(r.familyDeletedUpTo, r.column.deletedUpTo) || slices.Contains(r.column.deletedVersions, version)
 	case pb.CellType_DELETE_FAMILY:
 		r.familyDeletedUpTo = max(r.familyDeletedUpTo, version)
+	case pb.CellType_DELETE_COLUMN:
+		r.column.deletedUpTo = max(r.column.deletedUpTo, version)
 	default:
 		r.column.deletedVersions = append(r.column.deletedVersions, version)
 	}

@@ -79,6 +79,14 @@ func versions(s subject) {
 	s.gives(meta, high)
 	require.NoError(s, s.table.Compact(s.Context()))
 	s.gives(meta, high)
+
+	// Deleting a cell does not bring back the one that it has overwritten, though they lie in different files.
+	emptied := cell("b", "", 4, "")
+	s.put(table.Meta, cell("b", "", 2, "overwritten"))
+	require.NoError(s, s.table.Compact(s.Context()))
+	s.put(table.Meta, emptied)
+	require.NoError(s, s.table.Delete(s.Context(), table.Meta, []table.Cell{emptied}))
+	s.gives(meta, high)
 	_, err := s.table.Size(s.Context())
 	require.NoError(s, err)
 }

@@ -87,7 +87,11 @@ type Call struct {
 	Response proto.Message
 	// Check, which may be nil, returns the failure that a response holds.
 	Check func(response proto.Message) error
+	// TooLate, which may be nil, is asked before each attempt is sent, and ends the call if it says so.
+	TooLate func() bool
 }
+
+var errTooLate = errors.New("the call was held up for too long to be sent")
 
 // ToRegion sends a call to the region that holds a row. It returns the response, and the region that gave it.
 func (r *Router) ToRegion(ctx context.Context, row []byte, c Call) (response proto.Message, region *Region, err error) {
@@ -95,6 +99,9 @@ func (r *Router) ToRegion(ctx context.Context, row []byte, c Call) (response pro
 		region, err = r.find(ctx, row)
 		if err != nil {
 			return err
+		}
+		if c.TooLate != nil && c.TooLate() {
+			return errTooLate
 		}
 		response, err = r.send(ctx, endpoint{region.Server, clientService}, region.located, c.Method, c.Request(region), c.Response)
 		if err == nil && c.Check != nil {

@@ -57,6 +57,19 @@ func TestACallFollowsItsRegion(t *testing.T) {
 	}
 }
 
+func TestACallThatIsTooLateIsNotSent(t *testing.T) {
+	t.Parallel()
+	h, router := newHBase(t)
+	_, _, err := router.ToRegion(t.Context(), []byte("row"), Call{
+		Method:   "Multi",
+		Request:  func(*Region) proto.Message { return new(emptypb.Empty) },
+		Response: new(emptypb.Empty),
+		TooLate:  func() bool { return true },
+	})
+	require.ErrorIs(t, err, errTooLate)
+	h.change(func() { require.Zero(t, h.holder.calls) })
+}
+
 func TestAFrozenServerIsNamedAndGetsNoCallOnANewConnection(t *testing.T) {
 	t.Parallel()
 	h, router := newHBase(t)
