@@ -13,6 +13,9 @@ import (
 	"github.com/weftdb/weft/store"
 )
 
+// kafkaGatherTime keeps a Store to 20 fetches a second for each partition, unless they are large or a read waits.
+const kafkaGatherTime = 50 * time.Millisecond
+
 func (a *assembly) addStore() {
 	d := a.deployment
 	parts := a.sparingSpace(storeParts(d, a.server.metrics))
@@ -20,7 +23,11 @@ func (a *assembly) addStore() {
 	parts.ErasuresFrom = func(ctx context.Context, partition int32) (keys.Version, error) {
 		return a.ledger.LowestFloor(ctx, d.Layout, partition)
 	}
-	st := store.New(a.server.Store, parts)
+	config := a.server.Store
+	if a.peers != nil {
+		config.GatherFor = kafkaGatherTime
+	}
+	st := store.New(config, parts)
 	a.localStore = st
 	running := a.roles.add(st.Run, st.Ready)
 	a.addLag(log.NewLag(a.server.metrics, service.RoleStore, d.Log, log.Data, st.Status))

@@ -31,6 +31,8 @@ type Config struct {
 	// StampAfter is how long a complete delete waits for a data record that is stamped past it, before the Store sends one.
 	// It has no flag.
 	StampAfter time.Duration
+	// GatherFor is how long data records are left to gather between two small fetches, while no read waits for them. It has no flag.
+	GatherFor time.Duration
 }
 
 // DefaultConfig returns the defaults.

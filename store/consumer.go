@@ -78,8 +78,8 @@ type consumer struct {
 // run runs the consumer's tasks until one fails or the partition is given up, and returns the cause.
 func (c *consumer) run() error {
 	tasks := []func() error{
-		c.follow(log.Data, c.applier.applied(), c.applier.apply),
-		c.follow(log.Metadata, c.pending.followed(), func(r log.Record) error { return c.pending.followWithinLimit(c.ctx, r) }),
+		c.followData,
+		c.followMetadata,
 		c.writeBacklog,
 		c.every(c.config.FlushAge/60, c.flushDue),
 		c.every(c.config.CommitInterval, c.commit),
@@ -102,11 +102,13 @@ func (c *consumer) run() error {
 	return context.Cause(c.ctx)
 }
 
-// follow returns a task that hands apply the partition's records in a topic, from an offset on.
-func (c *consumer) follow(topic log.Topic, from int64, apply func(log.Record) error) func() error {
-	return func() error {
-		return log.Follow(c.ctx, c.log, topic, map[int32]int64{c.partition: from}, apply)
-	}
+func (c *consumer) followData() error {
+	return c.applier.progress.Gather(c.ctx, c.log, c.partition, c.config.GatherFor, c.applier.apply)
+}
+
+func (c *consumer) followMetadata() error {
+	from := map[int32]int64{c.partition: c.pending.followed()}
+	return log.Follow(c.ctx, c.log, log.Metadata, from, func(r log.Record) error { return c.pending.followWithinLimit(c.ctx, r) })
 }
 
 // every returns a task that calls do, with a pause of period before each call, until it fails.

@@ -19,6 +19,9 @@ type Progress struct {
 	topic   Topic
 	applied []atomic.Int64
 	moved   wait.Signal
+	// waiters counts those who wait in Await, and awaited is notified when one comes.
+	waiters atomic.Int32
+	awaited wait.Signal
 }
 
 // NewProgress returns the progress of a follower that has not started. Errors call it who.
@@ -44,6 +47,12 @@ func (p *Progress) Await(ctx context.Context, partition int32, end int64) error 
 	if end == Unknown && p.Applied(partition) != Ignored {
 		return NoLeader(p.topic, partition)
 	}
+	if p.Applied(partition) >= end {
+		return nil
+	}
+	p.waiters.Add(1)
+	defer p.waiters.Add(-1)
+	p.awaited.Notify()
 	if err := p.moved.Until(ctx, func() bool { return p.Applied(partition) >= end }); err != nil {
 		return fault.Unavailable.Errorf("%s lags: it is at offset %d of %d in %s partition %d: %w",
 			p.who, p.Applied(partition), end, p.topic, partition, err)
