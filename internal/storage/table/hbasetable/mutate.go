@@ -83,8 +83,10 @@ func (t *Table) multi(ctx context.Context, kind pb.MutationProto_MutationType, f
 	_, _, err := t.call(ctx, cells[0].Row, route.Call{
 		Method: "Multi",
 		Request: func(r *route.Region) proto.Message {
-			actions = firstActions(r, kind, family, cells)
-			return &pb.MultiRequest{RegionAction: []*pb.RegionAction{{Region: route.Specifier(r.Name), Action: actions}}}
+			var keyValues []byte
+			actions, keyValues = firstActions(r, kind, family, cells)
+			request := &pb.MultiRequest{RegionAction: []*pb.RegionAction{{Region: route.Specifier(r.Name), Action: actions}}}
+			return route.WithCells{Message: request, Cells: keyValues}
 		},
 		Response: new(pb.MultiResponse),
 		// A machine that wakes from a suspend must not send what it began before.
@@ -94,41 +96,26 @@ func (t *Table) multi(ctx context.Context, kind pb.MutationProto_MutationType, f
 	return len(actions), err
 }
 
-// firstActions returns the mutations of the first cells, as many as lie in a region and fit in one Multi.
-func firstActions(r *route.Region, kind pb.MutationProto_MutationType, family table.Family, cells []table.Cell) []*pb.Action {
+// firstActions returns the mutations of the first cells, as many as lie in a region and fit in one Multi, and those cells as
+// KeyValues.
+func firstActions(r *route.Region, kind pb.MutationProto_MutationType, family table.Family, cells []table.Cell) ([]*pb.Action, []byte) {
+	// By default HBase answers once its WAL is flushed to the DataNodes' memory, and the log is trimmed on that answer.
+	// Each region server has its own WAL, so syncing the checkpoint alone would not cover the cells.
+	durability := pb.MutationProto_FSYNC_WAL.Enum()
+	oneCell := new(int32(1))
+
 	var actions []*pb.Action
-	size := 0
+	var keyValues []byte
 	for i := range min(len(cells), multiCells) {
-		if size >= multiBytes || !r.EndsAfter(cells[i].Row) {
+		c := &cells[i]
+		if len(keyValues) >= multiBytes || !r.EndsAfter(c.Row) {
 			break
 		}
-		actions = append(actions, &pb.Action{Index: new(uint32(i)), Mutation: mutation(kind, family, &cells[i])})
-		size += len(cells[i].Value)
+		mutation := &pb.MutationProto{Row: c.Row, MutateType: &kind, Durability: durability, AssociatedCellCount: oneCell}
+		actions = append(actions, &pb.Action{Index: new(uint32(i)), Mutation: mutation})
+		keyValues = appendKeyValue(keyValues, kind, family, c)
 	}
-	return actions
-}
-
-func mutation(kind pb.MutationProto_MutationType, family table.Family, c *table.Cell) *pb.MutationProto {
-	value := &pb.MutationProto_ColumnValue_QualifierValue{Qualifier: c.Qualifier, Timestamp: new(uint64(c.Version))}
-	switch {
-	case kind == pb.MutationProto_DELETE && family == table.Meta: // or a version that it has overwritten could show again
-		value.DeleteType = pb.MutationProto_DELETE_MULTIPLE_VERSIONS.Enum()
-	case kind == pb.MutationProto_DELETE:
-		value.DeleteType = pb.MutationProto_DELETE_ONE_VERSION.Enum()
-	case c.Value == nil:
-		value.Value = []byte{} // HBase refuses an absent one
-	default:
-		value.Value = c.Value
-	}
-	return &pb.MutationProto{
-		Row: c.Row, MutateType: &kind,
-		// By default HBase answers once its WAL is flushed to the DataNodes' memory, and the log is trimmed on that answer.
-		// Each region server has its own WAL, so syncing the checkpoint alone would not cover the cells.
-		Durability: pb.MutationProto_FSYNC_WAL.Enum(),
-		ColumnValue: []*pb.MutationProto_ColumnValue{{
-			Family: []byte{byte(family)}, QualifierValue: []*pb.MutationProto_ColumnValue_QualifierValue{value},
-		}},
-	}
+	return actions, keyValues
 }
 
 // multiError returns nil only if the response accounts for every action.

@@ -57,7 +57,8 @@ func TestAnEmptyReplyIsNotTheEndOfAScan(t *testing.T) {
 func TestEveryMutationAsksForASync(t *testing.T) {
 	var asked []pb.MutationProto_Durability
 	hbase := scriptedTable(func(request proto.Message) proto.Message {
-		asked = append(asked, request.(*pb.MultiRequest).RegionAction[0].Action[0].Mutation.GetDurability())
+		multi := request.(route.WithCells).Message.(*pb.MultiRequest)
+		asked = append(asked, multi.RegionAction[0].Action[0].Mutation.GetDurability())
 		return &pb.MultiResponse{RegionActionResult: []*pb.RegionActionResult{{ResultOrException: []*pb.ResultOrException{{}}}}}
 	})
 	cells := []table.Cell{{Row: []byte("a"), Version: 1}}

@@ -175,6 +175,24 @@ func (r *rpc) NewResponse() proto.Message      { return r.like.ProtoReflect().Ne
 func (r *rpc) ResultChan() chan hrpc.RPCResult { return r.result }
 func (r *rpc) Context() context.Context        { return r.ctx }
 
+// WithCells is a request, and the cells that follow it on the wire in HBase's KeyValue format.
+type WithCells struct {
+	proto.Message
+	Cells []byte
+}
+
+// CellBlocksEnabled reports whether cells follow the request.
+func (r *rpc) CellBlocksEnabled() bool {
+	_, ok := r.request.(WithCells)
+	return ok
+}
+
+// SerializeCellBlocks returns the request, its cells and their size.
+func (r *rpc) SerializeCellBlocks() (proto.Message, [][]byte, uint32) {
+	request := r.request.(WithCells)
+	return request.Message, [][]byte{request.Cells}, uint32(len(request.Cells))
+}
+
 // DeserializeCellBlocks reads the cells that follow a response. Only scans get any.
 func (r *rpc) DeserializeCellBlocks(m proto.Message, b []byte) (uint32, error) {
 	if _, ok := m.(*pb.ScanResponse); !ok {
