@@ -22,9 +22,6 @@ import (
 	"github.com/weftdb/weft/pkg/keys"
 )
 
-// CacheBytes is the memory of a table's cache, from which Pebble takes that of its memtables too.
-const CacheBytes = 64 << 20
-
 // Table implements table.Table.
 type Table struct {
 	db      *pebble.DB
@@ -43,7 +40,7 @@ type Table struct {
 
 	damage        *damage
 	readerOptions sstable.ReaderOptions
-	// stopBackground returns once the idle compactions, the drops and the scrubs have stopped.
+	// stopBackground returns once the idle compactions, the drops, the scrubs and the bound on blocks have stopped.
 	stopBackground func()
 }
 
@@ -52,12 +49,14 @@ func Open(fs vfs.FS, dir string, metrics *table.Metrics, logger *slog.Logger) (*
 	t := &Table{
 		fs: &waitingFS{FS: fs, logger: logger}, dir: dir, metrics: metrics, damage: &damage{logger: logger, files: map[string]bool{}},
 	}
+	cache := pebble.NewCache(CacheBytes)
+	defer cache.Unref() // the DB keeps it
 	options := &pebble.Options{
 		FS:                  t.fs,
 		DisableWAL:          true,
 		FormatMajorVersion:  pebble.FormatColumnarBlocks,
 		MaxManifestFileSize: 4 << 10, // so that it is written anew once its edits outweigh the files that it lists
-		CacheSize:           CacheBytes,
+		Cache:               cache,
 		MemTableSize:        16 << 20,
 		Logger:              pebbleLogger{logger},
 		EventListener: &pebble.EventListener{
@@ -75,9 +74,11 @@ func Open(fs vfs.FS, dir string, metrics *table.Metrics, logger *slog.Logger) (*
 		return nil, fmt.Errorf("cannot open the table in %s: %w", dir, err)
 	}
 	t.db = db
+	blocks := newBlockBound(db, cache)
 
 	ctx, cancel := context.WithCancel(context.Background())
 	var background sync.WaitGroup
+	background.Go(func() { blocks.run(ctx) })
 	background.Go(func() { t.compactWhenIdle(ctx, logger) })
 	background.Go(func() { t.keepDropping(ctx, logger) })
 	background.Go(func() { t.keepScrubbing(ctx) })
