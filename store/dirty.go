@@ -150,15 +150,15 @@ func (d *dirtyRows) lowestVersion() keys.Version {
 
 // all returns every dirty row, in the table's order.
 func (d *dirtyRows) all() []cells.Row {
-	return d.where(func(dirtyRow) bool { return true })
+	return d.where(func(cells.Row, dirtyRow) bool { return true })
 }
 
 // where returns the chosen rows, in the table's order.
-func (d *dirtyRows) where(chosen func(dirtyRow) bool) []cells.Row {
+func (d *dirtyRows) where(chosen func(cells.Row, dirtyRow) bool) []cells.Row {
 	var rows []cells.Row
 	d.mu.Lock()
 	for key, row := range d.rows {
-		if chosen(row) {
+		if chosen(key, row) {
 			rows = append(rows, key)
 		}
 	}

@@ -46,7 +46,7 @@ func (p *packer) packDue(ctx context.Context, pacer *pace.Pacer) error {
 		return err
 	}
 	now := p.uptime()
-	due := p.dirty.where(func(row dirtyRow) bool {
+	due := p.dirty.where(func(_ cells.Row, row dirtyRow) bool {
 		return row.deltas >= p.afterDeltas || now-row.touched >= p.afterIdle
 	})
 	return p.pack(ctx, pacer, due)
@@ -67,7 +67,8 @@ func (p *packer) packAll(ctx context.Context, pacer *pace.Pacer) error {
 		if err := p.survey(ctx, pacer, salt, 0); err != nil {
 			return err
 		}
-		if err := p.pack(ctx, pacer, p.dirty.all()); err != nil {
+		surveyed := p.dirty.where(func(row cells.Row, _ dirtyRow) bool { return p.layout.Salt(row.ID) == salt })
+		if err := p.pack(ctx, pacer, surveyed); err != nil {
 			return err
 		}
 	}
@@ -115,7 +116,7 @@ func (p *packer) survey(ctx context.Context, pacer *pace.Pacer, salt byte, from 
 func (p *packer) surveyInStep(ctx context.Context, rows table.Range, from keys.Version) (surplus []cells.Row, next []byte, err error) {
 	now := p.uptime()
 	enough := errors.New("enough rows")
-	err = cells.EachHeader(ctx, p.table, []table.Range{rows}, from, func(h cells.Header) error {
+	err = p.eachToSurvey(ctx, rows, from, func(h cells.Header) error {
 		isDelta := !h.Version.IsPacked() && !h.IsMarker()
 		if !isDelta || p.layout.Partition(h.ID) != p.partition {
 			return nil
