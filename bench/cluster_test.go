@@ -3,7 +3,9 @@ package bench
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -56,14 +58,46 @@ func (s *servers) compactTable(b *testing.B, name string) {
 	require.NoError(b, t.Compact(b.Context()))
 }
 
-// inTable returns the time by which every point sent was flushed, packed and committed.
-func (w *weft) inTable() (at time.Time) {
+// inTable returns the time by which every point sent was flushed, packed and committed, and calls then at that time.
+func (w *weft) inTable(then func()) (at time.Time) {
 	require.NoError(w.user, w.out.Compact(w.user.Context(), func(done, total int) {
 		if done == total-1 { // what is left is HBase's major compaction
 			at = time.Now()
+			then()
 		}
 	}))
 	return at
+}
+
+// cpuMeter tells how much CPU time some processes have used.
+type cpuMeter struct {
+	tb        testing.TB
+	processes map[string]*cluster.Process
+	atLastLap map[string]time.Duration
+}
+
+func (s *servers) newCPUMeter(tb testing.TB, w *weft) *cpuMeter {
+	m := &cpuMeter{
+		tb:        tb,
+		processes: map[string]*cluster.Process{"Kafka": &s.kafka.Process, "HBase": &s.hbase.Process},
+		atLastLap: map[string]time.Duration{},
+	}
+	for _, d := range w.Daemons {
+		m.processes[d.Role] = &d.Process
+	}
+	m.lap()
+	return m
+}
+
+// lap returns the seconds of each process since the last call.
+func (m *cpuMeter) lap() string {
+	var each []string
+	for _, name := range slices.Sorted(maps.Keys(m.processes)) {
+		total := must(m.processes[name].Usage())(m.tb).CPU
+		each = append(each, fmt.Sprintf("%s %.1f", name, (total-m.atLastLap[name]).Seconds()))
+		m.atLastLap[name] = total
+	}
+	return strings.Join(each, ", ")
 }
 
 // weftRates takes a workload into a new table in each round, and returns the points a second.
@@ -71,11 +105,13 @@ func (s *servers) weftRates(b *testing.B, load *workload, by *protocol) (rates [
 	bodies := by.bodies(load)
 	for round := range *rounds {
 		w := s.startCluster(b, fmt.Sprint(load.name, round))
+		meter := s.newCPUMeter(b, w)
 		began := time.Now()
 		by.post(b, w.in.URL, w.user.Token, bodies)
-		acknowledged := time.Since(began)
-		inTable := w.inTable().Sub(began)
-		say("acknowledged after %.1f s, and in the table after %.1f s", acknowledged.Seconds(), inTable.Seconds())
+		say("acknowledged after %.1f s; CPU seconds: %s", time.Since(began).Seconds(), meter.lap())
+		var used string
+		inTable := w.inTable(func() { used = meter.lap() }).Sub(began)
+		say("in the table after %.1f s; CPU seconds: %s", inTable.Seconds(), used)
 		rates = append(rates, float64(load.points())/inTable.Seconds())
 		if round == *rounds-1 && verifying() {
 			w.verifyAs(load, by.doubles)
