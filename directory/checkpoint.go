@@ -9,6 +9,7 @@ import (
 
 	"github.com/weftdb/weft/internal/base/wait"
 	"github.com/weftdb/weft/internal/storage/log"
+	"github.com/weftdb/weft/internal/storage/record"
 	"github.com/weftdb/weft/internal/storage/state"
 	"github.com/weftdb/weft/internal/storage/table"
 	"github.com/weftdb/weft/pkg/keys"
@@ -23,15 +24,17 @@ type checkpointer struct {
 	trimDelay time.Duration
 	indexIdle time.Duration
 	// smallIndex is the size up to which nothing leaves the index.
-	smallIndex int64
-	deadline   time.Duration
-	log        log.Log
-	table      table.Table
-	layout     keys.Layout
-	logger     *slog.Logger
-	follower   *follower
-	writer     *writer
-	owned      *log.Owned[*ownedPartition]
+	smallIndex   int64
+	deadline     time.Duration
+	log          log.Log
+	logKeepsLast bool
+	ring         *keys.Ring
+	table        table.Table
+	layout       keys.Layout
+	logger       *slog.Logger
+	follower     *follower
+	writer       *writer
+	owned        *log.Owned[*ownedPartition]
 }
 
 func newCheckpointer(c Config, p Parts, f *follower) *checkpointer {
@@ -49,18 +52,20 @@ func newCheckpointer(c Config, p Parts, f *follower) *checkpointer {
 	})
 	owned.Only = c.Shard.Holds
 	return &checkpointer{
-		interval:   c.CheckpointInterval,
-		trimDelay:  c.TrimDelay,
-		indexIdle:  c.IndexIdle,
-		smallIndex: int64(c.IndexCache),
-		deadline:   p.Deadline,
-		log:        p.Log,
-		table:      p.Table,
-		layout:     p.Layout,
-		logger:     p.Logger,
-		follower:   f,
-		writer:     w,
-		owned:      owned,
+		interval:     c.CheckpointInterval,
+		trimDelay:    c.TrimDelay,
+		indexIdle:    c.IndexIdle,
+		smallIndex:   int64(c.IndexCache),
+		deadline:     p.Deadline,
+		log:          p.Log,
+		logKeepsLast: p.LogKeepsLast,
+		ring:         p.Ring,
+		table:        p.Table,
+		layout:       p.Layout,
+		logger:       p.Logger,
+		follower:     f,
+		writer:       w,
+		owned:        owned,
 	}
 }
 
@@ -134,6 +139,11 @@ func (c *checkpointer) checkpoint(ctx context.Context, partition int32) error {
 	checkpoints, err := c.durableCheckpoints(ctx)
 	if err != nil {
 		return err
+	}
+	if c.logKeepsLast { // which must then be a record without names
+		if err := c.log.Append(ctx, []log.Record{new(record.Metadata).Seal(c.ring, partition)}); err != nil {
+			return fmt.Errorf("appending to metadata partition %d: %w", partition, err)
+		}
 	}
 	return o.trimmer.trim(ctx, &checkpoints[partition], 0)
 }

@@ -31,10 +31,12 @@ import (
 
 // Parts is what a Directory works with.
 type Parts struct {
-	Log    log.Log
-	Table  table.Table
-	Ring   *keys.Ring
-	Layout keys.Layout
+	Log log.Log
+	// LogKeepsLast says that a trim leaves the last record of a partition.
+	LogKeepsLast bool
+	Table        table.Table
+	Ring         *keys.Ring
+	Layout       keys.Layout
 	// Watch is told how far the log has reached before the table takes a cell from there. It may be nil.
 	Watch *deploy.Watch
 	// Memory counts the series, and bounds what searches hold. It may be nil.

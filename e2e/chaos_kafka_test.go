@@ -72,8 +72,7 @@ func repartitionWithABrokerAway(c *chaos, r *rand.Rand) {
 	c.healKafka()
 }
 
-// killEveryBroker then does as an operator must, since Kafka may trust no replica after that. The kill loses no byte, but a replica
-// may cut its own log as it starts. If Kafka elects that one, Weft stops for the lost tail and the run fails.
+// killEveryBroker then does as an operator must, since Kafka may trust no replica after that. The kill loses no byte.
 func killEveryBroker(c *chaos, _ *rand.Rand) {
 	for _, broker := range c.nodes.Brokers {
 		broker.Kill()

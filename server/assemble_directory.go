@@ -11,7 +11,7 @@ import (
 func (a *assembly) addDirectory() {
 	d := a.deployment
 	dir := directory.New(a.server.Directory, directory.Parts{
-		Log: d.Log, Table: d.Table, Ring: d.Ring, Layout: d.Layout, Watch: d.Watch, Memory: a.memory,
+		Log: d.Log, LogKeepsLast: a.peers != nil, Table: d.Table, Ring: d.Ring, Layout: d.Layout, Watch: d.Watch, Memory: a.memory,
 		Logger: d.Logger, Metrics: a.server.metrics, Deadline: d.Deadline, Now: time.Now,
 	})
 	a.localDirectory = dir

@@ -80,7 +80,7 @@ type Log interface {
 	TermEnd(ctx context.Context, topic Topic, partition int32, term int64) (int64, error)
 	// Read follows some partitions of a topic, each from its given offset.
 	Read(topic Topic, from map[int32]int64) (Reader, error)
-	// Trim gives up the records below an offset.
+	// Trim gives up the records below an offset. It may keep the last of the partition, so append another to be rid of that.
 	Trim(ctx context.Context, topic Topic, partition int32, before int64) error
 	// Cut lets the records appended so far leave the disk without waiting for later ones to be trimmed.
 	Cut(ctx context.Context) error

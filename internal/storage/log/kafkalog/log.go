@@ -144,7 +144,17 @@ func (l *Log) Append(ctx context.Context, records []log.Record) error {
 func (*Log) Cut(context.Context) error { return nil }
 
 // Trim implements log.Log, with DeleteRecords.
+//
+// It keeps the last record. A replica that is trimmed to its end and then killed starts without its leader epochs, and so cuts its
+// log back to a high watermark that may be seconds old. If it were elected then, the offsets after that would be handed out again.
 func (l *Log) Trim(ctx context.Context, topic log.Topic, partition int32, before int64) error {
+	tips, err := l.Tips(ctx)
+	if err != nil {
+		return err
+	}
+	if before > 0 && before == tips.Ends[topic][partition] {
+		before--
+	}
 	var offsets kadm.Offsets
 	offsets.AddOffset(l.topic(topic), partition, before, -1)
 	responses, err := kadm.NewClient(l.client).DeleteRecords(ctx, offsets)
