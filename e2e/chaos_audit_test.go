@@ -90,7 +90,7 @@ func (a *auditor) audit(ctx context.Context, n int) error {
 	return nil
 }
 
-// write writes a series to two rows, and returns offsets that its records lie at or above.
+// write writes a series to its sparse row and to a value row, and returns offsets that its records lie at or above.
 func (a *auditor) write(ctx context.Context, name string) (log.Offsets, error) {
 	ctx, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()
@@ -98,7 +98,10 @@ func (a *auditor) write(ctx context.Context, name string) (log.Offsets, error) {
 	if err != nil {
 		return before, err
 	}
-	lines := fmt.Sprintf("1// %s 1\n=%d// 2\n", name, a.layout.RowSpan)
+	lines := fmt.Sprintf("%d// %s 1\n", a.layout.RowSpan, name)
+	for at := range 100 {
+		lines += fmt.Sprintf("=%d// 2\n", at)
+	}
 	return before, a.user.Writer().Update(ctx, strings.NewReader(lines))
 }
 
@@ -123,7 +126,7 @@ func (a *auditor) leftovers(ctx context.Context, id keys.ID, written log.Offsets
 	}
 
 	for _, scan := range []table.Scan{
-		{Family: table.Values, Ranges: []table.Range{table.Row(a.layout.ValueRow(id, a.layout.RowSpan)), table.Row(a.layout.ValueRow(id, 1))}},
+		{Family: table.Values, Ranges: []table.Range{table.Prefix(a.layout.MarkerRow(id))}},
 		{Family: table.Meta, Ranges: []table.Range{table.Row(a.layout.SeriesRow(id)), table.Row(a.layout.NamesRow(id.Labels))}},
 	} {
 		err := table.Each(ctx, a.table, scan, func(c table.Cell) error {

@@ -19,6 +19,7 @@ func TestScenariosOnACluster(t *testing.T) {
 		{"real data", suite.RealData},
 		{"secrecy", suite.Secrecy},
 		{"last n", suite.LastN},
+		{"sparse", suite.Sparse},
 		{"idle series", suite.IdleSeries},
 		{"golden", suite.Golden},
 		{"isolation", suite.Isolation},

@@ -175,9 +175,9 @@ func startTripped(t *testing.T, ring *keys.Ring, m mishap) *tripped {
 
 // holdsCells reports whether the table has any cell with points of a series.
 func (s *tripped) holdsCells(t *testing.T, series *gts.Series) bool {
-	rows := cells.ValueRows(s.deployment.Layout, s.Ring.ID(series), gts.AllTime())
+	rows := cells.AppendPointRows(nil, s.deployment.Layout, s.Ring.ID(series), gts.AllTime())
 	found := false
-	require.NoError(t, cells.EachHeader(t.Context(), s.deployment.Table, []table.Range{rows}, 0, func(cells.Header) error { found = true; return nil }))
+	require.NoError(t, cells.EachHeader(t.Context(), s.deployment.Table, rows, 0, func(cells.Header) error { found = true; return nil }))
 	return found
 }
 

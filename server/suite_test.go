@@ -58,6 +58,7 @@ func TestScenarios(t *testing.T) {
 		"csv round trip":        suite.CSVRoundTrip,
 		"idle series":           suite.IdleSeries,
 		"last n":                suite.LastN,
+		"sparse":                suite.Sparse,
 		"few among many":        func(t *testing.T, d *suite.Target) { suite.FewAmongMany(t, d, 10_000) },
 		"write read delete":     func(t *testing.T, d *suite.Target) { suite.WriteReadDelete(t, d, 1000) },
 		"racing deletes":        func(t *testing.T, d *suite.Target) { suite.RacingDeletes(t, d, 200) },

@@ -49,6 +49,7 @@ func TestHeadsDrawOnTheServersMemory(t *testing.T) {
 
 func TestRowsThatFindNoRoomArePackedAllTheSame(t *testing.T) {
 	const rows = leastEntries + surplusRows + 10
+	const firstRow = 1 << 20 // too far ahead for the sparse row
 	config := DefaultConfig()
 	config.HeadMemory = 1
 	config.SettleAfter = 1000 * time.Hour
@@ -57,7 +58,7 @@ func TestRowsThatFindNoRoomArePackedAllTheSame(t *testing.T) {
 			var line strings.Builder
 			line.WriteString("points")
 			for row := range int64(rows) {
-				fmt.Fprintf(&line, " a@%d=1", row*r.parts.Layout.RowSpan+pass)
+				fmt.Fprintf(&line, " a@%d=1", (firstRow+row)*r.parts.Layout.RowSpan+pass)
 			}
 			r.append(line.String())
 		}

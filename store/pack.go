@@ -125,7 +125,7 @@ func (p *packer) surveyInStep(ctx context.Context, rows table.Range, from keys.V
 		switch {
 		case len(surplus) > 0 && surplus[len(surplus)-1] == row:
 		case len(surplus) == surplusRows:
-			next = p.layout.ValueRow(row.ID, row.Start)
+			next = row.Key(p.layout)
 			return enough
 		case !p.dirty.noteIfRoom(&h, now):
 			surplus = append(surplus, row)
@@ -143,11 +143,13 @@ func (p *packer) pack(ctx context.Context, pacer *pace.Pacer, rows []cells.Row) 
 	return p.packInStepsOf(ctx, pacer, rows, stepSeries)
 }
 
+func (p *packer) isPostponed() bool { return p.postponed != nil && p.postponed() }
+
 // packInStepsOf packs so many rows in each step. A step that meets a damaged cell is done again in halves, so that only that
 // cell's row is left.
 func (p *packer) packInStepsOf(ctx context.Context, pacer *pace.Pacer, rows []cells.Row, size int) error {
 	return eachDespiteDamage(slices.Chunk(rows, size), func(some []cells.Row) error {
-		if p.postponed != nil && p.postponed() {
+		if p.isPostponed() {
 			return nil
 		}
 		err := p.steps.do(ctx, pacer, func() error { return p.packInStep(ctx, some) })

@@ -47,6 +47,10 @@ func (s *sweeper) sweepDue(ctx context.Context, pacer *pace.Pacer) (otherMarkers
 			if batch.last.version > applied {
 				return nil
 			}
+			// The second sweep is the last, so it must not leave its packing out.
+			if batch.second && s.packer.isPostponed() {
+				return nil
+			}
 			read, err := s.sweepBatch(ctx, pacer, batch)
 			otherMarkers += max(0, read-batch.series)
 			return err
@@ -114,7 +118,7 @@ func (s *sweeper) resweep(ctx context.Context, pacer *pace.Pacer, ids []keys.ID)
 }
 
 // sweep removes what the markers of some deletes hide, and returns how many markers it has read. Their versions are upTo or lower,
-// which has been applied. Whole rows are deleted. A row at the end of a span is packed, once for all the deletes that end in it.
+// which has been applied. Whole rows are deleted. The others are packed, each once for all the deletes that reach into it.
 func (s *sweeper) sweep(ctx context.Context, pacer *pace.Pacer, todos []todo, upTo keys.Version) (markers int, err error) {
 	var series []keys.ID
 	var partial []cells.Row
@@ -123,11 +127,8 @@ func (s *sweeper) sweep(ctx context.Context, pacer *pace.Pacer, todos []todo, up
 			return 0, fmt.Errorf("sweeping: %w", err)
 		}
 		series = append(series, t.deleted.IDs...)
-		_, edges := cells.SplitAtRows(s.layout, t.deleted.Span)
 		for _, id := range t.deleted.IDs {
-			for _, start := range edges {
-				partial = append(partial, cells.Row{ID: id, Start: start})
-			}
+			partial = append(partial, cells.PartialRows(s.layout, id, t.deleted.Span)...)
 		}
 	}
 
@@ -148,7 +149,7 @@ func (s *sweeper) sweep(ctx context.Context, pacer *pace.Pacer, todos []todo, up
 
 // sweepRows removes the whole rows of one delete, if it has any.
 func (s *sweeper) sweepRows(ctx context.Context, pacer *pace.Pacer, t todo) error {
-	if whole, _ := cells.SplitAtRows(s.layout, t.deleted.Span); whole.Empty() {
+	if cells.WholeRows(s.layout, t.deleted.Span).Empty() {
 		return nil
 	}
 	for ids := range slices.Chunk(s.layout.Sorted(t.deleted.IDs), stepSeries) {

@@ -26,7 +26,7 @@ func TestABackupWithADamagedCellSaysSoAndRestores(t *testing.T) {
 	u.Write("3// hurt{} 3")
 	require.Contains(t, from.run("status"), "No backup is on record.")
 
-	row := table.Row(d.Layout.ValueRow(d.Ring.ID(&gts.Series{App: "app", Class: "hurt"}), 1))
+	row := table.Row(d.Layout.SparseRow(d.Ring.ID(&gts.Series{App: "app", Class: "hurt"})))
 	scan := table.Scan{Family: table.Values, Ranges: []table.Range{row}, AsStored: true}
 	require.NoError(t, table.Each(t.Context(), d.Table, scan, func(c table.Cell) error {
 		c.Value[len(c.Value)/2] ^= 1

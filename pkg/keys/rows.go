@@ -22,6 +22,7 @@ const MaxSalts = 256
 
 const (
 	seriesKeySize = 2 + IDSize
+	sparseKeySize = seriesKeySize + 1
 	valueKeySize  = seriesKeySize + 8
 )
 
@@ -87,7 +88,13 @@ func (l Layout) SeriesRow(id ID) []byte { return l.key(KindSeries, id) }
 // MarkerRow returns the row of a series' delete markers. It is a prefix of its value rows.
 func (l Layout) MarkerRow(id ID) []byte { return l.key(KindValues, id) }
 
-// ValueRow returns the row that holds a series' point at time t. Later rows sort first.
+// SparseRow returns the row for a series' points that are too few for their own value rows. It is the next after its marker row.
+func (l Layout) SparseRow(id ID) []byte { return append(l.MarkerRow(id), 0) }
+
+// IsSparseRow reports whether a row that ParseRow takes is a sparse row.
+func IsSparseRow(row []byte) bool { return len(row) == sparseKeySize && row[seriesKeySize] == 0 }
+
+// ValueRow returns the row for a series' points at time t, unless they are in its sparse row. Later rows sort first.
 func (l Layout) ValueRow(id ID, t int64) []byte {
 	return AppendReversed(l.MarkerRow(id), l.RowOf(t).First)
 }
@@ -103,13 +110,13 @@ func (l Layout) RowOf(t int64) gts.Span {
 	return gts.Span{First: first, Last: last}
 }
 
-// ParseRow returns the series of a series, marker or value row, and whether it is a value row.
+// ParseRow returns the series of a series, marker, sparse or value row, and whether it is of the last two, which hold points.
 func ParseRow(row []byte) (id ID, values bool, err error) {
-	if len(row) != seriesKeySize && len(row) != valueKeySize {
+	if len(row) != seriesKeySize && len(row) != valueKeySize && !IsSparseRow(row) {
 		return ID{}, false, fault.Corrupt.Errorf("row %x is not one of a series", row)
 	}
 	id, err = ParseID(row[2:seriesKeySize])
-	return id, len(row) == valueKeySize, err
+	return id, len(row) != seriesKeySize, err
 }
 
 // AppendReversed appends t as 8 bytes that sort later times first.

@@ -22,9 +22,11 @@ import (
 const (
 	activeSeries = 8
 	// seriesOps is how many ops a series gets before another takes its place, so that old series go quiet and stay checked.
-	seriesOps   = 40
-	timestamps  = 12
-	timeStep    = int64(36 * time.Hour / time.Microsecond) // so that they span three rows
+	seriesOps  = 40
+	timestamps = 12
+	timeStep   = int64(36 * time.Hour / time.Microsecond) // so that they span three rows
+	// burst is how many points in a row take it out of the series' sparse row.
+	burst       = 60
 	callTimeout = 20 * time.Second
 )
 
@@ -93,13 +95,26 @@ func spanToRead(r *rand.Rand) gts.Span {
 	return gtstest.Pick(r, gts.AllTime(), gts.Span{First: first * timeStep, Last: (first + r.Int64N(4)) * timeStep})
 }
 
+// timesToWrite returns two timestamps, and one time in sixteen a burst after the second.
+func timesToWrite(r *rand.Rand) []int64 {
+	times := []int64{r.Int64N(timestamps) * timeStep, r.Int64N(timestamps) * timeStep}
+	if r.IntN(16) == 0 {
+		for i := range int64(burst) {
+			times = append(times, times[1]+1+i)
+		}
+	}
+	return times
+}
+
 func (w *Workload) write(ctx context.Context, r *rand.Rand, ids ...int) {
 	var lines strings.Builder
 	var ops []*Op
 	for _, id := range ids {
-		op := w.Invoke(nameOf(id), Op{Times: []int64{r.Int64N(timestamps) * timeStep, r.Int64N(timestamps) * timeStep}})
+		op := w.Invoke(nameOf(id), Op{Times: timesToWrite(r)})
 		ops = append(ops, op)
-		fmt.Fprintf(&lines, "%d// %s %d\n=%d// %[3]d\n", op.Times[0], nameOf(id), op.Value, op.Times[1])
+		for _, at := range op.Times {
+			fmt.Fprintf(&lines, "%d// %s %d\n", at, nameOf(id), op.Value)
+		}
 	}
 	if w.counts(w.Writer().Update(ctx, strings.NewReader(lines.String()))) {
 		w.Acknowledge(ops...)

@@ -6,6 +6,9 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/weftdb/weft/internal/wire/contract"
+	"github.com/weftdb/weft/pkg/gts"
 )
 
 // growth returns by how much a metric of some servers grows during do.
@@ -46,17 +49,43 @@ func FewAmongMany(t *testing.T, d *Target, series int) {
 
 // LastN checks that the last points of a long series cost only its newest cells.
 func LastN(t *testing.T, d *Target) {
-	const rows = 300
+	const rows, perRow = 300, 60
 	u := d.User(t, "last")
 	var lines strings.Builder
-	for i := range int64(3 * rows) {
-		fmt.Fprintf(&lines, "%d// c{} %d\n", i*week/3, i)
+	for i := range int64(perRow * rows) {
+		fmt.Fprintf(&lines, "%d// c{} %d\n", i*week/perRow, i)
 	}
 	u.Write(lines.String())
 	u.Compact()
 	var got string
 	cells := growth(t, d.Readers, "weft_table_scanned_cells_total", func() { got = u.Fetch("c{}", "count", "2") })
-	require.Equal(t, fmt.Sprintf("%d// c{.app=last} 899\n=%d// 898\n", 899*week/3, 898*week/3), got)
+	const last = perRow*rows - 1
+	require.Equal(t, fmt.Sprintf("%d// c{.app=last} %d\n=%d// %d\n", last*week/perRow, last, (last-1)*week/perRow, last-1), got)
 	require.LessOrEqual(t, cells, 4.0)
 	require.InDelta(t, rows, growth(t, d.Readers, "weft_table_scanned_cells_total", func() { u.Fetch("c{}") }), 0)
+}
+
+// Sparse checks that a point a day for 20 years is one cell, however it came, and that a part of it can be erased.
+// Nothing else may scan meanwhile.
+func Sparse(t *testing.T, d *Target) {
+	const days, day = 7300, week / 7
+	u := d.User(t, "sparse")
+	for half := range int64(2) {
+		var lines strings.Builder
+		for i := half; i < days; i += 2 {
+			fmt.Fprintf(&lines, "%d// c{} %d\n", i*day, i)
+		}
+		u.Write(lines.String())
+		u.Compact()
+	}
+	var got string
+	cells := growth(t, d.Readers, "weft_table_scanned_cells_total", func() { got = u.Fetch("c{}") })
+	require.Equal(t, days, strings.Count(got, "\n"))
+	require.InDelta(t, 1, cells, 0)
+
+	erased := u.Purged(u.Erase(contract.ErasureRequest{Selector: "c{}", Start: new(contract.Time(2 * day)), End: new(contract.Time((days - 2) * day))}))
+	require.EqualValues(t, days-3, erased.Points)
+	require.Equal(t, fmt.Sprintf("%d// c{.app=sparse} %d\n=%d// 1\n=0// 0\n", (days-1)*day, days-1, day), u.Fetch("c{}"))
+	u.Delete("c{}", gts.AllTime())
+	u.Sound()
 }

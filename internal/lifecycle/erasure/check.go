@@ -67,7 +67,7 @@ func (h *Hider) checkBehindLog(ctx context.Context, topic log.Topic, family tabl
 func markerAndValueRows(layout keys.Layout, ids []keys.ID, span gts.Span) []table.Range {
 	var rows []table.Range
 	for _, id := range ids {
-		rows = append(rows, table.Row(layout.MarkerRow(id)), cells.ValueRows(layout, id, span))
+		rows = cells.AppendRows(rows, layout, id, span)
 	}
 	return rows
 }

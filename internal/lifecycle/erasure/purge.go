@@ -221,7 +221,7 @@ func (p *purger) purgeTable(ctx context.Context, deleted spans, ends log.Offsets
 		var values []table.Range
 		var unlisted []keys.ID
 		for _, id := range ids {
-			values = append(values, cells.ValueRows(p.layout, id, deleted[id]))
+			values = cells.AppendPointRows(values, p.layout, id, deleted[id])
 			if deleted[id] == gts.AllTime() {
 				unlisted = append(unlisted, id)
 			}

@@ -33,9 +33,18 @@ type Batch struct {
 // AddPoints cuts sorted points into cells, by row and by size. like gives their ID, Version and Origin.
 // added, which may be nil, is told of each cell.
 func (b *Batch) AddPoints(ctx context.Context, like Header, ps gts.Points, added func(Header)) error {
+	return b.addPoints(ctx, like, ps, nil, added)
+}
+
+// addPoints is AddPoints that puts no point in the sparse row whose value row is among those that are in use.
+func (b *Batch) addPoints(ctx context.Context, like Header, ps gts.Points, inUse map[Row]bool, added func(Header)) error {
 	for ps.Len() > 0 {
-		row := ps.Within(b.Layout.RowOf(ps.Span().Last))
 		h := like
+		row := b.newestSparse(&like, ps, inUse)
+		h.Sparse = row.Len() > 0
+		if !h.Sparse {
+			row = ps.Within(b.Layout.RowOf(ps.Span().Last))
+		}
 		h.Points, h.TextBytes = encoder.Fit(&row)
 		part := row.Slice(row.Len()-h.Points, row.Len())
 		h.Span = part.Span()
@@ -48,6 +57,28 @@ func (b *Batch) AddPoints(ctx context.Context, like Header, ps gts.Points, added
 		ps = ps.Slice(0, ps.Len()-h.Points)
 	}
 	return nil
+}
+
+// newestSparse returns those of the newest points that can go in one cell of the sparse row, or a few more than fit.
+func (b *Batch) newestSparse(like *Header, ps gts.Points, inUse map[Row]bool) gts.Points {
+	if b.Format.Get() == format.One {
+		return gts.Points{}
+	}
+	from := ps.Len()
+	for from > 0 && ps.Len()-from < encoder.MaxCellPoints {
+		span := b.Layout.RowOf(ps.Times[from-1])
+		row := ps.Within(span)
+		if inUse[Row{ID: like.ID, Start: span.First}] || !areSparse(b.Layout, &row) {
+			break
+		}
+		// A delta leaves no row out. That may hold many points, which would all be packed again with it.
+		leavesOut := from < ps.Len() && rowsBetween(b.Layout, span.First, ps.Times[from]) > 0
+		if leavesOut && !like.Version.IsPacked() {
+			break
+		}
+		from -= row.Len()
+	}
+	return ps.Slice(from, ps.Len())
 }
 
 // encode returns, in new memory, the value of a cell.

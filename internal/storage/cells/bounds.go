@@ -13,7 +13,7 @@ import (
 // so points that are deleted but still stored count too.
 func (r *Reader) Bounds(ctx context.Context, targets []Target) ([]gts.Span, error) {
 	bounds := make([]gts.Span, len(targets))
-	ranges := make([]table.Range, len(targets))
+	var ranges []table.Range
 	index := make(map[keys.ID]int, len(targets))
 	var head gts.Points
 	for i, target := range targets {
@@ -24,7 +24,7 @@ func (r *Reader) Bounds(ctx context.Context, targets []Target) ([]gts.Span, erro
 		if head.Len() > 0 {
 			bounds[i] = head.Span()
 		}
-		ranges[i] = ValueRows(r.Layout, target.ID, gts.AllTime())
+		ranges = AppendPointRows(ranges, r.Layout, target.ID, gts.AllTime())
 		index[target.ID] = i
 	}
 	err := EachHeader(ctx, r.Table, ranges, 0, func(h Header) error {

@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/cockroachdb/pebble/v2/vfs"
 	"github.com/stretchr/testify/require"
@@ -28,6 +29,8 @@ type history struct {
 	layout keys.Layout
 	format *format.InUse
 	id     keys.ID
+	// tick is the time between two timestamps.
+	tick   int64
 	offset int64
 	want   map[int64]int64
 	stale  []table.Cell // every cell ever written, any of which a frozen Store may write again
@@ -42,19 +45,50 @@ func newTable(t *testing.T) table.Table {
 
 func newHistory(t *testing.T, in table.Table, seed int) *history {
 	layout := keys.Layout{Partitions: 1, Salts: 1, RowSpan: 20}
-	return &history{T: t, r: gtstest.Rand(seed), table: in, layout: layout, id: keys.ID{Class: uint64(seed)}, want: map[int64]int64{}}
+	return &history{T: t, r: gtstest.Rand(seed), table: in, layout: layout, tick: 1, id: keys.ID{Class: uint64(seed)}, want: map[int64]int64{}}
 }
 
 func (h *history) span() gts.Span {
 	a, b := h.r.Int64N(80)-30, h.r.Int64N(80)-30
-	return gts.Span{First: min(a, b), Last: max(a, b)}
+	return gts.Span{First: min(a, b) * h.tick, Last: max(a, b) * h.tick}
+}
+
+// hourly spreads the timestamps so that up to six points of a row are sparse.
+func (h *history) hourly() *history {
+	h.tick = time.Hour.Microseconds()
+	h.layout.RowSpan = 20 * h.tick
+	return h
+}
+
+// anyRow returns the sparse row or a value row.
+func (h *history) anyRow() Row {
+	return gtstest.Pick(h.r, Row{ID: h.id, Sparse: true}, Row{ID: h.id, Start: h.layout.RowOf(h.span().First).First})
+}
+
+// packAll packs every row.
+func (h *history) packAll() {
+	var rows []Row
+	for _, header := range h.headers() {
+		rows = append(rows, RowOf(h.layout, &header))
+	}
+	h.pack(slices.Compact(rows)...)
+}
+
+// headers returns those of the cells with points.
+func (h *history) headers() (all []Header) {
+	require.NoError(h, EachHeader(h.Context(), h.table, AppendPointRows(nil, h.layout, h.id, gts.AllTime()), 0, func(header Header) error {
+		all = append(all, header)
+		return nil
+	}))
+	return all
 }
 
 func (h *history) flush() {
 	h.offset++
 	var ps gts.Points
-	for span := h.span(); ps.Len() < 6; {
-		t := span.First + h.r.Int64N(span.Last-span.First+1)
+	span := h.span()
+	for range gtstest.Pick(h.r, 1, 6, 6, 14) {
+		t := span.First + h.r.Int64N((span.Last-span.First)/h.tick+1)*h.tick
 		ps.Append(&gts.Point{Time: t, Value: gts.Long(h.offset)})
 		h.want[t] = h.offset
 	}
@@ -71,7 +105,7 @@ func (h *history) write(ps gts.Points) {
 
 func (h *history) delete(sweep bool) {
 	h.offset++
-	marker := Header{ID: h.id, Span: h.span(), Version: h.layout.Packed(h.offset)}
+	marker := Header{ID: h.id, Span: gtstest.Pick(h.r, h.span(), h.span(), h.span(), h.span(), gts.AllTime()), Version: h.layout.Packed(h.offset)}
 	maps.DeleteFunc(h.want, func(t, _ int64) bool { return marker.Span.Contains(t) })
 	require.NoError(h, h.table.Put(h.Context(), table.Values, []table.Cell{marker.Cell(h.layout)}))
 	if !sweep {
@@ -80,12 +114,7 @@ func (h *history) delete(sweep bool) {
 	require.NoError(h, SweepRows(h.Context(), h.table, h.layout, []keys.ID{h.id}, marker.Span, marker.Version))
 	_, err := SweepMarkers(h.Context(), h.table, h.layout, []keys.ID{h.id}, marker.Version)
 	require.NoError(h, err)
-	var partial []Row
-	_, edges := SplitAtRows(h.layout, marker.Span)
-	for _, start := range edges {
-		partial = append(partial, Row{ID: h.id, Start: start})
-	}
-	h.pack(partial...)
+	h.pack(PartialRows(h.layout, h.id, marker.Span)...)
 	for _, c := range h.cells() {
 		header, err := ParseHeader(&c)
 		require.NoError(h, err)
@@ -134,8 +163,11 @@ func (h *history) read(from table.Table, span gts.Span, lazy bool) (got [][2]int
 
 func TestReadsAreRightWhateverAStaleStoreWrites(t *testing.T) {
 	in := newTable(t)
-	for seed := range 150 {
+	for seed := range 240 {
 		h := newHistory(t, in, seed)
+		if seed%3 > 0 {
+			h.hourly()
+		}
 		for range 40 {
 			switch choice := h.r.IntN(10); {
 			case choice < 4:
@@ -143,7 +175,7 @@ func TestReadsAreRightWhateverAStaleStoreWrites(t *testing.T) {
 			case choice < 6:
 				h.delete(choice == 4)
 			case choice < 8:
-				h.pack(Row{h.id, h.layout.RowOf(h.span().First).First})
+				h.pack(h.anyRow())
 			case len(h.stale) > 0:
 				require.NoError(t, in.Put(t.Context(), table.Values, []table.Cell{gtstest.Pick(h.r, h.stale...), gtstest.Pick(h.r, h.stale...)}))
 			}
@@ -186,7 +218,7 @@ func TestALostScanGoesOnOverPackedRows(t *testing.T) {
 		for range 10 {
 			h.flush()
 		}
-		lossy := &losing{in, seed % 10, func() { h.pack(Row{h.id, 40}, Row{h.id, 20}, Row{h.id, 0}, Row{h.id, -20}, Row{h.id, -40}) }}
+		lossy := &losing{in, seed % 10, h.packAll}
 		h.check(lossy, gts.AllTime())
 		require.Negative(t, lossy.after)
 		require.LessOrEqual(t, len(h.cells()), 5, "a packed row is one cell")
@@ -208,6 +240,7 @@ func FuzzParseHeader(f *testing.F) {
 	layout := keys.Layout{Salts: 1, RowSpan: 20}
 	c := (&Header{Span: gts.Span{First: -3, Last: 5}, Version: 8, Origin: 2, Points: 4}).Cell(layout)
 	f.Add(c.Row, c.Qualifier, uint64(c.Version))
+	f.Add(layout.SparseRow(keys.ID{}), c.Qualifier, uint64(c.Version))
 	f.Fuzz(func(t *testing.T, row, qualifier []byte, version uint64) {
 		h, err := ParseHeader(&table.Cell{Row: row, Qualifier: qualifier, Version: keys.Version(version)})
 		if err != nil {

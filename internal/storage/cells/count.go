@@ -76,7 +76,7 @@ func (r *Reader) countByKeys(ctx context.Context, targets []Target) (counts []Co
 			counts[i].add(within.Len(), within.Span())
 		}
 		index[target.ID] = i
-		ranges = appendRanges(ranges, r.Layout, target.ID, target.Span)
+		ranges = AppendRows(ranges, r.Layout, target.ID, target.Span)
 	}
 	err = EachHeader(ctx, r.Table, ranges, 0, func(h Header) error {
 		i := index[h.ID]

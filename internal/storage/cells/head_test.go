@@ -43,7 +43,7 @@ func (h *history) change(times int) {
 		case 0:
 			h.flush()
 		case 1:
-			h.pack(Row{h.id, h.layout.RowOf(h.span().First).First})
+			h.pack(h.anyRow())
 		default:
 			h.delete(choice == 2)
 		}

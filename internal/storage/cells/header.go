@@ -4,6 +4,9 @@
 // A delta cell speaks for the timestamps it holds. A packed cell speaks for every timestamp in
 // its span, and a marker is a packed cell with no points. For each timestamp the highest version
 // that speaks for it wins, and a marker wins a tie.
+//
+// A series has a row of markers, then a sparse row for points that are few and far between, and then a value row for each span
+// of time in which it has more.
 package cells
 
 import (
@@ -33,6 +36,8 @@ type Header struct {
 	Points int
 	// TextBytes is the size of the strings and binaries.
 	TextBytes int
+	// Sparse says that the cell is in its series' sparse row.
+	Sparse bool
 }
 
 // IsMarker reports whether the cell records a delete.
@@ -81,9 +86,12 @@ func (h *Header) open(codec *encoder.Codec, c *table.Cell) (*encoder.Cell, error
 // Cell returns the cell that h describes, without a value. Its qualifier sorts later points first.
 func (h *Header) Cell(layout keys.Layout) table.Cell {
 	c := table.Cell{Version: h.Version}
-	if h.IsMarker() {
+	switch {
+	case h.IsMarker():
 		c.Row = layout.MarkerRow(h.ID)
-	} else {
+	case h.Sparse:
+		c.Row = layout.SparseRow(h.ID)
+	default:
 		c.Row = layout.ValueRow(h.ID, h.Span.Last)
 	}
 	c.Qualifier = append(keys.AppendReversed(make([]byte, 0, 32), h.Span.Last), qualifierFormat)
@@ -95,11 +103,11 @@ func (h *Header) Cell(layout keys.Layout) table.Cell {
 
 // ParseHeader reads the key of a cell of family v.
 func ParseHeader(c *table.Cell) (Header, error) {
-	id, isValueRow, err := keys.ParseRow(c.Row)
+	id, holdsPoints, err := keys.ParseRow(c.Row)
 	if err != nil {
 		return Header{}, err
 	}
-	h := Header{ID: id}
+	h := Header{ID: id, Sparse: keys.IsSparseRow(c.Row)}
 	in := encoder.NewCursor(c.Qualifier)
 	h.Span.Last = keys.Unreverse(in.Uint64())
 	if format := in.Byte(); format != qualifierFormat {
@@ -110,7 +118,7 @@ func ParseHeader(c *table.Cell) (Header, error) {
 	h.Origin = int64(in.Uvarint())
 	h.Points = in.Count(encoder.MaxCellPoints)
 	h.TextBytes = in.Count(encoder.MaxCellBytes)
-	if h.Version != c.Version || h.Span.Empty() || h.IsMarker() == isValueRow {
+	if h.Version != c.Version || h.Span.Empty() || h.IsMarker() == holdsPoints {
 		in.Fail("the qualifier disagrees with the cell's row or version")
 	}
 	return h, corrupt(c, in.Finish())
@@ -132,11 +140,6 @@ func EachHeader(ctx context.Context, t table.Table, ranges []table.Range, from k
 		}
 		return visit(h)
 	})
-}
-
-// ValueRows returns the rows of a series that hold a span.
-func ValueRows(layout keys.Layout, id keys.ID, span gts.Span) table.Range {
-	return table.Range{Start: layout.ValueRow(id, span.Last), Stop: table.Row(layout.ValueRow(id, span.First)).Stop}
 }
 
 // Markers returns the markers of the given series, which must be distinct and in row order.

@@ -1,10 +1,7 @@
 package cells
 
 import (
-	"bytes"
-	"cmp"
 	"context"
-	"slices"
 
 	"github.com/weftdb/weft/internal/storage/format"
 	"github.com/weftdb/weft/internal/storage/table"
@@ -12,22 +9,6 @@ import (
 	"github.com/weftdb/weft/pkg/gts"
 	"github.com/weftdb/weft/pkg/keys"
 )
-
-// Row is one value row.
-type Row struct {
-	ID    keys.ID
-	Start int64
-}
-
-// RowOf returns the row of a cell with points.
-func RowOf(layout keys.Layout, h *Header) Row {
-	return Row{ID: h.ID, Start: layout.RowOf(h.Span.Last).First}
-}
-
-// Compare orders rows as the table does.
-func (r Row) Compare(layout keys.Layout, o Row) int {
-	return cmp.Or(layout.Compare(r.ID, o.ID), cmp.Compare(o.Start, r.Start))
-}
 
 // Packer rewrites rows as packed cells. It is for one goroutine.
 type Packer struct {
@@ -38,6 +19,8 @@ type Packer struct {
 	reversed gts.Points
 	// ordered is room to turn them around.
 	ordered gts.Points
+	// inUse is the value rows in which the current round has found a cell.
+	inUse map[Row]bool
 }
 
 // NewPacker returns a packer for the table, which writes the format in use.
@@ -45,16 +28,16 @@ func NewPacker(t table.Table, layout keys.Layout, inUse *format.InUse) *Packer {
 	return &Packer{reader: Reader{Table: t, Layout: layout}, batch: Batch{Table: t, Layout: layout, Format: inUse}}
 }
 
-// Pack merges the small and the overlapping cells of rows, and drops the points that markers hide.
+// Pack merges the small and the overlapping cells of rows, which are in the table's order, and drops the points that markers hide.
 // The table must hold every write to these series up to version, which is that of a packed cell.
 // It returns the number of cells it removed.
 func (p *Packer) Pack(ctx context.Context, rows []Row, version keys.Version) (int, error) {
-	rounds, markers, err := p.plan(ctx, rows, version)
+	stretches, markers, err := plan(ctx, p.reader.Table, p.reader.Layout, rows, version)
 	if err != nil {
 		return 0, err
 	}
 	removed := 0
-	for _, targets := range rounds {
+	for _, targets := range inRounds(stretches) {
 		replaced, err := p.rewrite(ctx, targets, markers, version)
 		if err != nil {
 			p.batch.Discard()
@@ -67,58 +50,6 @@ func (p *Packer) Pack(ctx context.Context, rows []Row, version keys.Version) (in
 		removed += len(replaced)
 	}
 	return removed, nil
-}
-
-// plan returns the stretches to pack, in rounds that each name a series at most once, and the markers of their series
-// up to the version, so that no round need read them again.
-func (p *Packer) plan(ctx context.Context, rows []Row, version keys.Version) ([][]Target, map[keys.ID]markerMap, error) {
-	layout := p.reader.Layout
-	var ranges []table.Range
-	for _, row := range rows {
-		ranges = append(ranges, table.Row(layout.MarkerRow(row.ID)), table.Row(layout.ValueRow(row.ID, row.Start)))
-	}
-	slices.SortFunc(ranges, func(a, b table.Range) int { return bytes.Compare(a.Start, b.Start) })
-	ranges = slices.CompactFunc(ranges, func(a, b table.Range) bool { return bytes.Equal(a.Start, b.Start) })
-
-	var plan planner
-	var current Row
-	var stretches []Target
-	markers := map[keys.ID]markerMap{}
-	var unmapped []Header // the markers of the current series, until its first cell comes
-	endRow := func() {
-		for _, span := range plan.endRow() {
-			stretches = append(stretches, Target{ID: current.ID, Span: span})
-		}
-	}
-	err := EachHeader(ctx, p.reader.Table, ranges, 0, func(h Header) error {
-		row := RowOf(layout, &h)
-		if row != current {
-			endRow()
-		}
-		if row.ID != current.ID {
-			plan.markers = markerMap{}
-			unmapped = nil
-		}
-		current = row
-		switch {
-		case h.Version > version:
-		case h.IsMarker():
-			unmapped = append(unmapped, h)
-		default:
-			if unmapped != nil {
-				plan.markers = mapMarkers(unmapped)
-				markers[h.ID] = plan.markers
-				unmapped = nil
-			}
-			plan.add(&h)
-		}
-		return nil
-	})
-	if err != nil {
-		return nil, nil, err
-	}
-	endRow()
-	return inRounds(stretches), markers, nil
 }
 
 // inRounds puts the first target of each series in the first round, its second in the second, and so on.
@@ -144,12 +75,15 @@ func inRounds(targets []Target) [][]Target {
 func (p *Packer) rewrite(ctx context.Context, targets []Target, markers map[keys.ID]markerMap, version keys.Version) ([]table.Cell, error) {
 	p.next = Header{Version: version}
 	p.reversed.Reset()
+	p.inUse = map[Row]bool{}
 	var replaced []table.Cell
 	err := p.reader.Read(ctx, Read{
 		Targets: targets,
 		UpTo:    version,
 		markers: markers,
 		Saw: func(target int, h Header) {
+			// A cell is seen before any point in its span is visited, so no point moves from a value row to the sparse row.
+			p.inUse[RowOf(p.reader.Layout, &h)] = true
 			if h.Version < version && targets[target].Span.Covers(h.Span) {
 				replaced = append(replaced, h.Cell(p.reader.Layout))
 			}
@@ -191,5 +125,5 @@ func (p *Packer) endCell(ctx context.Context) error {
 		p.ordered.AppendFrom(&p.reversed, i)
 	}
 	p.reversed.Reset()
-	return p.batch.AddPoints(ctx, p.next, p.ordered, nil)
+	return p.batch.addPoints(ctx, p.next, p.ordered, p.inUse, nil)
 }

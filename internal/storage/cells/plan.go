@@ -1,76 +1,97 @@
 package cells
 
 import (
-	"github.com/weftdb/weft/pkg/encoder"
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/weftdb/weft/internal/storage/table"
 	"github.com/weftdb/weft/pkg/gts"
+	"github.com/weftdb/weft/pkg/keys"
 )
 
-// planner picks the stretches of one row that are worth packing. It is given the row's headers in
-// scan order. Cells that overlap form a cluster. A cluster that is one large cell with nothing
-// deleted is settled; the clusters between two settled ones are a stretch.
-type planner struct {
-	markers   markerMap
-	cluster   group
-	stretch   group
-	stretches []gts.Span
+// toPack is what the keys say of a series that has rows to pack.
+type toPack struct {
+	id keys.ID
+	// spans is the times whose value rows must be looked at.
+	spans   []gts.Span
+	markers []Header
+	// cells is those of its sparse row, and then of those value rows.
+	cells []Header
 }
 
-// group is some cells that follow one another in a row.
-type group struct {
-	span  gts.Span
-	cells int
-	small bool // holds a cell that is less than half full
-	loose bool // holds a delta, or cells that overlap
-	stale bool // holds a cell that lies beneath a marker
-}
-
-// join adds cells that end no later than those of g.
-func (g *group) join(o group) {
-	if g.cells == 0 {
-		*g = o
-		return
+// plan returns the stretches that are worth packing in some rows, which are in the table's order, and the markers of their series,
+// so that they need not be read again. It leaves out the cells above a version.
+//
+// It scans twice, since the sparse row says which value rows its cells may be packed with.
+func plan(ctx context.Context, t table.Table, layout keys.Layout, rows []Row, upTo keys.Version) ([]Target, map[keys.ID]markerMap, error) {
+	var all []*toPack
+	byID := map[keys.ID]*toPack{}
+	var ranges []table.Range
+	for _, row := range rows {
+		s := byID[row.ID]
+		if s == nil {
+			s = &toPack{id: row.ID}
+			all = append(all, s)
+			byID[row.ID] = s
+			ranges = append(ranges, leadingRows(layout, row.ID))
+		}
+		if !row.Sparse {
+			s.spans = append(s.spans, layout.RowOf(row.Start))
+		}
 	}
-	g.span.First = min(g.span.First, o.span.First)
-	g.cells += o.cells
-	g.small = g.small || o.small
-	g.loose = g.loose || o.loose
-	g.stale = g.stale || o.stale
-}
-
-func (p *planner) add(h *Header) {
-	if p.cluster.cells > 0 && h.Span.Last < p.cluster.span.First {
-		p.endCluster()
+	note := func(h Header) error {
+		switch s := byID[h.ID]; {
+		case h.Version > upTo:
+		case h.IsMarker():
+			s.markers = append(s.markers, h)
+		default:
+			s.cells = append(s.cells, h)
+		}
+		return nil
 	}
-	p.cluster.join(group{
-		span:  h.Span,
-		cells: 1,
-		small: h.Points < encoder.MaxCellPoints/2 && h.TextBytes < encoder.MaxCellBytes/2,
-		loose: !h.Version.IsPacked() || p.cluster.cells > 0,
-		stale: p.markers.anyAbove(h.Span, h.Version),
-	})
-}
-
-func (p *planner) endCluster() {
-	if c := p.cluster; c.cells > 1 || c.small || c.stale {
-		p.stretch.join(c)
-	} else {
-		p.endStretch()
+	if err := EachHeader(ctx, t, ranges, 0, note); err != nil {
+		return nil, nil, err
 	}
-	p.cluster = group{}
-}
 
-func (p *planner) endStretch() {
-	if s := p.stretch; s.stale || (s.loose && s.cells > 1) {
-		p.stretches = append(p.stretches, s.span)
+	markers := make(map[keys.ID]markerMap, len(all))
+	ranges = nil
+	for _, s := range all {
+		markers[s.id] = mapMarkers(s.markers)
+		for _, g := range stretchesOf(layout, markers[s.id], s.cells) {
+			if g.loose || g.stale {
+				s.spans = append(s.spans, g.span)
+			}
+		}
+		ranges = s.appendValueRows(ranges, layout)
 	}
-	p.stretch = group{}
+	if err := EachHeader(ctx, t, ranges, 0, note); err != nil {
+		return nil, nil, err
+	}
+
+	var targets []Target
+	for _, s := range all {
+		slices.SortStableFunc(s.cells, func(a, b Header) int { return cmp.Compare(b.Span.Last, a.Span.Last) })
+		for _, g := range stretchesOf(layout, markers[s.id], s.cells) {
+			if g.isWorthPacking() {
+				targets = append(targets, Target{ID: s.id, Span: g.span})
+			}
+		}
+	}
+	return targets, markers, nil
 }
 
-// endRow returns the stretches of the row, and makes ready for the next.
-func (p *planner) endRow() []gts.Span {
-	p.endCluster()
-	p.endStretch()
-	stretches := p.stretches
-	p.stretches = nil
-	return stretches
+// appendValueRows appends the value rows of the spans, in the table's order and each once.
+func (s *toPack) appendValueRows(ranges []table.Range, layout keys.Layout) []table.Range {
+	slices.SortFunc(s.spans, func(a, b gts.Span) int { return cmp.Compare(b.Last, a.Last) })
+	left := gts.AllTime()
+	for _, span := range s.spans {
+		span = span.Intersect(left)
+		if span.Empty() {
+			continue
+		}
+		ranges = append(ranges, valueRows(layout, s.id, span))
+		left = left.Before(layout.RowOf(span.First).First)
+	}
+	return ranges
 }

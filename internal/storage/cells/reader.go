@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"io"
 
 	"github.com/weftdb/weft/internal/base/fault"
 	"github.com/weftdb/weft/internal/base/wait"
@@ -47,7 +46,7 @@ type Read struct {
 	markers map[keys.ID]markerMap
 }
 
-// Reader reads points from the table with memory that does not grow with their number.
+// Reader reads points from the table with memory that does not grow with their number, but for one series' sparse row.
 // It is for one goroutine.
 type Reader struct {
 	Table  table.Table
@@ -69,16 +68,7 @@ type pass struct {
 	left   gts.Span
 	head   headReader
 
-	scanner table.Scanner
-	// lost says that the scanner has failed, and exhausted that it has no more cells.
-	lost, exhausted bool
-	// cell and header are the last that the scanner gave. With ahead they have not been used yet.
-	cell   table.Cell
-	header Header
-	ahead  bool
-	// undecrypted is why cell has no value, or nil.
-	undecrypted error
-
+	cursor cursor
 	// rest is the blocks of the cell that was added last which the merger has not been given yet.
 	rest undecoded
 }
@@ -94,7 +84,7 @@ func (r *Reader) Read(ctx context.Context, read Read) error {
 	for failures := 1; ; failures++ {
 		target, left := p.target, p.left
 		err := p.scan(ctx, r.Table)
-		mayPass := p.lost && errors.Is(err, fault.Unavailable) && !errors.Is(err, context.DeadlineExceeded)
+		mayPass := p.cursor.lost && errors.Is(err, fault.Unavailable) && !errors.Is(err, context.DeadlineExceeded)
 		if !mayPass {
 			return err
 		}
@@ -109,20 +99,12 @@ func (r *Reader) Read(ctx context.Context, read Read) error {
 	}
 }
 
-// appendRanges appends the rows that decide what a series has in a span: its markers, and then its values.
-func appendRanges(ranges []table.Range, layout keys.Layout, id keys.ID, span gts.Span) []table.Range {
-	if span.Empty() {
-		return ranges
-	}
-	return append(ranges, table.Row(layout.MarkerRow(id)), ValueRows(layout, id, span))
-}
-
 // appendRanges appends the rows that the pass must scan for a span of a series.
 func (p *pass) appendRanges(ranges []table.Range, id keys.ID, span gts.Span) []table.Range {
-	if p.read.markers != nil && !span.Empty() {
-		return append(ranges, ValueRows(p.layout, id, span))
+	if p.read.markers != nil {
+		return AppendPointRows(ranges, p.layout, id, span)
 	}
-	return appendRanges(ranges, p.layout, id, span)
+	return AppendRows(ranges, p.layout, id, span)
 }
 
 // scan visits, with one scan, what is left of the current target and all those after it.
@@ -134,11 +116,9 @@ func (p *pass) scan(ctx context.Context, t table.Table) error {
 		ranges = p.appendRanges(ranges, later.ID, later.Span)
 		since = min(since, later.Span.First)
 	}
-	p.scanner = t.Scan(ctx, table.Scan{Family: table.Values, Ranges: ranges, Since: &since, Lazy: p.read.Lazy})
-	defer p.scanner.Close()
-	p.ahead = false
-	p.lost = false
-	p.exhausted = false
+	scanner := t.Scan(ctx, table.Scan{Family: table.Values, Ranges: ranges, Since: &since, Lazy: p.read.Lazy})
+	defer scanner.Close()
+	p.cursor = cursor{scanner: scanner, upTo: p.read.UpTo, takesUndecrypted: p.read.Damaged != nil}
 
 	for {
 		if !p.left.Empty() {
@@ -154,97 +134,44 @@ func (p *pass) scan(ctx context.Context, t table.Table) error {
 	}
 }
 
-// next moves to the next cell of a series and reports whether there is one.
-func (p *pass) next(id keys.ID) (found bool, err error) {
-	for !p.ahead {
-		if p.exhausted {
-			return false, nil
-		}
-		p.cell, err = p.scanner.Next()
-		if errors.Is(err, io.EOF) {
-			p.exhausted = true
-			return false, nil
-		}
-		p.undecrypted = nil
-		if err != nil && p.read.Damaged != nil && errors.Is(err, table.ErrUndecrypted) {
-			p.undecrypted = err
-		} else if err != nil {
-			p.lost = true
-			return false, err
-		}
-		p.header, err = ParseHeader(&p.cell)
-		if err != nil {
-			return false, err
-		}
-		p.ahead = p.read.UpTo == 0 || p.header.Version <= p.read.UpTo
-	}
-	if p.header.ID != id { // it stays ahead, for a later series
-		return false, nil
-	}
-	p.ahead = false
-	return true, nil
-}
-
-// readMarkers returns the markers that matter to what is left of the current target. They come before its other cells.
-func (p *pass) readMarkers(id keys.ID) (markerMap, error) {
-	if p.read.markers != nil {
-		return p.read.markers[id], nil
-	}
-	var markers []Header
-	for {
-		found, err := p.next(id)
-		if err != nil {
-			return markerMap{}, err
-		}
-		if !found {
-			break
-		}
-		if !p.header.IsMarker() {
-			p.ahead = true
-			break
-		}
-		if p.header.Span.Overlaps(p.left) {
-			markers = append(markers, p.header)
-		}
-	}
-	return mapMarkers(markers), nil
-}
-
 // series visits what is left of the current target.
 func (p *pass) series(t *Target) error {
-	markers, err := p.readMarkers(t.ID)
+	markers, err := p.cursor.begin(t.ID, p.left)
 	if err != nil {
 		return err
 	}
-	p.merger.reset(markers)
+	if p.read.markers != nil {
+		p.merger.reset(p.read.markers[t.ID])
+	} else {
+		p.merger.reset(mapMarkers(markers))
+	}
 	p.head = newHeadReader(t, p.left, p.read.Lazy)
 	p.rest = undecoded{}
 	for {
-		found, err := p.next(t.ID)
+		c, err := p.cursor.next()
 		if err != nil {
 			return err
 		}
-		if !found {
+		if c == nil {
 			return p.emit(p.left)
 		}
-		h := &p.header
 		// No cell from here on has a point later than this one's last.
-		if err := p.emit(p.left.After(h.Span.Last)); err != nil {
+		if err := p.emit(p.left.After(c.header.Span.Last)); err != nil {
 			return err
 		}
 		if p.left.Empty() {
-			p.scanner.SkipTo(table.Prefix(p.layout.MarkerRow(t.ID)).Stop)
+			p.cursor.skipRest(p.layout)
 			return nil
 		}
-		if err := p.addCell(); err != nil {
+		if err := p.addCell(c); err != nil {
 			return err
 		}
 	}
 }
 
-// addCell gives the merger what is wanted of the current cell. One that is wholly hidden is not decoded.
-func (p *pass) addCell() error {
-	h := &p.header
+// addCell gives the merger what is wanted of a cell. One that is wholly hidden is not decoded.
+func (p *pass) addCell(c *scanned) error {
+	h := &c.header
 	wanted := h.Span.Intersect(p.left)
 	if wanted.Empty() {
 		return nil
@@ -258,12 +185,12 @@ func (p *pass) addCell() error {
 	if err := p.decodeRest(); err != nil {
 		return err
 	}
-	if err := p.openCell(wanted); err != nil {
+	if err := p.openCell(c, wanted); err != nil {
 		if p.read.Damaged == nil {
 			return err
 		}
 		p.merger.addCover(cover{span: h.Span, below: h.Version})
-		return p.read.Damaged(p.target, h.Span, cmp.Or(p.undecrypted, err))
+		return p.read.Damaged(p.target, h.Span, cmp.Or(c.undecrypted, err))
 	}
 	if h.Version.IsPacked() {
 		p.merger.addCover(cover{span: h.Span, below: h.Version})
@@ -271,14 +198,14 @@ func (p *pass) addCell() error {
 	return nil
 }
 
-// openCell makes the wanted blocks of the current cell the rest. It decodes them at once, unless the read is lazy and
+// openCell makes the wanted blocks of a cell the rest. It decodes them at once, unless the read is lazy and
 // need not know of damage before it visits any of the cell's points.
-func (p *pass) openCell(wanted gts.Span) error {
-	opened, err := p.header.open(p.codec, &p.cell)
+func (p *pass) openCell(c *scanned, wanted gts.Span) error {
+	opened, err := c.header.open(p.codec, &c.cell)
 	if err != nil {
 		return err
 	}
-	p.rest = undecoded{stored: p.cell, opened: opened, version: p.header.Version, wanted: wanted}
+	p.rest = undecoded{stored: c.cell, opened: opened, version: c.header.Version, wanted: wanted}
 	p.rest.from, p.rest.to = opened.Overlapping(wanted)
 	if p.read.Lazy && p.read.Damaged == nil {
 		return nil

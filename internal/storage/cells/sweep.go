@@ -12,13 +12,16 @@ import (
 // SweepRows removes the whole rows that lie beneath the markers which one delete left on the given series.
 // The ids are distinct and in row order.
 func SweepRows(ctx context.Context, t table.Table, layout keys.Layout, ids []keys.ID, span gts.Span, version keys.Version) error {
-	whole, _ := SplitAtRows(layout, span)
+	whole := WholeRows(layout, span)
 	if whole.Empty() {
 		return nil
 	}
-	ranges := make([]table.Range, len(ids))
-	for i, id := range ids {
-		ranges[i] = ValueRows(layout, id, whole)
+	var ranges []table.Range
+	for _, id := range ids {
+		if span.Covers(sparseTimes()) {
+			ranges = append(ranges, table.Row(layout.SparseRow(id)))
+		}
+		ranges = append(ranges, valueRows(layout, id, whole))
 	}
 	return t.DeleteRows(ctx, ranges, version)
 }
@@ -46,19 +49,30 @@ func SweepMarkers(ctx context.Context, t table.Table, layout keys.Layout, ids []
 	return read, t.Delete(ctx, table.Values, replaced)
 }
 
-// SplitAtRows returns the whole rows that a span covers, and the starts of those that it covers in part, the later first.
-// SweepRows takes the former, and the others must be packed.
-func SplitAtRows(layout keys.Layout, span gts.Span) (whole gts.Span, edges []int64) {
-	whole = span
+// WholeRows returns the part of a span that is whole value rows, which SweepRows takes.
+func WholeRows(layout keys.Layout, span gts.Span) gts.Span {
+	whole := span
 	if row := layout.RowOf(span.Last); !span.Covers(row) {
 		whole = whole.Before(row.First)
-		edges = append(edges, row.First)
 	}
 	if row := layout.RowOf(span.First); !span.Covers(row) {
 		whole = whole.After(row.Last)
-		edges = append(edges, row.First)
 	}
-	return whole, slices.Compact(edges)
+	return whole
+}
+
+// PartialRows returns, in the table's order, the rows of a series that a span may cover in part. They are swept by packing.
+func PartialRows(layout keys.Layout, id keys.ID, span gts.Span) []Row {
+	var rows []Row
+	if !span.Covers(sparseTimes()) {
+		rows = append(rows, Row{ID: id, Sparse: true})
+	}
+	for _, end := range [...]int64{span.Last, span.First} {
+		if row := layout.RowOf(end); !span.Covers(row) {
+			rows = append(rows, Row{ID: id, Start: row.First})
+		}
+	}
+	return slices.Compact(rows)
 }
 
 // replaces reports whether a marker says all that an older one does. Only a later complete delete

@@ -38,7 +38,7 @@ func (r *Reader) Weigh(ctx context.Context, targets []Target, visit func(target 
 			visit(i, Weight{From: times[0], Points: int64(len(times)), TextBytes: int64(share)})
 		}
 		index[target.ID] = i
-		ranges = append(ranges, ValueRows(r.Layout, target.ID, target.Span))
+		ranges = AppendPointRows(ranges, r.Layout, target.ID, target.Span)
 	}
 	return EachHeader(ctx, r.Table, ranges, 0, func(h Header) error {
 		i := index[h.ID]
