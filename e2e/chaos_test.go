@@ -45,7 +45,10 @@ type chaos struct {
 // hurried has daemons do in seconds what takes them minutes by default, and give up sooner.
 func hurried() flags {
 	return flags{
-		service.RoleStore:     {"--flush-age=3s", "--commit-interval=300ms", "--pack-deltas=3", "--pack-idle=4s", "--resweep-after=8s", "--sweep-share=0.7"},
+		service.RoleStore: {
+			"--flush-age=3s", "--commit-interval=300ms", "--pack-deltas=3", "--pack-idle=4s", "--resweep-after=8s", "--sweep-share=0.7",
+			"--marker-life=5m", "--purge-deletes-within=1m",
+		},
 		service.RoleDirectory: {"--checkpoint-interval=500ms", "--metadata-trim-delay=2s", "--activity-delay=2s", "--index-cache=0", "--index-idle=0"},
 		"":                    {"--deadline=3s", "--hbase-timeout=6s", "--drain=2s"},
 	}

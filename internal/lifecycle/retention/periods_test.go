@@ -46,8 +46,8 @@ func TestARuleCutsAtTheEndOfAPeriodThatIsATwentiethOfItAtMost(t *testing.T) {
 		require.Equal(t, want, time.UnixMicro(cutOf(keep, layout, now)).UTC().Format(time.DateTime), keep)
 	}
 	for _, keep := range []time.Duration{365 * day, 100 * 365 * day} {
-		_, toPack := cells.SplitAtRows(layout, gts.AllTime().Before(cutOf(keep, layout, now)))
-		require.Empty(t, toPack, keep)
+		expired := gts.AllTime().Before(cutOf(keep, layout, now))
+		require.Equal(t, expired, cells.WholeRows(layout, expired), keep)
 	}
 }
 
