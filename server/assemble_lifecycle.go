@@ -66,7 +66,7 @@ func (a *assembly) addAdmin(lastBackup *backup.Last) {
 	admin.MountBackup(a.mux, a.guard, taker, lastBackup)
 
 	checker := fsck.New(fsck.Config{EncryptValues: a.server.EncryptValues}, fsck.Parts{
-		Topic: a.topic, Querier: a.querier, Deletes: a.deletes, Store: a.store,
+		Topic: a.topic, Querier: a.querier, Deletes: a.deletes, Directory: a.directory, Store: a.store,
 		Log: d.Log, Table: d.Table, Ring: d.Ring, Layout: d.Layout, Deadline: d.Deadline,
 	})
 	admin.MountFsck(a.mux, a.guard, checker, d.Format)

@@ -19,7 +19,7 @@ func (a *app) fsck() *cobra.Command {
 	var yes bool
 	cmd := a.remote(&cobra.Command{
 		Use: "fsck", Short: "Check that every cell decodes and belongs to a listed series", Args: cobra.NoArgs,
-		Long: "Check that every cell decodes and belongs to a listed series, while the server goes on serving.\nFails if a problem is left. Needs the admin scope.",
+		Long: "Check that every cell decodes, belongs to a listed series and can be found by its time, while the server goes on serving.\nFails if a problem is left. Needs the admin scope.",
 	}, func(cmd *cobra.Command, c *client.Client, _ []string) error {
 		s, err := a.runFsck(cmd, c, options)
 		if err != nil {

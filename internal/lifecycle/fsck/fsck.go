@@ -1,4 +1,4 @@
-// Package fsck checks, while a deployment runs, that every cell of its table decodes and belongs to a listed series.
+// Package fsck checks, while a deployment runs, that every cell of its table decodes, belongs to a listed series and can be found by its time.
 // It scans the cells themselves, and asks the Querier only what is listed and what a read would show.
 package fsck
 
@@ -26,25 +26,27 @@ type Config struct {
 
 // Parts is what a Checker works with.
 type Parts struct {
-	Topic    *control.Topic
-	Querier  *query.Querier
-	Deletes  *deletes.Publisher
-	Store    service.Store
-	Log      log.Log
-	Table    table.Table
-	Ring     *keys.Ring
-	Layout   keys.Layout
-	Deadline time.Duration
+	Topic     *control.Topic
+	Querier   *query.Querier
+	Deletes   *deletes.Publisher
+	Directory service.Directory
+	Store     service.Store
+	Log       log.Log
+	Table     table.Table
+	Ring      *keys.Ring
+	Layout    keys.Layout
+	Deadline  time.Duration
 }
 
 // Checker is safe for concurrent use.
 type Checker struct {
-	topic   *control.Topic
-	table   table.Table
-	salts   int
-	names   *nameChecker
-	values  *valueChecker
-	listing *listingChecker
+	topic    *control.Topic
+	table    table.Table
+	salts    int
+	names    *nameChecker
+	values   *valueChecker
+	listing  *listingChecker
+	postings *postingChecker
 }
 
 // New returns a Checker.
@@ -56,10 +58,13 @@ func New(c Config, p Parts) *Checker {
 		names:   &nameChecker{table: p.Table, ring: p.Ring, layout: p.Layout, log: p.Log, querier: p.Querier, deadline: p.Deadline},
 		values:  &valueChecker{table: p.Table, ring: p.Ring, layout: p.Layout, store: p.Store, encrypt: c.EncryptValues},
 		listing: &listingChecker{log: p.Log, querier: p.Querier, deletes: p.Deletes},
+		postings: &postingChecker{
+			log: p.Log, table: p.Table, ring: p.Ring, layout: p.Layout, querier: p.Querier, directory: p.Directory, deadline: p.Deadline,
+		},
 	}
 }
 
-// Run checks the control topic's copy, the names, then the values. It gives report each problem, the end of each step,
+// Run checks the control topic's copy, the names, then the values with their postings. It gives report each problem, the end of each step,
 // and last the summary. A problem is no error.
 func (c *Checker) Run(ctx context.Context, options contract.FsckOptions, report func(contract.FsckEvent) error) error {
 	r := &run{options: options, report: report}
@@ -70,6 +75,7 @@ func (c *Checker) Run(ctx context.Context, options contract.FsckOptions, report 
 	for salt := range c.salts {
 		steps = append(steps, func() error { return c.checkSalt(ctx, r, byte(salt)) })
 	}
+	steps = append(steps, func() error { return c.postings.confirm(ctx, r) })
 	for i, step := range steps {
 		if err := step(); err != nil {
 			return err
@@ -101,7 +107,7 @@ func (c *Checker) checkControl(ctx context.Context, r *run) error {
 	})
 }
 
-// checkSalt checks the values under one salt, and that their series are listed.
+// checkSalt checks the values under one salt, and that their series are listed and posted.
 func (c *Checker) checkSalt(ctx context.Context, r *run, salt byte) error {
 	readable, err := c.values.check(ctx, r, salt)
 	if err != nil {
@@ -110,5 +116,8 @@ func (c *Checker) checkSalt(ctx context.Context, r *run, salt byte) error {
 	if r.namesLost {
 		return nil
 	}
-	return c.listing.check(ctx, r, readable)
+	if err := c.listing.check(ctx, r, readable); err != nil {
+		return err
+	}
+	return c.postings.look(ctx, r, salt, readable)
 }

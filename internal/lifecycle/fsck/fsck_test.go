@@ -22,6 +22,7 @@ type fixture struct {
 
 func newFixture(t *testing.T) *fixture {
 	base := lifecycletest.New(t)
+	base.Directory.Undated = true // since nothing writes postings
 	base.Follow(base.Topic)
 	return &fixture{Fixture: base, t: t}
 }
@@ -29,7 +30,7 @@ func newFixture(t *testing.T) *fixture {
 // run returns the summary, and each problem with its repair on a line.
 func (f *fixture) run(options contract.FsckOptions) (contract.FsckSummary, string) {
 	checker := New(f.config, Parts{
-		Topic: f.Topic, Querier: f.Querier, Deletes: f.Deletes, Store: f.Store,
+		Topic: f.Topic, Querier: f.Querier, Deletes: f.Deletes, Directory: f.Directory, Store: f.Store,
 		Log: f.Log, Table: f.Table, Ring: f.Ring, Layout: f.Layout, Deadline: f.Deadline,
 	})
 	var summary contract.FsckSummary

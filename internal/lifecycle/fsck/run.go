@@ -18,6 +18,7 @@ type run struct {
 	summary contract.FsckSummary
 	// namesLost says that a damaged name was found. Its points look unlisted, but a write would list them again.
 	namesLost bool
+	suspects  suspects
 }
 
 // repair makes a problem good and says how, or returns "" if it has not.
