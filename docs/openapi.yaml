@@ -1017,6 +1017,223 @@ paths:
         "500": {$ref: "#/components/responses/Damaged"}
         "503": {$ref: "#/components/responses/Unavailable"}
 
+  /api/v1/query:
+    get:
+      operationId: promQuery
+      tags: [Prometheus]
+      summary: Evaluate PromQL at one time
+      security: [{header: [read]}, {bearer: [read]}, {basic: [read]}, {parameter: [read]}]
+      parameters:
+        - $ref: "#/components/parameters/promQuery"
+        - $ref: "#/components/parameters/promTime"
+        - $ref: "#/components/parameters/promLookback"
+        - $ref: "#/components/parameters/promLimit"
+        - $ref: "#/components/parameters/promTimeout"
+        - $ref: "#/components/parameters/consistency"
+      responses:
+        "200": {$ref: "#/components/responses/PromAnswer"}
+        default: {$ref: "#/components/responses/PromError"}
+    post:
+      operationId: promQueryByForm
+      tags: [Prometheus]
+      summary: Evaluate PromQL at one time, with the parameters in a form
+      security: [{header: [read]}, {bearer: [read]}, {basic: [read]}, {parameter: [read]}]
+      requestBody:
+        content:
+          application/x-www-form-urlencoded:
+            schema:
+              type: object
+              properties:
+                query: {type: string}
+                time: {$ref: "#/components/schemas/PromTime"}
+                lookback_delta: {$ref: "#/components/schemas/PromDuration"}
+                limit: {type: integer, minimum: 0}
+                timeout: {$ref: "#/components/schemas/PromDuration"}
+                consistency: {enum: [strong, eventual]}
+      responses:
+        "200": {$ref: "#/components/responses/PromAnswer"}
+        default: {$ref: "#/components/responses/PromError"}
+
+  /api/v1/query_range:
+    get:
+      operationId: promQueryRange
+      tags: [Prometheus]
+      summary: Evaluate PromQL at each step of a range
+      security: [{header: [read]}, {bearer: [read]}, {basic: [read]}, {parameter: [read]}]
+      parameters:
+        - $ref: "#/components/parameters/promQuery"
+        - $ref: "#/components/parameters/promStart"
+        - $ref: "#/components/parameters/promEnd"
+        - $ref: "#/components/parameters/promStep"
+        - $ref: "#/components/parameters/promLookback"
+        - $ref: "#/components/parameters/promLimit"
+        - $ref: "#/components/parameters/promTimeout"
+        - $ref: "#/components/parameters/consistency"
+      responses:
+        "200": {$ref: "#/components/responses/PromAnswer"}
+        default: {$ref: "#/components/responses/PromError"}
+    post:
+      operationId: promQueryRangeByForm
+      tags: [Prometheus]
+      summary: Evaluate PromQL at each step of a range, with the parameters in a form
+      security: [{header: [read]}, {bearer: [read]}, {basic: [read]}, {parameter: [read]}]
+      requestBody:
+        content:
+          application/x-www-form-urlencoded:
+            schema:
+              type: object
+              properties:
+                query: {type: string}
+                start: {$ref: "#/components/schemas/PromTime"}
+                end: {$ref: "#/components/schemas/PromTime"}
+                step: {$ref: "#/components/schemas/PromDuration"}
+                lookback_delta: {$ref: "#/components/schemas/PromDuration"}
+                limit: {type: integer, minimum: 0}
+                timeout: {$ref: "#/components/schemas/PromDuration"}
+                consistency: {enum: [strong, eventual]}
+      responses:
+        "200": {$ref: "#/components/responses/PromAnswer"}
+        default: {$ref: "#/components/responses/PromError"}
+
+  /api/v1/series:
+    get:
+      operationId: promSeries
+      tags: [Prometheus]
+      summary: List series
+      security: [{header: [read]}, {bearer: [read]}, {basic: [read]}, {parameter: [read]}]
+      parameters:
+        - $ref: "#/components/parameters/promMatch"
+        - $ref: "#/components/parameters/promStart"
+        - $ref: "#/components/parameters/promEnd"
+        - $ref: "#/components/parameters/promLimit"
+        - $ref: "#/components/parameters/promTimeout"
+        - $ref: "#/components/parameters/consistency"
+      responses:
+        "200": {$ref: "#/components/responses/PromAnswer"}
+        default: {$ref: "#/components/responses/PromError"}
+    post:
+      operationId: promSeriesByForm
+      tags: [Prometheus]
+      summary: List series, with the parameters in a form
+      security: [{header: [read]}, {bearer: [read]}, {basic: [read]}, {parameter: [read]}]
+      requestBody:
+        content:
+          application/x-www-form-urlencoded:
+            schema:
+              type: object
+              properties:
+                "match[]": {$ref: "#/components/schemas/Strings"}
+                start: {$ref: "#/components/schemas/PromTime"}
+                end: {$ref: "#/components/schemas/PromTime"}
+                limit: {type: integer, minimum: 0}
+                timeout: {$ref: "#/components/schemas/PromDuration"}
+                consistency: {enum: [strong, eventual]}
+      responses:
+        "200": {$ref: "#/components/responses/PromAnswer"}
+        default: {$ref: "#/components/responses/PromError"}
+
+  /api/v1/labels:
+    get:
+      operationId: promLabels
+      tags: [Prometheus]
+      summary: List the keys of labels
+      security: [{header: [read]}, {bearer: [read]}, {basic: [read]}, {parameter: [read]}]
+      parameters:
+        - $ref: "#/components/parameters/promMatch"
+        - $ref: "#/components/parameters/promStart"
+        - $ref: "#/components/parameters/promEnd"
+        - $ref: "#/components/parameters/promLimit"
+        - $ref: "#/components/parameters/promTimeout"
+        - $ref: "#/components/parameters/consistency"
+      responses:
+        "200": {$ref: "#/components/responses/PromAnswer"}
+        default: {$ref: "#/components/responses/PromError"}
+    post:
+      operationId: promLabelsByForm
+      tags: [Prometheus]
+      summary: List the keys of labels, with the parameters in a form
+      security: [{header: [read]}, {bearer: [read]}, {basic: [read]}, {parameter: [read]}]
+      requestBody:
+        content:
+          application/x-www-form-urlencoded:
+            schema:
+              type: object
+              properties:
+                "match[]": {$ref: "#/components/schemas/Strings"}
+                start: {$ref: "#/components/schemas/PromTime"}
+                end: {$ref: "#/components/schemas/PromTime"}
+                limit: {type: integer, minimum: 0}
+                timeout: {$ref: "#/components/schemas/PromDuration"}
+                consistency: {enum: [strong, eventual]}
+      responses:
+        "200": {$ref: "#/components/responses/PromAnswer"}
+        default: {$ref: "#/components/responses/PromError"}
+
+  /api/v1/label/{name}/values:
+    get:
+      operationId: promLabelValues
+      tags: [Prometheus]
+      summary: List the values of a label
+      security: [{header: [read]}, {bearer: [read]}, {basic: [read]}, {parameter: [read]}]
+      parameters:
+        - {name: name, in: path, required: true, schema: {type: string}}
+        - $ref: "#/components/parameters/promMatch"
+        - $ref: "#/components/parameters/promStart"
+        - $ref: "#/components/parameters/promEnd"
+        - $ref: "#/components/parameters/promLimit"
+        - $ref: "#/components/parameters/promTimeout"
+        - $ref: "#/components/parameters/consistency"
+      responses:
+        "200": {$ref: "#/components/responses/PromAnswer"}
+        default: {$ref: "#/components/responses/PromError"}
+
+  /api/v1/format_query:
+    get:
+      operationId: promFormatQuery
+      tags: [Prometheus]
+      summary: Lay PromQL out
+      security: [{header: [read]}, {bearer: [read]}, {basic: [read]}, {parameter: [read]}]
+      parameters:
+        - $ref: "#/components/parameters/promQuery"
+      responses:
+        "200": {$ref: "#/components/responses/PromAnswer"}
+        default: {$ref: "#/components/responses/PromError"}
+    post:
+      operationId: promFormatQueryByForm
+      tags: [Prometheus]
+      summary: Lay PromQL out, with the parameters in a form
+      security: [{header: [read]}, {bearer: [read]}, {basic: [read]}, {parameter: [read]}]
+      requestBody:
+        content:
+          application/x-www-form-urlencoded:
+            schema:
+              type: object
+              properties:
+                query: {type: string}
+      responses:
+        "200": {$ref: "#/components/responses/PromAnswer"}
+        default: {$ref: "#/components/responses/PromError"}
+
+  /api/v1/metadata:
+    get:
+      operationId: promMetadata
+      tags: [Prometheus]
+      summary: List what is known of metrics
+      security: [{header: [read]}, {bearer: [read]}, {basic: [read]}, {parameter: [read]}]
+      responses:
+        "200": {$ref: "#/components/responses/PromAnswer"}
+        default: {$ref: "#/components/responses/PromError"}
+
+  /api/v1/status/buildinfo:
+    get:
+      operationId: promBuildInfo
+      tags: [Prometheus]
+      summary: Get the version of the PromQL engine
+      security: [{header: [read]}, {bearer: [read]}, {basic: [read]}, {parameter: [read]}]
+      responses:
+        "200": {$ref: "#/components/responses/PromAnswer"}
+        default: {$ref: "#/components/responses/PromError"}
+
   /api/put:
     post:
       operationId: tsdbPut
@@ -1708,6 +1925,15 @@ components:
     influxParameter: {type: apiKey, in: query, name: p}
 
   parameters:
+    promQuery: {name: query, in: query, description: "PromQL.", schema: {type: string}}
+    promTime: {name: time, in: query, description: "Now unless given.", schema: {$ref: "#/components/schemas/PromTime"}}
+    promStart: {name: start, in: query, description: "Required in a range query.", schema: {$ref: "#/components/schemas/PromTime"}}
+    promEnd: {name: end, in: query, description: "Required in a range query.", schema: {$ref: "#/components/schemas/PromTime"}}
+    promStep: {name: step, in: query, description: "Required.", schema: {$ref: "#/components/schemas/PromDuration"}}
+    promLookback: {name: lookback_delta, in: query, description: "How old the sample of a plain selector may be.", schema: {$ref: "#/components/schemas/PromDuration"}}
+    promMatch: {name: "match[]", in: query, description: "Selectors. `series` needs one.", schema: {$ref: "#/components/schemas/Strings"}}
+    promLimit: {name: limit, in: query, description: "0 means no limit.", schema: {type: integer, minimum: 0}}
+    promTimeout: {name: timeout, in: query, description: "Lowers the limit of the server.", schema: {$ref: "#/components/schemas/PromDuration"}}
     start: {name: start, in: query, description: "The earliest time, included.", schema: {$ref: "#/components/schemas/Time"}}
     end: {name: end, in: query, description: "The latest time, included.", schema: {$ref: "#/components/schemas/Time"}}
     stop: {name: stop, in: query, description: Another name for `end`., schema: {$ref: "#/components/schemas/Time"}}
@@ -1817,6 +2043,21 @@ components:
       content:
         application/json:
           schema: {type: object, required: [code, message], properties: {code: {type: string}, message: {type: string}}}
+        text/plain: {}
+    PromAnswer:
+      description: The answer, as Prometheus words it.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [status, data]
+            properties: {status: {const: success}, data: {}, warnings: {$ref: "#/components/schemas/Strings"}, infos: {$ref: "#/components/schemas/Strings"}}
+    PromError:
+      description: An error as Prometheus words it. 422 is a query that has no value or is past a limit. A server that is starting or stopping answers in text.
+      headers: *later
+      content:
+        application/json:
+          schema: {type: object, required: [status, errorType, error], properties: {status: {const: error}, errorType: {type: string}, error: {type: string}}}
         text/plain: {}
     TsdbError:
       description: An error as OpenTSDB words it, with the status that Weft's own paths give. A server that is starting or stopping answers in text.
@@ -1929,6 +2170,8 @@ components:
     Strings: {type: array, items: {type: string}}
     Labels: {type: object, additionalProperties: {type: string}}
     Date: {type: string, format: date-time}
+    PromTime: {description: "Seconds since 1970, or a date in RFC 3339.", type: string, examples: ["1700000000.5"]}
+    PromDuration: {description: "Seconds, or a length such as `1h30m`.", type: string, examples: [1m]}
     Flag: {description: "On when present, unless it is `false`.", type: boolean}
     Present: {description: "On when present, whatever its value.", type: string, examples: [""]}
     Time:

@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/weftdb/weft/internal/cluster/service"
+	"github.com/weftdb/weft/internal/dev/promcheck"
 	"github.com/weftdb/weft/internal/dev/suite"
 )
 
@@ -44,6 +45,9 @@ func TestScenariosOnACluster(t *testing.T) {
 		{"exports", suite.Exports},
 		{"remote write", suite.RemoteWrite},
 		{"remote read", suite.RemoteRead},
+		{"promql", suite.PromQL},
+		{"promql names", suite.PromQLNames},
+		{"promql agrees", func(t *testing.T, d *suite.Target) { promcheck.Agree(t, d, 300, promcheck.InMemory) }},
 		{"stream updates", suite.StreamUpdates},
 		{"plasma order", suite.PlasmaOrder},
 		{"plasma reach", suite.PlasmaReach},

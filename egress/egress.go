@@ -22,6 +22,7 @@ import (
 	"github.com/weftdb/weft/egress/internal/gate"
 	"github.com/weftdb/weft/egress/internal/opentsdb"
 	"github.com/weftdb/weft/egress/internal/plasma"
+	"github.com/weftdb/weft/egress/internal/promql"
 	"github.com/weftdb/weft/egress/internal/remoteread"
 	"github.com/weftdb/weft/egress/internal/scripts"
 	"github.com/weftdb/weft/egress/internal/splits"
@@ -32,6 +33,7 @@ import (
 	"github.com/weftdb/weft/internal/cluster/service"
 	"github.com/weftdb/weft/internal/query"
 	"github.com/weftdb/weft/internal/query/compute"
+	"github.com/weftdb/weft/internal/query/promengine"
 	"github.com/weftdb/weft/internal/storage/deletes"
 	"github.com/weftdb/weft/internal/storage/log"
 	"github.com/weftdb/weft/internal/wire/api"
@@ -98,6 +100,10 @@ func New(c Config, p Parts) *Egress {
 		&splits.Planner{Guard: p.Guard, Querier: p.Querier, Fetches: fetches, Regions: p.Regions, Ring: p.Ring, Layout: p.Layout, Now: p.Now},
 		&splits.Fetcher{Guard: p.Guard, Querier: p.Querier, Streamer: streamer, Scripts: runner, Memory: p.Memory, Ring: p.Ring, Now: p.Now},
 		&remoteread.Front{Guard: p.Guard, Querier: p.Querier, Fetches: fetches, Fetched: fetched},
+		&promql.Front{
+			Guard: p.Guard, Querier: p.Querier, Fetches: fetches, Jobs: engine, Now: p.Now,
+			Engine: promengine.New(promengine.Config{Limits: c.Query, Evaluations: c.Scanners}),
+		},
 		&opentsdb.Front{
 			Guard: p.Guard, Querier: p.Querier, Fetches: fetches, Engine: engine, Deletes: p.Deletes, Ring: p.Ring, Now: p.Now,
 			SkipUnknownValues: c.SkipUnknownValues,

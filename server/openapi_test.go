@@ -15,6 +15,7 @@ import (
 	"github.com/weftdb/weft/internal/cluster/service"
 	"github.com/weftdb/weft/internal/wire/api"
 	"github.com/weftdb/weft/internal/wire/opentsdb"
+	"github.com/weftdb/weft/internal/wire/prom"
 )
 
 // describedMethods returns those of each path in the OpenAPI description.
@@ -51,7 +52,7 @@ func TestOpenAPIDescribesEveryRouteAndNoOther(t *testing.T) {
 			assert.NotContains(t, []string{"", "opentsdb-unknown"}, routes[pattern], "%s %s is described and not served", method, path)
 			delete(undescribed, pattern)
 		}
-		if opentsdb.Serves(path) { // whose handlers check the method themselves
+		if opentsdb.Serves(path) && path != prom.QueryPath { // whose handlers check the method themselves
 			answer := httptest.NewRecorder()
 			mux.ServeHTTP(answer, httptest.NewRequest(http.MethodTrace, path, nil))
 			assert.ElementsMatch(t, strings.Split(answer.Header().Get("Allow"), ", "), methods, path)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/weftdb/weft/internal/dev/promcheck"
 	"github.com/weftdb/weft/internal/dev/suite"
 )
 
@@ -54,6 +55,10 @@ func TestScenarios(t *testing.T) {
 		"mixed numbers":         suite.MixedNumbers,
 		"stale markers":         suite.StaleMarkers,
 		"long replies":          suite.LongReplies,
+		"promql":                suite.PromQL,
+		"promql names":          suite.PromQLNames,
+		"promql errors":         suite.PromQLErrors,
+		"promql agrees":         func(t *testing.T, d *suite.Target) { promcheck.Agree(t, d, 1000, promcheck.InMemory) },
 		"cut replies":           suite.CutReplies,
 		"csv round trip":        suite.CSVRoundTrip,
 		"idle series":           suite.IdleSeries,

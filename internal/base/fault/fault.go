@@ -13,6 +13,8 @@ type Kind string
 const (
 	// Invalid is a caller's mistake. Sending the same again fails again.
 	Invalid Kind = "invalid"
+	// Unprocessable is a query that is well formed, and cannot be answered on the data that it meets.
+	Unprocessable Kind = "unprocessable"
 	// Forbidden is a missing or insufficient credential.
 	Forbidden Kind = "forbidden"
 	// NotFound is a name that the caller gave, and that stands for nothing.

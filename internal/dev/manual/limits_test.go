@@ -67,7 +67,9 @@ An unfinished telnet line | {bytes server/internal/telnet.longLine}; past {bytes
 Prometheus
 A remote write, unpacked | {bytes internal/wire/prom.MaxWriteBytes}
 A remote read, unpacked | {bytes internal/wire/prom.MaxReadBytes}, and {count internal/wire/prom.maxQueries} queries
-Series that a query matches | {count egress/internal/remoteread.maxRemoteSeries}
+A PromQL query | {count internal/query/promengine.maxTokens} names, numbers, strings and signs
+Steps of a range query | {count egress/internal/promql.maxSteps}
+Series that a remote read matches | {count egress/internal/remoteread.maxRemoteSeries}
 Samples of one series, or of a whole reply that is not streamed | {bytes egress/internal/remoteread.maxRemoteBytes}
 
 Files
@@ -85,7 +87,7 @@ const inner = `
 egress/internal/scripts.maxHeaderMessage internal/lifecycle/backup.maxFrameBytes pkg/encoder.MaxCellBytes pkg/encoder.MaxCellPoints pkg/encoder.maxExponent
 pkg/encoder.maxOrder internal/storage/frames.maxBytes internal/files/importer.maxTypedClasses pkg/keys.MaxEpoch pkg/keys.MaxSalts internal/storage/log.MaxRecordBytes
 internal/storage/log.maxLagSamples internal/storage/log/locallog.maxHeaderBytes internal/cluster/peer.maxRequestBytes internal/wire/prom.maxNameBytes
-egress/internal/remoteread.maxProgram internal/storage/record.maxPayloadBytes pkg/warpscript/lib/outside.maxFetched internal/wire/wrapper.maxPasses
+internal/query/promseries.maxProgram internal/storage/record.maxPayloadBytes pkg/warpscript/lib/outside.maxFetched internal/wire/wrapper.maxPasses
 internal/storage/log/kafkalog.maxBatchBytes store.maxLagRecords
 `
 

@@ -229,12 +229,12 @@ func TestALongJobDoesNotHoldUpABriefOne(t *testing.T) {
 	long.began = long.began.Add(-time.Hour)
 	working, ended := make(chan struct{}), make(chan error)
 	go func() {
-		ended <- long.parallel(ctx, 1, func(*worker, int) error { close(working); <-ctx.Done(); return ctx.Err() })
+		ended <- long.Parallel(ctx, 1, func(*Worker, int) error { close(working); <-ctx.Done(); return ctx.Err() })
 	}()
 	<-working
 	brief, briefly := engine.Begin(t.Context(), "app", new(memory.Lease))
 	brief.began = brief.began.Add(time.Hour)
-	require.NoError(t, brief.parallel(briefly, 3, func(*worker, int) error { return nil }))
+	require.NoError(t, brief.Parallel(briefly, 3, func(*Worker, int) error { return nil }))
 	require.Equal(t, 1, engine.long.Taken("app"))
 	long.End()
 	require.ErrorIs(t, <-ended, context.Canceled)

@@ -129,11 +129,16 @@ func (j *Job) Hold(points int) error {
 	case points <= 0:
 		return nil
 	case mine > limit:
-		return fault.TooLarge.Errorf("the query holds more than the limit of %d points (--query-max-points); "+
-			"downsample it, or ask for fewer series or a shorter range", limit)
+		return TooManyPoints(limit)
 	}
 	if short := mine*pointBytes - j.lease.Bytes(); short > 0 {
 		return j.lease.GrowNow(short + leaseStep)
 	}
 	return nil
+}
+
+// TooManyPoints returns the error of a query that holds more than that limit.
+func TooManyPoints(limit int64) error {
+	return fault.TooLarge.Errorf("the query holds more than the limit of %d points (--query-max-points); "+
+		"downsample it, or ask for fewer series or a shorter range", limit)
 }

@@ -22,7 +22,7 @@ func (j *Job) load(ctx context.Context, p *Plan, source Source, series []int) (m
 		columns[s] = &all[i]
 	}
 	batches := source.Batches(series)
-	err := j.parallel(ctx, len(batches), func(w *worker, i int) error {
+	err := j.Parallel(ctx, len(batches), func(w *Worker, i int) error {
 		batch := batches[i]
 		batches[i] = nil // so that it can be freed once it is read
 		l := newLoader(j, p)
@@ -30,7 +30,7 @@ func (j *Job) load(ctx context.Context, p *Plan, source Source, series []int) (m
 			if err := l.add(columns[series], block); err != nil {
 				return err
 			}
-			return w.proceedIn(batch)
+			return w.ProceedIn(batch)
 		})
 		if err != nil {
 			return err

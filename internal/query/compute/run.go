@@ -39,6 +39,11 @@ type Source interface {
 type Batch interface {
 	// Read visits their points in a span: one series after the other, each in sorted blocks, the newest first.
 	Read(ctx context.Context, span gts.Span, visit func(series int, block *gts.Points) error) error
+	Pauser
+}
+
+// Pauser is a batch that is being read.
+type Pauser interface {
 	// Pause is for a visitor that must wait for its turn. While wait runs, the batch holds nothing that another Read may wait for.
 	Pause(ctx context.Context, wait func() error) error
 }
@@ -78,7 +83,7 @@ func (j *Job) Run(ctx context.Context, p *Plan, source Source, groups [][]int) (
 		if err != nil {
 			return nil, err
 		}
-		err = j.parallel(ctx, n, func(w *worker, i int) error { return left[i].reduce(w, p, columns, foldable) })
+		err = j.Parallel(ctx, n, func(w *Worker, i int) error { return left[i].reduce(w, p, columns, foldable) })
 		if err != nil {
 			return nil, err
 		}
@@ -133,7 +138,7 @@ func takeWave(groups []group, size int) (wave []int, n int) {
 }
 
 // reduce takes in the members that a wave has read, and makes the result if they were the last.
-func (g *group) reduce(w *worker, p *Plan, read map[int]*column, foldable bool) error {
+func (g *group) reduce(w *Worker, p *Plan, read map[int]*column, foldable bool) error {
 	for _, series := range g.reading {
 		if c := read[series]; c.member {
 			g.result.Members = append(g.result.Members, series)
@@ -151,7 +156,7 @@ func (g *group) reduce(w *worker, p *Plan, read map[int]*column, foldable bool) 
 	return g.mergeColumns(w, p)
 }
 
-func (g *group) foldColumns(w *worker, p *Plan) error {
+func (g *group) foldColumns(w *Worker, p *Plan) error {
 	if g.fold == nil {
 		g.fold = newFold(p)
 	}
@@ -169,7 +174,7 @@ func (g *group) foldColumns(w *worker, p *Plan) error {
 	return w.job.Hold(g.result.Points.Len())
 }
 
-func (g *group) mergeColumns(w *worker, p *Plan) (err error) {
+func (g *group) mergeColumns(w *Worker, p *Plan) (err error) {
 	g.result.Points, err = Merge(g.columns, p.Range, &p.Reducer, p.Gap, func(points int) error {
 		if err := w.job.Hold(points); err != nil {
 			return err

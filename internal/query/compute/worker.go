@@ -10,11 +10,11 @@ import (
 	"github.com/weftdb/weft/internal/base/fair"
 )
 
-// worker is one goroutine's place in a pool.
+// Worker is one goroutine's place in a pool.
 //
 // A worker takes its place first, and then whatever a Batch needs to read. So one that must wait for a place
 // in the middle of a read does so inside Batch.Pause: else two workers could each hold what the other waits for.
-type worker struct {
+type Worker struct {
 	job *Job
 	ctx context.Context
 	// pool is nil while it has no place. Its turn lasts until then.
@@ -23,25 +23,28 @@ type worker struct {
 }
 
 // proceed is called between bounded pieces of work. It waits for the worker's turn, and fails once the job is over.
-func (w *worker) proceed() error {
+func (w *Worker) proceed() error {
 	if w.hasTurn() {
 		return w.ctx.Err()
 	}
 	return w.awaitTurn()
 }
 
-// proceedIn is proceed for a visitor of that batch.
-func (w *worker) proceedIn(batch Batch) error {
+// Context returns the context of its work, which ends when another worker fails.
+func (w *Worker) Context() context.Context { return w.ctx }
+
+// ProceedIn is called by a visitor of that batch after each block. It waits for the worker's turn, and fails once the job is over.
+func (w *Worker) ProceedIn(batch Pauser) error {
 	if w.hasTurn() {
 		return w.ctx.Err()
 	}
 	return batch.Pause(w.ctx, w.awaitTurn)
 }
 
-func (w *worker) hasTurn() bool { return w.pool != nil && w.job.engine.now().Before(w.until) }
+func (w *Worker) hasTurn() bool { return w.pool != nil && w.job.engine.now().Before(w.until) }
 
 // awaitTurn goes to the back of the queue of the pool that the job's age calls for.
-func (w *worker) awaitTurn() error {
+func (w *Worker) awaitTurn() error {
 	w.leave()
 	engine := w.job.engine
 	pool := engine.brief
@@ -56,19 +59,19 @@ func (w *worker) awaitTurn() error {
 	return nil
 }
 
-func (w *worker) leave() {
+func (w *Worker) leave() {
 	if w.pool != nil {
 		w.pool.Release(w.job.app)
 		w.pool = nil
 	}
 }
 
-// parallel does tasks 0 to n-1, and stops at the first error.
-func (j *Job) parallel(ctx context.Context, n int, do func(w *worker, task int) error) error {
+// Parallel does tasks 0 to n-1, and stops at the first error.
+func (j *Job) Parallel(ctx context.Context, n int, do func(w *Worker, task int) error) error {
 	group, ctx := errgroup.WithContext(ctx)
 	var taken atomic.Int64
 	work := func() error {
-		w := &worker{job: j, ctx: ctx}
+		w := &Worker{job: j, ctx: ctx}
 		defer w.leave()
 		for {
 			task := int(taken.Add(1)) - 1

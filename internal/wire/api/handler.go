@@ -29,12 +29,13 @@ type Mux struct {
 	seconds  *prometheus.HistogramVec
 	sockets  sockets
 	routes   map[string]string
+	handlers map[string]http.HandlerFunc
 }
 
 // NewMux returns a mux that gives up on a client which takes no part of a reply for timeout.
 func NewMux(logger *slog.Logger, metrics prometheus.Registerer, timeout time.Duration) *Mux {
 	return &Mux{
-		ServeMux: http.NewServeMux(), logger: logger, timeout: timeout, routes: map[string]string{},
+		ServeMux: http.NewServeMux(), logger: logger, timeout: timeout, routes: map[string]string{}, handlers: map[string]http.HandlerFunc{},
 		requests: promauto.With(metrics).NewCounterVec(prometheus.CounterOpts{
 			Name: "weft_http_requests_total", Help: "Requests answered. A reply cut short has the code of its cause.",
 		}, []string{"endpoint", "code"}),
@@ -48,7 +49,24 @@ func NewMux(logger *slog.Logger, metrics prometheus.Registerer, timeout time.Dur
 func (m *Mux) Route(name string, h Handler, patterns ...string) {
 	for _, pattern := range patterns {
 		m.routes[pattern] = name
-		m.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) { m.serve(name, h, w, r) })
+		m.handlers[pattern] = func(w http.ResponseWriter, r *http.Request) { m.serve(name, h, w, r) }
+		m.HandleFunc(pattern, m.handlers[pattern])
+	}
+}
+
+// Share serves with h the requests that it claims, of those with some methods to a path. The others go to the route that has
+// the path for every method, which must be added before any request comes.
+func (m *Mux) Share(name string, h Handler, claims func(*http.Request) bool, path string, methods ...string) {
+	for _, method := range methods {
+		pattern := method + " " + path
+		m.routes[pattern] = name
+		m.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
+			if claims(r) {
+				m.serve(name, h, w, r)
+			} else {
+				m.handlers[path](w, r)
+			}
+		})
 	}
 }
 
@@ -107,6 +125,8 @@ func statusOf(err error) int {
 	switch kind {
 	case fault.Invalid:
 		return http.StatusBadRequest
+	case fault.Unprocessable:
+		return http.StatusUnprocessableEntity
 	case fault.Forbidden:
 		return http.StatusForbidden
 	case fault.NotFound:

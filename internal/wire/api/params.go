@@ -81,6 +81,12 @@ func (p *Params) String(name string) string {
 	return p.values.Get(name)
 }
 
+// Strings returns all the parameter's values.
+func (p *Params) Strings(name string) []string {
+	p.Has(name)
+	return p.values[name]
+}
+
 // Flag reports whether the parameter is present and not false.
 func (p *Params) Flag(name string) bool {
 	return p.Has(name) && !strings.EqualFold(p.String(name), "false")

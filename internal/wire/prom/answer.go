@@ -37,20 +37,13 @@ type Answer struct {
 // Size returns about how many bytes it holds.
 func (a *Answer) Size() int { return a.size }
 
-// Add takes a sorted block that is older than those before it. Longs and booleans become doubles, texts are left out,
-// and of the points within one millisecond the newest is kept.
+// Add takes a sorted block that is older than those before it. Of the samples within one millisecond the newest is kept.
 func (a *Answer) Add(block *gts.Points) {
 	for i, micros := range slices.Backward(block.Times) {
-		s := sample{time: micros / 1000, bits: block.Values[i]}
-		if micros%1000 < 0 {
-			s.time--
-		}
-		kind := block.Shapes[i].Kind()
-		if kind.HasBytes() || (a.begun && s.time == a.oldest) {
+		value, isSample := SampleOf(block.Shapes[i], block.Values[i])
+		s := sample{time: Millis(micros), bits: math.Float64bits(value)}
+		if !isSample || (a.begun && s.time == a.oldest) {
 			continue
-		}
-		if kind != gts.KindDouble {
-			s.bits = math.Float64bits(float64(int64(s.bits)))
 		}
 		a.pending = append(a.pending, s)
 		a.begun = true

@@ -10,27 +10,50 @@ import (
 	"github.com/weftdb/weft/pkg/gts"
 )
 
-// LabelsOf returns a series' labels as Prometheus sees them, or nil if it cannot name the series.
-// With legacy, names are those that Prometheus 2 allows.
-func LabelsOf(s *gts.Series, legacy bool) gts.Labels {
+// CanName reports whether Prometheus can name a series. With legacy, names are those that Prometheus 2 allows.
+func CanName(s *gts.Series, legacy bool) bool {
 	names := model.UTF8Validation
 	if legacy {
 		names = model.LegacyValidation
 	}
 	if !names.IsValidMetricName(s.Class) || strings.HasPrefix(s.Class, gts.ReservedPrefix) {
+		return false
+	}
+	return !slices.ContainsFunc(s.Labels, func(l gts.Label) bool {
+		return l.Value != "" && (l.Key == NameLabel || !names.IsValidLabelName(l.Key))
+	})
+}
+
+// LabelsOf returns a series' labels as Prometheus sees them, or nil if it cannot name the series.
+func LabelsOf(s *gts.Series, legacy bool) gts.Labels {
+	if !CanName(s, legacy) {
 		return nil
 	}
-	labels := append(make(gts.Labels, 0, len(s.Labels)+1), gts.Label{Key: NameLabel, Value: s.Class})
+	return AppendLabelsOf(make(gts.Labels, 0, len(s.Labels)+1), s)
+}
+
+// AppendLabelsOf appends, in order, the labels of a series that Prometheus can name.
+func AppendLabelsOf(dst gts.Labels, s *gts.Series) gts.Labels {
+	nameAt := len(dst)
 	for _, l := range s.Labels {
 		if l.Value == "" {
 			continue
 		}
-		if l.Key == NameLabel || !names.IsValidLabelName(l.Key) {
-			return nil
+		dst = append(dst, l)
+		if l.Key < NameLabel {
+			nameAt++
 		}
-		labels = append(labels, l)
 	}
-	return gts.NewLabels(labels...)
+	return slices.Insert(dst, nameAt, gts.Label{Key: NameLabel, Value: s.Class})
+}
+
+// ValueOf returns the value that one of those labels has, which is empty if the series lacks it.
+func ValueOf(s *gts.Series, key string) string {
+	if key == NameLabel {
+		return s.Class
+	}
+	value, _ := s.Labels.Get(key)
+	return value
 }
 
 // Compare gives the order in which Prometheus expects series.

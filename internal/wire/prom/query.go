@@ -82,9 +82,7 @@ func (d *decoder) query(message []byte) (Query, error) {
 			q.Matchers = append(q.Matchers, m)
 		}
 	}
-	q.Span.First, _ = Micros(start)
-	q.Span.Last, _ = Micros(end)
-	q.Span.Last, _ = gts.AddTime(q.Span.Last, 999)
+	q.Span = SpanOf(start, end)
 	return q, nil
 }
 

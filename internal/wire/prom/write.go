@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"iter"
-	"math"
 	"mime"
 	"slices"
 	"strings"
@@ -302,16 +301,6 @@ func (w *Write) NextSample(s *WriteSeries) (millis int64, bits uint64) {
 		}
 	}
 	return millis, bits
-}
-
-// Micros returns a time of Prometheus as one of Weft, or the nearest and false.
-func Micros(millis int64) (int64, bool) {
-	if millis > math.MaxInt64/1000 {
-		return math.MaxInt64, false
-	} else if millis < math.MinInt64/1000 {
-		return math.MinInt64, false
-	}
-	return millis * 1000, true
 }
 
 // Parse returns the class and the labels. As in Prometheus, a label with an empty value is none.

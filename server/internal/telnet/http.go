@@ -8,6 +8,7 @@ import (
 	"github.com/weftdb/weft/internal/access/auth"
 	"github.com/weftdb/weft/internal/wire/api"
 	"github.com/weftdb/weft/internal/wire/opentsdb"
+	"github.com/weftdb/weft/internal/wire/prom"
 )
 
 // httpListener is a listener of the port's connections that speak HTTP.
@@ -37,7 +38,7 @@ type httpFilter struct {
 }
 
 func (f httpFilter) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	if !opentsdb.Serves(r.URL.Path) {
+	if !opentsdb.Serves(r.URL.Path) || prom.IsQuery(r) {
 		refuse(w, http.StatusNotFound, "Endpoint not found; this port serves only OpenTSDB's API")
 		return
 	}

@@ -1,8 +1,7 @@
-package remoteread
+package promseries
 
 import (
 	"context"
-	"math"
 	"regexp"
 	"strings"
 	"testing"
@@ -14,20 +13,13 @@ import (
 	"github.com/weftdb/weft/internal/base/memory"
 	"github.com/weftdb/weft/internal/query/match"
 	"github.com/weftdb/weft/internal/wire/prom"
-	"github.com/weftdb/weft/internal/wire/prom/promtest"
 	"github.com/weftdb/weft/pkg/gts"
 )
 
-func compileOne(matchers ...string) (*compiledQuery, error) {
-	request, err := prom.ParseRead(promtest.Query(math.MinInt64, math.MaxInt64, matchers...))
-	if err != nil {
-		return nil, err
-	}
-	queries, err := compile(context.Background(), request.Queries, new(memory.Lease))
-	if err != nil {
-		return nil, err
-	}
-	return &queries[0], nil
+func compileOne(key, op, value string) (*Selector, error) {
+	ops := map[string]gts.Op{"=": gts.Equals, "!=": gts.NotEquals, "=~": gts.Matches, "!~": gts.NotMatches}
+	compiler := Compiler{Lease: new(memory.Lease)}
+	return compiler.Compile(context.Background(), []gts.Matcher{{Key: key, Op: ops[op], Value: value}})
 }
 
 func TestSelectorsNarrowTheSearch(t *testing.T) {
@@ -42,8 +34,7 @@ func TestSelectorsNarrowTheSearch(t *testing.T) {
 	} {
 		q, err := compileOne(prom.NameLabel, "=~", pattern)
 		require.NoError(t, err)
-		require.Equal(t, gts.Matcher{Op: gts.Matches, Value: want}, q.selector.Class, pattern)
-		require.Equal(t, gts.AllTime(), q.span)
+		require.Equal(t, gts.Matcher{Op: gts.Matches, Value: want}, q.narrowed.Class, pattern)
 	}
 }
 
@@ -59,9 +50,9 @@ func TestALabelThatIsAbsentIsEmpty(t *testing.T) {
 	} {
 		q, err := compileOne("k", matcher[0], matcher[1])
 		require.NoError(t, err)
-		require.Equal(t, want, q.matches(nil), matcher)
+		require.Equal(t, want, q.matches(new(gts.Series)), matcher)
 		if want {
-			require.Empty(t, q.selector.Matchers, matcher)
+			require.Empty(t, q.narrowed.Matchers, matcher)
 		}
 	}
 }
@@ -78,12 +69,12 @@ func FuzzNarrowing(f *testing.F) {
 			require.ErrorIs(t, err, fault.Invalid)
 			return
 		}
-		asked, err := match.CompileCondition(q.selector.Class)
+		asked, err := match.CompileCondition(q.narrowed.Class)
 		require.NoError(t, err)
 		if strings.ContainsRune(value, unicode.ReplacementChar) { // which also finds what is not UTF-8
 			return
 		}
-		matches := q.matches(gts.Labels{{Key: prom.NameLabel, Value: value}})
+		matches := q.matches(&gts.Series{Class: value})
 		require.Equal(t, regexp.MustCompile("^(?s:"+pattern+")$").MatchString(value), matches)
 		found, err := asked.Accepts(value)
 		require.NoError(t, err)

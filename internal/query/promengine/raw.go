@@ -1,0 +1,135 @@
+package promengine
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/prometheus/prometheus/model/labels"
+	"github.com/prometheus/prometheus/promql"
+	"github.com/prometheus/prometheus/storage"
+	"github.com/prometheus/prometheus/util/annotations"
+
+	"github.com/weftdb/weft/internal/storage/record"
+	"github.com/weftdb/weft/internal/wire/prom"
+	"github.com/weftdb/weft/pkg/gts"
+)
+
+// rawStorage gives Prometheus's engine the samples of the selectors that are not pushed down. It holds them all until the query ends.
+// It is for one goroutine.
+type rawStorage struct {
+	reader *reader
+	// reserve is told how many series the engine is about to get.
+	reserve func(ctx context.Context, series int) error
+	// failure is why a read failed. The engine passes that on without its kind.
+	failure error
+}
+
+// Querier implements storage.Queryable.
+func (r *rawStorage) Querier(int64, int64) (storage.Querier, error) { return r, nil }
+
+// Select implements storage.Querier. The series are always sorted, and are read only once the engine asks for the first.
+func (r *rawStorage) Select(ctx context.Context, _ bool, hints *storage.SelectHints, matchers ...*labels.Matcher) storage.SeriesSet {
+	return &rawSet{load: func() (promql.Matrix, error) {
+		loaded, err := r.load(ctx, matchers, prom.SpanOf(hints.Start, hints.End))
+		r.failure = err
+		return loaded, err
+	}}
+}
+
+func (r *rawStorage) load(ctx context.Context, matchers []*labels.Matcher, span gts.Span) (promql.Matrix, error) {
+	series, err := r.reader.find(ctx, matchers, span)
+	if err != nil {
+		return nil, err
+	}
+	loaded := make(promql.Matrix, len(series))
+	err = r.reader.read(ctx, series, span, false, func(int) consumer { return &rawLoader{series: series, loaded: loaded, current: -1} })
+	if err != nil {
+		return nil, err
+	}
+	loaded = sortedWithSamples(loaded)
+	return loaded, r.reserve(ctx, len(loaded))
+}
+
+// sortedWithSamples returns those of some series that have samples, sorted by labels.
+func sortedWithSamples(all promql.Matrix) promql.Matrix {
+	all = slices.DeleteFunc(all, func(s promql.Series) bool { return len(s.Floats) == 0 })
+	slices.SortFunc(all, func(a, b promql.Series) int { return labels.Compare(a.Metric, b.Metric) })
+	return all
+}
+
+// LabelValues implements storage.Querier. The engine never calls it.
+func (*rawStorage) LabelValues(context.Context, string, *storage.LabelHints, ...*labels.Matcher) ([]string, annotations.Annotations, error) {
+	return nil, nil, errors.ErrUnsupported
+}
+
+// LabelNames implements storage.Querier. The engine never calls it.
+func (*rawStorage) LabelNames(context.Context, *storage.LabelHints, ...*labels.Matcher) ([]string, annotations.Annotations, error) {
+	return nil, nil, errors.ErrUnsupported
+}
+
+// Close implements storage.Querier.
+func (*rawStorage) Close() error { return nil }
+
+// rawLoader is a consumer that keeps every sample.
+type rawLoader struct {
+	series []*record.Series
+	loaded promql.Matrix
+
+	current int
+	samples samples
+	namer   namer
+	// finished is the number of samples of the series before the current one.
+	finished int
+}
+
+func (l *rawLoader) add(series int, block *gts.Points) bool {
+	if series != l.current {
+		l.endSeries()
+		l.current = series
+	}
+	l.samples.prepend(block, true)
+	return true
+}
+
+func (l *rawLoader) held() int { return l.finished + len(l.samples.all()) }
+
+func (l *rawLoader) finish() error {
+	l.endSeries()
+	return nil
+}
+
+func (l *rawLoader) endSeries() {
+	if all := l.samples.all(); len(all) > 0 {
+		l.loaded[l.current] = promql.Series{Metric: l.namer.name(l.series[l.current], nil), Floats: slices.Clone(all)}
+		l.finished += len(all)
+	}
+	l.samples.reset()
+}
+
+// rawSet is a storage.SeriesSet that is loaded when it is first used.
+type rawSet struct {
+	load    func() (promql.Matrix, error)
+	left    promql.Matrix
+	current storage.Series
+	err     error
+}
+
+func (s *rawSet) Next() bool {
+	if s.load != nil {
+		s.left, s.err = s.load()
+		s.load = nil
+	}
+	if s.err != nil || len(s.left) == 0 {
+		return false
+	}
+	s.current = promql.NewStorageSeries(s.left[0])
+	s.left = s.left[1:]
+	return true
+}
+
+func (s *rawSet) At() storage.Series { return s.current }
+
+func (s *rawSet) Err() error { return s.err }
+
+func (*rawSet) Warnings() annotations.Annotations { return nil }
