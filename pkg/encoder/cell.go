@@ -25,7 +25,7 @@ type Cell struct {
 	times                                                  timesReader
 	shapes, latitudes, longitudes, elevations, corrections intsReader
 	// values has, by kind, the column of the values, their levels or their indexes.
-	values [gts.KindBinary + 1]intsReader
+	values [gts.KindHistogram + 1]intsReader
 
 	dictionary     dictionary
 	listed         []int64
@@ -161,7 +161,7 @@ func (c *Cell) readColumnHeads(in *Cursor) {
 		c.elevations.readHead(in)
 	}
 	c.numbers = numberCoding{kind: gts.Kind(bits.TrailingZeros8(c.kinds))}
-	for kind := gts.KindLong; kind <= gts.KindBinary; kind++ {
+	for kind := gts.KindLong; kind <= gts.KindHistogram; kind++ {
 		switch {
 		case c.kinds&(1<<kind) == 0:
 		case kind == gts.KindDouble:
@@ -222,7 +222,7 @@ func (c *Cell) decodeBlock(block, index int, out *gts.Points) error {
 		return in.Err()
 	}
 	c.readPlaces(in, &has, out)
-	for kind := gts.KindLong; kind <= gts.KindBinary; kind++ {
+	for kind := gts.KindLong; kind <= gts.KindHistogram; kind++ {
 		switch count := has.kinds[kind]; count {
 		case 0:
 		case out.Len():

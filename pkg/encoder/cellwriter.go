@@ -155,7 +155,7 @@ func (w *cellWriter) writePlaces(ps *gts.Points, has *shapeCounts) {
 }
 
 func (w *cellWriter) writeValues(ps *gts.Points, has *shapeCounts) {
-	for kind := gts.KindLong; kind <= gts.KindBinary; kind++ {
+	for kind := gts.KindLong; kind <= gts.KindHistogram; kind++ {
 		count := has.kinds[kind]
 		if count == 0 {
 			continue

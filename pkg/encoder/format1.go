@@ -50,7 +50,7 @@ func (c *format1) appendCell(dst []byte, ps *gts.Points) []byte {
 		c.column = pick(c.column, ps.Elevations, ps.Shapes, gts.ShapeElevation, gts.ShapeElevation)
 		dst = c.appendInts(dst, c.column)
 	}
-	for kind := gts.KindLong; kind <= gts.KindBinary; kind++ {
+	for kind := gts.KindLong; kind <= gts.KindHistogram; kind++ {
 		switch {
 		case has.kinds[kind] == 0:
 		case kind.HasBytes():
@@ -94,7 +94,7 @@ func (c *format1) decode(in Cursor, out *gts.Points) error {
 		scatter(out.Elevations, c.column, out.Shapes, gts.ShapeElevation, gts.ShapeElevation)
 	}
 	out.Values = sized(out.Values, n)
-	for kind := gts.KindLong; kind <= gts.KindBinary; kind++ {
+	for kind := gts.KindLong; kind <= gts.KindHistogram; kind++ {
 		switch count := has.kinds[kind]; {
 		case count == 0:
 			continue

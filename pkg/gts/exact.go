@@ -35,3 +35,23 @@ func parseExactNaN(text []byte) (Value, bool) {
 	}
 	return Value{Kind: KindDouble, Bits: bits}, true
 }
+
+// appendExactDouble appends a double as AppendExactLine does.
+func appendExactDouble(dst []byte, v float64) []byte {
+	dst = AppendDouble(dst, v)
+	if IsUnusualNaN(v) {
+		dst = fmt.Appendf(dst, "(%016x)", math.Float64bits(v))
+	}
+	return dst
+}
+
+// parseExactDouble reads what appendExactDouble wrote, or any other number.
+func parseExactDouble(text []byte) (float64, error) {
+	if v, ok := ParseDouble(text); ok {
+		return v, nil
+	}
+	if v, ok := parseExactNaN(text); ok {
+		return math.Float64frombits(v.Bits), nil
+	}
+	return 0, fmt.Errorf("%q is not a number", Excerpt(text))
+}

@@ -47,6 +47,8 @@ func (v Value) AppendText(dst []byte) []byte {
 		dst = append(dst, '\'')
 		dst = AppendEscaped(dst, v.Bytes)
 		return append(dst, '\'')
+	case KindHistogram:
+		return appendHistogramText(dst, v.Bytes)
 	default:
 		return base64.RawURLEncoding.AppendEncode(append(dst, "b64:"...), v.Bytes)
 	}

@@ -25,6 +25,8 @@ func (p *Point) AppendJSON(dst []byte) []byte {
 		dst = strconv.AppendBool(dst, p.Bits != 0)
 	case KindString:
 		dst = AppendJSONString(dst, string(p.Bytes))
+	case KindHistogram:
+		dst = append(p.Value.AppendText(append(dst, `{"histogram":"`...)), `"}`...)
 	case KindBinary:
 		dst = append(dst, '"')
 		for _, b := range p.Bytes {

@@ -66,6 +66,9 @@ func (p *Parser) item(text []byte, depth int, item *Point) (rest []byte, err err
 	}
 	end := itemValueEnd(text)
 	item.Value, err = p.value(text[:end], depth)
+	if item.Kind == KindHistogram {
+		return nil, errors.New("a multivalue cannot hold a histogram")
+	}
 	return text[end:], err
 }
 

@@ -22,6 +22,7 @@ const (
 	KindBool
 	KindString
 	KindBinary
+	KindHistogram
 )
 
 // HasBytes reports whether values of this kind are in Value.Bytes rather than Value.Bits.
@@ -31,7 +32,7 @@ func (k Kind) HasBytes() bool { return k >= KindString }
 type Value struct {
 	Kind  Kind
 	Bits  uint64 // a long, the IEEE 754 bits of a double, or 0 and 1 for a boolean
-	Bytes []byte // a string in UTF-8, or binary
+	Bytes []byte // a string in UTF-8, binary, or what Histogram.Value made
 }
 
 // Long returns an integer value.
@@ -94,7 +95,7 @@ const (
 func (s Shape) Kind() Kind { return Kind(s & ShapeKind) }
 
 // Valid reports whether a point can have this shape.
-func (s Shape) Valid() bool { return s < ShapeElevation<<1 && s.Kind() <= KindBinary }
+func (s Shape) Valid() bool { return s < ShapeElevation<<1 && s.Kind() <= KindHistogram }
 
 // Shape returns the point's shape.
 func (p *Point) Shape() Shape {

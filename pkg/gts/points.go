@@ -11,7 +11,7 @@ import (
 type Points struct {
 	Times  []int64
 	Shapes []Shape
-	// Values holds Value.Bits or, for strings and binaries, a Ref into Blob.
+	// Values holds Value.Bits or, for a kind that has bytes, a Ref into Blob.
 	Values []uint64
 	// Positions and Elevations are empty, or as long as Times.
 	Positions  []Position
@@ -22,7 +22,7 @@ type Points struct {
 // Ref is the entry of Points.Values for the n bytes of Blob that start at offset.
 func Ref(offset, n int) uint64 { return uint64(offset)<<24 | uint64(n) }
 
-// Bytes returns the string or binary value of point i.
+// Bytes returns the value of point i, whose kind must have bytes.
 func (ps *Points) Bytes(i int) []byte {
 	offset, n := ps.Values[i]>>24, ps.Values[i]&(1<<24-1)
 	return ps.Blob[offset : offset+n : offset+n]
@@ -121,6 +121,11 @@ func (ps *Points) Within(span Span) Points {
 func (ps *Points) OneShape() bool {
 	shapes := unsafe.Slice((*byte)(unsafe.SliceData(ps.Shapes)), len(ps.Shapes))
 	return len(shapes) > 0 && bytes.Equal(shapes[1:], shapes[:len(shapes)-1])
+}
+
+// HasHistogram reports whether any of the points is a histogram.
+func (ps *Points) HasHistogram() bool {
+	return len(ps.Blob) > 0 && slices.ContainsFunc(ps.Shapes, func(s Shape) bool { return s.Kind() == KindHistogram })
 }
 
 // Longs returns a view of Values, for where all are longs.

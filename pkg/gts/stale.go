@@ -6,12 +6,14 @@ import "slices"
 // computations and charts skip it.
 const StaleBits = 0x7ff0000000000002
 
-// IsStale reports whether v is a stale marker.
-func (v Value) IsStale() bool { return v.Kind == KindDouble && v.Bits == StaleBits }
+// IsStale reports whether v is a stale marker: that double, or a histogram that has it for its sum.
+func (v Value) IsStale() bool {
+	return (v.Kind == KindDouble && v.Bits == StaleBits) || (v.Kind == KindHistogram && isStaleHistogram(v.Bytes))
+}
 
-// WithoutStale returns ps itself if it holds no stale marker, and otherwise a copy without them, which may be empty.
+// WithoutStale returns the points that are no stale markers, which may be none. It may return ps itself.
 func (ps *Points) WithoutStale() *Points {
-	if !slices.Contains(ps.Values, StaleBits) {
+	if !slices.Contains(ps.Values, StaleBits) && !ps.HasHistogram() {
 		return ps
 	}
 	kept := new(Points)

@@ -83,6 +83,8 @@ func parseWord(text []byte) (Value, error) {
 	case "hex":
 		b, err := hex.AppendDecode(nil, rest)
 		return Binary(b), err
+	case "H":
+		return ParseHistogram(text)
 	case "HH":
 		position, err := parseLatLon(rest)
 		return Long(int64(position)), err

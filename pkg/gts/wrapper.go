@@ -38,7 +38,7 @@ func (e *WrapperEncoder) Reset() {
 	*e = WrapperEncoder{Decimals: e.Decimals, absolute: e.absolute, bytes: e.bytes[:0]}
 }
 
-// Add adds a copy of a point.
+// Add adds a copy of a point. Wrappers have no type for a histogram, so it becomes a string with its text.
 func (e *WrapperEncoder) Add(p *Point) {
 	// The flags come first, and are known last.
 	start := len(e.bytes)
@@ -144,6 +144,8 @@ func (e *WrapperEncoder) addValue(v *Value) byte {
 		return warpenc.TypeLong | e.addLong(int64(v.Bits))
 	case KindDouble:
 		return warpenc.TypeDouble | e.addDouble(v.Bits)
+	case KindHistogram:
+		return warpenc.TypeText | e.addText(&Value{Kind: KindString, Bytes: v.AppendText(nil)})
 	case KindBinary:
 		return warpenc.TypeText | warpenc.IsBinary | e.addText(v)
 	default:

@@ -274,7 +274,7 @@ type Encoder struct {
 	Points gts.Points
 }
 
-// PointOf returns a stored point as a series holds it.
+// PointOf returns a stored point as a series holds it. A histogram becomes its text.
 func PointOf(p *gts.Point) Point {
 	out := NewPoint(p.Time, Scalar{Kind: Kind(p.Kind) + Long, Bits: p.Bits})
 	switch p.Kind {
@@ -282,6 +282,8 @@ func PointOf(p *gts.Point) Point {
 		out.Value = TextScalar(string(p.Bytes))
 	case gts.KindBinary:
 		out.Value = TextScalar(Latin1(p.Bytes))
+	case gts.KindHistogram:
+		out.Value = TextScalar(string(p.Value.AppendText(nil)))
 	}
 	if p.HasPosition {
 		out.Position = p.Position

@@ -133,6 +133,10 @@ type packedWriter struct {
 func (w *packedWriter) Begin(s *record.Series) { w.series = s }
 
 func (w *packedWriter) Point(p *gts.Point) error {
+	if p.Kind == gts.KindHistogram {
+		const noType = "The point at %d of %s is a native histogram, for which the binary formats have no type; use text, json or arrow."
+		return fault.Invalid.Errorf(noType, p.Time, w.series.AppendText(nil, false))
+	}
 	fits := len(w.line.Bytes())+len(p.Bytes)+packedOverhead <= w.packing.room
 	if !fits || w.packing.window(p.Time) != w.packing.window(w.tick) {
 		if err := w.endLine(); err != nil {

@@ -59,6 +59,9 @@ func (m *Macro) Fits(ps *gts.Points) error {
 
 // Run runs the script with a series on the stack, and then the macro that it leaves on top, if it does. It takes the points over.
 func (m *Macro) Run(ctx context.Context, series *gts.Series, points gts.Points) ([]Result, error) {
+	if points.HasHistogram() {
+		return nil, fault.Invalid.Errorf("A macro cannot be run on %s: scripts have no type for its native histograms.", gts.Excerpt(series.AppendText(nil, false)))
+	}
 	if err := m.runner.places.Enter(ctx, m.app); err != nil {
 		return nil, err
 	}

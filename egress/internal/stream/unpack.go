@@ -1,6 +1,7 @@
 package stream
 
 import (
+	"errors"
 	"strings"
 
 	"github.com/weftdb/weft/egress/internal/format"
@@ -65,6 +66,9 @@ func (s *unpackStage) Flush() error { return s.next.Flush() }
 
 // eachPacked visits the points of a wrapper, which is bytes or their text.
 func eachPacked(v gts.Value, budget wrapper.Budget, visit func(*gts.Point) error) error {
+	if v.Kind == gts.KindHistogram {
+		return errors.New("it is a histogram")
+	}
 	data := v.Bytes
 	if v.Kind == gts.KindString {
 		decoded, err := wrapper.Text().AppendDecode(nil, data)

@@ -83,6 +83,7 @@ type Parts struct {
 type Appender struct {
 	config  Config
 	ring    *keys.Ring
+	format  *format.InUse
 	querier *query.Querier
 	deletes *deletes.Publisher
 	limitOf func(app string) limits.Limit
@@ -116,6 +117,7 @@ func New(c Config, p Parts) *Appender {
 	return &Appender{
 		config:  c,
 		ring:    p.Ring,
+		format:  p.Format,
 		querier: p.Querier,
 		deletes: p.Deletes,
 		limitOf: p.LimitOf,

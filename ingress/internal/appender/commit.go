@@ -26,6 +26,11 @@ type Outcome struct {
 // Commit publishes the request, in the order in which it came, and returns once it is durable.
 // If it refuses the request, nothing is stored. After a failure of the log, any part may be.
 func (w *Write) Commit() (Outcome, error) {
+	if w.hasHistogram {
+		if err := w.TakesHistograms(); err != nil {
+			return Outcome{}, err
+		}
+	}
 	if err := w.finishLastChunk(); err != nil {
 		return Outcome{}, err
 	}

@@ -176,7 +176,7 @@ func (w *Write) rememberClasses(text []byte, all []string) *record.Classes {
 	return classes
 }
 
-// CheckValue does for a value that no parser has read what the parsers do. It refuses one that is too long,
+// CheckValue does for a value that no parser has read what the parsers do. It refuses one that is too long or no valid histogram,
 // and in a string it makes U+FFFD of each byte that is not UTF-8, in a copy.
 func CheckValue(v *gts.Value) error {
 	if v.Kind == gts.KindString && !utf8.Valid(v.Bytes) {
@@ -184,6 +184,9 @@ func CheckValue(v *gts.Value) error {
 	}
 	if len(v.Bytes) > gts.MaxValueBytes {
 		return fmt.Errorf("the value has %d bytes; the limit is %d", len(v.Bytes), gts.MaxValueBytes)
+	}
+	if v.Kind == gts.KindHistogram {
+		return new(gts.Histogram).Decode(v.Bytes)
 	}
 	return nil
 }

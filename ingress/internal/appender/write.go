@@ -10,6 +10,7 @@ import (
 	"github.com/weftdb/weft/ingress/internal/spool"
 	"github.com/weftdb/weft/internal/access/auth"
 	"github.com/weftdb/weft/internal/access/limits"
+	"github.com/weftdb/weft/internal/storage/format"
 	"github.com/weftdb/weft/internal/storage/log"
 	"github.com/weftdb/weft/internal/storage/record"
 	"github.com/weftdb/weft/pkg/encoder"
@@ -57,7 +58,8 @@ type Write struct {
 	memory  budget.Lease
 	spool   *spool.Spool // nil until a chunk is full
 
-	prefetched lookahead
+	prefetched   lookahead
+	hasHistogram bool
 
 	screened blocks.Request
 	admitted map[keys.ID]bool // the new series that have been counted against the limit
@@ -148,9 +150,17 @@ func (w *Write) Add(s Series, p *gts.Point) {
 	part := w.chunk.Use(s.use)
 	w.chunk.AddPoint(part, s.use.ID(0), p)
 	w.points++
+	if p.Kind == gts.KindHistogram {
+		w.hasHistogram = true
+	}
 }
 
-// Row takes the points of one line with several fields. It is valid until the next EndLine.
+// TakesHistograms returns nil if histograms can be stored. Otherwise Commit refuses a write that has one, with this error.
+func (w *Write) TakesHistograms() error {
+	return w.appender.format.Require(format.Two, "a native histogram")
+}
+
+// Row takes the points of one line with several fields, none of them a histogram. It is valid until the next EndLine.
 type Row struct {
 	write *Write
 	part  *chunk.Part

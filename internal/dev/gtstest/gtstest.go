@@ -46,6 +46,48 @@ func Value(r *rand.Rand) gts.Value {
 	}
 }
 
+// Histogram returns a valid histogram of any schema and either type of count, often an awkward one.
+func Histogram(r *rand.Rand) gts.Value {
+	h := gts.Histogram{Float: r.IntN(3) == 0, Reset: gts.ResetHint(r.IntN(4)), Schema: r.Int32N(13) - 4}
+	h.Sum = Pick(r, 0, math.Copysign(0, -1), r.NormFloat64(), math.Inf(-1), math.Float64frombits(0x7ff8<<48|5))
+	count := func() uint64 {
+		if h.Float {
+			return Pick(r, 0, math.Float64bits(r.Float64()), math.Float64bits(3), 0x7ff8<<48|7)
+		}
+		n := Pick(r, 0, r.Uint64N(300), 1<<53+1)
+		h.Count += n
+		return n
+	}
+	buckets := func(firstOffset int32) (b gts.Buckets) {
+		for i := range r.IntN(3) {
+			span := gts.BucketSpan{Offset: r.Int32N(3), Length: r.Uint32N(4)}
+			if i == 0 {
+				span.Offset += firstOffset
+			}
+			b.Spans = append(b.Spans, span)
+			for range span.Length {
+				b.Counts = append(b.Counts, count())
+			}
+		}
+		return b
+	}
+	if r.IntN(4) == 0 {
+		h.Schema, h.Bounds = gts.CustomSchema, []float64{math.Inf(-1), -1, 0, 0.005, 0.1, 1, 2.5, 10, 1e9}
+		h.Positive = buckets(0)
+	} else {
+		h.ZeroThreshold, h.ZeroCount = Pick(r, 0, 0x1p-128, 0.001), count()
+		h.Positive, h.Negative = buckets(-70), buckets(5)
+	}
+	if h.Float {
+		h.Count = count()
+	}
+	v, err := h.Value(nil)
+	if err != nil {
+		panic(err)
+	}
+	return v
+}
+
 // Point returns a point at time t with any value, and sometimes a place.
 func Point(r *rand.Rand, t int64) gts.Point {
 	p := gts.Point{Time: t, Value: Value(r)}

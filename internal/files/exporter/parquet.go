@@ -16,7 +16,7 @@ const (
 	timeColumn = iota
 	classColumn
 	firstValueColumn
-	latColumn = iota + int(gts.KindBinary)
+	latColumn = iota + int(gts.KindHistogram)
 	lonColumn
 	elevationColumn
 	firstLabelColumn
@@ -44,11 +44,11 @@ type parquetWriter struct {
 }
 
 func newParquet(out io.Writer, c *sheet.Columns) *parquetWriter {
-	names := slices.Concat([]string{"time", "class", "value_long", "value_double", "value_boolean", "value_string", "value_binary", "latitude", "longitude", "elevation_mm"}, c.Headers())
+	names := slices.Concat([]string{"time", "class", "value_long", "value_double", "value_boolean", "value_string", "value_binary", sheet.HistogramHeader, "latitude", "longitude", "elevation_mm"}, c.Headers())
 	word, double := parquet.Encoded(parquet.String(), &parquet.RLEDictionary), parquet.Leaf(parquet.DoubleType)
 	nodes := []parquet.Node{
 		parquet.Encoded(parquet.Timestamp(parquet.Microsecond), &parquet.DeltaBinaryPacked), word,
-		parquet.Int(64), double, parquet.Leaf(parquet.BooleanType), parquet.String(), parquet.Leaf(parquet.ByteArrayType), double, double, parquet.Int(64),
+		parquet.Int(64), double, parquet.Leaf(parquet.BooleanType), parquet.String(), parquet.Leaf(parquet.ByteArrayType), parquet.String(), double, double, parquet.Int(64),
 	}
 	root := inOrder{Group: parquet.Group{}}
 	for i, name := range names {
@@ -100,6 +100,8 @@ func (w *parquetWriter) Point(p *gts.Point) error {
 		w.set(column, parquet.DoubleValue(math.Float64frombits(p.Bits)))
 	case gts.KindBool:
 		w.set(column, parquet.BooleanValue(p.Bits != 0))
+	case gts.KindHistogram:
+		w.set(column, bytesValue(p.Value.AppendText(nil)))
 	default:
 		w.set(column, bytesValue(p.Bytes))
 	}

@@ -57,6 +57,8 @@ func (w *jsonWriter) Point(p *gts.Point) error {
 	switch double := math.Float64frombits(p.Bits); {
 	case p.Kind == gts.KindString:
 		line = gts.AppendJSONString(append(line, `,"value":`...), string(p.Bytes))
+	case p.Kind == gts.KindHistogram:
+		line = append(p.Value.AppendText(append(line, `,"type":"histogram","value":"`...)), '"')
 	case p.Kind == gts.KindBinary:
 		line = append(base64.StdEncoding.AppendEncode(append(line, `,"type":"binary","value":"`...), p.Bytes), '"')
 	case p.Kind == gts.KindDouble && (math.IsNaN(double) || math.IsInf(double, 0)): // for which JSON has no numbers

@@ -160,6 +160,9 @@ func (r *rows) valueOf(row *row, i int) (v gts.Value, ok bool, err error) {
 	c := r.columns[i]
 	if !row.has(i) {
 		return v, false, nil
+	} else if row.typed != nil && c.name == sheet.HistogramHeader {
+		v, err = gts.ParseHistogram([]byte(row.text(i)))
+		return v, true, err
 	} else if row.typed != nil && (c.role != Number || row.typed[i].Kind != gts.KindString) {
 		if v = row.typed[i].Value; row.typed[i].is != plain || c.role == Text {
 			v = gts.String(row.text(i))

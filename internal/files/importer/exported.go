@@ -69,5 +69,10 @@ func exportedValue(cell string, number func(string) (gts.Value, error)) (v gts.V
 			v = gts.Binary(data)
 		}
 	}
+	if strings.HasPrefix(cell, gts.HistogramPrefix) {
+		if histogram, err := gts.ParseHistogram([]byte(cell)); err == nil {
+			v = histogram
+		}
+	}
 	return v, true, checkValue(&v)
 }

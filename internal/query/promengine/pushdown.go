@@ -16,6 +16,9 @@ import (
 	"github.com/weftdb/weft/pkg/gts"
 )
 
+// errHasHistogram ends a pushdown, whose kernels know only floats.
+var errHasHistogram = errors.New("a series has a native histogram")
+
 // pushdown evaluates a window, and perhaps an aggregation of it.
 type pushdown struct {
 	reader *reader
@@ -53,7 +56,7 @@ func (p *pushdown) run(ctx context.Context) (_ promql.Matrix, err error) {
 		return c
 	})
 	switch {
-	case errors.Is(err, errMayOverflow):
+	case errors.Is(err, errMayOverflow), errors.Is(err, errHasHistogram):
 		return nil, nil
 	case err != nil:
 		return nil, err
@@ -89,15 +92,21 @@ type pushdownConsumer struct {
 	batch    int
 	slider   *slider
 	notes    annotations.Annotations
+	// metHistogram has it take no more blocks, and fail.
+	metHistogram bool
 }
 
 func (c *pushdownConsumer) add(series int, block *gts.Points) bool {
-	return c.slider.add(series, block)
+	c.metHistogram = c.metHistogram || block.HasHistogram()
+	return !c.metHistogram && c.slider.add(series, block)
 }
 
 func (c *pushdownConsumer) held() int { return c.slider.held() }
 
 func (c *pushdownConsumer) finish() error {
+	if c.metHistogram {
+		return errHasHistogram
+	}
 	p := c.pushdown
 	rows := c.slider.rows()
 	c.noteGauges(rows)

@@ -111,6 +111,7 @@ type Batch struct {
 	times                                     []byte
 	latitudes, longitudes, elevations         column
 	longs, doubles, booleans, texts, binaries column
+	histograms                                column
 }
 
 func appendObject(dst []byte, labels gts.Labels) []byte {
@@ -165,6 +166,10 @@ func (b *Batch) Add(s *gts.Series, p *gts.Point) {
 		b.texts.putBytes(row, p.Bytes)
 	case gts.KindBinary:
 		b.binaries.putBytes(row, p.Bytes)
+	case gts.KindHistogram:
+		text := p.Value.AppendText(nil)
+		b.textBytes += len(text) - len(p.Bytes)
+		b.histograms.putBytes(row, text)
 	}
 }
 
@@ -208,6 +213,7 @@ func (b *Batch) flush(dst []byte, failure string) []byte {
 	b.booleans.addFixed(records, 1)
 	b.texts.addBytes(records)
 	b.binaries.addBytes(records)
+	b.histograms.addBytes(records)
 	b.rows = 0
 	b.textBytes = 0
 	b.series = nil

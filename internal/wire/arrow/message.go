@@ -141,6 +141,7 @@ func AppendSchema(dst []byte) []byte {
 		{name: "boolean", kind: typeBool},
 		{name: "string", kind: typeText},
 		{name: "binary", kind: typeBinary},
+		{name: "native_histogram", kind: typeText},
 	} {
 		var encoding offset
 		if i < nameColumns {

@@ -8,6 +8,8 @@ package sheet
 import (
 	"slices"
 	"strings"
+
+	"github.com/weftdb/weft/pkg/gts"
 )
 
 // IsMissing reports whether a cell is one of the words that stand for no value.
@@ -45,7 +47,8 @@ const BytesPrefix = "b64:"
 func isMistakable(text string) bool {
 	bare := strings.TrimSpace(strings.TrimLeft(text, "'"))
 	_, isBool := ParseBool(bare)
-	return isFormula(text) || isBool || IsMissing(bare) || IsNumber(bare) || strings.HasPrefix(bare, BytesPrefix)
+	return isFormula(text) || isBool || IsMissing(bare) || IsNumber(bare) || strings.HasPrefix(bare, BytesPrefix) ||
+		strings.HasPrefix(bare, gts.HistogramPrefix+"count=")
 }
 
 // GuardName puts an apostrophe before text that a spreadsheet would run as a formula.
@@ -56,7 +59,7 @@ func GuardName(text string) string {
 	return text
 }
 
-// GuardValue is GuardName, and also marks text that would be read as a number, a boolean, bytes or no value.
+// GuardValue is GuardName, and also marks text that would be read as a number, a boolean, bytes, a histogram or no value.
 func GuardValue(text string) string {
 	if isMistakable(text) {
 		return "'" + text

@@ -23,8 +23,15 @@ func parsers() []ws.Function {
 				if err := new(gts.Parser).Parse([]byte("=0// "+strings.TrimSpace(s.Text("a value"))), &line); err != nil {
 					s.Failf("cannot read the value: %v", err.Cause)
 				}
+				refuseHistogram(s, line.Value)
 				s.Push(storedValue(&line.Point))
 			}},
+	}
+}
+
+func refuseHistogram(s *ws.Stack, v gts.Value) {
+	if v.Kind == gts.KindHistogram {
+		s.Failf("cannot read a native histogram, for which scripts have no type")
 	}
 }
 
@@ -61,6 +68,7 @@ func parse(s *ws.Stack) {
 		} else if g == nil {
 			s.Failf("finds no series for line %d to go on with", lines.Number())
 		}
+		refuseHistogram(s, line.Value)
 		g.Append(ws.PointOf(&line.Point))
 	}
 	s.Must(lines.Err())

@@ -128,6 +128,10 @@ func (r *reading) count(c *collector) error {
 func (c *collector) add(p *gts.Point) {
 	c.points++
 	c.bytes += 2*warpscript.PointBytes + len(p.Bytes)
+	if p.Kind == gts.KindHistogram {
+		c.addHistogram(p)
+		return
+	}
 	if c.mixed {
 		c.encoder.Points.Append(p)
 		return
@@ -147,6 +151,19 @@ func (c *collector) add(p *gts.Point) {
 	if c.series.TryAppend(point) != nil {
 		c.refuse("DOUBLE values, and a LONG that no DOUBLE equals")
 	}
+}
+
+// addHistogram takes a histogram as its text if strings were asked for. Scripts have no type for it, so otherwise it is refused.
+func (c *collector) addHistogram(p *gts.Point) {
+	if c.kind == warpscript.String && !c.mixed {
+		point := warpscript.PointOf(p)
+		c.bytes += len(point.Value.Text)
+		c.series.Append(point)
+		return
+	}
+	name := gts.Excerpt(gts.AppendName(nil, c.series.Class, c.series.Labels))
+	c.err = &warpscript.Error{Message: fmt.Sprintf("finds that %s has native histograms, for which scripts have no type. ", name) +
+		"Query them with PromQL, or read their text with FETCHSTRING"}
 }
 
 // noteEnds keeps the ticks of the stale markers among some points.
