@@ -151,6 +151,9 @@ func (s *Store) Status() []*proto.PartitionStatus {
 func (s *Store) Heads(ctx context.Context, reads []service.PartitionRead) ([]service.Head, error) {
 	ctx, cancel := context.WithTimeout(ctx, s.parts.Deadline)
 	defer cancel()
+	for _, read := range reads { // so that the partitions catch up side by side
+		s.hurry(read)
+	}
 	var heads []service.Head
 	for _, read := range reads {
 		var err error
@@ -160,6 +163,17 @@ func (s *Store) Heads(ctx context.Context, reads []service.PartitionRead) ([]ser
 		}
 	}
 	return heads, nil
+}
+
+// hurry has the partition of a read applied up to its end without a pause, if a consumer is running.
+func (s *Store) hurry(read service.PartitionRead) {
+	w, err := s.workers.Get(read.Partition)
+	if err != nil {
+		return
+	}
+	if c, err := w.current(); err == nil {
+		c.applier.progress.Hurry(read.Partition, read.DataEnd)
+	}
 }
 
 // appendHeads is consumer.read, but waits through rewinds.

@@ -19,14 +19,14 @@ type Progress struct {
 	topic   Topic
 	applied []atomic.Int64
 	moved   wait.Signal
-	// waiters counts those who wait in Await, and awaited is notified when one comes.
-	waiters atomic.Int32
-	awaited wait.Signal
+	// wanted is the highest end that Hurry has been given for each partition, and hurried is notified when one rises.
+	wanted  []atomic.Int64
+	hurried wait.Signal
 }
 
 // NewProgress returns the progress of a follower that has not started. Errors call it who.
 func NewProgress(who string, topic Topic, partitions int32) *Progress {
-	p := &Progress{who: who, topic: topic, applied: make([]atomic.Int64, partitions)}
+	p := &Progress{who: who, topic: topic, applied: make([]atomic.Int64, partitions), wanted: make([]atomic.Int64, partitions)}
 	for i := range p.applied {
 		p.applied[i].Store(-1)
 	}
@@ -47,12 +47,7 @@ func (p *Progress) Await(ctx context.Context, partition int32, end int64) error 
 	if end == Unknown && p.Applied(partition) != Ignored {
 		return NoLeader(p.topic, partition)
 	}
-	if p.Applied(partition) >= end {
-		return nil
-	}
-	p.waiters.Add(1)
-	defer p.waiters.Add(-1)
-	p.awaited.Notify()
+	p.Hurry(partition, end)
 	if err := p.moved.Until(ctx, func() bool { return p.Applied(partition) >= end }); err != nil {
 		return fault.Unavailable.Errorf("%s lags: it is at offset %d of %d in %s partition %d: %w",
 			p.who, p.Applied(partition), end, p.topic, partition, err)

@@ -10,7 +10,7 @@ const largeBatchBytes = 256 << 10
 
 // Gather hands apply the records of one partition from where p stands, until ctx ends or something fails. apply must move p.
 //
-// After a small batch it lets records gather for a pause, which ends as soon as anybody awaits p. Otherwise a follower that keeps
+// After a small batch it lets records gather for a pause, unless it is hurried or awaited. Otherwise a follower that keeps
 // up makes a request for each record, and those of all partitions cost Kafka more than the writes do.
 func (p *Progress) Gather(ctx context.Context, l Log, partition int32, pause time.Duration, apply func(Record) error) error {
 	from := map[int32]int64{partition: p.Applied(partition)}
@@ -23,14 +23,28 @@ func (p *Progress) Gather(ctx context.Context, l Log, partition int32, pause tim
 			}
 		}
 		if pause > 0 && size < largeBatchBytes {
-			p.pauseUnlessAwaited(ctx, pause)
+			p.pauseUnlessHurried(ctx, partition, pause)
 		}
 		return nil
 	})
 }
 
-func (p *Progress) pauseUnlessAwaited(ctx context.Context, pause time.Duration) {
+func (p *Progress) pauseUnlessHurried(ctx context.Context, partition int32, pause time.Duration) {
 	ctx, cancel := context.WithTimeout(ctx, pause)
 	defer cancel()
-	_ = p.awaited.Until(ctx, func() bool { return p.waiters.Load() > 0 }) // it fails when the pause is over
+	isHurried := func() bool { return p.wanted[partition].Load() > p.Applied(partition) }
+	_ = p.hurried.Until(ctx, isHurried) // it fails when the pause is over
+}
+
+// Hurry has Gather make no pause until a partition is applied up to end.
+func (p *Progress) Hurry(partition int32, end int64) {
+	if end == Unknown {
+		return
+	}
+	wanted := &p.wanted[partition]
+	for old := wanted.Load(); old < end; old = wanted.Load() {
+		if wanted.CompareAndSwap(old, end) {
+			p.hurried.Notify()
+		}
+	}
 }

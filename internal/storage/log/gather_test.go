@@ -61,7 +61,13 @@ func TestGatherPausesAfterASmallBatchUnlessAwaited(t *testing.T) {
 		require.Equal(t, 8*time.Millisecond, time.Since(began))
 
 		time.Sleep(time.Minute)
-		require.LessOrEqual(t, p.Applied(0), int64(11), "it pauses again")
+		require.EqualValues(t, 10, p.Applied(0), "it pauses again")
+
+		p.Hurry(0, 15)
+		p.Hurry(0, 12)
+		p.Hurry(0, Unknown)
+		time.Sleep(time.Minute)
+		require.EqualValues(t, 15, p.Applied(0))
 	})
 }
 
