@@ -3,6 +3,7 @@ package match
 import (
 	"regexp/syntax"
 	"slices"
+	"strings"
 	"unicode"
 
 	"github.com/weftdb/weft/internal/base/javare"
@@ -104,20 +105,35 @@ func (e expansion) expandSequence(parts []*syntax.Regexp) ([]string, bool) {
 	return starts, true
 }
 
-// prefix matches a text that is followed by any number of characters, none of them forbidden.
-type prefix struct{ text, forbidden string }
+// affixes matches a prefix and a suffix with any number of characters between them, none of them forbidden.
+type affixes struct{ prefix, suffix, forbidden string }
 
-// prefixOf recognises text.* and .*
-func prefixOf(re *syntax.Regexp) (prefix, bool) {
-	var p prefix
-	if re.Op == syntax.OpConcat && len(re.Sub) == 2 {
-		start := re.Sub[0]
-		if start.Op != syntax.OpLiteral || start.Flags&syntax.FoldCase != 0 {
-			return p, false
-		}
-		p.text = string(start.Rune)
-		re = re.Sub[1]
+func (a *affixes) match(value string) bool {
+	rest, hasPrefix := strings.CutPrefix(value, a.prefix)
+	between, hasSuffix := strings.CutSuffix(rest, a.suffix)
+	return hasPrefix && hasSuffix && !strings.ContainsAny(between, a.forbidden)
+}
+
+// affixesOf recognises prefix.*suffix, of which either text may be empty.
+func affixesOf(re *syntax.Regexp) (affixes, bool) {
+	var p affixes
+	parts := []*syntax.Regexp{re}
+	if re.Op == syntax.OpConcat {
+		parts = re.Sub
 	}
+	isText := func(part *syntax.Regexp) bool { return part.Op == syntax.OpLiteral && part.Flags&syntax.FoldCase == 0 }
+	if len(parts) > 1 && isText(parts[0]) {
+		p.prefix = string(parts[0].Rune)
+		parts = parts[1:]
+	}
+	if len(parts) == 2 && isText(parts[1]) {
+		p.suffix = string(parts[1].Rune)
+		parts = parts[:1]
+	}
+	if len(parts) != 1 {
+		return p, false
+	}
+	re = parts[0]
 	if re.Op != syntax.OpStar {
 		return p, false
 	}

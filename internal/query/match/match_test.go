@@ -22,8 +22,8 @@ func engineOf(p *Pattern) string {
 		return "backtracking"
 	case p.linear != nil:
 		return "linear"
-	case p.prefix != nil:
-		return "prefix"
+	case p.affixes != nil:
+		return "affixes"
 	default:
 		return "literals"
 	}
@@ -36,8 +36,8 @@ func TestEachPatternGetsTheCheapestEngine(t *testing.T) {
 	}
 	for engine, expressions := range map[string][]string{
 		"literals":     {``, `a`, `a|b|`, `(?:web01|web02|db\.1)`, `cpu\.(user|system)`, `h[1-3]`, strings.Join(hosts, "|")},
-		"prefix":       {`.*`, `(?s).*`, `sys\..*`, `(?s)sys.*`},
-		"linear":       {`(?i)ada|bob`, `[^q]+\d{2}\S*`, `[\w.-]+@example\.com`, `(a+)+b`, `\p{L}+`, `\d\d\d\d`, `.*a`, `.{1,999}`, "(?i)" + strings.Join(hosts[:3000], "|")},
+		"affixes":      {`.*`, `.*a`, `a.*a`, `(?s).*`, `sys\..*`, `(?s)sys.*`},
+		"linear":       {`(?i)ada|bob`, `[^q]+\d{2}\S*`, `[\w.-]+@example\.com`, `(a+)+b`, `\p{L}+`, `\d\d\d\d`, `.*a.*`, `.{1,999}`, "(?i)" + strings.Join(hosts[:3000], "|")},
 		"backtracking": {`(?!a).*`, `(a)\1`, `a*+`, `\bé`, `[a-z&&[^p]]`, strings.Repeat(`.{1,999}`, 3)},
 	} {
 		for _, expression := range expressions {

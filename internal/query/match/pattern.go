@@ -4,7 +4,6 @@ import (
 	"regexp"
 	"regexp/syntax"
 	"slices"
-	"strings"
 
 	"github.com/weftdb/weft/internal/base/javare"
 )
@@ -21,7 +20,7 @@ const (
 type Pattern struct {
 	// One of these is set: the cheapest that can do the work.
 	literals     []string // sorted
-	prefix       *prefix
+	affixes      *affixes
 	linear       *regexp.Regexp
 	backtracking *javare.Regexp
 }
@@ -53,8 +52,8 @@ func withoutBacktracking(tree *syntax.Regexp, expression string, written int) *P
 	if literals, ok := literalsOf(tree, len(expression)); ok {
 		return &Pattern{literals: literals}
 	}
-	if p, ok := prefixOf(tree); ok {
-		return &Pattern{prefix: &p}
+	if a, ok := affixesOf(tree); ok {
+		return &Pattern{affixes: &a}
 	}
 	if instructions(tree) > min(linearInstructions, written+repeatInstructions) {
 		return nil
@@ -85,9 +84,8 @@ func (p *Pattern) Match(value string) (bool, error) {
 		return p.backtracking.Match(value)
 	case p.linear != nil:
 		return p.linear.MatchString(value), nil
-	case p.prefix != nil:
-		rest, ok := strings.CutPrefix(value, p.prefix.text)
-		return ok && !strings.ContainsAny(rest, p.prefix.forbidden), nil
+	case p.affixes != nil:
+		return p.affixes.match(value), nil
 	default:
 		_, found := slices.BinarySearch(p.literals, value)
 		return found, nil

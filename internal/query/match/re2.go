@@ -46,6 +46,8 @@ func (r RE2) Condition(key string, op gts.Op) (Condition, error) {
 	pattern := &Pattern{linear: linear}
 	if literals, ok := literalsOf(r.tree, len(r.expression)); ok {
 		pattern = &Pattern{literals: literals}
+	} else if a, ok := affixesOf(r.tree); ok {
+		pattern = &Pattern{affixes: &a}
 	}
 	return Condition{Matcher: gts.Matcher{Key: key, Op: op, Value: r.expression}, pattern: pattern}, nil
 }
@@ -56,6 +58,9 @@ func (r RE2) Narrowing() string {
 	e := expansion{room: startsRoom}
 	texts, whole := e.expand(r.tree)
 	if !whole {
+		if same, ok := r.inJava(); ok {
+			return same
+		}
 		texts = e.starts(r.tree)
 	}
 	if len(texts) == 0 || slices.Contains(texts, "") || sizeOf(texts) > e.room {

@@ -3,7 +3,6 @@ package promengine
 import (
 	"github.com/prometheus/prometheus/promql"
 	"github.com/prometheus/prometheus/promql/parser"
-	"github.com/prometheus/prometheus/util/annotations"
 
 	"github.com/weftdb/weft/internal/wire/prom"
 	"github.com/weftdb/weft/pkg/gts"
@@ -81,31 +80,3 @@ func (w *window) takesNewest() bool { return w.call == nil || w.isCallOf("last_o
 
 // keepsName reports whether the result has the series' name, and the type and unit that go with it.
 func (w *window) keepsName() bool { return w.takesNewest() || w.isCallOf("first_over_time") }
-
-// kernel makes a value of the samples in a step's span, which are not none.
-type kernel func(samples []promql.FPoint, step int64) (value float64, ok bool)
-
-// newKernel returns one for one goroutine, which adds to notes what the function has to say.
-func (w *window) newKernel(notes *annotations.Annotations) kernel {
-	if w.takesNewest() {
-		return func(samples []promql.FPoint, _ int64) (float64, bool) {
-			newest := samples[len(samples)-1].F
-			return newest, !isStale(newest)
-		}
-	}
-	function := promql.FunctionCalls[w.call.Func.Name]
-	argument := make(promql.Matrix, 1)
-	helper := &promql.EvalNodeHelper{Out: make(promql.Vector, 0, 1)}
-	return func(samples []promql.FPoint, step int64) (float64, bool) {
-		argument[0].Floats = samples
-		helper.Ts = step
-		result, said := function(w.constants, argument, w.call.Args, helper)
-		if len(said) > 0 {
-			notes.Merge(said)
-		}
-		if len(result) == 0 {
-			return 0, false
-		}
-		return result[0].F, true
-	}
-}

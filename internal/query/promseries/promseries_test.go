@@ -24,13 +24,16 @@ func compileOne(key, op, value string) (*Selector, error) {
 
 func TestSelectorsNarrowTheSearch(t *testing.T) {
 	for pattern, want := range map[string]string{
-		"a|b":              "a|b",
-		`node_(cpu|mem).*`: "(?s)(?:node_cpu|node_mem).*",
-		`up|go_.+`:         "(?s)(?:up|go_).*",
-		`10\.0\.0\.[12]`:   `10\.0\.0\.1|10\.0\.0\.2`,
-		"a|":               "(?s).*",
-		"(?i)abc":          "(?s).*",
-		".+":               "(?s).*",
+		"a|b":                "a|b",
+		`node_(cpu|mem).*`:   "(?:node_(?:(?:cpu|mem))(?:(?s:.))*)",
+		`host_.*7[0-4]`:      `(?:host_(?:(?s:.))*7[\x30-\x34])`,
+		`node_(cpu|mem)\b.*`: "(?s)(?:node_cpu|node_mem).*",
+		`up|go_.+`:           "(?:up|(?:go_(?:(?s:.))+))",
+		`10\.0\.0\.[12]`:     `10\.0\.0\.1|10\.0\.0\.2`,
+		"a|":                 "(?s).*",
+		"(?i)abc":            "(?s).*",
+		".+":                 "(?:(?s:.))+",
+		".*":                 "(?s).*",
 	} {
 		q, err := compileOne(prom.NameLabel, "=~", pattern)
 		require.NoError(t, err)
@@ -61,6 +64,8 @@ func TestALabelThatIsAbsentIsEmpty(t *testing.T) {
 func FuzzNarrowing(f *testing.F) {
 	f.Add(`a(b|c)[0-2]\.x+`, "ac1.xx")
 	f.Add("a&&[#-&] \n|é", "a&&$ \n")
+	f.Add("a.*a", "a")
+	f.Add(`(a-]|\d.)+ #?`, "a-]1\n ")
 	f.Add(`(?i)k|\Qa.`, "K")
 	f.Add(`[\x{100}-\x{1000}]x*`, "\u0100x")
 	f.Fuzz(func(t *testing.T, pattern, value string) {
