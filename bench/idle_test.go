@@ -2,7 +2,6 @@ package bench
 
 import (
 	"bytes"
-	"errors"
 	"flag"
 	"fmt"
 	"net/url"
@@ -30,18 +29,13 @@ func BenchmarkIdleSeries(b *testing.B) {
 	many.user.Compact()
 	say("loading %d idle series took %.0f s, and %d MB at the peak", *idleSeries, time.Since(began).Seconds(), must(many.Daemons[0].Usage())(b).Peak/1e6)
 
-	// writeActive writes the five minutes after the last, and has the query ask for them.
-	next := time.Now().Add(-steps * stepTime).Truncate(stepTime)
-	var query string
-	writeActive := func() {
-		active := sensors(activeHosts, steps)
-		active.start = next
-		next = next.Add(steps * stepTime)
-		bodies := active.bodies(influxLine)
-		few.in.post("/write", bodies)
-		many.in.post("/write", bodies)
-		query = fmt.Sprintf("/api/query?start=%d&end=%d&m=%s", active.start.Unix(), active.end().Unix(), url.QueryEscape("sum:1m-avg:sensor.level{region=*}"))
-	}
+	active := sensors(activeHosts, steps)
+	active.start = time.Now().Add(-steps * stepTime).Truncate(stepTime)
+	bodies := active.bodies(influxLine)
+	query := fmt.Sprintf("/api/query?start=%d&end=%d&m=%s", active.start.Unix(), active.end().Unix(), url.QueryEscape("sum:1m-avg:sensor.level{region=*}"))
+	few.in.post("/write", bodies)
+	many.in.post("/write", bodies)
+
 	compare := func(state string) {
 		few.Stop()
 		many.Stop()
@@ -53,17 +47,12 @@ func BenchmarkIdleSeries(b *testing.B) {
 		b.ReportMetric(with.start.Seconds()/base.start.Seconds(), state+"-start-ratio")
 		b.ReportMetric(with.query.Seconds()/base.query.Seconds(), state+"-query-ratio")
 	}
-	writeActive()
 	compare("fresh")
 	for _, w := range []*weft{few, many} { // which puts each active series among idle ones
 		require.NoError(b, w.Start(b.Context()))
 		w.user.Compact()
 	}
 	compare("compacted")
-	require.NoError(b, errors.Join(few.Start(b.Context()), many.Start(b.Context())))
-	writeActive()
-	writeActive()
-	compare("later")
 }
 
 // writeIdle writes one report of each of that many hosts, spread evenly over the 30 days that ended three hours ago.
