@@ -966,7 +966,7 @@ paths:
       tags: [Prometheus]
       summary: Remote write, 1.0 or 2.0
       security: [{header: [write]}, {bearer: [write]}, {basic: [write]}]
-      description: The class is `__name__`. The good samples of a batch are kept, even with a 400. Native histograms and exemplars are refused.
+      description: The class is `__name__`. The good samples of a batch are kept, even with a 400. Native histograms and the metadata of metrics are stored. Exemplars are refused.
       parameters:
         - $ref: "#/components/parameters/Snappy"
       requestBody:
@@ -981,6 +981,7 @@ paths:
           description: The samples are durable.
           headers:
             X-Prometheus-Remote-Write-Samples-Written: {required: true, schema: {type: integer}}
+            X-Prometheus-Remote-Write-Histograms-Written: {required: true, schema: {type: integer}}
         "400": {$ref: "#/components/responses/Invalid"}
         "403": {$ref: "#/components/responses/Forbidden"}
         "408": {$ref: "#/components/responses/TooSlow"}
@@ -1218,8 +1219,12 @@ paths:
     get:
       operationId: promMetadata
       tags: [Prometheus]
-      summary: List what is known of metrics
+      summary: List the types, help and units of metrics
       security: [{header: [read]}, {bearer: [read]}, {basic: [read]}, {parameter: [read]}]
+      parameters:
+        - {name: metric, in: query, description: Only this one., schema: {type: string}}
+        - {name: limit, in: query, description: The most metrics. A negative number means no limit., schema: {type: integer}}
+        - {name: limit_per_metric, in: query, description: The most entries of each. 0 or less means no limit., schema: {type: integer}}
       responses:
         "200": {$ref: "#/components/responses/PromAnswer"}
         default: {$ref: "#/components/responses/PromError"}
@@ -2304,7 +2309,7 @@ components:
           properties:
             i: {type: string, description: An id that holds throughout one reply.}
             v:
-              description: Each point is the time, then latitude and longitude if it has them, the elevation if it has one, and the value. `NaN` and `Infinity` are left bare.
+              description: Each point is the time, then latitude and longitude if it has them, the elevation if it has one, and the value. `NaN` and `Infinity` are left bare. A native histogram is an object with its text under `histogram`.
               type: array
               items: {type: array, minItems: 2, maxItems: 5, prefixItems: [{type: integer}]}
     Count:

@@ -27,6 +27,7 @@ type Cell struct {
 	// values has, by kind, the column of the values, their levels or their indexes.
 	values [gts.KindHistogram + 1]intsReader
 
+	histograms     *histogramReader // nil until there are any
 	dictionary     dictionary
 	listed         []int64
 	column, second []int64
@@ -169,6 +170,10 @@ func (c *Cell) readColumnHeads(in *Cursor) {
 			c.values[kind].readHead(in)
 			c.corrections.readHead(in)
 			c.numbers.corrected = !c.corrections.isZero()
+		case kind == gts.KindHistogram:
+			c.values[kind].readHead(in)
+			made(&c.histograms).sums.readHead(in)
+			c.histograms.counts.readHead(in)
 		default:
 			c.values[kind].readHead(in)
 		}
@@ -278,6 +283,10 @@ func (c *Cell) readPlaces(in *blockCursor, has *shapeCounts, out *gts.Points) {
 
 // readValues fills column with a block's values of a kind. Their bytes go to out.Blob.
 func (c *Cell) readValues(in *blockCursor, kind gts.Kind, column []int64, out *gts.Points) {
+	if kind == gts.KindHistogram {
+		c.readHistograms(in, column, out)
+		return
+	}
 	if kind.HasBytes() {
 		out.Blob = c.dictionary.read(&in.Cursor, out.Blob)
 	}

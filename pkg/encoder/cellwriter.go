@@ -30,6 +30,7 @@ type cellWriter struct {
 	times      timesWriter
 	units      unitChooser
 	dictionary dictionary
+	histograms *histogramWriter // nil until there are any
 
 	// ends says where the points of each block end, and columnEnds where the values of a column do that only some points have.
 	ends, columnEnds []int
@@ -162,6 +163,10 @@ func (w *cellWriter) writeValues(ps *gts.Points, has *shapeCounts) {
 		}
 		w.numbers = numberCoding{kind: kind}
 		ends := w.endsOf(ps, count, gts.ShapeKind, gts.Shape(kind))
+		if kind == gts.KindHistogram {
+			w.writeHistograms(ps, ends)
+			continue
+		}
 		values := ps.Longs()
 		if kind.HasBytes() {
 			values = w.writeDictionaries(ps, kind)

@@ -31,7 +31,7 @@ const checksumSize = 4
 // The limits of one cell.
 const (
 	MaxCellPoints = 8192
-	MaxCellBytes  = 256 << 10 // of strings and binaries
+	MaxCellBytes  = 256 << 10 // of the values that have bytes
 )
 
 // Bounds is how many points a cell has, and the times of its first and its last.

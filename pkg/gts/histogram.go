@@ -155,7 +155,7 @@ func (h *Histogram) checkBounds() error {
 }
 
 func (h *Histogram) checkFloatCounts() error {
-	for _, counts := range [...][]uint64{{h.Count, h.ZeroCount}, h.Positive.Counts, h.Negative.Counts} {
+	for _, counts := range h.AllCounts() {
 		for _, bits := range counts {
 			if math.Float64frombits(bits) < 0 {
 				return errors.New("a count is negative")

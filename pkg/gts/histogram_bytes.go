@@ -18,11 +18,25 @@ func appendFloat(dst []byte, v float64) []byte {
 }
 
 func (h *Histogram) appendBytes(dst []byte) []byte {
+	dst = h.AppendLayout(appendFloat(dst, h.Sum))
+	for _, counts := range h.AllCounts() {
+		dst = appendCounts(dst, counts, h.Float)
+	}
+	return dst
+}
+
+// AllCounts returns every count of h, in the order of its bytes.
+func (h *Histogram) AllCounts() [3][]uint64 {
+	return [...][]uint64{{h.Count, h.ZeroCount}, h.Positive.Counts, h.Negative.Counts}
+}
+
+// AppendLayout appends the part of h's bytes that is neither its sum nor a count.
+func (h *Histogram) AppendLayout(dst []byte) []byte {
 	flags := byte(h.Reset)
 	if h.Float {
 		flags |= floatCounts
 	}
-	dst = append(appendFloat(dst, h.Sum), flags, byte(h.Schema))
+	dst = append(dst, flags, byte(h.Schema))
 	dst = appendFloat(dst, h.ZeroThreshold)
 	dst = binary.AppendUvarint(dst, uint64(len(h.Bounds)))
 	for _, bound := range h.Bounds {
@@ -35,16 +49,25 @@ func (h *Histogram) appendBytes(dst []byte) []byte {
 			dst = binary.AppendUvarint(dst, uint64(span.Length))
 		}
 	}
-	for _, counts := range [...][]uint64{{h.Count, h.ZeroCount}, h.Positive.Counts, h.Negative.Counts} {
-		for _, count := range counts {
-			if h.Float {
-				dst = binary.BigEndian.AppendUint64(dst, count)
-			} else {
-				dst = binary.AppendUvarint(dst, count)
-			}
+	return dst
+}
+
+func appendCounts[T int64 | uint64](dst []byte, counts []T, float bool) []byte {
+	for _, count := range counts {
+		if float {
+			dst = binary.BigEndian.AppendUint64(dst, uint64(count))
+		} else {
+			dst = binary.AppendUvarint(dst, uint64(count))
 		}
 	}
 	return dst
+}
+
+// AppendHistogram appends the bytes of a histogram, given the bits of its sum, what AppendLayout wrote, and all its counts.
+// It checks nothing. The layout must not be empty.
+func AppendHistogram(dst []byte, sum uint64, layout []byte, counts []int64) []byte {
+	dst = append(binary.BigEndian.AppendUint64(dst, sum), layout...)
+	return appendCounts(dst, counts, layout[0]&floatCounts != 0)
 }
 
 // Decode sets h, in its own memory, to the histogram that a value's bytes hold. It refuses any that Value would not have made.

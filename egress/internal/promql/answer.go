@@ -110,16 +110,27 @@ func (o *output) value(v parser.Value) {
 func (o *output) series(s promql.Series) {
 	o.text(`{"metric":`)
 	o.labels(s.Metric)
-	o.text(`,"values":`)
-	writeList(o, s.Floats, (*output).sample)
+	if len(s.Floats) > 0 {
+		o.text(`,"values":`)
+		writeList(o, s.Floats, (*output).sample)
+	}
+	if len(s.Histograms) > 0 {
+		o.text(`,"histograms":`)
+		writeList(o, s.Histograms, (*output).histogram)
+	}
 	o.text("}")
 }
 
 func (o *output) element(s promql.Sample) {
 	o.text(`{"metric":`)
 	o.labels(s.Metric)
-	o.text(`,"value":`)
-	o.sample(promql.FPoint{T: s.T, F: s.F})
+	if s.H != nil {
+		o.text(`,"histogram":`)
+		o.histogram(promql.HPoint{T: s.T, H: s.H})
+	} else {
+		o.text(`,"value":`)
+		o.sample(promql.FPoint{T: s.T, F: s.F})
+	}
 	o.text("}")
 }
 

@@ -118,11 +118,6 @@ func (f *Front) formatQuery(ctx context.Context, r request) (answer, error) {
 	return answer{data: func(out *output) { out.string(formatted) }}, err
 }
 
-// metadata lists no metric, since their types, help and units are not kept.
-func metadata(context.Context, request) (answer, error) {
-	return answer{data: func(out *output) { out.text("{}") }}, nil
-}
-
 // buildInfo gives the version of the engine, from which clients tell what they may ask.
 func buildInfo(context.Context, request) (answer, error) {
 	info := labels.FromStrings("application", "Weft", "version", promengine.Version, "goVersion", runtime.Version())

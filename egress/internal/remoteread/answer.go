@@ -76,7 +76,9 @@ func (a *answerer) readWave(ctx context.Context, wave []namedSeries, span gts.Sp
 	held := 0
 	add := func(ctx context.Context, batch *query.Batch, answer *prom.Answer, block *gts.Points) error {
 		before := answer.Size()
-		answer.Add(block)
+		if err := answer.Add(block); err != nil {
+			return err
+		}
 		held += answer.Size() - before
 		a.fetched.Add(float64(block.Len()))
 		if held > maxRemoteBytes {

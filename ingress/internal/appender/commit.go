@@ -19,6 +19,8 @@ import (
 type Outcome struct {
 	// Points counts those that were stored, and so not those that a block dropped.
 	Points int
+	// Histograms counts those of the Points that are histograms.
+	Histograms int
 	// Excess is nil unless the limit on series left something out of a partial write.
 	Excess *Excess
 }
@@ -42,7 +44,7 @@ func (w *Write) Commit() (Outcome, error) {
 	}
 	w.appender.metrics.points.Add(float64(w.points))
 	w.appender.written.Add(w.points)
-	return Outcome{Points: w.points, Excess: w.excess}, nil
+	return Outcome{Points: w.points, Histograms: w.histograms, Excess: w.excess}, nil
 }
 
 func (w *Write) finishLastChunk() error {
@@ -115,6 +117,9 @@ func (w *Write) publishChunk() error {
 		return err
 	}
 	w.points -= dropped
+	if w.hasHistogram {
+		w.histograms += w.chunk.Histograms()
+	}
 	return publisher.publish(ctx, w.chunk.Parts(), w.caller, &w.sealer)
 }
 

@@ -60,6 +60,7 @@ type Write struct {
 
 	prefetched   lookahead
 	hasHistogram bool
+	histograms   int // that have been published
 
 	screened blocks.Request
 	admitted map[keys.ID]bool // the new series that have been counted against the limit
@@ -68,10 +69,11 @@ type Write struct {
 
 // buffers is the memory that one write leaves to the next.
 type buffers struct {
-	chunk  *chunk.Chunk
-	names  names.Cursor
-	text   []byte
-	sealer record.Sealer
+	chunk     *chunk.Chunk
+	names     names.Cursor
+	text      []byte
+	described []byte
+	sealer    record.Sealer
 }
 
 // Open starts a client's write, if the app's rate, the memory and the Stores allow one now.

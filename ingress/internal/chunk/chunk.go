@@ -146,3 +146,16 @@ func (c *Chunk) Reset() {
 	c.lastName = nil
 	c.Size = 0
 }
+
+// Histograms returns how many of its points are histograms. It reads them all.
+func (c *Chunk) Histograms() (count int) {
+	var points record.PointsReader
+	for _, part := range c.touched {
+		for points.Reset(part.Points.Payload); points.Next(); {
+			if points.Shape.Kind() == gts.KindHistogram {
+				count++
+			}
+		}
+	}
+	return count
+}

@@ -26,6 +26,8 @@ const (
 	exemplarsWritten  = "X-Prometheus-Remote-Write-Exemplars-Written"
 )
 
+const timeTooLarge = "a timestamp does not fit in 64 bits of microseconds; it must be in milliseconds"
+
 // Front is safe for concurrent use.
 type Front struct {
 	Appender *appender.Appender
@@ -84,10 +86,11 @@ func (f *Front) ServeWrite(reply *api.Reply, r *http.Request) error {
 		return err
 	}
 
-	reply.Header().Set(samplesWritten, strconv.Itoa(stored))
+	reply.Header().Set(samplesWritten, strconv.Itoa(stored.Points-stored.Histograms))
+	reply.Header().Set(histogramsWritten, strconv.Itoa(stored.Histograms))
 	if b.refused > 0 {
 		const partial = "partial write: %d samples were stored, and %d samples, histograms or exemplars refused:\n%s"
-		return fault.Invalid.Errorf(partial, stored, b.refused, strings.Join(b.complaints, "\n"))
+		return fault.Invalid.Errorf(partial, stored.Points, b.refused, strings.Join(b.complaints, "\n"))
 	}
 	reply.Status = http.StatusNoContent
 	return nil
@@ -124,25 +127,35 @@ func (f *Front) readBatch(w *appender.Write, r *http.Request, version prom.Versi
 	return &batch{write: w, request: prom.NewWrite(version, message), held: held}, nil
 }
 
-// store stores the good samples and returns how many. It notes the others as refused.
-func (b *batch) store() (int, error) {
+// store stores the good samples, with the metadata. It notes the others as refused.
+func (b *batch) store() (none appender.Outcome, _ error) {
 	for group := range b.request.Groups() {
 		if err := b.addGroup(group); err != nil {
-			return 0, err
+			return none, err
+		}
+	}
+	for m := range b.request.Metadata() {
+		if err := b.describe(m); err != nil {
+			return none, err
 		}
 	}
 	if err := b.request.Err(); err != nil {
-		return 0, err
+		return none, err
 	}
 	outcome, err := b.write.Commit()
 	if err != nil {
-		return 0, err
+		return none, err
 	}
 	if outcome.Excess != nil {
 		b.refused += outcome.Excess.Points
 		b.complaints = append(b.complaints, outcome.Excess.Summary())
 	}
-	return outcome.Points, nil
+	return outcome, nil
+}
+
+func (b *batch) describe(m prom.Metadata) error {
+	b.write.Describe(m)
+	return b.write.EndLine(b.held)
 }
 
 func (b *batch) addGroup(group []prom.WriteSeries) error {
@@ -171,15 +184,22 @@ func (b *batch) prefetch(all []prom.WriteSeries) (n int) {
 }
 
 func (b *batch) addSeries(s *prom.WriteSeries) error {
-	b.refuse(s, s.Histograms, "native histograms cannot be stored; send classic ones")
 	b.refuse(s, s.Exemplars, "exemplars cannot be stored; turn send_exemplars off")
-	if s.Samples == 0 {
+	if s.Samples+s.Histograms == 0 {
 		return nil
 	}
 	series, err := b.seriesOf(s)
 	if err != nil {
-		b.refuse(s, s.Samples, err.Error())
+		b.refuse(s, s.Samples+s.Histograms, err.Error())
 		return nil
+	}
+	if m, isNew := b.request.MetadataOf(s); isNew {
+		b.write.Describe(m)
+	}
+	if s.Histograms > 0 {
+		if err := b.addHistograms(s, series); err != nil {
+			return err
+		}
 	}
 	outside := 0
 	for range s.Samples {
@@ -194,8 +214,31 @@ func (b *batch) addSeries(s *prom.WriteSeries) error {
 			return err
 		}
 	}
-	b.refuse(s, outside, "a timestamp does not fit in 64 bits of microseconds; it must be in milliseconds")
+	b.refuse(s, outside, timeTooLarge)
 	return b.write.EndLine(b.held)
+}
+
+func (b *batch) addHistograms(s *prom.WriteSeries, series appender.Series) error {
+	if err := b.write.TakesHistograms(); err != nil {
+		b.refuse(s, s.Histograms, err.Error())
+		return nil
+	}
+	for range s.Histograms {
+		millis, value, err := b.request.NextHistogram(s)
+		time, fits := prom.Micros(millis)
+		switch {
+		case err != nil:
+			b.refuse(s, 1, err.Error())
+		case !fits:
+			b.refuse(s, 1, timeTooLarge)
+		default:
+			b.write.Add(series, &gts.Point{Time: time, Value: value})
+		}
+		if err := b.write.EndLine(b.held); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (b *batch) seriesOf(s *prom.WriteSeries) (appender.Series, error) {

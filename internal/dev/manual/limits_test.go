@@ -19,7 +19,7 @@ import (
 const limits = `
 Points and names
 A line | {bytes pkg/gts.MaxLineBytes}
-A string or binary value | {bytes pkg/gts.MaxValueBytes}
+A string, binary or histogram value | {bytes pkg/gts.MaxValueBytes}
 Multivalues within multivalues | {count pkg/gts.MaxNesting} deep
 A class | {count pkg/gts.MaxClassChars} characters
 A series' labels, with the app's name | {count pkg/gts.MaxLabelChars} characters
@@ -66,6 +66,7 @@ An unfinished telnet line | {bytes server/internal/telnet.longLine}; past {bytes
 
 Prometheus
 A remote write, unpacked | {bytes internal/wire/prom.MaxWriteBytes}
+A metric's help, or its unit | The first {bytes internal/wire/prom.MaxHelpBytes} are kept
 A remote read, unpacked | {bytes internal/wire/prom.MaxReadBytes}, and {count internal/wire/prom.maxQueries} queries
 A PromQL query | {count internal/query/promengine.maxTokens} names, numbers, strings and signs
 Steps of a range query | {count egress/internal/promql.maxSteps}
@@ -86,7 +87,7 @@ Keys in the ring | {count pkg/keys.maxKeys}
 const inner = `
 egress/internal/scripts.maxHeaderMessage internal/lifecycle/backup.maxFrameBytes pkg/encoder.MaxCellBytes pkg/encoder.MaxCellPoints pkg/encoder.maxExponent
 pkg/encoder.maxOrder internal/storage/frames.maxBytes internal/files/importer.maxTypedClasses pkg/keys.MaxEpoch pkg/keys.MaxSalts internal/storage/log.MaxRecordBytes
-internal/storage/log.maxLagSamples internal/storage/log/locallog.maxHeaderBytes internal/cluster/peer.maxRequestBytes internal/wire/prom.maxNameBytes
+internal/storage/log.maxLagSamples internal/storage/log/locallog.maxHeaderBytes internal/cluster/peer.maxRequestBytes internal/wire/prom.maxNameBytes internal/wire/prom.maxHistogramBytes
 internal/query/promseries.maxProgram internal/storage/record.maxPayloadBytes pkg/warpscript/lib/outside.maxFetched internal/wire/wrapper.maxPasses
 internal/storage/log/kafkalog.maxBatchBytes store.maxLagRecords
 `

@@ -84,6 +84,12 @@ func compare(u suite.User, engine *promql.Engine, theirs storage.Queryable, r re
 		if !slices.EqualFunc(series.Floats, got.Series[i].Floats, alike) {
 			require.Equal(u, series.String(), got.Series[i].String(), r)
 		}
+		require.Len(u, got.Histograms[series.Metric.String()], len(series.Histograms), r)
+		for j, shown := range got.Histograms[series.Metric.String()] {
+			if wanted := series.Histograms[j]; !slices.EqualFunc(numbersOf(wanted), shownNumbers(shown), alike) {
+				require.Equal(u, numbersOf(wanted), shownNumbers(shown), r)
+			}
+		}
 	}
 	return len(wanted)
 }
@@ -98,7 +104,13 @@ func matrixOf(v parser.Value) promql.Matrix {
 	matrix, _ := v.(promql.Matrix)
 	vector, _ := v.(promql.Vector)
 	for _, s := range vector {
-		matrix = append(matrix, promql.Series{Metric: s.Metric, Floats: []promql.FPoint{{T: s.T, F: s.F}}})
+		series := promql.Series{Metric: s.Metric}
+		if s.H != nil {
+			series.Histograms = []promql.HPoint{{T: s.T, H: s.H}}
+		} else {
+			series.Floats = []promql.FPoint{{T: s.T, F: s.F}}
+		}
+		matrix = append(matrix, series)
 	}
 	slices.SortFunc(matrix, byLabels)
 	return matrix
@@ -108,8 +120,9 @@ func byLabels(a, b promql.Series) int { return labels.Compare(a.Metric, b.Metric
 
 // Answer is a reply of Prometheus's API that holds a vector or a matrix.
 type Answer struct {
-	// Series is sorted by labels.
+	// Series is sorted by labels, and has only the floats. Histograms has the other samples, by the text of their labels.
 	Series          promql.Matrix
+	Histograms      map[string][]model.SampleHistogramPair
 	Warnings, Infos []string
 }
 
@@ -118,9 +131,11 @@ func Parse(text string) (Answer, error) {
 	var reply struct {
 		Data struct {
 			Result []struct {
-				Metric map[string]string
-				Value  *model.SamplePair
-				Values []model.SamplePair
+				Metric     map[string]string
+				Value      *model.SamplePair
+				Values     []model.SamplePair
+				Histogram  *model.SampleHistogramPair
+				Histograms []model.SampleHistogramPair
 			}
 		}
 		Warnings, Infos []string
@@ -128,7 +143,7 @@ func Parse(text string) (Answer, error) {
 	if err := json.Unmarshal([]byte(text), &reply); err != nil {
 		return Answer{}, err
 	}
-	answer := Answer{Warnings: reply.Warnings, Infos: reply.Infos}
+	answer := Answer{Warnings: reply.Warnings, Infos: reply.Infos, Histograms: map[string][]model.SampleHistogramPair{}}
 	for _, result := range reply.Data.Result {
 		if result.Value != nil {
 			result.Values = append(result.Values, *result.Value)
@@ -137,6 +152,10 @@ func Parse(text string) (Answer, error) {
 		for _, pair := range result.Values {
 			series.Floats = append(series.Floats, promql.FPoint{T: int64(pair.Timestamp), F: float64(pair.Value)})
 		}
+		if result.Histogram != nil {
+			result.Histograms = append(result.Histograms, *result.Histogram)
+		}
+		answer.Histograms[series.Metric.String()] = result.Histograms
 		answer.Series = append(answer.Series, series)
 	}
 	slices.SortFunc(answer.Series, byLabels)

@@ -28,8 +28,12 @@ func randomRequest(r *rand.Rand) request {
 	if r.IntN(40) == 0 {
 		return request{query: g.rangeSelector(), start: start}
 	}
+	query := g.vector(3)
+	if r.IntN(8) == 0 {
+		query = g.ofHistograms()
+	}
 	step := gtstest.Pick(r, 0, 0, 1500*time.Millisecond, 15*time.Second, time.Minute, time.Minute, 7*time.Minute)
-	return request{query: g.vector(3), start: start, end: start.Add(step*time.Duration(r.IntN(30)) + step/3), step: step}
+	return request{query: query, start: start, end: start.Add(step*time.Duration(r.IntN(30)) + step/3), step: step}
 }
 
 // generator makes expressions. It ranks and compares only what both engines compute in the same order, so that rounding decides nothing.
@@ -61,6 +65,19 @@ func (g generator) vector(depth int) string {
 		return g.pick("max_over_time", "avg_over_time", "count_over_time", "last_over_time") + "(" + subquery + ")"
 	}
 	return g.window()
+}
+
+// ofHistograms returns a query of the native histograms.
+func (g generator) ofHistograms() string {
+	query := "wait" + g.pick("", "", `{job="job0"}`, `{instance=~"host3[01]"}`, `{instance="host33"}`, `{instance="host34"}`)
+	if function := g.pick("", "rate", "rate", "increase", "irate", "delta", "resets", "changes", "sum_over_time", "last_over_time", "max_over_time"); function != "" {
+		query = function + "(" + query + "[" + g.pick("1m", "5m", "17m3s500ms") + "]" + g.modifier() + ")"
+	}
+	if g.r.IntN(2) == 0 {
+		query = g.pick("sum", "sum", "avg", "count", "max") + g.grouping() + "(" + query + ")"
+	}
+	outer := g.pick("%s", "%s", "2 * %s", "%s or requests_total", "histogram_quantile(0.9, %s)", "histogram_count(%s)", "histogram_avg(%s)", "histogram_fraction(0, 3, %s)")
+	return fmt.Sprintf(outer, query)
 }
 
 func (g generator) grouping() string {

@@ -86,6 +86,9 @@ func randomSeries(r *rand.Rand) (all []*series) {
 			add("latency_bucket", counter(r), "job", "job0", "instance", fmt.Sprint("host", i), "le", bound)
 		}
 	}
+	for i := range 5 {
+		add("wait", histograms(r, i), "job", fmt.Sprint("job", i%2), "instance", fmt.Sprint("host", 30+i))
+	}
 	return all
 }
 
@@ -146,6 +149,10 @@ func (s *series) forPrometheus() promql.Series {
 	converted := promql.Series{Metric: labels.FromMap(named)}
 	for _, t := range slices.Sorted(maps.Keys(s.values)) {
 		value := s.values[t]
+		if value.Kind == gts.KindHistogram {
+			converted.Histograms = append(converted.Histograms, promql.HPoint{T: t, H: histogramForPrometheus(value)})
+			continue
+		}
 		sample := promql.FPoint{T: t, F: math.Float64frombits(value.Bits)}
 		if value.Kind == gts.KindLong {
 			sample.F = float64(int64(value.Bits))

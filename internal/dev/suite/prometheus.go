@@ -20,7 +20,7 @@ import (
 
 const staleMarker = 0x7ff0000000000002
 
-// remoteWrite returns the status, the number of samples written and the text of the reply.
+// remoteWrite returns the status, the number of samples written, with a plus and that of histograms if there are any, and the text of the reply.
 func (u User) remoteWrite(version prom.Version, message []byte) string {
 	u.Helper()
 	r, err := http.NewRequestWithContext(u.Context(), http.MethodPost, u.Writer().URL+"/api/v1/write", bytes.NewReader(snappy.Encode(nil, message)))
@@ -31,7 +31,11 @@ func (u User) remoteWrite(version prom.Version, message []byte) string {
 	defer response.Body.Close()
 	text, err := io.ReadAll(response.Body)
 	require.NoError(u, err)
-	return fmt.Sprintf("%d %s %s", response.StatusCode, response.Header.Get("X-Prometheus-Remote-Write-Samples-Written"), text)
+	written := response.Header.Get("X-Prometheus-Remote-Write-Samples-Written")
+	if histograms := response.Header.Get("X-Prometheus-Remote-Write-Histograms-Written"); histograms != "0" {
+		written += "+" + histograms
+	}
+	return fmt.Sprintf("%d %s %s", response.StatusCode, written, text)
 }
 
 func (u User) tryRemoteRead(parameters string, request ...[]byte) (string, error) {
@@ -81,11 +85,11 @@ func RemoteWrite(t *testing.T, d *Target) {
 
 		one := []promtest.Sample{at(1, 1)}
 		refusal := u.remoteWrite(version, encode(
-			promtest.Series{Labels: named("histogram").Labels, Histogram: true}, promtest.Series{Labels: named("kept").Labels, Samples: one, Exemplar: true},
+			promtest.Series{Labels: named("kept").Labels, Samples: one, Exemplar: true},
 			promtest.Series{Labels: []string{"job", "a"}, Samples: one}, named("bad,a,1,a,2", one...), named("bad,.app,x", one...), named("bad,a,\xff", one...),
 			named("bad,a,"+strings.Repeat("x", 100_000), one...), named("kept", at(math.MaxInt64, 1), at(2, 2))))
 		for _, phrase := range []string{
-			"400 2 partial write: 2 samples were stored, and 8 ", `{__name__="histogram"}: native histograms`, "exemplars cannot", "lacks the label __name__",
+			"400 2 partial write: 2 samples were stored, and 7 ", "exemplars cannot", "lacks the label __name__",
 			`"a" comes twice`, `named ".app"`, "not UTF-8", "past the limits", "does not fit",
 		} {
 			require.Contains(t, refusal, phrase)
@@ -94,7 +98,7 @@ func RemoteWrite(t *testing.T, d *Target) {
 		require.Contains(t, u.remoteWrite(version, whole[:len(whole)-1]), "400 0 the body is not the protobuf")
 		require.Contains(t, u.remoteWrite("v3", whole), "415 0 Content-Type")
 		require.Contains(t, u.With(d.Token(t, string(version), "read")).remoteWrite(version, whole), "403 0 ")
-		require.Equal(t, []promtest.Series{named("kept", at(1, 1), at(2, 2))}, u.remoteRead("", allTime(prom.NameLabel, "=~", "bad|kept|histogram"))[0])
+		require.Equal(t, []promtest.Series{named("kept", at(1, 1), at(2, 2))}, u.remoteRead("", allTime(prom.NameLabel, "=~", "bad|kept"))[0])
 
 		u.Erase(contract.ErasureRequest{Selector: "kept{}", Block: true})
 		require.Equal(t, "204 1 ", u.With(d.Token(t, string(version), "write", "job", "forced")).remoteWrite(version, encode(named("kept", one...), named("new,job,a", one...))))

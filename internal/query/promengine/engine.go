@@ -113,7 +113,7 @@ func (e *Engine) Evaluate(ctx context.Context, source Source, r Request) (Result
 	if err := plan.reserve(ctx, plan.engineSamples); err != nil {
 		return Result{}, err
 	}
-	raw.reserve = func(ctx context.Context, series int) error { return plan.reserve(ctx, int64(series)*plan.mostSteps) }
+	raw.reserve = func(ctx context.Context, perStep int) error { return plan.reserve(ctx, int64(perStep)*plan.mostSteps) }
 
 	app := source.View.App()
 	if err := e.evaluations.Acquire(ctx, app); err != nil {

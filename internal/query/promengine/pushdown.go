@@ -38,6 +38,9 @@ type pushdown struct {
 
 // run returns the result, sorted by labels, or nil if only Prometheus's engine can tell what it is.
 func (p *pushdown) run(ctx context.Context) (_ promql.Matrix, err error) {
+	if p.reader.withHistograms == p.window.selector {
+		return nil, nil
+	}
 	span := p.window.span()
 	p.series, err = p.reader.find(ctx, p.window.selector.LabelMatchers, span)
 	if err != nil || p.namesCollide() {
@@ -56,7 +59,10 @@ func (p *pushdown) run(ctx context.Context) (_ promql.Matrix, err error) {
 		return c
 	})
 	switch {
-	case errors.Is(err, errMayOverflow), errors.Is(err, errHasHistogram):
+	case errors.Is(err, errHasHistogram):
+		p.reader.withHistograms = p.window.selector
+		return nil, p.reader.Job.Match(-len(p.series)) // the engine finds them again
+	case errors.Is(err, errMayOverflow):
 		return nil, nil
 	case err != nil:
 		return nil, err

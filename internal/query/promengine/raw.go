@@ -19,8 +19,8 @@ import (
 // It is for one goroutine.
 type rawStorage struct {
 	reader *reader
-	// reserve is told how many series the engine is about to get.
-	reserve func(ctx context.Context, series int) error
+	// reserve is told how many samples a step the engine is about to get.
+	reserve func(ctx context.Context, perStep int) error
 	// failure is why a read failed. The engine passes that on without its kind.
 	failure error
 }
@@ -48,12 +48,27 @@ func (r *rawStorage) load(ctx context.Context, matchers []*labels.Matcher, span 
 		return nil, err
 	}
 	loaded = sortedWithSamples(loaded)
-	return loaded, r.reserve(ctx, len(loaded))
+	return loaded, r.reserve(ctx, samplesPerStep(loaded))
 }
+
+// samplesPerStep returns the size of one sample of each series, in floats.
+func samplesPerStep(all promql.Matrix) (total int) {
+	for _, s := range all {
+		largest := 1
+		for _, p := range s.Histograms {
+			largest = max(largest, sizeInFloats(p))
+		}
+		total += largest
+	}
+	return total
+}
+
+// sizeInFloats returns how many floats, with their times, take as much memory. Prometheus's limit on samples counts so too.
+func sizeInFloats(p promql.HPoint) int { return (p.H.Size() + 8) / 16 }
 
 // sortedWithSamples returns those of some series that have samples, sorted by labels.
 func sortedWithSamples(all promql.Matrix) promql.Matrix {
-	all = slices.DeleteFunc(all, func(s promql.Series) bool { return len(s.Floats) == 0 })
+	all = slices.DeleteFunc(all, func(s promql.Series) bool { return len(s.Floats)+len(s.Histograms) == 0 })
 	slices.SortFunc(all, func(a, b promql.Series) int { return labels.Compare(a.Metric, b.Metric) })
 	return all
 }
@@ -78,9 +93,13 @@ type rawLoader struct {
 
 	current int
 	samples samples
-	namer   namer
-	// finished is the number of samples of the series before the current one.
+	// histograms has those of the current series, the newest first.
+	histograms []promql.HPoint
+	decoded    gts.Histogram
+	namer      namer
+	// finished is the number of floats of the series before the current one, and the size in floats of all histograms.
 	finished int
+	err      error
 }
 
 func (l *rawLoader) add(series int, block *gts.Points) bool {
@@ -88,23 +107,50 @@ func (l *rawLoader) add(series int, block *gts.Points) bool {
 		l.endSeries()
 		l.current = series
 	}
-	l.samples.prepend(block, true)
-	return true
+	if !block.HasHistogram() {
+		l.samples.prepend(block, true)
+		return true
+	}
+	for i := block.Len() - 1; i >= 0 && l.err == nil; i-- {
+		if block.Shapes[i].Kind() == gts.KindHistogram {
+			l.err = l.addHistogram(prom.Millis(block.Times[i]), block.Bytes(i))
+		} else {
+			l.samples.prepend(new(block.Slice(i, i+1)), true)
+		}
+	}
+	return l.err == nil
+}
+
+// addHistogram takes one unless a later sample, of either kind, lies in the same millisecond.
+func (l *rawLoader) addHistogram(t int64, stored []byte) error {
+	if t == l.samples.oldest {
+		return nil
+	}
+	l.samples.oldest = t
+	if err := prom.HistogramOf(stored, &l.decoded); err != nil {
+		return err
+	}
+	p := promql.HPoint{T: t, H: prom.FloatHistogram(&l.decoded)}
+	l.histograms = append(l.histograms, p)
+	l.finished += sizeInFloats(p)
+	return nil
 }
 
 func (l *rawLoader) held() int { return l.finished + len(l.samples.all()) }
 
 func (l *rawLoader) finish() error {
 	l.endSeries()
-	return nil
+	return l.err
 }
 
 func (l *rawLoader) endSeries() {
-	if all := l.samples.all(); len(all) > 0 {
-		l.loaded[l.current] = promql.Series{Metric: l.namer.name(l.series[l.current], nil), Floats: slices.Clone(all)}
+	if all := l.samples.all(); len(all)+len(l.histograms) > 0 {
+		slices.Reverse(l.histograms)
+		l.loaded[l.current] = promql.Series{Metric: l.namer.name(l.series[l.current], nil), Floats: slices.Clone(all), Histograms: l.histograms}
 		l.finished += len(all)
 	}
 	l.samples.reset()
+	l.histograms = nil
 }
 
 // rawSet is a storage.SeriesSet that is loaded when it is first used.

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/prometheus/prometheus/model/labels"
+	"github.com/prometheus/prometheus/promql/parser"
 
 	"github.com/weftdb/weft/internal/query"
 	"github.com/weftdb/weft/internal/query/compute"
@@ -17,6 +18,8 @@ import (
 type reader struct {
 	Source
 	compiler promseries.Compiler
+	// withHistograms is the selector whose pushdown last met a histogram. No smaller part of the query tries it again.
+	withHistograms *parser.VectorSelector
 }
 
 func newReader(s Source) *reader {

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/prometheus/prometheus/tsdb/chunkenc"
 	"google.golang.org/protobuf/encoding/protowire"
 
 	"github.com/weftdb/weft/pkg/gts"
@@ -38,7 +39,15 @@ type Answer struct {
 func (a *Answer) Size() int { return a.size }
 
 // Add takes a sorted block that is older than those before it. Of the samples within one millisecond the newest is kept.
-func (a *Answer) Add(block *gts.Points) {
+func (a *Answer) Add(block *gts.Points) error {
+	if block.HasHistogram() {
+		return a.addMixed(block)
+	}
+	a.addFloats(block)
+	return nil
+}
+
+func (a *Answer) addFloats(block *gts.Points) {
 	for i, micros := range slices.Backward(block.Times) {
 		value, isSample := SampleOf(block.Shapes[i], block.Values[i])
 		s := sample{time: Millis(micros), bits: math.Float64bits(value)}
@@ -73,12 +82,16 @@ func (a *Answer) encodePending() {
 
 // chunkField returns sorted samples as one chunk of a ChunkedSeries.
 func chunkField(samples []sample) []byte {
-	const xor = 1
-	chunk := appendNumber(nil, 1, samples[0].time)
-	chunk = appendNumber(chunk, 2, samples[len(samples)-1].time)
-	chunk = appendNumber(chunk, 3, xor)
-	chunk = appendBytes(chunk, 4, xorChunk(samples))
-	return appendBytes(nil, 2, chunk)
+	return appendChunk(nil, samples[0].time, samples[len(samples)-1].time, chunkenc.EncXOR, xorChunk(samples))
+}
+
+// appendChunk appends a chunk of a ChunkedSeries. Remote read numbers the encodings as Prometheus's storage does.
+func appendChunk(dst []byte, first, last int64, encoding chunkenc.Encoding, data []byte) []byte {
+	chunk := appendNumber(nil, 1, first)
+	chunk = appendNumber(chunk, 2, last)
+	chunk = appendNumber(chunk, 3, int64(encoding))
+	chunk = appendBytes(chunk, 4, data)
+	return appendBytes(dst, 2, chunk)
 }
 
 // sampleFields returns them as the samples of a TimeSeries.

@@ -30,8 +30,8 @@ func TestAnswersKeepEveryBit(t *testing.T) {
 		}
 		answer := func(streamed bool) []byte {
 			a, cut := Answer{Streamed: streamed}, random.IntN(points.Len())
-			a.Add(new(points.Slice(cut, points.Len())))
-			a.Add(new(points.Slice(0, cut)))
+			require.NoError(t, a.Add(new(points.Slice(cut, points.Len()))))
+			require.NoError(t, a.Add(new(points.Slice(0, cut))))
 			return a.Append(nil, gts.FromFlat(want.Labels), 3)
 		}
 		require.Equal(t, map[int][]promtest.Series{3: {want}}, promtest.Chunks(answer(true)))

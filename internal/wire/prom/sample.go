@@ -33,7 +33,7 @@ func SpanOf(first, last int64) gts.Span {
 	return span
 }
 
-// SampleOf returns a stored value as that of a sample. Longs and booleans become doubles, and a text is none.
+// SampleOf returns a stored value as that of a sample. Longs and booleans become doubles, and a text or a histogram is none.
 func SampleOf(shape gts.Shape, bits uint64) (float64, bool) {
 	kind := shape.Kind()
 	if kind == gts.KindDouble {

@@ -57,6 +57,14 @@ type Write struct {
 	name        Name
 	odd         bool   // the last label of name waits for its value
 	labels      []byte // a buffer
+
+	// histogram and value are the memory of NextHistogram.
+	histogram gts.Histogram
+	value     []byte
+	// hasOtherFields says that Groups has met a field that is no series.
+	hasOtherFields bool
+	// lastMetadata and lastDescribed are the field and the class that MetadataOf read last.
+	lastMetadata, lastDescribed []byte
 }
 
 // WriteSeries is one series of a write.
@@ -69,6 +77,9 @@ type WriteSeries struct {
 	message []byte
 	// unread is the part of message that holds the samples which NextSample has not returned.
 	unread []byte
+	// unreadHistograms is the like for NextHistogram, and is set only if there are any.
+	unreadHistograms []byte
+	metadata         []byte
 }
 
 // Name is the labels of a series, with that of its class: the name of each and then its value, as encoder.AppendField writes them.
@@ -116,6 +127,7 @@ func (w *Write) readGroup(group []WriteSeries, unread []byte) (n int, rest []byt
 		s.message, rest, isSeries = w.cutSeries(unread)
 		switch {
 		case !isSeries:
+			w.hasOtherFields = true
 		case w.version == V1 && w.readUsual(s):
 			n++
 		case n > 0:
@@ -185,14 +197,31 @@ func (w *Write) readUsual(s *WriteSeries) bool {
 	return true
 }
 
+func (w *Write) histogramField() tag {
+	if w.version == V2 {
+		return 3*field + delimited
+	}
+	return 4*field + delimited
+}
+
+// symbol returns the text that a write of version 2 refers to by a number. If it has none, the write is malformed.
+func (w *Write) symbol(ref uint64) []byte {
+	if ref >= uint64(len(w.symbols)) {
+		w.fail(fmt.Errorf("a series names symbol %d of %d", ref, len(w.symbols)))
+		return nil
+	}
+	symbol, _ := protowire.ConsumeBytes(w.message[len(w.message)-int(w.symbols[ref]):])
+	return symbol
+}
+
 // readAny reads a series in any form. Its Labels start with a zero, as none in the usual form do.
 func (w *Write) readAny(s *WriteSeries) {
-	histograms, exemplars := 4*field+delimited, 3*field+delimited
+	histograms, exemplars := w.histogramField(), 3*field+delimited
 	if w.version == V2 {
-		histograms, exemplars = exemplars, histograms
+		exemplars = 4*field + delimited
 	}
-	*s = WriteSeries{message: s.message, unread: s.message}
-	for t := range w.fields(s.message) {
+	*s = WriteSeries{message: s.message, unread: s.message, unreadHistograms: s.message}
+	for t, v := range w.fields(s.message) {
 		switch t {
 		case sampleField:
 			s.Samples++
@@ -200,6 +229,10 @@ func (w *Write) readAny(s *WriteSeries) {
 			s.Histograms++
 		case exemplars:
 			s.Exemplars++
+		case 5*field + delimited:
+			if w.version == V2 {
+				s.metadata = v.bytes
+			}
 		}
 	}
 
@@ -238,14 +271,7 @@ func (w *Write) Name(s *WriteSeries) Name {
 
 func (w *Write) addLabels(t tag, v value) {
 	if w.version == V2 {
-		w.numbers(t, v, func(ref uint64) {
-			if ref >= uint64(len(w.symbols)) {
-				w.fail(fmt.Errorf("labels_refs names symbol %d of %d", ref, len(w.symbols)))
-				return
-			}
-			symbol, _ := protowire.ConsumeBytes(w.message[len(w.message)-int(w.symbols[ref]):])
-			w.addToName(symbol)
-		})
+		w.numbers(t, v, func(ref uint64) { w.addToName(w.symbol(ref)) })
 		return
 	}
 	var name, text []byte

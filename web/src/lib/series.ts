@@ -2,6 +2,8 @@ import { Exact } from "./json";
 
 export type Value = number | Exact | string | boolean;
 
+type StoredValue = Value | { histogram: string };
+
 export interface Point {
   /** Microseconds since 1970. */
   tick: bigint;
@@ -26,7 +28,7 @@ export interface SeriesJSON {
   c: string;
   l: Record<string, string>;
   a: Record<string, string>;
-  v?: Value[][];
+  v?: StoredValue[][];
 }
 
 export const allTime = { start: -(2n ** 63n), end: 2n ** 63n - 1n };
@@ -41,9 +43,14 @@ export function isSeries(value: unknown): value is SeriesJSON {
   return typeof c === "string" && l instanceof Object && a instanceof Object && Array.isArray(v) && v.every(isPoint);
 }
 
+/** A native histogram comes as an object with its text, which is shown as a string is. */
+function shownValue(value: StoredValue | undefined): Value {
+  return value instanceof Object && "histogram" in value ? value.histogram : (value as Value);
+}
+
 /** A row is [tick, (lat, lon,) (elevation,) value]. */
-function pointOf(row: Value[]): Point {
-  const point: Point = { tick: BigInt(String(row[0])), value: row.at(-1) as Value };
+function pointOf(row: StoredValue[]): Point {
+  const point: Point = { tick: BigInt(String(row[0])), value: shownValue(row.at(-1)) };
   if (row.length >= 4) [point.lat, point.lon] = [Number(row[1]), Number(row[2])];
   if (row.length % 2 === 1) point.elevation = Number(row.at(-2));
   return point;
