@@ -92,6 +92,21 @@ def test_what_is_fetched_can_be_written(server, client):
     assert other.fetch("~(?s).*{}").to_pylist() == table.to_pylist()
 
 
+def test_histograms_come_back_as_histograms(server, token, client):
+    text = "H:count=3;sum=1.5;schema=0;positive=1(1,2)"
+    stale = "H:count=0;sum=NaN(7ff0000000000002);schema=0"
+    server.post("update", token, f"1// h{{}} {text}\n=2// {stale}".encode())
+    table = client.fetch("h{}")
+    assert table.column_names == ["class", "time", "native_histogram"]
+    assert table["native_histogram"].to_pylist() == [text, stale]
+    assert client.fetch_frame("h{}")["native_histogram"].tolist() == [text]
+    other = weft.Client(server.url, server.token("histograms"))
+    other.write(table)
+    assert other.fetch("h{}").to_pylist() == table.to_pylist()
+    with pytest.raises(ValueError, match="no histogram"):
+        other.write(pa.table({"class": ["h"], "time": [1], "native_histogram": ["5"]}))
+
+
 def test_wide_frames(client):
     times = pd.date_range("2026-03-29 01:00", periods=3, freq="h", tz="Europe/Paris")
     frame = pd.DataFrame({"temp": [1.0, None, 3.5], "state": ["on", "off", None], "room": [1, 1, 2]}, index=times)

@@ -110,7 +110,8 @@ class Client:
         """Returns a row for each point, series by series, oldest first.
 
         The columns are class, one for each label, time, those of latitude, longitude and elevation that are used,
-        and value. Values of several types come in the columns long, double, boolean, string and binary instead.
+        and value. Values of several types come in the columns long, double, boolean, string and binary instead,
+        and native histograms, as text, in native_histogram.
         """
         return _tables.tidy(_tables.oldest_first(self.batches(selector, **picking)))
 

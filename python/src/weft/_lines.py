@@ -7,7 +7,7 @@ from urllib.parse import quote
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from weft._tables import KINDS, PLACE, key_of
+from weft._tables import HISTOGRAM, KINDS, PLACE, key_of
 
 TEXT = pa.large_string()
 
@@ -50,6 +50,11 @@ def _values(name: str, column: pa.Array) -> pa.Array:
         return text
     if pa.types.is_boolean(kind) or pa.types.is_null(kind):
         return column.cast(TEXT)
+    if _is_text(kind) and name == HISTOGRAM:
+        column = column.cast(TEXT)
+        if not pc.all(pc.match_substring_regex(column, r"^H:\S+$"), min_count=0).as_py():
+            raise ValueError(f"column {name!r} holds text that is no histogram, such as H:count=1;positive=0(1)")
+        return column
     if _is_text(kind):
         return _join("'", _escaped(column), "'")
     if kind in (pa.binary(), pa.large_binary(), pa.binary_view()) or pa.types.is_fixed_size_binary(kind):

@@ -12,7 +12,8 @@ if TYPE_CHECKING:
 
 TIME = pa.timestamp("us", "UTC")
 PLACE = ("latitude", "longitude", "elevation")
-KINDS = ("long", "double", "boolean", "string", "binary")
+HISTOGRAM = "native_histogram"
+KINDS = ("long", "double", "boolean", "string", "binary", HISTOGRAM)
 RESERVED = ("class", "labels", "attributes", "time", "value", *PLACE, *KINDS)
 LABEL_PREFIX = "label."
 STALE_BITS = 0x7FF0000000000002
@@ -37,6 +38,8 @@ def label_sets(column: pa.DictionaryArray) -> list[dict[str, str]]:
 def without_stale(batch: pa.RecordBatch) -> pa.RecordBatch:
     """Leaves out stale markers, which are no values, and would make NaN of whatever is computed over them."""
     stale = pc.equal(batch["double"].view(pa.int64()), STALE_BITS)
+    if HISTOGRAM in batch.schema.names and batch[HISTOGRAM].null_count < len(batch):
+        stale = pc.or_kleene(stale, pc.match_substring(batch[HISTOGRAM], f";sum=NaN({STALE_BITS:016x})"))
     if not pc.any(stale).as_py():
         return batch
     return batch.filter(pc.invert(stale).fill_null(True))
@@ -56,8 +59,9 @@ def tidy(batches: Iterable[pa.RecordBatch]) -> pa.Table:
         columns[column_of(key)] = (
             pa.array([pairs.get(key) for pairs in sets], pa.string()).dictionary_encode().take(labels.indices)
         )
-    filled = [name for name in ("time", *PLACE, *KINDS) if table[name].null_count < len(table)]
-    uniform = sum(name in KINDS for name in filled) == 1
+    sent = [name for name in ("time", *PLACE, *KINDS) if name in table.column_names]
+    filled = [name for name in sent if table[name].null_count < len(table)]
+    uniform = sum(name in KINDS for name in filled) == 1 and HISTOGRAM not in filled  # as value they would be strings
     for name in filled:
         columns["value" if uniform and name in KINDS else name] = table[name]
     return pa.table(columns)

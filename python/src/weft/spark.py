@@ -20,15 +20,21 @@ from pyspark.sql.types import StructType
 
 from weft._client import WRITE_ROWS, Client, Split
 from weft._lines import Layout
-from weft._tables import KINDS, RESERVED, TIME, key_of, label_sets, without_stale
+from weft._tables import HISTOGRAM, KINDS, RESERVED, TIME, key_of, label_sets, without_stale
 from weft._times import span
 
 SCHEMA = (
     "class string, labels map<string,string>, time timestamp, latitude double, longitude double, elevation long, "
-    "long long, double double, boolean boolean, string string, binary binary"
+    "long long, double double, boolean boolean, string string, binary binary, native_histogram string"
 )
 
-_KIND_TYPES = dict(zip(KINDS, (pa.int64(), pa.float64(), pa.bool_(), pa.string(), pa.binary()), strict=True))
+_KIND_TYPES = {
+    "long": pa.int64(),
+    "double": pa.float64(),
+    "boolean": pa.bool_(),
+    "string": pa.string(),
+    "binary": pa.binary(),
+}
 _PAIRS = pa.map_(pa.string(), pa.string())
 _TYPES = {"labels": _PAIRS, "attributes": _PAIRS, "time": TIME, "elevation": pa.int64(), **_KIND_TYPES}
 _TYPES |= {"latitude": pa.float64(), "longitude": pa.float64()}
@@ -67,7 +73,7 @@ def _value(batch: pa.RecordBatch, kind: pa.DataType) -> pa.Array:
     """Returns the values as one type. Only longs are converted, and only to doubles that are exact."""
     taken = [name for name, own in _KIND_TYPES.items() if own == kind or (name, kind) == ("long", pa.float64())]
     for name in KINDS:
-        if name not in taken and batch[name].null_count < len(batch):
+        if name not in taken and name in batch.schema.names and batch[name].null_count < len(batch):
             raise TypeError(f"a point is a {name}, and the column value is {kind}; use the columns {list(KINDS)}")
     return pc.coalesce(*(batch[name].cast(kind) for name in taken))
 
@@ -78,6 +84,8 @@ def _column(batch: pa.RecordBatch, field: pa.Field) -> pa.Array:
     if field.name in ("labels", "attributes"):
         sets = batch[field.name]
         return pa.array(label_sets(sets), field.type).take(sets.indices)
+    if field.name == HISTOGRAM and HISTOGRAM not in batch.schema.names:  # an earlier release sends no such column
+        return pa.nulls(len(batch), field.type)
     if field.name in RESERVED:
         return batch[field.name].cast(field.type)
     key, sets = key_of(field.name), batch["labels"]
