@@ -9,7 +9,7 @@ info:
     - A token belongs to one app, and sees no other's series. Each operation lists the scope that it needs.
     - A 2xx to a write means that the points are durable, and that every later read sees them.
       A request that got a 5xx or no answer is safe to send again.
-    - Times are microseconds since 1970, but for those of InfluxDB, Prometheus and OpenTSDB, which keep their own.
+    - Times are microseconds since 1970, but for those of InfluxDB, Prometheus, OpenTelemetry and OpenTSDB, which keep their own.
     - A reply that fails after its first byte aborts the connection, so a short one never looks whole.
     - A body may be gzipped (`Content-Encoding: gzip`), but for Prometheus's, which is snappy.
     - Where an operation has both a GET and a POST form, the POST also takes the GET's parameters in its address.
@@ -25,6 +25,7 @@ tags:
   - {name: Upkeep}
   - {name: InfluxDB}
   - {name: Prometheus}
+  - {name: OpenTelemetry}
   - {name: OpenTSDB}
   - {name: Server}
 
@@ -1017,6 +1018,40 @@ paths:
         "415": {$ref: "#/components/responses/Unsupported"}
         "500": {$ref: "#/components/responses/Damaged"}
         "503": {$ref: "#/components/responses/Unavailable"}
+
+  /v1/metrics:
+    post:
+      operationId: otlpMetrics
+      tags: [OpenTelemetry]
+      summary: Export metrics by OTLP
+      security: [{header: [write]}, {bearer: [write]}, {basic: [write]}]
+      description: Series are named as Prometheus names them. The good data points of a request are kept, and the reply counts the others.
+      requestBody: &otlpRequest
+        required: true
+        content:
+          application/x-protobuf:
+            schema: {type: string, format: binary, description: An `ExportMetricsServiceRequest`.}
+          application/json:
+            schema: {type: object, description: That message in OTLP's JSON., properties: {resourceMetrics: {type: [array, "null"], items: {type: object}}}}
+      responses: &otlpResponses
+        "200":
+          description: The data points are durable, but for those that `partialSuccess` counts. It is an `ExportMetricsServiceResponse` in the request's encoding.
+          content:
+            application/x-protobuf: {}
+            application/json:
+              schema:
+                type: object
+                properties:
+                  partialSuccess: {type: object, properties: {rejectedDataPoints: {type: string}, errorMessage: {type: string}}}
+        default: {$ref: "#/components/responses/OTLPError"}
+  /api/v1/otlp/v1/metrics:
+    post:
+      operationId: otlpMetricsAsPrometheus
+      tags: [OpenTelemetry]
+      summary: The same, at Prometheus's path
+      security: [{header: [write]}, {bearer: [write]}, {basic: [write]}]
+      requestBody: *otlpRequest
+      responses: *otlpResponses
 
   /api/v1/query:
     get:
@@ -2063,6 +2098,14 @@ components:
       content:
         application/json:
           schema: {type: object, required: [status, errorType, error], properties: {status: {const: error}, errorType: {type: string}, error: {type: string}}}
+        text/plain: {}
+    OTLPError:
+      description: A `google.rpc.Status` in the request's encoding. A 4xx has stored nothing. A server that is starting or stopping answers in text.
+      headers: *later
+      content:
+        application/x-protobuf: {}
+        application/json:
+          schema: {type: object, required: [message], properties: {message: {type: string}}}
         text/plain: {}
     TsdbError:
       description: An error as OpenTSDB words it, with the status that Weft's own paths give. A server that is starting or stopping answers in text.

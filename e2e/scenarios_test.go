@@ -53,6 +53,8 @@ func TestScenariosOnACluster(t *testing.T) {
 		{"metric metadata", suite.MetricMetadata},
 		{"promql names", suite.PromQLNames},
 		{"promql agrees", func(t *testing.T, d *suite.Target) { promcheck.Agree(t, d, 300, promcheck.InMemory) }},
+		{"otlp", suite.OTLP},
+		{"otlp refusals", suite.OTLPRefusals},
 		{"stream updates", suite.StreamUpdates},
 		{"plasma order", suite.PlasmaOrder},
 		{"plasma reach", suite.PlasmaReach},

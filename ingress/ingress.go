@@ -18,6 +18,7 @@ import (
 	"github.com/weftdb/weft/ingress/internal/appender"
 	"github.com/weftdb/weft/ingress/internal/blocks"
 	"github.com/weftdb/weft/ingress/internal/influxdb"
+	"github.com/weftdb/weft/ingress/internal/otlp"
 	"github.com/weftdb/weft/ingress/internal/remotewrite"
 	"github.com/weftdb/weft/ingress/internal/restore"
 	"github.com/weftdb/weft/ingress/internal/tsdb"
@@ -84,6 +85,7 @@ type Ingress struct {
 	influxDB    *influxdb.Front
 	openTSDB    *tsdb.Front
 	remoteWrite *remotewrite.Front
+	otlp        *otlp.Front
 	restore     *restore.Front
 }
 
@@ -115,6 +117,7 @@ func New(c Config, p Parts) *Ingress {
 		influxDB:    &influxdb.Front{Appender: a, Guard: p.Guard, Querier: p.Querier, Now: p.Now},
 		openTSDB:    &tsdb.Front{Rules: c.OpenTSDB, Appender: a, Guard: p.Guard, Querier: p.Querier, Ring: p.Ring, Now: p.Now},
 		remoteWrite: &remotewrite.Front{Appender: a, Guard: p.Guard},
+		otlp:        &otlp.Front{Appender: a, Guard: p.Guard},
 		restore:     &restore.Front{Appender: a, Restore: p.Restore},
 	}
 }

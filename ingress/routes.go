@@ -7,6 +7,7 @@ import (
 	"github.com/weftdb/weft/internal/access/auth"
 	"github.com/weftdb/weft/internal/wire/api"
 	"github.com/weftdb/weft/internal/wire/opentsdb"
+	"github.com/weftdb/weft/internal/wire/otlp"
 )
 
 // Route is an endpoint that an Ingress serves, and that an Egress of a cluster passes on.
@@ -14,8 +15,8 @@ type Route struct {
 	// Name is what logs and metrics call it.
 	Name     string
 	Patterns []string
-	// OpenTSDB says that its errors have the shape that OpenTSDB's clients read.
-	OpenTSDB bool
+	// Speak, if set, gives a handler's errors the shape that the endpoint's clients read.
+	Speak func(api.Handler) api.Handler
 }
 
 // Routes returns every endpoint of an Ingress.
@@ -28,12 +29,13 @@ func Routes() []Route {
 		{Name: "influx-query", Patterns: []string{"/query"}},
 		{Name: "influx-ping", Patterns: []string{"/ping", "GET /health"}},
 		{Name: "remote-write", Patterns: []string{"POST /api/v1/write"}},
+		{Name: "otlp", Patterns: []string{"POST /v1/metrics", "POST /api/v1/otlp/v1/metrics"}, Speak: otlp.Speak},
 		{Name: "restore", Patterns: []string{"POST /api/v0/restore"}},
-		{Name: "opentsdb-put", Patterns: opentsdb.Patterns("put"), OpenTSDB: true},
-		{Name: "opentsdb-lines", Patterns: []string{opentsdb.LinesPath}, OpenTSDB: true},
-		{Name: "opentsdb-assign", Patterns: opentsdb.Patterns("uid/assign"), OpenTSDB: true},
-		{Name: "opentsdb-annotation", Patterns: opentsdb.Patterns("annotation", "annotations"), OpenTSDB: true},
-		{Name: "opentsdb-bulk", Patterns: opentsdb.Patterns("annotation/bulk"), OpenTSDB: true},
+		{Name: "opentsdb-put", Patterns: opentsdb.Patterns("put"), Speak: opentsdb.Speak},
+		{Name: "opentsdb-lines", Patterns: []string{opentsdb.LinesPath}, Speak: opentsdb.Speak},
+		{Name: "opentsdb-assign", Patterns: opentsdb.Patterns("uid/assign"), Speak: opentsdb.Speak},
+		{Name: "opentsdb-annotation", Patterns: opentsdb.Patterns("annotation", "annotations"), Speak: opentsdb.Speak},
+		{Name: "opentsdb-bulk", Patterns: opentsdb.Patterns("annotation/bulk"), Speak: opentsdb.Speak},
 	}
 }
 
@@ -48,6 +50,7 @@ func (in *Ingress) Mount(mux *api.Mux) {
 		"influx-query":        in.influxDB.ServeQuery,
 		"influx-ping":         influxdb.ServePing,
 		"remote-write":        in.remoteWrite.ServeWrite,
+		"otlp":                otlp.Speak(in.otlp.ServeMetrics),
 		"restore":             auth.Admitting(in.guard, auth.Admin, in.restore.ServeRestore),
 		"opentsdb-put":        opentsdb.Handle(in.openTSDB.ServePut, post),
 		"opentsdb-lines":      opentsdb.Handle(in.openTSDB.ServeLines, post),

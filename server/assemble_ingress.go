@@ -8,7 +8,6 @@ import (
 	"github.com/weftdb/weft/ingress"
 	"github.com/weftdb/weft/internal/cluster/service"
 	"github.com/weftdb/weft/internal/wire/api"
-	"github.com/weftdb/weft/internal/wire/opentsdb"
 	"github.com/weftdb/weft/server/internal/counted"
 	"github.com/weftdb/weft/server/internal/streamupdate"
 	"github.com/weftdb/weft/server/internal/telnet"
@@ -75,8 +74,8 @@ func (a *assembly) storesKeepUp(ctx context.Context, dataEnds []int64) error {
 func (a *assembly) forwardWrites() {
 	for _, route := range ingress.Routes() {
 		forward := api.Handler(a.peers.Forward)
-		if route.OpenTSDB {
-			forward = opentsdb.Speak(forward)
+		if route.Speak != nil {
+			forward = route.Speak(forward)
 		}
 		a.mux.Route(route.Name, forward, route.Patterns...)
 	}

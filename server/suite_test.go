@@ -38,6 +38,8 @@ func TestScenarios(t *testing.T) {
 		"exports":               suite.Exports,
 		"remote write":          suite.RemoteWrite,
 		"remote read":           suite.RemoteRead,
+		"otlp":                  suite.OTLP,
+		"otlp refusals":         suite.OTLPRefusals,
 		"stream updates":        suite.StreamUpdates,
 		"plasma order":          suite.PlasmaOrder,
 		"plasma reach":          suite.PlasmaReach,

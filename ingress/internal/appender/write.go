@@ -28,6 +28,7 @@ const (
 	OpenTSDBJSON
 	OpenTSDBLines
 	Prometheus
+	OpenTelemetry
 	reserved // for the series that Weft keeps for its users
 	restored
 )

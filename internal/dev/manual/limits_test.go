@@ -73,6 +73,11 @@ Steps of a range query | {count egress/internal/promql.maxSteps}
 Series that a remote read matches | {count egress/internal/remoteread.maxRemoteSeries}
 Samples of one series, or of a whole reply that is not streamed | {bytes egress/internal/remoteread.maxRemoteBytes}
 
+OpenTelemetry
+A request, after gunzip | {bytes internal/wire/otlp.MaxRequestBytes}, with messages {count internal/wire/otlp.maxNesting} deep
+The classes and labels of its samples together | {bytes ingress/internal/otlp.maxNameBytes}
+Explicit bounds or quantiles of a data point | {count internal/wire/otlp.maxParts}
+
 Files
 Keys of labels and attributes in an exported table | {count internal/wire/sheet.maxColumns}
 The window of an imported zstd file | {bytes internal/files/importer.maxWindow}

@@ -36,6 +36,8 @@ type Reply struct {
 	ErrorNote func(dst []byte, cause string) []byte
 	// ErrorBody, if set, returns what to send as JSON for an error, instead of its text.
 	ErrorBody func(status int, message string) any
+	// EncodeError, if set, returns the type and the bytes to send for an error, instead of either.
+	EncodeError func(message string) (contentType string, body []byte)
 
 	w        http.ResponseWriter
 	timeout  time.Duration
@@ -121,13 +123,7 @@ func (r *Reply) fail(err error, status int) {
 		if later := new(fault.Later); errors.As(err, later) || status == http.StatusServiceUnavailable || status == http.StatusTooManyRequests {
 			r.Header().Set("Retry-After", strconv.Itoa(1+int(later.After.Seconds())))
 		}
-		if r.ErrorBody == nil {
-			http.Error(r.w, err.Error(), status)
-			return
-		}
-		r.Header().Set("Content-Type", JSON)
-		r.w.WriteHeader(status)
-		_ = json.NewEncoder(r.w).Encode(r.ErrorBody(status, err.Error())) // the client may have gone
+		r.sendError(err.Error(), status)
 		return
 	}
 	if r.ShowErrors && !errors.Is(err, fault.TooSlow) {
@@ -141,4 +137,21 @@ func (r *Reply) fail(err error, status int) {
 		}
 	}
 	panic(http.ErrAbortHandler)
+}
+
+// sendError makes an error the whole reply. It ignores a failure to send, since the client may have gone.
+func (r *Reply) sendError(message string, status int) {
+	switch {
+	case r.EncodeError != nil:
+		contentType, body := r.EncodeError(message)
+		r.Header().Set("Content-Type", contentType)
+		r.w.WriteHeader(status)
+		_, _ = r.w.Write(body)
+	case r.ErrorBody != nil:
+		r.Header().Set("Content-Type", JSON)
+		r.w.WriteHeader(status)
+		_ = json.NewEncoder(r.w).Encode(r.ErrorBody(status, message))
+	default:
+		http.Error(r.w, message, status)
+	}
 }
