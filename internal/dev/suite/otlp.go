@@ -34,8 +34,8 @@ func (u User) postOTLP(address string, encoding otlp.Encoding, body []byte) (Hea
 	return head, reply
 }
 
-// export sends a request that is written in JSON, and returns the partial success, if any, of its 200.
-func (u User) export(address string, encoding otlp.Encoding, request string) *collectorpb.ExportMetricsPartialSuccess {
+// exportOTLP sends a request that is written in JSON, and returns the partial success, if any, of its 200.
+func (u User) exportOTLP(address string, encoding otlp.Encoding, request string) *collectorpb.ExportMetricsPartialSuccess {
 	u.Helper()
 	body, unmarshal := []byte(request), protojson.Unmarshal
 	if encoding == otlp.Protobuf {
@@ -65,8 +65,8 @@ func OTLP(t *testing.T, d *Target) {
 		"otlp-protobuf": {d.Readers[0] + "/api/v1/otlp/v1/metrics", otlp.Protobuf},
 	} {
 		u := d.User(t, app)
-		require.Nil(t, u.export(c.address, c.encoding, `{}`))
-		require.Nil(t, u.export(c.address, c.encoding, otlpExport(otlpGauge,
+		require.Nil(t, u.exportOTLP(c.address, c.encoding, `{}`))
+		require.Nil(t, u.exportOTLP(c.address, c.encoding, otlpExport(otlpGauge,
 			`{"name":"net.sent","unit":"By","description":"Sent.","sum":{"aggregationTemporality":2,"isMonotonic":true,"dataPoints":[
 				{"timeUnixNano":1000000000,"asInt":9007199254740993},{"timeUnixNano":3000000000,"flags":1}]}}`,
 			`{"name":"wait","unit":"s","histogram":{"aggregationTemporality":2,"dataPoints":[
@@ -79,7 +79,7 @@ func OTLP(t *testing.T, d *Target) {
 
 		// Of the histogram, only the buckets' labels are past the limit.
 		long := strings.Repeat("x", 2048-len(app+"job"+"shop"+"k"))
-		partial := u.export(c.address, c.encoding, otlpExport(
+		partial := u.exportOTLP(c.address, c.encoding, otlpExport(
 			`{"name":"bad.delta","sum":{"aggregationTemporality":1,"dataPoints":[{"timeUnixNano":"1","asInt":"1"},{"timeUnixNano":"2","asInt":"1"}]}}`,
 			`{"name":"bad.long","histogram":{"aggregationTemporality":2,"dataPoints":[{"timeUnixNano":"1","attributes":[{"key":"k","value":{"stringValue":"`+long+`"}}]}]}}`,
 			`{"name":"kept","gauge":{"dataPoints":[{"timeUnixNano":"5000","asInt":"-1"}]}}`))
@@ -120,10 +120,10 @@ func OTLPRefusals(t *testing.T, d *Target) {
 	assert.Empty(t, u.Find("~.*{}"))
 
 	address = d.Writers[0] + "/v1/metrics" // one Ingress, since each counts for itself
-	require.Nil(t, u.export(address, otlp.JSON, otlpExport(otlpGauge)))
+	require.Nil(t, u.exportOTLP(address, otlp.JSON, otlpExport(otlpGauge)))
 	u.must(u.Call(http.MethodPost, "limits", `{"app":"otlp-refusals","series":2}`))
 	defer func() { u.must(u.Call(http.MethodPost, "limits", `{"app":"otlp-refusals"}`)) }() // other scenarios list every app's limits
-	partial := u.export(address, otlp.JSON, otlpExport(strings.Replace(otlpGauge, "0.5", "1.5", 1), strings.Replace(otlpGauge, "load", "new", 1)))
+	partial := u.exportOTLP(address, otlp.JSON, otlpExport(strings.Replace(otlpGauge, "0.5", "1.5", 1), strings.Replace(otlpGauge, "load", "new", 1)))
 	assert.EqualValues(t, 1, partial.GetRejectedDataPoints())
 	assert.Regexp(t, `limit.*new\{job=shop\}`, partial.GetErrorMessage())
 	assert.Equal(t, "1000001// load{.app=otlp-refusals,job=shop} 1.5\n", u.Fetch("~load|new{}"))
