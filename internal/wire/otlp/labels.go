@@ -31,6 +31,7 @@ func labelsOf(attributes []*commonpb.KeyValue, target gts.Labels) (gts.Labels, e
 		gts.Label
 		original string
 	}
+	//nolint:staticcheck // it is deprecated, and still what Prometheus does by default
 	namer := otlptranslator.LabelNamer{UnderscoreLabelSanitization: true, PreserveMultipleUnderscores: true}
 	all := make([]renamed, len(attributes))
 	for i, attribute := range attributes {
