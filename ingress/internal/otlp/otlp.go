@@ -14,6 +14,7 @@ import (
 	"github.com/weftdb/weft/internal/base/fault"
 	"github.com/weftdb/weft/internal/wire/api"
 	"github.com/weftdb/weft/internal/wire/otlp"
+	"github.com/weftdb/weft/internal/wire/prom"
 	"github.com/weftdb/weft/pkg/encoder"
 	"github.com/weftdb/weft/pkg/gts"
 )
@@ -74,6 +75,7 @@ type batch struct {
 	accepted, rejected int // data points that the sender sent
 	complaints         []string
 	complainedOf       *otlp.Metric
+	described          *otlp.Metric
 
 	// These are for one data point at a time.
 	class, labels []byte
@@ -105,6 +107,12 @@ func (b *batch) add(point *otlp.DataPoint) error {
 		b.reject(point.Metric, point.Err)
 		return nil
 	}
+	if point.Samples[0].Value.Kind == gts.KindHistogram {
+		if err := b.write.TakesHistograms(); err != nil {
+			b.reject(point.Metric, err)
+			return nil
+		}
+	}
 	b.labels = encoder.AppendLabels(b.labels[:0], "", point.Labels)
 	if err := b.countNames(point); err != nil {
 		return err
@@ -119,7 +127,16 @@ func (b *batch) add(point *otlp.DataPoint) error {
 	if !point.Metric.Derived {
 		b.accepted++
 	}
+	b.describe(point.Metric)
 	return b.write.EndLine(b.request.Size)
+}
+
+// describe keeps a metric's type, help and unit, once for all of its data points.
+func (b *batch) describe(m *otlp.Metric) {
+	if m != b.described {
+		b.described = m
+		b.write.Describe(prom.Metadata{Metric: []byte(m.Class), Type: string(m.Type), Help: []byte(m.Help), Unit: []byte(m.Unit)})
+	}
 }
 
 // countNames charges the names of a data point's samples to the request's limit, and has the write's lease cover them.

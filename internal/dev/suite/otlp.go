@@ -76,6 +76,15 @@ func OTLP(t *testing.T, d *Target) {
 		u.answers(`{"resultType":"vector","result":[]}`, "query", "query", "net_sent_bytes_total", "time", "4")
 		u.answers(`{"resultType":"vector","result":[{"metric":{"host_name":"h","job":"shop"},"value":[4,"1.5"]}]}`,
 			"query", "query", "histogram_quantile(0.5, wait_seconds_bucket) * on (job) group_left (host_name) target_info", "time", "4")
+		u.answers(`{"net_sent_bytes_total":[{"type":"counter","help":"Sent.","unit":"bytes"}]}`, "metadata", "metric", "net_sent_bytes_total")
+
+		// At the scale 9, bucket 511 ends at 2. Halved, it takes in 510 and not 512.
+		require.Nil(t, u.exportOTLP(c.address, c.encoding, otlpExport(`{"name":"size","exponentialHistogram":{"aggregationTemporality":2,"dataPoints":[
+			{"timeUnixNano":"1000000000","scale":9,"count":"8","sum":9,"zeroCount":"1","negative":{"offset":-3,"bucketCounts":[1]},
+			"positive":{"offset":510,"bucketCounts":[1,3,2]}},{"timeUnixNano":"3000000000","flags":1}]}}`)))
+		u.answers(`{"resultType":"vector","result":[{"metric":{"job":"shop"},"value":[2,"0.5"]}]}`,
+			"query", "query", "histogram_fraction(1, 2, size)", "time", "2")
+		u.answers(`{"resultType":"vector","result":[]}`, "query", "query", "size", "time", "4")
 
 		// Of the histogram, only the buckets' labels are past the limit.
 		long := strings.Repeat("x", 2048-len(app+"job"+"shop"+"k"))

@@ -66,10 +66,6 @@ func (p *DataPoint) addHistogram(sent *metricspb.HistogramDataPoint) error {
 	return nil
 }
 
-func (p *DataPoint) addExponential(*metricspb.ExponentialHistogramDataPoint) error {
-	return errors.New("exponential histograms cannot be stored; send explicit buckets")
-}
-
 func (p *DataPoint) addSummary(sent *metricspb.SummaryDataPoint) error {
 	quantiles := sent.GetQuantileValues()
 	if len(quantiles) > maxParts {
