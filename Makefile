@@ -51,10 +51,15 @@ web/node_modules/installed: web/package-lock.json
 	touch $@
 
 ## lint: go vet and golangci-lint, on every module; ruff and mypy; Biome, tsc, and that the built console matches its source
-lint: python/.venv/installed web/node_modules/installed
+.PHONY: lint-others lint-go
+lint: lint-others lint-go
+
+lint-others: python/.venv/installed web/node_modules/installed
 	cd web && npm run lint
 	cd python && .venv/bin/ruff check && .venv/bin/ruff format --check && .venv/bin/mypy
-	for module in . e2e bench; do (cd $$module && go vet ./... && golangci-lint run) || exit 1; done
+
+lint-go:
+	for module in . e2e bench conformance; do (cd $$module && go vet ./... && golangci-lint run) || exit 1; done
 
 ## proto: write the Go code for proto/weft.thrift
 proto:
@@ -95,6 +100,12 @@ upgrade-test: .tools/weft-$(RELEASED)
 QUERIES ?= 5000
 opentsdb:
 	cd e2e && go test -run='^TestSameAnswersAsOpenTSDB$$' -count=1 -timeout=1h -v -queries=$(QUERIES) -seed=$(SEED)
+
+## conformance: Prometheus's acceptance tests, and PROMQL random queries, each asked of Weft and of Prometheus's engine on its own storage
+PROMQL ?= 20000
+.PHONY: conformance
+conformance:
+	cd conformance && go test -count=1 -timeout=1h -queries=$(PROMQL)
 
 ## clients: collectd and Prometheus, which must be installed, and Telegraf, which is built once, write to Weft; Prometheus reads back
 clients:

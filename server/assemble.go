@@ -142,6 +142,9 @@ func (a *assembly) addQuerier() {
 	a.querier = query.New(a.server.Egress.Scanners, query.Parts{
 		Directory: a.directory, Store: a.store, Table: d.Table, Layout: d.Layout, Served: a.served, Memory: a.memory,
 	})
+	if a.server.Querying != nil {
+		a.server.Querying(a.querier)
+	}
 }
 
 func (a *assembly) addLag(lag *log.Lag) {

@@ -14,6 +14,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/weftdb/weft/internal/base/wait"
+	"github.com/weftdb/weft/internal/query"
 	"github.com/weftdb/weft/internal/storage/deploy"
 	"github.com/weftdb/weft/internal/storage/disk"
 	"github.com/weftdb/weft/internal/storage/format"
@@ -39,6 +40,8 @@ type Server struct {
 	FS vfs.FS
 	// Wrap, if set, may put something between the roles and their log or table.
 	Wrap func(*deploy.Deployment)
+	// Querying, if set, is given the Querier through which the roles read.
+	Querying func(*query.Querier)
 
 	metrics      *prometheus.Registry
 	certificates certificates
