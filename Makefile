@@ -107,9 +107,9 @@ PROMQL ?= 20000
 conformance:
 	cd conformance && go test -count=1 -timeout=1h -queries=$(PROMQL)
 
-## clients: collectd and Prometheus, which must be installed, and Telegraf, which is built once, write to Weft; Prometheus reads back
+## clients: collectd and Prometheus, which must be installed, and Telegraf, which is built once, write to Weft; Prometheus and promtool read back
 clients:
-	cd e2e && go test -run='^TestReal(Clients|Prometheus)$$' -count=1 -timeout=1h -v -clients
+	cd e2e && go test -run='^TestReal(Clients|Prometheus|Promtool)$$' -count=1 -timeout=1h -v -clients
 
 ## fuzz: every fuzz target, for FUZZTIME each
 FUZZTIME ?= 10s

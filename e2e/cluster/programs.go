@@ -75,7 +75,8 @@ func master() program {
 		name: "master", jars: "hbase", heap: "384m",
 		files: hbaseFiles(),
 		run:   always("org.apache.hadoop.hbase.master.HMaster", "start"),
-		ready: []string{"Master has completed initialization", "Another master is the active master"},
+		// One that finds its own earlier self registered may lose the place to another just then, and stands by without a word.
+		ready: []string{"Master has completed initialization", "Another master is the active master", "master was restarted? Deleting node"},
 	}
 }
 
