@@ -20,7 +20,8 @@ func BenchmarkSparse(b *testing.B) {
 		w := startStandalone(b)
 		first := load.end().Add(-time.Duration(load.steps) * step)
 		w.in.post("/write", load.bodies(func(dst []byte, r *row) []byte {
-			r.time = first.Add(r.time.Sub(load.start) / stepTime * step)
+			steps := int64(r.time.Sub(load.start) / stepTime)
+			r.time = first.Add(time.Duration(steps) * step)
 			return influxLine(dst, r)
 		}))
 		w.user.Compact()

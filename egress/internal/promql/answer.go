@@ -34,7 +34,7 @@ func (a *answer) write(w io.Writer) error {
 		out.text(`,"infos":`)
 		writeList(out, a.infos, (*output).string)
 	}
-	out.text("}")
+	out.text("}\n")
 	out.send()
 	return out.err
 }

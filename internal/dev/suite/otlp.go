@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 
@@ -128,7 +129,9 @@ func OTLPRefusals(t *testing.T, d *Target) {
 	assert.Contains(t, message, "not an ExportMetricsServiceRequest")
 	assert.Empty(t, u.Find("~.*{}"))
 
-	address = d.Writers[0] + "/v1/metrics" // one Ingress, since each counts for itself
+	// Each Ingress counts for itself, and an Egress passes a write on to any of them.
+	ingress := slices.IndexFunc(d.Writers, func(writer string) bool { return !slices.Contains(d.Readers, writer) })
+	address = d.Writers[max(0, ingress)] + "/v1/metrics"
 	require.Nil(t, u.exportOTLP(address, otlp.JSON, otlpExport(otlpGauge)))
 	u.must(u.Call(http.MethodPost, "limits", `{"app":"otlp-refusals","series":2}`))
 	defer func() { u.must(u.Call(http.MethodPost, "limits", `{"app":"otlp-refusals"}`)) }() // other scenarios list every app's limits
