@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/weftdb/weft/internal/base/kernel"
 	"github.com/weftdb/weft/pkg/gts"
 )
 
@@ -59,33 +60,22 @@ type floats struct {
 	values []float64
 }
 
-// of returns the times and values of a block's numbers, valid until the next call and while the block is.
+// of returns the times and values of a block's numbers, valid until the next call and while the block is. They must not be changed.
 func (f *floats) of(block *gts.Points) ([]int64, []float64) {
-	f.values = slices.Grow(f.values[:0], block.Len())
-	values := f.values[:len(block.Values)]
-	shapes := block.Shapes[:len(block.Values)]
-	if block.OneShape() && shapes[0].Kind() == gts.KindLong {
-		for i, bits := range block.Values {
-			values[i] = float64(int64(bits))
-		}
-		return block.Times, values
+	if !block.OneShape() {
+		return f.ofMixed(block)
 	}
-	for i, bits := range block.Values {
-		kind := shapes[i].Kind()
-		if kind == gts.KindLong {
-			values[i] = float64(int64(bits))
-			continue
-		}
-		v := math.Float64frombits(bits)
-		if kind != gts.KindDouble || math.IsNaN(v) {
-			return f.ofMixed(block)
-		}
-		values[i] = v
+	switch doubles := kernel.Doubles(block.Values); {
+	case block.Shapes[0].Kind() == gts.KindLong:
+		f.values = kernel.AppendAsDoubles(f.values[:0], block.Longs())
+		return block.Times, f.values
+	case block.Shapes[0].Kind() == gts.KindDouble && !kernel.HasNaN(doubles):
+		return block.Times, doubles
 	}
-	return block.Times, values
+	return f.ofMixed(block)
 }
 
-// ofMixed is of for a block in which some points are no numbers.
+// ofMixed is of for a block in which the points differ in shape, or some are no numbers.
 func (f *floats) ofMixed(block *gts.Points) ([]int64, []float64) {
 	f.times = f.times[:0]
 	f.values = f.values[:0]

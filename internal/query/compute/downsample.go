@@ -1,8 +1,7 @@
 package compute
 
 import (
-	"slices"
-
+	"github.com/weftdb/weft/internal/base/kernel"
 	"github.com/weftdb/weft/pkg/gts"
 )
 
@@ -74,10 +73,7 @@ func (b *bucketer) add(times []int64, values []float64) {
 	length := 1
 	for end := len(times); end > 0; {
 		start := b.grid.Start(b.grid.Index(times[end-1]))
-		from := max(0, end-length) // buckets mostly hold as many points as the one before
-		if times[from] < start || (from > 0 && times[from-1] >= start) {
-			from, _ = slices.BinarySearch(times[:end], start)
-		}
+		from := kernel.Cut(times[:end], start, length)
 		if start != b.start && (b.reduced || b.waiting > 0) {
 			b.close()
 		}

@@ -3,6 +3,8 @@ package compute
 import (
 	"math"
 	"slices"
+
+	"github.com/weftdb/weft/internal/base/kernel"
 )
 
 // Reducer makes one value of many. Doubles go through a State, so they can come in pieces.
@@ -42,7 +44,7 @@ func (s *State) orNaN(v float64) float64 {
 func Sum() Reducer {
 	return Reducer{
 		Add: func(s *State, values []float64) {
-			if sum := sumFrom(s.a, values); !math.IsNaN(sum) {
+			if sum := kernel.Sum(s.a, values); !math.IsNaN(sum) {
 				s.a = sum
 				s.n += len(values)
 				return
@@ -59,22 +61,15 @@ func Sum() Reducer {
 			s.n += later.n
 		},
 		Result: func(s *State) float64 { return s.orNaN(s.a) },
-		Longs:  func(values []int64) int64 { return sumFrom(0, values) },
+		Longs:  func(values []int64) int64 { return kernel.Sum(0, values) },
 	}
-}
-
-func sumFrom[T int64 | float64](sum T, values []T) T {
-	for _, v := range values {
-		sum += v
-	}
-	return sum
 }
 
 // Mean is the arithmetic mean.
 func Mean() Reducer {
 	r := Sum()
 	r.Result = func(s *State) float64 { return s.orNaN(s.a / float64(s.n)) }
-	r.Longs = func(values []int64) int64 { return sumFrom(0, values) / int64(len(values)) }
+	r.Longs = func(values []int64) int64 { return kernel.Sum(0, values) / int64(len(values)) }
 	return r
 }
 
@@ -107,12 +102,9 @@ func SumOfSquares() Reducer {
 }
 
 // chain makes a reducer of an associative step.
-func chain(skipNaN bool, step func(a, b float64) float64, longs func([]int64) int64) Reducer {
+func chain(step func(a, b float64) float64, longs func([]int64) int64) Reducer {
 	add := func(s *State, values []float64) {
 		for _, v := range values {
-			if skipNaN && math.IsNaN(v) {
-				continue
-			}
 			s.n++
 			if s.n > 1 {
 				v = step(s.a, v)
@@ -127,29 +119,52 @@ func chain(skipNaN bool, step func(a, b float64) float64, longs func([]int64) in
 	}
 }
 
-// Min is the least value.
-func Min() Reducer {
-	return chain(true, func(a, b float64) float64 { return min(a, b) }, slices.Min[[]int64])
+// extreme makes a reducer of kernel.Min or kernel.Max. beats says whether one number is to replace another.
+func extreme(of func([]float64) float64, beats func(a, b float64) bool, longs func([]int64) int64) Reducer {
+	take := func(s *State, v float64) {
+		if !math.IsNaN(v) && (s.n == 0 || beats(v, s.a)) {
+			s.a = v
+			s.n = 1
+		}
+	}
+	return Reducer{
+		Add:    func(s *State, values []float64) { take(s, of(values)) },
+		Join:   func(s, later *State) { take(s, later.orNaN(later.a)) },
+		Result: func(s *State) float64 { return s.orNaN(s.a) },
+		Longs:  longs,
+	}
 }
+
+// below orders numbers, with -0 below 0.
+func below(a, b float64) bool { return a < b || (a == b && math.Signbit(a)) }
+
+// Min is the least value.
+func Min() Reducer { return extreme(kernel.Min, below, slices.Min[[]int64]) }
 
 // Max is the greatest value.
 func Max() Reducer {
-	return chain(true, func(a, b float64) float64 { return max(a, b) }, slices.Max[[]int64])
+	return extreme(kernel.Max, func(a, b float64) bool { return below(b, a) }, slices.Max[[]int64])
 }
 
 // First is the first value, even a NaN.
 func First() Reducer {
-	return chain(false, func(a, _ float64) float64 { return a }, func(values []int64) int64 { return values[0] })
+	r := chain(func(a, _ float64) float64 { return a }, func(values []int64) int64 { return values[0] })
+	add := r.Add
+	r.Add = func(s *State, values []float64) { add(s, values[:min(1, len(values))]) }
+	return r
 }
 
 // Last is the last value, even a NaN.
 func Last() Reducer {
-	return chain(false, func(_, b float64) float64 { return b }, func(values []int64) int64 { return values[len(values)-1] })
+	r := chain(func(_, b float64) float64 { return b }, func(values []int64) int64 { return values[len(values)-1] })
+	add := r.Add
+	r.Add = func(s *State, values []float64) { add(s, values[max(0, len(values)-1):]) }
+	return r
 }
 
 // Product is NaN if any value is.
 func Product() Reducer {
-	return chain(false, func(a, b float64) float64 { return a * b }, func(values []int64) int64 {
+	return chain(func(a, b float64) float64 { return a * b }, func(values []int64) int64 {
 		product := int64(1)
 		for _, v := range values {
 			product *= v
@@ -213,12 +228,8 @@ func Deviation() Reducer {
 
 // throughDoubles reduces longs as doubles, and truncates the result.
 func (r Reducer) throughDoubles(values []int64) int64 {
-	doubles := make([]float64, len(values))
-	for i, v := range values {
-		doubles[i] = float64(v)
-	}
 	var s State
-	r.Add(&s, doubles)
+	r.Add(&s, kernel.AppendAsDoubles(nil, values))
 	v := r.Result(&s)
 	if v >= math.MaxInt64 { // where Go's conversion depends on the machine
 		return math.MaxInt64

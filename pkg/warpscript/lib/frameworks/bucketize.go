@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sort"
 
+	"github.com/weftdb/weft/internal/base/kernel"
 	ws "github.com/weftdb/weft/pkg/warpscript"
 	"github.com/weftdb/weft/pkg/warpscript/lib/frameworks/agg"
 )
@@ -108,23 +109,18 @@ func (b *bucketWalk) next() bool {
 	if len(ticks) == 0 {
 		return false
 	}
-	from := len(ticks) - 1
-	if behind := uint64(b.end - ticks[from]); behind >= span {
+	if behind := uint64(b.end - ticks[len(ticks)-1]); behind >= span {
 		skipped := uint64(1)
 		if behind-span >= span {
 			skipped = behind / span
 		}
 		b.index, b.end = b.index+skipped, b.end-int64(skipped*span)
 	}
-	end := b.end
-	// Buckets are mostly as full as the one before.
-	if guess := b.from - (b.to - b.from); guess >= 0 && guess < from && uint64(end-ticks[guess]) < span {
-		from = guess
+	start := b.end - (b.Span - 1)
+	if start > b.end { // the bucket reaches past the earliest time
+		start = math.MinInt64
 	}
-	for from > 0 && uint64(end-ticks[from-1]) < span {
-		from--
-	}
-	b.from, b.to = from, len(ticks)
+	b.from, b.to = kernel.Cut(ticks, start, b.to-b.from), len(ticks)
 	return b.index < uint64(b.Count)
 }
 

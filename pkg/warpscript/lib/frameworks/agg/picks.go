@@ -2,7 +2,9 @@ package agg
 
 import (
 	"math"
+	"slices"
 
+	"github.com/weftdb/weft/internal/base/kernel"
 	ws "github.com/weftdb/weft/pkg/warpscript"
 )
 
@@ -39,27 +41,30 @@ func Extreme(wanted Relation) Func {
 
 // PlainExtreme is Extreme.
 func PlainExtreme(wanted Relation) Plain {
-	return func(kind ws.Kind, bits []uint64) (ws.Kind, uint64) { return kind, bits[extreme(kind, bits, wanted)] }
+	return func(kind ws.Kind, bits []uint64) (ws.Kind, uint64) { return kind, extremeValue(kind, bits, wanted) }
 }
 
 // extreme returns the first of the least or the greatest of some longs or doubles.
-func extreme(kind ws.Kind, bits []uint64, wanted Relation) (winner int) {
-	flip, top := int64(0), int64(math.MinInt64)
-	if wanted == Less {
-		flip = -1
-	}
-	for i, v := range bits {
-		key := int64(v)
-		if kind == ws.Double { // to a long in the order of CompareDoubles
-			if key ^= key >> 63 & math.MaxInt64; math.IsNaN(math.Float64frombits(v)) {
-				key = math.MaxInt64
-			}
+func extreme(kind ws.Kind, bits []uint64, wanted Relation) int {
+	return slices.Index(bits, extremeValue(kind, bits, wanted))
+}
+
+// extremeValue returns the least or the greatest of some longs or doubles, in the order of CompareDoubles. Of NaNs it is the first.
+func extremeValue(kind ws.Kind, bits []uint64, wanted Relation) uint64 {
+	doubles := kernel.Doubles(bits)
+	switch {
+	case kind == ws.Long && wanted == Less:
+		return uint64(slices.Min(kernel.Longs(bits)))
+	case kind == ws.Long:
+		return uint64(slices.Max(kernel.Longs(bits)))
+	case wanted == Less:
+		if least := kernel.Min(doubles); !math.IsNaN(least) {
+			return math.Float64bits(least)
 		}
-		if key ^= flip; key > top {
-			winner, top = i, key
-		}
+	case !kernel.HasNaN(doubles):
+		return math.Float64bits(kernel.Max(doubles))
 	}
-	return winner
+	return bits[slices.IndexFunc(doubles, math.IsNaN)]
 }
 
 // Highest is the newest of the points with the greatest elevation.

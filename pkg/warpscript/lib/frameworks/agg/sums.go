@@ -3,6 +3,7 @@ package agg
 import (
 	"math"
 
+	"github.com/weftdb/weft/internal/base/kernel"
 	"github.com/weftdb/weft/pkg/gts"
 	ws "github.com/weftdb/weft/pkg/warpscript"
 )
@@ -13,17 +14,10 @@ type Plain func(kind ws.Kind, bits []uint64) (ws.Kind, uint64)
 // PlainSum is Sum.
 func PlainSum(kind ws.Kind, bits []uint64) (ws.Kind, uint64) {
 	if kind == ws.Long {
-		sum := uint64(0)
-		for _, v := range bits {
-			sum += v
-		}
-		return kind, sum
+		return kind, uint64(kernel.Sum(0, kernel.Longs(bits)))
 	}
-	sum := math.Float64frombits(bits[0])
-	for _, v := range bits[1:] {
-		sum += math.Float64frombits(v)
-	}
-	return kind, math.Float64bits(sum)
+	doubles := kernel.Doubles(bits)
+	return kind, math.Float64bits(kernel.Sum(doubles[0], doubles[1:]))
 }
 
 // PlainMean is Mean.
@@ -32,17 +26,11 @@ func PlainMean(kind ws.Kind, bits []uint64) (ws.Kind, uint64) {
 }
 
 // total adds up as doubles, so that large longs do not wrap.
-func total(kind ws.Kind, bits []uint64) (sum float64) {
+func total(kind ws.Kind, bits []uint64) float64 {
 	if kind == ws.Long {
-		for _, v := range bits {
-			sum += float64(int64(v))
-		}
-		return sum
+		return kernel.SumAsDoubles(kernel.Longs(bits))
 	}
-	for _, v := range bits {
-		sum += math.Float64frombits(v)
-	}
-	return sum
+	return kernel.Sum(0, kernel.Doubles(bits))
 }
 
 // Sum adds up numbers. Longs wrap.
@@ -67,12 +55,7 @@ func Mean(w *Window) ws.Point {
 	sum := fold(w, func(i, j int) float64 { return total(w.Kind, w.Bits[i:j]) }, add)
 	p := centre(w, ws.DoubleScalar(sum/float64(n)))
 	if first := w.Ticks[w.From]; w.Override {
-		p.Tick = first + (fold(w, func(i, j int) (sum int64) {
-			for _, t := range w.Ticks[i:j] {
-				sum += t
-			}
-			return sum
-		}, add)-n*first)/n
+		p.Tick = first + (fold(w, func(i, j int) int64 { return kernel.Sum(0, w.Ticks[i:j]) }, add)-n*first)/n
 	}
 	return p
 }
