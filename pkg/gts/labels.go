@@ -56,6 +56,9 @@ func (ls Labels) With(other ...Label) Labels {
 	if len(other) == 0 {
 		return ls
 	}
+	if len(other) == 1 && len(ls) > 0 && other[0].Key < ls[0].Key { // as AppLabel mostly is
+		return append(append(make(Labels, 0, 1+len(ls)), other[0]), ls...)
+	}
 	return NewLabels(slices.Concat(ls, other)...)
 }
 

@@ -24,7 +24,7 @@ type Limits struct {
 // DefaultLimits returns what a script gets.
 func DefaultLimits() Limits {
 	return Limits{
-		Time: time.Minute, Memory: 512 << 20, Ops: 200_000_000, Depth: 1_000_000, Recursion: 256, Symbols: 10_000, Fetch: 10_000_000, Series: 100_000,
+		Time: time.Minute, Memory: 512 << 20, Ops: 200_000_000, Depth: 1_000_000, Recursion: 256, Symbols: 10_000, Fetch: 10_000_000, Series: 500_000,
 		Buckets: 2_000_000, Pixels: 16_000_000, GeoCells: 100_000, Loop: 60_000, JSON: 256 << 20,
 	}
 }

@@ -26,6 +26,12 @@ type Function struct {
 	// each. The size of a list is that of its own items and of the largest one's contents.
 	Scratch int
 	Run     func(s *Stack)
+	// Rehearsable says that it may be run once more, ahead of its turn, on another stack. It is quick, changes no value and
+	// nothing but the top of the stack, and pushes no value twice.
+	Rehearsable bool
+	// Sink, if set, lets it take series while they are fetched. It pops its arguments from a rehearsal, and returns nil unless
+	// they are of a form for which Run will give fetched.Result().
+	Sink func(rehearsal *Stack, fetched *Sunk) Sink
 
 	macro    *Macro
 	shortcut shortcut

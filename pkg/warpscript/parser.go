@@ -103,6 +103,7 @@ func (p *parser) emit(st Statement) {
 		}
 		m.Statements = append(m.Statements, st)
 	} else if st.Function != nil {
+		p.unparsed = unparsed{after: &st, text: &p.lexer}
 		p.call(&st)
 	} else {
 		p.PushSlot(st.Value)

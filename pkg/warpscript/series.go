@@ -145,6 +145,25 @@ func (g *Series) TryAppend(p Point) error {
 	return nil
 }
 
+// AppendBackward adds values of the series' own kind, the last first. Neither they nor the series have places, strings or stale markers.
+func (g *Series) AppendBackward(ticks []int64, bits []uint64) {
+	g.Ticks = appendBackward(g.Ticks, ticks)
+	g.Bits = appendBackward(g.Bits, bits)
+}
+
+func appendBackward[T any](dst, src []T) []T {
+	dst = append(dst, src...)
+	slices.Reverse(dst[len(dst)-len(src):])
+	return dst
+}
+
+// Truncate removes the points, and keeps their kind and their memory. No view may be in use.
+func (g *Series) Truncate() {
+	clear(g.Texts)
+	g.Ticks, g.Bits, g.Texts = g.Ticks[:0], g.Bits[:0], g.Texts[:0]
+	g.Positions, g.Elevations = g.Positions[:0], g.Elevations[:0]
+}
+
 // Set replaces point i by one that has a value. It takes and refuses the values that Append does.
 func (g *Series) Set(i int, p Point) {
 	value, err := g.admit(p.Value)

@@ -97,6 +97,8 @@ type Stack struct {
 	hidden int
 	states map[any]any
 	recent recent
+	// unparsed is set for the last function that was called straight from a text.
+	unparsed unparsed
 
 	ctx   context.Context
 	due   atomic.Bool

@@ -33,6 +33,31 @@ type TimeFinder interface {
 	FindDuring(ctx context.Context, token string, selector gts.Selector, span gts.Span, visit func(Metadata) error) error
 }
 
+// BatchReader is a Storage that reads one series after another, so that FETCH knows when it has all of one, and that
+// need not look up again the series that it has just found.
+type BatchReader interface {
+	// FindKeys is FindDuring, and gives the key of each series too.
+	FindKeys(ctx context.Context, token string, selector gts.Selector, span gts.Span, visit func(Metadata, SeriesKey) error) error
+	// ReadBatches is Read. It cuts the series into batches and hands each to read, perhaps several at once.
+	ReadBatches(ctx context.Context, asked BatchRead, read func(Batch) error) error
+}
+
+// SeriesKey is what a BatchReader knows a series by. Scripts never see one.
+type SeriesKey [2]uint64
+
+// BatchRead is the arguments of Storage.Read.
+type BatchRead struct {
+	Token string
+	// Either Names has the series, or Keys: some of those that one call of FindKeys has just given for the token, in its order.
+	Names []Metadata
+	Keys  []SeriesKey
+	Span  gts.Span
+	Lazy  bool
+}
+
+// Batch visits the points of some series as Storage.Read does, but on the caller's goroutine and one series after another.
+type Batch func(visit func(series int, block *gts.Points) (more bool, err error)) error
+
 // Sealer is a Storage that can hand scripts bytes which they can neither read nor alter, as METASET needs.
 type Sealer interface {
 	Seal(purpose string, plain []byte) []byte

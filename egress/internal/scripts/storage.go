@@ -13,7 +13,7 @@ import (
 	"github.com/weftdb/weft/pkg/warpscript"
 )
 
-// storage is the deployment as a warpscript.Storage and a warpscript.Sealer. Each call sees all that was acknowledged before it.
+// storage is the deployment as a warpscript.Storage, BatchReader and Sealer. Each call sees all that was acknowledged before it.
 type storage struct {
 	guard   *auth.Guard
 	querier *query.Querier
@@ -54,26 +54,30 @@ func (s *storage) Open(purpose string, sealed []byte) ([]byte, error) {
 
 // Find implements warpscript.Storage.
 func (s *storage) Find(ctx context.Context, token string, selector gts.Selector, visit func(warpscript.Metadata) error) error {
-	return s.find(ctx, token, query.Matching(selector), visit)
+	return s.FindKeys(ctx, token, selector, gts.AllTime(), func(m warpscript.Metadata, _ warpscript.SeriesKey) error { return visit(m) })
 }
 
-// FindDuring implements warpscript.TimeFinder.
-func (s *storage) FindDuring(ctx context.Context, token string, selector gts.Selector, span gts.Span, visit func(warpscript.Metadata) error) error {
-	return s.find(ctx, token, query.Matching(selector).During(span), visit)
-}
-
-func (s *storage) find(ctx context.Context, token string, selection query.Selection, visit func(warpscript.Metadata) error) error {
+// FindKeys implements warpscript.BatchReader. A key is the id of a series.
+func (s *storage) FindKeys(
+	ctx context.Context, token string, selector gts.Selector, span gts.Span, visit func(warpscript.Metadata, warpscript.SeriesKey) error,
+) error {
 	view, err := s.viewOf(ctx, token, auth.Read)
 	if err != nil {
 		return err
 	}
-	return eachMatch(ctx, view, selection, visit)
+	selection := query.Matching(selector)
+	if span != gts.AllTime() {
+		selection = selection.During(span)
+	}
+	return eachMatch(ctx, view, selection, func(found *record.Series) error {
+		return visit(warpscript.MetadataOf(&found.Series), warpscript.SeriesKey{found.ID.Class, found.ID.Labels})
+	})
 }
 
-func eachMatch(ctx context.Context, view query.View, selection query.Selection, visit func(warpscript.Metadata) error) error {
+func eachMatch(ctx context.Context, view query.View, selection query.Selection, visit func(*record.Series) error) error {
 	return view.Find(ctx, selection, func(page []*record.Series) error {
 		for _, s := range page {
-			if err := visit(warpscript.MetadataOf(&s.Series)); err != nil {
+			if err := visit(s); err != nil {
 				return err
 			}
 		}
@@ -81,30 +85,57 @@ func eachMatch(ctx context.Context, view query.View, selection query.Selection, 
 	})
 }
 
-// Read implements warpscript.Storage. A script can make up any name, so the Directory says which the token reaches.
+// Read implements warpscript.Storage.
 func (s *storage) Read(
 	ctx context.Context, token string, series []warpscript.Metadata, span gts.Span, lazy bool, visit func(int, *gts.Points) (bool, error),
 ) error {
-	view, err := s.viewOf(ctx, token, auth.Read)
+	asked := warpscript.BatchRead{Token: token, Names: series, Span: span, Lazy: lazy}
+	return s.ReadBatches(ctx, asked, func(batch warpscript.Batch) error { return batch(visit) })
+}
+
+// ReadBatches implements warpscript.BatchReader.
+func (s *storage) ReadBatches(ctx context.Context, asked warpscript.BatchRead, read func(warpscript.Batch) error) error {
+	view, err := s.viewOf(ctx, asked.Token, auth.Read)
 	if err != nil {
 		return err
 	}
-	asked := make([]keys.ID, 0, len(series))
-	index := make(map[keys.ID]int, len(series))
-	for i, m := range series {
+	ids, placeOf := idsOfKeys(asked.Keys), func(i int) int { return i }
+	if asked.Keys == nil {
+		ids, placeOf, err = s.lookUp(ctx, view, asked.Names)
+		if err != nil {
+			return err
+		}
+	}
+	hints := query.Hints{Lazy: asked.Lazy, Parallel: true}
+	return view.EachBatch(ctx, ids, hints, func(ctx context.Context, b *query.Batch) error {
+		return read(func(visit func(int, *gts.Points) (bool, error)) error {
+			return b.Read(ctx, asked.Span, hints, func(i int, block *gts.Points) (bool, error) { return visit(placeOf(b.First+i), block) })
+		})
+	})
+}
+
+func idsOfKeys(found []warpscript.SeriesKey) []keys.ID {
+	ids := make([]keys.ID, len(found))
+	for i, key := range found {
+		ids[i] = keys.ID{Class: key[0], Labels: key[1]}
+	}
+	return ids
+}
+
+// lookUp returns, in row order, the ids of the named series that a view reaches, and for each its place among the names.
+// A script can make up any name, so the Directory has to be asked.
+func (s *storage) lookUp(ctx context.Context, view query.View, names []warpscript.Metadata) ([]keys.ID, func(int) int, error) {
+	asked := make([]keys.ID, 0, len(names))
+	places := make(map[keys.ID]int, len(names))
+	for i, m := range names {
 		named, err := gts.NewSeries(view.App(), m.Class, slices.Clone(m.Labels), nil)
 		if err != nil { // there can be no such series
 			continue
 		}
 		id := s.ring.ID(&named)
 		asked = append(asked, id)
-		index[id] = i
+		places[id] = i
 	}
 	ids, err := view.IDs(ctx, query.Among(asked))
-	if err != nil {
-		return err
-	}
-	return view.Read(ctx, ids, span, query.Hints{Lazy: lazy, Parallel: true}, func(i int, block *gts.Points) (bool, error) {
-		return visit(index[ids[i]], block)
-	})
+	return ids, func(i int) int { return places[ids[i]] }, err
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/weftdb/weft/internal/access/auth"
 	"github.com/weftdb/weft/internal/cluster/service"
 	"github.com/weftdb/weft/internal/query"
+	"github.com/weftdb/weft/internal/storage/record"
 	"github.com/weftdb/weft/pkg/gts"
 	"github.com/weftdb/weft/pkg/warpscript"
 )
@@ -38,7 +39,9 @@ func (s *storage) Deletable(ctx context.Context, token, selector string, visit f
 	if err != nil {
 		return err
 	}
-	return eachMatch(ctx, view, query.Matching(parsed), visit)
+	return eachMatch(ctx, view, query.Matching(parsed), func(found *record.Series) error {
+		return visit(warpscript.MetadataOf(&found.Series))
+	})
 }
 
 // Delete implements warpscript.Storage.

@@ -13,7 +13,7 @@ func conversions() []ws.Function {
 	return []ws.Function{
 		{Name: "TOLONG", Signature: "NUMBER → LONG | BOOLEAN → LONG | STRING → LONG | BYTES → LONG",
 			Help:    "Converts to a long. A double is rounded toward zero. Text is decimal, hexadecimal after 0x or #, or octal after 0. Up to 8 bytes are read as signed and big-endian.",
-			Example: "-2.7 TOLONG '0x1F' TOLONG", Gives: "[31,-2]", Run: func(s *ws.Stack) {
+			Example: "-2.7 TOLONG '0x1F' TOLONG", Gives: "[31,-2]", Rehearsable: true, Run: func(s *ws.Stack) {
 				if _, ok := s.Top(1)[0].Long(); ok {
 					return
 				} else if double, ok := s.Top(1)[0].Double(); ok {

@@ -35,7 +35,7 @@ func units() []ws.Function {
 	} {
 		micros := int64(u.milliseconds * millisecond)
 		all = append(all, ws.Function{Name: u.name, Signature: "NUMBER → LONG", Help: "Converts " + u.plural + " to the nearest number of microseconds.",
-			Example: u.count + " " + u.name, Gives: "[" + u.gives + "]", Run: func(s *ws.Stack) {
+			Example: u.count + " " + u.name, Gives: "[" + u.gives + "]", Rehearsable: true, Run: func(s *ws.Stack) {
 				whole, isLong := s.Top(1)[0].Long()
 				if count := s.Double("a number of units"); isLong && micros > 0 && whole*micros/micros == whole {
 					s.PushLong(whole * micros)
@@ -50,12 +50,12 @@ func units() []ws.Function {
 func clock() []ws.Function {
 	return []ws.Function{
 		{Name: "STU", Signature: "→ LONG", Help: "Gives the number of time units in a second.",
-			Example: "STU", Gives: "[1000000]", Run: func(s *ws.Stack) { s.PushLong(second) }},
+			Example: "STU", Gives: "[1000000]", Rehearsable: true, Run: func(s *ws.Stack) { s.PushLong(second) }},
 		{Name: "MSTU", Signature: "→ LONG", Help: "Gives the number of time units in a millisecond.",
-			Example: "MSTU", Gives: "[1000]", Run: func(s *ws.Stack) { s.PushLong(millisecond) }},
+			Example: "MSTU", Gives: "[1000]", Rehearsable: true, Run: func(s *ws.Stack) { s.PushLong(millisecond) }},
 		{Name: "NOW", Signature: "→ LONG", Help: "Gives the present time, in microseconds since 1970.",
-			Example: "NOW 0 >", Gives: "[true]", Run: func(s *ws.Stack) { s.PushLong(time.Now().UnixMicro()) }},
+			Example: "NOW 0 >", Gives: "[true]", Rehearsable: true, Run: func(s *ws.Stack) { s.PushLong(time.Now().UnixMicro()) }},
 		{Name: "AGO", Signature: "duration:NUMBER → LONG", Help: "Gives the time that long before the present.",
-			Example: "1 h AGO NOW <", Gives: "[true]", Run: func(s *ws.Stack) { s.PushLong(time.Now().UnixMicro() - s.Truncated("a duration")) }},
+			Example: "1 h AGO NOW <", Gives: "[true]", Rehearsable: true, Run: func(s *ws.Stack) { s.PushLong(time.Now().UnixMicro() - s.Truncated("a duration")) }},
 	}
 }

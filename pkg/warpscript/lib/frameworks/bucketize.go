@@ -1,6 +1,7 @@
 package frameworks
 
 import (
+	"fmt"
 	"math"
 	"slices"
 	"sort"
@@ -17,26 +18,43 @@ func bucketizeFunctions() []ws.Function {
 			"A 0 for last, span or count is worked out from the series; a span of -1 puts the first tick at the end of the oldest bucket. " +
 			"A macro gets the bucket as a GTS. NULL only marks the series as bucketized.",
 		Example: "[ " + seriesOf("4 1 7 2") + " bucketizer.sum 4 2 0 ] BUCKETIZE 0 GET VALUES", Gives: "[[9,5]]",
-		Run: func(s *ws.Stack) {
-			params := parameters(s, 5, "series, a bucketizer, the last bucket, a span and a count")
-			all, tail := s.AsSeries(params[:len(params)-4]...), params[len(params)-4:]
-			asked := ws.Buckets{
-				Last: ws.As[int64](s, tail[1], "the last bucket (LONG)"), Span: ws.As[int64](s, tail[2], "a span (LONG)"), Count: ws.As[int64](s, tail[3], "a count (LONG)"),
-			}
-			var a *aggregator
-			if tail[0] != nil {
-				a = aggregatorOf(s, tail[0], bucketizer)
-			}
-			for i, g := range all {
-				if s.Tick(); a == nil {
-					g.Buckets = planBuckets(s, g, asked, false)
-				} else {
-					all[i] = bucketize(s, sorted(s, g), a, asked)
-				}
-			}
-			s.Push(ws.ListOf(all))
-		},
+		Run: runBucketize, Sink: bucketSinkOf,
 	}}
+}
+
+func bucketizeParameters(s *ws.Stack) []any {
+	return parameters(s, 5, "series, a bucketizer, the last bucket, a span and a count")
+}
+
+// askedBuckets reads the last three parameters.
+func askedBuckets(s *ws.Stack, params []any) ws.Buckets {
+	return ws.Buckets{
+		Last:  ws.As[int64](s, params[0], "the last bucket (LONG)"),
+		Span:  ws.As[int64](s, params[1], "a span (LONG)"),
+		Count: ws.As[int64](s, params[2], "a count (LONG)"),
+	}
+}
+
+func runBucketize(s *ws.Stack) {
+	params := bucketizeParameters(s)
+	if sunk, ok := params[0].(*ws.Sunk); ok && sunk.Awaits(s) {
+		s.Push(sunk.Result())
+		return
+	}
+	all, tail := s.AsSeries(params[:len(params)-4]...), params[len(params)-4:]
+	asked := askedBuckets(s, tail[1:])
+	var a *aggregator
+	if tail[0] != nil {
+		a = aggregatorOf(s, tail[0], bucketizer)
+	}
+	for i, g := range all {
+		if s.Tick(); a == nil {
+			g.Buckets = planBuckets(s, g, asked, false)
+		} else {
+			all[i] = bucketize(s, sorted(s, g), a, asked)
+		}
+	}
+	s.Push(ws.ListOf(all))
 }
 
 // extent returns the first and last tick of a series, or bucket if it has them. Without any, first is above last.
@@ -52,10 +70,19 @@ func extent(g *ws.Series, isSorted bool) (first, last int64) {
 	return slices.Min(g.Ticks), slices.Max(g.Ticks)
 }
 
-// planBuckets works out what a script has left open.
+// planBuckets returns the buckets of a series, or fails.
 func planBuckets(s *ws.Stack, g *ws.Series, asked ws.Buckets, isSorted bool) ws.Buckets {
-	b := asked
 	first, last := extent(g, isSorted)
+	b := completeBuckets(asked, first, last)
+	if err := refusalOf(b, s.Limits.Buckets); err != nil {
+		s.Must(err)
+	}
+	return b
+}
+
+// completeBuckets works out what a script has left open, for a series of that extent. See refusalOf.
+func completeBuckets(asked ws.Buckets, first, last int64) ws.Buckets {
+	b := asked
 	if b.Last == 0 {
 		b.Last = last
 	}
@@ -69,7 +96,7 @@ func planBuckets(s *ws.Stack, g *ws.Series, asked ws.Buckets, isSorted bool) ws.
 		}
 	}
 	if b.Span <= 0 {
-		s.Failf("expects a span above 0, or a count and points to work one out from")
+		return b
 	}
 	if b.Count == 0 && b.Last >= first {
 		b.Count = int64(min(uint64(b.Last-first)/uint64(b.Span), math.MaxInt64-2)) + 1
@@ -79,13 +106,27 @@ func planBuckets(s *ws.Stack, g *ws.Series, asked ws.Buckets, isSorted bool) ws.
 			b.Count++
 		}
 	}
-	checkCount(s, b.Count)
 	return b
 }
 
+// refusalOf returns why completed buckets cannot be made, or nil.
+func refusalOf(b ws.Buckets, limit int64) *ws.Error {
+	if b.Span <= 0 {
+		return &ws.Error{Message: "expects a span above 0, or a count and points to work one out from"}
+	}
+	return refusalOfCount(b.Count, limit)
+}
+
+func refusalOfCount(count, limit int64) *ws.Error {
+	if count < 0 || count > limit {
+		return &ws.Error{Message: fmt.Sprintf("would make %d buckets, and the limit is %d", count, limit)}
+	}
+	return nil
+}
+
 func checkCount(s *ws.Stack, count int64) {
-	if count < 0 || count > s.Limits.Buckets {
-		s.Failf("would make %d buckets, and the limit is %d", count, s.Limits.Buckets)
+	if err := refusalOfCount(count, s.Limits.Buckets); err != nil {
+		s.Must(err)
 	}
 }
 
@@ -104,6 +145,11 @@ type bucketWalk struct {
 	from, to int
 }
 
+// walkOver returns a walk over sorted ticks, none of which is after the last bucket.
+func walkOver(b ws.Buckets, ticks []int64) bucketWalk {
+	return bucketWalk{Buckets: b, ticks: ticks, end: b.Last, from: len(ticks), to: len(ticks)}
+}
+
 func (b *bucketWalk) next() bool {
 	ticks, span := b.ticks[:b.from], uint64(b.Span)
 	if len(ticks) == 0 {
@@ -116,38 +162,54 @@ func (b *bucketWalk) next() bool {
 		}
 		b.index, b.end = b.index+skipped, b.end-int64(skipped*span)
 	}
-	start := b.end - (b.Span - 1)
-	if start > b.end { // the bucket reaches past the earliest time
-		start = math.MinInt64
-	}
-	b.from, b.to = kernel.Cut(ticks, start, b.to-b.from), len(ticks)
+	b.from, b.to = firstOfBucket(b.Buckets, ticks, b.end, b.to-b.from), len(ticks)
 	return b.index < uint64(b.Count)
+}
+
+// firstOfBucket returns the first of some sorted ticks that is not before the bucket with that end. usual is as for kernel.Cut.
+func firstOfBucket(b ws.Buckets, ticks []int64, end int64, usual int) int {
+	start := end - (b.Span - 1)
+	if start > end { // the bucket reaches past the earliest time
+		return 0
+	}
+	return kernel.Cut(ticks, start, usual)
+}
+
+// appendPlain adds the result for each bucket to a series without places. bits has a value for each tick.
+func (b *bucketWalk) appendPlain(out *ws.Series, plain agg.Plain, kind ws.Kind, bits []uint64) {
+	ticks, results := out.Ticks, out.Bits
+	for b.next() {
+		var result uint64
+		out.Kind, result = plain(kind, bits[b.from:b.to])
+		ticks, results = append(ticks, b.end), append(results, result)
+	}
+	out.Ticks, out.Bits = ticks, results
+}
+
+// appendEach adds the result for each bucket. The window is on the series that has the ticks.
+func (b *bucketWalk) appendEach(out *ws.Series, a *aggregator, w *agg.Window) {
+	for b.next() {
+		w.Tick, w.From, w.To = b.end, b.from, b.to
+		takeBucket(out, a, w)
+	}
 }
 
 func bucketize(s *ws.Stack, g *ws.Series, a *aggregator, asked ws.Buckets) *ws.Series {
 	b := planBuckets(s, g, asked, true)
 	n := after(g.Ticks, b.Last)
-	walk := bucketWalk{Buckets: b, ticks: g.Ticks, end: b.Last, from: n, to: n}
+	walk := walkOver(b, g.Ticks[:n])
 	s.Alloc(1, seriesBytes)
 	out := &ws.Series{Metadata: g.Metadata, Buckets: b}
 	most := int(min(int64(n), b.Count))
 	defer trim(out)
 	if a.plain == nil || !bare(g) {
 		reserve(s, out, most)
-		for w := (&agg.Window{Series: *g, Stack: s}); walk.next(); {
-			w.Tick, w.From, w.To = walk.end, walk.from, walk.to
-			takeBucket(out, a, w)
-		}
+		walk.appendEach(out, a, &agg.Window{Series: *g, Stack: s})
 		return out
 	}
 	s.Alloc(most, 16)
-	ticks, values := make([]int64, 0, most), make([]uint64, 0, most)
-	for walk.next() {
-		var bits uint64
-		out.Kind, bits = a.plain(g.Kind, g.Bits[walk.from:walk.to])
-		ticks, values = append(ticks, walk.end), append(values, bits)
-	}
-	out.Ticks, out.Bits = ticks, values
+	out.Ticks, out.Bits = make([]int64, 0, most), make([]uint64, 0, most)
+	walk.appendPlain(out, a.plain, g.Kind, g.Bits)
 	return out
 }
 

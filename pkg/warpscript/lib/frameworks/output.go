@@ -118,8 +118,10 @@ func sorted(s *ws.Stack, g *ws.Series) *ws.Series {
 
 // bare reports whether a series holds numbers and no places.
 func bare(g *ws.Series) bool {
-	return (g.Kind == ws.Long || g.Kind == ws.Double) && len(g.Positions)+len(g.Elevations) == 0
+	return (g.Kind == ws.Long || g.Kind == ws.Double) && placeless(g)
 }
+
+func placeless(g *ws.Series) bool { return len(g.Positions)+len(g.Elevations) == 0 }
 
 // parameters pops a framework's list, and returns a copy that no macro can change.
 func parameters(s *ws.Stack, least int, form string) []any {

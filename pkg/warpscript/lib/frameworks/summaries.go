@@ -34,6 +34,7 @@ type summary struct {
 	build      func(s *ws.Stack, g gaps) agg.Func
 	parameters string
 	plain      agg.Plain
+	distinct   agg.Plain
 	widens     bool
 	// The example is of args and values, or 4 1 7, and gives one value.
 	args, values, gives string
@@ -71,13 +72,13 @@ func summaries() []summary {
 		{name: "mean", forms: "m b r" + exclude, help: "the mean, as a double, at the mean place", gaps: voided, run: agg.Mean, plain: agg.PlainMean, widens: true, gives: "4.0"},
 		{name: "min", forms: "m b r r.nonnull" + forbid, help: "the point with the least value", run: agg.Extreme(agg.Less), plain: agg.PlainExtreme(agg.Less), gives: "1"},
 		{name: "max", forms: "m b r r.nonnull" + forbid, help: "the point with the greatest value", run: agg.Extreme(agg.Greater), plain: agg.PlainExtreme(agg.Greater), gives: "7"},
-		{name: "first", forms: "m b", help: "the oldest point", gaps: voided, run: agg.First, gives: "4"},
-		{name: "last", forms: "m b", help: "the newest point", run: agg.Last, gives: "7"},
+		{name: "first", forms: "m b", help: "the oldest point", gaps: voided, run: agg.First, plain: agg.PlainFirst, gives: "4"},
+		{name: "last", forms: "m b", help: "the newest point", run: agg.Last, distinct: agg.PlainLast, gives: "7"},
 		{name: "and", forms: "m b r r.exclude-nulls", help: "whether all the values are true", gaps: voided, run: agg.Logic(false), values: "T F", gives: "false"},
 		{name: "or", forms: "m b r r.exclude-nulls", help: "whether some value is true", gaps: voided, run: agg.Logic(true), values: "T F", gives: "true"},
 		{
 			name: "count", forms: "m b r m.include-nulls b.include-nulls r.include-nulls m.nonnull b.nonnull r.nonnull" + exclude, help: "the number of values", gaps: counted,
-			build: func(_ *ws.Stack, g gaps) agg.Func { return agg.Count(g == counted) }, gives: "3",
+			build: func(_ *ws.Stack, g gaps) agg.Func { return agg.Count(g == counted) }, plain: agg.PlainCount, gives: "3",
 		},
 		{name: "median", forms: "m b r r.forbid-nulls", help: "the median, as a double", strict: refused, run: agg.Median, gives: "4.0"},
 		{name: "mad", forms: "m b r", help: "the median distance from the median, truncated for longs", run: agg.MAD, gives: "3"},
@@ -152,7 +153,8 @@ func (row *summary) function(framework byte, suffix string) ws.Function {
 		f.Name, f.Help = "mapper."+row.name+suffix, "Gives, for each window, "+row.help+"."
 		f.Example = words("[", seriesOf(values), row.args, f.Name, "2 0 -1 ] MAP")
 	case 'b':
-		f.Name, f.Help = "bucketizer."+row.name+suffix, "Gives, for each bucket, "+row.help+"."
+		f.Name, f.Help = bucketizerPrefix+row.name+suffix, "Gives, for each bucket, "+row.help+"."
+		f.Rehearsable = true
 		f.Example = words("[", seriesOf(values), row.args, f.Name, "3 3 1 ] BUCKETIZE")
 	default:
 		f.Name, f.Help = "reducer."+row.name+suffix, "Gives, for each tick, "+row.help+". "+[...]string{
@@ -171,7 +173,7 @@ func (row *summary) function(framework byte, suffix string) ws.Function {
 }
 
 func (row *summary) aggregator(s *ws.Stack, g gaps) *aggregator {
-	a := &aggregator{roles: mapper | bucketizer | reducer, run: row.run, plain: row.plain, widens: row.widens}
+	a := &aggregator{roles: mapper | bucketizer | reducer, run: row.run, plain: row.plain, distinct: row.distinct, widens: row.widens}
 	if row.name == "product" {
 		a.roles = mapper | reducer
 	}

@@ -124,6 +124,8 @@ type aggregator struct {
 	run   agg.Func
 	// plain, if set, gives what run does and faster.
 	plain agg.Plain
+	// distinct is plain for windows in which no tick comes twice.
+	distinct agg.Plain
 	// widens says that a group with both longs and doubles is reduced as doubles.
 	widens bool
 	// scripted says that it runs a macro, which sees empty windows too.
@@ -134,6 +136,13 @@ type aggregator struct {
 
 // TypeName implements Object.
 func (*aggregator) TypeName() string { return "AGGREGATOR" }
+
+func (a *aggregator) plainForDistinctTicks() agg.Plain {
+	if a.plain != nil {
+		return a.plain
+	}
+	return a.distinct
+}
 
 // aggregatorOf returns a value that must have a role. A mapper or a bucketizer may be a macro.
 func aggregatorOf(s *ws.Stack, v any, wanted role) *aggregator {

@@ -18,9 +18,9 @@ func literals() (all []ws.Function) {
 		example := kind.open + " " + kind.items + " " + kind.end + kind.check
 		all = append(all,
 			ws.Function{Name: kind.open, Signature: "→ MARK", Help: "Opens a " + kind.name + ", by pushing a mark.",
-				Example: example, Gives: kind.gives, Run: func(s *ws.Stack) { s.Push(ws.Mark{}) }},
+				Example: example, Gives: kind.gives, Rehearsable: true, Run: func(s *ws.Stack) { s.Push(ws.Mark{}) }},
 			ws.Function{Name: kind.end, Signature: "MARK values… → " + kind.typeName, Help: "Makes a " + kind.name + " of the values above the nearest mark.",
-				Example: example, Gives: kind.gives, Run: func(s *ws.Stack) { s.Push(kind.build(s, s.PopToMark())) }},
+				Example: example, Gives: kind.gives, Rehearsable: kind.typeName == "LIST", Run: func(s *ws.Stack) { s.Push(kind.build(s, s.PopToMark())) }},
 			ws.Function{Name: kind.open + kind.end, Signature: "→ " + kind.typeName, Help: "Gives a new, empty " + kind.name + ".",
 				Example: kind.open + kind.end + " SIZE", Gives: "[0]", Run: func(s *ws.Stack) { s.Push(kind.build(s, nil)) }})
 	}
@@ -43,7 +43,7 @@ func mapOfPairs(s *ws.Stack, pairs []any) any {
 func conversions() []ws.Function {
 	return []ws.Function{
 		{Name: "->LIST", Signature: "values… n:LONG → LIST | SET → LIST | LIST → LIST", Help: "Makes a list of the n top values, or of a set.",
-			Example: "7 8 2 ->LIST", Gives: "[[7,8]]", Run: func(s *ws.Stack) {
+			Example: "7 8 2 ->LIST", Gives: "[[7,8]]", Rehearsable: true, Run: func(s *ws.Stack) {
 				switch top := s.Peek(0).(type) {
 				case *ws.List:
 				case *ws.Set:

@@ -30,7 +30,7 @@ func moves() []ws.Function {
 		{Name: "SWAP", Signature: "a b → b a", Help: "Exchanges the two top values.",
 			Example: "1 2 SWAP", Gives: "[1,2]", Run: func(s *ws.Stack) { slices.Reverse(s.Top(2)) }},
 		{Name: "ROT", Signature: "a b c → b c a", Help: "Brings the third value to the top.",
-			Example: "1 2 3 ROT", Gives: "[1,3,2]", Run: func(s *ws.Stack) { raise(s.Top(3)) }},
+			Example: "1 2 3 ROT", Gives: "[1,3,2]", Rehearsable: true, Run: func(s *ws.Stack) { raise(s.Top(3)) }},
 		{Name: "ROLL", Signature: "a values… n:LONG → values… a", Help: "Brings the value at level n to the top, which is level 1.",
 			Example: "1 2 3 4 4 ROLL", Gives: "[1,4,3,2]", Run: func(s *ws.Stack) { raise(s.Top(Levels(s))) }},
 		{Name: "ROLLD", Signature: "values… a n:LONG → a values…", Help: "Moves the top value down to level n.",

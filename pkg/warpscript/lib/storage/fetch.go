@@ -93,8 +93,9 @@ func (p params) kind(forced warpscript.Kind) warpscript.Kind {
 	return kind
 }
 
-// chosen returns the series to read, each once. Points are wanted only within reach.
-func (p params) chosen(reach gts.Span) (all []warpscript.Metadata) {
+// choose returns the series to read, each once. Points are wanted only within reach.
+func (p params) choose(reach gts.Span) chosen {
+	var all []*warpscript.Series
 	var more []warpscript.Metadata
 	switch {
 	case p.has("gts") && p.has("extra"):
@@ -108,10 +109,11 @@ func (p params) chosen(reach gts.Span) (all []warpscript.Metadata) {
 			more = append(more, m)
 		}
 	case p.has("extra"):
-		all = p.find()
+		all = p.find().series
 		for _, class := range p.list("extra") {
 			p.s.Alloc(len(all), 80)
-			for _, m := range all {
+			for _, g := range all {
+				m := g.Metadata
 				m.Class = warpscript.As[string](p.s, class, "'extra' to hold classes (STRING)")
 				more = append(more, m)
 			}
@@ -122,15 +124,15 @@ func (p params) chosen(reach gts.Span) (all []warpscript.Metadata) {
 		return p.findDuring(reach)
 	}
 	seen := map[string]bool{}
-	for _, m := range all {
-		firstTime(p.s, seen, m)
+	for _, g := range all {
+		firstTime(p.s, seen, g.Metadata)
 	}
 	for _, m := range more {
 		if firstTime(p.s, seen, m) {
 			all = append(all, counted(p.s, m))
 		}
 	}
-	return all
+	return chosen{series: all}
 }
 
 func fetch(s *warpscript.Stack, forced warpscript.Kind) {
@@ -144,24 +146,67 @@ func fetch(s *warpscript.Stack, forced warpscript.Kind) {
 			r.token, r.series = set.Token, append(r.series, counted(s, m))
 		}
 	} else {
-		r.token, r.series = p.text("token"), p.chosen(o.Reach())
+		r.token, r.chosen = p.text("token"), p.choose(o.Reach())
 	}
 	withUUIDs(p, r.series)
 
+	sunk := new(warpscript.Sunk)
+	if r.canSink() {
+		r.sink = s.SinkAhead(sunk)
+	}
+	r.run(s)
+	if r.sink == nil {
+		s.Push(warpscript.NewList(p.results(r)...))
+		return
+	}
+	p.fillSunk(sunk, r)
+	s.Push(sunk)
+}
+
+// results returns what a reading without a sink has read.
+func (p params) results(r *reading) []any {
+	keepEmpty, asEncoders := p.flag("keepempty"), p.flag("encoders")
 	var results []any
-	for i, c := range r.run(s) {
-		switch c.series.Metadata, c.encoder.Metadata = r.series[i], r.series[i]; {
-		case c.series.Len()+c.encoder.Points.Len() == 0 && !p.flag("keepempty"):
-		case p.flag("encoders"):
-			results = append(results, &c.encoder)
-		case c.encoder.Points.Len() > 0:
-			results = append(results, byType(s, &c.encoder, p.text("typeattr"))...)
+	for i, g := range r.series {
+		switch empty := r.outcomes[i] == noPoints; {
+		case empty && !keepEmpty:
+		case empty && asEncoders:
+			results = append(results, &warpscript.Encoder{Metadata: g.Metadata})
+		case asEncoders:
+			results = append(results, r.encoders[i])
+		case !empty && r.mixed:
+			results = append(results, byType(p.s, r.encoders[i], p.text("typeattr"))...)
 		default:
-			s.MarkFetched(&c.series)
-			results = append(results, &c.series)
+			if empty {
+				g.Kind = r.kind
+			}
+			p.s.MarkFetched(g)
+			results = append(results, g)
 		}
 	}
-	s.Push(warpscript.NewList(results...))
+	return results
+}
+
+// fillSunk gives sunk what the sink of a reading has made.
+func (p params) fillSunk(sunk *warpscript.Sunk, r *reading) {
+	keepEmpty := p.flag("keepempty")
+	ofNothing := r.sink.NewDrain(r.useStack)
+	sunk.Results = make([]any, 0, len(r.series))
+	for i, g := range r.series {
+		switch {
+		case r.outcomes[i] == somePoints:
+			sunk.Failure = r.sinkFailures[i]
+		case keepEmpty:
+			sunk.Failure = ofNothing.Finish(g)
+		default:
+			continue
+		}
+		if sunk.Failure != nil {
+			return
+		}
+		p.s.MarkFetched(g)
+		sunk.Results = append(sunk.Results, g)
+	}
 }
 
 // byType splits points into a series for each type, which an attribute names.

@@ -21,7 +21,7 @@ func finding() []warpscript.Function {
 				"The map takes token, class and labels or selector or selectors, gskip, gcount, active.after and quiet.after.",
 			Example: fill + "[ '$READ_TOKEN' '~te.*' { 'room' 'a' } ] FIND 0 GET NAME", Gives: `["temp"]`, Run: func(s *warpscript.Stack) {
 				p := findParams(s)
-				s.Push(emptySeries(withUUIDs(p, p.find())))
+				s.Push(warpscript.ListOf(withUUIDs(p, p.find().series)))
 			}},
 		{Name: "FINDSETS", Signature: findForms + " → classes:LIST labels:MAP attributes:MAP",
 			Help:    "Gives the classes of the series that match, and the values of each of their labels and attributes.",
@@ -56,27 +56,39 @@ func findParams(s *warpscript.Stack) params {
 }
 
 // each visits the series that the parameters select, each once. It may leave out those that have no point during a span.
-func (p params) each(during gts.Span, visit func(warpscript.Metadata)) {
+// It reports whether their keys can be read.
+func (p params) each(during gts.Span, visit func(warpscript.Metadata, warpscript.SeriesKey)) (keyed bool) {
 	token, selectors, active := p.text("token"), p.selectors(), gts.AllTime()
 	skip, left := p.long("gskip", 0), p.long("gcount", math.MaxInt64)
 	if active.First = p.long("active.after", math.MinInt64) / 1000; p.has("quiet.after") {
 		active = active.Before(p.long("quiet.after", 0) / 1000)
 	}
 	seen := map[string]bool{}
+	var key warpscript.SeriesKey
 	for _, selector := range selectors {
-		walk(p.s, func(visit visitor) error { return findDuring(p.s, token, selector, during, visit) }, func(m warpscript.Metadata) bool {
+		list := func(visit visitor) error { return findDuring(p.s, token, selector, during, &key, visit) }
+		walk(p.s, list, func(m warpscript.Metadata) bool {
 			if left > 0 && active.Contains(m.LastActivity) && (len(selectors) == 1 || firstTime(p.s, seen, m)) {
 				if skip--; skip < 0 {
 					skip, left = 0, left-1
-					visit(m)
+					visit(m, key)
 				}
 			}
 			return left > 0
 		})
 	}
+	_, hasKeys := p.s.Env.Storage.(warpscript.BatchReader)
+	return hasKeys && len(selectors) == 1
 }
 
-func findDuring(s *warpscript.Stack, token string, selector gts.Selector, span gts.Span, visit visitor) error {
+// findDuring searches in the best way that the storage has. If that gives keys, it sets key before each visit.
+func findDuring(s *warpscript.Stack, token string, selector gts.Selector, span gts.Span, key *warpscript.SeriesKey, visit visitor) error {
+	if finder, ok := storageOf(s).(warpscript.BatchReader); ok {
+		return finder.FindKeys(s.Context(), token, selector, span, func(m warpscript.Metadata, found warpscript.SeriesKey) error {
+			*key = found
+			return visit(m)
+		})
+	}
 	if finder, ok := storageOf(s).(warpscript.TimeFinder); ok && span != gts.AllTime() {
 		return finder.FindDuring(s.Context(), token, selector, span, visit)
 	}
@@ -117,41 +129,32 @@ func firstTime(s *warpscript.Stack, seen map[string]bool, m warpscript.Metadata)
 }
 
 // find returns the series that the parameters select.
-func (p params) find() []warpscript.Metadata { return p.findDuring(gts.AllTime()) }
+func (p params) find() chosen { return p.findDuring(gts.AllTime()) }
 
 // findDuring is find, but may leave out the series that have no point in a span.
-func (p params) findDuring(span gts.Span) (all []warpscript.Metadata) {
-	p.each(span, func(m warpscript.Metadata) { all = append(all, counted(p.s, m)) })
-	return all
-}
-
-// seriesRead is the State that counts against Limits.Series.
-type seriesRead int64
-
-func counted(s *warpscript.Stack, m warpscript.Metadata) warpscript.Metadata {
-	n := warpscript.State[seriesRead](s)
-	if *n++; int64(*n) > s.Limits.Series {
-		s.Failf("takes the script past the limit of %d series", s.Limits.Series)
+func (p params) findDuring(span gts.Span) (all chosen) {
+	read := warpscript.State[seriesRead](p.s)
+	keyed := p.each(span, func(m warpscript.Metadata, key warpscript.SeriesKey) {
+		countSeries(p.s, read, &m)
+		all.series = append(all.series, &warpscript.Series{Metadata: m})
+		all.keys = append(all.keys, key)
+	})
+	if !keyed {
+		all.keys = nil
 	}
-	s.Alloc(1, 512+len(m.Class)+32*(len(m.Labels)+len(m.Attributes)))
-	return m
+	return all
 }
 
 // withUUIDs adds, if asked, an attribute that is the same each time for one series.
-func withUUIDs(p params, all []warpscript.Metadata) []warpscript.Metadata {
-	for i := 0; i < len(all) && p.flag("showuuid"); i++ {
-		h := sha256.Sum256(nameOf(all[i]))
-		all[i].Attributes = all[i].Attributes.With(gts.Label{Key: ".uuid", Value: fmt.Sprintf("%x-%x-%x-%x-%x", h[:4], h[4:6], h[6:8], h[8:10], h[10:16])})
+func withUUIDs(p params, all []*warpscript.Series) []*warpscript.Series {
+	if !p.flag("showuuid") {
+		return all
+	}
+	for _, g := range all {
+		h := sha256.Sum256(nameOf(g.Metadata))
+		g.Attributes = g.Attributes.With(gts.Label{Key: ".uuid", Value: fmt.Sprintf("%x-%x-%x-%x-%x", h[:4], h[4:6], h[6:8], h[8:10], h[10:16])})
 	}
 	return all
-}
-
-func emptySeries(all []warpscript.Metadata) *warpscript.List {
-	list := warpscript.NewList()
-	for _, m := range all {
-		list.Items = append(list.Items, &warpscript.Series{Metadata: m})
-	}
-	return list
 }
 
 // census counts the series of each class, and has the values of each key. It does not count against Limits.Series.
@@ -174,7 +177,7 @@ func takeCensus(p params) *census {
 			}
 		}
 	}
-	p.each(gts.AllTime(), func(m warpscript.Metadata) {
+	p.each(gts.AllTime(), func(m warpscript.Metadata, _ warpscript.SeriesKey) {
 		before, _ := c.classes.Value(m.Class).(int64)
 		if c.series++; c.classes.Put(m.Class, before+1) {
 			p.s.Alloc(1, 128+len(m.Class))

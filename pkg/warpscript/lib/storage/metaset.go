@@ -42,7 +42,7 @@ func makeMetaSet(s *warpscript.Stack) {
 	p := named(s, items[:3], "token", "class", "labels")
 	set := metaSet{Token: p.text("token"), NotBefore: bound(3), NotAfter: bound(4), MaxDuration: bound(5)}
 	set.Expires, _ = gts.AddTime(time.Now().UnixMicro(), warpscript.As[int64](s, items[6], "a time to live (LONG)"))
-	if set.Series = p.find(); len(set.Series) == 0 {
+	if set.Series = p.find().names(); len(set.Series) == 0 {
 		s.Failf("finds no series that matches")
 	}
 	plain, err := json.Marshal(set)

@@ -3,8 +3,6 @@ package storage
 import (
 	"errors"
 	"fmt"
-	"math"
-	"slices"
 	"sync"
 
 	"github.com/weftdb/weft/internal/query/sample"
@@ -15,70 +13,180 @@ import (
 // reading collects the points of one FETCH. The storage calls it from several goroutines.
 type reading struct {
 	*sample.Options
-	token  string
-	series []warpscript.Metadata
+	token string
+	// chosen has the series, which come without points.
+	chosen
 	// kind, unless it is Undefined, is what each value is converted to.
 	kind warpscript.Kind
-	// mixed keeps each value's own type.
+	// mixed keeps each value's own type, in an encoder.
 	mixed bool
 	// keepStale has stale markers read as points. Otherwise they do not even count toward a number of points.
 	keepStale bool
+	// sink, if set, gets the points, and the series get what it makes of them.
+	sink warpscript.Sink
 
-	// mu guards the fields below, and the stack, which it asks for memory.
+	// outcomes has one for each series.
+	outcomes []outcome
+	// encoders has one for each series that was read, if the reading is mixed.
+	encoders []*warpscript.Encoder
+
+	// mu guards the fields below, and the stack.
 	mu                    sync.Mutex
 	stack                 *warpscript.Stack
 	points, bytes         int64
 	mostPoints, mostBytes int64
 	overLimit             error
+	// idle is the collectors that no batch is using.
+	idle []*collector
+	// sinkFailures has what the sink has said of a series, by its index.
+	sinkFailures map[int]*warpscript.Error
 }
 
-// collector holds the points of one series, in its encoder if the reading is mixed.
-type collector struct {
-	series  warpscript.Series
-	encoder warpscript.Encoder
-	sampler sample.Sampler
-	// points and bytes are what it has taken since the reading last counted.
-	points, bytes int
-	// kind and mixed are those of the reading.
-	kind  warpscript.Kind
-	mixed bool
-	// err is why the points do not make one series. It is a *warpscript.Error.
-	err error
-}
+// outcome is what has come of reading a series.
+type outcome uint8
 
-func (r *reading) run(s *warpscript.Stack) []*collector {
-	storage, collectors := storageOf(s), make([]*collector, len(r.series))
+const (
+	noPoints outcome = iota
+	somePoints
+	// widened is for a series whose newest points went to the sink as longs, and which then had a double.
+	// It is read again, as doubles from the start.
+	widened
+)
+
+// canSink reports whether a series is sure to give the same points, newest first, each time that it is read.
+func (r *reading) canSink() bool { return !r.mixed && r.Post == 0 && r.Sample == 1 }
+
+// run reads the series.
+func (r *reading) run(s *warpscript.Stack) {
 	r.stack = s
 	r.mostPoints, r.mostBytes = s.Limits.Fetch-s.Fetched, s.Limits.Memory
 	r.overLimit = fmt.Errorf("the script reads more than the limit of %d points, or of %d MiB", s.Limits.Fetch, s.Limits.Memory>>20)
-	for i := range collectors {
-		c := &collector{series: warpscript.Series{Metadata: r.series[i], Kind: r.kind}, kind: r.kind, mixed: r.mixed}
-		c.sampler, collectors[i] = r.Sampler(c.add), c
-		if r.Post > 0 {
-			s.Must(r.readAfter(s, storage, i, c))
-		}
+	r.outcomes = make([]outcome, len(r.series))
+	r.sinkFailures = map[int]*warpscript.Error{}
+	if r.mixed {
+		r.encoders = make([]*warpscript.Encoder, len(r.series))
 	}
-	var err error
-	if r.Count > 0 && len(r.series) > 0 && !r.ScanSpan().Empty() {
-		err = storage.Read(s.Context(), r.token, r.series, r.ScanSpan(), r.Lazy(), func(i int, block *gts.Points) (bool, error) {
-			c, rest := collectors[i], *r.wanted(block)
-			if rest.Len() < block.Len() {
-				c.noteEnds(block.Within(r.Span))
-			}
-			c.addAll(c.sampler.TakeAll(&rest))
-			return c.sampler.AddBlock(&rest), r.count(c)
-		})
+	storage := storageOf(s)
+	err := r.read(storage, r.chosen, func(i int) int { return i })
+	if err == nil {
+		err = r.readWidened(storage)
 	}
-	if s.Fetched += r.points; errors.Is(err, r.overLimit) {
+	s.Fetched += r.points
+	if errors.Is(err, r.overLimit) {
 		err = r.overLimit
 	}
 	s.Must(err)
-	if r.Count != math.MaxInt64 {
-		for _, c := range collectors {
-			c.dropEarlyEnds()
+}
+
+func (r *reading) readWidened(storage warpscript.Storage) error {
+	var indexes []int
+	for i, o := range r.outcomes {
+		if o == widened {
+			indexes = append(indexes, i)
 		}
 	}
-	return collectors
+	return r.read(storage, r.pick(indexes), func(i int) int { return indexes[i] })
+}
+
+// read reads some of the series. indexOf gives the place of each among all.
+func (r *reading) read(storage warpscript.Storage, some chosen, indexOf func(int) int) error {
+	if len(some.series) == 0 {
+		return nil
+	}
+	batcher, batches := storage.(warpscript.BatchReader)
+	if !batches || r.Post > 0 {
+		return r.readTogether(storage, some.names(), indexOf)
+	}
+	if !r.scans() {
+		return nil
+	}
+	asked := warpscript.BatchRead{Token: r.token, Keys: some.keys, Span: r.ScanSpan(), Lazy: r.Lazy()}
+	if some.keys == nil {
+		asked.Names = some.names()
+	}
+	return batcher.ReadBatches(r.stack.Context(), asked, func(batch warpscript.Batch) error { return r.readBatch(batch, indexOf) })
+}
+
+// scans reports whether any point of the range, or before it, is wanted.
+func (r *reading) scans() bool { return r.Count > 0 && !r.ScanSpan().Empty() }
+
+// readBatch has one collector take the series of a batch in turn.
+func (r *reading) readBatch(batch warpscript.Batch, indexOf func(int) int) error {
+	c := r.takeCollector()
+	current := -1
+	err := batch(func(i int, block *gts.Points) (bool, error) {
+		if i != current {
+			if err := c.finish(); err != nil {
+				return false, err
+			}
+			current = i
+			c.begin(indexOf(i))
+		}
+		return c.addBlock(block)
+	})
+	if err == nil {
+		err = c.finish()
+	}
+	if err == nil {
+		err = r.count(c)
+	}
+	if err == nil {
+		r.returnCollector(c)
+	}
+	return err
+}
+
+func (r *reading) takeCollector() *collector {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if len(r.idle) == 0 {
+		return newCollector(r)
+	}
+	last := len(r.idle) - 1
+	c := r.idle[last]
+	r.idle = r.idle[:last]
+	return c
+}
+
+func (r *reading) returnCollector(c *collector) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.idle = append(r.idle, c)
+}
+
+// readTogether gives each series a collector of its own, since none is known to be complete before all are.
+func (r *reading) readTogether(storage warpscript.Storage, names []warpscript.Metadata, indexOf func(int) int) error {
+	collectors := make([]*collector, len(names))
+	for i := range collectors {
+		collectors[i] = newCollector(r)
+		collectors[i].begin(indexOf(i))
+		if r.Post > 0 {
+			if err := r.readAfter(storage, names[i:i+1], collectors[i]); err != nil {
+				return err
+			}
+		}
+	}
+	if r.scans() {
+		err := storage.Read(r.stack.Context(), r.token, names, r.ScanSpan(), r.Lazy(), func(i int, block *gts.Points) (bool, error) {
+			more, err := collectors[i].addBlock(block)
+			if err != nil {
+				return false, err
+			}
+			return more, r.count(collectors[i])
+		})
+		if err != nil {
+			return err
+		}
+	}
+	for _, c := range collectors {
+		if err := c.finish(); err != nil {
+			return err
+		}
+		if err := r.count(c); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // wanted returns the points of a block that count, which may be none.
@@ -89,9 +197,10 @@ func (r *reading) wanted(block *gts.Points) *gts.Points {
 	return block.WithoutStale()
 }
 
-func (r *reading) readAfter(s *warpscript.Stack, storage warpscript.Storage, i int, c *collector) error {
+// readAfter gives a collector the boundary after the range of its series, which is the only one in name.
+func (r *reading) readAfter(storage warpscript.Storage, name []warpscript.Metadata, c *collector) error {
 	after, err := r.After(func(span gts.Span, lazy bool, visit func(*gts.Points) bool) error {
-		return storage.Read(s.Context(), r.token, r.series[i:i+1], span, lazy, func(_ int, block *gts.Points) (bool, error) {
+		return storage.Read(r.stack.Context(), r.token, name, span, lazy, func(_ int, block *gts.Points) (bool, error) {
 			block = r.wanted(block)
 			return block.Len() == 0 || visit(block), nil
 		})
@@ -107,7 +216,7 @@ func (r *reading) readAfter(s *warpscript.Stack, storage warpscript.Storage, i i
 	return r.count(c)
 }
 
-// count charges the script for what a collector has taken since the last time.
+// count charges the script for what a collector has taken since the last time, and returns its error if it has one.
 func (r *reading) count(c *collector) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -124,106 +233,15 @@ func (r *reading) count(c *collector) error {
 	return c.err
 }
 
-// add takes a point. It keeps its first error in c.err.
-func (c *collector) add(p *gts.Point) {
-	c.points++
-	c.bytes += 2*warpscript.PointBytes + len(p.Bytes)
-	if p.Kind == gts.KindHistogram {
-		c.addHistogram(p)
-		return
-	}
-	if c.mixed {
-		c.encoder.Points.Append(p)
-		return
-	}
-	if c.err != nil {
-		return
-	}
-	point := warpscript.PointOf(p)
-	if c.kind != warpscript.Undefined {
-		point.Value = point.Value.As(c.kind)
-	}
-	// TryAppend would make text of numbers that are older than a text, so the type would depend on which point is the newest.
-	if held := c.series.Kind; c.kind == warpscript.Undefined && held != warpscript.Undefined && !held.Mixes(point.Value.Kind) {
-		c.refuse(fmt.Sprintf("both %s and %s values", held, point.Value.Kind))
-		return
-	}
-	if c.series.TryAppend(point) != nil {
-		c.refuse("DOUBLE values, and a LONG that no DOUBLE equals")
-	}
+// useStack lends the stack to a drain.
+func (r *reading) useStack(work func(*warpscript.Stack)) *warpscript.Error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.stack.Catch(func() { work(r.stack) })
 }
 
-// addHistogram takes a histogram as its text if strings were asked for. Scripts have no type for it, so otherwise it is refused.
-func (c *collector) addHistogram(p *gts.Point) {
-	if c.kind == warpscript.String && !c.mixed {
-		point := warpscript.PointOf(p)
-		c.bytes += len(point.Value.Text)
-		c.series.Append(point)
-		return
-	}
-	name := gts.Excerpt(gts.AppendName(nil, c.series.Class, c.series.Labels))
-	c.err = &warpscript.Error{Message: fmt.Sprintf("finds that %s has native histograms, for which scripts have no type. ", name) +
-		"Query them with PromQL, or read their text with FETCHSTRING"}
-}
-
-// noteEnds keeps the ticks of the stale markers among some points.
-func (c *collector) noteEnds(ps gts.Points) {
-	var p gts.Point
-	for i := range ps.Len() {
-		ps.Get(i, &p)
-		if p.IsStale() {
-			c.series.Ends = append(c.series.Ends, p.Time)
-			c.bytes += warpscript.PointBytes
-		}
-	}
-}
-
-// dropEarlyEnds forgets the stale markers before the oldest point, which a count of points has not asked for.
-func (c *collector) dropEarlyEnds() {
-	g := &c.series
-	g.Ends = slices.DeleteFunc(g.Ends, func(tick int64) bool { return g.Len() > 0 && tick < g.Ticks[g.Len()-1] })
-}
-
-// refuse notes that the series holds values which cannot go together.
-func (c *collector) refuse(values string) {
-	name := gts.Excerpt(gts.AppendName(nil, c.series.Class, c.series.Labels))
-	c.err = &warpscript.Error{Message: fmt.Sprintf("finds that %s has %s. ", name, values) +
-		"Choose a type with FETCHDOUBLE, FETCHSTRING or their kin, or keep them apart with 'typeattr' or 'encoders'"}
-}
-
-// addAll adds points from the last backwards.
-func (c *collector) addAll(ps gts.Points) {
-	if ps.Len() == 0 || (!c.mixed && c.addColumns(&ps)) {
-		return
-	}
-	var p gts.Point
-	for i := ps.Len() - 1; i >= 0; i-- {
-		ps.Get(i, &p)
-		c.add(&p)
-	}
-}
-
-// addColumns is addAll for numbers of the series' own kind that have no place, and reports whether they are such.
-func (c *collector) addColumns(ps *gts.Points) bool {
-	g, shape := &c.series, ps.Shapes[0]
-	kind := warpscript.Kind(shape) + warpscript.Long
-	if (shape != gts.Shape(gts.KindLong) && shape != gts.Shape(gts.KindDouble)) || (g.Kind != kind && g.Kind != warpscript.Undefined) || len(g.Positions)+len(g.Elevations) > 0 {
-		return false
-	}
-	var differs gts.Shape
-	for _, other := range ps.Shapes {
-		differs |= other ^ shape
-	}
-	if differs != 0 {
-		return false
-	}
-	g.Kind, g.Ticks, g.Bits = kind, appendReversed(g.Ticks, ps.Times), appendReversed(g.Bits, ps.Values)
-	c.points, c.bytes = c.points+ps.Len(), c.bytes+warpscript.PointBytes*ps.Len()
-	return true
-}
-
-func appendReversed[T any](dst, src []T) []T {
-	dst = append(dst, src...)
-	slices.Reverse(dst[len(dst)-len(src):])
-	return dst
+func (r *reading) noteSinkFailure(series int, failure *warpscript.Error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.sinkFailures[series] = failure
 }

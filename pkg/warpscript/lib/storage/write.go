@@ -102,7 +102,7 @@ func deleteSeries(s *warpscript.Stack) {
 			s.Failf("expects start to be no later than end")
 		}
 	}
-	var listed []warpscript.Metadata
+	var listed []*warpscript.Series
 	var matches int64
 	walk(s, func(visit visitor) error { return storageOf(s).Deletable(s.Context(), token, selector, visit) }, func(m warpscript.Metadata) bool {
 		if matches++; !p.has("most") {
@@ -111,7 +111,7 @@ func deleteSeries(s *warpscript.Stack) {
 		return true
 	})
 	if !p.has("most") {
-		s.Push(emptySeries(listed))
+		s.Push(warpscript.ListOf(listed))
 		return
 	} else if matches > most {
 		s.Failf("expects at most %d series to match, and %d do; it has deleted nothing", most, matches)

@@ -14,6 +14,12 @@ func First(w *Window) ws.Point { return w.At(w.From) }
 // Last is the newest point.
 func Last(w *Window) ws.Point { return w.At(w.latest()) }
 
+// PlainFirst is First.
+func PlainFirst(kind ws.Kind, bits []uint64) (ws.Kind, uint64) { return kind, bits[0] }
+
+// PlainLast is Last, where no tick comes twice.
+func PlainLast(kind ws.Kind, bits []uint64) (ws.Kind, uint64) { return kind, bits[len(bits)-1] }
+
 // Extreme is the point with the Less or the Greater value. Of equal ones it is the oldest, but of booleans the newest that decides.
 func Extreme(wanted Relation) Func {
 	decisive := ws.BoolScalar(wanted == Greater)

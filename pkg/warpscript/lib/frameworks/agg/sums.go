@@ -25,6 +25,9 @@ func PlainMean(kind ws.Kind, bits []uint64) (ws.Kind, uint64) {
 	return ws.Double, math.Float64bits(total(kind, bits) / float64(len(bits)))
 }
 
+// PlainCount is Count, where there are no gaps.
+func PlainCount(_ ws.Kind, bits []uint64) (ws.Kind, uint64) { return ws.Long, uint64(len(bits)) }
+
 // total adds up as doubles, so that large longs do not wrap.
 func total(kind ws.Kind, bits []uint64) float64 {
 	if kind == ws.Long {
