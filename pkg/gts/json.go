@@ -40,12 +40,13 @@ func (p *Point) AppendJSON(dst []byte) []byte {
 // AppendJSONFields appends the fields c, l, a and la, without braces around them.
 func (s *Series) AppendJSONFields(dst []byte) []byte {
 	dst = AppendJSONString(append(dst, `"c":`...), s.Class)
-	dst = s.ShownLabels().appendJSON(append(dst, `,"l":`...))
-	dst = s.Attributes.appendJSON(append(dst, `,"a":`...))
+	dst = s.ShownLabels().AppendJSON(append(dst, `,"l":`...))
+	dst = s.Attributes.AppendJSON(append(dst, `,"a":`...))
 	return strconv.AppendInt(append(dst, `,"la":`...), s.LastActivity, 10)
 }
 
-func (ls Labels) appendJSON(dst []byte) []byte {
+// AppendJSON appends them as an object.
+func (ls Labels) AppendJSON(dst []byte) []byte {
 	dst = append(dst, '{')
 	for i, l := range ls {
 		if i > 0 {
@@ -60,12 +61,19 @@ func (ls Labels) appendJSON(dst []byte) []byte {
 
 // AppendJSONString appends s in quotes, in ASCII.
 func AppendJSONString(dst []byte, s string) []byte {
+	plain := 0
+	for plain < len(s) && standsInJSON(rune(s[plain])) {
+		plain++
+	}
 	dst = append(dst, '"')
-	for _, r := range s {
+	dst = append(dst, s[:plain]...)
+	for _, r := range s[plain:] {
 		dst = appendJSONRune(dst, r)
 	}
 	return append(dst, '"')
 }
+
+func standsInJSON(r rune) bool { return r >= ' ' && r < 0x80 && r != '"' && r != '\\' }
 
 func appendJSONRune(dst []byte, r rune) []byte {
 	switch {

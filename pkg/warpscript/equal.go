@@ -159,12 +159,7 @@ func (w *walk) newHash(v any, depth int) (h int32) {
 	switch v := v.(type) {
 	case string:
 		w.enter(depth, len(v)/256)
-		for _, r := range v {
-			if high, low := utf16.EncodeRune(r); r > 0xffff {
-				h, r = 31*h+high, low
-			}
-			h = 31*h + r
-		}
+		return hashOfText(v)
 	case int64:
 		return int32(v ^ v>>32)
 	case float64:
@@ -185,6 +180,17 @@ func (w *walk) newHash(v any, depth int) (h int32) {
 		for _, e := range v.live() {
 			h += w.hash(e.Key, depth+1) ^ w.hash(e.Value, depth+1)
 		}
+	}
+	return h
+}
+
+func hashOfText(text string) (h int32) {
+	for _, r := range text {
+		if r > 0xffff {
+			high, low := utf16.EncodeRune(r)
+			h, r = 31*h+high, low
+		}
+		h = 31*h + r
 	}
 	return h
 }

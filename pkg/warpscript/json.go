@@ -188,6 +188,33 @@ func (w *jsonWriter) value(v any, depth int) {
 	}
 }
 
+// nameBytes returns the most that the name of a series takes in compact JSON.
+func nameBytes(md *Metadata) int {
+	text := len(md.Class)
+	for _, pairs := range [...]gts.Labels{md.Labels, md.Attributes} {
+		for _, pair := range pairs {
+			text += len(pair.Key) + len(pair.Value) + 1 // which stands for the punctuation
+		}
+	}
+	return jsonFrameBytes + jsonCharBytes*text
+}
+
+// name writes the first three entries of a series. A short one is written at once, and the entry after it checks the limits.
+func (w *jsonWriter) name(md *Metadata) {
+	if !w.options.Pretty && nameBytes(md) < sendBytes {
+		w.text = gts.AppendJSONString(append(w.text, `"c":`...), md.Class)
+		w.text = md.Labels.AppendJSON(append(w.text, `,"l":`...))
+		w.text = md.Attributes.AppendJSON(append(w.text, `,"a":`...))
+		return
+	}
+	w.key(0, "c")
+	w.string(md.Class)
+	w.key(1, "l")
+	w.labels(md.Labels)
+	w.key(2, "a")
+	w.labels(md.Attributes)
+}
+
 func (w *jsonWriter) labels(labels gts.Labels) {
 	w.openObject()
 	for i, l := range labels {
@@ -199,12 +226,7 @@ func (w *jsonWriter) labels(labels gts.Labels) {
 
 func (w *jsonWriter) points(md *Metadata, n int, at func(int) Point) {
 	w.openObject()
-	w.key(0, "c")
-	w.string(md.Class)
-	w.key(1, "l")
-	w.labels(md.Labels)
-	w.key(2, "a")
-	w.labels(md.Attributes)
+	w.name(md)
 	w.key(3, "la")
 	w.text = gts.AppendLong(w.text, md.LastActivity)
 	w.key(4, "v")

@@ -2,8 +2,6 @@ package warpscript
 
 import (
 	"io"
-
-	"github.com/weftdb/weft/pkg/gts"
 )
 
 // The most bytes that some parts of JSON take, with what separates them from the next.
@@ -79,13 +77,7 @@ func (b *jsonBound) fits(v any, depth int) bool {
 
 // takeSeries is take for a series whose points hold that many numbers, and that many bytes of text.
 func (b *jsonBound) takeSeries(md *Metadata, numbers, text int) bool {
-	text += len(md.Class)
-	for _, pairs := range [...]gts.Labels{md.Labels, md.Attributes} {
-		for _, pair := range pairs {
-			text += len(pair.Key) + len(pair.Value) + 1 // which stands for the punctuation
-		}
-	}
-	return b.take(jsonFrameBytes + jsonNumberBytes*numbers + jsonCharBytes*text)
+	return b.take(nameBytes(md) + jsonNumberBytes*numbers + jsonCharBytes*text)
 }
 
 func (b *jsonBound) take(bytes int) bool {

@@ -1,7 +1,6 @@
 package warpscript
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 
@@ -90,7 +89,7 @@ func (m *Map) Put(key, value any) bool {
 	} else if m.index == nil {
 		m.index = map[any]int{}
 	}
-	if m.index[k], m.entries = len(m.entries), append(m.entries, Entry{key, value}); m.buckets > 0 && 4*m.Len() > 3*m.buckets {
+	if m.index[k], m.entries = len(m.entries), append(m.entries, Entry{key, value}); m.buckets > 0 && isCrowded(m.Len(), m.buckets) {
 		m.buckets *= 2
 	}
 	return true
@@ -133,16 +132,50 @@ func (m *Map) Entries() []Entry {
 	if m.buckets == 0 {
 		return entries
 	}
-	order := make([][2]int, len(entries))
+	hashes := make([]int32, len(entries))
 	for i, e := range entries {
-		h := uint32(JavaHash(e.Key))
-		order[i] = [2]int{int(h^h>>16) & (m.buckets - 1), i}
+		hashes[i] = JavaHash(e.Key)
 	}
-	slices.SortFunc(order, func(a, b [2]int) int { return cmp.Or(a[0]-b[0], a[1]-b[1]) })
-	for i, place := range order {
-		entries[i] = m.entries[place[1]]
+	for i, place := range tableOrder(hashes, m.buckets) {
+		entries[i] = m.entries[place]
 	}
 	return entries
+}
+
+// HashOrder returns the indexes of some distinct keys, which have those hashes, in the order that they would have in a
+// NewHashMapOfCapacity to which they were added in turn.
+func HashOrder(hashes []int32, capacity int) []int {
+	buckets := NewHashMapOfCapacity(capacity).buckets
+	for isCrowded(len(hashes), buckets) {
+		buckets *= 2
+	}
+	return tableOrder(hashes, buckets)
+}
+
+func isCrowded(entries, buckets int) bool { return 4*entries > 3*buckets }
+
+// tableOrder returns the indexes of some hashes, by their buckets in a table of that size, and within a bucket as they come.
+func tableOrder(hashes []int32, buckets int) []int {
+	const indexBits = 32
+	order := make([]int, len(hashes))
+	for i, hash := range hashes {
+		h := uint32(hash)
+		bucket := int(h^h>>16) & (buckets - 1)
+		order[i] = bucket<<indexBits | i
+	}
+	slices.Sort(order)
+	for i := range order {
+		order[i] &= 1<<indexBits - 1
+	}
+	return order
+}
+
+// HashOfLabels returns the JavaHash of their MapOfLabels.
+func HashOfLabels(labels gts.Labels) (hash int32) {
+	for _, l := range labels {
+		hash += hashOfText(l.Key) ^ hashOfText(l.Value)
+	}
+	return hash
 }
 
 // Keys returns the keys, in the map's order.

@@ -8,14 +8,17 @@ import (
 	ws "github.com/weftdb/weft/pkg/warpscript"
 )
 
+// groupBytes is about the memory of a group and of its place in a map, beside its labels.
+const groupBytes = 256
+
 // group is series that agree in some labels. Its labels are all that they agree in.
 type group struct {
 	labels  gts.Labels
 	members []*ws.Series
 }
 
-// grouping is the labels by which series are grouped. nil is all of them.
-type grouping map[string]bool
+// grouping is the labels by which series are grouped, sorted. nil is all of them.
+type grouping []string
 
 func groupingOf(s *ws.Stack, v any) grouping {
 	if v == nil {
@@ -26,9 +29,23 @@ func groupingOf(s *ws.Stack, v any) grouping {
 	by := grouping{}
 	for _, name := range ws.As[*ws.List](s, v, "a list of labels or NULL").Items {
 		s.Alloc(1, 64)
-		by[ws.As[string](s, name, "the name of a label")] = true
+		by = append(by, ws.As[string](s, name, "the name of a label"))
 	}
-	return by
+	slices.Sort(by)
+	return slices.Compact(by)
+}
+
+// appendChosen appends those of some labels by which series are grouped.
+func (by grouping) appendChosen(dst, labels gts.Labels) gts.Labels {
+	if by == nil {
+		return append(dst, labels...)
+	}
+	for _, l := range labels {
+		if _, found := slices.BinarySearch(by, l.Key); found {
+			dst = append(dst, l)
+		}
+	}
+	return dst
 }
 
 // listsOf returns parameters that must each be a list of series.
@@ -42,10 +59,20 @@ func listsOf(s *ws.Stack, params []any) [][]*ws.Series {
 
 // shared returns the pairs of a that b has too.
 func shared(a, b gts.Labels) gts.Labels {
-	if b.Includes(a) {
+	if hasInOrder(b, a) {
 		return a
 	}
 	return slices.DeleteFunc(slices.Clone(a), func(l gts.Label) bool { return !b.Includes(gts.Labels{l}) })
+}
+
+// hasInOrder is Labels.Includes, in one pass.
+func hasInOrder(labels, wanted gts.Labels) bool {
+	for _, l := range labels {
+		if len(wanted) > 0 && l == wanted[0] {
+			wanted = wanted[1:]
+		}
+	}
+	return len(wanted) == 0
 }
 
 // appendKey appends text that is the same only for the same pair.
@@ -56,35 +83,46 @@ func appendKey(key []byte, l gts.Label) []byte {
 
 // split returns the groups, in the order that Warp 10's two hash tables give them.
 func (by grouping) split(s *ws.Stack, all []*ws.Series) []*group {
-	known, byChosen := map[string]*group{}, ws.NewHashMap()
+	known := map[string]*group{}
+	var groups []*group
+	var hashes []int32
 	var key []byte
 	var chosen gts.Labels
 	for _, g := range all {
-		key, chosen = key[:0], chosen[:0]
-		for _, l := range g.Labels {
-			if by == nil || by[l.Key] {
-				key, chosen = appendKey(key, l), append(chosen, l)
-			}
+		s.Tick()
+		chosen = by.appendChosen(chosen[:0], g.Labels)
+		key = key[:0]
+		for _, l := range chosen {
+			key = appendKey(key, l)
 		}
 		found := known[string(key)]
-		if s.Tick(); found == nil {
-			s.Alloc(1, 2*seriesBytes+len(key)+200*len(g.Labels))
+		if found == nil {
+			s.Alloc(1, groupBytes+len(key)+32*len(g.Labels))
 			found = &group{labels: g.Labels}
 			known[string(key)] = found
-			byChosen.Put(ws.MapOfLabels(chosen), found)
+			groups = append(groups, found)
+			hashes = append(hashes, ws.HashOfLabels(chosen))
 		}
-		found.labels, found.members = shared(found.labels, g.Labels), append(found.members, g)
+		found.labels = shared(found.labels, g.Labels)
+		found.members = append(found.members, g)
 	}
-	byShared := ws.NewHashMapOfCapacity(len(known))
-	for _, e := range byChosen.Entries() {
+	// The first table is by the labels that were chosen, and the second by all that a group shares.
+	const usualCapacity = 16
+	first := ws.HashOrder(hashes, usualCapacity)
+	for i, g := range groups {
 		s.Tick()
-		byShared.Put(ws.MapOfLabels(e.Value.(*group).labels), e.Value)
+		hashes[i] = ws.HashOfLabels(g.labels)
 	}
-	groups := make([]*group, 0, len(known))
-	for _, e := range byShared.Entries() {
-		groups = append(groups, e.Value.(*group))
+	second := ws.HashOrder(inOrder(hashes, first), len(groups))
+	return inOrder(inOrder(groups, first), second)
+}
+
+func inOrder[T any](items []T, order []int) []T {
+	ordered := make([]T, len(items))
+	for i, from := range order {
+		ordered[i] = items[from]
 	}
-	return groups
+	return ordered
 }
 
 // pushGroups pushes what f makes of each group: in one list, or if keyed in a map from the groups' labels to lists.
@@ -93,6 +131,7 @@ func pushGroups(s *ws.Stack, groups []*group, keyed bool, f func(*group) []any) 
 	for _, g := range groups {
 		results := f(g)
 		if s.Alloc(len(results), 16); keyed {
+			s.Alloc(1, seriesBytes+200*len(g.labels))
 			byLabels.Put(ws.MapOfLabels(g.labels), ws.NewList(results...))
 		} else {
 			list.Items = append(list.Items, results...)

@@ -72,8 +72,9 @@ func runMap(s *ws.Stack) {
 	}
 	m.step = min(max(m.step, 1), math.MaxInt32)
 	results := ws.NewList()
+	w := new(agg.Window)
 	for _, g := range all {
-		if made := m.run(s, sorted(s, g)); len(made) > 1 {
+		if made := m.run(s, sorted(s, g), w); len(made) > 1 {
 			results.Items = append(results.Items, ws.NewList(made...))
 		} else {
 			results.Items = append(results.Items, made...)
@@ -120,7 +121,8 @@ func mappingOf(s *ws.Stack, get func(key any) (any, bool)) mapping {
 	return m
 }
 
-func (m *mapping) run(s *ws.Stack, g *ws.Series) []any {
+// run maps one series, with a window that it sets up itself.
+func (m *mapping) run(s *ws.Stack, g *ws.Series, w *agg.Window) []any {
 	blank, ticks := g.Empty(), g.Ticks
 	if m.ticks != nil {
 		blank.Buckets, ticks = ws.Buckets{}, m.ticks
@@ -129,7 +131,8 @@ func (m *mapping) run(s *ws.Stack, g *ws.Series) []any {
 	if byBucket {
 		n = g.Buckets.Count
 	}
-	out, w := newOutput(s, blank), &agg.Window{Series: *g, Stack: s, Slides: true, Override: m.override}
+	out := newOutput(s, blank)
+	*w = agg.Window{Series: *g, Stack: s, Slides: true, Override: m.override}
 	reserve(s, out.main, int(min(n/m.step, m.most, int64(g.Len()))))
 	for done, left, first := int64(0), m.most, 0; done < n && left > 0; done, left = done+min(m.step, n-done), left-1 {
 		i := done

@@ -49,16 +49,17 @@ type several struct {
 // output gathers what an aggregator makes of the windows of one series or group.
 type output struct {
 	main *ws.Series
-	// others has the series that a macro has named, each a copy of blank.
-	others map[string]*ws.Series
-	blank  ws.Series
+	// others has the series that a macro has named, which start with name and buckets.
+	others  map[string]*ws.Series
+	name    ws.Metadata
+	buckets ws.Buckets
 	// single and multiple say whether some result was a point, and whether some was a map.
 	single, multiple bool
 }
 
 func newOutput(s *ws.Stack, blank *ws.Series) *output {
 	s.Alloc(1, seriesBytes)
-	return &output{main: blank.Empty(), blank: *blank.Empty()}
+	return &output{main: blank.Empty(), name: blank.Metadata, buckets: blank.Buckets}
 }
 
 // take runs an aggregator on a window.
@@ -77,7 +78,7 @@ func (o *output) take(a *aggregator, w *agg.Window) {
 	for _, n := range result.points {
 		if o.others[n.class] == nil {
 			w.Stack.Alloc(1, seriesBytes+len(n.class))
-			o.others[n.class] = o.blank.Empty()
+			o.others[n.class] = &ws.Series{Metadata: o.name, Buckets: o.buckets}
 			o.others[n.class].Class = n.class
 		}
 		stamp(w, o.others[n.class], &n.point)
@@ -101,6 +102,9 @@ func stamp(w *agg.Window, g *ws.Series, p *ws.Point) {
 func (o *output) all(main bool) (results []any) {
 	if main {
 		results = append(results, o.main)
+	}
+	if len(o.others) == 0 {
+		return results
 	}
 	for _, class := range slices.SortedFunc(maps.Keys(o.others), ws.CompareText) {
 		results = append(results, o.others[class])

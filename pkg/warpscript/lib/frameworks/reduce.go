@@ -1,9 +1,9 @@
 package frameworks
 
 import (
-	"math"
 	"slices"
 
+	"github.com/weftdb/weft/internal/base/kernel"
 	ws "github.com/weftdb/weft/pkg/warpscript"
 	"github.com/weftdb/weft/pkg/warpscript/lib/frameworks/agg"
 )
@@ -39,7 +39,7 @@ func runReduce(s *ws.Stack, keyed bool) {
 }
 
 func reduce(s *ws.Stack, g *group, a *aggregator, override bool) []any {
-	first, members := g.members[0], sortedAll(s, g.members)
+	first, members := g.members[0], sortedMembers(s, g, a)
 	blank := &ws.Series{Metadata: ws.Metadata{Class: first.Class, Labels: g.labels}, Buckets: commonBuckets(members)}
 	out := newOutput(s, blank)
 	out.main.Attributes = first.Attributes
@@ -70,6 +70,19 @@ func inheritSource(result *ws.Series, members []*ws.Series) {
 	}
 }
 
+// sortedMembers is sortedAll for a group, whose list it takes over. An aggregator with a plain form runs no macro, and needs no views.
+func sortedMembers(s *ws.Stack, g *group, a *aggregator) []*ws.Series {
+	if a.plain == nil {
+		return sortedAll(s, g.members)
+	}
+	for i, member := range g.members {
+		s.Tick()
+		member.Sort()
+		g.members[i] = member.WithoutStale()
+	}
+	return g.members
+}
+
 func sortedAll(s *ws.Stack, all []*ws.Series) []*ws.Series {
 	s.Fit(len(all) * seriesBytes)
 	views := make([]*ws.Series, len(all))
@@ -79,19 +92,18 @@ func sortedAll(s *ws.Stack, all []*ws.Series) []*ws.Series {
 	return views
 }
 
-// widen makes doubles of the longs of some views, if others have doubles.
-func widen(s *ws.Stack, views []*ws.Series) {
-	if !slices.ContainsFunc(views, func(g *ws.Series) bool { return g.Kind == ws.Double && g.Len() > 0 }) {
+// widen replaces the series of longs in a list by series of doubles, if others have doubles.
+func widen(s *ws.Stack, all []*ws.Series) {
+	if !slices.ContainsFunc(all, func(g *ws.Series) bool { return g.Kind == ws.Double && g.Len() > 0 }) {
 		return
 	}
-	for _, g := range views {
+	for i, g := range all {
 		if g.Kind == ws.Long {
-			s.Alloc(g.Len(), 8)
-			doubles := make([]uint64, g.Len())
-			for i := range doubles {
-				doubles[i] = math.Float64bits(g.Float(i))
-			}
-			g.Kind, g.Bits = ws.Double, doubles
+			s.Alloc(1, seriesBytes+8*g.Len())
+			view := g.View(0, g.Len())
+			view.Kind, view.Bits = ws.Double, make([]uint64, g.Len())
+			kernel.AppendAsDoubles(kernel.Doubles(view.Bits)[:0], kernel.Longs(g.Bits))
+			all[i] = view
 		}
 	}
 }
@@ -109,9 +121,9 @@ func reduceAligned(s *ws.Stack, out *ws.Series, all []*ws.Series, plain agg.Plai
 	const batch = 16
 	n, width := all[0].Len(), len(all)
 	s.Alloc(n, 16)
-	s.Fit(8 * batch * width)
+	s.Fit(8 * min(batch, n) * width)
 	out.Ticks, out.Bits = slices.Clone(all[0].Ticks), make([]uint64, n)
-	turned := make([]uint64, batch*width)
+	turned := make([]uint64, min(batch, n)*width)
 	for from := 0; from < n; from += batch {
 		s.Tick()
 		to := min(from+batch, n)
