@@ -2,6 +2,7 @@ package opentsdb
 
 import (
 	"context"
+	"io"
 	"net/http"
 	"slices"
 
@@ -13,7 +14,6 @@ import (
 	"github.com/weftdb/weft/internal/wire/api"
 	wire "github.com/weftdb/weft/internal/wire/opentsdb"
 	"github.com/weftdb/weft/pkg/gts"
-	"github.com/weftdb/weft/pkg/keys"
 )
 
 type lastRequest struct {
@@ -28,12 +28,13 @@ type lastQuery struct {
 	TSUIDs []wire.Text
 }
 
+// lastPoint is the newest number of a series.
 type lastPoint struct {
-	Metric    string            `json:"metric,omitempty"`
-	Timestamp int64             `json:"timestamp"`
-	Value     string            `json:"value"`
-	Tags      map[string]string `json:"tags,omitzero"`
-	TSUID     string            `json:"tsuid"`
+	// series is nil if it has none.
+	series *record.Series
+	time   int64
+	kind   gts.Kind
+	bits   uint64
 }
 
 func lastRequestOf(request wire.Request) (asked lastRequest, err error) {
@@ -74,33 +75,59 @@ func serveLast(ctx context.Context, reply *api.Reply, request wire.Request, r *r
 		hours := r.now().Unix() / 3600
 		span.First = max(0, hours-int64(asked.BackScan)) * wire.Hour
 	}
-	points := []lastPoint{}
+	var points []lastPoint
 	for _, q := range asked.Queries {
 		series, err := lastSeries(ctx, r, q, asked.BackScan > 0)
 		if err != nil {
 			return err
 		}
-		newest, err := newestNumbers(ctx, r.view, record.IDs(series), span)
+		newest, err := newestNumbers(ctx, r.view, series, span)
 		if err != nil {
 			return err
 		}
-		slices.SortFunc(series, plan.CompareSeries)
-		for _, s := range series {
-			if p, found := newest[s.ID]; found {
-				points = append(points, lastPointOf(s, &p, bool(asked.ResolveNames)))
+		points = slices.Grow(points, len(series))
+		for _, i := range plan.ByName(series) {
+			if newest[i].series != nil {
+				points = append(points, newest[i])
 			}
 		}
 	}
-	return reply.WriteJSON(points)
+	reply.Header().Set("Content-Type", api.JSON)
+	return sendLastPoints(reply, points, bool(asked.ResolveNames))
 }
 
-func lastPointOf(s *record.Series, p *gts.Point, named bool) lastPoint {
-	point := lastPoint{Timestamp: p.Time / wire.Milli, Value: string(p.Value.AppendText(nil)), TSUID: wire.TSUID(s.ID)}
-	if named {
-		point.Metric = s.Class
-		point.Tags = wire.TagMap(s.Labels)
+func sendLastPoints(w io.Writer, points []lastPoint, named bool) error {
+	text := []byte("[")
+	for i := range points {
+		if i > 0 {
+			text = append(text, ',')
+		}
+		text = points[i].appendJSON(text, named)
+		if len(text) >= plan.SendBytes {
+			if _, err := w.Write(text); err != nil {
+				return err
+			}
+			text = text[:0]
+		}
 	}
-	return point
+	_, err := w.Write(append(text, "]\n"...))
+	return err
+}
+
+func (p *lastPoint) appendJSON(dst []byte, named bool) []byte {
+	dst = append(dst, '{')
+	if named {
+		dst = wire.AppendString(append(dst, `"metric":`...), p.series.Class)
+		dst = append(dst, ',')
+	}
+	dst = gts.AppendLong(append(dst, `"timestamp":`...), p.time/wire.Milli)
+	dst = gts.Value{Kind: p.kind, Bits: p.bits}.AppendText(append(dst, `,"value":"`...))
+	dst = append(dst, '"')
+	if named {
+		dst = wire.AppendTags(append(dst, `,"tags":`...), p.series.Labels)
+	}
+	dst = wire.AppendTSUID(append(dst, `,"tsuid":"`...), p.series.ID)
+	return append(dst, `"}`...)
 }
 
 // lastSeries returns, in row order, the series that have the query's tags, and if exact no others but the token's.
@@ -134,12 +161,12 @@ func lastSeries(ctx context.Context, r *reader, q lastQuery, exact bool) ([]*rec
 }
 
 // newestNumbers returns the last number in a span of each of some series, which are in row order.
-func newestNumbers(ctx context.Context, view query.View, ids []keys.ID, span gts.Span) (map[keys.ID]gts.Point, error) {
-	found := map[keys.ID]gts.Point{}
-	err := view.Read(ctx, ids, span, query.Hints{Lazy: true}, func(series int, block *gts.Points) (bool, error) {
+func newestNumbers(ctx context.Context, view query.View, series []*record.Series, span gts.Span) ([]lastPoint, error) {
+	found := make([]lastPoint, len(series))
+	err := view.Read(ctx, record.IDs(series), span, query.Hints{Lazy: true, Parallel: true}, func(n int, block *gts.Points) (bool, error) {
 		for i := block.Len() - 1; i >= 0; i-- {
 			if compute.IsNumber(block, i) {
-				found[ids[series]] = gts.Point{Time: block.Times[i], Value: gts.Value{Kind: block.Shapes[i].Kind(), Bits: block.Values[i]}}
+				found[n] = lastPoint{series: series[n], time: block.Times[i], kind: block.Shapes[i].Kind(), bits: block.Values[i]}
 				return false, nil
 			}
 		}

@@ -34,10 +34,15 @@ type reader struct {
 // The visitor may keep them, and they do not keep the series that were left out alive.
 func (r *reader) eachPage(ctx context.Context, s query.Selection, takes func(*record.Series) bool, visit func([]*record.Series) error) error {
 	return r.view.Find(ctx, s, func(page []*record.Series) error {
-		var taken []*record.Series
+		taken := make([]*record.Series, 0, len(page))
 		for _, series := range page {
 			if !wire.IsReserved(series.Class) && takes(series) {
-				taken = append(taken, new(*series))
+				taken = append(taken, series)
+			}
+		}
+		if len(taken) < len(page) { // whose series may lie side by side
+			for i, series := range taken {
+				taken[i] = new(*series)
 			}
 		}
 		if err := r.job.Match(len(taken)); err != nil {
@@ -133,7 +138,7 @@ func (r *reader) replyOf(ctx context.Context, q *wire.Query, results []*plan.Res
 
 // annotate adds the annotations to a reply that has a result.
 func (r *reader) annotate(ctx context.Context, reply *plan.Reply) error {
-	var members []*record.Series
+	members := make([]*record.Series, 0, len(reply.Results))
 	for _, result := range reply.Results {
 		members = append(members, result.Members...)
 	}

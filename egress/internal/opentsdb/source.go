@@ -2,6 +2,7 @@ package opentsdb
 
 import (
 	"context"
+	"slices"
 
 	"github.com/weftdb/weft/internal/query"
 	"github.com/weftdb/weft/internal/query/compute"
@@ -10,26 +11,22 @@ import (
 	"github.com/weftdb/weft/pkg/keys"
 )
 
-// source implements compute.Source for some distinct series of a view, which it numbers by their index.
+// source implements compute.Source for some distinct series of a view. They are in row order, and numbered by their index.
 type source struct {
 	view   query.View
 	series []*record.Series
 }
 
 func (s source) Batches(series []int) []compute.Batch {
-	ids := make([]keys.ID, len(series))
-	numbers := make(map[keys.ID]int, len(series))
-	for i, number := range series {
+	numbers := slices.Clone(series)
+	slices.Sort(numbers)
+	ids := make([]keys.ID, len(numbers))
+	for i, number := range numbers {
 		ids[i] = s.series[number].ID
-		numbers[ids[i]] = number
 	}
 	var batches []compute.Batch
-	for _, b := range s.view.Batches(s.view.Sorted(ids), query.Hints{Parallel: true}) {
-		batch := sourceBatch{batch: b, numbers: make([]int, len(b.IDs))}
-		for i, id := range b.IDs {
-			batch.numbers[i] = numbers[id]
-		}
-		batches = append(batches, batch)
+	for _, b := range s.view.Batches(ids, query.Hints{Parallel: true}) {
+		batches = append(batches, sourceBatch{batch: b, numbers: numbers[b.First:]})
 	}
 	return batches
 }

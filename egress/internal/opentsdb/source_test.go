@@ -20,7 +20,7 @@ import (
 	"github.com/weftdb/weft/pkg/gts"
 )
 
-// By this clock every turn is over at once, so each worker waits for the one place of long queries after every block,
+// By this clock every turn is over at once, so each worker waits for the one place of long queries after every few blocks,
 // while the others wait for the one scanner.
 func TestLongQueriesShareOneScanner(t *testing.T) {
 	const series, points = 100, 3
@@ -31,7 +31,7 @@ func TestLongQueriesShareOneScanner(t *testing.T) {
 		members = append(members, i)
 	}
 	view, listed := readtest.View(t, 1, stored...)
-	slices.Reverse(listed) // a query's order is not that of the rows
+	slices.Reverse(members) // a query's order is not that of the rows
 	var seconds atomic.Int64
 	now := func() time.Time {
 		runtime.Gosched() // or the first worker would be done before another has come to wait

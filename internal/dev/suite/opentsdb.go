@@ -156,5 +156,14 @@ func Annotations(t *testing.T, d *Target) {
 
 	require.Contains(t, u.TSDB("DELETE /api/annotation/bulk?start_time=1&end_time=20&tsuids="+u.tsuid("m{host=kept}"), ""), `"totalDeleted":1}`)
 	require.Equal(t, 2, strings.Count(u.TSDB(Query("sum:m"), ""), secret))
+
+	// For many series a query first asks whether their metric has any annotations.
+	var crowd strings.Builder
+	for host := range 100 {
+		fmt.Fprintf(&crowd, "m 10 1 host=%d\nbare 10 1 host=%[1]d\n", host)
+	}
+	u.Put(crowd.String())
+	require.Equal(t, 2, strings.Count(u.TSDB(Query("sum:m"), ""), secret))
+	require.Equal(t, `[{"metric":"bare","tags":{},"aggregateTags":["host"],"dps":{"10":100}}]`, u.TSDB(Query("sum:bare"), ""))
 	u.Sound()
 }

@@ -18,6 +18,8 @@ const (
 	maxAnnotations = 100_000
 	// annotationBytes is about what one takes beside its text.
 	annotationBytes = 256
+	// manySeries is the number from which it pays to ask whether a class has annotations at all.
+	manySeries = 64
 )
 
 // Within returns the catalog with a lease, which it grows by the annotations that it reads.
@@ -61,6 +63,9 @@ func (c Catalog) Global(ctx context.Context, span gts.Span) ([]opentsdb.Annotati
 
 // On returns the annotations that start in a span, by series.
 func (c Catalog) On(ctx context.Context, series []*record.Series, span gts.Span) (map[keys.ID][]opentsdb.Annotation, error) {
+	if possible, err := c.mayBeAnnotated(ctx, series); !possible || err != nil {
+		return nil, err
+	}
 	companions, err := c.view.Companions(ctx, record.IDs(series))
 	if err != nil {
 		return nil, err
@@ -72,6 +77,17 @@ func (c Catalog) On(ctx context.Context, series []*record.Series, span gts.Span)
 		all[id] = append(all[id], a)
 	})
 	return all, err
+}
+
+// mayBeAnnotated returns false for many series of one class in which none has annotations. That takes one search, where
+// looking for each companion takes time for each series.
+func (c Catalog) mayBeAnnotated(ctx context.Context, series []*record.Series) (bool, error) {
+	if len(series) < manySeries || slices.ContainsFunc(series, func(s *record.Series) bool { return s.Class != series[0].Class }) {
+		return true, nil
+	}
+	companions := gts.Selector{Class: gts.Matcher{Value: gts.CompanionPrefix + series[0].Class}}
+	count, err := c.view.Count(ctx, query.Matching(companions))
+	return count > 0, err
 }
 
 // readAnnotations skips a point that is no annotation, since a companion can be written to like any series.

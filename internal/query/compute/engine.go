@@ -1,7 +1,7 @@
 // Package compute reduces series as they are read: it downsamples each, takes its rate, and merges
 // the members of a group. It knows nothing of HTTP, of storage, or of any query language.
 //
-// A column is a sorted gts.Points that holds only longs and doubles. The kernels (Reducer, Grid, Rate,
+// A column is a sorted gts.Points that holds only longs and doubles. The kernels (Reducer, Grid,
 // Merge, Align) work on columns and can be used alone. An Engine runs them in parallel, within limits:
 //
 //	job, ctx := engine.Begin(ctx, app, lease)

@@ -14,6 +14,7 @@ type fold struct {
 	states  []State
 	// present marks the buckets in which a column has a point of its own.
 	present []bool
+	value   [1]float64
 }
 
 func newFold(p *Plan) *fold {
@@ -29,7 +30,7 @@ func (f *fold) add(c *gts.Points) {
 	if c.Len() == 0 {
 		return
 	}
-	value := make([]float64, 1)
+	value := f.value[:]
 	bucket, _ := slices.BinarySearch(f.times, c.Times[0])
 	next := 0 // the first point that is not before the bucket
 	for ; bucket < len(f.times) && f.times[bucket] <= c.Span().Last; bucket++ {

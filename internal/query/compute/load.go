@@ -2,9 +2,14 @@ package compute
 
 import (
 	"context"
-	"slices"
 
 	"github.com/weftdb/weft/pkg/gts"
+)
+
+// A worker that reads looks at the clock after workPerLook points. A block counts as blockWork more than it has.
+const (
+	workPerLook = 512
+	blockWork   = 64
 )
 
 // column is one series as a plan wants it for merging.
@@ -14,52 +19,68 @@ type column struct {
 	member bool
 }
 
-// load reads some series in parallel. Their points count against the job's limit.
-func (j *Job) load(ctx context.Context, p *Plan, source Source, series []int) (map[int]*column, error) {
+// load reads some series in parallel, into new columns at their numbers. Their points count against the job's limit.
+func (j *Job) load(ctx context.Context, p *Plan, source Source, series []int, columns []*column) error {
 	all := make([]column, len(series))
-	columns := make(map[int]*column, len(series))
 	for i, s := range series {
 		columns[s] = &all[i]
 	}
 	batches := source.Batches(series)
-	err := j.Parallel(ctx, len(batches), func(w *Worker, i int) error {
+	return j.Parallel(ctx, len(batches), func(w *Worker, i int) error {
 		batch := batches[i]
 		batches[i] = nil // so that it can be freed once it is read
 		l := newLoader(j, p)
+		work := 0
 		err := batch.Read(w.ctx, p.Window, func(series int, block *gts.Points) error {
 			if err := l.add(columns[series], block); err != nil {
 				return err
 			}
+			work += blockWork + block.Len()
+			if work < workPerLook {
+				return nil
+			}
+			work = 0
 			return w.ProceedIn(batch)
 		})
 		if err != nil {
 			return err
 		}
-		return l.finish()
+		return l.close()
 	})
-	return columns, err
 }
 
 // loader reduces the series of one batch as their blocks come.
 type loader struct {
-	job     *Job
 	plan    *Plan
 	counted gts.Span
 	floats  floats
 	buckets bucketer
+	tally   tally
+	shelf   shelf
+	read    int64 // points
 
 	current *column
 	out     gts.Points // of the current series, newest first
-	held    int        // what the job has counted for it
+	held    int        // what the tally has counted for it
+	rates   gts.Points
 }
 
 func newLoader(job *Job, p *Plan) *loader {
-	l := &loader{job: job, plan: p}
+	l := &loader{plan: p, tally: tally{job: job}}
 	if d := p.Downsample; d != nil {
 		l.counted = d.counted()
-		l.buckets = bucketer{grid: d.Grid, reducer: &d.Reducer, out: &l.out}
+		l.buckets.grid, l.buckets.reducer, l.buckets.out = d.Grid, &d.Reducer, &l.out
 	}
 	return l
+}
+
+// close completes the last series, and tells the job of all.
+func (l *loader) close() error {
+	if err := l.finish(); err != nil {
+		return err
+	}
+	l.tally.job.read.Add(l.read)
+	return l.tally.flush()
 }
 
 // add takes a block of the series that is to become c.
@@ -70,7 +91,7 @@ func (l *loader) add(c *column, block *gts.Points) error {
 		}
 		l.current = c
 	}
-	l.job.read.Add(int64(block.Len()))
+	l.read += int64(block.Len())
 	for i := 0; i < block.Len() && !c.member; i++ {
 		c.member = IsNumber(block, i)
 	}
@@ -85,11 +106,11 @@ func (l *loader) add(c *column, block *gts.Points) error {
 	return l.count(l.out.Len() + len(l.buckets.state.kept))
 }
 
-// count tells the job how many points the current series holds by now.
+// count notes how many points the current series holds by now.
 func (l *loader) count(points int) error {
 	more := points - l.held
 	l.held = points
-	return l.job.Hold(more)
+	return l.tally.hold(more)
 }
 
 // finish completes the current series, if there is one.
@@ -98,26 +119,29 @@ func (l *loader) finish() error {
 	if c == nil || !c.member {
 		return nil
 	}
-	c.Points = l.takePoints()
+	defer l.out.Reset()
+	points := l.sortedPoints()
 	if d := l.plan.Downsample; d != nil && d.Fill != nil {
 		_, filled := d.bucketsIn(d.Filled)
 		if err := l.count(int(filled)); err != nil {
 			return err
 		}
-		c.Points = d.fill(&c.Points)
+		points = new(d.fill(points))
 	}
 	if l.plan.Rate != nil {
-		c.Points = l.plan.Rate.Of(&c.Points)
+		l.rates.Reset()
+		l.plan.Rate.appendTo(&l.rates, points)
+		points = &l.rates
 	}
+	c.Points = l.shelf.copyOf(points)
 	err := l.count(c.Len())
 	l.current = nil
 	l.held = 0
 	return err
 }
 
-// takePoints returns the current series as a column, downsampled if the plan says so, and empties l.out.
-func (l *loader) takePoints() gts.Points {
-	defer l.out.Reset()
+// sortedPoints returns the current series as a column, downsampled if the plan says so. It may be l.out.
+func (l *loader) sortedPoints() *gts.Points {
 	d := l.plan.Downsample
 	switch {
 	case d == nil:
@@ -126,11 +150,11 @@ func (l *loader) takePoints() gts.Points {
 		l.buckets.finish()
 	case l.out.Len() > 0:
 		reverse(&l.out)
-		var downsampled gts.Points
-		own := bucketer{grid: d.Regrid(l.out.Times[0]), reducer: &d.Reducer, out: &downsampled}
+		downsampled := new(gts.Points)
+		own := bucketer{grid: d.Regrid(l.out.Times[0]), reducer: &d.Reducer, out: downsampled}
 		own.add(l.floats.of(&l.out))
 		own.finish()
 		return downsampled
 	}
-	return gts.Points{Times: slices.Clone(l.out.Times), Shapes: slices.Clone(l.out.Shapes), Values: slices.Clone(l.out.Values)}
+	return &l.out
 }

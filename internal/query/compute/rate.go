@@ -11,8 +11,8 @@ type Rate struct {
 	Reset int64
 }
 
-// Of returns the rates of a column.
-func (r Rate) Of(c *gts.Points) (rates gts.Points) {
+// appendTo adds the rates of a column to another.
+func (r Rate) appendTo(rates, c *gts.Points) {
 	for i := 1; i < c.Len(); i++ {
 		change := Float(c, i) - Float(c, i-1)
 		wrapped := float64(r.Max) - Float(c, i-1) + Float(c, i)
@@ -33,7 +33,6 @@ func (r Rate) Of(c *gts.Points) (rates gts.Points) {
 				rate = 0
 			}
 		}
-		AppendFloat(&rates, c.Times[i], rate)
+		AppendFloat(rates, c.Times[i], rate)
 	}
-	return rates
 }

@@ -13,8 +13,6 @@ const (
 	smallestWave  = 32
 	largestWave   = 2048
 	unsampledWave = 512
-	// foldBuckets is the most buckets over which a group is folded. Past it, most of them are likely to be empty.
-	foldBuckets = 1 << 17
 )
 
 // Plan is what to make of each group of series: downsample each, take its rate, merge them, and keep a range.
@@ -50,18 +48,9 @@ type Pauser interface {
 
 // Result is what a plan makes of one group.
 type Result struct {
-	// Members is the series that had a number in the window.
+	// Members is the series that had a number in the window. It may share the memory of the group.
 	Members []int
 	Points  gts.Points
-}
-
-// group is one being reduced: its members go into the fold if it has one, or else wait in columns.
-type group struct {
-	result *Result
-	// reading is its series in the current wave, and unread those that are left for later ones.
-	reading, unread []int
-	fold            *fold
-	columns         []gts.Points
 }
 
 // Run applies a plan to groups of series. Members are reduced in the order given, so a result does not vary from run to run.
@@ -76,15 +65,13 @@ func (j *Job) Run(ctx context.Context, p *Plan, source Source, groups [][]int) (
 		left[i] = group{result: &results[i], unread: members}
 	}
 	waveSize := p.waveSize()
-	foldable := p.foldable()
+	columns := make([]*column, seriesIn(groups))
 	for len(left) > 0 {
 		wave, n := takeWave(left, waveSize)
-		columns, err := j.load(ctx, p, source, wave)
-		if err != nil {
+		if err := j.load(ctx, p, source, wave, columns); err != nil {
 			return nil, err
 		}
-		err = j.Parallel(ctx, n, func(w *Worker, i int) error { return left[i].reduce(w, p, columns, foldable) })
-		if err != nil {
+		if err := j.reduceGroups(ctx, p, left[:n], columns); err != nil {
 			return nil, err
 		}
 		if len(left[n-1].unread) > 0 { // the last group goes on in the next wave
@@ -93,6 +80,16 @@ func (j *Job) Run(ctx context.Context, p *Plan, source Source, groups [][]int) (
 		left = left[n:]
 	}
 	return results, nil
+}
+
+// seriesIn returns one more than the highest number in some groups.
+func seriesIn(groups [][]int) (n int) {
+	for _, members := range groups {
+		for _, series := range members {
+			n = max(n, series+1)
+		}
+	}
+	return n
 }
 
 // checkFill refuses a plan that fills more buckets of each series than a job may hold.
@@ -116,16 +113,6 @@ func (p *Plan) waveSize() int {
 	return int(min(max(wavePoints/(buckets+1), smallestWave), largestWave))
 }
 
-// foldable reports whether a group that spans waves can be reduced without keeping its members.
-func (p *Plan) foldable() bool {
-	d := p.Downsample
-	if d == nil || d.Regrid != nil || p.Reducer.Keeps {
-		return false
-	}
-	_, buckets := d.bucketsIn(d.Span)
-	return buckets <= foldBuckets
-}
-
 // takeWave takes series from the first groups, and says from how many.
 func takeWave(groups []group, size int) (wave []int, n int) {
 	for ; n < len(groups) && len(wave) < size; n++ {
@@ -135,58 +122,4 @@ func takeWave(groups []group, size int) (wave []int, n int) {
 		wave = append(wave, g.reading...)
 	}
 	return wave, n
-}
-
-// reduce takes in the members that a wave has read, and makes the result if they were the last.
-func (g *group) reduce(w *Worker, p *Plan, read map[int]*column, foldable bool) error {
-	for _, series := range g.reading {
-		if c := read[series]; c.member {
-			g.result.Members = append(g.result.Members, series)
-			g.columns = append(g.columns, c.Points)
-		}
-	}
-	more := len(g.unread) > 0
-	if more && !foldable {
-		return nil
-	}
-	defer g.dropColumns(w.job)
-	if more || g.fold != nil {
-		return g.foldColumns(w, p)
-	}
-	return g.mergeColumns(w, p)
-}
-
-func (g *group) foldColumns(w *Worker, p *Plan) error {
-	if g.fold == nil {
-		g.fold = newFold(p)
-	}
-	for i := range g.columns {
-		g.fold.add(&g.columns[i])
-		if err := w.proceed(); err != nil {
-			return err
-		}
-	}
-	if len(g.unread) > 0 {
-		return nil
-	}
-	g.result.Points = g.fold.result()
-	g.fold = nil
-	return w.job.Hold(g.result.Points.Len())
-}
-
-func (g *group) mergeColumns(w *Worker, p *Plan) (err error) {
-	g.result.Points, err = Merge(g.columns, p.Range, &p.Reducer, p.Gap, func(points int) error {
-		if err := w.job.Hold(points); err != nil {
-			return err
-		}
-		return w.proceed()
-	})
-	return err
-}
-
-func (g *group) dropColumns(job *Job) {
-	for i := range g.columns {
-		_ = job.Hold(-g.columns[i].Len()) // giving back cannot fail
-	}
-	g.columns = nil
 }

@@ -198,6 +198,31 @@ func AppendJSON(dst []byte, v any) []byte {
 	return append(dst, text...)
 }
 
+// AppendString is AppendJSON for a string.
+func AppendString(dst []byte, text string) []byte {
+	for i := range len(text) {
+		if c := text[i]; c < ' ' || c > '~' || c == '"' || c == '\\' || c == '<' || c == '>' || c == '&' {
+			return AppendJSON(dst, text)
+		}
+	}
+	dst = append(dst, '"')
+	dst = append(dst, text...)
+	return append(dst, '"')
+}
+
+// AppendTags is AppendJSON for the TagMap of some tags.
+func AppendTags(dst []byte, tags gts.Labels) []byte {
+	dst = append(dst, '{')
+	for i, l := range tags {
+		if i > 0 {
+			dst = append(dst, ',')
+		}
+		dst = AppendString(dst, l.Key)
+		dst = AppendString(append(dst, ':'), l.Value)
+	}
+	return append(dst, '}')
+}
+
 // AppendDouble appends a number as replies hold it. What JSON has no number for is a string, or with nulls NaN is null.
 func AppendDouble(dst []byte, v float64, nulls bool) []byte {
 	switch {

@@ -44,7 +44,16 @@ func printable(r rune) rune {
 }
 
 // TSUID returns the id by which OpenTSDB's clients know a series.
-func TSUID(id keys.ID) string { return strings.ToUpper(hex.EncodeToString(id.Append(nil))) }
+func TSUID(id keys.ID) string { return string(AppendTSUID(nil, id)) }
+
+// AppendTSUID appends the TSUID of a series.
+func AppendTSUID(dst []byte, id keys.ID) []byte {
+	const digits = "0123456789ABCDEF"
+	for _, b := range id.Append(make([]byte, 0, keys.IDSize)) {
+		dst = append(dst, digits[b>>4], digits[b&15])
+	}
+	return dst
+}
 
 // ParseTSUIDs is the inverse of TSUID.
 func ParseTSUIDs(texts []Text) (ids []keys.ID, err error) {

@@ -8,6 +8,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/weftdb/weft/pkg/gts"
+
 	"github.com/weftdb/weft/internal/base/fault"
 )
 
@@ -79,4 +81,11 @@ func FuzzSubQuery(f *testing.F) {
 		_, err := ParseSubQuery(text)
 		requireKind(t, err)
 	})
+}
+
+func TestTagsAreWrittenAsTheirMapIs(t *testing.T) {
+	for c := range rune(0x100) {
+		tags := gts.Labels{{Key: "a" + string(c), Value: "plain"}, {Key: "b", Value: string(c) + "\u2028"}}
+		require.Equal(t, string(AppendJSON(nil, TagMap(tags))), string(AppendTags(nil, tags)))
+	}
 }

@@ -71,37 +71,40 @@ func (r *Reply) Send(w io.Writer) error {
 	return err
 }
 
-// head is all of a result but its points.
-type head struct {
-	Metric            string                `json:"metric"`
-	Tags              map[string]string     `json:"tags"`
-	AggregateTags     []string              `json:"aggregateTags"`
-	Query             any                   `json:"query,omitempty"`
-	TSUIDs            []string              `json:"tsuids,omitempty"`
-	Annotations       []opentsdb.Annotation `json:"annotations,omitempty"`
-	GlobalAnnotations []opentsdb.Annotation `json:"globalAnnotations,omitempty"`
-}
-
 // appendHead appends a result's object up to where its points begin.
 func (r *Reply) appendHead(dst []byte, result *Result) []byte {
-	h := head{
-		Metric:            result.Metric,
-		Tags:              opentsdb.TagMap(result.Tags),
-		AggregateTags:     append([]string{}, result.AggregateTags...),
-		Annotations:       result.Annotations,
-		GlobalAnnotations: r.Global,
-	}
-	if r.Query.ShowQuery {
-		h.Query = result.Plan.shown()
-	}
-	if r.Query.ShowTSUIDs {
-		for _, s := range result.Members {
-			h.TSUIDs = append(h.TSUIDs, opentsdb.TSUID(s.ID))
+	dst = opentsdb.AppendString(append(dst, `{"metric":`...), result.Metric)
+	dst = opentsdb.AppendTags(append(dst, `,"tags":`...), result.Tags)
+	dst = append(dst, `,"aggregateTags":[`...)
+	for i, key := range result.AggregateTags {
+		if i > 0 {
+			dst = append(dst, ',')
 		}
-		slices.Sort(h.TSUIDs)
+		dst = opentsdb.AppendString(dst, key)
 	}
-	dst = opentsdb.AppendJSON(dst, h)
-	return append(dst[:len(dst)-1], `,"dps":`...)
+	dst = append(dst, ']')
+	if r.Query.ShowQuery {
+		dst = opentsdb.AppendJSON(append(dst, `,"query":`...), result.Plan.shown())
+	}
+	if bool(r.Query.ShowTSUIDs) && len(result.Members) > 0 {
+		dst = opentsdb.AppendJSON(append(dst, `,"tsuids":`...), sortedTSUIDs(result))
+	}
+	if len(result.Annotations) > 0 {
+		dst = opentsdb.AppendJSON(append(dst, `,"annotations":`...), result.Annotations)
+	}
+	if len(r.Global) > 0 {
+		dst = opentsdb.AppendJSON(append(dst, `,"globalAnnotations":`...), r.Global)
+	}
+	return append(dst, `,"dps":`...)
+}
+
+func sortedTSUIDs(result *Result) []string {
+	var tsuids []string
+	for _, s := range result.Members {
+		tsuids = append(tsuids, opentsdb.TSUID(s.ID))
+	}
+	slices.Sort(tsuids)
+	return tsuids
 }
 
 // appendPoints appends points until dst has SendBytes, and returns those left. Of the points under one key it keeps the last.

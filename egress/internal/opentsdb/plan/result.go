@@ -1,8 +1,8 @@
 package plan
 
 import (
-	"maps"
 	"slices"
+	"strings"
 
 	"github.com/weftdb/weft/internal/query/compute"
 	"github.com/weftdb/weft/internal/storage/record"
@@ -24,46 +24,61 @@ type Result struct {
 
 // Results names what the engine made of the groups. One without a member gives none.
 func (p *Plan) Results(series []*record.Series, computed []compute.Result) []*Result {
-	var results []*Result
-	for _, c := range computed {
+	all := make([]Result, len(computed))
+	results := make([]*Result, 0, len(computed))
+	allMembers := make([]*record.Series, 0, len(series))
+	for i := range computed {
+		c := &computed[i]
 		if len(c.Members) == 0 {
 			continue
 		}
-		members := make([]*record.Series, len(c.Members))
-		for i, member := range c.Members {
-			members[i] = series[member]
+		before := len(allMembers)
+		for _, member := range c.Members {
+			allMembers = append(allMembers, series[member])
 		}
-		r := &Result{Plan: p, Metric: members[0].Class, Members: members, Points: c.Points}
+		members := slices.Clip(allMembers[before:])
+		r := &all[i]
+		r.Plan, r.Metric, r.Members, r.Points = p, members[0].Class, members, c.Points
 		r.Tags, r.AggregateTags = tagsOf(members)
 		results = append(results, r)
 	}
 	return results
 }
 
+// seenTag is a key with the first of its values.
+type seenTag struct {
+	gts.Label
+	varies bool
+}
+
 // tagsOf returns the tags whose key has one value among some series, and the keys that have several.
 func tagsOf(members []*record.Series) (common gts.Labels, aggregated []string) {
-	values := map[string]string{}
-	varies := map[string]bool{}
-	var before gts.Labels
+	if len(members) == 1 {
+		return members[0].Labels, nil
+	}
+	var seen []seenTag
+	places := map[string]int{}
 	for _, s := range members {
 		for i, l := range s.Labels {
-			if i < len(before) && before[i] == l { // as most are, and cheaper than a lookup
-				continue
+			at, known := i, i < len(seen) && seen[i].Key == l.Key // as for most, and cheaper than a lookup
+			if !known {
+				at, known = places[l.Key]
 			}
-			switch value, seen := values[l.Key]; {
-			case !seen:
-				values[l.Key] = l.Value
-			case value != l.Value:
-				varies[l.Key] = true
+			if !known {
+				at = len(seen)
+				places[l.Key] = at
+				seen = append(seen, seenTag{Label: l})
 			}
+			tag := &seen[at]
+			tag.varies = tag.varies || tag.Value != l.Value
 		}
-		before = s.Labels
 	}
-	for _, key := range slices.Sorted(maps.Keys(values)) {
-		if varies[key] {
-			aggregated = append(aggregated, key)
+	slices.SortFunc(seen, func(a, b seenTag) int { return strings.Compare(a.Key, b.Key) })
+	for _, tag := range seen {
+		if tag.varies {
+			aggregated = append(aggregated, tag.Key)
 		} else {
-			common = append(common, gts.Label{Key: key, Value: values[key]})
+			common = append(common, tag.Label)
 		}
 	}
 	return common, aggregated

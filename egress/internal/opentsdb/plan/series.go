@@ -1,14 +1,11 @@
 package plan
 
 import (
-	"cmp"
-	"maps"
 	"slices"
 	"strings"
 
 	"github.com/weftdb/weft/internal/storage/record"
 	"github.com/weftdb/weft/internal/wire/opentsdb"
-	"github.com/weftdb/weft/pkg/gts"
 )
 
 // Takes reports whether a series that the selection gave belongs to the sub-query. Attributes are not tags.
@@ -46,56 +43,16 @@ func (p *Plan) Unseen(series []*record.Series) map[opentsdb.NameKind][]string {
 	return unseen
 }
 
-// CompareSeries orders series by metric, then by tags.
-func CompareSeries(a, b *record.Series) int {
-	return cmp.Or(strings.Compare(a.Class, b.Class), CompareTags(a.Labels, b.Labels))
-}
-
-// CompareTags orders tags pair by pair.
-func CompareTags(a, b gts.Labels) int {
-	return slices.CompareFunc(a, b, func(a, b gts.Label) int {
-		if a.Key != b.Key {
-			return strings.Compare(a.Key, b.Key)
-		}
-		return strings.Compare(a.Value, b.Value)
-	})
-}
-
-// Group sorts the series, and returns the indexes of each group's. Groups are in the order of the values that they are grouped by.
+// Group returns the indexes of each group's series, in the order of their names. Groups are in the order of the values that they
+// are grouped by.
 func (p *Plan) Group(series []*record.Series) [][]int {
-	slices.SortFunc(series, CompareSeries)
-	var groups [][]int
 	if p.asked.Aggregator == unmerged {
-		for i := range series {
-			groups = append(groups, []int{i})
-		}
-		return groups
+		return slices.Collect(slices.Chunk(ByName(series), 1))
 	}
-	byName := map[string]int{}
-	var name []byte
-	for i, s := range series {
-		name = p.appendGroupName(name[:0], s)
-		at, known := byName[string(name)]
-		if !known {
-			at = len(groups)
-			byName[string(name)] = at
-			groups = append(groups, nil)
-		}
-		groups[at] = append(groups[at], i)
+	order, sizes := sortSeries(series, p.groupBy)
+	groups := make([][]int, len(sizes))
+	for i, size := range sizes {
+		groups[i], order = order[:size], order[size:]
 	}
-	sorted := make([][]int, len(groups))
-	for i, name := range slices.Sorted(maps.Keys(byName)) {
-		sorted[i] = groups[byName[name]]
-	}
-	return sorted
-}
-
-// appendGroupName appends the values that a series is grouped by, so that names sort as their lists of values do.
-func (p *Plan) appendGroupName(dst []byte, s *record.Series) []byte {
-	for _, key := range p.groupBy {
-		value, _ := s.Labels.Get(key)
-		dst = append(dst, strings.ReplaceAll(value, "\x00", "\x00\x01")...)
-		dst = append(dst, 0, 0)
-	}
-	return dst
+	return groups
 }
