@@ -13,7 +13,6 @@ import (
 	"github.com/weftdb/weft/internal/storage/periods"
 	"github.com/weftdb/weft/internal/storage/record"
 	"github.com/weftdb/weft/pkg/gts"
-	"github.com/weftdb/weft/pkg/keys"
 )
 
 const (
@@ -52,41 +51,11 @@ func (d *Directory) Find(ctx context.Context, q *service.Query, page func([]*rec
 			return err
 		}
 	}
-	pages := pager{replica: r, page: page}
+	pages := pager{replica: r, page: page, lent: q.Lent}
 	if err := matches.InRowOrder(d.layout, q.Skip, count, pages.add); err != nil {
 		return err
 	}
 	return pages.flush()
-}
-
-// pager cuts runs of ids into pages of series.
-type pager struct {
-	replica *replica
-	page    func([]*record.Series) error
-	ids     []keys.ID
-}
-
-func (p *pager) add(run []keys.ID) error {
-	for _, id := range run {
-		p.ids = append(p.ids, id)
-		if len(p.ids) < pageSeries {
-			continue
-		}
-		if err := p.flush(); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// flush hands out those of the gathered series that are still listed, if there are any.
-func (p *pager) flush() error {
-	listed := p.replica.describe(p.ids)
-	p.ids = p.ids[:0]
-	if len(listed) == 0 {
-		return nil
-	}
-	return p.page(listed)
 }
 
 // Count implements service.Directory.

@@ -14,6 +14,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/testutil"
 	"github.com/stretchr/testify/require"
 
+	"github.com/weftdb/weft/directory/internal/index"
 	"github.com/weftdb/weft/internal/base/fault"
 	"github.com/weftdb/weft/internal/cluster/service"
 	"github.com/weftdb/weft/internal/dev/gtstest"
@@ -205,11 +206,22 @@ func TestAReplayLeavesAloneTheSeriesWhoseCellsAreNewer(t *testing.T) {
 	require.Equal(t, []int64{0}, r.offsets())
 	require.NoError(t, log.Replay(t.Context(), f.Log, log.Metadata, 0, 0, 5, func(next log.Record) error {
 		require.NoError(t, r.apply(t.Context(), next))
-		listed := r.describe([]keys.ID{kept.ID, gone.ID})
+		listed := described(r, kept.ID, gone.ID)
 		require.Len(t, listed, 1, "at offset %d", next.Offset)
 		require.Equal(t, "kept{.app=app}{a=new}", string(listed[0].AppendText(nil, true)), "at offset %d", next.Offset)
 		return nil
 	}))
+}
+
+// described returns those of some series that a replica has in memory.
+func described(r *replica, ids ...keys.ID) []*record.Series {
+	var matches []index.Match
+	for _, id := range ids {
+		if ref := r.index.Get(id); ref != index.None {
+			matches = append(matches, index.Match{ID: id, Ref: ref})
+		}
+	}
+	return r.describe(matches, new(pageRoom))
 }
 
 func TestADirectoryThatOutlastsTheEmptyCellsBringsNoNameBack(t *testing.T) {
@@ -244,7 +256,7 @@ func TestADirectoryThatOutlastsTheEmptyCellsBringsNoNameBack(t *testing.T) {
 	require.ErrorIs(t, d.checkpointer.writer.write(t.Context(), writing, 0, allActivity), state.ErrStale)
 	require.NoError(t, d.follower.loader.fill(t.Context(), loading))
 	replay(loading, 3)
-	require.Empty(t, loading.describe([]keys.ID{gone.ID}))
+	require.Empty(t, described(loading, gone.ID))
 	require.NoError(t, d.checkpointer.writer.writeRest(t.Context(), loading, 0, allActivity))
 	require.Empty(t, stored())
 

@@ -12,7 +12,6 @@ import (
 	"github.com/weftdb/weft/internal/base/wait"
 	"github.com/weftdb/weft/internal/cluster/service"
 	"github.com/weftdb/weft/internal/storage/log"
-	"github.com/weftdb/weft/internal/storage/record"
 	"github.com/weftdb/weft/internal/storage/table"
 	"github.com/weftdb/weft/pkg/keys"
 	"github.com/weftdb/weft/proto"
@@ -146,21 +145,6 @@ func (r *replica) status(shard service.Shard) []*proto.PartitionStatus {
 		}
 	}
 	return all
-}
-
-// describe returns copies of those of some series that are listed.
-func (r *replica) describe(ids []keys.ID) []*record.Series {
-	copies := make([]record.Series, len(ids))
-	listed := make([]*record.Series, 0, len(ids))
-	r.mu.RLock()
-	defer r.mu.RUnlock()
-	for i, id := range ids {
-		if ref := r.index.Get(id); ref != index.None {
-			copies[i] = record.Series{ID: id, Series: r.index.Series(ref)}
-			listed = append(listed, &copies[i])
-		}
-	}
-	return listed
 }
 
 // access returns what a long read of the index needs.

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -242,27 +241,26 @@ func (hs *heads) oldest(bytes int, chosen func(*head) bool) []keys.ID {
 	hs.mu.RUnlock()
 
 	for _, ids := range bySalt {
-		slices.SortFunc(ids, func(a, b keys.ID) int {
-			if a.Class != b.Class {
-				return cmp.Compare(a.Class, b.Class)
-			}
-			return cmp.Compare(a.Labels, b.Labels)
-		})
+		slices.SortFunc(ids, keys.CompareInSalt)
 	}
 	return slices.Concat(bySalt[:]...)
 }
 
-// appendUnflushed appends what a read must be given of some series: for each that has any, its closed heads joined with the
+// appendUnflushed appends what a read of a span must be given of some series: for each that has any, its closed heads joined with the
 // open one. The read may scan the table once that holds the changes up to awaited.
-func (hs *heads) appendUnflushed(dst []service.Head, ids []keys.ID) (_ []service.Head, awaited int64) {
+func (hs *heads) appendUnflushed(dst []service.Head, ids []keys.ID, span gts.Span) (_ []service.Head, awaited int64) {
 	hs.mu.RLock()
 	defer hs.mu.RUnlock()
-	for _, id := range ids {
+	if len(ids) > 1 {
+		hs.open.prefetchIDs(ids)
+	}
+	runs := encoder.RunJoiner{Span: span}
+	for i, id := range ids {
 		series := hs.backlog.bySeries[id]
 		awaited = max(awaited, series.awaited)
 		joined := service.Head{ID: id}
 		join := func(h *head) {
-			joined.Run = h.run.AppendTo(joined.Run)
+			runs.Add(&h.run)
 			joined.Version = h.version(hs.layout)
 		}
 		for _, closed := range series.closed {
@@ -271,8 +269,8 @@ func (hs *heads) appendUnflushed(dst []service.Head, ids []keys.ID) (_ []service
 		if open := hs.open.find(id); open != nil {
 			join(open)
 		}
-		if len(joined.Run) > 0 {
-			dst = append(dst, joined)
+		if joined.Run = runs.Finish(); len(joined.Run) > 0 {
+			dst = append(slices.Grow(dst, len(ids)-i), joined)
 		}
 	}
 	return dst, awaited

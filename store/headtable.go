@@ -33,8 +33,6 @@ type headTable struct {
 	// say where it belongs, so entries are moved without a look at their heads.
 	index []uint64
 	shift uint8
-	// prefetched is never read. It keeps the compiler from dropping the loads of prefetch.
-	prefetched uint64
 }
 
 // headPage has no heads once none is in use.

@@ -1,6 +1,12 @@
 package store
 
-import "github.com/weftdb/weft/internal/storage/record"
+import (
+	"runtime"
+	"slices"
+
+	"github.com/weftdb/weft/internal/storage/record"
+	"github.com/weftdb/weft/pkg/keys"
+)
 
 // prefetch brings into the processor's cache the heads that some points are likely to go to, and changes no head.
 //
@@ -23,24 +29,43 @@ func (t *headTable) prefetch(entries []record.Entry) {
 	}
 	firsts[reports] = uint16(len(entries))
 
+	t.prefetchHeads(hashes[:reports], func(i int) slot { return slot(firsts[i+1] - firsts[i]) })
+}
+
+// prefetchIDs is prefetch for the heads of some series.
+func (t *headTable) prefetchIDs(ids []keys.ID) {
+	if t.live == 0 {
+		return
+	}
+	var hashes [entriesAtOnce]uint32
+	for some := range slices.Chunk(ids, len(hashes)) {
+		for i, id := range some {
+			hashes[i] = hashOf(id)
+		}
+		t.prefetchHeads(hashes[:len(some)], func(int) slot { return 1 })
+	}
+}
+
+// prefetchHeads loads so many heads from the first that has each of up to entriesAtOnce hashes.
+func (t *headTable) prefetchHeads(hashes []uint32, heads func(i int) slot) {
 	var sum uint64
-	for _, hash := range hashes[:reports] {
+	for _, hash := range hashes {
 		sum += t.index[hash>>t.shift]
 	}
 	var slots [entriesAtOnce]slot
-	for i, hash := range hashes[:reports] {
+	for i, hash := range hashes {
 		slots[i] = t.likelySlot(hash)
 	}
-	for i, first := range slots[:reports] {
-		points := slot(firsts[i+1] - firsts[i])
-		for s := first; s < min(first+points, t.end); s++ {
+	for i, first := range slots[:len(hashes)] {
+		end := min(first+heads(i), t.end)
+		for s := first; s < end; s++ {
 			if page := t.pages[s/pageHeads].heads; page != nil {
 				h := &page[s%pageHeads]
 				sum += h.id.Class + uint64(h.run.Size())
 			}
 		}
 	}
-	t.prefetched = sum
+	runtime.KeepAlive(sum) // or the compiler would drop the loads
 }
 
 // likelySlot returns the slot of the first head with a hash, or t.end if there is none. It reads only the index.

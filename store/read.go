@@ -6,6 +6,7 @@ import (
 	"github.com/weftdb/weft/internal/base/fault"
 	"github.com/weftdb/weft/internal/base/wait"
 	"github.com/weftdb/weft/internal/cluster/service"
+	"github.com/weftdb/weft/pkg/gts"
 	"github.com/weftdb/weft/pkg/keys"
 )
 
@@ -16,7 +17,7 @@ func (c *consumer) read(ctx context.Context, dst []service.Head, read service.Pa
 		return dst, err
 	}
 	// The heads are taken before the wait, so that the deletes which come meanwhile do not prolong it.
-	heads, awaited := c.appendHeads(dst, read.IDs)
+	heads, awaited := c.appendHeads(dst, read.IDs, read.Wanted.Times())
 	if awaited == 0 {
 		return heads, nil
 	}
@@ -39,10 +40,10 @@ func (c *consumer) read(ctx context.Context, dst []service.Head, read service.Pa
 //
 // The queue is asked before the heads. The placer removes a head before it takes the delete off the queue, so a series that is
 // no longer queued has no deleted points in its head.
-func (c *consumer) appendHeads(dst []service.Head, ids []keys.ID) (_ []service.Head, awaited int64) {
+func (c *consumer) appendHeads(dst []service.Head, ids []keys.ID, span gts.Span) (_ []service.Head, awaited int64) {
 	deleted, others := c.pending.split(ids)
 	for _, id := range deleted {
 		dst = append(dst, service.Head{ID: id, Deleted: true})
 	}
-	return c.heads.appendUnflushed(dst, others)
+	return c.heads.appendUnflushed(dst, others, span)
 }

@@ -2,6 +2,7 @@ package query
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/weftdb/weft/internal/cluster/service"
@@ -11,8 +12,12 @@ import (
 	"github.com/weftdb/weft/pkg/keys"
 )
 
-// eventualWait is how long a read that takes whatever is at hand waits for the heads.
-const eventualWait = time.Second
+const (
+	// eventualWait is how long a read that takes whatever is at hand waits for the heads.
+	eventualWait = time.Second
+	// servedAtOnce is how many points a read gathers before it counts them as served, in a meter that all cores share.
+	servedAtOnce = 16 << 10
+)
 
 // Batch is some series that one scan can read. It asks the Stores for what its first scan wants of their heads, and
 // for the whole heads if a later scan wants more.
@@ -35,15 +40,15 @@ type Batch struct {
 
 // Read visits the points that the series have in a span, one series after another. The visitor holds a scanner.
 func (b *Batch) Read(ctx context.Context, span gts.Span, hints Hints, visit Visitor) error {
-	return b.scan(ctx, service.Wanted{Span: span, Newest: hints.Newest}, func(reader *cells.Reader) error {
-		return b.read(ctx, reader, within(b.targets, span), hints, visit)
+	return b.scan(ctx, service.Wanted{Span: span, Newest: hints.Newest}, func(reader *reader) error {
+		return b.read(ctx, reader, reader.within(b.targets, span), hints, visit)
 	})
 }
 
 // ReadOne is Read for one of the series.
 func (b *Batch) ReadOne(ctx context.Context, series int, span gts.Span, hints Hints, visit Visitor) error {
-	return b.scan(ctx, service.Wanted{Span: span, Newest: hints.Newest}, func(reader *cells.Reader) error {
-		targets := within(b.targets[series:series+1], span)
+	return b.scan(ctx, service.Wanted{Span: span, Newest: hints.Newest}, func(reader *reader) error {
+		targets := reader.within(b.targets[series:series+1], span)
 		if damaged := hints.Damaged; damaged != nil {
 			hints.Damaged = func(_ int, span gts.Span, cause error) error { return damaged(series, span, cause) }
 		}
@@ -51,10 +56,18 @@ func (b *Batch) ReadOne(ctx context.Context, series int, span gts.Span, hints Hi
 	})
 }
 
-func (b *Batch) read(ctx context.Context, reader *cells.Reader, targets []cells.Target, hints Hints, visit Visitor) error {
-	counting := func(series int, block *gts.Points) (bool, error) {
+func (b *Batch) read(ctx context.Context, reader *reader, targets []cells.Target, hints Hints, visit Visitor) error {
+	uncounted := 0
+	count := func() {
 		if served := b.view.served; served != nil {
-			served.Add(block.Len())
+			served.Add(uncounted)
+		}
+		uncounted = 0
+	}
+	defer count()
+	counting := func(series int, block *gts.Points) (bool, error) {
+		if uncounted += block.Len(); uncounted >= servedAtOnce {
+			count()
 		}
 		return visit(series, block)
 	}
@@ -68,8 +81,8 @@ func (b *Batch) read(ctx context.Context, reader *cells.Reader, targets []cells.
 // Count counts the points that each series has in a span.
 func (b *Batch) Count(ctx context.Context, span gts.Span) ([]cells.Count, error) {
 	var counts []cells.Count
-	err := b.scan(ctx, service.Wanted{Span: span}, func(reader *cells.Reader) (err error) {
-		counts, err = reader.Count(ctx, within(b.targets, span))
+	err := b.scan(ctx, service.Wanted{Span: span}, func(reader *reader) (err error) {
+		counts, err = reader.Count(ctx, reader.within(b.targets, span))
 		return err
 	})
 	return counts, err
@@ -77,15 +90,15 @@ func (b *Batch) Count(ctx context.Context, span gts.Span) ([]cells.Count, error)
 
 // Weigh visits estimates of where each series' points lie in a span. See cells.Reader.Weigh.
 func (b *Batch) Weigh(ctx context.Context, span gts.Span, visit func(series int, w cells.Weight)) error {
-	return b.scan(ctx, service.Wanted{Span: span}, func(reader *cells.Reader) error {
-		return reader.Weigh(ctx, within(b.targets, span), visit)
+	return b.scan(ctx, service.Wanted{Span: span}, func(reader *reader) error {
+		return reader.Weigh(ctx, reader.within(b.targets, span), visit)
 	})
 }
 
 // Bounds returns, for each series, a span that holds all its points. See cells.Reader.Bounds.
 func (b *Batch) Bounds(ctx context.Context) ([]gts.Span, error) {
 	var bounds []gts.Span
-	err := b.scan(ctx, service.Wanted{Span: gts.AllTime()}, func(reader *cells.Reader) (err error) {
+	err := b.scan(ctx, service.Wanted{Span: gts.AllTime()}, func(reader *reader) (err error) {
 		bounds, err = reader.Bounds(ctx, b.targets)
 		return err
 	})
@@ -106,7 +119,7 @@ func (b *Batch) Pause(ctx context.Context, wait func() error) error {
 }
 
 // scan runs do with a scanner, once b.targets has what is wanted of the heads.
-func (b *Batch) scan(ctx context.Context, wanted service.Wanted, do func(*cells.Reader) error) error {
+func (b *Batch) scan(ctx context.Context, wanted service.Wanted, do func(*reader) error) error {
 	var err error
 	switch {
 	case b.targets == nil:
@@ -128,8 +141,11 @@ func (b *Batch) scan(ctx context.Context, wanted service.Wanted, do func(*cells.
 	defer b.releaseScanner()
 
 	readers := &b.view.querier.readers
-	reader := readers.Get().(*cells.Reader)
-	defer readers.Put(reader)
+	reader := readers.Get().(*reader)
+	defer func() {
+		clear(reader.narrowed) // so that the heads can be freed
+		readers.Put(reader)
+	}()
 	return do(reader)
 }
 
@@ -168,7 +184,7 @@ func (b *Batch) askForHeads(ctx context.Context, wanted *service.Wanted) error {
 	if err != nil && !eventual {
 		return err
 	}
-	b.targets = targetsOf(b.IDs, heads)
+	b.targets = targetsOf(querier.layout, b.IDs, heads)
 	b.asked = wanted
 	b.headBytes = 0
 	for _, head := range heads {
@@ -177,30 +193,39 @@ func (b *Batch) askForHeads(ctx context.Context, wanted *service.Wanted) error {
 	return nil
 }
 
-func targetsOf(ids []keys.ID, heads []service.Head) []cells.Target {
+// targetsOf returns those of some series, which are in row order.
+func targetsOf(layout keys.Layout, ids []keys.ID, heads []service.Head) []cells.Target {
 	targets := make([]cells.Target, len(ids))
-	index := make(map[keys.ID]int, len(ids))
 	for i, id := range ids {
 		targets[i] = cells.Target{ID: id, Span: gts.AllTime()}
-		index[id] = i
 	}
+	at := 0
 	for _, head := range heads {
-		target := &targets[index[head.ID]]
+		if at == len(ids) || ids[at] != head.ID { // heads mostly come in the order of their series
+			at, _ = slices.BinarySearchFunc(ids, head.ID, layout.Compare)
+		}
+		target := &targets[at]
 		target.Head = head.Run
 		target.HeadVersion = head.Version
 		if head.Deleted {
 			target.Span = gts.Nothing()
 		}
+		at++
 	}
 	return targets
 }
 
-// within returns copies of targets that are narrowed to a span.
-func within(targets []cells.Target, span gts.Span) []cells.Target {
-	narrowed := make([]cells.Target, len(targets))
-	for i, target := range targets {
-		target.Span = target.Span.Intersect(span)
-		narrowed[i] = target
+// reader is what one scan works with.
+type reader struct {
+	cells.Reader
+	narrowed []cells.Target
+}
+
+// within returns copies of targets that are narrowed to a span. They are valid until the scan ends.
+func (r *reader) within(targets []cells.Target, span gts.Span) []cells.Target {
+	r.narrowed = append(r.narrowed[:0], targets...)
+	for i := range r.narrowed {
+		r.narrowed[i].Span = r.narrowed[i].Span.Intersect(span)
 	}
-	return narrowed
+	return r.narrowed
 }

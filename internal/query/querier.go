@@ -50,7 +50,7 @@ type Querier struct {
 	served    *meter.Meter
 	memory    *memory.Pool
 	scanners  *fair.Slots
-	// readers holds *cells.Reader, which keep their memory from one scan to the next.
+	// readers holds *reader, which keep their memory from one scan to the next.
 	readers sync.Pool
 }
 
@@ -65,7 +65,7 @@ func New(scanners int, p Parts) *Querier {
 		memory:    p.Memory,
 		scanners:  fair.NewSlots(scanners),
 	}
-	q.readers.New = func() any { return &cells.Reader{Table: p.Table, Layout: p.Layout} }
+	q.readers.New = func() any { return &reader{Reader: cells.Reader{Table: p.Table, Layout: p.Layout}} }
 	return q
 }
 

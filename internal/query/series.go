@@ -26,6 +26,7 @@ type Selection struct {
 	byID     bool
 	during   *gts.Span
 	undated  bool
+	lent     bool
 }
 
 // Matching returns the selection of all that a selector matches.
@@ -48,11 +49,17 @@ func (s Selection) During(span gts.Span) Selection {
 	return s
 }
 
+// Lent returns the selection, for a caller of Find that keeps nothing of a page but ids and strings. That takes far less memory.
+func (s Selection) Lent() Selection {
+	s.lent = true
+	return s
+}
+
 // questions returns what to ask the Directory, in row order. Only a selection that is not paged is ever cut into several.
 func (v View) questions(s Selection) []service.Query {
 	q := service.Query{
 		App: v.app, Scope: v.scope, AnyApp: v.allApps, MetadataEnds: v.ends[log.Metadata],
-		Selector: s.selector, IDs: s.ids, Active: s.Active, Skip: s.Skip, Count: s.Count, Undated: s.undated,
+		Selector: s.selector, IDs: s.ids, Active: s.Active, Skip: s.Skip, Count: s.Count, Undated: s.undated, Lent: s.lent,
 	}
 	if s.byID && len(s.ids) == 0 {
 		return nil
@@ -97,7 +104,7 @@ func (v View) Find(ctx context.Context, s Selection, page func([]*record.Series)
 // IDs returns the ids of the selected series, in row order.
 func (v View) IDs(ctx context.Context, s Selection) ([]keys.ID, error) {
 	var ids []keys.ID
-	err := v.Find(ctx, s, func(page []*record.Series) error {
+	err := v.Find(ctx, s.Lent(), func(page []*record.Series) error {
 		ids = append(ids, record.IDs(page)...)
 		return nil
 	})

@@ -78,21 +78,6 @@ func (c *Cursor) Uvarint() uint64 {
 	return v
 }
 
-// shortUvarint reads an unsigned varint of one or two bytes that is not at the very end. It reports false, and reads nothing,
-// for any other. Unlike Uvarint it is inlined.
-func (c *Cursor) shortUvarint() (uint64, bool) {
-	if c.at+1 >= len(c.data) {
-		return 0, false
-	}
-	low, high := uint64(c.data[c.at]), uint64(c.data[c.at+1])
-	if low&high >= 0x80 {
-		return 0, false
-	}
-	more := low >> 7
-	c.at += 1 + int(more)
-	return low&0x7f | high<<7&-more, true
-}
-
 // Varint reads a zigzag varint.
 func (c *Cursor) Varint() int64 { return unzigzag(c.Uvarint()) }
 

@@ -40,31 +40,8 @@ func DecodeRunWithin(run Run, span gts.Span, out *gts.Points) error {
 			return err
 		}
 	}
-	sortDecoded(out)
+	out.Sort()
 	return nil
-}
-
-// sortDecoded is ps.Sort, and much faster where a few points came a little late, as they do over several connections.
-// It moves those to their places, and leaves to Sort the overwritten points and any greater disorder.
-func sortDecoded(ps *gts.Points) {
-	if len(ps.Positions) > 0 || len(ps.Elevations) > 0 {
-		ps.Sort()
-		return
-	}
-	times := ps.Times
-	movesLeft := 4 * len(times)
-	for i := 1; i < len(times); i++ {
-		for at := i; at > 0 && times[at-1] >= times[at]; at-- {
-			if times[at-1] == times[at] || movesLeft == 0 {
-				ps.Sort()
-				return
-			}
-			movesLeft--
-			times[at-1], times[at] = times[at], times[at-1]
-			ps.Shapes[at-1], ps.Shapes[at] = ps.Shapes[at], ps.Shapes[at-1]
-			ps.Values[at-1], ps.Values[at] = ps.Values[at], ps.Values[at-1]
-		}
-	}
 }
 
 // NewestPart returns the newest part of a span that about so many blocks have points in, and more only where they end together

@@ -1,6 +1,7 @@
 package encoder
 
 import (
+	"encoding/binary"
 	"math"
 	"slices"
 
@@ -55,29 +56,71 @@ func (t *runTrend) moveTo(time int64) {
 // readChanges moves over the points up to the next whole one, or as many as times has room for, and returns their number.
 // It sets their times and levels. The point before must have a unit.
 func (t *runTrend) readChanges(in *Cursor, times []int64, levels []uint64) (n int) {
-	last, step, level := t.last, t.step, t.level
-	for ; n < len(times) && in.Len() > 0 && in.data[in.at]&tagWhole != tagWhole; n++ {
-		tag, isShort := in.shortUvarint()
-		if !isShort {
-			tag = in.Uvarint()
+	for n < len(times) && in.Len() > 0 && in.data[in.at]&tagWhole != tagWhole {
+		if short := t.readShortChanges(in, times[n:], levels[n:]); short > 0 {
+			n += short
+			continue
 		}
+		tag := in.Uvarint()
 		change := tag >> tagSteadyBits
 		if tag&(1<<tagSteadyBits-1) != tagSteady {
-			step += driftOf(tag)
-			change, isShort = in.shortUvarint()
-			if !isShort {
-				change = in.Uvarint()
+			t.step += driftOf(tag)
+			change = in.Uvarint()
+		}
+		t.last += t.step
+		t.level += unzigzag(change)
+		times[n] = t.last
+		levels[n] = uint64(t.level)
+		n++
+	}
+	return n
+}
+
+// readShortChanges is readChanges for the points whose varints have one or two bytes, as most do, and that are not at the very end.
+func (t *runTrend) readShortChanges(in *Cursor, times []int64, levels []uint64) (n int) {
+	const more = 0x80 // in a byte of a varint
+	last, step, level := t.last, t.step, t.level
+	data, at := in.data, in.at
+	levels = levels[:len(times)]
+	for ; n < len(times) && at+4 <= len(data); n++ {
+		word := uint64(binary.LittleEndian.Uint32(data[at : at+4]))
+		change := word & 0xff >> tagSteadyBits
+		size := 1
+		if word&(more|(1<<tagSteadyBits-1)) != tagSteady {
+			tag, tagSize := shortUvarint(word)
+			change, size = tag>>tagSteadyBits, tagSize
+			if tagSize == 0 || tag&tagWhole == tagWhole {
+				break
+			}
+			if tag&(1<<tagSteadyBits-1) != tagSteady {
+				change, size = shortUvarint(word >> (8 * uint(tagSize) & 63))
+				if size == 0 {
+					break
+				}
+				size += tagSize
+				step += driftOf(tag)
 			}
 		}
+		at += size
 		last += step
 		level += unzigzag(change)
 		times[n] = last
 		levels[n] = uint64(level)
 	}
-	t.last = last
-	t.step = step
-	t.level = level
+	in.at = at
+	t.last, t.step, t.level = last, step, level
 	return n
+}
+
+// shortUvarint returns the unsigned varint that the low bytes of a word start with, and its size. That is 0 if it has more than two.
+func shortUvarint(word uint64) (value uint64, size int) {
+	switch {
+	case word&0x80 == 0:
+		return word & 0x7f, 1
+	case word&0x8000 == 0:
+		return word&0x7f | word>>1&0x3f80, 2
+	}
+	return 0, 0
 }
 
 // driftOf returns the drift, in microseconds, that is above tagMillis or tagMicros.

@@ -192,20 +192,10 @@ func (w *RunWriter) put(start, end []byte) (grown int) {
 }
 
 // Run returns the points so far. Later appends do not change it.
-func (w *RunWriter) Run() Run { return w.AppendTo(nil) }
-
-// AppendTo returns a run with the points so far added to it. Later appends do not change it.
-func (w *RunWriter) AppendTo(run Run) Run {
-	var open []byte
-	if w.rest != nil {
-		run = append(slices.Grow(run, len(w.rest.finished)+1), w.rest.finished...)
-		open = w.rest.open
-	}
-	open = slices.Concat(open, w.tail[:w.tailLen])
-	if len(open) == 0 {
-		return run
-	}
-	return append(run, RunBlock{Span: w.trend.spanOf(open), Bytes: open})
+func (w *RunWriter) Run() Run {
+	j := RunJoiner{Span: gts.AllTime()}
+	j.Add(w)
+	return j.Finish()
 }
 
 // Decode is DecodeRun of the points so far, and allocates less.
@@ -222,6 +212,6 @@ func (w *RunWriter) Decode(out *gts.Points) error {
 		open = append(open, w.rest.open...)
 	}
 	err := decodeRunBlock(append(open, w.tail[:w.tailLen]...), out)
-	sortDecoded(out)
+	out.Sort()
 	return err
 }

@@ -2,7 +2,6 @@ package gts
 
 import (
 	"bytes"
-	"cmp"
 	"slices"
 	"unsafe"
 )
@@ -90,10 +89,19 @@ func (ps *Points) AppendFrom(src *Points, i int) {
 
 // AppendAll adds copies of the points of src, from the first, but no more than most.
 func (ps *Points) AppendAll(src *Points, most int) {
-	for i := range min(src.Len(), most) {
-		ps.AppendFrom(src, i)
+	n := max(0, min(src.Len(), most))
+	if len(src.Blob) > 0 || src.hasPlaces() || ps.hasPlaces() {
+		for i := range n {
+			ps.AppendFrom(src, i)
+		}
+		return
 	}
+	ps.Times = append(ps.Times, src.Times[:n]...)
+	ps.Shapes = append(ps.Shapes, src.Shapes[:n]...)
+	ps.Values = append(ps.Values, src.Values[:n]...)
 }
+
+func (ps *Points) hasPlaces() bool { return len(ps.Positions) > 0 || len(ps.Elevations) > 0 }
 
 // Slice returns a view of points i to j-1, for reading.
 func (ps *Points) Slice(i, j int) Points {
@@ -109,6 +117,9 @@ func (ps *Points) Slice(i, j int) Points {
 
 // Within returns a view of the points in span. The points must be sorted.
 func (ps *Points) Within(span Span) Points {
+	if ps.Len() > 0 && span.Covers(ps.Span()) {
+		return *ps
+	}
 	i, _ := slices.BinarySearch(ps.Times, span.First)
 	j, found := slices.BinarySearch(ps.Times, span.Last)
 	if found {
@@ -135,36 +146,3 @@ func (ps *Points) Longs() []int64 {
 
 // Span returns the times of the first and last point, of which there must be one.
 func (ps *Points) Span() Span { return Span{First: ps.Times[0], Last: ps.Times[ps.Len()-1]} }
-
-// Sort orders the points by time. Of those that share a timestamp it keeps the one appended last.
-func (ps *Points) Sort() {
-	sorted := true
-	for i := 1; i < ps.Len() && sorted; i++ {
-		sorted = ps.Times[i-1] < ps.Times[i]
-	}
-	if sorted {
-		return
-	}
-	order := make([]int, ps.Len())
-	for i := range order {
-		order[i] = i
-	}
-	slices.SortFunc(order, func(a, b int) int { return cmp.Or(cmp.Compare(ps.Times[a], ps.Times[b]), b-a) })
-	order = slices.CompactFunc(order, func(a, b int) bool { return ps.Times[a] == ps.Times[b] })
-	*ps = Points{
-		Times: gather(ps.Times, order), Shapes: gather(ps.Shapes, order), Values: gather(ps.Values, order),
-		Positions: gather(ps.Positions, order), Elevations: gather(ps.Elevations, order), Blob: ps.Blob,
-	}
-}
-
-// gather returns the entries of a column at some indexes. An empty column stays empty.
-func gather[T any](column []T, order []int) []T {
-	if len(column) == 0 {
-		return column
-	}
-	out := make([]T, len(order))
-	for i, from := range order {
-		out[i] = column[from]
-	}
-	return out
-}

@@ -20,6 +20,9 @@ const (
 // MaxSalts is the number of values of the salt byte.
 const MaxSalts = 256
 
+// ClassPrefixSize is how many bytes the rows of one class and salt have in common.
+const ClassPrefixSize = 2 + 8
+
 const (
 	seriesKeySize = 2 + IDSize
 	sparseKeySize = seriesKeySize + 1
@@ -40,8 +43,14 @@ func (l Layout) Partition(id ID) int32 { return int32(id.Labels % uint64(l.Parti
 // ByPartition sorts ids out, keeping their order.
 func (l Layout) ByPartition(ids []ID) map[int32][]ID {
 	all := map[int32][]ID{}
-	for _, id := range ids {
-		all[l.Partition(id)] = append(all[l.Partition(id)], id)
+	for len(ids) > 0 {
+		partition := l.Partition(ids[0])
+		n := 1 // ids that are in row order come in long runs of one partition
+		for n < len(ids) && l.Partition(ids[n]) == partition {
+			n++
+		}
+		all[partition] = append(all[partition], ids[:n]...)
+		ids = ids[n:]
 	}
 	return all
 }
@@ -75,11 +84,26 @@ func (l Layout) SplitKeys(regions int) [][]byte {
 
 // Compare orders ids as their rows are ordered.
 func (l Layout) Compare(a, b ID) int {
-	return cmp.Or(cmp.Compare(l.Salt(a), l.Salt(b)), cmp.Compare(a.Class, b.Class), cmp.Compare(a.Labels, b.Labels))
+	if order := cmp.Compare(l.Salt(a), l.Salt(b)); order != 0 {
+		return order
+	}
+	return CompareInSalt(a, b)
+}
+
+// CompareInSalt is Layout.Compare for ids that have the same salt.
+func CompareInSalt(a, b ID) int {
+	if a.Class != b.Class {
+		return cmp.Compare(a.Class, b.Class)
+	}
+	return cmp.Compare(a.Labels, b.Labels)
 }
 
 func (l Layout) key(kind byte, id ID) []byte {
-	return id.Append(append(make([]byte, 0, valueKeySize+1), kind, l.Salt(id)))
+	return l.appendKey(make([]byte, 0, valueKeySize+1), kind, id)
+}
+
+func (l Layout) appendKey(dst []byte, kind byte, id ID) []byte {
+	return id.Append(append(dst, kind, l.Salt(id)))
 }
 
 // SeriesRow returns the row that holds a series' name.
@@ -87,6 +111,9 @@ func (l Layout) SeriesRow(id ID) []byte { return l.key(KindSeries, id) }
 
 // MarkerRow returns the row of a series' delete markers. It is a prefix of its value rows.
 func (l Layout) MarkerRow(id ID) []byte { return l.key(KindValues, id) }
+
+// AppendMarkerRow appends what MarkerRow returns.
+func (l Layout) AppendMarkerRow(dst []byte, id ID) []byte { return l.appendKey(dst, KindValues, id) }
 
 // SparseRow returns the row for a series' points that are too few for their own value rows. It is the next after its marker row.
 func (l Layout) SparseRow(id ID) []byte { return append(l.MarkerRow(id), 0) }
@@ -96,7 +123,12 @@ func IsSparseRow(row []byte) bool { return len(row) == sparseKeySize && row[seri
 
 // ValueRow returns the row for a series' points at time t, unless they are in its sparse row. Later rows sort first.
 func (l Layout) ValueRow(id ID, t int64) []byte {
-	return AppendReversed(l.MarkerRow(id), l.RowOf(t).First)
+	return l.AppendValueRow(make([]byte, 0, valueKeySize+1), id, t)
+}
+
+// AppendValueRow appends what ValueRow returns.
+func (l Layout) AppendValueRow(dst []byte, id ID, t int64) []byte {
+	return AppendReversed(l.AppendMarkerRow(dst, id), l.RowOf(t).First)
 }
 
 // RowOf returns the times of the row that holds t.

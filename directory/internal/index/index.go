@@ -8,6 +8,7 @@
 package index
 
 import (
+	"runtime"
 	"slices"
 
 	"github.com/RoaringBitmap/roaring/v2"
@@ -86,16 +87,55 @@ func (x *Index) Get(id keys.ID) Ref {
 }
 
 // Series returns a copy of a series.
-func (x *Index) Series(ref Ref) gts.Series {
+func (x *Index) Series(ref Ref) (copied gts.Series) {
+	x.CopySeries(ref, &copied, nil)
+	return copied
+}
+
+// CopySeries sets out to a copy of a series. It appends the labels to room, which it returns.
+func (x *Index) CopySeries(ref Ref, out *gts.Series, room gts.Labels) gts.Labels {
 	s := x.series.at(uint32(ref))
 	class := x.pairs.at(s.class)
-	return gts.Series{
-		App:          class.key.app,
-		Class:        class.value,
-		Labels:       x.pairs.labels(x.sets.at(s.set).pairs),
-		Attributes:   x.Attributes(ref),
-		LastActivity: s.Activity,
+	out.App = class.key.app
+	out.Class = class.value
+	out.LastActivity = s.Activity
+	out.Attributes = x.Attributes(ref)
+	out.Labels = nil
+	if pairs := x.sets.at(s.set).pairs; len(pairs) > 0 {
+		room = x.pairs.appendLabels(room, pairs)
+		out.Labels = slices.Clip(room[len(room)-len(pairs):])
 	}
+	return room
+}
+
+// Prefetch brings into the processor's cache what CopySeries reads of some series, and returns how many labels they have.
+// Each of its loops is short and no turn needs the one before, so their misses overlap.
+func (x *Index) Prefetch(matches []Match) (labels int) {
+	setOf := func(m Match) *labelSet { return x.sets.at(x.series.at(uint32(m.Ref)).set) }
+	for _, m := range matches {
+		labels += len(setOf(m).pairs)
+	}
+	var sum uint32
+	for _, m := range matches {
+		if pairs := setOf(m).pairs; len(pairs) > 0 {
+			sum += pairs[0]
+		}
+	}
+	for _, m := range matches {
+		for _, pair := range setOf(m).pairs {
+			sum += x.pairs.at(pair).soleSet
+		}
+	}
+	runtime.KeepAlive(sum) // or the compiler would drop the loads
+	return labels
+}
+
+// Current returns the series of a match as it is now, or None.
+func (x *Index) Current(m Match) Ref {
+	if m.Ref != None && x.ID(m.Ref) == m.ID {
+		return m.Ref
+	}
+	return x.Get(m.ID)
 }
 
 // Attributes returns a copy of a series' attributes.

@@ -123,8 +123,10 @@ func testLayout() keys.Layout { return keys.Layout{Salts: keys.MaxSalts} }
 
 // idsOf returns a page of some matches.
 func idsOf(t *testing.T, m *Matches, skip, count int64) (ids []keys.ID) {
-	require.NoError(t, m.InRowOrder(testLayout(), skip, count, func(run []keys.ID) error {
-		ids = append(ids, run...)
+	require.NoError(t, m.InRowOrder(testLayout(), skip, count, func(run []Match) error {
+		for _, match := range run {
+			ids = append(ids, match.ID)
+		}
 		return nil
 	}))
 	return ids

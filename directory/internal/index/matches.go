@@ -11,9 +11,15 @@ import (
 )
 
 const (
-	slotBytes = 4
-	idBytes   = int(unsafe.Sizeof(keys.ID{}))
+	slotBytes  = 4
+	matchBytes = int(unsafe.Sizeof(Match{}))
 )
+
+// Match is a series that has been found. Once the lock has been let go of, its Ref may stand for another, or for none.
+type Match struct {
+	ID  keys.ID
+	Ref Ref
+}
 
 // Matches is what a search has found, in about a bit for each series. It is for one goroutine, which must not hold the lock.
 type Matches struct {
@@ -37,22 +43,23 @@ func (m *Matches) Len() int64 { return int64(m.slots.GetCardinality()) }
 // Close lets the index forget the search.
 func (m *Matches) Close() { m.walk.end() }
 
-// InRowOrder passes over skip matches, and hands take the ids of the next count, a run at a time, without the lock.
+// InRowOrder passes over skip matches, and hands take the next count, a run at a time, without the lock.
 // It leaves out those that have been removed. A run is good until take returns.
 //
-// Rows are ordered by salt first. So it holds four bytes for each match of the salts that it needs, and the ids of one salt.
-func (m *Matches) InRowOrder(layout keys.Layout, skip, count int64, take func(run []keys.ID) error) error {
+// Rows are ordered by salt first. So it holds four bytes for each match of the salts that it needs, and the matches of one salt.
+func (m *Matches) InRowOrder(layout keys.Layout, skip, count int64, take func(run []Match) error) error {
 	w := m.walk
 	w.access.Lock.Lock()
 	defer w.access.Lock.Unlock()
 
 	groups, skip := m.groups(layout, skip, count)
-	var ids []keys.ID
+	var group []Match
+	var sorter rowSorter
 	for _, slots := range groups {
-		ids = w.appendIDs(ids[:0], slots)
+		group = w.appendMatches(group[:0], slots)
 		w.pause(func() error {
-			slices.SortFunc(ids, layout.Compare)
-			run := ids[min(skip, int64(len(ids))):]
+			run := sorter.sorted(layout, group)
+			run = run[min(skip, int64(len(run))):]
 			run = run[:min(count, int64(len(run)))]
 			skip = 0
 			count -= int64(len(run))
@@ -87,7 +94,7 @@ func (m *Matches) groups(layout keys.Layout, skip, count int64) (groups [][]uint
 		return nil, 0
 	}
 
-	w.held = total*slotBytes + slices.Max(sizes[first:end])*idBytes
+	w.held = total*slotBytes + 2*slices.Max(sizes[first:end])*matchBytes
 	w.pause(w.cover)
 	if w.err != nil {
 		return nil, 0
@@ -121,16 +128,18 @@ func (m *Matches) eachWithSalt(layout keys.Layout, visit func(slot uint32, salt 
 	}
 }
 
-// appendIDs appends the ids of those of some series that have not been removed.
-func (w *walk) appendIDs(ids []keys.ID, slots []uint32) []keys.ID {
-	ids = slices.Grow(ids, len(slots))
-	for _, slot := range slots {
-		if w.isOld(slot) {
-			ids = append(ids, w.x.series.at(slot).id)
+// appendMatches appends those of some series that have not been removed.
+func (w *walk) appendMatches(matches []Match, slots []uint32) []Match {
+	matches = slices.Grow(matches, len(slots))
+	for some := range slices.Chunk(slots, w.x.sliceSteps) {
+		for _, slot := range some {
+			if w.isOld(slot) {
+				matches = append(matches, Match{ID: w.x.series.at(slot).id, Ref: Ref(slot)})
+			}
 		}
-		if !w.step(1) {
+		if !w.step(len(some)) {
 			break
 		}
 	}
-	return ids
+	return matches
 }

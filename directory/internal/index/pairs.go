@@ -2,6 +2,7 @@ package index
 
 import (
 	"hash/maphash"
+	"slices"
 	"strings"
 
 	"github.com/RoaringBitmap/roaring/v2"
@@ -113,10 +114,14 @@ func (ps *pairs) labels(slots []uint32) gts.Labels {
 	if len(slots) == 0 {
 		return nil
 	}
-	labels := make(gts.Labels, len(slots))
-	for i, slot := range slots {
+	return ps.appendLabels(nil, slots)
+}
+
+func (ps *pairs) appendLabels(labels gts.Labels, slots []uint32) gts.Labels {
+	labels = slices.Grow(labels, len(slots))
+	for _, slot := range slots {
 		p := ps.at(slot)
-		labels[i] = gts.Label{Key: p.key.name, Value: p.value}
+		labels = append(labels, gts.Label{Key: p.key.name, Value: p.value})
 	}
 	return labels
 }

@@ -219,7 +219,7 @@ func TestWhatASearchHoldsIsSmallAndLeased(t *testing.T) {
 		m, err := x.Search(t.Context(), access, queryOf(t, "~.*{host~.*}"))
 		require.NoError(t, err)
 		defer m.Close()
-		err = m.InRowOrder(testLayout(), 0, count, func([]keys.ID) error { return nil })
+		err = m.InRowOrder(testLayout(), 0, count, func([]Match) error { return nil })
 		runtime.ReadMemStats(&after)
 		return after.TotalAlloc - before.TotalAlloc, access.Lease.Bytes(), err
 	}

@@ -131,6 +131,7 @@ func (p *Peers) ServeDirectory(mux *api.Mux, d service.Directory) {
 		if err != nil {
 			return err
 		}
+		q.Lent = true
 		return d.Find(ctx, q, func(page []*record.Series) error {
 			reply := proto.SeriesPage{Series: make([]*proto.Series, len(page))}
 			for i, s := range page {

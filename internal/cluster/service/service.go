@@ -42,6 +42,8 @@ type Query struct {
 	Skip, Count int64
 	// MetadataEnds is how far the answer must reflect each metadata partition. Nil means whatever is at hand.
 	MetadataEnds []int64
+	// Lent says that the caller keeps nothing of a page but ids and strings, so that the next page may take its memory.
+	Lent bool
 }
 
 // Directory knows the series.
@@ -69,6 +71,14 @@ type PartitionRead struct {
 type Wanted struct {
 	Span   gts.Span
 	Newest int64
+}
+
+// Times returns those of the wanted points. A nil w wants every point.
+func (w *Wanted) Times() gts.Span {
+	if w == nil {
+		return gts.AllTime()
+	}
+	return w.Span
 }
 
 // Trim returns a run with the wanted points of another, and little else. A nil w wants every point.

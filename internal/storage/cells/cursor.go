@@ -17,6 +17,19 @@ type scanned struct {
 	undecrypted error
 }
 
+// sparseCells holds copies of those of a sparse row.
+type sparseCells struct {
+	all   []scanned
+	bytes []byte
+}
+
+func (s *sparseCells) reset() { s.all, s.bytes = s.all[:0], s.bytes[:0] }
+
+func (s *sparseCells) add(c scanned) {
+	c.cell, s.bytes = c.cell.AppendCopy(s.bytes)
+	s.all = append(s.all, c)
+}
+
 // cursor takes the cells of a scan series by series. It gives those of the sparse row and of the value rows in one order:
 // by their last time, the latest first.
 type cursor struct {
@@ -34,14 +47,14 @@ type cursor struct {
 
 	// id is the current series. sparse is the cells of its sparse row, of which those from nextSparse on are still to give.
 	id         keys.ID
-	sparse     []scanned
+	sparse     *sparseCells
 	nextSparse int
 }
 
 // begin moves to a series, and returns its markers that overlap a span. Of its sparse row it keeps the cells that do.
 func (c *cursor) begin(id keys.ID, span gts.Span) (markers []Header, err error) {
 	c.id = id
-	c.sparse = c.sparse[:0]
+	c.sparse.reset()
 	c.nextSparse = 0
 	for {
 		found, err := c.peek()
@@ -55,7 +68,7 @@ func (c *cursor) begin(id keys.ID, span gts.Span) (markers []Header, err error) 
 		case h.IsMarker():
 			markers = append(markers, *h)
 		default:
-			c.sparse = append(c.sparse, c.last)
+			c.sparse.add(c.last)
 		}
 	}
 }
@@ -66,8 +79,8 @@ func (c *cursor) next() (*scanned, error) {
 	if err != nil {
 		return nil, err
 	}
-	if c.nextSparse < len(c.sparse) {
-		sparse := &c.sparse[c.nextSparse]
+	if c.nextSparse < len(c.sparse.all) {
+		sparse := &c.sparse.all[c.nextSparse]
 		if !found || sparse.header.Span.Last >= c.last.header.Span.Last {
 			c.nextSparse++
 			return sparse, nil

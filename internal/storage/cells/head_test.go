@@ -23,7 +23,7 @@ func (h *history) hold() Target {
 			w.Append(&gts.Point{Time: at, Value: gts.Long(h.offset)})
 			h.want[at] = h.offset
 		}
-		target.Head = w.AppendTo(target.Head)
+		target.Head = append(target.Head, w.Run()...)
 	}
 	target.HeadVersion = h.layout.Delta(h.offset)
 	return target

@@ -16,8 +16,10 @@ type merger struct {
 	// covers is the packed cells that may overlap one that is yet to come.
 	covers []cover
 	pieces []piece
-	spare  *gts.Points
-	mixed  gts.Points
+	// buffers is those that are used again once no piece is in them. One for a head, and two for cells that overlap, mostly do.
+	buffers [3]gts.Points
+	parts   []piece
+	mixed   gts.Points
 }
 
 // cover hides the points in span whose version is below its own.
@@ -33,6 +35,9 @@ type piece struct {
 	buffer  *gts.Points
 }
 
+// isWithin reports whether it has points, and all are in a span.
+func (p *piece) isWithin(span gts.Span) bool { return p.Len() > 0 && span.Covers(p.Span()) }
+
 func (m *merger) reset(markers markerMap) {
 	m.markers = markers
 	m.covers = m.covers[:0]
@@ -47,10 +52,13 @@ func (m *merger) hides(span gts.Span, version keys.Version) bool {
 
 // buffer returns points to decode into.
 func (m *merger) buffer() *gts.Points {
-	if m.spare == nil || slices.ContainsFunc(m.pieces, func(p piece) bool { return p.buffer == m.spare }) {
-		m.spare = new(gts.Points)
+	for i := range m.buffers {
+		buffer := &m.buffers[i]
+		if !slices.ContainsFunc(m.pieces, func(p piece) bool { return p.buffer == buffer }) {
+			return buffer
+		}
 	}
-	return m.spare
+	return new(gts.Points)
 }
 
 func (m *merger) addCover(c cover) {
@@ -105,31 +113,46 @@ func (m *merger) hide(from int, c cover) {
 	}
 }
 
-// take removes and returns the points in span, which reaches past the newest point held.
+// take moves the points in span, which reaches past the newest point held, to block, and reports whether there are any.
 // They are valid until the merger is next used.
-func (m *merger) take(span gts.Span) gts.Points {
+func (m *merger) take(span gts.Span, block *gts.Points) bool {
 	if span.Empty() {
-		return gts.Points{}
+		return false
 	}
-	var parts []piece
-	for i, p := range m.pieces {
-		taken := p.Within(span)
-		if taken.Len() > 0 {
-			parts = append(parts, piece{Points: taken, version: p.version})
-			m.pieces[i].Points = p.Slice(0, p.Len()-taken.Len())
+	m.covers = slices.DeleteFunc(m.covers, func(c cover) bool { return c.span.First >= span.First })
+	if len(m.pieces) == 1 && m.pieces[0].isWithin(span) {
+		*block = m.pieces[0].Points
+		m.pieces = m.pieces[:0]
+		return true
+	}
+
+	m.parts = m.parts[:0]
+	for i := range m.pieces {
+		p := &m.pieces[i]
+		if taken := p.Within(span); taken.Len() > 0 {
+			m.parts = append(m.parts, piece{Points: taken, version: p.version})
+			p.Points = p.Slice(0, p.Len()-taken.Len())
 		}
 	}
 	m.pieces = slices.DeleteFunc(m.pieces, func(p piece) bool { return p.Len() == 0 })
-	m.covers = slices.DeleteFunc(m.covers, func(c cover) bool { return c.span.First >= span.First })
-	if len(parts) == 1 {
-		return parts[0].Points
+	switch len(m.parts) {
+	case 0:
+		return false
+	case 1:
+		*block = m.parts[0].Points
+	default:
+		*block = m.mix(m.parts)
 	}
+	return true
+}
 
+// mix returns the points of some pieces, of which the highest version wins at each time.
+func (m *merger) mix(parts []piece) gts.Points {
 	// Of points with one timestamp, Sort keeps the last.
 	slices.SortFunc(parts, func(a, b piece) int { return cmp.Compare(a.version, b.version) })
 	m.mixed.Reset()
-	for _, p := range parts {
-		m.mixed.AppendAll(&p.Points, p.Len())
+	for i := range parts {
+		m.mixed.AppendAll(&parts[i].Points, parts[i].Len())
 	}
 	m.mixed.Sort()
 	return m.mixed

@@ -27,14 +27,14 @@ type toPack struct {
 func plan(ctx context.Context, t table.Table, layout keys.Layout, rows []Row, upTo keys.Version) ([]Target, map[keys.ID]markerMap, error) {
 	var all []*toPack
 	byID := map[keys.ID]*toPack{}
-	var ranges []table.Range
+	leading := newRowList(nil, layout, len(rows))
 	for _, row := range rows {
 		s := byID[row.ID]
 		if s == nil {
 			s = &toPack{id: row.ID}
 			all = append(all, s)
 			byID[row.ID] = s
-			ranges = append(ranges, leadingRows(layout, row.ID))
+			leading.addLeading(row.ID)
 		}
 		if !row.Sparse {
 			s.spans = append(s.spans, layout.RowOf(row.Start))
@@ -50,12 +50,12 @@ func plan(ctx context.Context, t table.Table, layout keys.Layout, rows []Row, up
 		}
 		return nil
 	}
-	if err := EachHeader(ctx, t, ranges, 0, note); err != nil {
+	if err := EachHeader(ctx, t, leading.ranges, 0, note); err != nil {
 		return nil, nil, err
 	}
 
 	markers := make(map[keys.ID]markerMap, len(all))
-	ranges = nil
+	values := newRowList(nil, layout, len(all))
 	for _, s := range all {
 		markers[s.id] = mapMarkers(s.markers)
 		for _, g := range stretchesOf(layout, markers[s.id], s.cells) {
@@ -63,9 +63,9 @@ func plan(ctx context.Context, t table.Table, layout keys.Layout, rows []Row, up
 				s.spans = append(s.spans, g.span)
 			}
 		}
-		ranges = s.appendValueRows(ranges, layout)
+		s.addValueRows(&values)
 	}
-	if err := EachHeader(ctx, t, ranges, 0, note); err != nil {
+	if err := EachHeader(ctx, t, values.ranges, 0, note); err != nil {
 		return nil, nil, err
 	}
 
@@ -81,8 +81,8 @@ func plan(ctx context.Context, t table.Table, layout keys.Layout, rows []Row, up
 	return targets, markers, nil
 }
 
-// appendValueRows appends the value rows of the spans, in the table's order and each once.
-func (s *toPack) appendValueRows(ranges []table.Range, layout keys.Layout) []table.Range {
+// addValueRows adds the value rows of the spans, in the table's order and each once.
+func (s *toPack) addValueRows(rows *rowList) {
 	slices.SortFunc(s.spans, func(a, b gts.Span) int { return cmp.Compare(b.Last, a.Last) })
 	left := gts.AllTime()
 	for _, span := range s.spans {
@@ -90,8 +90,7 @@ func (s *toPack) appendValueRows(ranges []table.Range, layout keys.Layout) []tab
 		if span.Empty() {
 			continue
 		}
-		ranges = append(ranges, valueRows(layout, s.id, span))
-		left = left.Before(layout.RowOf(span.First).First)
+		rows.addValues(s.id, span)
+		left = left.Before(rows.layout.RowOf(span.First).First)
 	}
-	return ranges
 }

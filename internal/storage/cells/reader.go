@@ -54,6 +54,16 @@ type Reader struct {
 
 	codec  encoder.Codec
 	merger merger
+	room   room
+}
+
+// room is memory that one pass leaves to the next.
+type room struct {
+	ranges []table.Range
+	// rest holds the bytes of a cell that is decoded lazily.
+	rest   []byte
+	sparse sparseCells
+	block  gts.Points
 }
 
 // pass is the state of one Read.
@@ -62,6 +72,7 @@ type pass struct {
 	layout keys.Layout
 	codec  *encoder.Codec
 	merger *merger
+	room   *room
 
 	// target is the index of the current one, and left the part of its span that has not been visited.
 	target int
@@ -79,7 +90,7 @@ func (r *Reader) Read(ctx context.Context, read Read) error {
 	if len(read.Targets) == 0 {
 		return nil
 	}
-	p := pass{read: read, layout: r.Layout, codec: &r.codec, merger: &r.merger, left: read.Targets[0].Span}
+	p := pass{read: read, layout: r.Layout, codec: &r.codec, merger: &r.merger, room: &r.room, left: read.Targets[0].Span}
 	var backoff wait.Backoff
 	for failures := 1; ; failures++ {
 		target, left := p.target, p.left
@@ -99,26 +110,29 @@ func (r *Reader) Read(ctx context.Context, read Read) error {
 	}
 }
 
-// appendRanges appends the rows that the pass must scan for a span of a series.
-func (p *pass) appendRanges(ranges []table.Range, id keys.ID, span gts.Span) []table.Range {
+// addRows adds those that the pass must scan for a span of a series.
+func (p *pass) addRows(rows *rowList, id keys.ID, span gts.Span) {
 	if p.read.markers != nil {
-		return AppendPointRows(ranges, p.layout, id, span)
+		rows.addPoints(id, span)
+	} else {
+		rows.addAll(id, span)
 	}
-	return AppendRows(ranges, p.layout, id, span)
 }
 
 // scan visits, with one scan, what is left of the current target and all those after it.
 func (p *pass) scan(ctx context.Context, t table.Table) error {
 	targets := p.read.Targets
-	ranges := p.appendRanges(nil, targets[p.target].ID, p.left)
+	rows := newRowList(p.room.ranges[:0], p.layout, len(targets)-p.target)
+	p.addRows(&rows, targets[p.target].ID, p.left)
 	since := p.left.First
 	for _, later := range targets[p.target+1:] {
-		ranges = p.appendRanges(ranges, later.ID, later.Span)
+		p.addRows(&rows, later.ID, later.Span)
 		since = min(since, later.Span.First)
 	}
-	scanner := t.Scan(ctx, table.Scan{Family: table.Values, Ranges: ranges, Since: &since, Lazy: p.read.Lazy})
+	p.room.ranges = rows.ranges
+	scanner := t.Scan(ctx, table.Scan{Family: table.Values, Ranges: rows.ranges, Since: &since, Lazy: p.read.Lazy, Lent: true})
 	defer scanner.Close()
-	p.cursor = cursor{scanner: scanner, upTo: p.read.UpTo, takesUndecrypted: p.read.Damaged != nil}
+	p.cursor = cursor{scanner: scanner, upTo: p.read.UpTo, takesUndecrypted: p.read.Damaged != nil, sparse: &p.room.sparse}
 
 	for {
 		if !p.left.Empty() {
@@ -201,13 +215,18 @@ func (p *pass) addCell(c *scanned) error {
 // openCell makes the wanted blocks of a cell the rest. It decodes them at once, unless the read is lazy and
 // need not know of damage before it visits any of the cell's points.
 func (p *pass) openCell(c *scanned, wanted gts.Span) error {
-	opened, err := c.header.open(p.codec, &c.cell)
+	stored := c.cell
+	isLazy := p.read.Lazy && p.read.Damaged == nil
+	if isLazy { // the scan moves on before the blocks are decoded
+		stored, p.room.rest = stored.AppendCopy(p.room.rest[:0])
+	}
+	opened, err := c.header.open(p.codec, &stored)
 	if err != nil {
 		return err
 	}
-	p.rest = undecoded{stored: c.cell, opened: opened, version: c.header.Version, wanted: wanted}
+	p.rest = undecoded{stored: stored, opened: opened, version: c.header.Version, wanted: wanted}
 	p.rest.from, p.rest.to = opened.Overlapping(wanted)
-	if p.read.Lazy && p.read.Damaged == nil {
+	if isLazy {
 		return nil
 	}
 	return p.decodeRest()
@@ -238,11 +257,11 @@ func (p *pass) emit(span gts.Span) error {
 // emitMerged is emit for a span whose points the merger has.
 func (p *pass) emitMerged(span gts.Span) error {
 	p.left = p.left.Before(span.First)
-	block := p.merger.take(span)
-	if block.Len() == 0 {
+	block := &p.room.block
+	if !p.merger.take(span, block) {
 		return nil
 	}
-	more, err := p.read.Visit(p.target, &block)
+	more, err := p.read.Visit(p.target, block)
 	if !more {
 		p.left = gts.Nothing()
 	}

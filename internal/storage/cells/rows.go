@@ -2,6 +2,7 @@ package cells
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/weftdb/weft/internal/storage/table"
 	"github.com/weftdb/weft/pkg/gts"
@@ -46,26 +47,62 @@ func (r Row) Compare(layout keys.Layout, o Row) int {
 
 // AppendRows appends the rows that decide what a series has in a span: those of its markers and of its points.
 func AppendRows(ranges []table.Range, layout keys.Layout, id keys.ID, span gts.Span) []table.Range {
-	if span.Empty() {
-		return ranges
-	}
-	return append(ranges, leadingRows(layout, id), valueRows(layout, id, span))
+	rows := newRowList(ranges, layout, 1)
+	rows.addAll(id, span)
+	return rows.ranges
 }
 
 // AppendPointRows appends the rows that may hold a series' points in a span.
 func AppendPointRows(ranges []table.Range, layout keys.Layout, id keys.ID, span gts.Span) []table.Range {
-	if span.Empty() {
-		return ranges
+	rows := newRowList(ranges, layout, 1)
+	rows.addPoints(id, span)
+	return rows.ranges
+}
+
+// seriesKeyBytes is room for the keys of one series' ranges.
+const seriesKeyBytes = 76
+
+// rowList gathers the ranges of a scan, whose keys share one allocation.
+type rowList struct {
+	layout keys.Layout
+	ranges []table.Range
+	keys   []byte
+}
+
+// newRowList returns one that appends to ranges, with room for the keys of so many series.
+func newRowList(ranges []table.Range, layout keys.Layout, series int) rowList {
+	return rowList{layout: layout, ranges: ranges, keys: make([]byte, 0, series*seriesKeyBytes)}
+}
+
+// keep takes a key that has been appended to l.keys, and leaves the room after it.
+func (l *rowList) keep(key []byte) []byte {
+	l.keys = key[len(key):]
+	return slices.Clip(key)
+}
+
+func (l *rowList) addAll(id keys.ID, span gts.Span) {
+	if !span.Empty() {
+		l.addLeading(id)
+		l.addValues(id, span)
 	}
-	return append(ranges, table.Row(layout.SparseRow(id)), valueRows(layout, id, span))
 }
 
-// leadingRows returns a series' marker row and its sparse row.
-func leadingRows(layout keys.Layout, id keys.ID) table.Range {
-	return table.Range{Start: layout.MarkerRow(id), Stop: table.Row(layout.SparseRow(id)).Stop}
+func (l *rowList) addPoints(id keys.ID, span gts.Span) {
+	if !span.Empty() {
+		l.ranges = append(l.ranges, table.Row(l.layout.SparseRow(id)))
+		l.addValues(id, span)
+	}
 }
 
-// valueRows returns a series' value rows for a span.
-func valueRows(layout keys.Layout, id keys.ID, span gts.Span) table.Range {
-	return table.Range{Start: layout.ValueRow(id, span.Last), Stop: table.Row(layout.ValueRow(id, span.First)).Stop}
+// addLeading adds a series' marker row and its sparse row, which has one zero more.
+func (l *rowList) addLeading(id keys.ID) {
+	stop := l.keep(append(l.layout.AppendMarkerRow(l.keys, id), 0, 0))
+	l.ranges = append(l.ranges, table.Range{Start: slices.Clip(stop[:len(stop)-2]), Stop: stop})
+}
+
+// addValues adds a series' value rows for a span.
+func (l *rowList) addValues(id keys.ID, span gts.Span) {
+	start := l.keep(l.layout.AppendValueRow(l.keys, id, span.Last))
+	stop := l.keep(append(l.layout.AppendValueRow(l.keys, id, span.First), 0))
+	l.ranges = append(l.ranges, table.Range{Start: start, Stop: stop})
 }

@@ -16,14 +16,15 @@ func SweepRows(ctx context.Context, t table.Table, layout keys.Layout, ids []key
 	if whole.Empty() {
 		return nil
 	}
-	var ranges []table.Range
+	rows := newRowList(nil, layout, len(ids))
 	for _, id := range ids {
 		if span.Covers(sparseTimes()) {
-			ranges = append(ranges, table.Row(layout.SparseRow(id)))
+			rows.addPoints(id, whole)
+		} else {
+			rows.addValues(id, whole)
 		}
-		ranges = append(ranges, valueRows(layout, id, whole))
 	}
-	return t.DeleteRows(ctx, ranges, version)
+	return t.DeleteRows(ctx, rows.ranges, version)
 }
 
 // SweepMarkers removes markers of the given series that a later one, up to a version, covers. The ids are distinct and in row order.

@@ -34,6 +34,17 @@ type Cell struct {
 	Value          []byte
 }
 
+// AppendCopy appends the bytes of c to room, and returns a cell that has them there, and the grown room.
+func (c *Cell) AppendCopy(room []byte) (Cell, []byte) {
+	room = slices.Grow(room, len(c.Row)+len(c.Qualifier)+len(c.Value))
+	copyOf := func(part []byte) []byte {
+		room = append(room, part...)
+		return slices.Clip(room[len(room)-len(part):])
+	}
+	copied := Cell{Row: copyOf(c.Row), Qualifier: copyOf(c.Qualifier), Version: c.Version, Value: copyOf(c.Value)}
+	return copied, room
+}
+
 // Range is the rows from Start up to but not including Stop. Neither is empty.
 type Range struct{ Start, Stop []byte }
 
@@ -64,7 +75,7 @@ func From(ranges []Range, row []byte) []Range {
 // Scan says which cells to read.
 type Scan struct {
 	Family Family
-	// Ranges is the sliced row filter: sorted, and not overlapping. Rows between them are not read.
+	// Ranges is the sliced row filter: sorted, and not overlapping. Rows between them are passed over. It must not change during the scan.
 	Ranges []Range
 	// MinVersion leaves out the cells below it. For Values only.
 	MinVersion keys.Version
@@ -76,6 +87,8 @@ type Scan struct {
 	AsStored bool
 	// Lazy says that the caller will skip most cells, so few should be read ahead.
 	Lazy bool
+	// Lent says that the caller uses a cell's bytes only until it next calls the scanner.
+	Lent bool
 }
 
 // Region is consecutive rows that one server holds.
@@ -113,7 +126,7 @@ type Table interface {
 
 // Scanner is for one goroutine.
 type Scanner interface {
-	// Next returns the next cell, which the caller may keep, or io.EOF.
+	// Next returns the next cell, or io.EOF. The caller may keep it, unless the scan is Lent.
 	Next() (Cell, error)
 	// SkipTo passes over the cells before a row that lies ahead.
 	SkipTo(row []byte)

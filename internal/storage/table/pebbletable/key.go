@@ -56,38 +56,40 @@ func appendPart(dst, part []byte) []byte {
 	return append(dst, 0, 1)
 }
 
-// cutPart is the inverse of appendPart. It appends to dst the part that escaped starts with, and returns what follows it.
-func cutPart(dst, escaped []byte) (part, rest []byte, ok bool) {
-	for i := 0; i+1 < len(escaped); i++ {
-		switch {
-		case escaped[i] != 0:
-			dst = append(dst, escaped[i])
-		case escaped[i+1] == 0xff:
-			dst = append(dst, 0)
-			i++
-		default:
-			return dst, escaped[i+2:], escaped[i+1] == 1
+// cutPart is the inverse of appendPart. It writes the part that escaped starts with to room, which is no shorter than escaped.
+// It also returns what follows the part.
+func cutPart(room, escaped []byte) (part, rest []byte, ok bool) {
+	n := 0
+	for {
+		zero := bytes.IndexByte(escaped, 0)
+		if zero < 0 || zero+1 == len(escaped) {
+			return nil, nil, false
+		}
+		n += copy(room[n:], escaped[:zero+1])
+		mark := escaped[zero+1]
+		escaped = escaped[zero+2:]
+		if mark != 0xff {
+			return room[: n-1 : n-1], escaped, mark == 1
 		}
 	}
-	return nil, nil, false
 }
 
-// parseKey returns the address in key. Its bytes go into buf, which is empty, and whose rest it returns.
-func parseKey(key, buf []byte) (c table.Cell, rest []byte, err error) {
+// parseKey returns the address in key. Its bytes go into room's memory, if the key would fit there.
+func parseKey(key, room []byte) (table.Cell, error) {
 	versionAt := len(key) - versionSize
 	if versionAt < 1 {
-		return c, nil, notACell(key)
+		return table.Cell{}, notACell(key)
 	}
-	row, escaped, ok := cutPart(buf, key[1:versionAt])
+	room = slices.Grow(room[:0], len(key))[:len(key)]
+	row, escaped, ok := cutPart(room, key[1:versionAt])
 	if !ok {
-		return c, nil, notACell(key)
+		return table.Cell{}, notACell(key)
 	}
-	qualifier, escaped, ok := cutPart(row[len(row):], escaped)
+	qualifier, escaped, ok := cutPart(room[len(row):], escaped)
 	if !ok || len(escaped) > 0 {
-		return c, nil, notACell(key)
+		return table.Cell{}, notACell(key)
 	}
-	version := keys.Version(^binary.BigEndian.Uint64(key[versionAt:]))
-	return table.Cell{Row: slices.Clip(row), Qualifier: slices.Clip(qualifier), Version: version}, qualifier[len(qualifier):], nil
+	return table.Cell{Row: row, Qualifier: qualifier, Version: keys.Version(^binary.BigEndian.Uint64(key[versionAt:]))}, nil
 }
 
 func notACell(key []byte) error {

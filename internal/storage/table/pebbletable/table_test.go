@@ -44,7 +44,7 @@ func TestSyncSurvivesACrash(t *testing.T) {
 func FuzzParseKey(f *testing.F) {
 	f.Add(appendKey(nil, table.Values, &table.Cell{Row: []byte{0, 1, 0xff}, Qualifier: []byte{0}, Version: 9}))
 	f.Fuzz(func(t *testing.T, key []byte) {
-		cell, _, err := parseKey(key, nil)
+		cell, err := parseKey(key, nil)
 		if err != nil {
 			require.ErrorIs(t, err, fault.Corrupt)
 			return

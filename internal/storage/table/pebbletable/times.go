@@ -26,11 +26,24 @@ func tickOf(time int64) uint64 { return (uint64(time) ^ 1<<63) >> tickBits }
 // endOf returns the tick in which a key's cell of Values ends. One whose key is damaged ends in the last, so that no scan passes over it.
 func endOf(key []byte) uint64 {
 	var buffer [128]byte
-	c, _, err := parseKey(key, buffer[:0])
-	if err != nil || len(c.Qualifier) < 8 {
+	c, err := parseKey(key, buffer[:0])
+	if err != nil {
+		return lastTick
+	}
+	return endOfCell(&c)
+}
+
+func endOfCell(c *table.Cell) uint64 {
+	if len(c.Qualifier) < 8 {
 		return lastTick
 	}
 	return tickOf(keys.Unreverse(binary.BigEndian.Uint64(c.Qualifier)))
+}
+
+// endsTooEarly reports whether a cell may lie in a block that a scan passes over. The block that holds it may be read, and the one
+// that holds its delete not. So every such cell must be skipped.
+func endsTooEarly(scan *table.Scan, c *table.Cell) bool {
+	return scan.Since != nil && endOfCell(c) < tickOf(*scan.Since)
 }
 
 // ends is a sstable.IntervalMapper.
@@ -60,6 +73,5 @@ func optionsFor(scan table.Scan) *pebble.IterOptions {
 	since := tickOf(*scan.Since)
 	filters := make([]pebble.BlockPropertyFilter, 1, 2) // Pebble adds one
 	filters[0] = sstable.NewBlockIntervalFilter(endsProperty, since, lastTick+1, nil)
-	// The block that holds an old cell may be read, and the one that holds its delete not. So every old cell must be skipped.
-	return &pebble.IterOptions{PointKeyFilters: filters, SkipPoint: func(key []byte) bool { return endOf(key) < since }}
+	return &pebble.IterOptions{PointKeyFilters: filters}
 }
