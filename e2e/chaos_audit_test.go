@@ -19,6 +19,9 @@ import (
 	"github.com/weftdb/weft/pkg/keys"
 )
 
+// secondsToTrimAgain is longer than the next fault, during which a daemon may be unable to.
+const secondsToTrimAgain = 180
+
 // auditor erases one series after another while faults strike. Whenever a receipt says purged, it looks into Kafka and HBase itself.
 type auditor struct {
 	chaos *chaos
@@ -91,10 +94,10 @@ func (a *auditor) audit(ctx context.Context, n int) error {
 }
 
 // write writes a series to its sparse row and to a value row, and returns offsets that its records lie at or above.
-func (a *auditor) write(ctx context.Context, name string) (log.Offsets, error) {
+func (a *auditor) write(ctx context.Context, name string) (log.Tips, error) {
 	ctx, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()
-	before, err := a.log.Ends(ctx)
+	before, err := a.log.Tips(ctx)
 	if err != nil {
 		return before, err
 	}
@@ -112,15 +115,34 @@ func (a *auditor) awaitPurged(ctx context.Context, r receipt.Receipt) error {
 	})
 }
 
-// leftovers names what the log and the table still hold of a series that was written from some offsets on.
-func (a *auditor) leftovers(ctx context.Context, id keys.ID, written log.Offsets) (left []string, err error) {
-	starts, err := a.log.Starts(ctx)
-	if err != nil {
-		return nil, err
+// holdsRecords reports whether a partition starts at or below where it once ended. Kafka forgets a trim if all the replicas are killed
+// within a minute. So one that has had a new leader since is given the time in which Weft must have trimmed it again.
+func (a *auditor) holdsRecords(ctx context.Context, topic log.Topic, partition int32, written log.Tips) (bool, error) {
+	for look := 0; ; look++ {
+		starts, err := a.log.Starts(ctx)
+		if err != nil || starts[topic][partition] > written.Ends[topic][partition] {
+			return false, err
+		}
+		now, err := a.log.Tips(ctx)
+		if err != nil {
+			return false, err
+		}
+		if now.Terms[topic][partition] == written.Terms[topic][partition] || look == secondsToTrimAgain {
+			return true, nil
+		}
+		wait.Sleep(ctx, time.Second)
 	}
+}
+
+// leftovers names what the log and the table still hold of a series that was written from some offsets on.
+func (a *auditor) leftovers(ctx context.Context, id keys.ID, written log.Tips) (left []string, err error) {
 	partition := a.layout.Partition(id)
 	for _, topic := range []log.Topic{log.Data, log.Metadata} {
-		if starts[topic][partition] <= written[topic][partition] {
+		holds, err := a.holdsRecords(ctx, topic, partition, written)
+		if err != nil {
+			return nil, err
+		}
+		if holds {
 			left = append(left, fmt.Sprintf("records in %s partition %d", topic, partition))
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -44,6 +45,39 @@ func (d *deployment) cutPower(from log.Offsets, topics ...log.Topic) {
 		require.NoError(d.tb, os.Truncate(path, int64(size)))
 	}
 	require.NoError(d.tb, shared.kafka.Start(d.tb.Context()))
+}
+
+func TestATrimThatKafkaForgetsIsMadeAgain(t *testing.T) {
+	needServers(t)
+	d := newCluster(t, shared.binary, 1, flags{
+		"init":                {"--kafka", shared.kafka.Address(0), "--partitions=1", "--regions=1"},
+		service.RoleStore:     {"--commit-interval=1s"},
+		service.RoleDirectory: {"--checkpoint-interval=1s"},
+	})
+	d.start()
+	u := d.User(t, "forgotten")
+	u.Write("1// c{} 1")
+	u.Purged(u.Erase(contract.ErasureRequest{Selector: "c{}"}))
+	l := must(kafkalog.Open(t.Context(), kafkaConfig(), d.name))(t)
+	defer l.Close()
+	trimmed := must(l.Starts(t.Context()))(t)
+
+	// The daemons are frozen until it has been seen that Kafka has forgotten.
+	for _, daemon := range d.Daemons {
+		daemon.Signal(syscall.SIGSTOP)
+	}
+	shared.kafka.Kill()
+	checkpoint := filepath.Join(shared.kafka.Dir, "log", "log-start-offset-checkpoint")
+	require.NoError(t, os.WriteFile(checkpoint, []byte("0\n0\n"), 0o600)) // a version and no entry, as before its first minute
+	require.NoError(t, shared.kafka.Start(t.Context()))
+	forgotten := must(l.Starts(t.Context()))(t)
+	for _, daemon := range d.Daemons {
+		daemon.Signal(syscall.SIGCONT)
+	}
+	for _, topic := range []log.Topic{log.Data, log.Metadata} {
+		require.Less(t, forgotten[topic][0], trimmed[topic][0])
+		suite.Eventually(t, func() bool { return must(l.Starts(t.Context()))(t)[topic][0] >= trimmed[topic][0] })
+	}
 }
 
 func TestKafkaLosesATail(t *testing.T) {

@@ -18,7 +18,6 @@ import (
 // checkpointer records in the table from where the next consumer must replay a partition. It is safe for concurrent use.
 type checkpointer struct {
 	partition int32
-	log       log.Log
 	table     table.Table
 	layout    keys.Layout
 	watch     *deploy.Watch
@@ -40,7 +39,7 @@ type checkpointer struct {
 	// lock is held for a whole commit. It guards the fields below it.
 	lock    fatalLock
 	written state.Checkpoints
-	trimmed int64
+	trimmer log.Trimmer
 }
 
 // commit records the offset below which everything is in the table, and trims the log to it. The trim comes last, since until the
@@ -56,8 +55,8 @@ func (c *checkpointer) commit(ctx context.Context) error {
 		if err := c.trouble.attempt(ctx, func() error { return c.update(ctx, next) }); err != nil {
 			return err
 		}
-		if offset > c.trimmed {
-			c.trim(ctx, offset)
+		if err := c.trim(ctx, offset); err != nil { // nothing is lost by that, and the next commit tries again
+			c.logger.Warn("cannot trim the log", "partition", c.partition, "error", err)
 		}
 		return nil
 	})
@@ -109,18 +108,20 @@ func (c *checkpointer) write(ctx context.Context, next state.Checkpoints) error 
 	return c.table.Sync(ctx)
 }
 
-// trim only logs a failure, since nothing is lost by it and the next commit tries again. c.lock must be held.
-func (c *checkpointer) trim(ctx context.Context, offset int64) {
+// trim gives up the records below a committed offset. c.lock must be held.
+func (c *checkpointer) trim(ctx context.Context, offset int64) error {
 	ctx, cancel := context.WithTimeout(ctx, c.deadline)
 	defer cancel()
-	if err := c.log.Trim(ctx, log.Data, c.partition, offset); err != nil {
-		c.logger.Warn("cannot trim the log", "partition", c.partition, "error", err)
-		return
+	if offset <= c.trimmer.Trimmed() {
+		return c.trimmer.Renew(ctx)
 	}
-	c.trimmed = offset
+	if err := c.trimmer.Trim(ctx, offset); err != nil {
+		return err
+	}
 	if err := c.showToGroup(ctx, c.partition, offset); err != nil {
 		c.logger.Debug("cannot show the offset to the consumer group", "partition", c.partition, "error", err)
 	}
+	return nil
 }
 
 // awaitIdle returns once the commit that is under way, if any, is over.

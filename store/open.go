@@ -91,7 +91,6 @@ func (s *Store) openConsumer(ctx context.Context, partition int32) (*consumer, e
 	flusher := &flusher{layout: layout, heads: heads, applier: applier, writer: writer}
 	checkpointer := &checkpointer{
 		partition:   partition,
-		log:         parts.Log,
 		table:       parts.Table,
 		layout:      parts.Layout,
 		watch:       parts.Watch,
@@ -105,6 +104,7 @@ func (s *Store) openConsumer(ctx context.Context, partition int32) (*consumer, e
 		placer:      placer,
 		lock:        newFatalLock(),
 		written:     start,
+		trimmer:     log.Trimmer{Log: parts.Log, Topic: log.Data, Partition: partition},
 	}
 	checkpointer.committed.Store(data.Offset)
 	packer := &packer{
