@@ -69,7 +69,7 @@ func metric(t *testing.T, registry *prometheus.Registry, name string) float64 {
 // read reads a series as an Egress does: its head first, and then the table.
 func (s *script) read(t *testing.T, id keys.ID) string {
 	target := cells.Target{ID: id, Span: gts.AllTime()}
-	heads, awaited := s.consumer.appendHeads(nil, []keys.ID{id})
+	heads, awaited := s.consumer.appendHeads(nil, []keys.ID{id}, gts.AllTime())
 	if !s.consumer.heads.isWritten(awaited) {
 		return nameOf(id) + ": waits"
 	}

@@ -71,7 +71,7 @@ func (b *Batch) read(ctx context.Context, reader *reader, targets []cells.Target
 		}
 		return visit(series, block)
 	}
-	read := cells.Read{Targets: targets, Lazy: hints.Lazy, Damaged: hints.Damaged, Visit: counting}
+	read := cells.Read{Targets: targets, Lazy: hints.Lazy, Damaged: hints.Damaged, Summarized: hints.Summarized, Visit: counting}
 	if hints.OldestFirst {
 		return reader.ReadOldestFirst(ctx, read)
 	}

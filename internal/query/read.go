@@ -6,6 +6,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/weftdb/weft/internal/storage/cells"
 	"github.com/weftdb/weft/pkg/gts"
 	"github.com/weftdb/weft/pkg/keys"
 )
@@ -33,6 +34,9 @@ type Hints struct {
 	// Damaged, if set, is told of points that cannot be read, and the read goes on without them. It holds a scanner,
 	// as a Visitor does. Not with OldestFirst.
 	Damaged func(series int, span gts.Span, cause error) error
+	// Summarized, if set, is offered the summaries of blocks, as cells.Read says. It holds a scanner, and must not wait.
+	// Only with Batch.Read, and not with OldestFirst or Damaged.
+	Summarized func(series int, s *cells.Summary) (taken, more bool)
 }
 
 // Visitor is given a block of the points of the series with that index. A block is sorted, not empty, and valid during

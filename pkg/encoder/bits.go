@@ -66,12 +66,17 @@ func (r *bitReader) read(n uint) uint64 {
 
 // readGamma reads a number of up to 16 bits. It returns 0 for a longer one.
 func (r *bitReader) readGamma() uint64 {
-	for n := range uint(16) {
-		if r.read(1) == 1 {
-			return 1<<n | r.read(n)
-		}
+	const mostZeros = 15
+	if r.overrun() {
+		return 0
 	}
-	return 0
+	word := binary.LittleEndian.Uint64(r.bytes[r.at/8:]) >> (r.at % 8)
+	n := uint(bits.TrailingZeros64(word))
+	r.at += 2*n + 1
+	if n > mostZeros || r.overrun() {
+		return 0
+	}
+	return 1<<n | word>>(n+1)&(1<<n-1)
 }
 
 // unpack fills out with fields of one width.

@@ -50,9 +50,23 @@ func (c *Cell) Overlapping(span gts.Span) (from, to int) {
 	return from, to
 }
 
+// HasSummaries reports whether those of its blocks are stored.
+func (c *Cell) HasSummaries() bool { return c.flags&summarized != 0 }
+
+// LeastStep returns a time that is no longer than that between any two of its points.
+func (c *Cell) LeastStep() int64 {
+	switch {
+	case c.old != nil:
+		return 1
+	case c.times.coding == timesEven:
+		return c.times.step
+	}
+	return c.times.tick
+}
+
 // Summary returns that of a block, if it has one. It decodes the block only if its summary was not worth storing.
 func (c *Cell) Summary(block int) (s Summary, ok bool, err error) {
-	if c.flags&summarized != 0 {
+	if c.HasSummaries() {
 		in := NewCursor(c.bodies[block])
 		s, ok = c.numbers.readSummary(&in, c.blocks[block].Points)
 		return s, ok && in.Err() == nil, inBlock(block, in.Err())

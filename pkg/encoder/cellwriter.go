@@ -209,7 +209,7 @@ func (w *cellWriter) writeDoubles(doubles []int64, ends []int) {
 func (w *cellWriter) summarize(ps *gts.Points, has *shapeCounts) bool {
 	numbers := has.kinds[gts.KindLong] == ps.Len() || has.kinds[gts.KindDouble] == ps.Len()
 	values := ps.Longs()
-	if !numbers || ps.Len() < fewestSummarized || isConstant(values) {
+	if !numbers || ps.Len() < FewestSummarized || isConstant(values) {
 		return false
 	}
 	levels, corrections := values, values // a long has no correction

@@ -2,6 +2,7 @@ package encoder
 
 import (
 	"encoding/binary"
+	"math"
 	"math/bits"
 )
 
@@ -186,10 +187,10 @@ func (e *entropyReader) fill() {
 	}
 	states := 1 << e.stateBits
 	e.binOf = spread(e.binOf, e.bins, states)
-	table, bins := e.table[:len(e.binOf)], e.bins
+	table, bins, stateBits := e.table[:len(e.binOf)], e.bins, e.stateBits
 	for state, i := range e.binOf {
 		b := &bins[i]
-		n := (e.stateBits + 1 - uint(bits.Len(uint(b.weight)))) & 15
+		n := (stateBits - floorLog2(b.weight)) & 15
 		entry := &table[state]
 		entry.lowest = b.lowest
 		entry.next = uint16(b.weight<<n - states)
@@ -199,6 +200,13 @@ func (e *entropyReader) fill() {
 		b.weight++
 	}
 	e.filled = true
+}
+
+// floorLog2 returns the logarithm of a number above 0. It reads the exponent of a double, since the instruction behind
+// bits.Len is several times as slow on AMD's processors.
+func floorLog2(n int) uint {
+	const mantissaBits, bias = 52, 1023
+	return uint(math.Float64bits(float64(n))>>mantissaBits - bias)
 }
 
 // readResiduals fills out with those of one block.

@@ -20,8 +20,8 @@ type Summary struct {
 }
 
 const (
-	// fewestSummarized is the size of block from which a summary is stored. A smaller one is decoded about as fast as it is found.
-	fewestSummarized = 256
+	// FewestSummarized is the size of block from which a summary is stored. A smaller one is decoded about as fast as it is found.
+	FewestSummarized = 256
 
 	// A stored summary starts with one of these, plus summaryForms times its resets.
 	noSummary    = 0

@@ -8,7 +8,6 @@
 package index
 
 import (
-	"runtime"
 	"slices"
 
 	"github.com/RoaringBitmap/roaring/v2"
@@ -34,7 +33,9 @@ type Index struct {
 	recentClasses [256]recentClass
 	// sliceSteps is how many series, sets or values a walk looks at before it lets go of the lock.
 	sliceSteps int
-	walks      walks
+	// fewestRemembered is how many values a condition must be tested on for its verdicts to be kept.
+	fewestRemembered uint64
+	walks            walks
 }
 
 // Ref stands for a series of an Index, until that series is removed.
@@ -74,7 +75,7 @@ type recentClass struct {
 
 // New returns an empty index.
 func New() *Index {
-	return &Index{pairs: newPairs(), attributes: map[uint32][]uint32{}, sliceSteps: 512}
+	return &Index{pairs: newPairs(), attributes: map[uint32][]uint32{}, sliceSteps: 512, fewestRemembered: 1024}
 }
 
 // Ids are keyed hashes, so any 32 of their bits will do, but for the lowest, which a shard's series have in common.
@@ -106,28 +107,6 @@ func (x *Index) CopySeries(ref Ref, out *gts.Series, room gts.Labels) gts.Labels
 		out.Labels = slices.Clip(room[len(room)-len(pairs):])
 	}
 	return room
-}
-
-// Prefetch brings into the processor's cache what CopySeries reads of some series, and returns how many labels they have.
-// Each of its loops is short and no turn needs the one before, so their misses overlap.
-func (x *Index) Prefetch(matches []Match) (labels int) {
-	setOf := func(m Match) *labelSet { return x.sets.at(x.series.at(uint32(m.Ref)).set) }
-	for _, m := range matches {
-		labels += len(setOf(m).pairs)
-	}
-	var sum uint32
-	for _, m := range matches {
-		if pairs := setOf(m).pairs; len(pairs) > 0 {
-			sum += pairs[0]
-		}
-	}
-	for _, m := range matches {
-		for _, pair := range setOf(m).pairs {
-			sum += x.pairs.at(pair).soleSet
-		}
-	}
-	runtime.KeepAlive(sum) // or the compiler would drop the loads
-	return labels
 }
 
 // Current returns the series of a match as it is now, or None.

@@ -117,6 +117,7 @@ func (m *Matches) eachWithSalt(layout keys.Layout, visit func(slot uint32, salt 
 	slots := make([]uint32, w.x.sliceSteps)
 	it := m.slots.ManyIterator()
 	for n := it.NextMany(slots); n > 0; n = it.NextMany(slots) {
+		w.x.prefetchSeries(slots[:n])
 		for _, slot := range slots[:n] {
 			if w.isOld(slot) {
 				visit(slot, layout.Salt(w.x.series.at(slot).id))
@@ -132,6 +133,7 @@ func (m *Matches) eachWithSalt(layout keys.Layout, visit func(slot uint32, salt 
 func (w *walk) appendMatches(matches []Match, slots []uint32) []Match {
 	matches = slices.Grow(matches, len(slots))
 	for some := range slices.Chunk(slots, w.x.sliceSteps) {
+		w.x.prefetchSeries(some)
 		for _, slot := range some {
 			if w.isOld(slot) {
 				matches = append(matches, Match{ID: w.x.series.at(slot).id, Ref: Ref(slot)})

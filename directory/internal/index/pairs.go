@@ -28,7 +28,8 @@ type keyName struct{ app, name string }
 type key struct {
 	keyName
 	// values is the slots of its pairs.
-	values roaring.Bitmap
+	values   roaring.Bitmap
+	verdicts verdictList
 }
 
 // pair is a key with one value. Most values belong to one set alone, which is then soleSet, and take no postings.
@@ -182,6 +183,7 @@ func (ps *pairs) forget(slot uint32) {
 	p := ps.at(slot)
 	ps.byText.remove(ps.hash(p.key, p.value), slot)
 	p.key.values.Remove(slot)
+	p.key.verdicts.forget(slot)
 	if p.key.values.IsEmpty() {
 		delete(ps.keys, p.key.keyName)
 		ps.bytes -= p.key.bytes()

@@ -180,10 +180,11 @@ func (w *walk) sortByValueCount(conditions []*match.Condition) {
 	slices.SortFunc(conditions, func(a, b *match.Condition) int { return cmp.Compare(count(a), count(b)) })
 }
 
-// untested is a pair and its value, which can be read without the lock.
-type untested struct {
-	slot  uint32
-	value string
+// valueTest is that of a pair's value, which can be read without the lock.
+type valueTest struct {
+	value    string
+	slot     uint32
+	accepted bool
 }
 
 // testedTerm returns the term for a condition that does not list its values, as far as it matters beside other terms.
@@ -192,22 +193,38 @@ func (w *walk) testedTerm(condition *match.Condition, others []*term, afterPatte
 	if t.key == nil {
 		return t
 	}
-	var batch []untested
+	allow := func(slot uint32) bool {
+		if p := w.x.pairs.at(slot); p.key == t.key {
+			t.allow(slot, p)
+		}
+		return true
+	}
+	accepted, untested, remembered := t.key.verdicts.recall(condition, w.pairsToTest(t.key, others), w.x.fewestRemembered)
+	w.each(accepted, allow)
+
+	batch := make([]valueTest, 0, min(untested.GetCardinality(), uint64(2*w.x.sliceSteps)))
 	testBatch := func() {
-		w.pause(func() (err error) {
-			batch, err = keepAccepted(w.ctx, condition, batch, afterPattern)
-			return err
+		w.pause(func() error { return testValues(w.ctx, condition, batch, afterPattern) })
+		if w.err != nil {
+			return
+		}
+		batch = slices.DeleteFunc(batch, func(test valueTest) bool {
+			p := w.x.pairs.at(test.slot)
+			return p.key != t.key || p.value != test.value
 		})
-		for _, accepted := range batch {
-			if p := w.x.pairs.at(accepted.slot); p.key == t.key {
-				t.allow(accepted.slot, p)
+		for _, test := range batch {
+			if test.accepted {
+				allow(test.slot)
 			}
+		}
+		if remembered != nil {
+			t.key.verdicts.record(remembered, batch)
 		}
 		batch = batch[:0]
 	}
-	w.each(w.pairsToTest(t.key, others), func(slot uint32) bool {
+	w.each(untested, func(slot uint32) bool {
 		if p := w.x.pairs.at(slot); p.key == t.key {
-			batch = append(batch, untested{slot: slot, value: p.value})
+			batch = append(batch, valueTest{slot: slot, value: p.value})
 		}
 		if len(batch) == 2*w.x.sliceSteps { // so that every other pause is one that gives way
 			testBatch()
@@ -237,20 +254,16 @@ func (w *walk) pairsToTest(k *key, terms []*term) *roaring.Bitmap {
 	return pairs
 }
 
-// keepAccepted filters a batch in place.
-func keepAccepted(ctx context.Context, condition *match.Condition, batch []untested, afterPattern func() error) ([]untested, error) {
-	kept := batch[:0]
-	for _, pair := range batch {
-		accepted, err := condition.Accepts(pair.value)
+// testValues gives each test of a batch its result.
+func testValues(ctx context.Context, condition *match.Condition, batch []valueTest, afterPattern func() error) (err error) {
+	for i := range batch {
+		batch[i].accepted, err = condition.Accepts(batch[i].value)
 		if err == nil && afterPattern != nil {
 			err = afterPattern()
 		}
 		if err := cmp.Or(err, ctx.Err()); err != nil {
-			return nil, err
-		}
-		if accepted {
-			kept = append(kept, pair)
+			return err
 		}
 	}
-	return kept, nil
+	return ctx.Err()
 }

@@ -32,6 +32,7 @@ type changing struct {
 func newChanging(seed int) *changing {
 	c := &changing{r: gtstest.Rand(seed), x: New(), m: model{}}
 	c.x.sliceSteps = 1 + c.r.IntN(6)
+	c.x.fewestRemembered = c.r.Uint64N(4)
 	for range 150 {
 		c.m.change(c.r, c.x, &c.order)
 	}
@@ -76,8 +77,8 @@ func checkRead[T comparable](t *testing.T, c *changing, truth func() []fact[T], 
 func TestASearchIsRightWhileTheIndexChanges(t *testing.T) {
 	for seed := range 200 {
 		c := newChanging(seed)
-		for range 4 {
-			q := randomQuery(t, c.r)
+		queries := []*Query{randomQuery(t, c.r), randomQuery(t, c.r), randomQuery(t, c.r), randomQuery(t, c.r)}
+		for _, q := range slices.Repeat(queries, 2) { // the second time with verdicts from the first
 			q.Active = gts.AllTime()
 			truth := func() (facts []fact[keys.ID]) {
 				for _, id := range c.m.search(t, q) {
@@ -192,8 +193,41 @@ func TestEveryLongReadPausesAndStopsWithItsContext(t *testing.T) {
 	require.Empty(t, manyClasses.walks.all)
 }
 
+func TestAPatternIsTestedOnEachValueOnce(t *testing.T) {
+	const hosts = 2000
+	x := wide(hosts, 1)
+	tests := 0
+	found := func(selector string) int {
+		tests = 0
+		q := queryOf(t, selector)
+		q.AfterPattern = func() error {
+			tests++
+			return nil
+		}
+		return len(search(t, x, new(sync.Mutex), q))
+	}
+	require.Equal(t, []int{20, hosts}, []int{found("c0{host~.*77}"), tests})
+	require.Equal(t, []int{20, 0}, []int{found("c0{host~.*77}"), tests})
+
+	// Each new value takes the slot of the one before, but not its verdict.
+	id := search(t, x, new(sync.Mutex), queryOf(t, "c0{host=host-77}"))[0]
+	for _, c := range []struct {
+		host string
+		want int
+	}{{"other", 19}, {"other-77", 20}} {
+		x.Remove(x.Get(id))
+		x.Add(id, &gts.Series{App: "app", Class: "c0", Labels: gts.Labels{{Key: "host", Value: c.host}}})
+		require.Equal(t, []int{c.want, 1}, []int{found("c0{host~.*77}"), tests})
+	}
+
+	for i := range conditionsRemembered {
+		found(fmt.Sprintf("c0{host~.*%d}", i))
+	}
+	require.Equal(t, []int{20, hosts}, []int{found("c0{host~.*77}"), tests})
+}
+
 func TestPagesOfMatches(t *testing.T) {
-	for _, x := range []*Index{wide(700, 2), wide(1, 1400), wide(30, 1)} {
+	for _, x := range []*Index{wide(700, 2), wide(1, 1400), wide(30, 1), wide(8000, 1)} {
 		m, err := x.Search(t.Context(), through(new(sync.Mutex)), &Query{AnyApp: true})
 		require.NoError(t, err)
 		all := idsOf(t, m, 0, math.MaxInt64)
@@ -213,6 +247,7 @@ func TestWhatASearchHoldsIsSmallAndLeased(t *testing.T) {
 	const series = 100_000
 	x := wide(series/10, 10)
 	find := func(pool *memory.Pool, count int64) (allocated uint64, leased int64, err error) {
+		x.pairs.key("app", "host").verdicts.all = nil // so that each tests every value
 		access := Access{Lock: new(sync.Mutex), Lease: pool.Lease(t.Context(), "app")}
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)

@@ -12,8 +12,12 @@ import (
 	"github.com/weftdb/weft/pkg/gts"
 )
 
-// sendBytes is how much of an answer is laid out before it is sent.
-const sendBytes = 64 << 10
+const (
+	// sendBytes is how much of an answer is laid out before it is sent.
+	sendBytes = 64 << 10
+	// usualBytes is the room that an answer starts with.
+	usualBytes = 4 << 10
+)
 
 // answer is the reply to a request that has succeeded.
 type answer struct {
@@ -23,7 +27,7 @@ type answer struct {
 }
 
 func (a *answer) write(w io.Writer) error {
-	out := &output{to: w}
+	out := &output{to: w, pending: make([]byte, 0, usualBytes)}
 	out.text(`{"status":"success","data":`)
 	a.data(out)
 	if len(a.warnings) > 0 {
@@ -41,6 +45,7 @@ func (a *answer) write(w io.Writer) error {
 
 // output lays out JSON, and sends it in parts. It keeps the first error.
 type output struct {
+	// to is nil in one that lays out a part of another's list.
 	to      io.Writer
 	pending []byte
 	err     error
@@ -56,16 +61,20 @@ func (o *output) send() {
 // writeList writes an array. It stops early once the client has gone.
 func writeList[T any](o *output, items []T, write func(*output, T)) {
 	o.text("[")
+	writeItems(o, items, write)
+	o.text("]")
+}
+
+func writeItems[T any](o *output, items []T, write func(*output, T)) {
 	for i := 0; i < len(items) && o.err == nil; i++ {
 		if i > 0 {
 			o.text(",")
 		}
 		write(o, items[i])
-		if len(o.pending) >= sendBytes {
+		if len(o.pending) >= sendBytes && o.to != nil {
 			o.send()
 		}
 	}
-	o.text("]")
 }
 
 // text writes what is JSON already.
@@ -92,9 +101,9 @@ func (o *output) value(v parser.Value) {
 	o.text(`,"result":`)
 	switch v := v.(type) {
 	case promql.Matrix:
-		writeList(o, v, (*output).series)
+		writeLongList(o, v, (*output).series, weighSeries)
 	case promql.Vector:
-		writeList(o, v, (*output).element)
+		writeLongList(o, v, (*output).element, weighElement)
 	case promql.Scalar:
 		o.sample(promql.FPoint{T: v.T, F: v.V})
 	case promql.String:

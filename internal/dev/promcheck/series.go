@@ -28,6 +28,16 @@ type series struct {
 	values map[int64]gts.Value
 	// next gives the value after the last.
 	next func() gts.Value
+	// isDense says that it has many points and few accidents, so that most of its blocks have summaries that a query can use.
+	isDense bool
+}
+
+// rarity returns in how many of its points an accident comes once, if it does so in so many of another series'.
+func (s *series) rarity(usual int) int {
+	if s.isDense {
+		return 50 * usual
+	}
+	return usual
 }
 
 // load writes random series, with gaps, resets, stale markers, deletes and late points, of which some are packed and some in heads.
@@ -39,8 +49,8 @@ func load(u suite.User, r *rand.Rand) promql.Matrix {
 		lines := late
 		late = nil
 		for _, s := range all {
-			for _, t := range randomTimes(r, origin+half*length/2) {
-				if half == 0 && r.IntN(30) == 0 {
+			for _, t := range s.randomTimes(r, origin+half*length/2) {
+				if half == 0 && r.IntN(s.rarity(30)) == 0 {
 					late = s.add(late, r, t)
 				} else {
 					lines = s.add(lines, r, t)
@@ -74,7 +84,7 @@ func randomSeries(r *rand.Rand) (all []*series) {
 	}
 	for i := range 20 {
 		job, instance := fmt.Sprint("job", i%3), fmt.Sprint("host", i)
-		add("requests_total", counter(r), "job", job, "instance", instance)
+		add("requests_total", counter(r, 60), "job", job, "instance", instance)
 		if i%4 > 0 {
 			add("temperature", gauge(r, i%5 == 0), "job", job, "instance", instance, "Zone", fmt.Sprint("z", i%2))
 		} else {
@@ -83,20 +93,26 @@ func randomSeries(r *rand.Rand) (all []*series) {
 	}
 	for i := range 2 {
 		for _, bound := range []string{"0.1", "1", "+Inf"} {
-			add("latency_bucket", counter(r), "job", "job0", "instance", fmt.Sprint("host", i), "le", bound)
+			add("latency_bucket", counter(r, 60), "job", "job0", "instance", fmt.Sprint("host", i), "le", bound)
 		}
 	}
 	for i := range 5 {
 		add("wait", histograms(r, i), "job", fmt.Sprint("job", i%2), "instance", fmt.Sprint("host", 30+i))
 	}
+	dense := len(all)
+	add("requests_total", counter(r, 3000), "job", "job1", "instance", "host21")
+	add("temperature", gauge(r, false), "job", "job2", "instance", "host21")
+	for _, s := range all[dense:] {
+		s.isDense = true
+	}
 	return all
 }
 
-// counter gives longs that rise, and now and then start again.
-func counter(r *rand.Rand) func() gts.Value {
+// counter gives longs that rise, and start again about once in so many.
+func counter(r *rand.Rand, resetEvery int) func() gts.Value {
 	count := r.Int64N(1000)
 	return func() gts.Value {
-		if r.IntN(60) == 0 {
+		if r.IntN(resetEvery) == 0 {
 			count = 0
 		}
 		count += r.Int64N(50)
@@ -117,9 +133,12 @@ func gauge(r *rand.Rand, wild bool) func() gts.Value {
 }
 
 // randomTimes returns those of half the length, from a start on: even or not, close or far apart, and with gaps.
-func randomTimes(r *rand.Rand, start int64) (times []int64) {
+func (s *series) randomTimes(r *rand.Rand, start int64) (times []int64) {
 	step := gtstest.Pick[int64](r, 2_000, 15_000, 15_000, 15_000, 60_000, 60_000, 60_000, 400_000)
 	jitter := gtstest.Pick[int64](r, 1, 500)
+	if s.isDense {
+		step = 500
+	}
 	for t := start; t < start+length/2; t += step {
 		if r.Int64N(length) < 2*step {
 			t += step * r.Int64N(900_000/step+1)
@@ -133,7 +152,7 @@ func randomTimes(r *rand.Rand, start int64) (times []int64) {
 // add gives the series a point, and appends its line.
 func (s *series) add(lines []byte, r *rand.Rand, millis int64) []byte {
 	value := s.next()
-	if r.IntN(100) == 0 {
+	if r.IntN(s.rarity(100)) == 0 {
 		value = gts.Value{Kind: gts.KindDouble, Bits: gts.StaleBits}
 	}
 	s.values[millis] = value

@@ -11,6 +11,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"sync"
 	"time"
 
 	"github.com/prometheus/prometheus/promql"
@@ -49,6 +50,8 @@ type Engine struct {
 	parser      parser.Parser
 	ofRecord    *promql.Engine
 	evaluations *fair.Slots
+	// sliders holds *slider, which keep their memory from one batch to the next.
+	sliders sync.Pool
 }
 
 // New returns an engine.
@@ -63,7 +66,9 @@ func New(c Config) *Engine {
 		EnableNegativeOffset:     true,
 		Parser:                   p,
 	})
-	return &Engine{config: c, parser: p, ofRecord: ofRecord, evaluations: fair.NewSlots(c.Evaluations)}
+	e := &Engine{config: c, parser: p, ofRecord: ofRecord, evaluations: fair.NewSlots(c.Evaluations)}
+	e.sliders.New = func() any { return new(slider) }
+	return e
 }
 
 // Source is what one request reads, and what it counts against.
@@ -94,7 +99,7 @@ type Result struct {
 // Evaluate fails with fault.Invalid if the query is none, with fault.Unprocessable if it has no value on these series,
 // and with fault.TooLarge past a limit.
 func (e *Engine) Evaluate(ctx context.Context, source Source, r Request) (Result, error) {
-	read := newReader(source)
+	read := e.newReader(source)
 	if err := checkSize(ctx, &read.compiler, r.Query); err != nil {
 		return Result{}, err
 	}
@@ -153,7 +158,7 @@ func (e *Engine) explain(err error, raw *rawStorage) error {
 
 // Format returns a query laid out as Prometheus does it. It grows the lease by what parsing takes.
 func (e *Engine) Format(ctx context.Context, lease *memory.Lease, text string) (string, error) {
-	if err := checkSize(ctx, &newReader(Source{Lease: lease}).compiler, text); err != nil {
+	if err := checkSize(ctx, &e.newReader(Source{Lease: lease}).compiler, text); err != nil {
 		return "", err
 	}
 	expression, err := e.parser.ParseExpr(text)

@@ -10,9 +10,6 @@ import (
 	"github.com/prometheus/prometheus/promql/parser"
 	"github.com/prometheus/prometheus/schema"
 	"github.com/prometheus/prometheus/util/kahansum"
-
-	"github.com/weftdb/weft/internal/query/compute"
-	"github.com/weftdb/weft/internal/storage/record"
 )
 
 // largestSummand is so low that no number of series can add up to an infinity.
@@ -30,26 +27,38 @@ func canFold(a *parser.AggregateExpr) bool {
 	return false
 }
 
+// groupingOf returns the filter of the labels by which an aggregation groups series that have those which another keeps.
+func groupingOf(a *parser.AggregateExpr, input labelFilter) labelFilter {
+	if a.Without {
+		return func(key string) bool { return !schema.IsMetadataLabel(key) && !slices.Contains(a.Grouping, key) }
+	}
+	return func(key string) bool { return slices.Contains(a.Grouping, key) && input.keeps(key) }
+}
+
 // fold aggregates rows as their batches are done. It takes them in the order of the batches, so that a sum is the same in every run.
 // add is safe for concurrent use.
 type fold struct {
 	op     parser.ItemType
-	series []*record.Series
-	keeps  func(key string) bool
-	job    *compute.Job
-	// groupOf has the index of each series' group, and firsts the first series of each group.
-	groupOf, firsts []int
+	reader *reader
 
 	// mu guards the fields below it.
-	mu     sync.Mutex
-	groups []group
-	// early holds the rows of the batches that were done before their turn, which is next's.
-	early map[int][]row
+	mu      sync.Mutex
+	groups  []group
+	groupOf map[name]int
+	// early holds the batches that were done before their turn, which is next's.
+	early map[int]*doneBatch
 	next  int
+}
+
+// doneBatch is the rows of one, and the name of each series' group.
+type doneBatch struct {
+	slider *slider
+	names  []name
 }
 
 // group has a total for each step, from first on, at which any of its series has a value.
 type group struct {
+	name   name
 	first  int64
 	totals []total
 }
@@ -59,65 +68,40 @@ type total struct {
 	value, compensation float64
 }
 
-// newFold returns one for series of whose labels the rows have those that inputKeeps accepts, or all if it is nil.
-func newFold(a *parser.AggregateExpr, series []*record.Series, inputKeeps func(string) bool, job *compute.Job) *fold {
-	keeps := func(key string) bool {
-		if a.Without {
-			return !schema.IsMetadataLabel(key) && !slices.Contains(a.Grouping, key)
-		}
-		return slices.Contains(a.Grouping, key) && (inputKeeps == nil || inputKeeps(key))
-	}
-	f := &fold{op: a.Op, series: series, keeps: keeps, job: job, early: map[int][]row{}}
-	f.groupOf, f.firsts = groupsOf(series, keeps)
-	f.groups = make([]group, len(f.firsts))
-	return f
+func newFold(op parser.ItemType, r *reader) *fold {
+	return &fold{op: op, reader: r, groupOf: map[name]int{}, early: map[int]*doneBatch{}}
 }
 
-// groupsOf sorts series out by the labels whose keys keep accepts. It returns the index of each one's group, and each group's first series.
-func groupsOf(series []*record.Series, keep func(key string) bool) (groupOf, firsts []int) {
-	const separator = 0xff // which is no part of UTF-8
-	groupOf = make([]int, len(series))
-	byKey := map[string]int{}
-	var n namer
-	var key []byte
-	for i, s := range series {
-		key = key[:0]
-		for _, l := range n.kept(s, keep) {
-			key = append(append(key, l.Key...), separator)
-			key = append(append(key, l.Value...), separator)
-		}
-		index, known := byKey[string(key)]
-		if !known {
-			index = len(firsts)
-			byKey[string(key)] = index
-			firsts = append(firsts, i)
-		}
-		groupOf[i] = index
-	}
-	return groupOf, firsts
-}
-
-// add takes the rows of a batch, and has the job count what the fold holds.
-func (f *fold) add(batch int, rows []row) error {
+// add takes over the slider of a batch, and has the job count what the fold holds.
+func (f *fold) add(batch *roster, s *slider) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	f.early[batch] = rows
-	more := 0
-	for _, r := range rows {
-		more += len(r.values)
-	}
-	for due, done := f.early[f.next]; done; due, done = f.early[f.next] {
+	f.early[batch.number] = &doneBatch{slider: s, names: batch.names}
+	more := len(s.values)
+	for due := f.early[f.next]; due != nil; due = f.early[f.next] {
 		delete(f.early, f.next)
 		f.next++
-		for _, r := range due {
-			g := &f.groups[f.groupOf[r.series]]
+		for _, r := range due.slider.rows {
+			g := f.group(due.names[r.series])
 			more += g.cover(r.values[len(r.values)-1].step, r.values[0].step) - len(r.values)
 			if err := g.add(f.op, r.values); err != nil {
 				return err
 			}
 		}
+		f.reader.sliders.Put(due.slider)
 	}
-	return f.job.Hold(more)
+	return f.reader.Job.Hold(more)
+}
+
+// group returns that of a name, which is valid until the next call.
+func (f *fold) group(n name) *group {
+	index, known := f.groupOf[n]
+	if !known {
+		index = len(f.groups)
+		f.groupOf[n] = index
+		f.groups = append(f.groups, group{name: n})
+	}
+	return &f.groups[index]
 }
 
 // cover has totals for the steps from first to last, and returns how many it has added.
@@ -154,21 +138,17 @@ func (g *group) add(op parser.ItemType, values []stepValue) error {
 	return nil
 }
 
-// result returns a series for each group, which may be empty. Every batch must have been added.
-func (f *fold) result(steps grid) promql.Matrix {
-	result := make(promql.Matrix, len(f.groups))
-	var n namer
+// result returns a series for each group. Every batch must have been added.
+func (f *fold) result(steps grid) []outcome {
+	result := make([]outcome, len(f.groups))
 	for i, g := range f.groups {
-		if len(g.totals) == 0 {
-			continue
-		}
 		samples := make([]promql.FPoint, 0, len(g.totals))
 		for j, t := range g.totals {
 			if t.count > 0 {
 				samples = append(samples, promql.FPoint{T: steps.at(g.first + int64(j)), F: t.result(f.op)})
 			}
 		}
-		result[i] = promql.Series{Metric: n.name(f.series[f.firsts[i]], f.keeps), Floats: samples}
+		result[i] = outcome{name: g.name, samples: samples}
 		f.groups[i] = group{}
 	}
 	return result

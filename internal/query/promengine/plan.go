@@ -35,7 +35,7 @@ type planner struct {
 func (p *planner) run(ctx context.Context, s *parser.EvalStmt) (parser.Value, error) {
 	g := gridOf(s)
 	p.mostSteps = g.steps
-	whole, err := p.pushDown(ctx, s.Expr, g, p.pushes)
+	whole, err := p.pushDown(ctx, s.Expr, g, p.pushes, nil)
 	switch {
 	case err != nil:
 		return nil, err
@@ -52,8 +52,9 @@ func (p *planner) run(ctx context.Context, s *parser.EvalStmt) (parser.Value, er
 }
 
 // rewrite replaces an expression by its result if it can be pushed down, and otherwise does so with its parts.
-func (p *planner) rewrite(ctx context.Context, e *parser.Expr, g grid, pushes bool) error {
-	result, err := p.pushDown(ctx, *e, g, pushes)
+// ranked, unless it is nil, is the ranking whose operand it is.
+func (p *planner) rewrite(ctx context.Context, e *parser.Expr, g grid, pushes bool, ranked *ranking) error {
+	result, err := p.pushDown(ctx, *e, g, pushes, ranked)
 	if err != nil {
 		return err
 	}
@@ -75,6 +76,9 @@ func (p *planner) rewriteParts(ctx context.Context, e parser.Expr, g grid, pushe
 	case *parser.BinaryExpr:
 		parts = append(parts, &e.LHS, &e.RHS)
 	case *parser.AggregateExpr:
+		if ranked := rankingOf(e); ranked != nil {
+			return p.rewrite(ctx, &e.Expr, g, pushes, ranked)
+		}
 		parts = append(parts, &e.Expr, &e.Param)
 	case *parser.Call:
 		pushes = pushes && !looksAtSelectors(e)
@@ -96,7 +100,7 @@ func (p *planner) rewriteParts(ctx context.Context, e parser.Expr, g grid, pushe
 		parts = append(parts, &e.Expr)
 	}
 	for _, part := range parts {
-		if err := p.rewrite(ctx, part, g, pushes); err != nil {
+		if err := p.rewrite(ctx, part, g, pushes, nil); err != nil {
 			return err
 		}
 	}
@@ -116,7 +120,8 @@ func looksAtSelectors(call *parser.Call) bool {
 }
 
 // pushDown returns the value of an expression on a grid, sorted by labels, or nil if the engine must evaluate it.
-func (p *planner) pushDown(ctx context.Context, e parser.Expr, g grid, pushes bool) (promql.Matrix, error) {
+// For a ranking it leaves out series that cannot win a place.
+func (p *planner) pushDown(ctx context.Context, e parser.Expr, g grid, pushes bool, ranked *ranking) (promql.Matrix, error) {
 	if !pushes || g.steps == 0 {
 		return nil, nil
 	}
@@ -131,7 +136,15 @@ func (p *planner) pushDown(ctx context.Context, e parser.Expr, g grid, pushes bo
 	if w == nil {
 		return nil, nil
 	}
-	return (&pushdown{reader: p.reader, window: w, aggregation: aggregation, notes: &p.notes}).run(ctx)
+	pushed := &pushdown{reader: p.reader, window: w, aggregation: aggregation, notes: &p.notes}
+	result, ok, err := pushed.run(ctx)
+	if !ok {
+		return nil, err
+	}
+	if ranked != nil {
+		result = ranked.contenders(result)
+	}
+	return p.reader.matrixOf(ctx, result)
 }
 
 // reserve grows the lease for more samples in the engine, which never holds more than its limit.

@@ -9,15 +9,25 @@ import (
 
 	"github.com/prometheus/prometheus/promql"
 	"github.com/prometheus/prometheus/promql/parser"
-	"github.com/prometheus/prometheus/schema"
 	"github.com/prometheus/prometheus/util/annotations"
 
-	"github.com/weftdb/weft/internal/storage/record"
+	"github.com/weftdb/weft/internal/query/compute"
+	"github.com/weftdb/weft/internal/storage/cells"
 	"github.com/weftdb/weft/pkg/gts"
 )
 
-// errHasHistogram ends a pushdown, whose kernels know only floats.
-var errHasHistogram = errors.New("a series has a native histogram")
+var (
+	// errHasHistogram ends a pushdown, whose kernels know only floats.
+	errHasHistogram = errors.New("a series has a native histogram")
+	// errInexact ends a pushdown that must do without summaries.
+	errInexact = errors.New("the rounding of a summary may show")
+)
+
+// outcome is a series of a pushdown's result. It has at least one sample.
+type outcome struct {
+	name    name
+	samples []promql.FPoint
+}
 
 // pushdown evaluates a window, and perhaps an aggregation of it.
 type pushdown struct {
@@ -26,78 +36,93 @@ type pushdown struct {
 	// aggregation may be nil.
 	aggregation *parser.AggregateExpr
 
-	series []*record.Series
-	// Without an aggregation result has a place for each of the series. With one their rows go to fold.
-	result promql.Matrix
-	fold   *fold
+	// standIns is nil if summaries are not used.
+	standIns standIns
+	// With an aggregation the rows go to fold.
+	fold *fold
 
-	// mu guards notes.
+	// mu guards the fields below it.
 	mu    sync.Mutex
 	notes *annotations.Annotations
+	// batches has, without an aggregation, the outcomes of each.
+	batches [][]outcome
 }
 
-// run returns the result, sorted by labels, or nil if only Prometheus's engine can tell what it is.
-func (p *pushdown) run(ctx context.Context) (_ promql.Matrix, err error) {
+// run returns the result, sorted by name, unless only Prometheus's engine can tell what it is.
+func (p *pushdown) run(ctx context.Context) (result []outcome, ok bool, err error) {
 	if p.reader.withHistograms == p.window.selector {
-		return nil, nil
+		return nil, false, nil
 	}
-	span := p.window.span()
-	p.series, err = p.reader.find(ctx, p.window.selector.LabelMatchers, span)
-	if err != nil || p.namesCollide() {
-		return nil, err
-	}
+	e := &enroller{reader: p.reader, window: p.window, namer: namer{filter: p.window.filter()}}
 	if p.aggregation != nil {
-		p.fold = newFold(p.aggregation, p.series, p.keeps(), p.reader.Job)
-	} else {
-		p.result = make(promql.Matrix, len(p.series))
+		e.namer.filter = groupingOf(p.aggregation, p.window.filter())
+	}
+	e.selector, err = p.reader.compile(ctx, p.window.selector.LabelMatchers)
+	if err != nil {
+		return nil, false, err
 	}
 
-	lazy := p.window.takesNewest() && p.window.grid.steps == 1
-	err = p.reader.read(ctx, p.series, span, lazy, func(batch int) consumer {
-		c := &pushdownConsumer{pushdown: p, batch: batch}
-		c.slider = newSlider(p.window, p.window.newKernel(&c.notes))
-		return c
-	})
-	switch {
-	case errors.Is(err, errHasHistogram):
-		p.reader.withHistograms = p.window.selector
-		return nil, p.reader.Job.Match(-len(p.series)) // the engine finds them again
-	case errors.Is(err, errMayOverflow):
-		return nil, nil
+	// Each way of giving up leads to a more careful attempt, and cannot happen there.
+	find := e.stream
+	p.standIns = p.window.standIns()
+	for {
+		result, err = p.attempt(ctx, find)
+		switch {
+		case err == nil:
+			sortByText(result, func(o *outcome) name { return o.name })
+			return result, true, nil
+		case errors.Is(err, errNamesMayCollide):
+			find = e.gather
+		case errors.Is(err, errInexact):
+			p.standIns = nil
+		case errors.Is(err, errHasHistogram):
+			p.reader.withHistograms = p.window.selector
+			fallthrough
+		case errors.Is(err, errMayOverflow), errors.Is(err, errNamesCollide):
+			e.reset()
+			return nil, false, nil
+		default:
+			return nil, false, err
+		}
+		e.reset()
+	}
+}
+
+// attempt returns the result in any order. It reads the first series while the others are still being found.
+func (p *pushdown) attempt(ctx context.Context, find func(context.Context, func([]*roster)) error) ([]outcome, error) {
+	p.batches = nil
+	if p.aggregation != nil {
+		p.fold = newFold(p.aggregation.Op, p.reader)
+	}
+	switch err := overlap(ctx, find, p.read); {
 	case err != nil:
 		return nil, err
 	case p.fold != nil:
-		p.result = p.fold.result(p.window.grid)
+		return p.fold.result(p.window.grid), nil
 	}
-	return sortedWithSamples(p.result), nil
+	return slices.Concat(p.batches...), nil
 }
 
-// keeps returns what says whether the window's result has a label, or nil if it has all.
-func (p *pushdown) keeps() func(key string) bool {
-	if p.window.keepsName() {
-		return nil
-	}
-	return func(key string) bool { return !schema.IsMetadataLabel(key) }
-}
-
-// namesCollide reports whether two series have the same labels in the window's result. The engine then joins them, or fails.
-func (p *pushdown) namesCollide() bool {
-	differsInMetadata := func(s *record.Series) bool {
-		return s.Class != p.series[0].Class || slices.ContainsFunc(s.Labels, func(l gts.Label) bool { return schema.IsMetadataLabel(l.Key) })
-	}
-	if p.window.keepsName() || !slices.ContainsFunc(p.series, differsInMetadata) {
-		return false
-	}
-	_, firsts := groupsOf(p.series, p.keeps())
-	return len(firsts) < len(p.series)
+// read reads some batches on every core.
+func (p *pushdown) read(ctx context.Context, rosters []*roster) error {
+	how := reading{span: p.window.span(), lazy: p.window.ofNewest && p.window.grid.steps == 1}
+	return p.reader.Job.Parallel(ctx, len(rosters), func(w *compute.Worker, i int) error {
+		c := &pushdownConsumer{pushdown: p, roster: rosters[i], slider: p.reader.sliders.Get().(*slider)}
+		c.slider.reset(p.window, p.window.newFunction(&c.notes))
+		batch := c.roster.batch
+		c.roster.batch = nil // so that its heads can be freed once it is read
+		return p.reader.read(w, batch, how, c)
+	})
 }
 
 // pushdownConsumer is the consumer of one batch.
 type pushdownConsumer struct {
 	pushdown *pushdown
-	batch    int
-	slider   *slider
-	notes    annotations.Annotations
+	roster   *roster
+	// slider is nil once the batch is finished. kept is then how many samples the consumer has left in the result.
+	slider *slider
+	kept   int
+	notes  annotations.Annotations
 	// metHistogram has it take no more blocks, and fail.
 	metHistogram bool
 }
@@ -107,33 +132,62 @@ func (c *pushdownConsumer) add(series int, block *gts.Points) bool {
 	return !c.metHistogram && c.slider.add(series, block)
 }
 
-func (c *pushdownConsumer) held() int { return c.slider.held() }
+func (c *pushdownConsumer) summarized() func(int, *cells.Summary) (taken, more bool) {
+	standIns := c.pushdown.standIns
+	if standIns == nil {
+		return nil
+	}
+	return func(series int, s *cells.Summary) (bool, bool) { return c.slider.addSummary(series, s, standIns) }
+}
+
+func (c *pushdownConsumer) held() int {
+	if c.slider == nil {
+		return c.kept
+	}
+	return c.slider.held()
+}
 
 func (c *pushdownConsumer) finish() error {
-	if c.metHistogram {
+	p, s := c.pushdown, c.slider
+	c.slider = nil
+	s.finish()
+	switch {
+	case c.metHistogram:
 		return errHasHistogram
+	case s.isInexact:
+		return errInexact
 	}
-	p := c.pushdown
-	rows := c.slider.rows()
-	c.noteGauges(rows)
-	p.mu.Lock()
-	p.notes.Merge(c.notes)
-	p.mu.Unlock()
-
+	c.noteGauges(s.rows)
+	if len(c.notes) > 0 {
+		p.mu.Lock()
+		p.notes.Merge(c.notes)
+		p.mu.Unlock()
+	}
 	if p.fold != nil {
-		c.slider.values = nil // the fold counts them from here on
-		return p.fold.add(c.batch, rows)
+		return p.fold.add(c.roster, s)
 	}
-	var n namer
-	keep := p.keeps()
-	for _, r := range rows {
-		samples := make([]promql.FPoint, 0, len(r.values))
-		for _, v := range slices.Backward(r.values) {
-			samples = append(samples, promql.FPoint{T: p.window.grid.at(v.step), F: v.value})
-		}
-		p.result[r.series] = promql.Series{Metric: n.name(p.series[r.series], keep), Floats: samples}
-	}
+
+	outcomes := c.outcomesOf(s)
+	c.kept = len(s.values)
+	p.reader.sliders.Put(s)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.batches = append(p.batches, outcomes)
 	return nil
+}
+
+// outcomesOf returns those of a slider's rows, in new memory.
+func (c *pushdownConsumer) outcomesOf(s *slider) []outcome {
+	outcomes := make([]outcome, len(s.rows))
+	room := make([]promql.FPoint, 0, len(s.values))
+	for i, r := range s.rows {
+		for _, v := range slices.Backward(r.values) {
+			room = append(room, promql.FPoint{T: c.pushdown.window.grid.at(v.step), F: v.value})
+		}
+		outcomes[i] = outcome{name: c.roster.names[r.series], samples: slices.Clip(room)}
+		room = room[len(room):]
+	}
+	return outcomes
 }
 
 // noteGauges gives Prometheus's hint about a rate of what is not named like a counter.
@@ -144,14 +198,14 @@ func (c *pushdownConsumer) noteGauges(rows []row) {
 	}
 	noted := ""
 	for _, r := range rows {
-		name := c.pushdown.series[r.series].Class
-		if name == noted {
+		class := c.roster.classOf(r.series)
+		if class == noted {
 			continue
 		}
-		noted = name
-		endsName := func(suffix string) bool { return strings.HasSuffix(name, suffix) }
+		noted = class
+		endsName := func(suffix string) bool { return strings.HasSuffix(class, suffix) }
 		if !slices.ContainsFunc([]string{"_total", "_sum", "_count", "_bucket"}, endsName) {
-			c.notes.Add(annotations.NewPossibleNonCounterInfo(name, w.call.Args[0].PositionRange()))
+			c.notes.Add(annotations.NewPossibleNonCounterInfo(class, w.call.Args[0].PositionRange()))
 		}
 	}
 }

@@ -10,6 +10,9 @@ import (
 	"github.com/prometheus/prometheus/storage"
 	"github.com/prometheus/prometheus/util/annotations"
 
+	"github.com/weftdb/weft/internal/query"
+	"github.com/weftdb/weft/internal/query/compute"
+	"github.com/weftdb/weft/internal/storage/cells"
 	"github.com/weftdb/weft/internal/storage/record"
 	"github.com/weftdb/weft/internal/wire/prom"
 	"github.com/weftdb/weft/pkg/gts"
@@ -43,7 +46,13 @@ func (r *rawStorage) load(ctx context.Context, matchers []*labels.Matcher, span 
 		return nil, err
 	}
 	loaded := make(promql.Matrix, len(series))
-	err = r.reader.read(ctx, series, span, false, func(int) consumer { return &rawLoader{series: series, loaded: loaded, current: -1} })
+	batches := r.reader.View.Batches(record.IDs(series), query.Hints{Parallel: true})
+	err = r.reader.Job.Parallel(ctx, len(batches), func(w *compute.Worker, i int) error {
+		batch := batches[i]
+		batches[i] = nil // so that its heads can be freed once it is read
+		loader := &rawLoader{series: series[batch.First:], loaded: loaded[batch.First:], current: -1}
+		return r.reader.read(w, batch, reading{span: span}, loader)
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -96,7 +105,8 @@ type rawLoader struct {
 	// histograms has those of the current series, the newest first.
 	histograms []promql.HPoint
 	decoded    gts.Histogram
-	namer      namer
+	name       []byte
+	builder    labels.ScratchBuilder
 	// finished is the number of floats of the series before the current one, and the size in floats of all histograms.
 	finished int
 	err      error
@@ -136,7 +146,9 @@ func (l *rawLoader) addHistogram(t int64, stored []byte) error {
 	return nil
 }
 
-func (l *rawLoader) held() int { return l.finished + len(l.samples.all()) }
+func (*rawLoader) summarized() func(int, *cells.Summary) (taken, more bool) { return nil }
+
+func (l *rawLoader) held() int { return l.finished + l.samples.len() }
 
 func (l *rawLoader) finish() error {
 	l.endSeries()
@@ -144,10 +156,12 @@ func (l *rawLoader) finish() error {
 }
 
 func (l *rawLoader) endSeries() {
-	if all := l.samples.all(); len(all)+len(l.histograms) > 0 {
+	if s := &l.samples; s.len()+len(l.histograms) > 0 {
 		slices.Reverse(l.histograms)
-		l.loaded[l.current] = promql.Series{Metric: l.namer.name(l.series[l.current], nil), Floats: slices.Clone(all), Histograms: l.histograms}
-		l.finished += len(all)
+		l.name = appendName(l.name[:0], l.series[l.current], nil)
+		floats := appendPoints(nil, s.times[s.from:], s.values[s.from:])
+		l.loaded[l.current] = promql.Series{Metric: name(l.name).labels(&l.builder), Floats: floats, Histograms: l.histograms}
+		l.finished += len(floats)
 	}
 	l.samples.reset()
 	l.histograms = nil

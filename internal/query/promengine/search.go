@@ -3,7 +3,6 @@ package promengine
 import (
 	"context"
 	"errors"
-	"maps"
 	"slices"
 
 	"github.com/prometheus/prometheus/model/labels"
@@ -13,8 +12,8 @@ import (
 	"github.com/weftdb/weft/pkg/gts"
 )
 
-// nameBytes is about what a name takes in a set and in the reply's list, beside its text.
-const nameBytes = 64
+// nameBytes is about what a name takes in a set, while it is sorted and in a result, beside its text.
+const nameBytes = 128
 
 // Search picks the series that meet any of some selectors, or all if there are none. As in Prometheus, the span is a hint:
 // some series that have no point there are picked too.
@@ -25,31 +24,40 @@ type Search struct {
 
 // Series returns the labels of the series of a search, sorted.
 func (e *Engine) Series(ctx context.Context, source Source, s Search) ([]labels.Labels, error) {
-	r := newReader(source)
+	r := e.newReader(source)
 	selectors, err := e.parseSelectors(ctx, r, s)
 	if err != nil {
 		return nil, err
 	}
-	var all []labels.Labels
+	var names []name
 	var n namer
-	for _, matchers := range selectors {
-		found, err := r.find(ctx, matchers, s.Span)
-		if err != nil {
-			return nil, err
+	err = r.eachPage(ctx, selectors, s.Span, func(page []*record.Series) error {
+		if err := r.Job.Match(len(page)); err != nil {
+			return err
 		}
-		for _, series := range found {
-			all = append(all, n.name(series, nil))
-		}
+		var bytes int64
+		names, bytes = n.append(names, page)
+		return r.Lease.Grow(ctx, 2*bytes) // with their labels
+	})
+	if err != nil {
+		return nil, err
 	}
-	slices.SortFunc(all, labels.Compare)
-	return slices.CompactFunc(all, labels.Equal), nil
+	sortTexts(names)
+	names = slices.Compact(names)
+	all := make([]labels.Labels, len(names))
+	var builder labels.ScratchBuilder
+	for i, n := range names {
+		all[i] = n.labels(&builder)
+	}
+	return all, nil
 }
 
 // LabelNames returns the keys of the labels that the series of a search have, sorted.
 func (e *Engine) LabelNames(ctx context.Context, source Source, s Search) ([]string, error) {
-	var n namer
+	var all gts.Labels
 	return e.names(ctx, source, s, func(series *record.Series, found func(string)) {
-		for _, l := range n.kept(series, nil) {
+		all = prom.AppendLabelsOf(all[:0], &series.Series)
+		for _, l := range all {
 			found(l.Key)
 		}
 	})
@@ -66,36 +74,38 @@ func (e *Engine) LabelValues(ctx context.Context, source Source, s Search, key s
 
 // names returns the distinct names that look finds in the series of a search. It holds those, and not the series.
 func (e *Engine) names(ctx context.Context, source Source, s Search, look func(*record.Series, func(string))) ([]string, error) {
-	r := newReader(source)
+	r := e.newReader(source)
 	selectors, err := e.parseSelectors(ctx, r, s)
 	if err != nil {
 		return nil, err
 	}
-	names := map[string]bool{}
-	var newBytes int64
-	found := func(name string) {
-		if !names[name] {
-			names[name] = true
-			newBytes += nameBytes + int64(len(name))
+	var names textSet
+	found := names.add
+	err = r.eachPage(ctx, selectors, s.Span, func(page []*record.Series) error {
+		before := names.bytes
+		for _, series := range page {
+			look(series, found)
 		}
+		return r.Lease.Grow(ctx, names.bytes-before)
+	})
+	if err != nil {
+		return nil, err
 	}
+	return names.sorted(), nil
+}
+
+// eachPage is promseries.Selector.Each for one selector after another.
+func (r *reader) eachPage(ctx context.Context, selectors [][]*labels.Matcher, span gts.Span, page func([]*record.Series) error) error {
 	for _, matchers := range selectors {
 		selector, err := r.compile(ctx, matchers)
 		if err != nil {
-			return nil, err
+			return err
 		}
-		err = selector.Each(ctx, r.View, s.Span, func(page []*record.Series) error {
-			newBytes = 0
-			for _, series := range page {
-				look(series, found)
-			}
-			return r.Lease.Grow(ctx, newBytes)
-		})
-		if err != nil {
-			return nil, err
+		if err := selector.Each(ctx, r.View, span, page); err != nil {
+			return err
 		}
 	}
-	return slices.Sorted(maps.Keys(names)), nil
+	return nil
 }
 
 // parseSelectors returns the matchers of each selector. A search without any gets one without matchers.

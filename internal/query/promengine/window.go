@@ -1,8 +1,11 @@
 package promengine
 
 import (
+	"time"
+
 	"github.com/prometheus/prometheus/promql"
 	"github.com/prometheus/prometheus/promql/parser"
+	"github.com/prometheus/prometheus/schema"
 
 	"github.com/weftdb/weft/internal/wire/prom"
 	"github.com/weftdb/weft/pkg/gts"
@@ -14,6 +17,10 @@ type window struct {
 	grid     grid
 	// The span ends offset before the step. It is width long, and its start is not part of it.
 	offset, width int64
+	// length is the range as it was written.
+	length time.Duration
+	// ofNewest says that the value is that of the span's newest sample.
+	ofNewest bool
 	// call is nil for a plain selector. constants are its arguments other than the range.
 	call      *parser.Call
 	constants []promql.Vector
@@ -37,6 +44,7 @@ func windowOf(e parser.Expr, g grid, lookback int64) *window {
 	}
 	w.selector.Offset = w.selector.OriginalOffset // where the functions look for it
 	w.offset = w.selector.Offset.Milliseconds()
+	w.ofNewest = w.call == nil || w.isCallOf("last_over_time")
 	return w
 }
 
@@ -58,7 +66,8 @@ func (w *window) takeArguments(call *parser.Call) bool {
 		switch argument := argument.(type) {
 		case *parser.MatrixSelector:
 			w.selector = argument.VectorSelector.(*parser.VectorSelector)
-			w.width = argument.Range.Milliseconds()
+			w.length = argument.Range
+			w.width = w.length.Milliseconds()
 		case *parser.NumberLiteral:
 			w.constants = append(w.constants, promql.Vector{{F: argument.Val}})
 		default:
@@ -75,8 +84,13 @@ func (w *window) span() gts.Span {
 
 func (w *window) isCallOf(function string) bool { return w.call != nil && w.call.Func.Name == function }
 
-// takesNewest reports whether the value is that of the span's newest sample.
-func (w *window) takesNewest() bool { return w.call == nil || w.isCallOf("last_over_time") }
-
 // keepsName reports whether the result has the series' name, and the type and unit that go with it.
-func (w *window) keepsName() bool { return w.takesNewest() || w.isCallOf("first_over_time") }
+func (w *window) keepsName() bool { return w.ofNewest || w.isCallOf("first_over_time") }
+
+// filter returns that of the labels which the result has.
+func (w *window) filter() labelFilter {
+	if w.keepsName() {
+		return nil
+	}
+	return func(key string) bool { return !schema.IsMetadataLabel(key) }
+}

@@ -112,10 +112,14 @@ func (s *Selector) matches(series *gts.Series) bool {
 }
 
 // Each hands page the series that Prometheus can name, in row order. Some that have no point in the span are left out.
-// The slice is valid during the call.
+// Of a page only the ids and the strings may be kept.
 func (s *Selector) Each(ctx context.Context, view query.View, span gts.Span, page func([]*record.Series) error) error {
+	return s.each(ctx, view, query.Matching(s.narrowed).During(span).Lent(), page)
+}
+
+func (s *Selector) each(ctx context.Context, view query.View, selection query.Selection, page func([]*record.Series) error) error {
 	var picked []*record.Series
-	return view.Find(ctx, query.Matching(s.narrowed).During(span), func(found []*record.Series) error {
+	return view.Find(ctx, selection, func(found []*record.Series) error {
 		picked = picked[:0]
 		for _, series := range found {
 			if s.matches(&series.Series) && prom.CanName(&series.Series, false) {
@@ -132,7 +136,7 @@ func (s *Selector) Find(
 	ctx context.Context, view query.View, span gts.Span, lease *memory.Lease, count func(series int) error,
 ) ([]*record.Series, error) {
 	var all []*record.Series
-	err := s.Each(ctx, view, span, func(page []*record.Series) error {
+	err := s.each(ctx, view, query.Matching(s.narrowed).During(span), func(page []*record.Series) error {
 		if err := count(len(page)); err != nil {
 			return err
 		}
@@ -145,11 +149,13 @@ func (s *Selector) Find(
 	return withoutTwins(all), nil
 }
 
+// HasEmptyLabel reports whether a series may be one that Find leaves out and Each does not.
+func HasEmptyLabel(s *record.Series) bool {
+	return slices.ContainsFunc(s.Labels, func(l gts.Label) bool { return l.Value == "" })
+}
+
 func withoutTwins(all []*record.Series) []*record.Series {
-	hasEmptyLabel := func(s *record.Series) bool {
-		return slices.ContainsFunc(s.Labels, func(l gts.Label) bool { return l.Value == "" })
-	}
-	if !slices.ContainsFunc(all, hasEmptyLabel) {
+	if !slices.ContainsFunc(all, HasEmptyLabel) {
 		return all
 	}
 	nameOf := func(s *record.Series) string { return string(gts.AppendName(nil, "", prom.LabelsOf(&s.Series, false))) }

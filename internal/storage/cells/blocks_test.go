@@ -2,6 +2,7 @@ package cells
 
 import (
 	"maps"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -26,6 +27,7 @@ func (h *history) flushEvery(step int64, span gts.Span) {
 
 func TestCellsOfManyBlocksAndBothFormatsMerge(t *testing.T) {
 	in := newTable(t)
+	summaries := 0
 	for seed := range 8 {
 		h := newHistory(t, in, seed)
 		h.layout.RowSpan = 1 << 20
@@ -47,8 +49,48 @@ func TestCellsOfManyBlocksAndBothFormatsMerge(t *testing.T) {
 				require.NoError(t, in.Put(t.Context(), table.Values, []table.Cell{marker.Cell(h.layout)}))
 			}
 			h.check(in, gtstest.Pick(h.r, gts.AllTime(), span()))
+			summaries += h.checkSummaries(gtstest.Pick(h.r, gts.AllTime(), span()), h.r.Int64N(12_000))
 		}
 	}
+	require.Greater(t, summaries, 20)
+}
+
+// checkSummaries reads a span, with a head of one point, and takes most of the summaries that it is offered. It returns how many.
+func (h *history) checkSummaries(span gts.Span, inHead int64) (taken int) {
+	var head encoder.RunWriter
+	head.Append(&gts.Point{Time: inHead, Value: gts.Long(-1)})
+	want := maps.Clone(h.want)
+	want[inHead] = -1
+	var left gts.Points
+	for _, t := range slices.Sorted(maps.Keys(want)) {
+		left.Append(&gts.Point{Time: t, Value: gts.Long(want[t])})
+	}
+	left = left.Within(span)
+	newest := func(n int) (points gts.Points) {
+		points, left = left.Slice(left.Len()-n, left.Len()), left.Slice(0, left.Len()-n)
+		return points
+	}
+	require.NoError(h, (&Reader{Table: h.table, Layout: h.layout}).Read(h.Context(), Read{
+		Targets: []Target{{ID: h.id, Span: span, Head: head.Run(), HeadVersion: h.layout.Delta(h.offset + 1)}},
+		Visit: func(_ int, block *gts.Points) (bool, error) {
+			points := newest(block.Len())
+			require.True(h, slices.Equal(points.Times, block.Times) && slices.Equal(points.Values, block.Values))
+			return true, nil
+		},
+		Summarized: func(_ int, s *Summary) (bool, bool) {
+			if h.r.IntN(4) == 0 {
+				return false, true
+			}
+			points := newest(s.Count)
+			summary, _ := encoder.Summarize(&points)
+			require.Equal(h, Summary{Summary: summary, Span: points.Span(), LeastStep: s.LeastStep}, *s)
+			require.LessOrEqual(h, s.LeastStep, points.Times[1]-points.Times[0])
+			taken++
+			return true, true
+		},
+	}))
+	require.Zero(h, left.Len())
+	return taken
 }
 
 func TestAReadDecodesOnlyTheBlocksThatItNeeds(t *testing.T) {
@@ -67,7 +109,7 @@ func TestAReadDecodesOnlyTheBlocksThatItNeeds(t *testing.T) {
 		reader := Reader{Table: h.table, Layout: h.layout}
 		require.NoError(t, reader.Read(t.Context(), read))
 		require.EqualValues(t, encoder.MaxCellPoints, last)
-		require.Equal(t, 1024, reader.merger.spare.Len())
+		require.Equal(t, 1024, reader.merger.buffers[0].Len())
 	}
 }
 

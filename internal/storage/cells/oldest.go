@@ -28,7 +28,7 @@ type window struct {
 	bytes  int64
 }
 
-// ReadOldestFirst is Read with the oldest block of each target first. It ignores read.UpTo and read.Saw.
+// ReadOldestFirst is Read with the oldest block of each target first. It ignores read.UpTo, read.Saw and read.Summarized.
 func (r *Reader) ReadOldestFirst(ctx context.Context, read Read) error {
 	weights := make([][]Weight, len(read.Targets))
 	err := r.Weigh(ctx, read.Targets, func(target int, w Weight) { weights[target] = append(weights[target], w) })

@@ -41,6 +41,9 @@ type Read struct {
 	// Visit gets the points of each target in blocks, the newest block first. A block is sorted,
 	// not empty, and valid during the call. Visit returns false to go on to the next target.
 	Visit func(target int, block *gts.Points) (more bool, err error)
+	// Summarized, if set, is offered the stored summary of a block in its turn, in place of its points. Visit gets those unless it is taken.
+	// The summary is valid during the call. Not with Damaged.
+	Summarized func(target int, s *Summary) (taken, more bool)
 
 	// markers, unless nil, has the markers of the targets, which are then not scanned.
 	markers map[keys.ID]markerMap
@@ -61,9 +64,10 @@ type Reader struct {
 type room struct {
 	ranges []table.Range
 	// rest holds the bytes of a cell that is decoded lazily.
-	rest   []byte
-	sparse sparseCells
-	block  gts.Points
+	rest    []byte
+	sparse  sparseCells
+	block   gts.Points
+	summary Summary
 }
 
 // pass is the state of one Read.
@@ -212,11 +216,11 @@ func (p *pass) addCell(c *scanned) error {
 	return nil
 }
 
-// openCell makes the wanted blocks of a cell the rest. It decodes them at once, unless the read is lazy and
+// openCell makes the wanted blocks of a cell the rest. It decodes them at once, unless some may not be needed, and the read
 // need not know of damage before it visits any of the cell's points.
 func (p *pass) openCell(c *scanned, wanted gts.Span) error {
 	stored := c.cell
-	isLazy := p.read.Lazy && p.read.Damaged == nil
+	isLazy := p.read.Damaged == nil && (p.read.Lazy || (p.read.Summarized != nil && c.header.Points >= encoder.FewestSummarized))
 	if isLazy { // the scan moves on before the blocks are decoded
 		stored, p.room.rest = stored.AppendCopy(p.room.rest[:0])
 	}
@@ -242,16 +246,24 @@ func (p *pass) emit(span gts.Span) error {
 		if err != nil {
 			return err
 		}
-		part, err = p.rest.supply(p.merger, part)
-		if err != nil {
-			return err
-		}
-		if err := p.emitMerged(part); err != nil {
+		if err := p.emitNewest(part); err != nil {
 			return err
 		}
 		span = span.Intersect(p.left)
 	}
 	return nil
+}
+
+// emitNewest is emit for the newest part of a span for which the merger has the head's points.
+func (p *pass) emitNewest(span gts.Span) error {
+	if taken, err := p.offerSummary(span); taken || err != nil {
+		return err
+	}
+	part, err := p.rest.supply(p.merger, span)
+	if err != nil {
+		return err
+	}
+	return p.emitMerged(part)
 }
 
 // emitMerged is emit for a span whose points the merger has.

@@ -153,6 +153,7 @@ func Each(ctx context.Context, t Table, s Scan, visit func(Cell) error) error {
 
 // EachRow calls visit with the cells of each row of a scan. It may keep them.
 func EachRow(ctx context.Context, t Table, s Scan, visit func([]Cell) error) error {
+	s.Lent = false
 	var cells []Cell
 	err := Each(ctx, t, s, func(c Cell) error {
 		if len(cells) > 0 && !bytes.Equal(cells[0].Row, c.Row) {

@@ -160,13 +160,19 @@ func random(s subject) {
 	r := gtstest.Rand(1)
 	row := func() []byte {
 		b := []byte{gtstest.Pick[byte](r, 'a', 'b', 'c')}
+		if r.IntN(3) > 0 { // a row of one of a few classes
+			b = append(b, bytes.Repeat([]byte{gtstest.Pick[byte](r, 0, 0, 1)}, keys.ClassPrefixSize-1)...)
+		}
 		for range r.IntN(3) {
 			b = append(b, gtstest.Pick[byte](r, 0, 1, 0xff))
 		}
 		return b
 	}
 	ranges := func() (all []table.Range) {
-		bounds := [][]byte{row(), row(), row(), row(), row(), row(), row(), row()}
+		bounds := make([][]byte, gtstest.Pick(r, 8, 30))
+		for i := range bounds {
+			bounds[i] = row()
+		}
 		slices.SortFunc(bounds, bytes.Compare)
 		for bounds = slices.CompactFunc(bounds, bytes.Equal); len(bounds) > 1; bounds = bounds[1+r.IntN(2):] {
 			all = append(all, table.Range{Start: bounds[0], Stop: bounds[1]})
@@ -197,7 +203,7 @@ func random(s subject) {
 		}
 
 		scan := table.Scan{
-			Family: table.Values, Ranges: ranges(), KeysOnly: r.IntN(3) == 0, Lazy: r.IntN(3) == 0,
+			Family: table.Values, Ranges: ranges(), KeysOnly: r.IntN(3) == 0, Lazy: r.IntN(3) == 0, Lent: r.IntN(2) == 0,
 			MinVersion: keys.Version(r.IntN(2) * r.IntN(int(version))),
 		}
 		var want []table.Cell

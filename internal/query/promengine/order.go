@@ -1,0 +1,131 @@
+package promengine
+
+import (
+	"cmp"
+	"encoding/binary"
+	"math/bits"
+	"slices"
+)
+
+const (
+	wordBytes = 8
+	// fewestByBytes is the number of texts from which sorting them byte by byte beats comparing them.
+	fewestByBytes = 48
+)
+
+// place is one of the texts that are being sorted, and a word of it.
+type place struct {
+	word  uint64
+	index int
+}
+
+// sortByText sorts items by a text of each, which is UTF-8 or a name. Names get the order of labels.Compare.
+//
+// Names share long beginnings and lie all over memory, so comparing them is slow. This looks at each only once for every eight bytes
+// that it needs, and sorts those as numbers.
+func sortByText[T any, Text ~string](items []T, textOf func(*T) Text) {
+	places := make([]place, 2*len(items))
+	places, room := places[:len(items)], places[len(items):]
+	for i := range places {
+		places[i].index = i
+	}
+	sortFrom(0, places, room, func(index int) string { return string(textOf(&items[index])) })
+
+	unsorted := slices.Clone(items)
+	for i, p := range places {
+		items[i] = unsorted[p.index]
+	}
+}
+
+func sortTexts[Text ~string](texts []Text) { sortByText(texts, func(t *Text) Text { return *t }) }
+
+// sortFrom sorts texts that agree before a byte. room is as long as places.
+func sortFrom(depth int, places, room []place, textOf func(index int) string) {
+	if len(places) < 2 {
+		return
+	}
+	first := textOf(places[0].index)
+	shared, longest := len(first), 0
+	for _, p := range places {
+		text := textOf(p.index)
+		shared = sharedLength(first[:shared], text, depth)
+		longest = max(longest, len(text))
+	}
+	if shared == longest {
+		return
+	}
+	for i := range places {
+		places[i].word = wordAt(textOf(places[i].index), shared)
+	}
+	sortByWord(places, room)
+
+	for len(places) > 0 && shared+wordBytes < longest {
+		tied := 1
+		for tied < len(places) && places[tied].word == places[0].word {
+			tied++
+		}
+		sortFrom(shared+wordBytes, places[:tied], room[:tied], textOf)
+		places = places[tied:]
+	}
+}
+
+// sharedLength returns that of the beginning which two texts have in common, given that they agree before a byte.
+func sharedLength(a, b string, from int) int {
+	length := min(len(a), len(b))
+	if from >= length || a[from:length] == b[from:length] {
+		return length
+	}
+	for a[from] == b[from] {
+		from++
+	}
+	return from
+}
+
+// wordAt returns eight bytes of a text as a number that sorts as they do. Each is raised by one, so that nameEnd comes first,
+// with the zeros that follow the text's end.
+func wordAt(text string, at int) uint64 {
+	const low, ones = 0x7f7f7f7f7f7f7f7f, 0x0101010101010101
+	bytes := [wordBytes]byte{nameEnd, nameEnd, nameEnd, nameEnd, nameEnd, nameEnd, nameEnd, nameEnd}
+	copy(bytes[:], text[min(at, len(text)):])
+	word := binary.BigEndian.Uint64(bytes[:])
+	return (word&low + ones) ^ word&^low
+}
+
+// sortByWord is a radix sort, from the highest byte in which the words differ.
+func sortByWord(places, room []place) {
+	if len(places) < fewestByBytes {
+		slices.SortFunc(places, func(a, b place) int { return cmp.Compare(a.word, b.word) })
+		return
+	}
+	var differing uint64
+	for _, p := range places {
+		differing |= p.word ^ places[0].word
+	}
+	if differing == 0 {
+		return
+	}
+	shift := (bits.Len64(differing) - 1) &^ 7
+	var next [256]int
+	for _, p := range places {
+		next[byte(p.word>>shift)]++
+	}
+	start := 0
+	for b, count := range next {
+		next[b] = start
+		start += count
+	}
+	for _, p := range places {
+		at := &next[byte(p.word>>shift)]
+		room[*at] = p
+		*at++
+	}
+	copy(places, room)
+
+	start = 0
+	for _, end := range next {
+		if end-start > 1 {
+			sortByWord(places[start:end], room[start:end])
+		}
+		start = end
+	}
+}
