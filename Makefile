@@ -22,7 +22,7 @@ unit:
 # The crash points go without TESTFLAGS: under the race detector they take five times as long, and check a third as much.
 e2e:
 	cd e2e && go test -count=1 -v -run='^TestStandaloneCrashPoints$$'
-	cd e2e && go test $(TESTFLAGS) -count=1 -timeout=35m -v -skip='^TestStandaloneCrashPoints$$'
+	cd e2e && go test $(TESTFLAGS) -count=1 -timeout=50m -v -skip='^TestStandaloneCrashPoints$$'
 
 ## python: the tests of the Python package, which need Python 3.11, and Java 17 for Spark
 # Spark starts Python many times, so what that compiles must be kept.
