@@ -12,13 +12,18 @@ import (
 
 const zeroDigits = 0x3030303030303030
 
-// eightDigits returns the digits of v, which is below 10⁸, the first in the lowest byte, as values from 0 to 9.
+// fourDigits has the digits of each number below 10⁴, the first in the lowest byte, as values from 0 to 9. It never changes.
+var fourDigits = func() (table [1e4]uint32) {
+	for i := range uint32(len(table)) {
+		table[i] = i/1000 | i/100%10<<8 | i/10%10<<16 | i%10<<24
+	}
+	return table
+}()
+
+// eightDigits is fourDigits for v, which is below 10⁸.
 func eightDigits(v uint64) uint64 {
-	halves := v/10000 | v%10000<<32
-	hundreds := halves * 10486 >> 20 & 0x0000007f0000007f
-	quarters := hundreds | (halves-100*hundreds)<<16
-	tens := quarters * 103 >> 10 & 0x000f000f000f000f
-	return tens | (quarters-10*tens)<<8
+	high := uint32(v) / 1e4
+	return uint64(fourDigits[high]) | uint64(fourDigits[uint32(v)-1e4*high])<<32
 }
 
 // appendWord appends the first n bytes of a word.
@@ -26,11 +31,16 @@ func appendWord(dst []byte, word uint64, n int) []byte {
 	return binary.LittleEndian.AppendUint64(dst, word)[:len(dst)+n]
 }
 
+// withoutLeadingZeros returns the text of eightDigits as a word, and its length.
+func withoutLeadingZeros(digits uint64) (word uint64, length int) {
+	leading := uint(bits.TrailingZeros64(digits|1<<56)) & 56
+	return (digits | zeroDigits) >> leading, 8 - int(leading/8)
+}
+
 // appendSmall appends v, which is below 10⁸.
 func appendSmall(dst []byte, v uint64) []byte {
-	digits := eightDigits(v)
-	leading := bits.TrailingZeros64(digits|1<<56) / 8
-	return appendWord(dst, (digits|zeroDigits)>>(8*leading), 8-leading)
+	word, length := withoutLeadingZeros(eightDigits(v))
+	return appendWord(dst, word, length)
 }
 
 // AppendLong appends v in decimal.
@@ -71,38 +81,71 @@ type Affixes struct{ Before, Between, After []byte }
 func (a *Affixes) AppendNumbers(dst []byte, ps *Points, limit int) ([]byte, int) {
 	// What follows one point and what comes before the next are appended in one go, and the last is taken back.
 	joint := slices.Concat(a.After, a.Before)
-	jointWord, betweenWord := wordOf(joint), wordOf(a.Between)
+	short := len(a.Between) <= 8 && len(joint) <= 8
+	words := affixWords{between: wordOf(a.Between), joint: wordOf(joint), betweenBytes: len(a.Between), jointBytes: len(joint)}
 	dst = append(dst, a.Before...)
-	i := ps.Len() - 1
-	// The times of our era have 16 digits, of which the first 8 change only every 100 seconds.
-	var base, leading uint64
-	for ; i >= 0 && ps.Shapes[i] <= Shape(KindDouble) && len(dst) < limit; i-- {
-		if t := uint64(ps.Times[i]); t < 1e15 || t >= 1e16 {
-			dst = AppendLong(dst, ps.Times[i])
-		} else {
-			if t-base >= 1e8 {
-				base = t / 1e8 * 1e8
-				leading = eightDigits(t/1e8) | zeroDigits
-			}
-			dst = appendWord(appendWord(dst, leading, 8), eightDigits(t-base)|zeroDigits, 8)
+	left := ps.Len()
+	for {
+		if short {
+			dst, left = words.appendUsual(dst, ps, left, limit)
 		}
-		if len(a.Between) <= 8 {
-			dst = appendWord(dst, betweenWord, len(a.Between))
-		} else {
-			dst = append(dst, a.Between...)
+		if left == 0 || ps.Shapes[left-1] > Shape(KindDouble) || len(dst) >= limit {
+			return dst[:len(dst)-len(a.Before)], left
 		}
-		if ps.Shapes[i] == Shape(KindLong) {
-			dst = AppendLong(dst, int64(ps.Values[i]))
-		} else {
-			dst = AppendDouble(dst, math.Float64frombits(ps.Values[i]))
-		}
-		if len(joint) <= 8 {
-			dst = appendWord(dst, jointWord, len(joint))
-		} else {
-			dst = append(dst, joint...)
-		}
+		left--
+		dst = AppendLong(dst, ps.Times[left])
+		dst = append(dst, a.Between...)
+		dst = appendNumber(dst, ps.Shapes[left], ps.Values[left])
+		dst = append(dst, joint...)
 	}
-	return dst[:len(dst)-len(a.Before)], i + 1
+}
+
+func appendNumber(dst []byte, shape Shape, value uint64) []byte {
+	if shape == Shape(KindLong) {
+		return AppendLong(dst, int64(value))
+	}
+	return AppendDouble(dst, math.Float64frombits(value))
+}
+
+// affixWords is affixes that each fit in a word.
+type affixWords struct {
+	between, joint           uint64
+	betweenBytes, jointBytes int
+}
+
+// usualBytes is room for the words of a time, a small long and their affixes.
+const usualBytes = 40
+
+// appendUsual is AppendNumbers for the first n points. It stops at one whose time is not of our era, or for which dst lacks room.
+// Such times have 16 digits, of which the first 8 change only every 100 seconds.
+func (a *affixWords) appendUsual(dst []byte, ps *Points, n, limit int) ([]byte, int) {
+	times, shapes, values := ps.Times[:n], ps.Shapes[:n], ps.Values[:n]
+	valueAt := 16 + a.betweenBytes
+	var base, leading uint64
+	for ; n > 0 && len(dst) < limit && cap(dst)-len(dst) >= usualBytes; n-- {
+		t, shape, value := uint64(times[n-1]), shapes[n-1], values[n-1]
+		if t-1e15 >= 9e15 || shape > Shape(KindDouble) {
+			break
+		}
+		if t-base >= 1e8 {
+			base = t / 1e8 * 1e8
+			leading = eightDigits(t/1e8) | zeroDigits
+		}
+		room := dst[len(dst):][:usualBytes]
+		binary.LittleEndian.PutUint64(room, leading)
+		binary.LittleEndian.PutUint64(room[8:], eightDigits(t-base)|zeroDigits)
+		binary.LittleEndian.PutUint64(room[16:], a.between)
+		if shape != Shape(KindLong) || value >= 1e8 {
+			dst = appendNumber(dst[:len(dst)+valueAt], shape, value)
+			dst = appendWord(dst, a.joint, a.jointBytes)
+			continue
+		}
+		digits, length := withoutLeadingZeros(eightDigits(value))
+		binary.LittleEndian.PutUint64(room[valueAt:], digits)
+		binary.LittleEndian.PutUint64(room[valueAt+length:], a.joint)
+		dst = dst[:len(dst)+valueAt+length+a.jointBytes]
+	}
+	return dst, n
 }
 
 // wordOf returns the first 8 bytes of text, for appendWord.

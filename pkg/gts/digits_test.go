@@ -52,3 +52,31 @@ func TestAppendNumbersWritesAnyTime(t *testing.T) {
 	got, _ := (&gts.Affixes{Between: []byte(" "), After: []byte(";")}).AppendNumbers(nil, &ps, 1000)
 	require.Equal(t, want, string(got))
 }
+
+func TestAppendNumbersIsTheSameWhateverRoomItHas(t *testing.T) {
+	r := gtstest.Rand(2)
+	for range 2000 {
+		text := func() string { return "<=-.:|~^>"[:r.IntN(10)] }
+		before, between, after := text(), text(), text()
+		var ps gts.Points
+		at := gtstest.Pick[int64](r, 1e15-3e8, 1.8e15, 1e16-3e8)
+		for range r.IntN(12) {
+			at += r.Int64N(9e7)
+			value := gtstest.Pick(r, gts.Long(r.Int64()>>r.IntN(64)), gts.Long(-r.Int64N(9)), gts.Double(float64(r.IntN(999))/10))
+			ps.Append(&gts.Point{Time: at, Value: value})
+		}
+		a := gts.Affixes{Before: []byte(before), Between: []byte(between), After: []byte(after)}
+		limit := r.IntN(500)
+		got, left := a.AppendNumbers(make([]byte, 0, r.IntN(500)), &ps, limit)
+
+		want := ""
+		var p gts.Point
+		for i := ps.Len() - 1; i >= left; i-- {
+			require.Less(t, len(want+before), limit)
+			ps.Get(i, &p)
+			want += before + strconv.FormatInt(p.Time, 10) + between + string(p.Value.AppendText(nil)) + after
+		}
+		require.Equal(t, want, string(got))
+		require.True(t, left == 0 || len(want+before) >= limit)
+	}
+}
