@@ -35,6 +35,8 @@ type Budget interface {
 type memory struct {
 	measured  int64
 	allocated uint64 // by the process, at that time
+	// collections is how many collections and series it held then.
+	collections int
 	// share is what the Budget has given.
 	share int64
 	// fitted is the most that the running function has asked Fit about, which the share must go on covering.
@@ -222,6 +224,7 @@ func (s *Stack) measure(wanted int64) {
 	s.settle()
 	// Any push may move the stack, so it counts as it would for FitGrowing.
 	m := meter{limit: s.Limits.Memory, bytes: int64(growing(cap(s.values)*slotBytes) + len(s.Problems)*256 + len(s.Elapsed)*8)}
+	m.seen = make(map[unsafe.Pointer]struct{}, s.collections)
 	for _, v := range s.values {
 		m.add(v.ref)
 	}
@@ -245,12 +248,13 @@ func (s *Stack) measure(wanted int64) {
 	}
 	m.add(s.pinned...)
 	s.measured = m.finish()
+	s.collections = len(m.seen)
 	s.allocated = allocatedByProcess()
 	held := s.measured + s.making + wanted
 	if held > s.Limits.Memory {
 		s.outOfMemory()
 	}
 	if s.Budget != nil {
-		s.resizeShare(s.measured+s.making+s.fitted, len(m.seen))
+		s.resizeShare(s.measured+s.making+s.fitted, s.collections)
 	}
 }

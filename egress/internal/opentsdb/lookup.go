@@ -151,7 +151,8 @@ func serveLookup(ctx context.Context, reply *api.Reply, request wire.Request, r 
 	end := l.end()
 	keepFirst := func() {
 		slices.SortFunc(found, plan.CompareSeries)
-		found = found[:min(end, len(found))]
+		found = slices.Delete(found, min(end, len(found)), len(found))
+		detach(found)
 	}
 	counted := 0 // the most that found has held
 	err = r.eachPage(ctx, query.Matching(l.selector()), l.takes, func(page []*record.Series) error {

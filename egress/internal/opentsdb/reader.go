@@ -40,16 +40,21 @@ func (r *reader) eachPage(ctx context.Context, s query.Selection, takes func(*re
 				taken = append(taken, series)
 			}
 		}
-		if len(taken) < len(page) { // whose series may lie side by side
-			for i, series := range taken {
-				taken[i] = new(*series)
-			}
+		if len(taken) < len(page) {
+			detach(taken)
 		}
 		if err := r.job.Match(len(taken)); err != nil {
 			return err
 		}
 		return visit(taken)
 	})
+}
+
+// detach replaces some series by copies. Those of a page lie side by side, so that one keeps all alive.
+func detach(series []*record.Series) {
+	for i, s := range series {
+		series[i] = new(*s)
+	}
 }
 
 // keep counts some series against the server's memory, until the request ends.

@@ -43,6 +43,7 @@ func sortSeries(series []*record.Series, tags []string) (order, groupSizes []int
 		entries[i].index = i
 	}
 	if len(entries) > 0 {
+		s.firstOwn = s.firstDifference()
 		s.byField(entries, 0)
 	}
 	order = make([]int, len(entries))
@@ -54,8 +55,10 @@ func sortSeries(series []*record.Series, tags []string) (order, groupSizes []int
 
 // sorter numbers the fields of a series: the value of each of its tags, then the class, then the key and the value of each label.
 type sorter struct {
-	series     []*record.Series
-	tags       []string
+	series []*record.Series
+	tags   []string
+	// firstOwn is the first field of their names in which the series do not all agree.
+	firstOwn   int
 	groupSizes []int
 }
 
@@ -102,10 +105,25 @@ func (s *sorter) field(series *record.Series, n int) string {
 	}
 }
 
+// firstDifference returns firstOwn, and looks no further than deepestField. It spares each group a pass over the fields before.
+func (s *sorter) firstDifference() int {
+	first := s.series[0]
+	difference := max(deepestField, len(s.tags))
+	for _, other := range s.series[1:] {
+		for field := len(s.tags); field < difference; field++ {
+			if s.field(other, field) != s.field(first, field) {
+				difference = field
+			}
+		}
+	}
+	return difference
+}
+
 // byField sorts entries that agree in the fields before one.
 func (s *sorter) byField(entries []sortEntry, field int) {
 	if field == len(s.tags) {
 		s.groupSizes = append(s.groupSizes, len(entries))
+		field = s.firstOwn
 	}
 	if field >= len(s.tags) && (len(entries) <= fewEntries || field > deepestField) {
 		slices.SortFunc(entries, func(a, b sortEntry) int { return CompareSeries(s.series[a.index], s.series[b.index]) })

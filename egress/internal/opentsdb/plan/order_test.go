@@ -55,11 +55,11 @@ func TestSeriesAreSortedAsComparingThemDoes(t *testing.T) {
 }
 
 func TestTagsAreCommonIfTheirKeyHasOneValue(t *testing.T) {
-	var members []*record.Series
+	var tags tagSet
 	for _, flat := range []string{"b 1 d 1 e 1", "a 1 b 1 d 2", "b 1 c 1 d 1 e 2 f 1", "a 1 d 2"} {
-		members = append(members, &record.Series{Series: gts.Series{Labels: gts.FromFlat(strings.Fields(flat))}})
+		tags.add(gts.FromFlat(strings.Fields(flat)))
 	}
-	common, aggregated := tagsOf(members)
+	common, aggregated := tags.split()
 	require.Equal(t, gts.FromFlat(strings.Fields("a 1 b 1 c 1 f 1")), common)
 	require.Equal(t, []string{"d", "e"}, aggregated)
 }
