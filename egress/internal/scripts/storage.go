@@ -65,12 +65,14 @@ func (s *storage) FindKeys(
 	if err != nil {
 		return err
 	}
-	selection := query.Matching(selector)
+	selection := query.Matching(selector).Lent()
 	if span != gts.AllTime() {
 		selection = selection.During(span)
 	}
 	return eachMatch(ctx, view, selection, func(found *record.Series) error {
-		return visit(warpscript.MetadataOf(&found.Series), warpscript.SeriesKey{found.ID.Class, found.ID.Labels})
+		m := warpscript.MetadataOf(&found.Series) // whose labels are new
+		m.Attributes = slices.Clone(m.Attributes)
+		return visit(m, warpscript.SeriesKey{found.ID.Class, found.ID.Labels})
 	})
 }
 

@@ -74,7 +74,7 @@ func runMap(s *ws.Stack) {
 	results := ws.NewList()
 	w := new(agg.Window)
 	for _, g := range all {
-		if made := m.run(s, sorted(s, g), w); len(made) > 1 {
+		if made := m.run(s, g, w); len(made) > 1 {
 			results.Items = append(results.Items, ws.NewList(made...))
 		} else {
 			results.Items = append(results.Items, made...)
@@ -123,6 +123,11 @@ func mappingOf(s *ws.Stack, get func(key any) (any, bool)) mapping {
 
 // run maps one series, with a window that it sets up itself.
 func (m *mapping) run(s *ws.Stack, g *ws.Series, w *agg.Window) []any {
+	s.Tick()
+	g.Sort()
+	// The window's copy stays whole even if a macro changes the series.
+	*w = agg.Window{Series: *g.WithoutStale(), Stack: s, Slides: true, Override: m.override}
+	g = &w.Series
 	blank, ticks := g.Empty(), g.Ticks
 	if m.ticks != nil {
 		blank.Buckets, ticks = ws.Buckets{}, m.ticks
@@ -132,7 +137,6 @@ func (m *mapping) run(s *ws.Stack, g *ws.Series, w *agg.Window) []any {
 		n = g.Buckets.Count
 	}
 	out := newOutput(s, blank)
-	*w = agg.Window{Series: *g, Stack: s, Slides: true, Override: m.override}
 	reserve(s, out.main, int(min(n/m.step, m.most, int64(g.Len()))))
 	for done, left, first := int64(0), m.most, 0; done < n && left > 0; done, left = done+min(m.step, n-done), left-1 {
 		i := done

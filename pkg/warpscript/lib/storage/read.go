@@ -191,7 +191,7 @@ func (r *reading) readTogether(storage warpscript.Storage, names []warpscript.Me
 
 // wanted returns the points of a block that count, which may be none.
 func (r *reading) wanted(block *gts.Points) *gts.Points {
-	if r.keepStale {
+	if r.keepStale || (block.OneShape() && block.Shapes[0].Kind() == gts.KindLong) {
 		return block
 	}
 	return block.WithoutStale()
