@@ -2,6 +2,7 @@ package opentsdb
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/weftdb/weft/egress/internal/opentsdb/plan"
@@ -53,7 +54,10 @@ func (r *reader) eachPage(ctx context.Context, s query.Selection, takes func(*re
 // detach replaces some series by copies. Those of a page lie side by side, so that one keeps all alive.
 func detach(series []*record.Series) {
 	for i, s := range series {
-		series[i] = new(*s)
+		own := *s
+		own.Labels = slices.Clone(s.Labels)
+		own.Attributes = slices.Clone(s.Attributes)
+		series[i] = &own
 	}
 }
 

@@ -18,8 +18,7 @@ type source struct {
 }
 
 func (s source) Batches(series []int) []compute.Batch {
-	numbers := slices.Clone(series)
-	slices.Sort(numbers)
+	numbers := s.inRowOrder(series)
 	ids := make([]keys.ID, len(numbers))
 	for i, number := range numbers {
 		ids[i] = s.series[number].ID
@@ -29,6 +28,25 @@ func (s source) Batches(series []int) []compute.Batch {
 		batches = append(batches, sourceBatch{batch: b, numbers: numbers[b.First:]})
 	}
 	return batches
+}
+
+// inRowOrder returns a sorted copy of some numbers of series.
+func (s source) inRowOrder(series []int) []int {
+	const denseShare = 32 // from which a pass over all series is quicker than a sort
+	if len(series) < len(s.series)/denseShare {
+		return slices.Sorted(slices.Values(series))
+	}
+	wanted := make([]bool, len(s.series))
+	for _, number := range series {
+		wanted[number] = true
+	}
+	sorted := make([]int, 0, len(series))
+	for number := range wanted {
+		if wanted[number] {
+			sorted = append(sorted, number)
+		}
+	}
+	return sorted
 }
 
 // sourceBatch implements compute.Batch.

@@ -189,6 +189,45 @@ func TestMemoryFollowsTheResult(t *testing.T) {
 	require.InEpsilon(t, base, peak(20*largestWave, 200), 0.01)
 }
 
+func TestAWideWaveGivesTheSameBitsAndKeepsWithinTheLimit(t *testing.T) {
+	series, members := randomSeries(gtstest.Rand(5), 3*largestWave, 40)
+	all := gts.Span{Last: 39}
+	run := func(wide bool, bucketLength, limit int64) (results []Result, waves int) {
+		limits := DefaultLimits()
+		limits.Points = limit
+		lease := new(memory.Lease)
+		job, ctx := NewEngine(limits, 2, 1, time.Now).Begin(t.Context(), "app", lease)
+		defer job.End()
+		d := &Downsample{Grid: Steps{Length: bucketLength}, Reducer: Mean(), Span: gts.Span{Last: 99}}
+		p := &Plan{Window: all, Range: all, Reducer: Sum(), Downsample: d, WideWaves: wide}
+		source := countingWaves{Source: inMemory{series: series}, waves: &waves}
+		results, err := job.Run(ctx, p, source, [][]int{members[:1], members[1:9], members[9:]})
+		require.NoError(t, err)
+		require.Less(t, lease.Bytes(), int64(2<<20))
+		return results, waves
+	}
+	const plenty = 20_000_000
+	want, waves := run(false, 10, plenty)
+	require.Equal(t, 3, waves)
+	for limit, wantWaves := range map[int64]int{plenty: 1, 150_000: 2, 20_000: 3} {
+		got, waves := run(true, 10, limit)
+		require.Equal(t, want, got)
+		require.Equal(t, wantWaves, waves)
+	}
+	_, waves = run(true, 1, plenty)
+	require.Equal(t, 3, waves, "with many buckets")
+}
+
+type countingWaves struct {
+	Source
+	waves *int
+}
+
+func (c countingWaves) Batches(series []int) []Batch {
+	*c.waves++
+	return c.Source.Batches(series)
+}
+
 func TestSlide(t *testing.T) {
 	r := gtstest.Rand(4)
 	for range 100 {

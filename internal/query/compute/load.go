@@ -60,6 +60,7 @@ type loader struct {
 	read    int64 // points
 
 	current *column
+	member  bool
 	out     gts.Points // of the current series, newest first
 	held    int        // what the tally has counted for it
 	rates   gts.Points
@@ -90,10 +91,11 @@ func (l *loader) add(c *column, block *gts.Points) error {
 			return err
 		}
 		l.current = c
+		l.member = false
 	}
 	l.read += int64(block.Len())
-	for i := 0; i < block.Len() && !c.member; i++ {
-		c.member = IsNumber(block, i)
+	for i := 0; i < block.Len() && !l.member; i++ {
+		l.member = IsNumber(block, i)
 	}
 	switch d := l.plan.Downsample; {
 	case d == nil:
@@ -116,7 +118,7 @@ func (l *loader) count(points int) error {
 // finish completes the current series, if there is one.
 func (l *loader) finish() error {
 	c := l.current
-	if c == nil || !c.member {
+	if c == nil || !l.member {
 		return nil
 	}
 	defer l.out.Reset()
@@ -133,8 +135,8 @@ func (l *loader) finish() error {
 		l.plan.Rate.appendTo(&l.rates, points)
 		points = &l.rates
 	}
-	c.Points = l.shelf.copyOf(points)
-	err := l.count(c.Len())
+	*c = column{Points: l.shelf.copyOf(points), member: true}
+	err := l.count(points.Len())
 	l.current = nil
 	l.held = 0
 	return err

@@ -13,6 +13,12 @@ const (
 	smallestWave  = 32
 	largestWave   = 2048
 	unsampledWave = 512
+	// fewBuckets is the most for which a wave may be widened: then a column takes about as much as the name of its series.
+	fewBuckets = 64
+	// A widened wave holds no more than this part of the points that its job may.
+	wideWaveShare = 4
+	// columnBytes is what a column takes beside its points.
+	columnBytes = 160
 )
 
 // Plan is what to make of each group of series: downsample each, take its rate, merge them, and keep a range.
@@ -25,6 +31,9 @@ type Plan struct {
 	Reducer    Reducer
 	Gap        Gap
 	Range      gts.Span
+	// WideWaves trades memory for time, if there are few buckets and the memory is free. Series that are read in one wave
+	// are neighbours in the table, so a scan need not seek each.
+	WideWaves bool
 }
 
 // Source holds series, which it knows by number. It must be safe for concurrent use.
@@ -64,8 +73,9 @@ func (j *Job) Run(ctx context.Context, p *Plan, source Source, groups [][]int) (
 	for i, members := range groups {
 		left[i] = group{result: &results[i], unread: members}
 	}
-	waveSize := p.waveSize()
 	columns := make([]*column, seriesIn(groups))
+	waveSize, reserved := j.widenWave(p, len(columns))
+	defer j.giveBack(reserved)
 	for len(left) > 0 {
 		wave, n := takeWave(left, waveSize)
 		if err := j.load(ctx, p, source, wave, columns); err != nil {
@@ -111,6 +121,27 @@ func (p *Plan) waveSize() int {
 	}
 	_, buckets := p.Downsample.bucketsIn(p.Downsample.Span)
 	return int(min(max(wavePoints/(buckets+1), smallestWave), largestWave))
+}
+
+// widenWave returns the size of a wave for a plan over that many series, and the bytes that it has added to the lease for it.
+func (j *Job) widenWave(p *Plan, series int) (size int, reserved int64) {
+	usual := p.waveSize()
+	if !p.WideWaves || p.Downsample == nil {
+		return usual, 0
+	}
+	_, buckets := p.Downsample.bucketsIn(p.Downsample.Span)
+	room := (j.engine.limits.Points - j.held.Load()) / wideWaveShare
+	wide := min(int64(series), room/(buckets+1))
+	reserved = wide * (columnBytes + (buckets+1)*pointBytes)
+	if buckets > fewBuckets || wide <= int64(usual) || !j.lease.TryGrow(reserved) {
+		return usual, 0
+	}
+	return int(wide), reserved
+}
+
+// giveBack takes what widenWave has reserved out of the lease, but for what the job's points need.
+func (j *Job) giveBack(reserved int64) {
+	j.lease.Shrink(min(reserved, j.lease.Bytes()-j.held.Load()*pointBytes))
 }
 
 // takeWave takes series from the first groups, and says from how many.

@@ -27,39 +27,82 @@ func CompareTags(a, b gts.Labels) int {
 
 // ByName returns the indexes of some series in the order of CompareSeries.
 func ByName(series []*record.Series) []int {
-	order, _ := sortSeries(series, nil)
+	fields := 1
+	for _, s := range series {
+		fields = max(fields, 1+2*len(s.Labels))
+	}
+	order := make([]int, 0, len(series))
+	sortByFields(series, fields, nameField, func(same []sortEntry) {
+		for _, e := range same {
+			order = append(order, e.index)
+		}
+	})
 	return order
 }
 
-// sortSeries returns the indexes of some series in the order of the values of some tags, and then of CompareSeries.
-// groupSizes has the length of each run that agrees in those values.
+// nameField returns the class of a series, and then the key and the value of each label. Past those it is empty, as no key is.
+func nameField(s *record.Series, n int) string {
+	label := (n - 1) / 2
+	switch {
+	case n == 0:
+		return s.Class
+	case label >= len(s.Labels):
+		return ""
+	case n%2 == 1:
+		return s.Labels[label].Key
+	default:
+		return s.Labels[label].Value
+	}
+}
+
+// groupByTags returns the indexes of the series that agree in some tags, each group ByName. Groups are in the order of their values.
+func groupByTags(series []*record.Series, tags []string) (groups [][]int) {
+	groupOf := make([]int, len(series))
+	room := make([]int, len(series))
+	tagValue := func(s *record.Series, n int) string {
+		value, _ := s.Labels.Get(tags[n])
+		return value
+	}
+	sortByFields(series, len(tags), tagValue, func(same []sortEntry) {
+		for _, e := range same {
+			groupOf[e.index] = len(groups)
+		}
+		groups = append(groups, room[:0:len(same)])
+		room = room[len(same):]
+	})
+	if len(groups) == len(series) { // and so names decide nothing
+		for i, group := range groupOf {
+			groups[group] = append(groups[group], i)
+		}
+		return groups
+	}
+	for _, i := range ByName(series) {
+		groups[groupOf[i]] = append(groups[groupOf[i]], i)
+	}
+	return groups
+}
+
+// sortByFields visits, in the order of some texts of theirs, each run of series that agree in all.
 //
-// A comparison of names follows many pointers, and most of their text is the same. So series are sorted by one field of their
-// names at a time, and within a field by a few bytes at a time, which are compared as a number.
-func sortSeries(series []*record.Series, tags []string) (order, groupSizes []int) {
-	s := sorter{series: series, tags: tags}
+// A comparison of two series follows many pointers, and most of their text is the same. So they are sorted by one field at a time,
+// and within a field by a few bytes at a time, which are compared as a number.
+func sortByFields(series []*record.Series, fields int, field func(s *record.Series, n int) string, visit func(same []sortEntry)) {
 	entries := make([]sortEntry, len(series))
 	for i := range entries {
 		entries[i].index = i
 	}
 	if len(entries) > 0 {
-		s.firstOwn = s.firstDifference()
+		s := sorter{series: series, fields: fields, field: field, visit: visit}
 		s.byField(entries, 0)
 	}
-	order = make([]int, len(entries))
-	for i := range entries {
-		order[i] = entries[i].index
-	}
-	return order, s.groupSizes
 }
 
-// sorter numbers the fields of a series: the value of each of its tags, then the class, then the key and the value of each label.
+// sorter has the arguments of sortByFields.
 type sorter struct {
 	series []*record.Series
-	tags   []string
-	// firstOwn is the first field of their names in which the series do not all agree.
-	firstOwn   int
-	groupSizes []int
+	fields int
+	field  func(s *record.Series, n int) string
+	visit  func(same []sortEntry)
 }
 
 type sortEntry struct {
@@ -69,13 +112,7 @@ type sortEntry struct {
 	index  int
 }
 
-const (
-	digitBytes = 7
-	// fewEntries is how many series of a group are quicker to sort by comparing their names.
-	fewEntries = 8
-	// deepestField bounds the recursion for series that have very many labels.
-	deepestField = 64
-)
+const digitBytes = 7
 
 // digitsOf returns a number that orders texts by their first digitBytes. Its last byte is their length, or one more than
 // digitBytes for all that are longer.
@@ -86,47 +123,10 @@ func digitsOf(text string) uint64 {
 	return binary.BigEndian.Uint64(bytes[:])
 }
 
-// field returns a field of a series, which is empty past the last. No key is empty, so fewer labels come first.
-func (s *sorter) field(series *record.Series, n int) string {
-	if n < len(s.tags) {
-		value, _ := series.Labels.Get(s.tags[n])
-		return value
-	}
-	n -= len(s.tags) + 1
-	switch {
-	case n < 0:
-		return series.Class
-	case n/2 >= len(series.Labels):
-		return ""
-	case n%2 == 0:
-		return series.Labels[n/2].Key
-	default:
-		return series.Labels[n/2].Value
-	}
-}
-
-// firstDifference returns firstOwn, and looks no further than deepestField. It spares each group a pass over the fields before.
-func (s *sorter) firstDifference() int {
-	first := s.series[0]
-	difference := max(deepestField, len(s.tags))
-	for _, other := range s.series[1:] {
-		for field := len(s.tags); field < difference; field++ {
-			if s.field(other, field) != s.field(first, field) {
-				difference = field
-			}
-		}
-	}
-	return difference
-}
-
 // byField sorts entries that agree in the fields before one.
 func (s *sorter) byField(entries []sortEntry, field int) {
-	if field == len(s.tags) {
-		s.groupSizes = append(s.groupSizes, len(entries))
-		field = s.firstOwn
-	}
-	if field >= len(s.tags) && (len(entries) <= fewEntries || field > deepestField) {
-		slices.SortFunc(entries, func(a, b sortEntry) int { return CompareSeries(s.series[a.index], s.series[b.index]) })
+	if len(entries) == 1 || field == s.fields {
+		s.visit(entries)
 		return
 	}
 	for i := range entries {

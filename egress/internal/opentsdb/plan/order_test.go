@@ -40,7 +40,11 @@ func TestSeriesAreSortedAsComparingThemDoes(t *testing.T) {
 		}
 		want := slices.SortedFunc(slices.Values(series), func(a, b *record.Series) int { return cmp.Or(byTags(a, b), CompareSeries(a, b)) })
 
-		order, groupSizes := sortSeries(series, tags)
+		var order, groupSizes []int
+		for _, group := range groupByTags(series, tags) {
+			order = append(order, group...)
+			groupSizes = append(groupSizes, len(group))
+		}
 		require.Len(t, slices.Compact(slices.Sorted(slices.Values(order))), len(series))
 		var wantSizes []int
 		for i, s := range want {

@@ -54,7 +54,7 @@ func All(q *opentsdb.Query, now time.Time) ([]*Plan, error) {
 	}
 	plans := make([]*Plan, len(q.Queries))
 	for i, sub := range q.Queries {
-		p := &Plan{asked: sub, index: i, Compute: compute.Plan{Range: span, Window: windowOf(span, 0)}}
+		p := &Plan{asked: sub, index: i, Compute: compute.Plan{Range: span, Window: windowOf(span, 0), WideWaves: true}}
 		if err := p.planSeries(); err != nil {
 			return nil, err
 		}

@@ -49,10 +49,5 @@ func (p *Plan) Group(series []*record.Series) [][]int {
 	if p.asked.Aggregator == unmerged {
 		return slices.Collect(slices.Chunk(ByName(series), 1))
 	}
-	order, sizes := sortSeries(series, p.groupBy)
-	groups := make([][]int, len(sizes))
-	for i, size := range sizes {
-		groups[i], order = order[:size], order[size:]
-	}
-	return groups
+	return groupByTags(series, p.groupBy)
 }
