@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weftdb/weft/internal/base/radix"
 	"github.com/weftdb/weft/internal/storage/record"
 	"github.com/weftdb/weft/pkg/gts"
 )
@@ -32,9 +33,9 @@ func ByName(series []*record.Series) []int {
 		fields = max(fields, 1+2*len(s.Labels))
 	}
 	order := make([]int, 0, len(series))
-	sortByFields(series, fields, nameField, func(same []sortEntry) {
+	sortByFields(series, fields, nameField, func(same []radix.Place) {
 		for _, e := range same {
-			order = append(order, e.index)
+			order = append(order, e.Index)
 		}
 	})
 	return order
@@ -63,9 +64,9 @@ func groupByTags(series []*record.Series, tags []string) (groups [][]int) {
 		value, _ := s.Labels.Get(tags[n])
 		return value
 	}
-	sortByFields(series, len(tags), tagValue, func(same []sortEntry) {
+	sortByFields(series, len(tags), tagValue, func(same []radix.Place) {
 		for _, e := range same {
-			groupOf[e.index] = len(groups)
+			groupOf[e.Index] = len(groups)
 		}
 		groups = append(groups, room[:0:len(same)])
 		room = room[len(same):]
@@ -86,15 +87,16 @@ func groupByTags(series []*record.Series, tags []string) (groups [][]int) {
 //
 // A comparison of two series follows many pointers, and most of their text is the same. So they are sorted by one field at a time,
 // and within a field by a few bytes at a time, which are compared as a number.
-func sortByFields(series []*record.Series, fields int, field func(s *record.Series, n int) string, visit func(same []sortEntry)) {
-	entries := make([]sortEntry, len(series))
-	for i := range entries {
-		entries[i].index = i
+func sortByFields(series []*record.Series, fields int, field func(s *record.Series, n int) string, visit func(same []radix.Place)) {
+	if len(series) == 0 {
+		return
 	}
-	if len(entries) > 0 {
-		s := sorter{series: series, fields: fields, field: field, visit: visit}
-		s.byField(entries, 0)
+	places := make([]radix.Place, len(series))
+	for i := range places {
+		places[i].Index = i
 	}
+	s := sorter{series: series, fields: fields, field: field, visit: visit}
+	s.byField(places, 0)
 }
 
 // sorter has the arguments of sortByFields.
@@ -102,16 +104,14 @@ type sorter struct {
 	series []*record.Series
 	fields int
 	field  func(s *record.Series, n int) string
-	visit  func(same []sortEntry)
+	visit  func(same []radix.Place)
+
+	// rests has, for each series, what has not been compared of its current field.
+	rests []string
+	room  []radix.Place
 }
 
-type sortEntry struct {
-	// rest is what has not been compared of the current field, and digits is digitsOf that.
-	rest   string
-	digits uint64
-	index  int
-}
-
+// digitBytes is how much of a text is compared at a time.
 const digitBytes = 7
 
 // digitsOf returns a number that orders texts by their first digitBytes. Its last byte is their length, or one more than
@@ -123,48 +123,56 @@ func digitsOf(text string) uint64 {
 	return binary.BigEndian.Uint64(bytes[:])
 }
 
-// byField sorts entries that agree in the fields before one.
-func (s *sorter) byField(entries []sortEntry, field int) {
-	if len(entries) == 1 || field == s.fields {
-		s.visit(entries)
+// byField sorts series that agree in the fields before one.
+func (s *sorter) byField(places []radix.Place, field int) {
+	if len(places) == 1 || field == s.fields {
+		s.visit(places)
 		return
 	}
-	for i := range entries {
-		entries[i].rest = s.field(s.series[entries[i].index], field)
+	if s.rests == nil {
+		s.rests = make([]string, len(s.series))
+		s.room = make([]radix.Place, len(s.series))
 	}
-	s.byRest(entries, field)
+	for _, p := range places {
+		s.rests[p.Index] = s.field(s.series[p.Index], field)
+	}
+	s.byRest(places, field)
 }
 
-// byRest sorts entries that agree up to their rests.
-func (s *sorter) byRest(entries []sortEntry, field int) {
-	shared, same := sharedPrefix(entries)
+// byRest sorts series that agree up to their rests.
+func (s *sorter) byRest(places []radix.Place, field int) {
+	shared, same := s.sharedPrefix(places)
 	if same {
-		s.byField(entries, field+1)
+		s.byField(places, field+1)
 		return
 	}
-	for i := range entries {
-		e := &entries[i]
-		e.rest = e.rest[shared:]
-		e.digits = digitsOf(e.rest)
+	for i := range places {
+		rest := &s.rests[places[i].Index]
+		*rest = (*rest)[shared:]
+		places[i].Word = digitsOf(*rest)
 	}
-	slices.SortFunc(entries, func(a, b sortEntry) int { return cmp.Compare(a.digits, b.digits) })
-	for len(entries) > 0 {
+	radix.Sort(places, s.room[:len(places)])
+	for len(places) > 0 {
 		n := 1
-		for n < len(entries) && entries[n].digits == entries[0].digits {
+		for n < len(places) && places[n].Word == places[0].Word {
 			n++
 		}
-		s.byRest(entries[:n], field)
-		entries = entries[n:]
+		if n == 1 || byte(places[0].Word) <= digitBytes { // then the field has nothing more to say
+			s.byField(places[:n], field+1)
+		} else {
+			s.byRest(places[:n], field)
+		}
+		places = places[n:]
 	}
 }
 
-// sharedPrefix returns the length of what all the rests start with, and whether they are the same.
-func sharedPrefix(entries []sortEntry) (length int, same bool) {
-	first := entries[0].rest
+// sharedPrefix returns the length of what all the rests of some series start with, and whether they are the same.
+func (s *sorter) sharedPrefix(places []radix.Place) (length int, same bool) {
+	first := s.rests[places[0].Index]
 	length, same = len(first), true
-	for i := range entries {
-		rest := entries[i].rest
-		if rest == first {
+	for _, p := range places {
+		rest := s.rests[p.Index]
+		if same && rest == first {
 			continue
 		}
 		same = false
@@ -173,6 +181,9 @@ func sharedPrefix(entries []sortEntry) (length int, same bool) {
 			agreed++
 		}
 		length = agreed
+		if length == 0 {
+			break
+		}
 	}
 	return length, same
 }
