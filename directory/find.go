@@ -52,7 +52,12 @@ func (d *Directory) Find(ctx context.Context, q *service.Query, page func([]*rec
 		}
 	}
 	pages := pager{replica: r, page: page, lent: q.Lent}
-	if err := matches.InRowOrder(d.layout, q.Skip, count, pages.add); err != nil {
+	if q.Unordered {
+		err = matches.InAnyOrder(pages.add)
+	} else {
+		err = matches.InRowOrder(d.layout, q.Skip, count, pages.add)
+	}
+	if err != nil {
 		return err
 	}
 	return pages.flush()

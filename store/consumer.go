@@ -181,6 +181,9 @@ func (c *consumer) stampOverdue() error {
 // await returns once the consumer has got that far in the data and the metadata partition.
 // It returns errConsumerEnded if the consumer ends first.
 func (c *consumer) await(ctx context.Context, dataEnd, metadataEnd int64) error {
+	if c.applier.progress.Applied(c.partition) >= dataEnd && c.pending.progress.Applied(c.partition) >= metadataEnd {
+		return nil // as is usual, and far cheaper than making ready to wait
+	}
 	ctx, cancel := wait.AlsoEndedBy(ctx, c.ctx)
 	defer cancel()
 	if err := c.applier.await(ctx, dataEnd); err != nil {

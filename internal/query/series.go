@@ -21,12 +21,13 @@ type Selection struct {
 	// Skip and Count page over the matches. A negative Count means all.
 	Skip, Count int64
 
-	selector gts.Selector
-	ids      []keys.ID
-	byID     bool
-	during   *gts.Span
-	undated  bool
-	lent     bool
+	selector  gts.Selector
+	ids       []keys.ID
+	byID      bool
+	during    *gts.Span
+	undated   bool
+	lent      bool
+	unordered bool
 }
 
 // Matching returns the selection of all that a selector matches.
@@ -55,11 +56,18 @@ func (s Selection) Lent() Selection {
 	return s
 }
 
+// Unordered returns the selection, which is not paged, for a caller of Find that does not read the series. Any order is then cheaper.
+func (s Selection) Unordered() Selection {
+	s.unordered = true
+	return s
+}
+
 // questions returns what to ask the Directory, in row order. Only a selection that is not paged is ever cut into several.
 func (v View) questions(s Selection) []service.Query {
 	q := service.Query{
 		App: v.app, Scope: v.scope, AnyApp: v.allApps, MetadataEnds: v.ends[log.Metadata],
-		Selector: s.selector, IDs: s.ids, Active: s.Active, Skip: s.Skip, Count: s.Count, Undated: s.undated, Lent: s.lent,
+		Selector: s.selector, IDs: s.ids, Active: s.Active, Skip: s.Skip, Count: s.Count, Undated: s.undated,
+		Lent: s.lent, Unordered: s.unordered,
 	}
 	if s.byID && len(s.ids) == 0 {
 		return nil

@@ -76,14 +76,14 @@ func (t *runTrend) readChanges(in *Cursor, times []int64, levels []uint64) (n in
 	return n
 }
 
-// readShortChanges is readChanges for the points whose varints have one or two bytes, as most do, and that are not at the very end.
+// readShortChanges is readChanges for the points whose varints have up to three bytes, as most do, and that are not at the very end.
 func (t *runTrend) readShortChanges(in *Cursor, times []int64, levels []uint64) (n int) {
 	const more = 0x80 // in a byte of a varint
 	last, step, level := t.last, t.step, t.level
 	data, at := in.data, in.at
 	levels = levels[:len(times)]
-	for ; n < len(times) && at+4 <= len(data); n++ {
-		word := uint64(binary.LittleEndian.Uint32(data[at : at+4]))
+	for ; n < len(times) && at+8 <= len(data); n++ {
+		word := binary.LittleEndian.Uint64(data[at : at+8])
 		change := word & 0xff >> tagSteadyBits
 		size := 1
 		if word&(more|(1<<tagSteadyBits-1)) != tagSteady {
@@ -112,13 +112,15 @@ func (t *runTrend) readShortChanges(in *Cursor, times []int64, levels []uint64) 
 	return n
 }
 
-// shortUvarint returns the unsigned varint that the low bytes of a word start with, and its size. That is 0 if it has more than two.
+// shortUvarint returns the unsigned varint that the low bytes of a word start with, and its size. That is 0 if it has more than three.
 func shortUvarint(word uint64) (value uint64, size int) {
 	switch {
 	case word&0x80 == 0:
 		return word & 0x7f, 1
 	case word&0x8000 == 0:
 		return word&0x7f | word>>1&0x3f80, 2
+	case word&0x800000 == 0:
+		return word&0x7f | word>>1&0x3f80 | word>>2&0x1fc000, 3
 	}
 	return 0, 0
 }

@@ -118,7 +118,12 @@ func (x *Index) Current(m Match) Ref {
 }
 
 // Attributes returns a copy of a series' attributes.
-func (x *Index) Attributes(ref Ref) gts.Labels { return x.pairs.labels(x.attributes[uint32(ref)]) }
+func (x *Index) Attributes(ref Ref) gts.Labels {
+	if len(x.attributes) == 0 {
+		return nil
+	}
+	return x.pairs.labels(x.attributes[uint32(ref)])
+}
 
 // ID returns a series' id.
 func (x *Index) ID(ref Ref) keys.ID { return x.series.at(uint32(ref)).id }

@@ -69,6 +69,29 @@ func (m *Matches) InRowOrder(layout keys.Layout, skip, count int64, take func(ru
 	return w.err
 }
 
+// InAnyOrder is InRowOrder for all the matches, as they lie in memory.
+func (m *Matches) InAnyOrder(take func(run []Match) error) error {
+	w := m.walk
+	w.access.Lock.Lock()
+	defer w.access.Lock.Unlock()
+
+	var run []Match
+	m.eachSlice(func(slots []uint32) {
+		run = w.appendMatches(run[:0], slots)
+		w.pause(func() error { return take(run) })
+	})
+	return w.err
+}
+
+// eachSlice visits the slots of the matches, so many as a walk takes between pauses at a time, until the walk stops.
+func (m *Matches) eachSlice(visit func(slots []uint32)) {
+	slots := make([]uint32, min(int64(m.walk.x.sliceSteps), m.Len()))
+	it := m.slots.ManyIterator()
+	for n := it.NextMany(slots); n > 0 && m.walk.err == nil; n = it.NextMany(slots) {
+		visit(slots[:n])
+	}
+}
+
 // groups returns the slots of the wanted matches, and of some before and after them, in groups that follow one another
 // in row order. It also returns how many of the first group are to be skipped.
 func (m *Matches) groups(layout keys.Layout, skip, count int64) (groups [][]uint32, skipFirst int64) {
@@ -114,19 +137,15 @@ func (m *Matches) groups(layout keys.Layout, skip, count int64) (groups [][]uint
 // eachWithSalt visits the matches that have not been removed.
 func (m *Matches) eachWithSalt(layout keys.Layout, visit func(slot uint32, salt byte)) {
 	w := m.walk
-	slots := make([]uint32, w.x.sliceSteps)
-	it := m.slots.ManyIterator()
-	for n := it.NextMany(slots); n > 0; n = it.NextMany(slots) {
-		w.x.prefetchSeries(slots[:n])
-		for _, slot := range slots[:n] {
+	m.eachSlice(func(slots []uint32) {
+		w.x.prefetchSeries(slots)
+		for _, slot := range slots {
 			if w.isOld(slot) {
 				visit(slot, layout.Salt(w.x.series.at(slot).id))
 			}
 		}
-		if !w.step(n) {
-			return
-		}
-	}
+		w.step(len(slots))
+	})
 }
 
 // appendMatches appends those of some series that have not been removed.

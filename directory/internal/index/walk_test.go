@@ -233,6 +233,15 @@ func TestPagesOfMatches(t *testing.T) {
 		all := idsOf(t, m, 0, math.MaxInt64)
 		require.Len(t, all, x.series.len())
 		require.True(t, slices.IsSortedFunc(all, testLayout().Compare))
+		var unordered []keys.ID
+		require.NoError(t, m.InAnyOrder(func(run []Match) error {
+			for _, match := range run {
+				unordered = append(unordered, match.ID)
+			}
+			return nil
+		}))
+		require.Len(t, unordered, len(all))
+		require.Equal(t, all, testLayout().Sorted(unordered))
 		for _, skip := range []int{0, 1, 6, 29, 701, 1399, 1400, math.MaxInt64} {
 			for _, count := range []int{0, 1, 10, 1000, math.MaxInt64} {
 				want := all[min(skip, len(all)):]

@@ -9,6 +9,7 @@ import (
 	"github.com/prometheus/prometheus/promql"
 	"github.com/prometheus/prometheus/promql/parser"
 
+	"github.com/weftdb/weft/internal/query/promengine"
 	"github.com/weftdb/weft/pkg/gts"
 )
 
@@ -84,15 +85,26 @@ func (o *output) string(s string) { o.pending = gts.AppendJSONString(o.pending, 
 
 func (o *output) labels(all labels.Labels) {
 	o.text("{")
-	separator := ""
-	all.Range(func(l labels.Label) {
-		o.text(separator)
-		separator = ","
-		o.string(l.Name)
-		o.text(":")
-		o.string(l.Value)
-	})
+	all.Range(func(l labels.Label) { o.label(l.Name, l.Value) })
 	o.text("}")
+}
+
+func (o *output) name(n promengine.Name) {
+	o.text("{")
+	for key, value := range n.All {
+		o.label(key, value)
+	}
+	o.text("}")
+}
+
+// label writes the next one of an object that has been begun.
+func (o *output) label(key, value string) {
+	if o.pending[len(o.pending)-1] != '{' {
+		o.text(",")
+	}
+	o.string(key)
+	o.text(":")
+	o.string(value)
 }
 
 func (o *output) value(v parser.Value) {

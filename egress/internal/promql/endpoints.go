@@ -76,7 +76,7 @@ func firstOf[S ~[]T, T any](all S, limit int, a *answer) S {
 }
 
 // list answers with what find makes of a request's search.
-func list[T any](r request, find func(promengine.Search) ([]T, error), write func(*output, T)) (answer, error) {
+func list[T ~string](r request, find func(promengine.Search) ([]T, error), write func(*output, T)) (answer, error) {
 	search := promengine.Search{Selectors: r.params.Strings("match[]"), Span: r.params.span()}
 	limit := r.params.limit()
 	if err := r.params.Err(); err != nil {
@@ -88,14 +88,14 @@ func list[T any](r request, find func(promengine.Search) ([]T, error), write fun
 	}
 	var a answer
 	found = firstOf(found, limit, &a)
-	a.data = func(out *output) { writeList(out, found, write) }
+	a.data = func(out *output) { writeLongList(out, found, write, weighText) }
 	return a, nil
 }
 
 func (f *Front) series(ctx context.Context, r request) (answer, error) {
 	r.params.require("match[]")
-	find := func(s promengine.Search) ([]labels.Labels, error) { return f.Engine.Series(ctx, r.source, s) }
-	return list(r, find, (*output).labels)
+	find := func(s promengine.Search) ([]promengine.Name, error) { return f.Engine.Series(ctx, r.source, s) }
+	return list(r, find, (*output).name)
 }
 
 func (f *Front) labelNames(ctx context.Context, r request) (answer, error) {

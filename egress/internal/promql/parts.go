@@ -2,6 +2,7 @@ package promql
 
 import (
 	"runtime"
+	"slices"
 	"sync"
 
 	"github.com/prometheus/prometheus/model/histogram"
@@ -33,7 +34,7 @@ func writeLongList[T any](o *output, items []T, write func(*output, T), weigh fu
 	lanes := make([]lane, min(len(parts), 1+runtime.GOMAXPROCS(0), mostLanes))
 	begin := func(part int) {
 		l := &lanes[part%len(lanes)]
-		l.out.pending = l.out.pending[:0]
+		l.out.pending = slices.Grow(l.out.pending[:0], partWeight*labelBytes)
 		l.done.Go(func() { writeItems(&l.out, parts[part], write) })
 	}
 	for part := range lanes {
@@ -69,6 +70,8 @@ func cutIntoParts[T any](items []T, weigh func(T) int) (parts [][]T) {
 	}
 	return parts
 }
+
+func weighText[T ~string](text T) int { return 1 + len(text)/labelBytes }
 
 func weighLabels(all labels.Labels) int { return 1 + int(all.ByteSize())/labelBytes }
 

@@ -44,6 +44,8 @@ type Query struct {
 	MetadataEnds []int64
 	// Lent says that the caller keeps nothing of a page but ids and strings, so that the next page may take its memory.
 	Lent bool
+	// Unordered says that the caller takes the matches in any order. Not with Skip and Count.
+	Unordered bool
 }
 
 // Directory knows the series.

@@ -49,11 +49,8 @@ func CompilePattern(expression string) (*Pattern, error) {
 // withoutBacktracking compiles an expression in RE2's syntax, of which tree is the parse, and which was written in that many bytes.
 // It returns nil for one that is too large.
 func withoutBacktracking(tree *syntax.Regexp, expression string, written int) *Pattern {
-	if literals, ok := literalsOf(tree, len(expression)); ok {
-		return &Pattern{literals: literals}
-	}
-	if a, ok := affixesOf(tree); ok {
-		return &Pattern{affixes: &a}
+	if p := withoutProgram(tree, len(expression)); p != nil {
+		return p
 	}
 	if instructions(tree) > min(linearInstructions, written+repeatInstructions) {
 		return nil
@@ -63,6 +60,17 @@ func withoutBacktracking(tree *syntax.Regexp, expression string, written int) *P
 		return nil
 	}
 	return &Pattern{linear: linear}
+}
+
+// withoutProgram returns the pattern of an expression of that length if it is a list, or a prefix and a suffix, and otherwise nil.
+func withoutProgram(tree *syntax.Regexp, length int) *Pattern {
+	if literals, ok := literalsOf(tree, length); ok {
+		return &Pattern{literals: literals}
+	}
+	if a, ok := affixesOf(tree); ok {
+		return &Pattern{affixes: &a}
+	}
+	return nil
 }
 
 // instructions returns about the size of the program that regexp makes of an expression.

@@ -39,15 +39,13 @@ func programSize(re *syntax.Regexp) int {
 // Condition compiles the expression, whatever its size, for gts.Matches or gts.NotMatches. The condition never backtracks.
 // Its Value is not in the syntax of selectors, so a Directory must be asked with Narrowing instead.
 func (r RE2) Condition(key string, op gts.Op) (Condition, error) {
-	linear, err := regexp.Compile("^(?s:" + r.expression + ")$")
-	if err != nil {
-		return Condition{}, err
-	}
-	pattern := &Pattern{linear: linear}
-	if literals, ok := literalsOf(r.tree, len(r.expression)); ok {
-		pattern = &Pattern{literals: literals}
-	} else if a, ok := affixesOf(r.tree); ok {
-		pattern = &Pattern{affixes: &a}
+	pattern := withoutProgram(r.tree, len(r.expression))
+	if pattern == nil || strings.Contains(r.expression, `\Q`) { // which, left open, takes in the bracket that follows
+		linear, err := regexp.Compile("^(?s:" + r.expression + ")$")
+		if err != nil {
+			return Condition{}, err
+		}
+		pattern = &Pattern{linear: linear}
 	}
 	return Condition{Matcher: gts.Matcher{Key: key, Op: op, Value: r.expression}, pattern: pattern}, nil
 }

@@ -44,7 +44,7 @@ type fold struct {
 	// mu guards the fields below it.
 	mu      sync.Mutex
 	groups  []group
-	groupOf map[name]int
+	groupOf map[Name]int
 	// early holds the batches that were done before their turn, which is next's.
 	early map[int]*doneBatch
 	next  int
@@ -53,12 +53,12 @@ type fold struct {
 // doneBatch is the rows of one, and the name of each series' group.
 type doneBatch struct {
 	slider *slider
-	names  []name
+	names  []Name
 }
 
 // group has a total for each step, from first on, at which any of its series has a value.
 type group struct {
-	name   name
+	name   Name
 	first  int64
 	totals []total
 }
@@ -69,7 +69,7 @@ type total struct {
 }
 
 func newFold(op parser.ItemType, r *reader) *fold {
-	return &fold{op: op, reader: r, groupOf: map[name]int{}, early: map[int]*doneBatch{}}
+	return &fold{op: op, reader: r, groupOf: map[Name]int{}, early: map[int]*doneBatch{}}
 }
 
 // add takes over the slider of a batch, and has the job count what the fold holds.
@@ -94,7 +94,7 @@ func (f *fold) add(batch *roster, s *slider) error {
 }
 
 // group returns that of a name, which is valid until the next call.
-func (f *fold) group(n name) *group {
+func (f *fold) group(n Name) *group {
 	index, known := f.groupOf[n]
 	if !known {
 		index = len(f.groups)

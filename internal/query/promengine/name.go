@@ -12,9 +12,9 @@ import (
 // nameEnd follows each key and each value in a name. It is no part of UTF-8.
 const nameEnd = 0xff
 
-// name is some labels in one string, in the order of their keys. It is cheap to make, to compare and to sort,
+// Name is some labels in one string, in the order of their keys. It is cheap to make, to compare and to sort,
 // so only the series of a result get labels in Prometheus's form.
-type name string
+type Name string
 
 // labelFilter says whether a label with that key is kept. A nil one keeps all.
 type labelFilter func(key string) bool
@@ -47,26 +47,35 @@ func appendLabel(dst []byte, key, value string) []byte {
 }
 
 // cut returns the first label of a name, which has one, and the name of the others.
-func (n name) cut() (key, value string, rest name) {
+func (n Name) cut() (key, value string, rest Name) {
 	key, n = n.cutText()
 	value, rest = n.cutText()
 	return key, value, rest
 }
 
 // cutText looks at one byte after another, which for texts this short is faster than strings.Cut.
-func (n name) cutText() (text string, rest name) {
+func (n Name) cutText() (text string, rest Name) {
 	end := 0
-	for n[end] != nameEnd {
+	for end < len(n) && n[end] != nameEnd {
 		end++
 	}
-	return string(n[:end]), n[end+1:]
+	return string(n[:end]), n[min(end+1, len(n)):]
+}
+
+// All gives the keys and the values of the labels.
+func (n Name) All(yield func(key, value string) bool) {
+	for n != "" {
+		var key, value string
+		if key, value, n = n.cut(); !yield(key, value) {
+			return
+		}
+	}
 }
 
 // appendKept appends the name of those labels that a filter keeps.
-func (n name) appendKept(dst []byte, filter labelFilter) []byte {
-	for n != "" {
-		var key, value string
-		if key, value, n = n.cut(); filter.keeps(key) {
+func (n Name) appendKept(dst []byte, filter labelFilter) []byte {
+	for key, value := range n.All {
+		if filter.keeps(key) {
 			dst = appendLabel(dst, key, value)
 		}
 	}
@@ -74,11 +83,9 @@ func (n name) appendKept(dst []byte, filter labelFilter) []byte {
 }
 
 // labels returns the name in Prometheus's form. It resets the builder.
-func (n name) labels(builder *labels.ScratchBuilder) labels.Labels {
+func (n Name) labels(builder *labels.ScratchBuilder) labels.Labels {
 	builder.Reset()
-	for n != "" {
-		var key, value string
-		key, value, n = n.cut()
+	for key, value := range n.All {
 		builder.Add(key, value)
 	}
 	return builder.Labels()
@@ -92,7 +99,7 @@ type namer struct {
 }
 
 // append appends the name of each series. It also returns about the memory that they take.
-func (n *namer) append(names []name, page []*record.Series) (_ []name, bytes int64) {
+func (n *namer) append(names []Name, page []*record.Series) (_ []Name, bytes int64) {
 	n.text, n.ends = n.text[:0], slices.Grow(n.ends[:0], len(page))
 	names = slices.Grow(names, len(page))
 	for i, s := range page {
@@ -102,7 +109,7 @@ func (n *namer) append(names []name, page []*record.Series) (_ []name, bytes int
 		n.text = appendName(n.text, s, n.filter)
 		n.ends = append(n.ends, len(n.text))
 	}
-	text, start := name(n.text), 0
+	text, start := Name(n.text), 0
 	for _, end := range n.ends {
 		names = append(names, text[start:end])
 		start = end

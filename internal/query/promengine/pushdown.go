@@ -25,7 +25,7 @@ var (
 
 // outcome is a series of a pushdown's result. It has at least one sample.
 type outcome struct {
-	name    name
+	name    Name
 	samples []promql.FPoint
 }
 
@@ -69,7 +69,7 @@ func (p *pushdown) run(ctx context.Context) (result []outcome, ok bool, err erro
 		result, err = p.attempt(ctx, find)
 		switch {
 		case err == nil:
-			sortByText(result, func(o *outcome) name { return o.name })
+			sortByText(result, func(o *outcome) Name { return o.name })
 			return result, true, nil
 		case errors.Is(err, errNamesMayCollide):
 			find = e.gather

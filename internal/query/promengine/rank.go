@@ -41,14 +41,14 @@ func rankingOf(a *parser.AggregateExpr) *ranking {
 // already have. Prometheus's engine would pass over those, so it ranks the others as it would all, ties included.
 func (r *ranking) contenders(all []outcome) []outcome {
 	// leaders has, by group and time, the best values so far, the worst first.
-	leaders := map[name]map[int64][]float64{}
+	leaders := map[Name]map[int64][]float64{}
 	var group []byte
 	return slices.DeleteFunc(all, func(o outcome) bool {
 		group = o.name.appendKept(group[:0], r.grouping)
-		byTime := leaders[name(group)]
+		byTime := leaders[Name(group)]
 		if byTime == nil {
 			byTime = map[int64][]float64{}
-			leaders[name(group)] = byTime
+			leaders[Name(group)] = byTime
 		}
 		contends := false
 		for _, sample := range o.samples {

@@ -160,7 +160,7 @@ func (l *rawLoader) endSeries() {
 		slices.Reverse(l.histograms)
 		l.name = appendName(l.name[:0], l.series[l.current], nil)
 		floats := appendPoints(nil, s.times[s.from:], s.values[s.from:])
-		l.loaded[l.current] = promql.Series{Metric: name(l.name).labels(&l.builder), Floats: floats, Histograms: l.histograms}
+		l.loaded[l.current] = promql.Series{Metric: Name(l.name).labels(&l.builder), Floats: floats, Histograms: l.histograms}
 		l.finished += len(floats)
 	}
 	l.samples.reset()

@@ -26,7 +26,7 @@ type roster struct {
 	number int
 	batch  *query.Batch
 	// names has the one that each series gets in the result.
-	names []name
+	names []Name
 	// classes has that of each, or only one if all have the same.
 	classes []string
 }

@@ -22,14 +22,14 @@ type Search struct {
 	Span      gts.Span
 }
 
-// Series returns the labels of the series of a search, sorted.
-func (e *Engine) Series(ctx context.Context, source Source, s Search) ([]labels.Labels, error) {
+// Series returns the names of the series of a search, sorted.
+func (e *Engine) Series(ctx context.Context, source Source, s Search) ([]Name, error) {
 	r := e.newReader(source)
 	selectors, err := e.parseSelectors(ctx, r, s)
 	if err != nil {
 		return nil, err
 	}
-	var names []name
+	var names []Name
 	var n namer
 	err = r.eachPage(ctx, selectors, s.Span, func(page []*record.Series) error {
 		if err := r.Job.Match(len(page)); err != nil {
@@ -37,19 +37,13 @@ func (e *Engine) Series(ctx context.Context, source Source, s Search) ([]labels.
 		}
 		var bytes int64
 		names, bytes = n.append(names, page)
-		return r.Lease.Grow(ctx, 2*bytes) // with their labels
+		return r.Lease.Grow(ctx, bytes)
 	})
 	if err != nil {
 		return nil, err
 	}
 	sortTexts(names)
-	names = slices.Compact(names)
-	all := make([]labels.Labels, len(names))
-	var builder labels.ScratchBuilder
-	for i, n := range names {
-		all[i] = n.labels(&builder)
-	}
-	return all, nil
+	return slices.Compact(names), nil
 }
 
 // LabelNames returns the keys of the labels that the series of a search have, sorted.
@@ -94,14 +88,14 @@ func (e *Engine) names(ctx context.Context, source Source, s Search, look func(*
 	return names.sorted(), nil
 }
 
-// eachPage is promseries.Selector.Each for one selector after another.
+// eachPage is promseries.Selector.EachUnordered for one selector after another.
 func (r *reader) eachPage(ctx context.Context, selectors [][]*labels.Matcher, span gts.Span, page func([]*record.Series) error) error {
 	for _, matchers := range selectors {
 		selector, err := r.compile(ctx, matchers)
 		if err != nil {
 			return err
 		}
-		if err := selector.Each(ctx, r.View, span, page); err != nil {
+		if err := selector.EachUnordered(ctx, r.View, span, page); err != nil {
 			return err
 		}
 	}

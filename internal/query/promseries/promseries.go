@@ -117,10 +117,15 @@ func (s *Selector) Each(ctx context.Context, view query.View, span gts.Span, pag
 	return s.each(ctx, view, query.Matching(s.narrowed).During(span).Lent(), page)
 }
 
+// EachUnordered is Each in any order, which costs less.
+func (s *Selector) EachUnordered(ctx context.Context, view query.View, span gts.Span, page func([]*record.Series) error) error {
+	return s.each(ctx, view, query.Matching(s.narrowed).During(span).Lent().Unordered(), page)
+}
+
 func (s *Selector) each(ctx context.Context, view query.View, selection query.Selection, page func([]*record.Series) error) error {
 	var picked []*record.Series
 	return view.Find(ctx, selection, func(found []*record.Series) error {
-		picked = picked[:0]
+		picked = slices.Grow(picked[:0], len(found))
 		for _, series := range found {
 			if s.matches(&series.Series) && prom.CanName(&series.Series, false) {
 				picked = append(picked, series)

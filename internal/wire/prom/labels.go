@@ -11,17 +11,18 @@ import (
 )
 
 // CanName reports whether Prometheus can name a series. With legacy, names are those that Prometheus 2 allows.
+// Otherwise any will do that is not empty, since Weft's are all UTF-8.
 func CanName(s *gts.Series, legacy bool) bool {
-	names := model.UTF8Validation
-	if legacy {
-		names = model.LegacyValidation
-	}
-	if !names.IsValidMetricName(s.Class) || strings.HasPrefix(s.Class, gts.ReservedPrefix) {
+	if s.Class == "" || strings.HasPrefix(s.Class, gts.ReservedPrefix) || (legacy && !model.LegacyValidation.IsValidMetricName(s.Class)) {
 		return false
 	}
-	return !slices.ContainsFunc(s.Labels, func(l gts.Label) bool {
-		return l.Value != "" && (l.Key == NameLabel || !names.IsValidLabelName(l.Key))
-	})
+	for i := range s.Labels {
+		l := &s.Labels[i]
+		if l.Value != "" && (l.Key == "" || l.Key == NameLabel || (legacy && !model.LegacyValidation.IsValidLabelName(l.Key))) {
+			return false
+		}
+	}
+	return true
 }
 
 // LabelsOf returns a series' labels as Prometheus sees them, or nil if it cannot name the series.
