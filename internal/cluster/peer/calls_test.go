@@ -139,6 +139,7 @@ func TestAQueryArrivesAsItWasAsked(t *testing.T) {
 	got, err := c.find(q)
 	require.NoError(t, err)
 	require.Equal(t, "c2", got)
+	q.Lent = true // since each page is sent before the next is made
 	require.Equal(t, &q, l.asked.Load())
 }
 
