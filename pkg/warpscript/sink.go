@@ -15,7 +15,7 @@ type Sink interface {
 
 // Drain reduces one series after another.
 type Drain interface {
-	// Take takes some points, which are sorted, older than those before them, and of the same kind. No tick comes twice.
+	// Take takes some points, which are sorted, older than those before them, and of the same kind.
 	// They are valid during the call, and are not changed. The error is a fatal one.
 	Take(piece *Series) *Error
 	// Finish gives g, which has no points, the result for the pieces since Reset. There may have been none.

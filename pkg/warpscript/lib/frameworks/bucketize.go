@@ -175,12 +175,12 @@ func firstOfBucket(b ws.Buckets, ticks []int64, end int64, usual int) int {
 	return kernel.Cut(ticks, start, usual)
 }
 
-// appendPlain adds the result for each bucket to a series without places. bits has a value for each tick.
-func (b *bucketWalk) appendPlain(out *ws.Series, plain agg.Plain, kind ws.Kind, bits []uint64) {
+// appendQuickly adds the result for each bucket to a series without places. The ticks are those of g, from an offset.
+func (b *bucketWalk) appendQuickly(out *ws.Series, a *aggregator, g *ws.Series, offset int) {
 	ticks, results := out.Ticks, out.Bits
 	for b.next() {
 		var result uint64
-		out.Kind, result = plain(kind, bits[b.from:b.to])
+		out.Kind, result = a.runQuickly(g, offset+b.from, offset+b.to)
 		ticks, results = append(ticks, b.end), append(results, result)
 	}
 	out.Ticks, out.Bits = ticks, results
@@ -202,14 +202,14 @@ func bucketize(s *ws.Stack, g *ws.Series, a *aggregator, asked ws.Buckets) *ws.S
 	out := &ws.Series{Metadata: g.Metadata, Buckets: b}
 	most := int(min(int64(n), b.Count))
 	defer trim(out)
-	if a.plain == nil || !bare(g) {
+	if !a.isQuickFor(g) {
 		reserve(s, out, most)
 		walk.appendEach(out, a, &agg.Window{Series: *g, Stack: s})
 		return out
 	}
 	s.Alloc(most, 16)
 	out.Ticks, out.Bits = make([]int64, 0, most), make([]uint64, 0, most)
-	walk.appendPlain(out, a.plain, g.Kind, g.Bits)
+	walk.appendQuickly(out, a, g, 0)
 	return out
 }
 

@@ -146,9 +146,9 @@ func (d *bucketDrain) reduce(g *ws.Series, from, to int, b ws.Buckets) {
 		return
 	}
 	a := d.sink.bucketizer
-	if plain := a.plainForDistinctTicks(); plain != nil && bare(g) && placeless(&d.out) {
+	if a.isQuickFor(g) && placeless(&d.out) {
 		walk := walkOver(b, g.Ticks[from:to])
-		walk.appendPlain(&d.out, plain, g.Kind, g.Bits[from:to])
+		walk.appendQuickly(&d.out, a, g, from)
 		return
 	}
 	d.failure = d.use(func(s *ws.Stack) {

@@ -189,3 +189,32 @@ func FuzzTexts(f *testing.F) {
 		}
 	})
 }
+
+// Numbers without places take a quicker way, so an elevation must change no value.
+func TestBareSeriesGiveTheBitsOfPlacedOnes(t *testing.T) {
+	r, rng := runner(t), gtstest.Rand(3)
+	for range 600 {
+		bare, placed := &ws.Series{}, &ws.Series{}
+		longs, tick := rng.IntN(2) == 0, int64(1)
+		for range gtstest.Pick(rng, 1, 20, 200) {
+			tick += rng.Int64N(3)
+			p := ws.NewPoint(tick, ws.DoubleScalar(gtstest.Pick(rng, rng.NormFloat64(), rng.NormFloat64(), 0, math.Copysign(0, -1))))
+			switch {
+			case longs:
+				p.Value = ws.LongScalar(int64(rng.Uint64()) >> rng.IntN(64))
+			case rng.IntN(50) == 0:
+				p.Value = ws.DoubleScalar(math.NaN())
+			}
+			bare.Append(p)
+			p.Elevation = 1
+			placed.Append(p)
+		}
+		name := gtstest.Pick(rng, "sum", "mean", "min", "max", "first", "last", "count", "delta", "rate")
+		script := fmt.Sprintf("[ $in mapper.%s %d %d 0 ] MAP", name, gtstest.Pick(rng, 0, 1, -4, 150), rng.IntN(2))
+		if name != "delta" && name != "rate" && rng.IntN(2) == 0 {
+			script = "[ $in bucketizer." + name + " 0 5 0 ] BUCKETIZE"
+		}
+		want, got := run(r, placed, script)[0], run(r, bare, script)[0]
+		require.Equal(t, []any{want.Kind, want.Ticks, want.Bits}, []any{got.Kind, got.Ticks, got.Bits}, script)
+	}
+}

@@ -137,6 +137,7 @@ func (m *mapping) run(s *ws.Stack, g *ws.Series, w *agg.Window) []any {
 		n = g.Buckets.Count
 	}
 	out := newOutput(s, blank)
+	quick := m.mapper.isQuickFor(g) && !m.override
 	reserve(s, out.main, int(min(n/m.step, m.most, int64(g.Len()))))
 	for done, left, first := int64(0), m.most, 0; done < n && left > 0; done, left = done+min(m.step, n-done), left-1 {
 		i := done
@@ -158,7 +159,11 @@ func (m *mapping) run(s *ws.Stack, g *ws.Series, w *agg.Window) []any {
 		}
 		w.From = seek(g.Ticks, w.From, reach(g, w.Tick, before, m.pre, -1), false)
 		w.To = max(w.From, seek(g.Ticks, w.To, reach(g, w.Tick, behind, m.post, 1), true))
-		if s.Tick(); w.Size() > 0 || m.mapper.scripted {
+		s.Tick()
+		switch size := w.Size(); {
+		case quick && size > 0 && size < agg.Wide:
+			out.takeQuickly(m.mapper, w)
+		case size > 0 || m.mapper.scripted:
 			out.take(m.mapper, w)
 		}
 	}

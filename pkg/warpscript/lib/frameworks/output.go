@@ -85,6 +85,17 @@ func (o *output) take(a *aggregator, w *agg.Window) {
 	}
 }
 
+// takeQuickly is take for a window of a series that the aggregator is quick for, at the window's own tick.
+func (o *output) takeQuickly(a *aggregator, w *agg.Window) {
+	kind, bits := a.runQuickly(&w.Series, w.From, w.To)
+	w.Stack.Alloc(1, 16)
+	o.single = true
+	g := o.main
+	g.Kind = kind
+	g.Ticks = append(g.Ticks, w.Tick)
+	g.Bits = append(g.Bits, bits)
+}
+
 // stamp adds the result of a window to a series.
 func stamp(w *agg.Window, g *ws.Series, p *ws.Point) {
 	if !w.Override {

@@ -34,7 +34,7 @@ type summary struct {
 	build      func(s *ws.Stack, g gaps) agg.Func
 	parameters string
 	plain      agg.Plain
-	distinct   agg.Plain
+	timed      agg.Timed
 	widens     bool
 	// The example is of args and values, or 4 1 7, and gives one value.
 	args, values, gives string
@@ -73,7 +73,7 @@ func summaries() []summary {
 		{name: "min", forms: "m b r r.nonnull" + forbid, help: "the point with the least value", run: agg.Extreme(agg.Less), plain: agg.PlainExtreme(agg.Less), gives: "1"},
 		{name: "max", forms: "m b r r.nonnull" + forbid, help: "the point with the greatest value", run: agg.Extreme(agg.Greater), plain: agg.PlainExtreme(agg.Greater), gives: "7"},
 		{name: "first", forms: "m b", help: "the oldest point", gaps: voided, run: agg.First, plain: agg.PlainFirst, gives: "4"},
-		{name: "last", forms: "m b", help: "the newest point", run: agg.Last, distinct: agg.PlainLast, gives: "7"},
+		{name: "last", forms: "m b", help: "the newest point", run: agg.Last, timed: agg.TimedLast, gives: "7"},
 		{name: "and", forms: "m b r r.exclude-nulls", help: "whether all the values are true", gaps: voided, run: agg.Logic(false), values: "T F", gives: "false"},
 		{name: "or", forms: "m b r r.exclude-nulls", help: "whether some value is true", gaps: voided, run: agg.Logic(true), values: "T F", gives: "true"},
 		{
@@ -99,8 +99,8 @@ func summaries() []summary {
 		{name: "product", forms: "m r", help: "the product", run: agg.Product, gives: "28"},
 		{name: "shannonentropy.0", forms: "r", help: "Shannon's entropy of counts, from 0 to 1, and 0 for a single count", run: agg.Entropy(0), values: "5 5", gives: "1.0"},
 		{name: "shannonentropy.1", forms: "r", help: "Shannon's entropy of counts, from 0 to 1, and 1 for a single count", run: agg.Entropy(1), values: "5", gives: "1.0"},
-		{name: "delta", forms: "m", help: "the last value minus the first", run: agg.Delta, gives: "3"},
-		{name: "rate", forms: "m", help: "the change from the first value to the last, for each second", run: agg.Rate, gives: "1500000.0"},
+		{name: "delta", forms: "m", help: "the last value minus the first", run: agg.Delta, timed: agg.TimedDelta, gives: "3"},
+		{name: "rate", forms: "m", help: "the change from the first value to the last, for each second", run: agg.Rate, timed: agg.TimedRate, gives: "1500000.0"},
 	}
 }
 
@@ -173,7 +173,7 @@ func (row *summary) function(framework byte, suffix string) ws.Function {
 }
 
 func (row *summary) aggregator(s *ws.Stack, g gaps) *aggregator {
-	a := &aggregator{roles: mapper | bucketizer | reducer, run: row.run, plain: row.plain, distinct: row.distinct, widens: row.widens}
+	a := &aggregator{roles: mapper | bucketizer | reducer, run: row.run, plain: row.plain, timed: row.timed, widens: row.widens}
 	if row.name == "product" {
 		a.roles = mapper | reducer
 	}

@@ -124,8 +124,8 @@ type aggregator struct {
 	run   agg.Func
 	// plain, if set, gives what run does and faster.
 	plain agg.Plain
-	// distinct is plain for windows in which no tick comes twice.
-	distinct agg.Plain
+	// timed, if set, does so for the windows of one series.
+	timed agg.Timed
 	// widens says that a group with both longs and doubles is reduced as doubles.
 	widens bool
 	// scripted says that it runs a macro, which sees empty windows too.
@@ -137,11 +137,17 @@ type aggregator struct {
 // TypeName implements Object.
 func (*aggregator) TypeName() string { return "AGGREGATOR" }
 
-func (a *aggregator) plainForDistinctTicks() agg.Plain {
+// isQuickFor reports whether runQuickly takes the windows of a series.
+func (a *aggregator) isQuickFor(g *ws.Series) bool {
+	return (a.plain != nil || a.timed != nil) && bare(g)
+}
+
+// runQuickly gives the value that run does for points from to to-1.
+func (a *aggregator) runQuickly(g *ws.Series, from, to int) (ws.Kind, uint64) {
 	if a.plain != nil {
-		return a.plain
+		return a.plain(g.Kind, g.Bits[from:to])
 	}
-	return a.distinct
+	return a.timed(g.Kind, g.Ticks[from:to], g.Bits[from:to])
 }
 
 // aggregatorOf returns a value that must have a role. A mapper or a bucketizer may be a macro.

@@ -5,8 +5,8 @@ import "unsafe"
 const (
 	// block is how many points a leaf of a tree covers.
 	block = 32
-	// wide is the size from which a sliding window is put together from blocks.
-	wide = 4 * block
+	// Wide is the size from which a sliding window is put together from blocks.
+	Wide = 4 * block
 )
 
 // tree holds the summary of each block of a series in its second half, and at i the join of 2i and 2i+1.
@@ -17,7 +17,7 @@ type tree[T any] []T
 // A wide sliding window costs the logarithm of its size. Nothing is ever subtracted, which would let one huge value or NaN
 // spoil the windows after it. The folds of one aggregator must differ in T.
 func fold[T any](w *Window, over func(i, j int) T, join func(a, b T) T) T {
-	if !w.Slides || w.Size() < wide {
+	if !w.Slides || w.Size() < Wide {
 		return over(w.From, w.To)
 	}
 	memo, n := Memo[tree[T]](w), w.Len()/block

@@ -17,8 +17,10 @@ func Last(w *Window) ws.Point { return w.At(w.latest()) }
 // PlainFirst is First.
 func PlainFirst(kind ws.Kind, bits []uint64) (ws.Kind, uint64) { return kind, bits[0] }
 
-// PlainLast is Last, where no tick comes twice.
-func PlainLast(kind ws.Kind, bits []uint64) (ws.Kind, uint64) { return kind, bits[len(bits)-1] }
+// TimedLast is Last.
+func TimedLast(kind ws.Kind, ticks []int64, bits []uint64) (ws.Kind, uint64) {
+	return kind, bits[latestOf(ticks)]
+}
 
 // Extreme is the point with the Less or the Greater value. Of equal ones it is the oldest, but of booleans the newest that decides.
 func Extreme(wanted Relation) Func {
@@ -136,6 +138,22 @@ func difference(a, b ws.Scalar) ws.Scalar {
 	return ws.DoubleScalar(a.Float() - b.Float())
 }
 
+// TimedDelta is Delta.
+func TimedDelta(kind ws.Kind, ticks []int64, bits []uint64) (ws.Kind, uint64) {
+	first, last := bits[0], bits[latestOf(ticks)]
+	if kind == ws.Long {
+		return kind, last - first
+	}
+	return kind, math.Float64bits(math.Float64frombits(last) - math.Float64frombits(first))
+}
+
+// TimedRate is Rate.
+func TimedRate(kind ws.Kind, ticks []int64, bits []uint64) (ws.Kind, uint64) {
+	_, delta := TimedDelta(kind, ticks, bits)
+	change := ws.Scalar{Kind: kind, Bits: delta}.Float()
+	return ws.Double, math.Float64bits(perSecond(change, ticks))
+}
+
 // Rate is Delta for each second.
 func Rate(w *Window) ws.Point {
 	p := Delta(w)
@@ -146,8 +164,10 @@ func Rate(w *Window) ws.Point {
 }
 
 // perSecond divides a change by the seconds from the first point to the last, if any time passes.
-func (w *Window) perSecond(change float64) float64 {
-	if elapsed := uint64(w.Ticks[w.To-1] - w.Ticks[w.From]); elapsed > 0 {
+func (w *Window) perSecond(change float64) float64 { return perSecond(change, w.Ticks[w.From:w.To]) }
+
+func perSecond(change float64, ticks []int64) float64 {
+	if elapsed := uint64(ticks[len(ticks)-1] - ticks[0]); elapsed > 0 {
 		return change / (float64(elapsed) / 1e6)
 	}
 	return change

@@ -11,6 +11,9 @@ import (
 // Plain is an aggregator for a column of longs or of doubles that have no places. It returns the kind and the bits of its result.
 type Plain func(kind ws.Kind, bits []uint64) (ws.Kind, uint64)
 
+// Timed is Plain for an aggregator that needs the ticks too, which are sorted.
+type Timed func(kind ws.Kind, ticks []int64, bits []uint64) (ws.Kind, uint64)
+
 // PlainSum is Sum.
 func PlainSum(kind ws.Kind, bits []uint64) (ws.Kind, uint64) {
 	if kind == ws.Long {

@@ -82,12 +82,15 @@ func (w *Window) Placed(i int, tick int64, value ws.Scalar) ws.Point {
 }
 
 // latest returns the first of the points that have the last tick.
-func (w *Window) latest() int {
-	if last := w.To - 1; last == w.From || w.Ticks[last-1] != w.Ticks[last] {
+func (w *Window) latest() int { return w.From + latestOf(w.Ticks[w.From:w.To]) }
+
+func latestOf(ticks []int64) int {
+	last := len(ticks) - 1
+	if last == 0 || ticks[last-1] != ticks[last] {
 		return last
 	}
-	i, _ := slices.BinarySearch(w.Ticks[w.From:w.To-1], w.Ticks[w.To-1])
-	return w.From + i
+	i, _ := slices.BinarySearch(ticks[:last], ticks[last])
+	return i
 }
 
 // own returns a result with the tick and the place of the point that it is for.
