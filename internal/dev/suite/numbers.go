@@ -24,6 +24,13 @@ func MixedNumbers(t *testing.T, d *Target) {
 		"1// wordsLast{} 10\n=2// 'ERR'\n" +
 		"1// flag{} 8.7\n=2// T\n" +
 		"1// huge{} 9007199254740993\n=2// 0.5\n")
+	// Only the oldest point is a double, and it is some blocks away from the newest.
+	var late strings.Builder
+	late.WriteString("1// late{} 0.5\n")
+	for tick := 2; tick <= 5000; tick++ {
+		fmt.Fprintf(&late, "=%d// 1\n", tick)
+	}
+	u.Write(late.String())
 	fetch := func(class, function string) string {
 		return fmt.Sprintf("[ $token '%s' {} 9 9 ] %s ", class, function)
 	}
@@ -34,6 +41,7 @@ func MixedNumbers(t *testing.T, d *Target) {
 		assert.Equal(t, "[[[10.0]]]", u.Exec(fetch("wordsFirst", "FETCHDOUBLE")+"VALUES"))
 		assert.Equal(t, `[[["ERR","10"]]]`, u.Exec(fetch("wordsLast", "FETCHSTRING")+"VALUES"))
 		assert.Contains(t, u.must(u.TrySplits(u.Splits("freezer{}"), "macro", "[ SWAP bucketizer.min 9 9 1 ] BUCKETIZE")), " 8.7\n")
+		assert.Equal(t, "[[[2500.0,2499.5]]]", u.Exec("[ [ $token 'late' {} 5000 5000 ] FETCH bucketizer.sum 5000 2500 0 ] BUCKETIZE 0 GET VALUES 1 ->LIST"))
 		for _, class := range []string{"wordsFirst", "wordsLast", "flag", "huge"} {
 			u.ExecFails(fetch(class, "FETCH"), class+"{")
 		}

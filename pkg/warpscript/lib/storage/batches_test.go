@@ -84,14 +84,18 @@ func (b *batches) visitBlocks(i int, key ws.SeriesKey, span gts.Span, visit func
 	return nil
 }
 
-// unbatched hides that a storage is a BatchReader.
+// unbatched is a TimeFinder, and hides that a storage is a BatchReader.
 type unbatched struct {
 	ws.Storage
 	inner *batches
 }
 
 func (u unbatched) Find(ctx context.Context, token string, selector gts.Selector, visit func(ws.Metadata) error) error {
-	return u.inner.FindKeys(ctx, token, selector, gts.AllTime(), func(m ws.Metadata, _ ws.SeriesKey) error { return visit(m) })
+	return u.FindDuring(ctx, token, selector, gts.AllTime(), visit)
+}
+
+func (u unbatched) FindDuring(ctx context.Context, token string, selector gts.Selector, span gts.Span, visit func(ws.Metadata) error) error {
+	return u.inner.FindKeys(ctx, token, selector, span, func(m ws.Metadata, _ ws.SeriesKey) error { return visit(m) })
 }
 
 func (u unbatched) Read(ctx context.Context, _ string, names []ws.Metadata, span gts.Span, _ bool, visit func(int, *gts.Points) (bool, error)) error {
