@@ -18,8 +18,8 @@ var queryTime = flag.Duration("query-time", time.Second, "about how long Benchma
 // panel is a query that a dashboard might ask.
 type panel struct{ name, path string }
 
-// dashboard returns the panels for a workload, with one of its gauges and two of its counters.
-func dashboard(load *workload, gauge, counter, otherCounter string, step time.Duration) []panel {
+// dashboard returns the case of a workload, with one of its gauges and two of its counters.
+func dashboard(load *workload, gauge, counter, otherCounter string, step time.Duration) dashboardCase {
 	metric := func(field string) string { return fmt.Sprintf(`{__name__="%s.%s"}`, load.first().measurement, field) }
 	gauge, counter, otherCounter = metric(gauge), metric(counter), metric(otherCounter)
 	end := load.end().Truncate(time.Second)
@@ -33,7 +33,7 @@ func dashboard(load *workload, gauge, counter, otherCounter string, step time.Du
 	}
 	search := fmt.Sprintf("start=%d&end=%d&match[]=", load.start.Unix(), end.Unix())
 	const recent = 10 * time.Minute
-	return []panel{
+	panels := []panel{
 		{"means", over(whole, step, fmt.Sprintf("sum by (region) (avg_over_time(%s[%.0fs]))", gauge, step.Seconds()))},
 		{"peaks", over(whole, step, fmt.Sprintf("max by (hostname) (max_over_time(%s[%.0fs]))", gauge, step.Seconds()))},
 		{"rate", over(recent, time.Minute, "sum(rate("+counter+"[1m]))")},
@@ -43,26 +43,36 @@ func dashboard(load *workload, gauge, counter, otherCounter string, step time.Du
 		{"topk", atEnd("topk(10, avg_over_time(" + gauge + "[5m]))")},
 		{"values", "/api/v1/label/hostname/values?" + search + url.QueryEscape(gauge)},
 	}
+	others := []panel{
+		{"one", over(whole, time.Minute, "avg_over_time("+strings.Replace(gauge, "}", `,hostname="host_77"}`, 1)+"[1m])")},
+		{"share", over(whole, step, "100 * max_over_time("+otherCounter+"[5m]) / (1 + max_over_time("+counter+"[5m]))")},
+		{"above", over(recent, time.Minute, "count(avg_over_time("+gauge+"[1m]) > 20)")},
+		{"p90", over(recent, time.Minute, "quantile(0.9, max_over_time("+gauge+"[1m]))")},
+		{"whole", atEnd(fmt.Sprintf("max(max_over_time(%s[%.0fs]))", gauge, whole.Seconds()))},
+		{"spread", over(recent, time.Minute, "avg by (region) (stddev_over_time("+gauge+"[5m]))")},
+	}
+	return dashboardCase{load: load, panels: panels, others: others}
 }
 
 // dashboardCase is a workload and what is asked of it.
 type dashboardCase struct {
-	load   *workload
-	panels []panel
+	load *workload
+	// The target is set for panels. The others show how far it carries.
+	panels, others []panel
 }
 
 func dashboardCases() (all []dashboardCase) {
 	load := devops(100, int(5*24*time.Hour/stepTime))
-	all = append(all, dashboardCase{load, dashboard(load, "usage_user", "usage_system", "usage_idle", time.Hour)})
+	all = append(all, dashboard(load, "usage_user", "usage_system", "usage_idle", time.Hour))
 	for _, load := range []*workload{sensors(20_000, 180), pods(10_000, 200)} {
-		all = append(all, dashboardCase{load, dashboard(load, "temperature", "packets", "errors", 5*time.Minute)})
+		all = append(all, dashboard(load, "temperature", "packets", "errors", 5*time.Minute))
 	}
 	return all
 }
 
 // BenchmarkPromQL asks the same of Weft and of VictoriaMetrics without its cache, just after loading and then compacted.
 func BenchmarkPromQL(b *testing.B) {
-	var ratios []float64
+	var ratios, otherRatios []float64
 	for _, c := range dashboardCases() {
 		b.Run(c.load.name, func(b *testing.B) {
 			w := startStandalone(b, "--settle-after=1h") // so that it stays as the load left it
@@ -74,18 +84,27 @@ func BenchmarkPromQL(b *testing.B) {
 			v.post("/write", bodies)
 			v.caughtUp()
 			time.Sleep(11 * time.Second) // for which VictoriaMetrics may keep what a search has found
-			ratios = append(ratios, comparePanels(b, "fresh", c.panels, w, v)...)
+			compare := func(state string) {
+				ratios = append(ratios, comparePanels(b, state, c.panels, w, v)...)
+				otherRatios = append(otherRatios, comparePanels(b, state, c.others, w, v)...)
+			}
+			compare("fresh")
 			w.user.Compact()
 			v.merge()
-			ratios = append(ratios, comparePanels(b, "compacted", c.panels, w, v)...)
+			compare("compacted")
 		})
 	}
+	sayRange("panels", ratios)
+	sayRange("others", otherRatios)
+}
+
+func sayRange(of string, ratios []float64) {
 	logs := 0.0
 	for _, ratio := range ratios {
 		logs += math.Log(ratio)
 	}
 	if len(ratios) > 0 {
-		say("geometric mean %.2f, from %.2f to %.2f", math.Exp(logs/float64(len(ratios))), slices.Min(ratios), slices.Max(ratios))
+		say("%s: geometric mean %.2f, from %.2f to %.2f", of, math.Exp(logs/float64(len(ratios))), slices.Min(ratios), slices.Max(ratios))
 	}
 }
 

@@ -46,7 +46,7 @@ func (g generator) vector(depth int) string {
 		return g.window()
 	}
 	inner := func() string { return g.vector(g.r.IntN(depth)) }
-	switch g.r.IntN(14) {
+	switch g.r.IntN(17) {
 	case 0, 1, 2, 3:
 		return g.pick("sum", "sum", "avg", "min", "max", "count", "group") + g.grouping() + "(" + inner() + ")"
 	case 4:
@@ -63,6 +63,12 @@ func (g generator) vector(depth int) string {
 	case 9:
 		subquery := "(" + inner() + ")[" + g.pick("1m:20s", "10m:", "5m:47s", "30s:1m") + "]" + g.modifier()
 		return g.pick("max_over_time", "avg_over_time", "count_over_time", "last_over_time") + "(" + subquery + ")"
+	case 10:
+		constant := g.pick("2", "0", "-0.5", "(3 * 1024)")
+		return fmt.Sprintf(g.pick("(%[1]s) %[2]s %[3]s", "%[3]s %[2]s (%[1]s)"), g.exactWindow(), g.operator(), constant)
+	case 11, 12:
+		matching := g.pick("", "", " on (job, instance) ", " ignoring (Zone) ", " on (instance) ", " on (job) ", " on (__name__, instance) ")
+		return g.exactWindow() + " " + g.operator() + " " + matching + g.exactWindow()
 	}
 	return g.window()
 }
@@ -78,6 +84,18 @@ func (g generator) ofHistograms() string {
 	}
 	outer := g.pick("%s", "%s", "2 * %s", "%s or requests_total", "histogram_quantile(0.9, %s)", "histogram_count(%s)", "histogram_avg(%s)", "histogram_fraction(0, 3, %s)")
 	return fmt.Sprintf(outer, query)
+}
+
+func (g generator) operator() string {
+	return g.pick("+", "-", "*", "/", "%", "^", "atan2", "==", "!=", "<", "<=", ">", ">=", "> bool", "== bool")
+}
+
+// exactWindow returns a window that rounds nothing, so that it can be compared, or taken from another.
+func (g generator) exactWindow() string {
+	if g.r.IntN(2) == 0 {
+		return g.selector() + g.modifier()
+	}
+	return g.pick("max_over_time", "min_over_time", "count_over_time", "last_over_time") + "(" + g.rangeSelector() + ")"
 }
 
 func (g generator) grouping() string {

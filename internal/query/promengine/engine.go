@@ -2,7 +2,8 @@
 //
 // Prometheus's parser reads the query, and its engine is the engine of record. Before that runs, the parts of the query that read
 // many points to make few are *pushed down*: a selector, a function of a range of one, and a sum, mean, count or extreme of either.
-// They are computed on every core as the blocks are read, and the engine gets their results in place of their points.
+// They are computed on every core as the blocks are read. So are, from their results, arithmetic, comparisons and more such aggregations.
+// The engine gets what comes of that in place of the points.
 //
 //	result, err := engine.Evaluate(ctx, promengine.Source{View: view, Job: job, Lease: lease}, request)
 package promengine

@@ -8,7 +8,6 @@ import (
 
 	"github.com/prometheus/prometheus/promql"
 	"github.com/prometheus/prometheus/promql/parser"
-	"github.com/prometheus/prometheus/schema"
 	"github.com/prometheus/prometheus/util/kahansum"
 )
 
@@ -30,7 +29,7 @@ func canFold(a *parser.AggregateExpr) bool {
 // groupingOf returns the filter of the labels by which an aggregation groups series that have those which another keeps.
 func groupingOf(a *parser.AggregateExpr, input labelFilter) labelFilter {
 	if a.Without {
-		return func(key string) bool { return !schema.IsMetadataLabel(key) && !slices.Contains(a.Grouping, key) }
+		return func(key string) bool { return isNoMetadata(key) && !slices.Contains(a.Grouping, key) }
 	}
 	return func(key string) bool { return slices.Contains(a.Grouping, key) && input.keeps(key) }
 }
@@ -82,26 +81,48 @@ func (f *fold) add(batch *roster, s *slider) error {
 		delete(f.early, f.next)
 		f.next++
 		for _, r := range due.slider.rows {
-			g := f.group(due.names[r.series])
-			more += g.cover(r.values[len(r.values)-1].step, r.values[0].step) - len(r.values)
-			if err := g.add(f.op, r.values); err != nil {
+			totals, err := f.addRow(due.names[r.series], r.values)
+			if err != nil {
 				return err
 			}
+			more += totals - len(r.values)
 		}
 		f.reader.sliders.Put(due.slider)
 	}
 	return f.reader.Job.Hold(more)
 }
 
-// group returns that of a name, which is valid until the next call.
-func (f *fold) group(n Name) *group {
+// addRow adds the values of a row to the group of a name, and returns how many totals that has taken.
+func (f *fold) addRow(n Name, values []stepValue) (totals int, err error) {
 	index, known := f.groupOf[n]
 	if !known {
 		index = len(f.groups)
 		f.groupOf[n] = index
 		f.groups = append(f.groups, group{name: n})
 	}
-	return &f.groups[index]
+	g := &f.groups[index]
+	totals = g.cover(values[len(values)-1].step, values[0].step)
+	return totals, g.add(f.op, values)
+}
+
+// foldResult aggregates what has been computed already. It returns nil if only Prometheus's engine can.
+func (r *reader) foldResult(a *parser.AggregateExpr, operand *result, steps grid) (*result, error) {
+	f := newFold(a.Op, r)
+	var values []stepValue
+	for i, group := range operand.names(groupingOf(a, nil)) {
+		values = values[:0]
+		for _, sample := range slices.Backward(operand.series[i].samples) {
+			values = append(values, stepValue{step: steps.indexBy(sample.T), value: sample.F})
+		}
+		totals, err := f.addRow(group, values)
+		if errors.Is(err, errMayOverflow) {
+			return nil, nil
+		}
+		if err := r.Job.Hold(totals); err != nil {
+			return nil, err
+		}
+	}
+	return sortedResult(f.outcomes(steps)), nil
 }
 
 // cover has totals for the steps from first to last, and returns how many it has added.
@@ -138,8 +159,8 @@ func (g *group) add(op parser.ItemType, values []stepValue) error {
 	return nil
 }
 
-// result returns a series for each group. Every batch must have been added.
-func (f *fold) result(steps grid) []outcome {
+// outcomes returns a series for each group. Every batch must have been added.
+func (f *fold) outcomes(steps grid) []outcome {
 	result := make([]outcome, len(f.groups))
 	for i, g := range f.groups {
 		samples := make([]promql.FPoint, 0, len(g.totals))

@@ -101,7 +101,6 @@ type namer struct {
 // append appends the name of each series. It also returns about the memory that they take.
 func (n *namer) append(names []Name, page []*record.Series) (_ []Name, bytes int64) {
 	n.text, n.ends = n.text[:0], slices.Grow(n.ends[:0], len(page))
-	names = slices.Grow(names, len(page))
 	for i, s := range page {
 		if i == 1 { // the others are likely to be about as long as the first
 			n.text = slices.Grow(n.text, len(page)*min(len(n.text)+len(n.text)/8, nameBytes))
@@ -109,10 +108,16 @@ func (n *namer) append(names []Name, page []*record.Series) (_ []Name, bytes int
 		n.text = appendName(n.text, s, n.filter)
 		n.ends = append(n.ends, len(n.text))
 	}
+	return n.appendMade(names), int64(len(n.text) + len(page)*nameBytes)
+}
+
+// appendMade appends the names that are in n.text.
+func (n *namer) appendMade(names []Name) []Name {
+	names = slices.Grow(names, len(n.ends))
 	text, start := Name(n.text), 0
 	for _, end := range n.ends {
 		names = append(names, text[start:end])
 		start = end
 	}
-	return names, int64(len(text) + len(page)*nameBytes)
+	return names
 }

@@ -37,6 +37,17 @@ func sortByText[T any, Text ~string](items []T, textOf func(*T) Text) {
 	}
 }
 
+// sortDistinct is sortByText, and reports whether no two items have the same text.
+func sortDistinct[T any, Text ~string](items []T, textOf func(*T) Text) bool {
+	sortByText(items, textOf)
+	for i := 1; i < len(items); i++ {
+		if textOf(&items[i-1]) == textOf(&items[i]) {
+			return false
+		}
+	}
+	return true
+}
+
 func sortTexts[Text ~string](texts []Text) { sortByText(texts, func(t *Text) Text { return *t }) }
 
 // sortFrom sorts texts that agree before a byte. room is as long as places.

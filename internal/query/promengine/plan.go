@@ -1,6 +1,7 @@
 package promengine
 
 import (
+	"cmp"
 	"context"
 	"math"
 
@@ -35,14 +36,13 @@ type planner struct {
 func (p *planner) run(ctx context.Context, s *parser.EvalStmt) (parser.Value, error) {
 	g := gridOf(s)
 	p.mostSteps = g.steps
-	whole, err := p.pushDown(ctx, s.Expr, g, p.pushes, nil)
-	switch {
-	case err != nil:
+	computed, err := p.compute(ctx, s.Expr, g, p.pushes)
+	if err != nil || computed == nil {
 		return nil, err
-	case whole == nil:
-		return nil, p.rewriteParts(ctx, s.Expr, g, p.pushes)
-	case s.Interval != 0:
-		return whole, nil
+	}
+	whole, err := p.reader.matrixOf(ctx, computed)
+	if err != nil || s.Interval != 0 {
+		return whole, err
 	}
 	vector := make(promql.Vector, len(whole))
 	for i, series := range whole {
@@ -51,35 +51,91 @@ func (p *planner) run(ctx context.Context, s *parser.EvalStmt) (parser.Value, er
 	return vector, nil
 }
 
+// compute returns the value of an expression if it can be pushed down whole. Otherwise it puts in it the results of the parts that can,
+// and returns nil. Without pushes none can.
+func (p *planner) compute(ctx context.Context, e parser.Expr, g grid, pushes bool) (*result, error) {
+	if pushes && g.steps > 0 {
+		if pushed, err := p.pushDown(ctx, e, g); pushed != nil || err != nil {
+			return pushed, err
+		}
+	}
+	switch e := e.(type) {
+	case *parser.ParenExpr:
+		return p.compute(ctx, e.Expr, g, pushes)
+	case *parser.BinaryExpr:
+		return p.computeBinary(ctx, e, g, pushes)
+	case *parser.AggregateExpr:
+		return p.computeAggregation(ctx, e, g, pushes)
+	}
+	return nil, p.rewriteParts(ctx, e, g, pushes)
+}
+
+func (p *planner) computeBinary(ctx context.Context, e *parser.BinaryExpr, g grid, pushes bool) (*result, error) {
+	left, err := p.compute(ctx, e.LHS, g, pushes)
+	if err != nil {
+		return nil, err
+	}
+	right, err := p.compute(ctx, e.RHS, g, pushes)
+	if err != nil {
+		return nil, err
+	}
+	if combined := combine(e, left, right); combined != nil {
+		return combined, ctx.Err()
+	}
+	if err := p.replace(ctx, &e.LHS, left, g); err != nil {
+		return nil, err
+	}
+	return nil, p.replace(ctx, &e.RHS, right, g)
+}
+
+func (p *planner) computeAggregation(ctx context.Context, e *parser.AggregateExpr, g grid, pushes bool) (*result, error) {
+	operand, err := p.compute(ctx, e.Expr, g, pushes)
+	if err != nil {
+		return nil, err
+	}
+	if operand != nil && canFold(e) {
+		if folded, err := p.reader.foldResult(e, operand, g); folded != nil || err != nil {
+			return folded, cmp.Or(err, ctx.Err())
+		}
+	}
+	if ranked := rankingOf(e); operand != nil && ranked != nil {
+		ranked.thin(operand)
+	}
+	if err := p.replace(ctx, &e.Expr, operand, g); err != nil {
+		return nil, err
+	}
+	return nil, p.rewrite(ctx, &e.Param, g, pushes)
+}
+
 // rewrite replaces an expression by its result if it can be pushed down, and otherwise does so with its parts.
-// ranked, unless it is nil, is the ranking whose operand it is.
-func (p *planner) rewrite(ctx context.Context, e *parser.Expr, g grid, pushes bool, ranked *ranking) error {
-	result, err := p.pushDown(ctx, *e, g, pushes, ranked)
+func (p *planner) rewrite(ctx context.Context, e *parser.Expr, g grid, pushes bool) error {
+	computed, err := p.compute(ctx, *e, g, pushes)
 	if err != nil {
 		return err
 	}
-	if result == nil {
-		return p.rewriteParts(ctx, *e, g, pushes)
+	return p.replace(ctx, e, computed, g)
+}
+
+// replace puts in the place of an expression a selector that gives the engine its result, unless that is nil.
+func (p *planner) replace(ctx context.Context, e *parser.Expr, computed *result, g grid) error {
+	if computed == nil {
+		return nil
 	}
-	p.engineSamples += int64(result.TotalSamples())
-	*e = &parser.VectorSelector{Series: endedAtGaps(result, g), PosRange: (*e).PositionRange()}
+	matrix, err := p.reader.matrixOf(ctx, computed)
+	if err != nil {
+		return err
+	}
+	p.engineSamples += int64(matrix.TotalSamples())
+	*e = &parser.VectorSelector{Series: endedAtGaps(matrix, g), PosRange: (*e).PositionRange()}
 	return nil
 }
 
+// rewriteParts is compute for an expression that is always left to the engine.
 func (p *planner) rewriteParts(ctx context.Context, e parser.Expr, g grid, pushes bool) error {
 	var parts []*parser.Expr
 	switch e := e.(type) {
-	case *parser.ParenExpr:
-		parts = append(parts, &e.Expr)
 	case *parser.UnaryExpr:
 		parts = append(parts, &e.Expr)
-	case *parser.BinaryExpr:
-		parts = append(parts, &e.LHS, &e.RHS)
-	case *parser.AggregateExpr:
-		if ranked := rankingOf(e); ranked != nil {
-			return p.rewrite(ctx, &e.Expr, g, pushes, ranked)
-		}
-		parts = append(parts, &e.Expr, &e.Param)
 	case *parser.Call:
 		pushes = pushes && !looksAtSelectors(e)
 		for i := range e.Args {
@@ -100,7 +156,7 @@ func (p *planner) rewriteParts(ctx context.Context, e parser.Expr, g grid, pushe
 		parts = append(parts, &e.Expr)
 	}
 	for _, part := range parts {
-		if err := p.rewrite(ctx, part, g, pushes, nil); err != nil {
+		if err := p.rewrite(ctx, part, g, pushes); err != nil {
 			return err
 		}
 	}
@@ -119,12 +175,8 @@ func looksAtSelectors(call *parser.Call) bool {
 	return false
 }
 
-// pushDown returns the value of an expression on a grid, sorted by labels, or nil if the engine must evaluate it.
-// For a ranking it leaves out series that cannot win a place.
-func (p *planner) pushDown(ctx context.Context, e parser.Expr, g grid, pushes bool, ranked *ranking) (promql.Matrix, error) {
-	if !pushes || g.steps == 0 {
-		return nil, nil
-	}
+// pushDown returns the value of a window or of an aggregation of one, or nil if the expression is neither or is left to the engine.
+func (p *planner) pushDown(ctx context.Context, e parser.Expr, g grid) (*result, error) {
 	aggregation, isAggregation := e.(*parser.AggregateExpr)
 	if isAggregation {
 		if !canFold(aggregation) {
@@ -137,14 +189,7 @@ func (p *planner) pushDown(ctx context.Context, e parser.Expr, g grid, pushes bo
 		return nil, nil
 	}
 	pushed := &pushdown{reader: p.reader, window: w, aggregation: aggregation, notes: &p.notes}
-	result, ok, err := pushed.run(ctx)
-	if !ok {
-		return nil, err
-	}
-	if ranked != nil {
-		result = ranked.contenders(result)
-	}
-	return p.reader.matrixOf(ctx, result)
+	return pushed.run(ctx)
 }
 
 // reserve grows the lease for more samples in the engine, which never holds more than its limit.

@@ -23,12 +23,6 @@ var (
 	errInexact = errors.New("the rounding of a summary may show")
 )
 
-// outcome is a series of a pushdown's result. It has at least one sample.
-type outcome struct {
-	name    Name
-	samples []promql.FPoint
-}
-
 // pushdown evaluates a window, and perhaps an aggregation of it.
 type pushdown struct {
 	reader *reader
@@ -48,10 +42,10 @@ type pushdown struct {
 	batches [][]outcome
 }
 
-// run returns the result, sorted by name, unless only Prometheus's engine can tell what it is.
-func (p *pushdown) run(ctx context.Context) (result []outcome, ok bool, err error) {
+// run returns the result, or nil if only Prometheus's engine can tell what it is.
+func (p *pushdown) run(ctx context.Context) (_ *result, err error) {
 	if p.reader.withHistograms == p.window.selector {
-		return nil, false, nil
+		return nil, nil
 	}
 	e := &enroller{reader: p.reader, window: p.window, namer: namer{filter: p.window.filter()}}
 	if p.aggregation != nil {
@@ -59,18 +53,17 @@ func (p *pushdown) run(ctx context.Context) (result []outcome, ok bool, err erro
 	}
 	e.selector, err = p.reader.compile(ctx, p.window.selector.LabelMatchers)
 	if err != nil {
-		return nil, false, err
+		return nil, err
 	}
 
 	// Each way of giving up leads to a more careful attempt, and cannot happen there.
 	find := e.stream
 	p.standIns = p.window.standIns()
 	for {
-		result, err = p.attempt(ctx, find)
+		series, err := p.attempt(ctx, find)
 		switch {
 		case err == nil:
-			sortByText(result, func(o *outcome) Name { return o.name })
-			return result, true, nil
+			return sortedResult(series), nil
 		case errors.Is(err, errNamesMayCollide):
 			find = e.gather
 		case errors.Is(err, errInexact):
@@ -80,15 +73,15 @@ func (p *pushdown) run(ctx context.Context) (result []outcome, ok bool, err erro
 			fallthrough
 		case errors.Is(err, errMayOverflow), errors.Is(err, errNamesCollide):
 			e.reset()
-			return nil, false, nil
+			return nil, nil
 		default:
-			return nil, false, err
+			return nil, err
 		}
 		e.reset()
 	}
 }
 
-// attempt returns the result in any order. It reads the first series while the others are still being found.
+// attempt returns the series of the result, in any order. It reads the first series while the others are still being found.
 func (p *pushdown) attempt(ctx context.Context, find func(context.Context, func([]*roster)) error) ([]outcome, error) {
 	p.batches = nil
 	if p.aggregation != nil {
@@ -98,7 +91,7 @@ func (p *pushdown) attempt(ctx context.Context, find func(context.Context, func(
 	case err != nil:
 		return nil, err
 	case p.fold != nil:
-		return p.fold.result(p.window.grid), nil
+		return p.fold.outcomes(p.window.grid), nil
 	}
 	return slices.Concat(p.batches...), nil
 }

@@ -37,13 +37,13 @@ func rankingOf(a *parser.AggregateExpr) *ranking {
 	return r
 }
 
-// contenders leaves out of a sorted result the series that, at each of their steps, have no more than the places before them
+// thin leaves out of a result the series that, at each of their steps, have no more than the places before them
 // already have. Prometheus's engine would pass over those, so it ranks the others as it would all, ties included.
-func (r *ranking) contenders(all []outcome) []outcome {
+func (r *ranking) thin(operand *result) {
 	// leaders has, by group and time, the best values so far, the worst first.
 	leaders := map[Name]map[int64][]float64{}
 	var group []byte
-	return slices.DeleteFunc(all, func(o outcome) bool {
+	operand.series = slices.DeleteFunc(operand.series, func(o outcome) bool {
 		group = o.name.appendKept(group[:0], r.grouping)
 		byTime := leaders[Name(group)]
 		if byTime == nil {

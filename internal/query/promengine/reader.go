@@ -107,8 +107,9 @@ func (r *reader) read(w *compute.Worker, batch *query.Batch, how reading, c cons
 	return count()
 }
 
-// matrixOf returns outcomes in Prometheus's form. It works on every core.
-func (r *reader) matrixOf(ctx context.Context, outcomes []outcome) (promql.Matrix, error) {
+// matrixOf returns a result in Prometheus's form. It works on every core.
+func (r *reader) matrixOf(ctx context.Context, computed *result) (promql.Matrix, error) {
+	outcomes := computed.series
 	matrix := make(promql.Matrix, len(outcomes))
 	convert := func(from int) {
 		var builder labels.ScratchBuilder

@@ -120,6 +120,5 @@ func hasMetadataLabel(s *record.Series) bool {
 func namesCollide(all []*record.Series, filter labelFilter) bool {
 	n := namer{filter: filter}
 	names, _ := n.append(nil, all)
-	sortTexts(names)
-	return len(slices.Compact(names)) < len(all)
+	return !sortDistinct(names, func(n *Name) Name { return *n })
 }

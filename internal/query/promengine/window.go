@@ -92,5 +92,8 @@ func (w *window) filter() labelFilter {
 	if w.keepsName() {
 		return nil
 	}
-	return func(key string) bool { return !schema.IsMetadataLabel(key) }
+	return isNoMetadata
 }
+
+// isNoMetadata is the filter that drops a metric's name, and the type and unit that go with it.
+func isNoMetadata(key string) bool { return !schema.IsMetadataLabel(key) }
