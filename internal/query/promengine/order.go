@@ -1,39 +1,29 @@
 package promengine
 
 import (
-	"cmp"
 	"encoding/binary"
-	"math/bits"
 	"slices"
+
+	"github.com/weftdb/weft/internal/base/radix"
 )
 
-const (
-	wordBytes = 8
-	// fewestByBytes is the number of texts from which sorting them byte by byte beats comparing them.
-	fewestByBytes = 48
-)
-
-// place is one of the texts that are being sorted, and a word of it.
-type place struct {
-	word  uint64
-	index int
-}
+const wordBytes = 8
 
 // sortByText sorts items by a text of each, which is UTF-8 or a name. Names get the order of labels.Compare.
 //
 // Names share long beginnings and lie all over memory, so comparing them is slow. This looks at each only once for every eight bytes
 // that it needs, and sorts those as numbers.
 func sortByText[T any, Text ~string](items []T, textOf func(*T) Text) {
-	places := make([]place, 2*len(items))
+	places := make([]radix.Place, 2*len(items))
 	places, room := places[:len(items)], places[len(items):]
 	for i := range places {
-		places[i].index = i
+		places[i].Index = i
 	}
 	sortFrom(0, places, room, func(index int) string { return string(textOf(&items[index])) })
 
 	unsorted := slices.Clone(items)
 	for i, p := range places {
-		items[i] = unsorted[p.index]
+		items[i] = unsorted[p.Index]
 	}
 }
 
@@ -51,14 +41,14 @@ func sortDistinct[T any, Text ~string](items []T, textOf func(*T) Text) bool {
 func sortTexts[Text ~string](texts []Text) { sortByText(texts, func(t *Text) Text { return *t }) }
 
 // sortFrom sorts texts that agree before a byte. room is as long as places.
-func sortFrom(depth int, places, room []place, textOf func(index int) string) {
+func sortFrom(depth int, places, room []radix.Place, textOf func(index int) string) {
 	if len(places) < 2 {
 		return
 	}
-	first := textOf(places[0].index)
+	first := textOf(places[0].Index)
 	shared, longest := len(first), 0
 	for _, p := range places {
-		text := textOf(p.index)
+		text := textOf(p.Index)
 		shared = sharedLength(first[:shared], text, depth)
 		longest = max(longest, len(text))
 	}
@@ -66,13 +56,13 @@ func sortFrom(depth int, places, room []place, textOf func(index int) string) {
 		return
 	}
 	for i := range places {
-		places[i].word = wordAt(textOf(places[i].index), shared)
+		places[i].Word = wordAt(textOf(places[i].Index), shared)
 	}
-	sortByWord(places, room)
+	radix.Sort(places, room)
 
 	for len(places) > 0 && shared+wordBytes < longest {
 		tied := 1
-		for tied < len(places) && places[tied].word == places[0].word {
+		for tied < len(places) && places[tied].Word == places[0].Word {
 			tied++
 		}
 		sortFrom(shared+wordBytes, places[:tied], room[:tied], textOf)
@@ -100,43 +90,4 @@ func wordAt(text string, at int) uint64 {
 	copy(bytes[:], text[min(at, len(text)):])
 	word := binary.BigEndian.Uint64(bytes[:])
 	return (word&low + ones) ^ word&^low
-}
-
-// sortByWord is a radix sort, from the highest byte in which the words differ.
-func sortByWord(places, room []place) {
-	if len(places) < fewestByBytes {
-		slices.SortFunc(places, func(a, b place) int { return cmp.Compare(a.word, b.word) })
-		return
-	}
-	var differing uint64
-	for _, p := range places {
-		differing |= p.word ^ places[0].word
-	}
-	if differing == 0 {
-		return
-	}
-	shift := (bits.Len64(differing) - 1) &^ 7
-	var next [256]int
-	for _, p := range places {
-		next[byte(p.word>>shift)]++
-	}
-	start := 0
-	for b, count := range next {
-		next[b] = start
-		start += count
-	}
-	for _, p := range places {
-		at := &next[byte(p.word>>shift)]
-		room[*at] = p
-		*at++
-	}
-	copy(places, room)
-
-	start = 0
-	for _, end := range next {
-		if end-start > 1 {
-			sortByWord(places[start:end], room[start:end])
-		}
-		start = end
-	}
 }
