@@ -39,7 +39,7 @@ func (c *Config) Register(f *pflag.FlagSet) {
 	f.IntVar(&c.Scanners, "scanners", c.Scanners, "`number` of table scans that one app has at work at once, four per core unless set")
 	f.IntVar(&c.MaxFetches, "max-fetches", c.MaxFetches, "`number` of fetches, and of searches, that one app has in progress at once; others wait, and get 503 at the deadline")
 	f.IntVar(&c.LongQueries, "long-query-workers", c.LongQueries,
-		"`number` of workers for one app's queries past their first 100 ms (default: half the cores in standalone, else --scanners)")
+		"`number` of workers for one app's queries past their first 100 ms, or a second if alone (default: half the cores in standalone, else --scanners)")
 	f.BoolVar(&c.SkipUnknownValues, "opentsdb-skip-unknown-values", false, "let an OpenTSDB filter list tag values that no series has")
 	f.Var(&c.PlasmaBacklog, "plasma-backlog", "how much of the log is held for subscribers; one that falls further behind is cut off")
 	c.Query.Register(f)

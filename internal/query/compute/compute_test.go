@@ -278,3 +278,29 @@ func TestALongJobDoesNotHoldUpABriefOne(t *testing.T) {
 	long.End()
 	require.ErrorIs(t, <-ended, context.Canceled)
 }
+
+func TestAJobStaysBriefLongerWhileItIsAlone(t *testing.T) {
+	now := time.Now()
+	engine := NewEngine(DefaultLimits(), 1, 1, func() time.Time { return now })
+	job, _ := engine.Begin(t.Context(), "app", new(memory.Lease))
+	defer job.End()
+	now = now.Add(turnAlone)
+	require.True(t, job.isBrief())
+	other, _ := engine.Begin(t.Context(), "other", new(memory.Lease))
+	require.False(t, job.isBrief())
+	other.End()
+	require.True(t, job.isBrief())
+	now = now.Add(1)
+	require.False(t, job.isBrief())
+}
+
+func TestPointsAreLeasedBesideWhatElseAQueryHolds(t *testing.T) {
+	const series, points = 8 << 20, 100_000
+	lease := memory.NewPool(1<<30, time.Minute).Lease(t.Context(), "app")
+	defer lease.Release()
+	job, ctx := NewEngine(DefaultLimits(), 1, 1, time.Now).Begin(t.Context(), "app", lease)
+	defer job.End()
+	require.NoError(t, lease.Grow(ctx, series))
+	require.NoError(t, job.Hold(points))
+	require.GreaterOrEqual(t, lease.Bytes(), int64(series+points*pointBytes))
+}

@@ -25,6 +25,8 @@ import (
 const (
 	// turn is how long a job counts as brief, and how long a worker keeps its place while others wait.
 	turn = 100 * time.Millisecond
+	// turnAlone is how long a job counts as brief while there is no other.
+	turnAlone = time.Second
 	// pointBytes is what a point of a column takes, with the room that the column has to grow.
 	pointBytes = 24
 	// leaseStep is the least by which a job's lease grows.
@@ -62,7 +64,7 @@ type Engine struct {
 	now     func() time.Time
 	// Jobs past their first turn work in a pool of their own, so that they hold up neither brief ones nor other work.
 	brief, long *fair.Slots
-	held        atomic.Int64
+	jobs, held  atomic.Int64
 }
 
 // NewEngine returns an engine in which one app has that many workers for brief jobs, and for long ones.
@@ -87,6 +89,8 @@ type Job struct {
 	began              time.Time
 	cancel             context.CancelFunc
 	held, series, read atomic.Int64
+	// covered is the part of the lease that is for points. Others grow it too.
+	covered atomic.Int64
 }
 
 // Begin starts a job of an app, which must be ended. The context ends at the timeout, with a cause that names it.
@@ -94,12 +98,14 @@ type Job struct {
 func (e *Engine) Begin(ctx context.Context, app string, lease *memory.Lease) (*Job, context.Context) {
 	const tooLong = "the query ran past the limit of %v (--query-timeout); ask for fewer series or a shorter range"
 	ctx, cancel := context.WithTimeoutCause(ctx, e.limits.Timeout, fault.TooLarge.Errorf(tooLong, e.limits.Timeout))
+	e.jobs.Add(1)
 	return &Job{engine: e, app: app, lease: lease, began: e.now(), cancel: cancel}, ctx
 }
 
-// End gives back all that the job holds.
+// End gives back all that the job holds. It must be called once.
 func (j *Job) End() {
 	j.cancel()
+	j.engine.jobs.Add(-1)
 	j.engine.held.Add(-j.held.Swap(0))
 }
 
@@ -109,6 +115,11 @@ func (j *Job) Totals() (series, points int64, took time.Duration) {
 }
 
 func (j *Job) age() time.Duration { return j.engine.now().Sub(j.began) }
+
+func (j *Job) isBrief() bool {
+	age := j.age()
+	return age <= turn || (age <= turnAlone && j.engine.jobs.Load() == 1)
+}
 
 // Match counts series against the limit.
 func (j *Job) Match(series int) error {
@@ -131,9 +142,14 @@ func (j *Job) Hold(points int) error {
 	case mine > limit:
 		return TooManyPoints(limit)
 	}
-	if short := mine*pointBytes - j.lease.Bytes(); short > 0 {
-		return j.lease.GrowNow(short + leaseStep)
+	short := mine*pointBytes - j.covered.Load()
+	if short <= 0 {
+		return nil
 	}
+	if err := j.lease.GrowNow(short + leaseStep); err != nil {
+		return err
+	}
+	j.covered.Add(short + leaseStep)
 	return nil
 }
 

@@ -136,12 +136,15 @@ func (j *Job) widenWave(p *Plan, series int) (size int, reserved int64) {
 	if buckets > fewBuckets || wide <= int64(usual) || !j.lease.TryGrow(reserved) {
 		return usual, 0
 	}
+	j.covered.Add(reserved)
 	return int(wide), reserved
 }
 
 // giveBack takes what widenWave has reserved out of the lease, but for what the job's points need.
 func (j *Job) giveBack(reserved int64) {
-	j.lease.Shrink(min(reserved, j.lease.Bytes()-j.held.Load()*pointBytes))
+	spare := max(0, min(reserved, j.covered.Load()-j.held.Load()*pointBytes))
+	j.covered.Add(-spare)
+	j.lease.Shrink(spare)
 }
 
 // takeWave takes series from the first groups, and says from how many.

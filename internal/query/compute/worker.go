@@ -48,7 +48,7 @@ func (w *Worker) awaitTurn() error {
 	w.leave()
 	engine := w.job.engine
 	pool := engine.brief
-	if w.job.age() > turn {
+	if !w.job.isBrief() {
 		pool = engine.long
 	}
 	if err := pool.Acquire(w.ctx, w.job.app); err != nil {
