@@ -126,6 +126,9 @@ func (f *follower) current() (*replica, error) {
 // caughtUp returns a replica that reflects the metadata partitions up to ends, waiting until the deadline.
 // Without ends it waits only for the replay after a load, before which a replica may hold names that are long erased.
 func (f *follower) caughtUp(ctx context.Context, ends []int64) (*replica, error) {
+	if r, _ := f.current(); r != nil && ends != nil && r.progress.HasApplied(ends) {
+		return r, nil // as is usual, and far cheaper than making ready to wait
+	}
 	ctx, cancel := context.WithTimeout(ctx, f.deadline)
 	defer cancel()
 	for {

@@ -68,9 +68,8 @@ func (w *Worker) leave() {
 
 // Parallel does tasks 0 to n-1, and stops at the first error.
 func (j *Job) Parallel(ctx context.Context, n int, do func(w *Worker, task int) error) error {
-	group, ctx := errgroup.WithContext(ctx)
 	var taken atomic.Int64
-	work := func() error {
+	work := func(ctx context.Context) error {
 		w := &Worker{job: j, ctx: ctx}
 		defer w.leave()
 		for {
@@ -86,8 +85,12 @@ func (j *Job) Parallel(ctx context.Context, n int, do func(w *Worker, task int) 
 			}
 		}
 	}
+	if n == 1 { // waking another core would take longer than a small task
+		return work(ctx)
+	}
+	group, ctx := errgroup.WithContext(ctx)
 	for range min(n, j.engine.workers) {
-		group.Go(work)
+		group.Go(func() error { return work(ctx) })
 	}
 	return group.Wait()
 }

@@ -17,8 +17,7 @@ func overlap[T any](
 	// produced has a token while something may be waiting.
 	produced := make(chan struct{}, 1)
 
-	var consuming sync.WaitGroup
-	consuming.Go(func() {
+	keepConsuming := func() {
 		for range produced {
 			mu.Lock()
 			due := waiting
@@ -29,7 +28,10 @@ func overlap[T any](
 				return
 			}
 		}
-	})
+	}
+	// Most searches give one page, for which another goroutine is not worth waking.
+	var consuming sync.WaitGroup
+	pages := 0
 	err := produce(ctx, func(more []T) {
 		mu.Lock()
 		waiting = append(waiting, more...)
@@ -38,11 +40,17 @@ func overlap[T any](
 		case produced <- struct{}{}:
 		default:
 		}
+		if pages++; pages == 2 {
+			consuming.Go(keepConsuming)
+		}
 	})
-	if err != nil {
-		cancel(err)
-	}
 	close(produced)
+	switch {
+	case err != nil:
+		cancel(err)
+	case pages < 2:
+		keepConsuming()
+	}
 	consuming.Wait()
 	return context.Cause(ctx) // the first failure, or nil
 }

@@ -55,6 +55,16 @@ func (p *Progress) Await(ctx context.Context, partition int32, end int64) error 
 	return nil
 }
 
+// HasApplied reports whether AwaitAll would return nil at once.
+func (p *Progress) HasApplied(ends []int64) bool {
+	for partition, end := range ends {
+		if end == Unknown || p.Applied(int32(partition)) < end {
+			return false
+		}
+	}
+	return true
+}
+
 // AwaitAll is Await for each partition that ends lists.
 func (p *Progress) AwaitAll(ctx context.Context, ends []int64) error {
 	for partition, end := range ends {
