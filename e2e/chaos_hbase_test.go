@@ -48,6 +48,8 @@ func hbaseFaults() []fault {
 			for _, server := range slices.Concat(c.nodes.Masters, c.nodes.RegionServers) {
 				server.Kill()
 			}
+			// A master that finds its earlier self in ZooKeeper deletes that entry, and aborts if it has expired meanwhile.
+			time.Sleep(cluster.SessionsEnd)
 			require.NoError(c, c.nodes.Start(c.Context()))
 			c.awaitTable()
 		}},

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 )
@@ -39,8 +40,12 @@ type Node struct {
 	unplugged bool
 }
 
-// nodePorts is how many ports a Node may take.
-const nodePorts = 4
+const (
+	// SessionsEnd is how long after its death ZooKeeper has forgotten a node of HBase: its session's timeout, and two ticks.
+	SessionsEnd = 12 * time.Second
+	// nodePorts is how many ports a Node may take.
+	nodePorts = 4
+)
 
 // NewNodes returns nodes that are not started yet, with their data under dir. They must be closed.
 func NewNodes(dir string) (*Nodes, error) {
