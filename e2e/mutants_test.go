@@ -129,8 +129,9 @@ func TestTheCheckerCanFail(t *testing.T) {
 			needJava(t)
 			c := startChaos(newCluster(t, mutant(t, m.edits...), 0, nil), nil, hurried(), chaosClients)
 			c.progress()
+			// A Store that wakes does harm only if it flushes before it hears that it has lost its partitions: about one time in four.
 			for i := 0; len(c.workload.Violations()) == 0; i++ {
-				require.Less(t, i, 12, "the checker found nothing")
+				require.Less(t, i, 50, "the checker found nothing")
 				m.fault(c, c.Of(service.RoleStore)[i%2])
 				c.start()
 				c.progress()
