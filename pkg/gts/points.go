@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"slices"
 	"unsafe"
+
+	"github.com/weftdb/weft/internal/base/kernel"
 )
 
 // Points holds points in columns, with no pointer per point. The zero value is empty.
@@ -140,9 +142,7 @@ func (ps *Points) HasHistogram() bool {
 }
 
 // Longs returns a view of Values, for where all are longs.
-func (ps *Points) Longs() []int64 {
-	return unsafe.Slice((*int64)(unsafe.Pointer(unsafe.SliceData(ps.Values))), len(ps.Values))
-}
+func (ps *Points) Longs() []int64 { return kernel.Longs(ps.Values) }
 
 // Span returns the times of the first and last point, of which there must be one.
 func (ps *Points) Span() Span { return Span{First: ps.Times[0], Last: ps.Times[ps.Len()-1]} }

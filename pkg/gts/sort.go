@@ -3,6 +3,8 @@ package gts
 import (
 	"cmp"
 	"slices"
+
+	"github.com/weftdb/weft/internal/base/kernel"
 )
 
 const (
@@ -71,19 +73,7 @@ func (ps *Points) sortFully() {
 	slices.SortFunc(order, func(a, b int) int { return cmp.Or(cmp.Compare(ps.Times[a], ps.Times[b]), b-a) })
 	order = slices.CompactFunc(order, func(a, b int) bool { return ps.Times[a] == ps.Times[b] })
 	*ps = Points{
-		Times: gather(ps.Times, order), Shapes: gather(ps.Shapes, order), Values: gather(ps.Values, order),
-		Positions: gather(ps.Positions, order), Elevations: gather(ps.Elevations, order), Blob: ps.Blob,
+		Times: kernel.Pick(ps.Times, order), Shapes: kernel.Pick(ps.Shapes, order), Values: kernel.Pick(ps.Values, order),
+		Positions: kernel.Pick(ps.Positions, order), Elevations: kernel.Pick(ps.Elevations, order), Blob: ps.Blob,
 	}
-}
-
-// gather returns the entries of a column at some indexes. An empty column stays empty.
-func gather[T any](column []T, order []int) []T {
-	if len(column) == 0 {
-		return column
-	}
-	out := make([]T, len(order))
-	for i, from := range order {
-		out[i] = column[from]
-	}
-	return out
 }

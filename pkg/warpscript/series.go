@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/weftdb/weft/internal/base/kernel"
 	"github.com/weftdb/weft/pkg/gts"
 )
 
@@ -223,20 +224,9 @@ func cut[T any](column []T, i, j int) []T {
 // Pick returns a series of the points at those indexes, in that order.
 func (g *Series) Pick(indexes []int) *Series {
 	return &Series{
-		g.Metadata, g.Buckets, g.Kind, pick(g.Ticks, indexes), pick(g.Bits, indexes), pick(g.Texts, indexes),
-		pick(g.Positions, indexes), pick(g.Elevations, indexes), nil, g.mayBeStale,
+		g.Metadata, g.Buckets, g.Kind, kernel.Pick(g.Ticks, indexes), kernel.Pick(g.Bits, indexes), kernel.Pick(g.Texts, indexes),
+		kernel.Pick(g.Positions, indexes), kernel.Pick(g.Elevations, indexes), nil, g.mayBeStale,
 	}
-}
-
-func pick[T any](column []T, indexes []int) []T {
-	if len(column) == 0 {
-		return nil
-	}
-	out := make([]T, len(indexes))
-	for i, from := range indexes {
-		out[i] = column[from]
-	}
-	return out
 }
 
 // WithoutStale returns the series itself if it has not been given a stale marker, and otherwise a copy without them.

@@ -1,5 +1,5 @@
 // Package kernel is the arithmetic over runs of values that the query languages share: sums, extremes, and the cutting of
-// sorted times into buckets. Each function is one tight loop, keeps no state, and allocates only where it appends.
+// sorted times into buckets. Each function is one tight loop, keeps no state, and allocates only where it appends or copies.
 //
 // Doubles are added one after another, from the first, so the same values always give the same bits. What a language makes of
 // NaN, of an empty run or of a mix of types is left to it.
@@ -21,6 +21,18 @@ func Longs(bits []uint64) []int64 {
 // Doubles returns a view of a column of bits, for where all are doubles.
 func Doubles(bits []uint64) []float64 {
 	return unsafe.Slice((*float64)(unsafe.Pointer(unsafe.SliceData(bits))), len(bits))
+}
+
+// Pick returns a copy of the entries of a column at some indexes, in that order. An empty column is one that is not in use, and gives nil.
+func Pick[T any](column []T, indexes []int) []T {
+	if len(column) == 0 {
+		return nil
+	}
+	picked := make([]T, len(indexes))
+	for i, from := range indexes {
+		picked[i] = column[from]
+	}
+	return picked
 }
 
 // AppendAsDoubles appends the nearest double to each long.

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"slices"
 
+	"github.com/weftdb/weft/internal/base/kernel"
 	"github.com/weftdb/weft/pkg/gts"
 	ws "github.com/weftdb/weft/pkg/warpscript"
 )
@@ -113,16 +114,8 @@ func (by grouping) split(s *ws.Stack, all []*ws.Series) []*group {
 		s.Tick()
 		hashes[i] = ws.HashOfLabels(g.labels)
 	}
-	second := ws.HashOrder(inOrder(hashes, first), len(groups))
-	return inOrder(inOrder(groups, first), second)
-}
-
-func inOrder[T any](items []T, order []int) []T {
-	ordered := make([]T, len(items))
-	for i, from := range order {
-		ordered[i] = items[from]
-	}
-	return ordered
+	second := ws.HashOrder(kernel.Pick(hashes, first), len(groups))
+	return kernel.Pick(kernel.Pick(groups, first), second)
 }
 
 // pushGroups pushes what f makes of each group: in one list, or if keyed in a map from the groups' labels to lists.
