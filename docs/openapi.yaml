@@ -800,6 +800,49 @@ paths:
         "413": {$ref: "#/components/responses/TooLarge"}
         "500": {$ref: "#/components/responses/Damaged"}
         "503": {$ref: "#/components/responses/Unavailable"}
+  /api/v0/tokens:
+    get:
+      operationId: listTokens
+      tags: [Upkeep]
+      summary: List the tokens that a server has made or seen
+      security: [{header: [admin]}, {bearer: [admin]}, {basic: [admin]}]
+      description: Without parameters it lists those of every app.
+      parameters:
+        - {name: app, in: query, description: By default the caller's., schema: {type: string}}
+        - {name: name, in: query, schema: {type: string}}
+        - {name: label, in: query, description: "`key=value`.", schema: {$ref: "#/components/schemas/Strings"}}
+        - {name: madeBy, in: query, description: The id of the token that asked for them., schema: {type: string}}
+      responses:
+        "200":
+          description: A ListedToken on each line.
+          content:
+            application/jsonl: {}
+        "400": {$ref: "#/components/responses/Invalid"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "409": {$ref: "#/components/responses/NotUpgraded"}
+        "500": {$ref: "#/components/responses/Damaged"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+    post:
+      operationId: createToken
+      tags: [Upkeep]
+      summary: Make a token that may do no more than the caller's
+      security: [{header: [admin]}, {bearer: [admin]}, {basic: [admin]}]
+      requestBody:
+        required: true
+        content:
+          application/json: {schema: {$ref: "#/components/schemas/NewTokenRequest"}}
+      responses:
+        "200":
+          description: The token, which the server does not keep, and its rights.
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/NewToken"}}
+        "400": {$ref: "#/components/responses/Invalid"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "408": {$ref: "#/components/responses/TooSlow"}
+        "409": {$ref: "#/components/responses/NotUpgraded"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "500": {$ref: "#/components/responses/Damaged"}
+        "503": {$ref: "#/components/responses/Unavailable"}
   /api/v0/tokens/inspect:
     post:
       operationId: inspectToken
@@ -825,20 +868,21 @@ paths:
     post:
       operationId: revokeToken
       tags: [Upkeep]
-      summary: End a token, given itself or its id
+      summary: End a token, or all that have a name, labels or a maker
       security: [{header: [admin]}, {bearer: [admin]}, {basic: [admin]}]
       requestBody:
         required: true
         content:
-          application/json: {schema: {$ref: "#/components/schemas/TokenRequest"}}
+          application/json: {schema: {$ref: "#/components/schemas/RevokeRequest"}}
       responses:
         "200":
-          description: It is revoked.
+          description: They are revoked.
           content:
-            application/json: {schema: {$ref: "#/components/schemas/Revoked"}}
+            application/json: {schema: {oneOf: [{$ref: "#/components/schemas/Revoked"}, {$ref: "#/components/schemas/RevokedTokens"}]}}
         "400": {$ref: "#/components/responses/Invalid"}
         "403": {$ref: "#/components/responses/Forbidden"}
         "408": {$ref: "#/components/responses/TooSlow"}
+        "409": {$ref: "#/components/responses/NotUpgraded"}
         "413": {$ref: "#/components/responses/TooLarge"}
         "500": {$ref: "#/components/responses/Damaged"}
         "503": {$ref: "#/components/responses/Unavailable"}
@@ -2555,13 +2599,66 @@ components:
         token: {type: string}
       examples:
         - {token: a-string-that-the-devices-carry}
+    RevokeRequest:
+      additionalProperties: false
+      type: object
+      description: Either `token`, or one or more of `name`, `labels` and `madeBy`, which must all hold.
+      properties:
+        token: {type: string, description: A token or its id.}
+        app: {type: string, description: By default the caller's.}
+        name: {type: string}
+        labels: {$ref: "#/components/schemas/Labels"}
+        madeBy: {type: string, description: The id of the token that asked for them.}
+      examples:
+        - {token: a-string-that-the-devices-carry}
+        - {app: fleet, labels: {device: "42"}}
+    RevokedTokens:
+      type: object
+      required: [app, issuedBy, ids]
+      properties:
+        app: {type: string}
+        issuedBy: {$ref: "#/components/schemas/Date", description: "Matching tokens that were issued up to then are ended, listed or not."}
+        ids: {$ref: "#/components/schemas/Strings", description: The listed tokens that this request has ended.}
+    NewTokenRequest:
+      additionalProperties: false
+      type: object
+      required: [scopes]
+      properties:
+        name: {type: string, maxLength: 128, description: "It is kept for good, so name no person in it."}
+        app: {type: string, description: "The caller's, which is the default."}
+        scopes: {type: array, items: {$ref: "#/components/schemas/Scope"}}
+        labels: {$ref: "#/components/schemas/Labels", description: They must include the caller's.}
+        capabilities: {$ref: "#/components/schemas/Labels"}
+        ttl: {type: string, description: Such as `90d`. Without it the token expires with the caller's.}
+      examples:
+        - {name: tracker-42, scopes: [write], labels: {device: "42"}}
+    NewToken:
+      allOf:
+        - {$ref: "#/components/schemas/Grant"}
+        - {type: object, required: [token], properties: {token: {type: string}}}
+    ListedToken:
+      type: object
+      required: [id, name, app, scopes, labelKeys, issued, expires, expired, revoked, lastUsed]
+      properties:
+        id: {type: string}
+        name: {type: string}
+        madeBy: {type: string}
+        app: {type: string}
+        scopes: {type: array, items: {$ref: "#/components/schemas/Scope"}}
+        labelKeys: {$ref: "#/components/schemas/Strings", description: The values are not kept.}
+        issued: {$ref: "#/components/schemas/Date"}
+        expires: {$ref: "#/components/schemas/Expiry"}
+        expired: {type: boolean}
+        revoked: {type: boolean}
+        lastUsed: {type: [string, "null"], format: date-time}
     AdoptRequest:
       additionalProperties: false
       type: object
       required: [token]
       properties:
         token: {type: string, description: The string. Only its hash is kept.}
-        like: {type: string, description: A token whose rights it gets. It goes with no other field.}
+        name: {type: string, maxLength: 128}
+        like: {type: string, description: A token whose rights it gets. It goes with no field but `token` and `name`.}
         app: {type: string}
         scopes: {type: array, items: {$ref: "#/components/schemas/Scope"}}
         labels: {$ref: "#/components/schemas/Labels"}
@@ -2573,6 +2670,8 @@ components:
       required: [id, app, scopes, labels, issued, expires, expired, revoked]
       properties:
         id: {type: string}
+        name: {type: string}
+        madeBy: {type: string, description: The id of the token that asked a server for it.}
         app: {type: string}
         scopes: {type: array, items: {$ref: "#/components/schemas/Scope"}}
         labels: {$ref: "#/components/schemas/Labels"}

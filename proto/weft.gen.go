@@ -4211,6 +4211,8 @@ func (p *Listing) String() string {
 //   - Issued
 //   - Expires
 //   - Capabilities
+//   - Name
+//   - MadeBy
 type Grant struct {
 	ID           string   `thrift:"id,1" db:"id" json:"id"`
 	App          string   `thrift:"app,2" db:"app" json:"app"`
@@ -4219,6 +4221,8 @@ type Grant struct {
 	Issued       int64    `thrift:"issued,5" db:"issued" json:"issued"`
 	Expires      int64    `thrift:"expires,6" db:"expires" json:"expires"`
 	Capabilities []string `thrift:"capabilities,7" db:"capabilities" json:"capabilities,omitempty"`
+	Name         *string  `thrift:"name,8" db:"name" json:"name,omitempty"`
+	MadeBy       *string  `thrift:"madeBy,9" db:"madeBy" json:"madeBy,omitempty"`
 }
 
 func NewGrant() *Grant {
@@ -4254,8 +4258,34 @@ var Grant_Capabilities_DEFAULT []string
 func (p *Grant) GetCapabilities() []string {
 	return p.Capabilities
 }
+
+var Grant_Name_DEFAULT string
+
+func (p *Grant) GetName() string {
+	if !p.IsSetName() {
+		return Grant_Name_DEFAULT
+	}
+	return *p.Name
+}
+
+var Grant_MadeBy_DEFAULT string
+
+func (p *Grant) GetMadeBy() string {
+	if !p.IsSetMadeBy() {
+		return Grant_MadeBy_DEFAULT
+	}
+	return *p.MadeBy
+}
 func (p *Grant) IsSetCapabilities() bool {
 	return p.Capabilities != nil
+}
+
+func (p *Grant) IsSetName() bool {
+	return p.Name != nil
+}
+
+func (p *Grant) IsSetMadeBy() bool {
+	return p.MadeBy != nil
 }
 
 func (p *Grant) Read(ctx context.Context, iprot thrift.TProtocol) error {
@@ -4335,6 +4365,26 @@ func (p *Grant) Read(ctx context.Context, iprot thrift.TProtocol) error {
 		case 7:
 			if fieldTypeId == thrift.LIST {
 				if err := p.ReadField7(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 8:
+			if fieldTypeId == thrift.STRING {
+				if err := p.ReadField8(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 9:
+			if fieldTypeId == thrift.STRING {
+				if err := p.ReadField9(ctx, iprot); err != nil {
 					return err
 				}
 			} else {
@@ -4446,6 +4496,24 @@ func (p *Grant) ReadField7(ctx context.Context, iprot thrift.TProtocol) error {
 	return nil
 }
 
+func (p *Grant) ReadField8(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadString(ctx); err != nil {
+		return thrift.PrependError("error reading field 8: ", err)
+	} else {
+		p.Name = &v
+	}
+	return nil
+}
+
+func (p *Grant) ReadField9(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadString(ctx); err != nil {
+		return thrift.PrependError("error reading field 9: ", err)
+	} else {
+		p.MadeBy = &v
+	}
+	return nil
+}
+
 func (p *Grant) Write(ctx context.Context, oprot thrift.TProtocol) error {
 	if err := oprot.WriteStructBegin(ctx, "Grant"); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
@@ -4470,6 +4538,12 @@ func (p *Grant) Write(ctx context.Context, oprot thrift.TProtocol) error {
 			return err
 		}
 		if err := p.writeField7(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField8(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField9(ctx, oprot); err != nil {
 			return err
 		}
 	}
@@ -4591,6 +4665,36 @@ func (p *Grant) writeField7(ctx context.Context, oprot thrift.TProtocol) (err er
 	return err
 }
 
+func (p *Grant) writeField8(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetName() {
+		if err := oprot.WriteFieldBegin(ctx, "name", thrift.STRING, 8); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 8:name: ", p), err)
+		}
+		if err := oprot.WriteString(ctx, string(*p.Name)); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T.name (8) field write error: ", p), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 8:name: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *Grant) writeField9(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetMadeBy() {
+		if err := oprot.WriteFieldBegin(ctx, "madeBy", thrift.STRING, 9); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 9:madeBy: ", p), err)
+		}
+		if err := oprot.WriteString(ctx, string(*p.MadeBy)); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T.madeBy (9) field write error: ", p), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 9:madeBy: ", p), err)
+		}
+	}
+	return err
+}
+
 func (p *Grant) Equals(other *Grant) bool {
 	if p == other {
 		return true
@@ -4630,6 +4734,22 @@ func (p *Grant) Equals(other *Grant) bool {
 			return false
 		}
 	}
+	if p.Name != other.Name {
+		if p.Name == nil || other.Name == nil {
+			return false
+		}
+		if (*p.Name) != (*other.Name) {
+			return false
+		}
+	}
+	if p.MadeBy != other.MadeBy {
+		if p.MadeBy == nil || other.MadeBy == nil {
+			return false
+		}
+		if (*p.MadeBy) != (*other.MadeBy) {
+			return false
+		}
+	}
 	return true
 }
 
@@ -4638,6 +4758,537 @@ func (p *Grant) String() string {
 		return "<nil>"
 	}
 	return fmt.Sprintf("Grant(%+v)", *p)
+}
+
+// Attributes:
+//   - Grant
+//   - LabelKeys
+//   - Marks
+//   - LastUsed
+type ListedToken struct {
+	Grant     *Grant   `thrift:"grant,1" db:"grant" json:"grant"`
+	LabelKeys []string `thrift:"labelKeys,2" db:"labelKeys" json:"labelKeys"`
+	Marks     [][]byte `thrift:"marks,3" db:"marks" json:"marks"`
+	LastUsed  int64    `thrift:"lastUsed,4" db:"lastUsed" json:"lastUsed"`
+}
+
+func NewListedToken() *ListedToken {
+	return &ListedToken{}
+}
+
+var ListedToken_Grant_DEFAULT *Grant
+
+func (p *ListedToken) GetGrant() *Grant {
+	if !p.IsSetGrant() {
+		return ListedToken_Grant_DEFAULT
+	}
+	return p.Grant
+}
+
+func (p *ListedToken) GetLabelKeys() []string {
+	return p.LabelKeys
+}
+
+func (p *ListedToken) GetMarks() [][]byte {
+	return p.Marks
+}
+
+func (p *ListedToken) GetLastUsed() int64 {
+	return p.LastUsed
+}
+func (p *ListedToken) IsSetGrant() bool {
+	return p.Grant != nil
+}
+
+func (p *ListedToken) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 1:
+			if fieldTypeId == thrift.STRUCT {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 2:
+			if fieldTypeId == thrift.LIST {
+				if err := p.ReadField2(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 3:
+			if fieldTypeId == thrift.LIST {
+				if err := p.ReadField3(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 4:
+			if fieldTypeId == thrift.I64 {
+				if err := p.ReadField4(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *ListedToken) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	p.Grant = &Grant{}
+	if err := p.Grant.Read(ctx, iprot); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", p.Grant), err)
+	}
+	return nil
+}
+
+func (p *ListedToken) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+	_, size, err := iprot.ReadListBegin(ctx)
+	if err != nil {
+		return thrift.PrependError("error reading list begin: ", err)
+	}
+	tSlice := make([]string, 0, size)
+	p.LabelKeys = tSlice
+	for i := 0; i < size; i++ {
+		var _elem36 string
+		if v, err := iprot.ReadString(ctx); err != nil {
+			return thrift.PrependError("error reading field 0: ", err)
+		} else {
+			_elem36 = v
+		}
+		p.LabelKeys = append(p.LabelKeys, _elem36)
+	}
+	if err := iprot.ReadListEnd(ctx); err != nil {
+		return thrift.PrependError("error reading list end: ", err)
+	}
+	return nil
+}
+
+func (p *ListedToken) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
+	_, size, err := iprot.ReadListBegin(ctx)
+	if err != nil {
+		return thrift.PrependError("error reading list begin: ", err)
+	}
+	tSlice := make([][]byte, 0, size)
+	p.Marks = tSlice
+	for i := 0; i < size; i++ {
+		var _elem37 []byte
+		if v, err := iprot.ReadBinary(ctx); err != nil {
+			return thrift.PrependError("error reading field 0: ", err)
+		} else {
+			_elem37 = v
+		}
+		p.Marks = append(p.Marks, _elem37)
+	}
+	if err := iprot.ReadListEnd(ctx); err != nil {
+		return thrift.PrependError("error reading list end: ", err)
+	}
+	return nil
+}
+
+func (p *ListedToken) ReadField4(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI64(ctx); err != nil {
+		return thrift.PrependError("error reading field 4: ", err)
+	} else {
+		p.LastUsed = v
+	}
+	return nil
+}
+
+func (p *ListedToken) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "ListedToken"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField2(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField3(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField4(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *ListedToken) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "grant", thrift.STRUCT, 1); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:grant: ", p), err)
+	}
+	if err := p.Grant.Write(ctx, oprot); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T error writing struct: ", p.Grant), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 1:grant: ", p), err)
+	}
+	return err
+}
+
+func (p *ListedToken) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "labelKeys", thrift.LIST, 2); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:labelKeys: ", p), err)
+	}
+	if err := oprot.WriteListBegin(ctx, thrift.STRING, len(p.LabelKeys)); err != nil {
+		return thrift.PrependError("error writing list begin: ", err)
+	}
+	for _, v := range p.LabelKeys {
+		if err := oprot.WriteString(ctx, string(v)); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T. (0) field write error: ", p), err)
+		}
+	}
+	if err := oprot.WriteListEnd(ctx); err != nil {
+		return thrift.PrependError("error writing list end: ", err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 2:labelKeys: ", p), err)
+	}
+	return err
+}
+
+func (p *ListedToken) writeField3(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "marks", thrift.LIST, 3); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 3:marks: ", p), err)
+	}
+	if err := oprot.WriteListBegin(ctx, thrift.STRING, len(p.Marks)); err != nil {
+		return thrift.PrependError("error writing list begin: ", err)
+	}
+	for _, v := range p.Marks {
+		if err := oprot.WriteBinary(ctx, v); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T. (0) field write error: ", p), err)
+		}
+	}
+	if err := oprot.WriteListEnd(ctx); err != nil {
+		return thrift.PrependError("error writing list end: ", err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 3:marks: ", p), err)
+	}
+	return err
+}
+
+func (p *ListedToken) writeField4(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "lastUsed", thrift.I64, 4); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 4:lastUsed: ", p), err)
+	}
+	if err := oprot.WriteI64(ctx, int64(p.LastUsed)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.lastUsed (4) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 4:lastUsed: ", p), err)
+	}
+	return err
+}
+
+func (p *ListedToken) Equals(other *ListedToken) bool {
+	if p == other {
+		return true
+	} else if p == nil || other == nil {
+		return false
+	}
+	if !p.Grant.Equals(other.Grant) {
+		return false
+	}
+	if len(p.LabelKeys) != len(other.LabelKeys) {
+		return false
+	}
+	for i, _tgt := range p.LabelKeys {
+		_src38 := other.LabelKeys[i]
+		if _tgt != _src38 {
+			return false
+		}
+	}
+	if len(p.Marks) != len(other.Marks) {
+		return false
+	}
+	for i, _tgt := range p.Marks {
+		_src39 := other.Marks[i]
+		if bytes.Compare(_tgt, _src39) != 0 {
+			return false
+		}
+	}
+	if p.LastUsed != other.LastUsed {
+		return false
+	}
+	return true
+}
+
+func (p *ListedToken) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("ListedToken(%+v)", *p)
+}
+
+// Attributes:
+//   - App
+//   - Marks
+//   - IssuedBy
+type Revocation struct {
+	App      string   `thrift:"app,1" db:"app" json:"app"`
+	Marks    [][]byte `thrift:"marks,2" db:"marks" json:"marks"`
+	IssuedBy int64    `thrift:"issuedBy,3" db:"issuedBy" json:"issuedBy"`
+}
+
+func NewRevocation() *Revocation {
+	return &Revocation{}
+}
+
+func (p *Revocation) GetApp() string {
+	return p.App
+}
+
+func (p *Revocation) GetMarks() [][]byte {
+	return p.Marks
+}
+
+func (p *Revocation) GetIssuedBy() int64 {
+	return p.IssuedBy
+}
+func (p *Revocation) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 1:
+			if fieldTypeId == thrift.STRING {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 2:
+			if fieldTypeId == thrift.LIST {
+				if err := p.ReadField2(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 3:
+			if fieldTypeId == thrift.I64 {
+				if err := p.ReadField3(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *Revocation) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadString(ctx); err != nil {
+		return thrift.PrependError("error reading field 1: ", err)
+	} else {
+		p.App = v
+	}
+	return nil
+}
+
+func (p *Revocation) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+	_, size, err := iprot.ReadListBegin(ctx)
+	if err != nil {
+		return thrift.PrependError("error reading list begin: ", err)
+	}
+	tSlice := make([][]byte, 0, size)
+	p.Marks = tSlice
+	for i := 0; i < size; i++ {
+		var _elem40 []byte
+		if v, err := iprot.ReadBinary(ctx); err != nil {
+			return thrift.PrependError("error reading field 0: ", err)
+		} else {
+			_elem40 = v
+		}
+		p.Marks = append(p.Marks, _elem40)
+	}
+	if err := iprot.ReadListEnd(ctx); err != nil {
+		return thrift.PrependError("error reading list end: ", err)
+	}
+	return nil
+}
+
+func (p *Revocation) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI64(ctx); err != nil {
+		return thrift.PrependError("error reading field 3: ", err)
+	} else {
+		p.IssuedBy = v
+	}
+	return nil
+}
+
+func (p *Revocation) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "Revocation"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField2(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField3(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *Revocation) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "app", thrift.STRING, 1); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:app: ", p), err)
+	}
+	if err := oprot.WriteString(ctx, string(p.App)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.app (1) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 1:app: ", p), err)
+	}
+	return err
+}
+
+func (p *Revocation) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "marks", thrift.LIST, 2); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:marks: ", p), err)
+	}
+	if err := oprot.WriteListBegin(ctx, thrift.STRING, len(p.Marks)); err != nil {
+		return thrift.PrependError("error writing list begin: ", err)
+	}
+	for _, v := range p.Marks {
+		if err := oprot.WriteBinary(ctx, v); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T. (0) field write error: ", p), err)
+		}
+	}
+	if err := oprot.WriteListEnd(ctx); err != nil {
+		return thrift.PrependError("error writing list end: ", err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 2:marks: ", p), err)
+	}
+	return err
+}
+
+func (p *Revocation) writeField3(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "issuedBy", thrift.I64, 3); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 3:issuedBy: ", p), err)
+	}
+	if err := oprot.WriteI64(ctx, int64(p.IssuedBy)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.issuedBy (3) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 3:issuedBy: ", p), err)
+	}
+	return err
+}
+
+func (p *Revocation) Equals(other *Revocation) bool {
+	if p == other {
+		return true
+	} else if p == nil || other == nil {
+		return false
+	}
+	if p.App != other.App {
+		return false
+	}
+	if len(p.Marks) != len(other.Marks) {
+		return false
+	}
+	for i, _tgt := range p.Marks {
+		_src41 := other.Marks[i]
+		if bytes.Compare(_tgt, _src41) != 0 {
+			return false
+		}
+	}
+	if p.IssuedBy != other.IssuedBy {
+		return false
+	}
+	return true
+}
+
+func (p *Revocation) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("Revocation(%+v)", *p)
 }
 
 // Attributes:
@@ -5450,13 +6101,13 @@ func (p *Conditions) ReadField1(ctx context.Context, iprot thrift.TProtocol) err
 	tSlice := make([][]byte, 0, size)
 	p.Digests = tSlice
 	for i := 0; i < size; i++ {
-		var _elem36 []byte
+		var _elem42 []byte
 		if v, err := iprot.ReadBinary(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem36 = v
+			_elem42 = v
 		}
-		p.Digests = append(p.Digests, _elem36)
+		p.Digests = append(p.Digests, _elem42)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -5472,11 +6123,11 @@ func (p *Conditions) ReadField2(ctx context.Context, iprot thrift.TProtocol) err
 	tSlice := make([]*Matcher, 0, size)
 	p.Others = tSlice
 	for i := 0; i < size; i++ {
-		_elem37 := &Matcher{}
-		if err := _elem37.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem37), err)
+		_elem43 := &Matcher{}
+		if err := _elem43.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem43), err)
 		}
-		p.Others = append(p.Others, _elem37)
+		p.Others = append(p.Others, _elem43)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -5492,13 +6143,13 @@ func (p *Conditions) ReadField3(ctx context.Context, iprot thrift.TProtocol) err
 	tSlice := make([][]byte, 0, size)
 	p.Scope = tSlice
 	for i := 0; i < size; i++ {
-		var _elem38 []byte
+		var _elem44 []byte
 		if v, err := iprot.ReadBinary(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem38 = v
+			_elem44 = v
 		}
-		p.Scope = append(p.Scope, _elem38)
+		p.Scope = append(p.Scope, _elem44)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -5634,8 +6285,8 @@ func (p *Conditions) Equals(other *Conditions) bool {
 		return false
 	}
 	for i, _tgt := range p.Digests {
-		_src39 := other.Digests[i]
-		if bytes.Compare(_tgt, _src39) != 0 {
+		_src45 := other.Digests[i]
+		if bytes.Compare(_tgt, _src45) != 0 {
 			return false
 		}
 	}
@@ -5643,8 +6294,8 @@ func (p *Conditions) Equals(other *Conditions) bool {
 		return false
 	}
 	for i, _tgt := range p.Others {
-		_src40 := other.Others[i]
-		if !_tgt.Equals(_src40) {
+		_src46 := other.Others[i]
+		if !_tgt.Equals(_src46) {
 			return false
 		}
 	}
@@ -5652,8 +6303,8 @@ func (p *Conditions) Equals(other *Conditions) bool {
 		return false
 	}
 	for i, _tgt := range p.Scope {
-		_src41 := other.Scope[i]
-		if bytes.Compare(_tgt, _src41) != 0 {
+		_src47 := other.Scope[i]
+		if bytes.Compare(_tgt, _src47) != 0 {
 			return false
 		}
 	}
@@ -5889,13 +6540,13 @@ func (p *Entry) ReadField6(ctx context.Context, iprot thrift.TProtocol) error {
 	tSlice := make([]int64, 0, size)
 	p.Floors = tSlice
 	for i := 0; i < size; i++ {
-		var _elem42 int64
+		var _elem48 int64
 		if v, err := iprot.ReadI64(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem42 = v
+			_elem48 = v
 		}
-		p.Floors = append(p.Floors, _elem42)
+		p.Floors = append(p.Floors, _elem48)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -6060,8 +6711,8 @@ func (p *Entry) Equals(other *Entry) bool {
 		return false
 	}
 	for i, _tgt := range p.Floors {
-		_src43 := other.Floors[i]
-		if _tgt != _src43 {
+		_src49 := other.Floors[i]
+		if _tgt != _src49 {
 			return false
 		}
 	}
@@ -6517,13 +7168,13 @@ func (p *Block) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
 	tSlice := make([]string, 0, size)
 	p.Scope = tSlice
 	for i := 0; i < size; i++ {
-		var _elem44 string
+		var _elem50 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem44 = v
+			_elem50 = v
 		}
-		p.Scope = append(p.Scope, _elem44)
+		p.Scope = append(p.Scope, _elem50)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -6745,8 +7396,8 @@ func (p *Block) Equals(other *Block) bool {
 		return false
 	}
 	for i, _tgt := range p.Scope {
-		_src45 := other.Scope[i]
-		if _tgt != _src45 {
+		_src51 := other.Scope[i]
+		if _tgt != _src51 {
 			return false
 		}
 	}
@@ -7279,19 +7930,21 @@ func (p *Limit) String() string {
 //   - Reapplied
 //   - Format
 //   - Settled
+//   - Revocation
 type Control struct {
-	Revoked   *string    `thrift:"revoked,1" db:"revoked" json:"revoked,omitempty"`
-	Adopted   *Adoption  `thrift:"adopted,2" db:"adopted" json:"adopted,omitempty"`
-	Erased    *Erased    `thrift:"erased,3" db:"erased" json:"erased,omitempty"`
-	Entry     *Entry     `thrift:"entry,4" db:"entry" json:"entry,omitempty"`
-	Block     *Block     `thrift:"block,5" db:"block" json:"block,omitempty"`
-	Lifted    *string    `thrift:"lifted,6" db:"lifted" json:"lifted,omitempty"`
-	Retention *Retention `thrift:"retention,7" db:"retention" json:"retention,omitempty"`
-	Limit     *Limit     `thrift:"limit,8" db:"limit" json:"limit,omitempty"`
-	Withdrawn *string    `thrift:"withdrawn,9" db:"withdrawn" json:"withdrawn,omitempty"`
-	Reapplied *Reapplied `thrift:"reapplied,10" db:"reapplied" json:"reapplied,omitempty"`
-	Format    *int32     `thrift:"format,11" db:"format" json:"format,omitempty"`
-	Settled   *Settled   `thrift:"settled,12" db:"settled" json:"settled,omitempty"`
+	Revoked    *string     `thrift:"revoked,1" db:"revoked" json:"revoked,omitempty"`
+	Adopted    *Adoption   `thrift:"adopted,2" db:"adopted" json:"adopted,omitempty"`
+	Erased     *Erased     `thrift:"erased,3" db:"erased" json:"erased,omitempty"`
+	Entry      *Entry      `thrift:"entry,4" db:"entry" json:"entry,omitempty"`
+	Block      *Block      `thrift:"block,5" db:"block" json:"block,omitempty"`
+	Lifted     *string     `thrift:"lifted,6" db:"lifted" json:"lifted,omitempty"`
+	Retention  *Retention  `thrift:"retention,7" db:"retention" json:"retention,omitempty"`
+	Limit      *Limit      `thrift:"limit,8" db:"limit" json:"limit,omitempty"`
+	Withdrawn  *string     `thrift:"withdrawn,9" db:"withdrawn" json:"withdrawn,omitempty"`
+	Reapplied  *Reapplied  `thrift:"reapplied,10" db:"reapplied" json:"reapplied,omitempty"`
+	Format     *int32      `thrift:"format,11" db:"format" json:"format,omitempty"`
+	Settled    *Settled    `thrift:"settled,12" db:"settled" json:"settled,omitempty"`
+	Revocation *Revocation `thrift:"revocation,13" db:"revocation" json:"revocation,omitempty"`
 }
 
 func NewControl() *Control {
@@ -7405,6 +8058,15 @@ func (p *Control) GetSettled() *Settled {
 	}
 	return p.Settled
 }
+
+var Control_Revocation_DEFAULT *Revocation
+
+func (p *Control) GetRevocation() *Revocation {
+	if !p.IsSetRevocation() {
+		return Control_Revocation_DEFAULT
+	}
+	return p.Revocation
+}
 func (p *Control) IsSetRevoked() bool {
 	return p.Revoked != nil
 }
@@ -7451,6 +8113,10 @@ func (p *Control) IsSetFormat() bool {
 
 func (p *Control) IsSetSettled() bool {
 	return p.Settled != nil
+}
+
+func (p *Control) IsSetRevocation() bool {
+	return p.Revocation != nil
 }
 
 func (p *Control) Read(ctx context.Context, iprot thrift.TProtocol) error {
@@ -7587,6 +8253,16 @@ func (p *Control) Read(ctx context.Context, iprot thrift.TProtocol) error {
 					return err
 				}
 			}
+		case 13:
+			if fieldTypeId == thrift.STRUCT {
+				if err := p.ReadField13(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
 		default:
 			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
 				return err
@@ -7702,6 +8378,14 @@ func (p *Control) ReadField12(ctx context.Context, iprot thrift.TProtocol) error
 	return nil
 }
 
+func (p *Control) ReadField13(ctx context.Context, iprot thrift.TProtocol) error {
+	p.Revocation = &Revocation{}
+	if err := p.Revocation.Read(ctx, iprot); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", p.Revocation), err)
+	}
+	return nil
+}
+
 func (p *Control) Write(ctx context.Context, oprot thrift.TProtocol) error {
 	if err := oprot.WriteStructBegin(ctx, "Control"); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
@@ -7741,6 +8425,9 @@ func (p *Control) Write(ctx context.Context, oprot thrift.TProtocol) error {
 			return err
 		}
 		if err := p.writeField12(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField13(ctx, oprot); err != nil {
 			return err
 		}
 	}
@@ -7933,6 +8620,21 @@ func (p *Control) writeField12(ctx context.Context, oprot thrift.TProtocol) (err
 	return err
 }
 
+func (p *Control) writeField13(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetRevocation() {
+		if err := oprot.WriteFieldBegin(ctx, "revocation", thrift.STRUCT, 13); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 13:revocation: ", p), err)
+		}
+		if err := p.Revocation.Write(ctx, oprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error writing struct: ", p.Revocation), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 13:revocation: ", p), err)
+		}
+	}
+	return err
+}
+
 func (p *Control) Equals(other *Control) bool {
 	if p == other {
 		return true
@@ -7993,6 +8695,9 @@ func (p *Control) Equals(other *Control) bool {
 		}
 	}
 	if !p.Settled.Equals(other.Settled) {
+		return false
+	}
+	if !p.Revocation.Equals(other.Revocation) {
 		return false
 	}
 	return true
@@ -8278,11 +8983,11 @@ func (p *ControlSnapshot) ReadField3(ctx context.Context, iprot thrift.TProtocol
 	tSlice := make([]*KeptControl, 0, size)
 	p.Records = tSlice
 	for i := 0; i < size; i++ {
-		_elem46 := &KeptControl{}
-		if err := _elem46.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem46), err)
+		_elem52 := &KeptControl{}
+		if err := _elem52.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem52), err)
 		}
-		p.Records = append(p.Records, _elem46)
+		p.Records = append(p.Records, _elem52)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -8377,8 +9082,8 @@ func (p *ControlSnapshot) Equals(other *ControlSnapshot) bool {
 		return false
 	}
 	for i, _tgt := range p.Records {
-		_src47 := other.Records[i]
-		if !_tgt.Equals(_src47) {
+		_src53 := other.Records[i]
+		if !_tgt.Equals(_src53) {
 			return false
 		}
 	}
@@ -8686,13 +9391,13 @@ func (p *Heartbeat) ReadField4(ctx context.Context, iprot thrift.TProtocol) erro
 	tSlice := make([]int32, 0, size)
 	p.Partitions = tSlice
 	for i := 0; i < size; i++ {
-		var _elem48 int32
+		var _elem54 int32
 		if v, err := iprot.ReadI32(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem48 = v
+			_elem54 = v
 		}
-		p.Partitions = append(p.Partitions, _elem48)
+		p.Partitions = append(p.Partitions, _elem54)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -8771,13 +9476,13 @@ func (p *Heartbeat) ReadField12(ctx context.Context, iprot thrift.TProtocol) err
 	tSlice := make([]string, 0, size)
 	p.Problems = tSlice
 	for i := 0; i < size; i++ {
-		var _elem49 string
+		var _elem55 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem49 = v
+			_elem55 = v
 		}
-		p.Problems = append(p.Problems, _elem49)
+		p.Problems = append(p.Problems, _elem55)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -9056,8 +9761,8 @@ func (p *Heartbeat) Equals(other *Heartbeat) bool {
 		return false
 	}
 	for i, _tgt := range p.Partitions {
-		_src50 := other.Partitions[i]
-		if _tgt != _src50 {
+		_src56 := other.Partitions[i]
+		if _tgt != _src56 {
 			return false
 		}
 	}
@@ -9086,8 +9791,8 @@ func (p *Heartbeat) Equals(other *Heartbeat) bool {
 		return false
 	}
 	for i, _tgt := range p.Problems {
-		_src51 := other.Problems[i]
-		if _tgt != _src51 {
+		_src57 := other.Problems[i]
+		if _tgt != _src57 {
 			return false
 		}
 	}
@@ -9577,13 +10282,13 @@ func (p *FindRequest) ReadField2(ctx context.Context, iprot thrift.TProtocol) er
 	tSlice := make([]string, 0, size)
 	p.Scope = tSlice
 	for i := 0; i < size; i++ {
-		var _elem52 string
+		var _elem58 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem52 = v
+			_elem58 = v
 		}
-		p.Scope = append(p.Scope, _elem52)
+		p.Scope = append(p.Scope, _elem58)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -9607,11 +10312,11 @@ func (p *FindRequest) ReadField4(ctx context.Context, iprot thrift.TProtocol) er
 	tSlice := make([]*Matcher, 0, size)
 	p.Matchers = tSlice
 	for i := 0; i < size; i++ {
-		_elem53 := &Matcher{}
-		if err := _elem53.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem53), err)
+		_elem59 := &Matcher{}
+		if err := _elem59.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem59), err)
 		}
-		p.Matchers = append(p.Matchers, _elem53)
+		p.Matchers = append(p.Matchers, _elem59)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -9672,13 +10377,13 @@ func (p *FindRequest) ReadField10(ctx context.Context, iprot thrift.TProtocol) e
 	tSlice := make([]int64, 0, size)
 	p.MetadataEnds = tSlice
 	for i := 0; i < size; i++ {
-		var _elem54 int64
+		var _elem60 int64
 		if v, err := iprot.ReadI64(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem54 = v
+			_elem60 = v
 		}
-		p.MetadataEnds = append(p.MetadataEnds, _elem54)
+		p.MetadataEnds = append(p.MetadataEnds, _elem60)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -10004,8 +10709,8 @@ func (p *FindRequest) Equals(other *FindRequest) bool {
 		return false
 	}
 	for i, _tgt := range p.Scope {
-		_src55 := other.Scope[i]
-		if _tgt != _src55 {
+		_src61 := other.Scope[i]
+		if _tgt != _src61 {
 			return false
 		}
 	}
@@ -10016,8 +10721,8 @@ func (p *FindRequest) Equals(other *FindRequest) bool {
 		return false
 	}
 	for i, _tgt := range p.Matchers {
-		_src56 := other.Matchers[i]
-		if !_tgt.Equals(_src56) {
+		_src62 := other.Matchers[i]
+		if !_tgt.Equals(_src62) {
 			return false
 		}
 	}
@@ -10040,8 +10745,8 @@ func (p *FindRequest) Equals(other *FindRequest) bool {
 		return false
 	}
 	for i, _tgt := range p.MetadataEnds {
-		_src57 := other.MetadataEnds[i]
-		if _tgt != _src57 {
+		_src63 := other.MetadataEnds[i]
+		if _tgt != _src63 {
 			return false
 		}
 	}
@@ -10142,11 +10847,11 @@ func (p *SeriesPage) ReadField1(ctx context.Context, iprot thrift.TProtocol) err
 	tSlice := make([]*Series, 0, size)
 	p.Series = tSlice
 	for i := 0; i < size; i++ {
-		_elem58 := &Series{}
-		if err := _elem58.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem58), err)
+		_elem64 := &Series{}
+		if err := _elem64.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem64), err)
 		}
-		p.Series = append(p.Series, _elem58)
+		p.Series = append(p.Series, _elem64)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -10203,8 +10908,8 @@ func (p *SeriesPage) Equals(other *SeriesPage) bool {
 		return false
 	}
 	for i, _tgt := range p.Series {
-		_src59 := other.Series[i]
-		if !_tgt.Equals(_src59) {
+		_src65 := other.Series[i]
+		if !_tgt.Equals(_src65) {
 			return false
 		}
 	}
@@ -10510,13 +11215,13 @@ func (p *NamesRequest) ReadField2(ctx context.Context, iprot thrift.TProtocol) e
 	tSlice := make([]string, 0, size)
 	p.Scope = tSlice
 	for i := 0; i < size; i++ {
-		var _elem60 string
+		var _elem66 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem60 = v
+			_elem66 = v
 		}
-		p.Scope = append(p.Scope, _elem60)
+		p.Scope = append(p.Scope, _elem66)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -10560,13 +11265,13 @@ func (p *NamesRequest) ReadField6(ctx context.Context, iprot thrift.TProtocol) e
 	tSlice := make([]string, 0, size)
 	p.Among = tSlice
 	for i := 0; i < size; i++ {
-		var _elem61 string
+		var _elem67 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem61 = v
+			_elem67 = v
 		}
-		p.Among = append(p.Among, _elem61)
+		p.Among = append(p.Among, _elem67)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -10591,13 +11296,13 @@ func (p *NamesRequest) ReadField8(ctx context.Context, iprot thrift.TProtocol) e
 	tSlice := make([]int64, 0, size)
 	p.MetadataEnds = tSlice
 	for i := 0; i < size; i++ {
-		var _elem62 int64
+		var _elem68 int64
 		if v, err := iprot.ReadI64(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem62 = v
+			_elem68 = v
 		}
-		p.MetadataEnds = append(p.MetadataEnds, _elem62)
+		p.MetadataEnds = append(p.MetadataEnds, _elem68)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -10785,8 +11490,8 @@ func (p *NamesRequest) Equals(other *NamesRequest) bool {
 		return false
 	}
 	for i, _tgt := range p.Scope {
-		_src63 := other.Scope[i]
-		if _tgt != _src63 {
+		_src69 := other.Scope[i]
+		if _tgt != _src69 {
 			return false
 		}
 	}
@@ -10803,8 +11508,8 @@ func (p *NamesRequest) Equals(other *NamesRequest) bool {
 		return false
 	}
 	for i, _tgt := range p.Among {
-		_src64 := other.Among[i]
-		if _tgt != _src64 {
+		_src70 := other.Among[i]
+		if _tgt != _src70 {
 			return false
 		}
 	}
@@ -10815,8 +11520,8 @@ func (p *NamesRequest) Equals(other *NamesRequest) bool {
 		return false
 	}
 	for i, _tgt := range p.MetadataEnds {
-		_src65 := other.MetadataEnds[i]
-		if _tgt != _src65 {
+		_src71 := other.MetadataEnds[i]
+		if _tgt != _src71 {
 			return false
 		}
 	}
@@ -10890,13 +11595,13 @@ func (p *Names) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
 	tSlice := make([]string, 0, size)
 	p.Names = tSlice
 	for i := 0; i < size; i++ {
-		var _elem66 string
+		var _elem72 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem66 = v
+			_elem72 = v
 		}
-		p.Names = append(p.Names, _elem66)
+		p.Names = append(p.Names, _elem72)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -10953,8 +11658,8 @@ func (p *Names) Equals(other *Names) bool {
 		return false
 	}
 	for i, _tgt := range p.Names {
-		_src67 := other.Names[i]
-		if _tgt != _src67 {
+		_src73 := other.Names[i]
+		if _tgt != _src73 {
 			return false
 		}
 	}
@@ -11540,11 +12245,11 @@ func (p *HeadsRequest) ReadField1(ctx context.Context, iprot thrift.TProtocol) e
 	tSlice := make([]*PartitionRead, 0, size)
 	p.Reads = tSlice
 	for i := 0; i < size; i++ {
-		_elem68 := &PartitionRead{}
-		if err := _elem68.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem68), err)
+		_elem74 := &PartitionRead{}
+		if err := _elem74.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem74), err)
 		}
-		p.Reads = append(p.Reads, _elem68)
+		p.Reads = append(p.Reads, _elem74)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -11626,8 +12331,8 @@ func (p *HeadsRequest) Equals(other *HeadsRequest) bool {
 		return false
 	}
 	for i, _tgt := range p.Reads {
-		_src69 := other.Reads[i]
-		if !_tgt.Equals(_src69) {
+		_src75 := other.Reads[i]
+		if !_tgt.Equals(_src75) {
 			return false
 		}
 	}
@@ -11999,11 +12704,11 @@ func (p *HeadsReply) ReadField1(ctx context.Context, iprot thrift.TProtocol) err
 	tSlice := make([]*Head, 0, size)
 	p.Heads = tSlice
 	for i := 0; i < size; i++ {
-		_elem70 := &Head{}
-		if err := _elem70.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem70), err)
+		_elem76 := &Head{}
+		if err := _elem76.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem76), err)
 		}
-		p.Heads = append(p.Heads, _elem70)
+		p.Heads = append(p.Heads, _elem76)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -12060,8 +12765,8 @@ func (p *HeadsReply) Equals(other *HeadsReply) bool {
 		return false
 	}
 	for i, _tgt := range p.Heads {
-		_src71 := other.Heads[i]
-		if !_tgt.Equals(_src71) {
+		_src77 := other.Heads[i]
+		if !_tgt.Equals(_src77) {
 			return false
 		}
 	}
@@ -12346,13 +13051,13 @@ func (p *UpkeepRequest) ReadField5(ctx context.Context, iprot thrift.TProtocol) 
 	tSlice := make([][]byte, 0, size)
 	p.Reseal = tSlice
 	for i := 0; i < size; i++ {
-		var _elem72 []byte
+		var _elem78 []byte
 		if v, err := iprot.ReadBinary(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem72 = v
+			_elem78 = v
 		}
-		p.Reseal = append(p.Reseal, _elem72)
+		p.Reseal = append(p.Reseal, _elem78)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -12485,8 +13190,8 @@ func (p *UpkeepRequest) Equals(other *UpkeepRequest) bool {
 		return false
 	}
 	for i, _tgt := range p.Reseal {
-		_src73 := other.Reseal[i]
-		if bytes.Compare(_tgt, _src73) != 0 {
+		_src79 := other.Reseal[i]
+		if bytes.Compare(_tgt, _src79) != 0 {
 			return false
 		}
 	}
@@ -12891,11 +13596,11 @@ func (p *Status) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
 	tSlice := make([]*PartitionStatus, 0, size)
 	p.Partitions = tSlice
 	for i := 0; i < size; i++ {
-		_elem74 := &PartitionStatus{}
-		if err := _elem74.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem74), err)
+		_elem80 := &PartitionStatus{}
+		if err := _elem80.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem80), err)
 		}
-		p.Partitions = append(p.Partitions, _elem74)
+		p.Partitions = append(p.Partitions, _elem80)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -12952,8 +13657,8 @@ func (p *Status) Equals(other *Status) bool {
 		return false
 	}
 	for i, _tgt := range p.Partitions {
-		_src75 := other.Partitions[i]
-		if !_tgt.Equals(_src75) {
+		_src81 := other.Partitions[i]
+		if !_tgt.Equals(_src81) {
 			return false
 		}
 	}
@@ -13479,13 +14184,13 @@ func (p *WrittenSeries) ReadField2(ctx context.Context, iprot thrift.TProtocol) 
 	tSlice := make([]string, 0, size)
 	p.Labels = tSlice
 	for i := 0; i < size; i++ {
-		var _elem76 string
+		var _elem82 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem76 = v
+			_elem82 = v
 		}
-		p.Labels = append(p.Labels, _elem76)
+		p.Labels = append(p.Labels, _elem82)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -13501,13 +14206,13 @@ func (p *WrittenSeries) ReadField3(ctx context.Context, iprot thrift.TProtocol) 
 	tSlice := make([]string, 0, size)
 	p.Attributes = tSlice
 	for i := 0; i < size; i++ {
-		var _elem77 string
+		var _elem83 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem77 = v
+			_elem83 = v
 		}
-		p.Attributes = append(p.Attributes, _elem77)
+		p.Attributes = append(p.Attributes, _elem83)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -13632,8 +14337,8 @@ func (p *WrittenSeries) Equals(other *WrittenSeries) bool {
 		return false
 	}
 	for i, _tgt := range p.Labels {
-		_src78 := other.Labels[i]
-		if _tgt != _src78 {
+		_src84 := other.Labels[i]
+		if _tgt != _src84 {
 			return false
 		}
 	}
@@ -13641,8 +14346,8 @@ func (p *WrittenSeries) Equals(other *WrittenSeries) bool {
 		return false
 	}
 	for i, _tgt := range p.Attributes {
-		_src79 := other.Attributes[i]
-		if _tgt != _src79 {
+		_src85 := other.Attributes[i]
+		if _tgt != _src85 {
 			return false
 		}
 	}
@@ -13719,11 +14424,11 @@ func (p *WritePage) ReadField1(ctx context.Context, iprot thrift.TProtocol) erro
 	tSlice := make([]*WrittenSeries, 0, size)
 	p.Series = tSlice
 	for i := 0; i < size; i++ {
-		_elem80 := &WrittenSeries{}
-		if err := _elem80.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem80), err)
+		_elem86 := &WrittenSeries{}
+		if err := _elem86.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem86), err)
 		}
-		p.Series = append(p.Series, _elem80)
+		p.Series = append(p.Series, _elem86)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -13780,8 +14485,8 @@ func (p *WritePage) Equals(other *WritePage) bool {
 		return false
 	}
 	for i, _tgt := range p.Series {
-		_src81 := other.Series[i]
-		if !_tgt.Equals(_src81) {
+		_src87 := other.Series[i]
+		if !_tgt.Equals(_src87) {
 			return false
 		}
 	}
@@ -13954,13 +14659,13 @@ func (p *WriteReply) ReadField4(ctx context.Context, iprot thrift.TProtocol) err
 	tSlice := make([]string, 0, size)
 	p.Refusals = tSlice
 	for i := 0; i < size; i++ {
-		var _elem82 string
+		var _elem88 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem82 = v
+			_elem88 = v
 		}
-		p.Refusals = append(p.Refusals, _elem82)
+		p.Refusals = append(p.Refusals, _elem88)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -14101,8 +14806,8 @@ func (p *WriteReply) Equals(other *WriteReply) bool {
 		return false
 	}
 	for i, _tgt := range p.Refusals {
-		_src83 := other.Refusals[i]
-		if _tgt != _src83 {
+		_src89 := other.Refusals[i]
+		if _tgt != _src89 {
 			return false
 		}
 	}
@@ -14303,13 +15008,13 @@ func (p *SpooledPartition) ReadField4(ctx context.Context, iprot thrift.TProtoco
 	tSlice := make([]string, 0, size)
 	p.Keys = tSlice
 	for i := 0; i < size; i++ {
-		var _elem84 string
+		var _elem90 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem84 = v
+			_elem90 = v
 		}
-		p.Keys = append(p.Keys, _elem84)
+		p.Keys = append(p.Keys, _elem90)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -14333,13 +15038,13 @@ func (p *SpooledPartition) ReadField6(ctx context.Context, iprot thrift.TProtoco
 	tSlice := make([]int32, 0, size)
 	p.StepsFrom = tSlice
 	for i := 0; i < size; i++ {
-		var _elem85 int32
+		var _elem91 int32
 		if v, err := iprot.ReadI32(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem85 = v
+			_elem91 = v
 		}
-		p.StepsFrom = append(p.StepsFrom, _elem85)
+		p.StepsFrom = append(p.StepsFrom, _elem91)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -14493,8 +15198,8 @@ func (p *SpooledPartition) Equals(other *SpooledPartition) bool {
 		return false
 	}
 	for i, _tgt := range p.Keys {
-		_src86 := other.Keys[i]
-		if _tgt != _src86 {
+		_src92 := other.Keys[i]
+		if _tgt != _src92 {
 			return false
 		}
 	}
@@ -14505,8 +15210,8 @@ func (p *SpooledPartition) Equals(other *SpooledPartition) bool {
 		return false
 	}
 	for i, _tgt := range p.StepsFrom {
-		_src87 := other.StepsFrom[i]
-		if _tgt != _src87 {
+		_src93 := other.StepsFrom[i]
+		if _tgt != _src93 {
 			return false
 		}
 	}
@@ -14580,11 +15285,11 @@ func (p *Spooled) ReadField1(ctx context.Context, iprot thrift.TProtocol) error 
 	tSlice := make([]*SpooledPartition, 0, size)
 	p.Partitions = tSlice
 	for i := 0; i < size; i++ {
-		_elem88 := &SpooledPartition{}
-		if err := _elem88.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem88), err)
+		_elem94 := &SpooledPartition{}
+		if err := _elem94.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem94), err)
 		}
-		p.Partitions = append(p.Partitions, _elem88)
+		p.Partitions = append(p.Partitions, _elem94)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -14641,8 +15346,8 @@ func (p *Spooled) Equals(other *Spooled) bool {
 		return false
 	}
 	for i, _tgt := range p.Partitions {
-		_src89 := other.Partitions[i]
-		if !_tgt.Equals(_src89) {
+		_src95 := other.Partitions[i]
+		if !_tgt.Equals(_src95) {
 			return false
 		}
 	}
@@ -14970,13 +15675,13 @@ func (p *BackedUpSeries) ReadField2(ctx context.Context, iprot thrift.TProtocol)
 	tSlice := make([][]byte, 0, size)
 	p.Cells = tSlice
 	for i := 0; i < size; i++ {
-		var _elem90 []byte
+		var _elem96 []byte
 		if v, err := iprot.ReadBinary(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem90 = v
+			_elem96 = v
 		}
-		p.Cells = append(p.Cells, _elem90)
+		p.Cells = append(p.Cells, _elem96)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -14992,11 +15697,11 @@ func (p *BackedUpSeries) ReadField3(ctx context.Context, iprot thrift.TProtocol)
 	tSlice := make([]*BackupGap, 0, size)
 	p.Gaps = tSlice
 	for i := 0; i < size; i++ {
-		_elem91 := &BackupGap{}
-		if err := _elem91.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem91), err)
+		_elem97 := &BackupGap{}
+		if err := _elem97.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem97), err)
 		}
-		p.Gaps = append(p.Gaps, _elem91)
+		p.Gaps = append(p.Gaps, _elem97)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -15098,8 +15803,8 @@ func (p *BackedUpSeries) Equals(other *BackedUpSeries) bool {
 		return false
 	}
 	for i, _tgt := range p.Cells {
-		_src92 := other.Cells[i]
-		if bytes.Compare(_tgt, _src92) != 0 {
+		_src98 := other.Cells[i]
+		if bytes.Compare(_tgt, _src98) != 0 {
 			return false
 		}
 	}
@@ -15107,8 +15812,8 @@ func (p *BackedUpSeries) Equals(other *BackedUpSeries) bool {
 		return false
 	}
 	for i, _tgt := range p.Gaps {
-		_src93 := other.Gaps[i]
-		if !_tgt.Equals(_src93) {
+		_src99 := other.Gaps[i]
+		if !_tgt.Equals(_src99) {
 			return false
 		}
 	}
@@ -15182,11 +15887,11 @@ func (p *BackedUp) ReadField1(ctx context.Context, iprot thrift.TProtocol) error
 	tSlice := make([]*BackedUpSeries, 0, size)
 	p.Series = tSlice
 	for i := 0; i < size; i++ {
-		_elem94 := &BackedUpSeries{}
-		if err := _elem94.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem94), err)
+		_elem100 := &BackedUpSeries{}
+		if err := _elem100.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem100), err)
 		}
-		p.Series = append(p.Series, _elem94)
+		p.Series = append(p.Series, _elem100)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -15243,8 +15948,8 @@ func (p *BackedUp) Equals(other *BackedUp) bool {
 		return false
 	}
 	for i, _tgt := range p.Series {
-		_src95 := other.Series[i]
-		if !_tgt.Equals(_src95) {
+		_src101 := other.Series[i]
+		if !_tgt.Equals(_src101) {
 			return false
 		}
 	}
@@ -15256,6 +15961,150 @@ func (p *BackedUp) String() string {
 		return "<nil>"
 	}
 	return fmt.Sprintf("BackedUp(%+v)", *p)
+}
+
+// Attributes:
+//   - Tokens
+type Annex struct {
+	Tokens []*ListedToken `thrift:"tokens,1" db:"tokens" json:"tokens,omitempty"`
+}
+
+func NewAnnex() *Annex {
+	return &Annex{}
+}
+
+var Annex_Tokens_DEFAULT []*ListedToken
+
+func (p *Annex) GetTokens() []*ListedToken {
+	return p.Tokens
+}
+func (p *Annex) IsSetTokens() bool {
+	return p.Tokens != nil
+}
+
+func (p *Annex) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 1:
+			if fieldTypeId == thrift.LIST {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *Annex) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	_, size, err := iprot.ReadListBegin(ctx)
+	if err != nil {
+		return thrift.PrependError("error reading list begin: ", err)
+	}
+	tSlice := make([]*ListedToken, 0, size)
+	p.Tokens = tSlice
+	for i := 0; i < size; i++ {
+		_elem102 := &ListedToken{}
+		if err := _elem102.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem102), err)
+		}
+		p.Tokens = append(p.Tokens, _elem102)
+	}
+	if err := iprot.ReadListEnd(ctx); err != nil {
+		return thrift.PrependError("error reading list end: ", err)
+	}
+	return nil
+}
+
+func (p *Annex) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "Annex"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *Annex) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetTokens() {
+		if err := oprot.WriteFieldBegin(ctx, "tokens", thrift.LIST, 1); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:tokens: ", p), err)
+		}
+		if err := oprot.WriteListBegin(ctx, thrift.STRUCT, len(p.Tokens)); err != nil {
+			return thrift.PrependError("error writing list begin: ", err)
+		}
+		for _, v := range p.Tokens {
+			if err := v.Write(ctx, oprot); err != nil {
+				return thrift.PrependError(fmt.Sprintf("%T error writing struct: ", v), err)
+			}
+		}
+		if err := oprot.WriteListEnd(ctx); err != nil {
+			return thrift.PrependError("error writing list end: ", err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 1:tokens: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *Annex) Equals(other *Annex) bool {
+	if p == other {
+		return true
+	} else if p == nil || other == nil {
+		return false
+	}
+	if len(p.Tokens) != len(other.Tokens) {
+		return false
+	}
+	for i, _tgt := range p.Tokens {
+		_src103 := other.Tokens[i]
+		if !_tgt.Equals(_src103) {
+			return false
+		}
+	}
+	return true
+}
+
+func (p *Annex) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("Annex(%+v)", *p)
 }
 
 // Attributes:

@@ -137,6 +137,23 @@ struct Grant {
   5: i64 issued
   6: i64 expires // 0: never
   7: optional list<string> capabilities // name, value, name, value
+  8: optional string name
+  9: optional string madeBy // the id of the token that asked a server for it
+}
+
+// What is kept of a token that a server has made or seen. Its labels' values are only among the marks.
+struct ListedToken {
+  1: Grant grant // without labels
+  2: list<string> labelKeys
+  3: list<binary> marks // digests of its name, its maker and each of its labels
+  4: i64 lastUsed // 0: never
+}
+
+// Ends the tokens of an app that have all the marks, and were issued up to a time.
+struct Revocation {
+  1: string app
+  2: list<binary> marks
+  3: i64 issuedBy
 }
 
 struct Matcher {
@@ -229,6 +246,7 @@ struct Control {
   10: optional Reapplied reapplied
   11: optional i32 format // which is written from now on
   12: optional Settled settled // only in a snapshot
+  13: optional Revocation revocation
 }
 
 // A record of the control topic, with its offset.
@@ -432,6 +450,11 @@ struct BackedUpSeries {
 
 struct BackedUp {
   1: list<BackedUpSeries> series
+}
+
+// Some of what the table holds beside series and control records. One field is set.
+struct Annex {
+  1: optional list<ListedToken> tokens
 }
 
 struct BackupStart {

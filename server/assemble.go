@@ -8,6 +8,7 @@ import (
 	"github.com/weftdb/weft/directory"
 	"github.com/weftdb/weft/internal/access/auth"
 	"github.com/weftdb/weft/internal/access/limits"
+	"github.com/weftdb/weft/internal/access/tokenlist"
 	"github.com/weftdb/weft/internal/base/memory"
 	"github.com/weftdb/weft/internal/base/meter"
 	"github.com/weftdb/weft/internal/cluster/control"
@@ -41,6 +42,7 @@ type assembly struct {
 	topic   *control.Topic
 	formats *upgrade.Announcements
 	guard   *auth.Guard
+	tokens  *tokenlist.List
 	limits  *limits.Limits
 	ledger  *erasure.Ledger
 	blocks  *erasure.Blocks
@@ -114,10 +116,13 @@ func (a *assembly) addControl() {
 	a.topic = control.New(control.Parts{Log: d.Log, Table: d.Table, Ring: d.Ring, Watch: d.Watch, Logger: d.Logger, Deadline: d.Deadline})
 	a.formats = upgrade.Follow(a.topic, d.Format)
 	a.guard = auth.NewGuard(a.topic, d.Ring)
+	a.tokens = tokenlist.New(tokenlist.Parts{Table: d.Table, Ring: d.Ring, Format: d.Format, Logger: d.Logger, Deadline: d.Deadline, Now: time.Now})
+	a.guard.OnUse(a.tokens.Used)
 	a.limits = limits.New(a.topic)
 	a.limits.Mount(a.mux, a.guard)
 	a.ledger, a.blocks = a.followErasures()
 	a.roles.addEndless(a.topic.Run, a.topic.Ready)
+	a.roles.addEndless(a.tokens.Run, nil)
 	a.roles.addEndless(func(ctx context.Context) { a.server.watchRing(ctx, d.Ring) }, nil)
 }
 

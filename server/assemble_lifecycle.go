@@ -51,7 +51,7 @@ func (a *assembly) addLifecycle() {
 
 func (a *assembly) addAdmin(lastBackup *backup.Last) {
 	d := a.deployment
-	admin.MountTokens(a.mux, a.guard, a.topic)
+	admin.MountTokens(a.mux, admin.TokenParts{Guard: a.guard, Topic: a.topic, List: a.tokens, Ring: d.Ring, Format: d.Format, Now: time.Now})
 	admin.MountStatus(a.mux, admin.StatusParts{
 		Guard: a.guard, Ledger: a.ledger, Log: d.Log, Table: d.Table, LastBackup: lastBackup, Format: d.Format,
 		Partitions: d.Layout.Partitions, Replicas: a.replicas, Daemons: a.daemons,
@@ -61,7 +61,7 @@ func (a *assembly) addAdmin(lastBackup *backup.Last) {
 	})
 
 	taker := backup.NewTaker(backup.TakerParts{
-		Topic: a.topic, Querier: a.querier, Ring: d.Ring, Format: d.Format, Origin: d.Origin, Now: time.Now,
+		Topic: a.topic, Querier: a.querier, Ring: d.Ring, Annexes: a.annexes(), Format: d.Format, Origin: d.Origin, Now: time.Now,
 	})
 	admin.MountBackup(a.mux, a.guard, taker, lastBackup)
 
@@ -113,8 +113,13 @@ func (a *assembly) addLeader(hider *erasure.Hider, rules *retention.Rules) {
 
 // newRestorer returns what an Ingress restores backups with.
 func (a *assembly) newRestorer() *backup.Restorer {
-	return backup.NewRestorer(backup.RestorerParts{Topic: a.topic, Ledger: a.ledger, Frames: a.newRestoreFrames(), Ring: a.deployment.Ring})
+	return backup.NewRestorer(backup.RestorerParts{
+		Topic: a.topic, Ledger: a.ledger, Frames: a.newRestoreFrames(), Ring: a.deployment.Ring, Annexes: a.annexes(),
+	})
 }
+
+// annexes returns what backups carry of the table beside series.
+func (a *assembly) annexes() []backup.Annex { return []backup.Annex{a.tokens} }
 
 // newRestoreFrames may be called for each part that needs them, since they hold no state.
 func (a *assembly) newRestoreFrames() *restores.Frames {

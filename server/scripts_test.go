@@ -14,6 +14,7 @@ import (
 
 	"github.com/weftdb/weft/internal/access/auth"
 	"github.com/weftdb/weft/internal/dev/suite"
+	"github.com/weftdb/weft/internal/wire/contract"
 	"github.com/weftdb/weft/pkg/gts"
 	"github.com/weftdb/weft/pkg/warpscript"
 )
@@ -94,7 +95,7 @@ func TestWhoMayRunAScript(t *testing.T) {
 	require.Equal(t, http.StatusForbidden, afar("'weft_forged' 1 2 +"))
 	require.Equal(t, http.StatusOK, afar("1 2 +", "X-Warp10-Token", token))
 	require.Equal(t, http.StatusOK, afar("'a b' '"+token+"' 'token' STORE"))
-	require.NoError(t, l.User(t, "app").Reader().JSON(t.Context(), "tokens/revoke", map[string]string{"token": token}, new(auth.Description)))
+	require.NoError(t, l.User(t, "app").Reader().JSON(t.Context(), "tokens/revoke", map[string]string{"token": token}, new(contract.Grant)))
 	require.Equal(t, http.StatusForbidden, afar("'"+token+"'"))
 
 	for who, want := range map[string]int{"anyone": http.StatusOK, "nobody": http.StatusForbidden} {

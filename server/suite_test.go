@@ -26,6 +26,8 @@ func TestScenarios(t *testing.T) {
 		"slips":                 suite.Slips,
 		"restores in any order": suite.RestoresInAnyOrder,
 		"restores spare writes": suite.RestoresSpareLaterWrites,
+		"managed tokens":        suite.ManagedTokens,
+		"tokens make no more":   suite.TokensMakeNoMore,
 		"files":                 suite.FilesRoundTrip,
 		"influx":                suite.InfluxWrites,
 		"influx databases":      suite.InfluxDatabases,

@@ -35,6 +35,8 @@ type Process struct {
 type app struct {
 	Process
 	dir string
+	// typedURL says that --url is on the command line, and not just in the settings.
+	typedURL bool
 }
 
 // Run runs the command that args name, and returns its exit status.

@@ -13,8 +13,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/weftdb/weft/internal/access/auth"
 	"github.com/weftdb/weft/internal/dev/suite"
+	"github.com/weftdb/weft/pkg/client"
 	"github.com/weftdb/weft/pkg/keys"
 )
 
@@ -47,7 +47,7 @@ func (s shell) fails(phrase string, args ...string) {
 	assert.Contains(s, errs, phrase)
 }
 
-func (s shell) describe(args ...string) (d auth.Description) {
+func (s shell) describe(args ...string) (d client.Grant) {
 	require.NoError(s, json.Unmarshal([]byte(s.run(args...)), &d))
 	return d
 }
@@ -96,7 +96,7 @@ func TestTokens(t *testing.T) {
 
 	s.env["WEFT_TOKEN"] = u.Target.Token(t, "ops", "admin")
 	adopted := s.describe("token", "adopt", "old-warp-token", "--app=fleet", "--scope=read", "--ttl=1h")
-	require.Equal(t, []auth.Scope{auth.Read}, adopted.Scopes)
+	require.Equal(t, []string{"read"}, adopted.Scopes)
 	require.NotNil(t, adopted.Expires)
 	require.Empty(t, s.run("find", "--token=old-warp-token"))
 	s.fails("grants no data", "token", "adopt", "other", "--app=fleet", "--scope=read", "--dir", t.TempDir())

@@ -27,11 +27,26 @@ func variableOf(flag string) string {
 	return "WEFT_" + strings.ToUpper(strings.ReplaceAll(flag, "-", "_"))
 }
 
+// typedOnly annotates a flag that only the command line sets, since a setting of its name is meant for other commands.
+const typedOnly = "typed only"
+
+func markTypedOnly(flags *pflag.FlagSet, names ...string) {
+	for _, name := range names {
+		flags.Lookup(name).Annotations = map[string][]string{typedOnly: {"true"}}
+	}
+}
+
+// takesSettings reports whether a flag, which may be nil, is still to be set from the environment or the file.
+func takesSettings(f *pflag.Flag) bool {
+	return f != nil && !f.Changed && f.Name != "help" && f.Annotations[typedOnly] == nil
+}
+
 // applySettings gives the flags that the command line left unset their values from the environment, then from the file.
 func (a *app) applySettings(cmd *cobra.Command) (err error) {
 	flags := cmd.Flags()
+	a.typedURL = flags.Changed("url")
 	flags.VisitAll(func(f *pflag.Flag) {
-		if value := a.Getenv(variableOf(f.Name)); value != "" && !f.Changed && f.Name != "help" {
+		if value := a.Getenv(variableOf(f.Name)); value != "" && takesSettings(f) {
 			if bad := flags.Set(f.Name, value); bad != nil {
 				err = errors.Join(err, fmt.Errorf("%s: %w", variableOf(f.Name), bad))
 			}
@@ -118,7 +133,7 @@ func (s settings) apply(cmd, target *cobra.Command) error {
 		}
 	}
 	for key, value := range s {
-		if _, isTable := value.(map[string]any); isTable || target.Flags().Lookup(key) == nil || target.Flags().Changed(key) {
+		if _, isTable := value.(map[string]any); isTable || !takesSettings(target.Flags().Lookup(key)) {
 			continue
 		}
 		values, isList := value.([]any)

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -17,12 +18,13 @@ import (
 )
 
 func (a *app) token() *cobra.Command {
-	return group("token", "Create, inspect, revoke and adopt tokens", a.tokenCreate(), a.tokenInspect(), a.tokenRevoke(), a.tokenAdopt())
+	return group("token", "Create, list, inspect, revoke and adopt tokens",
+		a.tokenCreate(), a.tokenList(), a.tokenInspect(), a.tokenRevoke(), a.tokenAdopt())
 }
 
 // rights is the flags that say what a token may do.
 type rights struct {
-	app, ttl       string
+	name, app, ttl string
 	scopes, labels []string
 	capabilities   []string
 }
@@ -33,6 +35,8 @@ func (r *rights) register(f *pflag.FlagSet) {
 	f.StringArrayVar(&r.labels, "label", nil, "`key=value` forced onto its writes and narrowing its reads and deletes; may be repeated")
 	f.StringArrayVar(&r.capabilities, "capability", nil, "`name[=value]` that a script gets by CAPADD, such as limits, or call for CALL; may be repeated")
 	f.StringVar(&r.ttl, "ttl", "never", "`time` after which it expires, such as 90d")
+	f.StringVar(&r.name, "name", "", "`text` to list and revoke it by; it is kept for good, so name no person in it")
+	markTypedOnly(f, "name")
 }
 
 func (r *rights) grant() (auth.Grant, error) {
@@ -47,20 +51,35 @@ func (r *rights) grant() (auth.Grant, error) {
 	for _, s := range r.scopes {
 		scopes = append(scopes, auth.Scope(strings.ToLower(strings.TrimSpace(s))))
 	}
-	var labels gts.Labels
-	for _, pair := range r.labels {
-		key, value, _ := strings.Cut(pair, "=")
-		if _, twice := labels.Get(key); twice {
-			return auth.Grant{}, fmt.Errorf("--label gives %q twice", key)
-		}
-		labels = labels.With(gts.Label{Key: key, Value: value})
+	labels, err := parseLabelFlags(r.labels)
+	if err != nil {
+		return auth.Grant{}, err
 	}
 	grant, err := auth.NewGrant(r.app, scopes, labels, ttl)
+	if err != nil {
+		return auth.Grant{}, err
+	}
 	for _, pair := range r.capabilities {
 		name, value, _ := strings.Cut(pair, "=")
 		grant.Capabilities = grant.Capabilities.With(gts.Label{Key: name, Value: value})
 	}
-	return grant, err
+	return grant, grant.SetName(r.name)
+}
+
+// parseLabelFlags reads the values of --label.
+func parseLabelFlags(pairs []string) (gts.Labels, error) {
+	var labels gts.Labels
+	for _, pair := range pairs {
+		key, value, _ := strings.Cut(pair, "=")
+		if _, twice := labels.Get(key); twice {
+			return nil, fmt.Errorf("--label gives %q twice", key)
+		}
+		if key == "" || value == "" {
+			return nil, fmt.Errorf("--label %q lacks a key or a value", pair)
+		}
+		labels = labels.With(gts.Label{Key: key, Value: value})
+	}
+	return labels, nil
 }
 
 // tokenArgument returns the argument or, for none or -, standard input, which keeps a token out of a shell's history.
@@ -76,21 +95,40 @@ func (a *app) tokenArgument(args []string) (string, error) {
 
 func (a *app) tokenCreate() *cobra.Command {
 	var r rights
-	cmd := &cobra.Command{
+	var grant auth.Grant
+	cmd := a.remote(&cobra.Command{
 		Use: "create", Short: "Print a new token", Args: cobra.NoArgs,
-		Long:    "Print a new token. It needs only the key ring in DIR, so it works beside a running server.",
-		Example: "  weft token create --app fleet --scope write --label device=42 --ttl 90d",
-		RunE: func(*cobra.Command, []string) error {
-			grant, err := r.grant()
-			if err != nil {
-				return err
-			}
-			ring, err := keys.LoadRing(a.dir)
-			if err != nil {
-				return err
-			}
-			return a.printf("%s\n", grant.Token(ring))
-		},
+		Long: `Print a new token. It needs only the key ring in DIR, so it works beside a running server.
+
+With --url on the command line, or with a token and no key ring, a server makes and lists it instead. That needs the admin
+scope, and the new token may do nothing that --token may not. Without --ttl it then expires with --token.`,
+		Example: "  weft token create --app fleet --scope write --label device=42 --name tracker-42 --ttl 90d",
+	}, func(cmd *cobra.Command, c *client.Client, _ []string) error {
+		d := grant.Describe()
+		request := client.NewTokenRequest{Name: d.Name, App: d.App, Scopes: d.Scopes, Labels: d.Labels, Capabilities: d.Capabilities}
+		if cmd.Flags().Changed("ttl") {
+			request.TTL = r.ttl
+		}
+		made, err := c.CreateToken(cmd.Context(), request)
+		if err != nil {
+			return err
+		}
+		return a.printf("%s\n", made.Token)
+	})
+	askServer := cmd.RunE
+	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
+		grant, err = r.grant()
+		if err != nil {
+			return err
+		}
+		ring, err := keys.LoadRing(a.dir)
+		if a.typedURL || (errors.Is(err, fs.ErrNotExist) && cmd.Flags().Changed("token")) {
+			return askServer(cmd, args)
+		}
+		if err != nil {
+			return err
+		}
+		return a.printf("%s\n", grant.Token(ring))
 	}
 	r.register(cmd.Flags())
 	return cmd
@@ -103,7 +141,7 @@ func (a *app) tokenInspect() *cobra.Command {
 		Long: "Show what a token may do, using the key ring in DIR. With --url it asks a server instead, which also\n" +
 			"knows of revoked and adopted tokens; that needs the admin scope.",
 	}, func(cmd *cobra.Command, c *client.Client, _ []string) error {
-		var description auth.Description
+		var description client.Grant
 		if err := c.JSON(cmd.Context(), "tokens/inspect", admin.TokenRequest{Token: token}, &description); err != nil {
 			return err
 		}
@@ -129,31 +167,14 @@ func (a *app) tokenInspect() *cobra.Command {
 	return cmd
 }
 
-func (a *app) tokenRevoke() *cobra.Command {
-	return a.remote(&cobra.Command{
-		Use: "revoke [TOKEN | ID]", Short: "End a token, on every daemon and for good", Args: cobra.MaximumNArgs(1),
-		Long: "End a token, on every daemon and for good. Give the token, or the id that inspect shows.\nNeeds the admin scope.",
-	}, func(cmd *cobra.Command, c *client.Client, args []string) error {
-		token, err := a.tokenArgument(args)
-		if err != nil {
-			return err
-		}
-		var reply struct{ ID string }
-		if err := c.JSON(cmd.Context(), "tokens/revoke", admin.TokenRequest{Token: token}, &reply); err != nil {
-			return err
-		}
-		return a.printf("Token %s is revoked.\n", reply.ID)
-	})
-}
-
 func (a *app) tokenAdopt() *cobra.Command {
 	var r rights
 	cmd := a.remote(&cobra.Command{
 		Use: "adopt [STRING]", Short: "Make a string that devices already carry work as a token", Args: cobra.MaximumNArgs(1),
 		Long: `Make a string that devices already carry, such as a Warp 10 token, work as a token. Only its hash is kept.
 
-Needs the admin scope, which grants no data by itself: to give read or delete, either DIR holds the
-key ring, or --token has those scopes for that app too.`,
+Needs the admin scope, which grants no data by itself: to give any scope but write, either DIR holds the
+key ring, or --token may do all that itself, for as long.`,
 		Example: "  weft token adopt --app fleet --scope write <warp10-token.txt",
 	}, func(cmd *cobra.Command, c *client.Client, args []string) error {
 		grant, err := r.grant()
@@ -166,10 +187,11 @@ key ring, or --token has those scopes for that app too.`,
 		} else if grant.Capabilities != nil {
 			return errors.New("--capability needs the key ring in DIR")
 		}
+		request.Name = grant.Name
 		if request.Token, err = a.tokenArgument(args); err != nil {
 			return err
 		}
-		var description auth.Description
+		var description client.Grant
 		if err := c.JSON(cmd.Context(), "tokens/adopt", request, &description); err != nil {
 			return err
 		}

@@ -18,6 +18,19 @@ type (
 	// State is how far an erasure has got.
 	State = receipt.State
 
+	// Grant is what a token allows.
+	Grant = contract.Grant
+	// NewTokenRequest says what a new token may do.
+	NewTokenRequest = contract.NewTokenRequest
+	// NewToken is a token that a server has made.
+	NewToken = contract.NewToken
+	// TokenChoice picks tokens to list or to revoke.
+	TokenChoice = contract.TokenChoice
+	// ListedToken is what a server knows of a token.
+	ListedToken = contract.ListedToken
+	// RevokedTokens says what RevokeTokens has ended.
+	RevokedTokens = contract.RevokedTokens
+
 	// FsckOptions says what Fsck may change.
 	FsckOptions = contract.FsckOptions
 	// FsckEvent is a step of Fsck, or a problem that it has found.

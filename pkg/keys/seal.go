@@ -25,7 +25,8 @@ const (
 	ForSplit  Purpose = "split"
 	ForToken  Purpose = "token"
 
-	ForSnapshot Purpose = "snapshot"
+	ForSnapshot  Purpose = "snapshot"
+	ForTokenList Purpose = "token list"
 )
 
 // A busy cluster logs in a day more messages than random GCM nonces are safe for under one key. So the key is derived

@@ -21,7 +21,7 @@ func TestATokenCarriesItsGrant(t *testing.T) {
 	token := want.Token(ring)
 	got, err := Inspect(ring, token)
 	require.NoError(t, err)
-	require.Equal(t, want.proto(), got.proto())
+	require.Equal(t, want.Proto(), got.Proto())
 	require.Equal(t, want.Scopes, got.Scopes)
 	require.False(t, got.Expired())
 

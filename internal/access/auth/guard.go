@@ -22,11 +22,14 @@ const openedTokens = 1 << 14
 type Guard struct {
 	topic *control.Topic
 	ring  *keys.Ring
+	used  func(*Grant)
 
 	// mu guards the rest.
 	mu      sync.RWMutex
 	revoked map[string]bool
-	adopted map[string]Grant // by digest
+	// revocations holds those that go by marks, by app and then under their first mark.
+	revocations map[string]map[string][]*proto.Revocation
+	adopted     map[string]Grant // by digest
 	// opened holds the grants of our own tokens that came lately, by their hash, for as long as the ring's keys stay the same.
 	opened     map[[sha256.Size]byte]Grant
 	openedWith keys.Generation
@@ -35,9 +38,14 @@ type Guard struct {
 // NewGuard returns a guard that admits nobody until the topic has caught up.
 func NewGuard(topic *control.Topic, ring *keys.Ring) *Guard {
 	g := &Guard{topic: topic, ring: ring, revoked: map[string]bool{}, adopted: map[string]Grant{}}
+	g.revocations = map[string]map[string][]*proto.Revocation{}
+	g.used = func(*Grant) {}
 	topic.Subscribe(g.apply)
 	return g
 }
+
+// OnUse has used told of each grant that is admitted. It must be quick, and not keep the grant. Call OnUse before any request.
+func (g *Guard) OnUse(used func(*Grant)) { g.used = used }
 
 func (g *Guard) apply(_ int64, c *proto.Control) error {
 	g.mu.Lock()
@@ -45,8 +53,10 @@ func (g *Guard) apply(_ int64, c *proto.Control) error {
 	switch {
 	case c.Revoked != nil:
 		g.revoked[*c.Revoked] = true
+	case c.Revocation != nil:
+		g.addRevocation(c.Revocation)
 	case c.Adopted != nil && c.Adopted.Grant != nil:
-		g.adopted[string(c.Adopted.Digest)] = grantOf(c.Adopted.Grant)
+		g.adopted[string(c.Adopted.Digest)] = GrantOf(c.Adopted.Grant)
 	}
 	return nil
 }
@@ -108,7 +118,9 @@ func (g *Guard) AdmitAtHand(token string, scope Scope) (*Caller, error) {
 	case !grant.Has(scope):
 		return nil, grant.Require(scope)
 	}
-	return &Caller{Grant: grant, asOf: asOf}, nil
+	caller := &Caller{Grant: grant, asOf: asOf}
+	g.used(&caller.Grant)
+	return caller, nil
 }
 
 // missing uses the phrases that Warp 10's clients look for.
@@ -129,13 +141,13 @@ func (g *Guard) Resolve(token string) (grant Grant, revoked bool, err error) {
 	g.mu.RLock()
 	defer g.mu.RUnlock()
 	if err == nil {
-		return grant, g.revoked[grant.ID], nil
+		return grant, g.hasEnded(&grant), nil
 	}
 	grant, adopted := g.adopted[string(g.digest(token))]
 	if !adopted {
 		return Grant{}, false, err
 	}
-	return grant, g.revoked[grant.ID], nil
+	return grant, g.hasEnded(&grant), nil
 }
 
 // open is Inspect, which it spares a token that has come before.
@@ -176,5 +188,5 @@ func (g *Guard) Adopt(ctx context.Context, token string, grant Grant) error {
 	if token == "" || token != strings.TrimSpace(token) || strings.HasPrefix(token, tokenPrefix) {
 		return fault.Invalid.Errorf("the string to adopt is empty, has spaces around it, or starts with %s as Weft's own tokens do", tokenPrefix)
 	}
-	return g.topic.Publish(ctx, &proto.Control{Adopted: &proto.Adoption{Digest: g.digest(token), Grant: grant.proto()}})
+	return g.topic.Publish(ctx, &proto.Control{Adopted: &proto.Adoption{Digest: g.digest(token), Grant: grant.Proto()}})
 }

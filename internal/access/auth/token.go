@@ -10,9 +10,11 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/weftdb/weft/internal/base/fault"
+	"github.com/weftdb/weft/internal/wire/contract"
 	"github.com/weftdb/weft/pkg/gts"
 	"github.com/weftdb/weft/pkg/keys"
 	"github.com/weftdb/weft/proto"
@@ -36,13 +38,18 @@ const AnyScope Scope = ""
 func Scopes() []Scope { return []Scope{Read, Write, Delete, Admin} }
 
 const (
-	tokenPrefix = "weft_"
-	maxAppChars = 256
+	tokenPrefix  = "weft_"
+	maxAppChars  = 256
+	maxNameChars = 128
 )
 
 // Grant is what a token allows.
 type Grant struct {
-	ID     string
+	ID string
+	// Name is for people, and may be empty or shared with other tokens.
+	Name string
+	// MadeBy is the id of the token that asked a server for this one, if any did.
+	MadeBy string
 	App    string
 	Scopes []Scope
 	// Labels are forced onto every write, and narrow every read and delete.
@@ -78,6 +85,38 @@ func NewGrant(app string, scopes []Scope, labels gts.Labels, ttl time.Duration) 
 	return g, nil
 }
 
+// SetName fails with fault.Invalid for a name that is too long or cannot be shown.
+func (g *Grant) SetName(name string) error {
+	if !utf8.ValidString(name) || utf8.RuneCountInString(name) > maxNameChars || strings.ContainsFunc(name, unicode.IsControl) {
+		return fault.Invalid.Errorf("a token's name is up to %d characters, without control characters", maxNameChars)
+	}
+	g.Name = name
+	return nil
+}
+
+// CheckWithin fails with fault.Forbidden, saying why, if the grant allows anything that another does not.
+func (g *Grant) CheckWithin(other *Grant) error {
+	const refusal = "A token cannot make one that may do more than it may itself: "
+	for _, scope := range g.Scopes {
+		if !other.Has(scope) {
+			return fault.Forbidden.Errorf(refusal+"it lacks the %s scope.", scope)
+		}
+	}
+	outlasts := !other.Expires.IsZero() && (g.Expires.IsZero() || g.Expires.After(other.Expires))
+	switch {
+	case g.App != other.App:
+		return fault.Forbidden.Errorf(refusal + "it is of another app.")
+	case !g.Labels.Includes(other.Labels):
+		return fault.Forbidden.Errorf(refusal + "the new one must have its labels too.")
+	case !other.Capabilities.Includes(g.Capabilities):
+		return fault.Forbidden.Errorf(refusal + "it lacks a capability, or has it with another value.")
+	case outlasts:
+		return fault.Forbidden.Errorf(refusal+"it expires at %s.", other.Expires.UTC().Format(time.RFC3339))
+	default:
+		return nil
+	}
+}
+
 // Has reports whether the grant includes a scope.
 func (g *Grant) Has(scope Scope) bool { return scope == AnyScope || slices.Contains(g.Scopes, scope) }
 
@@ -94,7 +133,7 @@ func (g *Grant) Expired() bool { return !g.Expires.IsZero() && !time.Now().Befor
 
 // Token returns a token that carries the grant.
 func (g *Grant) Token(ring *keys.Ring) string {
-	return tokenPrefix + base64.RawURLEncoding.EncodeToString(ring.Seal(nil, keys.ForToken, proto.Append(nil, g.proto()), nil))
+	return tokenPrefix + base64.RawURLEncoding.EncodeToString(ring.Seal(nil, keys.ForToken, proto.Append(nil, g.Proto()), nil))
 }
 
 // Inspect returns the grant in a token, expired or not.
@@ -112,17 +151,24 @@ func Inspect(ring *keys.Ring, token string) (Grant, error) {
 	if err := proto.Unmarshal(plain, &p); err != nil {
 		return Grant{}, invalidToken()
 	}
-	return grantOf(&p), nil
+	return GrantOf(&p), nil
 }
 
 func invalidToken() error {
 	return fault.Forbidden.Errorf("Invalid token. It is altered, or was made with a key that this key ring lacks.")
 }
 
-func (g *Grant) proto() *proto.Grant {
+// Proto returns the grant as it is stored.
+func (g *Grant) Proto() *proto.Grant {
 	p := &proto.Grant{ID: g.ID, App: g.App, Labels: g.Labels.Flat(), Issued: g.Issued.UnixMilli()}
 	if !g.Expires.IsZero() {
 		p.Expires = g.Expires.UnixMilli()
+	}
+	if g.Name != "" {
+		p.Name = &g.Name
+	}
+	if g.MadeBy != "" {
+		p.MadeBy = &g.MadeBy
 	}
 	if len(g.Capabilities) > 0 {
 		p.Capabilities = g.Capabilities.Flat()
@@ -135,8 +181,9 @@ func (g *Grant) proto() *proto.Grant {
 	return p
 }
 
-func grantOf(p *proto.Grant) Grant {
-	g := Grant{ID: p.ID, App: p.App, Labels: gts.FromFlat(p.Labels), Issued: time.UnixMilli(p.Issued)}
+// GrantOf is the inverse of Proto.
+func GrantOf(p *proto.Grant) Grant {
+	g := Grant{ID: p.ID, Name: p.GetName(), MadeBy: p.GetMadeBy(), App: p.App, Labels: gts.FromFlat(p.Labels), Issued: time.UnixMilli(p.Issued)}
 	if p.Capabilities != nil {
 		g.Capabilities = gts.FromFlat(p.Capabilities)
 	}
@@ -151,26 +198,14 @@ func grantOf(p *proto.Grant) Grant {
 	return g
 }
 
-// Description is a grant as people and scripts see it.
-type Description struct {
-	ID      string            `json:"id"`
-	App     string            `json:"app"`
-	Scopes  []Scope           `json:"scopes"`
-	Labels  map[string]string `json:"labels"`
-	Issued  time.Time         `json:"issued"`
-	Expires *time.Time        `json:"expires"`
-	Expired bool              `json:"expired"`
-	// Capabilities is for WarpScript.
-	Capabilities map[string]string `json:"capabilities,omitempty"`
-	// Revoked is known only to a server.
-	Revoked *bool `json:"revoked,omitempty"`
-}
-
 // Describe returns the grant for display.
-func (g *Grant) Describe() Description {
-	d := Description{
-		ID: g.ID, App: g.App, Scopes: g.Scopes, Labels: g.Labels.Map(),
+func (g *Grant) Describe() contract.Grant {
+	d := contract.Grant{
+		ID: g.ID, Name: g.Name, MadeBy: g.MadeBy, App: g.App, Labels: g.Labels.Map(),
 		Issued: g.Issued.UTC(), Expired: g.Expired(), Capabilities: g.Capabilities.Map(),
+	}
+	for _, scope := range g.Scopes {
+		d.Scopes = append(d.Scopes, string(scope))
 	}
 	if !g.Expires.IsZero() {
 		d.Expires = new(g.Expires.UTC())

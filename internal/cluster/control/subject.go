@@ -14,6 +14,8 @@ func SubjectOf(c *proto.Control) (Subject, bool) {
 	switch {
 	case c.Revoked != nil:
 		return Subject{kind: "revoked", id: *c.Revoked}, true
+	case c.Revocation != nil:
+		return Subject{kind: "revocation", id: string(proto.Append(nil, c.Revocation))}, true
 	case c.Adopted != nil:
 		return Subject{kind: "adopted", id: string(c.Adopted.Digest)}, true
 	case c.Block != nil:

@@ -25,6 +25,7 @@ A class | {count pkg/gts.MaxClassChars} characters
 A series' labels, with the app's name | {count pkg/gts.MaxLabelChars} characters
 A series' attributes | {count pkg/gts.MaxAttributeChars} characters
 An app's name | {count internal/access/auth.maxAppChars} characters
+A token's name | {count internal/access/auth.maxNameChars} characters
 
 Requests
 The address and headers | {bytes server.maxHeaderBytes}

@@ -12,7 +12,6 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/weftdb/weft/internal/access/auth"
 	"github.com/weftdb/weft/internal/wire/contract"
 )
 
@@ -84,7 +83,7 @@ func Browsing(t *testing.T, d *Target) {
 	t.Run("the page and the caller", func(t *testing.T) {
 		require.Contains(t, u.must(Get(t.Context(), d.Readers[0], "/")), `src="console/console.js"`)
 		require.Contains(t, u.must(Get(t.Context(), d.Readers[0], "/console/console.js")), "WarpScript")
-		var me auth.Description
+		var me contract.Grant
 		require.NoError(t, narrow.Reader().JSON(t.Context(), "whoami", nil, &me))
 		require.Equal(t, "browsing [read] map[site:b]", fmt.Sprint(me.App, " ", me.Scopes, " ", me.Labels))
 		for _, endpoint := range []string{"whoami", "functions", "complete"} {

@@ -40,6 +40,7 @@ const (
 	noFrame      = 0 // stands for the one before the first
 	frameStart   = 1 // a proto.BackupStart
 	frameControl = 2 // a proto.Control
+	frameAnnex   = 5 // a proto.Annex, from format 2 on
 	frameSeries  = 3 // a proto.BackedUp
 	frameEnd     = 4 // a proto.BackupEnd
 )
@@ -151,6 +152,8 @@ func newMessage(kind byte) proto.Message {
 		return new(proto.BackupStart)
 	case frameControl:
 		return new(proto.Control)
+	case frameAnnex:
+		return new(proto.Annex)
 	case frameSeries:
 		return new(proto.BackedUp)
 	case frameEnd:
@@ -164,7 +167,8 @@ func mayFollow(kind, last byte) bool {
 	if last == noFrame {
 		return kind == frameStart
 	}
-	return kind != frameStart && kind >= last
+	order := []byte{frameStart, frameControl, frameAnnex, frameSeries, frameEnd}
+	return kind != frameStart && bytes.IndexByte(order, kind) >= bytes.IndexByte(order, last)
 }
 
 // summarize adds to a summary what a frame says of the whole backup.

@@ -29,23 +29,25 @@ type Sink interface {
 
 // RestorerParts is what a Restorer works with.
 type RestorerParts struct {
-	Topic  *control.Topic
-	Ledger *erasure.Ledger
-	Frames *restores.Frames
-	Ring   *keys.Ring
+	Topic   *control.Topic
+	Ledger  *erasure.Ledger
+	Frames  *restores.Frames
+	Ring    *keys.Ring
+	Annexes []Annex
 }
 
 // Restorer adds backups to a deployment. It is safe for concurrent use.
 type Restorer struct {
-	topic  *control.Topic
-	ledger *erasure.Ledger
-	frames *restores.Frames
-	ring   *keys.Ring
+	topic   *control.Topic
+	ledger  *erasure.Ledger
+	frames  *restores.Frames
+	ring    *keys.Ring
+	annexes []Annex
 }
 
 // NewRestorer returns a Restorer.
 func NewRestorer(p RestorerParts) *Restorer {
-	return &Restorer{topic: p.Topic, ledger: p.Ledger, frames: p.Frames, ring: p.Ring}
+	return &Restorer{topic: p.Topic, ledger: p.Ledger, frames: p.Frames, ring: p.Ring, annexes: p.Annexes}
 }
 
 // restore is how far one call of Restore has got.
@@ -63,6 +65,14 @@ type restore struct {
 	filter *erasure.Filter
 }
 
+// otherIdentity returns that of the backup's key ring, or nil if that is this deployment's.
+func (run *restore) otherIdentity() []byte {
+	if run.sameRing {
+		return nil
+	}
+	return run.source.Identity
+}
+
 // Restore adds a backup to the deployment. It leaves out what erasures that the backup does not know have erased, and
 // applies those that only the backup knows to the older data that is there. It is safe to run again.
 func (r *Restorer) Restore(ctx context.Context, body io.Reader, sink Sink) (contract.RestoreOutcome, error) {
@@ -77,6 +87,11 @@ func (r *Restorer) Restore(ctx context.Context, body io.Reader, sink Sink) (cont
 			return r.start(run, m)
 		case *proto.Control:
 			return run.theirs.apply(m)
+		case *proto.Annex:
+			if err := r.addControls(ctx, run); err != nil {
+				return err
+			}
+			return r.addAnnex(ctx, run, m)
 		case *proto.BackedUp:
 			if err := r.addControls(ctx, run); err != nil {
 				return err
@@ -151,6 +166,15 @@ func (r *Restorer) follow(ctx context.Context, run *restore) error {
 	from := run.followed
 	run.followed = ends[log.Control][0]
 	return r.topic.Replay(ctx, from, run.followed, func(_ int64, c *proto.Control) error { return run.ours.apply(c) })
+}
+
+func (r *Restorer) addAnnex(ctx context.Context, run *restore, part *proto.Annex) error {
+	for _, annex := range r.annexes {
+		if err := annex.Import(ctx, part, run.otherIdentity()); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (r *Restorer) addFrame(ctx context.Context, run *restore, backedUp *proto.BackedUp) error {

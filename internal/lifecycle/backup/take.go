@@ -29,6 +29,7 @@ type TakerParts struct {
 	Topic   *control.Topic
 	Querier *query.Querier
 	Ring    *keys.Ring
+	Annexes []Annex
 	// Format and Origin are the deployment's.
 	Format *format.InUse
 	Origin string
@@ -40,6 +41,7 @@ type Taker struct {
 	topic   *control.Topic
 	querier *query.Querier
 	ring    *keys.Ring
+	annexes []Annex
 	format  *format.InUse
 	origin  string
 	now     func() time.Time
@@ -47,7 +49,7 @@ type Taker struct {
 
 // NewTaker returns a Taker.
 func NewTaker(p TakerParts) *Taker {
-	return &Taker{topic: p.Topic, querier: p.Querier, ring: p.Ring, format: p.Format, origin: p.Origin, now: p.Now}
+	return &Taker{topic: p.Topic, querier: p.Querier, ring: p.Ring, annexes: p.Annexes, format: p.Format, origin: p.Origin, now: p.Now}
 }
 
 // Take writes a backup that holds everything below ends, but for damaged points, whose gaps it lists. It reads as a fetch does,
@@ -67,6 +69,11 @@ func (t *Taker) Take(ctx context.Context, out io.Writer, ends log.Offsets) (*pro
 	if err != nil {
 		return nil, err
 	}
+	if version >= format.Two {
+		if err := t.writeAnnexes(ctx, w); err != nil {
+			return nil, err
+		}
+	}
 
 	series := &seriesWriter{out: w, format: version}
 	view := t.querier.ForAllApps(ends)
@@ -83,6 +90,15 @@ func (t *Taker) Take(ctx context.Context, out io.Writer, ends log.Offsets) (*pro
 		return nil, err
 	}
 	return &proto.LastBackup{Time: start.Time, Gaps: series.total.GetGaps()}, w.write(frameEnd, &series.total)
+}
+
+func (t *Taker) writeAnnexes(ctx context.Context, w *writer) error {
+	for _, annex := range t.annexes {
+		if err := annex.Export(ctx, func(part *proto.Annex) error { return w.write(frameAnnex, part) }); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // seriesWriter gathers series and their points into frames. It is for one goroutine at a time.

@@ -22,8 +22,10 @@ const MaxFormBytes = 1 << 20
 type Params struct {
 	values url.Values
 	asked  []string
-	now    int64
-	err    error
+	// repeatable is those of asked that may be given twice.
+	repeatable []string
+	now        int64
+	err        error
 }
 
 // ParamsOf returns the parameters in the request's address and, if its body is a form, in that.
@@ -87,6 +89,12 @@ func (p *Params) Strings(name string) []string {
 	return p.values[name]
 }
 
+// Repeated is Strings for a parameter that RefuseOthers lets come several times.
+func (p *Params) Repeated(name string) []string {
+	p.repeatable = append(p.repeatable, name)
+	return p.Strings(name)
+}
+
 // Flag reports whether the parameter is present and not false.
 func (p *Params) Flag(name string) bool {
 	return p.Has(name) && !strings.EqualFold(p.String(name), "false")
@@ -97,7 +105,7 @@ func (p *Params) RefuseOthers() {
 	for name, values := range p.values {
 		if !slices.Contains(p.asked, name) {
 			p.err = fault.Invalid.Errorf("Unknown parameter '%s'.", gts.Excerpt(name)) // the likeliest cause of any other error
-		} else if len(values) > 1 {
+		} else if len(values) > 1 && !slices.Contains(p.repeatable, name) {
 			p.Fail("Parameter '%s' is given more than once.", name)
 		}
 	}

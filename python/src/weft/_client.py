@@ -16,6 +16,7 @@ from weft import _lines, _tables
 from weft._erasures import request_erasure
 from weft._http import FORM, Transport, form
 from weft._times import MICROSECOND, Time, micros, span
+from weft._tokens import Tokens
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -95,6 +96,7 @@ class Client:
         self.url = url or os.environ.get("WEFT_URL") or "http://127.0.0.1:8080"
         token = (token or os.environ.get("WEFT_TOKEN", "")).strip()
         self._http = Transport(self.url, token, timeout, retries, ca_file)
+        self.tokens = Tokens(self._http)
 
     def __enter__(self) -> Self:
         return self

@@ -1,7 +1,9 @@
 """Requests, their retries and their errors."""
 
+import json
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from typing import Any
 from urllib.parse import urlencode
 
 import pyarrow as pa
@@ -77,6 +79,17 @@ class Transport:
     def read(self, endpoint: str, body: bytes | None, content_type: str = "text/plain") -> bytes:
         with self.open(endpoint, body, content_type) as response:
             return response.read()
+
+    def change(self, endpoint: str, request: Params | None, method: str = "POST") -> dict[str, Any]:
+        """Sends the fields that are set as JSON, only once, and returns the answer."""
+        body = None if request is None else json.dumps({k: v for k, v in request.items() if v is not None}).encode()
+        with self.open(endpoint, body, "application/json", method=method, repeatable=False) as response:
+            answer: dict[str, Any] = json.loads(response.read())
+        return answer
+
+    def lines(self, endpoint: str) -> list[dict[str, Any]]:
+        """Returns the objects of an answer that has one on each line."""
+        return [json.loads(line) for line in self.read(endpoint, None).splitlines()]
 
     def batches(self, endpoint: str, body: bytes, content_type: str) -> Iterator[pa.RecordBatch]:
         """Yields the batches of an Arrow stream, and raises if that is cut short."""
