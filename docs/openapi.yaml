@@ -783,7 +783,7 @@ paths:
     post:
       operationId: setLimit
       tags: [Upkeep]
-      summary: Set both of an app's limits
+      summary: Set all of an app's limits
       security: [{header: [admin]}, {bearer: [admin]}, {basic: [admin]}]
       requestBody:
         required: true
@@ -797,6 +797,7 @@ paths:
         "400": {$ref: "#/components/responses/Invalid"}
         "403": {$ref: "#/components/responses/Forbidden"}
         "408": {$ref: "#/components/responses/TooSlow"}
+        "409": {$ref: "#/components/responses/NotUpgraded"}
         "413": {$ref: "#/components/responses/TooLarge"}
         "500": {$ref: "#/components/responses/Damaged"}
         "503": {$ref: "#/components/responses/Unavailable"}
@@ -2544,6 +2545,14 @@ components:
         readsFormat: {type: integer, description: The latest format that it reads.}
         written: {type: number, description: "Points acknowledged a second, over the last five."}
         read: {type: number, description: Points read for clients a second.}
+        far:
+          type: object
+          description: Points that it has stored since it started, and that were dated far from their arrival. Absent if there are none.
+          required: [past, future, token]
+          properties:
+            past: {$ref: "#/components/schemas/Long", description: Over ten years before.}
+            future: {$ref: "#/components/schemas/Long", description: Over a day after.}
+            token: {type: string, description: The id of the one that sent the last.}
         partitions: {type: array, items: {type: integer}, description: Those it owns as a Store.}
         lag: {$ref: "#/components/schemas/Long", description: Records not applied yet.}
         uncommitted: {$ref: "#/components/schemas/Long", description: Records that a restart would replay.}
@@ -2589,6 +2598,8 @@ components:
         app: {type: string, description: "An app, or `*` for each that has no limit of its own."}
         series: {$ref: "#/components/schemas/Long", description: Series written to within two hours. 0 is no limit.}
         rate: {$ref: "#/components/schemas/Long", description: Points a second. 0 is no limit.}
+        past: {type: string, description: "How long before its arrival a point may be dated, such as `90d`."}
+        future: {type: string, description: How long after it.}
       examples:
         - {app: fleet, series: 1000000, rate: 200000}
     TokenRequest:

@@ -35,6 +35,7 @@ func TestScenariosOnACluster(t *testing.T) {
 		{"restores spare writes", suite.RestoresSpareLaterWrites},
 		{"managed tokens", suite.ManagedTokens},
 		{"tokens make no more", suite.TokensMakeNoMore},
+		{"wrong clocks", suite.WrongClocks},
 		{"files", suite.FilesRoundTrip},
 		{"influx", suite.InfluxWrites},
 		{"influx databases", suite.InfluxDatabases},

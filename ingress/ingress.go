@@ -35,6 +35,7 @@ import (
 	"github.com/weftdb/weft/internal/storage/log"
 	"github.com/weftdb/weft/internal/wire/contract"
 	"github.com/weftdb/weft/pkg/keys"
+	"github.com/weftdb/weft/proto"
 )
 
 // Blocks is the blocks that are in force. *erasure.Blocks implements it.
@@ -130,3 +131,6 @@ func (in *Ingress) Run(ctx context.Context) error {
 
 // Ready returns nil once Run follows the metadata topic.
 func (in *Ingress) Ready() error { return in.appender.Ready() }
+
+// Far counts the points that were far from now when they came.
+func (in *Ingress) Far() *proto.FarPoints { return in.appender.Far().Counted() }

@@ -54,7 +54,7 @@ func newFixture(t *testing.T, maxRequest size.Bytes) fixture {
 	config.MaxRequest = maxRequest
 	in := ingress.New(config, ingress.Parts{
 		Log: d.Log, Ring: d.Ring, Layout: d.Layout, Logger: d.Logger, Deadline: time.Minute, Now: time.Now,
-		Topic: topic, Guard: guard, Limits: limits.New(topic), Blocks: noBlocks{},
+		Topic: topic, Guard: guard, Limits: limits.New(topic, nil), Blocks: noBlocks{},
 		Querier:   query.New(1, query.Parts{Layout: d.Layout}),
 		Written:   new(meter.Meter),
 		Ingresses: func() int { return 1 },

@@ -7679,11 +7679,15 @@ func (p *Retention) String() string {
 //   - Series
 //   - Rate
 //   - Decided
+//   - Past
+//   - Future
 type Limit struct {
 	App     string `thrift:"app,1" db:"app" json:"app"`
 	Series  int64  `thrift:"series,2" db:"series" json:"series"`
 	Rate    int64  `thrift:"rate,3" db:"rate" json:"rate"`
 	Decided int64  `thrift:"decided,4" db:"decided" json:"decided"`
+	Past    *int64 `thrift:"past,5" db:"past" json:"past,omitempty"`
+	Future  *int64 `thrift:"future,6" db:"future" json:"future,omitempty"`
 }
 
 func NewLimit() *Limit {
@@ -7705,6 +7709,32 @@ func (p *Limit) GetRate() int64 {
 func (p *Limit) GetDecided() int64 {
 	return p.Decided
 }
+
+var Limit_Past_DEFAULT int64
+
+func (p *Limit) GetPast() int64 {
+	if !p.IsSetPast() {
+		return Limit_Past_DEFAULT
+	}
+	return *p.Past
+}
+
+var Limit_Future_DEFAULT int64
+
+func (p *Limit) GetFuture() int64 {
+	if !p.IsSetFuture() {
+		return Limit_Future_DEFAULT
+	}
+	return *p.Future
+}
+func (p *Limit) IsSetPast() bool {
+	return p.Past != nil
+}
+
+func (p *Limit) IsSetFuture() bool {
+	return p.Future != nil
+}
+
 func (p *Limit) Read(ctx context.Context, iprot thrift.TProtocol) error {
 	if _, err := iprot.ReadStructBegin(ctx); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
@@ -7752,6 +7782,26 @@ func (p *Limit) Read(ctx context.Context, iprot thrift.TProtocol) error {
 		case 4:
 			if fieldTypeId == thrift.I64 {
 				if err := p.ReadField4(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 5:
+			if fieldTypeId == thrift.I64 {
+				if err := p.ReadField5(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 6:
+			if fieldTypeId == thrift.I64 {
+				if err := p.ReadField6(ctx, iprot); err != nil {
 					return err
 				}
 			} else {
@@ -7810,6 +7860,24 @@ func (p *Limit) ReadField4(ctx context.Context, iprot thrift.TProtocol) error {
 	return nil
 }
 
+func (p *Limit) ReadField5(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI64(ctx); err != nil {
+		return thrift.PrependError("error reading field 5: ", err)
+	} else {
+		p.Past = &v
+	}
+	return nil
+}
+
+func (p *Limit) ReadField6(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI64(ctx); err != nil {
+		return thrift.PrependError("error reading field 6: ", err)
+	} else {
+		p.Future = &v
+	}
+	return nil
+}
+
 func (p *Limit) Write(ctx context.Context, oprot thrift.TProtocol) error {
 	if err := oprot.WriteStructBegin(ctx, "Limit"); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
@@ -7825,6 +7893,12 @@ func (p *Limit) Write(ctx context.Context, oprot thrift.TProtocol) error {
 			return err
 		}
 		if err := p.writeField4(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField5(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField6(ctx, oprot); err != nil {
 			return err
 		}
 	}
@@ -7889,6 +7963,36 @@ func (p *Limit) writeField4(ctx context.Context, oprot thrift.TProtocol) (err er
 	return err
 }
 
+func (p *Limit) writeField5(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetPast() {
+		if err := oprot.WriteFieldBegin(ctx, "past", thrift.I64, 5); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 5:past: ", p), err)
+		}
+		if err := oprot.WriteI64(ctx, int64(*p.Past)); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T.past (5) field write error: ", p), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 5:past: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *Limit) writeField6(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetFuture() {
+		if err := oprot.WriteFieldBegin(ctx, "future", thrift.I64, 6); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 6:future: ", p), err)
+		}
+		if err := oprot.WriteI64(ctx, int64(*p.Future)); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T.future (6) field write error: ", p), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 6:future: ", p), err)
+		}
+	}
+	return err
+}
+
 func (p *Limit) Equals(other *Limit) bool {
 	if p == other {
 		return true
@@ -7906,6 +8010,22 @@ func (p *Limit) Equals(other *Limit) bool {
 	}
 	if p.Decided != other.Decided {
 		return false
+	}
+	if p.Past != other.Past {
+		if p.Past == nil || other.Past == nil {
+			return false
+		}
+		if (*p.Past) != (*other.Past) {
+			return false
+		}
+	}
+	if p.Future != other.Future {
+		if p.Future == nil || other.Future == nil {
+			return false
+		}
+		if (*p.Future) != (*other.Future) {
+			return false
+		}
 	}
 	return true
 }
@@ -9098,6 +9218,205 @@ func (p *ControlSnapshot) String() string {
 }
 
 // Attributes:
+//   - Past
+//   - Future
+//   - Token
+type FarPoints struct {
+	Past   int64  `thrift:"past,1" db:"past" json:"past"`
+	Future int64  `thrift:"future,2" db:"future" json:"future"`
+	Token  string `thrift:"token,3" db:"token" json:"token"`
+}
+
+func NewFarPoints() *FarPoints {
+	return &FarPoints{}
+}
+
+func (p *FarPoints) GetPast() int64 {
+	return p.Past
+}
+
+func (p *FarPoints) GetFuture() int64 {
+	return p.Future
+}
+
+func (p *FarPoints) GetToken() string {
+	return p.Token
+}
+func (p *FarPoints) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 1:
+			if fieldTypeId == thrift.I64 {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 2:
+			if fieldTypeId == thrift.I64 {
+				if err := p.ReadField2(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 3:
+			if fieldTypeId == thrift.STRING {
+				if err := p.ReadField3(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *FarPoints) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI64(ctx); err != nil {
+		return thrift.PrependError("error reading field 1: ", err)
+	} else {
+		p.Past = v
+	}
+	return nil
+}
+
+func (p *FarPoints) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI64(ctx); err != nil {
+		return thrift.PrependError("error reading field 2: ", err)
+	} else {
+		p.Future = v
+	}
+	return nil
+}
+
+func (p *FarPoints) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadString(ctx); err != nil {
+		return thrift.PrependError("error reading field 3: ", err)
+	} else {
+		p.Token = v
+	}
+	return nil
+}
+
+func (p *FarPoints) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "FarPoints"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField2(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField3(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *FarPoints) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "past", thrift.I64, 1); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:past: ", p), err)
+	}
+	if err := oprot.WriteI64(ctx, int64(p.Past)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.past (1) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 1:past: ", p), err)
+	}
+	return err
+}
+
+func (p *FarPoints) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "future", thrift.I64, 2); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:future: ", p), err)
+	}
+	if err := oprot.WriteI64(ctx, int64(p.Future)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.future (2) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 2:future: ", p), err)
+	}
+	return err
+}
+
+func (p *FarPoints) writeField3(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "token", thrift.STRING, 3); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 3:token: ", p), err)
+	}
+	if err := oprot.WriteString(ctx, string(p.Token)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.token (3) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 3:token: ", p), err)
+	}
+	return err
+}
+
+func (p *FarPoints) Equals(other *FarPoints) bool {
+	if p == other {
+		return true
+	} else if p == nil || other == nil {
+		return false
+	}
+	if p.Past != other.Past {
+		return false
+	}
+	if p.Future != other.Future {
+		return false
+	}
+	if p.Token != other.Token {
+		return false
+	}
+	return true
+}
+
+func (p *FarPoints) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("FarPoints(%+v)", *p)
+}
+
+// Attributes:
 //   - ID
 //   - Role
 //   - URL
@@ -9111,20 +9430,22 @@ func (p *ControlSnapshot) String() string {
 //   - Fetched
 //   - Problems
 //   - Reads
+//   - Far
 type Heartbeat struct {
-	ID         string   `thrift:"id,1" db:"id" json:"id"`
-	Role       string   `thrift:"role,2" db:"role" json:"role"`
-	URL        string   `thrift:"url,3" db:"url" json:"url"`
-	Partitions []int32  `thrift:"partitions,4" db:"partitions" json:"partitions"`
-	Problem    string   `thrift:"problem,5" db:"problem" json:"problem"`
-	Leaving    bool     `thrift:"leaving,6" db:"leaving" json:"leaving"`
-	Keys       string   `thrift:"keys,7" db:"keys" json:"keys"`
-	Shard      int32    `thrift:"shard,8" db:"shard" json:"shard"`
-	Shards     int32    `thrift:"shards,9" db:"shards" json:"shards"`
-	Written    float64  `thrift:"written,10" db:"written" json:"written"`
-	Fetched    float64  `thrift:"fetched,11" db:"fetched" json:"fetched"`
-	Problems   []string `thrift:"problems,12" db:"problems" json:"problems,omitempty"`
-	Reads      *int32   `thrift:"reads,13" db:"reads" json:"reads,omitempty"`
+	ID         string     `thrift:"id,1" db:"id" json:"id"`
+	Role       string     `thrift:"role,2" db:"role" json:"role"`
+	URL        string     `thrift:"url,3" db:"url" json:"url"`
+	Partitions []int32    `thrift:"partitions,4" db:"partitions" json:"partitions"`
+	Problem    string     `thrift:"problem,5" db:"problem" json:"problem"`
+	Leaving    bool       `thrift:"leaving,6" db:"leaving" json:"leaving"`
+	Keys       string     `thrift:"keys,7" db:"keys" json:"keys"`
+	Shard      int32      `thrift:"shard,8" db:"shard" json:"shard"`
+	Shards     int32      `thrift:"shards,9" db:"shards" json:"shards"`
+	Written    float64    `thrift:"written,10" db:"written" json:"written"`
+	Fetched    float64    `thrift:"fetched,11" db:"fetched" json:"fetched"`
+	Problems   []string   `thrift:"problems,12" db:"problems" json:"problems,omitempty"`
+	Reads      *int32     `thrift:"reads,13" db:"reads" json:"reads,omitempty"`
+	Far        *FarPoints `thrift:"far,14" db:"far" json:"far,omitempty"`
 }
 
 func NewHeartbeat() *Heartbeat {
@@ -9189,12 +9510,25 @@ func (p *Heartbeat) GetReads() int32 {
 	}
 	return *p.Reads
 }
+
+var Heartbeat_Far_DEFAULT *FarPoints
+
+func (p *Heartbeat) GetFar() *FarPoints {
+	if !p.IsSetFar() {
+		return Heartbeat_Far_DEFAULT
+	}
+	return p.Far
+}
 func (p *Heartbeat) IsSetProblems() bool {
 	return p.Problems != nil
 }
 
 func (p *Heartbeat) IsSetReads() bool {
 	return p.Reads != nil
+}
+
+func (p *Heartbeat) IsSetFar() bool {
+	return p.Far != nil
 }
 
 func (p *Heartbeat) Read(ctx context.Context, iprot thrift.TProtocol) error {
@@ -9334,6 +9668,16 @@ func (p *Heartbeat) Read(ctx context.Context, iprot thrift.TProtocol) error {
 		case 13:
 			if fieldTypeId == thrift.I32 {
 				if err := p.ReadField13(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 14:
+			if fieldTypeId == thrift.STRUCT {
+				if err := p.ReadField14(ctx, iprot); err != nil {
 					return err
 				}
 			} else {
@@ -9499,6 +9843,14 @@ func (p *Heartbeat) ReadField13(ctx context.Context, iprot thrift.TProtocol) err
 	return nil
 }
 
+func (p *Heartbeat) ReadField14(ctx context.Context, iprot thrift.TProtocol) error {
+	p.Far = &FarPoints{}
+	if err := p.Far.Read(ctx, iprot); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", p.Far), err)
+	}
+	return nil
+}
+
 func (p *Heartbeat) Write(ctx context.Context, oprot thrift.TProtocol) error {
 	if err := oprot.WriteStructBegin(ctx, "Heartbeat"); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
@@ -9541,6 +9893,9 @@ func (p *Heartbeat) Write(ctx context.Context, oprot thrift.TProtocol) error {
 			return err
 		}
 		if err := p.writeField13(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField14(ctx, oprot); err != nil {
 			return err
 		}
 	}
@@ -9742,6 +10097,21 @@ func (p *Heartbeat) writeField13(ctx context.Context, oprot thrift.TProtocol) (e
 	return err
 }
 
+func (p *Heartbeat) writeField14(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetFar() {
+		if err := oprot.WriteFieldBegin(ctx, "far", thrift.STRUCT, 14); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 14:far: ", p), err)
+		}
+		if err := p.Far.Write(ctx, oprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error writing struct: ", p.Far), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 14:far: ", p), err)
+		}
+	}
+	return err
+}
+
 func (p *Heartbeat) Equals(other *Heartbeat) bool {
 	if p == other {
 		return true
@@ -9803,6 +10173,9 @@ func (p *Heartbeat) Equals(other *Heartbeat) bool {
 		if (*p.Reads) != (*other.Reads) {
 			return false
 		}
+	}
+	if !p.Far.Equals(other.Far) {
+		return false
 	}
 	return true
 }

@@ -230,6 +230,8 @@ struct Limit {
   2: i64 series
   3: i64 rate
   4: i64 decided // microseconds
+  5: optional i64 past // how far from now a point may lie, as is future
+  6: optional i64 future
 }
 
 // One field is set.
@@ -264,6 +266,13 @@ struct ControlSnapshot {
 
 // ---- The presence topic
 
+// The points dated far from the present that a server has stored since it started.
+struct FarPoints {
+  1: i64 past
+  2: i64 future
+  3: string token // the id of the one that sent the last
+}
+
 struct Heartbeat {
   1: string id
   2: string role
@@ -278,6 +287,7 @@ struct Heartbeat {
   11: double fetched
   12: optional list<string> problems // what is wrong, though it may serve
   13: optional i32 reads // the latest format that it reads; absent for 1
+  14: optional FarPoints far
 }
 
 // ---- Calls between daemons

@@ -47,7 +47,7 @@ type assembly struct {
 	ledger  *erasure.Ledger
 	blocks  *erasure.Blocks
 
-	// peers is nil in standalone, and self is what it tells the other daemons.
+	// peers is nil in standalone, and self is what the server tells of itself.
 	peers *peer.Peers
 	self  peer.Self
 
@@ -118,7 +118,7 @@ func (a *assembly) addControl() {
 	a.guard = auth.NewGuard(a.topic, d.Ring)
 	a.tokens = tokenlist.New(tokenlist.Parts{Table: d.Table, Ring: d.Ring, Format: d.Format, Logger: d.Logger, Deadline: d.Deadline, Now: time.Now})
 	a.guard.OnUse(a.tokens.Used)
-	a.limits = limits.New(a.topic)
+	a.limits = limits.New(a.topic, d.Format)
 	a.limits.Mount(a.mux, a.guard)
 	a.ledger, a.blocks = a.followErasures()
 	a.roles.addEndless(a.topic.Run, a.topic.Ready)
@@ -164,6 +164,7 @@ func (a *assembly) daemons(ctx context.Context) []service.Daemon {
 	only := service.Daemon{
 		Role: a.server.Role, URL: a.server.url, Keys: a.deployment.Ring.Summary(), Written: a.written.Rate(), Read: a.served.Rate(),
 		Directory: a.localDirectory.Status(), Store: a.localStore.Status(), Problems: a.roles.problems(), Reads: format.Latest,
+		Far: a.self.Far(),
 	}
 	if err := a.roles.ready(); err != nil {
 		only.Problem = err.Error()

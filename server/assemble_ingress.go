@@ -44,6 +44,7 @@ func (a *assembly) addIngress() {
 	})
 	a.roles.add(in.Run, in.Ready)
 	in.Mount(a.mux)
+	a.self.Far = in.Far
 
 	direct := counted.StreamingIngress(in, a.mux)
 	a.ingress = direct

@@ -20,8 +20,8 @@ func (a *app) limits() *cobra.Command {
 	var l limits.Limit
 	set := a.remote(&cobra.Command{
 		Use: "set APP", Short: "Set an app's limits, or with '*' those of every app that has none", Args: cobra.ExactArgs(1),
-		Long:    "Set both of an app's limits, or with '*' those of every app that has none. One that is not given is removed.\nWrites past the rate get 429, and new series past their limit are refused. Needs the admin scope.",
-		Example: "  weft limits set fleet --series 1000000 --rate 200000",
+		Long:    "Set all of an app's limits, or with '*' those of every app that has none. One that is not given is removed.\nWrites past the rate get 429, and new series past their limit are refused, as are points dated too far from now.\nNeeds the admin scope.",
+		Example: "  weft limits set fleet --series 1000000 --rate 200000 --past 90d --future 1h",
 	}, func(cmd *cobra.Command, c *client.Client, args []string) error {
 		var all []limits.Limit
 		l.App = args[0]
@@ -30,7 +30,9 @@ func (a *app) limits() *cobra.Command {
 	})
 	set.Flags().Int64Var(&l.Series, "series", 0, "`number` of series that may have been written to within two hours")
 	set.Flags().Int64Var(&l.Rate, "rate", 0, "`number` of points a second")
-	return group("limits", "Limit each app's active series and point rate; off by default", set,
+	set.Flags().Var(&l.Past, "past", "`time` before its arrival that a point may be dated, such as 90d")
+	set.Flags().Var(&l.Future, "future", "`time` after its arrival that a point may be dated, such as 1h")
+	return group("limits", "Limit each app's active series, point rate and times; off by default", set,
 		a.show(http.MethodGet, "limits", &cobra.Command{Use: "list", Short: "Print the limits", Args: cobra.NoArgs}))
 }
 

@@ -145,6 +145,18 @@ func describeLastBackup(s *contract.Status) string {
 	return text + "."
 }
 
+// describeFar returns a line for each server that has stored points which are far from the present.
+func describeFar(s *contract.Status) string {
+	var lines strings.Builder
+	for _, d := range s.Daemons {
+		if d.Far != nil {
+			fmt.Fprintf(&lines, "Check the clocks: the %s at %s has stored %s points dated over ten years back and %s over a day ahead, last from token %s.\n",
+				d.Role, d.URL, humanize.Comma(d.Far.Past), humanize.Comma(d.Far.Future), d.Far.Token)
+		}
+	}
+	return lines.String()
+}
+
 func (a *app) printStatus(s *contract.Status) error {
 	rows := []string{"ROLE\tADDRESS\tSTATE\tWRITTEN/S\tREAD/S\tPARTITIONS\tLAG\tUNCOMMITTED\tHEADS\tTO SWEEP\tKEYS"}
 	for _, d := range s.Daemons {
@@ -154,9 +166,9 @@ func (a *app) printStatus(s *contract.Status) error {
 	if err := a.printTable(rows); err != nil {
 		return err
 	}
-	return a.printf("\n%s series in %s; the table takes %s.\n%s%s\n%s\nErasures under way: %d requested, %d hidden, %d removed.\n"+
+	return a.printf("\n%s series in %s; the table takes %s.\n%s%s\n%s\nErasures under way: %d requested, %d hidden, %d removed.\n%s"+
 		"Series counts those in memory. Lag and uncommitted count log records; to sweep counts series whose deleted points are hidden and not yet removed.\n",
 		humanize.Comma(s.Series), describePartitions(s.Partitions, s.Replicas), humanize.IBytes(uint64(s.TableBytes)),
 		replicaWarning(s.Replicas), describeFormat(s), describeLastBackup(s),
-		s.Erasures[receipt.Requested], s.Erasures[receipt.Hidden], s.Erasures[receipt.Removed])
+		s.Erasures[receipt.Requested], s.Erasures[receipt.Hidden], s.Erasures[receipt.Removed], describeFar(s))
 }

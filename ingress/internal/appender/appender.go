@@ -90,6 +90,7 @@ type Appender struct {
 	catchUp func(context.Context) (log.Offsets, error)
 	keepsUp func(ctx context.Context, dataEnds []int64) error
 	written *meter.Meter
+	far     *limits.Far
 	metrics metrics
 
 	names       *names.Cache
@@ -107,7 +108,8 @@ type Appender struct {
 func New(c Config, p Parts) *Appender {
 	buffer := budget.New("--write-buffer", c.Buffer, p.Memory.Holder("writes"))
 	disk := budget.New("--spool-size", c.Spool, new(memory.Holder)) // which is no memory
-	metrics := newMetrics(p.Metrics, buffer, disk, p.Blocks)
+	far := new(limits.Far)
+	metrics := newMetrics(p.Metrics, buffer, disk, p.Blocks, far)
 	follower := listing.NewFollower(c.RememberedDeletes, listing.Parts{
 		Log: p.Log, Ring: p.Ring, Layout: p.Layout, Logger: p.Logger, Blocks: p.Blocks,
 	})
@@ -124,6 +126,7 @@ func New(c Config, p Parts) *Appender {
 		catchUp: p.CatchUp,
 		keepsUp: p.KeepsUp,
 		written: p.Written,
+		far:     far,
 		metrics: metrics,
 
 		names:    names.NewCache(p.Ring, int64(c.NameCache), p.Memory.Holder("name_cache")),
@@ -156,3 +159,6 @@ func (a *Appender) Ready() error { return a.follower.Ready() }
 
 // MaxRequest returns the size of the largest request. A front, which knows how its protocol counts bytes, refuses a larger one.
 func (a *Appender) MaxRequest() int64 { return int64(a.config.MaxRequest) }
+
+// Far returns the count of the points that were far from now when they came.
+func (a *Appender) Far() *limits.Far { return a.far }

@@ -21,7 +21,7 @@ type Outcome struct {
 	Points int
 	// Histograms counts those of the Points that are histograms.
 	Histograms int
-	// Excess is nil unless the limit on series left something out of a partial write.
+	// Excess is nil unless the app's limits left something out of a partial write.
 	Excess *Excess
 }
 
@@ -44,6 +44,7 @@ func (w *Write) Commit() (Outcome, error) {
 	}
 	w.appender.metrics.points.Add(float64(w.points))
 	w.appender.written.Add(w.points)
+	w.appender.far.Add(w.farPast, w.farFuture, w.caller.ID)
 	return Outcome{Points: w.points, Histograms: w.histograms, Excess: w.excess}, nil
 }
 
@@ -59,7 +60,14 @@ func (w *Write) checkChunk() error {
 	if err := w.settleChanges(); err != nil {
 		return err
 	}
-	return w.admitSeries()
+	if err := w.admitTimes(); err != nil {
+		return err
+	}
+	if err := w.admitSeries(); err != nil {
+		return err
+	}
+	w.countFar()
+	return nil
 }
 
 // spill checks the chunk, moves it to the spool and starts an empty one.

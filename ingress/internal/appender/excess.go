@@ -16,34 +16,72 @@ import (
 // ShownRefusals is how many of the lines or series that were refused a reply names.
 const ShownRefusals = 10
 
-// Excess is the points that a partial write has dropped because their series are new and past the app's limit.
-// A front reports them as bad input: an agent that is told to come back later sends the same batch for ever.
+// Excess is the points that a partial write has dropped for the app's limits: those of new series that do not fit, and those
+// that are dated too far from now. A front reports them as bad input: an agent that is told to come back later sends the same batch for ever.
 type Excess struct {
 	Points int
-	// Examples holds a point of each of the first series.
+	// Examples holds the first few, and of a series that does not fit only one.
 	Examples []Example
 
-	limit int64
+	// seriesLimit is the app's, once a series did not fit.
+	seriesLimit int64
+	// untimely counts those of the Points that were dropped for their times, of which firstUntimely is one.
+	untimely      int
+	firstUntimely Example
 }
 
 // Example is a point that was dropped.
 type Example struct {
 	Series record.Series
 	Point  gts.Point
+	Reason string
 }
 
-// Reason says why each point was dropped.
-func (e *Excess) Reason() string {
-	return fmt.Sprintf("the app is at its limit of %d series written to within %v", e.limit, limits.ActiveFor)
+func (e *Example) name() string {
+	return gts.Excerpt(gts.AppendName(nil, e.Series.Class, e.Series.Labels))
 }
 
-// Summary gives the reason, the number of points and the names of the examples.
+func (e *Excess) seriesReason() string {
+	return fmt.Sprintf("the app is at its limit of %d series written to within %v", e.seriesLimit, limits.ActiveFor)
+}
+
+// Summary gives the reasons, the numbers of points and the names of examples.
 func (e *Excess) Summary() string {
+	var sentences []string
+	if e.untimely > 0 {
+		sentences = append(sentences, fmt.Sprintf("%d points were dropped for their times, such as one of %s: %s",
+			e.untimely, e.firstUntimely.name(), e.firstUntimely.Reason))
+	}
+	if e.seriesLimit > 0 {
+		sentences = append(sentences, e.seriesSummary())
+	}
+	return strings.Join(sentences, "; ")
+}
+
+func (e *Excess) seriesSummary() string {
+	reason := e.seriesReason()
 	var names []string
 	for _, example := range e.Examples {
-		names = append(names, gts.Excerpt(gts.AppendName(nil, example.Series.Class, example.Series.Labels)))
+		if example.Reason == reason {
+			names = append(names, example.name())
+		}
 	}
-	return fmt.Sprintf("%s, so %d points of new series were dropped, such as those of %s", e.Reason(), e.Points, strings.Join(names, " "))
+	summary := fmt.Sprintf("%s, so %d points of new series were dropped", reason, e.Points-e.untimely)
+	if len(names) == 0 {
+		return summary
+	}
+	return summary + ", such as those of " + strings.Join(names, " ")
+}
+
+// addUntimely adds points that were dropped for their times. There must be an example.
+func (e *Excess) addUntimely(points int, examples []Example) {
+	if e.untimely == 0 {
+		e.firstUntimely = examples[0]
+	}
+	e.Points += points
+	e.untimely += points
+	room := ShownRefusals - len(e.Examples)
+	e.Examples = append(e.Examples, examples[:min(room, len(examples))]...)
 }
 
 // takeFrom takes some series out of a chunk, adds their points to e, and returns how many those are.
@@ -78,13 +116,10 @@ func (e *Excess) noteExamples(part *chunk.Part, refused map[keys.ID]bool) error 
 		if !refused[points.ID] || slices.ContainsFunc(e.Examples, isNoted) {
 			continue
 		}
-		series, err := seriesOf(part, points.ID)
+		example, err := exampleOf(part, &points, e.seriesReason())
 		if err != nil {
 			return err
 		}
-		example := Example{Series: series}
-		points.Get(&example.Point)
-		example.Point.Bytes = slices.Clone(example.Point.Bytes) // the payload is used again
 		e.Examples = append(e.Examples, example)
 	}
 	return points.Err()

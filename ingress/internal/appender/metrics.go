@@ -6,6 +6,7 @@ import (
 
 	"github.com/weftdb/weft/ingress/internal/blocks"
 	"github.com/weftdb/weft/ingress/internal/budget"
+	"github.com/weftdb/weft/internal/access/limits"
 )
 
 type metrics struct {
@@ -13,7 +14,7 @@ type metrics struct {
 }
 
 // newMetrics registers the counters, and gauges that read the other arguments.
-func newMetrics(registry prometheus.Registerer, memory, disk *budget.Budget, inForce blocks.InForce) metrics {
+func newMetrics(registry prometheus.Registerer, memory, disk *budget.Budget, inForce blocks.InForce, far *limits.Far) metrics {
 	factory := promauto.With(registry)
 	gauge := func(name, help string, value func() int64) {
 		factory.NewGaugeFunc(prometheus.GaugeOpts{Name: name, Help: help}, func() float64 { return float64(value()) })
@@ -21,6 +22,15 @@ func newMetrics(registry prometheus.Registerer, memory, disk *budget.Budget, inF
 	gauge("weft_blocks", "Blocks in force.", func() int64 { return int64(inForce.Len()) })
 	gauge("weft_ingress_buffered_bytes", "Memory held by writes in progress.", memory.Used)
 	gauge("weft_ingress_spooled_bytes", "Disk held by writes in progress.", disk.Used)
+
+	farCounter := func(direction string, value func() int64) {
+		factory.NewCounterFunc(prometheus.CounterOpts{
+			Name: "weft_ingress_far_points_total", ConstLabels: prometheus.Labels{"direction": direction},
+			Help: "Points acknowledged that are dated over ten years before their arrival, or over a day after it.",
+		}, func() float64 { return float64(value()) })
+	}
+	farCounter("past", func() int64 { return far.Counted().Past })
+	farCounter("future", func() int64 { return far.Counted().Future })
 
 	counter := func(name, help string) prometheus.Counter {
 		return factory.NewCounter(prometheus.CounterOpts{Name: name, Help: help})

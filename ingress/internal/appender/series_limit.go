@@ -94,8 +94,9 @@ func (w *Write) refuseSeries(ids []keys.ID) error {
 		return fault.OverLimit.Errorf(over, w.limit.Series, limits.ActiveFor)
 	}
 	if w.excess == nil {
-		w.excess = &Excess{limit: w.limit.Series}
+		w.excess = new(Excess)
 	}
+	w.excess.seriesLimit = w.limit.Series
 	dropped, err := w.excess.takeFrom(w.chunk, ids)
 	w.points -= dropped
 	return err

@@ -40,7 +40,7 @@ type Options struct {
 	Destination gts.Labels
 	// Merge says that attributes are merged into those of the series rather than replace them.
 	Merge bool
-	// Partial says that the series within the app's limit are kept, even if others are refused.
+	// Partial says that the points within the app's limits are kept, even if others are refused.
 	Partial bool
 }
 
@@ -66,6 +66,8 @@ type Write struct {
 	screened blocks.Request
 	admitted map[keys.ID]bool // the new series that have been counted against the limit
 	excess   *Excess
+	// farPast and farFuture count the points that are far from now.
+	farPast, farFuture int
 }
 
 // buffers is the memory that one write leaves to the next.

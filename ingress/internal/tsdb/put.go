@@ -77,7 +77,7 @@ func (b *batch) storeDatapoints(reader *opentsdb.PutReader, body io.Reader) ([]o
 	}
 	for _, example := range excess.Examples {
 		datapoint := opentsdb.DatapointOf(&example.Series.Series, &example.Point)
-		bad = append(bad, opentsdb.PutError{Datapoint: datapoint, Error: excess.Reason()})
+		bad = append(bad, opentsdb.PutError{Datapoint: datapoint, Error: example.Reason})
 	}
 	return bad, nil
 }

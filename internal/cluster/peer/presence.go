@@ -34,6 +34,8 @@ type Self struct {
 	Partitions func() ([]int32, <-chan struct{})
 	// Written and Served are the points that it acknowledges, and reads for clients.
 	Written, Served *meter.Meter
+	// Far, which may be nil, counts the points that it has stored far from the present.
+	Far func() *proto.FarPoints
 }
 
 func (s Self) partitions() (owned []int32, changed <-chan struct{}) {
@@ -101,6 +103,9 @@ func (p *Peers) beat(ctx context.Context, self Self) error {
 	heartbeat.Partitions, _ = self.partitions()
 	if err := self.Ready(); err != nil {
 		heartbeat.Problem = err.Error()
+	}
+	if self.Far != nil {
+		heartbeat.Far = self.Far()
 	}
 	if self.Problems != nil {
 		heartbeat.Problems = self.Problems()

@@ -38,7 +38,7 @@ func (p *Peers) Daemons(ctx context.Context) []service.Daemon {
 func (p *Peers) describe(ctx context.Context, other *peer) service.Daemon {
 	d := service.Daemon{
 		Role: other.Role, URL: other.URL, Problem: other.Problem, Problems: other.Problems, Keys: other.Keys,
-		Shard: other.shard(), Written: other.Written, Read: other.Fetched, Reads: other.reads(),
+		Shard: other.shard(), Written: other.Written, Read: other.Fetched, Reads: other.reads(), Far: other.Far,
 	}
 	var partitions *[]*proto.PartitionStatus
 	switch other.Role {

@@ -150,6 +150,8 @@ type Daemon struct {
 	Reads format.Number
 	// Written and Read are in points a second.
 	Written, Read float64
+	// Far is nil for one that takes no writes.
+	Far *proto.FarPoints
 	// Shard is set for a Directory.
 	Shard Shard
 	// Directory and Store list the partitions that it follows in those roles.

@@ -175,7 +175,7 @@ func (c *cluster) startIngress(i int) {
 	gated := gatedLog{Log: c.log, process: p, purpose: "to follow"}
 	role := ingress.New(config, ingress.Parts{
 		Log: gated, Ring: c.ring, Layout: c.layout, Logger: c.logger, Deadline: deadline, Now: time.Now,
-		Topic: topic, Guard: auth.NewGuard(topic, c.ring), Limits: limits.New(topic), Blocks: erasure.NewBlocks(topic, ledger),
+		Topic: topic, Guard: auth.NewGuard(topic, c.ring), Limits: limits.New(topic, nil), Blocks: erasure.NewBlocks(topic, ledger),
 		Querier:   c.querierOf(p),
 		Deletes:   &deletes.Publisher{Log: gated, Ring: c.ring, Layout: c.layout, Logger: c.logger, Deadline: deadline},
 		Written:   new(meter.Meter),

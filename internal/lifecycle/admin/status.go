@@ -134,6 +134,9 @@ func briefly[T any](ctx context.Context, ask func(context.Context) (T, error)) (
 func describeDaemon(d service.Daemon, ends log.Offsets) contract.Daemon {
 	out := contract.Daemon{Role: d.Role, URL: d.URL, Problem: d.Problem, Problems: d.Problems, Keys: d.Keys, Written: d.Written, Read: d.Read}
 	out.ReadsFormat = int32(d.Reads)
+	if d.Far != nil && d.Far.Past+d.Far.Future > 0 {
+		out.Far = &contract.FarPoints{Past: d.Far.Past, Future: d.Far.Future, Token: d.Far.Token}
+	}
 	if d.Shard.Of > 1 {
 		out.Shard = d.Shard.String()
 	}

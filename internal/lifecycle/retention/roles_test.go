@@ -83,7 +83,7 @@ func startRoles(tb testing.TB, l log.Log, t table.Table, salts int32, inUse form
 	ledger := erasure.NewLedger(erasure.LedgerParts{Topic: r.topic, Ring: r.ring, Deadline: deadline, Now: r.now})
 	r.ingress = ingress.New(ingress.DefaultConfig(), ingress.Parts{
 		Log: l, Ring: r.ring, Layout: r.layout, Format: r.format, Logger: r.logger, Deadline: deadline, Now: r.now,
-		Topic: r.topic, Guard: auth.NewGuard(r.topic, r.ring), Limits: limits.New(r.topic), Blocks: erasure.NewBlocks(r.topic, ledger),
+		Topic: r.topic, Guard: auth.NewGuard(r.topic, r.ring), Limits: limits.New(r.topic, nil), Blocks: erasure.NewBlocks(r.topic, ledger),
 		Querier: r.querier, Deletes: r.deletes, Written: new(meter.Meter),
 		Ingresses: func() int { return 1 },
 		KeepsUp:   func(context.Context, []int64) error { return nil },

@@ -35,6 +35,8 @@ type Daemon struct {
 	// Written and Read are the points a second that it has lately acknowledged, and read for clients.
 	Written float64 `json:"written"`
 	Read    float64 `json:"read"`
+	// Far is absent unless it has stored points that are dated far from the present.
+	Far *FarPoints `json:"far,omitempty"`
 	// Partitions is those it owns as a Store.
 	Partitions []int32 `json:"partitions,omitempty"`
 	// Lag is the records that it has not applied, and Uncommitted those that a restart would replay.
@@ -44,4 +46,12 @@ type Daemon struct {
 	HeadBytes   int64 `json:"headBytes"`
 	// PendingSweeps is the series whose deleted points are hidden and not yet removed.
 	PendingSweeps int64 `json:"pendingSweeps"`
+}
+
+// FarPoints counts, since a server started, the points that were dated over ten years before their arrival or over a day after it.
+type FarPoints struct {
+	Past   int64 `json:"past"`
+	Future int64 `json:"future"`
+	// Token is the id of the one that sent the last.
+	Token string `json:"token"`
 }
