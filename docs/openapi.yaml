@@ -119,6 +119,7 @@ paths:
       parameters:
         - {name: selector, in: query, description: "One or more, separated by spaces. Required unless `uuid` is given.", schema: {$ref: "#/components/schemas/Selector"}}
         - {name: uuid, in: query, schema: {$ref: "#/components/schemas/UUIDs"}}
+        - {name: labelsonly, in: query, description: "With one selector, leave out the series that match only by attribute.", schema: {$ref: "#/components/schemas/Flag"}}
         - $ref: "#/components/parameters/start"
         - $ref: "#/components/parameters/end"
         - $ref: "#/components/parameters/stop"
@@ -456,6 +457,8 @@ paths:
       summary: List the app's receipts, oldest first
       security: [{header: [delete]}, {bearer: [delete]}, {basic: [delete]}]
       description: A token with labels sees only its own.
+      parameters:
+        - {name: ref, in: query, description: Only those that were made with this reference., schema: {type: string}}
       responses:
         "200":
           description: The receipts.
@@ -2291,6 +2294,7 @@ components:
       properties:
         uuid: {$ref: "#/components/schemas/UUIDs"}
         selector: {$ref: "#/components/schemas/Selector", description: "One or more, separated by spaces."}
+        labelsonly: {$ref: "#/components/schemas/Flag", description: "With one selector, leave out the series that match only by attribute."}
         start: {$ref: "#/components/schemas/Time", description: "The earliest time, included."}
         end: {$ref: "#/components/schemas/Time", description: "The latest time, included."}
         stop: {$ref: "#/components/schemas/Time", description: Another name for `end`.}
@@ -2426,9 +2430,10 @@ components:
     ErasureRequest:
       type: object
       additionalProperties: false
-      required: [selector]
+      oneOf: [{required: [selector]}, {required: [selectors]}]
       properties:
         selector: {$ref: "#/components/schemas/Selector"}
+        selectors: {type: array, minItems: 1, items: {$ref: "#/components/schemas/CaseSelector"}, description: "In place of `selector`, `start` and `end`."}
         start: {$ref: "#/components/schemas/Time", description: Included. Without `start` and `end` the series themselves go.}
         end: {$ref: "#/components/schemas/Time", description: Included.}
         ref: {type: string, maxLength: 256, description: "Your own reference. It is kept for good, so name nobody in it."}
@@ -2440,12 +2445,49 @@ components:
       examples:
         - {selector: "~.*{user=u42}", ref: case-1017, block: true}
         - {selector: "temperature{}", end: now, dryRun: true}
+        - {ref: case-1018, selectors: [{selector: "~.*{driver=7}"}, {selector: "~.*{car=12}", ranges: [{start: "2026-03-02T06:00:00Z", end: "2026-03-02T14:00:00Z"}]}]}
+    CaseSelector:
+      type: object
+      additionalProperties: false
+      required: [selector]
+      properties:
+        selector: {$ref: "#/components/schemas/Selector"}
+        ranges:
+          type: array
+          description: Absent for all of time.
+          minItems: 1
+          items:
+            type: object
+            additionalProperties: false
+            minProperties: 1
+            properties:
+              start: {$ref: "#/components/schemas/Time"}
+              end: {$ref: "#/components/schemas/Time"}
+        attributes: {type: boolean}
+    ErasureParts:
+      type: array
+      description: One for each selector and range, if there are several. Where they overlap, each counts the same points.
+      items:
+        type: object
+        required: [selectorDigest, series, points]
+        properties:
+          selectorDigest: {type: string}
+          start: {$ref: "#/components/schemas/Long"}
+          end: {$ref: "#/components/schemas/Long"}
+          from: {type: string}
+          to: {type: string}
+          attributes: {type: boolean}
+          series: {$ref: "#/components/schemas/Long"}
+          points: {$ref: "#/components/schemas/Long"}
     ErasurePreview:
       type: object
       required: [series, points, sample, selectorDigest, byAttribute, byAttributeSample, all]
       properties:
         series: {$ref: "#/components/schemas/Long"}
         points: {$ref: "#/components/schemas/Long"}
+        withPoints: {$ref: "#/components/schemas/Long", description: Those of the series that have points to lose.}
+        narrowedBy: {$ref: "#/components/schemas/Strings", description: "The keys of the token's labels, outside which nothing is erased."}
+        parts: {$ref: "#/components/schemas/ErasureParts"}
         first: {$ref: "#/components/schemas/Long", description: The time of the earliest point.}
         last: {$ref: "#/components/schemas/Long", description: That of the latest.}
         sample: {$ref: "#/components/schemas/Strings", description: The first few series.}
@@ -2466,8 +2508,13 @@ components:
         selectorDigest: {type: string, description: A keyed hash of the selector.}
         start: {$ref: "#/components/schemas/Long"}
         end: {$ref: "#/components/schemas/Long"}
+        from: {type: string, description: "`start` as a date. With `parts`, the range runs from the earliest of theirs to the latest."}
+        to: {type: string, description: "`end` as a date."}
         block: {type: boolean}
-        series: {$ref: "#/components/schemas/Long"}
+        series: {$ref: "#/components/schemas/Long", description: Those that lost points.}
+        matched: {$ref: "#/components/schemas/Long", description: "Those that matched, if they are more."}
+        narrowedBy: {$ref: "#/components/schemas/Strings", description: "The keys of the token's labels, outside which nothing is erased."}
+        parts: {$ref: "#/components/schemas/ErasureParts"}
         points: {$ref: "#/components/schemas/Long"}
         requested: {$ref: "#/components/schemas/Date"}
         hidden: {$ref: "#/components/schemas/Date"}
@@ -2487,7 +2534,7 @@ components:
       type: object
       required: [id, selector, created]
       properties:
-        id: {type: string, description: That of its erasure.}
+        id: {type: string, description: "That of its erasure. For a part after the first, a hyphen and the part's number follow."}
         selector: {type: string}
         start: {$ref: "#/components/schemas/Long"}
         end: {$ref: "#/components/schemas/Long"}

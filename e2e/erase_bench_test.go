@@ -4,6 +4,9 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
 	"slices"
 	"sync"
 	"testing"
@@ -94,4 +97,46 @@ func BenchmarkEraseUnderLoad(b *testing.B) {
 	b.ReportMetric(series*points/took.Seconds(), "purged/s")
 	b.ReportMetric(2*rate/(rateBefore+rateAfter), "rate-ratio")
 	b.ReportMetric(2*p99.Seconds()/(p99Before+p99After).Seconds(), "p99-ratio")
+}
+
+// BenchmarkCasesUnderLoad has weft erase --file take 10,000 cases to purged, each a driver's own series and a shift in a shared car,
+// while a cluster with default settings takes all the writes it can. It compares that ingest with a stretch before and one after.
+func BenchmarkCasesUnderLoad(b *testing.B) {
+	const cases, driversPerCar, stretch = 10_000, 10, 20 * time.Second
+	d := newCluster(b, shared.plainBinary, 1, flags{"init": {"--kafka", shared.kafka.Address(0)}})
+	d.start()
+	d.Writers = []string{d.Of(service.RoleIngress)[0].URL}
+	u := d.User(b, "bench")
+	var points, file []byte
+	for i := range cases {
+		car, shift := i/driversPerCar, i%driversPerCar*100
+		points = fmt.Appendf(points, "1// pulse{driver=d%d} 1\n=2// 2\n%d// speed{car=c%d} 1\n", i, shift, car)
+		file = fmt.Appendf(file, `{"ref":"DSR-%d","selectors":[{"selector":"~.*{driver=d%[1]d}"},`+
+			`{"selector":"~.*{car=c%d}","ranges":[{"start":%d,"end":%d}]}]}`+"\n", i, car, shift, shift+99)
+	}
+	u.Write(string(points))
+	u.Compact()
+	path := filepath.Join(b.TempDir(), "cases.jsonl")
+	require.NoError(b, os.WriteFile(path, file, 0o600))
+
+	var step int64
+	idle := func() { time.Sleep(stretch) }
+	ingest(b, u, &step, idle) // until the JVMs are warm
+	rateBefore, _ := ingest(b, u, &step, idle)
+	var took time.Duration
+	rate, _ := ingest(b, u, &step, func() {
+		began := time.Now()
+		erase := exec.CommandContext(b.Context(), must(shared.plainBinary())(b), "erase", "--file", path, "--yes", "--wait", "--url", d.Readers[0])
+		erase.Env = []string{"WEFT_TOKEN=" + u.Token}
+		erase.Stderr = os.Stderr
+		receipts := must(erase.Output())(b)
+		took = time.Since(began)
+		require.Equal(b, cases, bytes.Count(receipts, []byte(`"state":"purged"`)))
+	})
+	rateAfter, _ := ingest(b, u, &step, idle)
+	require.Empty(b, u.Fetch("~pulse|speed{}"))
+	b.Logf("purged after %v; points/s before %.0f, during %.0f, after %.0f", took, rateBefore, rate, rateAfter)
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(cases/took.Seconds(), "cases/s")
+	b.ReportMetric(2*rate/(rateBefore+rateAfter), "rate-ratio")
 }

@@ -36,6 +36,7 @@ func TestScenariosOnACluster(t *testing.T) {
 		{"managed tokens", suite.ManagedTokens},
 		{"tokens make no more", suite.TokensMakeNoMore},
 		{"wrong clocks", suite.WrongClocks},
+		{"cases", suite.Cases},
 		{"files", suite.FilesRoundTrip},
 		{"influx", suite.InfluxWrites},
 		{"influx databases", suite.InfluxDatabases},

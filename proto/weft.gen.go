@@ -5657,9 +5657,11 @@ func (p *Adoption) String() string {
 // Attributes:
 //   - Erasure
 //   - Ids
+//   - Part
 type Erased struct {
 	Erasure string `thrift:"erasure,1" db:"erasure" json:"erasure"`
 	Ids     []byte `thrift:"ids,2" db:"ids" json:"ids"`
+	Part    *int32 `thrift:"part,3" db:"part" json:"part,omitempty"`
 }
 
 func NewErased() *Erased {
@@ -5673,6 +5675,19 @@ func (p *Erased) GetErasure() string {
 func (p *Erased) GetIds() []byte {
 	return p.Ids
 }
+
+var Erased_Part_DEFAULT int32
+
+func (p *Erased) GetPart() int32 {
+	if !p.IsSetPart() {
+		return Erased_Part_DEFAULT
+	}
+	return *p.Part
+}
+func (p *Erased) IsSetPart() bool {
+	return p.Part != nil
+}
+
 func (p *Erased) Read(ctx context.Context, iprot thrift.TProtocol) error {
 	if _, err := iprot.ReadStructBegin(ctx); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
@@ -5700,6 +5715,16 @@ func (p *Erased) Read(ctx context.Context, iprot thrift.TProtocol) error {
 		case 2:
 			if fieldTypeId == thrift.STRING {
 				if err := p.ReadField2(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 3:
+			if fieldTypeId == thrift.I32 {
+				if err := p.ReadField3(ctx, iprot); err != nil {
 					return err
 				}
 			} else {
@@ -5740,6 +5765,15 @@ func (p *Erased) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
 	return nil
 }
 
+func (p *Erased) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI32(ctx); err != nil {
+		return thrift.PrependError("error reading field 3: ", err)
+	} else {
+		p.Part = &v
+	}
+	return nil
+}
+
 func (p *Erased) Write(ctx context.Context, oprot thrift.TProtocol) error {
 	if err := oprot.WriteStructBegin(ctx, "Erased"); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
@@ -5749,6 +5783,9 @@ func (p *Erased) Write(ctx context.Context, oprot thrift.TProtocol) error {
 			return err
 		}
 		if err := p.writeField2(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField3(ctx, oprot); err != nil {
 			return err
 		}
 	}
@@ -5787,6 +5824,21 @@ func (p *Erased) writeField2(ctx context.Context, oprot thrift.TProtocol) (err e
 	return err
 }
 
+func (p *Erased) writeField3(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetPart() {
+		if err := oprot.WriteFieldBegin(ctx, "part", thrift.I32, 3); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 3:part: ", p), err)
+		}
+		if err := oprot.WriteI32(ctx, int32(*p.Part)); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T.part (3) field write error: ", p), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 3:part: ", p), err)
+		}
+	}
+	return err
+}
+
 func (p *Erased) Equals(other *Erased) bool {
 	if p == other {
 		return true
@@ -5798,6 +5850,14 @@ func (p *Erased) Equals(other *Erased) bool {
 	}
 	if bytes.Compare(p.Ids, other.Ids) != 0 {
 		return false
+	}
+	if p.Part != other.Part {
+		if p.Part == nil || other.Part == nil {
+			return false
+		}
+		if (*p.Part) != (*other.Part) {
+			return false
+		}
 	}
 	return true
 }
@@ -6333,13 +6393,15 @@ func (p *Conditions) String() string {
 //   - Identity
 //   - RolledBack
 //   - Floors
+//   - LaterConditions
 type Entry struct {
-	App        string      `thrift:"app,1" db:"app" json:"app"`
-	Receipt    []byte      `thrift:"receipt,2" db:"receipt" json:"receipt"`
-	Conditions *Conditions `thrift:"conditions,3" db:"conditions" json:"conditions,omitempty"`
-	Identity   []byte      `thrift:"identity,4" db:"identity" json:"identity,omitempty"`
-	RolledBack *bool       `thrift:"rolledBack,5" db:"rolledBack" json:"rolledBack,omitempty"`
-	Floors     []int64     `thrift:"floors,6" db:"floors" json:"floors,omitempty"`
+	App             string        `thrift:"app,1" db:"app" json:"app"`
+	Receipt         []byte        `thrift:"receipt,2" db:"receipt" json:"receipt"`
+	Conditions      *Conditions   `thrift:"conditions,3" db:"conditions" json:"conditions,omitempty"`
+	Identity        []byte        `thrift:"identity,4" db:"identity" json:"identity,omitempty"`
+	RolledBack      *bool         `thrift:"rolledBack,5" db:"rolledBack" json:"rolledBack,omitempty"`
+	Floors          []int64       `thrift:"floors,6" db:"floors" json:"floors,omitempty"`
+	LaterConditions []*Conditions `thrift:"laterConditions,7" db:"laterConditions" json:"laterConditions,omitempty"`
 }
 
 func NewEntry() *Entry {
@@ -6383,6 +6445,12 @@ var Entry_Floors_DEFAULT []int64
 func (p *Entry) GetFloors() []int64 {
 	return p.Floors
 }
+
+var Entry_LaterConditions_DEFAULT []*Conditions
+
+func (p *Entry) GetLaterConditions() []*Conditions {
+	return p.LaterConditions
+}
 func (p *Entry) IsSetConditions() bool {
 	return p.Conditions != nil
 }
@@ -6397,6 +6465,10 @@ func (p *Entry) IsSetRolledBack() bool {
 
 func (p *Entry) IsSetFloors() bool {
 	return p.Floors != nil
+}
+
+func (p *Entry) IsSetLaterConditions() bool {
+	return p.LaterConditions != nil
 }
 
 func (p *Entry) Read(ctx context.Context, iprot thrift.TProtocol) error {
@@ -6466,6 +6538,16 @@ func (p *Entry) Read(ctx context.Context, iprot thrift.TProtocol) error {
 		case 6:
 			if fieldTypeId == thrift.LIST {
 				if err := p.ReadField6(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 7:
+			if fieldTypeId == thrift.LIST {
+				if err := p.ReadField7(ctx, iprot); err != nil {
 					return err
 				}
 			} else {
@@ -6554,6 +6636,26 @@ func (p *Entry) ReadField6(ctx context.Context, iprot thrift.TProtocol) error {
 	return nil
 }
 
+func (p *Entry) ReadField7(ctx context.Context, iprot thrift.TProtocol) error {
+	_, size, err := iprot.ReadListBegin(ctx)
+	if err != nil {
+		return thrift.PrependError("error reading list begin: ", err)
+	}
+	tSlice := make([]*Conditions, 0, size)
+	p.LaterConditions = tSlice
+	for i := 0; i < size; i++ {
+		_elem49 := &Conditions{}
+		if err := _elem49.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem49), err)
+		}
+		p.LaterConditions = append(p.LaterConditions, _elem49)
+	}
+	if err := iprot.ReadListEnd(ctx); err != nil {
+		return thrift.PrependError("error reading list end: ", err)
+	}
+	return nil
+}
+
 func (p *Entry) Write(ctx context.Context, oprot thrift.TProtocol) error {
 	if err := oprot.WriteStructBegin(ctx, "Entry"); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
@@ -6575,6 +6677,9 @@ func (p *Entry) Write(ctx context.Context, oprot thrift.TProtocol) error {
 			return err
 		}
 		if err := p.writeField6(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField7(ctx, oprot); err != nil {
 			return err
 		}
 	}
@@ -6681,6 +6786,29 @@ func (p *Entry) writeField6(ctx context.Context, oprot thrift.TProtocol) (err er
 	return err
 }
 
+func (p *Entry) writeField7(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetLaterConditions() {
+		if err := oprot.WriteFieldBegin(ctx, "laterConditions", thrift.LIST, 7); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 7:laterConditions: ", p), err)
+		}
+		if err := oprot.WriteListBegin(ctx, thrift.STRUCT, len(p.LaterConditions)); err != nil {
+			return thrift.PrependError("error writing list begin: ", err)
+		}
+		for _, v := range p.LaterConditions {
+			if err := v.Write(ctx, oprot); err != nil {
+				return thrift.PrependError(fmt.Sprintf("%T error writing struct: ", v), err)
+			}
+		}
+		if err := oprot.WriteListEnd(ctx); err != nil {
+			return thrift.PrependError("error writing list end: ", err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 7:laterConditions: ", p), err)
+		}
+	}
+	return err
+}
+
 func (p *Entry) Equals(other *Entry) bool {
 	if p == other {
 		return true
@@ -6711,8 +6839,17 @@ func (p *Entry) Equals(other *Entry) bool {
 		return false
 	}
 	for i, _tgt := range p.Floors {
-		_src49 := other.Floors[i]
-		if _tgt != _src49 {
+		_src50 := other.Floors[i]
+		if _tgt != _src50 {
+			return false
+		}
+	}
+	if len(p.LaterConditions) != len(other.LaterConditions) {
+		return false
+	}
+	for i, _tgt := range p.LaterConditions {
+		_src51 := other.LaterConditions[i]
+		if !_tgt.Equals(_src51) {
 			return false
 		}
 	}
@@ -7168,13 +7305,13 @@ func (p *Block) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
 	tSlice := make([]string, 0, size)
 	p.Scope = tSlice
 	for i := 0; i < size; i++ {
-		var _elem50 string
+		var _elem52 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem50 = v
+			_elem52 = v
 		}
-		p.Scope = append(p.Scope, _elem50)
+		p.Scope = append(p.Scope, _elem52)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -7396,8 +7533,8 @@ func (p *Block) Equals(other *Block) bool {
 		return false
 	}
 	for i, _tgt := range p.Scope {
-		_src51 := other.Scope[i]
-		if _tgt != _src51 {
+		_src53 := other.Scope[i]
+		if _tgt != _src53 {
 			return false
 		}
 	}
@@ -9103,11 +9240,11 @@ func (p *ControlSnapshot) ReadField3(ctx context.Context, iprot thrift.TProtocol
 	tSlice := make([]*KeptControl, 0, size)
 	p.Records = tSlice
 	for i := 0; i < size; i++ {
-		_elem52 := &KeptControl{}
-		if err := _elem52.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem52), err)
+		_elem54 := &KeptControl{}
+		if err := _elem54.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem54), err)
 		}
-		p.Records = append(p.Records, _elem52)
+		p.Records = append(p.Records, _elem54)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -9202,8 +9339,8 @@ func (p *ControlSnapshot) Equals(other *ControlSnapshot) bool {
 		return false
 	}
 	for i, _tgt := range p.Records {
-		_src53 := other.Records[i]
-		if !_tgt.Equals(_src53) {
+		_src55 := other.Records[i]
+		if !_tgt.Equals(_src55) {
 			return false
 		}
 	}
@@ -9735,13 +9872,13 @@ func (p *Heartbeat) ReadField4(ctx context.Context, iprot thrift.TProtocol) erro
 	tSlice := make([]int32, 0, size)
 	p.Partitions = tSlice
 	for i := 0; i < size; i++ {
-		var _elem54 int32
+		var _elem56 int32
 		if v, err := iprot.ReadI32(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem54 = v
+			_elem56 = v
 		}
-		p.Partitions = append(p.Partitions, _elem54)
+		p.Partitions = append(p.Partitions, _elem56)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -9820,13 +9957,13 @@ func (p *Heartbeat) ReadField12(ctx context.Context, iprot thrift.TProtocol) err
 	tSlice := make([]string, 0, size)
 	p.Problems = tSlice
 	for i := 0; i < size; i++ {
-		var _elem55 string
+		var _elem57 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem55 = v
+			_elem57 = v
 		}
-		p.Problems = append(p.Problems, _elem55)
+		p.Problems = append(p.Problems, _elem57)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -10131,8 +10268,8 @@ func (p *Heartbeat) Equals(other *Heartbeat) bool {
 		return false
 	}
 	for i, _tgt := range p.Partitions {
-		_src56 := other.Partitions[i]
-		if _tgt != _src56 {
+		_src58 := other.Partitions[i]
+		if _tgt != _src58 {
 			return false
 		}
 	}
@@ -10161,8 +10298,8 @@ func (p *Heartbeat) Equals(other *Heartbeat) bool {
 		return false
 	}
 	for i, _tgt := range p.Problems {
-		_src57 := other.Problems[i]
-		if _tgt != _src57 {
+		_src59 := other.Problems[i]
+		if _tgt != _src59 {
 			return false
 		}
 	}
@@ -10655,13 +10792,13 @@ func (p *FindRequest) ReadField2(ctx context.Context, iprot thrift.TProtocol) er
 	tSlice := make([]string, 0, size)
 	p.Scope = tSlice
 	for i := 0; i < size; i++ {
-		var _elem58 string
+		var _elem60 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem58 = v
+			_elem60 = v
 		}
-		p.Scope = append(p.Scope, _elem58)
+		p.Scope = append(p.Scope, _elem60)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -10685,11 +10822,11 @@ func (p *FindRequest) ReadField4(ctx context.Context, iprot thrift.TProtocol) er
 	tSlice := make([]*Matcher, 0, size)
 	p.Matchers = tSlice
 	for i := 0; i < size; i++ {
-		_elem59 := &Matcher{}
-		if err := _elem59.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem59), err)
+		_elem61 := &Matcher{}
+		if err := _elem61.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem61), err)
 		}
-		p.Matchers = append(p.Matchers, _elem59)
+		p.Matchers = append(p.Matchers, _elem61)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -10750,13 +10887,13 @@ func (p *FindRequest) ReadField10(ctx context.Context, iprot thrift.TProtocol) e
 	tSlice := make([]int64, 0, size)
 	p.MetadataEnds = tSlice
 	for i := 0; i < size; i++ {
-		var _elem60 int64
+		var _elem62 int64
 		if v, err := iprot.ReadI64(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem60 = v
+			_elem62 = v
 		}
-		p.MetadataEnds = append(p.MetadataEnds, _elem60)
+		p.MetadataEnds = append(p.MetadataEnds, _elem62)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -11082,8 +11219,8 @@ func (p *FindRequest) Equals(other *FindRequest) bool {
 		return false
 	}
 	for i, _tgt := range p.Scope {
-		_src61 := other.Scope[i]
-		if _tgt != _src61 {
+		_src63 := other.Scope[i]
+		if _tgt != _src63 {
 			return false
 		}
 	}
@@ -11094,8 +11231,8 @@ func (p *FindRequest) Equals(other *FindRequest) bool {
 		return false
 	}
 	for i, _tgt := range p.Matchers {
-		_src62 := other.Matchers[i]
-		if !_tgt.Equals(_src62) {
+		_src64 := other.Matchers[i]
+		if !_tgt.Equals(_src64) {
 			return false
 		}
 	}
@@ -11118,8 +11255,8 @@ func (p *FindRequest) Equals(other *FindRequest) bool {
 		return false
 	}
 	for i, _tgt := range p.MetadataEnds {
-		_src63 := other.MetadataEnds[i]
-		if _tgt != _src63 {
+		_src65 := other.MetadataEnds[i]
+		if _tgt != _src65 {
 			return false
 		}
 	}
@@ -11220,11 +11357,11 @@ func (p *SeriesPage) ReadField1(ctx context.Context, iprot thrift.TProtocol) err
 	tSlice := make([]*Series, 0, size)
 	p.Series = tSlice
 	for i := 0; i < size; i++ {
-		_elem64 := &Series{}
-		if err := _elem64.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem64), err)
+		_elem66 := &Series{}
+		if err := _elem66.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem66), err)
 		}
-		p.Series = append(p.Series, _elem64)
+		p.Series = append(p.Series, _elem66)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -11281,8 +11418,8 @@ func (p *SeriesPage) Equals(other *SeriesPage) bool {
 		return false
 	}
 	for i, _tgt := range p.Series {
-		_src65 := other.Series[i]
-		if !_tgt.Equals(_src65) {
+		_src67 := other.Series[i]
+		if !_tgt.Equals(_src67) {
 			return false
 		}
 	}
@@ -11588,13 +11725,13 @@ func (p *NamesRequest) ReadField2(ctx context.Context, iprot thrift.TProtocol) e
 	tSlice := make([]string, 0, size)
 	p.Scope = tSlice
 	for i := 0; i < size; i++ {
-		var _elem66 string
+		var _elem68 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem66 = v
+			_elem68 = v
 		}
-		p.Scope = append(p.Scope, _elem66)
+		p.Scope = append(p.Scope, _elem68)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -11638,13 +11775,13 @@ func (p *NamesRequest) ReadField6(ctx context.Context, iprot thrift.TProtocol) e
 	tSlice := make([]string, 0, size)
 	p.Among = tSlice
 	for i := 0; i < size; i++ {
-		var _elem67 string
+		var _elem69 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem67 = v
+			_elem69 = v
 		}
-		p.Among = append(p.Among, _elem67)
+		p.Among = append(p.Among, _elem69)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -11669,13 +11806,13 @@ func (p *NamesRequest) ReadField8(ctx context.Context, iprot thrift.TProtocol) e
 	tSlice := make([]int64, 0, size)
 	p.MetadataEnds = tSlice
 	for i := 0; i < size; i++ {
-		var _elem68 int64
+		var _elem70 int64
 		if v, err := iprot.ReadI64(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem68 = v
+			_elem70 = v
 		}
-		p.MetadataEnds = append(p.MetadataEnds, _elem68)
+		p.MetadataEnds = append(p.MetadataEnds, _elem70)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -11863,8 +12000,8 @@ func (p *NamesRequest) Equals(other *NamesRequest) bool {
 		return false
 	}
 	for i, _tgt := range p.Scope {
-		_src69 := other.Scope[i]
-		if _tgt != _src69 {
+		_src71 := other.Scope[i]
+		if _tgt != _src71 {
 			return false
 		}
 	}
@@ -11881,8 +12018,8 @@ func (p *NamesRequest) Equals(other *NamesRequest) bool {
 		return false
 	}
 	for i, _tgt := range p.Among {
-		_src70 := other.Among[i]
-		if _tgt != _src70 {
+		_src72 := other.Among[i]
+		if _tgt != _src72 {
 			return false
 		}
 	}
@@ -11893,8 +12030,8 @@ func (p *NamesRequest) Equals(other *NamesRequest) bool {
 		return false
 	}
 	for i, _tgt := range p.MetadataEnds {
-		_src71 := other.MetadataEnds[i]
-		if _tgt != _src71 {
+		_src73 := other.MetadataEnds[i]
+		if _tgt != _src73 {
 			return false
 		}
 	}
@@ -11968,13 +12105,13 @@ func (p *Names) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
 	tSlice := make([]string, 0, size)
 	p.Names = tSlice
 	for i := 0; i < size; i++ {
-		var _elem72 string
+		var _elem74 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem72 = v
+			_elem74 = v
 		}
-		p.Names = append(p.Names, _elem72)
+		p.Names = append(p.Names, _elem74)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -12031,8 +12168,8 @@ func (p *Names) Equals(other *Names) bool {
 		return false
 	}
 	for i, _tgt := range p.Names {
-		_src73 := other.Names[i]
-		if _tgt != _src73 {
+		_src75 := other.Names[i]
+		if _tgt != _src75 {
 			return false
 		}
 	}
@@ -12618,11 +12755,11 @@ func (p *HeadsRequest) ReadField1(ctx context.Context, iprot thrift.TProtocol) e
 	tSlice := make([]*PartitionRead, 0, size)
 	p.Reads = tSlice
 	for i := 0; i < size; i++ {
-		_elem74 := &PartitionRead{}
-		if err := _elem74.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem74), err)
+		_elem76 := &PartitionRead{}
+		if err := _elem76.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem76), err)
 		}
-		p.Reads = append(p.Reads, _elem74)
+		p.Reads = append(p.Reads, _elem76)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -12704,8 +12841,8 @@ func (p *HeadsRequest) Equals(other *HeadsRequest) bool {
 		return false
 	}
 	for i, _tgt := range p.Reads {
-		_src75 := other.Reads[i]
-		if !_tgt.Equals(_src75) {
+		_src77 := other.Reads[i]
+		if !_tgt.Equals(_src77) {
 			return false
 		}
 	}
@@ -13077,11 +13214,11 @@ func (p *HeadsReply) ReadField1(ctx context.Context, iprot thrift.TProtocol) err
 	tSlice := make([]*Head, 0, size)
 	p.Heads = tSlice
 	for i := 0; i < size; i++ {
-		_elem76 := &Head{}
-		if err := _elem76.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem76), err)
+		_elem78 := &Head{}
+		if err := _elem78.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem78), err)
 		}
-		p.Heads = append(p.Heads, _elem76)
+		p.Heads = append(p.Heads, _elem78)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -13138,8 +13275,8 @@ func (p *HeadsReply) Equals(other *HeadsReply) bool {
 		return false
 	}
 	for i, _tgt := range p.Heads {
-		_src77 := other.Heads[i]
-		if !_tgt.Equals(_src77) {
+		_src79 := other.Heads[i]
+		if !_tgt.Equals(_src79) {
 			return false
 		}
 	}
@@ -13424,13 +13561,13 @@ func (p *UpkeepRequest) ReadField5(ctx context.Context, iprot thrift.TProtocol) 
 	tSlice := make([][]byte, 0, size)
 	p.Reseal = tSlice
 	for i := 0; i < size; i++ {
-		var _elem78 []byte
+		var _elem80 []byte
 		if v, err := iprot.ReadBinary(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem78 = v
+			_elem80 = v
 		}
-		p.Reseal = append(p.Reseal, _elem78)
+		p.Reseal = append(p.Reseal, _elem80)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -13563,8 +13700,8 @@ func (p *UpkeepRequest) Equals(other *UpkeepRequest) bool {
 		return false
 	}
 	for i, _tgt := range p.Reseal {
-		_src79 := other.Reseal[i]
-		if bytes.Compare(_tgt, _src79) != 0 {
+		_src81 := other.Reseal[i]
+		if bytes.Compare(_tgt, _src81) != 0 {
 			return false
 		}
 	}
@@ -13969,11 +14106,11 @@ func (p *Status) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
 	tSlice := make([]*PartitionStatus, 0, size)
 	p.Partitions = tSlice
 	for i := 0; i < size; i++ {
-		_elem80 := &PartitionStatus{}
-		if err := _elem80.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem80), err)
+		_elem82 := &PartitionStatus{}
+		if err := _elem82.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem82), err)
 		}
-		p.Partitions = append(p.Partitions, _elem80)
+		p.Partitions = append(p.Partitions, _elem82)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -14030,8 +14167,8 @@ func (p *Status) Equals(other *Status) bool {
 		return false
 	}
 	for i, _tgt := range p.Partitions {
-		_src81 := other.Partitions[i]
-		if !_tgt.Equals(_src81) {
+		_src83 := other.Partitions[i]
+		if !_tgt.Equals(_src83) {
 			return false
 		}
 	}
@@ -14557,13 +14694,13 @@ func (p *WrittenSeries) ReadField2(ctx context.Context, iprot thrift.TProtocol) 
 	tSlice := make([]string, 0, size)
 	p.Labels = tSlice
 	for i := 0; i < size; i++ {
-		var _elem82 string
+		var _elem84 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem82 = v
+			_elem84 = v
 		}
-		p.Labels = append(p.Labels, _elem82)
+		p.Labels = append(p.Labels, _elem84)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -14579,13 +14716,13 @@ func (p *WrittenSeries) ReadField3(ctx context.Context, iprot thrift.TProtocol) 
 	tSlice := make([]string, 0, size)
 	p.Attributes = tSlice
 	for i := 0; i < size; i++ {
-		var _elem83 string
+		var _elem85 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem83 = v
+			_elem85 = v
 		}
-		p.Attributes = append(p.Attributes, _elem83)
+		p.Attributes = append(p.Attributes, _elem85)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -14710,8 +14847,8 @@ func (p *WrittenSeries) Equals(other *WrittenSeries) bool {
 		return false
 	}
 	for i, _tgt := range p.Labels {
-		_src84 := other.Labels[i]
-		if _tgt != _src84 {
+		_src86 := other.Labels[i]
+		if _tgt != _src86 {
 			return false
 		}
 	}
@@ -14719,8 +14856,8 @@ func (p *WrittenSeries) Equals(other *WrittenSeries) bool {
 		return false
 	}
 	for i, _tgt := range p.Attributes {
-		_src85 := other.Attributes[i]
-		if _tgt != _src85 {
+		_src87 := other.Attributes[i]
+		if _tgt != _src87 {
 			return false
 		}
 	}
@@ -14797,11 +14934,11 @@ func (p *WritePage) ReadField1(ctx context.Context, iprot thrift.TProtocol) erro
 	tSlice := make([]*WrittenSeries, 0, size)
 	p.Series = tSlice
 	for i := 0; i < size; i++ {
-		_elem86 := &WrittenSeries{}
-		if err := _elem86.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem86), err)
+		_elem88 := &WrittenSeries{}
+		if err := _elem88.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem88), err)
 		}
-		p.Series = append(p.Series, _elem86)
+		p.Series = append(p.Series, _elem88)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -14858,8 +14995,8 @@ func (p *WritePage) Equals(other *WritePage) bool {
 		return false
 	}
 	for i, _tgt := range p.Series {
-		_src87 := other.Series[i]
-		if !_tgt.Equals(_src87) {
+		_src89 := other.Series[i]
+		if !_tgt.Equals(_src89) {
 			return false
 		}
 	}
@@ -15032,13 +15169,13 @@ func (p *WriteReply) ReadField4(ctx context.Context, iprot thrift.TProtocol) err
 	tSlice := make([]string, 0, size)
 	p.Refusals = tSlice
 	for i := 0; i < size; i++ {
-		var _elem88 string
+		var _elem90 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem88 = v
+			_elem90 = v
 		}
-		p.Refusals = append(p.Refusals, _elem88)
+		p.Refusals = append(p.Refusals, _elem90)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -15179,8 +15316,8 @@ func (p *WriteReply) Equals(other *WriteReply) bool {
 		return false
 	}
 	for i, _tgt := range p.Refusals {
-		_src89 := other.Refusals[i]
-		if _tgt != _src89 {
+		_src91 := other.Refusals[i]
+		if _tgt != _src91 {
 			return false
 		}
 	}
@@ -15381,13 +15518,13 @@ func (p *SpooledPartition) ReadField4(ctx context.Context, iprot thrift.TProtoco
 	tSlice := make([]string, 0, size)
 	p.Keys = tSlice
 	for i := 0; i < size; i++ {
-		var _elem90 string
+		var _elem92 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem90 = v
+			_elem92 = v
 		}
-		p.Keys = append(p.Keys, _elem90)
+		p.Keys = append(p.Keys, _elem92)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -15411,13 +15548,13 @@ func (p *SpooledPartition) ReadField6(ctx context.Context, iprot thrift.TProtoco
 	tSlice := make([]int32, 0, size)
 	p.StepsFrom = tSlice
 	for i := 0; i < size; i++ {
-		var _elem91 int32
+		var _elem93 int32
 		if v, err := iprot.ReadI32(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem91 = v
+			_elem93 = v
 		}
-		p.StepsFrom = append(p.StepsFrom, _elem91)
+		p.StepsFrom = append(p.StepsFrom, _elem93)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -15571,8 +15708,8 @@ func (p *SpooledPartition) Equals(other *SpooledPartition) bool {
 		return false
 	}
 	for i, _tgt := range p.Keys {
-		_src92 := other.Keys[i]
-		if _tgt != _src92 {
+		_src94 := other.Keys[i]
+		if _tgt != _src94 {
 			return false
 		}
 	}
@@ -15583,8 +15720,8 @@ func (p *SpooledPartition) Equals(other *SpooledPartition) bool {
 		return false
 	}
 	for i, _tgt := range p.StepsFrom {
-		_src93 := other.StepsFrom[i]
-		if _tgt != _src93 {
+		_src95 := other.StepsFrom[i]
+		if _tgt != _src95 {
 			return false
 		}
 	}
@@ -15658,11 +15795,11 @@ func (p *Spooled) ReadField1(ctx context.Context, iprot thrift.TProtocol) error 
 	tSlice := make([]*SpooledPartition, 0, size)
 	p.Partitions = tSlice
 	for i := 0; i < size; i++ {
-		_elem94 := &SpooledPartition{}
-		if err := _elem94.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem94), err)
+		_elem96 := &SpooledPartition{}
+		if err := _elem96.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem96), err)
 		}
-		p.Partitions = append(p.Partitions, _elem94)
+		p.Partitions = append(p.Partitions, _elem96)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -15719,8 +15856,8 @@ func (p *Spooled) Equals(other *Spooled) bool {
 		return false
 	}
 	for i, _tgt := range p.Partitions {
-		_src95 := other.Partitions[i]
-		if !_tgt.Equals(_src95) {
+		_src97 := other.Partitions[i]
+		if !_tgt.Equals(_src97) {
 			return false
 		}
 	}
@@ -16048,13 +16185,13 @@ func (p *BackedUpSeries) ReadField2(ctx context.Context, iprot thrift.TProtocol)
 	tSlice := make([][]byte, 0, size)
 	p.Cells = tSlice
 	for i := 0; i < size; i++ {
-		var _elem96 []byte
+		var _elem98 []byte
 		if v, err := iprot.ReadBinary(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem96 = v
+			_elem98 = v
 		}
-		p.Cells = append(p.Cells, _elem96)
+		p.Cells = append(p.Cells, _elem98)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -16070,11 +16207,11 @@ func (p *BackedUpSeries) ReadField3(ctx context.Context, iprot thrift.TProtocol)
 	tSlice := make([]*BackupGap, 0, size)
 	p.Gaps = tSlice
 	for i := 0; i < size; i++ {
-		_elem97 := &BackupGap{}
-		if err := _elem97.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem97), err)
+		_elem99 := &BackupGap{}
+		if err := _elem99.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem99), err)
 		}
-		p.Gaps = append(p.Gaps, _elem97)
+		p.Gaps = append(p.Gaps, _elem99)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -16176,8 +16313,8 @@ func (p *BackedUpSeries) Equals(other *BackedUpSeries) bool {
 		return false
 	}
 	for i, _tgt := range p.Cells {
-		_src98 := other.Cells[i]
-		if bytes.Compare(_tgt, _src98) != 0 {
+		_src100 := other.Cells[i]
+		if bytes.Compare(_tgt, _src100) != 0 {
 			return false
 		}
 	}
@@ -16185,8 +16322,8 @@ func (p *BackedUpSeries) Equals(other *BackedUpSeries) bool {
 		return false
 	}
 	for i, _tgt := range p.Gaps {
-		_src99 := other.Gaps[i]
-		if !_tgt.Equals(_src99) {
+		_src101 := other.Gaps[i]
+		if !_tgt.Equals(_src101) {
 			return false
 		}
 	}
@@ -16260,11 +16397,11 @@ func (p *BackedUp) ReadField1(ctx context.Context, iprot thrift.TProtocol) error
 	tSlice := make([]*BackedUpSeries, 0, size)
 	p.Series = tSlice
 	for i := 0; i < size; i++ {
-		_elem100 := &BackedUpSeries{}
-		if err := _elem100.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem100), err)
+		_elem102 := &BackedUpSeries{}
+		if err := _elem102.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem102), err)
 		}
-		p.Series = append(p.Series, _elem100)
+		p.Series = append(p.Series, _elem102)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -16321,8 +16458,8 @@ func (p *BackedUp) Equals(other *BackedUp) bool {
 		return false
 	}
 	for i, _tgt := range p.Series {
-		_src101 := other.Series[i]
-		if !_tgt.Equals(_src101) {
+		_src103 := other.Series[i]
+		if !_tgt.Equals(_src103) {
 			return false
 		}
 	}
@@ -16402,11 +16539,11 @@ func (p *Annex) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
 	tSlice := make([]*ListedToken, 0, size)
 	p.Tokens = tSlice
 	for i := 0; i < size; i++ {
-		_elem102 := &ListedToken{}
-		if err := _elem102.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem102), err)
+		_elem104 := &ListedToken{}
+		if err := _elem104.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem104), err)
 		}
-		p.Tokens = append(p.Tokens, _elem102)
+		p.Tokens = append(p.Tokens, _elem104)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -16465,8 +16602,8 @@ func (p *Annex) Equals(other *Annex) bool {
 		return false
 	}
 	for i, _tgt := range p.Tokens {
-		_src103 := other.Tokens[i]
-		if !_tgt.Equals(_src103) {
+		_src105 := other.Tokens[i]
+		if !_tgt.Equals(_src105) {
 			return false
 		}
 	}

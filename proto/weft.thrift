@@ -171,6 +171,7 @@ struct Adoption {
 struct Erased {
   1: string erasure
   2: binary ids // under the key ring that it was made with
+  3: optional i32 part // the index of the selector and range, if the erasure has several
 }
 
 // What an erasure that came in a backup deletes here.
@@ -195,6 +196,7 @@ struct Entry {
   4: optional binary identity // the key of its ids and digests, if that is another ring's
   5: optional bool rolledBack // it came in a backup of this very deployment, which had lost it
   6: optional list<i64> floors // with hidden: for each partition, the lowest version that its markers can have
+  7: optional list<Conditions> laterConditions // in the first entry: of each part after the first
 }
 
 // What stands for the records of a purged erasure, in the place of its first entry.
@@ -207,7 +209,7 @@ struct Settled {
 
 // It is in force from its erasure's first entry on.
 struct Block {
-  1: string id // that of its erasure
+  1: string id // that of its erasure; for a part after the first, then a hyphen and the part's number from 1
   2: string app
   3: list<string> scope
   4: string selector

@@ -29,6 +29,7 @@ func TestScenarios(t *testing.T) {
 		"managed tokens":        suite.ManagedTokens,
 		"tokens make no more":   suite.TokensMakeNoMore,
 		"wrong clocks":          suite.WrongClocks,
+		"cases":                 suite.Cases,
 		"files":                 suite.FilesRoundTrip,
 		"influx":                suite.InfluxWrites,
 		"influx databases":      suite.InfluxDatabases,

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
 	"github.com/weftdb/weft/internal/wire/contract"
@@ -48,42 +49,91 @@ func timeFlag(cmd *cobra.Command, name string) (*contract.Time, error) {
 
 func dateOf(micros int64) string { return time.UnixMicro(micros).UTC().Format(time.RFC3339) }
 
-func (a *app) erase() *cobra.Command {
-	var request contract.ErasureRequest
-	var yes, wait bool
-	cmd := a.remote(&cobra.Command{
-		Use: "erase SELECTOR", Short: "Erase series or a range of time, with a signed receipt", Args: cobra.ExactArgs(1),
-		Long: "Show what matches, ask, erase it, and print the receipt as JSON. Without --start or --end the series go too.\n" +
-			"The selector goes by labels, not attributes. Needs the delete scope.\n\n" + selectorHelp,
-		Example: "  weft erase '~.*{user=42}' --ref DSR-2031 --block --wait >receipt.json",
-	}, func(cmd *cobra.Command, c *client.Client, args []string) (err error) {
-		request.Selector = selectorOf(args[0])
-		if request.Start, err = timeFlag(cmd, "start"); err != nil {
-			return err
-		} else if request.End, err = timeFlag(cmd, "end"); err != nil {
-			return err
+// rangeFlags reads --start and --end.
+func rangeFlags(cmd *cobra.Command) (contract.Range, error) {
+	start, err := timeFlag(cmd, "start")
+	if err != nil {
+		return contract.Range{}, err
+	}
+	end, err := timeFlag(cmd, "end")
+	return contract.Range{Start: start, End: end}, err
+}
+
+// erasing is the flags of weft erase.
+type erasing struct {
+	request   contract.ErasureRequest
+	file      string
+	yes, wait bool
+}
+
+// choose sets what the request erases: the same range of each selector.
+func (e *erasing) choose(selectors []string, times contract.Range) {
+	if len(selectors) == 1 {
+		e.request.Selector = selectorOf(selectors[0])
+		e.request.Start = times.Start
+		e.request.End = times.End
+		return
+	}
+	for _, text := range selectors {
+		s := contract.CaseSelector{Selector: selectorOf(text)}
+		if times != (contract.Range{}) {
+			s.Ranges = []contract.Range{times}
 		}
-		if request.DryRun || !yes {
-			preview, err := c.Preview(cmd.Context(), request)
-			if err != nil || request.DryRun {
-				return errors.Join(err, a.printJSONUnless(err, preview))
-			} else if err := a.askToErase(&request, &preview); err != nil {
-				return err
-			}
-		}
-		r, err := c.Erase(cmd.Context(), request)
+		e.request.Selectors = append(e.request.Selectors, s)
+	}
+}
+
+func (a *app) eraseOne(cmd *cobra.Command, c *client.Client, e *erasing) error {
+	if e.request.DryRun || !e.yes {
+		preview, err := c.Preview(cmd.Context(), e.request)
 		if err != nil {
 			return err
 		}
-		if r.Warning != "" {
-			a.notef("Warning: %s.\n", r.Warning)
+		if e.request.DryRun {
+			return a.printJSON(preview)
 		}
-		if wait {
-			r, err = a.awaitPurged(cmd, c, r)
+		if err := a.askToErase(&e.request, &preview); err != nil {
+			return err
 		}
-		return errors.Join(a.printJSON(r), err)
+	}
+	r, err := c.Erase(cmd.Context(), e.request)
+	if err != nil {
+		return err
+	}
+	if r.Warning != "" {
+		a.notef("Warning: %s.\n", r.Warning)
+	}
+	if e.wait {
+		r, err = a.awaitPurged(cmd, c, r)
+	}
+	return errors.Join(a.printJSON(r), err)
+}
+
+func (a *app) erase() *cobra.Command {
+	var e erasing
+	request := &e.request
+	cmd := a.remote(&cobra.Command{
+		Use: "erase SELECTOR... | --file FILE", Short: "Erase series or a range of time, with a signed receipt",
+		Long: "Show what matches, ask, erase it, and print the receipt as JSON. Without --start or --end the series go too.\n" +
+			"Selectors go by labels, not attributes, and several make one erasure. Needs the delete scope.\n\n" + casesHelp +
+			"\nEach gets a receipt, on a line of its own. One that is refused does not stop the others.\n\n" + selectorHelp,
+		Example: "  weft erase '~.*{user=42}' --ref DSR-2031 --block --wait >receipt.json\n  weft erase --file cases.jsonl --wait >receipts.jsonl",
+	}, func(cmd *cobra.Command, c *client.Client, args []string) error {
+		if (e.file == "") == (len(args) == 0) {
+			return errors.New("give either selectors or --file")
+		}
+		if e.file != "" {
+			return a.eraseFile(cmd, c, &e)
+		}
+		times, err := rangeFlags(cmd)
+		if err != nil {
+			return err
+		}
+		e.choose(args, times)
+		return a.eraseOne(cmd, c, &e)
 	})
 	f := cmd.Flags()
+	f.StringVar(&e.file, "file", "", "`file` of cases, each a JSON object")
 	f.String("start", "", "earliest `time` to erase: microseconds, or a date such as 2026-01-31T12:00:00Z")
 	f.String("end", "", "latest `time` to erase")
 	f.StringVar(&request.Ref, "ref", "", "your own reference, such as a case number; this `text` is kept for good, so name nobody in it")
@@ -91,8 +141,8 @@ func (a *app) erase() *cobra.Command {
 	f.BoolVar(&request.Attributes, "attributes", false, "also take the series that match only by attribute, with all their points in the range")
 	f.BoolVar(&request.All, "all", false, "allow a selector that matches everything, or has a condition without a value")
 	f.BoolVar(&request.DryRun, "dry-run", false, "only print what matches")
-	f.BoolVar(&yes, "yes", false, "do not ask")
-	f.BoolVar(&wait, "wait", false, "return once the data is purged")
+	f.BoolVar(&e.yes, "yes", false, "do not ask")
+	f.BoolVar(&e.wait, "wait", false, "return once the data is purged")
 	return cmd
 }
 
@@ -112,6 +162,9 @@ func (a *app) askToErase(request *contract.ErasureRequest, p *contract.ErasurePr
 		a.notef(" from %s to %s", dateOf(*p.First), dateOf(*p.Last))
 	}
 	a.notef(" match. Erasing cannot be undone.\n")
+	if len(p.NarrowedBy) > 0 {
+		a.notef("The token reaches only the series that have its value of %s.\n", english.OxfordWordSeries(p.NarrowedBy, "and"))
+	}
 	if p.Warning != "" {
 		a.notef("Warning: %s.\n", p.Warning)
 	}

@@ -20,14 +20,22 @@ import (
 )
 
 func (a *app) export() *cobra.Command {
-	var format, output, start, end, timespan string
+	var file, format, output, start, end, timespan string
 	cmd := a.remote(&cobra.Command{
-		Use: "export SELECTOR...", Short: "Write points to a file: CSV, JSON Lines, Parquet, GPX or text", Args: cobra.MinimumNArgs(1),
+		Use: "export SELECTOR... | --file FILE", Short: "Write points to a file: CSV, JSON Lines, Parquet, GPX or text",
 		PreRunE: checkSelectors,
 		Long: "Write the points of the series that match, with their labels and attributes, each series oldest first.\n" +
-			"Text and Parquet come back through weft import exactly.\n\n" + selectorHelp,
+			"Text and Parquet come back through weft import exactly.\n\n" +
+			"With --file it writes what weft erase --file would erase: in the directory --output a folder for each case, named after\n" +
+			"its ref, with a file for each selector and range.\n\n" + selectorHelp,
 		Example: "  weft export '~.*{user=42}' --output export.csv\n  weft export temp --start 2026-01-01T00:00:00Z --format jsonl",
 	}, func(cmd *cobra.Command, c *client.Client, args []string) error {
+		if (file == "") == (len(args) == 0) {
+			return errors.New("give either selectors or --file")
+		}
+		if file != "" {
+			return a.exportCases(cmd, c, file, cmp.Or(format, "csv"), output)
+		}
 		extension := strings.ToLower(filepath.Ext(strings.TrimSuffix(strings.TrimSuffix(output, ".gz"), ".zst")))
 		format = cmp.Or(format, map[string]string{".jsonl": "jsonl", ".ndjson": "jsonl", ".parquet": "parquet", ".gpx": "gpx", ".gts": "text", ".txt": "text"}[extension], "csv")
 		if format == "parquet" && output == "" && isTerminal(a.Stdout) {
@@ -62,6 +70,7 @@ func (a *app) export() *cobra.Command {
 		}
 		return nil
 	})
+	cmd.Flags().StringVar(&file, "file", "", "`file` of cases, as weft erase takes it")
 	cmd.Flags().StringVar(&format, "format", "", "`csv`, jsonl, parquet, gpx or text (default: from the name of --output, or csv)")
 	cmd.Flags().StringVarP(&output, "output", "o", "", "`file` to write, compressed if it ends in .gz or .zst (default: standard output)")
 	cmd.Flags().StringVar(&start, "start", "", "earliest `time`, such as 2026-01-31T12:00:00Z, or a day in UTC")

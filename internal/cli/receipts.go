@@ -38,12 +38,31 @@ func (a *app) erasures() *cobra.Command {
 		Use: "chain", Short: "Print every entry of the app's chain, for an auditor", Args: cobra.NoArgs,
 	}, func(cmd *cobra.Command, c *client.Client, _ []string) error { return a.stream(c.Chain(cmd.Context())) })
 	return group("erasures", "List and verify receipts",
-		a.show(http.MethodGet, "erasures", &cobra.Command{Use: "list", Short: "Print the app's receipts, oldest first", Args: cobra.NoArgs}),
+		a.erasuresList(),
 		a.show(http.MethodGet, "erasures", &cobra.Command{Use: "show ID", Short: "Print a receipt in its latest state", Args: cobra.ExactArgs(1)}),
 		a.show(http.MethodDelete, "erasures", &cobra.Command{
 			Use: "withdraw ID", Short: "Settle an erase that got no answer: it is either recorded, or now never will be", Args: cobra.ExactArgs(1),
 		}),
 		chain, a.verify())
+}
+
+func (a *app) erasuresList() *cobra.Command {
+	var ref string
+	cmd := a.remote(&cobra.Command{
+		Use: "list", Short: "Print the app's receipts, oldest first", Args: cobra.NoArgs,
+	}, func(cmd *cobra.Command, c *client.Client, _ []string) error {
+		endpoint := "erasures"
+		if cmd.Flags().Changed("ref") {
+			endpoint += "?ref=" + url.QueryEscape(ref)
+		}
+		var answer json.RawMessage
+		if err := c.JSON(cmd.Context(), endpoint, nil, &answer); err != nil {
+			return err
+		}
+		return a.printJSON(answer)
+	})
+	cmd.Flags().StringVar(&ref, "ref", "", "only those that were made with this `text` as their reference")
+	return cmd
 }
 
 func (a *app) blocks() *cobra.Command {

@@ -127,6 +127,13 @@ func (c *Client) AwaitPurged(ctx context.Context, r Receipt, reached func(Receip
 	}
 }
 
+// ReceiptsWithRef returns the latest receipt of each erasure that was made with a reference, oldest first.
+func (c *Client) ReceiptsWithRef(ctx context.Context, ref string) ([]Receipt, error) {
+	var receipts []Receipt
+	err := c.JSON(ctx, "erasures?ref="+url.QueryEscape(ref), nil, &receipts)
+	return receipts, err
+}
+
 // Chain returns every entry of the app's chain, one a line.
 func (c *Client) Chain(ctx context.Context) (io.ReadCloser, error) {
 	return c.Do(ctx, http.MethodGet, "/api/v0/erasures/chain", "", nil)

@@ -9,6 +9,10 @@ import (
 type (
 	// ErasureRequest says what to erase.
 	ErasureRequest = contract.ErasureRequest
+	// CaseSelector is one of the selectors of an ErasureRequest that has several, or several ranges.
+	CaseSelector = contract.CaseSelector
+	// Range is some times.
+	Range = contract.Range
 	// Time is a bound of an ErasureRequest, in microseconds since 1970.
 	Time = contract.Time
 	// ErasurePreview is what an erasure would match.

@@ -1,6 +1,7 @@
 package gts
 
 import (
+	"cmp"
 	"math"
 	"slices"
 )
@@ -66,3 +67,19 @@ func Nothing() Span { return Span{First: math.MaxInt64, Last: math.MinInt64} }
 
 // Join returns the least span that covers both.
 func (s Span) Join(o Span) Span { return Span{First: min(s.First, o.First), Last: max(s.Last, o.Last)} }
+
+// Union returns the timestamps of some spans as spans that are in order, not empty, and do not overlap.
+func Union(spans []Span) []Span {
+	sorted := slices.DeleteFunc(slices.Clone(spans), Span.Empty)
+	slices.SortFunc(sorted, func(a, b Span) int { return cmp.Compare(a.First, b.First) })
+	var union []Span
+	for _, s := range sorted {
+		last := len(union) - 1
+		if last >= 0 && union[last].Overlaps(s) {
+			union[last] = union[last].Join(s)
+		} else {
+			union = append(union, s)
+		}
+	}
+	return union
+}

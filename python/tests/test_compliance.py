@@ -22,3 +22,17 @@ def test_tokens_are_made_listed_and_revoked(server, officer):
         assert officer.tokens.revoke(name="kiosk")["ids"] == [made["id"]]
         with pytest.raises(weft.WeftError, match="Token revoked"):
             kiosk.find("~.*{}")
+
+
+def test_a_case_is_exported_and_erased(server, client, token):
+    server.post("update", token, "1// pulse{driver=7} 70\n1// speed{car=12} 1\n=2// 2\n1// fuel{car=13}{driver=7} 9")
+    case = {"pulse{driver=7}": None, "~.*{car=12}": [(2, None)], "fuel{driver=7}": [(0, 5)]}
+    assert [len(table) for table in client.export_case(case)] == [1, 1, 0]
+    with pytest.warns(UserWarning, match="part 3: 1 series match only by attribute"):
+        receipt = client.erase(case, ref="DSR 7")
+    assert (receipt["series"], receipt["points"]) == (2, 2)
+    assert sorted(client.fetch("~.*{}")["value"].to_pylist()) == [1, 9]
+    assert [found["id"] for found in client.erasures(ref="DSR 7")] == [receipt["id"]]
+    assert client.erasures(ref="DSR 8") == []
+    with pytest.raises(ValueError, match="are empty"):
+        client.erase({"speed{}": []})

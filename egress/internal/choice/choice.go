@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/weftdb/weft/internal/query"
+	"github.com/weftdb/weft/internal/query/match"
 	"github.com/weftdb/weft/internal/storage/record"
 	"github.com/weftdb/weft/internal/wire/api"
 	"github.com/weftdb/weft/pkg/gts"
@@ -51,6 +52,9 @@ type Choice struct {
 
 	view       query.View
 	selections []query.Selection
+	// selectors has that of each selection, unless the series are asked for by id.
+	selectors  []gts.Selector
+	labelsOnly bool
 }
 
 // Of reads every selector, so that a bad one is refused before the first byte of a reply. It leaves its errors in p.
@@ -68,7 +72,9 @@ func Of(p *api.Params, view query.View) *Choice {
 		p.Fail("There are %d selectors; the limit is %d.", len(texts), maxSelectors)
 	}
 	for _, text := range texts {
-		c.selections = append(c.selections, query.Matching(p.Selector(text)))
+		selector := p.Selector(text)
+		c.selectors = append(c.selectors, selector)
+		c.selections = append(c.selections, query.Matching(selector))
 	}
 	return c
 }
@@ -91,6 +97,27 @@ func uuidsOf(p *api.Params) []keys.ID {
 	return ids
 }
 
+// ReadLabelsOnly reads the parameter labelsonly, with which EachPage leaves out the series that match only by attribute.
+// It leaves its errors in p.
+func (c *Choice) ReadLabelsOnly(p *api.Params) {
+	c.labelsOnly = p.Flag("labelsonly")
+	if c.labelsOnly && (len(c.selectors) != 1 || c.Filter.Skip > 0 || c.Filter.Count >= 0) {
+		p.Fail("Parameter 'labelsonly' needs one selector, and cannot go with 'gskip' or 'gcount'.")
+	}
+}
+
+// withLabelsOnly returns a visitor that hands visit only the series which match by their labels.
+func (c *Choice) withLabelsOnly(visit func([]*record.Series) error) func([]*record.Series) error {
+	byAttribute := func(s *record.Series) bool { return !match.ByLabels(c.selectors[0], &s.Series) }
+	return func(page []*record.Series) error {
+		page = slices.DeleteFunc(slices.Clone(page), byAttribute)
+		if len(page) == 0 {
+			return nil
+		}
+		return visit(page)
+	}
+}
+
 // Narrow lets the choice leave out series that have no point in a span, unless it is paged.
 func (c *Choice) Narrow(span gts.Span) {
 	if c.Filter.Skip > 0 || c.Filter.Count >= 0 {
@@ -103,6 +130,9 @@ func (c *Choice) Narrow(span gts.Span) {
 
 // EachPage visits the series. A page is in row order, and is not empty.
 func (c *Choice) EachPage(ctx context.Context, visit func([]*record.Series) error) error {
+	if c.labelsOnly {
+		visit = c.withLabelsOnly(visit)
+	}
 	if len(c.selections) == 1 {
 		return c.view.Find(ctx, c.Filter.Apply(c.selections[0]), visit)
 	}

@@ -36,6 +36,7 @@ func (f *Front) fetch(reply *api.Reply, r *http.Request) error {
 	}
 	view := f.Querier.For(caller)
 	chosen := choice.Of(p, view)
+	chosen.ReadLabelsOnly(p)
 	options := stream.OptionsOf(p)
 	shape := shapeOf(p, options)
 	reply.ShowErrors = stream.ShowsErrors(p)

@@ -41,7 +41,8 @@ A split's life | {time egress/internal/splits.mostSplitLife}
 The body of /sfetch | {bytes egress/internal/splits.maxSplitsBytes}
 Statements in a query of InfluxQL | {count internal/wire/influx.maxStatements}
 Points of an InfluxDB batch that are compared for times within one microsecond | {count ingress/internal/influxdb.comparedPoints} at a time
-An erasure's ref | {count internal/lifecycle/erasure.maxRefChars} characters
+An erasure's ref | {count internal/wire/contract.maxRefChars} characters
+Ranges of an erasure, over all its selectors | {count internal/wire/contract.maxParts}
 
 WebSockets
 A message from a client | {bytes internal/wire/api.MaxFrameBytes}

@@ -4,17 +4,20 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
+	"github.com/weftdb/weft/internal/lifecycle/conditions"
 	"github.com/weftdb/weft/internal/query/match"
 	"github.com/weftdb/weft/internal/wire/contract"
+	"github.com/weftdb/weft/internal/wire/receipt"
 	"github.com/weftdb/weft/pkg/gts"
 	"github.com/weftdb/weft/proto"
 )
 
 // block drops later writes to the series that an erasure's selector matches. It is never changed.
 type block struct {
-	// shown is what clients see of it. Its ID is that of its erasure.
+	// shown is what clients see of it. Its ID is from blockID.
 	shown contract.Block
 
 	// version is the offset after the record that put it in force.
@@ -30,13 +33,27 @@ type block struct {
 	effect string
 }
 
+// blockID returns the id of the block that a part of an erasure makes.
+func blockID(erasure string, part int) string {
+	if part == 0 {
+		return erasure
+	}
+	return fmt.Sprintf("%s-%d", erasure, part+1)
+}
+
+// erasureOfBlock is the inverse of blockID, but for the part.
+func erasureOfBlock(id string) string {
+	erasure, _, _ := strings.Cut(id, "-")
+	return erasure
+}
+
 func newBlock(p *proto.Block, version int64) (*block, error) {
 	selector, err := gts.ParseSelector(p.Selector)
 	if err != nil {
 		return nil, err
 	}
 	slices.SortFunc(selector.Matchers, func(a, b gts.Matcher) int { return cmp.Compare(a.Key, b.Key) })
-	conditions, err := match.Compile(selector)
+	compiled, err := match.Compile(selector)
 	if err != nil {
 		return nil, err
 	}
@@ -44,7 +61,9 @@ func newBlock(p *proto.Block, version int64) (*block, error) {
 	span := gts.Span{First: p.First, Last: p.Last}
 	attributes := !p.GetLabelsOnly() && len(selector.Matchers) > 0
 	shown := contract.Block{ID: p.ID, Selector: p.Selector, Created: time.UnixMilli(p.Created).UTC(), Attributes: attributes}
-	shown.Start, shown.End = boundsOf(span)
+	times := receipt.TimesOf(span)
+	shown.Start = times.Start
+	shown.End = times.End
 	return &block{
 		shown:      shown,
 		version:    version,
@@ -52,15 +71,15 @@ func newBlock(p *proto.Block, version int64) (*block, error) {
 		scope:      gts.FromFlat(p.Scope),
 		span:       span,
 		selector:   selector,
-		conditions: conditions,
-		reach:      reachOf(attributes),
+		conditions: compiled,
+		reach:      conditions.ReachOf(attributes),
 		effect:     fmt.Sprintf("%q %q %#v %v %v", p.App, p.Scope, selector, span, attributes),
 	}, nil
 }
 
 // holdsFor reports whether a series of the block's app is within its scope and meets its conditions.
 func (b *block) holdsFor(s *gts.Series, reach match.Reach) bool {
-	return s.Labels.Includes(b.scope) && meets(s, b.conditions, reach)
+	return s.Labels.Includes(b.scope) && conditions.Meets(s, b.conditions, reach)
 }
 
 // followed returns the attributes by which a series can come to match. One without a value stands for any of its key.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sort"
 
+	"github.com/weftdb/weft/internal/lifecycle/conditions"
 	"github.com/weftdb/weft/internal/query/match"
 	"github.com/weftdb/weft/pkg/gts"
 )
@@ -63,7 +64,7 @@ func newBlockIndex() blockIndex {
 
 func (x *blockIndex) isEmpty() bool { return len(x.all) == 0 }
 
-// add takes a block whose version is the highest so far. It goes under the anchors that the fewest others have,
+// add takes a block whose version is as high as any so far. It goes under the anchors that the fewest others have,
 // so that blocks which share a class, say, are told apart by the rest.
 func (x *blockIndex) add(b *block) {
 	anchors := []anchor{{}}
@@ -131,13 +132,15 @@ func (x *blockIndex) candidates(s *gts.Series, version int64) []*block {
 	var found []*block
 	look := func(a anchor) { found = append(found, above(x.byAnchor[a], version)...) }
 	look(anchor{})
-	for _, labels := range [...]gts.Labels{classesOf(s), s.Labels, s.Attributes} {
+	for _, labels := range [...]gts.Labels{conditions.ClassesOf(s), s.Labels, s.Attributes} {
 		for _, l := range labels {
 			look(anchor{key: l.Key, text: l.Value})
 			x.eachFragment(l, look)
 		}
 	}
-	slices.SortFunc(found, func(a, b *block) int { return cmp.Compare(a.version, b.version) })
+	slices.SortFunc(found, func(a, b *block) int {
+		return cmp.Or(cmp.Compare(a.version, b.version), cmp.Compare(a.shown.ID, b.shown.ID))
+	})
 	return slices.Compact(found)
 }
 

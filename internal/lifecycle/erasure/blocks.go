@@ -24,8 +24,8 @@ type Blocks struct {
 	mu   sync.RWMutex // guards all that follows, and is taken before the ledger's
 	byID map[string]*block
 	apps map[string]*appBlocks
-	// pending holds the blocks whose erasures have not been entered, and may never be.
-	pending map[string]*proto.Block
+	// pending holds the blocks whose erasures have not been entered, and may never be, by erasure and then by id.
+	pending map[string]map[string]*proto.Block
 	// lifted is kept for good, so that a backup does not bring a block back.
 	lifted map[string]bool
 	// followed counts the blocks, of any app, that follow each attribute.
@@ -47,7 +47,7 @@ func NewBlocks(topic *control.Topic, ledger *Ledger) *Blocks {
 		ledger:   ledger,
 		byID:     map[string]*block{},
 		apps:     map[string]*appBlocks{},
-		pending:  map[string]*proto.Block{},
+		pending:  map[string]map[string]*proto.Block{},
 		lifted:   map[string]bool{},
 		followed: map[gts.Label]int{},
 	}
@@ -64,8 +64,12 @@ func (bs *Blocks) apply(offset int64, c *proto.Control) error {
 		if bs.byID[id] != nil || bs.lifted[id] {
 			return nil
 		}
-		bs.pending[id] = c.Block
-		return bs.enforce(id, offset+1)
+		erasure := erasureOfBlock(id)
+		if bs.pending[erasure] == nil {
+			bs.pending[erasure] = map[string]*proto.Block{}
+		}
+		bs.pending[erasure][id] = c.Block
+		return bs.enforce(erasure, offset+1)
 	case c.Entry != nil:
 		return bs.enforce(bs.ledger.lastEntered(c.Entry.App), offset+1)
 	case c.Settled != nil:
@@ -76,19 +80,26 @@ func (bs *Blocks) apply(offset int64, c *proto.Control) error {
 	return nil
 }
 
-// enforce puts an erasure's pending block in force, if it has one and has been entered. bs.mu must be held.
-func (bs *Blocks) enforce(id string, version int64) error {
-	pending := bs.pending[id]
-	_, entered := bs.ledger.Get(id)
-	if pending == nil || !entered {
+// enforce puts an erasure's pending blocks in force, if it has been entered. bs.mu must be held.
+func (bs *Blocks) enforce(erasure string, version int64) error {
+	if _, entered := bs.ledger.Get(erasure); !entered {
 		return nil
 	}
-	b, err := newBlock(pending, version)
-	if err != nil {
-		return fmt.Errorf("compiling the block of erasure %s: %w", id, err)
+	for id, pending := range bs.pending[erasure] {
+		b, err := newBlock(pending, version)
+		if err != nil {
+			return fmt.Errorf("compiling block %s: %w", id, err)
+		}
+		delete(bs.pending[erasure], id)
+		bs.add(b)
 	}
-	delete(bs.pending, id)
-	bs.byID[id] = b
+	delete(bs.pending, erasure)
+	return nil
+}
+
+// add needs bs.mu held.
+func (bs *Blocks) add(b *block) {
+	bs.byID[b.shown.ID] = b
 	for _, attribute := range b.followed() {
 		bs.followed[attribute]++
 	}
@@ -99,13 +110,12 @@ func (bs *Blocks) enforce(id string, version int64) error {
 		bs.apps[b.app] = app
 	}
 	app.add(b)
-	return nil
 }
 
 // lift ends a block for good, whether or not it has come yet. bs.mu must be held.
 func (bs *Blocks) lift(id string) {
 	bs.lifted[id] = true
-	delete(bs.pending, id)
+	delete(bs.pending[erasureOfBlock(id)], id)
 	b := bs.byID[id]
 	if b == nil {
 		return
@@ -214,7 +224,7 @@ func (bs *Blocks) candidates(s *gts.Series, version int64) []*block {
 // Len returns how many there are. Those that drop the same count as one.
 func (bs *Blocks) Len() int { return len(bs.distinct(func(*block) bool { return true })) }
 
-// get returns an erasure's block if it is in force, or nil.
+// get returns a block if it is in force, or nil.
 func (bs *Blocks) get(id string) *block {
 	bs.mu.RLock()
 	defer bs.mu.RUnlock()

@@ -22,7 +22,7 @@ type book struct {
 	last      map[string]*receipt.Receipt // by app
 	erasures  map[string]*Erasure
 	unpurged  map[string]*Erasure
-	early     map[string][]keys.ID // the series of erasures that have no entry yet
+	early     map[string]map[int][]keys.ID // by part, the series of erasures that have no entry yet
 	withdrawn map[string]bool
 	// settled holds the purged erasures that have been moved out of erasures.
 	settled map[string]settled
@@ -33,7 +33,7 @@ func newBook() *book {
 		last:      map[string]*receipt.Receipt{},
 		erasures:  map[string]*Erasure{},
 		unpurged:  map[string]*Erasure{},
-		early:     map[string][]keys.ID{},
+		early:     map[string]map[int][]keys.ID{},
 		withdrawn: map[string]bool{},
 		settled:   map[string]settled{},
 	}
@@ -88,12 +88,16 @@ func (b *book) addSeries(erased *proto.Erased) error {
 	if err != nil {
 		return fmt.Errorf("reading the series of erasure %s: %w", erased.Erasure, err)
 	}
-	e := b.erasures[erased.Erasure]
+	id, index := erased.Erasure, int(erased.GetPart())
+	e := b.erasures[id]
 	switch {
 	case e != nil:
-		e.IDs = append(e.IDs, ids...)
-	case !b.withdrawn[erased.Erasure] && !b.entered(erased.Erasure):
-		b.early[erased.Erasure] = append(b.early[erased.Erasure], ids...)
+		e.addIDs(index, ids)
+	case !b.withdrawn[id] && !b.entered(id):
+		if b.early[id] == nil {
+			b.early[id] = map[int][]keys.ID{}
+		}
+		b.early[id][index] = append(b.early[id][index], ids...)
 	}
 	return nil
 }
@@ -131,7 +135,10 @@ func (b *book) addEntry(offset int64, entry *proto.Entry) (*receipt.Receipt, err
 	}
 	e := b.erasures[r.ID]
 	if e == nil {
-		e = b.addErasure(entry, &r)
+		e, err = b.addErasure(entry, &r)
+		if err != nil {
+			return nil, err
+		}
 	}
 	e.Receipt = r
 	e.lastOffset = offset
@@ -154,11 +161,17 @@ func (b *book) addEntry(offset int64, entry *proto.Entry) (*receipt.Receipt, err
 }
 
 // addErasure begins an erasure with what only its first entry holds. r is that entry's receipt.
-func (b *book) addErasure(first *proto.Entry, r *receipt.Receipt) *Erasure {
+func (b *book) addErasure(first *proto.Entry, r *receipt.Receipt) (*Erasure, error) {
+	parts, err := partsOf(first, r)
+	if err != nil {
+		return nil, err
+	}
+	for i := range parts {
+		parts[i].ids = b.early[r.ID][i]
+	}
 	e := &Erasure{
 		App:           first.App,
-		IDs:           b.early[r.ID],
-		Conditions:    first.Conditions,
+		parts:         parts,
 		identity:      first.Identity,
 		rolledBack:    first.GetRolledBack(),
 		firstSequence: r.Sequence,
@@ -166,7 +179,7 @@ func (b *book) addErasure(first *proto.Entry, r *receipt.Receipt) *Erasure {
 	delete(b.early, r.ID)
 	b.erasures[r.ID] = e
 	b.unpurged[r.ID] = e
-	return e
+	return e, nil
 }
 
 // copiesOf returns copies of the chosen erasures, oldest first.

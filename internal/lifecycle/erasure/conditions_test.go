@@ -18,7 +18,6 @@ import (
 	"github.com/weftdb/weft/internal/storage/deploy/deploytest"
 	"github.com/weftdb/weft/internal/storage/log"
 	"github.com/weftdb/weft/internal/storage/record"
-	"github.com/weftdb/weft/internal/wire/receipt"
 	"github.com/weftdb/weft/pkg/encoder"
 	"github.com/weftdb/weft/pkg/gts"
 	"github.com/weftdb/weft/pkg/keys"
@@ -127,7 +126,7 @@ func TestBlocksAndFiltersAgreeWithTheDirectory(t *testing.T) {
 		stored := blockRecord("e", text, s.attributes)
 		stored.Block.Scope = s.scope.Flat()
 		require.NoError(t, blocks.apply(0, stored))
-		filter, err := newFilter(d.Ring, []Erasure{{App: app, Conditions: conditionsOf(d.Ring, s)}})
+		filter, err := newFilter(d.Ring, []Erasure{{App: app, parts: []part{{span: gts.AllTime(), conditions: s.conditions(d.Ring)}}}})
 		require.NoError(t, err)
 
 		var blocked, filtered []keys.ID
@@ -155,11 +154,11 @@ func TestAFilterKnowsTheErasuresOfAnotherKeyRing(t *testing.T) {
 	selector, err := gts.ParseSelector("exact{}")
 	require.NoError(t, err)
 	filter, err := newFilter(ours, []Erasure{{
-		App:        app,
-		Receipt:    receipt.Receipt{End: new(int64(5))},
-		IDs:        []keys.ID{theirs.ID(byID)},
-		Conditions: conditionsOf(theirs, &selection{app: app, selector: selector}),
-		identity:   theirs.Identity(),
+		App: app,
+		parts: []part{{
+			span: gts.AllTime().Before(6), ids: []keys.ID{theirs.ID(byID)}, conditions: (&selection{app: app, selector: selector}).conditions(theirs),
+		}},
+		identity: theirs.Identity(),
 	}})
 	require.NoError(t, err)
 	for _, class := range []string{"listed", "exact", gts.CompanionPrefix + "listed", gts.CompanionPrefix + "exact"} {
@@ -172,7 +171,7 @@ func TestExactConditionsAreKeptOnlyAsDigests(t *testing.T) {
 	selector, err := gts.ParseSelector("pulse{user=lovelace,site~north.*}")
 	require.NoError(t, err)
 	s := &selection{app: app, scope: gts.Labels{{Key: "tenant", Value: "babbage"}}, selector: selector}
-	stored := string(proto.Append(nil, conditionsOf(keys.NewRing(), s)))
+	stored := string(proto.Append(nil, s.conditions(keys.NewRing())))
 	require.Contains(t, stored, "north.*")
 	for _, name := range []string{"pulse", "lovelace", "babbage"} {
 		require.NotContains(t, stored, name)

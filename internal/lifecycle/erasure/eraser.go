@@ -5,6 +5,8 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/weftdb/weft/internal/access/auth"
@@ -16,6 +18,7 @@ import (
 	"github.com/weftdb/weft/internal/wire/contract"
 	"github.com/weftdb/weft/internal/wire/receipt"
 	"github.com/weftdb/weft/pkg/encoder"
+	"github.com/weftdb/weft/pkg/gts"
 	"github.com/weftdb/weft/pkg/keys"
 	"github.com/weftdb/weft/proto"
 )
@@ -67,21 +70,38 @@ func NewEraser(p EraserParts) *Eraser {
 
 // Preview says what a request would erase, and changes nothing.
 func (e *Eraser) Preview(ctx context.Context, caller *auth.Caller, request contract.ErasureRequest) (*contract.ErasurePreview, error) {
-	s, err := checkRequest(&request, caller.App, caller.Labels)
+	selections, err := checkRequest(&request, caller.App, caller.Labels)
 	if err != nil {
 		return nil, err
 	}
-	_, preview, err := previewOf(ctx, s.view(e.querier, caller.Ends), s)
+	found, err := e.survey(ctx, caller, selections)
 	if err != nil {
 		return nil, err
 	}
-	preview.SelectorDigest = e.selectorDigest(caller.App, request.Selector)
-	return preview, nil
+	return found.preview, nil
+}
+
+// survey returns what some selections take of the caller's series, with the digests of their selectors.
+func (e *Eraser) survey(ctx context.Context, caller *auth.Caller, selections []*selection) (*survey, error) {
+	found, err := surveyOf(ctx, e.querier.ForApp(caller.App, caller.Labels, caller.Ends), selections)
+	if err != nil {
+		return nil, err
+	}
+	var texts []string
+	for _, s := range selections {
+		texts = append(texts, s.text)
+	}
+	p := found.preview
+	p.SelectorDigest = e.selectorDigest(caller.App, strings.Join(slices.Compact(slices.Clone(texts)), " "))
+	for i := range p.Parts {
+		p.Parts[i].SelectorDigest = e.selectorDigest(caller.App, texts[i])
+	}
+	return found, nil
 }
 
 // Erase returns the receipt once the data is hidden. Its error says whether the erasure was recorded.
 func (e *Eraser) Erase(ctx context.Context, caller *auth.Caller, request contract.ErasureRequest) (receipt.Receipt, error) {
-	s, err := checkRequest(&request, caller.App, caller.Labels)
+	selections, err := checkRequest(&request, caller.App, caller.Labels)
 	if err != nil {
 		return receipt.Receipt{}, err
 	}
@@ -94,7 +114,7 @@ func (e *Eraser) Erase(ctx context.Context, caller *auth.Caller, request contrac
 	if request.ID == "" {
 		request.ID = contract.NewErasureID()
 	}
-	erasure, err := e.prepare(ctx, caller, &request, s)
+	erasure, err := e.prepare(ctx, caller, &request, selections)
 	if err != nil {
 		return receipt.Receipt{}, fmt.Errorf("nothing was erased: %w", err)
 	}
@@ -112,7 +132,7 @@ func (e *Eraser) Erase(ctx context.Context, caller *auth.Caller, request contrac
 			"it is not known whether erasure %s was recorded; DELETE /api/v0/erasures/%[1]s settles that: %w", erasure.ID, err)
 	}
 
-	hidden, err := e.hideBy(ctx, limit, erasure, s)
+	hidden, err := e.hideBy(ctx, limit, erasure, selections)
 	if err != nil {
 		return receipt.Receipt{}, fault.Unavailable.Errorf(
 			"erasure %s is recorded and will go on by itself, but is not known to be hidden yet: %w", erasure.ID, err)
@@ -127,68 +147,81 @@ func (e *Eraser) selectorDigest(app, selector string) string {
 }
 
 // prepare logs all that the Driver would need to see an erasure through, none of which takes effect before it is entered.
-func (e *Eraser) prepare(ctx context.Context, caller *auth.Caller, request *contract.ErasureRequest, s *selection) (Erasure, error) {
-	r := receipt.Receipt{
-		ID:             request.ID,
-		Ref:            request.Ref,
-		Token:          caller.ID,
-		SelectorDigest: e.selectorDigest(caller.App, request.Selector),
-		Block:          request.Block,
-		Attributes:     request.Attributes,
-	}
-	r.Start, r.End = boundsOf(s.span)
-	r.Reach(receipt.Requested, e.now())
-
-	ids, preview, err := previewOf(ctx, s.view(e.querier, caller.Ends), s)
+func (e *Eraser) prepare(ctx context.Context, caller *auth.Caller, request *contract.ErasureRequest, selections []*selection) (Erasure, error) {
+	requested := e.now()
+	found, err := e.survey(ctx, caller, selections)
 	if err != nil {
 		return Erasure{}, err
 	}
-	if preview.All && !request.All {
-		return Erasure{}, fault.Invalid.Errorf(`%s; if that is meant, confirm it with "all": true, or weft erase --all`, preview.Wide)
+	if found.preview.All && !request.All {
+		return Erasure{}, fault.Invalid.Errorf(`%s; if that is meant, confirm it with "all": true, or weft erase --all`, found.preview.Wide)
 	}
-	r.Series = preview.Series
-	r.Points = preview.Points
-	r.ByAttribute = preview.ByAttribute
-	r.Warning = preview.Warning
+	erasure := Erasure{App: caller.App, Receipt: receiptFor(request, selections, found.preview)}
+	erasure.Token = caller.ID
+	erasure.Reach(receipt.Requested, requested)
 
-	ids, err = e.querier.ForAllApps(caller.Ends).WithCompanions(ctx, ids)
-	if err != nil {
-		return Erasure{}, err
+	for i, s := range selections {
+		ids, err := e.querier.ForAllApps(caller.Ends).WithCompanions(ctx, found.ids[i])
+		if err != nil {
+			return Erasure{}, err
+		}
+		if err := e.hider.checkOutranked(ctx, record.Delete{IDs: ids, Span: s.span}); err != nil {
+			return Erasure{}, err
+		}
+		erasure.parts = append(erasure.parts, part{span: s.span, conditions: s.conditions(e.ring), ids: ids})
 	}
-	if err := e.hider.checkOutranked(ctx, record.Delete{IDs: ids, Span: s.span}); err != nil {
-		return Erasure{}, err
-	}
-	if err := e.ledger.logSeries(ctx, r.ID, ids); err != nil {
+	if err := e.ledger.logParts(ctx, &erasure); err != nil {
 		return Erasure{}, err
 	}
 	if request.Block {
-		if err := e.logBlock(ctx, &r, request.Selector, s); err != nil {
+		if err := e.logBlocks(ctx, &erasure.Receipt, selections); err != nil {
 			return Erasure{}, err
 		}
 	}
 	// This is the last moment at which a client that has gone calls the erasure off.
-	if err := ctx.Err(); err != nil {
-		return Erasure{}, err
-	}
-	return Erasure{App: caller.App, Receipt: r, IDs: ids, Conditions: conditionsOf(e.ring, s)}, nil
+	return erasure, ctx.Err()
 }
 
-func (e *Eraser) logBlock(ctx context.Context, r *receipt.Receipt, selector string, s *selection) error {
-	return e.topic.Publish(ctx, &proto.Control{Block: &proto.Block{
-		ID:         r.ID,
-		App:        s.app,
-		Scope:      s.scope.Flat(),
-		Selector:   selector,
-		LabelsOnly: new(!s.attributes),
-		First:      s.span.First,
-		Last:       s.span.Last,
-		Created:    r.Requested.UnixMilli(),
-	}})
+// receiptFor returns a request's receipt, without its token and its state.
+func receiptFor(request *contract.ErasureRequest, selections []*selection, p *contract.ErasurePreview) receipt.Receipt {
+	r := receipt.Receipt{
+		ID: request.ID, Ref: request.Ref, Block: request.Block, SelectorDigest: p.SelectorDigest,
+		Series: p.WithPoints, Points: p.Points, ByAttribute: p.ByAttribute, NarrowedBy: p.NarrowedBy, Parts: p.Parts, Warning: p.Warning,
+	}
+	if p.Series > p.WithPoints {
+		r.Matched = p.Series
+	}
+	times := gts.Nothing()
+	for _, s := range selections {
+		times = times.Join(s.span)
+		r.Attributes = r.Attributes || s.attributes
+	}
+	r.Times = receipt.TimesOf(times)
+	return r
+}
+
+func (e *Eraser) logBlocks(ctx context.Context, r *receipt.Receipt, selections []*selection) error {
+	for i, s := range selections {
+		err := e.topic.Publish(ctx, &proto.Control{Block: &proto.Block{
+			ID:         blockID(r.ID, i),
+			App:        s.app,
+			Scope:      s.scope.Flat(),
+			Selector:   s.text,
+			LabelsOnly: new(!s.attributes),
+			First:      s.span.First,
+			Last:       s.span.Last,
+			Created:    r.Requested.UnixMilli(),
+		}})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // hideBy hides an erasure that was just entered, and fails if that was not done by limit: the Driver may then be deleting too.
 // It searches again, once the restores that cannot know of the erasure have written, for what they or a write have listed meanwhile.
-func (e *Eraser) hideBy(ctx context.Context, limit time.Time, erasure Erasure, s *selection) (receipt.Receipt, error) {
+func (e *Eraser) hideBy(ctx context.Context, limit time.Time, erasure Erasure, selections []*selection) (receipt.Receipt, error) {
 	if err := e.frames.Await(ctx); err != nil {
 		return receipt.Receipt{}, err
 	}
@@ -196,9 +229,12 @@ func (e *Eraser) hideBy(ctx context.Context, limit time.Time, erasure Erasure, s
 	if err != nil {
 		return receipt.Receipt{}, err
 	}
-	ids, err := s.find(ctx, e.querier, ends)
-	if err != nil {
-		return receipt.Receipt{}, err
+	ids := make([][]keys.ID, len(selections))
+	for i, s := range selections {
+		ids[i], err = s.find(ctx, e.querier, ends)
+		if err != nil {
+			return receipt.Receipt{}, err
+		}
 	}
 	hidden, err := e.hider.hideWith(ctx, erasure, ends, ids)
 	if err != nil {

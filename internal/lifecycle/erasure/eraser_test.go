@@ -32,7 +32,7 @@ func TestARefusedRequestLeavesNothing(t *testing.T) {
 		"'selector' is missing": {Selector: " "},
 		"given twice":           {Selector: "c{user=a,user=b}"},
 		"is after":              {Selector: "c{}", Start: new(contract.Time(2)), End: new(contract.Time(1))},
-		"longer than":           {Selector: "c{}", Ref: strings.Repeat("é", maxRefChars+1)},
+		"longer than":           {Selector: "c{}", Ref: strings.Repeat("é", 257)},
 		"an erasure's id":       {Selector: "c{}", ID: "short"},
 		"like key=":             {Selector: "c{user=}", Block: true, All: true},
 		"needs backtracking":    {Selector: "c{user~(?!bob).*}", Block: true},
@@ -76,7 +76,7 @@ func TestASeriesListedWhileAnErasureIsEnteredGoesToo(t *testing.T) {
 	})
 	f.erase(contract.ErasureRequest{Selector: "c{}"})
 	require.Equal(t, wholly(first.ID, second.ID), f.Deleted())
-	require.Len(t, f.ledger.Waiting(receipt.Hidden)[0].IDs, 2)
+	require.Len(t, f.ledger.Waiting(receipt.Hidden)[0].parts[0].ids, 2)
 }
 
 func TestAnEraserThatIsLateGivesNoReceipt(t *testing.T) {

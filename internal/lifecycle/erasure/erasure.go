@@ -15,6 +15,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/weftdb/weft/internal/base/fault"
 	"github.com/weftdb/weft/internal/storage/record"
 	"github.com/weftdb/weft/internal/wire/receipt"
 	"github.com/weftdb/weft/pkg/gts"
@@ -26,9 +27,8 @@ import (
 type Erasure struct {
 	App string
 	receipt.Receipt
-	// IDs is the series that it matched. A Ledger forgets them once it is purged.
-	IDs        []keys.ID
-	Conditions *proto.Conditions
+	// parts is what it erases. Copies of an erasure share it, so it is replaced and never changed.
+	parts []part
 	// identity is the key of its ids and conditions, if that is not this deployment's.
 	identity []byte
 	// floors holds, from hidden on, the lowest version that its markers can have in each partition.
@@ -52,11 +52,66 @@ type Erasure struct {
 	seen          time.Time // when this process learnt of its state
 }
 
+// part is one selector of an erasure with one of its ranges.
+type part struct {
+	span gts.Span
+	// conditions may be nil.
+	conditions *proto.Conditions
+	// ids is the series that it matched. A Ledger forgets them once the erasure is purged.
+	ids []keys.ID
+}
+
+// partsOf returns those of an erasure, without their series, from its first entry. r is that entry's receipt.
+func partsOf(first *proto.Entry, r *receipt.Receipt) ([]part, error) {
+	if len(r.Parts) == 0 {
+		return []part{{span: r.Span(), conditions: first.Conditions}}, nil
+	}
+	conditions := append([]*proto.Conditions{first.Conditions}, first.LaterConditions...)
+	if len(conditions) != len(r.Parts) {
+		return nil, fault.Corrupt.Errorf("erasure %s has %d parts, and conditions for %d", r.ID, len(r.Parts), len(conditions))
+	}
+	parts := make([]part, len(r.Parts))
+	for i := range parts {
+		parts[i] = part{span: r.Parts[i].Span(), conditions: conditions[i]}
+	}
+	return parts, nil
+}
+
+// putConditions is the inverse of partsOf.
+func (e *Erasure) putConditions(first *proto.Entry) {
+	for i, p := range e.parts {
+		if i == 0 {
+			first.Conditions = p.conditions
+		} else {
+			first.LaterConditions = append(first.LaterConditions, p.conditions)
+		}
+	}
+}
+
+// addIDs adds series to a part, if there is such a part.
+func (e *Erasure) addIDs(index int, ids []keys.ID) {
+	if index < 0 || index >= len(e.parts) {
+		return
+	}
+	e.parts = slices.Clone(e.parts)
+	e.parts[index].ids = slices.Concat(e.parts[index].ids, ids)
+}
+
+func (e *Erasure) forgetIDs() {
+	e.parts = slices.Clone(e.parts)
+	for i := range e.parts {
+		e.parts[i].ids = nil
+	}
+}
+
 // targets returns what the erasure deletes in this deployment, each in row order.
 func (e *Erasure) targets(layout keys.Layout) []record.Delete {
 	targets := e.reapplied
 	if !e.Restored {
-		targets = []record.Delete{{IDs: e.IDs, Span: e.Span()}}
+		targets = nil
+		for _, p := range e.parts {
+			targets = append(targets, record.Delete{IDs: p.ids, Span: p.span})
+		}
 	}
 	sorted := make([]record.Delete, len(targets))
 	for i, t := range targets {
@@ -79,15 +134,4 @@ func (e *Erasure) floor(id keys.ID) keys.Version {
 // lacks returns those of some entries that the erasure does not hold.
 func (e *Erasure) lacks(entries []receipt.Receipt) []receipt.Receipt {
 	return slices.DeleteFunc(slices.Clone(entries), func(r receipt.Receipt) bool { return slices.Contains(e.hashes, r.Hash()) })
-}
-
-// boundsOf returns a span as receipts and blocks show it: without the ends that are open.
-func boundsOf(span gts.Span) (start, end *int64) {
-	if span.First != gts.AllTime().First {
-		start = &span.First
-	}
-	if span.Last != gts.AllTime().Last {
-		end = &span.Last
-	}
-	return start, end
 }

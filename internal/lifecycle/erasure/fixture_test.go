@@ -85,7 +85,7 @@ func (f *fixture) publish(c *proto.Control) { require.NoError(f.t, f.Topic.Publi
 
 // requested returns an erasure of all of time, as it is first entered.
 func (f *fixture) requested(id string) Erasure {
-	e := Erasure{App: app, Receipt: receipt.Receipt{ID: id}}
+	e := Erasure{App: app, Receipt: receipt.Receipt{ID: id}, parts: []part{{span: gts.AllTime()}}}
 	e.Reach(receipt.Requested, f.Clock.Now())
 	return e
 }

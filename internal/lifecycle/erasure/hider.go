@@ -50,17 +50,19 @@ func NewHider(p HiderParts) *Hider {
 	}
 }
 
-// hideWith adds to an erasure the series that a search as of ends has found, with their companions, and hides it.
-func (h *Hider) hideWith(ctx context.Context, e Erasure, ends log.Offsets, found []keys.ID) (receipt.Receipt, error) {
-	added, err := h.querier.ForAllApps(ends).WithCompanions(ctx, keys.Without(found, e.IDs))
-	if err != nil {
-		return receipt.Receipt{}, err
-	}
-	if err := h.checkOutranked(ctx, record.Delete{IDs: added, Span: e.Span()}); err != nil {
-		return receipt.Receipt{}, err
-	}
-	if err := h.ledger.addSeries(ctx, &e, added); err != nil {
-		return receipt.Receipt{}, err
+// hideWith adds to each part of an erasure the series that a search as of ends has found for it, with their companions, and hides it.
+func (h *Hider) hideWith(ctx context.Context, e Erasure, ends log.Offsets, found [][]keys.ID) (receipt.Receipt, error) {
+	for i, p := range e.parts {
+		added, err := h.querier.ForAllApps(ends).WithCompanions(ctx, keys.Without(found[i], p.ids))
+		if err != nil {
+			return receipt.Receipt{}, err
+		}
+		if err := h.checkOutranked(ctx, record.Delete{IDs: added, Span: p.span}); err != nil {
+			return receipt.Receipt{}, err
+		}
+		if err := h.ledger.addSeries(ctx, &e, i, added); err != nil {
+			return receipt.Receipt{}, err
+		}
 	}
 	return h.hide(ctx, e)
 }

@@ -64,7 +64,7 @@ func (l *Ledger) Import(ctx context.Context, backup *History, source Source) (re
 	for _, e := range all {
 		if _, known := l.Get(e.ID); !known {
 			isNew[e.ID] = true
-			if err := l.logSeries(ctx, e.ID, e.IDs); err != nil {
+			if err := l.logParts(ctx, &e); err != nil {
 				return 0, err
 			}
 		}

@@ -31,7 +31,7 @@ func Mount(mux *api.Mux, p EndpointParts) {
 		mux.Route("erasures", auth.Admitting(p.Guard, auth.Delete, h), pattern)
 	}
 	route("POST /api/v0/erasures", e.post)
-	route("GET /api/v0/erasures", e.list)
+	mux.Route("erasures", auth.AdmittingParams(p.Guard, auth.Delete, e.list), "GET /api/v0/erasures")
 	route("GET /api/v0/erasures/chain", e.chain)
 	route("GET /api/v0/erasures/{id}", e.show)
 	route("DELETE /api/v0/erasures/{id}", e.withdraw)
@@ -109,11 +109,18 @@ func (e *endpoints) find(ctx context.Context, id string, caller *auth.Caller) (r
 }
 
 func (e *endpoints) list(reply *api.Reply, r *http.Request, caller *auth.Caller) error {
+	params := api.AddressParamsOf(r)
+	byRef, ref := params.Has("ref"), params.String("ref")
+	params.RefuseOthers()
+	if err := params.Err(); err != nil {
+		return err
+	}
 	receipts, err := e.ledger.receiptsOf(r.Context(), e.ledger.Of(caller.App))
 	if err != nil {
 		return err
 	}
-	return reply.WriteJSON(slices.DeleteFunc(receipts, func(latest receipt.Receipt) bool { return !visible(&latest, caller) }))
+	unwanted := func(latest receipt.Receipt) bool { return !visible(&latest, caller) || (byRef && latest.Ref != ref) }
+	return reply.WriteJSON(slices.DeleteFunc(receipts, unwanted))
 }
 
 func (e *endpoints) show(reply *api.Reply, r *http.Request, caller *auth.Caller) error {

@@ -91,7 +91,7 @@ func (l *Ledger) apply(offset int64, c *proto.Control) error {
 	}
 	e.seen = l.now()
 	if e.State == receipt.Purged {
-		e.IDs = nil // only a restore needs them again, and that reads the topic itself
+		e.forgetIDs() // only a restore needs them again, and that reads the topic itself
 		l.keepPurged(e.ID)
 	}
 	return nil
@@ -240,10 +240,10 @@ func (l *Ledger) withdraw(ctx context.Context, id string) error {
 	return l.topic.Publish(ctx, &proto.Control{Withdrawn: &id})
 }
 
-// logSeries records that an erasure, which need not be entered yet, has matched some series.
-func (l *Ledger) logSeries(ctx context.Context, erasure string, ids []keys.ID) error {
+// logSeries records that a part of an erasure, which need not be entered yet, has matched some series.
+func (l *Ledger) logSeries(ctx context.Context, erasure string, part int, ids []keys.ID) error {
 	for some := range slices.Chunk(ids, loggedSeries) {
-		erased := &proto.Erased{Erasure: erasure, Ids: keys.AppendIDs(nil, some)}
+		erased := &proto.Erased{Erasure: erasure, Ids: keys.AppendIDs(nil, some), Part: new(int32(part))}
 		if err := l.topic.Publish(ctx, &proto.Control{Erased: erased}); err != nil {
 			return err
 		}
@@ -251,12 +251,22 @@ func (l *Ledger) logSeries(ctx context.Context, erasure string, ids []keys.ID) e
 	return nil
 }
 
-// addSeries logs those of some series that e lacks, and adds them to e. Call it before they are deleted: afterwards
+// logParts is logSeries for all of an erasure.
+func (l *Ledger) logParts(ctx context.Context, e *Erasure) error {
+	for i, p := range e.parts {
+		if err := l.logSeries(ctx, e.ID, i, p.ids); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// addSeries logs those of some series that a part of e lacks, and adds them to it. Call it before they are deleted: afterwards
 // no search would find them, and nobody would check that they are gone.
-func (l *Ledger) addSeries(ctx context.Context, e *Erasure, ids []keys.ID) error {
-	added := keys.Without(ids, e.IDs)
-	e.IDs = slices.Concat(e.IDs, added) // a new slice, since e shares the old one with the ledger
-	return l.logSeries(ctx, e.ID, added)
+func (l *Ledger) addSeries(ctx context.Context, e *Erasure, part int, ids []keys.ID) error {
+	added := keys.Without(ids, e.parts[part].ids)
+	e.addIDs(part, added)
+	return l.logSeries(ctx, e.ID, part, added)
 }
 
 // enter adds e's receipt to its chain, unless the erasure has got that far already. It returns the latest receipt.
@@ -308,7 +318,7 @@ func (l *Ledger) write(ctx context.Context, app, id string, next func(known *Era
 		e.Sign(l.ring, last)
 		entry := &proto.Entry{App: app, Receipt: e.JSON()}
 		if known == nil {
-			entry.Conditions = e.Conditions
+			e.putConditions(entry)
 			entry.Identity = e.identity
 			entry.RolledBack = &e.rolledBack
 		}

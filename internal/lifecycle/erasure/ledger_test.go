@@ -17,18 +17,18 @@ import (
 func TestAnErasureExistsFromItsFirstEntryAndForgetsItsSeriesOncePurged(t *testing.T) {
 	f := newFixture(t)
 	early, late := keys.ID{Class: 2}, keys.ID{Class: 4}
-	require.NoError(t, f.ledger.logSeries(t.Context(), "e", []keys.ID{early}))
+	require.NoError(t, f.ledger.logSeries(t.Context(), "e", 0, []keys.ID{early}))
 	require.False(t, f.ledger.taken("e"))
 
 	f.enter("e")
 	e, _ := f.ledger.Get("e")
-	require.NoError(t, f.ledger.addSeries(t.Context(), &e, []keys.ID{early, late}))
-	require.Equal(t, []keys.ID{early, late}, f.ledger.Waiting(receipt.Requested)[0].IDs)
+	require.NoError(t, f.ledger.addSeries(t.Context(), &e, 0, []keys.ID{early, late}))
+	require.Equal(t, []keys.ID{early, late}, f.ledger.Waiting(receipt.Requested)[0].parts[0].ids)
 
 	_, err := f.ledger.advance(t.Context(), e, receipt.Purged)
 	require.NoError(t, err)
 	require.Empty(t, f.ledger.Waiting(receipt.Requested))
-	require.Empty(t, f.ledger.Of(app)[0].IDs)
+	require.Empty(t, f.ledger.Of(app)[0].parts[0].ids)
 	require.Empty(t, f.ledger.Of("other"))
 }
 

@@ -34,19 +34,9 @@ type reapplier struct {
 // reapply hides what an erasure has erased elsewhere, as far as this deployment holds it.
 // If it holds none, the erasure is as far here as it was there.
 func (r *reapplier) reapply(ctx context.Context, e Erasure, found *findings) error {
-	targets, err := r.olderThan(ctx, &e, found)
-	if err != nil {
-		return err
-	}
-	for span, ids := range targets {
-		if err := r.addTargets(ctx, &e, ids, span); err != nil {
+	for part := range e.parts {
+		if err := r.choose(ctx, &e, part, found); err != nil {
 			return err
-		}
-		staysListed := span != gts.AllTime()
-		if e.Span() == gts.AllTime() && staysListed {
-			if err := r.clearAttributes(ctx, ids, found); err != nil {
-				return err
-			}
 		}
 	}
 	// e.reapplied also holds the targets of an earlier pass that was cut off, whose series may be gone by now.
@@ -60,8 +50,28 @@ func (r *reapplier) reapply(ctx context.Context, e Erasure, found *findings) err
 	e.Removed = e.original.Removed
 	e.Purged = e.original.Purged
 	e.Earlier = nil
-	_, err = r.ledger.enter(ctx, e)
+	_, err := r.ledger.enter(ctx, e)
 	return err
+}
+
+// choose adds to e what one of its parts deletes here.
+func (r *reapplier) choose(ctx context.Context, e *Erasure, part int, found *findings) error {
+	targets, err := r.olderThan(ctx, e, part, found)
+	if err != nil {
+		return err
+	}
+	for span, ids := range targets {
+		if err := r.addTargets(ctx, e, ids, span); err != nil {
+			return err
+		}
+		staysListed := span != gts.AllTime()
+		if e.parts[part].span == gts.AllTime() && staysListed {
+			if err := r.clearAttributes(ctx, ids, found); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 // addTargets logs that an erasure deletes a span of some series here, and adds that to e. It is logged before it is
@@ -81,12 +91,13 @@ func (r *reapplier) addTargets(ctx context.Context, e *Erasure, ids []keys.ID, s
 	return nil
 }
 
-// olderThan returns, by span, the series in which that span is to be deleted: what is older than the erasure, and no
+// olderThan returns, by span, the series in which that span is to be deleted for a part: what is older than the erasure, and no
 // more. A series that has been written to here since keeps those points.
-func (r *reapplier) olderThan(ctx context.Context, e *Erasure, found *findings) (map[gts.Span][]keys.ID, error) {
+func (r *reapplier) olderThan(ctx context.Context, e *Erasure, part int, found *findings) (map[gts.Span][]keys.ID, error) {
+	erased := e.parts[part].span
 	var ids []keys.ID
 	older := map[keys.ID]gts.Span{}
-	for _, s := range found.byErasure[e.ID] {
+	for _, s := range found.byPart[partKey{erasure: e.ID, index: part}] {
 		span := e.writtenBefore(s)
 		restored, wasRestored := found.restored[s.id]
 		if wasRestored {
@@ -94,18 +105,18 @@ func (r *reapplier) olderThan(ctx context.Context, e *Erasure, found *findings) 
 		}
 		if wasRestored || !span.Empty() {
 			ids = append(ids, s.id)
-			older[s.id] = span.Intersect(e.Span())
+			older[s.id] = span.Intersect(erased)
 		}
 	}
 
 	targets := map[gts.Span][]keys.ID{}
 	err := r.querier.ForAllApps(found.ends).EachBatch(ctx, ids, query.Hints{}, func(ctx context.Context, batch *query.Batch) error {
-		counts, err := batch.Count(ctx, e.Span())
+		counts, err := batch.Count(ctx, erased)
 		if err != nil {
 			return err
 		}
 		for i, id := range batch.IDs {
-			if span, needed := spanToDelete(e.Span(), older[id], counts[i]); needed {
+			if span, needed := spanToDelete(erased, older[id], counts[i]); needed {
 				targets[span] = append(targets[span], id)
 			}
 		}

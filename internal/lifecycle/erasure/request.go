@@ -1,44 +1,38 @@
 package erasure
 
 import (
-	"strings"
-	"unicode/utf8"
-
 	"github.com/weftdb/weft/internal/base/fault"
 	"github.com/weftdb/weft/internal/query/match"
 	"github.com/weftdb/weft/internal/wire/contract"
 	"github.com/weftdb/weft/pkg/gts"
 )
 
-const maxRefChars = 256
-
-// checkRequest returns what a request selects, for a token of that app with those labels. It trims the request's selector.
-func checkRequest(r *contract.ErasureRequest, app string, scope gts.Labels) (*selection, error) {
-	r.Selector = strings.TrimSpace(r.Selector)
-	if r.Selector == "" {
-		return nil, fault.Invalid.Errorf("'selector' is missing")
-	}
-	selector, err := gts.ParseStrictSelector(r.Selector, app)
+// checkRequest returns what each part of a request selects, for a token of that app with those labels.
+func checkRequest(r *contract.ErasureRequest, app string, scope gts.Labels) ([]*selection, error) {
+	parts, err := r.Parts(app)
 	if err != nil {
 		return nil, err
 	}
-	if r.Span().Empty() {
-		return nil, fault.Invalid.Errorf("'start' is after 'end'")
-	}
-	if utf8.RuneCountInString(r.Ref) > maxRefChars {
-		return nil, fault.Invalid.Errorf("'ref' is longer than the limit of %d characters", maxRefChars)
+	if err := contract.CheckRef(r.Ref); err != nil {
+		return nil, err
 	}
 	if r.ID != "" {
 		if err := contract.CheckErasureID(r.ID); err != nil {
 			return nil, err
 		}
 	}
-	if r.Block {
-		if err := checkBlockable(selector); err != nil {
-			return nil, err
+	var selections []*selection
+	for _, p := range parts {
+		if r.Block {
+			if err := checkBlockable(p.Selector); err != nil {
+				return nil, err
+			}
 		}
+		selections = append(selections, &selection{
+			app: app, scope: scope, text: p.Text, selector: p.Selector, span: p.Span, attributes: p.Attributes,
+		})
 	}
-	return &selection{app: app, scope: scope, selector: selector, span: r.Span(), attributes: r.Attributes}, nil
+	return selections, nil
 }
 
 // checkBlockable refuses a selector that every write of the app would pay dearly for, or that could drop too much.

@@ -53,7 +53,7 @@ func TestAPurgeEmptiesOnlyItsOwnPartitions(t *testing.T) {
 			topic: topic, log: trimmedLog{Log: d.Log, data: starts}, layout: d.Layout,
 			store: store, directory: f.Directory, sharedFiles: sharedFiles,
 		}
-		_, err = s.emptyLog(t.Context(), s.partitionsOf([]Erasure{{IDs: []keys.ID{erased}}}, spans{deleted: gts.AllTime()}))
+		_, err = s.emptyLog(t.Context(), s.partitionsOf([]Erasure{{parts: []part{{span: gts.AllTime(), ids: []keys.ID{erased}}}}}, spans{deleted: gts.AllTime()}))
 		for _, u := range store.Asked() {
 			require.True(t, u.Flush)
 			flushed = append(flushed, u.Partition)

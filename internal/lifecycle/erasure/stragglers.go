@@ -29,15 +29,17 @@ type stragglers struct {
 func (s *stragglers) catch(ctx context.Context, erasures []Erasure) error {
 	for i := range erasures {
 		e := &erasures[i]
-		if err := s.catchOf(ctx, e); err != nil {
-			return fmt.Errorf("erasing what got past the block of erasure %s: %w", e.ID, err)
+		for part := range e.parts {
+			if err := s.catchOf(ctx, e, part); err != nil {
+				return fmt.Errorf("erasing what got past the block of erasure %s: %w", e.ID, err)
+			}
 		}
 	}
 	return nil
 }
 
-func (s *stragglers) catchOf(ctx context.Context, e *Erasure) error {
-	b := s.blocks.get(e.ID)
+func (s *stragglers) catchOf(ctx context.Context, e *Erasure, part int) error {
+	b := s.blocks.get(blockID(e.ID, part))
 	// What was written here before a backup brought the block is no straggler.
 	if b == nil || e.Restored {
 		return nil
@@ -51,10 +53,10 @@ func (s *stragglers) catchOf(ctx context.Context, e *Erasure) error {
 	if _, err := s.topic.CatchUp(ctx); err != nil {
 		return err
 	}
-	if s.blocks.get(e.ID) == nil {
+	if s.blocks.get(b.shown.ID) == nil {
 		return nil
 	}
-	if err := s.ledger.addSeries(ctx, e, ids); err != nil {
+	if err := s.ledger.addSeries(ctx, e, part, ids); err != nil {
 		return err
 	}
 	return s.deletes.Publish(ctx, ids, b.span)

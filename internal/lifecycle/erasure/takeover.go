@@ -39,12 +39,18 @@ type reached struct {
 	lastActivity time.Time
 }
 
+// partKey names a part of an erasure.
+type partKey struct {
+	erasure string
+	index   int
+}
+
 // findings is what a search for some erasures has found.
 type findings struct {
 	// ends is what the search is as of.
 	ends log.Offsets
-	// byErasure holds the series that each reaches, in row order.
-	byErasure map[string][]reached
+	// byPart holds the series that each part of an erasure reaches, in row order.
+	byPart map[partKey][]reached
 	// restored holds what restores have brought of those series.
 	restored map[keys.ID]restores.Restored
 }
@@ -83,9 +89,11 @@ func (t *takeover) hide(ctx context.Context, e Erasure, found *findings) error {
 	if e.Restored {
 		return t.reapplier.reapply(ctx, e, found)
 	}
-	var ids []keys.ID
-	for _, s := range found.byErasure[e.ID] {
-		ids = append(ids, s.id)
+	ids := make([][]keys.ID, len(e.parts))
+	for i := range e.parts {
+		for _, s := range found.byPart[partKey{erasure: e.ID, index: i}] {
+			ids[i] = append(ids[i], s.id)
+		}
 	}
 	_, err := t.hider.hideWith(ctx, e, found.ends, ids)
 	return err
@@ -106,12 +114,13 @@ func (t *takeover) search(ctx context.Context, erasures []Erasure) (*findings, e
 		apps[e.App] = true
 	}
 
-	found := &findings{ends: ends, byErasure: map[string][]reached{}}
+	found := &findings{ends: ends, byPart: map[partKey][]reached{}}
 	ids := map[keys.ID]bool{}
 	for app := range apps {
 		err := eachMatch(ctx, t.querier.ForApp(app, nil, ends), gts.Everything(), func(s *record.Series) {
-			for _, e := range filter.reaching(&s.Series) {
-				found.byErasure[e.ID] = append(found.byErasure[e.ID], reached{id: s.ID, lastActivity: time.UnixMilli(s.LastActivity)})
+			for _, ref := range filter.reaching(&s.Series) {
+				key := partKey{erasure: ref.erasure.ID, index: ref.index}
+				found.byPart[key] = append(found.byPart[key], reached{id: s.ID, lastActivity: time.UnixMilli(s.LastActivity)})
 				ids[s.ID] = true
 			}
 		})

@@ -114,3 +114,14 @@ func (s Selector) Matches(series *gts.Series, reach Reach) (bool, error) {
 	}
 	return true, nil
 }
+
+// ByLabels reports whether a series that a selector matches does so without its attributes.
+func ByLabels(selector gts.Selector, series *gts.Series) bool {
+	for _, m := range selector.Matchers {
+		_, isLabel := series.Labels.Get(m.Key)
+		if !isLabel && m.Op != gts.Absent {
+			return false
+		}
+	}
+	return true
+}

@@ -21,7 +21,7 @@ func ReadJSON(r *http.Request, v any) error {
 	}
 	text, err := io.ReadAll(body)
 	if err == nil {
-		err = decodeStrictly(text, v)
+		err = DecodeStrictly(text, v)
 	}
 	if err == nil || errors.As(err, new(fault.Kind)) {
 		return err
@@ -29,7 +29,8 @@ func ReadJSON(r *http.Request, v any) error {
 	return fault.Invalid.Errorf("the body is not the JSON object expected: %w", err)
 }
 
-func decodeStrictly(text []byte, v any) error {
+// DecodeStrictly is ReadJSON for a text.
+func DecodeStrictly(text []byte, v any) error {
 	decoder := json.NewDecoder(bytes.NewReader(text))
 	decoder.DisallowUnknownFields()
 	if err := decoder.Decode(v); err != nil {
@@ -42,6 +43,7 @@ func decodeStrictly(text []byte, v any) error {
 }
 
 // checkFieldsDiffer fails if an object, which is valid JSON, has two fields that encoding/json would take for one.
+// It looks into the objects in a field's list too, but not into a field's own object, which may be a map.
 func checkFieldsDiffer(text []byte) error {
 	decoder := json.NewDecoder(bytes.NewReader(text))
 	if opening, err := decoder.Token(); err != nil || opening != json.Delim('{') {
@@ -58,7 +60,28 @@ func checkFieldsDiffer(text []byte) error {
 			return fmt.Errorf("the field '%s' is given twice", gts.Excerpt(name))
 		}
 		seen[name] = true
-		if err := decoder.Decode(new(json.RawMessage)); err != nil {
+		var value json.RawMessage
+		if err := decoder.Decode(&value); err != nil {
+			return err
+		}
+		if err := checkItems(value); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// checkItems is checkFieldsDiffer for each item of a value that is a list.
+func checkItems(value json.RawMessage) error {
+	if value[0] != '[' {
+		return nil
+	}
+	var items []json.RawMessage
+	if err := json.Unmarshal(value, &items); err != nil {
+		return err
+	}
+	for _, item := range items {
+		if err := checkFieldsDiffer(item); err != nil {
 			return err
 		}
 	}

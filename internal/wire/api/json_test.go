@@ -16,7 +16,7 @@ func FuzzAFieldThatIsReadWasGivenOnce(f *testing.F) {
 			Start counted
 			Other json.RawMessage
 		}
-		if decodeStrictly([]byte(text), &request) == nil {
+		if DecodeStrictly([]byte(text), &request) == nil {
 			require.LessOrEqual(t, request.Start, counted(1))
 		}
 	})

@@ -10,8 +10,10 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/weftdb/weft/internal/base/fault"
+	"github.com/weftdb/weft/internal/wire/receipt"
 	"github.com/weftdb/weft/pkg/gts"
 )
 
@@ -19,10 +21,12 @@ import (
 type ErasureRequest struct {
 	// ID, if given, is from NewErasureID. A caller that gets no answer can then find out what became of the erasure.
 	ID       string `json:"id,omitempty"`
-	Selector string `json:"selector"`
+	Selector string `json:"selector,omitempty"`
 	// Start and End are both included. One that is absent is open; without either the series themselves go.
 	Start *Time `json:"start,omitempty"`
 	End   *Time `json:"end,omitempty"`
+	// Selectors, in place of Selector, Start and End, is for a case that needs several selectors or ranges.
+	Selectors []CaseSelector `json:"selectors,omitempty"`
 	// Ref is the caller's own reference. It is kept for good, so it should name nobody.
 	Ref   string `json:"ref,omitempty"`
 	Block bool   `json:"block,omitempty"`
@@ -33,16 +37,14 @@ type ErasureRequest struct {
 	DryRun bool `json:"dryRun,omitempty"`
 }
 
-// Span returns the times to erase. It is empty if Start is after End.
-func (r *ErasureRequest) Span() gts.Span {
-	span := gts.AllTime()
-	if r.Start != nil {
-		span.First = int64(*r.Start)
+const maxRefChars = 256
+
+// CheckRef fails with fault.Invalid for a reference that is too long.
+func CheckRef(ref string) error {
+	if utf8.RuneCountInString(ref) > maxRefChars {
+		return fault.Invalid.Errorf("'ref' is longer than the limit of %d characters", maxRefChars)
 	}
-	if r.End != nil {
-		span.Last = int64(*r.End)
-	}
-	return span
+	return nil
 }
 
 const erasureIDChars = 20
@@ -81,8 +83,10 @@ func (t *Time) UnmarshalJSON(text []byte) error {
 
 // ErasurePreview is the answer to a dry run.
 type ErasurePreview struct {
-	Series int64 `json:"series"`
-	Points int64 `json:"points"`
+	// Series is how many match, and WithPoints how many of those have points to lose.
+	Series     int64 `json:"series"`
+	WithPoints int64 `json:"withPoints"`
+	Points     int64 `json:"points"`
 	// First and Last are the times of the earliest and the latest of those points.
 	First *int64 `json:"first,omitempty"`
 	Last  *int64 `json:"last,omitempty"`
@@ -93,6 +97,10 @@ type ErasurePreview struct {
 	// They count among Series only if the request asks for them.
 	ByAttribute       int64    `json:"byAttribute"`
 	ByAttributeSample []string `json:"byAttributeSample"`
+	// NarrowedBy is the keys of the token's labels, outside which nothing is erased.
+	NarrowedBy []string `json:"narrowedBy,omitempty"`
+	// Parts is set for a case with several selectors or ranges.
+	Parts []receipt.Part `json:"parts,omitempty"`
 	// Warning says how the erasure may miss what was meant.
 	Warning string `json:"warning,omitempty"`
 	// All says that the erasure must be confirmed with all, and Wide why.
@@ -107,7 +115,7 @@ func WithoutValue(key string) string {
 
 // Block drops later writes to the series that an erasure's selector matches.
 type Block struct {
-	// ID is that of its erasure.
+	// ID is that of its erasure. For a part after the first, a hyphen and the part's number follow.
 	ID       string    `json:"id"`
 	Selector string    `json:"selector"`
 	Start    *int64    `json:"start,omitempty"`

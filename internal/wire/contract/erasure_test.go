@@ -17,9 +17,11 @@ func TestABoundIsMicrosecondsOrADate(t *testing.T) {
 		`{"start":-5,"end":"7"}`:              {First: -5, Last: 7},
 		`{"end":"1970-01-01T01:00:01+01:00"}`: gts.AllTime().Before(1_000_001),
 	} {
-		var request ErasureRequest
+		request := ErasureRequest{Selector: "c{}"}
 		require.NoError(t, json.Unmarshal([]byte(text), &request))
-		require.Equal(t, want, request.Span(), text)
+		parts, err := request.Parts("")
+		require.NoError(t, err)
+		require.Equal(t, want, parts[0].Span, text)
 	}
 	for _, text := range []string{`""`, `"soon"`, `true`} {
 		require.Error(t, json.Unmarshal([]byte(text), new(Time)), text)

@@ -53,16 +53,22 @@ type Receipt struct {
 	// Token is the id of the token that asked.
 	Token          string `json:"token"`
 	SelectorDigest string `json:"selectorDigest"`
-	Start          *int64 `json:"start,omitempty"`
-	End            *int64 `json:"end,omitempty"`
-	Block          bool   `json:"block"`
+	// Times, of an erasure with Parts, runs from the earliest of theirs to the latest.
+	Times
+	Block bool `json:"block"`
 	// Attributes says that series which matched by attribute were erased too.
 	Attributes bool `json:"attributes,omitempty"`
-	// Series is how many matched, and Points how many they had in the range.
+	// Series is how many lost points, and Points how many they lost. The first release counted every series that matched.
 	Series int64 `json:"series"`
 	Points int64 `json:"points"`
-	// ByAttribute is how many series matched only by attribute. They are among Series only with Attributes.
+	// Matched is how many series matched, if that is more than Series.
+	Matched int64 `json:"matched,omitempty"`
+	// ByAttribute is how many series matched only by attribute. They are erased only with Attributes.
 	ByAttribute int64 `json:"byAttribute,omitempty"`
+	// NarrowedBy is the keys of the token's labels. Series that lack those labels were out of its reach.
+	NarrowedBy []string `json:"narrowedBy,omitempty"`
+	// Parts is set if there are several selectors or ranges, in the order of the request.
+	Parts []Part `json:"parts,omitempty"`
 	// Warning says how the erasure may have missed what was meant.
 	Warning string `json:"warning,omitempty"`
 
@@ -81,14 +87,48 @@ type Receipt struct {
 	Signature string `json:"signature,omitempty"`
 }
 
-// Span returns the times erased.
-func (r *Receipt) Span() gts.Span {
-	span := gts.AllTime()
-	if r.Start != nil {
-		span.First = *r.Start
+// Part is one selector of an erasure with one of its ranges. Where parts overlap, each counts the same points.
+type Part struct {
+	SelectorDigest string `json:"selectorDigest"`
+	Times
+	Attributes bool  `json:"attributes,omitempty"`
+	Series     int64 `json:"series"`
+	Points     int64 `json:"points"`
+}
+
+// Times is a range, both ends included. An end that is absent is open.
+type Times struct {
+	// Start and End are in microseconds since 1970.
+	Start *int64 `json:"start,omitempty"`
+	End   *int64 `json:"end,omitempty"`
+	// From and To are the same as dates, in UTC.
+	From string `json:"from,omitempty"`
+	To   string `json:"to,omitempty"`
+}
+
+// TimesOf is the inverse of Times.Span.
+func TimesOf(span gts.Span) Times {
+	dateOf := func(micros int64) string { return time.UnixMicro(micros).UTC().Format(time.RFC3339Nano) }
+	var t Times
+	if span.First != gts.AllTime().First {
+		t.Start = &span.First
+		t.From = dateOf(span.First)
 	}
-	if r.End != nil {
-		span.Last = *r.End
+	if span.Last != gts.AllTime().Last {
+		t.End = &span.Last
+		t.To = dateOf(span.Last)
+	}
+	return t
+}
+
+// Span returns the times.
+func (t *Times) Span() gts.Span {
+	span := gts.AllTime()
+	if t.Start != nil {
+		span.First = *t.Start
+	}
+	if t.End != nil {
+		span.Last = *t.End
 	}
 	return span
 }

@@ -13,9 +13,9 @@ from typing import TYPE_CHECKING, Any, Self, TypedDict, Unpack
 import pyarrow as pa
 
 from weft import _lines, _tables
-from weft._erasures import request_erasure
+from weft._erasures import Case, describe, ranges_of, request_erasure
 from weft._http import FORM, Transport, form
-from weft._times import MICROSECOND, Time, micros, span
+from weft._times import MICROSECOND, Time, span
 from weft._tokens import Tokens
 
 if TYPE_CHECKING:
@@ -199,7 +199,7 @@ class Client:
 
     def erase(
         self,
-        selector: str,
+        selector: str | Case,
         *,
         start: Time | None = None,
         end: Time | None = None,
@@ -212,12 +212,12 @@ class Client:
     ) -> dict[str, Any]:
         """Erases a range or, without start and end, the series. Returns the receipt, or what a dry run found.
 
+        For one case with several selectors, give a mapping of each to its ranges, as pairs, or to None for all of time.
         attributes also takes the series that match only by attribute, and all confirms a selector that matches
         everything. The points are hidden on return. With wait it goes on, for at most that many seconds, until the
         receipt says purged. A receipt's warning is issued as a UserWarning. An error says whether anything was erased.
         """
-        request: dict[str, object] = {"selector": selector, "ref": ref, "block": block, "all": all, "dryRun": dry_run}
-        request |= {key: micros(time) for key, time in (("start", start), ("end", end)) if time is not None}
+        request = describe(selector, start, end) | {"ref": ref, "block": block, "all": all, "dryRun": dry_run}
         receipt = request_erasure(self._http, request | {"attributes": attributes})
         if "warning" in receipt and not dry_run:
             warnings.warn(f"erasure {receipt['id']}: {receipt['warning']}", stacklevel=2)
@@ -228,3 +228,18 @@ class Client:
             sleep(0.25)
             receipt = json.loads(self._http.read(f"erasures/{receipt['id']}", None))
         return receipt
+
+    def erasures(self, *, ref: str | None = None) -> list[dict[str, Any]]:
+        """Returns the app's receipts, or those that were made with ref, oldest first."""
+        receipts: list[dict[str, Any]] = json.loads(self._http.read(f"erasures?{form({'ref': ref})}", None))
+        return receipts
+
+    def export_case(self, case: Case, *, attributes: bool = False) -> list[pa.Table]:
+        """Returns what erase would take of a case, for an access request: a table for each selector and range."""
+        tables = []
+        for selector, ranges in case.items():
+            for start, end in ranges_of(selector, ranges):
+                params = {"selector": selector, "labelsonly": not attributes, **_params({"start": start, "end": end})}
+                batches = self._http.batches("fetch", form(params).encode(), FORM)
+                tables.append(_tables.tidy(_tables.oldest_first(batches)))
+        return tables

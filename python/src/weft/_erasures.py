@@ -2,10 +2,42 @@
 
 import json
 import secrets
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from weft._http import Transport, WeftError
+from weft._times import Time, micros
+
+Range = tuple[Time | None, Time | None]
+Case = Mapping[str, Sequence[Range] | None]
+"""Selectors, each with its ranges or with None for all of time. An end that is None is open."""
+
+
+def bounds(start: Time | None, end: Time | None) -> dict[str, object]:
+    """Returns the fields of a request for the ends that are given."""
+    return {key: micros(time) for key, time in (("start", start), ("end", end)) if time is not None}
+
+
+def ranges_of(selector: str, ranges: Sequence[Range] | None) -> Sequence[Range]:
+    """Refuses ranges that say nothing, which would stand for all of time."""
+    if ranges is None:
+        return [(None, None)]
+    if not ranges or any(start is None and end is None for start, end in ranges):
+        raise ValueError(f"the ranges of {selector} are empty; for all of time give None")
+    return ranges
+
+
+def describe(what: str | Case, start: Time | None, end: Time | None) -> dict[str, object]:
+    """Returns the fields of a request that say what to erase."""
+    if isinstance(what, str):
+        return {"selector": what, **bounds(start, end)}
+    if start is not None or end is not None:
+        raise ValueError("start and end go with one selector; in a case each selector has its ranges")
+    selectors: list[dict[str, object]] = []
+    for selector, ranges in what.items():
+        times = {} if ranges is None else {"ranges": [bounds(*pair) for pair in ranges_of(selector, ranges)]}
+        selectors.append({"selector": selector, **times})
+    return {"selectors": selectors}
 
 
 def request_erasure(http: Transport, request: Mapping[str, object]) -> dict[str, Any]:
