@@ -431,6 +431,7 @@ paths:
         "200": {$ref: "#/components/responses/Deleted"}
         "400": {$ref: "#/components/responses/Invalid"}
         "403": {$ref: "#/components/responses/Forbidden"}
+        "409": {$ref: "#/components/responses/Held"}
         "500": {$ref: "#/components/responses/Damaged"}
         "503": {$ref: "#/components/responses/Unavailable"}
     post:
@@ -446,6 +447,7 @@ paths:
         "200": {$ref: "#/components/responses/Deleted"}
         "400": {$ref: "#/components/responses/Invalid"}
         "403": {$ref: "#/components/responses/Forbidden"}
+        "409": {$ref: "#/components/responses/Held"}
         "408": {$ref: "#/components/responses/TooSlow"}
         "413": {$ref: "#/components/responses/TooLarge"}
         "500": {$ref: "#/components/responses/Damaged"}
@@ -494,7 +496,7 @@ paths:
         "400": {$ref: "#/components/responses/Invalid"}
         "403": {$ref: "#/components/responses/Forbidden"}
         "408": {$ref: "#/components/responses/TooSlow"}
-        "409": {description: "The id has been used or withdrawn, or the cluster is being upgraded. This request erased nothing.", content: {text/plain: {}}}
+        "409": {description: "A legal hold is on some of it, the id has been used or withdrawn, or the cluster is being upgraded. This request erased nothing.", content: {text/plain: {}}}
         "413": {$ref: "#/components/responses/TooLarge"}
         "500": {$ref: "#/components/responses/Damaged"}
         "503": {$ref: "#/components/responses/Unavailable"}
@@ -578,6 +580,61 @@ paths:
           description: The block that was lifted.
           content:
             application/json: {schema: {$ref: "#/components/schemas/Block"}}
+        "400": {$ref: "#/components/responses/Invalid"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "500": {$ref: "#/components/responses/Damaged"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+  /api/v0/holds:
+    get:
+      operationId: listHolds
+      tags: [Erasing]
+      summary: List the legal holds, oldest first
+      security: [{header: [hold]}, {bearer: [hold]}, {basic: [hold]}]
+      description: A token with labels sees only those that were made within them.
+      responses:
+        "200":
+          description: The holds.
+          content:
+            application/json: {schema: {type: array, items: {$ref: "#/components/schemas/Hold"}}}
+        "400": {$ref: "#/components/responses/Invalid"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "500": {$ref: "#/components/responses/Damaged"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+    post:
+      operationId: addHold
+      tags: [Erasing]
+      summary: Stop erasures, deletes and retention for some points
+      security: [{header: [hold]}, {bearer: [hold]}, {basic: [hold]}]
+      requestBody:
+        required: true
+        content:
+          application/json: {schema: {$ref: "#/components/schemas/HoldRequest"}}
+      responses:
+        "200":
+          description: The hold is in force.
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Hold"}}
+        "400": {$ref: "#/components/responses/Invalid"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "408": {$ref: "#/components/responses/TooSlow"}
+        "409": {$ref: "#/components/responses/NotUpgraded"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "500": {$ref: "#/components/responses/Damaged"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+  /api/v0/holds/{id}:
+    delete:
+      operationId: liftHold
+      tags: [Erasing]
+      summary: Lift a legal hold
+      security: [{header: [hold]}, {bearer: [hold]}, {basic: [hold]}]
+      parameters:
+        - {name: id, in: path, required: true, schema: {type: string}}
+      responses:
+        "200":
+          description: The hold that was lifted.
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/Hold"}}
         "400": {$ref: "#/components/responses/Invalid"}
         "403": {$ref: "#/components/responses/Forbidden"}
         "404": {$ref: "#/components/responses/NotFound"}
@@ -1427,6 +1484,7 @@ paths:
         "200": {$ref: "#/components/responses/TsdbResults"}
         "400": {$ref: "#/components/responses/TsdbError"}
         "403": {$ref: "#/components/responses/TsdbError"}
+        "409": {$ref: "#/components/responses/TsdbError"}
         "408": {$ref: "#/components/responses/TsdbError"}
         "413": {$ref: "#/components/responses/TsdbError"}
         "500": {$ref: "#/components/responses/TsdbError"}
@@ -1455,6 +1513,7 @@ paths:
         "200": {$ref: "#/components/responses/TsdbResults"}
         "400": {$ref: "#/components/responses/TsdbError"}
         "403": {$ref: "#/components/responses/TsdbError"}
+        "409": {$ref: "#/components/responses/TsdbError"}
         "408": {$ref: "#/components/responses/TsdbError"}
         "413": {$ref: "#/components/responses/TsdbError"}
         "500": {$ref: "#/components/responses/TsdbError"}
@@ -1723,6 +1782,7 @@ paths:
         "204": {description: There is none now.}
         "400": {$ref: "#/components/responses/TsdbError"}
         "403": {$ref: "#/components/responses/TsdbError"}
+        "409": {$ref: "#/components/responses/TsdbError"}
         "500": {$ref: "#/components/responses/TsdbError"}
         "503": {$ref: "#/components/responses/TsdbError"}
   /api/annotations:
@@ -1793,6 +1853,7 @@ paths:
         "204": {description: There is none now.}
         "400": {$ref: "#/components/responses/TsdbError"}
         "403": {$ref: "#/components/responses/TsdbError"}
+        "409": {$ref: "#/components/responses/TsdbError"}
         "500": {$ref: "#/components/responses/TsdbError"}
         "503": {$ref: "#/components/responses/TsdbError"}
   /api/annotation/bulk:
@@ -1852,6 +1913,7 @@ paths:
             application/json: {schema: {$ref: "#/components/schemas/TsdbBulkDeleted"}}
         "400": {$ref: "#/components/responses/TsdbError"}
         "403": {$ref: "#/components/responses/TsdbError"}
+        "409": {$ref: "#/components/responses/TsdbError"}
         "408": {$ref: "#/components/responses/TsdbError"}
         "413": {$ref: "#/components/responses/TsdbError"}
         "500": {$ref: "#/components/responses/TsdbError"}
@@ -2106,6 +2168,7 @@ components:
         text/plain: {schema: {type: string}}
     Forbidden: {description: "The token is missing, altered, expired or revoked, or lacks the scope.", content: *text}
     NotFound: {description: The token sees no such thing., content: *text}
+    Held: {description: "A legal hold, which the body names, is on some of it.", content: *text}
     NotUpgraded: {description: "The cluster is being upgraded, and the body says what is left to do. Nothing was changed.", content: *text}
     TooSlow: {description: The body stopped or came too slowly., content: *text}
     TooLarge: {description: "The request is past a limit, which the body names.", content: *text}
@@ -2280,7 +2343,7 @@ components:
       description: "`class{key=value}`, where `~` before the class or in place of `=` makes a Java regular expression. See api.md."
       type: string
       examples: ["temperature{room=kitchen}", "~temp.*{room~kitchen|hall}"]
-    Scope: {enum: [read, write, delete, admin]}
+    Scope: {enum: [read, write, delete, hold, admin]}
 
     UUIDs:
       type: string
@@ -2493,6 +2556,7 @@ components:
         sample: {$ref: "#/components/schemas/Strings", description: The first few series.}
         selectorDigest: {type: string}
         all: {type: boolean, description: Whether the erasure must be confirmed with `all`.}
+        held: {type: string, description: The legal hold for which the erasure would be refused.}
         wide: {type: string, description: Why it must.}
         byAttribute: {$ref: "#/components/schemas/Long", description: Series that match only by attribute. They are among `series` only with `attributes`.}
         byAttributeSample: {$ref: "#/components/schemas/Strings", description: The first few of those.}
@@ -2540,6 +2604,31 @@ components:
         end: {$ref: "#/components/schemas/Long"}
         created: {$ref: "#/components/schemas/Date"}
         attributes: {type: boolean, description: It also holds for a series for as long as that matches by attribute.}
+    HoldRequest:
+      type: object
+      additionalProperties: false
+      required: [selector, ref]
+      properties:
+        selector: {$ref: "#/components/schemas/Selector", description: It matches by labels and by attributes.}
+        start: {$ref: "#/components/schemas/Time"}
+        end: {$ref: "#/components/schemas/Time"}
+        ref: {type: string, minLength: 1, maxLength: 256, description: "Your own reference. It is kept for good, so name nobody in it."}
+      examples:
+        - {selector: "~.*{car=12}", ref: claim-88}
+    Hold:
+      type: object
+      required: [id, ref, selector, created, token]
+      properties:
+        id: {type: string}
+        ref: {type: string}
+        selector: {type: string, description: Empty for a hold that only a ledger has brought.}
+        start: {$ref: "#/components/schemas/Long"}
+        end: {$ref: "#/components/schemas/Long"}
+        from: {type: string, description: "`start` as a date."}
+        to: {type: string, description: "`end` as a date."}
+        created: {$ref: "#/components/schemas/Date"}
+        token: {type: string, description: The id of the token that asked.}
+        series: {$ref: "#/components/schemas/Long", description: "When it is added, how many match."}
     RetentionRule:
       type: object
       required: [keep]
@@ -2561,6 +2650,7 @@ components:
       required: [rules, series, points]
       properties:
         rules: {type: array, items: {$ref: "#/components/schemas/RetentionRule"}}
+        held: {$ref: "#/components/schemas/Strings", description: The legal holds that keep the rules from some series.}
         series: {$ref: "#/components/schemas/Long"}
         points: {$ref: "#/components/schemas/Long"}
 

@@ -37,6 +37,8 @@ func TestScenariosOnACluster(t *testing.T) {
 		{"tokens make no more", suite.TokensMakeNoMore},
 		{"wrong clocks", suite.WrongClocks},
 		{"cases", suite.Cases},
+		{"holds", suite.Holds},
+		{"holds in backups", suite.HoldsInBackups},
 		{"files", suite.FilesRoundTrip},
 		{"influx", suite.InfluxWrites},
 		{"influx databases", suite.InfluxDatabases},

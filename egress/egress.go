@@ -31,6 +31,7 @@ import (
 	"github.com/weftdb/weft/internal/base/memory"
 	"github.com/weftdb/weft/internal/cluster/control"
 	"github.com/weftdb/weft/internal/cluster/service"
+	"github.com/weftdb/weft/internal/lifecycle/holds"
 	"github.com/weftdb/weft/internal/query"
 	"github.com/weftdb/weft/internal/query/compute"
 	"github.com/weftdb/weft/internal/query/promengine"
@@ -48,6 +49,7 @@ type Parts struct {
 	// Ingress takes what scripts write and delete, and Deletes what OpenTSDB's queries delete.
 	Ingress service.Ingress
 	Deletes *deletes.Publisher
+	Holds   *holds.Holds
 	// Log is followed for subscribers.
 	Log log.Log
 	// Regions says where the rows of a split lie.
@@ -106,7 +108,7 @@ func New(c Config, p Parts) *Egress {
 		},
 		&opentsdb.Front{
 			Guard: p.Guard, Querier: p.Querier, Fetches: fetches, Engine: engine, Deletes: p.Deletes, Ring: p.Ring, Now: p.Now,
-			SkipUnknownValues: c.SkipUnknownValues,
+			Holds: p.Holds, SkipUnknownValues: c.SkipUnknownValues,
 		},
 		plasma.New(c.PlasmaBacklog, plasma.Parts{
 			Guard: p.Guard, Topic: p.Topic, Querier: p.Querier, Log: p.Log, Ring: p.Ring, Layout: p.Layout,

@@ -29,6 +29,7 @@ import (
 	"github.com/weftdb/weft/internal/base/meter"
 	"github.com/weftdb/weft/internal/cluster/control"
 	"github.com/weftdb/weft/internal/lifecycle/backup"
+	"github.com/weftdb/weft/internal/lifecycle/holds"
 	"github.com/weftdb/weft/internal/query"
 	"github.com/weftdb/weft/internal/storage/deletes"
 	"github.com/weftdb/weft/internal/storage/format"
@@ -68,6 +69,8 @@ type Parts struct {
 
 	Querier *query.Querier
 	Deletes *deletes.Publisher
+	// Holds may be nil.
+	Holds   *holds.Holds
 	Restore Restorer
 	// Written counts the points that are acknowledged.
 	Written *meter.Meter
@@ -104,6 +107,7 @@ func New(c Config, p Parts) *Ingress {
 		Now:       p.Now,
 		Querier:   p.Querier,
 		Deletes:   p.Deletes,
+		Holds:     p.Holds,
 		Written:   p.Written,
 		Blocks:    p.Blocks,
 		LimitOf:   p.Limits.Of,

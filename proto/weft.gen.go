@@ -7569,6 +7569,640 @@ func (p *Block) String() string {
 }
 
 // Attributes:
+//   - ID
+//   - App
+//   - Conditions
+//   - First
+//   - Last
+//   - Created
+//   - Ref
+//   - Token
+//   - Identity
+type Hold struct {
+	ID         string      `thrift:"id,1" db:"id" json:"id"`
+	App        string      `thrift:"app,2" db:"app" json:"app"`
+	Conditions *Conditions `thrift:"conditions,3" db:"conditions" json:"conditions"`
+	First      int64       `thrift:"first,4" db:"first" json:"first"`
+	Last       int64       `thrift:"last,5" db:"last" json:"last"`
+	Created    int64       `thrift:"created,6" db:"created" json:"created"`
+	Ref        string      `thrift:"ref,7" db:"ref" json:"ref"`
+	Token      string      `thrift:"token,8" db:"token" json:"token"`
+	Identity   []byte      `thrift:"identity,9" db:"identity" json:"identity,omitempty"`
+}
+
+func NewHold() *Hold {
+	return &Hold{}
+}
+
+func (p *Hold) GetID() string {
+	return p.ID
+}
+
+func (p *Hold) GetApp() string {
+	return p.App
+}
+
+var Hold_Conditions_DEFAULT *Conditions
+
+func (p *Hold) GetConditions() *Conditions {
+	if !p.IsSetConditions() {
+		return Hold_Conditions_DEFAULT
+	}
+	return p.Conditions
+}
+
+func (p *Hold) GetFirst() int64 {
+	return p.First
+}
+
+func (p *Hold) GetLast() int64 {
+	return p.Last
+}
+
+func (p *Hold) GetCreated() int64 {
+	return p.Created
+}
+
+func (p *Hold) GetRef() string {
+	return p.Ref
+}
+
+func (p *Hold) GetToken() string {
+	return p.Token
+}
+
+var Hold_Identity_DEFAULT []byte
+
+func (p *Hold) GetIdentity() []byte {
+	return p.Identity
+}
+func (p *Hold) IsSetConditions() bool {
+	return p.Conditions != nil
+}
+
+func (p *Hold) IsSetIdentity() bool {
+	return p.Identity != nil
+}
+
+func (p *Hold) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 1:
+			if fieldTypeId == thrift.STRING {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 2:
+			if fieldTypeId == thrift.STRING {
+				if err := p.ReadField2(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 3:
+			if fieldTypeId == thrift.STRUCT {
+				if err := p.ReadField3(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 4:
+			if fieldTypeId == thrift.I64 {
+				if err := p.ReadField4(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 5:
+			if fieldTypeId == thrift.I64 {
+				if err := p.ReadField5(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 6:
+			if fieldTypeId == thrift.I64 {
+				if err := p.ReadField6(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 7:
+			if fieldTypeId == thrift.STRING {
+				if err := p.ReadField7(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 8:
+			if fieldTypeId == thrift.STRING {
+				if err := p.ReadField8(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 9:
+			if fieldTypeId == thrift.STRING {
+				if err := p.ReadField9(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *Hold) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadString(ctx); err != nil {
+		return thrift.PrependError("error reading field 1: ", err)
+	} else {
+		p.ID = v
+	}
+	return nil
+}
+
+func (p *Hold) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadString(ctx); err != nil {
+		return thrift.PrependError("error reading field 2: ", err)
+	} else {
+		p.App = v
+	}
+	return nil
+}
+
+func (p *Hold) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
+	p.Conditions = &Conditions{}
+	if err := p.Conditions.Read(ctx, iprot); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", p.Conditions), err)
+	}
+	return nil
+}
+
+func (p *Hold) ReadField4(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI64(ctx); err != nil {
+		return thrift.PrependError("error reading field 4: ", err)
+	} else {
+		p.First = v
+	}
+	return nil
+}
+
+func (p *Hold) ReadField5(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI64(ctx); err != nil {
+		return thrift.PrependError("error reading field 5: ", err)
+	} else {
+		p.Last = v
+	}
+	return nil
+}
+
+func (p *Hold) ReadField6(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI64(ctx); err != nil {
+		return thrift.PrependError("error reading field 6: ", err)
+	} else {
+		p.Created = v
+	}
+	return nil
+}
+
+func (p *Hold) ReadField7(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadString(ctx); err != nil {
+		return thrift.PrependError("error reading field 7: ", err)
+	} else {
+		p.Ref = v
+	}
+	return nil
+}
+
+func (p *Hold) ReadField8(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadString(ctx); err != nil {
+		return thrift.PrependError("error reading field 8: ", err)
+	} else {
+		p.Token = v
+	}
+	return nil
+}
+
+func (p *Hold) ReadField9(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadBinary(ctx); err != nil {
+		return thrift.PrependError("error reading field 9: ", err)
+	} else {
+		p.Identity = v
+	}
+	return nil
+}
+
+func (p *Hold) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "Hold"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField2(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField3(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField4(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField5(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField6(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField7(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField8(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField9(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *Hold) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "id", thrift.STRING, 1); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:id: ", p), err)
+	}
+	if err := oprot.WriteString(ctx, string(p.ID)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.id (1) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 1:id: ", p), err)
+	}
+	return err
+}
+
+func (p *Hold) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "app", thrift.STRING, 2); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:app: ", p), err)
+	}
+	if err := oprot.WriteString(ctx, string(p.App)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.app (2) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 2:app: ", p), err)
+	}
+	return err
+}
+
+func (p *Hold) writeField3(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "conditions", thrift.STRUCT, 3); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 3:conditions: ", p), err)
+	}
+	if err := p.Conditions.Write(ctx, oprot); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T error writing struct: ", p.Conditions), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 3:conditions: ", p), err)
+	}
+	return err
+}
+
+func (p *Hold) writeField4(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "first", thrift.I64, 4); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 4:first: ", p), err)
+	}
+	if err := oprot.WriteI64(ctx, int64(p.First)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.first (4) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 4:first: ", p), err)
+	}
+	return err
+}
+
+func (p *Hold) writeField5(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "last", thrift.I64, 5); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 5:last: ", p), err)
+	}
+	if err := oprot.WriteI64(ctx, int64(p.Last)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.last (5) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 5:last: ", p), err)
+	}
+	return err
+}
+
+func (p *Hold) writeField6(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "created", thrift.I64, 6); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 6:created: ", p), err)
+	}
+	if err := oprot.WriteI64(ctx, int64(p.Created)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.created (6) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 6:created: ", p), err)
+	}
+	return err
+}
+
+func (p *Hold) writeField7(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "ref", thrift.STRING, 7); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 7:ref: ", p), err)
+	}
+	if err := oprot.WriteString(ctx, string(p.Ref)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.ref (7) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 7:ref: ", p), err)
+	}
+	return err
+}
+
+func (p *Hold) writeField8(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "token", thrift.STRING, 8); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 8:token: ", p), err)
+	}
+	if err := oprot.WriteString(ctx, string(p.Token)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.token (8) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 8:token: ", p), err)
+	}
+	return err
+}
+
+func (p *Hold) writeField9(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetIdentity() {
+		if err := oprot.WriteFieldBegin(ctx, "identity", thrift.STRING, 9); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 9:identity: ", p), err)
+		}
+		if err := oprot.WriteBinary(ctx, p.Identity); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T.identity (9) field write error: ", p), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 9:identity: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *Hold) Equals(other *Hold) bool {
+	if p == other {
+		return true
+	} else if p == nil || other == nil {
+		return false
+	}
+	if p.ID != other.ID {
+		return false
+	}
+	if p.App != other.App {
+		return false
+	}
+	if !p.Conditions.Equals(other.Conditions) {
+		return false
+	}
+	if p.First != other.First {
+		return false
+	}
+	if p.Last != other.Last {
+		return false
+	}
+	if p.Created != other.Created {
+		return false
+	}
+	if p.Ref != other.Ref {
+		return false
+	}
+	if p.Token != other.Token {
+		return false
+	}
+	if bytes.Compare(p.Identity, other.Identity) != 0 {
+		return false
+	}
+	return true
+}
+
+func (p *Hold) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("Hold(%+v)", *p)
+}
+
+// Attributes:
+//   - Hold
+//   - Selector
+type HoldSelector struct {
+	Hold     string `thrift:"hold,1" db:"hold" json:"hold"`
+	Selector string `thrift:"selector,2" db:"selector" json:"selector"`
+}
+
+func NewHoldSelector() *HoldSelector {
+	return &HoldSelector{}
+}
+
+func (p *HoldSelector) GetHold() string {
+	return p.Hold
+}
+
+func (p *HoldSelector) GetSelector() string {
+	return p.Selector
+}
+func (p *HoldSelector) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 1:
+			if fieldTypeId == thrift.STRING {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 2:
+			if fieldTypeId == thrift.STRING {
+				if err := p.ReadField2(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *HoldSelector) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadString(ctx); err != nil {
+		return thrift.PrependError("error reading field 1: ", err)
+	} else {
+		p.Hold = v
+	}
+	return nil
+}
+
+func (p *HoldSelector) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadString(ctx); err != nil {
+		return thrift.PrependError("error reading field 2: ", err)
+	} else {
+		p.Selector = v
+	}
+	return nil
+}
+
+func (p *HoldSelector) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "HoldSelector"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField2(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *HoldSelector) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "hold", thrift.STRING, 1); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:hold: ", p), err)
+	}
+	if err := oprot.WriteString(ctx, string(p.Hold)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.hold (1) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 1:hold: ", p), err)
+	}
+	return err
+}
+
+func (p *HoldSelector) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "selector", thrift.STRING, 2); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:selector: ", p), err)
+	}
+	if err := oprot.WriteString(ctx, string(p.Selector)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.selector (2) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 2:selector: ", p), err)
+	}
+	return err
+}
+
+func (p *HoldSelector) Equals(other *HoldSelector) bool {
+	if p == other {
+		return true
+	} else if p == nil || other == nil {
+		return false
+	}
+	if p.Hold != other.Hold {
+		return false
+	}
+	if p.Selector != other.Selector {
+		return false
+	}
+	return true
+}
+
+func (p *HoldSelector) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("HoldSelector(%+v)", *p)
+}
+
+// Attributes:
 //   - App
 //   - Selector
 //   - Keep
@@ -8188,6 +8822,8 @@ func (p *Limit) String() string {
 //   - Format
 //   - Settled
 //   - Revocation
+//   - Hold
+//   - LiftedHold
 type Control struct {
 	Revoked    *string     `thrift:"revoked,1" db:"revoked" json:"revoked,omitempty"`
 	Adopted    *Adoption   `thrift:"adopted,2" db:"adopted" json:"adopted,omitempty"`
@@ -8202,6 +8838,8 @@ type Control struct {
 	Format     *int32      `thrift:"format,11" db:"format" json:"format,omitempty"`
 	Settled    *Settled    `thrift:"settled,12" db:"settled" json:"settled,omitempty"`
 	Revocation *Revocation `thrift:"revocation,13" db:"revocation" json:"revocation,omitempty"`
+	Hold       *Hold       `thrift:"hold,14" db:"hold" json:"hold,omitempty"`
+	LiftedHold *string     `thrift:"liftedHold,15" db:"liftedHold" json:"liftedHold,omitempty"`
 }
 
 func NewControl() *Control {
@@ -8324,6 +8962,24 @@ func (p *Control) GetRevocation() *Revocation {
 	}
 	return p.Revocation
 }
+
+var Control_Hold_DEFAULT *Hold
+
+func (p *Control) GetHold() *Hold {
+	if !p.IsSetHold() {
+		return Control_Hold_DEFAULT
+	}
+	return p.Hold
+}
+
+var Control_LiftedHold_DEFAULT string
+
+func (p *Control) GetLiftedHold() string {
+	if !p.IsSetLiftedHold() {
+		return Control_LiftedHold_DEFAULT
+	}
+	return *p.LiftedHold
+}
 func (p *Control) IsSetRevoked() bool {
 	return p.Revoked != nil
 }
@@ -8374,6 +9030,14 @@ func (p *Control) IsSetSettled() bool {
 
 func (p *Control) IsSetRevocation() bool {
 	return p.Revocation != nil
+}
+
+func (p *Control) IsSetHold() bool {
+	return p.Hold != nil
+}
+
+func (p *Control) IsSetLiftedHold() bool {
+	return p.LiftedHold != nil
 }
 
 func (p *Control) Read(ctx context.Context, iprot thrift.TProtocol) error {
@@ -8520,6 +9184,26 @@ func (p *Control) Read(ctx context.Context, iprot thrift.TProtocol) error {
 					return err
 				}
 			}
+		case 14:
+			if fieldTypeId == thrift.STRUCT {
+				if err := p.ReadField14(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 15:
+			if fieldTypeId == thrift.STRING {
+				if err := p.ReadField15(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
 		default:
 			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
 				return err
@@ -8643,6 +9327,23 @@ func (p *Control) ReadField13(ctx context.Context, iprot thrift.TProtocol) error
 	return nil
 }
 
+func (p *Control) ReadField14(ctx context.Context, iprot thrift.TProtocol) error {
+	p.Hold = &Hold{}
+	if err := p.Hold.Read(ctx, iprot); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", p.Hold), err)
+	}
+	return nil
+}
+
+func (p *Control) ReadField15(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadString(ctx); err != nil {
+		return thrift.PrependError("error reading field 15: ", err)
+	} else {
+		p.LiftedHold = &v
+	}
+	return nil
+}
+
 func (p *Control) Write(ctx context.Context, oprot thrift.TProtocol) error {
 	if err := oprot.WriteStructBegin(ctx, "Control"); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
@@ -8685,6 +9386,12 @@ func (p *Control) Write(ctx context.Context, oprot thrift.TProtocol) error {
 			return err
 		}
 		if err := p.writeField13(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField14(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField15(ctx, oprot); err != nil {
 			return err
 		}
 	}
@@ -8892,6 +9599,36 @@ func (p *Control) writeField13(ctx context.Context, oprot thrift.TProtocol) (err
 	return err
 }
 
+func (p *Control) writeField14(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetHold() {
+		if err := oprot.WriteFieldBegin(ctx, "hold", thrift.STRUCT, 14); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 14:hold: ", p), err)
+		}
+		if err := p.Hold.Write(ctx, oprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error writing struct: ", p.Hold), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 14:hold: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *Control) writeField15(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetLiftedHold() {
+		if err := oprot.WriteFieldBegin(ctx, "liftedHold", thrift.STRING, 15); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 15:liftedHold: ", p), err)
+		}
+		if err := oprot.WriteString(ctx, string(*p.LiftedHold)); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T.liftedHold (15) field write error: ", p), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 15:liftedHold: ", p), err)
+		}
+	}
+	return err
+}
+
 func (p *Control) Equals(other *Control) bool {
 	if p == other {
 		return true
@@ -8956,6 +9693,17 @@ func (p *Control) Equals(other *Control) bool {
 	}
 	if !p.Revocation.Equals(other.Revocation) {
 		return false
+	}
+	if !p.Hold.Equals(other.Hold) {
+		return false
+	}
+	if p.LiftedHold != other.LiftedHold {
+		if p.LiftedHold == nil || other.LiftedHold == nil {
+			return false
+		}
+		if (*p.LiftedHold) != (*other.LiftedHold) {
+			return false
+		}
 	}
 	return true
 }
@@ -16475,8 +17223,10 @@ func (p *BackedUp) String() string {
 
 // Attributes:
 //   - Tokens
+//   - HoldSelector
 type Annex struct {
-	Tokens []*ListedToken `thrift:"tokens,1" db:"tokens" json:"tokens,omitempty"`
+	Tokens       []*ListedToken `thrift:"tokens,1" db:"tokens" json:"tokens,omitempty"`
+	HoldSelector *HoldSelector  `thrift:"holdSelector,2" db:"holdSelector" json:"holdSelector,omitempty"`
 }
 
 func NewAnnex() *Annex {
@@ -16488,8 +17238,21 @@ var Annex_Tokens_DEFAULT []*ListedToken
 func (p *Annex) GetTokens() []*ListedToken {
 	return p.Tokens
 }
+
+var Annex_HoldSelector_DEFAULT *HoldSelector
+
+func (p *Annex) GetHoldSelector() *HoldSelector {
+	if !p.IsSetHoldSelector() {
+		return Annex_HoldSelector_DEFAULT
+	}
+	return p.HoldSelector
+}
 func (p *Annex) IsSetTokens() bool {
 	return p.Tokens != nil
+}
+
+func (p *Annex) IsSetHoldSelector() bool {
+	return p.HoldSelector != nil
 }
 
 func (p *Annex) Read(ctx context.Context, iprot thrift.TProtocol) error {
@@ -16509,6 +17272,16 @@ func (p *Annex) Read(ctx context.Context, iprot thrift.TProtocol) error {
 		case 1:
 			if fieldTypeId == thrift.LIST {
 				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 2:
+			if fieldTypeId == thrift.STRUCT {
+				if err := p.ReadField2(ctx, iprot); err != nil {
 					return err
 				}
 			} else {
@@ -16551,12 +17324,23 @@ func (p *Annex) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
 	return nil
 }
 
+func (p *Annex) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+	p.HoldSelector = &HoldSelector{}
+	if err := p.HoldSelector.Read(ctx, iprot); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", p.HoldSelector), err)
+	}
+	return nil
+}
+
 func (p *Annex) Write(ctx context.Context, oprot thrift.TProtocol) error {
 	if err := oprot.WriteStructBegin(ctx, "Annex"); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
 	}
 	if p != nil {
 		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField2(ctx, oprot); err != nil {
 			return err
 		}
 	}
@@ -16592,6 +17376,21 @@ func (p *Annex) writeField1(ctx context.Context, oprot thrift.TProtocol) (err er
 	return err
 }
 
+func (p *Annex) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetHoldSelector() {
+		if err := oprot.WriteFieldBegin(ctx, "holdSelector", thrift.STRUCT, 2); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:holdSelector: ", p), err)
+		}
+		if err := p.HoldSelector.Write(ctx, oprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error writing struct: ", p.HoldSelector), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 2:holdSelector: ", p), err)
+		}
+	}
+	return err
+}
+
 func (p *Annex) Equals(other *Annex) bool {
 	if p == other {
 		return true
@@ -16606,6 +17405,9 @@ func (p *Annex) Equals(other *Annex) bool {
 		if !_tgt.Equals(_src105) {
 			return false
 		}
+	}
+	if !p.HoldSelector.Equals(other.HoldSelector) {
+		return false
 	}
 	return true
 }

@@ -219,6 +219,24 @@ struct Block {
   8: optional bool labelsOnly
 }
 
+// A legal hold. Its selector as text is in the table, where a lift can remove it.
+struct Hold {
+  1: string id
+  2: string app
+  3: Conditions conditions
+  4: i64 first // microseconds, as is last
+  5: i64 last
+  6: i64 created
+  7: string ref
+  8: string token // the id of the one that asked
+  9: optional binary identity // the key of its digests, if that is another ring's
+}
+
+struct HoldSelector {
+  1: string hold
+  2: string selector
+}
+
 struct Retention {
   1: string app
   2: string selector // empty for the whole app
@@ -251,6 +269,8 @@ struct Control {
   11: optional i32 format // which is written from now on
   12: optional Settled settled // only in a snapshot
   13: optional Revocation revocation
+  14: optional Hold hold
+  15: optional string liftedHold
 }
 
 // A record of the control topic, with its offset.
@@ -467,6 +487,7 @@ struct BackedUp {
 // Some of what the table holds beside series and control records. One field is set.
 struct Annex {
   1: optional list<ListedToken> tokens
+  2: optional HoldSelector holdSelector
 }
 
 struct BackupStart {

@@ -15,6 +15,7 @@ import (
 	"github.com/weftdb/weft/internal/cluster/peer"
 	"github.com/weftdb/weft/internal/cluster/service"
 	"github.com/weftdb/weft/internal/lifecycle/erasure"
+	"github.com/weftdb/weft/internal/lifecycle/holds"
 	"github.com/weftdb/weft/internal/lifecycle/upgrade"
 	"github.com/weftdb/weft/internal/query"
 	"github.com/weftdb/weft/internal/storage/deletes"
@@ -60,6 +61,7 @@ type assembly struct {
 
 	querier *query.Querier
 	deletes *deletes.Publisher
+	holds   *holds.Holds
 	// ingress is the local one, or on an Egress the way to those of the cluster.
 	ingress service.Ingress
 }

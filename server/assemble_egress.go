@@ -21,6 +21,7 @@ func (a *assembly) addEgress() {
 		Topic:    a.topic,
 		Ingress:  a.ingress,
 		Deletes:  a.deletes,
+		Holds:    a.holds,
 		Log:      d.Log,
 		Regions:  d.Table,
 		Ring:     d.Ring,

@@ -10,6 +10,7 @@ import (
 	"github.com/weftdb/weft/internal/lifecycle/erasure"
 	"github.com/weftdb/weft/internal/lifecycle/erasure/restores"
 	"github.com/weftdb/weft/internal/lifecycle/fsck"
+	"github.com/weftdb/weft/internal/lifecycle/holds"
 	"github.com/weftdb/weft/internal/lifecycle/retention"
 	"github.com/weftdb/weft/internal/lifecycle/upgrade"
 )
@@ -23,21 +24,24 @@ func (a *assembly) followErasures() (*erasure.Ledger, *erasure.Blocks) {
 	return ledger, erasure.NewBlocks(a.topic, ledger)
 }
 
-// addLifecycle serves erasures, retention rules and upkeep. Of the Stores, one is elected to see them through.
+// addLifecycle serves holds, erasures, retention rules and upkeep. Of the Stores, one is elected to see them through.
 func (a *assembly) addLifecycle() {
 	d := a.deployment
+	a.holds = holds.New(holds.Parts{Topic: a.topic, Querier: a.querier, Table: d.Table, Ring: d.Ring, Logger: d.Logger, Now: time.Now})
+	holds.Mount(a.mux, holds.EndpointParts{Guard: a.guard, Holds: a.holds, Format: d.Format})
+
 	hider := erasure.NewHider(erasure.HiderParts{
 		Topic: a.topic, Ledger: a.ledger, Querier: a.querier, Deletes: a.deletes, Table: d.Table, Layout: d.Layout, Watch: d.Watch,
 	})
 	eraser := erasure.NewEraser(erasure.EraserParts{
-		Topic: a.topic, Ledger: a.ledger, Hider: hider, Frames: a.newRestoreFrames(), Querier: a.querier,
+		Topic: a.topic, Ledger: a.ledger, Hider: hider, Holds: a.holds, Frames: a.newRestoreFrames(), Querier: a.querier,
 		Ring: d.Ring, Deadline: d.Deadline, Now: time.Now,
 	})
 	erasure.Mount(a.mux, erasure.EndpointParts{Guard: a.guard, Topic: a.topic, Ledger: a.ledger, Blocks: a.blocks, Eraser: eraser})
 
 	rules := retention.NewRules(a.topic)
 	retention.Mount(a.mux, retention.EndpointParts{
-		Guard: a.guard, Topic: a.topic, Rules: rules, Querier: a.querier, Layout: d.Layout, Now: time.Now,
+		Guard: a.guard, Topic: a.topic, Rules: rules, Holds: a.holds, Querier: a.querier, Layout: d.Layout, Now: time.Now,
 	})
 
 	lastBackup := backup.NewLast(backup.LastParts{Table: d.Table, Logger: d.Logger, Metrics: a.server.metrics, Deadline: d.Deadline})
@@ -91,13 +95,13 @@ func (a *assembly) addLeader(hider *erasure.Hider, rules *retention.Rules) {
 	d := a.deployment
 	pacer := a.localStore.Pacer()
 	driver := erasure.NewDriver(a.server.Erasure, erasure.DriverParts{
-		Topic: a.topic, Ledger: a.ledger, Blocks: a.blocks, Hider: hider, Frames: a.newRestoreFrames(),
+		Topic: a.topic, Ledger: a.ledger, Blocks: a.blocks, Hider: hider, Holds: a.holds, Frames: a.newRestoreFrames(),
 		Querier: a.querier, Deletes: a.deletes, Directory: a.directory, Store: a.store,
 		Log: d.Log, Table: d.Table, Ring: d.Ring, Layout: d.Layout, SharedLogFiles: a.peers == nil,
 		Pacer: pacer, Logger: d.Logger, Metrics: a.server.metrics, Deadline: d.Deadline, Now: time.Now,
 	})
 	enforcer := retention.NewEnforcer(a.server.Retention, retention.EnforcerParts{
-		Rules: rules, Topic: a.topic, Querier: a.querier, Deletes: a.deletes,
+		Rules: rules, Holds: a.holds, Topic: a.topic, Querier: a.querier, Deletes: a.deletes,
 		Log: d.Log, Table: d.Table, Ring: d.Ring, Layout: d.Layout,
 		Pacer: pacer, Logger: d.Logger, Metrics: a.server.metrics, Deadline: d.Deadline, Now: time.Now,
 	})
@@ -119,7 +123,7 @@ func (a *assembly) newRestorer() *backup.Restorer {
 }
 
 // annexes returns what backups carry of the table beside series.
-func (a *assembly) annexes() []backup.Annex { return []backup.Annex{a.tokens} }
+func (a *assembly) annexes() []backup.Annex { return []backup.Annex{a.tokens, a.holds} }
 
 // newRestoreFrames may be called for each part that needs them, since they hold no state.
 func (a *assembly) newRestoreFrames() *restores.Frames {

@@ -30,6 +30,8 @@ func TestScenarios(t *testing.T) {
 		"tokens make no more":   suite.TokensMakeNoMore,
 		"wrong clocks":          suite.WrongClocks,
 		"cases":                 suite.Cases,
+		"holds":                 suite.Holds,
+		"holds in backups":      suite.HoldsInBackups,
 		"files":                 suite.FilesRoundTrip,
 		"influx":                suite.InfluxWrites,
 		"influx databases":      suite.InfluxDatabases,

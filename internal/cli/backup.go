@@ -22,7 +22,7 @@ import (
 func (a *app) backup() *cobra.Command {
 	return a.remote(&cobra.Command{
 		Use: "backup FILE", Short: "Write every app's series and points to one encrypted file", Args: cobra.ExactArgs(1),
-		Long: `Write every app's series and points, with receipts, blocks, retention rules and revocations, to FILE, or with - to
+		Long: `Write every app's series and points, with receipts, blocks, holds, retention rules and revocations, to FILE, or with - to
 standard output. The server goes on serving. FILE appears only once it is whole. Needs the admin scope.
 
 Damaged points are left out and listed. FILE then holds the rest, and the command fails.

@@ -156,6 +156,9 @@ func (a *app) noteSample(sample []string, total int64) {
 }
 
 func (a *app) askToErase(request *contract.ErasureRequest, p *contract.ErasurePreview) error {
+	if p.Held != "" {
+		return fmt.Errorf("nothing was erased: %s", p.Held)
+	}
 	a.noteSample(p.Sample, p.Series)
 	a.notef("%s series with %s points", humanize.Comma(p.Series), humanize.Comma(p.Points))
 	if p.First != nil {

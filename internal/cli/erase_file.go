@@ -134,6 +134,10 @@ func (a *app) askToEraseAll(ctx context.Context, c *client.Client, cases []filed
 	}
 	var series, points int64
 	for i, p := range previews {
+		if p.Held != "" {
+			a.notef("Warning: %s will be refused: %s.\n", cases[i].place(), p.Held)
+			continue
+		}
 		series += p.Series
 		points += p.Points
 		if p.Warning != "" {

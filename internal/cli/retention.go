@@ -36,6 +36,9 @@ It shows what would be deleted now, and asks. Needs the delete scope.`,
 				return err
 			}
 			a.notef("This deletes %s points of %s series now, and more as they age.\n", humanize.Comma(effect.Points), humanize.Comma(effect.Series))
+			for _, hold := range effect.Held {
+				a.notef("What %s keeps goes only once that is lifted.\n", hold)
+			}
 			if err := a.confirm("Go on? [y/N]", "y", "yes"); err != nil {
 				return err
 			}

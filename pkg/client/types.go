@@ -22,6 +22,13 @@ type (
 	// State is how far an erasure has got.
 	State = receipt.State
 
+	// HoldRequest says what to put under a legal hold.
+	HoldRequest = contract.HoldRequest
+	// Hold is a legal hold.
+	Hold = contract.Hold
+	// AddedHold is a new hold, with the number of series that it matches.
+	AddedHold = contract.AddedHold
+
 	// Grant is what a token allows.
 	Grant = contract.Grant
 	// NewTokenRequest says what a new token may do.

@@ -83,3 +83,13 @@ func Union(spans []Span) []Span {
 	}
 	return union
 }
+
+// Without returns, in order, the parts of s that lie in none of some spans.
+func (s Span) Without(spans []Span) []Span {
+	var parts []Span
+	for _, cut := range Union(spans) {
+		parts = append(parts, s.Before(cut.First))
+		s = s.After(cut.Last)
+	}
+	return slices.DeleteFunc(append(parts, s), Span.Empty)
+}

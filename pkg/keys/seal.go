@@ -27,6 +27,7 @@ const (
 
 	ForSnapshot  Purpose = "snapshot"
 	ForTokenList Purpose = "token list"
+	ForHold      Purpose = "hold"
 )
 
 // A busy cluster logs in a day more messages than random GCM nonces are safe for under one key. So the key is derived

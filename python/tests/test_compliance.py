@@ -8,7 +8,7 @@ import weft
 @pytest.fixture
 def officer(server):
     """A client that may do everything in an app of the test's own."""
-    with weft.Client(server.url, server.token(uuid.uuid4().hex, "read,write,delete,admin")) as client:
+    with weft.Client(server.url, server.token(uuid.uuid4().hex, "read,write,delete,hold,admin")) as client:
         yield client
 
 
@@ -36,3 +36,14 @@ def test_a_case_is_exported_and_erased(server, client, token):
     assert client.erasures(ref="DSR 8") == []
     with pytest.raises(ValueError, match="are empty"):
         client.erase({"speed{}": []})
+
+
+def test_a_hold_stops_an_erasure_until_it_is_lifted(officer):
+    officer.write({"time": [1], "speed": [50]}, labels={"car": "12"})
+    hold = officer.holds.add("~.*{car=12}", ref="CLAIM-88", end="2026-01-01")
+    assert [(held["id"], held["to"]) for held in officer.holds.list()] == [(hold["id"], "2026-01-01T00:00:00Z")]
+    with pytest.raises(weft.WeftError, match="CLAIM-88") as refusal:
+        officer.erase("speed{}")
+    assert refusal.value.status == 409
+    officer.holds.lift(hold["id"])
+    assert officer.erase("speed{}")["points"] == 1

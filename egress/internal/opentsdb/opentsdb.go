@@ -11,6 +11,7 @@ import (
 	"github.com/weftdb/weft/egress/internal/gate"
 	"github.com/weftdb/weft/internal/access/auth"
 	"github.com/weftdb/weft/internal/base/fault"
+	"github.com/weftdb/weft/internal/lifecycle/holds"
 	"github.com/weftdb/weft/internal/query"
 	"github.com/weftdb/weft/internal/query/catalog"
 	"github.com/weftdb/weft/internal/query/compute"
@@ -28,6 +29,7 @@ type Front struct {
 	Fetches *gate.Reads
 	Engine  *compute.Engine
 	Deletes *deletes.Publisher
+	Holds   *holds.Holds
 	Ring    *keys.Ring
 	Now     func() time.Time
 	// SkipUnknownValues lets a filter list values that no series has.
@@ -67,7 +69,7 @@ func (f *Front) serve(reply *api.Reply, request wire.Request, scope auth.Scope, 
 
 	view := f.Querier.For(caller)
 	r := &reader{
-		grant: &caller.Grant, view: view, catalog: catalog.New(view, f.Ring).Within(pass.Lease()), job: job, memory: pass.Lease(),
+		caller: caller, view: view, catalog: catalog.New(view, f.Ring).Within(pass.Lease()), job: job, memory: pass.Lease(),
 		now: f.Now, skipUnknownValues: f.SkipUnknownValues,
 	}
 	err = serve(ctx, reply, request, r)

@@ -2,6 +2,7 @@ package opentsdb
 
 import (
 	"context"
+	"fmt"
 	"net/http"
 	"slices"
 
@@ -25,7 +26,7 @@ func (f *Front) query(ctx context.Context, reply *api.Reply, request wire.Reques
 	if bool(q.Delete) || request.Verb == http.MethodDelete {
 		scope = auth.Delete
 	}
-	if err := r.grant.Require(scope); err != nil {
+	if err := r.caller.Require(scope); err != nil {
 		return err
 	}
 	all, err := r.match(ctx, q)
@@ -33,7 +34,7 @@ func (f *Front) query(ctx context.Context, reply *api.Reply, request wire.Reques
 		return err
 	}
 	var results [][]*plan.Result
-	if r.grant.Has(auth.Read) {
+	if r.caller.Has(auth.Read) {
 		results, err = r.run(ctx, all)
 		if err != nil {
 			return err
@@ -47,6 +48,9 @@ func (f *Front) query(ctx context.Context, reply *api.Reply, request wire.Reques
 		ids, err := r.view.WithCompanions(ctx, idsOf(all))
 		if err != nil {
 			return err
+		}
+		if err := f.Holds.Check(ctx, r.caller, ids, all[0].plan.Compute.Range); err != nil {
+			return fmt.Errorf("nothing was deleted: %w", err)
 		}
 		// The job's timeout must not stop a delete half way.
 		if err := f.Deletes.Publish(request.Context(), ids, all[0].plan.Compute.Range); err != nil {

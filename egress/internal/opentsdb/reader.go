@@ -21,7 +21,7 @@ const memberBytes = 256
 
 // reader reads for one request: what its token reaches, within the limits of its job.
 type reader struct {
-	grant   *auth.Grant
+	caller  *auth.Caller
 	view    query.View
 	catalog catalog.Catalog
 	job     *compute.Job

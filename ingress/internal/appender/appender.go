@@ -34,6 +34,7 @@ import (
 	"github.com/weftdb/weft/internal/base/memory"
 	"github.com/weftdb/weft/internal/base/meter"
 	"github.com/weftdb/weft/internal/base/size"
+	"github.com/weftdb/weft/internal/lifecycle/holds"
 	"github.com/weftdb/weft/internal/query"
 	"github.com/weftdb/weft/internal/storage/deletes"
 	"github.com/weftdb/weft/internal/storage/format"
@@ -69,6 +70,7 @@ type Parts struct {
 
 	Querier *query.Querier
 	Deletes *deletes.Publisher
+	Holds   *holds.Holds
 	Written *meter.Meter
 	Blocks  blocks.InForce
 	// LimitOf returns the limits of an app.
@@ -86,6 +88,7 @@ type Appender struct {
 	format  *format.InUse
 	querier *query.Querier
 	deletes *deletes.Publisher
+	holds   *holds.Holds
 	limitOf func(app string) limits.Limit
 	catchUp func(context.Context) (log.Offsets, error)
 	keepsUp func(ctx context.Context, dataEnds []int64) error
@@ -122,6 +125,7 @@ func New(c Config, p Parts) *Appender {
 		format:  p.Format,
 		querier: p.Querier,
 		deletes: p.Deletes,
+		holds:   p.Holds,
 		limitOf: p.LimitOf,
 		catchUp: p.CatchUp,
 		keepsUp: p.KeepsUp,

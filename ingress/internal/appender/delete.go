@@ -2,6 +2,7 @@ package appender
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/weftdb/weft/internal/access/auth"
 	"github.com/weftdb/weft/internal/query"
@@ -12,13 +13,21 @@ import (
 
 // Delete deletes a span of the selected series and of their annotations; with all of time it unlists them too.
 // It hands deleted each page of series once their delete is durable. After an error, more may have been deleted.
+// If a legal hold is on any of it, nothing is.
 func (a *Appender) Delete(
 	ctx context.Context, caller *auth.Caller, selection query.Selection, span gts.Span, deleted func([]*record.Series) error,
 ) error {
+	if err := a.holds.CheckSelected(ctx, caller, selection, span); err != nil {
+		return fmt.Errorf("nothing was deleted: %w", err)
+	}
 	view := a.querier.For(caller)
 	return view.Find(ctx, selection, func(page []*record.Series) error {
 		ids, err := view.WithCompanions(ctx, record.IDs(page))
 		if err != nil {
+			return err
+		}
+		// A hold, or a series under one, may have come since the delete began.
+		if err := a.holds.Check(ctx, caller, ids, span); err != nil {
 			return err
 		}
 		if err := a.deletes.Publish(ctx, ids, span); err != nil {
@@ -29,7 +38,15 @@ func (a *Appender) Delete(
 	})
 }
 
-// DeleteAnnotations deletes those annotations of a series that start in a span. The series must be within the caller's reach.
-func (a *Appender) DeleteAnnotations(ctx context.Context, series keys.ID, span gts.Span) error {
-	return a.deletes.Publish(ctx, []keys.ID{series.Companion()}, span)
+// DeleteAnnotations deletes those annotations of some series that start in a span, or none if a legal hold is on any.
+// The series must be within the caller's reach.
+func (a *Appender) DeleteAnnotations(ctx context.Context, caller *auth.Caller, series []keys.ID, span gts.Span) error {
+	var ids []keys.ID
+	for _, id := range series {
+		ids = append(ids, id.Companion())
+	}
+	if err := a.holds.Check(ctx, caller, ids, span); err != nil {
+		return fmt.Errorf("nothing was deleted: %w", err)
+	}
+	return a.deletes.Publish(ctx, ids, span)
 }

@@ -3,6 +3,7 @@ package tsdb
 import (
 	"context"
 	"net/http"
+	"slices"
 
 	"github.com/weftdb/weft/ingress/internal/appender"
 	"github.com/weftdb/weft/internal/access/auth"
@@ -11,6 +12,7 @@ import (
 	"github.com/weftdb/weft/internal/storage/record"
 	"github.com/weftdb/weft/internal/wire/opentsdb"
 	"github.com/weftdb/weft/pkg/gts"
+	"github.com/weftdb/weft/pkg/keys"
 )
 
 // annotations reads and changes the annotations that one caller reaches. An empty tsuid stands for the global ones.
@@ -41,13 +43,23 @@ func (a annotations) find(ctx context.Context, tsuid opentsdb.Text, span gts.Spa
 	return series, found, nil
 }
 
-// remove deletes the annotations of a tsuid that start in a span, and returns how many they were.
-func (a annotations) remove(ctx context.Context, tsuid opentsdb.Text, span gts.Span) (int, error) {
-	series, found, err := a.find(ctx, tsuid, span)
-	if err != nil || len(found) == 0 {
-		return 0, err
+// remove deletes the annotations of some tsuids that start in a span, and returns how many they were.
+func (a annotations) remove(ctx context.Context, tsuids []opentsdb.Text, span gts.Span) (removed int, err error) {
+	var annotated []keys.ID
+	for _, tsuid := range tsuids {
+		series, found, err := a.find(ctx, tsuid, span)
+		if err != nil {
+			return 0, err
+		}
+		if len(found) > 0 && !slices.Contains(annotated, series.ID) {
+			annotated = append(annotated, series.ID)
+			removed += len(found)
+		}
 	}
-	return len(found), a.appender.DeleteAnnotations(ctx, series.ID, span)
+	if len(annotated) == 0 {
+		return 0, nil
+	}
+	return removed, a.appender.DeleteAnnotations(ctx, a.caller, annotated, span)
 }
 
 // save stores all of some annotations or none, and returns those that changed anything, as the reply shows them.

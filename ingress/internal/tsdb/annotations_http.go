@@ -50,7 +50,7 @@ func (f *Front) ServeAnnotation(reply *api.Reply, r opentsdb.Request) error {
 	switch {
 	case r.Verb == http.MethodDelete:
 		reply.Status = http.StatusNoContent
-		_, err := a.remove(r.Context(), asked.TSUID, instant(start))
+		_, err := a.remove(r.Context(), []opentsdb.Text{asked.TSUID}, instant(start))
 		return err
 	case r.Verb != http.MethodGet:
 		return serveSave(r.Context(), reply, a, asked, r.Verb)
@@ -136,13 +136,11 @@ func serveBulkDelete(reply *api.Reply, r opentsdb.Request, a annotations) error 
 	if asked.Global {
 		tsuids = append(tsuids, "")
 	}
-	for _, tsuid := range tsuids {
-		removed, err := a.remove(r.Context(), tsuid, span)
-		if err != nil {
-			return err
-		}
-		asked.TotalDeleted += removed
+	removed, err := a.remove(r.Context(), tsuids, span)
+	if err != nil {
+		return err
 	}
+	asked.TotalDeleted += removed
 	return reply.WriteJSON(asked)
 }
 

@@ -131,6 +131,8 @@ func missing(scope Scope) error {
 		name = "Write"
 	case Admin:
 		name = "Admin"
+	case Hold:
+		name = "Hold"
 	}
 	return fault.Forbidden.Errorf("%s token missing. Send it in the header X-Warp10-Token.", name)
 }

@@ -22,6 +22,10 @@ func SubjectOf(c *proto.Control) (Subject, bool) {
 		return Subject{kind: "block", id: c.Block.ID}, true
 	case c.Lifted != nil:
 		return Subject{kind: "block", id: *c.Lifted}, true
+	case c.Hold != nil:
+		return Subject{kind: "hold", id: c.Hold.ID}, true
+	case c.LiftedHold != nil:
+		return Subject{kind: "hold", id: *c.LiftedHold}, true
 	case c.Retention != nil:
 		return Subject{kind: "retention", id: c.Retention.App, selector: c.Retention.Selector}, true
 	case c.Limit != nil:
@@ -31,11 +35,12 @@ func SubjectOf(c *proto.Control) (Subject, bool) {
 	}
 }
 
-// dropReplaced removes the decisions that a later one on their subject has replaced. A block replaces nothing, since a lift is for good.
+// dropReplaced removes the decisions that a later one on their subject has replaced. A block or a hold replaces nothing,
+// since a lift is for good.
 func dropReplaced(records []*proto.KeptControl) []*proto.KeptControl {
 	replacedBelow := map[Subject]int64{}
 	for _, r := range records {
-		if subject, decides := SubjectOf(r.Control); decides && r.Control.Block == nil {
+		if subject, decides := SubjectOf(r.Control); decides && r.Control.Block == nil && r.Control.Hold == nil {
 			replacedBelow[subject] = r.Offset
 		}
 	}

@@ -1,6 +1,6 @@
 // Package control follows and writes the control topic, which holds what every daemon must know: revoked and adopted
-// tokens, blocks, receipts, retention rules and limits. It is never trimmed, and is copied to the table. A server starts from
-// a snapshot of the records that still matter, if the table has one, and follows the topic from there.
+// tokens, blocks, holds, receipts, retention rules and limits. It is never trimmed, and is copied to the table. A server starts
+// from a snapshot of the records that still matter, if the table has one, and follows the topic from there.
 //
 // Subscribe first, then call Run once. The other methods of a Topic are safe for concurrent use.
 package control

@@ -33,10 +33,10 @@ func (cs *controls) apply(c *proto.Control) error {
 	return nil
 }
 
-// decided returns when the decision in a record was made, or 0 if it does not say. A lift comes after any block.
+// decided returns when the decision in a record was made, or 0 if it does not say. A lift comes after any block or hold.
 func decided(c *proto.Control) int64 {
 	switch {
-	case c.Lifted != nil:
+	case c.Lifted != nil, c.LiftedHold != nil:
 		return math.MaxInt64
 	case c.Retention != nil:
 		return c.Retention.Decided

@@ -127,6 +127,9 @@ func (r *Restorer) addControls(ctx context.Context, run *restore) error {
 	later, skippedTokens := run.theirs.laterThan(run.ours, run.sameRing)
 	run.outcome.SkippedTokens = skippedTokens
 	for _, c := range later {
+		if c.Hold != nil && c.Hold.Identity == nil {
+			c.Hold.Identity = run.otherIdentity()
+		}
 		if err := r.topic.Publish(ctx, c); err != nil {
 			return err
 		}

@@ -5,6 +5,8 @@
 package conditions
 
 import (
+	"bytes"
+	"slices"
 	"strings"
 
 	"github.com/weftdb/weft/internal/query/match"
@@ -28,6 +30,28 @@ func Of(ring *keys.Ring, app string, scope gts.Labels, selector gts.Selector, re
 		}
 	}
 	return kept
+}
+
+// Within reports whether some conditions reach no further than a token of their app with those labels.
+func Within(ring *keys.Ring, app string, kept *proto.Conditions, labels gts.Labels) bool {
+	for _, l := range labels {
+		wanted := digestOf(ring, app, l)
+		if !slices.ContainsFunc(kept.Scope, func(digest []byte) bool { return bytes.Equal(digest, wanted) }) {
+			return false
+		}
+	}
+	return true
+}
+
+// Backtracking returns a regular expression of a selector with which a match may take too long, and so count as failed in Meets.
+func Backtracking(selector gts.Selector) (pattern string, found bool) {
+	for _, m := range selector.All() {
+		condition, err := match.CompileCondition(m)
+		if err != nil || condition.Backtracks() {
+			return m.Value, true
+		}
+	}
+	return "", false
 }
 
 // digestOf returns the keyed hash of a label, an attribute or, under the empty key, a class.

@@ -15,6 +15,7 @@ import (
 	"github.com/weftdb/weft/internal/cluster/control"
 	"github.com/weftdb/weft/internal/cluster/service"
 	"github.com/weftdb/weft/internal/lifecycle/erasure/restores"
+	"github.com/weftdb/weft/internal/lifecycle/holds"
 	"github.com/weftdb/weft/internal/query"
 	"github.com/weftdb/weft/internal/storage/deletes"
 	"github.com/weftdb/weft/internal/storage/log"
@@ -41,6 +42,8 @@ type DriverParts struct {
 	Table     table.Table
 	Ring      *keys.Ring
 	Layout    keys.Layout
+	// Holds may be nil.
+	Holds *holds.Holds
 	// SharedLogFiles says that the log's partitions leave the disk only together, so that a purge must empty them all.
 	SharedLogFiles bool
 	// Pacer, which may be nil, paces the Driver's own scans of cells and its compactions.
@@ -113,7 +116,7 @@ func newStages(c Config, p DriverParts) []stage {
 	remover := &remover{ledger: p.Ledger, stragglers: stragglers, settler: settler, verifier: verifier}
 	purger := &purger{
 		ledger: p.Ledger, stragglers: stragglers, settler: settler, verifier: verifier, names: names, querier: p.Querier,
-		table: p.Table, layout: p.Layout, pacer: p.Pacer, deletesWithin: c.PurgeDeletesWithin, now: p.Now,
+		holds: p.Holds, table: p.Table, layout: p.Layout, pacer: p.Pacer, deletesWithin: c.PurgeDeletesWithin, now: p.Now,
 	}
 	return []stage{
 		{from: receipt.Requested, pass: takeover.pass},

@@ -13,6 +13,7 @@ import (
 	"github.com/weftdb/weft/internal/base/fault"
 	"github.com/weftdb/weft/internal/cluster/control"
 	"github.com/weftdb/weft/internal/lifecycle/erasure/restores"
+	"github.com/weftdb/weft/internal/lifecycle/holds"
 	"github.com/weftdb/weft/internal/query"
 	"github.com/weftdb/weft/internal/storage/record"
 	"github.com/weftdb/weft/internal/wire/contract"
@@ -32,9 +33,11 @@ const (
 
 // EraserParts is what an Eraser works with.
 type EraserParts struct {
-	Topic    *control.Topic
-	Ledger   *Ledger
-	Hider    *Hider
+	Topic  *control.Topic
+	Ledger *Ledger
+	Hider  *Hider
+	// Holds may be nil.
+	Holds    *holds.Holds
 	Frames   *restores.Frames
 	Querier  *query.Querier
 	Ring     *keys.Ring
@@ -47,6 +50,7 @@ type Eraser struct {
 	topic    *control.Topic
 	ledger   *Ledger
 	hider    *Hider
+	holds    *holds.Holds
 	frames   *restores.Frames
 	querier  *query.Querier
 	ring     *keys.Ring
@@ -60,6 +64,7 @@ func NewEraser(p EraserParts) *Eraser {
 		topic:    p.Topic,
 		ledger:   p.Ledger,
 		hider:    p.Hider,
+		holds:    p.Holds,
 		frames:   p.Frames,
 		querier:  p.Querier,
 		ring:     p.Ring,
@@ -78,17 +83,36 @@ func (e *Eraser) Preview(ctx context.Context, caller *auth.Caller, request contr
 	if err != nil {
 		return nil, err
 	}
-	return found.preview, nil
+	err = e.checkHolds(ctx, caller, selections, found)
+	if errors.Is(err, fault.Conflict) {
+		found.preview.Held = err.Error()
+		return found.preview, nil
+	}
+	return found.preview, err
 }
 
-// survey returns what some selections take of the caller's series, with the digests of their selectors.
+// checkHolds fails with fault.Conflict if a legal hold is on anything that the selections take.
+func (e *Eraser) checkHolds(ctx context.Context, caller *auth.Caller, selections []*selection, found *survey) error {
+	for i, s := range selections {
+		if err := e.holds.Check(ctx, caller, found.ids[i], s.span); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// survey returns what some selections take of the caller's series, with their companions and the digests of the selectors.
 func (e *Eraser) survey(ctx context.Context, caller *auth.Caller, selections []*selection) (*survey, error) {
 	found, err := surveyOf(ctx, e.querier.ForApp(caller.App, caller.Labels, caller.Ends), selections)
 	if err != nil {
 		return nil, err
 	}
 	var texts []string
-	for _, s := range selections {
+	for i, s := range selections {
+		found.ids[i], err = e.querier.ForAllApps(caller.Ends).WithCompanions(ctx, found.ids[i])
+		if err != nil {
+			return nil, err
+		}
 		texts = append(texts, s.text)
 	}
 	p := found.preview
@@ -156,15 +180,15 @@ func (e *Eraser) prepare(ctx context.Context, caller *auth.Caller, request *cont
 	if found.preview.All && !request.All {
 		return Erasure{}, fault.Invalid.Errorf(`%s; if that is meant, confirm it with "all": true, or weft erase --all`, found.preview.Wide)
 	}
+	if err := e.checkHolds(ctx, caller, selections, found); err != nil {
+		return Erasure{}, err
+	}
 	erasure := Erasure{App: caller.App, Receipt: receiptFor(request, selections, found.preview)}
 	erasure.Token = caller.ID
 	erasure.Reach(receipt.Requested, requested)
 
 	for i, s := range selections {
-		ids, err := e.querier.ForAllApps(caller.Ends).WithCompanions(ctx, found.ids[i])
-		if err != nil {
-			return Erasure{}, err
-		}
+		ids := found.ids[i]
 		if err := e.hider.checkOutranked(ctx, record.Delete{IDs: ids, Span: s.span}); err != nil {
 			return Erasure{}, err
 		}
@@ -177,6 +201,10 @@ func (e *Eraser) prepare(ctx context.Context, caller *auth.Caller, request *cont
 		if err := e.logBlocks(ctx, &erasure.Receipt, selections); err != nil {
 			return Erasure{}, err
 		}
+	}
+	// All that may have taken long enough for a hold to come.
+	if err := e.checkHolds(ctx, caller, selections, found); err != nil {
+		return Erasure{}, err
 	}
 	// This is the last moment at which a client that has gone calls the erasure off.
 	return erasure, ctx.Err()

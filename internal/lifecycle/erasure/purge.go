@@ -11,6 +11,7 @@ import (
 
 	"github.com/weftdb/weft/internal/base/pace"
 	"github.com/weftdb/weft/internal/base/wait"
+	"github.com/weftdb/weft/internal/lifecycle/holds"
 	"github.com/weftdb/weft/internal/query"
 	"github.com/weftdb/weft/internal/storage/cells"
 	"github.com/weftdb/weft/internal/storage/log"
@@ -44,6 +45,7 @@ type purger struct {
 	verifier      *verifier
 	names         storedNames
 	querier       *query.Querier
+	holds         *holds.Holds
 	table         table.Table
 	layout        keys.Layout
 	pacer         *pace.Pacer
@@ -92,6 +94,9 @@ func (p *purger) pass(ctx context.Context, erasures []Erasure) error {
 	if len(erasures) > 0 {
 		if err := p.stragglers.catch(ctx, erasures); err != nil {
 			return err
+		}
+		if err := p.holds.PurgeSelectors(ctx); err != nil {
+			return fmt.Errorf("purging the selectors of lifted holds: %w", err)
 		}
 		// A complete delete has its cell only once it is applied, and may be in any partition.
 		if err := p.settler.applyDeletes(ctx); err != nil {

@@ -2,7 +2,7 @@ package erasure
 
 import (
 	"github.com/weftdb/weft/internal/base/fault"
-	"github.com/weftdb/weft/internal/query/match"
+	"github.com/weftdb/weft/internal/lifecycle/conditions"
 	"github.com/weftdb/weft/internal/wire/contract"
 	"github.com/weftdb/weft/pkg/gts"
 )
@@ -41,13 +41,10 @@ func checkBlockable(selector gts.Selector) error {
 		return fault.Invalid.Errorf(
 			"a block cannot have a condition like key= : a write does not show its series' attributes, so it could drop too much")
 	}
-	for _, m := range selector.All() {
-		condition, err := match.CompileCondition(m)
-		if err != nil || condition.Backtracks() {
-			return fault.Invalid.Errorf("a block cannot have '%s', since every write is tested against it: "+
-				`the regular expression needs backtracking, as lookarounds, back references, \b, && and very large repeats do`,
-				gts.Excerpt(m.Value))
-		}
+	if pattern, found := conditions.Backtracking(selector); found {
+		return fault.Invalid.Errorf("a block cannot have '%s', since every write is tested against it: "+
+			`the regular expression needs backtracking, as lookarounds, back references, \b, && and very large repeats do`,
+			gts.Excerpt(pattern))
 	}
 	return nil
 }

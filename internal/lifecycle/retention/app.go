@@ -44,8 +44,8 @@ type progress struct {
 	rules appRules
 	// from gives, by selector, the time before which a rule has no points to delete and no postings to remove, but for late ones.
 	from map[string]int64
-	// emptied is the series that were found empty and are still listed.
-	emptied []keys.ID
+	// unfinished is the series that were found empty and are still listed, and those that a hold is on.
+	unfinished []keys.ID
 }
 
 // holds reports whether the app's series follow the rules that they did, but for those that a pass knows by id. p may be nil.
@@ -66,9 +66,9 @@ func (p *progress) narrow(ordered []*rule, app string, w *work) []keys.ID {
 		r.due.First = min(p.from[r.text], w.reach.of(app))
 	}
 	if !p.rules.hasSelectors() {
-		return p.emptied
+		return p.unfinished
 	}
-	return slices.Concat(p.emptied, w.reclaimed)
+	return slices.Concat(p.unfinished, w.reclaimed)
 }
 
 // enforce makes one pass over an app's series. Without the progress of the pass before, it looks in every expired period.
@@ -97,8 +97,8 @@ func (e *Enforcer) enforce(ctx context.Context, app string, w *work, before *pro
 			claimedSets[c.rule][id.Labels] = true
 		}
 		return e.pacer.Do(ctx, func() error {
-			emptied, err := e.enforceClaim(ctx, app, after.rules, c)
-			after.emptied = append(after.emptied, emptied...)
+			unfinished, err := e.enforceClaim(ctx, app, after.rules, c)
+			after.unfinished = append(after.unfinished, unfinished...)
 			return err
 		})
 	})
@@ -116,9 +116,9 @@ func (e *Enforcer) enforce(ctx context.Context, app string, w *work, before *pro
 	return after, nil
 }
 
-// enforceClaim returns the series of a claim that are left empty and listed. It does nothing unless the app still has the rules
-// that made the claim: one that was taken back deletes no more.
-func (e *Enforcer) enforceClaim(ctx context.Context, app string, rules appRules, c claim) (emptied []keys.ID, err error) {
+// enforceClaim returns the series of a claim that are held, or are left empty and listed. It does nothing unless the app still has
+// the rules that made the claim: one that was taken back deletes no more.
+func (e *Enforcer) enforceClaim(ctx context.Context, app string, rules appRules, c claim) (unfinished []keys.ID, err error) {
 	ends, err := e.topic.CatchUp(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("catching up on the rules: %w", err)
@@ -127,21 +127,34 @@ func (e *Enforcer) enforceClaim(ctx context.Context, app string, rules appRules,
 		return nil, errRulesChanged
 	}
 
-	// Each delete leaves a marker, so only the series that have something to delete get one.
 	e.metrics.checked.Add(float64(len(c.ids)))
-	ids, err := e.querier.ForAllApps(ends).Occupied(ctx, c.ids, c.rule.expired)
+	spared, err := e.holds.Spare(ctx, app, ends, c.ids, c.rule.expired)
 	if err != nil {
-		return nil, fmt.Errorf("looking for expired points: %w", err)
+		return nil, fmt.Errorf("looking for holds: %w", err)
 	}
-	if err := e.deletes.Publish(ctx, ids, c.rule.expired); err != nil {
-		return nil, fmt.Errorf("deleting expired points: %w", err)
+	for span, ids := range spared.Deletes {
+		if err := e.expire(ctx, ends, ids, span); err != nil {
+			return nil, err
+		}
 	}
-	e.metrics.expired.Add(float64(len(ids)))
-	emptied, err = e.unlistIdle(ctx, c.ids)
+	emptied, err := e.unlistIdle(ctx, spared.Unheld)
 	if err != nil {
 		return nil, fmt.Errorf("unlisting idle series: %w", err)
 	}
-	return emptied, nil
+	return append(emptied, keys.Without(c.ids, spared.Unheld)...), nil
+}
+
+// expire deletes a span of some series. Each delete leaves a marker, so only those that have something to delete get one.
+func (e *Enforcer) expire(ctx context.Context, ends log.Offsets, ids []keys.ID, span gts.Span) error {
+	ids, err := e.querier.ForAllApps(ends).Occupied(ctx, ids, span)
+	if err != nil {
+		return fmt.Errorf("looking for expired points: %w", err)
+	}
+	if err := e.deletes.Publish(ctx, ids, span); err != nil {
+		return fmt.Errorf("deleting expired points: %w", err)
+	}
+	e.metrics.expired.Add(float64(len(ids)))
+	return nil
 }
 
 // unlistIdle unlists those of some series that are empty and idle. A write to one of those announces it first, which Unlist notices.

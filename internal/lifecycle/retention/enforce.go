@@ -15,6 +15,7 @@ import (
 
 	"github.com/weftdb/weft/internal/base/pace"
 	"github.com/weftdb/weft/internal/cluster/control"
+	"github.com/weftdb/weft/internal/lifecycle/holds"
 	"github.com/weftdb/weft/internal/query"
 	"github.com/weftdb/weft/internal/storage/deletes"
 	"github.com/weftdb/weft/internal/storage/log"
@@ -39,7 +40,8 @@ type EnforcerParts struct {
 	Table   table.Table
 	Ring    *keys.Ring
 	Layout  keys.Layout
-	// Pacer may be nil.
+	// Holds and Pacer may be nil.
+	Holds  *holds.Holds
 	Pacer  *pace.Pacer
 	Logger *slog.Logger
 	// Metrics may be nil.
@@ -52,6 +54,7 @@ type EnforcerParts struct {
 type Enforcer struct {
 	config   Config
 	rules    *Rules
+	holds    *holds.Holds
 	topic    *control.Topic
 	log      log.Log
 	layout   keys.Layout
@@ -76,6 +79,7 @@ func NewEnforcer(c Config, p EnforcerParts) *Enforcer {
 	return &Enforcer{
 		config:   c,
 		rules:    p.Rules,
+		holds:    p.Holds,
 		topic:    p.Topic,
 		log:      p.Log,
 		layout:   p.Layout,
@@ -92,7 +96,7 @@ func NewEnforcer(c Config, p EnforcerParts) *Enforcer {
 	}
 }
 
-// Run enforces the rules at each interval and when they change, until ctx ends. It may then be called again.
+// Run enforces the rules at each interval, when they change and when a hold is lifted, until ctx ends. It may then be called again.
 func (e *Enforcer) Run(ctx context.Context) {
 	defer e.failure.Store(nil) // which is for the next leader to find out
 	e.progress = nil           // another may have led, with other rules
@@ -108,12 +112,14 @@ func (e *Enforcer) Run(ctx context.Context) {
 
 	for ctx.Err() == nil {
 		changed := e.rules.changed.Changed() // taken first, so that a change during the pass brings another
+		lifted := e.holds.Lifted()
 		pause := e.config.Interval
 		if !e.pass(ctx) {
 			pause = min(pause, retryAfter)
 		}
 		select {
 		case <-changed:
+		case <-lifted:
 		case <-time.After(pause):
 		case <-ctx.Done():
 		}

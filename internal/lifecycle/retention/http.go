@@ -3,6 +3,7 @@ package retention
 import (
 	"context"
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 
@@ -11,7 +12,9 @@ import (
 	"github.com/weftdb/weft/internal/access/auth"
 	"github.com/weftdb/weft/internal/base/fault"
 	"github.com/weftdb/weft/internal/cluster/control"
+	"github.com/weftdb/weft/internal/lifecycle/holds"
 	"github.com/weftdb/weft/internal/query"
+	"github.com/weftdb/weft/internal/storage/log"
 	"github.com/weftdb/weft/internal/wire/api"
 	"github.com/weftdb/weft/internal/wire/contract"
 	"github.com/weftdb/weft/pkg/gts"
@@ -24,6 +27,7 @@ type EndpointParts struct {
 	Guard   *auth.Guard
 	Topic   *control.Topic
 	Rules   *Rules
+	Holds   *holds.Holds
 	Querier *query.Querier
 	Layout  keys.Layout
 	Now     func() time.Time
@@ -31,13 +35,14 @@ type EndpointParts struct {
 
 // Mount adds the endpoints. They need the delete scope, and a token without labels.
 func Mount(mux *api.Mux, p EndpointParts) {
-	e := &endpoints{topic: p.Topic, rules: p.Rules, querier: p.Querier, layout: p.Layout, now: p.Now}
+	e := &endpoints{topic: p.Topic, rules: p.Rules, holds: p.Holds, querier: p.Querier, layout: p.Layout, now: p.Now}
 	mux.Route("retention", auth.Admitting(p.Guard, auth.Delete, e.serve), "GET /api/v0/retention", "POST /api/v0/retention")
 }
 
 type endpoints struct {
 	topic   *control.Topic
 	rules   *Rules
+	holds   *holds.Holds
 	querier *query.Querier
 	layout  keys.Layout
 	now     func() time.Time
@@ -67,7 +72,7 @@ func (e *endpoints) post(reply *api.Reply, r *http.Request, caller *auth.Caller)
 	}
 	rules.set(request.Selector, keep)
 
-	effect, err := e.effectOf(r.Context(), e.querier.ForApp(caller.App, nil, caller.Ends), rules)
+	effect, err := e.effectOf(r.Context(), caller.App, caller.Ends, rules)
 	if err != nil {
 		return err
 	}
@@ -101,21 +106,33 @@ func checkRule(rule contract.RetentionRule, app string, present appRules) (time.
 	return time.Duration(keep), nil
 }
 
-// effectOf counts what some rules would delete now from an app's view.
-func (e *endpoints) effectOf(ctx context.Context, view query.View, rules appRules) (contract.RetentionEffect, error) {
+// effectOf counts what some rules would delete now of an app's series.
+func (e *endpoints) effectOf(ctx context.Context, app string, ends log.Offsets, rules appRules) (contract.RetentionEffect, error) {
+	view := e.querier.ForApp(app, nil, ends)
 	effect := contract.RetentionEffect{Rules: rules.list()}
 	ordered, err := compile(rules, e.layout, e.now())
 	if err != nil {
 		return effect, err
 	}
 	err = eachClaim(ctx, view, ordered, nil, func(c claim) error {
-		tally, err := view.Tally(ctx, c.ids, c.rule.expired)
+		spared, err := e.holds.Spare(ctx, app, ends, c.ids, c.rule.expired)
 		if err != nil {
 			return err
 		}
-		effect.Series += int64(len(tally.Series))
-		effect.Points += tally.Points
+		effect.Held = append(effect.Held, spared.By...)
+		var losing []keys.ID
+		for span, ids := range spared.Deletes {
+			tally, err := view.Tally(ctx, ids, span)
+			if err != nil {
+				return err
+			}
+			losing = append(losing, tally.Series...)
+			effect.Points += tally.Points
+		}
+		effect.Series += int64(len(view.Sorted(losing)))
 		return nil
 	})
+	slices.Sort(effect.Held)
+	effect.Held = slices.Compact(effect.Held)
 	return effect, err
 }

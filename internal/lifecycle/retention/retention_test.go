@@ -85,8 +85,8 @@ func TestASeriesFollowsItsLongestSelectorRuleOrElseItsApps(t *testing.T) {
 	f.Directory.List(companion)
 	f.PutPoints(companion.ID, f.Layout.Delta(f.NextOffset()), f.ago(5*day))
 
-	dryRun := &endpoints{layout: f.Layout, now: f.Clock.Now}
-	effect, err := dryRun.effectOf(t.Context(), f.Querier.ForApp(app, nil, f.Ends()), f.rules.of(app))
+	dryRun := &endpoints{querier: f.Querier, layout: f.Layout, now: f.Clock.Now}
+	effect, err := dryRun.effectOf(t.Context(), app, f.Ends(), f.rules.of(app))
 	require.NoError(t, err)
 	require.EqualValues(t, 3, effect.Points)
 	want := map[keys.ID][]gts.Span{plain.ID: f.olderThan(10 * day), debug.ID: f.olderThan(day), companion.ID: f.olderThan(day)}

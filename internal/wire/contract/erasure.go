@@ -103,6 +103,8 @@ type ErasurePreview struct {
 	Parts []receipt.Part `json:"parts,omitempty"`
 	// Warning says how the erasure may miss what was meant.
 	Warning string `json:"warning,omitempty"`
+	// Held, if it is set, names the legal hold for which the erasure would be refused.
+	Held string `json:"held,omitempty"`
 	// All says that the erasure must be confirmed with all, and Wide why.
 	All  bool   `json:"all"`
 	Wide string `json:"wide,omitempty"`

@@ -22,4 +22,6 @@ type RetentionEffect struct {
 	Rules  []RetentionRule `json:"rules"`
 	Series int64           `json:"series"`
 	Points int64           `json:"points"`
+	// Held names the legal holds that keep the rules from some series.
+	Held []string `json:"held,omitempty"`
 }

@@ -14,6 +14,7 @@ import pyarrow as pa
 
 from weft import _lines, _tables
 from weft._erasures import Case, describe, ranges_of, request_erasure
+from weft._holds import Holds
 from weft._http import FORM, Transport, form
 from weft._times import MICROSECOND, Time, span
 from weft._tokens import Tokens
@@ -97,6 +98,7 @@ class Client:
         token = (token or os.environ.get("WEFT_TOKEN", "")).strip()
         self._http = Transport(self.url, token, timeout, retries, ca_file)
         self.tokens = Tokens(self._http)
+        self.holds = Holds(self._http)
 
     def __enter__(self) -> Self:
         return self
