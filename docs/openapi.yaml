@@ -552,6 +552,21 @@ paths:
         "403": {$ref: "#/components/responses/Forbidden"}
         "500": {$ref: "#/components/responses/Damaged"}
         "503": {$ref: "#/components/responses/Unavailable"}
+  /api/v0/erasures/ledger:
+    get:
+      operationId: ledger
+      tags: [Upkeep]
+      summary: Stream what a new deployment must know so that a backup brings nobody back
+      security: [{header: [admin]}, {bearer: [admin]}, {basic: [admin]}]
+      responses:
+        "200":
+          description: Every app's erasures, blocks, holds and revocations, sealed with the key ring.
+          content:
+            application/octet-stream: {}
+        "400": {$ref: "#/components/responses/Invalid"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "500": {$ref: "#/components/responses/Damaged"}
+        "503": {$ref: "#/components/responses/Unavailable"}
   /api/v0/blocks:
     get:
       operationId: listBlocks
@@ -805,13 +820,16 @@ paths:
     post:
       operationId: restore
       tags: [Upkeep]
-      summary: Add a backup to the deployment
+      summary: Add a backup or a ledger to the deployment
       security: [{header: [admin]}, {bearer: [admin]}, {basic: [admin]}]
+      description: Before a backup of another deployment, send that one's ledger.
+      parameters:
+        - {name: ledger, in: query, description: Accepts that what was erased or revoked after the backup comes back., schema: {const: none}}
       requestBody:
         required: true
         content:
           application/octet-stream:
-            schema: {type: string, format: binary, description: A backup sealed with this deployment's key ring.}
+            schema: {type: string, format: binary, description: A backup or a ledger sealed with this deployment's key ring.}
       responses:
         "200":
           description: What was restored.
@@ -820,7 +838,7 @@ paths:
         "400": {$ref: "#/components/responses/Invalid"}
         "403": {$ref: "#/components/responses/Forbidden"}
         "408": {$ref: "#/components/responses/TooSlow"}
-        "409": {$ref: "#/components/responses/NotUpgraded"}
+        "409": {description: "The backup needs its ledger, or the cluster is being upgraded. Nothing was changed.", content: {text/plain: {}}}
         "413": {$ref: "#/components/responses/TooLarge"}
         "429": {$ref: "#/components/responses/OverLimit"}
         "500": {$ref: "#/components/responses/Damaged"}
@@ -2723,6 +2741,7 @@ components:
         series: {$ref: "#/components/schemas/Long"}
         points: {$ref: "#/components/schemas/Long"}
         gaps: {$ref: "#/components/schemas/Long", description: "Stretches of series that the backup left out, since they were damaged."}
+        ledger: {type: boolean, description: It was a ledger.}
         erasures: {type: integer, description: Erasures applied again.}
         erasedPoints: {$ref: "#/components/schemas/Long", description: Points that they left out.}
         reapplied: {type: integer, description: The backup's own erasures that erased older data in the deployment.}

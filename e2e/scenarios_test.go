@@ -39,6 +39,7 @@ func TestScenariosOnACluster(t *testing.T) {
 		{"cases", suite.Cases},
 		{"holds", suite.Holds},
 		{"holds in backups", suite.HoldsInBackups},
+		{"ledger", suite.LedgerAfterADisaster},
 		{"files", suite.FilesRoundTrip},
 		{"influx", suite.InfluxWrites},
 		{"influx databases", suite.InfluxDatabases},

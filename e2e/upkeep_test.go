@@ -107,7 +107,7 @@ func TestBackupsMoveBetweenStandaloneAndACluster(t *testing.T) {
 		require.Contains(t, from.as(load.User, "backup", file), "is whole")
 		load.Advance(10)
 		load.Stop()
-		to.as(to.User(t, "ops"), "restore", file, "--keyring", filepath.Join(from.Dir, keys.RingFile))
+		to.as(to.User(t, "ops"), "restore", file, "--no-ledger", "--keyring", filepath.Join(from.Dir, keys.RingFile))
 		suite.SameLines(t, suite.Export(t, &from.Target, "first", "second"), suite.Export(t, &to.Target, "first", "second"), "the export")
 
 		// Each series under load is there as it was at some moment: from its first point on, without a gap.

@@ -43,7 +43,7 @@ import (
 type Blocks = blocks.InForce
 
 // Restorer reads a backup into a sink.
-type Restorer = func(ctx context.Context, body io.Reader, sink backup.Sink) (contract.RestoreOutcome, error)
+type Restorer = func(ctx context.Context, body io.Reader, sink backup.Sink, options backup.Options) (contract.RestoreOutcome, error)
 
 // Parts is what an Ingress uses.
 type Parts struct {

@@ -51,7 +51,7 @@ func (in *Ingress) Mount(mux *api.Mux) {
 		"influx-ping":         influxdb.ServePing,
 		"remote-write":        in.remoteWrite.ServeWrite,
 		"otlp":                otlp.Speak(in.otlp.ServeMetrics),
-		"restore":             auth.Admitting(in.guard, auth.Admin, in.restore.ServeRestore),
+		"restore":             auth.AdmittingParams(in.guard, auth.Admin, in.restore.ServeRestore),
 		"opentsdb-put":        opentsdb.Handle(in.openTSDB.ServePut, post),
 		"opentsdb-lines":      opentsdb.Handle(in.openTSDB.ServeLines, post),
 		"opentsdb-assign":     opentsdb.Handle(in.openTSDB.ServeAssign, get, post),

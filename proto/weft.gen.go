@@ -8809,6 +8809,205 @@ func (p *Limit) String() string {
 }
 
 // Attributes:
+//   - Origin
+//   - AsOf
+//   - ByLedger
+type Knowledge struct {
+	Origin   string `thrift:"origin,1" db:"origin" json:"origin"`
+	AsOf     int64  `thrift:"asOf,2" db:"asOf" json:"asOf"`
+	ByLedger bool   `thrift:"byLedger,3" db:"byLedger" json:"byLedger"`
+}
+
+func NewKnowledge() *Knowledge {
+	return &Knowledge{}
+}
+
+func (p *Knowledge) GetOrigin() string {
+	return p.Origin
+}
+
+func (p *Knowledge) GetAsOf() int64 {
+	return p.AsOf
+}
+
+func (p *Knowledge) GetByLedger() bool {
+	return p.ByLedger
+}
+func (p *Knowledge) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 1:
+			if fieldTypeId == thrift.STRING {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 2:
+			if fieldTypeId == thrift.I64 {
+				if err := p.ReadField2(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 3:
+			if fieldTypeId == thrift.BOOL {
+				if err := p.ReadField3(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *Knowledge) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadString(ctx); err != nil {
+		return thrift.PrependError("error reading field 1: ", err)
+	} else {
+		p.Origin = v
+	}
+	return nil
+}
+
+func (p *Knowledge) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI64(ctx); err != nil {
+		return thrift.PrependError("error reading field 2: ", err)
+	} else {
+		p.AsOf = v
+	}
+	return nil
+}
+
+func (p *Knowledge) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadBool(ctx); err != nil {
+		return thrift.PrependError("error reading field 3: ", err)
+	} else {
+		p.ByLedger = v
+	}
+	return nil
+}
+
+func (p *Knowledge) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "Knowledge"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField2(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField3(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *Knowledge) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "origin", thrift.STRING, 1); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:origin: ", p), err)
+	}
+	if err := oprot.WriteString(ctx, string(p.Origin)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.origin (1) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 1:origin: ", p), err)
+	}
+	return err
+}
+
+func (p *Knowledge) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "asOf", thrift.I64, 2); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:asOf: ", p), err)
+	}
+	if err := oprot.WriteI64(ctx, int64(p.AsOf)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.asOf (2) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 2:asOf: ", p), err)
+	}
+	return err
+}
+
+func (p *Knowledge) writeField3(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "byLedger", thrift.BOOL, 3); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 3:byLedger: ", p), err)
+	}
+	if err := oprot.WriteBool(ctx, bool(p.ByLedger)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.byLedger (3) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 3:byLedger: ", p), err)
+	}
+	return err
+}
+
+func (p *Knowledge) Equals(other *Knowledge) bool {
+	if p == other {
+		return true
+	} else if p == nil || other == nil {
+		return false
+	}
+	if p.Origin != other.Origin {
+		return false
+	}
+	if p.AsOf != other.AsOf {
+		return false
+	}
+	if p.ByLedger != other.ByLedger {
+		return false
+	}
+	return true
+}
+
+func (p *Knowledge) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("Knowledge(%+v)", *p)
+}
+
+// Attributes:
 //   - Revoked
 //   - Adopted
 //   - Erased
@@ -8824,6 +9023,7 @@ func (p *Limit) String() string {
 //   - Revocation
 //   - Hold
 //   - LiftedHold
+//   - Knowledge
 type Control struct {
 	Revoked    *string     `thrift:"revoked,1" db:"revoked" json:"revoked,omitempty"`
 	Adopted    *Adoption   `thrift:"adopted,2" db:"adopted" json:"adopted,omitempty"`
@@ -8840,6 +9040,7 @@ type Control struct {
 	Revocation *Revocation `thrift:"revocation,13" db:"revocation" json:"revocation,omitempty"`
 	Hold       *Hold       `thrift:"hold,14" db:"hold" json:"hold,omitempty"`
 	LiftedHold *string     `thrift:"liftedHold,15" db:"liftedHold" json:"liftedHold,omitempty"`
+	Knowledge  *Knowledge  `thrift:"knowledge,16" db:"knowledge" json:"knowledge,omitempty"`
 }
 
 func NewControl() *Control {
@@ -8980,6 +9181,15 @@ func (p *Control) GetLiftedHold() string {
 	}
 	return *p.LiftedHold
 }
+
+var Control_Knowledge_DEFAULT *Knowledge
+
+func (p *Control) GetKnowledge() *Knowledge {
+	if !p.IsSetKnowledge() {
+		return Control_Knowledge_DEFAULT
+	}
+	return p.Knowledge
+}
 func (p *Control) IsSetRevoked() bool {
 	return p.Revoked != nil
 }
@@ -9038,6 +9248,10 @@ func (p *Control) IsSetHold() bool {
 
 func (p *Control) IsSetLiftedHold() bool {
 	return p.LiftedHold != nil
+}
+
+func (p *Control) IsSetKnowledge() bool {
+	return p.Knowledge != nil
 }
 
 func (p *Control) Read(ctx context.Context, iprot thrift.TProtocol) error {
@@ -9204,6 +9418,16 @@ func (p *Control) Read(ctx context.Context, iprot thrift.TProtocol) error {
 					return err
 				}
 			}
+		case 16:
+			if fieldTypeId == thrift.STRUCT {
+				if err := p.ReadField16(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
 		default:
 			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
 				return err
@@ -9344,6 +9568,14 @@ func (p *Control) ReadField15(ctx context.Context, iprot thrift.TProtocol) error
 	return nil
 }
 
+func (p *Control) ReadField16(ctx context.Context, iprot thrift.TProtocol) error {
+	p.Knowledge = &Knowledge{}
+	if err := p.Knowledge.Read(ctx, iprot); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", p.Knowledge), err)
+	}
+	return nil
+}
+
 func (p *Control) Write(ctx context.Context, oprot thrift.TProtocol) error {
 	if err := oprot.WriteStructBegin(ctx, "Control"); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
@@ -9392,6 +9624,9 @@ func (p *Control) Write(ctx context.Context, oprot thrift.TProtocol) error {
 			return err
 		}
 		if err := p.writeField15(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField16(ctx, oprot); err != nil {
 			return err
 		}
 	}
@@ -9629,6 +9864,21 @@ func (p *Control) writeField15(ctx context.Context, oprot thrift.TProtocol) (err
 	return err
 }
 
+func (p *Control) writeField16(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetKnowledge() {
+		if err := oprot.WriteFieldBegin(ctx, "knowledge", thrift.STRUCT, 16); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 16:knowledge: ", p), err)
+		}
+		if err := p.Knowledge.Write(ctx, oprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error writing struct: ", p.Knowledge), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 16:knowledge: ", p), err)
+		}
+	}
+	return err
+}
+
 func (p *Control) Equals(other *Control) bool {
 	if p == other {
 		return true
@@ -9704,6 +9954,9 @@ func (p *Control) Equals(other *Control) bool {
 		if (*p.LiftedHold) != (*other.LiftedHold) {
 			return false
 		}
+	}
+	if !p.Knowledge.Equals(other.Knowledge) {
+		return false
 	}
 	return true
 }

@@ -254,6 +254,13 @@ struct Limit {
   6: optional i64 future
 }
 
+// That another deployment's erasures, blocks, holds and revocations are known here, as they stood at a time.
+struct Knowledge {
+  1: string origin // or its key ring's fingerprint
+  2: i64 asOf
+  3: bool byLedger // and not by a backup
+}
+
 // One field is set.
 struct Control {
   1: optional string revoked
@@ -271,6 +278,7 @@ struct Control {
   13: optional Revocation revocation
   14: optional Hold hold
   15: optional string liftedHold
+  16: optional Knowledge knowledge
 }
 
 // A record of the control topic, with its offset.

@@ -65,9 +65,16 @@ func (a *assembly) addAdmin(lastBackup *backup.Last) {
 	})
 
 	taker := backup.NewTaker(backup.TakerParts{
-		Topic: a.topic, Querier: a.querier, Ring: d.Ring, Annexes: a.annexes(), Format: d.Format, Origin: d.Origin, Now: time.Now,
+		Topic: a.topic, Querier: a.querier, Ring: d.Ring, Annexes: a.annexes(), IsBlocking: a.blocks.InForce,
+		Format: d.Format, Origin: d.Origin, Now: time.Now,
 	})
 	admin.MountBackup(a.mux, a.guard, taker, lastBackup)
+	admin.MountLedger(a.mux, a.guard, taker)
+	if a.server.LedgerFile != "" {
+		keeper := backup.NewKeeper(taker, a.server.LedgerFile, d.Logger)
+		a.roles.addEndless(keeper.Run, nil)
+		a.roles.report(minor, keeper.Problems)
+	}
 
 	checker := fsck.New(fsck.Config{EncryptValues: a.server.EncryptValues}, fsck.Parts{
 		Topic: a.topic, Querier: a.querier, Deletes: a.deletes, Directory: a.directory, Store: a.store,
@@ -119,6 +126,7 @@ func (a *assembly) addLeader(hider *erasure.Hider, rules *retention.Rules) {
 func (a *assembly) newRestorer() *backup.Restorer {
 	return backup.NewRestorer(backup.RestorerParts{
 		Topic: a.topic, Ledger: a.ledger, Frames: a.newRestoreFrames(), Ring: a.deployment.Ring, Annexes: a.annexes(),
+		Querier: a.querier, Origin: a.deployment.Origin,
 	})
 }
 

@@ -97,7 +97,7 @@ func TestAServerRefusesABadBackup(t *testing.T) {
 	for phrase, bad := range map[string][]byte{
 		"not a Weft backup": []byte("1// c{} 1"), "cut short": file[:len(file)-1], "--keyring": suite.Standalone(t).User(t, "app").Backup(),
 	} {
-		_, err := u.Reader().Restore(t.Context(), bytes.NewReader(bad))
+		_, err := u.Reader().RestoreWithoutLedger(t.Context(), bytes.NewReader(bad))
 		suite.Refused(t, err, http.StatusBadRequest, phrase)
 	}
 	_, err := u.With(l.Token(t, "app", "read,write,delete")).Reader().Restore(t.Context(), bytes.NewReader(file))

@@ -35,6 +35,9 @@ type Config struct {
 	// OpenTSDB is the address of that port, if any, and OpenTSDBToken whom its callers act as if they bring no token.
 	OpenTSDB, OpenTSDBToken string
 
+	// LedgerFile is where to keep the ledger current, if anywhere.
+	LedgerFile string
+
 	EncryptValues bool
 	// Memory bounds all that the server holds. With 0 it is a share of the container or the machine.
 	// The roles' own sizes of memory are shares of it while they are 0.
@@ -131,6 +134,9 @@ func (c *Config) sections() []section {
 // Register adds the role's flags, but for the one that sets Dir.
 func (c *Config) Register(f *pflag.FlagSet) {
 	f.StringVar(&c.Listen, "listen", c.Listen, "`address` to serve on; 0.0.0.0:PORT opens it to other machines")
+	if c.plays(service.RoleStore) {
+		f.StringVar(&c.LedgerFile, "ledger-file", "", "`file` in which to keep the ledger of erasures current; put it on another disk than the data and the backups")
+	}
 	f.StringVar(&c.TLSCert, "tls-cert", "", "PEM `file` of a certificate, to serve HTTPS")
 	f.StringVar(&c.TLSKey, "tls-key", "", "PEM `file` of that certificate's key")
 	f.DurationVar(&c.Deadline, "deadline", c.Deadline, "how long a request waits for the log or a lagging role before it gets 503")

@@ -234,7 +234,7 @@ func TestARestoreThatFailsAtAnyStepLeavesTrueReceipts(t *testing.T) {
 			s := startTripped(t, story.Ring, m)
 			u := s.User(t, "app")
 			story.Restore(u, "0")
-			_, _ = u.Reader().Restore(s.arm(t.Context(), steps+1), bytes.NewReader(story.Files[2]))
+			_, _ = u.Reader().RestoreWithoutLedger(s.arm(t.Context(), steps+1), bytes.NewReader(story.Files[2]))
 			happened = s.disarm()
 			for _, r := range u.Receipts() {
 				if r.State != receipt.Requested {

@@ -44,7 +44,7 @@ func TestABackupWithADamagedCellSaysSoAndRestores(t *testing.T) {
 	}
 
 	to, v := served(t)
-	require.Contains(t, to.run("restore", file, "--keyring", filepath.Join(l.Config.Dir, keys.RingFile)), "The backup has 1 gap")
+	require.Contains(t, to.run("restore", file, "--no-ledger", "--keyring", filepath.Join(l.Config.Dir, keys.RingFile)), "The backup has 1 gap")
 	require.Equal(t, "3// hurt{.app=app} 3\n1// sound{.app=app} 1\n", v.Fetch("hurt{}")+v.Fetch("sound{}"))
 
 	l.Restart()

@@ -43,7 +43,7 @@ func (a *app) erasures() *cobra.Command {
 		a.show(http.MethodDelete, "erasures", &cobra.Command{
 			Use: "withdraw ID", Short: "Settle an erase that got no answer: it is either recorded, or now never will be", Args: cobra.ExactArgs(1),
 		}),
-		chain, a.verify())
+		chain, a.verify(), a.ledger())
 }
 
 func (a *app) erasuresList() *cobra.Command {

@@ -90,9 +90,24 @@ func (c *Client) StartBackup(ctx context.Context) (*Backup, error) {
 	return &Backup{ReadCloser: response.Body, response: response}, nil
 }
 
-// Restore sends a backup that is sealed with the server's key ring.
+// Ledger returns what a new deployment must know so that a backup brings nobody back. It must be closed.
+func (c *Client) Ledger(ctx context.Context) (io.ReadCloser, error) {
+	return c.Do(ctx, http.MethodGet, "/api/v0/erasures/ledger", "", nil)
+}
+
+// Restore sends a backup or a ledger that is sealed with the server's key ring. A backup of another deployment is refused,
+// with status 409, until that one's ledger has been sent.
 func (c *Client) Restore(ctx context.Context, from io.Reader) (RestoreOutcome, error) {
+	return c.restore(ctx, "", from)
+}
+
+// RestoreWithoutLedger is Restore for a caller who accepts that what was erased or revoked after the backup comes back.
+func (c *Client) RestoreWithoutLedger(ctx context.Context, from io.Reader) (RestoreOutcome, error) {
+	return c.restore(ctx, "?ledger=none", from)
+}
+
+func (c *Client) restore(ctx context.Context, query string, from io.Reader) (RestoreOutcome, error) {
 	var outcome RestoreOutcome
-	err := c.decode(ctx, http.MethodPost, "/api/v0/restore", "application/octet-stream", from, &outcome)
+	err := c.decode(ctx, http.MethodPost, "/api/v0/restore"+query, "application/octet-stream", from, &outcome)
 	return outcome, err
 }

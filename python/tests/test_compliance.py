@@ -1,3 +1,4 @@
+import subprocess
 import uuid
 
 import pytest
@@ -47,3 +48,9 @@ def test_a_hold_stops_an_erasure_until_it_is_lifted(officer):
     assert refusal.value.status == 409
     officer.holds.lift(hold["id"])
     assert officer.erase("speed{}")["points"] == 1
+
+
+def test_the_ledger_is_one_that_the_command_takes(server, officer, tmp_path):
+    path = tmp_path / "weft.ledger"
+    path.write_bytes(officer.ledger())
+    assert b"is a whole ledger" in subprocess.check_output([server.binary, "restore", "--check", path, "--dir", server.dir])

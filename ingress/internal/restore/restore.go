@@ -20,18 +20,27 @@ import (
 type Front struct {
 	Appender *appender.Appender
 	// Restore reads a backup into a sink.
-	Restore func(ctx context.Context, body io.Reader, sink backup.Sink) (contract.RestoreOutcome, error)
+	Restore func(ctx context.Context, body io.Reader, sink backup.Sink, options backup.Options) (contract.RestoreOutcome, error)
 }
 
 // ServeRestore serves /api/v0/restore to an administrator. That token need not allow writes: the backup's seal does.
 func (f *Front) ServeRestore(reply *api.Reply, r *http.Request, _ *auth.Caller) error {
+	params := api.AddressParamsOf(r)
+	options := backup.Options{NoLedger: params.Has("ledger")}
+	if options.NoLedger && params.String("ledger") != "none" {
+		params.Fail("Parameter 'ledger' can only be none. A ledger is sent as a backup is, and before it.")
+	}
+	params.RefuseOthers()
+	if err := params.Err(); err != nil {
+		return err
+	}
 	body, err := api.Body(r, math.MaxInt64)
 	if err != nil {
 		return err
 	}
 	s := &sink{appender: f.Appender, writes: map[string]*appender.Write{}}
 	defer s.close()
-	outcome, err := f.Restore(r.Context(), body, s)
+	outcome, err := f.Restore(r.Context(), body, s, options)
 	if err != nil {
 		return err
 	}

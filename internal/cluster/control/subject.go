@@ -2,6 +2,7 @@ package control
 
 import (
 	"slices"
+	"strconv"
 
 	"github.com/weftdb/weft/proto"
 )
@@ -26,6 +27,8 @@ func SubjectOf(c *proto.Control) (Subject, bool) {
 		return Subject{kind: "hold", id: c.Hold.ID}, true
 	case c.LiftedHold != nil:
 		return Subject{kind: "hold", id: *c.LiftedHold}, true
+	case c.Knowledge != nil:
+		return Subject{kind: "knowledge", id: c.Knowledge.Origin, selector: strconv.FormatBool(c.Knowledge.ByLedger)}, true
 	case c.Retention != nil:
 		return Subject{kind: "retention", id: c.Retention.App, selector: c.Retention.Selector}, true
 	case c.Limit != nil:

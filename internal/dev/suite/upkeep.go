@@ -92,10 +92,10 @@ func Export(tb testing.TB, d *Target, apps ...string) string {
 // Backup returns a backup.
 func (u User) Backup() []byte { return []byte(u.must(u.Call(http.MethodGet, "backup", ""))) }
 
-// Restore restores one.
+// Restore restores one, without asking for a ledger.
 func (u User) Restore(file []byte) contract.RestoreOutcome {
 	u.Helper()
-	outcome, err := u.Reader().Restore(u.Context(), bytes.NewReader(file))
+	outcome, err := u.Reader().RestoreWithoutLedger(u.Context(), bytes.NewReader(file))
 	require.NoError(u, err)
 	return outcome
 }

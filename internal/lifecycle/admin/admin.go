@@ -35,6 +35,15 @@ func MountBackup(mux *api.Mux, guard *auth.Guard, taker *backup.Taker, last *bac
 	mux.Route("backup", auth.Admitting(guard, auth.Admin, serve), "GET /api/v0/backup")
 }
 
+// MountLedger adds the endpoint that takes a ledger, which like a backup can be read only with the key ring.
+func MountLedger(mux *api.Mux, guard *auth.Guard, taker *backup.Taker) {
+	serve := func(reply *api.Reply, r *http.Request, _ *auth.Caller) error {
+		reply.Header().Set("Content-Type", "application/octet-stream")
+		return taker.TakeLedger(r.Context(), reply)
+	}
+	mux.Route("ledger", auth.Admitting(guard, auth.Admin, serve), "GET /api/v0/erasures/ledger")
+}
+
 // MountFsck adds the endpoint that checks the table. It streams an event a line.
 func MountFsck(mux *api.Mux, guard *auth.Guard, checker *fsck.Checker, inUse *format.InUse) {
 	serve := func(reply *api.Reply, r *http.Request, _ *auth.Caller) error {

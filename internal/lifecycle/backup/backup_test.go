@@ -101,7 +101,7 @@ func TestABackupHoldsNoScannerWhileItWrites(t *testing.T) {
 	f.take(t, readsFirst)
 
 	sink := &counter{points: map[string]int{}, onFlush: func() error { return nil }}
-	outcome, err := f.restorer.Restore(t.Context(), &file, sink)
+	outcome, err := f.restorer.Restore(t.Context(), &file, sink, Options{})
 	require.NoError(t, err)
 	require.Equal(t, map[string]int{"long": points, "empty": 0}, sink.points)
 	require.Equal(t, []int64{f.Clock.Now().UnixMilli(), 2, int64(points)}, []int64{outcome.Time, outcome.Series, outcome.Points})
@@ -143,7 +143,7 @@ func TestAnErasureDuringARestoreHoldsFromTheNextFrame(t *testing.T) {
 			f.Topic.Publish(t.Context(), &proto.Control{Entry: &proto.Entry{App: lifecycletest.App, Receipt: entry.JSON()}}),
 		)
 	}}
-	outcome, err := f.restorer.Restore(t.Context(), &file, sink)
+	outcome, err := f.restorer.Restore(t.Context(), &file, sink, Options{})
 	require.NoError(t, err)
 	require.Equal(t, framePoints, sink.points["long"])
 	require.EqualValues(t, points-framePoints, outcome.ErasedPoints)
@@ -153,10 +153,10 @@ func TestAnErasureDuringARestoreHoldsFromTheNextFrame(t *testing.T) {
 func TestABackupOfAnotherKeyRingNeedsItsIdentity(t *testing.T) {
 	f := newFixture(t)
 	var file bytes.Buffer
-	w, err := newWriter(&file, f.Ring, format.Latest)
+	w, err := newWriter(&file, f.Ring, magic, format.Latest)
 	require.NoError(t, err)
 	require.NoError(t, w.write(frameStart, &proto.BackupStart{KeyFingerprint: "other"}))
-	_, err = f.restorer.Restore(t.Context(), &file, &counter{})
+	_, err = f.restorer.Restore(t.Context(), &file, &counter{}, Options{})
 	require.ErrorIs(t, err, fault.Invalid)
 	require.ErrorContains(t, err, "encrypted anew")
 }
@@ -202,7 +202,7 @@ func TestTheFormatIsNotRestored(t *testing.T) {
 	require.Empty(t, later)
 
 	before := f.Ends()
-	_, err := f.restorer.Restore(t.Context(), &file, nil)
+	_, err := f.restorer.Restore(t.Context(), &file, nil, Options{})
 	require.NoError(t, err)
 	require.Equal(t, before, f.Ends())
 }
@@ -210,7 +210,7 @@ func TestTheFormatIsNotRestored(t *testing.T) {
 func TestARestoreWaitsForTheUpgrade(t *testing.T) {
 	f := newFixture(t)
 	ledger := erasure.NewLedger(erasure.LedgerParts{Topic: f.OtherTopic(), Format: format.At(format.One)})
-	_, err := NewRestorer(RestorerParts{Ledger: ledger}).Restore(t.Context(), nil, nil)
+	_, err := NewRestorer(RestorerParts{Ledger: ledger}).Restore(t.Context(), nil, nil, Options{})
 	require.ErrorIs(t, err, fault.Conflict)
 	require.ErrorContains(t, err, "weft upgrade")
 }

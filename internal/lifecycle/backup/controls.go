@@ -1,10 +1,12 @@
 package backup
 
 import (
+	"context"
 	"math"
 
 	"github.com/weftdb/weft/internal/cluster/control"
 	"github.com/weftdb/weft/internal/lifecycle/erasure"
+	"github.com/weftdb/weft/internal/storage/log"
 	"github.com/weftdb/weft/proto"
 )
 
@@ -38,6 +40,8 @@ func decided(c *proto.Control) int64 {
 	switch {
 	case c.Lifted != nil, c.LiftedHold != nil:
 		return math.MaxInt64
+	case c.Knowledge != nil:
+		return c.Knowledge.AsOf
 	case c.Retention != nil:
 		return c.Retention.Decided
 	case c.Limit != nil:
@@ -62,4 +66,23 @@ func (cs *controls) laterThan(ours *controls, sameRing bool) (later []*proto.Con
 		}
 	}
 	return later, skippedTokens
+}
+
+// knownAsOf returns the time as of which a ledger, or a backup, of another deployment has been restored, or 0.
+func (cs *controls) knownAsOf(origin string, byLedger bool) int64 {
+	subject, _ := control.SubjectOf(&proto.Control{Knowledge: &proto.Knowledge{Origin: origin, ByLedger: byLedger}})
+	if c := cs.latest[subject]; c != nil {
+		return c.Knowledge.AsOf
+	}
+	return 0
+}
+
+// follow takes in a topic's records from an offset up to where it ends now, and returns that end.
+func (cs *controls) follow(ctx context.Context, topic *control.Topic, from int64) (int64, error) {
+	ends, err := topic.CatchUp(ctx)
+	if err != nil {
+		return from, err
+	}
+	end := ends[log.Control][0]
+	return end, topic.Replay(ctx, from, end, func(_ int64, c *proto.Control) error { return cs.apply(c) })
 }

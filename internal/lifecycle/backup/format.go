@@ -2,6 +2,9 @@
 //
 // A backup holds names and points rather than rows, so it restores into any layout. It is encrypted and
 // authenticated, frame by frame, with the key ring of the deployment that it was taken from.
+//
+// A ledger is a stream of the same form, with only the control records that keep an older backup from bringing back what was
+// erased or revoked. It is restored as a backup is, and before it.
 package backup
 
 import (
@@ -28,6 +31,7 @@ import (
 // frames of one backup from being taken for another's. A backup of format 1 holds only cells of that format.
 const (
 	magic          = "WEFTBAK"
+	ledgerMagic    = "WEFTLDG" // in its place, for a ledger
 	fingerprintLen = 16
 	randomLen      = 16
 	headerLen      = len(magic) + 1 + fingerprintLen + randomLen
@@ -51,9 +55,9 @@ type writer struct {
 	stream frames.Stream
 }
 
-// newWriter writes the header.
-func newWriter(out io.Writer, ring *keys.Ring, version format.Number) (*writer, error) {
-	header := append([]byte(magic), byte(version))
+// newWriter writes the header, which starts with one of the magics.
+func newWriter(out io.Writer, ring *keys.Ring, kind string, version format.Number) (*writer, error) {
+	header := append([]byte(kind), byte(version))
 	header = append(header, ring.Fingerprint()...)
 	header = append(header, rand.Text()[:randomLen]...)
 	if _, err := out.Write(header); err != nil {
@@ -107,6 +111,9 @@ func damagedFrom(offset int64, cause error) error {
 	return fault.Invalid.Errorf("the backup cannot be read from byte %d on: %w", offset, cause)
 }
 
+// IsLedger reports whether a file that starts with some bytes is a ledger.
+func IsLedger(start []byte) bool { return bytes.HasPrefix(start, []byte(ledgerMagic)) }
+
 func formatOf(header []byte) format.Number { return format.Number(header[len(magic)]) }
 
 // readHeader returns the header of a backup that this release can read with that ring.
@@ -120,7 +127,7 @@ func readHeader(in io.Reader, ring *keys.Ring) ([]byte, error) {
 	version := formatOf(header)
 	fingerprint := header[len(magic)+1:][:fingerprintLen]
 	switch {
-	case short || !bytes.HasPrefix(header, []byte(magic)):
+	case short || !(bytes.HasPrefix(header, []byte(magic)) || IsLedger(header)):
 		return nil, fault.Invalid.Errorf("this is not a Weft backup")
 	case version < format.One || version > format.Latest:
 		return nil, fault.Invalid.Errorf("the backup has format %d, which this release cannot read", version)
@@ -233,7 +240,7 @@ func Reseal(out io.Writer, to *keys.Ring, from io.Reader, ring *keys.Ring) error
 	if err != nil {
 		return err
 	}
-	w, err := newWriter(out, to, formatOf(header))
+	w, err := newWriter(out, to, string(header[:len(magic)]), formatOf(header))
 	if err != nil {
 		return err
 	}

@@ -18,7 +18,7 @@ import (
 // small returns a backup as its header and its frames.
 func small(tb testing.TB, ring *keys.Ring) (parts [][]byte) {
 	var out bytes.Buffer
-	w, err := newWriter(&out, ring, format.Latest)
+	w, err := newWriter(&out, ring, magic, format.Latest)
 	require.NoError(tb, err)
 	messages := []proto.Message{
 		&proto.BackupStart{Time: 5}, &proto.Control{Revoked: new("x")}, &proto.BackedUp{}, &proto.BackupEnd{Series: 2, Points: 3},

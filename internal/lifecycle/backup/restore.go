@@ -1,6 +1,7 @@
 package backup
 
 import (
+	"bufio"
 	"context"
 	"io"
 	"slices"
@@ -9,7 +10,7 @@ import (
 	"github.com/weftdb/weft/internal/cluster/control"
 	"github.com/weftdb/weft/internal/lifecycle/erasure"
 	"github.com/weftdb/weft/internal/lifecycle/erasure/restores"
-	"github.com/weftdb/weft/internal/storage/log"
+	"github.com/weftdb/weft/internal/query"
 	"github.com/weftdb/weft/internal/storage/record"
 	"github.com/weftdb/weft/internal/wire/contract"
 	"github.com/weftdb/weft/pkg/encoder"
@@ -34,6 +35,9 @@ type RestorerParts struct {
 	Frames  *restores.Frames
 	Ring    *keys.Ring
 	Annexes []Annex
+	Querier *query.Querier
+	// Origin is the deployment's.
+	Origin string
 }
 
 // Restorer adds backups to a deployment. It is safe for concurrent use.
@@ -43,20 +47,30 @@ type Restorer struct {
 	frames  *restores.Frames
 	ring    *keys.Ring
 	annexes []Annex
+	querier *query.Querier
+	origin  string
 }
 
 // NewRestorer returns a Restorer.
 func NewRestorer(p RestorerParts) *Restorer {
-	return &Restorer{topic: p.Topic, ledger: p.Ledger, frames: p.Frames, ring: p.Ring, annexes: p.Annexes}
+	return &Restorer{topic: p.Topic, ledger: p.Ledger, frames: p.Frames, ring: p.Ring, annexes: p.Annexes, querier: p.Querier, origin: p.Origin}
+}
+
+// Options says how a backup is restored.
+type Options struct {
+	// NoLedger accepts that the deployment may not know of what was erased or revoked after the backup.
+	NoLedger bool
 }
 
 // restore is how far one call of Restore has got.
 type restore struct {
 	outcome contract.RestoreOutcome
 	points  pointWriter
+	options Options
 
-	source   erasure.Source
-	sameRing bool
+	source      erasure.Source
+	fingerprint string
+	sameRing    bool
 	// theirs is the backup's control records, and ours the deployment's below the offset followed.
 	theirs   *controls
 	ours     *controls
@@ -73,18 +87,25 @@ func (run *restore) otherIdentity() []byte {
 	return run.source.Identity
 }
 
-// Restore adds a backup to the deployment. It leaves out what erasures that the backup does not know have erased, and
+// Restore adds a backup or a ledger to the deployment. It leaves out what erasures that the backup does not know have erased, and
 // applies those that only the backup knows to the older data that is there. It is safe to run again.
-func (r *Restorer) Restore(ctx context.Context, body io.Reader, sink Sink) (contract.RestoreOutcome, error) {
+// It fails with fault.Conflict, and changes nothing, if the deployment cannot know what came after the backup.
+func (r *Restorer) Restore(ctx context.Context, body io.Reader, sink Sink, options Options) (contract.RestoreOutcome, error) {
 	if err := r.ledger.Writable("a restore"); err != nil {
 		return contract.RestoreOutcome{}, err
 	}
-	run := &restore{points: pointWriter{sink: sink, ring: r.ring}, theirs: newControls(), ours: newControls()}
-	err := read(body, r.ring, func(_ byte, m proto.Message) error {
+	in := bufio.NewReader(body)
+	header, err := readHeader(in, r.ring)
+	if err != nil {
+		return contract.RestoreOutcome{}, err
+	}
+	run := &restore{points: pointWriter{sink: sink, ring: r.ring}, options: options, theirs: newControls(), ours: newControls()}
+	run.outcome.Ledger = IsLedger(header)
+	err = readFrames(in, r.ring, header, func(_ byte, m proto.Message) error {
 		summarize(&run.outcome.BackupSummary, m)
 		switch m := m.(type) {
 		case *proto.BackupStart:
-			return r.start(run, m)
+			return r.start(ctx, run, m)
 		case *proto.Control:
 			return run.theirs.apply(m)
 		case *proto.Annex:
@@ -105,14 +126,24 @@ func (r *Restorer) Restore(ctx context.Context, body io.Reader, sink Sink) (cont
 	return run.outcome, err
 }
 
-func (r *Restorer) start(run *restore, start *proto.BackupStart) error {
+func (r *Restorer) start(ctx context.Context, run *restore, start *proto.BackupStart) error {
 	run.source = erasure.Source{Identity: start.Identity, Origin: start.GetOrigin()}
+	run.fingerprint = start.KeyFingerprint
 	run.sameRing = start.KeyFingerprint == r.ring.Fingerprint()
 	if !run.sameRing && start.Identity == nil {
 		return fault.Invalid.Errorf(
 			"the backup was encrypted anew without what its erasures need; restore it with the weft command of the server's release")
 	}
-	return nil
+	if run.outcome.Ledger || run.options.NoLedger {
+		return nil
+	}
+	known, err := r.knowsLater(ctx, run)
+	if err != nil || known {
+		return err
+	}
+	return fault.Conflict.Errorf("nothing was restored: the backup is of another deployment, and this one does not know whom that has " +
+		"erased since, or which tokens it has revoked. Give that deployment's ledger with weft restore --ledger, " +
+		"or accept that they come back with --no-ledger")
 }
 
 // addControls adds the backup's control records, unless that has been done. It comes before the first point, since the
@@ -126,7 +157,12 @@ func (r *Restorer) addControls(ctx context.Context, run *restore) error {
 	}
 	later, skippedTokens := run.theirs.laterThan(run.ours, run.sameRing)
 	run.outcome.SkippedTokens = skippedTokens
+	var knowledge []*proto.Control // which is true only once the erasures are in
 	for _, c := range later {
+		if c.Knowledge != nil {
+			knowledge = append(knowledge, c)
+			continue
+		}
 		if c.Hold != nil && c.Hold.Identity == nil {
 			c.Hold.Identity = run.otherIdentity()
 		}
@@ -139,6 +175,11 @@ func (r *Restorer) addControls(ctx context.Context, run *restore) error {
 		return err
 	}
 	run.outcome.Reapplied = reapplied
+	for _, c := range append(knowledge, r.knowledge(run)...) {
+		if err := r.topic.Publish(ctx, c); err != nil {
+			return err
+		}
+	}
 	return r.refreshFilter(ctx, run)
 }
 
@@ -161,14 +202,9 @@ func (r *Restorer) refreshFilter(ctx context.Context, run *restore) error {
 }
 
 // follow brings run.ours up to the end of the control topic.
-func (r *Restorer) follow(ctx context.Context, run *restore) error {
-	ends, err := r.topic.CatchUp(ctx)
-	if err != nil {
-		return err
-	}
-	from := run.followed
-	run.followed = ends[log.Control][0]
-	return r.topic.Replay(ctx, from, run.followed, func(_ int64, c *proto.Control) error { return run.ours.apply(c) })
+func (r *Restorer) follow(ctx context.Context, run *restore) (err error) {
+	run.followed, err = run.ours.follow(ctx, r.topic, run.followed)
+	return err
 }
 
 func (r *Restorer) addAnnex(ctx context.Context, run *restore, part *proto.Annex) error {

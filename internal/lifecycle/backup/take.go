@@ -30,37 +30,43 @@ type TakerParts struct {
 	Querier *query.Querier
 	Ring    *keys.Ring
 	Annexes []Annex
+	// IsBlocking reports whether the block with an id is in force.
+	IsBlocking func(id string) bool
 	// Format and Origin are the deployment's.
 	Format *format.InUse
 	Origin string
 	Now    func() time.Time
 }
 
-// Taker takes backups. It is safe for concurrent use.
+// Taker takes backups and ledgers. It is safe for concurrent use.
 type Taker struct {
-	topic   *control.Topic
-	querier *query.Querier
-	ring    *keys.Ring
-	annexes []Annex
-	format  *format.InUse
-	origin  string
-	now     func() time.Time
+	topic      *control.Topic
+	querier    *query.Querier
+	ring       *keys.Ring
+	annexes    []Annex
+	isBlocking func(id string) bool
+	format     *format.InUse
+	origin     string
+	now        func() time.Time
 }
 
 // NewTaker returns a Taker.
 func NewTaker(p TakerParts) *Taker {
-	return &Taker{topic: p.Topic, querier: p.Querier, ring: p.Ring, annexes: p.Annexes, format: p.Format, origin: p.Origin, now: p.Now}
+	return &Taker{
+		topic: p.Topic, querier: p.Querier, ring: p.Ring, annexes: p.Annexes, isBlocking: p.IsBlocking,
+		format: p.Format, origin: p.Origin, now: p.Now,
+	}
 }
 
 // Take writes a backup that holds everything below ends, but for damaged points, whose gaps it lists. It reads as a fetch does,
 // so writes go on. It holds no scanner while it writes, so out may be slow.
 func (t *Taker) Take(ctx context.Context, out io.Writer, ends log.Offsets) (*proto.LastBackup, error) {
 	version := t.format.Get()
-	w, err := newWriter(out, t.ring, version)
+	w, err := newWriter(out, t.ring, magic, version)
 	if err != nil {
 		return nil, err
 	}
-	start := &proto.BackupStart{Time: t.now().UnixMilli(), KeyFingerprint: t.ring.Fingerprint(), Origin: new(t.origin)}
+	start := t.start()
 	if err := w.write(frameStart, start); err != nil {
 		return nil, err
 	}
@@ -90,6 +96,10 @@ func (t *Taker) Take(ctx context.Context, out io.Writer, ends log.Offsets) (*pro
 		return nil, err
 	}
 	return &proto.LastBackup{Time: start.Time, Gaps: series.total.GetGaps()}, w.write(frameEnd, &series.total)
+}
+
+func (t *Taker) start() *proto.BackupStart {
+	return &proto.BackupStart{Time: t.now().UnixMilli(), KeyFingerprint: t.ring.Fingerprint(), Origin: new(t.origin)}
 }
 
 func (t *Taker) writeAnnexes(ctx context.Context, w *writer) error {

@@ -224,6 +224,9 @@ func (bs *Blocks) candidates(s *gts.Series, version int64) []*block {
 // Len returns how many there are. Those that drop the same count as one.
 func (bs *Blocks) Len() int { return len(bs.distinct(func(*block) bool { return true })) }
 
+// InForce reports whether the block with an id is.
+func (bs *Blocks) InForce(id string) bool { return bs.get(id) != nil }
+
 // get returns a block if it is in force, or nil.
 func (bs *Blocks) get(id string) *block {
 	bs.mu.RLock()

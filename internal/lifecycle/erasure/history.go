@@ -37,6 +37,16 @@ func (h *History) Apply(c *proto.Control) error {
 // Len returns the number of erasures.
 func (h *History) Len() int { return len(h.book.erasures) }
 
+// Includes reports whether h has every erasure of another history.
+func (h *History) Includes(other *History) bool {
+	for id := range other.book.erasures {
+		if !h.book.entered(id) {
+			return false
+		}
+	}
+	return true
+}
+
 // Later returns a filter of the erasures whose points a backup may hold: those that it does not know, and those that were
 // not yet hidden when it was taken.
 func (h *History) Later(ring *keys.Ring, backup *History) (*Filter, error) {

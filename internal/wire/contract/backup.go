@@ -17,6 +17,8 @@ type BackupSummary struct {
 type RestoreOutcome struct {
 	// Series and Points count what the backup held.
 	BackupSummary
+	// Ledger says that it was a ledger, and not a backup.
+	Ledger bool `json:"ledger,omitempty"`
 	// Erasures is how many were applied again, and ErasedPoints what they left out.
 	Erasures     int   `json:"erasures"`
 	ErasedPoints int64 `json:"erasedPoints"`

@@ -245,3 +245,7 @@ class Client:
                 batches = self._http.batches("fetch", form(params).encode(), FORM)
                 tables.append(_tables.tidy(_tables.oldest_first(batches)))
         return tables
+
+    def ledger(self) -> bytes:
+        """Returns what a new deployment must know so that a backup brings nobody back. It needs the admin scope."""
+        return self._http.read("erasures/ledger", None)
