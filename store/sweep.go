@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/weftdb/weft/internal/base/fault"
@@ -11,7 +12,14 @@ import (
 	"github.com/weftdb/weft/internal/storage/cells"
 	"github.com/weftdb/weft/internal/storage/record"
 	"github.com/weftdb/weft/internal/storage/table"
+	"github.com/weftdb/weft/pkg/gts"
 	"github.com/weftdb/weft/pkg/keys"
+)
+
+// From manyDeletes complete deletes on, each of up to smallDeleteSeries, one scan of their keys costs less than a call for each.
+const (
+	manyDeletes       = 4
+	smallDeleteSeries = 32
 )
 
 // sweeper removes the points that a partition's markers hide. It is safe for concurrent use. Its methods work in steps, each in
@@ -122,10 +130,10 @@ func (s *sweeper) resweep(ctx context.Context, pacer *pace.Pacer, ids []keys.ID)
 func (s *sweeper) sweep(ctx context.Context, pacer *pace.Pacer, todos []todo, upTo keys.Version) (markers int, err error) {
 	var series []keys.ID
 	var partial []cells.Row
+	if err := s.sweepWholeRows(ctx, pacer, todos); err != nil {
+		return 0, fmt.Errorf("sweeping: %w", err)
+	}
 	for _, t := range todos {
-		if err := s.sweepRows(ctx, pacer, t); err != nil {
-			return 0, fmt.Errorf("sweeping: %w", err)
-		}
 		series = append(series, t.deleted.IDs...)
 		for _, id := range t.deleted.IDs {
 			partial = append(partial, cells.PartialRows(s.layout, id, t.deleted.Span)...)
@@ -145,6 +153,40 @@ func (s *sweeper) sweep(ctx context.Context, pacer *pace.Pacer, todos []todo, up
 
 	slices.SortFunc(partial, func(a, b cells.Row) int { return a.Compare(s.layout, b) })
 	return markers, s.packer.pack(ctx, pacer, slices.Compact(partial))
+}
+
+// sweepWholeRows removes those of some deletes. If many are small and complete, as a batch of erasures makes them, they go together.
+func (s *sweeper) sweepWholeRows(ctx context.Context, pacer *pace.Pacer, todos []todo) error {
+	var small, others []todo
+	for _, t := range todos {
+		if t.deleted.Span == gts.AllTime() && len(t.deleted.IDs) <= smallDeleteSeries {
+			small = append(small, t)
+		} else {
+			others = append(others, t)
+		}
+	}
+	if len(small) < manyDeletes {
+		small = nil
+		others = todos
+	}
+	for _, t := range others {
+		if err := s.sweepRows(ctx, pacer, t); err != nil {
+			return err
+		}
+	}
+
+	versions := map[keys.ID]keys.Version{}
+	for _, t := range small {
+		for _, id := range t.deleted.IDs {
+			versions[id] = max(versions[id], t.key.version)
+		}
+	}
+	for ids := range slices.Chunk(s.layout.Sorted(slices.Collect(maps.Keys(versions))), stepSeries) {
+		if err := s.steps.do(ctx, pacer, func() error { return cells.SweepSeries(ctx, s.table, s.layout, ids, versions) }); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // sweepRows removes the whole rows of one delete, if it has any.

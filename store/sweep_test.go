@@ -8,6 +8,11 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/weftdb/weft/internal/cluster/service"
+	"github.com/weftdb/weft/internal/storage/cells"
+	"github.com/weftdb/weft/internal/storage/deploy/deploytest"
+	"github.com/weftdb/weft/internal/storage/record"
+	"github.com/weftdb/weft/internal/storage/table"
+	"github.com/weftdb/weft/pkg/gts"
 	"github.com/weftdb/weft/pkg/keys"
 )
 
@@ -25,6 +30,30 @@ func TestDeletesThatFollowOneAnotherAreSweptTogether(t *testing.T) {
 		require.Less(t, r.metric("packed_cells_total"), 15, "the row is packed once a round, and the rests grow")
 		require.Equal(t, "a: 600 points", r.stored("a"))
 	})
+}
+
+func TestManySmallCompleteDeletesAreSweptEachAtItsVersion(t *testing.T) {
+	f := deploytest.New(t, 1)
+	s := &sweeper{table: f.Table, layout: f.Layout, steps: &stepLock{lock: newLock()}}
+	var todos []todo
+	for i := range manyDeletes {
+		id := keys.ID{Class: uint64(2 * i), Labels: 1}
+		version := keys.Version(10 * (i + 1))
+		todos = append(todos, todo{key: sweepKey{version: version}, deleted: record.Delete{IDs: []keys.ID{id}, Span: gts.AllTime()}})
+		cellAt := func(v keys.Version) table.Cell {
+			return (&cells.Header{ID: id, Span: gts.Span{First: 1, Last: 1}, Version: v, Points: 1}).Cell(f.Layout)
+		}
+		require.NoError(t, f.Table.Put(t.Context(), table.Values, []table.Cell{cellAt(version - 2), cellAt(version + 2)}))
+	}
+	require.NoError(t, s.sweepWholeRows(t.Context(), nil, todos))
+
+	var left []keys.Version
+	scan := table.Scan{Family: table.Values, Ranges: []table.Range{table.Prefix([]byte{keys.KindValues})}}
+	require.NoError(t, table.Each(t.Context(), f.Table, scan, func(c table.Cell) error {
+		left = append(left, c.Version)
+		return nil
+	}))
+	require.Equal(t, []keys.Version{12, 22, 32, 42}, left)
 }
 
 func TestUpkeepDoesNotWaitForTheSweepersRest(t *testing.T) {

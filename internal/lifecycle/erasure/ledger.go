@@ -2,6 +2,7 @@ package erasure
 
 import (
 	"context"
+	"fmt"
 	"math"
 	"slices"
 	"sync"
@@ -288,6 +289,16 @@ func (l *Ledger) advance(ctx context.Context, e Erasure, state receipt.State) (r
 	e.Reach(state, l.now())
 	e.Earlier = nil
 	return l.enter(ctx, e)
+}
+
+// advanceAll is advance for each of some erasures, until it fails.
+func (l *Ledger) advanceAll(ctx context.Context, erasures []Erasure, state receipt.State) error {
+	for _, e := range erasures {
+		if _, err := l.advance(ctx, e, state); err != nil {
+			return fmt.Errorf("entering erasure %s as %s: %w", e.ID, state, err)
+		}
+	}
+	return nil
 }
 
 // write adds an entry of an erasure to its app's chain, and returns the erasure as it then is. It fails with fault.Conflict

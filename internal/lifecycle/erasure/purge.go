@@ -31,6 +31,9 @@ const (
 	longestRest = time.Hour
 )
 
+// purgedTogether is how many erasures share the scans and compactions of a purge, and so its failure.
+const purgedTogether = 1024
+
 // The two kinds of plain delete, as state.EachUnpurged takes them.
 const (
 	completeDeletes = true
@@ -126,8 +129,8 @@ func (p *purger) pass(ctx context.Context, erasures []Erasure) error {
 
 	var failures []error // one that fails must not hold up the others
 	failures = append(failures, p.purgeDeletes(ctx, complete, ends))
-	for _, e := range erasures {
-		failures = append(failures, p.purgeErasure(ctx, e, ends))
+	for some := range slices.Chunk(erasures, purgedTogether) {
+		failures = append(failures, p.purgeErasures(ctx, some, ends))
 	}
 	failures = append(failures, p.purgeDeletes(ctx, ranges, ends))
 
@@ -187,21 +190,21 @@ func (p *purger) gather(ctx context.Context, kind bool) (unpurged, error) {
 	return all, nil
 }
 
-// purgeErasure enters an erasure as purged once the table's files hold nothing of it. Its partitions must start at ends or later.
-func (p *purger) purgeErasure(ctx context.Context, e Erasure, ends log.Offsets) error {
-	// It is checked again, since a replay may have written its cells anew after it was removed.
-	if err := p.verifier.checkRemoved(ctx, &e, ends); err != nil {
-		return err
-	}
+// purgeErasures enters as purged those of some erasures of which the table's files then hold nothing. Their partitions must start
+// at ends or later.
+func (p *purger) purgeErasures(ctx context.Context, erasures []Erasure, ends log.Offsets) error {
+	// They are checked again, since a replay may have written their cells anew after they were removed.
+	removed, unremoved := p.verifier.removedOf(ctx, erasures, ends)
 	erased := spans{}
-	for _, target := range e.targets(p.layout) {
-		erased.add(target)
+	for _, e := range removed {
+		for _, target := range e.targets(p.layout) {
+			erased.add(target)
+		}
 	}
 	if err := p.purgeTable(ctx, erased, ends); err != nil {
-		return fmt.Errorf("purging erasure %s: %w", e.ID, err)
+		return errors.Join(unremoved, fmt.Errorf("purging %d erasures, from %s on: %w", len(removed), removed[0].ID, err))
 	}
-	_, err := p.ledger.advance(ctx, e, receipt.Purged)
-	return err
+	return errors.Join(unremoved, p.ledger.advanceAll(ctx, removed, receipt.Purged))
 }
 
 // purgeDeletes purges some plain deletes, and only then removes the cells that say they are still to do.

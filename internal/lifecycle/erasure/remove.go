@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 
-	"github.com/weftdb/weft/internal/storage/log"
 	"github.com/weftdb/weft/internal/wire/receipt"
 )
 
@@ -29,17 +28,6 @@ func (r *remover) pass(ctx context.Context, erasures []Erasure) error {
 	if err != nil {
 		return err
 	}
-	var failures []error // one that fails must not hold up the others
-	for _, e := range erasures {
-		failures = append(failures, r.confirm(ctx, e, ends))
-	}
-	return errors.Join(failures...)
-}
-
-func (r *remover) confirm(ctx context.Context, e Erasure, ends log.Offsets) error {
-	if err := r.verifier.checkRemoved(ctx, &e, ends); err != nil {
-		return err
-	}
-	_, err := r.ledger.advance(ctx, e, receipt.Removed)
-	return err
+	removed, err := r.verifier.removedOf(ctx, erasures, ends)
+	return errors.Join(err, r.ledger.advanceAll(ctx, removed, receipt.Removed))
 }

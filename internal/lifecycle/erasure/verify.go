@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/weftdb/weft/internal/base/fault"
@@ -17,6 +18,9 @@ import (
 	"github.com/weftdb/weft/pkg/gts"
 	"github.com/weftdb/weft/pkg/keys"
 )
+
+// namedFailures is how many of the erasures that a pass leaves behind its error names.
+const namedFailures = 10
 
 // verifier checks that the table holds nothing of an erasure. It scans the cells themselves, since a read shows only
 // that they are hidden.
@@ -40,21 +44,70 @@ type leftovers struct {
 	named []keys.ID
 }
 
-// checkRemoved fails if the table holds anything of an erasure, whose deletes lie below ends and have been applied.
-// Points written since are above its marker, and do not count. It has what it finds deleted or swept, for the next pass to see gone.
-func (v *verifier) checkRemoved(ctx context.Context, e *Erasure, ends log.Offsets) error {
-	var failures []error
-	for _, target := range e.targets(v.layout) {
-		var left leftovers
-		for ids := range slices.Chunk(target.IDs, checkSeries) {
-			some := record.Delete{IDs: ids, Span: target.Span}
-			if err := v.pacer.Do(ctx, func() error { return v.findLeftovers(ctx, e, some, ends, &left) }); err != nil {
-				return fmt.Errorf("scanning for what is left of erasure %s: %w", e.ID, err)
+// check is some series of one target of an erasure, and what a scan finds of them.
+type check struct {
+	erasure *Erasure
+	target  record.Delete
+	// markers holds the erasure's own on each series.
+	markers map[keys.ID]*cells.Header
+	left    leftovers
+}
+
+// checksOf cuts the targets of some erasures into groups that one scan can take.
+func checksOf(erasures []Erasure, layout keys.Layout) [][]*check {
+	var groups [][]*check
+	room := 0
+	for i := range erasures {
+		for _, target := range erasures[i].targets(layout) {
+			for ids := range slices.Chunk(target.IDs, checkSeries) {
+				if len(ids) > room {
+					groups = append(groups, nil)
+					room = checkSeries
+				}
+				c := &check{erasure: &erasures[i], target: record.Delete{IDs: ids, Span: target.Span}, markers: map[keys.ID]*cells.Header{}}
+				groups[len(groups)-1] = append(groups[len(groups)-1], c)
+				room -= len(ids)
 			}
 		}
-		failures = append(failures, left.failure(e.ID), v.clear(ctx, e, &left, target.Span))
 	}
-	return errors.Join(failures...)
+	return groups
+}
+
+// removedOf returns those of some erasures of which the table holds nothing, and an error if there are others. Their deletes lie
+// below ends and have been applied. Points written since are above their markers, and do not count.
+// It has what it finds deleted or swept, for the next pass to see gone.
+func (v *verifier) removedOf(ctx context.Context, erasures []Erasure, ends log.Offsets) ([]Erasure, error) {
+	var failures []error // one that fails must not hold up the others
+	failed := map[string]bool{}
+	for _, group := range checksOf(erasures, v.layout) {
+		for c, err := range v.runChecks(ctx, group, ends) {
+			failed[c.erasure.ID] = true
+			if len(failures) < namedFailures {
+				failures = append(failures, err)
+			}
+		}
+	}
+	removed := slices.DeleteFunc(slices.Clone(erasures), func(e Erasure) bool { return failed[e.ID] })
+	return removed, errors.Join(failures...)
+}
+
+// runChecks returns why each of a group fails, if it does. A group that meets a damaged cell is done again in halves.
+func (v *verifier) runChecks(ctx context.Context, group []*check, ends log.Offsets) map[*check]error {
+	err := v.pacer.Do(ctx, func() error { return v.findLeftovers(ctx, group, ends) })
+	if errors.Is(err, fault.Corrupt) && len(group) > 1 {
+		failures := v.runChecks(ctx, group[:len(group)/2], ends)
+		maps.Copy(failures, v.runChecks(ctx, group[len(group)/2:], ends))
+		return failures
+	}
+	failures := map[*check]error{}
+	for _, c := range group {
+		if err != nil {
+			failures[c] = fmt.Errorf("scanning for what is left of erasure %s: %w", c.erasure.ID, err)
+		} else if failure := c.left.failure(c.erasure.ID); failure != nil {
+			failures[c] = errors.Join(failure, v.clear(ctx, c.erasure, &c.left, c.target.Span))
+		}
+	}
+	return failures
 }
 
 // failure says what is left of an erasure, and is nil only if nothing is.
@@ -97,46 +150,78 @@ func (v *verifier) deleteAgain(ctx context.Context, e *Erasure, ids []keys.ID, s
 	return v.deletes.Publish(ctx, ids, span)
 }
 
-// findLeftovers adds to left what remains of a part of an erasure.
-func (v *verifier) findLeftovers(ctx context.Context, e *Erasure, target record.Delete, ends log.Offsets, left *leftovers) error {
-	// A series' markers are in the row before its values, so the erasure's is known by the time that they come.
-	markers := map[keys.ID]*cells.Header{}
-	err := cells.EachHeader(ctx, v.table, markerAndValueRows(v.layout, target.IDs, target.Span), 0, func(h cells.Header) error {
-		marker := markers[h.ID]
-		switch {
-		case !h.IsMarker():
-			if marker != nil && h.Beneath(marker, target.Span) {
-				left.unswept = append(left.unswept, h.ID)
-			}
-		case h.Span.Covers(target.Span) && h.Version >= e.floor(h.ID):
-			highest := v.layout.Packed(ends[log.Data][v.layout.Partition(h.ID)] - 1)
-			markers[h.ID] = ownMarker(marker, &h, highest)
+// findLeftovers sets what remains of each check of a group.
+func (v *verifier) findLeftovers(ctx context.Context, group []*check, ends log.Offsets) error {
+	bySeries := map[keys.ID][]*check{}
+	scanned := spans{}
+	var unlisted []keys.ID
+	for _, c := range group {
+		clear(c.markers)
+		c.left = leftovers{}
+		scanned.add(c.target)
+		for _, id := range c.target.IDs {
+			bySeries[id] = append(bySeries[id], c)
+		}
+		if c.target.Span == gts.AllTime() {
+			unlisted = append(unlisted, c.target.IDs...)
+		}
+	}
+	var rows []table.Range
+	for _, id := range v.layout.Sorted(slices.Collect(maps.Keys(scanned))) {
+		rows = cells.AppendRows(rows, v.layout, id, scanned[id])
+	}
+	err := cells.EachHeader(ctx, v.table, rows, 0, func(h cells.Header) error {
+		highest := v.layout.Packed(ends[log.Data][v.layout.Partition(h.ID)] - 1)
+		for _, c := range bySeries[h.ID] {
+			c.see(&h, highest)
 		}
 		return nil
 	})
 	if err != nil {
 		return err
 	}
-	left.unswept = slices.Compact(left.unswept)
-	for _, id := range target.IDs {
-		if markers[id] == nil {
-			left.undeleted = append(left.undeleted, id)
+
+	var listed map[keys.ID]keys.Version
+	if len(unlisted) > 0 {
+		listed, err = v.names.oldest(ctx, v.layout.Sorted(unlisted))
+		if err != nil {
+			return err
 		}
 	}
-	if target.Span != gts.AllTime() {
-		return nil
+	for _, c := range group {
+		c.left.unswept = slices.Compact(c.left.unswept)
+		for _, id := range c.target.IDs {
+			if c.markers[id] == nil {
+				c.left.undeleted = append(c.left.undeleted, id)
+			}
+		}
+		if c.target.Span == gts.AllTime() {
+			v.findNames(c, listed)
+		}
 	}
-	return v.findNames(ctx, target.IDs, markers, left)
+	return nil
 }
 
-// findNames adds to left those of some series that have a name from before the marker of their complete delete.
-func (v *verifier) findNames(ctx context.Context, ids []keys.ID, markers map[keys.ID]*cells.Header, left *leftovers) error {
-	listed, err := v.names.oldest(ctx, ids)
-	if err != nil {
-		return err
+// see takes the next cell of one of the check's series. Its markers are in the row before its values, so the erasure's is known
+// by the time that they come. highest is the highest version that this can have.
+func (c *check) see(h *cells.Header, highest keys.Version) {
+	marker := c.markers[h.ID]
+	switch {
+	case !h.IsMarker():
+		if marker != nil && h.Beneath(marker, c.target.Span) {
+			c.left.unswept = append(c.left.unswept, h.ID)
+		}
+	case h.Span.Covers(c.target.Span) && h.Version >= c.erasure.floor(h.ID):
+		c.markers[h.ID] = ownMarker(marker, h, highest)
 	}
-	for _, id := range ids {
-		marker := markers[id]
+}
+
+// findNames adds to what is left those of a check's series that have a name from before the marker of their complete delete.
+// listed is as storedNames.oldest returns it.
+func (v *verifier) findNames(c *check, listed map[keys.ID]keys.Version) {
+	left := &c.left
+	for _, id := range c.target.IDs {
+		marker := c.markers[id]
 		version, isListed := listed[id]
 		switch {
 		case marker == nil: // counted as undeleted already
@@ -148,7 +233,6 @@ func (v *verifier) findNames(ctx context.Context, ids []keys.ID, markers map[key
 			left.named = append(left.named, id)
 		}
 	}
-	return nil
 }
 
 // ownMarker chooses between two markers that cover an erasure's span, of which the first may be nil. highest is the

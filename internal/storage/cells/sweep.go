@@ -27,6 +27,20 @@ func SweepRows(ctx context.Context, t table.Table, layout keys.Layout, ids []key
 	return t.DeleteRows(ctx, rows.ranges, version)
 }
 
+// SweepSeries is SweepRows for series that different complete deletes took, each at its version. It takes one scan for all of them,
+// where SweepRows would take a call for each delete. The ids are distinct and in row order.
+func SweepSeries(ctx context.Context, t table.Table, layout keys.Layout, ids []keys.ID, versions map[keys.ID]keys.Version) error {
+	rows := newRowList(nil, layout, len(ids))
+	for _, id := range ids {
+		rows.addPoints(id, gts.AllTime())
+	}
+	_, err := table.DeleteChosen(ctx, t, rows.ranges, func(c table.Cell) bool {
+		id, _, err := keys.ParseRow(c.Row)
+		return err == nil && c.Version <= versions[id]
+	})
+	return err
+}
+
 // SweepMarkers removes markers of the given series that a later one, up to a version, covers. The ids are distinct and in row order.
 // It returns how many markers it has read.
 func SweepMarkers(ctx context.Context, t table.Table, layout keys.Layout, ids []keys.ID, upTo keys.Version) (read int, err error) {

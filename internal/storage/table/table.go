@@ -190,6 +190,11 @@ const deleteCells = 2000
 // DeleteByScan does the work of DeleteRows with a key-only scan and batched Deletes.
 // It returns the number of cells deleted.
 func DeleteByScan(ctx context.Context, t Table, ranges []Range, upTo keys.Version) (int, error) {
+	return DeleteChosen(ctx, t, ranges, func(c Cell) bool { return c.Version <= upTo })
+}
+
+// DeleteChosen is DeleteByScan for the cells that a function chooses by their keys.
+func DeleteChosen(ctx context.Context, t Table, ranges []Range, chosen func(Cell) bool) (int, error) {
 	var batch []Cell
 	deleted := 0
 	deleteBatch := func() error {
@@ -201,7 +206,7 @@ func DeleteByScan(ctx context.Context, t Table, ranges []Range, upTo keys.Versio
 		return nil
 	}
 	err := Each(ctx, t, Scan{Family: Values, Ranges: ranges, KeysOnly: true}, func(c Cell) error {
-		if c.Version <= upTo {
+		if chosen(c) {
 			batch = append(batch, c)
 		}
 		if len(batch) < deleteCells {
