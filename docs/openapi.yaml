@@ -655,6 +655,27 @@ paths:
         "404": {$ref: "#/components/responses/NotFound"}
         "500": {$ref: "#/components/responses/Damaged"}
         "503": {$ref: "#/components/responses/Unavailable"}
+  /api/v0/audit:
+    get:
+      operationId: audit
+      tags: [Erasing]
+      summary: Stream who has read, deleted or changed what
+      security: [{header: [audit]}, {bearer: [audit]}, {basic: [audit]}]
+      description: Needs a token without labels.
+      parameters:
+        - {name: selector, in: query, description: Only the accesses that may have touched such series., schema: {$ref: "#/components/schemas/Selector"}}
+        - {name: start, in: query, description: The earliest time of an access., schema: {$ref: "#/components/schemas/Time"}}
+        - {name: end, in: query, description: The latest., schema: {$ref: "#/components/schemas/Time"}}
+      responses:
+        "200":
+          description: An Access on each line. One whose action is `tampered` or `gap` says where the trail is not whole.
+          content:
+            application/jsonl: {}
+        "400": {$ref: "#/components/responses/Invalid"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "409": {$ref: "#/components/responses/NotUpgraded"}
+        "500": {$ref: "#/components/responses/Damaged"}
+        "503": {$ref: "#/components/responses/Unavailable"}
   /api/v0/retention:
     get:
       operationId: listRetention
@@ -2361,7 +2382,7 @@ components:
       description: "`class{key=value}`, where `~` before the class or in place of `=` makes a Java regular expression. See api.md."
       type: string
       examples: ["temperature{room=kitchen}", "~temp.*{room~kitchen|hall}"]
-    Scope: {enum: [read, write, delete, hold, admin]}
+    Scope: {enum: [read, write, delete, hold, audit, admin]}
 
     UUIDs:
       type: string
@@ -2647,6 +2668,19 @@ components:
         created: {$ref: "#/components/schemas/Date"}
         token: {type: string, description: The id of the token that asked.}
         series: {$ref: "#/components/schemas/Long", description: "When it is added, how many match."}
+    Access:
+      type: object
+      required: [time, token, action, series, points]
+      properties:
+        time: {$ref: "#/components/schemas/Date"}
+        token: {type: string, description: The id of the one that acted.}
+        action: {enum: [read, delete, erase, lift-block, hold, lift-hold, retention, make-token, revoke, backup, restore, audit, gap, tampered]}
+        via: {type: string, description: The endpoint.}
+        subject: {type: string, description: "The id of the erasure, hold, block or token; of retention, how long points are kept."}
+        series: {$ref: "#/components/schemas/Long", description: Those that its searches matched.}
+        points: {$ref: "#/components/schemas/Long", description: "Those that it read, erased or restored."}
+        wide: {type: boolean, description: "The trail knows what it asked for, and not each series that it touched."}
+        detail: {type: string, description: Explains `gap` and `tampered`.}
     RetentionRule:
       type: object
       required: [keep]

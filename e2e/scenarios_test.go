@@ -40,6 +40,8 @@ func TestScenariosOnACluster(t *testing.T) {
 		{"holds", suite.Holds},
 		{"holds in backups", suite.HoldsInBackups},
 		{"ledger", suite.LedgerAfterADisaster},
+		{"audited reads", suite.AuditedReads},
+		{"audited actions", suite.AuditedActions},
 		{"files", suite.FilesRoundTrip},
 		{"influx", suite.InfluxWrites},
 		{"influx databases", suite.InfluxDatabases},

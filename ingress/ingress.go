@@ -23,6 +23,7 @@ import (
 	"github.com/weftdb/weft/ingress/internal/restore"
 	"github.com/weftdb/weft/ingress/internal/tsdb"
 	"github.com/weftdb/weft/ingress/internal/warp10"
+	"github.com/weftdb/weft/internal/access/audit"
 	"github.com/weftdb/weft/internal/access/auth"
 	"github.com/weftdb/weft/internal/access/limits"
 	"github.com/weftdb/weft/internal/base/memory"
@@ -69,7 +70,8 @@ type Parts struct {
 
 	Querier *query.Querier
 	Deletes *deletes.Publisher
-	// Holds may be nil.
+	// Holds and Trail may be nil.
+	Trail   *audit.Trail
 	Holds   *holds.Holds
 	Restore Restorer
 	// Written counts the points that are acknowledged.
@@ -123,7 +125,7 @@ func New(c Config, p Parts) *Ingress {
 		openTSDB:    &tsdb.Front{Rules: c.OpenTSDB, Appender: a, Guard: p.Guard, Querier: p.Querier, Ring: p.Ring, Now: p.Now},
 		remoteWrite: &remotewrite.Front{Appender: a, Guard: p.Guard},
 		otlp:        &otlp.Front{Appender: a, Guard: p.Guard},
-		restore:     &restore.Front{Appender: a, Restore: p.Restore},
+		restore:     &restore.Front{Appender: a, Trail: p.Trail, Restore: p.Restore},
 	}
 }
 

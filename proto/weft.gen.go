@@ -4204,6 +4204,1592 @@ func (p *Listing) String() string {
 }
 
 // Attributes:
+//   - Keys
+//   - Pairs
+type Question struct {
+	Keys  []int32 `thrift:"keys,1" db:"keys" json:"keys"`
+	Pairs []int32 `thrift:"pairs,2" db:"pairs" json:"pairs"`
+}
+
+func NewQuestion() *Question {
+	return &Question{}
+}
+
+func (p *Question) GetKeys() []int32 {
+	return p.Keys
+}
+
+func (p *Question) GetPairs() []int32 {
+	return p.Pairs
+}
+func (p *Question) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 1:
+			if fieldTypeId == thrift.LIST {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 2:
+			if fieldTypeId == thrift.LIST {
+				if err := p.ReadField2(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *Question) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	_, size, err := iprot.ReadListBegin(ctx)
+	if err != nil {
+		return thrift.PrependError("error reading list begin: ", err)
+	}
+	tSlice := make([]int32, 0, size)
+	p.Keys = tSlice
+	for i := 0; i < size; i++ {
+		var _elem32 int32
+		if v, err := iprot.ReadI32(ctx); err != nil {
+			return thrift.PrependError("error reading field 0: ", err)
+		} else {
+			_elem32 = v
+		}
+		p.Keys = append(p.Keys, _elem32)
+	}
+	if err := iprot.ReadListEnd(ctx); err != nil {
+		return thrift.PrependError("error reading list end: ", err)
+	}
+	return nil
+}
+
+func (p *Question) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+	_, size, err := iprot.ReadListBegin(ctx)
+	if err != nil {
+		return thrift.PrependError("error reading list begin: ", err)
+	}
+	tSlice := make([]int32, 0, size)
+	p.Pairs = tSlice
+	for i := 0; i < size; i++ {
+		var _elem33 int32
+		if v, err := iprot.ReadI32(ctx); err != nil {
+			return thrift.PrependError("error reading field 0: ", err)
+		} else {
+			_elem33 = v
+		}
+		p.Pairs = append(p.Pairs, _elem33)
+	}
+	if err := iprot.ReadListEnd(ctx); err != nil {
+		return thrift.PrependError("error reading list end: ", err)
+	}
+	return nil
+}
+
+func (p *Question) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "Question"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField2(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *Question) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "keys", thrift.LIST, 1); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:keys: ", p), err)
+	}
+	if err := oprot.WriteListBegin(ctx, thrift.I32, len(p.Keys)); err != nil {
+		return thrift.PrependError("error writing list begin: ", err)
+	}
+	for _, v := range p.Keys {
+		if err := oprot.WriteI32(ctx, int32(v)); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T. (0) field write error: ", p), err)
+		}
+	}
+	if err := oprot.WriteListEnd(ctx); err != nil {
+		return thrift.PrependError("error writing list end: ", err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 1:keys: ", p), err)
+	}
+	return err
+}
+
+func (p *Question) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "pairs", thrift.LIST, 2); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:pairs: ", p), err)
+	}
+	if err := oprot.WriteListBegin(ctx, thrift.I32, len(p.Pairs)); err != nil {
+		return thrift.PrependError("error writing list begin: ", err)
+	}
+	for _, v := range p.Pairs {
+		if err := oprot.WriteI32(ctx, int32(v)); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T. (0) field write error: ", p), err)
+		}
+	}
+	if err := oprot.WriteListEnd(ctx); err != nil {
+		return thrift.PrependError("error writing list end: ", err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 2:pairs: ", p), err)
+	}
+	return err
+}
+
+func (p *Question) Equals(other *Question) bool {
+	if p == other {
+		return true
+	} else if p == nil || other == nil {
+		return false
+	}
+	if len(p.Keys) != len(other.Keys) {
+		return false
+	}
+	for i, _tgt := range p.Keys {
+		_src34 := other.Keys[i]
+		if _tgt != _src34 {
+			return false
+		}
+	}
+	if len(p.Pairs) != len(other.Pairs) {
+		return false
+	}
+	for i, _tgt := range p.Pairs {
+		_src35 := other.Pairs[i]
+		if _tgt != _src35 {
+			return false
+		}
+	}
+	return true
+}
+
+func (p *Question) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("Question(%+v)", *p)
+}
+
+// Attributes:
+//   - Began
+//   - Ended
+//   - Token
+//   - App
+//   - Action
+//   - Via
+//   - Subject
+//   - Series
+//   - Points
+//   - Pairs
+//   - Questions
+type Access struct {
+	Began     int64       `thrift:"began,1" db:"began" json:"began"`
+	Ended     int64       `thrift:"ended,2" db:"ended" json:"ended"`
+	Token     string      `thrift:"token,3" db:"token" json:"token"`
+	App       string      `thrift:"app,4" db:"app" json:"app"`
+	Action    string      `thrift:"action,5" db:"action" json:"action"`
+	Via       string      `thrift:"via,6" db:"via" json:"via"`
+	Subject   string      `thrift:"subject,7" db:"subject" json:"subject"`
+	Series    int64       `thrift:"series,8" db:"series" json:"series"`
+	Points    int64       `thrift:"points,9" db:"points" json:"points"`
+	Pairs     []byte      `thrift:"pairs,10" db:"pairs" json:"pairs"`
+	Questions []*Question `thrift:"questions,11" db:"questions" json:"questions"`
+}
+
+func NewAccess() *Access {
+	return &Access{}
+}
+
+func (p *Access) GetBegan() int64 {
+	return p.Began
+}
+
+func (p *Access) GetEnded() int64 {
+	return p.Ended
+}
+
+func (p *Access) GetToken() string {
+	return p.Token
+}
+
+func (p *Access) GetApp() string {
+	return p.App
+}
+
+func (p *Access) GetAction() string {
+	return p.Action
+}
+
+func (p *Access) GetVia() string {
+	return p.Via
+}
+
+func (p *Access) GetSubject() string {
+	return p.Subject
+}
+
+func (p *Access) GetSeries() int64 {
+	return p.Series
+}
+
+func (p *Access) GetPoints() int64 {
+	return p.Points
+}
+
+func (p *Access) GetPairs() []byte {
+	return p.Pairs
+}
+
+func (p *Access) GetQuestions() []*Question {
+	return p.Questions
+}
+func (p *Access) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 1:
+			if fieldTypeId == thrift.I64 {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 2:
+			if fieldTypeId == thrift.I64 {
+				if err := p.ReadField2(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 3:
+			if fieldTypeId == thrift.STRING {
+				if err := p.ReadField3(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 4:
+			if fieldTypeId == thrift.STRING {
+				if err := p.ReadField4(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 5:
+			if fieldTypeId == thrift.STRING {
+				if err := p.ReadField5(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 6:
+			if fieldTypeId == thrift.STRING {
+				if err := p.ReadField6(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 7:
+			if fieldTypeId == thrift.STRING {
+				if err := p.ReadField7(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 8:
+			if fieldTypeId == thrift.I64 {
+				if err := p.ReadField8(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 9:
+			if fieldTypeId == thrift.I64 {
+				if err := p.ReadField9(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 10:
+			if fieldTypeId == thrift.STRING {
+				if err := p.ReadField10(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 11:
+			if fieldTypeId == thrift.LIST {
+				if err := p.ReadField11(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *Access) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI64(ctx); err != nil {
+		return thrift.PrependError("error reading field 1: ", err)
+	} else {
+		p.Began = v
+	}
+	return nil
+}
+
+func (p *Access) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI64(ctx); err != nil {
+		return thrift.PrependError("error reading field 2: ", err)
+	} else {
+		p.Ended = v
+	}
+	return nil
+}
+
+func (p *Access) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadString(ctx); err != nil {
+		return thrift.PrependError("error reading field 3: ", err)
+	} else {
+		p.Token = v
+	}
+	return nil
+}
+
+func (p *Access) ReadField4(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadString(ctx); err != nil {
+		return thrift.PrependError("error reading field 4: ", err)
+	} else {
+		p.App = v
+	}
+	return nil
+}
+
+func (p *Access) ReadField5(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadString(ctx); err != nil {
+		return thrift.PrependError("error reading field 5: ", err)
+	} else {
+		p.Action = v
+	}
+	return nil
+}
+
+func (p *Access) ReadField6(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadString(ctx); err != nil {
+		return thrift.PrependError("error reading field 6: ", err)
+	} else {
+		p.Via = v
+	}
+	return nil
+}
+
+func (p *Access) ReadField7(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadString(ctx); err != nil {
+		return thrift.PrependError("error reading field 7: ", err)
+	} else {
+		p.Subject = v
+	}
+	return nil
+}
+
+func (p *Access) ReadField8(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI64(ctx); err != nil {
+		return thrift.PrependError("error reading field 8: ", err)
+	} else {
+		p.Series = v
+	}
+	return nil
+}
+
+func (p *Access) ReadField9(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI64(ctx); err != nil {
+		return thrift.PrependError("error reading field 9: ", err)
+	} else {
+		p.Points = v
+	}
+	return nil
+}
+
+func (p *Access) ReadField10(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadBinary(ctx); err != nil {
+		return thrift.PrependError("error reading field 10: ", err)
+	} else {
+		p.Pairs = v
+	}
+	return nil
+}
+
+func (p *Access) ReadField11(ctx context.Context, iprot thrift.TProtocol) error {
+	_, size, err := iprot.ReadListBegin(ctx)
+	if err != nil {
+		return thrift.PrependError("error reading list begin: ", err)
+	}
+	tSlice := make([]*Question, 0, size)
+	p.Questions = tSlice
+	for i := 0; i < size; i++ {
+		_elem36 := &Question{}
+		if err := _elem36.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem36), err)
+		}
+		p.Questions = append(p.Questions, _elem36)
+	}
+	if err := iprot.ReadListEnd(ctx); err != nil {
+		return thrift.PrependError("error reading list end: ", err)
+	}
+	return nil
+}
+
+func (p *Access) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "Access"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField2(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField3(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField4(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField5(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField6(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField7(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField8(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField9(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField10(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField11(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *Access) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "began", thrift.I64, 1); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:began: ", p), err)
+	}
+	if err := oprot.WriteI64(ctx, int64(p.Began)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.began (1) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 1:began: ", p), err)
+	}
+	return err
+}
+
+func (p *Access) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "ended", thrift.I64, 2); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:ended: ", p), err)
+	}
+	if err := oprot.WriteI64(ctx, int64(p.Ended)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.ended (2) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 2:ended: ", p), err)
+	}
+	return err
+}
+
+func (p *Access) writeField3(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "token", thrift.STRING, 3); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 3:token: ", p), err)
+	}
+	if err := oprot.WriteString(ctx, string(p.Token)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.token (3) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 3:token: ", p), err)
+	}
+	return err
+}
+
+func (p *Access) writeField4(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "app", thrift.STRING, 4); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 4:app: ", p), err)
+	}
+	if err := oprot.WriteString(ctx, string(p.App)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.app (4) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 4:app: ", p), err)
+	}
+	return err
+}
+
+func (p *Access) writeField5(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "action", thrift.STRING, 5); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 5:action: ", p), err)
+	}
+	if err := oprot.WriteString(ctx, string(p.Action)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.action (5) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 5:action: ", p), err)
+	}
+	return err
+}
+
+func (p *Access) writeField6(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "via", thrift.STRING, 6); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 6:via: ", p), err)
+	}
+	if err := oprot.WriteString(ctx, string(p.Via)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.via (6) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 6:via: ", p), err)
+	}
+	return err
+}
+
+func (p *Access) writeField7(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "subject", thrift.STRING, 7); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 7:subject: ", p), err)
+	}
+	if err := oprot.WriteString(ctx, string(p.Subject)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.subject (7) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 7:subject: ", p), err)
+	}
+	return err
+}
+
+func (p *Access) writeField8(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "series", thrift.I64, 8); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 8:series: ", p), err)
+	}
+	if err := oprot.WriteI64(ctx, int64(p.Series)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.series (8) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 8:series: ", p), err)
+	}
+	return err
+}
+
+func (p *Access) writeField9(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "points", thrift.I64, 9); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 9:points: ", p), err)
+	}
+	if err := oprot.WriteI64(ctx, int64(p.Points)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.points (9) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 9:points: ", p), err)
+	}
+	return err
+}
+
+func (p *Access) writeField10(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "pairs", thrift.STRING, 10); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 10:pairs: ", p), err)
+	}
+	if err := oprot.WriteBinary(ctx, p.Pairs); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.pairs (10) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 10:pairs: ", p), err)
+	}
+	return err
+}
+
+func (p *Access) writeField11(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "questions", thrift.LIST, 11); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 11:questions: ", p), err)
+	}
+	if err := oprot.WriteListBegin(ctx, thrift.STRUCT, len(p.Questions)); err != nil {
+		return thrift.PrependError("error writing list begin: ", err)
+	}
+	for _, v := range p.Questions {
+		if err := v.Write(ctx, oprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error writing struct: ", v), err)
+		}
+	}
+	if err := oprot.WriteListEnd(ctx); err != nil {
+		return thrift.PrependError("error writing list end: ", err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 11:questions: ", p), err)
+	}
+	return err
+}
+
+func (p *Access) Equals(other *Access) bool {
+	if p == other {
+		return true
+	} else if p == nil || other == nil {
+		return false
+	}
+	if p.Began != other.Began {
+		return false
+	}
+	if p.Ended != other.Ended {
+		return false
+	}
+	if p.Token != other.Token {
+		return false
+	}
+	if p.App != other.App {
+		return false
+	}
+	if p.Action != other.Action {
+		return false
+	}
+	if p.Via != other.Via {
+		return false
+	}
+	if p.Subject != other.Subject {
+		return false
+	}
+	if p.Series != other.Series {
+		return false
+	}
+	if p.Points != other.Points {
+		return false
+	}
+	if bytes.Compare(p.Pairs, other.Pairs) != 0 {
+		return false
+	}
+	if len(p.Questions) != len(other.Questions) {
+		return false
+	}
+	for i, _tgt := range p.Questions {
+		_src37 := other.Questions[i]
+		if !_tgt.Equals(_src37) {
+			return false
+		}
+	}
+	return true
+}
+
+func (p *Access) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("Access(%+v)", *p)
+}
+
+// Attributes:
+//   - Run
+//   - Number
+//   - Time
+type TrailPlace struct {
+	Run    string `thrift:"run,1" db:"run" json:"run"`
+	Number int64  `thrift:"number,2" db:"number" json:"number"`
+	Time   int64  `thrift:"time,3" db:"time" json:"time"`
+}
+
+func NewTrailPlace() *TrailPlace {
+	return &TrailPlace{}
+}
+
+func (p *TrailPlace) GetRun() string {
+	return p.Run
+}
+
+func (p *TrailPlace) GetNumber() int64 {
+	return p.Number
+}
+
+func (p *TrailPlace) GetTime() int64 {
+	return p.Time
+}
+func (p *TrailPlace) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 1:
+			if fieldTypeId == thrift.STRING {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 2:
+			if fieldTypeId == thrift.I64 {
+				if err := p.ReadField2(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 3:
+			if fieldTypeId == thrift.I64 {
+				if err := p.ReadField3(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *TrailPlace) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadString(ctx); err != nil {
+		return thrift.PrependError("error reading field 1: ", err)
+	} else {
+		p.Run = v
+	}
+	return nil
+}
+
+func (p *TrailPlace) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI64(ctx); err != nil {
+		return thrift.PrependError("error reading field 2: ", err)
+	} else {
+		p.Number = v
+	}
+	return nil
+}
+
+func (p *TrailPlace) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI64(ctx); err != nil {
+		return thrift.PrependError("error reading field 3: ", err)
+	} else {
+		p.Time = v
+	}
+	return nil
+}
+
+func (p *TrailPlace) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "TrailPlace"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField2(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField3(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *TrailPlace) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "run", thrift.STRING, 1); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:run: ", p), err)
+	}
+	if err := oprot.WriteString(ctx, string(p.Run)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.run (1) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 1:run: ", p), err)
+	}
+	return err
+}
+
+func (p *TrailPlace) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "number", thrift.I64, 2); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:number: ", p), err)
+	}
+	if err := oprot.WriteI64(ctx, int64(p.Number)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.number (2) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 2:number: ", p), err)
+	}
+	return err
+}
+
+func (p *TrailPlace) writeField3(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "time", thrift.I64, 3); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 3:time: ", p), err)
+	}
+	if err := oprot.WriteI64(ctx, int64(p.Time)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.time (3) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 3:time: ", p), err)
+	}
+	return err
+}
+
+func (p *TrailPlace) Equals(other *TrailPlace) bool {
+	if p == other {
+		return true
+	} else if p == nil || other == nil {
+		return false
+	}
+	if p.Run != other.Run {
+		return false
+	}
+	if p.Number != other.Number {
+		return false
+	}
+	if p.Time != other.Time {
+		return false
+	}
+	return true
+}
+
+func (p *TrailPlace) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("TrailPlace(%+v)", *p)
+}
+
+// Attributes:
+//   - Place
+//   - PreviousTime
+//   - Accesses
+//   - Identity
+type TrailPage struct {
+	Place        *TrailPlace `thrift:"place,1" db:"place" json:"place"`
+	PreviousTime int64       `thrift:"previousTime,2" db:"previousTime" json:"previousTime"`
+	Accesses     []*Access   `thrift:"accesses,3" db:"accesses" json:"accesses"`
+	Identity     []byte      `thrift:"identity,4" db:"identity" json:"identity,omitempty"`
+}
+
+func NewTrailPage() *TrailPage {
+	return &TrailPage{}
+}
+
+var TrailPage_Place_DEFAULT *TrailPlace
+
+func (p *TrailPage) GetPlace() *TrailPlace {
+	if !p.IsSetPlace() {
+		return TrailPage_Place_DEFAULT
+	}
+	return p.Place
+}
+
+func (p *TrailPage) GetPreviousTime() int64 {
+	return p.PreviousTime
+}
+
+func (p *TrailPage) GetAccesses() []*Access {
+	return p.Accesses
+}
+
+var TrailPage_Identity_DEFAULT []byte
+
+func (p *TrailPage) GetIdentity() []byte {
+	return p.Identity
+}
+func (p *TrailPage) IsSetPlace() bool {
+	return p.Place != nil
+}
+
+func (p *TrailPage) IsSetIdentity() bool {
+	return p.Identity != nil
+}
+
+func (p *TrailPage) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 1:
+			if fieldTypeId == thrift.STRUCT {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 2:
+			if fieldTypeId == thrift.I64 {
+				if err := p.ReadField2(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 3:
+			if fieldTypeId == thrift.LIST {
+				if err := p.ReadField3(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 4:
+			if fieldTypeId == thrift.STRING {
+				if err := p.ReadField4(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *TrailPage) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	p.Place = &TrailPlace{}
+	if err := p.Place.Read(ctx, iprot); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", p.Place), err)
+	}
+	return nil
+}
+
+func (p *TrailPage) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI64(ctx); err != nil {
+		return thrift.PrependError("error reading field 2: ", err)
+	} else {
+		p.PreviousTime = v
+	}
+	return nil
+}
+
+func (p *TrailPage) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
+	_, size, err := iprot.ReadListBegin(ctx)
+	if err != nil {
+		return thrift.PrependError("error reading list begin: ", err)
+	}
+	tSlice := make([]*Access, 0, size)
+	p.Accesses = tSlice
+	for i := 0; i < size; i++ {
+		_elem38 := &Access{}
+		if err := _elem38.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem38), err)
+		}
+		p.Accesses = append(p.Accesses, _elem38)
+	}
+	if err := iprot.ReadListEnd(ctx); err != nil {
+		return thrift.PrependError("error reading list end: ", err)
+	}
+	return nil
+}
+
+func (p *TrailPage) ReadField4(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadBinary(ctx); err != nil {
+		return thrift.PrependError("error reading field 4: ", err)
+	} else {
+		p.Identity = v
+	}
+	return nil
+}
+
+func (p *TrailPage) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "TrailPage"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField2(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField3(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField4(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *TrailPage) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "place", thrift.STRUCT, 1); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:place: ", p), err)
+	}
+	if err := p.Place.Write(ctx, oprot); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T error writing struct: ", p.Place), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 1:place: ", p), err)
+	}
+	return err
+}
+
+func (p *TrailPage) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "previousTime", thrift.I64, 2); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:previousTime: ", p), err)
+	}
+	if err := oprot.WriteI64(ctx, int64(p.PreviousTime)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.previousTime (2) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 2:previousTime: ", p), err)
+	}
+	return err
+}
+
+func (p *TrailPage) writeField3(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "accesses", thrift.LIST, 3); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 3:accesses: ", p), err)
+	}
+	if err := oprot.WriteListBegin(ctx, thrift.STRUCT, len(p.Accesses)); err != nil {
+		return thrift.PrependError("error writing list begin: ", err)
+	}
+	for _, v := range p.Accesses {
+		if err := v.Write(ctx, oprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error writing struct: ", v), err)
+		}
+	}
+	if err := oprot.WriteListEnd(ctx); err != nil {
+		return thrift.PrependError("error writing list end: ", err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 3:accesses: ", p), err)
+	}
+	return err
+}
+
+func (p *TrailPage) writeField4(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetIdentity() {
+		if err := oprot.WriteFieldBegin(ctx, "identity", thrift.STRING, 4); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 4:identity: ", p), err)
+		}
+		if err := oprot.WriteBinary(ctx, p.Identity); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T.identity (4) field write error: ", p), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 4:identity: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *TrailPage) Equals(other *TrailPage) bool {
+	if p == other {
+		return true
+	} else if p == nil || other == nil {
+		return false
+	}
+	if !p.Place.Equals(other.Place) {
+		return false
+	}
+	if p.PreviousTime != other.PreviousTime {
+		return false
+	}
+	if len(p.Accesses) != len(other.Accesses) {
+		return false
+	}
+	for i, _tgt := range p.Accesses {
+		_src39 := other.Accesses[i]
+		if !_tgt.Equals(_src39) {
+			return false
+		}
+	}
+	if bytes.Compare(p.Identity, other.Identity) != 0 {
+		return false
+	}
+	return true
+}
+
+func (p *TrailPage) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("TrailPage(%+v)", *p)
+}
+
+// Attributes:
+//   - Place
+//   - Last
+type TrailMark struct {
+	Place *TrailPlace `thrift:"place,1" db:"place" json:"place"`
+	Last  bool        `thrift:"last,2" db:"last" json:"last"`
+}
+
+func NewTrailMark() *TrailMark {
+	return &TrailMark{}
+}
+
+var TrailMark_Place_DEFAULT *TrailPlace
+
+func (p *TrailMark) GetPlace() *TrailPlace {
+	if !p.IsSetPlace() {
+		return TrailMark_Place_DEFAULT
+	}
+	return p.Place
+}
+
+func (p *TrailMark) GetLast() bool {
+	return p.Last
+}
+func (p *TrailMark) IsSetPlace() bool {
+	return p.Place != nil
+}
+
+func (p *TrailMark) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 1:
+			if fieldTypeId == thrift.STRUCT {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 2:
+			if fieldTypeId == thrift.BOOL {
+				if err := p.ReadField2(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *TrailMark) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	p.Place = &TrailPlace{}
+	if err := p.Place.Read(ctx, iprot); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", p.Place), err)
+	}
+	return nil
+}
+
+func (p *TrailMark) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadBool(ctx); err != nil {
+		return thrift.PrependError("error reading field 2: ", err)
+	} else {
+		p.Last = v
+	}
+	return nil
+}
+
+func (p *TrailMark) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "TrailMark"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField2(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *TrailMark) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "place", thrift.STRUCT, 1); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:place: ", p), err)
+	}
+	if err := p.Place.Write(ctx, oprot); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T error writing struct: ", p.Place), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 1:place: ", p), err)
+	}
+	return err
+}
+
+func (p *TrailMark) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "last", thrift.BOOL, 2); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:last: ", p), err)
+	}
+	if err := oprot.WriteBool(ctx, bool(p.Last)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.last (2) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 2:last: ", p), err)
+	}
+	return err
+}
+
+func (p *TrailMark) Equals(other *TrailMark) bool {
+	if p == other {
+		return true
+	} else if p == nil || other == nil {
+		return false
+	}
+	if !p.Place.Equals(other.Place) {
+		return false
+	}
+	if p.Last != other.Last {
+		return false
+	}
+	return true
+}
+
+func (p *TrailMark) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("TrailMark(%+v)", *p)
+}
+
+// Attributes:
+//   - Run
+//   - Off
+type TrailState struct {
+	Run string `thrift:"run,1" db:"run" json:"run"`
+	Off bool   `thrift:"off,2" db:"off" json:"off"`
+}
+
+func NewTrailState() *TrailState {
+	return &TrailState{}
+}
+
+func (p *TrailState) GetRun() string {
+	return p.Run
+}
+
+func (p *TrailState) GetOff() bool {
+	return p.Off
+}
+func (p *TrailState) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 1:
+			if fieldTypeId == thrift.STRING {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 2:
+			if fieldTypeId == thrift.BOOL {
+				if err := p.ReadField2(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *TrailState) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadString(ctx); err != nil {
+		return thrift.PrependError("error reading field 1: ", err)
+	} else {
+		p.Run = v
+	}
+	return nil
+}
+
+func (p *TrailState) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadBool(ctx); err != nil {
+		return thrift.PrependError("error reading field 2: ", err)
+	} else {
+		p.Off = v
+	}
+	return nil
+}
+
+func (p *TrailState) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "TrailState"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField2(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *TrailState) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "run", thrift.STRING, 1); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:run: ", p), err)
+	}
+	if err := oprot.WriteString(ctx, string(p.Run)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.run (1) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 1:run: ", p), err)
+	}
+	return err
+}
+
+func (p *TrailState) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "off", thrift.BOOL, 2); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:off: ", p), err)
+	}
+	if err := oprot.WriteBool(ctx, bool(p.Off)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.off (2) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 2:off: ", p), err)
+	}
+	return err
+}
+
+func (p *TrailState) Equals(other *TrailState) bool {
+	if p == other {
+		return true
+	} else if p == nil || other == nil {
+		return false
+	}
+	if p.Run != other.Run {
+		return false
+	}
+	if p.Off != other.Off {
+		return false
+	}
+	return true
+}
+
+func (p *TrailState) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("TrailState(%+v)", *p)
+}
+
+// Attributes:
 //   - ID
 //   - App
 //   - Scopes
@@ -4442,13 +6028,13 @@ func (p *Grant) ReadField4(ctx context.Context, iprot thrift.TProtocol) error {
 	tSlice := make([]string, 0, size)
 	p.Labels = tSlice
 	for i := 0; i < size; i++ {
-		var _elem32 string
+		var _elem40 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem32 = v
+			_elem40 = v
 		}
-		p.Labels = append(p.Labels, _elem32)
+		p.Labels = append(p.Labels, _elem40)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -4482,13 +6068,13 @@ func (p *Grant) ReadField7(ctx context.Context, iprot thrift.TProtocol) error {
 	tSlice := make([]string, 0, size)
 	p.Capabilities = tSlice
 	for i := 0; i < size; i++ {
-		var _elem33 string
+		var _elem41 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem33 = v
+			_elem41 = v
 		}
-		p.Capabilities = append(p.Capabilities, _elem33)
+		p.Capabilities = append(p.Capabilities, _elem41)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -4714,8 +6300,8 @@ func (p *Grant) Equals(other *Grant) bool {
 		return false
 	}
 	for i, _tgt := range p.Labels {
-		_src34 := other.Labels[i]
-		if _tgt != _src34 {
+		_src42 := other.Labels[i]
+		if _tgt != _src42 {
 			return false
 		}
 	}
@@ -4729,8 +6315,8 @@ func (p *Grant) Equals(other *Grant) bool {
 		return false
 	}
 	for i, _tgt := range p.Capabilities {
-		_src35 := other.Capabilities[i]
-		if _tgt != _src35 {
+		_src43 := other.Capabilities[i]
+		if _tgt != _src43 {
 			return false
 		}
 	}
@@ -4885,13 +6471,13 @@ func (p *ListedToken) ReadField2(ctx context.Context, iprot thrift.TProtocol) er
 	tSlice := make([]string, 0, size)
 	p.LabelKeys = tSlice
 	for i := 0; i < size; i++ {
-		var _elem36 string
+		var _elem44 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem36 = v
+			_elem44 = v
 		}
-		p.LabelKeys = append(p.LabelKeys, _elem36)
+		p.LabelKeys = append(p.LabelKeys, _elem44)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -4907,13 +6493,13 @@ func (p *ListedToken) ReadField3(ctx context.Context, iprot thrift.TProtocol) er
 	tSlice := make([][]byte, 0, size)
 	p.Marks = tSlice
 	for i := 0; i < size; i++ {
-		var _elem37 []byte
+		var _elem45 []byte
 		if v, err := iprot.ReadBinary(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem37 = v
+			_elem45 = v
 		}
-		p.Marks = append(p.Marks, _elem37)
+		p.Marks = append(p.Marks, _elem45)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -5038,8 +6624,8 @@ func (p *ListedToken) Equals(other *ListedToken) bool {
 		return false
 	}
 	for i, _tgt := range p.LabelKeys {
-		_src38 := other.LabelKeys[i]
-		if _tgt != _src38 {
+		_src46 := other.LabelKeys[i]
+		if _tgt != _src46 {
 			return false
 		}
 	}
@@ -5047,8 +6633,8 @@ func (p *ListedToken) Equals(other *ListedToken) bool {
 		return false
 	}
 	for i, _tgt := range p.Marks {
-		_src39 := other.Marks[i]
-		if bytes.Compare(_tgt, _src39) != 0 {
+		_src47 := other.Marks[i]
+		if bytes.Compare(_tgt, _src47) != 0 {
 			return false
 		}
 	}
@@ -5166,13 +6752,13 @@ func (p *Revocation) ReadField2(ctx context.Context, iprot thrift.TProtocol) err
 	tSlice := make([][]byte, 0, size)
 	p.Marks = tSlice
 	for i := 0; i < size; i++ {
-		var _elem40 []byte
+		var _elem48 []byte
 		if v, err := iprot.ReadBinary(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem40 = v
+			_elem48 = v
 		}
-		p.Marks = append(p.Marks, _elem40)
+		p.Marks = append(p.Marks, _elem48)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -5273,8 +6859,8 @@ func (p *Revocation) Equals(other *Revocation) bool {
 		return false
 	}
 	for i, _tgt := range p.Marks {
-		_src41 := other.Marks[i]
-		if bytes.Compare(_tgt, _src41) != 0 {
+		_src49 := other.Marks[i]
+		if bytes.Compare(_tgt, _src49) != 0 {
 			return false
 		}
 	}
@@ -6161,13 +7747,13 @@ func (p *Conditions) ReadField1(ctx context.Context, iprot thrift.TProtocol) err
 	tSlice := make([][]byte, 0, size)
 	p.Digests = tSlice
 	for i := 0; i < size; i++ {
-		var _elem42 []byte
+		var _elem50 []byte
 		if v, err := iprot.ReadBinary(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem42 = v
+			_elem50 = v
 		}
-		p.Digests = append(p.Digests, _elem42)
+		p.Digests = append(p.Digests, _elem50)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -6183,11 +7769,11 @@ func (p *Conditions) ReadField2(ctx context.Context, iprot thrift.TProtocol) err
 	tSlice := make([]*Matcher, 0, size)
 	p.Others = tSlice
 	for i := 0; i < size; i++ {
-		_elem43 := &Matcher{}
-		if err := _elem43.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem43), err)
+		_elem51 := &Matcher{}
+		if err := _elem51.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem51), err)
 		}
-		p.Others = append(p.Others, _elem43)
+		p.Others = append(p.Others, _elem51)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -6203,13 +7789,13 @@ func (p *Conditions) ReadField3(ctx context.Context, iprot thrift.TProtocol) err
 	tSlice := make([][]byte, 0, size)
 	p.Scope = tSlice
 	for i := 0; i < size; i++ {
-		var _elem44 []byte
+		var _elem52 []byte
 		if v, err := iprot.ReadBinary(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem44 = v
+			_elem52 = v
 		}
-		p.Scope = append(p.Scope, _elem44)
+		p.Scope = append(p.Scope, _elem52)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -6345,8 +7931,8 @@ func (p *Conditions) Equals(other *Conditions) bool {
 		return false
 	}
 	for i, _tgt := range p.Digests {
-		_src45 := other.Digests[i]
-		if bytes.Compare(_tgt, _src45) != 0 {
+		_src53 := other.Digests[i]
+		if bytes.Compare(_tgt, _src53) != 0 {
 			return false
 		}
 	}
@@ -6354,8 +7940,8 @@ func (p *Conditions) Equals(other *Conditions) bool {
 		return false
 	}
 	for i, _tgt := range p.Others {
-		_src46 := other.Others[i]
-		if !_tgt.Equals(_src46) {
+		_src54 := other.Others[i]
+		if !_tgt.Equals(_src54) {
 			return false
 		}
 	}
@@ -6363,8 +7949,8 @@ func (p *Conditions) Equals(other *Conditions) bool {
 		return false
 	}
 	for i, _tgt := range p.Scope {
-		_src47 := other.Scope[i]
-		if bytes.Compare(_tgt, _src47) != 0 {
+		_src55 := other.Scope[i]
+		if bytes.Compare(_tgt, _src55) != 0 {
 			return false
 		}
 	}
@@ -6622,13 +8208,13 @@ func (p *Entry) ReadField6(ctx context.Context, iprot thrift.TProtocol) error {
 	tSlice := make([]int64, 0, size)
 	p.Floors = tSlice
 	for i := 0; i < size; i++ {
-		var _elem48 int64
+		var _elem56 int64
 		if v, err := iprot.ReadI64(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem48 = v
+			_elem56 = v
 		}
-		p.Floors = append(p.Floors, _elem48)
+		p.Floors = append(p.Floors, _elem56)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -6644,11 +8230,11 @@ func (p *Entry) ReadField7(ctx context.Context, iprot thrift.TProtocol) error {
 	tSlice := make([]*Conditions, 0, size)
 	p.LaterConditions = tSlice
 	for i := 0; i < size; i++ {
-		_elem49 := &Conditions{}
-		if err := _elem49.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem49), err)
+		_elem57 := &Conditions{}
+		if err := _elem57.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem57), err)
 		}
-		p.LaterConditions = append(p.LaterConditions, _elem49)
+		p.LaterConditions = append(p.LaterConditions, _elem57)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -6839,8 +8425,8 @@ func (p *Entry) Equals(other *Entry) bool {
 		return false
 	}
 	for i, _tgt := range p.Floors {
-		_src50 := other.Floors[i]
-		if _tgt != _src50 {
+		_src58 := other.Floors[i]
+		if _tgt != _src58 {
 			return false
 		}
 	}
@@ -6848,8 +8434,8 @@ func (p *Entry) Equals(other *Entry) bool {
 		return false
 	}
 	for i, _tgt := range p.LaterConditions {
-		_src51 := other.LaterConditions[i]
-		if !_tgt.Equals(_src51) {
+		_src59 := other.LaterConditions[i]
+		if !_tgt.Equals(_src59) {
 			return false
 		}
 	}
@@ -7305,13 +8891,13 @@ func (p *Block) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
 	tSlice := make([]string, 0, size)
 	p.Scope = tSlice
 	for i := 0; i < size; i++ {
-		var _elem52 string
+		var _elem60 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem52 = v
+			_elem60 = v
 		}
-		p.Scope = append(p.Scope, _elem52)
+		p.Scope = append(p.Scope, _elem60)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -7533,8 +9119,8 @@ func (p *Block) Equals(other *Block) bool {
 		return false
 	}
 	for i, _tgt := range p.Scope {
-		_src53 := other.Scope[i]
-		if _tgt != _src53 {
+		_src61 := other.Scope[i]
+		if _tgt != _src61 {
 			return false
 		}
 	}
@@ -9024,23 +10610,27 @@ func (p *Knowledge) String() string {
 //   - Hold
 //   - LiftedHold
 //   - Knowledge
+//   - TrailMark
+//   - TrailCutoff
 type Control struct {
-	Revoked    *string     `thrift:"revoked,1" db:"revoked" json:"revoked,omitempty"`
-	Adopted    *Adoption   `thrift:"adopted,2" db:"adopted" json:"adopted,omitempty"`
-	Erased     *Erased     `thrift:"erased,3" db:"erased" json:"erased,omitempty"`
-	Entry      *Entry      `thrift:"entry,4" db:"entry" json:"entry,omitempty"`
-	Block      *Block      `thrift:"block,5" db:"block" json:"block,omitempty"`
-	Lifted     *string     `thrift:"lifted,6" db:"lifted" json:"lifted,omitempty"`
-	Retention  *Retention  `thrift:"retention,7" db:"retention" json:"retention,omitempty"`
-	Limit      *Limit      `thrift:"limit,8" db:"limit" json:"limit,omitempty"`
-	Withdrawn  *string     `thrift:"withdrawn,9" db:"withdrawn" json:"withdrawn,omitempty"`
-	Reapplied  *Reapplied  `thrift:"reapplied,10" db:"reapplied" json:"reapplied,omitempty"`
-	Format     *int32      `thrift:"format,11" db:"format" json:"format,omitempty"`
-	Settled    *Settled    `thrift:"settled,12" db:"settled" json:"settled,omitempty"`
-	Revocation *Revocation `thrift:"revocation,13" db:"revocation" json:"revocation,omitempty"`
-	Hold       *Hold       `thrift:"hold,14" db:"hold" json:"hold,omitempty"`
-	LiftedHold *string     `thrift:"liftedHold,15" db:"liftedHold" json:"liftedHold,omitempty"`
-	Knowledge  *Knowledge  `thrift:"knowledge,16" db:"knowledge" json:"knowledge,omitempty"`
+	Revoked     *string     `thrift:"revoked,1" db:"revoked" json:"revoked,omitempty"`
+	Adopted     *Adoption   `thrift:"adopted,2" db:"adopted" json:"adopted,omitempty"`
+	Erased      *Erased     `thrift:"erased,3" db:"erased" json:"erased,omitempty"`
+	Entry       *Entry      `thrift:"entry,4" db:"entry" json:"entry,omitempty"`
+	Block       *Block      `thrift:"block,5" db:"block" json:"block,omitempty"`
+	Lifted      *string     `thrift:"lifted,6" db:"lifted" json:"lifted,omitempty"`
+	Retention   *Retention  `thrift:"retention,7" db:"retention" json:"retention,omitempty"`
+	Limit       *Limit      `thrift:"limit,8" db:"limit" json:"limit,omitempty"`
+	Withdrawn   *string     `thrift:"withdrawn,9" db:"withdrawn" json:"withdrawn,omitempty"`
+	Reapplied   *Reapplied  `thrift:"reapplied,10" db:"reapplied" json:"reapplied,omitempty"`
+	Format      *int32      `thrift:"format,11" db:"format" json:"format,omitempty"`
+	Settled     *Settled    `thrift:"settled,12" db:"settled" json:"settled,omitempty"`
+	Revocation  *Revocation `thrift:"revocation,13" db:"revocation" json:"revocation,omitempty"`
+	Hold        *Hold       `thrift:"hold,14" db:"hold" json:"hold,omitempty"`
+	LiftedHold  *string     `thrift:"liftedHold,15" db:"liftedHold" json:"liftedHold,omitempty"`
+	Knowledge   *Knowledge  `thrift:"knowledge,16" db:"knowledge" json:"knowledge,omitempty"`
+	TrailMark   *TrailMark  `thrift:"trailMark,17" db:"trailMark" json:"trailMark,omitempty"`
+	TrailCutoff *int64      `thrift:"trailCutoff,18" db:"trailCutoff" json:"trailCutoff,omitempty"`
 }
 
 func NewControl() *Control {
@@ -9190,6 +10780,24 @@ func (p *Control) GetKnowledge() *Knowledge {
 	}
 	return p.Knowledge
 }
+
+var Control_TrailMark_DEFAULT *TrailMark
+
+func (p *Control) GetTrailMark() *TrailMark {
+	if !p.IsSetTrailMark() {
+		return Control_TrailMark_DEFAULT
+	}
+	return p.TrailMark
+}
+
+var Control_TrailCutoff_DEFAULT int64
+
+func (p *Control) GetTrailCutoff() int64 {
+	if !p.IsSetTrailCutoff() {
+		return Control_TrailCutoff_DEFAULT
+	}
+	return *p.TrailCutoff
+}
 func (p *Control) IsSetRevoked() bool {
 	return p.Revoked != nil
 }
@@ -9252,6 +10860,14 @@ func (p *Control) IsSetLiftedHold() bool {
 
 func (p *Control) IsSetKnowledge() bool {
 	return p.Knowledge != nil
+}
+
+func (p *Control) IsSetTrailMark() bool {
+	return p.TrailMark != nil
+}
+
+func (p *Control) IsSetTrailCutoff() bool {
+	return p.TrailCutoff != nil
 }
 
 func (p *Control) Read(ctx context.Context, iprot thrift.TProtocol) error {
@@ -9428,6 +11044,26 @@ func (p *Control) Read(ctx context.Context, iprot thrift.TProtocol) error {
 					return err
 				}
 			}
+		case 17:
+			if fieldTypeId == thrift.STRUCT {
+				if err := p.ReadField17(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 18:
+			if fieldTypeId == thrift.I64 {
+				if err := p.ReadField18(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
 		default:
 			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
 				return err
@@ -9576,6 +11212,23 @@ func (p *Control) ReadField16(ctx context.Context, iprot thrift.TProtocol) error
 	return nil
 }
 
+func (p *Control) ReadField17(ctx context.Context, iprot thrift.TProtocol) error {
+	p.TrailMark = &TrailMark{}
+	if err := p.TrailMark.Read(ctx, iprot); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", p.TrailMark), err)
+	}
+	return nil
+}
+
+func (p *Control) ReadField18(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI64(ctx); err != nil {
+		return thrift.PrependError("error reading field 18: ", err)
+	} else {
+		p.TrailCutoff = &v
+	}
+	return nil
+}
+
 func (p *Control) Write(ctx context.Context, oprot thrift.TProtocol) error {
 	if err := oprot.WriteStructBegin(ctx, "Control"); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
@@ -9627,6 +11280,12 @@ func (p *Control) Write(ctx context.Context, oprot thrift.TProtocol) error {
 			return err
 		}
 		if err := p.writeField16(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField17(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField18(ctx, oprot); err != nil {
 			return err
 		}
 	}
@@ -9879,6 +11538,36 @@ func (p *Control) writeField16(ctx context.Context, oprot thrift.TProtocol) (err
 	return err
 }
 
+func (p *Control) writeField17(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetTrailMark() {
+		if err := oprot.WriteFieldBegin(ctx, "trailMark", thrift.STRUCT, 17); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 17:trailMark: ", p), err)
+		}
+		if err := p.TrailMark.Write(ctx, oprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error writing struct: ", p.TrailMark), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 17:trailMark: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *Control) writeField18(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetTrailCutoff() {
+		if err := oprot.WriteFieldBegin(ctx, "trailCutoff", thrift.I64, 18); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 18:trailCutoff: ", p), err)
+		}
+		if err := oprot.WriteI64(ctx, int64(*p.TrailCutoff)); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T.trailCutoff (18) field write error: ", p), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 18:trailCutoff: ", p), err)
+		}
+	}
+	return err
+}
+
 func (p *Control) Equals(other *Control) bool {
 	if p == other {
 		return true
@@ -9957,6 +11646,17 @@ func (p *Control) Equals(other *Control) bool {
 	}
 	if !p.Knowledge.Equals(other.Knowledge) {
 		return false
+	}
+	if !p.TrailMark.Equals(other.TrailMark) {
+		return false
+	}
+	if p.TrailCutoff != other.TrailCutoff {
+		if p.TrailCutoff == nil || other.TrailCutoff == nil {
+			return false
+		}
+		if (*p.TrailCutoff) != (*other.TrailCutoff) {
+			return false
+		}
 	}
 	return true
 }
@@ -10241,11 +11941,11 @@ func (p *ControlSnapshot) ReadField3(ctx context.Context, iprot thrift.TProtocol
 	tSlice := make([]*KeptControl, 0, size)
 	p.Records = tSlice
 	for i := 0; i < size; i++ {
-		_elem54 := &KeptControl{}
-		if err := _elem54.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem54), err)
+		_elem62 := &KeptControl{}
+		if err := _elem62.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem62), err)
 		}
-		p.Records = append(p.Records, _elem54)
+		p.Records = append(p.Records, _elem62)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -10340,8 +12040,8 @@ func (p *ControlSnapshot) Equals(other *ControlSnapshot) bool {
 		return false
 	}
 	for i, _tgt := range p.Records {
-		_src55 := other.Records[i]
-		if !_tgt.Equals(_src55) {
+		_src63 := other.Records[i]
+		if !_tgt.Equals(_src63) {
 			return false
 		}
 	}
@@ -10873,13 +12573,13 @@ func (p *Heartbeat) ReadField4(ctx context.Context, iprot thrift.TProtocol) erro
 	tSlice := make([]int32, 0, size)
 	p.Partitions = tSlice
 	for i := 0; i < size; i++ {
-		var _elem56 int32
+		var _elem64 int32
 		if v, err := iprot.ReadI32(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem56 = v
+			_elem64 = v
 		}
-		p.Partitions = append(p.Partitions, _elem56)
+		p.Partitions = append(p.Partitions, _elem64)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -10958,13 +12658,13 @@ func (p *Heartbeat) ReadField12(ctx context.Context, iprot thrift.TProtocol) err
 	tSlice := make([]string, 0, size)
 	p.Problems = tSlice
 	for i := 0; i < size; i++ {
-		var _elem57 string
+		var _elem65 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem57 = v
+			_elem65 = v
 		}
-		p.Problems = append(p.Problems, _elem57)
+		p.Problems = append(p.Problems, _elem65)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -11269,8 +12969,8 @@ func (p *Heartbeat) Equals(other *Heartbeat) bool {
 		return false
 	}
 	for i, _tgt := range p.Partitions {
-		_src58 := other.Partitions[i]
-		if _tgt != _src58 {
+		_src66 := other.Partitions[i]
+		if _tgt != _src66 {
 			return false
 		}
 	}
@@ -11299,8 +12999,8 @@ func (p *Heartbeat) Equals(other *Heartbeat) bool {
 		return false
 	}
 	for i, _tgt := range p.Problems {
-		_src59 := other.Problems[i]
-		if _tgt != _src59 {
+		_src67 := other.Problems[i]
+		if _tgt != _src67 {
 			return false
 		}
 	}
@@ -11793,13 +13493,13 @@ func (p *FindRequest) ReadField2(ctx context.Context, iprot thrift.TProtocol) er
 	tSlice := make([]string, 0, size)
 	p.Scope = tSlice
 	for i := 0; i < size; i++ {
-		var _elem60 string
+		var _elem68 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem60 = v
+			_elem68 = v
 		}
-		p.Scope = append(p.Scope, _elem60)
+		p.Scope = append(p.Scope, _elem68)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -11823,11 +13523,11 @@ func (p *FindRequest) ReadField4(ctx context.Context, iprot thrift.TProtocol) er
 	tSlice := make([]*Matcher, 0, size)
 	p.Matchers = tSlice
 	for i := 0; i < size; i++ {
-		_elem61 := &Matcher{}
-		if err := _elem61.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem61), err)
+		_elem69 := &Matcher{}
+		if err := _elem69.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem69), err)
 		}
-		p.Matchers = append(p.Matchers, _elem61)
+		p.Matchers = append(p.Matchers, _elem69)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -11888,13 +13588,13 @@ func (p *FindRequest) ReadField10(ctx context.Context, iprot thrift.TProtocol) e
 	tSlice := make([]int64, 0, size)
 	p.MetadataEnds = tSlice
 	for i := 0; i < size; i++ {
-		var _elem62 int64
+		var _elem70 int64
 		if v, err := iprot.ReadI64(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem62 = v
+			_elem70 = v
 		}
-		p.MetadataEnds = append(p.MetadataEnds, _elem62)
+		p.MetadataEnds = append(p.MetadataEnds, _elem70)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -12220,8 +13920,8 @@ func (p *FindRequest) Equals(other *FindRequest) bool {
 		return false
 	}
 	for i, _tgt := range p.Scope {
-		_src63 := other.Scope[i]
-		if _tgt != _src63 {
+		_src71 := other.Scope[i]
+		if _tgt != _src71 {
 			return false
 		}
 	}
@@ -12232,8 +13932,8 @@ func (p *FindRequest) Equals(other *FindRequest) bool {
 		return false
 	}
 	for i, _tgt := range p.Matchers {
-		_src64 := other.Matchers[i]
-		if !_tgt.Equals(_src64) {
+		_src72 := other.Matchers[i]
+		if !_tgt.Equals(_src72) {
 			return false
 		}
 	}
@@ -12256,8 +13956,8 @@ func (p *FindRequest) Equals(other *FindRequest) bool {
 		return false
 	}
 	for i, _tgt := range p.MetadataEnds {
-		_src65 := other.MetadataEnds[i]
-		if _tgt != _src65 {
+		_src73 := other.MetadataEnds[i]
+		if _tgt != _src73 {
 			return false
 		}
 	}
@@ -12358,11 +14058,11 @@ func (p *SeriesPage) ReadField1(ctx context.Context, iprot thrift.TProtocol) err
 	tSlice := make([]*Series, 0, size)
 	p.Series = tSlice
 	for i := 0; i < size; i++ {
-		_elem66 := &Series{}
-		if err := _elem66.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem66), err)
+		_elem74 := &Series{}
+		if err := _elem74.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem74), err)
 		}
-		p.Series = append(p.Series, _elem66)
+		p.Series = append(p.Series, _elem74)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -12419,8 +14119,8 @@ func (p *SeriesPage) Equals(other *SeriesPage) bool {
 		return false
 	}
 	for i, _tgt := range p.Series {
-		_src67 := other.Series[i]
-		if !_tgt.Equals(_src67) {
+		_src75 := other.Series[i]
+		if !_tgt.Equals(_src75) {
 			return false
 		}
 	}
@@ -12726,13 +14426,13 @@ func (p *NamesRequest) ReadField2(ctx context.Context, iprot thrift.TProtocol) e
 	tSlice := make([]string, 0, size)
 	p.Scope = tSlice
 	for i := 0; i < size; i++ {
-		var _elem68 string
+		var _elem76 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem68 = v
+			_elem76 = v
 		}
-		p.Scope = append(p.Scope, _elem68)
+		p.Scope = append(p.Scope, _elem76)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -12776,13 +14476,13 @@ func (p *NamesRequest) ReadField6(ctx context.Context, iprot thrift.TProtocol) e
 	tSlice := make([]string, 0, size)
 	p.Among = tSlice
 	for i := 0; i < size; i++ {
-		var _elem69 string
+		var _elem77 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem69 = v
+			_elem77 = v
 		}
-		p.Among = append(p.Among, _elem69)
+		p.Among = append(p.Among, _elem77)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -12807,13 +14507,13 @@ func (p *NamesRequest) ReadField8(ctx context.Context, iprot thrift.TProtocol) e
 	tSlice := make([]int64, 0, size)
 	p.MetadataEnds = tSlice
 	for i := 0; i < size; i++ {
-		var _elem70 int64
+		var _elem78 int64
 		if v, err := iprot.ReadI64(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem70 = v
+			_elem78 = v
 		}
-		p.MetadataEnds = append(p.MetadataEnds, _elem70)
+		p.MetadataEnds = append(p.MetadataEnds, _elem78)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -13001,8 +14701,8 @@ func (p *NamesRequest) Equals(other *NamesRequest) bool {
 		return false
 	}
 	for i, _tgt := range p.Scope {
-		_src71 := other.Scope[i]
-		if _tgt != _src71 {
+		_src79 := other.Scope[i]
+		if _tgt != _src79 {
 			return false
 		}
 	}
@@ -13019,8 +14719,8 @@ func (p *NamesRequest) Equals(other *NamesRequest) bool {
 		return false
 	}
 	for i, _tgt := range p.Among {
-		_src72 := other.Among[i]
-		if _tgt != _src72 {
+		_src80 := other.Among[i]
+		if _tgt != _src80 {
 			return false
 		}
 	}
@@ -13031,8 +14731,8 @@ func (p *NamesRequest) Equals(other *NamesRequest) bool {
 		return false
 	}
 	for i, _tgt := range p.MetadataEnds {
-		_src73 := other.MetadataEnds[i]
-		if _tgt != _src73 {
+		_src81 := other.MetadataEnds[i]
+		if _tgt != _src81 {
 			return false
 		}
 	}
@@ -13106,13 +14806,13 @@ func (p *Names) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
 	tSlice := make([]string, 0, size)
 	p.Names = tSlice
 	for i := 0; i < size; i++ {
-		var _elem74 string
+		var _elem82 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem74 = v
+			_elem82 = v
 		}
-		p.Names = append(p.Names, _elem74)
+		p.Names = append(p.Names, _elem82)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -13169,8 +14869,8 @@ func (p *Names) Equals(other *Names) bool {
 		return false
 	}
 	for i, _tgt := range p.Names {
-		_src75 := other.Names[i]
-		if _tgt != _src75 {
+		_src83 := other.Names[i]
+		if _tgt != _src83 {
 			return false
 		}
 	}
@@ -13756,11 +15456,11 @@ func (p *HeadsRequest) ReadField1(ctx context.Context, iprot thrift.TProtocol) e
 	tSlice := make([]*PartitionRead, 0, size)
 	p.Reads = tSlice
 	for i := 0; i < size; i++ {
-		_elem76 := &PartitionRead{}
-		if err := _elem76.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem76), err)
+		_elem84 := &PartitionRead{}
+		if err := _elem84.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem84), err)
 		}
-		p.Reads = append(p.Reads, _elem76)
+		p.Reads = append(p.Reads, _elem84)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -13842,8 +15542,8 @@ func (p *HeadsRequest) Equals(other *HeadsRequest) bool {
 		return false
 	}
 	for i, _tgt := range p.Reads {
-		_src77 := other.Reads[i]
-		if !_tgt.Equals(_src77) {
+		_src85 := other.Reads[i]
+		if !_tgt.Equals(_src85) {
 			return false
 		}
 	}
@@ -14215,11 +15915,11 @@ func (p *HeadsReply) ReadField1(ctx context.Context, iprot thrift.TProtocol) err
 	tSlice := make([]*Head, 0, size)
 	p.Heads = tSlice
 	for i := 0; i < size; i++ {
-		_elem78 := &Head{}
-		if err := _elem78.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem78), err)
+		_elem86 := &Head{}
+		if err := _elem86.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem86), err)
 		}
-		p.Heads = append(p.Heads, _elem78)
+		p.Heads = append(p.Heads, _elem86)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -14276,8 +15976,8 @@ func (p *HeadsReply) Equals(other *HeadsReply) bool {
 		return false
 	}
 	for i, _tgt := range p.Heads {
-		_src79 := other.Heads[i]
-		if !_tgt.Equals(_src79) {
+		_src87 := other.Heads[i]
+		if !_tgt.Equals(_src87) {
 			return false
 		}
 	}
@@ -14562,13 +16262,13 @@ func (p *UpkeepRequest) ReadField5(ctx context.Context, iprot thrift.TProtocol) 
 	tSlice := make([][]byte, 0, size)
 	p.Reseal = tSlice
 	for i := 0; i < size; i++ {
-		var _elem80 []byte
+		var _elem88 []byte
 		if v, err := iprot.ReadBinary(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem80 = v
+			_elem88 = v
 		}
-		p.Reseal = append(p.Reseal, _elem80)
+		p.Reseal = append(p.Reseal, _elem88)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -14701,8 +16401,8 @@ func (p *UpkeepRequest) Equals(other *UpkeepRequest) bool {
 		return false
 	}
 	for i, _tgt := range p.Reseal {
-		_src81 := other.Reseal[i]
-		if bytes.Compare(_tgt, _src81) != 0 {
+		_src89 := other.Reseal[i]
+		if bytes.Compare(_tgt, _src89) != 0 {
 			return false
 		}
 	}
@@ -15107,11 +16807,11 @@ func (p *Status) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
 	tSlice := make([]*PartitionStatus, 0, size)
 	p.Partitions = tSlice
 	for i := 0; i < size; i++ {
-		_elem82 := &PartitionStatus{}
-		if err := _elem82.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem82), err)
+		_elem90 := &PartitionStatus{}
+		if err := _elem90.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem90), err)
 		}
-		p.Partitions = append(p.Partitions, _elem82)
+		p.Partitions = append(p.Partitions, _elem90)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -15168,8 +16868,8 @@ func (p *Status) Equals(other *Status) bool {
 		return false
 	}
 	for i, _tgt := range p.Partitions {
-		_src83 := other.Partitions[i]
-		if !_tgt.Equals(_src83) {
+		_src91 := other.Partitions[i]
+		if !_tgt.Equals(_src91) {
 			return false
 		}
 	}
@@ -15695,13 +17395,13 @@ func (p *WrittenSeries) ReadField2(ctx context.Context, iprot thrift.TProtocol) 
 	tSlice := make([]string, 0, size)
 	p.Labels = tSlice
 	for i := 0; i < size; i++ {
-		var _elem84 string
+		var _elem92 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem84 = v
+			_elem92 = v
 		}
-		p.Labels = append(p.Labels, _elem84)
+		p.Labels = append(p.Labels, _elem92)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -15717,13 +17417,13 @@ func (p *WrittenSeries) ReadField3(ctx context.Context, iprot thrift.TProtocol) 
 	tSlice := make([]string, 0, size)
 	p.Attributes = tSlice
 	for i := 0; i < size; i++ {
-		var _elem85 string
+		var _elem93 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem85 = v
+			_elem93 = v
 		}
-		p.Attributes = append(p.Attributes, _elem85)
+		p.Attributes = append(p.Attributes, _elem93)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -15848,8 +17548,8 @@ func (p *WrittenSeries) Equals(other *WrittenSeries) bool {
 		return false
 	}
 	for i, _tgt := range p.Labels {
-		_src86 := other.Labels[i]
-		if _tgt != _src86 {
+		_src94 := other.Labels[i]
+		if _tgt != _src94 {
 			return false
 		}
 	}
@@ -15857,8 +17557,8 @@ func (p *WrittenSeries) Equals(other *WrittenSeries) bool {
 		return false
 	}
 	for i, _tgt := range p.Attributes {
-		_src87 := other.Attributes[i]
-		if _tgt != _src87 {
+		_src95 := other.Attributes[i]
+		if _tgt != _src95 {
 			return false
 		}
 	}
@@ -15935,11 +17635,11 @@ func (p *WritePage) ReadField1(ctx context.Context, iprot thrift.TProtocol) erro
 	tSlice := make([]*WrittenSeries, 0, size)
 	p.Series = tSlice
 	for i := 0; i < size; i++ {
-		_elem88 := &WrittenSeries{}
-		if err := _elem88.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem88), err)
+		_elem96 := &WrittenSeries{}
+		if err := _elem96.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem96), err)
 		}
-		p.Series = append(p.Series, _elem88)
+		p.Series = append(p.Series, _elem96)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -15996,8 +17696,8 @@ func (p *WritePage) Equals(other *WritePage) bool {
 		return false
 	}
 	for i, _tgt := range p.Series {
-		_src89 := other.Series[i]
-		if !_tgt.Equals(_src89) {
+		_src97 := other.Series[i]
+		if !_tgt.Equals(_src97) {
 			return false
 		}
 	}
@@ -16170,13 +17870,13 @@ func (p *WriteReply) ReadField4(ctx context.Context, iprot thrift.TProtocol) err
 	tSlice := make([]string, 0, size)
 	p.Refusals = tSlice
 	for i := 0; i < size; i++ {
-		var _elem90 string
+		var _elem98 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem90 = v
+			_elem98 = v
 		}
-		p.Refusals = append(p.Refusals, _elem90)
+		p.Refusals = append(p.Refusals, _elem98)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -16317,8 +18017,8 @@ func (p *WriteReply) Equals(other *WriteReply) bool {
 		return false
 	}
 	for i, _tgt := range p.Refusals {
-		_src91 := other.Refusals[i]
-		if _tgt != _src91 {
+		_src99 := other.Refusals[i]
+		if _tgt != _src99 {
 			return false
 		}
 	}
@@ -16519,13 +18219,13 @@ func (p *SpooledPartition) ReadField4(ctx context.Context, iprot thrift.TProtoco
 	tSlice := make([]string, 0, size)
 	p.Keys = tSlice
 	for i := 0; i < size; i++ {
-		var _elem92 string
+		var _elem100 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem92 = v
+			_elem100 = v
 		}
-		p.Keys = append(p.Keys, _elem92)
+		p.Keys = append(p.Keys, _elem100)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -16549,13 +18249,13 @@ func (p *SpooledPartition) ReadField6(ctx context.Context, iprot thrift.TProtoco
 	tSlice := make([]int32, 0, size)
 	p.StepsFrom = tSlice
 	for i := 0; i < size; i++ {
-		var _elem93 int32
+		var _elem101 int32
 		if v, err := iprot.ReadI32(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem93 = v
+			_elem101 = v
 		}
-		p.StepsFrom = append(p.StepsFrom, _elem93)
+		p.StepsFrom = append(p.StepsFrom, _elem101)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -16709,8 +18409,8 @@ func (p *SpooledPartition) Equals(other *SpooledPartition) bool {
 		return false
 	}
 	for i, _tgt := range p.Keys {
-		_src94 := other.Keys[i]
-		if _tgt != _src94 {
+		_src102 := other.Keys[i]
+		if _tgt != _src102 {
 			return false
 		}
 	}
@@ -16721,8 +18421,8 @@ func (p *SpooledPartition) Equals(other *SpooledPartition) bool {
 		return false
 	}
 	for i, _tgt := range p.StepsFrom {
-		_src95 := other.StepsFrom[i]
-		if _tgt != _src95 {
+		_src103 := other.StepsFrom[i]
+		if _tgt != _src103 {
 			return false
 		}
 	}
@@ -16796,11 +18496,11 @@ func (p *Spooled) ReadField1(ctx context.Context, iprot thrift.TProtocol) error 
 	tSlice := make([]*SpooledPartition, 0, size)
 	p.Partitions = tSlice
 	for i := 0; i < size; i++ {
-		_elem96 := &SpooledPartition{}
-		if err := _elem96.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem96), err)
+		_elem104 := &SpooledPartition{}
+		if err := _elem104.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem104), err)
 		}
-		p.Partitions = append(p.Partitions, _elem96)
+		p.Partitions = append(p.Partitions, _elem104)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -16857,8 +18557,8 @@ func (p *Spooled) Equals(other *Spooled) bool {
 		return false
 	}
 	for i, _tgt := range p.Partitions {
-		_src97 := other.Partitions[i]
-		if !_tgt.Equals(_src97) {
+		_src105 := other.Partitions[i]
+		if !_tgt.Equals(_src105) {
 			return false
 		}
 	}
@@ -17186,13 +18886,13 @@ func (p *BackedUpSeries) ReadField2(ctx context.Context, iprot thrift.TProtocol)
 	tSlice := make([][]byte, 0, size)
 	p.Cells = tSlice
 	for i := 0; i < size; i++ {
-		var _elem98 []byte
+		var _elem106 []byte
 		if v, err := iprot.ReadBinary(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem98 = v
+			_elem106 = v
 		}
-		p.Cells = append(p.Cells, _elem98)
+		p.Cells = append(p.Cells, _elem106)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -17208,11 +18908,11 @@ func (p *BackedUpSeries) ReadField3(ctx context.Context, iprot thrift.TProtocol)
 	tSlice := make([]*BackupGap, 0, size)
 	p.Gaps = tSlice
 	for i := 0; i < size; i++ {
-		_elem99 := &BackupGap{}
-		if err := _elem99.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem99), err)
+		_elem107 := &BackupGap{}
+		if err := _elem107.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem107), err)
 		}
-		p.Gaps = append(p.Gaps, _elem99)
+		p.Gaps = append(p.Gaps, _elem107)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -17314,8 +19014,8 @@ func (p *BackedUpSeries) Equals(other *BackedUpSeries) bool {
 		return false
 	}
 	for i, _tgt := range p.Cells {
-		_src100 := other.Cells[i]
-		if bytes.Compare(_tgt, _src100) != 0 {
+		_src108 := other.Cells[i]
+		if bytes.Compare(_tgt, _src108) != 0 {
 			return false
 		}
 	}
@@ -17323,8 +19023,8 @@ func (p *BackedUpSeries) Equals(other *BackedUpSeries) bool {
 		return false
 	}
 	for i, _tgt := range p.Gaps {
-		_src101 := other.Gaps[i]
-		if !_tgt.Equals(_src101) {
+		_src109 := other.Gaps[i]
+		if !_tgt.Equals(_src109) {
 			return false
 		}
 	}
@@ -17398,11 +19098,11 @@ func (p *BackedUp) ReadField1(ctx context.Context, iprot thrift.TProtocol) error
 	tSlice := make([]*BackedUpSeries, 0, size)
 	p.Series = tSlice
 	for i := 0; i < size; i++ {
-		_elem102 := &BackedUpSeries{}
-		if err := _elem102.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem102), err)
+		_elem110 := &BackedUpSeries{}
+		if err := _elem110.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem110), err)
 		}
-		p.Series = append(p.Series, _elem102)
+		p.Series = append(p.Series, _elem110)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -17459,8 +19159,8 @@ func (p *BackedUp) Equals(other *BackedUp) bool {
 		return false
 	}
 	for i, _tgt := range p.Series {
-		_src103 := other.Series[i]
-		if !_tgt.Equals(_src103) {
+		_src111 := other.Series[i]
+		if !_tgt.Equals(_src111) {
 			return false
 		}
 	}
@@ -17477,9 +19177,11 @@ func (p *BackedUp) String() string {
 // Attributes:
 //   - Tokens
 //   - HoldSelector
+//   - TrailPage
 type Annex struct {
 	Tokens       []*ListedToken `thrift:"tokens,1" db:"tokens" json:"tokens,omitempty"`
 	HoldSelector *HoldSelector  `thrift:"holdSelector,2" db:"holdSelector" json:"holdSelector,omitempty"`
+	TrailPage    *TrailPage     `thrift:"trailPage,3" db:"trailPage" json:"trailPage,omitempty"`
 }
 
 func NewAnnex() *Annex {
@@ -17500,12 +19202,25 @@ func (p *Annex) GetHoldSelector() *HoldSelector {
 	}
 	return p.HoldSelector
 }
+
+var Annex_TrailPage_DEFAULT *TrailPage
+
+func (p *Annex) GetTrailPage() *TrailPage {
+	if !p.IsSetTrailPage() {
+		return Annex_TrailPage_DEFAULT
+	}
+	return p.TrailPage
+}
 func (p *Annex) IsSetTokens() bool {
 	return p.Tokens != nil
 }
 
 func (p *Annex) IsSetHoldSelector() bool {
 	return p.HoldSelector != nil
+}
+
+func (p *Annex) IsSetTrailPage() bool {
+	return p.TrailPage != nil
 }
 
 func (p *Annex) Read(ctx context.Context, iprot thrift.TProtocol) error {
@@ -17542,6 +19257,16 @@ func (p *Annex) Read(ctx context.Context, iprot thrift.TProtocol) error {
 					return err
 				}
 			}
+		case 3:
+			if fieldTypeId == thrift.STRUCT {
+				if err := p.ReadField3(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
 		default:
 			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
 				return err
@@ -17565,11 +19290,11 @@ func (p *Annex) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
 	tSlice := make([]*ListedToken, 0, size)
 	p.Tokens = tSlice
 	for i := 0; i < size; i++ {
-		_elem104 := &ListedToken{}
-		if err := _elem104.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem104), err)
+		_elem112 := &ListedToken{}
+		if err := _elem112.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem112), err)
 		}
-		p.Tokens = append(p.Tokens, _elem104)
+		p.Tokens = append(p.Tokens, _elem112)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -17585,6 +19310,14 @@ func (p *Annex) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
 	return nil
 }
 
+func (p *Annex) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
+	p.TrailPage = &TrailPage{}
+	if err := p.TrailPage.Read(ctx, iprot); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", p.TrailPage), err)
+	}
+	return nil
+}
+
 func (p *Annex) Write(ctx context.Context, oprot thrift.TProtocol) error {
 	if err := oprot.WriteStructBegin(ctx, "Annex"); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
@@ -17594,6 +19327,9 @@ func (p *Annex) Write(ctx context.Context, oprot thrift.TProtocol) error {
 			return err
 		}
 		if err := p.writeField2(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField3(ctx, oprot); err != nil {
 			return err
 		}
 	}
@@ -17644,6 +19380,21 @@ func (p *Annex) writeField2(ctx context.Context, oprot thrift.TProtocol) (err er
 	return err
 }
 
+func (p *Annex) writeField3(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetTrailPage() {
+		if err := oprot.WriteFieldBegin(ctx, "trailPage", thrift.STRUCT, 3); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 3:trailPage: ", p), err)
+		}
+		if err := p.TrailPage.Write(ctx, oprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error writing struct: ", p.TrailPage), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 3:trailPage: ", p), err)
+		}
+	}
+	return err
+}
+
 func (p *Annex) Equals(other *Annex) bool {
 	if p == other {
 		return true
@@ -17654,12 +19405,15 @@ func (p *Annex) Equals(other *Annex) bool {
 		return false
 	}
 	for i, _tgt := range p.Tokens {
-		_src105 := other.Tokens[i]
-		if !_tgt.Equals(_src105) {
+		_src113 := other.Tokens[i]
+		if !_tgt.Equals(_src113) {
 			return false
 		}
 	}
 	if !p.HoldSelector.Equals(other.HoldSelector) {
+		return false
+	}
+	if !p.TrailPage.Equals(other.TrailPage) {
 		return false
 	}
 	return true

@@ -127,6 +127,55 @@ struct Listing {
   5: optional list<Dating> datings
 }
 
+// ---- The audit trail
+
+// The exact conditions of a search, as keyed hashes: of each one's key, and of its key with its value.
+struct Question {
+  1: list<i32> keys
+  2: list<i32> pairs
+}
+
+// What one request did, or a stretch of a long one.
+struct Access {
+  1: i64 began
+  2: i64 ended
+  3: string token // its id
+  4: string app // empty for every app
+  5: string action
+  6: string via
+  7: string subject
+  8: i64 series
+  9: i64 points
+  10: binary pairs // sorted keyed hashes, of 4 bytes, of the classes, labels and attributes of the series that it touched
+  11: list<Question> questions // for the series that are not among those
+}
+
+// Where a page of one run of a server is.
+struct TrailPlace {
+  1: string run
+  2: i64 number // from 1
+  3: i64 time
+}
+
+struct TrailPage {
+  1: TrailPlace place
+  2: i64 previousTime // of the run's page before
+  3: list<Access> accesses
+  4: optional binary identity // the key of its hashes, if that is another ring's
+}
+
+// That a run has written its pages up to one.
+struct TrailMark {
+  1: TrailPlace place
+  2: bool last
+}
+
+// A server's answer, once all that it has recorded is in the table.
+struct TrailState {
+  1: string run
+  2: bool off
+}
+
 // ---- Tokens and the control topic
 
 struct Grant {
@@ -279,6 +328,8 @@ struct Control {
   14: optional Hold hold
   15: optional string liftedHold
   16: optional Knowledge knowledge
+  17: optional TrailMark trailMark
+  18: optional i64 trailCutoff // the time before which pages have expired
 }
 
 // A record of the control topic, with its offset.
@@ -496,6 +547,7 @@ struct BackedUp {
 struct Annex {
   1: optional list<ListedToken> tokens
   2: optional HoldSelector holdSelector
+  3: optional TrailPage trailPage
 }
 
 struct BackupStart {

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/weftdb/weft/directory"
+	"github.com/weftdb/weft/internal/access/audit"
 	"github.com/weftdb/weft/internal/access/auth"
 	"github.com/weftdb/weft/internal/access/limits"
 	"github.com/weftdb/weft/internal/access/tokenlist"
@@ -23,6 +24,7 @@ import (
 	"github.com/weftdb/weft/internal/storage/format"
 	"github.com/weftdb/weft/internal/storage/log"
 	"github.com/weftdb/weft/internal/wire/api"
+	"github.com/weftdb/weft/proto"
 	"github.com/weftdb/weft/store"
 )
 
@@ -44,6 +46,7 @@ type assembly struct {
 	formats *upgrade.Announcements
 	guard   *auth.Guard
 	tokens  *tokenlist.List
+	trail   *audit.Trail
 	limits  *limits.Limits
 	ledger  *erasure.Ledger
 	blocks  *erasure.Blocks
@@ -93,6 +96,7 @@ func (s *Server) assemble(d *deploy.Deployment) *roles {
 	} else {
 		a.addTopicMonitor()
 	}
+	a.addTrail()
 	a.addQuerier()
 	a.addLifecycle()
 	if s.plays(service.RoleIngress) {
@@ -143,11 +147,33 @@ func (a *assembly) addPeers() {
 	a.roles.addEndless(func(ctx context.Context) { a.peers.Run(ctx, a.self) }, nil)
 }
 
+// addTrail records what this server's clients do.
+func (a *assembly) addTrail() {
+	d := a.deployment
+	a.trail = audit.New(a.server.Audit, audit.Parts{
+		Topic: a.topic, Table: d.Table, Ring: d.Ring, Format: d.Format, Logger: d.Logger, Deadline: d.Deadline, Now: time.Now,
+	})
+	a.roles.addEndless(a.trail.Run, nil)
+	a.roles.report(major, a.trail.Problems)
+	if a.peers != nil {
+		a.peers.ServeTrail(a.mux, a.trail.Flush)
+	}
+}
+
+// flushTrails has every server that is up write what it has recorded.
+func (a *assembly) flushTrails(ctx context.Context) ([]*proto.TrailState, error) {
+	if a.peers != nil {
+		return a.peers.FlushTrails(ctx)
+	}
+	state, err := a.trail.Flush(ctx)
+	return []*proto.TrailState{state}, err
+}
+
 func (a *assembly) addQuerier() {
 	d := a.deployment
 	a.deletes = d.Deletes()
 	a.querier = query.New(a.server.Egress.Scanners, query.Parts{
-		Directory: a.directory, Store: a.store, Table: d.Table, Layout: d.Layout, Served: a.served, Memory: a.memory,
+		Directory: a.directory, Store: a.store, Table: d.Table, Layout: d.Layout, Served: a.served, Memory: a.memory, Trail: a.trail,
 	})
 	if a.server.Querying != nil {
 		a.server.Querying(a.querier)

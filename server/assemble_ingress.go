@@ -37,6 +37,7 @@ func (a *assembly) addIngress() {
 		Blocks:    a.blocks,
 		Querier:   a.querier,
 		Deletes:   a.deletes,
+		Trail:     a.trail,
 		Holds:     a.holds,
 		Restore:   a.newRestorer().Restore,
 		Written:   a.written,

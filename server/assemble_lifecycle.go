@@ -28,7 +28,7 @@ func (a *assembly) followErasures() (*erasure.Ledger, *erasure.Blocks) {
 func (a *assembly) addLifecycle() {
 	d := a.deployment
 	a.holds = holds.New(holds.Parts{Topic: a.topic, Querier: a.querier, Table: d.Table, Ring: d.Ring, Logger: d.Logger, Now: time.Now})
-	holds.Mount(a.mux, holds.EndpointParts{Guard: a.guard, Holds: a.holds, Format: d.Format})
+	holds.Mount(a.mux, holds.EndpointParts{Guard: a.guard, Holds: a.holds, Trail: a.trail, Format: d.Format})
 
 	hider := erasure.NewHider(erasure.HiderParts{
 		Topic: a.topic, Ledger: a.ledger, Querier: a.querier, Deletes: a.deletes, Table: d.Table, Layout: d.Layout, Watch: d.Watch,
@@ -37,11 +37,11 @@ func (a *assembly) addLifecycle() {
 		Topic: a.topic, Ledger: a.ledger, Hider: hider, Holds: a.holds, Frames: a.newRestoreFrames(), Querier: a.querier,
 		Ring: d.Ring, Deadline: d.Deadline, Now: time.Now,
 	})
-	erasure.Mount(a.mux, erasure.EndpointParts{Guard: a.guard, Topic: a.topic, Ledger: a.ledger, Blocks: a.blocks, Eraser: eraser})
+	erasure.Mount(a.mux, erasure.EndpointParts{Guard: a.guard, Topic: a.topic, Ledger: a.ledger, Blocks: a.blocks, Eraser: eraser, Trail: a.trail})
 
 	rules := retention.NewRules(a.topic)
 	retention.Mount(a.mux, retention.EndpointParts{
-		Guard: a.guard, Topic: a.topic, Rules: rules, Holds: a.holds, Querier: a.querier, Layout: d.Layout, Now: time.Now,
+		Guard: a.guard, Topic: a.topic, Rules: rules, Holds: a.holds, Trail: a.trail, Querier: a.querier, Layout: d.Layout, Now: time.Now,
 	})
 
 	lastBackup := backup.NewLast(backup.LastParts{Table: d.Table, Logger: d.Logger, Metrics: a.server.metrics, Deadline: d.Deadline})
@@ -55,7 +55,10 @@ func (a *assembly) addLifecycle() {
 
 func (a *assembly) addAdmin(lastBackup *backup.Last) {
 	d := a.deployment
-	admin.MountTokens(a.mux, admin.TokenParts{Guard: a.guard, Topic: a.topic, List: a.tokens, Ring: d.Ring, Format: d.Format, Now: time.Now})
+	admin.MountTokens(a.mux, admin.TokenParts{
+		Guard: a.guard, Topic: a.topic, List: a.tokens, Trail: a.trail, Ring: d.Ring, Format: d.Format, Now: time.Now,
+	})
+	admin.MountAudit(a.mux, admin.AuditParts{Guard: a.guard, Trail: a.trail, Querier: a.querier, Format: d.Format, FlushAll: a.flushTrails})
 	admin.MountStatus(a.mux, admin.StatusParts{
 		Guard: a.guard, Ledger: a.ledger, Log: d.Log, Table: d.Table, LastBackup: lastBackup, Format: d.Format,
 		Partitions: d.Layout.Partitions, Replicas: a.replicas, Daemons: a.daemons,
@@ -68,7 +71,7 @@ func (a *assembly) addAdmin(lastBackup *backup.Last) {
 		Topic: a.topic, Querier: a.querier, Ring: d.Ring, Annexes: a.annexes(), IsBlocking: a.blocks.InForce,
 		Format: d.Format, Origin: d.Origin, Now: time.Now,
 	})
-	admin.MountBackup(a.mux, a.guard, taker, lastBackup)
+	admin.MountBackup(a.mux, a.guard, taker, lastBackup, a.trail)
 	admin.MountLedger(a.mux, a.guard, taker)
 	if a.server.LedgerFile != "" {
 		keeper := backup.NewKeeper(taker, a.server.LedgerFile, d.Logger)
@@ -118,7 +121,7 @@ func (a *assembly) addLeader(hider *erasure.Hider, rules *retention.Rules) {
 	a.roles.report(minor, enforcer.Problems)
 	keepSnapshot := func(ctx context.Context) { a.topic.KeepSnapshot(ctx, d.Format, erasure.Condense) }
 	a.roles.add(func(ctx context.Context) error {
-		return a.topic.Lead(ctx, "upkeep", d.Watch.KeepRecord, a.topic.KeepCopy, keepSnapshot, driver.Run, enforcer.Run, dater.Run)
+		return a.topic.Lead(ctx, "upkeep", d.Watch.KeepRecord, a.topic.KeepCopy, keepSnapshot, driver.Run, enforcer.Run, dater.Run, a.trail.Expire)
 	}, nil)
 }
 
@@ -131,7 +134,7 @@ func (a *assembly) newRestorer() *backup.Restorer {
 }
 
 // annexes returns what backups carry of the table beside series.
-func (a *assembly) annexes() []backup.Annex { return []backup.Annex{a.tokens, a.holds} }
+func (a *assembly) annexes() []backup.Annex { return []backup.Annex{a.tokens, a.holds, a.trail} }
 
 // newRestoreFrames may be called for each part that needs them, since they hold no state.
 func (a *assembly) newRestoreFrames() *restores.Frames {

@@ -12,6 +12,7 @@ import (
 	"github.com/weftdb/weft/directory"
 	"github.com/weftdb/weft/egress"
 	"github.com/weftdb/weft/ingress"
+	"github.com/weftdb/weft/internal/access/audit"
 	"github.com/weftdb/weft/internal/base/size"
 	"github.com/weftdb/weft/internal/cluster/service"
 	"github.com/weftdb/weft/internal/lifecycle/erasure"
@@ -44,6 +45,7 @@ type Config struct {
 	Memory size.Bytes
 
 	Cluster   Cluster
+	Audit     audit.Config
 	Retention retention.Config
 	Erasure   erasure.Config
 	Ingress   ingress.Config
@@ -60,6 +62,7 @@ func DefaultConfig(role string) Config {
 		Deadline:      10 * time.Second,
 		ClientTimeout: 30 * time.Second,
 		Drain:         30 * time.Second,
+		Audit:         audit.DefaultConfig(),
 		Retention:     retention.DefaultConfig(),
 		Erasure:       erasure.DefaultConfig(),
 		Ingress:       ingress.DefaultConfig(),
@@ -112,7 +115,7 @@ type section interface {
 
 // sections returns those that the role has.
 func (c *Config) sections() []section {
-	var all []section
+	all := []section{&c.Audit}
 	if !c.standalone() {
 		all = append(all, &c.Cluster)
 	}

@@ -90,7 +90,7 @@ DIR/weft.toml (flush-age = "10m"). A flag overrides a variable, which overrides 
 		a.serve(service.RoleStore, "Move points from Kafka to HBase"),
 		a.serve(service.RoleEgress, "Answer reads, and pass writes on to an Ingress"))
 	section("Data", a.find(), a.fetch(), a.exec(), a.cardinality(), a.importFiles(), a.export(), a.mkmetric(), a.demo())
-	section("Erasing", a.erase(), a.erasures(), a.blocks(), a.holds(), a.retention())
+	section("Erasing", a.erase(), a.erasures(), a.blocks(), a.holds(), a.retention(), a.audit())
 	section("Upkeep", a.token(), a.limits(), a.status(), a.compact(), a.fsck(), a.backup(), a.restore(), a.keys(),
 		a.upgrade(), a.repartition(), a.recover())
 	root.SetHelpCommand(a.help())

@@ -31,7 +31,7 @@ type rights struct {
 
 func (r *rights) register(f *pflag.FlagSet) {
 	f.StringVar(&r.app, "app", "", "`name` of the app, the tenant whose series the token reaches")
-	f.StringSliceVar(&r.scopes, "scope", nil, "what it may do: any of `read,write,delete,hold,admin`")
+	f.StringSliceVar(&r.scopes, "scope", nil, "what it may do: any of `read,write,delete,hold,audit,admin`")
 	f.StringArrayVar(&r.labels, "label", nil, "`key=value` forced onto its writes and narrowing its reads and deletes; may be repeated")
 	f.StringArrayVar(&r.capabilities, "capability", nil, "`name[=value]` that a script gets by CAPADD, such as limits, or call for CALL; may be repeated")
 	f.StringVar(&r.ttl, "ttl", "never", "`time` after which it expires, such as 90d")

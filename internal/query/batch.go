@@ -57,12 +57,14 @@ func (b *Batch) ReadOne(ctx context.Context, series int, span gts.Span, hints Hi
 }
 
 func (b *Batch) read(ctx context.Context, reader *reader, targets []cells.Target, hints Hints, visit Visitor) error {
-	uncounted := 0
+	uncounted, summarized := 0, 0
 	count := func() {
 		if served := b.view.served; served != nil {
 			served.Add(uncounted)
 		}
+		b.view.access.Served(ctx, uncounted+summarized)
 		uncounted = 0
+		summarized = 0
 	}
 	defer count()
 	counting := func(series int, block *gts.Points) (bool, error) {
@@ -71,7 +73,16 @@ func (b *Batch) read(ctx context.Context, reader *reader, targets []cells.Target
 		}
 		return visit(series, block)
 	}
-	read := cells.Read{Targets: targets, Lazy: hints.Lazy, Damaged: hints.Damaged, Summarized: hints.Summarized, Visit: counting}
+	read := cells.Read{Targets: targets, Lazy: hints.Lazy, Damaged: hints.Damaged, Visit: counting}
+	if hints.Summarized != nil {
+		read.Summarized = func(series int, s *cells.Summary) (taken, more bool) {
+			taken, more = hints.Summarized(series, s)
+			if taken {
+				summarized += s.Count
+			}
+			return taken, more
+		}
+	}
 	if hints.OldestFirst {
 		return reader.ReadOldestFirst(ctx, read)
 	}

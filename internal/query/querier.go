@@ -11,9 +11,11 @@
 package query
 
 import (
+	"context"
 	"runtime"
 	"sync"
 
+	"github.com/weftdb/weft/internal/access/audit"
 	"github.com/weftdb/weft/internal/access/auth"
 	"github.com/weftdb/weft/internal/base/fair"
 	"github.com/weftdb/weft/internal/base/memory"
@@ -39,6 +41,8 @@ type Parts struct {
 	Served *meter.Meter
 	// Memory, which may be nil, counts the series and the heads that reads hold.
 	Memory *memory.Pool
+	// Trail, which may be nil, records what clients find and read.
+	Trail *audit.Trail
 }
 
 // Querier is safe for concurrent use. A server has one, so that all its reads share the scanners.
@@ -49,6 +53,7 @@ type Querier struct {
 	layout    keys.Layout
 	served    *meter.Meter
 	memory    *memory.Pool
+	trail     *audit.Trail
 	scanners  *fair.Slots
 	// readers holds *reader, which keep their memory from one scan to the next.
 	readers sync.Pool
@@ -63,6 +68,7 @@ func New(scanners int, p Parts) *Querier {
 		layout:    p.Layout,
 		served:    p.Served,
 		memory:    p.Memory,
+		trail:     p.Trail,
 		scanners:  fair.NewSlots(scanners),
 	}
 	q.readers.New = func() any { return &reader{Reader: cells.Reader{Table: p.Table, Layout: p.Layout}} }
@@ -78,14 +84,29 @@ type View struct {
 	allApps bool
 	ends    log.Offsets
 	served  *meter.Meter
+	access  *audit.Access
 }
 
-// For returns what a client may see, as of its request. The points that it reads count as served.
+// For returns what a client may see, as of its request. The points that it reads count as served, and all that it finds and
+// reads is one access of the audit trail.
 func (q *Querier) For(caller *auth.Caller) View {
+	return q.forClient(caller, q.trail.Begin(&caller.Grant))
+}
+
+// ForScript is For, with one access for all the views that a token gets within audit.Sharing.
+func (q *Querier) ForScript(ctx context.Context, caller *auth.Caller) View {
+	return q.forClient(caller, q.trail.BeginShared(ctx, &caller.Grant))
+}
+
+func (q *Querier) forClient(caller *auth.Caller, access *audit.Access) View {
 	v := q.ForApp(caller.App, caller.Labels, caller.Ends)
 	v.served = q.served
+	v.access = access
 	return v
 }
+
+// Access returns what the audit trail gathers of a client's view. It is nil for any other.
+func (v View) Access() *audit.Access { return v.access }
 
 // ForApp returns the series of an app that have the labels of scope.
 func (q *Querier) ForApp(app string, scope gts.Labels, ends log.Offsets) View {

@@ -43,6 +43,14 @@ func Among(ids []keys.ID) Selection {
 // Undated returns the selection, for a view of all apps, of the series that no span narrows, such as those listed in format 1.
 func Undated() Selection { return Selection{Active: gts.AllTime(), Count: -1, undated: true} }
 
+// Selector returns the one that the selection goes by, or nil if it goes by ids.
+func (s *Selection) Selector() *gts.Selector {
+	if s.byID {
+		return nil
+	}
+	return &s.selector
+}
+
 // During returns the selection less some of the series that have no point in a span, which is far cheaper where most are long idle.
 // Which of them are left out varies, so the span is ignored if the selection is paged: its pages would shift.
 func (s Selection) During(span gts.Span) Selection {
@@ -90,6 +98,9 @@ func (v View) questions(s Selection) []service.Query {
 // Find hands page the selected series, in row order, a page at a time. No page is empty, and the series must not be changed.
 // A page counts against the server's memory during the call; a caller that keeps series must count them itself.
 func (v View) Find(ctx context.Context, s Selection, page func([]*record.Series) error) error {
+	if err := v.access.Searched(ctx); err != nil {
+		return err
+	}
 	lease := lazyLease{view: &v}
 	defer lease.release()
 	counted := func(series []*record.Series) error {
@@ -99,6 +110,7 @@ func (v View) Find(ctx context.Context, s Selection, page func([]*record.Series)
 		if err := lease.cover(ctx, SeriesBytes(series...)); err != nil {
 			return err
 		}
+		v.access.Found(ctx, s.Selector(), series)
 		return page(series)
 	}
 	for _, q := range v.questions(s) {
@@ -137,7 +149,15 @@ func (v View) Names(ctx context.Context, q service.NameQuery) ([]string, error) 
 	q.App = v.app
 	q.Scope = v.scope
 	q.MetadataEnds = v.ends[log.Metadata]
-	return v.querier.directory.Names(ctx, &q)
+	if err := v.access.Searched(ctx); err != nil {
+		return nil, err
+	}
+	names, err := v.querier.directory.Names(ctx, &q)
+	// With Among they are names that the client has given, to be checked before a search that is recorded by itself.
+	if len(names) > 0 && q.Among == nil {
+		v.access.Asked(ctx, nil)
+	}
+	return names, err
 }
 
 // Companions returns, in row order, the listed series that hold the annotations of some others.

@@ -29,6 +29,9 @@ type (
 	// AddedHold is a new hold, with the number of series that it matches.
 	AddedHold = contract.AddedHold
 
+	// Access is a line of the audit trail.
+	Access = contract.Access
+
 	// Grant is what a token allows.
 	Grant = contract.Grant
 	// NewTokenRequest says what a new token may do.

@@ -28,6 +28,7 @@ const (
 	ForSnapshot  Purpose = "snapshot"
 	ForTokenList Purpose = "token list"
 	ForHold      Purpose = "hold"
+	ForTrail     Purpose = "trail"
 )
 
 // A busy cluster logs in a day more messages than random GCM nonces are safe for under one key. So the key is derived

@@ -9,7 +9,7 @@ import weft
 @pytest.fixture
 def officer(server):
     """A client that may do everything in an app of the test's own."""
-    with weft.Client(server.url, server.token(uuid.uuid4().hex, "read,write,delete,hold,admin")) as client:
+    with weft.Client(server.url, server.token(uuid.uuid4().hex, "read,write,delete,hold,audit,admin")) as client:
         yield client
 
 
@@ -54,3 +54,11 @@ def test_the_ledger_is_one_that_the_command_takes(server, officer, tmp_path):
     path = tmp_path / "weft.ledger"
     path.write_bytes(officer.ledger())
     assert b"is a whole ledger" in subprocess.check_output([server.binary, "restore", "--check", path, "--dir", server.dir])
+
+
+def test_the_trail_has_a_read(officer):
+    officer.write({"time": [1, 2], "speed": [50, 60]}, labels={"car": "12"})
+    officer.fetch("speed{}")
+    [access] = officer.audit("~.*{car=12}", start="2020-01-01")
+    assert (access["action"], access["series"], access["points"]) == ("read", 1, 2)
+    assert officer.audit("~.*{car=13}") == []

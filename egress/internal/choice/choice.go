@@ -169,6 +169,9 @@ func (c *Choice) Count(ctx context.Context) (int64, error) {
 		if err != nil {
 			return 0, err
 		}
+		if count > 0 {
+			c.view.Access().Asked(ctx, selection.Selector())
+		}
 		total += count
 	}
 	return total, nil

@@ -8,6 +8,7 @@ import (
 
 	"github.com/weftdb/weft/egress/internal/opentsdb/expr"
 	"github.com/weftdb/weft/egress/internal/opentsdb/plan"
+	"github.com/weftdb/weft/internal/access/audit"
 	"github.com/weftdb/weft/internal/access/auth"
 	"github.com/weftdb/weft/internal/base/fault"
 	"github.com/weftdb/weft/internal/storage/record"
@@ -52,6 +53,7 @@ func (f *Front) query(ctx context.Context, reply *api.Reply, request wire.Reques
 		if err := f.Holds.Check(ctx, r.caller, ids, all[0].plan.Compute.Range); err != nil {
 			return fmt.Errorf("nothing was deleted: %w", err)
 		}
+		r.view.Access().Did(ctx, audit.Delete, "", 0)
 		// The job's timeout must not stop a delete half way.
 		if err := f.Deletes.Publish(request.Context(), ids, all[0].plan.Compute.Range); err != nil {
 			return err

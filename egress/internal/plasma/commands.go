@@ -101,6 +101,7 @@ func (s *session) change(token, text string, subscribe bool) error {
 		return err
 	}
 	if !subscribe {
+		s.deliveries.keep(after)
 		return s.subscriptions.narrow(ctx, after)
 	}
 
@@ -111,6 +112,8 @@ func (s *session) change(token, text string, subscribe bool) error {
 	if err != nil {
 		return err
 	}
+	s.deliveries.open(s.querier, caller)
+	s.deliveries.keep(after)
 	return s.count(caller.App, 0)
 }
 

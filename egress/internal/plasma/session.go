@@ -1,6 +1,7 @@
 package plasma
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math/rand/v2"
@@ -48,8 +49,9 @@ type session struct {
 	lease *memory.Lease
 	out   output
 	// rate is the share of the points that are sent.
-	rate   float64
-	reader record.PointsReader
+	rate       float64
+	reader     record.PointsReader
+	deliveries deliveries
 }
 
 // run returns when the socket is to close.
@@ -87,6 +89,7 @@ func (s *session) clear() {
 		s.hub.leave(s.member)
 		s.member = nil
 		s.subscriptions.clear()
+		s.deliveries = deliveries{}
 	}
 	if s.lease != nil {
 		s.lease.Release()
@@ -123,6 +126,7 @@ func (s *session) checkTokens() error {
 		return err
 	}
 	remaining := s.subscriptions.rules.without(func(r *rule) bool { return r.subscribe && refused[r.token] })
+	s.deliveries.keep(remaining)
 	if err := s.subscriptions.narrow(s.ctx, remaining); err != nil {
 		return err
 	}
@@ -182,9 +186,10 @@ func (s *session) learn(e *event) error {
 	return s.count(s.app(), 0)
 }
 
-func (s *session) sendPoints(e *event) error {
+func (s *session) sendPoints(e *event) (err error) {
 	var p gts.Point
 	sent := 0
+	defer func() { err = cmp.Or(err, s.deliveries.record(s.ctx, sent)) }()
 	var id keys.ID
 	var series *record.Series // with that id, or nil if it is not wanted
 	s.reader.Reset(e.payload)
@@ -193,6 +198,7 @@ func (s *session) sendPoints(e *event) error {
 		if s.reader.ID != id {
 			id = s.reader.ID
 			series = s.subscriptions.wants(id, e.offset)
+			s.deliveries.add(series)
 		}
 		if series == nil {
 			continue

@@ -10,6 +10,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promauto"
 
 	"github.com/weftdb/weft/egress/internal/gate"
+	"github.com/weftdb/weft/internal/access/audit"
 	"github.com/weftdb/weft/internal/base/memory"
 	"github.com/weftdb/weft/pkg/keys"
 	"github.com/weftdb/weft/pkg/warpscript"
@@ -68,7 +69,7 @@ func newOutcomes(metrics prometheus.Registerer) *prometheus.CounterVec {
 // newStack returns a stack whose memory counts against an app. The share's lease must be released.
 func (r *runner) newStack(ctx context.Context, app string, caller outside.Caller) (*warpscript.Stack, *share) {
 	held := &share{lease: r.memory.Lease(ctx, app)}
-	s := warpscript.NewStack(held.lease.Attach(ctx), r.env)
+	s := warpscript.NewStack(held.lease.Attach(audit.Sharing(ctx)), r.env)
 	s.Budget = held
 	r.reach.Attach(s, caller)
 	return s, held

@@ -27,7 +27,7 @@ func (s *storage) viewOf(ctx context.Context, token string, scope auth.Scope) (q
 	if err != nil {
 		return query.View{}, err
 	}
-	return s.querier.For(caller), nil
+	return s.querier.ForScript(ctx, caller), nil
 }
 
 // Inspect implements warpscript.Storage.

@@ -71,7 +71,8 @@ func (w *Write) settleChanges() error {
 	if len(merged) == 0 {
 		return nil
 	}
-	return w.appender.querier.For(w.caller).Find(w.ctx, query.Among(merged), w.checkMerges)
+	view := w.appender.querier.ForApp(w.caller.App, w.caller.Labels, w.caller.Ends)
+	return view.Find(w.ctx, query.Among(merged), w.checkMerges)
 }
 
 func (w *Write) checkMerges(listed []*record.Series) error {

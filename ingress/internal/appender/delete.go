@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/weftdb/weft/internal/access/audit"
 	"github.com/weftdb/weft/internal/access/auth"
 	"github.com/weftdb/weft/internal/query"
 	"github.com/weftdb/weft/internal/storage/record"
@@ -30,6 +31,7 @@ func (a *Appender) Delete(
 		if err := a.holds.Check(ctx, caller, ids, span); err != nil {
 			return err
 		}
+		view.Access().Did(ctx, audit.Delete, "", 0)
 		if err := a.deletes.Publish(ctx, ids, span); err != nil {
 			return err
 		}
@@ -48,5 +50,10 @@ func (a *Appender) DeleteAnnotations(ctx context.Context, caller *auth.Caller, s
 	if err := a.holds.Check(ctx, caller, ids, span); err != nil {
 		return fmt.Errorf("nothing was deleted: %w", err)
 	}
+	view := a.querier.For(caller)
+	if _, err := view.IDs(ctx, query.Among(view.Sorted(ids))); err != nil { // which tells the audit trail whose they are
+		return err
+	}
+	view.Access().Did(ctx, audit.Delete, "", 0)
 	return a.deletes.Publish(ctx, ids, span)
 }

@@ -3,12 +3,15 @@ package restore
 
 import (
 	"context"
+	"errors"
 	"io"
 	"math"
 	"net/http"
 
 	"github.com/weftdb/weft/ingress/internal/appender"
+	"github.com/weftdb/weft/internal/access/audit"
 	"github.com/weftdb/weft/internal/access/auth"
+	"github.com/weftdb/weft/internal/base/fault"
 	"github.com/weftdb/weft/internal/lifecycle/backup"
 	"github.com/weftdb/weft/internal/storage/record"
 	"github.com/weftdb/weft/internal/wire/api"
@@ -19,12 +22,13 @@ import (
 // Front is safe for concurrent use.
 type Front struct {
 	Appender *appender.Appender
+	Trail    *audit.Trail
 	// Restore reads a backup into a sink.
 	Restore func(ctx context.Context, body io.Reader, sink backup.Sink, options backup.Options) (contract.RestoreOutcome, error)
 }
 
 // ServeRestore serves /api/v0/restore to an administrator. That token need not allow writes: the backup's seal does.
-func (f *Front) ServeRestore(reply *api.Reply, r *http.Request, _ *auth.Caller) error {
+func (f *Front) ServeRestore(reply *api.Reply, r *http.Request, caller *auth.Caller) error {
 	params := api.AddressParamsOf(r)
 	options := backup.Options{NoLedger: params.Has("ledger")}
 	if options.NoLedger && params.String("ledger") != "none" {
@@ -41,6 +45,11 @@ func (f *Front) ServeRestore(reply *api.Reply, r *http.Request, _ *auth.Caller) 
 	s := &sink{appender: f.Appender, writes: map[string]*appender.Write{}}
 	defer s.close()
 	outcome, err := f.Restore(r.Context(), body, s, options)
+	if !errors.Is(err, fault.Conflict) && outcome.Time != 0 { // one that has failed later may have written something
+		f.Trail.Note(r.Context(), caller, audit.Event{
+			Action: audit.Restore, Selector: new(gts.Everything()), Series: outcome.Series, Points: outcome.Points,
+		})
+	}
 	if err != nil {
 		return err
 	}

@@ -133,6 +133,8 @@ func missing(scope Scope) error {
 		name = "Admin"
 	case Hold:
 		name = "Hold"
+	case Audit:
+		name = "Audit"
 	}
 	return fault.Forbidden.Errorf("%s token missing. Send it in the header X-Warp10-Token.", name)
 }

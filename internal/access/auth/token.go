@@ -30,13 +30,14 @@ const (
 	Delete Scope = "delete"
 	Admin  Scope = "admin"
 	Hold   Scope = "hold"
+	Audit  Scope = "audit"
 )
 
 // AnyScope is what every grant has.
 const AnyScope Scope = ""
 
 // Scopes returns every scope.
-func Scopes() []Scope { return []Scope{Read, Write, Delete, Admin, Hold} }
+func Scopes() []Scope { return []Scope{Read, Write, Delete, Admin, Hold, Audit} }
 
 const (
 	tokenPrefix  = "weft_"
@@ -72,7 +73,7 @@ func NewGrant(app string, scopes []Scope, labels gts.Labels, ttl time.Duration) 
 	case app == "" || !utf8.ValidString(app) || utf8.RuneCountInString(app) > maxAppChars:
 		return g, fault.Invalid.Errorf("an app needs a name of 1 to %d characters", maxAppChars)
 	case len(scopes) == 0 || slices.ContainsFunc(scopes, func(s Scope) bool { return !slices.Contains(Scopes(), s) }):
-		return g, fault.Invalid.Errorf("the scopes are %v; want one or more of read, write, delete, hold and admin", scopes)
+		return g, fault.Invalid.Errorf("the scopes are %v; want one or more of read, write, delete, hold, audit and admin", scopes)
 	case ttl < 0:
 		return g, fault.Invalid.Errorf("the time to live is negative")
 	case labels.Chars()+utf8.RuneCountInString(app) > gts.MaxLabelChars:

@@ -29,6 +29,10 @@ func SubjectOf(c *proto.Control) (Subject, bool) {
 		return Subject{kind: "hold", id: *c.LiftedHold}, true
 	case c.Knowledge != nil:
 		return Subject{kind: "knowledge", id: c.Knowledge.Origin, selector: strconv.FormatBool(c.Knowledge.ByLedger)}, true
+	case c.TrailMark != nil:
+		return Subject{kind: "trail mark", id: c.TrailMark.GetPlace().GetRun()}, true
+	case c.TrailCutoff != nil:
+		return Subject{kind: "trail cutoff"}, true
 	case c.Retention != nil:
 		return Subject{kind: "retention", id: c.Retention.App, selector: c.Retention.Selector}, true
 	case c.Limit != nil:

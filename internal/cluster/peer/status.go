@@ -21,10 +21,15 @@ func (p *Peers) ServeStatus(mux *api.Mux, status func() []*proto.PartitionStatus
 	})
 }
 
-// Daemons describes every daemon that is up. A server that has just started first gives each the time to be heard.
-func (p *Peers) Daemons(ctx context.Context) []service.Daemon {
+// everyone returns every daemon that is up. A server that has just started first gives each the time to be heard.
+func (p *Peers) everyone(ctx context.Context) []*peer {
 	wait.Sleep(ctx, p.started.Add(beatEvery).Sub(p.now()))
-	all := p.list(func(*peer) bool { return true })
+	return p.list(func(*peer) bool { return true })
+}
+
+// Daemons describes everyone.
+func (p *Peers) Daemons(ctx context.Context) []service.Daemon {
+	all := p.everyone(ctx)
 	daemons := make([]service.Daemon, len(all))
 	var asking sync.WaitGroup
 	for i, other := range all {

@@ -58,7 +58,7 @@ type User struct {
 
 // User returns a user who may do everything in an app.
 func (d *Target) User(tb testing.TB, app string) User {
-	return User{tb, d, d.Token(tb, app, "read,write,delete,hold,admin")}
+	return User{tb, d, d.Token(tb, app, "read,write,delete,hold,audit,admin")}
 }
 
 // With returns a user of the same deployment with another token.

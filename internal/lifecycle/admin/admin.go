@@ -1,5 +1,5 @@
-// Package admin serves the endpoints for upkeep: status, compaction, checks, backups and tokens. All but whoami need the
-// admin scope, and tell nothing of any app's series but their number.
+// Package admin serves the endpoints for upkeep: status, compaction, checks, backups, tokens and the audit trail. All but whoami and
+// the last need the admin scope, and tell nothing of any app's series but their number.
 package admin
 
 import (
@@ -7,18 +7,21 @@ import (
 	"net/http"
 	"strconv"
 
+	"github.com/weftdb/weft/internal/access/audit"
 	"github.com/weftdb/weft/internal/access/auth"
 	"github.com/weftdb/weft/internal/lifecycle/backup"
 	"github.com/weftdb/weft/internal/lifecycle/fsck"
 	"github.com/weftdb/weft/internal/storage/format"
 	"github.com/weftdb/weft/internal/wire/api"
 	"github.com/weftdb/weft/internal/wire/contract"
+	"github.com/weftdb/weft/pkg/gts"
 )
 
 // MountBackup adds the endpoint that takes a backup. It gives the caller no data: reading a backup takes the key ring.
-func MountBackup(mux *api.Mux, guard *auth.Guard, taker *backup.Taker, last *backup.Last) {
+func MountBackup(mux *api.Mux, guard *auth.Guard, taker *backup.Taker, last *backup.Last, trail *audit.Trail) {
 	serve := func(reply *api.Reply, r *http.Request, caller *auth.Caller) error {
 		reply.Header().Set("Content-Type", "application/octet-stream")
+		trail.Note(r.Context(), caller, audit.Event{Action: audit.Backup, Selector: new(gts.Everything())})
 		taken, err := taker.Take(r.Context(), reply, caller.Ends)
 		if err != nil {
 			return err

@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/weftdb/weft/internal/access/audit"
 	"github.com/weftdb/weft/internal/access/auth"
 	"github.com/weftdb/weft/internal/access/tokenlist"
 	"github.com/weftdb/weft/internal/base/fault"
@@ -44,6 +45,7 @@ type TokenParts struct {
 	Guard  *auth.Guard
 	Topic  *control.Topic
 	List   *tokenlist.List
+	Trail  *audit.Trail
 	Ring   *keys.Ring
 	Format *format.InUse
 	Now    func() time.Time
@@ -51,7 +53,7 @@ type TokenParts struct {
 
 // MountTokens adds the endpoints that make, list, describe, revoke and adopt tokens.
 func MountTokens(mux *api.Mux, p TokenParts) {
-	t := &tokens{guard: p.Guard, topic: p.Topic, list: p.List, ring: p.Ring, format: p.Format, now: p.Now}
+	t := &tokens{guard: p.Guard, topic: p.Topic, list: p.List, trail: p.Trail, ring: p.Ring, format: p.Format, now: p.Now}
 	mux.Route("whoami", t.whoami, "GET /api/v0/whoami")
 	mux.Route("tokens", auth.AdmittingParams(p.Guard, auth.Admin, t.serveList), "GET /api/v0/tokens")
 	mux.Route("tokens", auth.Admitting(p.Guard, auth.Admin, t.create), "POST /api/v0/tokens")
@@ -64,6 +66,7 @@ type tokens struct {
 	guard  *auth.Guard
 	topic  *control.Topic
 	list   *tokenlist.List
+	trail  *audit.Trail
 	ring   *keys.Ring
 	format *format.InUse
 	now    func() time.Time
@@ -116,27 +119,29 @@ func (t *tokens) revoke(reply *api.Reply, r *http.Request, caller *auth.Caller) 
 		}
 		return t.revokeChosen(reply, r, caller, request.TokenChoice)
 	}
-	id, err := t.idOf(request.Token)
+	id, app, err := t.idOf(request.Token)
 	if err != nil {
 		return err
 	}
 	if err := t.guard.Revoke(r.Context(), id); err != nil {
 		return err
 	}
+	t.trail.Note(r.Context(), caller, audit.Event{Action: audit.Revoke, Subject: id, App: app})
 	// A revocation must never be taken back, and it may be the log's last frame.
 	t.topic.SecureAndSync(r.Context())
 	return reply.WriteJSON(map[string]any{"id": id, "revoked": true})
 }
 
 // idOf takes a token or an id. It tries the first, since an adopted token may look like the second.
-func (t *tokens) idOf(text string) (string, error) {
+// It returns the token's app too, which an id does not tell.
+func (t *tokens) idOf(text string) (id, app string, err error) {
 	grant, _, err := t.resolve(text)
 	switch {
 	case err == nil:
-		return grant.ID, nil
+		return grant.ID, grant.App, nil
 	case auth.IsID(text):
-		return text, nil
+		return text, "", nil
 	default:
-		return "", err
+		return "", "", err
 	}
 }

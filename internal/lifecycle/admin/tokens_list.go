@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/weftdb/weft/internal/access/audit"
 	"github.com/weftdb/weft/internal/access/auth"
 	"github.com/weftdb/weft/internal/base/fault"
 	"github.com/weftdb/weft/internal/base/wait"
@@ -117,6 +118,7 @@ func (t *tokens) revokeChosen(reply *api.Reply, r *http.Request, caller *auth.Ca
 	if err := t.guard.RevokeMarked(ctx, chosen.app, chosen.marks, issuedBy); err != nil {
 		return err
 	}
+	t.trail.Note(ctx, caller, audit.Event{Action: audit.Revoke, App: chosen.app})
 	answer := contract.RevokedTokens{App: chosen.app, IssuedBy: issuedBy.UTC(), IDs: []string{}}
 	for _, listed := range live {
 		answer.IDs = append(answer.IDs, listed.ID)

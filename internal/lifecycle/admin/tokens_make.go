@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"slices"
 
+	"github.com/weftdb/weft/internal/access/audit"
 	"github.com/weftdb/weft/internal/access/auth"
 	"github.com/weftdb/weft/internal/base/fault"
 	"github.com/weftdb/weft/internal/storage/format"
@@ -40,6 +41,7 @@ func (t *tokens) create(reply *api.Reply, r *http.Request, caller *auth.Caller) 
 	if err := t.list.Add(r.Context(), grant); err != nil {
 		return err
 	}
+	t.trail.Note(r.Context(), caller, audit.Event{Action: audit.MakeToken, Subject: grant.ID, App: grant.App})
 	made := contract.NewToken{Token: grant.Token(t.ring), Grant: grant.Describe()}
 	made.Revoked = new(false)
 	reply.Header().Set("Cache-Control", "no-store")
@@ -98,6 +100,7 @@ func (t *tokens) adopt(reply *api.Reply, r *http.Request, caller *auth.Caller) e
 	if err := t.guard.Adopt(r.Context(), request.Token, grant); err != nil {
 		return err
 	}
+	t.trail.Note(r.Context(), caller, audit.Event{Action: audit.MakeToken, Subject: grant.ID, App: grant.App})
 	if t.format.Get() >= format.Two {
 		if err := t.list.Add(r.Context(), grant); err != nil {
 			return fault.Unavailable.Errorf("the string is adopted as token %s, and will be listed once it is used: %w", grant.ID, err)

@@ -42,6 +42,12 @@ func decided(c *proto.Control) int64 {
 		return math.MaxInt64
 	case c.Knowledge != nil:
 		return c.Knowledge.AsOf
+	case c.TrailMark != nil && c.TrailMark.Last:
+		return math.MaxInt64
+	case c.TrailMark != nil:
+		return c.TrailMark.GetPlace().GetNumber()
+	case c.TrailCutoff != nil:
+		return *c.TrailCutoff
 	case c.Retention != nil:
 		return c.Retention.Decided
 	case c.Limit != nil:

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/weftdb/weft/internal/access/audit"
 	"github.com/weftdb/weft/internal/access/auth"
 	"github.com/weftdb/weft/internal/base/fault"
 	"github.com/weftdb/weft/internal/cluster/control"
@@ -79,7 +80,7 @@ func (e *Eraser) Preview(ctx context.Context, caller *auth.Caller, request contr
 	if err != nil {
 		return nil, err
 	}
-	found, err := e.survey(ctx, caller, selections)
+	found, err := e.survey(ctx, e.querier.For(caller), caller, selections)
 	if err != nil {
 		return nil, err
 	}
@@ -102,8 +103,8 @@ func (e *Eraser) checkHolds(ctx context.Context, caller *auth.Caller, selections
 }
 
 // survey returns what some selections take of the caller's series, with their companions and the digests of the selectors.
-func (e *Eraser) survey(ctx context.Context, caller *auth.Caller, selections []*selection) (*survey, error) {
-	found, err := surveyOf(ctx, e.querier.ForApp(caller.App, caller.Labels, caller.Ends), selections)
+func (e *Eraser) survey(ctx context.Context, view query.View, caller *auth.Caller, selections []*selection) (*survey, error) {
+	found, err := surveyOf(ctx, view, selections)
 	if err != nil {
 		return nil, err
 	}
@@ -138,7 +139,8 @@ func (e *Eraser) Erase(ctx context.Context, caller *auth.Caller, request contrac
 	if request.ID == "" {
 		request.ID = contract.NewErasureID()
 	}
-	erasure, err := e.prepare(ctx, caller, &request, selections)
+	view := e.querier.For(caller)
+	erasure, err := e.prepare(ctx, view, caller, &request, selections)
 	if err != nil {
 		return receipt.Receipt{}, fmt.Errorf("nothing was erased: %w", err)
 	}
@@ -151,6 +153,7 @@ func (e *Eraser) Erase(ctx context.Context, caller *auth.Caller, request contrac
 	if errors.Is(err, fault.Conflict) {
 		return receipt.Receipt{}, fmt.Errorf("nothing was erased: %w", err)
 	}
+	view.Access().Did(ctx, audit.Erase, erasure.ID, erasure.Points)
 	if err != nil {
 		return receipt.Receipt{}, fault.Unavailable.Errorf(
 			"it is not known whether erasure %s was recorded; DELETE /api/v0/erasures/%[1]s settles that: %w", erasure.ID, err)
@@ -171,9 +174,11 @@ func (e *Eraser) selectorDigest(app, selector string) string {
 }
 
 // prepare logs all that the Driver would need to see an erasure through, none of which takes effect before it is entered.
-func (e *Eraser) prepare(ctx context.Context, caller *auth.Caller, request *contract.ErasureRequest, selections []*selection) (Erasure, error) {
+func (e *Eraser) prepare(
+	ctx context.Context, view query.View, caller *auth.Caller, request *contract.ErasureRequest, selections []*selection,
+) (Erasure, error) {
 	requested := e.now()
-	found, err := e.survey(ctx, caller, selections)
+	found, err := e.survey(ctx, view, caller, selections)
 	if err != nil {
 		return Erasure{}, err
 	}

@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"slices"
 
+	"github.com/weftdb/weft/internal/access/audit"
 	"github.com/weftdb/weft/internal/access/auth"
 	"github.com/weftdb/weft/internal/base/fault"
 	"github.com/weftdb/weft/internal/cluster/control"
@@ -22,11 +23,12 @@ type EndpointParts struct {
 	Ledger *Ledger
 	Blocks *Blocks
 	Eraser *Eraser
+	Trail  *audit.Trail
 }
 
 // Mount adds the endpoints for erasures and blocks. All need the delete scope, and reach the caller's app alone.
 func Mount(mux *api.Mux, p EndpointParts) {
-	e := &endpoints{topic: p.Topic, ledger: p.Ledger, blocks: p.Blocks, eraser: p.Eraser}
+	e := &endpoints{topic: p.Topic, ledger: p.Ledger, blocks: p.Blocks, eraser: p.Eraser, trail: p.Trail}
 	route := func(pattern string, h auth.CallerHandler) {
 		mux.Route("erasures", auth.Admitting(p.Guard, auth.Delete, h), pattern)
 	}
@@ -44,6 +46,7 @@ type endpoints struct {
 	ledger *Ledger
 	blocks *Blocks
 	eraser *Eraser
+	trail  *audit.Trail
 }
 
 func (e *endpoints) post(reply *api.Reply, r *http.Request, caller *auth.Caller) error {
@@ -162,5 +165,6 @@ func (e *endpoints) lift(reply *api.Reply, r *http.Request, caller *auth.Caller)
 			return err
 		}
 	}
+	e.trail.Note(r.Context(), caller, audit.Event{Action: audit.LiftBlock, Subject: id, App: caller.App, Selector: &b.selector})
 	return reply.WriteJSON(b.shown)
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/weftdb/weft/internal/access/audit"
 	"github.com/weftdb/weft/internal/access/auth"
 	"github.com/weftdb/weft/internal/base/fault"
 	"github.com/weftdb/weft/internal/lifecycle/conditions"
@@ -25,13 +26,14 @@ const idChars = 20
 type EndpointParts struct {
 	Guard *auth.Guard
 	Holds *Holds
-	// Format may be nil.
+	// Trail and Format may be nil.
+	Trail  *audit.Trail
 	Format *format.InUse
 }
 
 // Mount adds the endpoints. They need the hold scope, and reach the caller's app alone.
 func Mount(mux *api.Mux, p EndpointParts) {
-	e := &endpoints{holds: p.Holds, format: p.Format}
+	e := &endpoints{holds: p.Holds, trail: p.Trail, format: p.Format}
 	mux.Route("holds", auth.Admitting(p.Guard, auth.Hold, e.add), "POST /api/v0/holds")
 	mux.Route("holds", auth.Admitting(p.Guard, auth.Hold, e.list), "GET /api/v0/holds")
 	mux.Route("holds", auth.Admitting(p.Guard, auth.Hold, e.lift), "DELETE /api/v0/holds/{id}")
@@ -39,6 +41,7 @@ func Mount(mux *api.Mux, p EndpointParts) {
 
 type endpoints struct {
 	holds  *Holds
+	trail  *audit.Trail
 	format *format.InUse
 }
 
@@ -90,6 +93,7 @@ func (e *endpoints) add(reply *api.Reply, r *http.Request, caller *auth.Caller) 
 	if err := h.topic.Publish(ctx, &proto.Control{Hold: hold}); err != nil {
 		return err
 	}
+	e.trail.Note(ctx, caller, audit.Event{Action: audit.Hold, Subject: hold.ID, App: caller.App, Selector: &held.Selector, Series: series})
 	// A hold must never be taken back, and it may be the log's last frame.
 	h.topic.SecureAndSync(ctx)
 	return reply.WriteJSON(contract.AddedHold{Hold: describe(hold, held.Text), Series: series})
@@ -134,6 +138,11 @@ func (e *endpoints) lift(reply *api.Reply, r *http.Request, caller *auth.Caller)
 	if err := h.topic.Publish(ctx, &proto.Control{LiftedHold: &id}); err != nil {
 		return err
 	}
+	selector, err := gts.ParseSelector(selectors[id])
+	if err != nil { // only a ledger has brought it
+		selector = gts.Everything()
+	}
+	e.trail.Note(ctx, caller, audit.Event{Action: audit.LiftHold, Subject: id, App: caller.App, Selector: &selector})
 	if _, err := h.dropSelectors(ctx); err != nil {
 		h.logger.Warn("the selector of a lifted hold stays until the next erasure", "hold", id, "error", err)
 	}

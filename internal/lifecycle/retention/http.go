@@ -9,6 +9,7 @@ import (
 
 	"github.com/prometheus/common/model"
 
+	"github.com/weftdb/weft/internal/access/audit"
 	"github.com/weftdb/weft/internal/access/auth"
 	"github.com/weftdb/weft/internal/base/fault"
 	"github.com/weftdb/weft/internal/cluster/control"
@@ -27,6 +28,7 @@ type EndpointParts struct {
 	Guard   *auth.Guard
 	Topic   *control.Topic
 	Rules   *Rules
+	Trail   *audit.Trail
 	Holds   *holds.Holds
 	Querier *query.Querier
 	Layout  keys.Layout
@@ -35,13 +37,14 @@ type EndpointParts struct {
 
 // Mount adds the endpoints. They need the delete scope, and a token without labels.
 func Mount(mux *api.Mux, p EndpointParts) {
-	e := &endpoints{topic: p.Topic, rules: p.Rules, holds: p.Holds, querier: p.Querier, layout: p.Layout, now: p.Now}
+	e := &endpoints{topic: p.Topic, rules: p.Rules, trail: p.Trail, holds: p.Holds, querier: p.Querier, layout: p.Layout, now: p.Now}
 	mux.Route("retention", auth.Admitting(p.Guard, auth.Delete, e.serve), "GET /api/v0/retention", "POST /api/v0/retention")
 }
 
 type endpoints struct {
 	topic   *control.Topic
 	rules   *Rules
+	trail   *audit.Trail
 	holds   *holds.Holds
 	querier *query.Querier
 	layout  keys.Layout
@@ -81,6 +84,10 @@ func (e *endpoints) post(reply *api.Reply, r *http.Request, caller *auth.Caller)
 		if err := e.topic.Publish(r.Context(), &proto.Control{Retention: rule}); err != nil {
 			return err
 		}
+		selector, _ := selectorOf(request.Selector) // it was checked when the rule was set
+		e.trail.Note(r.Context(), caller, audit.Event{
+			Action: audit.Retention, Subject: request.Keep, App: caller.App, Selector: &selector, Series: effect.Series, Points: effect.Points,
+		})
 	}
 	return reply.WriteJSON(effect)
 }

@@ -87,7 +87,7 @@ func (m *Mux) serve(name string, h Handler, w http.ResponseWriter, r *http.Reque
 
 	began := time.Now()
 	reply := &Reply{w: w, timeout: m.timeout, Status: http.StatusOK}
-	err := h(reply, r)
+	err := h(reply, r.WithContext(context.WithValue(r.Context(), endpointKey{}, name)))
 	if err == nil {
 		err = reply.finish()
 	}
@@ -99,6 +99,14 @@ func (m *Mux) serve(name string, h Handler, w http.ResponseWriter, r *http.Reque
 	if err != nil {
 		reply.fail(err, status)
 	}
+}
+
+type endpointKey struct{}
+
+// EndpointOf returns the name of the endpoint that a context serves, or "".
+func EndpointOf(ctx context.Context) string {
+	name, _ := ctx.Value(endpointKey{}).(string)
+	return name
 }
 
 // Count counts and logs, as a request to the endpoint of that name, the same work when it was asked for by other means.

@@ -13,9 +13,9 @@ from typing import TYPE_CHECKING, Any, Self, TypedDict, Unpack
 import pyarrow as pa
 
 from weft import _lines, _tables
-from weft._erasures import Case, describe, ranges_of, request_erasure
+from weft._erasures import Case, bounds, describe, ranges_of, request_erasure
 from weft._holds import Holds
-from weft._http import FORM, Transport, form
+from weft._http import FORM, Transport, WeftError, form
 from weft._times import MICROSECOND, Time, span
 from weft._tokens import Tokens
 
@@ -249,3 +249,15 @@ class Client:
     def ledger(self) -> bytes:
         """Returns what a new deployment must know so that a backup brings nobody back. It needs the admin scope."""
         return self._http.read("erasures/ledger", None)
+
+    def audit(
+        self, selector: str | None = None, *, start: Time | None = None, end: Time | None = None
+    ) -> list[dict[str, Any]]:
+        """Returns the app's accesses in that time, or those that may have touched the series of a selector.
+
+        It needs the audit scope, and raises a WeftError if the trail was tampered with.
+        """
+        accesses = self._http.lines(f"audit?{form({'selector': selector, **bounds(start, end)})}")
+        if flaws := [access["detail"] for access in accesses if access["action"] == "tampered"]:
+            raise WeftError(f"the audit trail was tampered with: {'; '.join(flaws)}")
+        return accesses
