@@ -2,7 +2,9 @@ package e2e
 
 import (
 	"bytes"
+	"fmt"
 	"os"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
@@ -185,4 +187,31 @@ func TestReplicasAreLoweredOnlyOnRequest(t *testing.T) {
 	require.Contains(t, d.run("init", "--replicas=2"), "With 2 replicas, writes stop while either is away.")
 	d.add(service.RoleIngress)
 	require.NoError(t, d.Start(t.Context()))
+}
+
+// Kafka unlinks a segment at its next check once the log starts at the following one or later.
+func TestAQuietPartitionLeavesItsErasedRecordsInAnOldSegment(t *testing.T) {
+	d := newCluster(t, shared.binary, 1, flags{
+		"init":                {"--kafka", shared.kafka.Address(0), "--partitions=1", "--regions=1"},
+		service.RoleStore:     {"--roll-interval=200ms", "--commit-interval=100ms"},
+		service.RoleDirectory: {"--checkpoint-interval=100ms", "--metadata-trim-delay=100ms"},
+	})
+	d.start()
+	u := d.User(t, "quiet")
+	u.Write("1// pulse{user=ada} 1")
+	u.Purged(u.Erase(contract.ErasureRequest{Selector: "~.*{user=ada}"}))
+
+	admin := kafkaAdmin(t)
+	topics := []string{d.name + "-data", d.name + "-metadata"}
+	must(admin.AlterTopicConfigs(t.Context(), []kadm.AlterConfig{{Name: "segment.ms", Value: new("100")}}, topics...))(t)
+	for _, topic := range topics {
+		suite.Eventually(t, func() bool {
+			segments := must(filepath.Glob(filepath.Join(shared.kafka.Dir, "log", topic+"-0", "*.log")))(t)
+			if len(segments) == 0 || filepath.Base(segments[0]) != fmt.Sprintf("%020d.log", 0) {
+				return len(segments) > 0 // it is unlinked already
+			}
+			start, _ := must(admin.ListStartOffsets(t.Context(), topic))(t).Lookup(topic, 0)
+			return len(segments) > 1 && filepath.Base(segments[1]) <= fmt.Sprintf("%020d.log", start.Offset)
+		})
+	}
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/weftdb/weft/internal/lifecycle/fsck"
 	"github.com/weftdb/weft/internal/lifecycle/holds"
 	"github.com/weftdb/weft/internal/lifecycle/retention"
+	"github.com/weftdb/weft/internal/lifecycle/rolling"
 	"github.com/weftdb/weft/internal/lifecycle/upgrade"
 )
 
@@ -120,9 +121,12 @@ func (a *assembly) addLeader(hider *erasure.Hider, rules *retention.Rules) {
 	}
 	a.roles.report(minor, enforcer.Problems)
 	keepSnapshot := func(ctx context.Context) { a.topic.KeepSnapshot(ctx, d.Format, erasure.Condense) }
-	a.roles.add(func(ctx context.Context) error {
-		return a.topic.Lead(ctx, "upkeep", d.Watch.KeepRecord, a.topic.KeepCopy, keepSnapshot, driver.Run, enforcer.Run, dater.Run, a.trail.Expire)
-	}, nil)
+	duties := []func(context.Context){d.Watch.KeepRecord, a.topic.KeepCopy, keepSnapshot, driver.Run, enforcer.Run, dater.Run, a.trail.Expire}
+	if a.peers != nil {
+		roller := &rolling.Roller{Log: d.Log, Ring: d.Ring, Logger: d.Logger, Interval: a.server.RollInterval, Deadline: d.Deadline}
+		duties = append(duties, roller.Run)
+	}
+	a.roles.add(func(ctx context.Context) error { return a.topic.Lead(ctx, "upkeep", duties...) }, nil)
 }
 
 // newRestorer returns what an Ingress restores backups with.

@@ -38,6 +38,8 @@ type Config struct {
 
 	// LedgerFile is where to keep the ledger current, if anywhere.
 	LedgerFile string
+	// RollInterval is how long a partition of Kafka may go without a record.
+	RollInterval time.Duration
 
 	EncryptValues bool
 	// Memory bounds all that the server holds. With 0 it is a share of the container or the machine.
@@ -62,6 +64,7 @@ func DefaultConfig(role string) Config {
 		Deadline:      10 * time.Second,
 		ClientTimeout: 30 * time.Second,
 		Drain:         30 * time.Second,
+		RollInterval:  10 * time.Minute,
 		Audit:         audit.DefaultConfig(),
 		Retention:     retention.DefaultConfig(),
 		Erasure:       erasure.DefaultConfig(),
@@ -140,6 +143,9 @@ func (c *Config) Register(f *pflag.FlagSet) {
 	if c.plays(service.RoleStore) {
 		f.StringVar(&c.LedgerFile, "ledger-file", "", "`file` in which to keep the ledger of erasures current; put it on another disk than the data and the backups")
 	}
+	if c.Role == service.RoleStore {
+		f.DurationVar(&c.RollInterval, "roll-interval", c.RollInterval, "time after which a quiet partition gets an empty record, so that Kafka can unlink its trimmed segments")
+	}
 	f.StringVar(&c.TLSCert, "tls-cert", "", "PEM `file` of a certificate, to serve HTTPS")
 	f.StringVar(&c.TLSKey, "tls-key", "", "PEM `file` of that certificate's key")
 	f.DurationVar(&c.Deadline, "deadline", c.Deadline, "how long a request waits for the log or a lagging role before it gets 503")
@@ -175,6 +181,8 @@ func (c *Config) Validate() error {
 		return errors.New("--tls-cert and --tls-key go together")
 	case min(c.Deadline, c.ClientTimeout) <= 0 || c.Drain < 0:
 		return errors.New("--deadline and --client-timeout must be positive, and --drain not negative")
+	case c.Role == service.RoleStore && c.RollInterval <= 0:
+		return errors.New("--roll-interval must be positive")
 	case c.Advertise != "" && !isHTTPURL(c.Advertise):
 		return fmt.Errorf("--advertise is %q; want a URL such as http://store-1:8083", c.Advertise)
 	}
