@@ -2631,6 +2631,10 @@ components:
         sequence: {$ref: "#/components/schemas/Long", description: Its place in the chain.}
         previous: {type: string, description: The hash of the entry before.}
         key: {type: string, description: The public key that signed it.}
+        handovers:
+          type: array
+          description: Where the key changes, each key's signature of the next.
+          items: {type: object, required: [from, to, signature], properties: {from: {type: string}, to: {type: string}, signature: {type: string}}}
         signature: {type: string}
     ErasureState: {enum: [requested, hidden, removed, purged]}
     Block:

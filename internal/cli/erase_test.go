@@ -141,3 +141,20 @@ func TestBackupRestoreAndKeys(t *testing.T) {
 	require.Equal(t, "1 series, 1 cells, 1 points: 0 problems, 0 repaired, 0 cells resealed.\n", to.run("fsck"))
 	to.fails("another weft process", "recover")
 }
+
+func TestReceiptsVerifyAcrossARotation(t *testing.T) {
+	t.Parallel()
+	s, u := served(t)
+	u.Write("1// c{} 1")
+	old := save(t, s.run("erase", "c", "--yes", "--wait", "--ref=old"))
+	firstKey := receipt.PublicKey(u.Ring)
+	s.run("keys", "rotate")
+	s.run("keys", "activate")
+	suite.Eventually(t, func() bool { return strings.HasSuffix(u.Ring.Summary(), "signing 1 of 0-1") })
+	later := u.Erase(contract.ErasureRequest{Selector: "d{}"})
+	require.NotEqual(t, firstKey, later.Key)
+
+	require.Contains(t, s.run("erasures", "verify", old), "It is now signed with the key "+later.Key)
+	report := s.run("erasures", "verify", old, save(t, string(later.JSON())), "--key", later.Key)
+	require.NotContains(t, report, "another key")
+}

@@ -22,9 +22,9 @@ func (a *app) keys() *cobra.Command {
 			return a.printf("Keys: %s.\nBack up %s again, and in a cluster copy it to each machine.\n%s\n", ring.Summary(), keys.RingFile, next)
 		}}
 	}
-	cmd := group("keys", "Rotate the encryption and token keys, without downtime",
+	cmd := group("keys", "Rotate the keys that encrypt, make tokens and sign receipts, without downtime",
 		change("rotate", "Add new keys, which are not used yet", `Once weft status shows these keys on every server, run "weft keys activate".`, (*keys.Ring).Staged),
-		change("activate", "Start using the newest keys", "Older tokens and data stay readable. weft fsck --reseal encrypts the table with the new key.",
+		change("activate", "Start using the newest keys", "Older tokens, data and receipts stay good. weft fsck --reseal encrypts the table with the new key.",
 			func(r *keys.Ring) (*keys.Ring, error) { return r.Activated(), nil }),
 		change("retire-tokens", "Drop the older token keys, which ends every token made with them", "Tokens from before the last activate are refused from now on.",
 			func(r *keys.Ring) (*keys.Ring, error) { return r.WithoutOldTokenKeys(), nil }))

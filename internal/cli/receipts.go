@@ -120,7 +120,7 @@ func (a *app) verify() *cobra.Command {
 		if len(all) == 0 {
 			return a.printf("The chain is empty.\n")
 		}
-		key = cmp.Or(key, all[0].Key)
+		key = cmp.Or(key, all[0].FirstKey())
 		if key == "" {
 			return errors.New("the first receipt was altered: it has no key")
 		}
@@ -129,7 +129,13 @@ func (a *app) verify() *cobra.Command {
 		}
 		report := fmt.Sprintf("The chain is whole: %d entries, among them the %d saved receipts given.\nKey:  %s\nHead: %s\n",
 			len(chain), len(saved), key, chain[len(chain)-1].Hash())
-		if i := slices.IndexFunc(saved, func(r receipt.Receipt) bool { return r.Key != key }); i >= 0 {
+		if latest := chain[len(chain)-1].Key; latest != key {
+			report += fmt.Sprintf("It is now signed with the key %s; give that as --key from now on.\n", latest)
+		}
+		isForeign := func(r receipt.Receipt) bool {
+			return r.Key != key && !slices.ContainsFunc(chain, func(entry receipt.Receipt) bool { return entry.Key == r.Key })
+		}
+		if i := slices.IndexFunc(saved, isForeign); i >= 0 {
 			report += fmt.Sprintf("Saved receipts came here in a backup of a deployment with another key: %s\n", saved[i].Key)
 		}
 		return a.printf("%s", report)

@@ -40,6 +40,8 @@ type ringFile struct {
 	Identity   []byte  `json:"identity"`
 	Encryption keyList `json:"encryption"`
 	Token      keyList `json:"token"`
+	// Signing is absent until the first rotation. Its first key is null, and stands for the one that the identity gives.
+	Signing keyList `json:"signing,omitzero"`
 
 	ciphers *ciphers
 }
@@ -75,7 +77,7 @@ func ParseRing(text []byte) (*Ring, error) {
 	if file.Format != ringFormat {
 		return nil, fault.Corrupt.Errorf("the key ring has format %d, which this release cannot read", file.Format)
 	}
-	if len(file.Identity) != keySize || !file.Encryption.whole() || !file.Token.whole() {
+	if len(file.Identity) != keySize || !file.Encryption.whole() || !file.Token.whole() || !file.Signing.wholeForSigning() {
 		return nil, fault.Corrupt.Errorf("the key ring lacks a key, or has one that is not %d bytes", keySize)
 	}
 	return ringOf(file), nil
@@ -120,7 +122,7 @@ func (r *Ring) Digest(purpose string, data []byte) []byte {
 	return derive(r.file.Load().Identity, purpose, data)
 }
 
-// Identity returns the key from which ids, digests and the receipts' signatures are made. It decrypts nothing.
+// Identity returns the key from which ids, digests and the first signing key are made. It decrypts nothing.
 func (r *Ring) Identity() []byte { return r.file.Load().Identity }
 
 // RingOfIdentity returns a ring that makes the same ids and digests as the one with that identity, and has no other key.

@@ -136,7 +136,7 @@ func TestAnErasureDuringARestoreHoldsFromTheNextFrame(t *testing.T) {
 	f.take(t, &file)
 
 	entry := receipt.Receipt{ID: "e", State: receipt.Requested}
-	entry.Sign(f.Ring, nil)
+	require.NoError(t, entry.Sign(f.Ring, nil))
 	sink := &counter{points: map[string]int{}, onFlush: func() error {
 		return errors.Join(
 			f.Topic.Publish(t.Context(), &proto.Control{Erased: &proto.Erased{Erasure: "e", Ids: long.ID.Append(nil)}}),

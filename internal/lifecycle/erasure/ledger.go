@@ -326,7 +326,9 @@ func (l *Ledger) write(ctx context.Context, app, id string, next func(known *Era
 			return known, nil
 		}
 
-		e.Sign(l.ring, last)
+		if err := l.sign(e, last); err != nil {
+			return nil, fault.Unavailable.Errorf("signing the receipt: %w", err)
+		}
 		entry := &proto.Entry{App: app, Receipt: e.JSON()}
 		if known == nil {
 			e.putConditions(entry)
@@ -340,6 +342,14 @@ func (l *Ledger) write(ctx context.Context, app, id string, next func(known *Era
 			return nil, err
 		}
 	}
+}
+
+// sign keeps to the first key while daemons of format 1, which cannot read a handover, may be following the topic.
+func (l *Ledger) sign(e *Erasure, last *receipt.Receipt) error {
+	if l.format.Get() < format.Two {
+		return e.SignWithoutHandover(l.ring, last)
+	}
+	return e.Sign(l.ring, last)
 }
 
 // lookUp returns a copy of an erasure and the last entry of its app's chain, either of which may be nil. Both are of one

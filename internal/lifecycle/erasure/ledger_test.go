@@ -52,7 +52,7 @@ func TestOfAWithdrawalAndAnEntryTheFirstCounts(t *testing.T) {
 	require.ErrorIs(t, err, fault.Conflict)
 	// A server that had not heard of the withdrawal publishes the entry all the same.
 	late := f.requested("withdrawn")
-	late.Sign(f.Ring, nil)
+	require.NoError(t, late.Sign(f.Ring, nil))
 	f.publish(&proto.Control{Entry: &proto.Entry{App: app, Receipt: late.JSON()}})
 	require.Empty(t, f.ledger.Of(app))
 
@@ -68,7 +68,7 @@ func TestOfTwoEntriesWithOneNumberTheFirstCounts(t *testing.T) {
 	f := newFixture(t)
 	f.enter("first")
 	second := f.requested("second")
-	second.Sign(f.Ring, nil)
+	require.NoError(t, second.Sign(f.Ring, nil))
 	f.publish(blockRecord("second", "c{}", false))
 	f.publish(&proto.Control{Entry: &proto.Entry{App: app, Receipt: second.JSON()}})
 	require.False(t, f.ledger.taken("second"))

@@ -220,7 +220,7 @@ func BenchmarkLedgerMemory(b *testing.B) {
 			entry := receipt.Receipt{ID: contract.NewErasureID()}
 			for _, state := range receipt.States() {
 				entry.Reach(state, time.Now())
-				entry.Sign(p.Ring, last)
+				require.NoError(b, entry.Sign(p.Ring, last))
 				last = new(entry)
 				require.NoError(b, ledger.apply(entry.Sequence, &proto.Control{Entry: &proto.Entry{App: app, Receipt: entry.JSON()}}))
 			}

@@ -4,18 +4,14 @@ package receipt
 
 import (
 	"bytes"
-	"crypto/ed25519"
 	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"iter"
 	"slices"
 	"time"
 
 	"github.com/weftdb/weft/pkg/gts"
-	"github.com/weftdb/weft/pkg/keys"
 )
 
 // State is how far an erasure has got.
@@ -81,10 +77,12 @@ type Receipt struct {
 	// Earlier is entries of this erasure in another chain, as a backup brought them. A later entry does not repeat them.
 	Earlier []Receipt `json:"earlier,omitempty"`
 
-	Sequence  int64  `json:"sequence"`
-	Previous  string `json:"previous"`
-	Key       string `json:"key"`
-	Signature string `json:"signature,omitempty"`
+	Sequence int64  `json:"sequence"`
+	Previous string `json:"previous"`
+	Key      string `json:"key"`
+	// Handovers lead to Key from that of the entry before, or in a first entry from the deployment's first key.
+	Handovers []Handover `json:"handovers,omitempty"`
+	Signature string     `json:"signature,omitempty"`
 }
 
 // Part is one selector of an erasure with one of its ranges. Where parts overlap, each counts the same points.
@@ -187,37 +185,3 @@ func (r Receipt) signed() []byte {
 
 // Hash is what the next entry holds as Previous.
 func (r *Receipt) Hash() string { return fmt.Sprintf("%x", sha256.Sum256(r.signed())) }
-
-func privateKey(ring *keys.Ring) ed25519.PrivateKey {
-	return ed25519.NewKeyFromSeed(ring.Digest("receipt signing key", nil))
-}
-
-// PublicKey returns the Ed25519 key that a deployment's receipts are checked with. Rotations do not change it.
-func PublicKey(ring *keys.Ring) string {
-	return hex.EncodeToString(privateKey(ring)[ed25519.SeedSize:])
-}
-
-// Sign makes r the entry after last, which is nil at the start of a chain.
-func (r *Receipt) Sign(ring *keys.Ring, last *Receipt) {
-	r.Key = PublicKey(ring)
-	r.Sequence = 1
-	r.Previous = ""
-	if last != nil {
-		r.Sequence = last.Sequence + 1
-		r.Previous = last.Hash()
-	}
-	r.Signature = hex.EncodeToString(ed25519.Sign(privateKey(ring), r.signed()))
-}
-
-// Check fails unless the receipt is as the holder of that key signed it.
-func (r *Receipt) Check(key string) error {
-	public, _ := hex.DecodeString(key) // what is not a key has the wrong length
-	if r.Key != key || len(public) != ed25519.PublicKeySize {
-		return errors.New("it is signed with another key")
-	}
-	signature, err := hex.DecodeString(r.Signature)
-	if err != nil || !ed25519.Verify(public, r.signed(), signature) {
-		return errors.New("it was altered: its signature does not fit")
-	}
-	return nil
-}

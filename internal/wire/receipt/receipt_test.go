@@ -15,7 +15,7 @@ func chainOf(ring *keys.Ring, refs ...string) (chain []Receipt) {
 	for _, ref := range refs {
 		r := Receipt{ID: "id-" + ref, Ref: ref, Series: 2}
 		r.Reach(Hidden, time.Now())
-		r.Sign(ring, last)
+		_ = r.Sign(ring, last) // the ring has signed last
 		chain, last = append(chain, r), &r
 	}
 	return chain
@@ -48,7 +48,7 @@ func TestAReceiptFromBeforeARestoreStillPinsItsChain(t *testing.T) {
 		for _, entry := range entries {
 			r := entry
 			r.Restored, r.Earlier = true, []Receipt{entry}
-			r.Sign(ring, last)
+			require.NoError(t, r.Sign(ring, last))
 			chain, last = append(chain, r), &r
 		}
 		return chain
@@ -73,4 +73,46 @@ func FuzzNoOtherReceiptPasses(f *testing.F) {
 			require.NotEqual(t, signed.JSON(), text)
 		}
 	})
+}
+
+func TestAChainOutlivesItsSigningKeys(t *testing.T) {
+	rotated := func(ring *keys.Ring) *keys.Ring {
+		staged, err := ring.Staged()
+		require.NoError(t, err)
+		parsed, err := keys.ParseRing(staged.Activated().Text())
+		require.NoError(t, err)
+		return parsed
+	}
+	next := func(chain []Receipt, ring *keys.Ring) []Receipt {
+		r := Receipt{ID: "next"}
+		require.NoError(t, r.Sign(ring, &chain[len(chain)-1]))
+		return append(slices.Clone(chain), r)
+	}
+	first := keys.NewRing()
+	second := rotated(first)
+	third := rotated(second)
+	old := chainOf(first, "a")
+	chain := next(next(old, third), third)
+	newest := chain[2].Key
+	require.NotEqual(t, PublicKey(first), newest)
+	require.Equal(t, []int{0, 2, 0}, []int{len(chain[0].Handovers), len(chain[1].Handovers), len(chain[2].Handovers)})
+	for _, key := range []string{PublicKey(third), newest} {
+		require.NoError(t, Verify(key, chain, chain))
+		require.NoError(t, Verify(key, chainOf(third, "b"), nil))
+	}
+	require.ErrorContains(t, Verify(newest, chain[:2], chain[2:]), "was dropped")
+	require.ErrorContains(t, new(Receipt).Sign(second, &chain[2]), "lacks")
+
+	// Whoever has a ring from before can neither rewrite the chain, nor go on with it, nor hand it to a key of their own.
+	require.ErrorContains(t, Verify(newest, next(old, first), nil), "another key")
+	require.ErrorContains(t, Verify(newest, next(old, rotated(first)), nil), "another key")
+	older := chain[2]
+	older.Key = PublicKey(first)
+	require.ErrorContains(t, Verify(PublicKey(first), next(append(chain[:2:2], older), first), nil), "another key")
+	stranger := chainOf(rotated(keys.NewRing()), "c")
+	require.ErrorContains(t, Verify(PublicKey(first), stranger, nil), "none before has handed over to")
+
+	var plain Receipt
+	require.NoError(t, plain.SignWithoutHandover(third, &old[0]))
+	require.NoError(t, plain.Check(PublicKey(first)))
 }

@@ -2,14 +2,19 @@ package receipt
 
 import (
 	"fmt"
+	"slices"
 )
 
 // Verify checks that a chain is whole and signed with key, and that it holds the saved receipts, with every entry
 // that came before each. Only saved receipts can show that a chain's last entries were dropped.
 //
+// key may be any that the chain has had. A later one vouches for the entries before it by their hashes, and an earlier one for
+// the later keys by its handover.
+//
 // A receipt that was saved before a restore is held as one of the Earlier entries, and may have another key.
 func Verify(key string, chain, saved []Receipt) error {
-	if err := checkChain(key, chain); err != nil {
+	chainKeys, err := checkChain(key, chain)
+	if err != nil {
 		return err
 	}
 	held := entriesOf(chain)
@@ -20,7 +25,7 @@ func Verify(key string, chain, saved []Receipt) error {
 		}
 		entry := held.find(r)
 		switch {
-		case entry == nil && r.Key != key:
+		case entry == nil && !slices.Contains(chainKeys, r.Key):
 			return fmt.Errorf("the saved receipt of erasure %s: it is signed with another key, and no backup has brought it to this chain",
 				r.ID)
 		case entry == nil:
@@ -34,23 +39,40 @@ func Verify(key string, chain, saved []Receipt) error {
 	return nil
 }
 
-// checkChain fails unless each entry is signed with key, and follows the one before it.
-func checkChain(key string, chain []Receipt) error {
+// checkChain fails unless each entry follows the one before it, and is signed with that one's key or one that this has handed
+// over to. key must be among those, which it returns.
+func checkChain(key string, chain []Receipt) ([]string, error) {
+	had := []string{key}
+	if slices.ContainsFunc(chain, func(r Receipt) bool { return r.handsOverTo(key) }) {
+		had[0] = chain[0].FirstKey()
+	}
 	previous := ""
 	for i := range chain {
 		r := &chain[i]
-		if err := r.Check(key); err != nil {
-			return fmt.Errorf("entry %d, of erasure %s: %w", i+1, r.ID, err)
+		for _, h := range r.Handovers {
+			current := had[len(had)-1]
+			if h.From != current || !isSignedBy(current, h.signed(), h.Signature) || slices.Contains(had, h.To) {
+				return nil, fmt.Errorf("entry %d, of erasure %s: it is signed with another key, which none before has handed over to", i+1, r.ID)
+			}
+			had = append(had, h.To)
+		}
+		if err := r.Check(had[len(had)-1]); err != nil {
+			return nil, fmt.Errorf("entry %d, of erasure %s: %w", i+1, r.ID, err)
 		}
 		if r.Sequence != int64(i+1) {
-			return fmt.Errorf("entry %d was dropped or moved: entry %d stands in its place", i+1, r.Sequence)
+			return nil, fmt.Errorf("entry %d was dropped or moved: entry %d stands in its place", i+1, r.Sequence)
 		}
 		if r.Previous != previous {
-			return fmt.Errorf("entry %d was replaced: entry %d follows another", i, i+1)
+			return nil, fmt.Errorf("entry %d was replaced: entry %d follows another", i, i+1)
 		}
 		previous = r.Hash()
 	}
-	return nil
+	return had, nil
+}
+
+// handsOverTo reports whether one of the entry's handovers leads to a key.
+func (r *Receipt) handsOverTo(key string) bool {
+	return slices.ContainsFunc(r.Handovers, func(h Handover) bool { return h.To == key })
 }
 
 // entries is those of a chain, with the earlier ones that they hold.
