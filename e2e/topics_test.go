@@ -194,7 +194,7 @@ func TestAQuietPartitionLeavesItsErasedRecordsInAnOldSegment(t *testing.T) {
 	d := newCluster(t, shared.binary, 1, flags{
 		"init":                {"--kafka", shared.kafka.Address(0), "--partitions=1", "--regions=1"},
 		service.RoleStore:     {"--roll-interval=200ms", "--commit-interval=100ms"},
-		service.RoleDirectory: {"--checkpoint-interval=100ms", "--metadata-trim-delay=100ms"},
+		service.RoleDirectory: {"--checkpoint-interval=100ms", "--activity-delay=100ms", "--metadata-trim-delay=100ms"},
 	})
 	d.start()
 	u := d.User(t, "quiet")

@@ -50,7 +50,7 @@ func ManagedTokens(t *testing.T, d *Target) {
 		require.NoError(t, err)
 		return made
 	}
-	lost, spare, kiosk := create("tracker", "42"), create("tracker", "43"), create("kiosk", "44")
+	lost, spare, kiosk := create("gps-box-b7", "42"), create("gps-box-b7", "43"), create("kiosk", "44")
 	unseen := u.With(d.Token(t, "managed", "write", "device", "42"))
 	offline := u.With(d.Token(t, "managed", "write", "device", "45"))
 	neighbour := u.With(d.Token(t, "unmanaged", "write", "device", "42"))
@@ -63,7 +63,7 @@ func ManagedTokens(t *testing.T, d *Target) {
 	offline.Write("1// c{} 1")
 	Eventually(t, func() bool { return u.Listed(ofApp)[offline.ID()].LastUsed != nil })
 	require.False(t, u.Listed(ofApp)[offline.ID()].LastUsed.Before(began))
-	require.Len(t, u.Listed(client.TokenChoice{Name: "tracker"}), 2)
+	require.Len(t, u.Listed(client.TokenChoice{Name: "gps-box-b7"}), 2)
 	require.Len(t, u.Listed(client.TokenChoice{MadeBy: u.ID()}), 3)
 
 	revoke := func(choice client.TokenChoice) []string {
@@ -74,7 +74,7 @@ func ManagedTokens(t *testing.T, d *Target) {
 	require.Empty(t, revoke(client.TokenChoice{Name: "kiosk", Labels: map[string]string{"device": "43"}}))
 	require.Equal(t, []string{lost.ID}, revoke(client.TokenChoice{Labels: map[string]string{"device": "42"}}))
 	require.Equal(t, []string{kiosk.ID}, revoke(client.TokenChoice{Name: "kiosk"}))
-	replacement := create("tracker", "42")
+	replacement := create("gps-box-b7", "42")
 	_, err := u.Reader().RevokeTokens(t.Context(), ofApp)
 	Refused(t, err, http.StatusBadRequest, "an app alone")
 
@@ -88,7 +88,7 @@ func ManagedTokens(t *testing.T, d *Target) {
 	listed := u.Listed(ofApp)
 	require.True(t, listed[lost.ID].Revoked)
 	require.False(t, listed[replacement.ID].Revoked)
-	require.Empty(t, d.FilesHolding(t, "tracker", lost.Token))
+	require.Empty(t, d.FilesHolding(t, "gps-box-b7", lost.Token))
 }
 
 // TokensMakeNoMore checks that a server makes no token that may do more than the one that asks.
