@@ -16,7 +16,7 @@ func BenchmarkAuditCost(b *testing.B) {
 	const users, turns = 1000, 60
 	var points strings.Builder
 	for i := range users {
-		fmt.Fprintf(&points, "0// pulse{fleet=f%d,model=m%d,user=u%d} 0\n", i/50, i%7, i)
+		fmt.Fprintf(&points, "0// pulse{fleet=f%d,model=m%d,user=u%d} 0\n", i/32, i%7, i)
 		for t := 1; t < 100; t++ {
 			fmt.Fprintf(&points, "=%d// %d\n", t, t)
 		}
@@ -33,8 +33,8 @@ func BenchmarkAuditCost(b *testing.B) {
 		read  func(suite.User)
 	}{
 		{"last point of 1 series", 300, func(u suite.User) { u.Fetch("pulse{user=u7}", "count", "1") }},
-		{"names of 50 series", 300, func(u suite.User) { u.Find("pulse{fleet=f3}") }},
-		{"points of 50 series", 60, func(u suite.User) { u.Fetch("pulse{fleet=f3}") }},
+		{"names of 32 series", 300, func(u suite.User) { u.Find("pulse{fleet=f3}") }},
+		{"points of 32 series", 60, func(u suite.User) { u.Fetch("pulse{fleet=f3}") }},
 		{"points of 1000 series", 5, func(u suite.User) { u.Fetch("pulse{}") }},
 	} {
 		b.Run(c.name, func(b *testing.B) {

@@ -35,7 +35,7 @@ const (
 
 const (
 	// exactSeries is how many series of one access are hashed. For the others it keeps what was asked, which costs nothing for each.
-	exactSeries = 64
+	exactSeries = 32
 	// keptQuestions is how many searches of one access are told apart.
 	keptQuestions = 16
 	// An access is written once it has been quiet for restMillis, and while it goes on every stretchMillis.
@@ -196,6 +196,9 @@ func (a *Access) Did(ctx context.Context, action Action, subject string, points 
 
 // hash adds the hashes of some series, and reports whether there was room for all. a.mu must be held.
 func (a *Access) hash(series []*record.Series) bool {
+	room := min(len(series), exactSeries-len(a.hashed))
+	a.hashed = slices.Grow(a.hashed, room)
+	a.pairs = slices.Grow(a.pairs, 2*room)
 	var last *record.Series
 	for _, s := range series {
 		if slices.Contains(a.hashed, s.ID) {

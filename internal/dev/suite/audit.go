@@ -54,11 +54,13 @@ func waysToRead() map[string]wayToRead {
 	}
 	const since = "start=1970/01/01-00:00:01"
 	return map[string]wayToRead{
-		"fetch":       func(u User, user string) string { return u.Fetch(selector(user)) },
-		"csv":         func(u User, user string) string { return u.Fetch(selector(user), "format", "csv") },
-		"eventual":    func(u User, user string) string { return u.Fetch(selector(user), "consistency", "eventual") },
-		"find":        func(u User, user string) string { return u.Find(selector(user)) },
-		"complete":    func(u User, user string) string { return u.must(u.Try("complete", selector(user), "of", "value", "key", "user")) },
+		"fetch":    func(u User, user string) string { return u.Fetch(selector(user)) },
+		"csv":      func(u User, user string) string { return u.Fetch(selector(user), "format", "csv") },
+		"eventual": func(u User, user string) string { return u.Fetch(selector(user), "consistency", "eventual") },
+		"find":     func(u User, user string) string { return u.Find(selector(user)) },
+		"complete": func(u User, user string) string {
+			return u.must(u.Try("complete", selector(user), "of", "value", "key", "user"))
+		},
 		"cardinality": func(u User, user string) string { return u.must(u.Try("cardinality", selector(user))) },
 		"dry delete": func(u User, user string) string {
 			return u.must(u.Try("delete", selector(user), "deleteall", "", "dryrun", ""))

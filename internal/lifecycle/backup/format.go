@@ -127,7 +127,7 @@ func readHeader(in io.Reader, ring *keys.Ring) ([]byte, error) {
 	version := formatOf(header)
 	fingerprint := header[len(magic)+1:][:fingerprintLen]
 	switch {
-	case short || !(bytes.HasPrefix(header, []byte(magic)) || IsLedger(header)):
+	case short || (!bytes.HasPrefix(header, []byte(magic)) && !IsLedger(header)):
 		return nil, fault.Invalid.Errorf("this is not a Weft backup")
 	case version < format.One || version > format.Latest:
 		return nil, fault.Invalid.Errorf("the backup has format %d, which this release cannot read", version)
