@@ -53,7 +53,9 @@ def test_a_hold_stops_an_erasure_until_it_is_lifted(officer):
 def test_the_ledger_is_one_that_the_command_takes(server, officer, tmp_path):
     path = tmp_path / "weft.ledger"
     path.write_bytes(officer.ledger())
-    assert b"is a whole ledger" in subprocess.check_output([server.binary, "restore", "--check", path, "--dir", server.dir])
+    assert b"is a whole ledger" in subprocess.check_output(
+        [server.binary, "restore", "--check", path, "--dir", server.dir]
+    )
 
 
 def test_the_trail_has_a_read(officer):

@@ -53,6 +53,8 @@ type Access struct {
 	// entry is what has not been written, but for its pairs.
 	entry  proto.Access
 	queued bool
+	// found counts the series of all stretches.
+	found int64
 	// hashed is the series whose hashes are in pairs.
 	hashed []keys.ID
 	pairs  []int32
@@ -91,7 +93,7 @@ func (t *Trail) Note(ctx context.Context, caller *auth.Caller, e Event) {
 		a.scope = nil
 	}
 	a.entry.App = e.App
-	a.entry.Series = e.Series
+	a.found = e.Series
 	if e.Selector != nil {
 		a.ask(e.Selector)
 	}
@@ -134,6 +136,7 @@ func (a *Access) Found(ctx context.Context, selector *gts.Selector, series []*re
 	defer a.mu.Unlock()
 	a.touch(ctx)
 	a.entry.Series += int64(len(series))
+	a.found += int64(len(series))
 	if len(series) > exactSeries || !a.hash(series) {
 		a.ask(selector)
 	}
@@ -189,6 +192,9 @@ func (a *Access) Did(ctx context.Context, action Action, subject string, points 
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	a.touch(ctx)
+	if a.entry.Action != string(action) { // its search may have been written as a read by now
+		a.entry.Series = a.found
+	}
 	a.entry.Action = string(action)
 	a.entry.Subject = subject
 	a.entry.Points += points

@@ -17,6 +17,7 @@ import (
 	"github.com/weftdb/weft/internal/cluster/control"
 	"github.com/weftdb/weft/internal/storage/deploy/deploytest"
 	"github.com/weftdb/weft/internal/storage/format"
+	"github.com/weftdb/weft/internal/storage/record"
 	"github.com/weftdb/weft/internal/storage/table"
 	"github.com/weftdb/weft/internal/wire/contract"
 	"github.com/weftdb/weft/pkg/gts"
@@ -154,6 +155,16 @@ func TestALongAccessIsWrittenInStretches(t *testing.T) {
 		require.NoError(t, err)
 	}
 	require.Equal(t, "a a gap", f.lines())
+}
+
+func TestAnActionCountsTheSeriesThatWereWrittenAsRead(t *testing.T) {
+	f := newFixture(t)
+	access := f.begin("a")
+	access.Found(t.Context(), nil, []*record.Series{{Series: gts.Series{Class: "c"}}})
+	require.EqualValues(t, 1, access.take(f.millis.Load(), true).Series)
+	access.Did(t.Context(), Erase, "e", 5)
+	entry := access.take(f.millis.Load(), true)
+	require.Equal(t, []any{"erase", int64(1), int64(5)}, []any{entry.Action, entry.Series, entry.Points})
 }
 
 func TestFormat1RecordsNothing(t *testing.T) {

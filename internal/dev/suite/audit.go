@@ -165,9 +165,14 @@ func AuditedActions(t *testing.T, d *Target) {
 	u.must(u.Call(http.MethodPost, "tokens/revoke", `{"token":"`+revoked.Token+`"}`))
 
 	summary := func(u User, selector string, times contract.Range) (lines []string) {
+		totals := map[client.Access][2]int64{} // since an access that pauses has several lines
 		for _, a := range u.Audit(selector, times) {
 			require.Equal(t, u.ID(), a.Token)
-			lines = append(lines, strings.TrimSpace(fmt.Sprintf("%s %s %d/%d %s", a.Action, a.Via, a.Series, a.Points, a.Subject)))
+			kind := client.Access{Action: a.Action, Via: a.Via, Subject: a.Subject}
+			totals[kind] = [2]int64{totals[kind][0] + a.Series, totals[kind][1] + a.Points}
+		}
+		for a, total := range totals {
+			lines = append(lines, strings.TrimSpace(fmt.Sprintf("%s %s %d/%d %s", a.Action, a.Via, total[0], total[1], a.Subject)))
 		}
 		return lines
 	}
@@ -194,7 +199,8 @@ func AuditedActions(t *testing.T, d *Target) {
 		for _, a := range here.Audit(selector, began) {
 			all = append(all, a.Action)
 		}
-		return all
+		slices.Sort(all)
+		return slices.Compact(all)
 	}
 	require.ElementsMatch(t, []string{"read", "backup", "restore"}, actions("pulse{user=ada}"))
 	require.ElementsMatch(t, []string{"backup", "restore"}, actions("pulse{user=bob}"))

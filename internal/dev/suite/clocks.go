@@ -52,6 +52,9 @@ func WrongClocks(t *testing.T, d *Target) {
 	require.Equal(t, 1, strings.Count(bounded.Find("~.*{}"), "\n"), "a series that lost all its points is not listed")
 	require.Equal(t, []float64{past + 3, future + 1}, []float64{counted("past"), counted("future")})
 	require.NoError(t, update(good, now.UnixMicro()))
+
+	free.must(free.Call(http.MethodPost, "limits", `{"app":"bounded times"}`))
+	require.NoError(t, update(good, early))
 }
 
 func near(micros int64) gts.Span { return gts.Span{First: micros - 1, Last: micros + 1} }
