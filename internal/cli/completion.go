@@ -21,7 +21,7 @@ func choicesOf(cmd *cobra.Command, flag string) []string {
 	return strings.Fields(map[string]string{
 		"find format":      "text json count",
 		"fetch format":     "text fulltext json csv tsv fulltsv",
-		"import format":    "csv parquet gpx warp10 wrapper influx opentsdb",
+		"import format":    strings.Join(importer.Formats(), " "),
 		"export format":    "csv jsonl parquet gpx text",
 		"consistency":      "strong eventual",
 		"log-level":        "debug info warn error",

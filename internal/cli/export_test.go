@@ -34,7 +34,7 @@ func TestExportFormats(t *testing.T) {
 		s.run("export", "note", "--format=jsonl", "--end=1"))
 
 	want := u.Fetch("note{}", "showattr", "true")
-	for _, name := range []string{"a.csv.gz", "a.gts.zst", "a.parquet"} {
+	for _, name := range []string{"a.csv.gz", "a.gts.zst", "a.jsonl", "a.parquet"} {
 		path := filepath.Join(t.TempDir(), name)
 		_, errs, _ := s.try("export", "note", "-o", path)
 		require.Equal(t, "3 points of 1 series exported.\n", errs)
@@ -74,7 +74,9 @@ func TestRealFilesComeBack(t *testing.T) {
 	}
 	tables, _ := filepath.Glob("../../../shared/data/nab/*/*.csv")
 	tracks, _ := filepath.Glob("../../../shared/data/tracks/*.gpx")
-	s.imports(append(append(tables, tracks...), "--label", "file={file}")...)
+	args := append(append(tables, tracks...), "--label", "file={file}")
+	s.fails("would replace", append([]string{"import"}, args...)...) // four of the tables have a time twice
+	s.imports(append(args, "--keep-last")...)
 	for name, samples := range source {
 		kind, file, _ := strings.Cut(strings.TrimSuffix(name, filepath.Ext(name)), ".")
 		if kind == "nab" {

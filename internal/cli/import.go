@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -22,24 +23,25 @@ const shownBadRows = 20
 type importing struct {
 	*app
 	importFlags
-	bar     io.Writer
-	left    int64
-	rejects *os.File
-	written *bufio.Writer
-	heading string
+	// left counts the bad rows that gave no point, and partial the others.
+	left, partial int64
+	rejects       *os.File
+	written       *bufio.Writer
+	heading       string
 }
 
 func (a *app) importFiles() *cobra.Command {
 	run := &importing{app: a}
 	cmd := a.remote(&cobra.Command{
 		Use: "import FILE...", Short: "Write the points of files, or with - of standard input", Args: cobra.MinimumNArgs(1),
-		Long: `Write the points of files, or with - of standard input: CSV and TSV, Parquet, GPX, and the text of
-Warp 10, InfluxDB and OpenTSDB, each plain, gzip or zstd.
+		Long: `Write the points of files, of the files in a directory, or with - of standard input: CSV and TSV, Excel,
+JSON Lines, Parquet, GPX, and the text of Warp 10, InfluxDB and OpenTSDB, each plain, gzip or zstd.
 
-A column becomes the class named by its header, in lower case. Beside a column named value, columns of text
-are labels, and one named class or metric gives the class. --dry-run shows how a file is understood.
+A column becomes the class named by its header, in lower case. One of a few repeating names becomes a label.
+Beside a column named value, one named class or metric gives the class. --dry-run shows how a file is understood.
 
-Every file is checked before anything is sent. It waits for a busy server, and is safe to run twice.`,
+Every file is checked before anything is sent. What can be read in two ways stops the import, as does a point
+that would replace another. It waits for a busy server, and is safe to run twice.`,
 		Example: `  weft import weather.csv --label station=brest --zone Europe/Paris
   weft import readings.csv --label sensor --dry-run
   weft import tracks/*.gpx --label 'trip={file}'
@@ -61,56 +63,49 @@ Every file is checked before anything is sent. It waits for a busy server, and i
 	return cmd
 }
 
-// Write shows progress on the bar of the moment.
-func (run *importing) Write(p []byte) (int, error) { return run.bar.Write(p) }
-
-func (run *importing) watch(doing string, f *importer.File, work func() error) error {
-	size := f.Size()
-	if size == 0 || f.Format == "parquet" {
-		size = -1
-	}
-	bar := run.byteProgress(doing+" "+f.Name, size)
-	defer bar.Close()
-	run.bar = bar
-	return work()
-}
-
 func (run *importing) all(ctx context.Context, c *client.Client, paths []string) error {
 	options, err := run.options()
 	if err != nil {
 		return err
 	}
-	options.Progress = run
-	var files []*importer.File
-	for _, path := range paths {
+	options.SkipsBad = run.skips()
+	options.Progress = func(doing string, size int64) io.WriteCloser { return run.byteProgress(doing, size) }
+	im, err := importer.Open(run.Stdin, options, paths...)
+	if err != nil {
+		return err
+	}
+	defer im.Close()
+	for _, path := range im.Paths() {
 		if sameFile(path, run.skipBad) {
 			return fmt.Errorf("--skip-bad would overwrite %s, which is being imported", path)
 		}
-		run.bar = io.Discard
-		f, err := importer.Open(path, run.Stdin, options)
-		if err != nil {
-			return err
-		}
-		defer f.Close()
-		if files = append(files, f); f.IsLines() && run.skips() && !run.dryRun { // nothing in it can stop the import
-			continue
-		} else if err := run.check(ctx, f); err != nil {
+	}
+	if run.dryRun || im.NeedsCheck() {
+		if err := run.check(ctx, im); err != nil {
 			return fmt.Errorf("%w\nNothing was sent", err)
 		}
 	}
 	if run.dryRun {
-		return nil
+		return im.ListSeries(run.Stdout)
 	}
+	return run.send(ctx, c, im)
+}
 
+func (run *importing) send(ctx context.Context, c *client.Client, im *importer.Import) error {
 	sender := importer.NewSender(ctx, c, run.leaveOut)
-	for i := 0; i < len(files) && err == nil; i++ {
-		err = run.watch("sending", files[i], func() error { return files[i].Read(ctx, sender, run.leaveOut) })
+	readErr := im.Read(ctx, sender, run.leaveOut)
+	err := cmp.Or(readErr, sender.Flush())
+	stored := sender.Stored()
+	if err == nil {
+		stored = max(0, stored-im.Repeats())
+		err = im.ListSeries(run.Stderr)
 	}
-	if flushed := sender.Flush(); err == nil {
-		err = flushed
+	if run.partial > 0 {
+		run.notef("Lines with a bad cell, whose other cells are stored: %s.\n", humanize.Comma(run.partial))
 	}
-	if run.notef("%s points stored, %s lines left out.\n", humanize.Comma(sender.Stored()), humanize.Comma(run.left)); err == nil && sender.Stored() == 0 {
-		err = errors.New("no point was found")
+	run.notef("%s points stored, %s lines left out.\n", humanize.Comma(stored), humanize.Comma(run.left))
+	if err == nil && stored == 0 {
+		return errors.New("no point was found")
 	}
 	return err
 }
@@ -123,23 +118,23 @@ func sameFile(a, b string) bool {
 
 func (run *importing) skips() bool { return run.skipBad != "" || run.skipErrors }
 
-func (run *importing) check(ctx context.Context, f *importer.File) error {
-	bad := 0
-	err := run.watch("checking", f, func() error {
-		return f.Check(ctx, func(row *importer.BadRow) error {
-			if !run.skips() {
-				return stoppedAt(row)
-			} else if bad++; run.dryRun && bad <= shownBadRows {
-				run.notef("%v\n", row)
-			}
-			return nil
-		})
+func (run *importing) check(ctx context.Context, im *importer.Import) error {
+	shown := map[string]bool{}
+	err := im.Check(ctx, func(row *importer.BadRow) error {
+		if !run.skips() {
+			return stoppedAt(row)
+		}
+		if run.dryRun && len(shown) < shownBadRows && !shown[row.Error()] {
+			shown[row.Error()] = true
+			run.notef("%v\n", row)
+		}
+		return nil
 	})
 	if run.dryRun {
-		err = errors.Join(err, f.Describe(run.Stdout))
+		err = errors.Join(err, im.Describe(run.Stdout))
 	}
-	for _, note := range f.Notes {
-		run.notef("%s: %s.\n", f.Name, note)
+	for _, note := range im.Notes() {
+		run.notef("%s.\n", note)
 	}
 	return err
 }
@@ -148,23 +143,37 @@ func stoppedAt(row *importer.BadRow) error {
 	return fmt.Errorf("%w\nMend the row, or give --skip-bad FILE to set such rows aside", row)
 }
 
-func (run *importing) leaveOut(row *importer.BadRow) (err error) {
+func (run *importing) leaveOut(row *importer.BadRow) error {
 	if !run.skips() {
 		return stoppedAt(row)
-	} else if run.left++; run.left <= shownBadRows || run.skipBad == "" {
+	}
+	if row.Partly {
+		run.partial++
+	} else {
+		run.left++
+	}
+	if run.left+run.partial <= shownBadRows || run.skipBad == "" {
 		run.notef("%v\n", row)
 	}
 	if run.skipBad == "" {
 		return nil
-	} else if run.rejects == nil {
-		if run.rejects, err = os.OpenFile(run.skipBad, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600); err != nil {
+	}
+	return run.setAside(row)
+}
+
+// setAside writes a row to the file of --skip-bad, under its heading.
+func (run *importing) setAside(row *importer.BadRow) (err error) {
+	if run.rejects == nil {
+		run.rejects, err = os.OpenFile(run.skipBad, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+		if err != nil {
 			return fmt.Errorf("--skip-bad: %w", err)
 		}
 		run.written = bufio.NewWriter(run.rejects)
 	}
 	text := row.Text + "\n"
 	if row.Heading != run.heading {
-		text, run.heading = row.Heading+"\n"+text, row.Heading
+		text = row.Heading + "\n" + text
+		run.heading = row.Heading
 	}
 	_, err = run.written.WriteString(text)
 	return err

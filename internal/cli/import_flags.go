@@ -28,21 +28,23 @@ func (f *importFlags) register(flags *pflag.FlagSet) {
 	flags.BoolVar(&f.dryRun, "dry-run", false, "check the files, show how each column is understood, and send nothing")
 	flags.StringVar(&f.skipBad, "skip-bad", "", "write bad rows to this `file` and go on, instead of stopping")
 	flags.BoolVar(&f.skipErrors, "skip-errors", false, "report bad rows and go on, without keeping them")
-	flags.StringVar(&o.Format, "format", "", "`csv`, parquet, gpx, warp10, wrapper, influx or opentsdb (default: from the content)")
+	flags.StringVar(&o.Format, "format", "", "`name` of the format, one of "+strings.Join(importer.Formats(), ", ")+" (default: from the content)")
+	flags.StringVar(&o.Sheet, "sheet", "", "`name` of the one sheet to take from a workbook (default: all that hold a table)")
 	flags.StringVar(&o.Encoding, "encoding", "", "`name` of the text's encoding, such as windows-1252 (default: UTF-8, or what a byte order mark says)")
 	flags.StringArrayVar(&f.classes, "class", nil, "`name` of the class, or a prefix if there are several; COLUMN=NAME names one column's")
-	flags.StringArrayVar(&f.labels, "label", nil, "`key=value` for every series, where {file} is the file's name; or a COLUMN that holds a label")
+	flags.StringArrayVar(&f.labels, "label", nil, "`key=value` for every series, where {file} is the file's name and {path} its path; or a COLUMN that holds a label")
 	flags.StringArrayVar(&f.columns, "column", nil, fmt.Sprintf("`NAME=ROLE` says what a column is, one of %s", importer.Roles()))
+	flags.StringArrayVar(&o.Missing, "missing", nil, "a further `mark` that stands for no value in a table, such as -999")
 	flags.StringSliceVar(&o.Header, "header", nil, "the columns' `names`, for a file without a header, or instead of that on --header-line")
 	flags.IntVar(&o.HeaderLine, "header-line", 0, "`number` of the header's line (default: found)")
 	flags.StringVar(&f.delimiter, "delimiter", "", "`character` between cells, or tab (default: found)")
 	flags.StringVar(&f.decimal, "decimal", "", "the decimal mark, `point` or comma (default: found)")
-	flags.StringVar(&f.zone, "zone", "UTC", "`zone` of times that name none, such as Europe/Paris or +05:30")
+	flags.StringVar(&f.zone, "zone", "", "`zone` of times that name none, such as Europe/Paris or +05:30 (default: what the header says, or UTC)")
 	flags.StringVar(&o.Times.Order, "date-order", "", "`dmy`, mdy or ymd, for dates such as 03/04/2026 (default: found)")
 	flags.StringVar(&o.Times.Unit, "time-unit", "", "`s`, ms, us or ns since 1970, or excel, for times that are numbers (default: from their size)")
 	flags.StringVar(&o.Times.Format, "time-format", "", "strftime `format` of the times, such as '%d|%m|%Y %Hh%M'")
 	flags.StringVar(&o.Times.Twice, "twice", "", "which is meant by a local time that occurs twice: `first`, second, or order to go by the rows")
-	flags.BoolVar(&o.KeepLast, "keep-last", false, "let rows replace earlier ones that have the same time, however many do")
+	flags.BoolVar(&o.KeepLast, "keep-last", false, "let a point replace an earlier one of the same series and time")
 }
 
 func oneOf(flag, value string, choices ...string) error {
@@ -66,13 +68,20 @@ func (f *importFlags) options() (o importer.Options, err error) {
 		o.Format = "csv"
 	case "text":
 		o.Format = "warp10"
+	case "json":
+		o.Format = "jsonl"
 	}
 	if err := errors.Join(oneOf("decimal", f.decimal, "point", "comma", ".", ","), oneOf("date-order", o.Times.Order, "dmy", "mdy", "ymd"),
 		oneOf("time-unit", o.Times.Unit, "s", "ms", "us", "ns", "excel"), oneOf("twice", o.Times.Twice, "first", "second", "order")); err != nil {
 		return o, err
-	} else if o.HeaderLine < 0 {
+	}
+	if o.HeaderLine < 0 {
 		return o, errors.New("--header-line counts from 1")
-	} else if o.Times.Zone, err = sheet.ParseZone(f.zone); err != nil {
+	}
+	if f.zone != "" {
+		o.Times.Zone, err = sheet.ParseZone(f.zone)
+	}
+	if err != nil {
 		return o, fmt.Errorf("--zone: %w; want a name such as Europe/Paris, or an offset such as +05:30", err)
 	}
 	o.Decimal = map[string]byte{"point": '.', ".": '.', "comma": ',', ",": ','}[f.decimal]

@@ -29,7 +29,7 @@ func TestImportReadsFilesAsTheyAreSaved(t *testing.T) {
 		s.stdin = text
 		_, errs, status := s.try("import", path, "-")
 		require.Zero(t, status, name)
-		require.Equal(t, "6 points stored, 0 lines left out.\n", errs, name)
+		require.Regexp(t, "^3 points are there more than once.*\nm{city=Z%C3%BCrich} +2 numbers .*\nput{k=v} +1 long .*\n3 points stored, 0 lines left out.\n$", errs, name)
 		require.Equal(t, "1700000010000000// m{.app=app,city=Z%C3%BCrich} 0.1\n=1700000000250000// 9007199254740993\n5000000// put{.app=app,k=v} 1\n", u.Fetch("m{} put{}"), name)
 		u.Delete("~.*{}", gts.AllTime())
 	}
@@ -45,9 +45,9 @@ func TestImportNamesABadLine(t *testing.T) {
 	s.stdin = strings.Replace(lines.String(), "m 12000 1 ", "m 12000 1,5 ", 1)
 	s.fails(`standard input, line 23999: invalid value: Unable to parse value to a number: "1,5"`, "import", "-")
 	require.Empty(t, u.Find("m{}"))
-	_, errs, status := s.try("import", "-", "--skip-errors")
-	require.Zero(t, status)
-	require.Contains(t, errs, "24,999 points stored, 1 lines left out.")
+	for _, unchecked := range []string{"--keep-last=false", "--keep-last"} {
+		require.Regexp(t, "m{k=v} +24,999 longs .*\n24,999 points stored, 1 lines left out.", s.imports("-", "--skip-errors", unchecked))
+	}
 
 	s.stdin = string(suite.Gzip(t, []byte(lines.String())))[:20_000]
 	s.fails("unexpected EOF", "import", "-")

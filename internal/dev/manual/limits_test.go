@@ -84,6 +84,8 @@ Files
 Keys of labels and attributes in an exported table | {count internal/wire/sheet.maxColumns}
 The window of an imported zstd file | {bytes internal/files/importer.maxWindow}
 An imported line of wrapped points | {bytes internal/files/importer.maxWrapperBytes}
+An imported workbook | {bytes internal/files/importer.maxWorkbookBytes}, and {bytes internal/files/importer.maxUnpackedBytes} unpacked
+Different keys in imported JSON | {count internal/files/importer.maxJSONKeys}
 
 A deployment
 Partitions | {count server.maxPartitions}
@@ -93,7 +95,7 @@ Keys in the ring | {count pkg/keys.maxKeys}
 // inner is the constants that are named like limits, and bound only what no user meets.
 const inner = `
 egress/internal/scripts.maxHeaderMessage internal/lifecycle/backup.maxFrameBytes pkg/encoder.MaxCellBytes pkg/encoder.MaxCellPoints pkg/encoder.maxExponent
-pkg/encoder.maxOrder internal/storage/frames.maxBytes internal/files/importer.maxTypedClasses pkg/keys.MaxEpoch pkg/keys.MaxSalts internal/storage/log.MaxRecordBytes
+pkg/encoder.maxOrder internal/storage/frames.maxBytes pkg/keys.MaxEpoch pkg/keys.MaxSalts internal/storage/log.MaxRecordBytes
 internal/storage/log.maxLagSamples internal/storage/log/locallog.maxHeaderBytes internal/cluster/peer.maxRequestBytes internal/wire/prom.maxNameBytes internal/wire/prom.maxHistogramBytes
 internal/query/promseries.maxProgram internal/storage/record.maxPayloadBytes pkg/warpscript/lib/outside.maxFetched internal/wire/wrapper.maxPasses
 internal/storage/log/kafkalog.maxBatchBytes store.maxLagRecords

@@ -7,14 +7,12 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/require"
 
 	"github.com/weftdb/weft/internal/dev/gtstest"
 	"github.com/weftdb/weft/internal/files/exporter"
 	"github.com/weftdb/weft/internal/files/importer"
-	"github.com/weftdb/weft/internal/wire/sheet"
 	"github.com/weftdb/weft/pkg/gts"
 )
 
@@ -22,7 +20,7 @@ import (
 func (u User) importText(text string) {
 	u.Helper()
 	stop := func(row *importer.BadRow) error { return row }
-	f, err := importer.Open("-", strings.NewReader(text), importer.Options{Times: sheet.Times{Zone: time.UTC}})
+	f, err := importer.Open(strings.NewReader(text), importer.Options{}, "-")
 	require.NoError(u, err)
 	defer f.Close()
 	sender := importer.NewSender(u.Context(), u.Writer(), stop)
@@ -49,7 +47,7 @@ func (u User) exportedSeries() []string {
 	return series
 }
 
-// CSVRoundTrip requires an import to give back what an export wrote as CSV.
+// CSVRoundTrip requires an import to give back what an export wrote as CSV or JSON Lines.
 func CSVRoundTrip(t *testing.T, d *Target) {
 	for name, lines := range map[string]string{
 		"far time":      "253402300800000000// a{} 1",
@@ -67,7 +65,7 @@ func CSVRoundTrip(t *testing.T, d *Target) {
 		t.Run(name, func(t *testing.T) {
 			from := d.User(t, "csv "+name)
 			from.Write(lines)
-			for source, file := range map[string]string{"export": from.export("csv"), "fetch": from.Fetch("~(?s).*{}", "format", "csv")} {
+			for source, file := range map[string]string{"export": from.export("csv"), "jsonl": from.export("jsonl"), "fetch": from.Fetch("~(?s).*{}", "format", "csv")} {
 				to := d.User(t, "csv "+name+" by "+source)
 				to.importText(file)
 				require.Equal(t, from.exportedSeries(), to.exportedSeries(), source)

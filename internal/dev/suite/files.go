@@ -7,18 +7,16 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/require"
 
 	"github.com/weftdb/weft/internal/dev/gtstest"
 	"github.com/weftdb/weft/internal/files/exporter"
 	"github.com/weftdb/weft/internal/files/importer"
-	"github.com/weftdb/weft/internal/wire/sheet"
 	"github.com/weftdb/weft/pkg/gts"
 )
 
-// FilesRoundTrip exports awkward points as text and as Parquet, and requires an import to give them back bit for bit.
+// FilesRoundTrip exports awkward points as text, JSON Lines and Parquet, and requires an import to give them back bit for bit.
 func FilesRoundTrip(t *testing.T, d *Target) {
 	r := gtstest.Rand(8)
 	var lines []byte
@@ -47,14 +45,14 @@ func FilesRoundTrip(t *testing.T, d *Target) {
 	want := held(from)
 	require.Equal(t, 4, strings.Count(fmt.Sprint(want), "NaN(7ff0000000000002)"))
 
-	for _, format := range []string{"text", "parquet"} {
+	for _, format := range []string{"text", "jsonl", "parquet"} {
 		var file bytes.Buffer
 		result, err := exporter.Export(t.Context(), from.Reader(), Params(all...), format, &file)
 		require.NoError(t, err)
 		require.Equal(t, exporter.Result{Series: 4, Points: 400}, result)
 
 		to, stop := d.User(t, "files-"+format), func(row *importer.BadRow) error { return row }
-		f, err := importer.Open("-", &file, importer.Options{Times: sheet.Times{Zone: time.UTC}})
+		f, err := importer.Open(&file, importer.Options{}, "-")
 		require.NoError(t, err)
 		sender := importer.NewSender(t.Context(), to.Writer(), stop)
 		require.NoError(t, f.Check(t.Context(), stop))

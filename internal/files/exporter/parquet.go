@@ -44,7 +44,7 @@ type parquetWriter struct {
 }
 
 func newParquet(out io.Writer, c *sheet.Columns) *parquetWriter {
-	names := slices.Concat([]string{"time", "class", "value_long", "value_double", "value_boolean", "value_string", "value_binary", sheet.HistogramHeader, "latitude", "longitude", "elevation_mm"}, c.Headers())
+	names := slices.Concat([]string{"time", "class", sheet.LongHeader, "value_double", "value_boolean", "value_string", "value_binary", sheet.HistogramHeader, "latitude", "longitude", "elevation_mm"}, c.Headers())
 	word, double := parquet.Encoded(parquet.String(), &parquet.RLEDictionary), parquet.Leaf(parquet.DoubleType)
 	nodes := []parquet.Node{
 		parquet.Encoded(parquet.Timestamp(parquet.Microsecond), &parquet.DeltaBinaryPacked), word,

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"encoding/base64"
 	"encoding/json"
+	"fmt"
 	"math"
 
 	"github.com/weftdb/weft/internal/wire/sheet"
@@ -61,6 +62,8 @@ func (w *jsonWriter) Point(p *gts.Point) error {
 		line = append(p.Value.AppendText(append(line, `,"type":"histogram","value":"`...)), '"')
 	case p.Kind == gts.KindBinary:
 		line = append(base64.StdEncoding.AppendEncode(append(line, `,"type":"binary","value":"`...), p.Bytes), '"')
+	case p.Kind == gts.KindDouble && gts.IsUnusualNaN(double):
+		line = fmt.Appendf(line, `,"type":"double","value":"NaN","bits":"%016x"`, p.Bits)
 	case p.Kind == gts.KindDouble && (math.IsNaN(double) || math.IsInf(double, 0)): // for which JSON has no numbers
 		line = append(line, `,"type":"double","value":"`+sheet.ValueText(&p.Value)+`"`...)
 	default:

@@ -18,7 +18,7 @@ type batch struct {
 var errUnwanted = errors.New("no more rows are wanted")
 
 // ahead runs each on a goroutine of its own, so that rows are split while earlier ones are interpreted. tidy is given the cells of each.
-func ahead(each func(func(*row) error) error, tidy func(cells []string)) func(func(*row) error) error {
+func ahead(each eachRow, tidy func(cells []string)) eachRow {
 	return func(visit func(*row) error) (err error) {
 		const batches = 4
 		full, empty := make(chan *batch, batches), make(chan *batch, batches)
@@ -31,11 +31,13 @@ func ahead(each func(func(*row) error) error, tidy func(cells []string)) func(fu
 			b := new(batch)
 			readErr = each(func(r *row) error {
 				cells, raw := len(b.cells), len(b.raw)
-				b.cells, b.raw = append(b.cells, r.cells...), append(b.raw, r.raw...)
+				b.cells = append(b.cells, r.cells...)
+				b.raw = append(b.raw, r.raw...)
 				b.rows = append(b.rows, row{line: r.line, broken: r.broken, cells: b.cells[cells:len(b.cells):len(b.cells)], raw: b.raw[raw:]})
 				if len(b.raw) >= batchBytes {
 					full <- b
-					if b = <-empty; b == nil {
+					b = <-empty
+					if b == nil {
 						return errUnwanted
 					}
 				}
@@ -53,7 +55,8 @@ func ahead(each func(func(*row) error) error, tidy func(cells []string)) func(fu
 				tidy(b.rows[i].cells)
 				err = visit(&b.rows[i])
 			}
-			if *b = (batch{b.rows[:0], b.cells[:0], b.raw[:0]}); err == nil {
+			*b = batch{b.rows[:0], b.cells[:0], b.raw[:0]}
+			if err == nil {
 				empty <- b
 			} else {
 				close(empty)

@@ -1,54 +1,270 @@
 package importer
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/weftdb/weft/internal/wire/sheet"
 )
 
-// isLocal reports whether the first time depends on a zone.
-func (t *table) isLocal() bool {
-	example := t.columns[max(t.with(Time), t.with(Date))].example
-	here, there := t.times, t.times
-	here.Zone, there.Zone = time.UTC, time.FixedZone("", 1)
-	a, err := here.Parse(example)
-	b, _ := there.Parse(example) // which fails if the other does
-	return err != nil || a != b
+// assignTime finds the columns that hold the time, and its zone.
+func (t *table) assignTime(sample []*row) error {
+	start, err := t.findStart()
+	if err != nil {
+		return err
+	}
+	if start.role == Year {
+		t.assignParts(Month, Day)
+		t.assignParts(DayOfYear)
+	}
+	t.daily = t.isDaily(start)
+	if t.daily && !t.layout.exported {
+		if err := t.assignClock(start); err != nil {
+			return err
+		}
+	}
+	t.indexTime()
+	t.times.Serials = strings.Contains(start.name, "dat")
+	t.times.Order = cmp.Or(t.times.Order, sheet.OrderIn(start.header+" "+t.layout.noteOf(slices.Index(t.columns, start))))
+	if err := t.findZone(sample); err != nil {
+		return err
+	}
+	t.measureSteps(sample)
+	return nil
 }
 
-// assignTime finds the column of times, or the pair of date and time of day.
-func (t *table) assignTime(o *Options) error {
-	named := func(c *column) bool { return roleOfName(c.header) == Time }
-	most := func(n int, c *column) bool { return 2*n > c.cells }
-	full := func(c *column) bool { return most(c.dates, c) && most(c.clocks, c) }
-	dated := func(c *column) bool { return most(c.dates, c) }
-	first := func(tests ...func(*column) bool) *column {
-		for _, test := range tests {
-			if i := slices.IndexFunc(t.columns, func(c *column) bool { return c.role == "" && test(c) }); i >= 0 {
-				return t.columns[i]
-			}
+// findStart gives its role to the column with the coarsest part of the time, or with all of it.
+func (t *table) findStart() (*column, error) {
+	for _, role := range [...]Role{Year, Date} {
+		if i := t.with(role); i >= 0 {
+			return t.columns[i], nil
 		}
-		return nil
 	}
-	if t.with(Time) >= 0 || t.with(Date) >= 0 {
-		return nil
+	given := t.with(Time)
+	if given >= 0 && !t.columns[given].isClock() {
+		return t.columns[given], nil
 	}
-	c := first(func(c *column) bool { return named(c) && full(c) },
-		func(c *column) bool { return named(c) && !dated(c) && most(c.stamps, c) && len(c.example) > 8 },
-		func(c *column) bool { return named(c) && dated(c) }, full, dated,
-		func(c *column) bool { return named(c) && !most(c.clocks, c) }, named)
+	role := Time
+	if given >= 0 {
+		role = Date
+	}
+
+	c := t.spelledTime()
+	if c == nil && t.offer(Year, partOf(Year).suits) {
+		return t.columns[t.with(Year)], nil
+	}
 	if c == nil {
-		return fmt.Errorf("none of its columns %q looks like the time; give --column NAME=time", t.headers)
+		c = t.unnamedCount()
 	}
-	if c.role = Time; !full(c) && !most(c.clocks, c) {
-		isClock := func(c *column) bool { return most(c.clocks, c) && !dated(c) }
-		if clock := first(func(c *column) bool { return named(c) && isClock(c) }, isClock); clock != nil {
-			c.role, clock.role = Date, Time
+	if c == nil {
+		named := suggesting(Time)
+		c = t.free(func(c *column) bool { return named(c) && !c.isClock() }, named)
+	}
+	if c == nil {
+		return nil, t.askForTime()
+	}
+	c.role = role
+	return c, nil
+}
+
+// spelledTime returns the free column that is most clearly a time or a date, or nil. Of equals it prefers one in UTC.
+func (t *table) spelledTime() *column {
+	named := suggesting(Time)
+	mentioned := func(c *column) bool { return sheet.MentionsTime(c.header) }
+	anyName := func(*column) bool { return true }
+	moment := (*column).isMoment
+	counted := func(c *column) bool { return c.most(c.counts) && !c.most(c.days) }
+	dated := func(c *column) bool { return c.most(c.dates) || c.most(c.days) }
+	spelledDate := func(c *column) bool { return c.most(c.dates) }
+	for _, tests := range [...][2]func(*column) bool{
+		{named, moment}, {named, counted}, {named, dated},
+		{mentioned, moment}, {anyName, moment},
+		{mentioned, counted}, {mentioned, dated}, {anyName, spelledDate},
+	} {
+		fits := func(c *column) bool { return tests[0](c) && tests[1](c) }
+		inUTC := func(c *column) bool { return fits(c) && slices.Contains(sheet.Words(c.header), "utc") }
+		if c := t.free(inUTC, fits); c != nil {
+			return c
 		}
-	}
-	if o.Times.Zone.String() == "UTC" && o.Times.Format == "" && (strings.Contains(c.name, "gmt+") || strings.Contains(c.name, "gmt-") || strings.Contains(c.name, "utc+") || strings.Contains(c.name, "utc-")) {
-		return fmt.Errorf("the header %q names a zone; give it as --zone, such as --zone=-05:00", c.header)
 	}
 	return nil
+}
+
+// mayCount reports whether every cell of a column would be a recent time.
+func (c *column) mayCount() bool { return c.role == "" && c.cells > 0 && c.recentCounts == c.cells }
+
+// unnamedCount returns the only column whose numbers would all be recent times, or nil.
+func (t *table) unnamedCount() *column {
+	candidates := slices.DeleteFunc(slices.Clone(t.columns), func(c *column) bool { return !c.mayCount() })
+	if len(candidates) != 1 || sheet.SubjectOf(candidates[0].header) != sheet.Unsaid {
+		return nil
+	}
+	return candidates[0]
+}
+
+func (t *table) askForTime() error {
+	var flags []string
+	for _, c := range t.columns {
+		if c.mayCount() {
+			flags = append(flags, c.flag(Time))
+		}
+	}
+	if len(flags) > 0 {
+		return askf("no header says which column is the time; give %s", strings.Join(flags, " or "))
+	}
+	return askf("none of its columns %q looks like the time; give --column NAME=time", t.layout.names)
+}
+
+// isDaily reports whether the time so far is a day, which a time of day could complete.
+func (t *table) isDaily(start *column) bool {
+	switch {
+	case start.role == Year:
+		return t.with(Day) >= 0 || t.with(DayOfYear) >= 0
+	case start.role == Date:
+		return true
+	case start.most(start.dates) || start.most(start.counts):
+		return start.days >= start.dates+start.counts
+	default: // a spreadsheet's days, or a spelling of --time-format
+		return !start.isClock()
+	}
+}
+
+// assignClock finds the time of day that goes with a date: in one column, or in several.
+func (t *table) assignClock(start *column) error {
+	isNamed := func(c *column) bool { return suggesting(Time)(c) || sheet.NamesPart(c.header, sheet.HourColumn) }
+	isBeside := func(c *column) bool {
+		i := slices.Index(t.columns, c)
+		isDate := func(c *column) bool { return c.role == Day || c.role == DayOfYear || c == start }
+		return slices.ContainsFunc(t.columns[max(0, i-1):min(i+2, len(t.columns))], isDate)
+	}
+	clock := t.free(
+		func(c *column) bool { return c.isClock() && isNamed(c) },
+		func(c *column) bool { return c.isClock() && isBeside(c) })
+	hasClock := t.with(Hour) >= 0 || (start.role != Time && t.with(Time) >= 0)
+	if clock != nil && !hasClock {
+		if start.role == Time {
+			start.role = Date
+		}
+		clock.role = Time
+		hasClock = true
+	}
+	if !hasClock || t.with(Hour) >= 0 {
+		t.assignParts(Hour, Minute, Second, Millisecond)
+	}
+	if hasClock || t.with(Hour) >= 0 {
+		t.daily = false
+		return nil
+	}
+
+	// A number under the name "time" shows what it is only if it has the digits of both hours and minutes.
+	c := t.free(func(c *column) bool { return isNamed(c) && partOf(Hour).fits(c) })
+	if c != nil && c.digits <= 2 {
+		return askf("column %q may hold the hours of the dates, or values; give %s or %s", c.header, c.flag(Hour), c.flag(Value))
+	}
+	if c != nil {
+		c.role = Hour
+		t.daily = false
+	}
+	return nil
+}
+
+// assignParts gives each of some parts of a time to a column that suits it, until one has none.
+func (t *table) assignParts(roles ...Role) {
+	for _, role := range roles {
+		if !t.offer(role, partOf(role).suits) {
+			return
+		}
+	}
+}
+
+func (t *table) indexTime() {
+	t.time, t.date = t.with(Time), t.with(Date)
+	if t.date < 0 && t.with(Year) < 0 {
+		t.date, t.time = t.time, -1
+	}
+	for _, part := range timeParts() {
+		if i := t.with(part.role); i >= 0 {
+			t.parts = append(t.parts, partColumn{timePart: part, index: i})
+		}
+	}
+}
+
+// timeColumns returns the indexes of the columns that hold the time.
+func (t *table) timeColumns() []int {
+	indexes := []int{t.date, t.time}
+	for _, part := range t.parts {
+		indexes = append(indexes, part.index)
+	}
+	return slices.DeleteFunc(indexes, func(i int) bool { return i < 0 })
+}
+
+// findZone finds the zone of the times that name none: that of the flag, of their header, of the details above it, or UTC.
+func (t *table) findZone(sample []*row) (err error) {
+	t.zone = cmp.Or(t.options.Times.Zone, time.UTC)
+	t.zoneColumn = t.with(Zone)
+	if len(sample) == 0 || !t.needsZone(sample[0]) {
+		return nil
+	}
+	t.offer(Zone, suggesting(Zone))
+	t.zoneColumn = t.with(Zone)
+	if t.options.Times.Zone != nil {
+		return nil
+	}
+	for _, i := range t.timeColumns() {
+		header := t.columns[i].header
+		zone, err := sheet.ZoneIn(header + " " + t.layout.noteOf(i))
+		if err != nil && t.zoneColumn < 0 {
+			return fmt.Errorf("the header %q %w", header, err)
+		}
+		if zone != nil {
+			t.zone = zone
+			return nil
+		}
+	}
+	zone, err := t.layout.statedZone()
+	t.zone = cmp.Or(zone, time.UTC)
+	t.zoneIsAssumed = zone == nil && t.zoneColumn < 0
+	return err
+}
+
+// needsZone reports whether a row's time depends on a zone.
+func (t *table) needsZone(r *row) bool {
+	for _, order := range [...]string{"dmy", "mdy", "ymd"} { // any in which its date exists will do
+		here := t.times
+		here.Order = order
+		there := here
+		here.Zone = time.UTC
+		there.Zone = time.FixedZone("", 1)
+		if at, err := t.timeOf(r, &here); err == nil {
+			elsewhere, _ := t.timeOf(r, &there) // which fails only if the other does
+			return at != elsewhere
+		}
+	}
+	return true
+}
+
+// measureSteps sets oneTime and even.
+func (t *table) measureSteps(sample []*row) {
+	times := t.times
+	times.Zone = time.UTC
+	for range 2 { // the first reading settles the order of the dates
+		times.Rewind()
+		steps := map[int64]int{}
+		var last int64
+		for i, r := range sample {
+			at, _ := t.timeOf(r, &times) // a bad row is one step among many
+			if i > 0 {
+				steps[at-last]++
+			}
+			last = at
+		}
+		t.oneTime = len(sample) > 1 && steps[0] == len(sample)-1
+		t.even = false
+		for _, n := range steps {
+			t.even = t.even || (len(sample) >= fewRows && steps[0] == 0 && 4*n >= 3*len(sample))
+		}
+	}
 }

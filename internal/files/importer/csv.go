@@ -32,7 +32,9 @@ func (r *recorder) Read(p []byte) (int, error) {
 	if r.crToLF {
 		copy(p, bytes.ReplaceAll(p[:n], []byte("\r"), []byte("\n")))
 	}
-	r.buf, r.start = append(append(r.buf[:0], r.buf[r.start:]...), p[:n]...), 0
+	r.buf = append(r.buf[:0], r.buf[r.start:]...)
+	r.buf = append(r.buf, p[:n]...)
+	r.start = 0
 	return n, err
 }
 
@@ -43,18 +45,25 @@ func (r *recorder) take(offset int64) []byte {
 		r.start = len(r.buf)
 		return nil
 	}
-	r.start, r.offset = r.start+n, offset
+	r.start += n
+	r.offset = offset
 	return r.buf[r.start-n : r.start]
 }
 
 func newCSV(in io.Reader, delimiter rune) *csv.Reader {
 	r := csv.NewReader(in)
-	r.Comma, r.FieldsPerRecord, r.ReuseRecord, r.TrimLeadingSpace = delimiter, -1, true, delimiter != '\t'
+	r.Comma = delimiter
+	r.FieldsPerRecord = -1
+	r.ReuseRecord = true
+	r.TrimLeadingSpace = delimiter != '\t'
 	return r
 }
 
 // splitLine reads one line, whatever its quotes.
 func splitLine(line string, delimiter rune) []string {
+	if delimiter == ' ' {
+		line = strings.TrimSpace(line)
+	}
 	r := newCSV(strings.NewReader(line), delimiter)
 	r.LazyQuotes = true
 	cells, _ := r.Read() // an empty line has none
@@ -67,23 +76,25 @@ func opensCell(line string, delimiter rune) bool {
 	return len(splitLine(strings.TrimRight(line, "\r\n")+string(delimiter), delimiter)) == len(splitLine(line, delimiter))
 }
 
-func (p *pass) readCSV() (err error) {
+func (p *pass) readCSV() error {
 	if p.layout == nil {
 		head, err := p.source.head(p.ctx, headBytes)
 		if err != nil || len(bytes.TrimSpace(head)) == 0 {
 			return err
-		} else if p.layout, err = findLayout(string(head), len(head) < headBytes, &p.options); err != nil {
+		}
+		p.layout, err = csvLayout(string(head), len(head) < headBytes, &p.options)
+		if err != nil {
 			return err
 		}
 	}
 	p.heading = p.layout.heading
-	tidy := trim
 	if p.layout.exported {
-		tidy = trimExported
+		return p.readTable(ahead(p.eachRecord, trimExported))
 	}
-	return p.readTable(p.layout.names, ahead(p.eachRecord, tidy))
+	return p.readTable(ahead(p.eachRecord, trim))
 }
 
+// eachRecord calls visit with each row below the header and its notes.
 func (p *pass) eachRecord(visit func(*row) error) error {
 	return p.source.text(p.ctx, func(in io.Reader) error {
 		raw := &recorder{in: in, crToLF: p.layout.crOnly}
@@ -95,24 +106,21 @@ func (p *pass) eachRecord(visit func(*row) error) error {
 		}
 		raw.take(skipped)
 		records := newCSV(buffered, p.layout.delimiter)
-		records.TrimLeadingSpace = p.layout.spaced // which is slow, and matters only before a quote
-		for r := new(row); ; {
+		records.TrimLeadingSpace = p.layout.spaced // which is slow, and matters only before a quote or between spaces
+		r := new(row)
+		for {
 			cells, err := records.Read()
-			r.cells, r.raw, r.broken = cells, raw.take(skipped+records.InputOffset()), nil
-			if err == nil {
+			r.cells, r.broken = cells, nil
+			r.raw = raw.take(skipped + records.InputOffset())
+			switch {
+			case err == nil:
 				r.line, _ = records.FieldPos(0)
 				if p.layout.exported && bytes.Contains(r.raw, []byte("\r\n")) {
 					r.cells = splitExactly(string(r.raw))
 				}
-			} else if syntax := new(csv.ParseError); errors.As(err, &syntax) {
-				if r.line = syntax.StartLine; errors.Is(err, csv.ErrBareQuote) && syntax.Line == syntax.StartLine && !opensCell(string(r.raw), p.layout.delimiter) { // as in 5" pipe, or after a space
-					r.cells = splitLine(string(r.raw), p.layout.delimiter)
-				} else {
-					r.broken = errors.New("a quote is left open, or text follows the one that closes a cell")
-				}
-			} else if errors.Is(err, io.EOF) {
+			case errors.Is(err, io.EOF):
 				return nil
-			} else {
+			case !r.mend(err, p.layout.delimiter):
 				return fmt.Errorf("after line %d: %w", max(r.line, p.layout.skip), err)
 			}
 			r.line += p.layout.skip
@@ -121,4 +129,20 @@ func (p *pass) eachRecord(visit func(*row) error) error {
 			}
 		}
 	})
+}
+
+// mend deals with an error in a row's syntax, and reports whether it was one. A quote inside a cell, as in 5" pipe, is text.
+func (r *row) mend(err error, delimiter rune) bool {
+	var syntax *csv.ParseError
+	if !errors.As(err, &syntax) {
+		return false
+	}
+	r.line = syntax.StartLine
+	isText := errors.Is(err, csv.ErrBareQuote) && syntax.Line == syntax.StartLine && !opensCell(string(r.raw), delimiter)
+	if isText {
+		r.cells = splitLine(string(r.raw), delimiter)
+	} else {
+		r.broken = errors.New("a quote is left open, or text follows the one that closes a cell")
+	}
+	return true
 }

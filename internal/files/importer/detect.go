@@ -4,60 +4,128 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
+	"slices"
 
 	"github.com/weftdb/weft/internal/wire/influx"
 	"github.com/weftdb/weft/internal/wire/opentsdb"
 	"github.com/weftdb/weft/pkg/gts"
 )
 
+const (
+	formatCSV       = "csv"
+	formatXLSX      = "xlsx"
+	formatJSON      = "jsonl"
+	formatParquet   = "parquet"
+	formatGPX       = "gpx"
+	formatWarp      = "warp10"
+	formatWrapper   = "wrapper"
+	formatInflux    = "influx"
+	formatAnnotated = "influx-csv"
+	formatOpenTSDB  = "opentsdb"
+	// formatExportedJSON is the JSON Lines that an export writes.
+	formatExportedJSON = "exported jsonl"
+)
+
+// Formats lists the values of Options.Format.
+func Formats() []string {
+	return []string{formatCSV, formatXLSX, formatJSON, formatParquet, formatGPX, formatWarp, formatWrapper, formatInflux, formatAnnotated, formatOpenTSDB}
+}
+
 // headBytes is how much of a file is looked at for its format and its header.
 const headBytes = 256 << 10
 
-func (f *File) detect(extension string) (string, error) {
+func (f *file) isTable() bool {
+	return slices.Contains([]string{formatCSV, formatXLSX, formatJSON, formatParquet}, f.format)
+}
+
+// isLines reports whether each line stands for itself, and names its own series.
+func (f *file) isLines() bool { return !f.isTable() && f.format != formatGPX }
+
+// findFormat sets the format, unless it is given, and refuses the options that it has no use for.
+func (f *file) findFormat() error {
 	head, err := f.source.head(context.Background(), headBytes)
-	switch start := bytes.TrimSpace(head); {
-	case err != nil:
-		return "", err
+	if err != nil {
+		return err
+	}
+	if f.format == "" {
+		f.format = f.detect(head)
+	}
+	namesColumns := len(f.options.Roles)+len(f.options.Renames) > 0
+	if f.format == formatJSON && isExportedJSON(head) && !namesColumns && f.options.Class == "" {
+		f.format = formatExportedJSON
+	}
+	switch {
+	case bytes.HasPrefix(head, []byte("\xd0\xcf\x11\xe0")):
+		return errors.New("this is a workbook of Excel's old format, or one with a password; save it as .xlsx without one")
+	case namesColumns && !f.isTable():
+		return fmt.Errorf("a flag names a column, but the format %s says itself what it holds", f.format)
+	case f.options.Class != "" && f.isLines():
+		return fmt.Errorf("--class is for tables and GPX; the format %s names its own classes", f.format)
+	default:
+		return nil
+	}
+}
+
+func (f *file) detect(head []byte) string {
+	start := bytes.TrimSpace(head)
+	switch {
 	case bytes.HasPrefix(head, []byte("PAR1")):
-		return "parquet", nil
-	case bytes.HasPrefix(head, []byte("PK\x03\x04")), bytes.HasPrefix(head, []byte("\xd0\xcf\x11\xe0")):
-		return "", errors.New("this is a workbook or a zip archive; save its sheet as CSV, or unpack it")
-	case bytes.HasPrefix(start, []byte("<")) && bytes.Contains(start, []byte("<gpx")), extension == ".gpx":
-		return "gpx", nil
-	case extension == ".csv" || extension == ".tsv" || f.options.Delimiter != 0 || f.options.Header != nil:
-		return "csv", nil
-	case bytes.HasPrefix(start, []byte(`{"`)) || bytes.HasPrefix(start, []byte("[{")):
-		return "", errors.New("JSON cannot be imported; export as text or parquet to move points between servers")
+		return formatParquet
+	case bytes.HasPrefix(head, []byte("PK\x03\x04")):
+		return formatXLSX
+	case bytes.HasPrefix(start, []byte("<")) && bytes.Contains(start, []byte("<gpx")), f.extension == ".gpx":
+		return formatGPX
+	case f.options.Delimiter != 0 || f.options.Header != nil:
+		return formatCSV
+	case isAnnotated(start):
+		return formatAnnotated
+	case f.extension == ".csv" || f.extension == ".tsv":
+		return formatCSV
+	case isJSON(start):
+		return formatJSON
+	case isInfluxExport(start):
+		return formatInflux
+	default:
+		return formatOfLines(head)
 	}
-	// The first line may be the bad one. A row of a table can pass for another format by chance, but hardly most rows.
-	votes, total := map[string]int{}, 0
+}
+
+// formatOfLines has the first lines vote. The very first may be a bad one, and a row of a table can pass for another format
+// by chance, but hardly most rows.
+func formatOfLines(head []byte) string {
+	votes := map[string]int{}
+	total := 0
 	for lines := gts.NewLines(bytes.NewReader(head), -1); total < 20 && lines.Next(); total++ {
-		votes[formatOfLine(lines.Text(), votes["warp10"] > 0)]++
+		votes[formatOfLine(lines.Text(), votes[formatWarp] > 0)]++
 	}
-	for _, format := range [...]string{"warp10", "wrapper", "opentsdb", "influx"} {
+	for _, format := range [...]string{formatWarp, formatWrapper, formatOpenTSDB, formatInflux} {
 		if votes[format] > 0 && 3*votes[format] >= total {
-			return format, nil
+			return format
 		}
 	}
-	return "csv", nil
+	return formatCSV
 }
 
 func formatOfLine(text []byte, mayContinue bool) string {
 	var warp gts.Line
-	if parser := (gts.Parser{Now: func() int64 { return 0 }}); parser.Parse(text, &warp) == nil && (warp.Series != nil || (mayContinue && text[0] == '=')) {
-		return "warp10"
-	} else if isWrapperLine(text) {
-		return "wrapper"
+	parser := gts.Parser{Now: func() int64 { return 0 }}
+	if parser.Parse(text, &warp) == nil && (warp.Series != nil || (mayContinue && text[0] == '=')) {
+		return formatWarp
+	}
+	if isWrapperLine(text) {
+		return formatWrapper
 	}
 	var put opentsdb.Line
 	if put.Parse(withoutPut(text)) == nil {
 		if _, refusal := opentsdb.ParseTags(put.Tags); refusal == nil {
-			return "opentsdb"
+			return formatOpenTSDB
 		}
 	}
 	var lines influx.Reader
-	if lines.Reset(bytes.NewReader(text), 0, 0); lines.Next() && lines.Bad == nil {
-		return "influx"
+	lines.Reset(bytes.NewReader(text), 0, 0)
+	if lines.Next() && lines.Bad == nil {
+		return formatInflux
 	}
 	return ""
 }

@@ -60,7 +60,7 @@ func exportedValue(cell string, number func(string) (gts.Value, error)) (v gts.V
 	if yes, isBool := sheet.ParseBool(trimmed); isBool {
 		return gts.Bool(yes), true, nil
 	}
-	if sheet.IsMissing(trimmed) {
+	if sheet.IsNull(trimmed) {
 		return v, false, nil
 	}
 	v = gts.String(sheet.UnguardValue(cell))

@@ -1,12 +1,13 @@
-// Package importer reads files of points: CSV, Parquet, GPX, and the text of Warp 10, InfluxDB and OpenTSDB.
+// Package importer reads files of points: CSV, Excel, JSON Lines, Parquet, GPX, and the text of Warp 10, InfluxDB and OpenTSDB.
 //
-// A File is read twice, in bounded memory. Check finds its bad rows and settles what only a later row can, such as the
-// order of day and month. Read then hands out the points, usually to a Sender:
+// It stores what a file means or nothing: what can be read in two ways is an error that names a flag. So the files of an
+// Import are read at least twice, in bounded memory. Check finds their bad rows and the points that would replace others, and settles
+// what only a later row can, such as the order of day and month. Read then hands out the points, usually to a Sender:
 //
-//	f, err := importer.Open(path, options)
-//	defer f.Close()
-//	err = f.Check(ctx, onBad)
-//	err = f.Read(ctx, sender, onBad)
+//	im, err := importer.Open(stdin, options, paths...)
+//	defer im.Close()
+//	err = im.Check(ctx, onBad)
+//	err = im.Read(ctx, sender, onBad)
 //	err = sender.Flush()
 package importer
 
@@ -15,186 +16,165 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"path/filepath"
-	"strings"
+	"slices"
 
 	"github.com/weftdb/weft/internal/wire/sheet"
 	"github.com/weftdb/weft/pkg/gts"
 )
 
-// Options say what a file does not. Each is the flag of weft import of about the same name. Only Times.Zone is required.
+// Options say what a file does not. Each is the flag of weft import of about the same name, and may be empty.
 type Options struct {
-	Format, Encoding string
+	Format, Encoding, Sheet string
 	// Class names the points of a file, and Renames those of a column.
 	Class   string
 	Renames map[string]string
-	// Labels go on every series. In their values, {file} stands for the file's name.
+	// Labels go on every series. In their values, {file} stands for the file's name and {path} for its path.
 	Labels gts.Labels
 	// Roles says what columns are, by name.
 	Roles      map[string]Role
+	Missing    []string
 	Delimiter  rune
 	Decimal    byte
 	Header     []string
 	HeaderLine int
 	KeepLast   bool
 	Times      sheet.Times
-	// Progress, if set, is told of the bytes that are read, by one goroutine at a time.
-	Progress io.Writer
+	// SkipsBad promises that no bad row will end the import.
+	SkipsBad bool
+	// Progress, if set, is called as each reading of a file begins, with its size or -1. What it returns is given the bytes that are read.
+	Progress func(doing string, size int64) io.WriteCloser
 }
 
-// Sink takes the points of a file. It may keep neither a point nor a line.
+// Sink takes the points of a file. It may not keep one.
 type Sink interface {
 	Add(s *Series, p *gts.Point) error
-	// Put takes a line of OpenTSDB, which has rules that only the server knows.
+}
+
+// putter is a Sink that takes the lines of OpenTSDB as they are, since they have rules that only the server knows.
+type putter interface {
 	Put(file string, number int, line []byte) error
 }
 
-// BadRow is a row that cannot be read. None of its points is handed out.
+// BadRow is a row that cannot be read, or not all of it.
 type BadRow struct {
 	File, Place string
 	Cause       error
+	// Partly says that its good cells are handed out all the same.
+	Partly bool
 	// Text is the row as it was written, and Heading what such rows need above them to be a file again.
 	Text, Heading string
 }
 
 func (b *BadRow) Error() string { return fmt.Sprintf("%s, %s: %v", b.File, b.Place, b.Cause) }
 
-// File is one input.
-type File struct {
-	Name, Format string
-	// Points is the number of points of the last reading, and Span their times.
-	Points int64
-	Span   gts.Span
-	// Notes is what the user should know of it, such as rows that replace others.
-	Notes []string
+// Unwrap returns the cause.
+func (b *BadRow) Unwrap() error { return b.Cause }
 
-	options Options
-	source  *source
-	table   *table
-	layout  *layout
+// Import is the files of one command. No two of their points may differ in nothing but their value, unless Options.KeepLast.
+type Import struct {
+	files    []*file
+	keepLast bool
+	closers  []io.Closer
+	census   *census
+	repeats  repeats
+	notes    []string
 }
 
-// Open opens a file, or with the path - takes stdin, and finds its format.
-func Open(path string, stdin io.Reader, options Options) (f *File, err error) {
-	f = &File{Name: path, Format: options.Format, options: options}
-	if path == "-" {
-		f.Name = "standard input"
-	}
-	if f.source, err = newSource(path, stdin, &f.options); err != nil {
+// Open opens files, the files in directories, and with the path - stdin, and finds their formats.
+func Open(stdin io.Reader, options Options, paths ...string) (*Import, error) {
+	im := &Import{keepLast: options.KeepLast, census: newCensus()}
+	paths, err := expand(paths)
+	if err != nil {
 		return nil, err
 	}
-	base := strings.TrimSuffix(strings.TrimSuffix(filepath.Base(path), ".gz"), ".zst")
-	f.options.Labels = nil
-	for _, l := range options.Labels {
-		f.options.Labels = append(f.options.Labels, gts.Label{Key: l.Key, Value: strings.ReplaceAll(l.Value, "{file}", strings.TrimSuffix(base, filepath.Ext(base)))})
-	}
-	if f.Format == "" {
-		f.Format, err = f.detect(strings.ToLower(filepath.Ext(base)))
-	}
-	if err == nil && !f.IsTable() && len(options.Roles)+len(options.Renames) > 0 {
-		err = fmt.Errorf("a flag names a column, but the format %s has none", f.Format)
-	} else if err == nil && options.Class != "" && f.IsLines() {
-		err = fmt.Errorf("--class is for tables and GPX; the format %s names its own classes", f.Format)
-	}
-	if err != nil {
-		return nil, errors.Join(fmt.Errorf("%s: %w", f.Name, err), f.Close())
-	}
-	return f, nil
-}
-
-// Close gives up what was kept of a stream.
-func (f *File) Close() error { return f.source.close() }
-
-// IsTable reports whether the file has columns.
-func (f *File) IsTable() bool { return f.Format == "csv" || f.Format == "parquet" }
-
-// IsLines reports whether each line stands for itself, so that Read needs no Check.
-func (f *File) IsLines() bool { return !f.IsTable() && f.Format != "gpx" }
-
-// Size returns the file's length in bytes, or -1 for a stream.
-func (f *File) Size() int64 { return f.source.size }
-
-// Check reads the file and hands out nothing. An error of onBad ends it.
-func (f *File) Check(ctx context.Context, onBad func(*BadRow) error) error {
-	for {
-		if err := f.read(&pass{File: f, ctx: ctx, onBad: onBad}); !errors.Is(err, errAgain) {
-			return err
+	for _, path := range paths {
+		if err := im.open(path, stdin, options); err != nil {
+			return nil, errors.Join(err, im.Close())
 		}
 	}
+	return im, nil
 }
 
-// Read gives the points to sink, in the file's order. It can be called once.
-func (f *File) Read(ctx context.Context, sink Sink, onBad func(*BadRow) error) error {
-	f.source.lastReading = true
-	return f.read(&pass{File: f, ctx: ctx, sink: sink, onBad: onBad})
+func (im *Import) open(path string, stdin io.Reader, options Options) error {
+	f, err := newFile(path, stdin, options)
+	if err != nil {
+		return err
+	}
+	im.closers = append(im.closers, f.source)
+	if err := f.findFormat(); err != nil {
+		return fmt.Errorf("%s: %w", f.name, err)
+	}
+	if f.format != formatXLSX {
+		im.files = append(im.files, f)
+		return nil
+	}
+	book, err := openWorkbook(f)
+	if err != nil {
+		return fmt.Errorf("%s: %w", f.name, err)
+	}
+	im.closers = append(im.closers, book)
+	im.files = append(im.files, book.sheets...)
+	im.notes = append(im.notes, book.notes...)
+	return nil
 }
 
-// errAgain asks for a check to start over, with what it has learnt.
-var errAgain = errors.New("read again")
-
-func (f *File) read(p *pass) error {
-	if f.Points, f.Span = 0, (gts.Span{}); p.checking() {
-		f.Notes = nil
-	}
-	read, known := map[string]func() error{
-		"csv": p.readCSV, "parquet": p.readParquet, "gpx": p.readGPX, "warp10": p.readWarp, "wrapper": p.readWrappers, "influx": p.readInflux, "opentsdb": p.readOpenTSDB,
-	}[f.Format]
-	if !known {
-		return fmt.Errorf("--format %s: want csv, parquet, gpx, warp10, wrapper, influx or opentsdb", f.Format)
-	}
-	err := read()
-	if err != nil && !errors.As(err, new(*BadRow)) && !errors.Is(err, p.failed) {
-		return fmt.Errorf("%s: %w", f.Name, err)
+// Close gives up what was kept of streams and workbooks.
+func (im *Import) Close() (err error) {
+	for _, c := range im.closers {
+		err = errors.Join(err, c.Close())
 	}
 	return err
 }
 
-// pass is one reading of a file.
-type pass struct {
-	*File
-	ctx     context.Context
-	sink    Sink // nil in a check
-	onBad   func(*BadRow) error
-	failed  error // the sink's
-	heading string
-}
-
-func (p *pass) checking() bool { return p.sink == nil }
-
-func (p *pass) count(t int64) {
-	if p.Points++; p.Points == 1 {
-		p.Span = gts.Span{First: t, Last: t}
+// Paths returns those of the files.
+func (im *Import) Paths() (paths []string) {
+	for _, f := range im.files {
+		paths = append(paths, f.path)
 	}
-	p.Span.First, p.Span.Last = min(p.Span.First, t), max(p.Span.Last, t)
+	return paths
 }
 
-func (p *pass) add(s *Series, point *gts.Point) error {
-	if p.count(point.Time); p.sink != nil {
-		p.failed = p.sink.Add(s, point)
+// NeedsCheck reports whether Check could stop the import or change its points. If not, Read alone takes a stream without a copy of it.
+func (im *Import) NeedsCheck() bool {
+	return slices.ContainsFunc(im.files, func(f *file) bool { return !f.isLines() || !f.options.SkipsBad || !f.options.KeepLast })
+}
+
+// Check reads the files and hands out nothing. An error of onBad ends it. A bad row may be reported more than once.
+func (im *Import) Check(ctx context.Context, onBad func(*BadRow) error) error {
+	for _, f := range im.files {
+		if err := f.check(ctx, onBad); err != nil {
+			return err
+		}
+		im.census.merge(f.census)
 	}
-	return p.failed
+	return im.compare(ctx)
 }
 
-func (p *pass) notef(format string, args ...any) {
-	if p.checking() {
-		p.Notes = append(p.Notes, fmt.Sprintf(format, args...))
+// Read gives the points to sink, in the order of the files. It can be called once.
+func (im *Import) Read(ctx context.Context, sink Sink, onBad func(*BadRow) error) error {
+	for _, f := range im.files {
+		f.source.lastReading = true
+		p := &pass{file: f, ctx: ctx, sink: sink, onBad: onBad}
+		if f.census == nil {
+			p.tally = im.census
+		}
+		if err := p.run("sending"); err != nil {
+			return err
+		}
 	}
+	return nil
 }
 
-// bad reports a row. One that only lacks a flag is never left out.
-func (p *pass) bad(line int, text string, cause error) error {
-	row := &BadRow{p.Name, p.place(line), cause, text, p.heading}
-	if errors.As(cause, new(sheet.Ambiguity)) {
-		return row
+// Notes returns what the user should know of the files that have been checked, such as cells that are no points.
+func (im *Import) Notes() []string {
+	notes := slices.Clone(im.notes)
+	for _, f := range im.files {
+		for _, note := range f.notes {
+			notes = append(notes, f.name+": "+note)
+		}
 	}
-	return p.onBad(row)
+	return append(notes, im.repeats.notes()...)
 }
 
-func (p *pass) place(line int) string {
-	if p.Format == "parquet" {
-		return fmt.Sprint("row ", line)
-	}
-	return fmt.Sprint("line ", line)
-}
-
-func doubtf(format string, args ...any) error { return sheet.Ambiguity(fmt.Sprintf(format, args...)) }
+// Repeats returns how many of the points that Read hands out have the series and the time of an earlier one.
+func (im *Import) Repeats() int64 { return im.repeats.same + im.repeats.differing }

@@ -7,6 +7,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"os"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -18,7 +19,6 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/weftdb/weft/internal/wire/sheet"
 	"github.com/weftdb/weft/internal/wire/wrapper"
 	"github.com/weftdb/weft/pkg/client"
 	"github.com/weftdb/weft/pkg/gts"
@@ -31,17 +31,14 @@ func (s *transcript) Add(series *Series, p *gts.Point) error {
 	return nil
 }
 
-func (s *transcript) Put(_ string, _ int, line []byte) error {
-	*s = append(append(*s, line...), '\n')
-	return nil
-}
-
 func stop(row *BadRow) error { return row }
 
-// read also requires that what passes the check can be read.
-func read(t *testing.T, text string, o Options) (string, error) {
-	o.Times.Zone = time.UTC
-	f, err := Open("-", strings.NewReader(text), o)
+// read returns the points of standard input, or of files. It also requires that what passes the check can be read.
+func read(t *testing.T, text string, o Options, paths ...string) (string, error) {
+	if paths == nil {
+		paths = []string{"-"}
+	}
+	f, err := Open(strings.NewReader(text), o, paths...)
 	if err != nil {
 		return "", err
 	}
@@ -112,21 +109,33 @@ const track = `<?xml version="1.0" encoding="ISO-8859-1"?><gpx><wpt lat="1" lon=
 
 func TestWhatStopsAnImport(t *testing.T) {
 	for text, want := range map[string]string{
-		"time,a\n03/03/2026,1\n03/04/2026,1\n":                  `line 3: "03/04/2026" may have the day or the month first, and no row settles it; give --date-order`,
-		"time,a\n13/03/2026,1\n03/14/2026,1\n":                  "line 3: column \"time\": \"03/14/2026\" is no date in the order dmy",
-		"time;a\n2026-01-01;7\n2026-01-02;1.234\n":              `line 3: column "a": "1.234" may have decimals or thousands`,
-		clean + "2026-03-15,#DIV/0!,1\n":                        `line 4: column "temp": "#DIV/0!" has not the type`,
-		clean + "2026-03-15,1,5,1\n":                            "line 4: it has 4 cells, and the header has 3",
-		clean + "2026-03-15,\"1,1\n2026-03-16,1,1\n":            "line 4: a quote is left open",
-		clean + "\"" + strings.Repeat("x", 2<<20):               "longer than the limit",
-		"time,a\n2026-01-01,5 kg\n":                             `give --column "a=number"`,
-		"time,a\n2026-01-01,Z\xfcrich\n":                        "--encoding",
-		"time,a\n2026-01-01,#REF!\n":                            "has not the type",
-		"time,a\n1,1\n":                                         "--time-unit",
-		"time,a,A\n2026-01-01,1,2\n":                            "two columns",
-		"2026-01-01,1\nx,y\n2026-01-02,1\n":                     "found no header",
-		"time,lat,lon,a\n2026-01-01,91,0,1\n":                   "not on the globe",
-		"time,site,a\n2026-01-01,x,1\n2026-01-01,y,2\n":         "line 3: it has the time of line 2",
+		"time,a\n03/03/2026,1\n03/04/2026,1\n":                         `line 3: "03/04/2026" can be read in several ways, and no row settles it; give --date-order`,
+		"time,a\n13/03/2026,1\n03/14/2026,1\n":                         "line 3: column \"time\": \"03/14/2026\" is no date in the order dmy",
+		"time;a\n2026-01-01;7\n2026-01-02;1.234\n":                     `line 3: column "a": "1.234" may have decimals or thousands`,
+		clean + "2026-03-15,#DIV/0!,1\n":                               `line 4: column "temp": "#DIV/0!" has not the type`,
+		clean + "2026-03-15,1,5,1\n":                                   "line 4: it has 4 cells, and the header has 3",
+		clean + "2026-03-15,\"1,1\n2026-03-16,1,1\n":                   "line 4: a quote is left open",
+		clean + "\"" + strings.Repeat("x", 2<<20):                      "longer than the limit",
+		"time,a\n2026-01-01,5 kg\n":                                    "give --column=a=number",
+		"time,a\n2026-01-01,Z\xfcrich\n":                               "--encoding",
+		"time,a\n2026-01-01,#REF!\n":                                   "has not the type",
+		"time,a\n1,1\n":                                                "--time-unit",
+		"time,a,A\n2026-01-01,1,2\n":                                   "two columns",
+		"2026-01-01,1\nx,y\n2026-01-02,1\n":                            "found no header",
+		"time,lat,lon,a\n2026-01-01,91,0,1\n":                          "not on the globe",
+		"time,a\n2026-01-01,1\n2026-01-01,2\n":                         `line 3: its "2" would replace the "1" of line 2, in a{} at 2026-01-01T00:00:00Z`,
+		clean + "time,count,temp\n2026-03-15,1,1\n":                    "line 4: another table starts here",
+		clean + "2026-03-15;1;1\n":                                     "line 4: it has 1 cells",
+		"time,a\n2026-01-01,M\n2026-01-02,M\n2026-01-03,5\n":           "give --missing=M",
+		"time,$(a)'\n2026-01-01,5 kg\n":                                `--column='$(a)'\''=number'`,
+		"Time zone: ship's\ntime,a\n2026-01-01,1\n":                    "line 1 speaks of a zone",
+		"year,month,day,a\n2026,2,30,1\n":                              "line 2: its year, month and day are no date",
+		"{\"time\":\"2026-01-01\",\"a\":1}\n{\"time\":":                "line 2: it is not a JSON object",
+		`[{"time":"2026-01-01","a":1}`:                                 "the array is not closed",
+		"#constant measurement,m\n#datatype dateTime,long\nt,a\n":      "#constant above it cannot be imported",
+		"a,k=v f=1 1767225600000000001\na,k=v f=2 1767225600000000002": "would replace",
+		"m 1767225600 1 a=1 b=2\nm 1767225600000 2 b=2 a=1":            "would replace",
+		"PK\x03\x04": "cannot be opened as a workbook",
 		"time,class,value\n2026-01-01,a,oops\n2026-01-02,a,2\n": `line 2: column "value": "oops"`,
 		"// a{} 1\n":              "no time of its own",
 		"cpu idle=1 1767225600\n": "--time-unit",
@@ -164,8 +173,15 @@ func TestSenderWaitsForABusyServer(t *testing.T) {
 }
 
 func FuzzFile(f *testing.F) {
-	for _, seed := range []string{clean, track, "t\nDate;Time;lat;lon;class;value\n1.2.2026;1:00;1,5;2;a;\"x\"\n", "5// a{}{k=v} NaN(7ff0000000000002)\n=6// T", "a,k=v f=1 1767225600000000000", "m 1 1 k=v", "0//1 r{} ...."} {
+	for _, seed := range []string{clean, track, "t\nDate;Time;lat;lon;class;value\n1.2.2026;1:00;1,5;2;a;\"x\"\n", "5// a{}{k=v} NaN(7ff0000000000002)\n=6// T", "a,k=v f=1 1767225600000000000", "m 1 1 k=v", "0//1 r{} ....", `[{"t":1767225600,"a":{"b":1.5},"tags":{"k":"v"}}]`} {
 		f.Add(seed)
+	}
+	paths, err := expand([]string{"testdata"})
+	require.NoError(f, err)
+	for _, path := range paths {
+		seed, err := os.ReadFile(path)
+		require.NoError(f, err)
+		f.Add(string(seed))
 	}
 	f.Fuzz(func(t *testing.T, text string) { _, _ = read(t, text, Options{}) })
 }
@@ -180,7 +196,7 @@ func BenchmarkTable(b *testing.B) {
 	b.SetBytes(int64(len(text)))
 	b.ReportAllocs()
 	for b.Loop() {
-		f, err := Open("-", bytes.NewReader(text), Options{Roles: map[string]Role{"host": Label}, Times: sheet.Times{Zone: time.UTC}})
+		f, err := Open(bytes.NewReader(text), Options{}, "-")
 		require.NoError(b, err)
 		s := NewSender(b.Context(), &client.Client{URL: server.URL}, stop)
 		require.NoError(b, errors.Join(f.Check(b.Context(), stop), f.Read(b.Context(), s, stop), s.Flush(), f.Close()))

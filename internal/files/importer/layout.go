@@ -5,80 +5,113 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode/utf8"
+	"unicode"
 
 	"github.com/weftdb/weft/internal/wire/sheet"
 )
 
-// layoutLines is how many lines are searched for the header.
-const layoutLines = 200
+const (
+	// layoutLines is how many lines are searched for the header.
+	layoutLines = 200
+	// noteLines is how many lines of notes may follow it.
+	noteLines = 20
+)
 
-// layout is how a CSV file is laid out.
+// layout is where a table's rows are, and what stands above them.
 type layout struct {
-	delimiter rune
-	crOnly    bool
-	spaced    bool // a space comes before a quote
-	exported  bool // see sheet.ExportHeaders
-	names     []string
-	heading   string
+	names []string
 	// header is the number of the header's line, and skip that of the lines before the first row.
 	header, skip int
-	fitting      int // rows of the head that have the header's width
+	// details are the rows above the header, and notes those between it and the data, such as units.
+	details, notes [][]string
+	// fitting counts the rows at the head that have the header's width. timed says that their time is in sight.
+	fitting int
+	timed   bool
+
+	// These are of CSV.
+	delimiter rune
+	heading   string
+	crOnly    bool
+	spaced    bool // a space comes before a quote
+	// exported says that weft export wrote the table, so that nothing need be guessed of it.
+	exported bool
+	// jsonArray says that the rows are the elements of one array.
+	jsonArray bool
+	// sheet is where those of a workbook wait.
+	sheet *spooledSheet
 }
 
-func findLayout(head string, whole bool, o *Options) (*layout, error) {
-	if l := exportLayout(head, o); l != nil {
-		return l, nil
-	}
-	crOnly := !strings.Contains(head, "\n")
-	if crOnly {
-		head = strings.ReplaceAll(head, "\r", "\n")
-	}
-	lines := strings.Split(head, "\n")
-	if !whole && len(lines) > 1 {
-		lines = lines[:len(lines)-1]
-	}
-	lines = lines[:min(len(lines), o.HeaderLine+layoutLines)]
-	if joinWrapped(lines); strings.Contains(lines[0], "\x00") {
-		return nil, errors.New("this is not UTF-8 text; if it is text, give its --encoding, such as utf-16le")
-	} else if o.HeaderLine > len(lines) {
-		return nil, fmt.Errorf("--header-line is past its end, or past its first %d bytes", headBytes)
-	}
-	delimiters := []rune{'\t', ';', ',', '|'}
-	if o.Delimiter != 0 {
-		delimiters = []rune{o.Delimiter}
-	}
-	var best *layout
-	for _, delimiter := range delimiters {
-		rows := make([][]string, len(lines))
-		for i, line := range lines {
-			rows[i] = splitLine(line, delimiter)
-		}
-		if l := layoutOf(rows, o); l != nil && (best == nil || l.fitting > best.fitting) {
-			best, l.delimiter, l.spaced = l, delimiter, delimiter != '\t' && strings.Contains(head, ` "`)
-		}
-	}
-	if best == nil {
-		return nil, errors.New("found no header above rows that have a time. For a table give --header-line, --header or --delimiter; for anything else, --format")
-	} else if best.crOnly = crOnly; o.Header == nil {
-		if best.heading = strings.TrimRight(lines[best.header-1], "\r"); !utf8.ValidString(best.heading) {
-			return nil, fmt.Errorf("line %d %w", best.header, errEncoding)
-		}
-	}
-	return best, nil
+// isForPeople reports whether the table is of a format in which people put more than rows of data.
+func (l *layout) isForPeople() bool { return l.delimiter != 0 || l.sheet != nil }
+
+var errNoHeader = errors.New("found no header above rows that have a time. " +
+	"For a table give --header-line, --header or --delimiter; for anything else, --format")
+
+// head is the first rows of a table, and the shape that most of those with data have.
+type head struct {
+	rows    [][]string
+	options *Options
+	body    shape
 }
 
-// joinWrapped moves each row that has a line break in a quoted cell to its last line.
-func joinWrapped(lines []string) {
-	isOdd := func(line string) bool { return strings.Count(line, `"`)%2 == 1 }
-	for i := range lines {
-		line := lines[i]
-		if quote := strings.LastIndexByte(line, '"'); isOdd(line) && (quote == 0 || strings.IndexByte(",;\t|", line[quote-1]) >= 0) {
-			if slices.ContainsFunc(lines[i+1:min(i+4, len(lines))], func(line string) bool { return strings.Contains(line, `"`) }) {
-				lines[i], lines[i+1] = "", strings.TrimRight(line, "\r")+" "+lines[i+1]
-			}
+// shape is a row's width, and the index of its first stamp or -1.
+type shape struct{ width, stamp int }
+
+// layoutOf finds the layout of a table from its first rows. It returns nil if they have no header.
+func layoutOf(rows [][]string, o *Options) *layout {
+	h := &head{rows: rows, options: o}
+	h.findBody()
+	l := &layout{header: o.HeaderLine, names: slices.Clone(o.Header)}
+	if o.Header == nil && l.header == 0 {
+		l.header = h.findHeader()
+	}
+	l.skip = l.header
+	if o.Header == nil && l.header > 0 {
+		l.names = slices.Clone(rows[l.header-1])
+		l.details = rows[:l.header-1]
+		l.notes = h.notesBelow(l.header)
+		l.skip += len(l.notes)
+	}
+	if len(l.names) < 2 {
+		return nil
+	}
+	l.names[0] = strings.TrimLeft(l.names[0], "# ")
+	if h.hasRowNames(l.names) {
+		l.names = slices.Insert(l.names, 0, "")
+	}
+	l.tidyNames()
+	l.timed = h.body.stamp >= 0 || h.timeRank(l.names) > 0
+	for _, cells := range rows[l.skip:] {
+		if len(cells) == len(l.names) {
+			l.fitting++
 		}
 	}
+	return l
+}
+
+// tidyNames takes the guards off the names, and completes those that several columns share with the notes below them.
+func (l *layout) tidyNames() {
+	uses := map[string]int{}
+	for _, name := range l.names {
+		uses[Fold(name)]++
+	}
+	for i, name := range l.names {
+		l.names[i] = sheet.UnguardName(name)
+		if name != "" && uses[Fold(name)] > 1 {
+			l.names[i] = strings.TrimSpace(l.names[i] + " " + l.noteOf(i))
+		}
+	}
+}
+
+// noteOf returns what the notes say of a column.
+func (l *layout) noteOf(column int) string {
+	var words []string
+	for _, cells := range l.notes {
+		if column < len(cells) && cells[column] != "" {
+			words = append(words, cells[column])
+		}
+	}
+	return strings.Join(words, " ")
 }
 
 func filled(cells []string) (n int) {
@@ -90,85 +123,158 @@ func filled(cells []string) (n int) {
 	return n
 }
 
+func hasDigit(text string) bool { return strings.ContainsAny(text, "0123456789") }
+
+func startsWithDigit(text string) bool { return text != "" && hasDigit(text[:1]) }
+
 // isStamp reports whether a cell can only be a time, or a number of that size.
-func isStamp(cell string) bool {
-	return sheet.IsDate(cell) || (len(cell)-len(strings.TrimLeft(cell, "0123456789")) >= 8 && sheet.IsNumber(cell))
-}
-
-func isData(cells []string) bool {
-	return slices.ContainsFunc(cells, func(cell string) bool { return sheet.IsNumber(cell) || sheet.IsDate(cell) })
-}
-
-func layoutOf(rows [][]string, o *Options) *layout {
-	l := &layout{header: o.HeaderLine, names: o.Header}
-	if o.Header == nil && l.header == 0 {
-		if l.header = findHeader(rows, o); l.header == 0 {
-			return nil
+func (o *Options) isStamp(cell string) bool {
+	if o.Times.Format != "" {
+		if _, err := (&sheet.Times{Format: o.Times.Format}).Parse(cell); err == nil {
+			return true
 		}
 	}
-	if l.skip = l.header; o.Header == nil {
-		l.names = slices.Clone(rows[l.header-1])
-		// A row of units, or a rule, may follow.
-		if next := l.skip; next+1 < len(rows) && filled(rows[next]) > 0 && !isData(rows[next]) && o.Times.Format == "" && !strings.ContainsAny(rows[next][0], "0123456789") {
-			l.skip++
+	return hasDigit(cell) && (sheet.IsCount(cell) || sheet.IsDate(cell))
+}
+
+// isData reports whether a row has a number or a time.
+func (o *Options) isData(cells []string) bool {
+	return slices.ContainsFunc(cells, func(cell string) bool { return hasDigit(cell) && (sheet.IsNumber(cell) || o.isStamp(cell)) })
+}
+
+func (h *head) shapeOf(cells []string) shape {
+	return shape{width: len(cells), stamp: slices.IndexFunc(cells, h.options.isStamp)}
+}
+
+// findBody picks the shape of the most rows, and of equals the later. A row that may be a detail, such as "Date,2026-01-31", counts little.
+func (h *head) findBody() {
+	h.body = shape{stamp: -1}
+	weights := map[shape]int{}
+	for _, cells := range h.rows {
+		if len(cells) < 2 || !h.options.isData(cells) {
+			continue
+		}
+		s := h.shapeOf(cells)
+		weights[s]++
+		if s.stamp == 0 || startsWithDigit(cells[0]) || filled(cells) > 2 {
+			weights[s] += 9
+		}
+		if s.stamp == 0 {
+			weights[s] += 90
+		}
+		if weights[s] >= weights[h.body] {
+			h.body = s
 		}
 	}
-	if len(l.names) < 2 {
+}
+
+// timeRank says how clearly the names in a header point to a time: 2 by a flag or a usual name, 1 by a word above it, or 0.
+func (h *head) timeRank(cells []string) (rank int) {
+	for i, cell := range cells {
+		role := h.options.Roles[Fold(cell)]
+		switch {
+		case role == Time, role == Date, role == Year, roleOfName(cell) == Time, sheet.NamesPart(cell, sheet.YearColumn):
+			return 2
+		case sheet.MentionsTime(cell) && (h.body.stamp < 0 || i == h.body.stamp):
+			rank = 1
+		}
+	}
+	return rank
+}
+
+// headerRank says how well a row would do as the header. Ranks compare as slices, and nil is that of a row which cannot be it.
+func (h *head) headerRank(cells []string) []int {
+	if len(cells) < 2 || slices.ContainsFunc(cells, h.options.isStamp) {
 		return nil
 	}
-	l.names[0] = strings.TrimLeft(l.names[0], "# ")
-	for i, name := range l.names {
-		l.names[i] = sheet.UnguardName(name)
+	timeRank := 0
+	if len(cells) >= h.body.width-1 {
+		timeRank = h.timeRank(cells)
 	}
-	for _, cells := range rows[l.skip:] {
-		if len(cells) == len(l.names) {
-			l.fitting++
+	// Depths and channels can be names, but only beside a time that has one, and above rows that have it spelled out.
+	if h.options.isData(cells) && (timeRank == 0 || h.body.stamp < 0) {
+		return nil
+	}
+	names := 0
+	for i, cell := range cells {
+		if i != h.body.stamp && strings.ContainsFunc(cell, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }) {
+			names++
 		}
 	}
-	return l
+	if names == 0 {
+		return nil
+	}
+	fits := 0
+	if len(cells) >= h.body.width-1 && names <= h.body.width {
+		fits = 1
+	}
+	return []int{timeRank, fits, names}
 }
 
-// findHeader returns the number of the header's line, or 0. Above it may be a title, and facts such as "Date,2026-01-31".
-func findHeader(rows [][]string, o *Options) int {
-	widths := map[int]int{}
-	width := 0
-	for _, cells := range rows {
-		if isData(cells) {
-			if widths[len(cells)]++; widths[len(cells)] >= widths[width] {
-				width = len(cells)
-			}
+// findHeader returns the number of the header's line, or 0: the best of the rows above the data.
+func (h *head) findHeader() int {
+	var bestRank []int
+	best := 0
+	isNote := false
+	for i, cells := range h.rows {
+		named := best > 0 && bestRank[0] > 0
+		if h.startsData(cells, named) {
+			break
 		}
-	}
-	namesTime := func(cell string) bool {
-		role := o.Roles[Fold(cell)]
-		return role == Time || role == Date || roleOfName(cell) == Time
-	}
-	best, bestScore := 0, 0
-	for i, cells := range rows {
-		if slices.ContainsFunc(cells, isStamp) {
-			if len(cells) < 2 || len(cells) != width {
-				continue
-			}
-			// Two such rows with the time in one column are data, unless that is a list of facts, which starts with names.
-			at := slices.IndexFunc(cells, isStamp)
-			if next := rows[min(i+1, len(rows)-1)]; at == 0 || (best > 0 && at < len(next) && isStamp(next[at]) && filled(cells) > 2) || bestScore > 2*width {
-				break
-			}
-			continue
+		rank := h.headerRank(cells)
+		order := slices.Compare(rank, bestRank)
+		// Of equals the last is the header, unless only notes such as units can have come since the other.
+		isNote = isNote && rank != nil
+		if order > 0 || (order == 0 && rank != nil && !isNote) {
+			best = i + 1
+			bestRank = rank
+			isNote = true
 		}
-		score := filled(cells)
-		if slices.ContainsFunc(cells, namesTime) && score > 1 && len(cells) >= width-1 {
-			score += 2 * width
-		} else if len(cells) < 2 || isData(cells) {
-			continue
-		}
-		// Of equals the last is the header, unless it is right below the other and so holds its units.
-		if score > bestScore || (score == bestScore && best < i && bestScore <= 2*width) {
-			best, bestScore = i+1, score
-		}
-	}
-	if bestScore <= 2*width && best > 0 && !slices.ContainsFunc(rows[best:min(best+4, len(rows))], func(cells []string) bool { return slices.ContainsFunc(cells, isStamp) }) {
-		return 0
 	}
 	return best
+}
+
+// startsData reports whether a row is one of the data. named says that a header with a name for the time stands above it.
+func (h *head) startsData(cells []string, named bool) bool {
+	if h.body.stamp < 0 {
+		return named && len(cells) == h.body.width && h.options.isData(cells)
+	}
+	s := h.shapeOf(cells)
+	return s.stamp == h.body.stamp && (s.width == h.body.width || (named && filled(cells) > 1))
+}
+
+// notesBelow returns the rows between the header on a line and the data.
+func (h *head) notesBelow(header int) [][]string {
+	below := h.rows[header:]
+	n := slices.IndexFunc(below, func(cells []string) bool { return !h.isNote(cells) })
+	if n < 0 || n > noteLines {
+		return nil
+	}
+	return below[:n]
+}
+
+// isNote reports whether a row below the header says something about the columns: their units, or "Height,2,10" where the time would be.
+func (h *head) isNote(cells []string) bool {
+	if !h.options.isData(cells) {
+		return !slices.ContainsFunc(cells[:min(1, len(cells))], startsWithDigit)
+	}
+	named := !hasDigit(cells[0]) && !sheet.IsMissing(cells[0])
+	return named && h.body.stamp == 0
+}
+
+// hasRowNames reports whether each row starts with a cell that the header has no name for, as R writes them.
+func (h *head) hasRowNames(names []string) bool {
+	if h.body.width != len(names)+1 || h.body.stamp < 1 {
+		return false
+	}
+	name := names[h.body.stamp-1]
+	return sheet.MentionsTime(name) || h.timeRank([]string{name}) > 0
+}
+
+// checkHeaderLine refuses a line that is past the rows at hand.
+func checkHeaderLine(rows int, o *Options) error {
+	if o.HeaderLine > rows {
+		return fmt.Errorf("--header-line is past its end, or past its first %d bytes", headBytes)
+	}
+	return nil
 }

@@ -1,31 +1,24 @@
 package importer
 
 import (
-	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
-	"math"
 
-	"github.com/weftdb/weft/internal/wire/influx"
 	"github.com/weftdb/weft/internal/wire/opentsdb"
 	"github.com/weftdb/weft/pkg/gts"
 )
 
 var errNoTime = errors.New("it has no time of its own, so a second import would store it again")
 
-// eachLine calls read for each line. Its error makes the line a bad one, unless it is the sink's.
-func (p *pass) eachLine(read func(text []byte, number int) error) error {
+// eachLine calls read for each line that is neither empty nor a comment. Its error makes the line a bad one, unless it is the sink's.
+func (p *pass) eachLine(read func(text []byte) error) error {
 	return p.source.text(p.ctx, func(in io.Reader) error {
 		lines := gts.NewLines(in, -1)
 		for lines.Next() {
-			if err := read(lines.Text(), lines.Number()); p.failed != nil {
-				return p.failed
-			} else if err != nil {
-				if err := p.bad(lines.Number(), string(lines.Text()), fmt.Errorf("%w, in %q", err, gts.Excerpt(lines.Text()))); err != nil {
-					return err
-				}
+			p.line = lines.Number()
+			if err := p.judgeLine(lines.Text(), read(lines.Text())); err != nil {
+				return err
 			}
 		}
 		if err := lines.Err(); err != nil {
@@ -35,42 +28,71 @@ func (p *pass) eachLine(read func(text []byte, number int) error) error {
 	})
 }
 
+// judgeLine returns the error, if any, with which a pass ends after the current line gave cause.
+func (p *pass) judgeLine(text []byte, cause error) error {
+	if cause == nil || p.failed != nil {
+		return p.failed
+	}
+	return p.bad(p.line, string(text), fmt.Errorf("%w, in %q", cause, gts.Excerpt(text)))
+}
+
+// warpLines is the state of reading Warp 10's text.
+type warpLines struct {
+	*pass
+	parser   gts.Parser
+	timeless bool // the parser has asked for the time
+	parsed   gts.Line
+	names    cache[*Series]
+	key      []byte
+	current  *Series
+}
+
 func (p *pass) readWarp() error {
-	var names cache
-	var current *Series
-	var line gts.Line
-	var key []byte
-	timeless := false
-	parser := gts.Parser{Now: func() int64 { timeless = true; return 0 }}
-	return p.eachLine(func(text []byte, _ int) (err error) {
-		timeless = false
-		syntax := parser.Parse(text, &line)
-		// The lines that continue a bad one must not go to the series before it.
-		if line.Series != nil {
-			key = append(append(key[:0], line.Series...), line.Attributes...)
-			if known := names.known[string(key)]; known != nil {
-				current = known[0]
-			} else if current, err = p.parseSeries(line.Series, line.Attributes); err == nil {
-				names.put(key, current)
-			}
-		} else if syntax != nil && text[0] != '=' {
-			current = nil
-		}
-		if p.heading = ""; (syntax != nil || timeless) && line.Series == nil && current != nil {
-			p.heading = "# of " + string(current.Text)
-		}
-		switch {
-		case syntax != nil:
-			return syntax
-		case err != nil:
-			return err
-		case current == nil:
-			return errors.New("it continues no series, written class{labels}")
-		case timeless:
-			return errNoTime
-		}
-		return p.add(current, &line.Point)
-	})
+	w := &warpLines{pass: p}
+	w.parser.Now = func() int64 {
+		w.timeless = true
+		return 0
+	}
+	return p.eachLine(w.readLine)
+}
+
+func (w *warpLines) readLine(text []byte) (err error) {
+	w.timeless = false
+	syntax := w.parser.Parse(text, &w.parsed)
+	// The lines that continue a bad one must not go to the series before it.
+	if w.parsed.Series != nil {
+		w.current, err = w.seriesOfLine()
+	} else if syntax != nil && text[0] != '=' {
+		w.current = nil
+	}
+	w.heading = ""
+	if (syntax != nil || w.timeless) && w.parsed.Series == nil && w.current != nil {
+		w.heading = "# of " + string(w.current.Text)
+	}
+	switch {
+	case syntax != nil:
+		return syntax
+	case err != nil:
+		return err
+	case w.current == nil:
+		return errors.New("it continues no series, written class{labels}")
+	case w.timeless:
+		return errNoTime
+	default:
+		return w.add(w.current, &w.parsed.Point)
+	}
+}
+
+func (w *warpLines) seriesOfLine() (*Series, error) {
+	w.key = append(append(w.key[:0], w.parsed.Series...), w.parsed.Attributes...)
+	if known := w.names.known[string(w.key)]; known != nil {
+		return known, nil
+	}
+	s, err := w.parseSeries(w.parsed.Series, w.parsed.Attributes)
+	if err != nil {
+		return nil, err
+	}
+	return w.names.put(w.key, s, s), nil
 }
 
 func (p *pass) parseSeries(name, pairs []byte) (*Series, error) {
@@ -95,85 +117,37 @@ func withoutPut(line []byte) []byte {
 
 func (p *pass) readOpenTSDB() error {
 	var line opentsdb.Line
-	var out, checked []byte
-	var added string
+	var names cache[*Series]
+	var labelled, key, added []byte
 	for _, l := range p.options.Labels {
-		added += " " + l.Key + "=" + l.Value
+		added = fmt.Appendf(added, " %s=%s", l.Key, l.Value)
 	}
-	return p.eachLine(func(text []byte, number int) error {
-		out = append(append(out[:0], withoutPut(text)...), added...)
-		if refusal := line.Parse(out); refusal != nil {
+	server, takesLines := p.sink.(putter)
+	return p.eachLine(func(text []byte) error {
+		labelled = append(append(labelled[:0], withoutPut(text)...), added...)
+		if refusal := line.Parse(labelled); refusal != nil {
 			return refusal
-		} else if !bytes.Equal(line.Tags, checked) {
-			if _, refusal := opentsdb.ParseTags(line.Tags); refusal != nil {
+		}
+		key = append(append(append(key[:0], line.Metric...), ' '), line.Tags...)
+		s := names.known[string(key)]
+		if s == nil {
+			tags, refusal := opentsdb.ParseTags(line.Tags)
+			if refusal != nil {
 				return refusal
 			}
-			checked = append(checked[:0], line.Tags...)
-		}
-		if p.count(line.Time); !p.checking() {
-			p.failed = p.sink.Put(p.Name, number, out)
-		}
-		return nil
-	})
-}
-
-func (p *pass) readInflux() error {
-	precision, err := influx.ParsePrecision(p.options.Times.Unit)
-	if err != nil {
-		return fmt.Errorf("--time-unit: %w", err)
-	}
-	return p.source.text(p.ctx, func(in io.Reader) error {
-		var lines influx.Reader
-		var names cache
-		var key []byte
-		for lines.Reset(in, precision, math.MinInt64); lines.Next(); {
-			var series []*Series
-			switch err = lines.Bad; {
-			case err != nil && bytes.HasPrefix(lines.Text, []byte("CREATE DATABASE ")): // influx_inspect export starts so
-				continue
-			case err != nil:
-			case lines.Time == math.MinInt64:
-				err = errNoTime
-			case p.options.Times.Unit == "" && lines.Time > -1e13 && lines.Time < 1e13:
-				err = doubtf("in nanoseconds its time is close to the start of 1970; give --time-unit s, ms, us or ns")
-			default:
-				key = append(key[:0], lines.Series...)
-				for _, f := range lines.Fields {
-					key = append(append(key, '\n'), f.Key...)
-				}
-				if series = names.known[string(key)]; series == nil {
-					if series, err = p.influxSeries(&lines.Line); err == nil {
-						names.put(key, series...)
-					}
-				}
-			}
-			if err != nil {
-				text := bytes.TrimSpace(lines.Text)
-				series, err = nil, p.bad(lines.Number, string(text), fmt.Errorf("%w, in %q", err, gts.Excerpt(text)))
-			}
-			for i, s := range series {
-				err = cmp.Or(err, p.add(s, &gts.Point{Time: lines.Time, Value: lines.Fields[i].Value}))
-			}
+			named, err := p.newSeries(string(line.Metric), tags, nil)
 			if err != nil {
 				return err
 			}
+			s = names.put(key, named, named)
 		}
-		return lines.Err()
+		if !takesLines {
+			return p.add(s, &line.Point)
+		}
+		if p.tally != nil {
+			p.tally.count(s, &line.Point)
+		}
+		p.failed = server.Put(p.name, p.line, labelled)
+		return nil
 	})
-}
-
-func (p *pass) influxSeries(line *influx.Line) ([]*Series, error) {
-	measurement, tags, err := influx.ParseSeries(line.Series)
-	if err != nil {
-		return nil, err
-	} else if len(line.Series)*len(line.Fields) > cacheBytes {
-		return nil, fmt.Errorf("the names of its series are longer together than the limit of %d bytes", cacheBytes)
-	}
-	series := make([]*Series, len(line.Fields))
-	for i, f := range line.Fields {
-		if series[i], err = p.newSeries(measurement+"."+string(f.Key), tags, nil); err != nil {
-			return nil, err
-		}
-	}
-	return series, nil
 }

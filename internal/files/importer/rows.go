@@ -2,8 +2,6 @@ package importer
 
 import (
 	"cmp"
-	"encoding/binary"
-	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -16,17 +14,27 @@ import (
 
 // rows turns the rows of one pass into points.
 type rows struct {
-	*pass
 	*table
-	names     cache
-	zones     map[string]*time.Location
-	key       []byte
-	series    []*Series // of the current row, by value column
+	pass *pass
+
+	groups cache[*group]
+	key    []byte
+	group  *group // of the current row
+	zones  map[string]*time.Location
+	// lastStamp is the cell that was the whole of the last row's time, and lastTime what it meant.
+	lastStamp string
+	lastTime  int64
+	point     gts.Point
 	found     []found
-	repeats   repeats
+	missing   missing
+
+	// watched indexes the columns whose names are followed.
+	watched   []int
 	doubtLine int
-	totals    int
-	again     bool // a row that passed has turned out to be bad
+	// totals and remarks count rows that are left out. inRemarks says that the last row was a remark.
+	totals, remarks int64
+	inRemarks       bool
+	lastLine        int
 }
 
 // found is a value, and the index of its column among those of values.
@@ -35,147 +43,218 @@ type found struct {
 	gts.Value
 }
 
+func newRows(p *pass) *rows {
+	r := &rows{table: p.table, pass: p, found: make([]found, 0, 1+len(p.table.values)), missing: newMissing(&p.options)}
+	r.times.Rewind()
+	r.times.Zone = r.zone
+	if p.checking {
+		r.watched = r.undecided()
+	}
+	for _, i := range r.watched {
+		r.columns[i].names = names{}
+	}
+	return r
+}
+
+func (r *rows) bad(line int, text string, cause error) error { return r.pass.bad(line, text, cause) }
+
+// visit hands out the points of a row. A bad cell costs only its own.
 func (r *rows) visit(row *row) error {
-	var point gts.Point
-	err := r.parse(row, &point)
+	follows := row.line == r.lastLine+1
+	r.lastLine = row.line
+	r.found = r.found[:0]
+	err := r.locate(row)
+	if r.times.Misled {
+		return errAgain
+	}
 	if r.times.Doubt != "" {
-		if r.doubtLine = cmp.Or(r.doubtLine, row.line); r.times.Order != "" {
-			return errAgain
-		}
+		r.doubtLine = cmp.Or(r.doubtLine, row.line)
 	}
 	if err != nil {
-		if row.typed == nil && row.broken == nil && r.isDecoration(row) {
-			return nil
-		}
-		return r.bad(row.line, row.String(), err)
-	} else if r.checking() && len(r.found) > 0 {
-		r.noteRow(row, point.Time)
-		r.count(point.Time)
-		r.Points += int64(len(r.found) - 1)
-		return nil
+		return r.leaveOut(row, follows, err)
 	}
+	r.inRemarks = false
+	for _, i := range r.watched {
+		r.columns[i].names.add(row.text(i))
+	}
+
+	placeErr := r.readPlace(row)
+	if err := cmp.Or(placeErr, r.readValues(row)); err != nil {
+		if err := r.pass.report(&BadRow{Cause: err, Text: row.String(), Partly: len(r.found) > 0}, row.line); err != nil {
+			return err
+		}
+	}
+	r.pass.line, r.pass.row = row.line, row
 	for i := range r.found {
-		point.Kind, point.Bits, point.Bytes = r.found[i].Kind, r.found[i].Bits, r.found[i].Bytes
-		if err := r.add(r.series[r.found[i].index], &point); err != nil {
+		f := &r.found[i]
+		r.point.Kind, r.point.Bits, r.point.Bytes = f.Kind, f.Bits, f.Bytes
+		if err := r.pass.add(r.group.series[f.index], &r.point); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// isDecoration reports whether a row that has no time is one of those that people put between and below the others.
-func (r *rows) isDecoration(row *row) bool {
-	if r.time < len(row.cells) && isStamp(row.cells[r.time]) {
-		return false
+// locate finds the series and the time of a row.
+func (r *rows) locate(row *row) (err error) {
+	if row.broken != nil {
+		return row.broken
 	}
-	joined := strings.Join(row.cells, "")
-	if strings.Trim(joined, "-=_*+|:` \x1a") == "" || (joined[0] == '#' && !isData(row.cells[1:])) || strings.EqualFold(joined, strings.Join(r.headers, "")) {
-		return true
+	if !r.pad(row) {
+		return fmt.Errorf("it has %d cells, and the header has %d", len(row.cells), len(r.columns))
 	}
-	first := row.cells[slices.IndexFunc(row.cells, func(cell string) bool { return cell != "" })]
-	if slices.Contains([]string{"total", "totals", "grand total", "subtotal", "sum", "average", "mean"}, strings.TrimSuffix(Fold(first), ":")) {
-		r.totals++
-		return true
+	if r.group == nil || len(r.naming) > 0 {
+		if err := r.findGroup(row); err != nil {
+			return err
+		}
 	}
-	return false
+	r.point.Time, err = r.readTime(row)
+	return err
 }
 
-func (r *rows) parse(row *row, point *gts.Point) (err error) {
-	r.found = r.found[:0]
-	if n := len(row.cells); row.broken != nil {
-		return row.broken
-	} else if n != len(r.columns) {
-		if filled(row.cells[min(n, len(r.columns)):])+filled(r.headers[min(n, len(r.columns)):]) > 0 {
-			return fmt.Errorf("it has %d cells, and the header has %d", n, len(r.columns))
+func (r *rows) readTime(row *row) (at int64, err error) {
+	if r.zoneColumn >= 0 {
+		r.times.Zone, err = r.zoneOf(row.text(r.zoneColumn))
+		if err != nil {
+			return 0, r.inCell(row, r.zoneColumn, err)
 		}
-		row.cells = append(row.cells, make([]string, max(0, len(r.columns)-n))...)
 	}
-	if point.Time, err = r.timeOf(row); err != nil {
-		return err
-	} else if err = r.placeOf(row, &point.Place); err != nil {
-		return err
+	r.times.Course = &r.group.course
+	isOneCell := r.time < 0 && r.parts == nil && r.zoneColumn < 0 && r.times.Twice == ""
+	if isOneCell && r.lastStamp != "" && row.cells[r.date] == r.lastStamp {
+		return r.lastTime, nil
 	}
+	at, err = r.timeOf(row, &r.times)
+	if isOneCell && err == nil {
+		r.lastStamp, r.lastTime = row.cells[r.date], at
+	}
+	return at, err
+}
+
+// zoneOf reads a cell of the column of zones.
+func (r *rows) zoneOf(cell string) (zone *time.Location, err error) {
+	if cell == "" {
+		return r.zone, nil
+	}
+	if zone = r.zones[cell]; zone != nil {
+		return zone, nil
+	}
+	if r.zones == nil || len(r.zones) > 1000 {
+		r.zones = map[string]*time.Location{}
+	}
+	zone, err = sheet.StatedZone(cell)
+	if isQuestion(err) && r.options.Times.Zone != nil {
+		zone, err = r.zone, nil
+	}
+	r.zones[strings.Clone(cell)] = zone
+	return zone, err
+}
+
+// readValues adds the row's good values to found, and returns the error of the first bad one.
+func (r *rows) readValues(row *row) (first error) {
 	for index, i := range r.values {
-		if c := r.columns[i]; c.kind == numbers && c.role == Value && row.typed == nil && r.class < 0 { // most cells of most files
-			if kind, bits, ok := c.numbers.Plain(row.cells[i]); ok {
-				if kind == gts.KindLong && c.numbers.Fractions {
-					kind, bits = gts.KindDouble, math.Float64bits(float64(int64(bits)))
-				}
-				r.found = r.found[:len(r.found)+1]
-				f := &r.found[len(r.found)-1]
-				f.index, f.Kind, f.Bits, f.Bytes = index, kind, bits, nil
-				continue
-			}
+		c, typing := r.columns[i], r.group.typings[index]
+		if r.readPlain(row, index, c, typing) {
+			continue
 		}
-		if v, ok, err := r.valueOf(row, i); err != nil {
-			return r.inCell(row, i, err)
-		} else if ok {
+		v, present, err := r.valueOf(row, i, typing)
+		if err != nil && (first == nil || isQuestion(err)) {
+			first = r.inCell(row, i, err)
+		}
+		if err == nil && present {
 			r.found = append(r.found, found{index, v})
 		}
 	}
-	if len(r.values) == 0 && point.HasPosition {
+	if len(r.values) == 0 && r.point.HasPosition {
 		r.found = append(r.found, found{0, gts.Bool(true)})
 	}
-	if len(r.found) == 0 || (r.series != nil && len(r.naming) == 0) {
-		return nil
-	}
-	return r.name(row)
+	return first
 }
 
-func (r *rows) isExport() bool { return r.layout != nil && r.layout.exported }
-
-func (r *rows) inCell(row *row, i int, err error) error {
-	return fmt.Errorf("column %q: %q %w", r.columns[i].header, gts.Excerpt(row.text(i)), err)
+// readPlain is the fast path for most cells of most files: a number such as -12.5 among others. It reports whether it took the cell.
+func (r *rows) readPlain(row *row, index int, c *column, typing *typing) bool {
+	if typing.kind != numbers || c.role != Value || row.typed != nil || r.layout.exported {
+		return false
+	}
+	cell := row.cells[r.values[index]]
+	kind, bits, ok := c.numbers.Plain(cell)
+	if !ok || (r.missing.given && r.missing.has(cell, gts.Value{Kind: kind, Bits: bits})) {
+		return false
+	}
+	if !typing.settled {
+		if sheet.IsPadded(cell) {
+			return false
+		}
+		typing.votes[numbers]++
+		typing.measured = typing.measured || kind == gts.KindDouble
+	}
+	if kind == gts.KindDouble {
+		typing.fractions = true
+	} else if r.widens(c, typing) {
+		kind = gts.KindDouble
+		bits = math.Float64bits(float64(int64(bits)))
+	}
+	r.found = r.found[:len(r.found)+1]
+	f := &r.found[len(r.found)-1]
+	f.index, f.Kind, f.Bits, f.Bytes = index, kind, bits, nil
+	return true
 }
 
-// name finds the series of a row.
-func (r *rows) name(row *row) (err error) {
-	r.key = r.key[:0]
-	for _, i := range r.naming {
-		text := row.text(i)
-		r.key = append(binary.AppendUvarint(r.key, uint64(len(text)+count(row.has(i)))), text...)
+// conclude ends a check. It asks for another if what it has learnt changes how earlier rows are read.
+func (r *rows) conclude() error {
+	if r.times.Doubt != "" {
+		return r.bad(r.doubtLine, "", r.times.Question())
 	}
-	if r.series = r.names.known[string(r.key)]; r.series != nil {
-		return nil
-	}
-	var labels, attributes []gts.Label
-	class := cmp.Or(r.options.Class, "position")
-	for _, i := range r.naming {
-		pair := gts.Label{Key: r.columns[i].name, Value: row.text(i)}
-		if r.isExport() {
-			pair.Value = sheet.UnguardLabel(pair.Value)
-		} else if row.typed == nil {
-			pair.Value = sheet.UnguardName(pair.Value)
-		}
-		switch role := r.columns[i].role; {
-		case role == Class && !row.has(i):
-			return errors.New("the class is empty")
-		case role == Class && r.options.Class != "":
-			class += "." + pair.Value
-		case role == Class:
-			class = pair.Value
-		case !row.has(i):
-		case role == Label:
-			labels = append(labels, pair)
-		default:
-			attributes = append(attributes, pair)
+	if r.sampled {
+		r.sampled = false
+		if r.chooseLabels() {
+			clear(r.typings)
+			return cmp.Or(r.index(), errAgain)
 		}
 	}
-	labels, attributes = gts.NewLabels(labels...), gts.NewLabels(attributes...)
-	series := make([]*Series, max(1, len(r.values)))
-	for index := range series {
-		name := class
-		if len(r.values) > 0 {
-			if c := r.columns[r.values[index]]; r.class < 0 {
-				name = r.classOf(c, &r.options)
-			} else if len(r.values) > 1 && !sheet.IsValueName(c.name) {
-				name += "." + c.name
-			}
-		}
-		if series[index], err = r.newSeries(name, labels, attributes); err != nil {
-			return err
-		}
+	if err := r.settleMarks(); err != nil {
+		return err
 	}
-	r.series = r.names.put(r.key, series...)
+	if r.settleTypings() {
+		return errAgain
+	}
+	r.addNotes()
 	return nil
+}
+
+// settleTypings fixes the types that were still being voted on, and reports whether a cell was misread meanwhile.
+func (r *rows) settleTypings() (misread bool) {
+	settle := func(t *typing) {
+		if !t.settled {
+			t.settle()
+			misread = misread || t.misread()
+		}
+	}
+	for _, t := range r.typings {
+		settle(t)
+	}
+	for _, c := range r.columns {
+		settle(&c.typing)
+		misread = misread || c.numbers.List != ""
+		c.numbers.List = ""
+	}
+	return misread
+}
+
+func (r *rows) addNotes() {
+	if r.missing.cells > 0 {
+		r.pass.notef("%s for a missing value (%s)", counted(r.missing.cells, "cell stands", "cells stand"), strings.Join(r.missing.examples, ", "))
+	}
+	if r.totals > 0 {
+		r.pass.notef("%s left out", counted(r.totals, "row of totals is", "rows of totals are"))
+	}
+	if r.remarks > 0 {
+		r.pass.notef("%s left out", counted(r.remarks, "line of remarks is", "lines of remarks are"))
+	}
+	if i := slices.IndexFunc(r.layout.notes, r.options.isData); i >= 0 {
+		r.pass.notef("%s is taken for a note on the columns", r.pass.place(r.layout.header+i+1))
+	}
+	for _, c := range r.chosenLabels() {
+		r.pass.notef("the column %q tells series apart; %s would store it as values", c.header, c.flag(Text))
+	}
 }

@@ -9,8 +9,6 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/cespare/xxhash/v2"
-
 	"github.com/weftdb/weft/internal/wire/opentsdb"
 	"github.com/weftdb/weft/pkg/client"
 	"github.com/weftdb/weft/pkg/gts"
@@ -77,17 +75,24 @@ func (s *Sender) Add(series *Series, p *gts.Point) error {
 		at = s.slotOf(series)
 	}
 	before, l := len(at.lines), at.lane
-	if at.named == series && p.Kind == gts.KindLong && !p.HasPosition && !p.HasElevation {
-		at.lines = append(gts.AppendLong(append(at.lines, s.stampOf(p.Time)...), int64(p.Bits)), '\n')
-	} else if double := math.Float64frombits(p.Bits); at.named == series && p.Kind == gts.KindDouble && !p.HasPosition && !p.HasElevation && !math.IsNaN(double) {
-		at.lines = append(gts.AppendDouble(append(at.lines, s.stampOf(p.Time)...), double), '\n')
-	} else if at.named == series {
+	double := math.Float64frombits(p.Bits)
+	placeless := !p.HasPosition && !p.HasElevation
+	switch {
+	case at.named != series:
+		at.lines = p.AppendExactLine(at.lines, series.Text)
+		at.named = series
+	case placeless && p.Kind == gts.KindLong:
+		at.lines = append(at.lines, s.stampOf(p.Time)...)
+		at.lines = append(gts.AppendLong(at.lines, int64(p.Bits)), '\n')
+	case placeless && p.Kind == gts.KindDouble && !math.IsNaN(double):
+		at.lines = append(at.lines, s.stampOf(p.Time)...)
+		at.lines = append(gts.AppendDouble(at.lines, double), '\n')
+	default:
 		at.lines = p.AppendExactLine(at.lines, nil)
-	} else {
-		at.lines, at.named = p.AppendExactLine(at.lines, series.Text), series
 	}
 	l.points++
-	if l.size += len(at.lines) - before; l.size < requestBytes {
+	l.size += len(at.lines) - before
+	if l.size < requestBytes {
 		return nil
 	}
 	return s.send(l)
@@ -96,30 +101,36 @@ func (s *Sender) Add(series *Series, p *gts.Point) error {
 // stampOf returns the start of a line that has no place. The points of a row share it.
 func (s *Sender) stampOf(t int64) []byte {
 	if t != s.time || s.stamp == nil {
-		s.time, s.stamp = t, append(gts.AppendLong(append(s.stamp[:0], '='), t), "// "...)
+		s.time = t
+		s.stamp = gts.AppendLong(append(s.stamp[:0], '='), t)
+		s.stamp = append(s.stamp, "// "...)
 	}
 	return s.stamp
 }
 
 func (s *Sender) slotOf(series *Series) *slot {
-	name := series.Text[:series.identity]
-	l := &s.lanes[xxhash.Sum64(name)%lanes]
+	name := series.name()
+	l := &s.lanes[series.id%lanes]
 	at := l.slots[string(name)]
 	if at == nil {
-		if at = (&slot{lane: l}); l.slots == nil {
+		at = &slot{lane: l}
+		if l.slots == nil {
 			l.slots = map[string]*slot{}
 		}
 		if series.slot != nil { // it will likely need as much as last time
 			at.lines = make([]byte, 0, min(series.slot.hint+series.slot.hint/8, 4096))
 		}
-		l.slots[string(name)], l.order, l.size = at, append(l.order, at), l.size+slotOverhead
+		l.slots[string(name)] = at
+		l.order = append(l.order, at)
+		l.size += slotOverhead
 	}
 	series.slot = at
 	return at
 }
 
 func (s *Sender) send(l *lane) error {
-	if l.sending.Wait(); s.ctx.Err() != nil || l.points == 0 {
+	l.sending.Wait()
+	if s.ctx.Err() != nil || l.points == 0 {
 		return context.Cause(s.ctx)
 	}
 	l.body = l.body[:0]
@@ -158,7 +169,7 @@ func (s *Sender) Flush() error {
 	return s.sendPuts()
 }
 
-// Put implements Sink.
+// Put takes a line of OpenTSDB.
 func (s *Sender) Put(file string, number int, line []byte) error {
 	// With so few lines the reply names every bad one.
 	if file != s.file || len(s.puts) >= requestBytes || len(s.numbers) == opentsdb.MaxLineErrors {
@@ -166,7 +177,9 @@ func (s *Sender) Put(file string, number int, line []byte) error {
 			return err
 		}
 	}
-	s.file, s.puts, s.numbers = file, append(append(s.puts, line...), '\n'), append(s.numbers, number)
+	s.file = file
+	s.puts = append(append(s.puts, line...), '\n')
+	s.numbers = append(s.numbers, number)
 	return nil
 }
 
@@ -177,7 +190,8 @@ func (s *Sender) sendPuts() error {
 	batch, numbers := s.puts, s.numbers
 	s.puts, s.numbers = batch[:0], numbers[:0]
 	outcome, err := s.client.PutLines(s.ctx, batch)
-	if s.stored.Add(int64(outcome.Success)); err == nil && outcome.OverLimit != "" {
+	s.stored.Add(int64(outcome.Success))
+	if err == nil && outcome.OverLimit != "" {
 		err = errors.New(outcome.OverLimit)
 	}
 	if err != nil {
@@ -186,7 +200,8 @@ func (s *Sender) sendPuts() error {
 	texts := bytes.Split(batch, []byte("\n"))
 	for _, bad := range outcome.Errors {
 		text := texts[bad.Line-1]
-		if err := s.onBad(&BadRow{File: s.file, Place: fmt.Sprint("line ", numbers[bad.Line-1]), Cause: fmt.Errorf("%s, in %q", bad.Error, gts.Excerpt(text)), Text: string(text)}); err != nil {
+		cause := fmt.Errorf("%s, in %q", bad.Error, gts.Excerpt(text))
+		if err := s.onBad(&BadRow{File: s.file, Place: fmt.Sprint("line ", numbers[bad.Line-1]), Cause: cause, Text: string(text)}); err != nil {
 			return err
 		}
 	}

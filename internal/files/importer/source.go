@@ -24,9 +24,10 @@ const maxWindow = 128 << 20
 
 // source is bytes that can be read several times. What has been read of a stream is kept in a temporary file.
 type source struct {
-	options *Options
-	path    string
-	size    int64 // when first seen, so that lines added after the check are not sent
+	path, encoding string
+	size           int64 // when first seen, so that lines added after the check are not sent
+	// progress, if set, is given the bytes that are read.
+	progress io.Writer
 
 	stream      io.Reader
 	kept        *os.File
@@ -34,15 +35,14 @@ type source struct {
 	closers     []io.Closer
 }
 
-func newSource(path string, stdin io.Reader, options *Options) (s *source, err error) {
-	s = &source{options: options, path: path, size: -1, stream: stdin}
+func newSource(path string, stdin io.Reader, encoding string) (s *source, err error) {
+	s = &source{encoding: encoding, path: path, size: -1, stream: stdin}
 	if path != "-" {
 		info, err := os.Stat(path)
 		if err != nil {
 			return nil, err
-		} else if info.IsDir() {
-			return nil, fmt.Errorf("%s is a directory; name its files, as in %[1]s/*.csv", path)
-		} else if info.Mode().IsRegular() {
+		}
+		if info.Mode().IsRegular() {
 			s.size = info.Size()
 			return s, nil
 		}
@@ -53,13 +53,14 @@ func newSource(path string, stdin io.Reader, options *Options) (s *source, err e
 		s.stream, s.closers = pipe, []io.Closer{pipe}
 	}
 	if s.kept, err = scratch.File(); err != nil {
-		return nil, errors.Join(err, s.close())
+		return nil, errors.Join(err, s.Close())
 	}
 	s.closers = append(s.closers, s.kept)
 	return s, nil
 }
 
-func (s *source) close() (err error) {
+// Close gives up what was kept of a stream.
+func (s *source) Close() (err error) {
 	for _, c := range s.closers {
 		err = errors.Join(err, c.Close())
 	}
@@ -95,13 +96,16 @@ func (s *source) bytes(ctx context.Context, read func(io.Reader) error) error {
 		size, err := s.kept.Seek(0, io.SeekEnd)
 		if err != nil {
 			return err
-		} else if in = s.stream; !s.lastReading {
+		}
+		in = s.stream
+		if !s.lastReading {
 			in = io.TeeReader(in, s.kept)
 		}
 		in = io.MultiReader(io.NewSectionReader(s.kept, 0, size), in)
 	}
-	buffered := bufio.NewReaderSize(watched{in, ctx, s.options.Progress}, 64<<10)
-	switch magic, _ := buffered.Peek(4); { // an error comes again with the first read
+	buffered := bufio.NewReaderSize(watched{in, ctx, s.progress}, 64<<10)
+	magic, _ := buffered.Peek(4) // an error comes again with the first read
+	switch {
 	case bytes.HasPrefix(magic, []byte("\x1f\x8b")):
 		unpacked, err := gzip.NewReader(buffered)
 		if err != nil {
@@ -122,10 +126,10 @@ func (s *source) bytes(ctx context.Context, read func(io.Reader) error) error {
 // text is bytes, in UTF-8.
 func (s *source) text(ctx context.Context, read func(io.Reader) error) error {
 	var decoder transform.Transformer = transform.Nop
-	if name := s.options.Encoding; name != "" {
-		encoding, err := htmlindex.Get(name)
+	if s.encoding != "" {
+		encoding, err := htmlindex.Get(s.encoding)
 		if err != nil {
-			return fmt.Errorf("--encoding %s is not known; try windows-1252, shift_jis or utf-16le", name)
+			return fmt.Errorf("--encoding %s is not known; try windows-1252, shift_jis or utf-16le", s.encoding)
 		}
 		decoder = encoding.NewDecoder()
 	}

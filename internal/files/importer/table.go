@@ -1,13 +1,10 @@
 package importer
 
 import (
-	"cmp"
 	"errors"
-	"fmt"
 	"io"
-	"slices"
 	"strings"
-	"text/tabwriter"
+	"time"
 
 	"github.com/weftdb/weft/internal/wire/sheet"
 	"github.com/weftdb/weft/pkg/gts"
@@ -16,117 +13,121 @@ import (
 // sampleRows is how many rows show what the columns hold.
 const sampleRows = 1000
 
-// row is a row of CSV or Parquet.
-type row struct {
-	line   int
-	cells  []string
-	typed  []typed // nil in CSV
-	raw    []byte
-	broken error
-}
-
-// kind is the type of a column's values.
-type kind uint8
-
-const (
-	unknown kind = iota
-	numbers
-	booleans
-	texts
-)
-
 // table is what has been learnt of a file's columns.
 type table struct {
-	headers []string
+	layout  *layout
+	options *Options
 	columns []*column
+	// partitions are labels of all its series. unnamed is the class of what would otherwise be value{}.
+	partitions gts.Labels
+	unnamed    string
+
 	// These index columns, or are -1.
-	time, date, zone, class, lat, lon, elevation int
-	values, naming                               []int
-	times                                        sheet.Times
-	// classes is what the values of each class have been, if a column names the class.
-	classes map[string]*classValues
+	time, date, zoneColumn, class, lat, lon, elevation int
+	values, naming                                     []int
+	parts                                              []partColumn
+
+	times sheet.Times
+	zone  *time.Location
+	// zoneIsAssumed says that the times need a zone, and nothing names one.
+	zoneIsAssumed bool
+	// daily says that the times have no time of day. In the sample, oneTime says that they are all the same, and
+	// even that they follow each other at a fixed step.
+	daily, oneTime, even bool
+
+	// sampled says that the table has more rows than its sample, by which its labels were chosen.
+	sampled bool
+	// typings has the type of each class or series, for the columns that have none of their own.
+	typings map[string]*typing
 }
 
-func (p *pass) readTable(headers []string, each func(func(*row) error) error) (err error) {
+// readTable reads a table of any format, whose layout is known.
+func (p *pass) readTable(each eachRow) (err error) {
 	if p.table == nil {
-		if p.table, err = p.newTable(headers, each); err != nil {
+		p.table, err = p.newTable(each)
+		if err != nil {
 			return err
 		}
 	}
-	r := &rows{pass: p, table: p.table, found: make([]found, 0, len(p.table.values))}
-	r.times.Rewind()
-	if err := each(r.visit); err != nil || !p.checking() {
+	r := newRows(p)
+	if err := each(r.visit); err != nil || !p.checking {
 		return err
-	} else if r.again {
-		return errAgain
-	} else if r.times.Doubt != "" {
-		return p.bad(r.doubtLine, "", doubtf("%q may have the day or the month first, and no row settles it; give --date-order dmy or mdy", r.times.Doubt))
-	} else if r.totals > 0 {
-		p.notef("%d rows of totals are left out", r.totals)
 	}
-	return cmp.Or(r.settleMarks(), r.judgeRepeats())
+	return r.conclude()
 }
 
-func (p *pass) newTable(headers []string, each func(func(*row) error) error) (*table, error) {
-	t := &table{headers: headers, times: p.options.Times, classes: map[string]*classValues{}}
-	for _, header := range headers {
-		t.columns = append(t.columns, &column{header: header, numbers: sheet.Numbers{Mark: p.options.Decimal}})
+func (p *pass) newTable(each eachRow) (*table, error) {
+	t := &table{layout: p.layout, options: &p.options, partitions: p.partitions(), times: p.options.Times, typings: map[string]*typing{}}
+	if p.path != "" {
+		t.unnamed = p.stem
 	}
-	votes, padded, other := make([][texts + 1]int, len(headers)), make([]bool, len(headers)), make([]bool, len(headers))
-	left := min(sampleRows, 10+100_000/len(headers))
-	err := each(func(r *row) error {
-		if r.typed == nil && (!isData(r.cells) && p.options.Times.Format == "") {
-			return nil
-		}
-		for i, c := range t.columns[:min(len(headers), len(r.cells))] {
-			cell := r.text(i)
-			if sheet.IsMissing(cell) {
-				continue
-			}
-			date, clock := sheet.Shape(cell)
-			c.cells, c.dates, c.clocks, c.stamps = c.cells+1, c.dates+count(date), c.clocks+count(clock), c.stamps+count(date || isStamp(cell))
-			c.example = cmp.Or(c.example, gts.Excerpt(cell))
-			if r.typed != nil {
-				votes[i][numbers+2*kind(count(r.typed[i].Kind == gts.KindString))]++
-				continue
-			}
-			votes[i][kindOf(cell)]++
-			digits := strings.Trim(cell, "0123456789") == ""
-			padded[i], other[i] = padded[i] || (digits && len(cell) > 1 && cell[0] == '0'), other[i] || (!digits && sheet.IsNumber(cell))
-		}
-		if left--; left == 0 {
-			return io.EOF
-		}
-		return nil
-	})
-	if err != nil && (left > 0 || !errors.Is(err, io.EOF)) {
+	for _, header := range p.layout.names {
+		t.columns = append(t.columns, newColumn(header, p.options.Decimal))
+	}
+	sample, err := t.survey(each)
+	if err != nil {
 		return nil, err
 	}
-	for i, c := range t.columns {
-		if c.kind = kind(slices.Index(votes[i][:], slices.Max(votes[i][:]))); padded[i] && !other[i] { // 007 is a code, which a number would not give back
-			c.kind = texts
+	if err := t.assign(sample); err != nil {
+		return nil, err
+	}
+	return t, t.refuseCodes()
+}
+
+// survey shows the first rows to the columns, and returns their text.
+func (t *table) survey(each eachRow) (sample []*row, err error) {
+	size := min(sampleRows, 10+100_000/len(t.columns))
+	err = each(func(r *row) error {
+		if r.broken != nil || !t.pad(r) || t.isDecoration(r) {
+			return nil
+		}
+		if len(sample) == size {
+			t.sampled = true
+			return io.EOF
+		}
+		for i, c := range t.columns {
+			c.survey(r, i, t.options)
+		}
+		sample = append(sample, &row{line: r.line, cells: r.texts()})
+		return nil
+	})
+	if t.sampled && errors.Is(err, io.EOF) {
+		err = nil
+	}
+	for _, c := range t.columns {
+		c.settle()
+	}
+	return sample, err
+}
+
+// pad gives a row the header's width, and reports whether only empty cells, or columns without names, made the difference.
+func (t *table) pad(r *row) bool {
+	width := len(t.columns)
+	if len(r.cells) >= width {
+		return filled(r.cells[width:]) == 0
+	}
+	if filled(t.layout.names[len(r.cells):]) > 0 {
+		return false
+	}
+	r.cells = append(r.cells, make([]string, width-len(r.cells))...)
+	return true
+}
+
+// refuseCodes asks about a column such as +0056,1, whose comma may part a value from a code, and about commas beside points.
+func (t *table) refuseCodes() error {
+	hasPoints := false
+	for _, c := range t.columns {
+		hasPoints = hasPoints || (c.role.isNumeric() && c.shown.Mark == '.')
+	}
+	for _, i := range t.values {
+		c := t.columns[i]
+		besidePoints := hasPoints && t.layout.delimiter == ','
+		if t.options.Decimal == 0 && c.role == Value && c.kind == numbers && c.shown.Mark == ',' && (c.paddedComma || besidePoints) {
+			const advice = "give --decimal=point if it is text, or --decimal=comma if it is a number"
+			return askf("column %q: the comma in %q may be a decimal mark, or part two things; %s", c.header, gts.Excerpt(c.example), advice)
 		}
 	}
-	return t, t.assign(&p.options)
-}
-
-func count(yes bool) int {
-	if yes {
-		return 1
-	}
-	return 0
-}
-
-// kindOf takes 21 °C and a spreadsheet's errors for numbers, so that they are not stored as text without a word.
-func kindOf(cell string) kind {
-	if _, ok := sheet.ParseBool(cell); ok {
-		return booleans
-	} else if slices.Contains([]string{"#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!"}, cell) {
-		return numbers
-	} else if number, unit := sheet.CutUnit(cell); sheet.IsNumber(cell) || (len(unit) <= 6 && !strings.ContainsAny(unit, "014567890") && sheet.IsNumber(number)) {
-		return numbers
-	}
-	return texts
+	return nil
 }
 
 // settleMarks decides what 1,234 and 1.234 are in the columns that do not show it.
@@ -139,68 +140,56 @@ func (r *rows) settleMarks() error {
 		n := &c.numbers
 		switch {
 		case n.Mark != 0:
+		case n.List != "":
+			mark := "comma"
+			if strings.Contains(n.List, ",") {
+				mark = "point"
+			}
+			return r.bad(c.doubtLine, "", askf("column %q: %q may be a list or one number; give %s or --decimal=%s", c.header, n.List, c.flag(Text), mark))
 		case shown[','] && !shown['.']:
 			n.Settle(',')
-		case n.Doubt == "", shown['.'] && !shown[',']:
-			n.Settle('.')
-		// Where commas part the cells, a point is the decimal mark. So it is between tabs, unless 987 stands beside 1.234.
-		case strings.Contains(n.Doubt, ".") && (r.layout == nil || r.layout.delimiter == ',' || (r.layout.delimiter != ';' && !n.Wholes)):
+		case n.Doubt == "", shown['.'] && !shown[','], r.pointIsUsual(n):
 			n.Settle('.')
 		default:
-			return r.bad(c.doubtLine, "", doubtf("column %q: %q may have decimals or thousands, and no row settles it; give --decimal point or comma", c.header, n.Doubt))
+			const advice = "give the decimal mark, as --decimal=point or --decimal=comma"
+			return r.bad(c.doubtLine, "", askf("column %q: %q may have decimals or thousands, and no row settles it; %s", c.header, n.Doubt, advice))
 		}
 	}
 	return nil
 }
 
-// Describe writes how a file that has been checked was understood.
-func (f *File) Describe(out io.Writer) error {
-	w := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-	text := fmt.Sprintf("%s: %s", f.Name, f.Format)
-	if l := f.layout; l != nil {
-		text += fmt.Sprintf(", delimiter %q, rows from line %d", l.delimiter, l.skip+1)
+// pointIsUsual reports whether the point in a doubtful 1.234 is the decimal mark. Where commas part the cells it is.
+// So it is between tabs, unless 987 stands beside it.
+func (t *table) pointIsUsual(n *sheet.Numbers) bool {
+	if !strings.Contains(n.Doubt, ".") {
+		return false
 	}
-	text += fmt.Sprintf(", %d points", f.Points)
-	if f.Points > 0 {
-		text += fmt.Sprintf(" from %s to %s", sheet.AppendTime(nil, f.Span.First), sheet.AppendTime(nil, f.Span.Last))
+	switch t.layout.delimiter {
+	case 0, ',':
+		return true
+	case ';':
+		return false
+	default:
+		return !n.Wholes
 	}
-	if text += "\n"; f.table != nil {
-		for i, c := range f.table.columns {
-			text += fmt.Sprintf("  %q\t%s\tas in %q\n", c.header, f.table.describe(i, &f.options), c.example)
-		}
-	}
-	_, err := io.WriteString(w, text)
-	return errors.Join(err, w.Flush())
 }
 
-func (t *table) describe(i int, o *Options) string {
-	c := t.columns[i]
+// classOf returns the class of a column's values, in a table that has no column of classes.
+func (t *table) classOf(c *column) string {
 	switch {
-	case i == t.time:
-		return strings.Join(slices.DeleteFunc([]string{"time", t.times.Order, t.times.Unit, "in " + o.Times.Zone.String() + " unless it says otherwise"}, func(s string) bool { return s == "" }), ", ")
-	case c.role == Label || c.role == Attribute:
-		return fmt.Sprintf("%s %q", c.role, c.name)
-	case !c.role.isValue():
-		return string(c.role)
-	case t.class >= 0:
-		return "values"
+	case t.options.Class != "" && len(t.values) == 1:
+		return t.options.Class
+	case t.options.Class != "":
+		return t.options.Class + "." + c.name
+	case t.namesNothing(c):
+		return t.unnamed
+	default:
+		return c.name
 	}
-	what := [...]string{unknown: "no values", numbers: "longs", booleans: "booleans", texts: "text"}[c.kind]
-	if c.role == Text || c.role == Mixed {
-		what = string(c.role)
-	} else if c.numbers.Fractions {
-		what = fmt.Sprintf("doubles with the mark %q", c.numbers.Mark)
-	} else if c.kind == numbers && !c.numbers.Wholes {
-		what = "values"
-	}
-	return fmt.Sprintf("class %q, %s", t.classOf(c, o), what)
 }
 
-func (t *table) classOf(c *column, o *Options) string {
-	if o.Class == "" {
-		return c.name
-	} else if len(t.values) == 1 {
-		return o.Class
-	}
-	return o.Class + "." + c.name
+// namesNothing reports whether a column would become value{}, as that of any other such file would.
+func (t *table) namesNothing(c *column) bool {
+	labels := len(t.naming) + len(t.partitions) + len(t.options.Labels)
+	return c.name == "value" && labels == 0 && t.options.Renames[Fold(c.header)] == "" && t.unnamed != ""
 }

@@ -33,6 +33,7 @@ func (p *pass) readWrappers() error {
 			if len(text) == 0 || (text[0] == '#' && !bytes.HasPrefix(text, []byte("# ERROR"))) {
 				continue
 			}
+			p.line = number
 			s, w, err := p.unwrap(text)
 			if err != nil {
 				err = p.bad(number, string(text), err)

@@ -30,6 +30,8 @@ type Reader struct {
 	// Text is the current line, and Number its number, from 1.
 	Text   []byte
 	Number int
+	// Comment, if set after Reset, is called with each line that starts with #.
+	Comment func(text []byte)
 
 	in         io.Reader
 	err        error // what in has ended with
@@ -123,7 +125,10 @@ func (r *Reader) Next() bool {
 		window := r.rest[:r.whole]
 		end := firstLine(window)
 		if start := skipBlanks(window, 0); r.discarding || start == end || window[start] == '\n' || window[start] == '#' {
-			r.take(end)
+			text := r.take(end)
+			if r.Comment != nil && !r.discarding && start < end && window[start] == '#' {
+				r.Comment(text[start:])
+			}
 			r.lines, r.discarding = r.lines+1, false
 			continue
 		}

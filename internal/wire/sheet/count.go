@@ -7,27 +7,70 @@ import (
 	"strconv"
 	"strings"
 	"time"
-	_ "time/tzdata" // a container may have no zone files
 )
 
 // compactDate is the Unit of numbers such as 20260131, which are dates without their punctuation.
 const compactDate = "digits"
 
-// cutDecimal splits a number at its mark, which is a point or a comma. The whole part keeps its sign.
+// cutDecimal splits a number at its mark, which is a point or a comma, once any exponent is applied. The whole part keeps its sign.
 func cutDecimal(cell string) (whole, fraction string, ok bool) {
 	digits := strings.TrimPrefix(cell, "-")
 	rest := strings.TrimLeft(digits, "0123456789")
-	whole = cell[:len(cell)-len(rest)]
-	switch {
-	case len(rest) == len(digits):
-		return "", "", false
-	case rest == "":
-		return whole, "", true
-	case rest[0] == '.' || rest[0] == ',':
-		return whole, rest[1:], allDigits(rest[1:])
-	default:
+	if len(rest) == len(digits) {
 		return "", "", false
 	}
+	whole = cell[:len(cell)-len(rest)]
+	if rest != "" && (rest[0] == '.' || rest[0] == ',') {
+		decimals := rest[1:]
+		rest = strings.TrimLeft(decimals, "0123456789")
+		fraction = decimals[:len(decimals)-len(rest)]
+	}
+	if rest == "" {
+		return whole, fraction, true
+	}
+	if rest[0] != 'e' && rest[0] != 'E' {
+		return "", "", false
+	}
+	exponent, err := strconv.Atoi(rest[1:])
+	if err != nil || exponent < 0 || exponent > 19 {
+		return "", "", false
+	}
+	fraction += strings.Repeat("0", max(0, exponent-len(fraction)))
+	return whole + fraction[:exponent], fraction[exponent:], true
+}
+
+// IsCount reports whether a cell is a number of the size that a time has: a count since 1970, or a date such as 20260131.
+func IsCount(cell string) bool {
+	whole, _, ok := cutDecimal(cell)
+	if !ok {
+		return false
+	}
+	_, isDate := parseCompact(whole)
+	v, err := strconv.ParseInt(whole, 10, 64)
+	return isDate || (err == nil && UnitOf(v) != "")
+}
+
+// IsRecentCount is IsCount for the years 2000 to 2049, which few other numbers pass for.
+func IsRecentCount(cell string) bool {
+	if !IsCount(cell) {
+		return false
+	}
+	at, err := new(Times).Parse(cell)
+	year := time.UnixMicro(at).UTC().Year()
+	return errors.As(err, new(Ambiguity)) || (err == nil && year >= 2000 && year < 2050)
+}
+
+// IsCompactDay reports whether a cell is a date such as 20260131.
+func IsCompactDay(cell string) bool {
+	_, isDate := parseCompact(cell)
+	return isDate && len(cell) == len("20260131")
+}
+
+// SerialTime returns what a spreadsheet's count of days since 1899-12-30 stands for, as a clock at Greenwich would show it.
+// It is good to a millisecond.
+func SerialTime(days float64) time.Time {
+	const daysBefore1970 = 25569
+	return time.UnixMilli(int64(math.Round((days - daysBefore1970) * 86400e3))).UTC()
 }
 
 func parseCompact(digits string) (time.Time, bool) {
@@ -42,8 +85,8 @@ func parseCompact(digits string) (time.Time, bool) {
 	return at, err == nil
 }
 
-// unitOf returns the one unit in which a number falls between 1973 and 5138.
-func unitOf(v int64) string {
+// UnitOf returns the one unit in which a number falls between 1973 and 5138, or "".
+func UnitOf(v int64) string {
 	switch {
 	case v >= 1e17:
 		return "ns"
@@ -57,8 +100,8 @@ func unitOf(v int64) string {
 	return ""
 }
 
-// count reads a time that is a number.
-func (t *Times) count(whole, fraction string) (int64, error) {
+// count reads a time that is a number, and adds clock to it.
+func (t *Times) count(whole, fraction string, clock time.Duration) (int64, error) {
 	v, err := strconv.ParseInt(whole, 10, 64)
 	if err != nil {
 		return 0, errTooLarge
@@ -68,49 +111,56 @@ func (t *Times) count(whole, fraction string) (int64, error) {
 			return 0, err
 		}
 	}
-	if t.guessedUnit && unitOf(v) != t.Unit {
-		return 0, fmt.Errorf("has not the size of the times before it, which are in %s (see --time-unit)", t.Unit)
+	if t.guessedUnit && UnitOf(v) != t.Unit {
+		return 0, fmt.Errorf("has not the size of the times before it, which are in %s", t.Unit)
 	}
 
 	negative := whole[0] == '-'
 	switch t.Unit {
 	case compactDate:
-		if at, ok := parseCompact(whole); ok && strings.Trim(fraction, "0") == "" {
-			return t.Local(at)
+		at, ok := parseCompact(whole)
+		if !ok || strings.Trim(fraction, "0") != "" {
+			return 0, errNoDate
 		}
-		return 0, errNoDate
-	case "excel": // days since 1899-12-30 on a local clock, good to a millisecond
+		return t.Local(at.Add(clock))
+	case "excel":
 		if v < 61 || v > 3e6 {
 			return 0, errors.New("is not a spreadsheet's date")
 		}
 		part, _ := strconv.ParseFloat("0."+fraction, 64)
-		return t.Local(time.UnixMilli((v-25569)*86400e3 + int64(math.Round(part*86400e3))).UTC())
+		return t.Local(SerialTime(float64(v) + part).Add(clock))
 	case "ns":
-		return (v - (v%1000+1000)%1000) / 1000, nil
+		v = (v - (v%1000+1000)%1000) / 1000
 	case "s":
-		return scaled(v, fraction, negative, 1e6)
+		v, err = scaled(v, fraction, negative, 1e6)
 	case "ms":
-		return scaled(v, fraction, negative, 1e3)
-	default:
-		return v, nil
+		v, err = scaled(v, fraction, negative, 1e3)
 	}
+	return v + clock.Microseconds(), err
 }
 
 // learnUnit sets Unit from a column's first number, whose whole part is v.
 func (t *Times) learnUnit(whole string, v int64) error {
 	_, isDate := parseCompact(whole)
+	_, monthErr := time.Parse("200601", whole)
+	isSerial := v >= 10_000 && v < 80_000
 	switch {
 	case isDate && len(whole) == 10:
-		return Ambiguity("may be seconds since 1970 or a date and an hour; give --time-unit s or --time-format %Y%m%d%H")
+		return Ambiguity("may be a date and an hour, or seconds since 1970; give --time-format=%Y%m%d%H or --time-unit=s")
 	case isDate:
 		t.Unit = compactDate
-	case t.Serials && v >= 10_000 && v < 80_000:
+	case isSerial && t.Serials:
 		t.Unit = "excel"
-	case unitOf(v) == "":
-		return Ambiguity("is a number whose size does not show its unit; " +
-			"give --time-unit s, ms, us or ns since 1970, excel for a spreadsheet's days, or --time-format")
+	case isSerial:
+		return Ambiguity("is too small for a time since 1970; if it is a spreadsheet's count of days, give --time-unit=excel")
+	case v >= 1000 && v < 2200:
+		return Ambiguity("is too small for a time since 1970; if it is a year, give --time-format=%Y")
+	case v >= 1000_00 && v < 2200_00 && monthErr == nil:
+		return Ambiguity("is too small for a time since 1970; if it is a year and a month, give --time-format=%Y%m")
+	case UnitOf(v) == "":
+		return Ambiguity("is a number whose size does not show its unit; only if it counts from 1970, say so with --time-unit")
 	default:
-		t.Unit = unitOf(v)
+		t.Unit = UnitOf(v)
 		t.guessedUnit = true
 	}
 	return nil

@@ -12,14 +12,14 @@ import (
 
 // spelled is a date and time taken apart, before the order of day and month is known.
 type spelled struct {
-	date                 [3]int
-	order                string // of date: ymd, dmy, mdy, or empty if the cell does not show it
-	shortYear            bool
-	clock                time.Duration
-	hasClock, hasOffset  bool
-	offset               int // seconds east of Greenwich
-	abbreviation         string
-	dashed, monthIsNamed bool
+	date                [3]int
+	order               string // of date: ymd, dmy, mdy, or empty if the cell does not show it
+	shortYear           bool
+	mayStartWithYear    bool // as 26/03/08 may
+	clock               time.Duration
+	hasClock, hasOffset bool
+	offset              int // seconds east of Greenwich
+	abbreviation        string
 }
 
 var patterns = sync.OnceValue(func() (p struct{ clock, zone, word *regexp.Regexp }) {
@@ -115,9 +115,7 @@ func (s *spelled) read(cell string) (hasDate, ok bool) {
 		return false, false
 	}
 	cell = strings.Join(strings.Fields(width.Narrow.String(cell)), " ")
-	if len(cell) >= 15 && cell[8] == 'T' && allDigits(cell[:8]) && allDigits(cell[9:15]) { // 20260131T120000
-		cell = cell[:4] + "-" + cell[4:6] + "-" + cell[6:11] + ":" + cell[11:13] + ":" + cell[13:]
-	}
+	cell = withPunctuation(cell)
 	at := patterns().clock.FindStringSubmatchIndex(cell)
 	if at == nil {
 		return true, s.readDate(cell)
@@ -135,6 +133,18 @@ func (s *spelled) read(cell string) (hasDate, ok bool) {
 		return false, true
 	}
 	return true, s.readDate(date)
+}
+
+// withPunctuation spells out a time such as 20260131T120000 or 20260131_1200, and returns any other as it is.
+func withPunctuation(cell string) string {
+	if len(cell) < len("20260131T1200") || !IsCompactDay(cell[:8]) || !strings.ContainsAny(cell[8:9], "T _:-") || !allDigits(cell[9:13]) {
+		return cell
+	}
+	rest := cell[13:]
+	if len(rest) >= 2 && allDigits(rest[:2]) {
+		rest = ":" + rest
+	}
+	return cell[:4] + "-" + cell[4:6] + "-" + cell[6:8] + "T" + cell[9:11] + ":" + cell[11:13] + rest
 }
 
 // readClock reads the time of day that the clock's pattern has found at those indexes.
@@ -175,8 +185,6 @@ func (s *spelled) readDate(text string) bool {
 		return false
 	}
 	yearFirst := len(digits) > 0 && len(digits[0]) == 4
-	s.monthIsNamed = month > 0
-	s.dashed = strings.Contains(text, "-")
 	switch {
 	case month > 0 && len(digits) == 2 && yearFirst:
 		digits = []string{digits[0], strconv.Itoa(month), digits[1]}
@@ -190,17 +198,16 @@ func (s *spelled) readDate(text string) bool {
 	case len(digits) == 1 && len(digits[0]) == 8 && s.hasClock:
 		digits = []string{digits[0][:4], digits[0][4:6], digits[0][6:]}
 		yearFirst = true
-	case len(digits) == 2 && yearFirst && s.dashed && len(text) == len("2026-01"):
+	case len(digits) == 2 && yearFirst && strings.Contains(text, "-") && len(text) == len("2026-01"):
 		digits = append(digits, "1")
 	case len(digits) != 3:
 		return false
-	case strings.Count(text, ".") >= 2:
-		s.order = "dmy"
 	}
 	if yearFirst {
 		s.order = "ymd"
 	} else {
 		s.shortYear = len(digits[2]) == 2
+		s.mayStartWithYear = s.shortYear && len(digits[0]) == 2
 		if len(digits[0]) > 2 || (!s.shortYear && len(digits[2]) != 4) {
 			return false
 		}
@@ -215,8 +222,8 @@ func wordsOf(text string) (digits []string, month int, ok bool) {
 		switch {
 		case word[0]-'0' <= 9:
 			digits = append(digits, strings.TrimRight(word, "stndrh"))
-		case month == 0 && monthNamed(word) > 0:
-			month = monthNamed(word)
+		case month == 0 && MonthNamed(word) > 0:
+			month = MonthNamed(word)
 		case !isFiller(word):
 			return nil, 0, false
 		}
@@ -229,7 +236,8 @@ func abbreviates(word, name string) bool {
 	return len(word) >= 3 && len(word) <= len(name) && strings.EqualFold(word, name[:len(word)])
 }
 
-func monthNamed(word string) int {
+// MonthNamed returns the number of the month that an English word names, or 0.
+func MonthNamed(word string) int {
 	for m := time.January; m <= time.December; m++ {
 		if abbreviates(word, m.String()) {
 			return int(m)
@@ -255,12 +263,13 @@ func (s *spelled) wall(order string) (time.Time, bool) {
 		year, day = day, year
 	case "mdy":
 		year, month, day = day, year, month
+	default:
+		if s.order != "ymd" && !s.mayStartWithYear {
+			return time.Time{}, false
+		}
 	}
 	if s.shortYear {
-		year += 1900
-		if year < 1969 {
-			year += 100
-		}
+		year = FullYear(year)
 	}
 	date := time.Date(year, time.Month(month), day, 0, 0, 0, 0, time.UTC)
 	return date.Add(s.clock), month >= 1 && month <= 12 && day >= 1 && (day <= 28 || date.Day() == day)
@@ -268,7 +277,32 @@ func (s *spelled) wall(order string) (time.Time, bool) {
 
 // Shape says which parts of a time a cell spells out.
 func Shape(cell string) (date, clock bool) {
+	if _, _, isNumber := cutDecimal(cell); isNumber {
+		return false, false
+	}
 	var s spelled
 	date, ok := s.read(cell)
 	return ok && date, ok && s.hasClock
+}
+
+// IsDay reports whether a cell spells out a date, and at most the local midnight that starts it.
+func IsDay(cell string) bool {
+	var s spelled
+	date, ok := s.read(cell)
+	return ok && date && s.clock == 0 && !s.hasOffset
+}
+
+// ParseClock reads a time of day that has neither a date nor a zone.
+func ParseClock(cell string) (clock time.Duration, ok bool) {
+	var s spelled
+	date, ok := s.read(cell)
+	return s.clock, ok && !date && !s.hasOffset && s.abbreviation == ""
+}
+
+// FullYear returns the year from 1969 to 2068 that ends in two digits.
+func FullYear(short int) int {
+	if short < 69 {
+		return 2000 + short
+	}
+	return 1900 + short
 }

@@ -64,7 +64,7 @@ func elevationIn(unit string) string {
 
 // IsValueName reports whether a folded header is one under which an export writes values.
 func IsValueName(name string) bool {
-	return slices.Contains([]string{"value", "value_long", "value_double", "value_boolean", "value_string", "value_binary", HistogramHeader}, name)
+	return slices.Contains([]string{"value", LongHeader, "value_double", "value_boolean", "value_string", "value_binary", HistogramHeader}, name)
 }
 
 // IsDate reports whether a cell spells out a date.
@@ -85,5 +85,8 @@ func isSpecial(header string) bool {
 	}
 }
 
-// HistogramHeader names the column of a Parquet export that has the text of histograms.
-const HistogramHeader = "value_histogram"
+// The columns of a Parquet export that have its longs, and the text of its histograms.
+const (
+	LongHeader      = "value_long"
+	HistogramHeader = "value_histogram"
+)

@@ -2,8 +2,8 @@ package sheet
 
 import (
 	"errors"
-	"fmt"
 	"math"
+	"net/netip"
 	"strconv"
 	"strings"
 	"unicode"
@@ -16,12 +16,17 @@ import (
 // ErrNoNumber is the error of a cell that no decimal mark makes a number of.
 var ErrNoNumber = errors.New("is not a number")
 
+// ErrOtherMark is the error of a cell that only the other decimal mark would make a number of.
+var ErrOtherMark = errors.New("does not have the decimal mark of the rest of its column")
+
 // Numbers reads the numbers of one column.
 type Numbers struct {
 	// Mark is the decimal mark, or 0 until a cell has shown it.
 	Mark byte
 	// Doubt is the first cell, such as 1,234, whose value depends on a Mark that was not known.
 	Doubt string
+	// List is the first cell, such as 101,102,103, that may be a list and was met before Mark was known.
+	List string
 	// Fractions and Wholes say whether it has met numbers with and without a decimal part.
 	Fractions, Wholes bool
 }
@@ -64,7 +69,7 @@ func (n *Numbers) Plain(cell string) (kind gts.Kind, bits uint64, ok bool) {
 	return gts.KindDouble, math.Float64bits(float64(digits) / float64(sign*scale)), true
 }
 
-// Parse reads a trimmed cell. While Mark is 0, the value of a doubtful cell is only a guess.
+// Parse reads a trimmed cell. While Mark is 0, the value of a doubtful cell, or of one that may be a list, is only a guess.
 func (n *Numbers) Parse(cell string) (gts.Value, error) {
 	if kind, bits, ok := n.Plain(cell); ok {
 		return gts.Value{Kind: kind, Bits: bits}, nil
@@ -84,7 +89,7 @@ func (n *Numbers) Parse(cell string) (gts.Value, error) {
 	}
 	v, err := withMark(text, n.Mark)
 	if errors.Is(err, ErrNoNumber) && IsNumber(cell) {
-		return v, fmt.Errorf("does not have the decimal mark %q of the rest of its column (see --decimal)", n.Mark)
+		return v, ErrOtherMark
 	}
 	if err != nil {
 		return v, err
@@ -99,6 +104,11 @@ func (n *Numbers) parseAndLearn(cell, text string) (gts.Value, error) {
 	switch {
 	case pointErr != nil && commaErr != nil:
 		return withPoint, pointErr
+	case equalGroups(text) >= 3 || IsList(text):
+		if n.List == "" {
+			n.List = strings.Clone(cell)
+		}
+		return gts.Long(0), nil
 	case pointErr != nil:
 		n.Settle(',')
 		return n.noteKind(withComma), nil
@@ -125,6 +135,39 @@ func (n *Numbers) noteKind(v gts.Value) gts.Value {
 func IsNumber(cell string) bool {
 	_, err := new(Numbers).Parse(cell)
 	return !errors.Is(err, ErrNoNumber)
+}
+
+// equalGroups returns how many groups of three digits a cell has, or 0 if it has any other, or one that only a number would pad with zeros.
+func equalGroups(cell string) int {
+	if len(cell)%4 != 3 || len(cell) < len("100,200") || (cell[3] != ',' && cell[3] != '.') {
+		return 0
+	}
+	groups := strings.Split(cell, cell[3:4])
+	for _, group := range groups {
+		if len(group) != 3 || number(group) < 100 {
+			return 0
+		}
+	}
+	return len(groups)
+}
+
+// IsList reports whether a cell that could pass for a number with groups of digits is more likely a list or an address,
+// as 101,102,103,104 and 10.100.100.201 are.
+func IsList(cell string) bool {
+	if strings.Count(cell, ".") == 3 {
+		if _, err := netip.ParseAddr(cell); err == nil {
+			return true
+		}
+	}
+	return equalGroups(cell) >= 4
+}
+
+// IsPadded reports whether a number starts with a zero that it does not need, as 007 and +0056,1 do.
+func IsPadded(cell string) bool {
+	if cell != "" && (cell[0] == '+' || cell[0] == '-') {
+		cell = cell[1:]
+	}
+	return len(cell) > 1 && cell[0] == '0' && cell[1]-'0' <= 9
 }
 
 // CutUnit splits a cell such as 21.5 °C or $5 into its number and the rest.

@@ -12,8 +12,18 @@ import (
 	"github.com/weftdb/weft/pkg/gts"
 )
 
-// IsMissing reports whether a cell is one of the words that stand for no value.
+// IsMissing reports whether a cell is a mark that stands for no value among numbers: a word such as unavailable, or only
+// signs, as in ? and ---.
 func IsMissing(cell string) bool {
+	if IsNull(cell) || strings.Trim(cell, "-–—?*._/ ") == "" {
+		return true
+	}
+	return len(cell) <= len("not available") && isOneOf(strings.ReplaceAll(strings.ToLower(cell), " ", ""),
+		"unavailable notavailable unknown undefined missing nodata invalid #na #nv n.a n/d k.a. nat")
+}
+
+// IsNull reports whether a cell of an export stands for no value. An export guards text that is spelled so, which fixes the list.
+func IsNull(cell string) bool {
 	if len(cell) > 4 {
 		return false
 	}
@@ -29,6 +39,11 @@ func IsMissing(cell string) bool {
 func ParseBool(cell string) (value, ok bool) {
 	value = strings.EqualFold(cell, "true")
 	return value, value || strings.EqualFold(cell, "false")
+}
+
+// IsSwitch reports whether a cell is a word for one of two states, such as on.
+func IsSwitch(cell string) bool {
+	return len(cell) <= len("inactive") && isOneOf(strings.ToLower(cell), "on off yes no y n open closed ok fail failed up down active inactive")
 }
 
 func isFormula(text string) bool {
@@ -47,7 +62,7 @@ const BytesPrefix = "b64:"
 func isMistakable(text string) bool {
 	bare := strings.TrimSpace(strings.TrimLeft(text, "'"))
 	_, isBool := ParseBool(bare)
-	return isFormula(text) || isBool || IsMissing(bare) || IsNumber(bare) || strings.HasPrefix(bare, BytesPrefix) ||
+	return isFormula(text) || isBool || IsNull(bare) || IsNumber(bare) || strings.HasPrefix(bare, BytesPrefix) ||
 		strings.HasPrefix(bare, gts.HistogramPrefix+"count=")
 }
 

@@ -1,7 +1,6 @@
 package sheet
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -15,47 +14,60 @@ type Ambiguity string
 
 func (a Ambiguity) Error() string { return string(a) }
 
+// ErrNoZone is the error of a cell that should name a zone.
+var ErrNoZone = errors.New("is not a zone such as Europe/Paris or +05:30")
+
 var (
 	errNoTime   = errors.New("is not a date or time that Weft knows (see --time-format)")
 	errNoDate   = errors.New("is no date of the calendar")
 	errTooLarge = errors.New("is too large for a time")
 )
 
-// Times reads the times of one column. The exported fields are settings, and all but Zone may be empty.
+// Times reads the times of one column. The zero value reads them in UTC.
 type Times struct {
 	// Zone is that of times which name none.
 	Zone *time.Location
-	// Order is dmy, mdy or ymd. A date that can be read in only one way sets it.
+	// Order is dmy, mdy or ymd. Without one, each date rules out the orders in which it does not exist.
 	Order string
 	// Unit is that of times which are numbers: s, ms, us, ns or excel. The first such time sets it.
 	Unit string
 	// Format is a strftime format, used instead of all else.
 	Format string
-	// Twice says which is meant by a local time that occurs twice: first, second, or order to go by the rows.
-	Twice string
+	// Twice says which is meant by a local time that occurs twice: first, second, or order to go by Course.
+	Twice  string
+	Course *Course
 	// Serials lets a number of the right size be a spreadsheet's count of days.
 	Serials bool
 
-	// Doubt is the first date that needed an Order while there was none. From then on the times are guesses.
+	// Doubt is the first date that means different days in the orders that are left. From then on the times are guesses.
 	Doubt string
+	// Misled says that an order has been ruled out since Doubt was set, so that the column must be read again.
+	Misled bool
 
+	ruledOut    [len(orders)]bool
 	guessedUnit bool
-	last        time.Time
 }
+
+// orders are the ways to read a date of three numbers.
+var orders = [...]string{"dmy", "mdy", "ymd"}
 
 // Rewind prepares for reading the column again, with what has been learnt.
 func (t *Times) Rewind() {
 	t.Doubt = ""
-	t.last = time.Time{}
+	t.Misled = false
+	t.Course = nil
 }
 
 // Parse reads a trimmed cell as microseconds since 1970. What is finer is cut.
-func (t *Times) Parse(cell string) (int64, error) {
+func (t *Times) Parse(cell string) (int64, error) { return t.ParseAfter(cell, 0) }
+
+// ParseAfter returns the time at which the clocks show that much more than a cell does.
+func (t *Times) ParseAfter(cell string, clock time.Duration) (int64, error) {
 	if t.Format != "" {
-		return t.parseByFormat(cell)
+		return t.parseByFormat(cell, clock)
 	}
 	if whole, fraction, ok := cutDecimal(cell); ok {
-		return t.count(whole, fraction)
+		return t.count(whole, fraction, clock)
 	}
 	var s spelled
 	hasDate, ok := s.read(cell)
@@ -65,20 +77,11 @@ func (t *Times) Parse(cell string) (int64, error) {
 	if !hasDate {
 		return 0, errors.New("has no date")
 	}
-	order := s.order
-	if order == "" || (order == "dmy" && !s.monthIsNamed && t.Order != "") {
-		var err error
-		order, err = t.orderOf(&s, cell)
-		if err != nil {
-			return 0, err
-		}
-	}
-	wall, ok := s.wall(order)
+	wall, err := t.wallOf(&s, cell)
+	wall = wall.Add(clock)
 	switch {
-	case !ok && s.order == "":
-		return 0, fmt.Errorf("is no date in the order %s of the other rows (see --date-order)", order)
-	case !ok:
-		return 0, errNoDate
+	case err != nil:
+		return 0, err
 	case !time.UnixMicro(wall.UnixMicro()).Equal(wall):
 		return 0, errTooLarge
 	case s.hasOffset:
@@ -89,97 +92,90 @@ func (t *Times) Parse(cell string) (int64, error) {
 	return t.local(wall, s.abbreviation)
 }
 
-func (t *Times) parseByFormat(cell string) (int64, error) {
+func (t *Times) parseByFormat(cell string, clock time.Duration) (int64, error) {
 	at, err := strftime.Parse(t.Format, cell)
 	if err != nil {
 		return 0, errors.New("does not fit --time-format")
 	}
+	at = at.Add(clock)
 	if strings.Contains(t.Format, "%z") || strings.Contains(t.Format, "%:z") {
 		return at.UnixMicro(), nil
 	}
 	return t.Local(at)
 }
 
-// orderOf returns the order of a date that does not show its own, and learns the column's from it if it can.
-func (t *Times) orderOf(s *spelled, cell string) (string, error) {
-	if t.Order != "" && (t.Order != "ymd" || s.shortYear) {
-		return t.Order, nil
-	}
-	if s.shortYear && s.dashed {
-		return "", Ambiguity("may start with the day, the month or the year; give --date-order dmy, mdy or ymd")
-	}
-	_, dayFirst := s.wall("dmy")
-	_, monthFirst := s.wall("mdy")
+// wallOf returns a time as a clock at Greenwich would show it.
+func (t *Times) wallOf(s *spelled, cell string) (time.Time, error) {
+	order := s.order
 	switch {
-	case dayFirst && !monthFirst:
-		t.Order = "dmy"
-	case monthFirst && !dayFirst:
-		t.Order = "mdy"
-	case !dayFirst:
-		return "", errNoDate
-	case s.date[0] != s.date[1] && t.Doubt == "":
-		t.Doubt = strings.Clone(cell)
+	case order == "" && t.Order == "":
+		return t.learnOrder(s, cell)
+	case order == "", s.shortYear && t.Order == "ymd":
+		order = t.Order
 	}
-	return cmp.Or(t.Order, "dmy"), nil
+	wall, ok := s.wall(order)
+	if !ok && s.order == "" {
+		return wall, fmt.Errorf("is no date in the order %s", order)
+	}
+	if !ok {
+		return wall, errNoDate
+	}
+	return wall, nil
 }
 
-// Local returns the time at which the clocks of Zone show what wall shows in UTC.
-func (t *Times) Local(wall time.Time) (int64, error) { return t.local(wall, "") }
-
-// local is Local for a time that may also name its zone by an abbreviation.
-func (t *Times) local(wall time.Time, abbreviation string) (int64, error) {
-	if t.Zone == time.UTC && abbreviation == "" {
-		return wall.UnixMicro(), nil
-	}
-	found := appendMoments(make([]time.Time, 0, 2), t.Zone, wall, abbreviation)
-	switch {
-	case len(found) == 0 && abbreviation != "":
-		return 0, Ambiguity("has an abbreviation for its zone, which several places may share; " +
-			"give the --zone that uses it, such as Europe/Paris")
-	case len(found) == 0:
-		return 0, fmt.Errorf("does not occur in %s, whose clocks skip it (see --zone)", t.Zone)
-	case len(found) == 2 && t.Twice == "":
-		const twice = "occurs twice in %s, as the clocks go back; give --twice first or second, or order if the rows go forward in time"
-		return 0, Ambiguity(fmt.Sprintf(twice, t.Zone))
-	case len(found) == 2 && t.meansSecond(found[0], found[1]):
-		t.last = found[1]
-	default:
-		t.last = found[0]
-	}
-	return t.last.UnixMicro(), nil
-}
-
-// appendMoments appends to an empty list the moments, up to two, at which a zone's clocks show what wall shows in UTC.
-func appendMoments(found []time.Time, zone *time.Location, wall time.Time, abbreviation string) []time.Time {
-	for _, side := range [...]time.Duration{-24 * time.Hour, 24 * time.Hour} {
-		name, offset := wall.Add(side).In(zone).Zone()
-		if abbreviation != "" && !strings.EqualFold(abbreviation, name) {
+// readings returns a date in each of the orders that are left, or the zero time where it does not exist.
+func (t *Times) readings(s *spelled) (walls [len(orders)]time.Time, left []string) {
+	for i, order := range orders {
+		if t.ruledOut[i] {
 			continue
 		}
-		at := wall.Add(-time.Duration(offset) * time.Second)
-		_, offsetThen := at.In(zone).Zone()
-		if offsetThen == offset && (len(found) == 0 || !found[0].Equal(at)) {
-			found = append(found, at)
+		left = append(left, order)
+		if wall, ok := s.wall(order); ok {
+			walls[i] = wall
 		}
 	}
-	return found
+	return walls, left
 }
 
-// meansSecond reports which of two moments a time that occurs twice stands for.
-func (t *Times) meansSecond(first, second time.Time) bool {
-	if t.Twice == "order" {
-		return !first.After(t.last) && t.last.Before(second)
+// learnOrder reads a date that does not show its order, and rules out those in which it does not exist.
+func (t *Times) learnOrder(s *spelled, cell string) (first time.Time, err error) {
+	walls, left := t.readings(s)
+	if walls == [len(orders)]time.Time{} {
+		if len(left) == 1 {
+			return first, fmt.Errorf("is no date in the order %s of the other rows", left[0])
+		}
+		return first, errNoDate
 	}
-	return t.Twice == "second"
+	doubtful := false
+	for i, wall := range walls {
+		switch {
+		case wall.IsZero():
+			t.Misled = t.Misled || (t.Doubt != "" && !t.ruledOut[i])
+			t.ruledOut[i] = true
+		case first.IsZero():
+			first = wall
+		case !wall.Equal(first):
+			doubtful = true
+		}
+	}
+	if doubtful && t.Doubt == "" {
+		t.Doubt = strings.Clone(cell)
+	}
+	return first, nil
 }
 
-// ParseZone reads a name such as Europe/Paris, or an offset such as +05:30.
-func ParseZone(text string) (*time.Location, error) {
-	if at, err := time.Parse("-07:00", text); err == nil {
-		_, offset := at.Zone()
-		return time.FixedZone(text, offset), nil
+// Question returns the error that asks what Doubt means.
+func (t *Times) Question() error {
+	var s spelled
+	s.read(t.Doubt)
+	walls, _ := t.readings(&s)
+	var choices []string
+	for i, wall := range walls {
+		if !wall.IsZero() {
+			choices = append(choices, fmt.Sprintf("--date-order=%s for %s", orders[i], wall.Add(-s.clock).Format(time.DateOnly)))
+		}
 	}
-	return time.LoadLocation(text)
+	return Ambiguity(fmt.Sprintf("%q can be read in several ways, and no row settles it; give %s", t.Doubt, strings.Join(choices, ", or ")))
 }
 
 // HasPlainYear reports whether a time lies in the years 1 to 9999.
