@@ -16,7 +16,7 @@ import (
 
 // suggested returns the flags in a message that can be pasted, as a shell would pass them on.
 func suggested(message string) (flags []string) {
-	for _, flag := range regexp.MustCompile(`--[a-z-]+=(?:'[^']*'|[^\s]*[^\s,.])|--keep-last`).FindAllString(message, -1) {
+	for _, flag := range regexp.MustCompile(`(?:--header-line=\d+ )?--[a-z-]+=(?:'[^']*'|[^\s]*[^\s,.])|--keep-last`).FindAllString(message, -1) {
 		flags = append(flags, strings.ReplaceAll(flag, "'", ""))
 	}
 	return flags
@@ -60,6 +60,7 @@ func TestFollowingAdviceGivesTheRightPoints(t *testing.T) {
 		{[]string{"time,depth,a\n2026-01-01,0,1.5\n2026-01-01,5,2.5"}, []string{".*,a,1.5,0\n.*,a,2.5,5"}},
 		{[]string{"time,a\n2026-01-01,1\n2026-01-01,2"}, []string{".*,a,2"}},
 		{[]string{"time,a\n2026-01-01,1", "time,a\n2026-01-01,2"}, []string{".*,a,1,0\n.*,a,2,1", ".*,a,2"}},
+		{[]string{"Pond\ntime,\"a, x\",\"a, x\"\n,°C,°C\n2026-01-01,1,2"}, []string{`.*,"a, x °c 2",2\n.*,"a, x °c",1`}},
 		{[]string{"m a=1i 1767225600000"}, []string{"2026-01-01T00:00:00Z,m.a,1"}},
 	} {
 		args := []string{"import"}
@@ -74,7 +75,7 @@ func TestFollowingAdviceGivesTheRightPoints(t *testing.T) {
 		flags := suggested(message)
 		require.Len(t, flags, len(c.wants), message)
 		for i, flag := range flags {
-			s.imports(append(args[1:], flag)...)
+			s.imports(append(args[1:], strings.Split(strings.ReplaceAll(flag, " --", "\n--"), "\n")...)...)
 			rows := strings.Split(strings.TrimSpace(strings.ReplaceAll(s.run("export", "~.*{}"), ",,,", "")), "\n")[1:]
 			slices.Sort(rows)
 			require.Regexp(t, "^"+c.wants[i]+"$", strings.Join(rows, "\n"), "%s after %s", flag, message)

@@ -83,6 +83,11 @@ func (c *census) enter(id uint64, e *entry) {
 
 // merge takes over the series of another file's census, which keeps only its totals.
 func (c *census) merge(other *census) {
+	defer func() { other.byID, other.listed = nil, nil }()
+	if c.points == 0 {
+		*c = *other
+		return
+	}
 	merged := map[*entry]bool{}
 	for id, e := range other.byID {
 		known := c.byID[id]
@@ -109,7 +114,6 @@ func (c *census) merge(other *census) {
 	c.span = c.span.Join(other.span)
 	c.crowded += other.crowded
 	c.overflowed = c.overflowed || other.overflowed
-	other.byID, other.listed = nil, nil
 }
 
 // mayRepeat reports whether a series may have more than one point at a time.

@@ -141,7 +141,7 @@ func (t *table) tellingColumn(a, b []string, many bool) (*column, Role) {
 
 // missingPart returns the role in which a column would make a table's times finer, or "".
 func (t *table) missingPart(c *column) Role {
-	if c.most(c.clocks) {
+	if t.daily && c.most(c.clocks) {
 		return Time
 	}
 	for _, part := range timeParts() {

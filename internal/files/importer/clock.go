@@ -127,8 +127,10 @@ func (t *table) isDaily(start *column) bool {
 		return true
 	case start.most(start.dates) || start.most(start.counts):
 		return start.days >= start.dates+start.counts
-	default: // a spreadsheet's days, or a spelling of --time-format
+	case t.times.Format != "":
 		return !start.isClock()
+	default: // a spreadsheet's days
+		return start.wholes == start.cells && (t.times.Unit == "" || t.times.Unit == "excel")
 	}
 }
 
@@ -151,6 +153,7 @@ func (t *table) assignClock(start *column) error {
 		clock.role = Time
 		hasClock = true
 	}
+	hasClock = hasClock || formatHasHour(t.times.Format)
 	if !hasClock || t.with(Hour) >= 0 {
 		t.assignParts(Hour, Minute, Second, Millisecond)
 	}
@@ -169,6 +172,10 @@ func (t *table) assignClock(start *column) error {
 		t.daily = false
 	}
 	return nil
+}
+
+func formatHasHour(format string) bool {
+	return slices.ContainsFunc([]string{"%H", "%I", "%k", "%l", "%R", "%T", "%r", "%X", "%c"}, func(verb string) bool { return strings.Contains(format, verb) })
 }
 
 // assignParts gives each of some parts of a time to a column that suits it, until one has none.

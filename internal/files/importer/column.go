@@ -43,6 +43,8 @@ type evidence struct {
 	// sixties counts the whole numbers whose last two digits could be minutes.
 	sixties  int
 	switches int
+	// degrees counts the numbers that could be a latitude or a longitude.
+	degrees int
 	// shown has read the numbers, for their mark. paddedComma says that one was such as 0056,1.
 	shown       sheet.Numbers
 	paddedComma bool
@@ -81,8 +83,9 @@ func (c *column) survey(r *row, i int, o *Options) {
 	c.example = cmp.Or(c.example, cell)
 	c.cells++
 	c.surveyTime(cell)
-	if sheet.IsSwitch(cell) {
-		c.switches++
+	c.switches += count(sheet.IsSwitch(cell))
+	if v, err := parseDegrees(cell); err == nil && !(math.Abs(floatOf(v)) > 360) {
+		c.degrees++
 	}
 	if whole, err := strconv.ParseInt(strings.TrimSuffix(cell, ".0"), 10, 64); err == nil {
 		c.wholes++

@@ -82,7 +82,7 @@ func (f *file) detect(head []byte) string {
 		return formatAnnotated
 	case f.extension == ".csv" || f.extension == ".tsv":
 		return formatCSV
-	case isJSON(start):
+	case isJSON(start), f.extension == ".jsonl", f.extension == ".ndjson":
 		return formatJSON
 	case isInfluxExport(start):
 		return formatInflux

@@ -22,8 +22,8 @@ type exportedObject struct {
 
 // parseExported takes a line apart. It refuses one with a key that an export does not write.
 func parseExported(text []byte) (o exportedObject, err error) {
-	object := gjson.ParseBytes(text)
-	if !object.IsObject() || !gjson.ValidBytes(text) {
+	object, ok := parseObject(text)
+	if !ok {
 		return o, errNoObject
 	}
 	object.ForEach(func(key, value gjson.Result) bool {

@@ -23,6 +23,8 @@ type file struct {
 	path, stem, extension string
 	options               Options
 	source                *source
+	// oneOfSheets says that other sheets of its workbook are imported too.
+	oneOfSheets bool
 
 	// These are set by the check.
 	census *census

@@ -5,12 +5,14 @@ import (
 	"encoding/binary"
 	"errors"
 
+	"github.com/cespare/xxhash/v2"
+
 	"github.com/weftdb/weft/internal/wire/sheet"
 	"github.com/weftdb/weft/pkg/gts"
 )
 
 // typedSeries is how many classes or series of one file have a type of their own. The others share that of their column.
-const typedSeries = 200_000
+const typedSeries = 50_000
 
 // group is what the rows with the same class, labels and attributes share. Its slices go by the columns of values.
 type group struct {
@@ -102,9 +104,9 @@ func (r *rows) typingOf(c *column, class string, s *Series) *typing {
 	if !c.typedBySeries {
 		return &c.typing
 	}
-	key := string(s.name())
+	key := s.id
 	if r.class >= 0 {
-		key = c.header + "\n" + class
+		key = xxhash.Sum64String(c.header + "\n" + class)
 	}
 	t := r.typings[key]
 	if t != nil {

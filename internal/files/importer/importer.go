@@ -142,7 +142,11 @@ func (im *Import) NeedsCheck() bool {
 // Check reads the files and hands out nothing. An error of onBad ends it. A bad row may be reported more than once.
 func (im *Import) Check(ctx context.Context, onBad func(*BadRow) error) error {
 	for _, f := range im.files {
-		if err := f.check(ctx, onBad); err != nil {
+		err := f.check(ctx, onBad)
+		if err != nil && f.oneOfSheets {
+			return fmt.Errorf("%w\nTo take only one sheet, name it with --sheet", err)
+		}
+		if err != nil {
 			return err
 		}
 		im.census.merge(f.census)

@@ -27,6 +27,24 @@ var jsonStart = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile
 // isJSON reports whether text starts with an object, or with an array of them.
 func isJSON(start []byte) bool { return jsonStart().Match(start) }
 
+var stringOrNonFinite = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"(?:[^"\\]|\\.)*"|NaN|-?Infinity`) })
+
+// parseObject reports whether text is an object. It takes NaN and Infinity, which Python writes, for strings.
+func parseObject(text []byte) (object gjson.Result, ok bool) {
+	ok = gjson.ValidBytes(text)
+	if !ok {
+		text = stringOrNonFinite().ReplaceAllFunc(text, func(token []byte) []byte {
+			if token[0] == '"' {
+				return token
+			}
+			return fmt.Appendf(nil, "%q", token)
+		})
+		ok = gjson.ValidBytes(text)
+	}
+	object = gjson.ParseBytes(text)
+	return object, ok && object.IsObject()
+}
+
 var errNoObject = errors.New("it is not a JSON object on one line")
 
 // readJSON reads objects as the rows of a table. Its columns are all of their keys, with those of inner objects after a dot.
@@ -63,12 +81,15 @@ func (p *pass) findKeys() error {
 	p.layout = l
 	known := map[string]bool{}
 	objects := 0
+	hasList := false
 	err = p.eachObject(func(line int, text []byte) error {
-		if !gjson.ValidBytes(text) {
+		object, ok := parseObject(text)
+		if !ok {
 			return nil
 		}
 		objects++
-		flatten(gjson.ParseBytes(text), "", 0, func(key string, _ gjson.Result) {
+		flatten(object, "", 0, func(key string, value gjson.Result) {
+			hasList = hasList || value.IsArray()
 			if !known[key] {
 				known[strings.Clone(key)] = true
 				l.names = append(l.names, strings.Clone(key))
@@ -79,7 +100,8 @@ func (p *pass) findKeys() error {
 		}
 		return nil
 	})
-	if err == nil && objects == 0 && len(bytes.TrimSpace(head)) > 0 {
+	isDocument := objects == 1 && hasList && !l.jsonArray // whose rows are somewhere inside it
+	if err == nil && (isDocument || (objects == 0 && len(bytes.TrimSpace(head)) > 0)) {
 		return errors.New("JSON must have an object on each line, or be one array of objects")
 	}
 	return err
@@ -128,9 +150,6 @@ func eachElement(in io.Reader, visit func(number int, text []byte) error) error 
 
 // flatten calls visit with the name and the value of each member that is no object. Those of labels, tags and attributes are named for that role.
 func flatten(object gjson.Result, prefix string, depth int, visit func(name string, value gjson.Result)) {
-	if !object.IsObject() {
-		return
-	}
 	object.ForEach(func(key, value gjson.Result) bool {
 		name := prefix + key.Str
 		switch {
@@ -151,8 +170,8 @@ func flatten(object gjson.Result, prefix string, depth int, visit func(name stri
 func (r *row) setObject(text []byte, columns map[string]int) (err error) {
 	clear(r.cells)
 	clear(r.typed)
-	object := gjson.ParseBytes(text)
-	if !object.IsObject() || !gjson.ValidBytes(text) {
+	object, ok := parseObject(text)
+	if !ok {
 		return errNoObject
 	}
 	flatten(object, "", 0, func(name string, value gjson.Result) {

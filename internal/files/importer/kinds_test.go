@@ -120,6 +120,7 @@ func TestTimesInPartsAndUnderAnyName(t *testing.T) {
 		"date,time,a\n2026-01-13 00:00:00,09:05,1",
 		"Date,Hour (UTC+1),a\n2026-01-13,1005,1",
 		"Date (YY.MM.DD),Time,a\n26.01.13,09:05,1",
+		"2026-02-01,\ntime,a\n2026-01-13 09:05,1",
 		"a,x\n1,1768295100000",
 		"created_at,a\n2026-01-13 09:05:00 UTC,1",
 		"time,a\nUTC+01:00,°C\n2026-01-13 10:05,1",
@@ -129,6 +130,7 @@ func TestTimesInPartsAndUnderAnyName(t *testing.T) {
 	} {
 		wants[text] = want
 	}
+	wants["date,hour\n46023.5,12"] = "hour{} 01-01T12:00=12"
 	wants["year,mm\n2026,640"] = "mm{} 01-01=640"
 	wants["date,min,max\n2026-01-13,3,9"] = "max{} 01-13=9; min{} 01-13=3"
 	wants["date,hour,a\n2026-01-13,24,1"] = "a{} 01-14=1"
@@ -147,6 +149,8 @@ func TestWhichColumnsTellSeriesApart(t *testing.T) {
 		"time,colour\n2026-01-01,red\n2026-01-02,red":                                "colour{} 01-01='red' 01-02='red'",
 		"time,room,door\n2026-01-01,x,ajar\n2026-01-02,x,ajar":                       "door{room=x} 01-01='ajar' 01-02='ajar'",
 		"time,sensor,state\n2026-01-01,x,1.5\n2026-01-02,z,on\n2026-01-03,z,unknown": "state{sensor=x} 01-01=1.5; state{sensor=z} 01-02='on' 01-03='unknown'",
+		"time,lat,lon\n2026-01-01,5541.31,1234.92":                                   "lat{} 01-01=5541.31; lon{} 01-01=1234.92",
+		"time,RowID,a\n2026-01-01,1,1\n2026-01-02,1,2":                               "a{} 01-01=1 01-02=2; rowid{} 01-01=1 01-02=1",
 		"start,end,value\n2026-01-01,2026-01-02,1":                                   "end{} 01-01='2026-01-02'; value{} 01-01=1",
 		"time,ip\n2026-01-01,192.168.100.201\n2026-01-02,10.100.100.202":             "ip{} 01-01='192.168.100.201' 01-02='10.100.100.202'",
 		"time;n\n2026-01-01;101.102.103\n2026-01-02;1.234,5":                         "n{} 01-01=1.01102103E8 01-02=1234.5",
@@ -170,6 +174,7 @@ func TestWhichColumnsTellSeriesApart(t *testing.T) {
 func TestJSONAsDevicesWriteIt(t *testing.T) {
 	each(t, map[string]string{
 		`{"ts":1767225600,"a":3,"env":{"b":"1.5"}}` + "\n" + `{"a":1.234,"c":null,"on":true,"ts":1767312000}`: "a{} 01-01=3.0 01-02=1.234; env.b{} 01-01=1.5; on{} 01-02=T",
+		`{"time":"2026-01-01","a":NaN,"b":-Infinity,"c":Infinity}`:                                            "a{} 01-01=NaN; b{} 01-01=-Infinity; c{} 01-01=Infinity",
 		`[ {"time":"2026-01-01","tags":{"Host":"x"},"a":[1]} ]`:                                               "a{Host=x} 01-01='%5B1%5D'",
 		`{"time":"2026-01-01T00:00:00Z","class":"A","labels":{},"value":"1"}`:                                 "A{} 01-01='1'",
 	})

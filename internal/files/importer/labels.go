@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/cespare/xxhash/v2"
 
@@ -44,12 +45,12 @@ func (n *names) add(cell string) {
 	}
 }
 
-// repeat reports whether the names come at least twice on average. Of a few rows, one that comes again is enough.
+// repeat reports whether the names come at least three times on average. Of a few rows, one that comes again is enough.
 func (n *names) repeat() bool {
 	if n.cells < fewRows {
 		return len(n.seen) < n.cells
 	}
-	return len(n.seen) <= distinctNames && 2*len(n.seen) <= n.cells
+	return len(n.seen) <= distinctNames && 3*len(n.seen) <= n.cells
 }
 
 // wander reports whether the names come and go, as the states of one thing do. Those of several things come in blocks, or in turns.
@@ -57,7 +58,7 @@ func (n *names) wander() bool { return n.runs > len(n.seen) && n.runs < n.cells 
 
 // mayName reports whether a column could be a label by its type: text, or whole numbers under a header that suggests it.
 func (c *column) mayName() bool {
-	if c.cells == 0 || c.most(c.dates) || c.most(c.clocks) {
+	if c.cells == 0 || c.most(c.dates) || c.most(c.clocks) || !utf8.ValidString(c.example) {
 		return false
 	}
 	switch sheet.SubjectOf(c.header) {

@@ -68,6 +68,8 @@ func layoutOf(rows [][]string, o *Options) *layout {
 	l.skip = l.header
 	if o.Header == nil && l.header > 0 {
 		l.names = slices.Clone(rows[l.header-1])
+	}
+	if l.header > 0 {
 		l.details = rows[:l.header-1]
 		l.notes = h.notesBelow(l.header)
 		l.skip += len(l.notes)
@@ -101,6 +103,22 @@ func (l *layout) tidyNames() {
 			l.names[i] = strings.TrimSpace(l.names[i] + " " + l.noteOf(i))
 		}
 	}
+}
+
+// adviseNames returns the end of a message: the flags that number the names which several columns share, or "".
+func (l *layout) adviseNames() string {
+	names := slices.Clone(l.names)
+	uses := map[string]int{}
+	for i, name := range names {
+		uses[Fold(name)]++
+		if n := uses[Fold(name)]; n > 1 && name != "" {
+			names[i] = fmt.Sprint(name, " ", n)
+		}
+	}
+	if l.header == 0 || slices.Equal(names, l.names) {
+		return ""
+	}
+	return fmt.Sprintf("; name them apart, as with --header-line=%d %s", l.header, flag("header", csvLine(names)))
 }
 
 // noteOf returns what the notes say of a column.
@@ -151,7 +169,7 @@ func (h *head) findBody() {
 	h.body = shape{stamp: -1}
 	weights := map[shape]int{}
 	for _, cells := range h.rows {
-		if len(cells) < 2 || !h.options.isData(cells) {
+		if filled(cells) < 2 || !h.options.isData(cells) {
 			continue
 		}
 		s := h.shapeOf(cells)
@@ -240,7 +258,7 @@ func (h *head) startsData(cells []string, named bool) bool {
 		return named && len(cells) == h.body.width && h.options.isData(cells)
 	}
 	s := h.shapeOf(cells)
-	return s.stamp == h.body.stamp && (s.width == h.body.width || (named && filled(cells) > 1))
+	return s.stamp == h.body.stamp && (named || (s.width == h.body.width && filled(cells) > 1))
 }
 
 // notesBelow returns the rows between the header on a line and the data.

@@ -95,6 +95,11 @@ func (r *rows) readElevation(row *row) error {
 	return nil
 }
 
+// parseDegrees takes either decimal mark, since degrees have no thousands.
+func parseDegrees(cell string) (gts.Value, error) {
+	return (&sheet.Numbers{Mark: '.'}).Parse(strings.Replace(cell, ",", ".", 1))
+}
+
 // measure reads a part of a place.
 func (r *rows) measure(row *row, i int) (v gts.Value, present bool, err error) {
 	switch {
@@ -106,8 +111,8 @@ func (r *rows) measure(row *row, i int) (v gts.Value, present bool, err error) {
 		return v, false, nil
 	case i == r.elevation:
 		v, err = r.number(row, i, row.text(i))
-	default: // degrees have no thousands
-		v, err = (&sheet.Numbers{Mark: '.'}).Parse(strings.Replace(row.text(i), ",", ".", 1))
+	default:
+		v, err = parseDegrees(row.text(i))
 	}
 	if err != nil {
 		return v, false, r.inCell(row, i, err)

@@ -3,6 +3,8 @@ package importer
 import (
 	"slices"
 	"strings"
+
+	"github.com/weftdb/weft/internal/wire/sheet"
 )
 
 // leaveOut deals with a row that has no time or no series. follows says that no empty line is above it.
@@ -29,7 +31,7 @@ func (r *rows) leaveOut(row *row, follows bool, cause error) error {
 func isTotal(cells []string) bool {
 	first := slices.IndexFunc(cells, func(cell string) bool { return cell != "" })
 	words := []string{"total", "totals", "grand total", "subtotal", "sum", "average", "mean"}
-	return first >= 0 && slices.Contains(words, strings.TrimSuffix(Fold(cells[first]), ":"))
+	return first >= 0 && slices.Contains(words, strings.TrimSuffix(Fold(cells[first]), ":")) && !slices.ContainsFunc(cells, sheet.IsDate)
 }
 
 // isDecoration reports whether a row is empty, a rule, a comment, a total, or the header or its notes again.

@@ -136,9 +136,11 @@ func (t *table) assignGiven() error {
 	return nil
 }
 
+// assignPlace finds the position and the elevation. Columns that are named so and hold no degrees, as NMEA's do not, are left as values.
 func (t *table) assignPlace() {
 	for _, role := range [...]Role{Latitude, Longitude} {
-		if t.with(role) < 0 && t.free(suggesting(role)) == nil {
+		c := t.free(suggesting(role))
+		if t.with(role) < 0 && (c == nil || (c.cells > 0 && !c.most(c.degrees))) {
 			return
 		}
 	}
@@ -205,7 +207,7 @@ func (t *table) index() error {
 			t.naming = append(t.naming, i)
 		}
 		if seen[what] && c.role != Ignore {
-			return fmt.Errorf("two columns would both be the %s; name them apart with --header and --header-line=%d", gts.Excerpt(what), t.layout.header)
+			return fmt.Errorf("two columns would both be the %s%s", gts.Excerpt(what), t.layout.adviseNames())
 		}
 		seen[what] = true
 	}

@@ -43,7 +43,7 @@ func (p *pass) newSeries(class string, labels, attributes gts.Labels) (*Series, 
 	if !valid {
 		return nil, fmt.Errorf("a name %w", errEncoding)
 	}
-	text := gts.AppendName(nil, class, s.Labels)
+	text := gts.AppendName(make([]byte, 0, len(class)+s.Labels.Chars()+2*len(s.Labels)+2), class, s.Labels)
 	out := &Series{Text: text, identity: len(text), id: xxhash.Sum64(text)}
 	if len(attributes) > 0 {
 		pairs := attributes.AppendText(nil)

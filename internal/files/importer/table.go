@@ -37,8 +37,8 @@ type table struct {
 
 	// sampled says that the table has more rows than its sample, by which its labels were chosen.
 	sampled bool
-	// typings has the type of each class or series, for the columns that have none of their own.
-	typings map[string]*typing
+	// typings has the type of each class or series, by a hash of its name, for the columns that have none of their own.
+	typings map[uint64]*typing
 }
 
 // readTable reads a table of any format, whose layout is known.
@@ -57,7 +57,7 @@ func (p *pass) readTable(each eachRow) (err error) {
 }
 
 func (p *pass) newTable(each eachRow) (*table, error) {
-	t := &table{layout: p.layout, options: &p.options, partitions: p.partitions(), times: p.options.Times, typings: map[string]*typing{}}
+	t := &table{layout: p.layout, options: &p.options, partitions: p.partitions(), times: p.options.Times, typings: map[uint64]*typing{}}
 	if p.path != "" {
 		t.unnamed = p.stem
 	}

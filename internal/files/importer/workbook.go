@@ -106,6 +106,7 @@ func (b *workbook) read(f *file, in io.Reader) (err error) {
 		return errors.New("no sheet has a header above rows that have a time; give --header-line or --header")
 	}
 	for i := 0; i < len(kept) && len(kept) > 1; i++ {
+		b.sheets[i].oneOfSheets = true
 		b.sheets[i].options.Labels = gts.Labels{{Key: "sheet", Value: kept[i]}}.With(f.options.Labels...)
 	}
 	return nil

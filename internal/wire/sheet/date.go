@@ -48,6 +48,18 @@ func (s *spelled) setClock(hour, minute, second int, fraction string) bool {
 	return min(hour, minute, second) >= 0 && max(minute, second) < 60 && (hour < 24 || s.clock == 24*time.Hour)
 }
 
+// readPlainClock is the fast path for 12:00 and 12:00:00.
+func (s *spelled) readPlainClock(c string) bool {
+	switch {
+	case len(c) == len("12:00") && c[2] == ':':
+		return s.setClock(number(c[:2]), number(c[3:]), 0, "")
+	case len(c) == len("12:00:00") && c[2] == ':' && c[5] == ':':
+		return s.setClock(number(c[:2]), number(c[3:5]), number(c[6:]), "")
+	default:
+		return false
+	}
+}
+
 // readISO is the fast path, for 2026-01-31 12:00:00 and what RFC 3339 adds to it.
 func (s *spelled) readISO(c string) bool {
 	if len(c) < len("2026-01-31 12:00:00") || !hasISOPunctuation(c) {
@@ -107,6 +119,7 @@ func (s *spelled) setOffset(sign byte, hours, minutes int) bool {
 
 // read takes a cell apart. hasDate is false for a time of day alone.
 func (s *spelled) read(cell string) (hasDate, ok bool) {
+	*s = spelled{}
 	if s.readISO(cell) || s.readExpanded(cell) {
 		return true, true
 	}
@@ -295,6 +308,9 @@ func IsDay(cell string) bool {
 // ParseClock reads a time of day that has neither a date nor a zone.
 func ParseClock(cell string) (clock time.Duration, ok bool) {
 	var s spelled
+	if s.readPlainClock(cell) {
+		return s.clock, true
+	}
 	date, ok := s.read(cell)
 	return s.clock, ok && !date && !s.hasOffset && s.abbreviation == ""
 }

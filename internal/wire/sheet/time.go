@@ -46,6 +46,9 @@ type Times struct {
 
 	ruledOut    [len(orders)]bool
 	guessedUnit bool
+	// lastDay is the last date that was taken apart without a time of day, and lastSpelled the result.
+	lastDay     string
+	lastSpelled spelled
 }
 
 // orders are the ways to read a date of three numbers.
@@ -69,8 +72,7 @@ func (t *Times) ParseAfter(cell string, clock time.Duration) (int64, error) {
 	if whole, fraction, ok := cutDecimal(cell); ok {
 		return t.count(whole, fraction, clock)
 	}
-	var s spelled
-	hasDate, ok := s.read(cell)
+	s, hasDate, ok := t.spell(cell)
 	if !ok {
 		return 0, errNoTime
 	}
@@ -90,6 +92,33 @@ func (t *Times) ParseAfter(cell string, clock time.Duration) (int64, error) {
 		return wall.UnixMicro(), nil
 	}
 	return t.local(wall, s.abbreviation)
+}
+
+// spell takes a cell apart. Rows mostly share their date, which is slow to read, so it is remembered.
+func (t *Times) spell(cell string) (s spelled, hasDate, ok bool) {
+	if s.readISO(cell) {
+		return s, true, true
+	}
+	day := cell
+	var clock spelled
+	if space := strings.LastIndexByte(cell, ' '); space > 0 && clock.readPlainClock(cell[space+1:]) {
+		day = cell[:space]
+	}
+	if day != t.lastDay || day == "" {
+		hasDate, ok = s.read(day)
+		if !ok || !hasDate || s.hasClock {
+			if day != cell {
+				hasDate, ok = s.read(cell)
+			}
+			return s, hasDate, ok
+		}
+		t.lastDay, t.lastSpelled = strings.Clone(day), s
+	}
+	s = t.lastSpelled
+	if day != cell {
+		s.hasClock, s.clock = true, clock.clock
+	}
+	return s, true, true
 }
 
 func (t *Times) parseByFormat(cell string, clock time.Duration) (int64, error) {

@@ -135,7 +135,7 @@ func SubjectOf(header string) Subject {
 		return Thing
 	case hasOneOf(words, readings):
 		return Reading
-	case last == "id" || last == "name":
+	case (last == "id" || last == "name") && !hasOneOf(words, "row record"):
 		return Key
 	default:
 		return Unsaid
