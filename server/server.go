@@ -86,6 +86,7 @@ func (s *Server) Run(ctx context.Context) (err error) {
 		}
 		defer unlock()
 		s.disk = s.newDisk()
+		defer s.disk.Close()
 		open = s.openStandalone
 	}
 	ctx, fail := context.WithCancelCause(ctx)

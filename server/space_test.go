@@ -61,6 +61,9 @@ func TestAFullServerStartsReadsDeletesAndErases(t *testing.T) {
 	u.Compact()
 
 	require.NoError(t, l.Stop())
+	pieces, err := small.List(filepath.Join(l.Config.Dir, "reserve"))
+	require.NoError(t, err)
+	require.Len(t, pieces, 5, "the least reserve has four, and the data needs one")
 	small.Fill()
 	require.NoError(t, l.Start())
 	requireProblem(t, l, "the disk is full")

@@ -4,7 +4,7 @@
 // them is removed and the write goes on. The disk counts as full, so that the server refuses clients' points, until the
 // reserve is whole again. What is left of it lets the server start, flush, delete and compact, and so get its space back.
 //
-// Call Open before the log and the table are opened, give them FS, and keep Run going.
+// Call Open before the log and the table are opened, give them FS, and keep Run going. Call Close once they are closed.
 package disk
 
 import (
@@ -44,6 +44,8 @@ type Parts struct {
 // Disk is safe for concurrent use.
 type Disk struct {
 	parts Parts
+	// opened is for the goroutine that calls Open and Close.
+	opened bool
 	// written counts the bytes that went through FS.
 	written atomic.Int64
 	lookNow chan struct{}
@@ -80,7 +82,15 @@ func (d *Disk) Open() {
 	d.mu.Lock()
 	d.reserve.adopt()
 	d.mu.Unlock()
+	d.opened = true
 	d.look()
+}
+
+// Close gives the reserve the size for the data as it was left. Another program may fill the disk before the next start.
+func (d *Disk) Close() {
+	if d.opened {
+		d.look()
+	}
 }
 
 // Run keeps the reserve at its size, and notices when a full disk has space again, until ctx ends.
