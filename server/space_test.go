@@ -1,12 +1,14 @@
 package server_test
 
 import (
+	"cmp"
 	"encoding/base64"
 	"fmt"
 	"math/rand/v2"
 	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -44,6 +46,16 @@ func statusOf(t *testing.T, l *suite.Local) (status contract.Status) {
 	return status
 }
 
+// writeNoise gives each of some series of the class bulk so many points of 48 KiB, which do not compress.
+func writeNoise(u suite.User, series, points int) {
+	noise := rand.NewChaCha8([32]byte{})
+	value := make([]byte, 48<<10)
+	for i := range series * points {
+		_, _ = noise.Read(value)
+		u.Write(fmt.Sprintf("%d// bulk{n=%d} b64:%s", i, i%series, base64.RawURLEncoding.EncodeToString(value)))
+	}
+}
+
 func TestAFullServerStartsReadsDeletesAndErases(t *testing.T) {
 	t.Parallel()
 	small := disktest.New(32 << 20)
@@ -52,12 +64,7 @@ func TestAFullServerStartsReadsDeletesAndErases(t *testing.T) {
 	require.NoError(t, l.Start())
 	u := l.User(t, "app")
 	u.Write("1// kept{} 1\n1// erased{} 1")
-	noise := rand.NewChaCha8([32]byte{})
-	value := make([]byte, 48<<10)
-	for i := range 100 {
-		_, _ = noise.Read(value)
-		u.Write(fmt.Sprintf("%d// bulk{} b64:%s", i, base64.RawURLEncoding.EncodeToString(value)))
-	}
+	writeNoise(u, 1, 100)
 	u.Compact()
 
 	require.NoError(t, l.Stop())
@@ -85,23 +92,32 @@ func TestADamagedTableFileIsNamedBeforeAReadNeedsIt(t *testing.T) {
 	t.Parallel()
 	l := suite.Standalone(t)
 	u := l.User(t, "app")
-	u.Write("1// c{} 1")
+	writeNoise(u, 9, 1)
 	u.Compact()
-	l.Restart()
-	files, err := filepath.Glob(filepath.Join(l.Config.Dir, "table", "*.sst"))
+	require.NoError(t, l.Stop())
+
+	// The middle of the largest file is among the points, which a start does not read.
+	paths, err := filepath.Glob(filepath.Join(l.Config.Dir, "table", "*.sst"))
 	require.NoError(t, err)
+	size := func(path string) int64 {
+		info, err := os.Stat(path)
+		require.NoError(t, err)
+		return info.Size()
+	}
+	largest := slices.MaxFunc(paths, func(a, b string) int { return cmp.Compare(size(a), size(b)) })
 	flip := func() {
-		file, err := os.OpenFile(files[0], os.O_RDWR, 0)
+		file, err := os.OpenFile(largest, os.O_RDWR, 0)
 		require.NoError(t, err)
 		defer file.Close()
 		var b [1]byte
-		_, err = file.ReadAt(b[:], 10)
+		_, err = file.ReadAt(b[:], size(largest)/2)
 		require.NoError(t, err)
-		_, err = file.WriteAt([]byte{^b[0]}, 10)
+		_, err = file.WriteAt([]byte{^b[0]}, size(largest)/2)
 		require.NoError(t, err)
 	}
 	flip()
-	requireProblem(t, l, filepath.Base(files[0])+" is damaged")
+	require.NoError(t, l.Start())
+	requireProblem(t, l, filepath.Base(largest)+" is damaged")
 	flip()
 	requireNoProblem(t, l)
 }
