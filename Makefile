@@ -14,9 +14,11 @@ test: unit $(PYTHON_TESTS) $(WEB_TESTS) e2e
 	@$(if $(WEB_TESTS),:,echo "The console's tests were SKIPPED: they need Node 20 and Chromium.")
 
 ## unit: the tests that need only Go
+# Those that fail a call at every step go without TESTFLAGS: the race detector makes minutes of them, on code that it sees in the others.
 unit:
 	proto/generate.sh --check
-	go test $(TESTFLAGS) ./...
+	go test $(TESTFLAGS) -skip=FailsAtAnyStep ./...
+	go test -run=FailsAtAnyStep ./server
 
 ## e2e: the tests that run weft as processes, on real Kafka and HBase if Java and Maven are installed
 # The crash points go without TESTFLAGS: under the race detector they take five times as long, and check a third as much.
