@@ -84,6 +84,12 @@ func TestFollowingAdviceGivesTheRightPoints(t *testing.T) {
 	}
 }
 
+func TestMissingTakesSeveralMarks(t *testing.T) {
+	t.Parallel()
+	s := shell{T: t, stdin: "time;a\n2026-01-01;-999,0\n2026-01-02;M\n2026-01-03;9,9\n2026-01-04;1,5\n"}
+	require.Contains(t, s.imports("-", "--dry-run", "--missing=-999,M", "--missing=9,9"), "3 cells stand for a missing value")
+}
+
 func TestImportListsTheSeriesAndCountsWhatWasKept(t *testing.T) {
 	t.Parallel()
 	s, _ := served(t)

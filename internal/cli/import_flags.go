@@ -34,7 +34,7 @@ func (f *importFlags) register(flags *pflag.FlagSet) {
 	flags.StringArrayVar(&f.classes, "class", nil, "`name` of the class, or a prefix if there are several; COLUMN=NAME names one column's")
 	flags.StringArrayVar(&f.labels, "label", nil, "`key=value` for every series, where {file} is the file's name and {path} its path; or a COLUMN that holds a label")
 	flags.StringArrayVar(&f.columns, "column", nil, fmt.Sprintf("`NAME=ROLE` says what a column is, one of %s", importer.Roles()))
-	flags.StringArrayVar(&o.Missing, "missing", nil, "a further `mark` that stands for no value in a table, such as -999")
+	flags.StringArrayVar(&o.Missing, "missing", nil, "further `marks` that stand for no value in a table, such as -999,M")
 	flags.StringSliceVar(&o.Header, "header", nil, "the columns' `names`, for a file without a header, or instead of that on --header-line")
 	flags.IntVar(&o.HeaderLine, "header-line", 0, "`number` of the header's line (default: found)")
 	flags.StringVar(&f.delimiter, "delimiter", "", "`character` between cells, or tab (default: found)")
@@ -90,6 +90,14 @@ func (f *importFlags) options() (o importer.Options, err error) {
 	} else if f.delimiter != "" {
 		if o.Delimiter, _ = utf8.DecodeRuneInString(f.delimiter); string(o.Delimiter) != f.delimiter || strings.ContainsAny(f.delimiter, "\"\r\n") {
 			return o, errors.New("--delimiter is one character, or tab")
+		}
+	}
+	o.Missing = nil
+	for _, marks := range f.given.Missing {
+		if sheet.IsNumber(marks) { // whose comma is its own
+			o.Missing = append(o.Missing, marks)
+		} else {
+			o.Missing = append(o.Missing, strings.Split(marks, ",")...)
 		}
 	}
 	for _, class := range f.classes {

@@ -215,7 +215,7 @@ func (t *table) findZone(sample []*row) (err error) {
 	if len(sample) == 0 || !t.needsZone(sample[0]) {
 		return nil
 	}
-	t.offer(Zone, suggesting(Zone))
+	t.offer(Zone, func(c *column) bool { return suggesting(Zone)(c) || (sheet.MentionsZone(c.header) && c.kind == texts) })
 	t.zoneColumn = t.with(Zone)
 	if t.options.Times.Zone != nil {
 		return nil

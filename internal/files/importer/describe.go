@@ -74,7 +74,7 @@ func (f *file) describe() string {
 	if f.layout != nil && f.layout.skip > 0 {
 		text += ", rows from " + f.place(f.layout.skip+1)
 	}
-	text += fmt.Sprintf(", %d points", f.census.points)
+	text += ", " + counted(f.census.points, "point", "points")
 	if f.census.points > 0 {
 		text += " " + spanText(f.census.span)
 	}

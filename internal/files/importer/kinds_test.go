@@ -121,6 +121,7 @@ func TestTimesInPartsAndUnderAnyName(t *testing.T) {
 		"Date,Hour (UTC+1),a\n2026-01-13,1005,1",
 		"Date (YY.MM.DD),Time,a\n26.01.13,09:05,1",
 		"2026-02-01,\ntime,a\n2026-01-13 09:05,1",
+		"tz_cd,datetime,a\n6s,20d,14n\nUTC+1,2026-01-13 10:05,1",
 		"a,x\n1,1768295100000",
 		"created_at,a\n2026-01-13 09:05:00 UTC,1",
 		"time,a\nUTC+01:00,°C\n2026-01-13 10:05,1",
@@ -131,6 +132,7 @@ func TestTimesInPartsAndUnderAnyName(t *testing.T) {
 		wants[text] = want
 	}
 	wants["date,hour\n46023.5,12"] = "hour{} 01-01T12:00=12"
+	wants["# STN,YYYYMMDD,   HH,a\n260,19510101,1,1\n260,19510101,2,1"] = "a{stn=260} 1951-01-01T01:00=1 1951-01-01T02:00=1"
 	wants["year,mm\n2026,640"] = "mm{} 01-01=640"
 	wants["date,min,max\n2026-01-13,3,9"] = "max{} 01-13=9; min{} 01-13=3"
 	wants["date,hour,a\n2026-01-13,24,1"] = "a{} 01-14=1"

@@ -274,7 +274,9 @@ func (h *head) notesBelow(header int) [][]string {
 // isNote reports whether a row below the header says something about the columns: their units, or "Height,2,10" where the time would be.
 func (h *head) isNote(cells []string) bool {
 	if !h.options.isData(cells) {
-		return !slices.ContainsFunc(cells[:min(1, len(cells))], startsWithDigit)
+		// A digit may start a time that is broken, but for one as short as the 20d that gives a column's width.
+		isShort := h.body.stamp >= 0 && h.body.stamp < len(cells) && len(cells[h.body.stamp]) < len("1/2/26")
+		return len(cells) == 0 || !startsWithDigit(cells[0]) || isShort
 	}
 	named := !hasDigit(cells[0]) && !sheet.IsMissing(cells[0])
 	return named && h.body.stamp == 0

@@ -48,7 +48,7 @@ func hasOneOf(words []string, list string) bool {
 // MentionsTime reports whether a short header has a word for a time in it, as readingDate and created_at do.
 func MentionsTime(header string) bool {
 	const words = "time timestamp stamp date datetime epoch unix ts dt utc gmt at when day period created updated changed " +
-		"zeit zeitpunkt datum tijd heure horodatage fecha hora"
+		"yyyymmdd zeit zeitpunkt datum tijd heure horodatage fecha hora"
 	return len(nameWords(header)) <= 4 && !MentionsZone(header) && hasOneOf(nameWords(header), words)
 }
 
@@ -117,7 +117,7 @@ const (
 // SubjectOf returns what a header says that its column is about.
 func SubjectOf(header string) Subject {
 	const (
-		things = "sensor sensors device station stations entity host hostname server node logger probe tracker vehicle machine asset " +
+		things = "sensor sensors device station stations stn entity host hostname server node logger probe tracker vehicle machine asset " +
 			"channel room site location city country region symbol ticker user"
 		keys     = "id name code number no nr key"
 		readings = "state status condition conditions weather summary description icon mode event activity message msg comment comments " +
