@@ -45,7 +45,7 @@ that would replace another. It waits for a busy server, and is safe to run twice
 		Example: `  weft import weather.csv --label station=brest --zone Europe/Paris
   weft import readings.csv --label sensor --dry-run
   weft import tracks/*.gpx --label 'trip={file}'
-  tsdb scan --import 2015/01/01 sum sys.cpu | weft import -`,
+  tsdb scan --import 2015/01/01 sum sys.cpu | weft import - --keep-last`,
 		Annotations: map[string]string{},
 		PreRun: func(cmd *cobra.Command, _ []string) {
 			if run.dryRun {
