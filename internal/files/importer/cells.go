@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"strings"
 
 	"github.com/weftdb/weft/internal/wire/sheet"
 	"github.com/weftdb/weft/pkg/gts"
@@ -140,7 +141,14 @@ func (r *rows) kindFor(c *column, cell string, typing *typing) kind {
 func (r *rows) number(row *row, i int, text string) (gts.Value, error) {
 	c := r.columns[i]
 	v, err := c.numbers.Parse(text)
-	if c.doubtLine == 0 && (c.numbers.Doubt != "" || c.numbers.List != "") {
+	if err == nil && r.pass.checking && strings.Count(text, ",")+strings.Count(text, ".") > 1 {
+		if sheet.MayBeList(strings.TrimPrefix(text, "+")) {
+			c.list = cmp.Or(c.list, text)
+		} else {
+			c.grouped = true
+		}
+	}
+	if c.doubtLine == 0 && (c.numbers.Doubt != "" || c.list != "") {
 		c.doubtLine = row.line
 	}
 	return v, err

@@ -101,7 +101,11 @@ func (c *clash) waysApart(many bool) string {
 		return ""
 	}
 	if column, role := b.table.tellingColumn(c.earlier.cells, c.later.cells, many); column != nil {
-		return fmt.Sprintf("The column %q tells such rows apart; give %s", column.header, column.flag(role))
+		advice := column.flag(role)
+		if role == Label && b.table.daily && column.digits <= 2 && partOf(Hour).fits(column) {
+			advice = column.flag(Hour) + " if it is the hour, or else " + advice
+		}
+		return fmt.Sprintf("The column %q tells such rows apart; give %s", column.header, advice)
 	}
 	if !many && b.table.zoneIsAssumed && clocksMayGoBack(c.at.time) {
 		return "If the clocks went back that night, give the --zone of the times, and --twice=order. " +

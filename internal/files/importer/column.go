@@ -25,7 +25,10 @@ type column struct {
 
 	numbers   sheet.Numbers
 	doubtLine int
-	unit      string
+	// list is the first cell that may be a list of numbers, and grouped says that another cell has groups of digits and is none.
+	list    string
+	grouped bool
+	unit    string
 }
 
 // evidence is what a column holds in the sample. The counts leave out marks for a missing value.

@@ -235,8 +235,8 @@ func (r *rows) settleTypings() (misread bool) {
 	}
 	for _, c := range r.columns {
 		settle(&c.typing)
-		misread = misread || c.numbers.List != ""
-		c.numbers.List = ""
+		misread = misread || c.numbers.Guessed
+		c.numbers.Guessed = false
 	}
 	return misread
 }

@@ -139,13 +139,13 @@ func (r *rows) settleMarks() error {
 	for _, c := range r.columns {
 		n := &c.numbers
 		switch {
-		case n.Mark != 0:
-		case n.List != "":
+		case c.list != "" && !c.grouped && r.options.Decimal == 0:
 			mark := "comma"
-			if strings.Contains(n.List, ",") {
+			if strings.Contains(c.list, ",") {
 				mark = "point"
 			}
-			return r.bad(c.doubtLine, "", askf("column %q: %q may be a list or one number; give %s or --decimal=%s", c.header, n.List, c.flag(Text), mark))
+			return r.bad(c.doubtLine, "", askf("column %q: %q may be a list or one number; give %s or --decimal=%s", c.header, c.list, c.flag(Text), mark))
+		case n.Mark != 0:
 		case shown[','] && !shown['.']:
 			n.Settle(',')
 		case n.Doubt == "", shown['.'] && !shown[','], r.pointIsUsual(n):

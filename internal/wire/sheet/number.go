@@ -25,8 +25,8 @@ type Numbers struct {
 	Mark byte
 	// Doubt is the first cell, such as 1,234, whose value depends on a Mark that was not known.
 	Doubt string
-	// List is the first cell, such as 101,102,103, that may be a list and was met before Mark was known.
-	List string
+	// Guessed says that a cell which may be a list was met before Mark was known. Such a cell does not show it.
+	Guessed bool
 	// Fractions and Wholes say whether it has met numbers with and without a decimal part.
 	Fractions, Wholes bool
 }
@@ -104,10 +104,8 @@ func (n *Numbers) parseAndLearn(cell, text string) (gts.Value, error) {
 	switch {
 	case pointErr != nil && commaErr != nil:
 		return withPoint, pointErr
-	case equalGroups(text) >= 3 || IsList(text):
-		if n.List == "" {
-			n.List = strings.Clone(cell)
-		}
+	case MayBeList(text):
+		n.Guessed = true
 		return gts.Long(0), nil
 	case pointErr != nil:
 		n.Settle(',')
@@ -161,6 +159,9 @@ func IsList(cell string) bool {
 	}
 	return equalGroups(cell) >= 4
 }
+
+// MayBeList is IsList, and also takes 101,102,103.
+func MayBeList(cell string) bool { return equalGroups(cell) >= 3 || IsList(cell) }
 
 // IsPadded reports whether a number starts with a zero that it does not need, as 007 and +0056,1 do.
 func IsPadded(cell string) bool {

@@ -118,7 +118,7 @@ const (
 func SubjectOf(header string) Subject {
 	const (
 		things = "sensor sensors device station stations stn entity host hostname server node logger probe tracker vehicle machine asset " +
-			"channel room site location city country region symbol ticker user"
+			"channel room raum site standort place location building city country region symbol ticker user"
 		keys     = "id name code number no nr key"
 		readings = "state status condition conditions weather summary description icon mode event activity message msg comment comments " +
 			"note notes remark remarks flag flags quality qc error alarm direction dir"
