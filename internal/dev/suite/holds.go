@@ -55,9 +55,12 @@ func Holds(t *testing.T, d *Target) {
 	var found []struct{ TSUID string }
 	require.NoError(t, json.Unmarshal([]byte(u.must(Text(u.Reader().Do(t.Context(), http.MethodGet, "/api/query/last?timeseries=speed{car=12}", "", nil)))), &found))
 	annotation := "/api/annotation?start_time=5&tsuid=" + found[0].TSUID
-	u.must(Text(u.Writer().Do(t.Context(), http.MethodPost, annotation+"&description=crash", "", nil)))
-	_, err = Text(u.Writer().Do(t.Context(), http.MethodDelete, annotation, "", nil))
-	Refused(t, err, http.StatusConflict, id)
+	for _, address := range u.Writers { // of which an Egress passes the requests on
+		writer := &client.Client{URL: address, Token: u.Token}
+		u.must(Text(writer.Do(t.Context(), http.MethodPost, annotation+"&description=crash", "", nil)))
+		_, err = Text(writer.Do(t.Context(), http.MethodDelete, annotation, "", nil))
+		Refused(t, err, http.StatusConflict, id)
+	}
 	preview, err := u.Reader().Preview(t.Context(), contract.ErasureRequest{Selector: "speed{}"})
 	require.NoError(t, err)
 	require.Contains(t, preview.Held, named)

@@ -1,6 +1,9 @@
 package opentsdb
 
 import (
+	"bufio"
+	"errors"
+	"io"
 	"net/http"
 	"net/url"
 	"slices"
@@ -71,8 +74,17 @@ func Handle(serve func(*api.Reply, Request) error, methods ...string) api.Handle
 	})
 }
 
-// HasBody reports whether the request is written as JSON rather than in its address.
-func (r Request) HasBody() bool { return r.ContentLength != 0 }
+// HasBody reports whether the request is written as JSON rather than in its address. A body of unknown length may be empty,
+// as that of a POST which an Egress has passed on is, so it waits for the first byte.
+func (r Request) HasBody() bool {
+	if r.ContentLength >= 0 {
+		return r.ContentLength > 0
+	}
+	buffered := bufio.NewReader(r.Body)
+	_, err := buffered.Peek(1)
+	r.Body = io.NopCloser(buffered)
+	return !errors.Is(err, io.EOF)
+}
 
 // Decode reads the body into v.
 func (r Request) Decode(v any) error {
