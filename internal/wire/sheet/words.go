@@ -118,7 +118,7 @@ const (
 func SubjectOf(header string) Subject {
 	const (
 		things = "sensor sensors device station stations stn entity host hostname server node logger probe tracker vehicle machine asset " +
-			"channel room raum site standort place location building city country region symbol ticker user"
+			"channel room raum site standort place location building city country region symbol ticker"
 		keys     = "id name code number no nr key"
 		readings = "state status condition conditions weather summary description icon mode event activity message msg comment comments " +
 			"note notes remark remarks flag flags quality qc error alarm direction dir"
@@ -128,10 +128,11 @@ func SubjectOf(header string) Subject {
 		return Unsaid
 	}
 	last := words[len(words)-1]
+	owner := words[max(0, len(words)-2)]
 	switch {
-	case isOneOf(last, "imei mmsi serial deviceid sensorid stationid"), isOneOf(last, keys) && hasOneOf(words, things):
+	case isOneOf(last, "imei mmsi serial deviceid sensorid stationid"), isOneOf(last, keys) && isOneOf(owner, things):
 		return KeyOfThing
-	case isOneOf(last, things) && !strings.ContainsAny(header, "0123456789"): // "Sensor 2" holds readings
+	case isOneOf(Fold(header), things): // "Sensor 2" and temp_room hold readings
 		return Thing
 	case hasOneOf(words, readings):
 		return Reading
