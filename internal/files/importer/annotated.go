@@ -150,7 +150,7 @@ func (a *annotated) cell(cells []string, i int) string {
 // readRecord hands out the good values of a row, and returns the error of the first bad one.
 func (a *annotated) readRecord(cells []string) (first error) {
 	if len(cells) != len(a.columns) {
-		return fmt.Errorf("it has %d cells, and the header has %d", len(cells), len(a.columns))
+		return wrongWidth(len(cells), len(a.columns))
 	}
 	at, err := a.times.Parse(a.cell(cells, a.time))
 	if err == nil && a.times.Doubt != "" {

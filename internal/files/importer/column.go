@@ -90,13 +90,20 @@ func (c *column) survey(r *row, i int, o *Options) {
 	if v, err := parseDegrees(cell); err == nil && !(math.Abs(floatOf(v)) > 360) {
 		c.degrees++
 	}
-	if whole, err := strconv.ParseInt(strings.TrimSuffix(cell, ".0"), 10, 64); err == nil {
+	if whole, digits, ok := parseWhole(cell); ok {
 		c.wholes++
 		c.sixties += count(whole%100 < 60)
 		c.least = min(c.least, whole)
 		c.greatest = max(c.greatest, whole)
-		c.digits = max(c.digits, len(strings.TrimSuffix(cell, ".0")))
+		c.digits = max(c.digits, digits)
 	}
+}
+
+// parseWhole reads 7 or 7.0, and says how many characters it has before the point.
+func parseWhole(cell string) (whole int64, digits int, ok bool) {
+	cell = strings.TrimSuffix(cell, ".0")
+	whole, err := strconv.ParseInt(cell, 10, 64)
+	return whole, len(cell), err == nil
 }
 
 func (e *evidence) surveyTime(cell string) {

@@ -48,9 +48,9 @@ func parseObject(text []byte) (object gjson.Result, ok bool) {
 var errNoObject = errors.New("it is not a JSON object on one line")
 
 // readJSON reads objects as the rows of a table. Its columns are all of their keys, with those of inner objects after a dot.
-func (p *pass) readJSON() (err error) {
+func (p *pass) readJSON() error {
 	if p.layout == nil {
-		if err := p.findKeys(); err != nil || len(p.layout.names) == 0 {
+		if err := p.findKeys(); err != nil {
 			return err
 		}
 	}

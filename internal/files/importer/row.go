@@ -3,6 +3,7 @@ package importer
 import (
 	"bytes"
 	"encoding/csv"
+	"fmt"
 	"strconv"
 	"strings"
 	"time"
@@ -92,6 +93,10 @@ func (r *row) String() string {
 		return strings.Trim(string(r.raw), "\r\n")
 	}
 	return csvLine(r.texts())
+}
+
+func wrongWidth(cells, columns int) error {
+	return fmt.Errorf("it has %d cells, and the header has %d", cells, columns)
 }
 
 func csvLine(cells []string) string {

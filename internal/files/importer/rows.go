@@ -2,7 +2,6 @@ package importer
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -101,7 +100,7 @@ func (r *rows) locate(row *row) (err error) {
 		return row.broken
 	}
 	if !r.pad(row) {
-		return fmt.Errorf("it has %d cells, and the header has %d", len(row.cells), len(r.columns))
+		return wrongWidth(len(row.cells), len(r.columns))
 	}
 	if r.group == nil || len(r.naming) > 0 {
 		if err := r.findGroup(row); err != nil {

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -81,8 +80,8 @@ func (ps *parts) set(p timePart, cell string, digits int) bool {
 		ps.clock += seconds
 		return err == nil && startsWithDigit(cell) && seconds >= 0 && seconds < time.Minute
 	}
-	v, err := strconv.ParseInt(strings.TrimSuffix(cell, ".0"), 10, 64)
-	if err != nil {
+	v, _, ok := parseWhole(cell)
+	if !ok {
 		return false
 	}
 	if p.role == Hour && digits > 2 {
