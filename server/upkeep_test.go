@@ -122,8 +122,16 @@ func TestADamagedTableFileSaysWhere(t *testing.T) {
 		return d.Ring.ID(&gts.Series{App: "app", Class: "c", Labels: gts.Labels{{Key: "n", Value: fmt.Sprint(n)}}})
 	}
 	last := slices.MaxFunc([]int{0, 1, 2, 3, 4, 5, 6}, func(a, b int) int { return d.Layout.Compare(idOf(a), idOf(b)) })
-	value := strings.Split(text, "\n")[last][300:340]
-	for _, path := range l.FilesHolding(t, value) {
+	// Compression breaks some stretches of it up.
+	line := strings.Split(text, "\n")[last]
+	var value string
+	var paths []string
+	for at := 300; len(paths) == 0; at += 40 {
+		require.Less(t, at+40, len(line), "no file holds the value")
+		value = line[at : at+40]
+		paths = l.FilesHolding(t, value)
+	}
+	for _, path := range paths {
 		data, err := os.ReadFile(path)
 		require.NoError(t, err)
 		data[bytes.Index(data, []byte(value))] ^= 1

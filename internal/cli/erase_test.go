@@ -122,7 +122,8 @@ func TestBackupRestoreAndKeys(t *testing.T) {
 	require.Contains(t, from.run("backup", file), "1 series and 1 points")
 	require.Contains(t, from.run("keys", "rotate"), "encryption 0 of 0-1")
 	require.Contains(t, from.run("keys", "activate"), "token 1 of 0-1")
-	require.Contains(t, from.run("keys", "retire-tokens"), "token 1 of 1-1")
+	ledger := save(t, from.run("erasures", "ledger"))
+	require.Contains(t, from.run("keys", "retire-tokens"), "token 1 of 1-1") // which ends the token of from
 	require.Contains(t, from.run("restore", "--check", file), "is whole")
 
 	whole, err := os.ReadFile(file)
@@ -132,7 +133,6 @@ func TestBackupRestoreAndKeys(t *testing.T) {
 	require.Empty(t, v.Find("c{}"), "a damaged backup restores nothing")
 	to.fails("or accept that they come back with --no-ledger", "restore", file, "--keyring", ring)
 	to.fails("is not a ledger", "restore", file, "--keyring", ring, "--ledger", file)
-	ledger := save(t, from.run("erasures", "ledger"))
 	to.fails("not both", "restore", file, "--keyring", ring, "--ledger", ledger, "--no-ledger")
 	require.Contains(t, to.run("restore", file, "--keyring", ring, "--ledger", ledger), "Restored")
 	require.Equal(t, "1// c{.app=app} 1\n", v.Fetch("c{}"))
