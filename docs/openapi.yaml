@@ -2712,7 +2712,7 @@ components:
 
     Status:
       type: object
-      required: [daemons, partitions, series, tableBytes, format, erasures, problems]
+      required: [daemons, partitions, series, tableBytes, format, encryption, erasures, problems]
       properties:
         daemons: {type: array, items: {$ref: "#/components/schemas/Daemon"}}
         partitions: {type: integer}
@@ -2722,8 +2722,18 @@ components:
         replicas: {type: integer, description: How many each of a cluster's topics should have.}
         lastBackup: {$ref: "#/components/schemas/Long", description: "When the latest backup began, in milliseconds."}
         lastBackupGaps: {$ref: "#/components/schemas/Long", description: "Stretches of series that it left out, since they were damaged."}
+        encryption: {$ref: "#/components/schemas/Encryption"}
         erasures: {$ref: "#/components/schemas/Counts", description: "Those not purged yet, by state."}
         problems: {$ref: "#/components/schemas/Strings", description: All that is wrong in the deployment.}
+    Encryption:
+      type: object
+      description: Which encryption keys the deployment needs, by their places in the key ring.
+      required: [inUse, oldestNeeded, oldestHeld]
+      properties:
+        inUse: {type: integer}
+        since: {$ref: "#/components/schemas/Long", description: "When every server was told to use that key, in milliseconds."}
+        oldestNeeded: {type: integer, description: It is below inUse until everything has been encrypted again.}
+        oldestHeld: {type: integer, description: The oldest in the ring of the server that answers.}
     Counts: {type: object, additionalProperties: {type: integer}}
     Daemon:
       type: object

@@ -129,21 +129,19 @@ func TestBackupsMoveBetweenStandaloneAndACluster(t *testing.T) {
 	move(middle, last)
 }
 
-func TestKeysRotateWithoutDowntime(t *testing.T) {
+func TestKeysRotateAndRetireWithoutDowntime(t *testing.T) {
+	ledgerFile := filepath.Join(t.TempDir(), "weft.ledger")
 	f := eager()
 	f[""] = []string{"--encrypt-values"}
-	d := startCluster(t, f)
-	load := suite.StartLoad(t, &d.Target, "rotating")
-	for _, step := range [][2]string{{"rotate", "encryption 0 of 0-1"}, {"activate", "encryption 1 of 0-1"}} {
-		load.Advance(50)
-		d.run("keys", step[0])
-		suite.Eventually(t, func() bool { return strings.Count(d.as(load.User, "status"), step[1]) == len(d.Daemons) })
-	}
-	load.Advance(50)
-	require.NotContains(t, d.as(load.User, "fsck", "--reseal"), " 0 cells resealed")
-	load.Verify()
-	require.Zero(t, load.Refused.Load())
-	require.Zero(t, d.storeMetric("weft_store_rewinds_total"))
+	f[service.RoleStore] = append(f[service.RoleStore], "--reseal-delay=2s", "--ledger-file", ledgerFile)
+	d := newCluster(t, shared.binary, 1, f)
+	d.start()
+	suite.RetiredKey(t, &d.Target, d.Dir, ledgerFile, func() {
+		d.Stop()
+		must(kafkaAdmin(t).DeleteTopic(t.Context(), d.name+"-control"))(t)
+		d.run("recover")
+		d.start()
+	})
 }
 
 // killAll leaves the log holding what the table lacks.

@@ -9155,6 +9155,205 @@ func (p *Block) String() string {
 }
 
 // Attributes:
+//   - InUse
+//   - Since
+//   - OldestNeeded
+type KeyUse struct {
+	InUse        int32 `thrift:"inUse,1" db:"inUse" json:"inUse"`
+	Since        int64 `thrift:"since,2" db:"since" json:"since"`
+	OldestNeeded int32 `thrift:"oldestNeeded,3" db:"oldestNeeded" json:"oldestNeeded"`
+}
+
+func NewKeyUse() *KeyUse {
+	return &KeyUse{}
+}
+
+func (p *KeyUse) GetInUse() int32 {
+	return p.InUse
+}
+
+func (p *KeyUse) GetSince() int64 {
+	return p.Since
+}
+
+func (p *KeyUse) GetOldestNeeded() int32 {
+	return p.OldestNeeded
+}
+func (p *KeyUse) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 1:
+			if fieldTypeId == thrift.I32 {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 2:
+			if fieldTypeId == thrift.I64 {
+				if err := p.ReadField2(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 3:
+			if fieldTypeId == thrift.I32 {
+				if err := p.ReadField3(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *KeyUse) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI32(ctx); err != nil {
+		return thrift.PrependError("error reading field 1: ", err)
+	} else {
+		p.InUse = v
+	}
+	return nil
+}
+
+func (p *KeyUse) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI64(ctx); err != nil {
+		return thrift.PrependError("error reading field 2: ", err)
+	} else {
+		p.Since = v
+	}
+	return nil
+}
+
+func (p *KeyUse) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI32(ctx); err != nil {
+		return thrift.PrependError("error reading field 3: ", err)
+	} else {
+		p.OldestNeeded = v
+	}
+	return nil
+}
+
+func (p *KeyUse) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "KeyUse"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField2(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField3(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *KeyUse) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "inUse", thrift.I32, 1); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:inUse: ", p), err)
+	}
+	if err := oprot.WriteI32(ctx, int32(p.InUse)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.inUse (1) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 1:inUse: ", p), err)
+	}
+	return err
+}
+
+func (p *KeyUse) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "since", thrift.I64, 2); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:since: ", p), err)
+	}
+	if err := oprot.WriteI64(ctx, int64(p.Since)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.since (2) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 2:since: ", p), err)
+	}
+	return err
+}
+
+func (p *KeyUse) writeField3(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "oldestNeeded", thrift.I32, 3); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 3:oldestNeeded: ", p), err)
+	}
+	if err := oprot.WriteI32(ctx, int32(p.OldestNeeded)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.oldestNeeded (3) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 3:oldestNeeded: ", p), err)
+	}
+	return err
+}
+
+func (p *KeyUse) Equals(other *KeyUse) bool {
+	if p == other {
+		return true
+	} else if p == nil || other == nil {
+		return false
+	}
+	if p.InUse != other.InUse {
+		return false
+	}
+	if p.Since != other.Since {
+		return false
+	}
+	if p.OldestNeeded != other.OldestNeeded {
+		return false
+	}
+	return true
+}
+
+func (p *KeyUse) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("KeyUse(%+v)", *p)
+}
+
+// Attributes:
 //   - ID
 //   - App
 //   - Conditions
@@ -10612,6 +10811,7 @@ func (p *Knowledge) String() string {
 //   - Knowledge
 //   - TrailMark
 //   - TrailCutoff
+//   - KeyUse
 type Control struct {
 	Revoked     *string     `thrift:"revoked,1" db:"revoked" json:"revoked,omitempty"`
 	Adopted     *Adoption   `thrift:"adopted,2" db:"adopted" json:"adopted,omitempty"`
@@ -10631,6 +10831,7 @@ type Control struct {
 	Knowledge   *Knowledge  `thrift:"knowledge,16" db:"knowledge" json:"knowledge,omitempty"`
 	TrailMark   *TrailMark  `thrift:"trailMark,17" db:"trailMark" json:"trailMark,omitempty"`
 	TrailCutoff *int64      `thrift:"trailCutoff,18" db:"trailCutoff" json:"trailCutoff,omitempty"`
+	KeyUse      *KeyUse     `thrift:"keyUse,19" db:"keyUse" json:"keyUse,omitempty"`
 }
 
 func NewControl() *Control {
@@ -10798,6 +10999,15 @@ func (p *Control) GetTrailCutoff() int64 {
 	}
 	return *p.TrailCutoff
 }
+
+var Control_KeyUse_DEFAULT *KeyUse
+
+func (p *Control) GetKeyUse() *KeyUse {
+	if !p.IsSetKeyUse() {
+		return Control_KeyUse_DEFAULT
+	}
+	return p.KeyUse
+}
 func (p *Control) IsSetRevoked() bool {
 	return p.Revoked != nil
 }
@@ -10868,6 +11078,10 @@ func (p *Control) IsSetTrailMark() bool {
 
 func (p *Control) IsSetTrailCutoff() bool {
 	return p.TrailCutoff != nil
+}
+
+func (p *Control) IsSetKeyUse() bool {
+	return p.KeyUse != nil
 }
 
 func (p *Control) Read(ctx context.Context, iprot thrift.TProtocol) error {
@@ -11064,6 +11278,16 @@ func (p *Control) Read(ctx context.Context, iprot thrift.TProtocol) error {
 					return err
 				}
 			}
+		case 19:
+			if fieldTypeId == thrift.STRUCT {
+				if err := p.ReadField19(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
 		default:
 			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
 				return err
@@ -11229,6 +11453,14 @@ func (p *Control) ReadField18(ctx context.Context, iprot thrift.TProtocol) error
 	return nil
 }
 
+func (p *Control) ReadField19(ctx context.Context, iprot thrift.TProtocol) error {
+	p.KeyUse = &KeyUse{}
+	if err := p.KeyUse.Read(ctx, iprot); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", p.KeyUse), err)
+	}
+	return nil
+}
+
 func (p *Control) Write(ctx context.Context, oprot thrift.TProtocol) error {
 	if err := oprot.WriteStructBegin(ctx, "Control"); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
@@ -11286,6 +11518,9 @@ func (p *Control) Write(ctx context.Context, oprot thrift.TProtocol) error {
 			return err
 		}
 		if err := p.writeField18(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField19(ctx, oprot); err != nil {
 			return err
 		}
 	}
@@ -11568,6 +11803,21 @@ func (p *Control) writeField18(ctx context.Context, oprot thrift.TProtocol) (err
 	return err
 }
 
+func (p *Control) writeField19(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetKeyUse() {
+		if err := oprot.WriteFieldBegin(ctx, "keyUse", thrift.STRUCT, 19); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 19:keyUse: ", p), err)
+		}
+		if err := p.KeyUse.Write(ctx, oprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error writing struct: ", p.KeyUse), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 19:keyUse: ", p), err)
+		}
+	}
+	return err
+}
+
 func (p *Control) Equals(other *Control) bool {
 	if p == other {
 		return true
@@ -11658,6 +11908,9 @@ func (p *Control) Equals(other *Control) bool {
 			return false
 		}
 	}
+	if !p.KeyUse.Equals(other.KeyUse) {
+		return false
+	}
 	return true
 }
 
@@ -11666,6 +11919,188 @@ func (p *Control) String() string {
 		return "<nil>"
 	}
 	return fmt.Sprintf("Control(%+v)", *p)
+}
+
+// Attributes:
+//   - Sealed
+//   - Earlier
+type RewrittenControl struct {
+	Sealed  []byte   `thrift:"sealed,1" db:"sealed" json:"sealed"`
+	Earlier [][]byte `thrift:"earlier,2" db:"earlier" json:"earlier"`
+}
+
+func NewRewrittenControl() *RewrittenControl {
+	return &RewrittenControl{}
+}
+
+func (p *RewrittenControl) GetSealed() []byte {
+	return p.Sealed
+}
+
+func (p *RewrittenControl) GetEarlier() [][]byte {
+	return p.Earlier
+}
+func (p *RewrittenControl) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 1:
+			if fieldTypeId == thrift.STRING {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 2:
+			if fieldTypeId == thrift.LIST {
+				if err := p.ReadField2(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *RewrittenControl) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadBinary(ctx); err != nil {
+		return thrift.PrependError("error reading field 1: ", err)
+	} else {
+		p.Sealed = v
+	}
+	return nil
+}
+
+func (p *RewrittenControl) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+	_, size, err := iprot.ReadListBegin(ctx)
+	if err != nil {
+		return thrift.PrependError("error reading list begin: ", err)
+	}
+	tSlice := make([][]byte, 0, size)
+	p.Earlier = tSlice
+	for i := 0; i < size; i++ {
+		var _elem62 []byte
+		if v, err := iprot.ReadBinary(ctx); err != nil {
+			return thrift.PrependError("error reading field 0: ", err)
+		} else {
+			_elem62 = v
+		}
+		p.Earlier = append(p.Earlier, _elem62)
+	}
+	if err := iprot.ReadListEnd(ctx); err != nil {
+		return thrift.PrependError("error reading list end: ", err)
+	}
+	return nil
+}
+
+func (p *RewrittenControl) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "RewrittenControl"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField2(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *RewrittenControl) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "sealed", thrift.STRING, 1); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:sealed: ", p), err)
+	}
+	if err := oprot.WriteBinary(ctx, p.Sealed); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.sealed (1) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 1:sealed: ", p), err)
+	}
+	return err
+}
+
+func (p *RewrittenControl) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "earlier", thrift.LIST, 2); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:earlier: ", p), err)
+	}
+	if err := oprot.WriteListBegin(ctx, thrift.STRING, len(p.Earlier)); err != nil {
+		return thrift.PrependError("error writing list begin: ", err)
+	}
+	for _, v := range p.Earlier {
+		if err := oprot.WriteBinary(ctx, v); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T. (0) field write error: ", p), err)
+		}
+	}
+	if err := oprot.WriteListEnd(ctx); err != nil {
+		return thrift.PrependError("error writing list end: ", err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 2:earlier: ", p), err)
+	}
+	return err
+}
+
+func (p *RewrittenControl) Equals(other *RewrittenControl) bool {
+	if p == other {
+		return true
+	} else if p == nil || other == nil {
+		return false
+	}
+	if bytes.Compare(p.Sealed, other.Sealed) != 0 {
+		return false
+	}
+	if len(p.Earlier) != len(other.Earlier) {
+		return false
+	}
+	for i, _tgt := range p.Earlier {
+		_src63 := other.Earlier[i]
+		if bytes.Compare(_tgt, _src63) != 0 {
+			return false
+		}
+	}
+	return true
+}
+
+func (p *RewrittenControl) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("RewrittenControl(%+v)", *p)
 }
 
 // Attributes:
@@ -11941,11 +12376,11 @@ func (p *ControlSnapshot) ReadField3(ctx context.Context, iprot thrift.TProtocol
 	tSlice := make([]*KeptControl, 0, size)
 	p.Records = tSlice
 	for i := 0; i < size; i++ {
-		_elem62 := &KeptControl{}
-		if err := _elem62.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem62), err)
+		_elem64 := &KeptControl{}
+		if err := _elem64.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem64), err)
 		}
-		p.Records = append(p.Records, _elem62)
+		p.Records = append(p.Records, _elem64)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -12040,8 +12475,8 @@ func (p *ControlSnapshot) Equals(other *ControlSnapshot) bool {
 		return false
 	}
 	for i, _tgt := range p.Records {
-		_src63 := other.Records[i]
-		if !_tgt.Equals(_src63) {
+		_src65 := other.Records[i]
+		if !_tgt.Equals(_src65) {
 			return false
 		}
 	}
@@ -12573,13 +13008,13 @@ func (p *Heartbeat) ReadField4(ctx context.Context, iprot thrift.TProtocol) erro
 	tSlice := make([]int32, 0, size)
 	p.Partitions = tSlice
 	for i := 0; i < size; i++ {
-		var _elem64 int32
+		var _elem66 int32
 		if v, err := iprot.ReadI32(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem64 = v
+			_elem66 = v
 		}
-		p.Partitions = append(p.Partitions, _elem64)
+		p.Partitions = append(p.Partitions, _elem66)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -12658,13 +13093,13 @@ func (p *Heartbeat) ReadField12(ctx context.Context, iprot thrift.TProtocol) err
 	tSlice := make([]string, 0, size)
 	p.Problems = tSlice
 	for i := 0; i < size; i++ {
-		var _elem65 string
+		var _elem67 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem65 = v
+			_elem67 = v
 		}
-		p.Problems = append(p.Problems, _elem65)
+		p.Problems = append(p.Problems, _elem67)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -12969,8 +13404,8 @@ func (p *Heartbeat) Equals(other *Heartbeat) bool {
 		return false
 	}
 	for i, _tgt := range p.Partitions {
-		_src66 := other.Partitions[i]
-		if _tgt != _src66 {
+		_src68 := other.Partitions[i]
+		if _tgt != _src68 {
 			return false
 		}
 	}
@@ -12999,8 +13434,8 @@ func (p *Heartbeat) Equals(other *Heartbeat) bool {
 		return false
 	}
 	for i, _tgt := range p.Problems {
-		_src67 := other.Problems[i]
-		if _tgt != _src67 {
+		_src69 := other.Problems[i]
+		if _tgt != _src69 {
 			return false
 		}
 	}
@@ -13493,13 +13928,13 @@ func (p *FindRequest) ReadField2(ctx context.Context, iprot thrift.TProtocol) er
 	tSlice := make([]string, 0, size)
 	p.Scope = tSlice
 	for i := 0; i < size; i++ {
-		var _elem68 string
+		var _elem70 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem68 = v
+			_elem70 = v
 		}
-		p.Scope = append(p.Scope, _elem68)
+		p.Scope = append(p.Scope, _elem70)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -13523,11 +13958,11 @@ func (p *FindRequest) ReadField4(ctx context.Context, iprot thrift.TProtocol) er
 	tSlice := make([]*Matcher, 0, size)
 	p.Matchers = tSlice
 	for i := 0; i < size; i++ {
-		_elem69 := &Matcher{}
-		if err := _elem69.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem69), err)
+		_elem71 := &Matcher{}
+		if err := _elem71.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem71), err)
 		}
-		p.Matchers = append(p.Matchers, _elem69)
+		p.Matchers = append(p.Matchers, _elem71)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -13588,13 +14023,13 @@ func (p *FindRequest) ReadField10(ctx context.Context, iprot thrift.TProtocol) e
 	tSlice := make([]int64, 0, size)
 	p.MetadataEnds = tSlice
 	for i := 0; i < size; i++ {
-		var _elem70 int64
+		var _elem72 int64
 		if v, err := iprot.ReadI64(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem70 = v
+			_elem72 = v
 		}
-		p.MetadataEnds = append(p.MetadataEnds, _elem70)
+		p.MetadataEnds = append(p.MetadataEnds, _elem72)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -13920,8 +14355,8 @@ func (p *FindRequest) Equals(other *FindRequest) bool {
 		return false
 	}
 	for i, _tgt := range p.Scope {
-		_src71 := other.Scope[i]
-		if _tgt != _src71 {
+		_src73 := other.Scope[i]
+		if _tgt != _src73 {
 			return false
 		}
 	}
@@ -13932,8 +14367,8 @@ func (p *FindRequest) Equals(other *FindRequest) bool {
 		return false
 	}
 	for i, _tgt := range p.Matchers {
-		_src72 := other.Matchers[i]
-		if !_tgt.Equals(_src72) {
+		_src74 := other.Matchers[i]
+		if !_tgt.Equals(_src74) {
 			return false
 		}
 	}
@@ -13956,8 +14391,8 @@ func (p *FindRequest) Equals(other *FindRequest) bool {
 		return false
 	}
 	for i, _tgt := range p.MetadataEnds {
-		_src73 := other.MetadataEnds[i]
-		if _tgt != _src73 {
+		_src75 := other.MetadataEnds[i]
+		if _tgt != _src75 {
 			return false
 		}
 	}
@@ -14058,11 +14493,11 @@ func (p *SeriesPage) ReadField1(ctx context.Context, iprot thrift.TProtocol) err
 	tSlice := make([]*Series, 0, size)
 	p.Series = tSlice
 	for i := 0; i < size; i++ {
-		_elem74 := &Series{}
-		if err := _elem74.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem74), err)
+		_elem76 := &Series{}
+		if err := _elem76.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem76), err)
 		}
-		p.Series = append(p.Series, _elem74)
+		p.Series = append(p.Series, _elem76)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -14119,8 +14554,8 @@ func (p *SeriesPage) Equals(other *SeriesPage) bool {
 		return false
 	}
 	for i, _tgt := range p.Series {
-		_src75 := other.Series[i]
-		if !_tgt.Equals(_src75) {
+		_src77 := other.Series[i]
+		if !_tgt.Equals(_src77) {
 			return false
 		}
 	}
@@ -14426,13 +14861,13 @@ func (p *NamesRequest) ReadField2(ctx context.Context, iprot thrift.TProtocol) e
 	tSlice := make([]string, 0, size)
 	p.Scope = tSlice
 	for i := 0; i < size; i++ {
-		var _elem76 string
+		var _elem78 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem76 = v
+			_elem78 = v
 		}
-		p.Scope = append(p.Scope, _elem76)
+		p.Scope = append(p.Scope, _elem78)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -14476,13 +14911,13 @@ func (p *NamesRequest) ReadField6(ctx context.Context, iprot thrift.TProtocol) e
 	tSlice := make([]string, 0, size)
 	p.Among = tSlice
 	for i := 0; i < size; i++ {
-		var _elem77 string
+		var _elem79 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem77 = v
+			_elem79 = v
 		}
-		p.Among = append(p.Among, _elem77)
+		p.Among = append(p.Among, _elem79)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -14507,13 +14942,13 @@ func (p *NamesRequest) ReadField8(ctx context.Context, iprot thrift.TProtocol) e
 	tSlice := make([]int64, 0, size)
 	p.MetadataEnds = tSlice
 	for i := 0; i < size; i++ {
-		var _elem78 int64
+		var _elem80 int64
 		if v, err := iprot.ReadI64(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem78 = v
+			_elem80 = v
 		}
-		p.MetadataEnds = append(p.MetadataEnds, _elem78)
+		p.MetadataEnds = append(p.MetadataEnds, _elem80)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -14701,8 +15136,8 @@ func (p *NamesRequest) Equals(other *NamesRequest) bool {
 		return false
 	}
 	for i, _tgt := range p.Scope {
-		_src79 := other.Scope[i]
-		if _tgt != _src79 {
+		_src81 := other.Scope[i]
+		if _tgt != _src81 {
 			return false
 		}
 	}
@@ -14719,8 +15154,8 @@ func (p *NamesRequest) Equals(other *NamesRequest) bool {
 		return false
 	}
 	for i, _tgt := range p.Among {
-		_src80 := other.Among[i]
-		if _tgt != _src80 {
+		_src82 := other.Among[i]
+		if _tgt != _src82 {
 			return false
 		}
 	}
@@ -14731,8 +15166,8 @@ func (p *NamesRequest) Equals(other *NamesRequest) bool {
 		return false
 	}
 	for i, _tgt := range p.MetadataEnds {
-		_src81 := other.MetadataEnds[i]
-		if _tgt != _src81 {
+		_src83 := other.MetadataEnds[i]
+		if _tgt != _src83 {
 			return false
 		}
 	}
@@ -14806,13 +15241,13 @@ func (p *Names) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
 	tSlice := make([]string, 0, size)
 	p.Names = tSlice
 	for i := 0; i < size; i++ {
-		var _elem82 string
+		var _elem84 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem82 = v
+			_elem84 = v
 		}
-		p.Names = append(p.Names, _elem82)
+		p.Names = append(p.Names, _elem84)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -14869,8 +15304,8 @@ func (p *Names) Equals(other *Names) bool {
 		return false
 	}
 	for i, _tgt := range p.Names {
-		_src83 := other.Names[i]
-		if _tgt != _src83 {
+		_src85 := other.Names[i]
+		if _tgt != _src85 {
 			return false
 		}
 	}
@@ -15456,11 +15891,11 @@ func (p *HeadsRequest) ReadField1(ctx context.Context, iprot thrift.TProtocol) e
 	tSlice := make([]*PartitionRead, 0, size)
 	p.Reads = tSlice
 	for i := 0; i < size; i++ {
-		_elem84 := &PartitionRead{}
-		if err := _elem84.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem84), err)
+		_elem86 := &PartitionRead{}
+		if err := _elem86.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem86), err)
 		}
-		p.Reads = append(p.Reads, _elem84)
+		p.Reads = append(p.Reads, _elem86)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -15542,8 +15977,8 @@ func (p *HeadsRequest) Equals(other *HeadsRequest) bool {
 		return false
 	}
 	for i, _tgt := range p.Reads {
-		_src85 := other.Reads[i]
-		if !_tgt.Equals(_src85) {
+		_src87 := other.Reads[i]
+		if !_tgt.Equals(_src87) {
 			return false
 		}
 	}
@@ -15915,11 +16350,11 @@ func (p *HeadsReply) ReadField1(ctx context.Context, iprot thrift.TProtocol) err
 	tSlice := make([]*Head, 0, size)
 	p.Heads = tSlice
 	for i := 0; i < size; i++ {
-		_elem86 := &Head{}
-		if err := _elem86.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem86), err)
+		_elem88 := &Head{}
+		if err := _elem88.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem88), err)
 		}
-		p.Heads = append(p.Heads, _elem86)
+		p.Heads = append(p.Heads, _elem88)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -15976,8 +16411,8 @@ func (p *HeadsReply) Equals(other *HeadsReply) bool {
 		return false
 	}
 	for i, _tgt := range p.Heads {
-		_src87 := other.Heads[i]
-		if !_tgt.Equals(_src87) {
+		_src89 := other.Heads[i]
+		if !_tgt.Equals(_src89) {
 			return false
 		}
 	}
@@ -16262,13 +16697,13 @@ func (p *UpkeepRequest) ReadField5(ctx context.Context, iprot thrift.TProtocol) 
 	tSlice := make([][]byte, 0, size)
 	p.Reseal = tSlice
 	for i := 0; i < size; i++ {
-		var _elem88 []byte
+		var _elem90 []byte
 		if v, err := iprot.ReadBinary(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem88 = v
+			_elem90 = v
 		}
-		p.Reseal = append(p.Reseal, _elem88)
+		p.Reseal = append(p.Reseal, _elem90)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -16401,8 +16836,8 @@ func (p *UpkeepRequest) Equals(other *UpkeepRequest) bool {
 		return false
 	}
 	for i, _tgt := range p.Reseal {
-		_src89 := other.Reseal[i]
-		if bytes.Compare(_tgt, _src89) != 0 {
+		_src91 := other.Reseal[i]
+		if bytes.Compare(_tgt, _src91) != 0 {
 			return false
 		}
 	}
@@ -16807,11 +17242,11 @@ func (p *Status) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
 	tSlice := make([]*PartitionStatus, 0, size)
 	p.Partitions = tSlice
 	for i := 0; i < size; i++ {
-		_elem90 := &PartitionStatus{}
-		if err := _elem90.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem90), err)
+		_elem92 := &PartitionStatus{}
+		if err := _elem92.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem92), err)
 		}
-		p.Partitions = append(p.Partitions, _elem90)
+		p.Partitions = append(p.Partitions, _elem92)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -16868,8 +17303,8 @@ func (p *Status) Equals(other *Status) bool {
 		return false
 	}
 	for i, _tgt := range p.Partitions {
-		_src91 := other.Partitions[i]
-		if !_tgt.Equals(_src91) {
+		_src93 := other.Partitions[i]
+		if !_tgt.Equals(_src93) {
 			return false
 		}
 	}
@@ -17395,13 +17830,13 @@ func (p *WrittenSeries) ReadField2(ctx context.Context, iprot thrift.TProtocol) 
 	tSlice := make([]string, 0, size)
 	p.Labels = tSlice
 	for i := 0; i < size; i++ {
-		var _elem92 string
+		var _elem94 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem92 = v
+			_elem94 = v
 		}
-		p.Labels = append(p.Labels, _elem92)
+		p.Labels = append(p.Labels, _elem94)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -17417,13 +17852,13 @@ func (p *WrittenSeries) ReadField3(ctx context.Context, iprot thrift.TProtocol) 
 	tSlice := make([]string, 0, size)
 	p.Attributes = tSlice
 	for i := 0; i < size; i++ {
-		var _elem93 string
+		var _elem95 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem93 = v
+			_elem95 = v
 		}
-		p.Attributes = append(p.Attributes, _elem93)
+		p.Attributes = append(p.Attributes, _elem95)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -17548,8 +17983,8 @@ func (p *WrittenSeries) Equals(other *WrittenSeries) bool {
 		return false
 	}
 	for i, _tgt := range p.Labels {
-		_src94 := other.Labels[i]
-		if _tgt != _src94 {
+		_src96 := other.Labels[i]
+		if _tgt != _src96 {
 			return false
 		}
 	}
@@ -17557,8 +17992,8 @@ func (p *WrittenSeries) Equals(other *WrittenSeries) bool {
 		return false
 	}
 	for i, _tgt := range p.Attributes {
-		_src95 := other.Attributes[i]
-		if _tgt != _src95 {
+		_src97 := other.Attributes[i]
+		if _tgt != _src97 {
 			return false
 		}
 	}
@@ -17635,11 +18070,11 @@ func (p *WritePage) ReadField1(ctx context.Context, iprot thrift.TProtocol) erro
 	tSlice := make([]*WrittenSeries, 0, size)
 	p.Series = tSlice
 	for i := 0; i < size; i++ {
-		_elem96 := &WrittenSeries{}
-		if err := _elem96.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem96), err)
+		_elem98 := &WrittenSeries{}
+		if err := _elem98.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem98), err)
 		}
-		p.Series = append(p.Series, _elem96)
+		p.Series = append(p.Series, _elem98)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -17696,8 +18131,8 @@ func (p *WritePage) Equals(other *WritePage) bool {
 		return false
 	}
 	for i, _tgt := range p.Series {
-		_src97 := other.Series[i]
-		if !_tgt.Equals(_src97) {
+		_src99 := other.Series[i]
+		if !_tgt.Equals(_src99) {
 			return false
 		}
 	}
@@ -17870,13 +18305,13 @@ func (p *WriteReply) ReadField4(ctx context.Context, iprot thrift.TProtocol) err
 	tSlice := make([]string, 0, size)
 	p.Refusals = tSlice
 	for i := 0; i < size; i++ {
-		var _elem98 string
+		var _elem100 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem98 = v
+			_elem100 = v
 		}
-		p.Refusals = append(p.Refusals, _elem98)
+		p.Refusals = append(p.Refusals, _elem100)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -18017,8 +18452,8 @@ func (p *WriteReply) Equals(other *WriteReply) bool {
 		return false
 	}
 	for i, _tgt := range p.Refusals {
-		_src99 := other.Refusals[i]
-		if _tgt != _src99 {
+		_src101 := other.Refusals[i]
+		if _tgt != _src101 {
 			return false
 		}
 	}
@@ -18219,13 +18654,13 @@ func (p *SpooledPartition) ReadField4(ctx context.Context, iprot thrift.TProtoco
 	tSlice := make([]string, 0, size)
 	p.Keys = tSlice
 	for i := 0; i < size; i++ {
-		var _elem100 string
+		var _elem102 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem100 = v
+			_elem102 = v
 		}
-		p.Keys = append(p.Keys, _elem100)
+		p.Keys = append(p.Keys, _elem102)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -18249,13 +18684,13 @@ func (p *SpooledPartition) ReadField6(ctx context.Context, iprot thrift.TProtoco
 	tSlice := make([]int32, 0, size)
 	p.StepsFrom = tSlice
 	for i := 0; i < size; i++ {
-		var _elem101 int32
+		var _elem103 int32
 		if v, err := iprot.ReadI32(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem101 = v
+			_elem103 = v
 		}
-		p.StepsFrom = append(p.StepsFrom, _elem101)
+		p.StepsFrom = append(p.StepsFrom, _elem103)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -18409,8 +18844,8 @@ func (p *SpooledPartition) Equals(other *SpooledPartition) bool {
 		return false
 	}
 	for i, _tgt := range p.Keys {
-		_src102 := other.Keys[i]
-		if _tgt != _src102 {
+		_src104 := other.Keys[i]
+		if _tgt != _src104 {
 			return false
 		}
 	}
@@ -18421,8 +18856,8 @@ func (p *SpooledPartition) Equals(other *SpooledPartition) bool {
 		return false
 	}
 	for i, _tgt := range p.StepsFrom {
-		_src103 := other.StepsFrom[i]
-		if _tgt != _src103 {
+		_src105 := other.StepsFrom[i]
+		if _tgt != _src105 {
 			return false
 		}
 	}
@@ -18496,11 +18931,11 @@ func (p *Spooled) ReadField1(ctx context.Context, iprot thrift.TProtocol) error 
 	tSlice := make([]*SpooledPartition, 0, size)
 	p.Partitions = tSlice
 	for i := 0; i < size; i++ {
-		_elem104 := &SpooledPartition{}
-		if err := _elem104.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem104), err)
+		_elem106 := &SpooledPartition{}
+		if err := _elem106.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem106), err)
 		}
-		p.Partitions = append(p.Partitions, _elem104)
+		p.Partitions = append(p.Partitions, _elem106)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -18557,8 +18992,8 @@ func (p *Spooled) Equals(other *Spooled) bool {
 		return false
 	}
 	for i, _tgt := range p.Partitions {
-		_src105 := other.Partitions[i]
-		if !_tgt.Equals(_src105) {
+		_src107 := other.Partitions[i]
+		if !_tgt.Equals(_src107) {
 			return false
 		}
 	}
@@ -18886,13 +19321,13 @@ func (p *BackedUpSeries) ReadField2(ctx context.Context, iprot thrift.TProtocol)
 	tSlice := make([][]byte, 0, size)
 	p.Cells = tSlice
 	for i := 0; i < size; i++ {
-		var _elem106 []byte
+		var _elem108 []byte
 		if v, err := iprot.ReadBinary(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem106 = v
+			_elem108 = v
 		}
-		p.Cells = append(p.Cells, _elem106)
+		p.Cells = append(p.Cells, _elem108)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -18908,11 +19343,11 @@ func (p *BackedUpSeries) ReadField3(ctx context.Context, iprot thrift.TProtocol)
 	tSlice := make([]*BackupGap, 0, size)
 	p.Gaps = tSlice
 	for i := 0; i < size; i++ {
-		_elem107 := &BackupGap{}
-		if err := _elem107.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem107), err)
+		_elem109 := &BackupGap{}
+		if err := _elem109.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem109), err)
 		}
-		p.Gaps = append(p.Gaps, _elem107)
+		p.Gaps = append(p.Gaps, _elem109)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -19014,8 +19449,8 @@ func (p *BackedUpSeries) Equals(other *BackedUpSeries) bool {
 		return false
 	}
 	for i, _tgt := range p.Cells {
-		_src108 := other.Cells[i]
-		if bytes.Compare(_tgt, _src108) != 0 {
+		_src110 := other.Cells[i]
+		if bytes.Compare(_tgt, _src110) != 0 {
 			return false
 		}
 	}
@@ -19023,8 +19458,8 @@ func (p *BackedUpSeries) Equals(other *BackedUpSeries) bool {
 		return false
 	}
 	for i, _tgt := range p.Gaps {
-		_src109 := other.Gaps[i]
-		if !_tgt.Equals(_src109) {
+		_src111 := other.Gaps[i]
+		if !_tgt.Equals(_src111) {
 			return false
 		}
 	}
@@ -19098,11 +19533,11 @@ func (p *BackedUp) ReadField1(ctx context.Context, iprot thrift.TProtocol) error
 	tSlice := make([]*BackedUpSeries, 0, size)
 	p.Series = tSlice
 	for i := 0; i < size; i++ {
-		_elem110 := &BackedUpSeries{}
-		if err := _elem110.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem110), err)
+		_elem112 := &BackedUpSeries{}
+		if err := _elem112.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem112), err)
 		}
-		p.Series = append(p.Series, _elem110)
+		p.Series = append(p.Series, _elem112)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -19159,8 +19594,8 @@ func (p *BackedUp) Equals(other *BackedUp) bool {
 		return false
 	}
 	for i, _tgt := range p.Series {
-		_src111 := other.Series[i]
-		if !_tgt.Equals(_src111) {
+		_src113 := other.Series[i]
+		if !_tgt.Equals(_src113) {
 			return false
 		}
 	}
@@ -19290,11 +19725,11 @@ func (p *Annex) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
 	tSlice := make([]*ListedToken, 0, size)
 	p.Tokens = tSlice
 	for i := 0; i < size; i++ {
-		_elem112 := &ListedToken{}
-		if err := _elem112.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem112), err)
+		_elem114 := &ListedToken{}
+		if err := _elem114.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem114), err)
 		}
-		p.Tokens = append(p.Tokens, _elem112)
+		p.Tokens = append(p.Tokens, _elem114)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -19405,8 +19840,8 @@ func (p *Annex) Equals(other *Annex) bool {
 		return false
 	}
 	for i, _tgt := range p.Tokens {
-		_src113 := other.Tokens[i]
-		if !_tgt.Equals(_src113) {
+		_src115 := other.Tokens[i]
+		if !_tgt.Equals(_src115) {
 			return false
 		}
 	}

@@ -268,6 +268,13 @@ struct Block {
   8: optional bool labelsOnly
 }
 
+// Which encryption keys a deployment needs, by their places in the key ring.
+struct KeyUse {
+  1: i32 inUse // no server encrypts with an older one
+  2: i64 since
+  3: i32 oldestNeeded // nothing in the log or the table is encrypted with an older one
+}
+
 // A legal hold. Its selector as text is in the table, where a lift can remove it.
 struct Hold {
   1: string id
@@ -330,6 +337,13 @@ struct Control {
   16: optional Knowledge knowledge
   17: optional TrailMark trailMark
   18: optional i64 trailCutoff // the time before which pages have expired
+  19: optional KeyUse keyUse
+}
+
+// A record in the table's copy of the control topic that is no longer as the topic had it.
+struct RewrittenControl {
+  1: binary sealed
+  2: list<binary> earlier // SHA-256 of each form that it had before
 }
 
 // A record of the control topic, with its offset.

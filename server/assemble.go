@@ -17,6 +17,7 @@ import (
 	"github.com/weftdb/weft/internal/cluster/service"
 	"github.com/weftdb/weft/internal/lifecycle/erasure"
 	"github.com/weftdb/weft/internal/lifecycle/holds"
+	"github.com/weftdb/weft/internal/lifecycle/reseal"
 	"github.com/weftdb/weft/internal/lifecycle/upgrade"
 	"github.com/weftdb/weft/internal/query"
 	"github.com/weftdb/weft/internal/storage/deletes"
@@ -44,6 +45,7 @@ type assembly struct {
 	// The control topic, and what follows it.
 	topic   *control.Topic
 	formats *upgrade.Announcements
+	keys    *reseal.Keys
 	guard   *auth.Guard
 	tokens  *tokenlist.List
 	trail   *audit.Trail
@@ -121,6 +123,7 @@ func (a *assembly) addControl() {
 	d := a.deployment
 	a.topic = control.New(control.Parts{Log: d.Log, Table: d.Table, Ring: d.Ring, Watch: d.Watch, Logger: d.Logger, Deadline: d.Deadline})
 	a.formats = upgrade.Follow(a.topic, d.Format)
+	a.keys = reseal.Follow(a.topic, d.Ring)
 	a.guard = auth.NewGuard(a.topic, d.Ring)
 	a.tokens = tokenlist.New(tokenlist.Parts{Table: d.Table, Ring: d.Ring, Format: d.Format, Logger: d.Logger, Deadline: d.Deadline, Now: time.Now})
 	a.guard.OnUse(a.tokens.Used)
@@ -129,7 +132,7 @@ func (a *assembly) addControl() {
 	a.ledger, a.blocks = a.followErasures()
 	a.roles.addEndless(a.topic.Run, a.topic.Ready)
 	a.roles.addEndless(a.tokens.Run, nil)
-	a.roles.addEndless(func(ctx context.Context) { a.server.watchRing(ctx, d.Ring) }, nil)
+	a.roles.addEndless(func(ctx context.Context) { a.server.watchRing(ctx, d.Ring, a.keys) }, nil)
 }
 
 func (a *assembly) addPeers() {

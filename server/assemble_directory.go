@@ -15,7 +15,7 @@ func (a *assembly) addDirectory() {
 		Logger: d.Logger, Metrics: a.server.metrics, Deadline: d.Deadline, Now: time.Now,
 	})
 	a.localDirectory = dir
-	a.roles.add(dir.Run, dir.Ready)
+	a.roles.add(a.withSettledKey(dir.Run), dir.Ready)
 	a.addLag(log.NewLag(a.server.metrics, service.RoleDirectory, d.Log, log.Metadata, dir.Status))
 	if a.peers == nil {
 		a.directory = dir

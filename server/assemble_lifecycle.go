@@ -4,6 +4,9 @@ import (
 	"context"
 	"time"
 
+	"github.com/weftdb/weft/internal/access/audit"
+	"github.com/weftdb/weft/internal/access/tokenlist"
+	"github.com/weftdb/weft/internal/base/pace"
 	"github.com/weftdb/weft/internal/lifecycle/admin"
 	"github.com/weftdb/weft/internal/lifecycle/backup"
 	"github.com/weftdb/weft/internal/lifecycle/dating"
@@ -11,9 +14,12 @@ import (
 	"github.com/weftdb/weft/internal/lifecycle/erasure/restores"
 	"github.com/weftdb/weft/internal/lifecycle/fsck"
 	"github.com/weftdb/weft/internal/lifecycle/holds"
+	"github.com/weftdb/weft/internal/lifecycle/redact"
+	"github.com/weftdb/weft/internal/lifecycle/reseal"
 	"github.com/weftdb/weft/internal/lifecycle/retention"
 	"github.com/weftdb/weft/internal/lifecycle/rolling"
 	"github.com/weftdb/weft/internal/lifecycle/upgrade"
+	"github.com/weftdb/weft/internal/storage/table"
 )
 
 // followErasures returns what every server knows of erasures, from the control topic.
@@ -62,7 +68,7 @@ func (a *assembly) addAdmin(lastBackup *backup.Last) {
 	admin.MountAudit(a.mux, admin.AuditParts{Guard: a.guard, Trail: a.trail, Querier: a.querier, Format: d.Format, FlushAll: a.flushTrails})
 	admin.MountStatus(a.mux, admin.StatusParts{
 		Guard: a.guard, Ledger: a.ledger, Log: d.Log, Table: d.Table, LastBackup: lastBackup, Format: d.Format,
-		Partitions: d.Layout.Partitions, Replicas: a.replicas, Daemons: a.daemons,
+		Keys: a.keys, Ring: d.Ring, Partitions: d.Layout.Partitions, Replicas: a.replicas, Daemons: a.daemons,
 	})
 	admin.MountCompact(a.mux, admin.CompactParts{
 		Guard: a.guard, Directory: a.directory, Store: a.store, Table: d.Table, Partitions: d.Layout.Partitions,
@@ -80,8 +86,8 @@ func (a *assembly) addAdmin(lastBackup *backup.Last) {
 		a.roles.report(minor, keeper.Problems)
 	}
 
-	checker := fsck.New(fsck.Config{EncryptValues: a.server.EncryptValues}, fsck.Parts{
-		Topic: a.topic, Querier: a.querier, Deletes: a.deletes, Directory: a.directory, Store: a.store,
+	checker := fsck.New(fsck.Parts{
+		Topic: a.topic, Querier: a.querier, Deletes: a.deletes, Directory: a.directory, Resealer: a.newResealer(nil),
 		Log: d.Log, Table: d.Table, Ring: d.Ring, Layout: d.Layout, Deadline: d.Deadline,
 	})
 	admin.MountFsck(a.mux, a.guard, checker, d.Format)
@@ -119,14 +125,34 @@ func (a *assembly) addLeader(hider *erasure.Hider, rules *retention.Rules) {
 	dater := &dating.Dater{
 		Log: d.Log, Querier: a.querier, Ring: d.Ring, Layout: d.Layout, Format: d.Format, Pacer: pacer, Logger: d.Logger, Deadline: d.Deadline,
 	}
+	rewriteControl := func(ctx context.Context) error {
+		return a.topic.Rewrite(ctx, erasure.Condense, a.blocks.Redact, a.guard.Redact)
+	}
+	redacting := redact.New(redact.Parts{Topic: a.topic, Format: d.Format, Rewrite: rewriteControl, Logger: d.Logger})
+	resealing := reseal.NewDriver(a.server.Reseal, reseal.DriverParts{
+		Topic: a.topic, Keys: a.keys, Ring: d.Ring, Cells: a.newResealer(pacer), Format: d.Format,
+		EmptyLog: driver.EmptyLog, RewriteControl: rewriteControl, Logger: d.Logger, Now: time.Now,
+	})
 	a.roles.report(minor, enforcer.Problems)
+	a.roles.report(minor, resealing.Problems)
 	keepSnapshot := func(ctx context.Context) { a.topic.KeepSnapshot(ctx, d.Format, erasure.Condense) }
-	duties := []func(context.Context){d.Watch.KeepRecord, a.topic.KeepCopy, keepSnapshot, driver.Run, enforcer.Run, dater.Run, a.trail.Expire}
+	duties := []func(context.Context){
+		d.Watch.KeepRecord, a.topic.KeepCopy, keepSnapshot, driver.Run, enforcer.Run, dater.Run, a.trail.Expire, redacting.Run, resealing.Run,
+	}
 	if a.peers != nil {
 		roller := &rolling.Roller{Log: d.Log, Ring: d.Ring, Logger: d.Logger, Interval: a.server.RollInterval, Deadline: d.Deadline}
 		duties = append(duties, roller.Run)
 	}
 	a.roles.add(func(ctx context.Context) error { return a.topic.Lead(ctx, "upkeep", duties...) }, nil)
+}
+
+// newResealer takes a pacer, or nil.
+func (a *assembly) newResealer(pacer *pace.Pacer) *reseal.Cells {
+	d := a.deployment
+	return &reseal.Cells{
+		Table: d.Table, Ring: d.Ring, Layout: d.Layout, Store: a.store, EncryptValues: a.server.EncryptValues, Pacer: pacer, Deadline: d.Deadline,
+		Others: []table.SealedRows{tokenlist.SealedRows(), holds.SealedRows(), audit.SealedRows()},
+	}
 }
 
 // newRestorer returns what an Ingress restores backups with.

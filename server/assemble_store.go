@@ -29,7 +29,7 @@ func (a *assembly) addStore() {
 	}
 	st := store.New(config, parts)
 	a.localStore = st
-	running := a.roles.add(st.Run, st.Ready)
+	running := a.roles.add(a.withSettledKey(st.Run), st.Ready)
 	a.addLag(log.NewLag(a.server.metrics, service.RoleStore, d.Log, log.Data, st.Status))
 	if a.peers == nil {
 		a.store = st

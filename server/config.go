@@ -16,6 +16,7 @@ import (
 	"github.com/weftdb/weft/internal/base/size"
 	"github.com/weftdb/weft/internal/cluster/service"
 	"github.com/weftdb/weft/internal/lifecycle/erasure"
+	"github.com/weftdb/weft/internal/lifecycle/reseal"
 	"github.com/weftdb/weft/internal/lifecycle/retention"
 	"github.com/weftdb/weft/internal/storage/log/kafkalog"
 	"github.com/weftdb/weft/internal/storage/table/hbasetable"
@@ -50,6 +51,7 @@ type Config struct {
 	Audit     audit.Config
 	Retention retention.Config
 	Erasure   erasure.Config
+	Reseal    reseal.Config
 	Ingress   ingress.Config
 	Directory directory.Config
 	Store     store.Config
@@ -68,6 +70,7 @@ func DefaultConfig(role string) Config {
 		Audit:         audit.DefaultConfig(),
 		Retention:     retention.DefaultConfig(),
 		Erasure:       erasure.DefaultConfig(),
+		Reseal:        reseal.DefaultConfig(),
 		Ingress:       ingress.DefaultConfig(),
 		Directory:     directory.DefaultConfig(),
 		Store:         store.DefaultConfig(),
@@ -129,7 +132,7 @@ func (c *Config) sections() []section {
 		all = append(all, &c.Directory)
 	}
 	if c.plays(service.RoleStore) {
-		all = append(all, &c.Store, &c.Retention, &c.Erasure)
+		all = append(all, &c.Store, &c.Retention, &c.Erasure, &c.Reseal)
 	}
 	if c.plays(service.RoleEgress) {
 		all = append(all, &c.Egress)

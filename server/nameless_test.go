@@ -2,17 +2,21 @@ package server_test
 
 import (
 	"bytes"
+	"encoding/binary"
 	"fmt"
 	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/klauspost/compress/s2"
 	"github.com/stretchr/testify/require"
 
+	"github.com/weftdb/weft/internal/access/auth"
 	"github.com/weftdb/weft/internal/dev/suite"
+	"github.com/weftdb/weft/internal/lifecycle/admin"
 	"github.com/weftdb/weft/internal/storage/deploy"
 	"github.com/weftdb/weft/internal/storage/frames"
 	"github.com/weftdb/weft/internal/storage/log"
@@ -31,6 +35,8 @@ type keyHolder struct {
 	d     *deploy.Deployment
 	name  []byte
 	found []string
+	// lastRewritten is the offset of the last control record that the table has in another form.
+	lastRewritten int64
 }
 
 // look notes a place if it holds the name, as it is or compressed.
@@ -78,7 +84,12 @@ func (k *keyHolder) searchTable() (opened []keys.Purpose) {
 	scan := table.Scan{Family: table.Meta, Ranges: []table.Range{{Start: []byte{0}, Stop: []byte{0xff}}}}
 	require.NoError(k.t, table.Each(k.t.Context(), k.d.Table, scan, func(c table.Cell) error {
 		if bytes.HasPrefix(c.Row, []byte("cc")) {
-			return k.lookAtRecord(log.Record{Topic: log.Control, Value: c.Value})
+			rewritten := proto.RewrittenControl{Sealed: c.Value}
+			if c.Value[0] == 0xff {
+				k.lastRewritten = int64(binary.BigEndian.Uint64(c.Row[2:]))
+				require.NoError(k.t, proto.Unmarshal(c.Value[1:], &rewritten))
+			}
+			return k.lookAtRecord(log.Record{Topic: log.Control, Value: rewritten.Sealed})
 		}
 		k.look(fmt.Sprintf("row %x", c.Row), c.Value)
 		for _, purpose := range []keys.Purpose{keys.ForSeries, keys.ForTokenList, keys.ForHold, keys.ForTrail} {
@@ -129,17 +140,22 @@ func TestAnErasedPersonIsNamedNowhereButInABlock(t *testing.T) {
 	u.With(made.Token).Write("1// pulse{} 1")
 	u.With(made.Token).Fetch("pulse{}")
 	u.Find(selector, "format", "count")
+	const device = "a device's own string"
+	adoption := admin.AdoptRequest{Token: device, App: "app", Scopes: []auth.Scope{auth.Write}, Labels: theirs}
+	require.NoError(t, u.Reader().JSON(t.Context(), "tokens/adopt", adoption, new(any)))
 	hold := u.Hold(selector, contract.Range{}, "CLAIM-1")
 	u.Compact()
 	before := holder()
+	before.searchLog()
 	before.searchTable()
-	require.Equal(t, []string{"hold", "series"}, before.places(), "the search must be able to find the name")
+	require.Equal(t, []string{"control", "hold", "series"}, before.places(), "the search must be able to find the name")
 
 	require.NoError(t, u.Reader().LiftHold(t.Context(), hold))
 	_, err = u.Reader().RevokeTokens(t.Context(), client.TokenChoice{Labels: theirs})
 	require.NoError(t, err)
 	erased := u.Purged(u.Erase(contract.ErasureRequest{Selector: selector, Block: true}))
 	require.NotEmpty(t, u.Audit(selector, contract.Range{}))
+	awaitRedaction(t, holder, "block")
 	l.Restart()
 
 	after := holder()
@@ -153,7 +169,27 @@ func TestAnErasedPersonIsNamedNowhereButInABlock(t *testing.T) {
 
 	_, err = u.Call(http.MethodDelete, "blocks/"+erased.ID, "")
 	require.NoError(t, err)
+	awaitRedaction(t, holder)
+	l.Restart()
 	lifted := holder()
+	lifted.searchLog()
+	lifted.searchTable()
 	lifted.searchLedger(u.Ledger())
 	require.Empty(t, lifted.places())
+
+	suite.Refused(t, u.With(device).Writer().Update(t.Context(), strings.NewReader("1// pulse{} 1")), http.StatusForbidden, "Token")
+	u.Write("1// pulse{user=" + person + "} 1")
+	require.NotEmpty(t, u.Fetch(selector))
+	u.Verifies(erased)
+}
+
+// awaitRedaction returns once the table names the person only in those places, and the log has been trimmed of what it has rewritten.
+func awaitRedaction(t *testing.T, newHolder func() *keyHolder, places ...string) {
+	suite.Eventually(t, func() bool {
+		k := newHolder()
+		k.searchTable()
+		starts, err := k.d.Log.Starts(t.Context())
+		require.NoError(t, err)
+		return slices.Equal(k.places(), places) && starts[log.Control][0] > k.lastRewritten
+	})
 }

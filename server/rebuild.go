@@ -220,11 +220,7 @@ func (r *rebuilding) salvage(ctx context.Context, layout *proto.Layout) ([]log.T
 		const exhausted = "the topics have been replaced %d times, which is the limit; restore a backup into a new deployment"
 		return nil, fault.Mismatch.Errorf(exhausted, layout.Epoch)
 	}
-	if remains.Starts[log.Control][0] > 0 {
-		const trimmed = "records were removed from the control topic; delete that topic, so that it is filled again from the table"
-		return nil, fault.Mismatch.Errorf(trimmed)
-	}
-	controlForked, err := controlCopy(d).Salvage(ctx, remains.Ends[log.Control][0])
+	controlForked, err := controlCopy(d).Salvage(ctx, remains.Starts[log.Control][0], remains.Ends[log.Control][0])
 	if err != nil {
 		return nil, err
 	}

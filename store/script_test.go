@@ -218,7 +218,7 @@ func (s *script) command(t *testing.T, d *datadriven.TestData) error {
 	case "rotate":
 		staged, err := s.parts.Ring.Staged()
 		require.NoError(t, err)
-		return s.parts.Ring.Adopt(staged.Activated())
+		return s.parts.Ring.Adopt(staged.Activated(), 0)
 	case "damage":
 		s.damage(t, seriesIn(d))
 	case "lose-tail":

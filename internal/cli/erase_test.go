@@ -142,6 +142,28 @@ func TestBackupRestoreAndKeys(t *testing.T) {
 	to.fails("another weft process", "recover")
 }
 
+func TestAKeyIsRetiredOnlyOnceNothingNeedsIt(t *testing.T) {
+	t.Parallel()
+	waiting, _ := served(t, "--reseal-delay=1h")
+	waiting.fails("has no encryption key older", "keys", "retire", "--yes")
+	waiting.run("keys", "rotate")
+	waiting.run("keys", "activate")
+	waiting.fails("key 0 is still needed", "keys", "retire", "--yes")
+	suite.Eventually(t, func() bool { return strings.Contains(waiting.run("status"), "Encryption key 0 is needed until") })
+
+	s, u := served(t, "--reseal-delay=1ms")
+	u.Write("1// c{} 1")
+	file, oldRing := filepath.Join(t.TempDir(), "backup"), save(t, string(u.Ring.Text()))
+	s.run("backup", file)
+	s.run("keys", "rotate")
+	s.run("keys", "activate")
+	suite.Eventually(t, func() bool { return strings.Contains(s.run("status"), "Run weft keys retire") })
+	s.typing("n").fails("No backup has been taken with the new key", "keys", "retire")
+	require.Contains(t, s.run("keys", "retire", "--yes"), "encryption 1 of 1-1")
+	s.fails("that key is retired", "restore", file)
+	require.Contains(t, s.run("restore", file, "--keyring", oldRing), "Restored")
+}
+
 func TestReceiptsVerifyAcrossARotation(t *testing.T) {
 	t.Parallel()
 	s, u := served(t)

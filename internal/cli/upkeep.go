@@ -166,9 +166,9 @@ func (a *app) printStatus(s *contract.Status) error {
 	if err := a.printTable(rows); err != nil {
 		return err
 	}
-	return a.printf("\n%s series in %s; the table takes %s.\n%s%s\n%s\nErasures under way: %d requested, %d hidden, %d removed.\n%s"+
+	return a.printf("\n%s series in %s; the table takes %s.\n%s%s\n%s\n%sErasures under way: %d requested, %d hidden, %d removed.\n%s"+
 		"Series counts those in memory. Lag and uncommitted count log records; to sweep counts series whose deleted points are hidden and not yet removed.\n",
 		humanize.Comma(s.Series), describePartitions(s.Partitions, s.Replicas), humanize.IBytes(uint64(s.TableBytes)),
-		replicaWarning(s.Replicas), describeFormat(s), describeLastBackup(s),
+		replicaWarning(s.Replicas), describeFormat(s), describeLastBackup(s), describeEncryption(s.Encryption),
 		s.Erasures[receipt.Requested], s.Erasures[receipt.Hidden], s.Erasures[receipt.Removed], describeFar(s))
 }

@@ -32,17 +32,35 @@ func (l *keyList) wholeForSigning() bool {
 	return 0 <= l.Active && l.Active < len(l.Keys) && len(l.Keys) <= maxKeys && len(l.Keys[0]) == 0 && !lacksOne
 }
 
-func (l *keyList) summary() string {
+// Held is the places in a ring of the keys for one use.
+type Held struct{ Oldest, Active, Newest int }
+
+func (l *keyList) held() Held {
 	oldest := slices.IndexFunc(l.Keys, func(key []byte) bool { return len(key) > 0 })
-	return fmt.Sprintf("%d of %d-%d", l.Active, oldest, len(l.Keys)-1)
+	return Held{Oldest: oldest, Active: l.Active, Newest: len(l.Keys) - 1}
 }
 
-// follows reports whether l can have come from old by rotations.
-func (l *keyList) follows(old *keyList, mayRetire bool) bool {
-	return len(l.Keys) >= len(old.Keys) && slices.EqualFunc(l.Keys[:len(old.Keys)], old.Keys, func(now, before []byte) bool {
-		return bytes.Equal(now, before) || (mayRetire && len(now) == 0)
-	})
+func (l *keyList) summary() string {
+	held := l.held()
+	return fmt.Sprintf("%d of %d-%d", held.Active, held.Oldest, held.Newest)
 }
+
+// follows reports whether l can have come from old by rotations, and by retiring keys from before oldestNeeded.
+func (l *keyList) follows(old *keyList, oldestNeeded int) bool {
+	if len(l.Keys) < len(old.Keys) {
+		return false
+	}
+	for i, before := range old.Keys {
+		isRetired := i < oldestNeeded && len(l.Keys[i]) == 0
+		if !isRetired && !bytes.Equal(l.Keys[i], before) {
+			return false
+		}
+	}
+	return true
+}
+
+// EncryptionKeys returns which of them the ring holds and uses.
+func (r *Ring) EncryptionKeys() Held { return r.file.Load().Encryption.held() }
 
 // Summary says which keys the ring uses and holds, and gives nothing away.
 func (r *Ring) Summary() string {
@@ -90,10 +108,26 @@ func (r *Ring) WithoutOldTokenKeys() *Ring {
 	return r.changed(func(f *ringFile) { clear(f.Token.Keys[:f.Token.Active]) })
 }
 
-// Adopt makes r hold the keys of next, which must be r after some rotations.
-func (r *Ring) Adopt(next *Ring) error {
+// WithoutEncryptionKeysBefore returns the ring without the older ones. The key in use stays in any case.
+func (r *Ring) WithoutEncryptionKeysBefore(key int) *Ring {
+	return r.changed(func(f *ringFile) { clear(f.Encryption.Keys[:max(0, min(key, f.Encryption.Active))]) })
+}
+
+// EncryptingWithAtLeast returns the ring with an encryption key in use, if it holds that one and uses an older one. Otherwise it returns r.
+func (r *Ring) EncryptingWithAtLeast(key int) *Ring {
+	list := r.file.Load().Encryption
+	if key <= list.Active || key >= len(list.Keys) || len(list.Keys[key]) == 0 {
+		return r
+	}
+	return r.changed(func(f *ringFile) { f.Encryption.Active = key })
+}
+
+// Adopt makes r hold the keys of next, which must be r after some rotations. It may lack the encryption keys from before oldestNeeded.
+func (r *Ring) Adopt(next *Ring, oldestNeeded int) error {
 	old, file := r.file.Load(), next.file.Load()
-	follows := file.Encryption.follows(&old.Encryption, false) && file.Token.follows(&old.Token, true) && file.Signing.follows(&old.Signing, false)
+	follows := file.Encryption.follows(&old.Encryption, oldestNeeded) &&
+		file.Token.follows(&old.Token, file.Token.Active) &&
+		file.Signing.follows(&old.Signing, 0)
 	if !bytes.Equal(old.Identity, file.Identity) || !follows {
 		return fault.Mismatch.Errorf("it is another deployment's key ring, or lacks keys that the one in use has")
 	}
@@ -120,4 +154,18 @@ func (r *Ring) Generation() Generation { return Generation{r.file.Load()} }
 // IsCurrent reports whether a sealed message was made with the key now in use.
 func (r *Ring) IsCurrent(purpose Purpose, sealed []byte) bool {
 	return len(sealed) >= headerSize && int(sealed[1]) == r.file.Load().keysFor(purpose).Active
+}
+
+// IsRetired reports whether a sealed message was made with a key that the ring has dropped.
+func (r *Ring) IsRetired(purpose Purpose, sealed []byte) bool {
+	return len(sealed) >= headerSize && int(sealed[1]) < r.file.Load().keysFor(purpose).held().Oldest
+}
+
+// Reseal returns a sealed message as the key in use seals it.
+func (r *Ring) Reseal(purpose Purpose, sealed, context []byte) ([]byte, error) {
+	plain, err := r.Open(nil, purpose, sealed, context)
+	if err != nil {
+		return nil, err
+	}
+	return r.Seal(nil, purpose, plain, context), nil
 }

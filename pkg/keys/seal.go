@@ -4,6 +4,7 @@ import (
 	"crypto/aes"
 	"crypto/cipher"
 	"crypto/rand"
+	"errors"
 	"slices"
 	"sync"
 
@@ -41,6 +42,9 @@ const (
 	// keptCiphers bounds those that are kept for opening.
 	keptCiphers = 1024
 )
+
+// ErrRetired is why a message that was sealed with a dropped key does not open.
+var ErrRetired = errors.New("that key is retired")
 
 type cipherName struct {
 	purpose Purpose
@@ -85,6 +89,8 @@ func (r *Ring) Open(dst []byte, purpose Purpose, sealed, context []byte) ([]byte
 		return nil, fault.Corrupt.Errorf("the sealed %s is cut short", purpose)
 	case sealed[0] != sealFormat:
 		return nil, fault.Corrupt.Errorf("the sealed %s has format %d, which this release cannot read", purpose, sealed[0])
+	case r.IsRetired(purpose, sealed):
+		return nil, fault.Corrupt.Errorf("the %s is sealed with key %d: %w", purpose, sealed[1], ErrRetired)
 	case int(sealed[1]) >= len(list.Keys) || len(list.Keys[sealed[1]]) == 0:
 		return nil, fault.Corrupt.Errorf("the %s is sealed with key %d, which the key ring lacks", purpose, sealed[1])
 	}

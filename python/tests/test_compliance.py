@@ -64,3 +64,11 @@ def test_the_trail_has_a_read(officer):
     [access] = officer.audit("~.*{car=12}", start="2020-01-01")
     assert (access["action"], access["series"], access["points"]) == ("read", 1, 2)
     assert officer.audit("~.*{car=13}") == []
+
+
+def test_a_limit_refuses_a_clock_in_seconds(server, officer):
+    app = uuid.uuid4().hex
+    officer.limits.set(app, past="90d")
+    assert {"app": app, "past": "90d"}.items() <= next(x for x in officer.limits.list() if x["app"] == app).items()
+    with weft.Client(server.url, server.token(app)) as device, pytest.raises(weft.WeftError, match="90d"):
+        device.write({"time": [1767225600], "speed": [50]})

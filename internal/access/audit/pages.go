@@ -42,6 +42,11 @@ func rowsBetween(from, until int64) table.Scan {
 	return table.Scan{Family: table.Meta, Ranges: []table.Range{{Start: firstRowAt(from), Stop: firstRowAt(until)}}}
 }
 
+// SealedRows returns the rows of the trail.
+func SealedRows() table.SealedRows {
+	return table.SealedRows{Purpose: keys.ForTrail, Ranges: rowsBetween(0, math.MaxInt64).Ranges}
+}
+
 // placeOf is the inverse of rowOf. It reports false for a row of another form.
 func placeOf(row []byte) (*proto.TrailPlace, bool) {
 	const timeAt, runAt, numberAt = 2, 10, 10 + runChars

@@ -61,6 +61,23 @@ func (g *Guard) apply(_ int64, c *proto.Control) error {
 	return nil
 }
 
+// Redact is the control.Redactor for the adoption of a token with labels that has been revoked or adopted anew.
+// In its place comes one without labels, which grants nothing and has expired.
+func (g *Guard) Redact(c *proto.Control) *proto.Control {
+	if c.Adopted == nil || c.Adopted.Grant == nil || len(c.Adopted.Grant.Labels) == 0 {
+		return nil
+	}
+	grant := GrantOf(c.Adopted.Grant)
+	g.mu.RLock()
+	defer g.mu.RUnlock()
+	isReplaced := g.adopted[string(c.Adopted.Digest)].ID != grant.ID
+	if !isReplaced && !g.hasEnded(&grant) {
+		return nil
+	}
+	ended := Grant{ID: grant.ID, App: grant.App, Issued: grant.Issued, Expires: grant.Issued}
+	return &proto.Control{Adopted: &proto.Adoption{Digest: c.Adopted.Digest, Grant: ended.Proto()}}
+}
+
 // Caller is an admitted request.
 type Caller struct {
 	Grant

@@ -61,6 +61,11 @@ func New(p Parts) *List {
 
 func prefix() []byte { return []byte{keys.KindState, 't'} }
 
+// SealedRows returns the rows of the list.
+func SealedRows() table.SealedRows {
+	return table.SealedRows{Purpose: keys.ForTokenList, Ranges: []table.Range{table.Prefix(prefix())}}
+}
+
 // entryOf returns what is kept of a grant. lastUsed is in milliseconds, or 0.
 func (l *List) entryOf(grant auth.Grant, lastUsed int64) *proto.ListedToken {
 	entry := &proto.ListedToken{Marks: grant.Marks(l.ring), LastUsed: lastUsed}
@@ -102,7 +107,7 @@ func (l *List) Each(ctx context.Context, visit func(*proto.ListedToken) error) e
 	if err := l.Flush(ctx); err != nil {
 		return err
 	}
-	return table.Each(ctx, l.table, table.Scan{Family: table.Meta, Ranges: []table.Range{table.Prefix(prefix())}}, func(c table.Cell) error {
+	return table.Each(ctx, l.table, table.Scan{Family: table.Meta, Ranges: SealedRows().Ranges}, func(c table.Cell) error {
 		entry, err := l.open(c)
 		if err != nil {
 			return fmt.Errorf("reading token %s in the list: %w", c.Row[len(prefix()):], err)

@@ -96,14 +96,14 @@ func TestSalvageKeepsBothSidesOfAFork(t *testing.T) {
 		p := newParts()
 		topic, _ := follow(t, p)
 		revoke(t, topic, "before")
-		forked, err := copyOf(p).Salvage(t.Context(), 1)
+		forked, err := copyOf(p).Salvage(t.Context(), 0, 1)
 		require.NoError(t, err)
 		require.False(t, forked)
 
 		p.Log = memory.NewLog(1)
 		topic, _ = follow(t, p)
 		revoke(t, topic, "after")
-		forked, err = copyOf(p).Salvage(t.Context(), 1)
+		forked, err = copyOf(p).Salvage(t.Context(), 0, 1)
 		require.NoError(t, err)
 		require.True(t, forked)
 

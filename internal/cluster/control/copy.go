@@ -3,18 +3,20 @@ package control
 import (
 	"bytes"
 	"context"
-	"crypto/sha256"
 	"encoding/binary"
 	"errors"
+	"math"
 
 	"github.com/weftdb/weft/internal/base/fault"
 	"github.com/weftdb/weft/internal/storage/deploy"
 	"github.com/weftdb/weft/internal/storage/log"
 	"github.com/weftdb/weft/internal/storage/table"
 	"github.com/weftdb/weft/pkg/keys"
+	"github.com/weftdb/weft/proto"
 )
 
-// Copy is the table's copy of the control topic: a cell for each record, sealed as in the topic.
+// Copy is the table's copy of the control topic: a cell for each record, sealed as in the topic unless it has been rewritten.
+// It alone holds the records that the topic was trimmed of.
 type Copy struct {
 	Log   log.Log
 	Table table.Table
@@ -23,73 +25,131 @@ type Copy struct {
 	Watch *deploy.Watch
 }
 
+// rewrittenMark is the first byte of a cell that holds a proto.RewrittenControl. No sealed message starts with it.
+const rewrittenMark = 0xff
+
+// copied is a record as the copy has it.
+type copied struct {
+	log.Record
+	version keys.Version
+	// earlier holds the digests of the forms that it had before it was rewritten. The topic may still have one of them.
+	earlier [][]byte
+}
+
 func copyPrefix() []byte { return []byte{keys.KindState, 'c'} }
 
 func copyRow(offset int64) []byte { return binary.BigEndian.AppendUint64(copyPrefix(), uint64(offset)) }
 
-func scanFrom(offset int64) table.Scan {
-	rows := table.Range{Start: copyRow(offset), Stop: table.Prefix(copyPrefix()).Stop}
-	return table.Scan{Family: table.Meta, Ranges: []table.Range{rows}}
+func scanBetween(from, end int64) table.Scan {
+	return table.Scan{Family: table.Meta, Ranges: []table.Range{{Start: copyRow(from), Stop: copyRow(end)}}}
 }
 
-// each visits the records of a scanFrom(from) in order. It returns the offset after the last, and at a gap fault.Corrupt too.
-func (c Copy) each(ctx context.Context, from int64, scan table.Scan, visit func(log.Record) error) (int64, error) {
+func decodeCopied(offset int64, cell table.Cell) (copied, error) {
+	r := copied{Record: log.Record{Topic: log.Control, Offset: offset, Value: cell.Value}, version: cell.Version}
+	encoded, isRewritten := bytes.CutPrefix(cell.Value, []byte{rewrittenMark})
+	if !isRewritten {
+		return r, nil
+	}
+	var rewritten proto.RewrittenControl
+	if err := proto.Unmarshal(encoded, &rewritten); err != nil {
+		return r, fault.Corrupt.Errorf("the table's copy of control record %d cannot be read: %w", offset, err)
+	}
+	r.Value = rewritten.Sealed
+	r.earlier = rewritten.Earlier
+	return r, nil
+}
+
+// each visits in order the records that the copy has from an offset up to end. It returns the offset after the last, and at a gap fault.Corrupt too.
+func (c Copy) each(ctx context.Context, from, end int64, visit func(copied) error) (int64, error) {
+	if from >= end {
+		return from, nil
+	}
+	return c.eachOf(ctx, from, scanBetween(from, end), visit)
+}
+
+// eachOf is each for a scan that starts at from.
+func (c Copy) eachOf(ctx context.Context, from int64, scan table.Scan, visit func(copied) error) (int64, error) {
 	next := from
 	err := table.Each(ctx, c.Table, scan, func(cell table.Cell) error {
 		if !bytes.Equal(cell.Row, copyRow(next)) {
-			return fault.Corrupt.Errorf("the table's copy of the control topic lacks record %d", next)
+			return errLacks(next)
 		}
-		r := log.Record{Topic: log.Control, Offset: next, Value: cell.Value}
+		r, err := decodeCopied(next, cell)
+		if err != nil {
+			return err
+		}
 		next++
 		return visit(r)
 	})
 	return next, err
 }
 
+func errLacks(offset int64) error {
+	return fault.Corrupt.Errorf("the table's copy of the control topic lacks record %d", offset)
+}
+
 // firstMissing returns the first offset, from one on, that the copy lacks.
 func (c Copy) firstMissing(ctx context.Context, from int64) (int64, error) {
-	scan := scanFrom(from)
+	scan := scanBetween(from, math.MaxInt64)
 	scan.KeysOnly = true
-	next, err := c.each(ctx, from, scan, func(log.Record) error { return nil })
+	next, err := c.eachOf(ctx, from, scan, func(copied) error { return nil })
 	if errors.Is(err, fault.Corrupt) {
 		return next, nil
 	}
 	return next, err
 }
 
+// put adds a record. It leaves one that has been rewritten as it is.
 func (c Copy) put(ctx context.Context, offset int64, value []byte) error {
 	return c.Table.Put(ctx, table.Meta, []table.Cell{{Row: copyRow(offset), Version: 1, Value: value}})
 }
 
-// write copies the topic's records from an offset up to end.
+// write copies the records that the topic still holds from an offset up to end.
 func (c Copy) write(ctx context.Context, from, end int64) error {
 	if err := c.Watch.Record(ctx, log.Control, 0, end); err != nil {
 		return err
 	}
-	return log.Replay(ctx, c.Log, log.Control, 0, from, end, func(r log.Record) error { return c.put(ctx, r.Offset, r.Value) })
+	put := func(r log.Record) error { return c.put(ctx, r.Offset, r.Value) }
+	err := log.Replay(ctx, c.Log, log.Control, 0, from, end, put)
+	if !errors.Is(err, log.ErrOutOfRange) {
+		return err
+	}
+	starts, err := c.Log.Starts(ctx)
+	if err != nil {
+		return err
+	}
+	return log.Replay(ctx, c.Log, log.Control, 0, max(from, starts[log.Control][0]), end, put)
 }
 
-// Salvage adds the topic's records below end that the copy lacks, while no daemon runs. It reports whether the topic
+// Salvage adds the topic's records from start up to end that the copy lacks, while no daemon runs. It reports whether the topic
 // has forked from the copy, by losing its tail and taking other records. Such a topic must be made anew.
-func (c Copy) Salvage(ctx context.Context, end int64) (forked bool, err error) {
-	copiedAt := map[[sha256.Size]byte]int64{} // no two records are sealed alike
-	next, err := c.each(ctx, 0, scanFrom(0), func(r log.Record) error {
-		if handle(c.Ring, r) != nil {
+func (c Copy) Salvage(ctx context.Context, start, end int64) (forked bool, err error) {
+	copiedAt := map[string]int64{} // no two records are sealed alike
+	whole := int64(0)
+	next, err := c.each(ctx, 0, math.MaxInt64, func(r copied) error {
+		if handle(c.Ring, r.Record) != nil {
 			return fault.Corrupt.Errorf("the table's copy of control record %d cannot be read", r.Offset)
 		}
-		copiedAt[sha256.Sum256(r.Value)] = r.Offset
+		whole++
+		for _, digest := range append(r.earlier, digestOf(r.Record)) {
+			copiedAt[string(digest)] = r.Offset
+		}
 		return nil
 	})
-	if errors.Is(err, fault.Corrupt) { // the topic is all that there is to go by
-		return false, c.write(ctx, 0, end)
-	}
-	if err != nil {
+	isDamaged := errors.Is(err, fault.Corrupt)
+	switch {
+	case err != nil && !isDamaged:
 		return false, err
+	case whole < start:
+		const lost = "record %d is neither in the control topic nor whole in the table's copy of it; restore a backup into a new deployment"
+		return false, fault.Mismatch.Errorf(lost, whole)
+	case isDamaged: // the topic is all that there is to go by
+		return false, c.write(ctx, start, end)
 	}
 
-	err = log.Replay(ctx, c.Log, log.Control, 0, 0, end, func(r log.Record) error {
-		offset, copied := copiedAt[sha256.Sum256(r.Value)]
-		if !copied {
+	err = log.Replay(ctx, c.Log, log.Control, 0, start, end, func(r log.Record) error {
+		offset, isCopied := copiedAt[string(digestOf(r))]
+		if !isCopied {
 			offset = next
 			next++
 			if err := c.put(ctx, offset, r.Value); err != nil {
@@ -112,6 +172,6 @@ func (c Copy) Refill(ctx context.Context) (int64, error) {
 		return 0, err
 	}
 	end := ends[log.Control][0]
-	next, err := c.each(ctx, end, scanFrom(end), func(r log.Record) error { return c.Log.Append(ctx, []log.Record{r}) })
+	next, err := c.each(ctx, end, math.MaxInt64, func(r copied) error { return c.Log.Append(ctx, []log.Record{r.Record}) })
 	return next - end, err
 }

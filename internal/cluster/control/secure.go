@@ -2,6 +2,7 @@ package control
 
 import (
 	"context"
+	"math"
 	"time"
 
 	"github.com/weftdb/weft/internal/base/fault"
@@ -68,12 +69,12 @@ func (t *Topic) secure(ctx context.Context, afterCopy func(context.Context) erro
 	}
 }
 
-// CopyAgain writes the whole copy anew.
+// CopyAgain copies anew all that the topic still holds.
 func (t *Topic) CopyAgain(ctx context.Context) error { return t.copy.write(ctx, 0, t.Applied()) }
 
 // CheckCopy fails if the table's copy holds a record that cannot be read, or more records than the topic.
 func (t *Topic) CheckCopy(ctx context.Context) error {
-	copied, err := t.copy.each(ctx, 0, scanFrom(0), func(r log.Record) error { return handle(t.ring, r) })
+	held, err := t.copy.each(ctx, 0, math.MaxInt64, func(r copied) error { return handle(t.ring, r.Record) })
 	if err != nil {
 		return err
 	}
@@ -81,9 +82,9 @@ func (t *Topic) CheckCopy(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if end := ends[log.Control][0]; copied > end {
+	if end := ends[log.Control][0]; held > end {
 		const lost = "the control topic has %d records and its copy in the table %d: the topic has lost its last ones"
-		return fault.Corrupt.Errorf(lost, end, copied)
+		return fault.Corrupt.Errorf(lost, end, held)
 	}
 	return nil
 }

@@ -57,6 +57,8 @@ func (t *Topic) KeepSnapshot(ctx context.Context, inUse *format.InUse, condense 
 
 // renewSnapshot replaces the table's snapshots by one of the records below end, unless the latest is recent. It returns where the latest ends.
 func (t *Topic) renewSnapshot(ctx context.Context, end int64, condense Condenser) (int64, error) {
+	t.rewriting.Lock()
+	defer t.rewriting.Unlock()
 	snapshot, stored, err := t.snapshots.load(ctx, end)
 	if err != nil {
 		return 0, err
@@ -64,16 +66,16 @@ func (t *Topic) renewSnapshot(ctx context.Context, end int64, condense Condenser
 	if end-snapshot.EndOffset < t.snapshotEvery {
 		return snapshot.EndOffset, nil
 	}
-	if err := t.extend(ctx, snapshot, end, condense); err != nil {
+	if err := t.extend(ctx, snapshot, end, t.copy.replay, condense); err != nil {
 		return 0, fmt.Errorf("condensing the records below %d: %w", end, err)
 	}
 	return end, t.snapshots.replace(ctx, stored, snapshot)
 }
 
 // extend adds the records up to end to a snapshot. It condenses as it goes, so that a long topic is never held whole.
-func (t *Topic) extend(ctx context.Context, snapshot *proto.ControlSnapshot, end int64, condense Condenser) error {
+func (t *Topic) extend(ctx context.Context, snapshot *proto.ControlSnapshot, end int64, replay replayer, condense Condenser) error {
 	condensed := len(snapshot.Records)
-	return log.Replay(ctx, t.log, log.Control, 0, snapshot.EndOffset, end, func(r log.Record) error {
+	return replay(ctx, snapshot.EndOffset, end, func(r log.Record) error {
 		c, err := open(t.ring, r)
 		if err != nil {
 			return err

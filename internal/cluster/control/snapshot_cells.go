@@ -26,7 +26,7 @@ const (
 // snapshots is the table's snapshots of the topic. Each is one sealed message, cut into the cells of a row of its own, so
 // one that is half written or half removed does not open. There is more than one only while they are replaced, or after a crash.
 type snapshots struct {
-	log   log.Log
+	copy  Copy
 	table table.Table
 	ring  *keys.Ring
 }
@@ -99,7 +99,7 @@ func decodeSnapshot(plain []byte) (*proto.ControlSnapshot, error) {
 // isOfTopic reports whether the topic has a snapshot's last record at that offset. No two records are sealed alike, so a topic
 // that has lost its tail and taken other records does not.
 func (s snapshots) isOfTopic(ctx context.Context, snapshot *proto.ControlSnapshot) (same bool, err error) {
-	err = log.Replay(ctx, s.log, log.Control, 0, snapshot.EndOffset-1, snapshot.EndOffset, func(r log.Record) error {
+	err = s.copy.replay(ctx, snapshot.EndOffset-1, snapshot.EndOffset, func(r log.Record) error {
 		same = bytes.Equal(digestOf(r), snapshot.LastDigest)
 		return nil
 	})

@@ -10,7 +10,7 @@ import (
 // Subject is what a decision is about, such as one app's limits.
 type Subject struct{ kind, id, selector string }
 
-// SubjectOf returns what a record decides. It reports false for the records of erasures, and for those of the format.
+// SubjectOf returns what a record decides. It reports false for the records of erasures, and for those of the format and the keys.
 func SubjectOf(c *proto.Control) (Subject, bool) {
 	switch {
 	case c.Revoked != nil:

@@ -1,6 +1,7 @@
 // Package control follows and writes the control topic, which holds what every daemon must know: revoked and adopted
-// tokens, blocks, holds, receipts, retention rules and limits. It is never trimmed, and is copied to the table. A server starts
-// from a snapshot of the records that still matter, if the table has one, and follows the topic from there.
+// tokens, blocks, holds, receipts, retention rules and limits. It is copied to the table, and trimmed only to be rid of records that
+// Rewrite has changed in that copy. A server starts from a snapshot of the records that still matter, if the table has one,
+// and follows the topic from there.
 //
 // Subscribe first, then call Run once. The other methods of a Topic are safe for concurrent use.
 package control
@@ -10,6 +11,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"math"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -58,6 +60,8 @@ type Topic struct {
 
 	snapshots     snapshots
 	snapshotEvery int64
+	// rewriting is held to change the snapshots, or records in the copy.
+	rewriting sync.Mutex
 
 	// mu guards problem, which is why the subscribers cannot be trusted.
 	mu      sync.Mutex
@@ -66,16 +70,17 @@ type Topic struct {
 
 // New returns a topic that is not followed yet.
 func New(p Parts) *Topic {
+	tableCopy := Copy{Log: p.Log, Table: p.Table, Ring: p.Ring, Watch: p.Watch}
 	return &Topic{
 		log:      p.Log,
 		ring:     p.Ring,
 		logger:   p.Logger,
 		deadline: p.Deadline,
 		progress: log.NewProgress("this server's copy of the control topic", log.Control, 1),
-		copy:     Copy{Log: p.Log, Table: p.Table, Ring: p.Ring, Watch: p.Watch},
+		copy:     tableCopy,
 		problem:  fault.Unavailable.Errorf("still reading the control topic"),
 
-		snapshots:     snapshots{log: p.Log, table: p.Table, ring: p.Ring},
+		snapshots:     snapshots{copy: tableCopy, table: p.Table, ring: p.Ring},
 		snapshotEvery: cmp.Or(p.SnapshotEvery, defaultSnapshotEvery),
 	}
 }
@@ -110,13 +115,15 @@ func (t *Topic) follow(ctx context.Context) error {
 	if from == end {
 		t.setProblem(nil)
 	}
-	return t.progress.Follow(ctx, t.log, []int64{from}, func(r log.Record) error {
+	t.progress.Set(0, from)
+	return t.copy.replay(ctx, from, math.MaxInt64, func(r log.Record) error {
 		if err := handle(t.ring, r, t.handlers...); err != nil {
 			return err
 		}
 		if r.Offset+1 == end {
 			t.setProblem(nil)
 		}
+		t.progress.Set(0, r.Offset+1)
 		return nil
 	})
 }
@@ -207,7 +214,7 @@ func (t *Topic) Publish(ctx context.Context, c *proto.Control) error {
 
 // Replay reads the records from an offset up to end again.
 func (t *Topic) Replay(ctx context.Context, from, end int64, h Handler) error {
-	return log.Replay(ctx, t.log, log.Control, 0, from, end, func(r log.Record) error { return handle(t.ring, r, h) })
+	return t.copy.replay(ctx, from, end, func(r log.Record) error { return handle(t.ring, r, h) })
 }
 
 // Pick reads the records at some offsets again, in the topic's order. It passes over those between them without opening them.
@@ -216,7 +223,7 @@ func (t *Topic) Pick(ctx context.Context, offsets []int64, h Handler) error {
 		return nil
 	}
 	sorted := slices.Sorted(slices.Values(offsets))
-	return log.Replay(ctx, t.log, log.Control, 0, sorted[0], sorted[len(sorted)-1]+1, func(r log.Record) error {
+	return t.copy.replay(ctx, sorted[0], sorted[len(sorted)-1]+1, func(r log.Record) error {
 		if _, wanted := slices.BinarySearch(sorted, r.Offset); !wanted {
 			return nil
 		}

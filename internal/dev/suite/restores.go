@@ -19,7 +19,7 @@ import (
 
 // Resealed returns a backup as weft restore --keyring sends it.
 func Resealed(tb testing.TB, file []byte, from, to *keys.Ring) []byte {
-	if from.Fingerprint() == to.Fingerprint() {
+	if bytes.Equal(from.Text(), to.Text()) {
 		return file
 	}
 	var resealed bytes.Buffer

@@ -12,12 +12,14 @@ import (
 	"github.com/weftdb/weft/internal/cluster/service"
 	"github.com/weftdb/weft/internal/lifecycle/backup"
 	"github.com/weftdb/weft/internal/lifecycle/erasure"
+	"github.com/weftdb/weft/internal/lifecycle/reseal"
 	"github.com/weftdb/weft/internal/storage/format"
 	"github.com/weftdb/weft/internal/storage/log"
 	"github.com/weftdb/weft/internal/storage/table"
 	"github.com/weftdb/weft/internal/wire/api"
 	"github.com/weftdb/weft/internal/wire/contract"
 	"github.com/weftdb/weft/internal/wire/receipt"
+	"github.com/weftdb/weft/pkg/keys"
 	"github.com/weftdb/weft/proto"
 )
 
@@ -32,6 +34,8 @@ type StatusParts struct {
 	Table      table.Table
 	LastBackup *backup.Last
 	Format     *format.InUse
+	Keys       *reseal.Keys
+	Ring       *keys.Ring
 	Partitions int32
 	// Replicas returns the replication factor of the topics, which is 0 in standalone.
 	Replicas func() int16
@@ -43,7 +47,7 @@ type StatusParts struct {
 func MountStatus(mux *api.Mux, p StatusParts) {
 	s := &status{
 		guard: p.Guard, ledger: p.Ledger, log: p.Log, table: p.Table, lastBackup: p.LastBackup,
-		format: p.Format, partitions: p.Partitions, replicas: p.Replicas, daemons: p.Daemons,
+		format: p.Format, keys: p.Keys, ring: p.Ring, partitions: p.Partitions, replicas: p.Replicas, daemons: p.Daemons,
 	}
 	mux.Route("status", s.serve, "GET /api/v0/status")
 }
@@ -55,6 +59,8 @@ type status struct {
 	table      table.Table
 	lastBackup *backup.Last
 	format     *format.InUse
+	keys       *reseal.Keys
+	ring       *keys.Ring
 	partitions int32
 	replicas   func() int16
 	daemons    func(context.Context) []service.Daemon
@@ -89,6 +95,7 @@ func (s *status) serve(reply *api.Reply, r *http.Request) error {
 	}
 
 	answer.Format = int32(s.format.Get())
+	answer.Encryption = s.describeEncryption()
 	for _, state := range receipt.UnfinishedStates() {
 		answer.Erasures[state] = len(s.ledger.Waiting(state))
 	}
@@ -105,6 +112,16 @@ func (s *status) serve(reply *api.Reply, r *http.Request) error {
 		}
 	}
 	return reply.WriteJSON(answer)
+}
+
+func (s *status) describeEncryption() contract.Encryption {
+	held := s.ring.EncryptionKeys()
+	use := s.keys.Use()
+	described := contract.Encryption{InUse: held.Active, OldestHeld: held.Oldest, OldestNeeded: max(held.Oldest, int(use.OldestNeeded))}
+	if int(use.InUse) == held.Active {
+		described.Since = use.Since
+	}
+	return described
 }
 
 // askTable fills in what the table knows.

@@ -25,7 +25,7 @@ func newControls() *controls {
 // apply takes in the next record.
 func (cs *controls) apply(c *proto.Control) error {
 	s, decides := control.SubjectOf(c)
-	if !decides { // so the format is not restored: it says nothing of the daemons that a backup comes to
+	if !decides { // so the format and the use of keys are not restored: they say nothing of the deployment that a backup comes to
 		return cs.history.Apply(c)
 	}
 	if cs.latest[s] == nil {

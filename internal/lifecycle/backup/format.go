@@ -86,6 +86,9 @@ func readFrames(in *bufio.Reader, ring *keys.Ring, header []byte, visit func(kin
 	for last := byte(noFrame); last != frameEnd; {
 		at := int64(headerLen) + stream.Bytes
 		kind, payload, err := stream.Read(in)
+		if errors.Is(err, keys.ErrRetired) {
+			return fault.Invalid.Errorf("%v; give a %s from before that with --keyring", err, keys.RingFile)
+		}
 		if errors.Is(err, fault.Corrupt) {
 			return damagedFrom(at, err)
 		}
@@ -244,8 +247,9 @@ func Reseal(out io.Writer, to *keys.Ring, from io.Reader, ring *keys.Ring) error
 	if err != nil {
 		return err
 	}
+	isOtherRing := to.Fingerprint() != ring.Fingerprint() // and not the same before a key was retired
 	return readFrames(in, ring, header, func(kind byte, m proto.Message) error {
-		if start, isStart := m.(*proto.BackupStart); isStart && start.KeyFingerprint == ring.Fingerprint() {
+		if start, isStart := m.(*proto.BackupStart); isStart && isOtherRing && start.KeyFingerprint == ring.Fingerprint() {
 			start.Identity = ring.Identity()
 		}
 		return w.write(kind, m)

@@ -45,7 +45,7 @@ type Keeper struct {
 func NewKeeper(taker *Taker, path string, logger *slog.Logger) *Keeper {
 	k := &Keeper{taker: taker, path: path, logger: logger}
 	taker.topic.Subscribe(func(_ int64, c *proto.Control) error {
-		if isForLedger(c) {
+		if isForLedger(c) || c.KeyUse != nil { // the file must not need a key that is retired
 			k.changed.Notify()
 		}
 		return nil

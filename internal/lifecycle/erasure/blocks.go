@@ -80,6 +80,19 @@ func (bs *Blocks) apply(offset int64, c *proto.Control) error {
 	return nil
 }
 
+// Redact is the control.Redactor that puts a lift in the place of a block which is lifted, or whose erasure was withdrawn.
+func (bs *Blocks) Redact(c *proto.Control) *proto.Control {
+	if c.Block == nil {
+		return nil
+	}
+	bs.mu.RLock()
+	defer bs.mu.RUnlock()
+	if bs.lifted[c.Block.ID] || bs.ledger.isWithdrawn(erasureOfBlock(c.Block.ID)) {
+		return &proto.Control{Lifted: &c.Block.ID}
+	}
+	return nil
+}
+
 // enforce puts an erasure's pending blocks in force, if it has been entered. bs.mu must be held.
 func (bs *Blocks) enforce(erasure string, version int64) error {
 	if _, entered := bs.ledger.Get(erasure); !entered {

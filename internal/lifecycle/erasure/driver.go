@@ -62,8 +62,9 @@ type Driver struct {
 	logger  *slog.Logger
 	retries prometheus.Counter
 	// poll is the longest that a stage waits for an erasure before it looks again.
-	poll   time.Duration
-	stages []stage
+	poll    time.Duration
+	stages  []stage
+	settler *settler
 }
 
 // stage takes erasures from one state to the next.
@@ -94,12 +95,17 @@ func NewDriver(c Config, p DriverParts) *Driver {
 		retries: retries,
 		poll:    c.PurgeDeletesWithin / deletePolls,
 		stages:  newStages(c, p),
+		settler: newSettler(p),
 	}
 }
 
+func newSettler(p DriverParts) *settler {
+	return &settler{topic: p.Topic, log: p.Log, layout: p.Layout, store: p.Store, directory: p.Directory, sharedFiles: p.SharedLogFiles}
+}
+
 func newStages(c Config, p DriverParts) []stage {
+	settler := newSettler(p)
 	stragglers := &stragglers{topic: p.Topic, ledger: p.Ledger, blocks: p.Blocks, querier: p.Querier, deletes: p.Deletes}
-	settler := &settler{topic: p.Topic, log: p.Log, layout: p.Layout, store: p.Store, directory: p.Directory, sharedFiles: p.SharedLogFiles}
 	names := storedNames{table: p.Table, ring: p.Ring, layout: p.Layout}
 	verifier := &verifier{
 		ledger: p.Ledger, table: p.Table, layout: p.Layout, names: names, store: p.Store, deletes: p.Deletes, pacer: p.Pacer,
@@ -133,6 +139,12 @@ func (d *Driver) Run(ctx context.Context) {
 		running.Go(func() { d.runStage(ctx, s) })
 	}
 	running.Wait()
+}
+
+// EmptyLog returns once the data and metadata topics hold no record from before the call.
+func (d *Driver) EmptyLog(ctx context.Context) error {
+	_, err := d.settler.emptyLog(ctx, d.settler.allPartitions())
+	return err
 }
 
 func (d *Driver) runStage(ctx context.Context, s stage) {

@@ -203,6 +203,13 @@ func (l *Ledger) taken(id string) bool {
 	return l.book.entered(id) || l.book.withdrawn[id]
 }
 
+// isWithdrawn reports whether an id can never be that of an erasure.
+func (l *Ledger) isWithdrawn(id string) bool {
+	l.mu.RLock()
+	defer l.mu.RUnlock()
+	return l.book.withdrawn[id] && !l.book.entered(id)
+}
+
 // Chain visits every entry of an app's chain, read anew from the topic.
 func (l *Ledger) Chain(ctx context.Context, app string, visit func(*receipt.Receipt) error) error {
 	ends, err := l.topic.CatchUp(ctx)

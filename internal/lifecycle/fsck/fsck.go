@@ -10,6 +10,7 @@ import (
 	"github.com/weftdb/weft/internal/base/fault"
 	"github.com/weftdb/weft/internal/cluster/control"
 	"github.com/weftdb/weft/internal/cluster/service"
+	"github.com/weftdb/weft/internal/lifecycle/reseal"
 	"github.com/weftdb/weft/internal/query"
 	"github.com/weftdb/weft/internal/storage/deletes"
 	"github.com/weftdb/weft/internal/storage/log"
@@ -18,19 +19,13 @@ import (
 	"github.com/weftdb/weft/pkg/keys"
 )
 
-// Config tunes a Checker.
-type Config struct {
-	// EncryptValues says whether values in clear count as to be resealed.
-	EncryptValues bool
-}
-
 // Parts is what a Checker works with.
 type Parts struct {
 	Topic     *control.Topic
 	Querier   *query.Querier
 	Deletes   *deletes.Publisher
 	Directory service.Directory
-	Store     service.Store
+	Resealer  *reseal.Cells
 	Log       log.Log
 	Table     table.Table
 	Ring      *keys.Ring
@@ -42,6 +37,7 @@ type Parts struct {
 type Checker struct {
 	topic    *control.Topic
 	table    table.Table
+	resealer *reseal.Cells
 	salts    int
 	names    *nameChecker
 	values   *valueChecker
@@ -50,14 +46,15 @@ type Checker struct {
 }
 
 // New returns a Checker.
-func New(c Config, p Parts) *Checker {
+func New(p Parts) *Checker {
 	return &Checker{
-		topic:   p.Topic,
-		table:   p.Table,
-		salts:   int(p.Layout.Salts),
-		names:   &nameChecker{table: p.Table, ring: p.Ring, layout: p.Layout, log: p.Log, querier: p.Querier, deadline: p.Deadline},
-		values:  &valueChecker{table: p.Table, ring: p.Ring, layout: p.Layout, store: p.Store, encrypt: c.EncryptValues},
-		listing: &listingChecker{log: p.Log, querier: p.Querier, deletes: p.Deletes},
+		topic:    p.Topic,
+		table:    p.Table,
+		resealer: p.Resealer,
+		salts:    int(p.Layout.Salts),
+		names:    &nameChecker{table: p.Table, ring: p.Ring, layout: p.Layout, log: p.Log, querier: p.Querier, deadline: p.Deadline},
+		values:   &valueChecker{table: p.Table, ring: p.Ring, layout: p.Layout},
+		listing:  &listingChecker{log: p.Log, querier: p.Querier, deletes: p.Deletes},
 		postings: &postingChecker{
 			log: p.Log, table: p.Table, ring: p.Ring, layout: p.Layout, querier: p.Querier, directory: p.Directory, deadline: p.Deadline,
 		},
@@ -70,6 +67,7 @@ func (c *Checker) Run(ctx context.Context, options contract.FsckOptions, report 
 	r := &run{options: options, report: report}
 	steps := []func() error{
 		func() error { return c.checkControl(ctx, r) },
+		func() error { return c.reseal(ctx, r) },
 		func() error { return c.names.check(ctx, r) },
 	}
 	for salt := range c.salts {
@@ -105,6 +103,18 @@ func (c *Checker) checkControl(ctx context.Context, r *run) error {
 		}
 		return "copied again from the topic", nil
 	})
+}
+
+// reseal encrypts cells again, if that was asked for.
+func (c *Checker) reseal(ctx context.Context, r *run) (err error) {
+	if !r.options.Reseal {
+		return nil
+	}
+	r.summary.Resealed, err = c.resealer.Reseal(ctx)
+	if errors.Is(err, fault.Corrupt) {
+		return r.problem(err.Error(), nil)
+	}
+	return err
 }
 
 // checkSalt checks the values under one salt, and that their series are listed and posted.

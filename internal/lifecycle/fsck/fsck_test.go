@@ -16,8 +16,7 @@ import (
 
 type fixture struct {
 	*lifecycletest.Fixture
-	t      *testing.T
-	config Config
+	t *testing.T
 }
 
 func newFixture(t *testing.T) *fixture {
@@ -29,8 +28,8 @@ func newFixture(t *testing.T) *fixture {
 
 // run returns the summary, and each problem with its repair on a line.
 func (f *fixture) run(options contract.FsckOptions) (contract.FsckSummary, string) {
-	checker := New(f.config, Parts{
-		Topic: f.Topic, Querier: f.Querier, Deletes: f.Deletes, Directory: f.Directory, Store: f.Store,
+	checker := New(Parts{
+		Topic: f.Topic, Querier: f.Querier, Deletes: f.Deletes, Directory: f.Directory,
 		Log: f.Log, Table: f.Table, Ring: f.Ring, Layout: f.Layout, Deadline: f.Deadline,
 	})
 	var summary contract.FsckSummary
@@ -134,17 +133,4 @@ func TestThePointsOfALostNameAreKept(t *testing.T) {
 	require.Contains(t, problems, "next write lists its points again")
 	require.EqualValues(t, 1, summary.Problems)
 	require.Empty(t, f.Deleted())
-}
-
-func TestValuesInClearAreResealedOnlyIfValuesAreEncrypted(t *testing.T) {
-	f := newFixture(t)
-	s := f.Write("c{}", 1)
-	row := f.put(s.ID, 2).Row
-	f.run(contract.FsckOptions{Reseal: true})
-	require.Empty(t, f.Store.Asked())
-
-	f.config.EncryptValues = true
-	summary, _ := f.run(contract.FsckOptions{Reseal: true})
-	require.EqualValues(t, 2, summary.Resealed)
-	require.Equal(t, []service.Upkeep{{Reseal: [][]byte{row}}}, f.Store.Asked())
 }

@@ -25,17 +25,13 @@ type nameChecker struct {
 
 // check checks the series' own cells first, since no Directory can say what it remembers of a row while one of those is damaged.
 func (c *nameChecker) check(ctx context.Context, r *run) error {
-	stale := &staleNames{checker: c, run: r}
-	if err := c.checkOwnCells(ctx, r, stale); err != nil {
+	if err := c.checkOwnCells(ctx, r); err != nil {
 		return err
 	}
-	if err := c.checkRows(ctx, r, stale); err != nil {
-		return err
-	}
-	return stale.reseal(ctx)
+	return c.checkRows(ctx, r)
 }
 
-func (c *nameChecker) checkOwnCells(ctx context.Context, r *run, stale *staleNames) error {
+func (c *nameChecker) checkOwnCells(ctx context.Context, r *run) error {
 	scan := table.Scan{Family: table.Meta, Ranges: []table.Range{table.Prefix([]byte{keys.KindSeries})}}
 	return r.eachCell(ctx, c.table, scan, func(cell *table.Cell) error {
 		if isUnlisted(cell) {
@@ -48,7 +44,7 @@ func (c *nameChecker) checkOwnCells(ctx context.Context, r *run, stale *staleNam
 		if err != nil {
 			return c.damaged(ctx, r, cell, err)
 		}
-		return stale.consider(ctx, *cell)
+		return nil
 	})
 }
 

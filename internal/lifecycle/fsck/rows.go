@@ -24,7 +24,7 @@ type damagedRow struct {
 }
 
 // checkRows checks the rows of names.
-func (c *nameChecker) checkRows(ctx context.Context, r *run, stale *staleNames) error {
+func (c *nameChecker) checkRows(ctx context.Context, r *run) error {
 	var ranges []table.Range
 	for salt := range c.layout.Salts {
 		ranges = append(ranges, table.Prefix(keys.NamesPrefix(byte(salt))))
@@ -39,7 +39,7 @@ func (c *nameChecker) checkRows(ctx context.Context, r *run, stale *staleNames) 
 		for _, set := range row.Sets {
 			r.summary.Series += int64(len(set.Classes))
 		}
-		return stale.consider(ctx, cells...)
+		return nil
 	})
 	if err := r.scanned(ranges, err); err != nil || len(damaged) == 0 {
 		return err

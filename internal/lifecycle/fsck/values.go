@@ -1,12 +1,10 @@
 package fsck
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"slices"
 
-	"github.com/weftdb/weft/internal/cluster/service"
 	"github.com/weftdb/weft/internal/storage/cells"
 	"github.com/weftdb/weft/internal/storage/table"
 	"github.com/weftdb/weft/pkg/encoder"
@@ -14,17 +12,11 @@ import (
 	"github.com/weftdb/weft/pkg/keys"
 )
 
-// resealRows is how many rows a Store is asked to reseal at once.
-const resealRows = 16 << 10
-
 // valueChecker checks that every cell of points decodes.
 type valueChecker struct {
 	table  table.Table
 	ring   *keys.Ring
 	layout keys.Layout
-	store  service.Store
-	// encrypt says that values in clear are to be resealed.
-	encrypt bool
 }
 
 // valueScan is the buffers of a scan of values, and what it has noted for the steps that follow it.
@@ -35,8 +27,6 @@ type valueScan struct {
 	ids []keys.ID
 	// damaged holds the series that have a cell which still cannot be read.
 	damaged map[keys.ID]bool
-	// stale holds, by partition, the rows that have a cell to reseal.
-	stale map[int32][][]byte
 }
 
 func (s *valueScan) addSeries(id keys.ID) {
@@ -45,27 +35,12 @@ func (s *valueScan) addSeries(id keys.ID) {
 	}
 }
 
-func (s *valueScan) addStale(partition int32, row []byte) {
-	rows := s.stale[partition]
-	if len(rows) == 0 || !bytes.Equal(rows[len(rows)-1], row) {
-		s.stale[partition] = append(rows, bytes.Clone(row))
-	}
-}
-
 // check checks the cells under one salt. It returns, in row order, the series that have points and can be read.
 func (c *valueChecker) check(ctx context.Context, r *run, salt byte) ([]keys.ID, error) {
-	found := &valueScan{damaged: map[keys.ID]bool{}, stale: map[int32][][]byte{}}
+	found := &valueScan{damaged: map[keys.ID]bool{}}
 	scan := table.Scan{Family: table.Values, Ranges: []table.Range{table.Prefix([]byte{keys.KindValues, salt})}, AsStored: true}
 	if err := r.eachCell(ctx, c.table, scan, func(cell *table.Cell) error { return c.checkCell(ctx, r, cell, found) }); err != nil {
 		return nil, err
-	}
-	// Only the Store that sweeps a row can write its cells back without undoing a sweep.
-	for partition, rows := range found.stale {
-		for some := range slices.Chunk(rows, resealRows) {
-			if err := c.store.Upkeep(ctx, service.Upkeep{Partition: partition, Reseal: some}); err != nil {
-				return nil, err
-			}
-		}
 	}
 	return slices.DeleteFunc(found.ids, func(id keys.ID) bool { return found.damaged[id] }), nil
 }
@@ -88,10 +63,6 @@ func (c *valueChecker) checkCell(ctx context.Context, r *run, cell *table.Cell, 
 
 	r.summary.Points += int64(h.Points)
 	found.addSeries(h.ID)
-	if r.options.Reseal && c.isStale(cell) {
-		r.summary.Resealed++
-		found.addStale(c.layout.Partition(h.ID), cell.Row)
-	}
 	return nil
 }
 
@@ -104,15 +75,6 @@ func (c *valueChecker) decode(stored *table.Cell, h *cells.Header, buffers *valu
 	plain := *stored
 	plain.Value = value
 	return h.Decode(&buffers.codec, &plain, &buffers.points)
-}
-
-// isStale reports whether a cell should be sealed with the key in use, and is not.
-func (c *valueChecker) isStale(stored *table.Cell) bool {
-	sealed := table.Sealed(stored.Value)
-	if sealed == nil && !c.encrypt {
-		return false
-	}
-	return !c.ring.IsCurrent(keys.ForValues, sealed)
 }
 
 func (c *valueChecker) remove(ctx context.Context, cell *table.Cell) error {

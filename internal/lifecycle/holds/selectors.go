@@ -18,6 +18,11 @@ func selectorPrefix() []byte { return []byte{keys.KindState, 'g'} }
 
 func selectorRows() []table.Range { return []table.Range{table.Prefix(selectorPrefix())} }
 
+// SealedRows returns the rows of the holds' selectors.
+func SealedRows() table.SealedRows {
+	return table.SealedRows{Purpose: keys.ForHold, Ranges: selectorRows()}
+}
+
 // putSelector stores the text of a hold's selector. The cell's version is the time in milliseconds.
 func (h *Holds) putSelector(ctx context.Context, id, selector string) error {
 	row := append(selectorPrefix(), id...)

@@ -134,15 +134,6 @@ func open(ring *keys.Ring, c *table.Cell) (*proto.LabelSets, error) {
 	return stored, proto.Unmarshal(plain, stored)
 }
 
-// Reseal returns the value of a cell of names, or of a series' own cell, sealed with the key in use.
-func Reseal(ring *keys.Ring, c *table.Cell) ([]byte, error) {
-	plain, err := ring.Open(nil, keys.ForSeries, c.Value, place(c))
-	if err != nil {
-		return nil, fault.Corrupt.Errorf("row %x: %w", c.Row, err)
-	}
-	return ring.Seal(nil, keys.ForSeries, plain, place(c)), nil
-}
-
 // place returns what binds a sealed value to its cell.
 func place(c *table.Cell) []byte { return append(slices.Clip(c.Row), c.Qualifier...) }
 

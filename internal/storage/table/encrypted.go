@@ -15,6 +15,13 @@ const encryptedValue = 0x80
 // ErrUndecrypted is the error of a value that cannot be decrypted. A Scanner gives the cell's key with it, and can go on.
 var ErrUndecrypted = errors.New("cannot be decrypted")
 
+// SealedRows is rows of Meta whose cells are each empty, or a message that is sealed for a purpose with the row and the qualifier as its context.
+type SealedRows struct {
+	Purpose keys.Purpose
+	// Ranges is sorted.
+	Ranges []Range
+}
+
 // WithEncryption returns a table that decrypts the values that it scans, and encrypts those put in the chosen rows of Values.
 func WithEncryption(t Table, ring *keys.Ring, chosen func(row []byte) bool) Table {
 	return encrypted{Table: t, ring: ring, chosen: chosen}

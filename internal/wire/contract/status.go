@@ -13,12 +13,24 @@ type Status struct {
 	// Replicas is how many each of a cluster's topics should have. It is 0 in standalone.
 	Replicas int16 `json:"replicas,omitempty"`
 	// LastBackup is when the latest backup began, in milliseconds, or 0. LastBackupGaps counts what it left out.
-	LastBackup     int64 `json:"lastBackup,omitempty"`
-	LastBackupGaps int64 `json:"lastBackupGaps,omitempty"`
+	LastBackup     int64      `json:"lastBackup,omitempty"`
+	LastBackupGaps int64      `json:"lastBackupGaps,omitempty"`
+	Encryption     Encryption `json:"encryption"`
 	// Erasures counts those that are not purged yet, by state.
 	Erasures map[receipt.State]int `json:"erasures"`
 	// Problems is all that is wrong in the deployment.
 	Problems []string `json:"problems"`
+}
+
+// Encryption says which encryption keys the deployment needs, by their places in the key ring.
+type Encryption struct {
+	InUse int `json:"inUse"`
+	// Since is when every server was told to use that key, in milliseconds, or 0.
+	Since int64 `json:"since,omitempty"`
+	// OldestNeeded is below InUse until everything has been encrypted again.
+	OldestNeeded int `json:"oldestNeeded"`
+	// OldestHeld is the oldest in the ring of the server that answers.
+	OldestHeld int `json:"oldestHeld"`
 }
 
 // Daemon is one server.

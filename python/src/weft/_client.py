@@ -16,6 +16,7 @@ from weft import _lines, _tables
 from weft._erasures import Case, bounds, describe, ranges_of, request_erasure
 from weft._holds import Holds
 from weft._http import FORM, Transport, WeftError, form
+from weft._limits import Limits
 from weft._times import MICROSECOND, Time, span
 from weft._tokens import Tokens
 
@@ -99,6 +100,7 @@ class Client:
         self._http = Transport(self.url, token, timeout, retries, ca_file)
         self.tokens = Tokens(self._http)
         self.holds = Holds(self._http)
+        self.limits = Limits(self._http)
 
     def __enter__(self) -> Self:
         return self
