@@ -734,9 +734,15 @@ paths:
       tags: [Scripts]
       summary: Describe this server's WarpScript functions
       security: [{header: []}, {bearer: []}, {basic: []}]
+      parameters:
+        - name: search
+          in: query
+          description: Words, in any order and form, or a name or its start. Only the functions that match are given, the best first, and at most 60.
+          schema: {type: string, maxLength: 256}
+          example: hourly mean
       responses:
         "200":
-          description: The functions, family by family.
+          description: The functions, family by family, or those that `search` finds.
           content:
             application/json:
               schema:
@@ -2304,6 +2310,12 @@ components:
       headers:
         X-Warp10-Error-Line: {required: true, schema: {type: integer}}
         X-Warp10-Error-Position: {schema: {type: integer}}
+        X-Weft-Error-Line:
+          description: >-
+            From 1, the line of the innermost word of the script that failed, or of what opens a macro, list, map, comment or string that is
+            not closed. It is absent if the script had not begun, as when a variable in the address fails.
+          schema: {type: integer, minimum: 1}
+        X-Weft-Error-Position: {description: "From 1, the byte of that line at which the word starts.", schema: {type: integer, minimum: 1}}
         X-Warp10-Error-Message: {required: true, schema: {type: string}}
         X-Warp10-Ops: {required: true, description: Statements run., schema: {type: integer}}
       content:

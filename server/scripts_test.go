@@ -69,6 +69,11 @@ func TestExecHeaders(t *testing.T) {
 	require.Equal(t, "2", r.header.Get("X-Warp10-Error-Line"))
 	require.Equal(t, "Unknown function 'SWAPP'; did you mean SWAP?", r.header.Get("X-Warp10-Error-Message"))
 	require.Contains(t, r.body, "ERROR line #2")
+	r = postScript(t, address, "1 3 <%\n  0 /\n%> FOR")
+	for name, want := range map[string]string{"X-Warp10-Error-Line": "3", "X-Warp10-Error-Position": "4", "X-Weft-Error-Line": "2", "X-Weft-Error-Position": "5"} {
+		require.Equal(t, want, r.header.Get(name), name)
+		require.Contains(t, r.header.Get("Access-Control-Expose-Headers"), name)
+	}
 	r = postScript(t, address, "'private%0D%0ASet-Cookie: a=b' MSGFAIL")
 	require.Empty(t, r.header.Get("Set-Cookie"))
 	require.Contains(t, r.header.Get("X-Warp10-Error-Message"), "private  Set-Cookie")

@@ -6,13 +6,10 @@ import (
 	"io"
 	"net/http"
 	"os"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/weftdb/weft/pkg/client"
-	"github.com/weftdb/weft/pkg/warpscript/lib"
-	"github.com/weftdb/weft/pkg/warpscript/reference"
 )
 
 func (a *app) exec() *cobra.Command {
@@ -37,7 +34,7 @@ In the script $token is --token. "weft help NAME" describes a function.`,
 			script = file
 		}
 		if err := a.stream(c.Exec(cmd.Context(), io.NopCloser(script), presets...)); err != nil {
-			return scriptFailure(err)
+			return placedFailure(err)
 		}
 		return a.printf("\n")
 	})
@@ -53,27 +50,10 @@ func scriptFailure(err error) error {
 	return err
 }
 
-// help describes a command or, failing that, a function or a family of them.
-func (a *app) help() *cobra.Command {
-	return &cobra.Command{
-		Use: "help [COMMAND | FUNCTION | functions]", Short: "Describe a command or a WarpScript function", DisableFlagParsing: true,
-		PersistentPreRun: func(*cobra.Command, []string) {}, ValidArgsFunction: completeTopics,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			if len(args) == 1 && (args[0] == "--help" || args[0] == "-h") {
-				return cmd.Help()
-			} else if found, _, err := cmd.Root().Find(args); err == nil && (found != cmd.Root() || len(args) == 0) {
-				found.InitDefaultHelpFlag()
-				return found.Help()
-			}
-			library, name := lib.Standard(), strings.Join(args, " ")
-			if f := library.Lookup(name); f != nil {
-				return a.printf("%s", reference.Describe(f))
-			} else if list := reference.List(library, name); list != "" {
-				return a.printf("%s", list)
-			} else if nearest := library.Nearest(name); nearest != "" {
-				return fmt.Errorf("there is no command or function %q; did you mean %s?", name, nearest)
-			}
-			return fmt.Errorf("there is no command or function %q; see weft --help and weft help functions", name)
-		},
+// placedFailure is scriptFailure with a second line that names the word at fault.
+func placedFailure(err error) error {
+	if failed := new(client.Error); errors.As(err, &failed) && failed.Line > 0 {
+		return fmt.Errorf("%w\nsee line %d, position %d of the script", scriptFailure(err), failed.Line, failed.Position)
 	}
+	return scriptFailure(err)
 }

@@ -15,6 +15,8 @@ func TestExec(t *testing.T) {
 	require.NoError(t, os.WriteFile(file, []byte("\uFEFF[ $token 'c' {} 9 9 ] FETCH\r\n0 GET VALUES $n\r\n"), 0o600))
 	require.Equal(t, "[\"a/b\",[5]]\n", s.run("exec", file, "--set", "n='a/b'"))
 	s.fails("ERROR line #2", "exec", file)
+	s.stdin = "1 3 <%\n  0 /\n%> FOR"
+	s.fails("\nsee line 2, position 5 of the script", "exec")
 	s.stdin = "$token CAPADD 'limits' CAPCHECK"
 	require.Equal(t, "[true]\n", s.run("exec", "--token", s.run("token", "create", "--app=a", "--scope=read", "--capability=limits")))
 	s.stdin, s.env["WEFT_TOKEN"] = "1 2 +", ""
@@ -46,5 +48,9 @@ func TestHelpKnowsFunctions(t *testing.T) {
 	require.Contains(t, s.run("help"), "standalone")
 	require.Contains(t, s.run("help", "functions"), "weft help storage")
 	require.Contains(t, s.run("help", "storage"), "FINDSETS")
+	require.Regexp(t, `^bucketizer\.mean +Gives`, s.run("help", "hourly", "mean"))
+	require.Contains(t, s.run("help", "group by"), "\nREDUCE ")
+	require.Contains(t, s.run("help", "find", "gaps"), "TIMESPLIT ")
+	s.fails("did you mean 1 h?", "help", "1h")
 	s.fails("did you mean BUCKETCOUNT?", "help", "BUCKETCONT")
 }

@@ -14,7 +14,6 @@ import (
 
 	"github.com/weftdb/weft/pkg/client"
 	"github.com/weftdb/weft/pkg/warpscript/lib"
-	"github.com/weftdb/weft/pkg/warpscript/reference"
 )
 
 // How much of the stack a prompt shows.
@@ -87,9 +86,12 @@ func (a *app) prompt(ctx context.Context, s *session) error {
 			return err
 		}
 		var shown string
-		if name, asks := strings.CutPrefix(line, "help "); asks && library.Lookup(name) != nil {
-			shown = reference.Describe(library.Lookup(name))
-		} else if shown, err = s.turn(ctx, line); err != nil {
+		if topic, asks := strings.CutPrefix(line, "help "); asks {
+			shown, err = helpOn(library, topic)
+		} else {
+			shown, err = s.turn(ctx, line)
+		}
+		if err != nil {
 			shown = fmt.Sprintf("error: %v\n", err)
 		}
 		if err := a.printf("%s", shown); err != nil {

@@ -10,6 +10,7 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"strconv"
 	"strings"
 )
 
@@ -24,6 +25,8 @@ type Client struct {
 type Error struct {
 	Status int
 	Text   string
+	// Line and Position, from 1 and in bytes, are those of the word at fault if a script has failed, and otherwise 0.
+	Line, Position int
 }
 
 func (e *Error) Error() string {
@@ -78,7 +81,10 @@ func (c *Client) roundTrip(ctx context.Context, method, path string, header http
 	if response.StatusCode/100 != 2 {
 		defer response.Body.Close()
 		text, _ := io.ReadAll(io.LimitReader(response.Body, 4096)) // the status is enough
-		return nil, &Error{Status: response.StatusCode, Text: strings.TrimSpace(string(text))}
+		refusal := &Error{Status: response.StatusCode, Text: strings.TrimSpace(string(text))}
+		refusal.Line, _ = strconv.Atoi(response.Header.Get("X-Weft-Error-Line")) // 0 if there is none
+		refusal.Position, _ = strconv.Atoi(response.Header.Get("X-Weft-Error-Position"))
+		return nil, refusal
 	}
 	response.Body = &explained{ReadCloser: response.Body}
 	return response, nil

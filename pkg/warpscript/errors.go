@@ -10,7 +10,10 @@ import (
 type Error struct {
 	// Line and Position, both from 1, are those of the script's own statement that was running.
 	Line, Position int
-	Section        string
+	// Word is the innermost word of the script that failed, also within a macro; or what opens the macro, list, map, comment or
+	// string that is not closed. It is nowhere if no script had begun.
+	Word    Place
+	Section string
 	// Function is the one that failed, if any, and Message goes on from its name.
 	Function, Message string
 	// Inner is where that function stands, if it is in a macro: its line, after the macro's name if it has one.
@@ -80,6 +83,9 @@ func (s *Stack) errorOf(thrown any) *Error {
 	}
 	if !e.placed {
 		e.Line, e.Position, e.Section, e.placed = s.line, s.position, s.Section, true
+		if e.Word == (Place{}) {
+			e.Word = s.innermostPlace()
+		}
 		if st := s.statement; st != nil && st.Function != nil {
 			if e.Function = st.Function.Name; s.macro != nil && st.Line > 0 && (st.Line != s.line || s.macro.Name != "") {
 				e.Inner = fmt.Sprint("line ", st.Line)

@@ -25,6 +25,8 @@ type lexer struct {
 	number int
 }
 
+func newLexer(text string) lexer { return lexer{rest: strings.TrimPrefix(text, "\uFEFF")} }
+
 func (l *lexer) nextLine() bool {
 	if l.rest == "" {
 		return false

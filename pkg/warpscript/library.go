@@ -1,13 +1,9 @@
 package warpscript
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
-
-	"github.com/agnivade/levenshtein"
 )
 
 // Function is a function, with what the reference says of it.
@@ -84,21 +80,3 @@ func (l *Library) Lookup(name string) *Function { return l.byName[name] }
 
 // Names returns the name of every function, sorted.
 func (l *Library) Names() []string { return slices.Sorted(maps.Keys(l.byName)) }
-
-// Nearest returns the name that an unknown one is likely a slip for, or "".
-func (l *Library) Nearest(unknown string) (nearest string) {
-	if len(unknown) > 64 {
-		return ""
-	}
-	least := 2 + len(unknown)/5
-	for name := range l.byName {
-		if max(len(name)-len(unknown), len(unknown)-len(name)) > least {
-			continue
-		}
-		distance := levenshtein.ComputeDistance(strings.ToLower(unknown), strings.ToLower(name))
-		if distance < len(unknown) && cmp.Or(distance-least, strings.Compare(name, cmp.Or(nearest, "\xff"))) < 0 {
-			least, nearest = distance, name
-		}
-	}
-	return nearest
-}

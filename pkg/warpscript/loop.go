@@ -34,6 +34,7 @@ func (s *Stack) turns(l *loop) (more bool) {
 		_ = recover()
 		more, s.flow, s.frame, s.Section = s.flow != Break, 0, before, section
 	}()
+	s.noteCaller() // once, since it is the same for every turn
 	for l.next() {
 		if s.checks != l.checks {
 			s.checkLoop(l)

@@ -14,6 +14,8 @@ type parser struct {
 	// top says that the text is the script itself, whose lines errors give.
 	top  bool
 	open []*Macro
+	// openedAt has the place of the <% of each open macro.
+	openedAt []Place
 }
 
 // Problem is something wrong in the text of a macro.
@@ -25,15 +27,24 @@ type Problem struct {
 }
 
 func (s *Stack) parse(text string, top bool) {
-	p := &parser{Stack: s, lexer: lexer{rest: strings.TrimPrefix(text, "\uFEFF")}, top: top}
+	p := &parser{Stack: s, lexer: newLexer(text), top: top}
 	outer := s.statement
 	for p.read() {
 		p.take()
 		s.statement = outer
 	}
 	if len(p.open) > 0 {
-		s.Failf("%s", p.words("<% is not closed by %>"))
+		p.failAt(p.openedAt[len(p.openedAt)-1], "<% is not closed by %>")
 	}
+}
+
+// failAt fails for an earlier word than the last that was read.
+func (p *parser) failAt(place Place, message string) {
+	failure := &Error{Message: p.words(message)}
+	if p.top {
+		failure.Word = place
+	}
+	panic(failure)
 }
 
 // words makes a message that may follow the name of a function, such as EVAL.
@@ -92,7 +103,11 @@ func (p *parser) refuse(problem Problem, message string) {
 }
 
 func (p *parser) emit(st Statement) {
-	if st.Line = p.token.line; len(p.open) > 0 {
+	st.Line = p.token.line
+	if p.top {
+		st.Position = p.token.position
+	}
+	if len(p.open) > 0 {
 		p.Alloc(1, 56)
 		m := p.open[len(p.open)-1]
 		if f := st.Function; f != nil && (f.shortcut == load || f.shortcut == store) && len(m.Statements) > 0 {
@@ -146,6 +161,7 @@ func (p *parser) take() {
 	case v != nil:
 		p.emit(Statement{Value: SlotOf(v)})
 	case word == "<%":
+		p.openedAt = append(p.openedAt, p.token.place())
 		if p.open = append(p.open, &Macro{Secure: p.macro != nil && p.macro.Secure}); len(p.open) > MaxNesting {
 			p.Failf("%s", p.words("macros nest deeper than the limit"))
 		}
@@ -155,6 +171,7 @@ func (p *parser) take() {
 		}
 		m := p.open[len(p.open)-1]
 		p.open = p.open[:len(p.open)-1]
+		p.openedAt = p.openedAt[:len(p.openedAt)-1]
 		p.Auditing = p.Auditing && len(p.open) > 0
 		p.emit(Statement{Value: SlotOf(m)})
 	case word == "<S":
@@ -180,6 +197,7 @@ func (p *parser) take() {
 // secureText reads up to S>, and returns that as a script.
 func (p *parser) secureText() string {
 	var text []byte
+	opened := p.token.place()
 	for p.read() {
 		if p.FitGrowing(len(text)); p.token.quoted {
 			text = AppendQuoted(append(text, ' '), p.text)
@@ -189,6 +207,6 @@ func (p *parser) secureText() string {
 			text = append(append(text, ' '), p.text...)
 		}
 	}
-	p.Failf("%s", p.words("<S is not closed by S>"))
+	p.failAt(opened, "<S is not closed by S>")
 	return ""
 }

@@ -14,6 +14,8 @@ type Statement struct {
 	Value    Slot
 	// Line is from 1, or 0 if it is not known.
 	Line int
+	// Position is from 1 for a word of the script that Run was given, and 0 for any other.
+	Position int
 
 	// variable is Value again, if that is a name that the next statement may load or store.
 	variable unique.Handle[string]
@@ -48,7 +50,11 @@ func (s *Stack) Jump(flow Flow, macros int) {
 // Run runs a script, within Limits.Time. Its error is an *Error. The stack keeps what the script left, and may run another.
 func (s *Stack) Run(script string) error {
 	defer s.pushExports()
-	return s.Do(func() { s.parse(script, true) })
+	err := s.Do(func() { s.parse(script, true) })
+	if failure := new(Error); errors.As(err, &failure) {
+		s.blameOpenBracket(failure, script)
+	}
+	return err
 }
 
 // Do is Run for Go code that uses the stack as a function would.
@@ -93,11 +99,13 @@ func (s *Stack) Within(limit time.Duration, work func()) {
 
 // Eval runs a text as part of the script.
 func (s *Stack) Eval(text string) {
+	s.noteCaller()
 	s.descend()
 	s.parse(text, false)
 	s.recursion--
 }
 
+// descend goes one level deeper. noteCaller must have been called at this level.
 func (s *Stack) descend() {
 	if s.recursion++; s.recursion > s.Limits.Recursion {
 		s.Failf("takes macros deeper than the limit of %d", s.Limits.Recursion)
@@ -122,6 +130,7 @@ func (s *Stack) enter(m *Macro, settle bool) {
 			}
 		}
 	}()
+	s.noteCaller()
 	s.descend()
 	s.execute(m)
 	s.statement, s.macro, s.recursion, s.Section = statement, macro, recursion, section
@@ -130,6 +139,7 @@ func (s *Stack) enter(m *Macro, settle bool) {
 // Apply runs a function.
 func (s *Stack) Apply(f *Function) {
 	statement := s.statement
+	s.noteCaller()
 	s.descend()
 	s.count(1)
 	s.call(&Statement{Function: f})

@@ -108,6 +108,8 @@ type Stack struct {
 	memory
 
 	frame
+	// callers has, up to recursion, the statement that entered each macro or text that is running.
+	callers        []*Statement
 	line, position int
 	flow           Flow
 	returns        int

@@ -40,7 +40,8 @@ type executor struct {
 func (x *executor) exec(reply *api.Reply, r *http.Request) error {
 	reply.Header().Set("X-Warp10-Timeunit", "1000000")
 	reply.Header().Set("Access-Control-Expose-Headers",
-		"X-Warp10-Elapsed,X-Warp10-Ops,X-Warp10-Fetched,X-Warp10-Timeunit,X-Warp10-Error-Line,X-Warp10-Error-Position,X-Warp10-Error-Message")
+		"X-Warp10-Elapsed,X-Warp10-Ops,X-Warp10-Fetched,X-Warp10-Timeunit,X-Warp10-Error-Line,X-Warp10-Error-Position,X-Warp10-Error-Message,"+
+			"X-Weft-Error-Line,X-Weft-Error-Position")
 	err := x.serve(reply, r)
 	if err != nil {
 		describe(reply.Header(), err)
@@ -205,11 +206,15 @@ func report(header http.Header, s *warpscript.Stack, elapsed time.Duration) {
 	header.Set("X-Warp10-Fetched", strconv.FormatInt(s.Fetched, 10))
 }
 
-// describe sets the headers in which Warp 10's clients look for an error.
+// describe sets the headers in which Warp 10's clients look for an error, and those that give the word at fault.
 func describe(header http.Header, err error) {
 	failure := &warpscript.Error{Message: err.Error()}
 	if errors.As(err, &failure) {
 		header.Set("X-Warp10-Error-Position", strconv.Itoa(failure.Position))
+	}
+	if failure.Word != (warpscript.Place{}) {
+		header.Set("X-Weft-Error-Line", strconv.Itoa(failure.Word.Line))
+		header.Set("X-Weft-Error-Position", strconv.Itoa(failure.Word.Position))
 	}
 	text := failure.Text()
 	header.Set("X-Warp10-Error-Line", strconv.Itoa(failure.Line))

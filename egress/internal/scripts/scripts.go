@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"net/http"
 	"os"
+	"sync"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/weftdb/weft/egress/internal/gate"
 	"github.com/weftdb/weft/internal/access/auth"
+	"github.com/weftdb/weft/internal/base/fault"
 	"github.com/weftdb/weft/internal/base/memory"
 	"github.com/weftdb/weft/internal/base/size"
 	"github.com/weftdb/weft/internal/cluster/control"
@@ -55,6 +57,8 @@ type Scripts struct {
 	runner   *runner
 	access   access
 	executor *executor
+	// index is made for the first search.
+	index func() *reference.Index
 	// scheduler is nil without a directory of scheduled scripts.
 	scheduler *scheduler
 }
@@ -79,6 +83,7 @@ func New(c Config, p Parts) *Scripts {
 		runner:   runner,
 		access:   access,
 		executor: &executor{runner: runner, access: access, maxSize: c.MaxSize, unread: unread, now: p.Now},
+		index:    sync.OnceValue(func() *reference.Index { return reference.NewIndex(runner.env.Library) }),
 	}
 	if c.ScheduleDir != "" {
 		x.scheduler = &scheduler{dir: os.DirFS(c.ScheduleDir), runner: runner, topic: p.Topic, sealer: stored, logger: p.Logger, now: p.Now}
@@ -92,10 +97,26 @@ func (x *Scripts) Mount(mux *api.Mux) {
 	mux.Route("functions", auth.Admitting(x.guard, auth.AnyScope, x.functions), "GET /api/v0/functions")
 }
 
-// functions serves the reference of this server's functions, those of its extensions included.
+// functions serves the reference of this server's functions, those of its extensions included; or with search, those that match.
 func (x *Scripts) functions(reply *api.Reply, r *http.Request, _ *auth.Caller) error {
+	params := api.AddressParamsOf(r)
+	search := params.String("search")
+	if err := params.Err(); err != nil {
+		return err
+	}
+	entries, err := x.entries(search)
+	if err != nil {
+		return fault.Invalid.Errorf("Invalid 'search': %v.", err)
+	}
 	reply.Start(r, api.JSON)
-	return reply.WriteJSON(reference.Entries(x.runner.env.Library))
+	return reply.WriteJSON(entries)
+}
+
+func (x *Scripts) entries(search string) ([]reference.Entry, error) {
+	if search == "" {
+		return reference.Entries(x.runner.env.Library), nil
+	}
+	return x.index().Search(search)
 }
 
 // Problems names the scheduled scripts whose last run here has failed, by their files. It quotes nothing that they held.

@@ -51,6 +51,7 @@ Subscriptions of one socket | {count egress/internal/plasma.maxRules}, following
 WarpScript
 Values within values | {count pkg/warpscript.MaxNesting} deep
 Strings of a script that are tried as its token | {count egress/internal/scripts.maxCandidates}
+A search of the functions | {count pkg/warpscript/reference.maxSearchBytes} bytes, and {count pkg/warpscript/reference.maxMatches} results
 A value in a wrapper | {count internal/wire/wrapper.MaxValueBytes} bytes
 A macro from a repository | {bytes pkg/warpscript/lib/outside.maxMacroBytes}
 Macro files that load one another | {count pkg/warpscript/lib/outside.maxLoading} deep

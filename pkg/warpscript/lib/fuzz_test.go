@@ -88,7 +88,7 @@ func survive(t *testing.T, library *warpscript.Library, script string) {
 func scriptsOf(tb testing.TB, library *warpscript.Library) map[string][]string {
 	scripts := map[string][]string{}
 	for _, name := range library.Names() {
-		scripts[name] = []string{library.Lookup(name).Example}
+		scripts[name] = []string{exampleOf(library.Lookup(name))}
 	}
 	for _, c := range wstest.Cases(tb) {
 		if name := c.Name[:strings.LastIndexByte(c.Name, '/')]; !c.Error && scripts[name] != nil {

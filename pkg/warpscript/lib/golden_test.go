@@ -23,8 +23,20 @@ var (
 
 func newRunner(t testing.TB, library *warpscript.Library) *wstest.Runner {
 	r := wstest.NewRunner(t, library)
-	r.Env.Storage = memstore.New(map[string]warpscript.Grant{"$READ_TOKEN": {App: "weft", Read: true}, "$WRITE_TOKEN": {App: "weft", Write: true, Delete: true}})
+	r.Env.Storage = memstore.New(map[string]warpscript.Grant{
+		"$READ_TOKEN":  {App: "weft", Read: true},
+		"$WRITE_TOKEN": {App: "weft", Write: true, Delete: true},
+		"$TOKEN":       {App: "weft", Read: true, Write: true, Delete: true},
+	})
 	return r
+}
+
+// exampleOf returns a function's example, after what sets $token if it uses that.
+func exampleOf(f *warpscript.Function) string {
+	if strings.Contains(f.Example, "$token") {
+		return "'$TOKEN' 'token' STORE\n" + f.Example
+	}
+	return f.Example
 }
 
 // exceptions returns the recorded cases that do not pass, with the reason.
@@ -61,8 +73,8 @@ func TestExamples(t *testing.T) {
 				r, called := newRunner(t, library), false
 				r.Env.Called = func(other *warpscript.Function) { called = called || other.Name == f.Name }
 				if f.Fails != "" {
-					r.Fails(f.Example, f.Fails)
-				} else if r.Gives(f.Example, f.Gives); *peer != "" {
+					r.Fails(exampleOf(&f), f.Fails)
+				} else if r.Gives(exampleOf(&f), f.Gives); *peer != "" && exampleOf(&f) == f.Example { // no token of Warp 10 both reads and writes
 					theirs := askPeer(t, f.Example)
 					require.True(t, wstest.Same(f.Gives, theirs), "Warp 10 gives %.1000s", theirs)
 				}

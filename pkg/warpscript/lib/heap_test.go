@@ -251,7 +251,7 @@ func (c call) prepare(ctx context.Context, env ws.Env) *ws.Stack {
 			s.Jump(ws.Stop, 0)
 		}
 	}
-	_ = s.Run(c.function.Example)
+	_ = s.Run(exampleOf(c.function))
 	env.Called = nil
 	inflated := 0
 	if reached {

@@ -35,7 +35,6 @@ func TestNames(t *testing.T) {
 	}
 	require.ElementsMatch(t, strings.Fields(strings.Join([]string{
 		"CUDF DUMP LORAENC LORAMIC UDF WEBCALL mapper.abscissa mapper.distinct", // removed, and say what to do instead
-		"AUTHENTICATE CAPADD",           // need a token: see package introspect's tests
-		"CALL REXEC REXECZ RUNNERNONCE", // need a server: see package server's tests
+		"CALL REXEC REXECZ RUNNERNONCE",                                         // need a server: see package server's tests
 	}, " ")), failing)
 }

@@ -47,6 +47,9 @@ func listed(family warpscript.Family) []warpscript.Function {
 	return all
 }
 
+// Summary returns the line that a list has for a function.
+func Summary(name, help string) string { return fmt.Sprintf("%-24s %s\n", name, help) }
+
 // List returns a line for each function of a family, or for each family if name is "functions", or else "".
 func List(library *warpscript.Library, name string) string {
 	var text strings.Builder
@@ -56,7 +59,7 @@ func List(library *warpscript.Library, name string) string {
 			fmt.Fprintf(&text, "weft help %-12s %s\n", family.Name, family.Help)
 		case family.Name:
 			for _, f := range listed(family) {
-				fmt.Fprintf(&text, "%-24s %s\n", f.Name, f.Help)
+				text.WriteString(Summary(f.Name, f.Help))
 			}
 		}
 	}
@@ -68,7 +71,8 @@ func Pages(library *warpscript.Library) map[string]string {
 	const generated = "<!-- Made from the functions' declarations by make reference. -->\n"
 	plain := strings.NewReplacer("<", `\<`, "*", `\*`, "_", `\_`, "[", `\[`, "`", "\\`", "~", `\~`, "$", `\$`)
 	index := generated + "# WarpScript functions\n\nA signature lists the arguments, bottom of the stack first, then → and the results. " +
-		"A test runs each example; what it gives is the stack in JSON, top first. `weft help NAME` shows the same.\n\n| Family | Functions | Topic |\n|---|---|---|\n"
+		"A test runs each example; what it gives is the stack in JSON, top first. `weft help NAME` shows the same, and `weft help WORDS` searches. " +
+		"`$token` is your token, as in the console and in `weft exec`.\n\n| Family | Functions | Topic |\n|---|---|---|\n"
 	pages := map[string]string{}
 	for _, family := range library.Families() {
 		var page strings.Builder

@@ -33,7 +33,7 @@ func rewrite(s *ws.Stack, m *ws.Macro, depth int, edit func(done []ws.Statement,
 	out := &ws.Macro{Name: m.Name}
 	for _, st := range open(s, m) {
 		if inner, ok := st.Value.Any().(*ws.Macro); ok {
-			st = ws.Statement{Value: ws.SlotOf(rewrite(s, inner, depth+1, edit)), Line: st.Line}
+			st = ws.Statement{Value: ws.SlotOf(rewrite(s, inner, depth+1, edit)), Line: st.Line, Position: st.Position}
 		}
 		out.Statements = edit(out.Statements, st)
 	}

@@ -12,9 +12,9 @@ import (
 func capabilities() []ws.Function {
 	return []ws.Function{
 		{Name: "CAPADD", Signature: "token:STRING →", Help: "Gives the script the capabilities of a token, except those that it has already.",
-			Example: "'no token' CAPADD", Fails: "CAPADD failed", Run: addCapabilities},
+			Example: "$token CAPADD 'no such capability' CAPCHECK", Gives: "[false]", Run: addCapabilities},
 		{Name: "AUTHENTICATE", Signature: "token:STRING →", Help: "Is CAPADD, which replaced it.",
-			Example: "'no token' AUTHENTICATE", Fails: "AUTHENTICATE failed", Run: addCapabilities},
+			Example: "$token AUTHENTICATE 'no such capability' CAPCHECK", Gives: "[false]", Run: addCapabilities},
 		{Name: "CAPCHECK", Signature: "name:STRING → BOOLEAN", Help: "Says whether the script has a capability.",
 			Example: "'limits' CAPCHECK", Gives: "[false]", Run: func(s *ws.Stack) {
 				_, has := s.Capabilities[s.Text("a name")]
@@ -32,7 +32,7 @@ func capabilities() []ws.Function {
 		{Name: "TOKENINFO", Signature: "token:STRING → MAP",
 			Help: "Gives a token's type, issuance, expiry, application and labels, and with the capability tokeninfo.attr its attributes; " +
 				"or why it is refused, under ReadTokenDecodeError and WriteTokenDecodeError.",
-			Example: "'no token' TOKENINFO KEYLIST", Gives: `[["ReadTokenDecodeError","WriteTokenDecodeError"]]`, Run: describeToken},
+			Example: "$token TOKENINFO 'expiry' GET NOW MSTU / >", Gives: "[true]", Run: describeToken},
 	}
 }
 

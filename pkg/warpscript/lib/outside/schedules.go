@@ -40,7 +40,7 @@ func schedules() []warpscript.Function {
 				s.Expect("the nonce of a script that was scheduled here", text)
 			}},
 		{Name: "GETHOOK", Signature: "token:STRING name:STRING → MACRO", Help: "Gives an empty macro for a valid token, since tokens here carry no hooks.",
-			Example: "'$READ_TOKEN' 'postfetch' GETHOOK EVAL 1", Gives: "[1]", Run: func(s *warpscript.Stack) {
+			Example: "$token 'postfetch' GETHOOK EVAL 1", Gives: "[1]", Run: func(s *warpscript.Stack) {
 				_, token := s.Text("the name of a hook"), s.Text("a token")
 				if s.Env.Storage == nil {
 					s.Failf("has no storage to ask")

@@ -19,14 +19,14 @@ func snapshots() (all []ws.Function) {
 	}{
 		{"SNAPSHOT", snapshot{}, "1 [ 'a b' ] SNAPSHOT", `["1 [] 'a%20b' +! "]`},
 		{"SNAPSHOTREADABLE", snapshot{readable: true}, "1 [ 'a b' ] SNAPSHOTREADABLE", `["1 [ 'a b' ] "]`},
-		{"SNAPSHOTALL", snapshot{variables: true}, "1 2 'x' STORE SNAPSHOTALL", `["1 2 'x' STORE CLEARREGS "]`},
+		{"SNAPSHOTALL", snapshot{variables: true}, "CLEARSYMBOLS 1 2 'x' STORE SNAPSHOTALL", `["1 2 'x' STORE CLEARREGS "]`},
 		{"SNAPSHOTTOMARK", snapshot{toMark: true}, "1 MARK 2 SNAPSHOTTOMARK", `["2 ",1]`},
-		{"SNAPSHOTALLTOMARK", snapshot{variables: true, toMark: true}, "MARK 1 2 POPR3 SNAPSHOTALLTOMARK", `["1 CLEARREGS 2 POPR3 "]`},
+		{"SNAPSHOTALLTOMARK", snapshot{variables: true, toMark: true}, "CLEARSYMBOLS MARK 1 2 POPR3 SNAPSHOTALLTOMARK", `["1 CLEARREGS 2 POPR3 "]`},
 		{"SNAPSHOTN", snapshot{counted: true}, "7 8 1 SNAPSHOTN", `["8 ",7]`},
 		{"SNAPSHOTCOPY", snapshot{keep: true}, "1 SNAPSHOTCOPY", `["1 ",1]`},
-		{"SNAPSHOTCOPYALL", snapshot{keep: true, variables: true}, "1 2 'x' STORE SNAPSHOTCOPYALL", `["1 2 'x' STORE CLEARREGS ",1]`},
+		{"SNAPSHOTCOPYALL", snapshot{keep: true, variables: true}, "CLEARSYMBOLS 1 2 'x' STORE SNAPSHOTCOPYALL", `["1 2 'x' STORE CLEARREGS ",1]`},
 		{"SNAPSHOTCOPYTOMARK", snapshot{keep: true, toMark: true}, "[ 1 SNAPSHOTCOPYTOMARK ]", `[[1,"1 "]]`},
-		{"SNAPSHOTCOPYALLTOMARK", snapshot{keep: true, variables: true, toMark: true}, "[ 1 SNAPSHOTCOPYALLTOMARK ]", `[[1,"1 CLEARREGS "]]`},
+		{"SNAPSHOTCOPYALLTOMARK", snapshot{keep: true, variables: true, toMark: true}, "CLEARSYMBOLS [ 1 SNAPSHOTCOPYALLTOMARK ]", `[[1,"1 CLEARREGS "]]`},
 		{"SNAPSHOTCOPYN", snapshot{keep: true, counted: true}, "7 8 1 SNAPSHOTCOPYN", `["8 ",8,7]`},
 	} {
 		signature, help := f.describe()

@@ -34,7 +34,7 @@ func variables() []ws.Function {
 		{Name: "CLEARSYMBOLS", Signature: "→", Help: "Removes every variable.",
 			Example: "1 'x' STORE CLEARSYMBOLS 'x' DEFINED", Gives: "[false]", Run: func(s *ws.Stack) { clear(s.Variables) }},
 		{Name: "SYMBOLS", Signature: "→ LIST", Help: "Gives the names of the variables.",
-			Example: "1 'x' STORE SYMBOLS", Gives: `[["x"]]`, Run: func(s *ws.Stack) { s.Push(ws.NewList(s.VariableNames()...)) }},
+			Example: "CLEARSYMBOLS 1 'x' STORE SYMBOLS", Gives: `[["x"]]`, Run: func(s *ws.Stack) { s.Push(ws.NewList(s.VariableNames()...)) }},
 		{Name: "EXPORT", Signature: "name:STRING → | names:LIST →",
 			Help:    "Has the script end with a map of some variables on top, even if it fails. A list replaces the names given before, and [ NULL ] means all.",
 			Example: "'x' EXPORT 4 'x' STORE", Gives: `[{"x":4}]`, Run: export},

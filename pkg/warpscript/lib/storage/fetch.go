@@ -22,12 +22,12 @@ func fetching() []warpscript.Function {
 			"Longs and doubles together are doubles, and any other mix of types fails. Stale markers are left out, except from encoders. " +
 			"The map takes what FIND's does, or gts or metaset, and start, end, timespan, count, skip, step, timestep, sample, " +
 			"boundary, boundary.pre, boundary.post, extra, type, typeattr, encoders, keepempty and showuuid.",
-		Example: fill + "[ '$READ_TOKEN' 'temp' {} 25 -5 ] FETCH 0 GET VALUES", Gives: "[[0,1]]", Run: func(s *warpscript.Stack) { fetch(s, warpscript.Undefined) },
+		Example: tryFill + "[ $token 'example.temp' {} 25 -5 ] FETCH <% VALUES %> FOREACH", Gives: "[[0,1]]", Run: func(s *warpscript.Stack) { fetch(s, warpscript.Undefined) },
 	}}
 	for _, typed := range [][2]string{{"LONG", "3,0,1"}, {"DOUBLE", "3.0,0.0,1.0"}, {"BOOLEAN", "true,false,true"}, {"STRING", `"3","0","1"`}} {
 		all = append(all, warpscript.Function{
 			Name: "FETCH" + typed[0], Signature: fetchForms, Help: "FETCH, with each value made a " + typed[0] + ". One that cannot be is left out.",
-			Example: fill + "[ '$READ_TOKEN' 'temp' {} 30 30 ] FETCH" + typed[0] + " 0 GET VALUES", Gives: "[[" + typed[1] + "]]",
+			Example: tryFill + "[ $token 'example.temp' {} 30 30 ] FETCH" + typed[0] + " <% VALUES %> FOREACH", Gives: "[[" + typed[1] + "]]",
 			Run: func(s *warpscript.Stack) { fetch(s, kinds()[typed[0]]) },
 		})
 	}

@@ -19,23 +19,23 @@ func finding() []warpscript.Function {
 		{Name: "FIND", Signature: findForms + " → LIST<GTS>",
 			Help: "Gives the series that match, without points. A class or label that starts with ~ is a regular expression. " +
 				"The map takes token, class and labels or selector or selectors, gskip, gcount, active.after and quiet.after.",
-			Example: fill + "[ '$READ_TOKEN' '~te.*' { 'room' 'a' } ] FIND 0 GET NAME", Gives: `["temp"]`, Run: func(s *warpscript.Stack) {
+			Example: tryFill + "[ $token '~example.te.*' { 'room' 'a' } ] FIND <% NAME %> FOREACH", Gives: `["example.temp"]`, Run: func(s *warpscript.Stack) {
 				p := findParams(s)
 				s.Push(warpscript.ListOf(withUUIDs(p, p.find().series)))
 			}},
 		{Name: "FINDSETS", Signature: findForms + " → classes:LIST labels:MAP attributes:MAP",
 			Help:    "Gives the classes of the series that match, and the values of each of their labels and attributes.",
-			Example: fill + "[ '$READ_TOKEN' '~.*' {} ] FINDSETS DROP 'room' GET", Gives: `[["a"],["temp"]]`, Run: func(s *warpscript.Stack) {
+			Example: tryFill + "[ $token 'example.temp' {} ] FINDSETS DROP 'room' GET", Gives: `[["a"],["example.temp"]]`, Run: func(s *warpscript.Stack) {
 				c := takeCensus(findParams(s))
 				lists := func(set *warpscript.Set) any { return warpscript.NewList(set.Items()...) }
 				s.Push(warpscript.NewList(c.classes.Keys()...), mapSets(c.labels, lists), mapSets(c.attributes, lists))
 			}},
 		{Name: "FINDSTATS", Signature: findForms + " → MAP", Help: "Counts the series that match, their classes, and the names and values of their labels. The counts are exact.",
-			Example: fill + "[ '$READ_TOKEN' '~.*' {} ] FINDSTATS 'per.class.estimate' GET", Gives: `[{"temp":1}]`, Run: findStats},
+			Example: tryFill + "[ $token 'example.temp' {} ] FINDSTATS 'per.class.estimate' GET", Gives: `[{"example.temp":1}]`, Run: findStats},
 		{Name: "METASET", Signature: "[ token:STRING class:STRING labels:MAP notbefore:LONG notafter:LONG maxduration:LONG ttl:LONG ] → STRING",
 			Help: "Gives a sealed text with which FETCH reads, without a token, the series that match now. The three bounds may be NaN; " +
 				"a negative maxduration is a number of points.",
-			Example: fill + "{ 'metaset' [ '$READ_TOKEN' 'temp' {} NaN 20 NaN 1 h ] METASET 'end' 99 'count' 9 } FETCH 0 GET TICKLIST", Gives: `[[20,10]]`, Run: makeMetaSet},
+			Example: fill + "{ 'metaset' [ $token 'example.temp' {} NaN 20 NaN 1 h ] METASET 'end' 99 'count' 9 } FETCH <% TICKLIST %> FOREACH", Gives: `[[20,10]]`, Run: makeMetaSet},
 	}
 }
 

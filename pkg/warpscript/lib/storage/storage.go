@@ -7,8 +7,14 @@ import (
 	"github.com/weftdb/weft/pkg/warpscript"
 )
 
-// fill is how the examples start.
-const fill = "[ 10 20 30 ] [] [] [] [ 1 0 3 ] MAKEGTS 'temp' RENAME { 'room' 'a' } RELABEL '$WRITE_TOKEN' UPDATE\n"
+// The examples are pasted into real servers, so they touch only a class of their own, and give the same in any order.
+const (
+	exampleSeries = "[ 10 20 30 ] [] [] [] [ 1 0 3 ] MAKEGTS 'example.temp' RENAME { 'room' 'a' } RELABEL"
+	// fill is how the examples that write start.
+	fill = exampleSeries + " $token UPDATE\n"
+	// tryFill is how those that read start, which must not fail for a token that can only read.
+	tryFill = "// Stores three points, if the token may write.\n<% " + exampleSeries + " $token UPDATE %> <% %> <% %> TRY\n"
+)
 
 // Family returns the functions.
 func Family() warpscript.Family {

@@ -6,8 +6,8 @@ import (
 )
 
 func writing() []warpscript.Function {
-	const find = " [ '$READ_TOKEN' 'temp' {} ] FIND "
-	const setUnit = fill + find + "{ 'unit' 'C' } SETATTRIBUTES '$WRITE_TOKEN' META\n" + "NEWGTS 'temp' RENAME { 'room' 'a' } RELABEL { 'by' 'me' } SETATTRIBUTES '$WRITE_TOKEN' "
+	const find = " [ $token 'example.temp' {} ] FIND "
+	const setUnit = fill + find + "{ 'unit' 'C' } SETATTRIBUTES $token META\n" + "NEWGTS 'example.temp' RENAME { 'room' 'a' } RELABEL { 'by' 'me' } SETATTRIBUTES $token "
 	return []warpscript.Function{
 		{Name: "UPDATE", Scratch: 1, Signature: "series:GTS|GTSENCODER|LIST token:STRING →",
 			Help:    "Stores the points, all or none, and returns once they are durable. A series that was fetched, or computed from one, must be renamed or relabelled first.",
@@ -19,7 +19,7 @@ func writing() []warpscript.Function {
 		{Name: "DELETE", Scratch: 2, Signature: "token:STRING selector:STRING start:LONG|STRING|NULL end:LONG|STRING|NULL most:LONG → LONG | token selector start end NULL → LIST<GTS>",
 			Help: "Deletes a range, both ends included, or with NULL NULL whole series, and gives the number of series. " +
 				"It deletes nothing if more than most match; with NULL for that it only lists them. The token needs the delete scope.",
-			Example: fill + "'$WRITE_TOKEN' 'temp{}' 20 30 1 DELETE [ '$READ_TOKEN' 'temp' {} 99 99 ] FETCH 0 GET TICKLIST", Gives: "[[10],1]", Run: deleteSeries},
+			Example: fill + "$token 'example.temp{}' 20 30 1 DELETE [ $token 'example.temp' {} 99 99 ] FETCH 0 GET TICKLIST", Gives: "[[10],1]", Run: deleteSeries},
 	}
 }
 
