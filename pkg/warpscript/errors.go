@@ -87,7 +87,7 @@ func (s *Stack) errorOf(thrown any) *Error {
 			e.Word = s.innermostPlace()
 		}
 		if st := s.statement; st != nil && st.Function != nil {
-			if e.Function = st.Function.Name; s.macro != nil && st.Line > 0 && (st.Line != s.line || s.macro.Name != "") {
+			if e.Function = st.Function.Name; s.macro != nil && st.Line > 0 && (int(st.Line) != s.line || s.macro.Name != "") {
 				e.Inner = fmt.Sprint("line ", st.Line)
 				if s.macro.Name != "" {
 					e.Inner += " of @" + s.macro.Name

@@ -103,9 +103,9 @@ func (p *parser) refuse(problem Problem, message string) {
 }
 
 func (p *parser) emit(st Statement) {
-	st.Line = p.token.line
+	st.Line = int32(p.token.line)
 	if p.top {
-		st.Position = p.token.position
+		st.Position = int32(p.token.position)
 	}
 	if len(p.open) > 0 {
 		p.Alloc(1, 56)

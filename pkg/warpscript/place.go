@@ -29,7 +29,7 @@ func (s *Stack) innermostPlace() Place {
 	running := append(slices.Clone(s.callers[:s.recursion]), s.statement)
 	for _, st := range slices.Backward(running) {
 		if st != nil && st.Position > 0 {
-			return Place{Line: st.Line, Position: st.Position}
+			return Place{Line: int(st.Line), Position: int(st.Position)}
 		}
 	}
 	return Place{Line: s.line, Position: s.position}

@@ -13,9 +13,9 @@ type Statement struct {
 	Function *Function
 	Value    Slot
 	// Line is from 1, or 0 if it is not known.
-	Line int
+	Line int32
 	// Position is from 1 for a word of the script that Run was given, and 0 for any other.
-	Position int
+	Position int32
 
 	// variable is Value again, if that is a name that the next statement may load or store.
 	variable unique.Handle[string]

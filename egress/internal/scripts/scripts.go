@@ -94,13 +94,14 @@ func New(c Config, p Parts) *Scripts {
 // Mount adds the endpoints.
 func (x *Scripts) Mount(mux *api.Mux) {
 	mux.Route("exec", x.executor.exec, "/api/v0/exec", "/api/v0/exec/")
-	mux.Route("functions", auth.Admitting(x.guard, auth.AnyScope, x.functions), "GET /api/v0/functions")
+	mux.Route("functions", auth.AdmittingParams(x.guard, auth.AnyScope, x.functions), "GET /api/v0/functions")
 }
 
 // functions serves the reference of this server's functions, those of its extensions included; or with search, those that match.
 func (x *Scripts) functions(reply *api.Reply, r *http.Request, _ *auth.Caller) error {
 	params := api.AddressParamsOf(r)
 	search := params.String("search")
+	params.RefuseOthers()
 	if err := params.Err(); err != nil {
 		return err
 	}
