@@ -78,6 +78,8 @@ func TestScenariosOnACluster(t *testing.T) {
 		{"annotations", suite.Annotations},
 		{"scripts golden", suite.ScriptsGolden},
 		{"scripts under tokens", suite.ScriptsUnderTokens},
+		{"keys and values", suite.KeysAndValues},
+		{"switches", suite.Switches},
 		{"mixed numbers", suite.MixedNumbers},
 		{"stale markers", suite.StaleMarkers},
 		{"long replies", suite.LongReplies},

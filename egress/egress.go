@@ -28,6 +28,7 @@ import (
 	"github.com/weftdb/weft/egress/internal/splits"
 	"github.com/weftdb/weft/egress/internal/stream"
 	"github.com/weftdb/weft/internal/access/auth"
+	"github.com/weftdb/weft/internal/access/limits"
 	"github.com/weftdb/weft/internal/base/memory"
 	"github.com/weftdb/weft/internal/cluster/control"
 	"github.com/weftdb/weft/internal/cluster/service"
@@ -46,6 +47,8 @@ type Parts struct {
 	Querier *query.Querier
 	Guard   *auth.Guard
 	Topic   *control.Topic
+	// Limits has the switches that scripts turn.
+	Limits *limits.Limits
 	// Ingress takes what scripts write and delete, and Deletes what OpenTSDB's queries delete.
 	Ingress service.Ingress
 	Deletes *deletes.Publisher
@@ -92,7 +95,7 @@ func New(c Config, p Parts) *Egress {
 	censuses := reads(runtime.GOMAXPROCS(0), "too many counts of cardinality are in progress")
 	streamer := stream.New(fetches, p.Ring, fetched)
 	runner := scripts.New(c.Scripts, scripts.Parts{
-		Guard: p.Guard, Topic: p.Topic, Querier: p.Querier, Ingress: p.Ingress, Ring: p.Ring, Memory: p.Memory,
+		Guard: p.Guard, Topic: p.Topic, Limits: p.Limits, Querier: p.Querier, Ingress: p.Ingress, Ring: p.Ring, Memory: p.Memory,
 		Logger: p.Logger, Metrics: p.Metrics, Deadline: p.Deadline, Now: p.Now,
 	})
 	fronts := []front{
@@ -107,7 +110,7 @@ func New(c Config, p Parts) *Egress {
 			Engine: promengine.New(promengine.Config{Limits: c.Query, Evaluations: c.Scanners}),
 		},
 		&opentsdb.Front{
-			Guard: p.Guard, Querier: p.Querier, Fetches: fetches, Engine: engine, Deletes: p.Deletes, Ring: p.Ring, Now: p.Now,
+			Guard: p.Guard, Querier: p.Querier, Fetches: fetches, Engine: engine, Deletes: p.Deletes, Limits: p.Limits, Ring: p.Ring, Now: p.Now,
 			Holds: p.Holds, SkipUnknownValues: c.SkipUnknownValues,
 		},
 		plasma.New(c.PlasmaBacklog, plasma.Parts{

@@ -113,6 +113,7 @@ func New(c Config, p Parts) *Ingress {
 		Written:   p.Written,
 		Blocks:    p.Blocks,
 		LimitOf:   p.Limits.Of,
+		CheckOn:   p.Limits.CheckOn,
 		CatchUp:   p.Topic.CatchUpPartly,
 		Ingresses: p.Ingresses,
 		KeepsUp:   p.KeepsUp,

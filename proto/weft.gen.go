@@ -10793,6 +10793,177 @@ func (p *Knowledge) String() string {
 }
 
 // Attributes:
+//   - Action
+//   - OffFor
+type Turned struct {
+	Action string  `thrift:"action,1" db:"action" json:"action"`
+	OffFor *string `thrift:"offFor,2" db:"offFor" json:"offFor,omitempty"`
+}
+
+func NewTurned() *Turned {
+	return &Turned{}
+}
+
+func (p *Turned) GetAction() string {
+	return p.Action
+}
+
+var Turned_OffFor_DEFAULT string
+
+func (p *Turned) GetOffFor() string {
+	if !p.IsSetOffFor() {
+		return Turned_OffFor_DEFAULT
+	}
+	return *p.OffFor
+}
+func (p *Turned) IsSetOffFor() bool {
+	return p.OffFor != nil
+}
+
+func (p *Turned) Read(ctx context.Context, iprot thrift.TProtocol) error {
+	if _, err := iprot.ReadStructBegin(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
+	}
+
+	for {
+		_, fieldTypeId, fieldId, err := iprot.ReadFieldBegin(ctx)
+		if err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T field %d read error: ", p, fieldId), err)
+		}
+		if fieldTypeId == thrift.STOP {
+			break
+		}
+		switch fieldId {
+		case 1:
+			if fieldTypeId == thrift.STRING {
+				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 2:
+			if fieldTypeId == thrift.STRING {
+				if err := p.ReadField2(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		default:
+			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+				return err
+			}
+		}
+		if err := iprot.ReadFieldEnd(ctx); err != nil {
+			return err
+		}
+	}
+	if err := iprot.ReadStructEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T read struct end error: ", p), err)
+	}
+	return nil
+}
+
+func (p *Turned) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadString(ctx); err != nil {
+		return thrift.PrependError("error reading field 1: ", err)
+	} else {
+		p.Action = v
+	}
+	return nil
+}
+
+func (p *Turned) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadString(ctx); err != nil {
+		return thrift.PrependError("error reading field 2: ", err)
+	} else {
+		p.OffFor = &v
+	}
+	return nil
+}
+
+func (p *Turned) Write(ctx context.Context, oprot thrift.TProtocol) error {
+	if err := oprot.WriteStructBegin(ctx, "Turned"); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
+	}
+	if p != nil {
+		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField2(ctx, oprot); err != nil {
+			return err
+		}
+	}
+	if err := oprot.WriteFieldStop(ctx); err != nil {
+		return thrift.PrependError("write field stop error: ", err)
+	}
+	if err := oprot.WriteStructEnd(ctx); err != nil {
+		return thrift.PrependError("write struct stop error: ", err)
+	}
+	return nil
+}
+
+func (p *Turned) writeField1(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "action", thrift.STRING, 1); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 1:action: ", p), err)
+	}
+	if err := oprot.WriteString(ctx, string(p.Action)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.action (1) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 1:action: ", p), err)
+	}
+	return err
+}
+
+func (p *Turned) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetOffFor() {
+		if err := oprot.WriteFieldBegin(ctx, "offFor", thrift.STRING, 2); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:offFor: ", p), err)
+		}
+		if err := oprot.WriteString(ctx, string(*p.OffFor)); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T.offFor (2) field write error: ", p), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 2:offFor: ", p), err)
+		}
+	}
+	return err
+}
+
+func (p *Turned) Equals(other *Turned) bool {
+	if p == other {
+		return true
+	} else if p == nil || other == nil {
+		return false
+	}
+	if p.Action != other.Action {
+		return false
+	}
+	if p.OffFor != other.OffFor {
+		if p.OffFor == nil || other.OffFor == nil {
+			return false
+		}
+		if (*p.OffFor) != (*other.OffFor) {
+			return false
+		}
+	}
+	return true
+}
+
+func (p *Turned) String() string {
+	if p == nil {
+		return "<nil>"
+	}
+	return fmt.Sprintf("Turned(%+v)", *p)
+}
+
+// Attributes:
 //   - Revoked
 //   - Adopted
 //   - Erased
@@ -10812,6 +10983,7 @@ func (p *Knowledge) String() string {
 //   - TrailMark
 //   - TrailCutoff
 //   - KeyUse
+//   - Turned
 type Control struct {
 	Revoked     *string     `thrift:"revoked,1" db:"revoked" json:"revoked,omitempty"`
 	Adopted     *Adoption   `thrift:"adopted,2" db:"adopted" json:"adopted,omitempty"`
@@ -10832,6 +11004,7 @@ type Control struct {
 	TrailMark   *TrailMark  `thrift:"trailMark,17" db:"trailMark" json:"trailMark,omitempty"`
 	TrailCutoff *int64      `thrift:"trailCutoff,18" db:"trailCutoff" json:"trailCutoff,omitempty"`
 	KeyUse      *KeyUse     `thrift:"keyUse,19" db:"keyUse" json:"keyUse,omitempty"`
+	Turned      *Turned     `thrift:"turned,20" db:"turned" json:"turned,omitempty"`
 }
 
 func NewControl() *Control {
@@ -11008,6 +11181,15 @@ func (p *Control) GetKeyUse() *KeyUse {
 	}
 	return p.KeyUse
 }
+
+var Control_Turned_DEFAULT *Turned
+
+func (p *Control) GetTurned() *Turned {
+	if !p.IsSetTurned() {
+		return Control_Turned_DEFAULT
+	}
+	return p.Turned
+}
 func (p *Control) IsSetRevoked() bool {
 	return p.Revoked != nil
 }
@@ -11082,6 +11264,10 @@ func (p *Control) IsSetTrailCutoff() bool {
 
 func (p *Control) IsSetKeyUse() bool {
 	return p.KeyUse != nil
+}
+
+func (p *Control) IsSetTurned() bool {
+	return p.Turned != nil
 }
 
 func (p *Control) Read(ctx context.Context, iprot thrift.TProtocol) error {
@@ -11288,6 +11474,16 @@ func (p *Control) Read(ctx context.Context, iprot thrift.TProtocol) error {
 					return err
 				}
 			}
+		case 20:
+			if fieldTypeId == thrift.STRUCT {
+				if err := p.ReadField20(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
 		default:
 			if err := iprot.Skip(ctx, fieldTypeId); err != nil {
 				return err
@@ -11461,6 +11657,14 @@ func (p *Control) ReadField19(ctx context.Context, iprot thrift.TProtocol) error
 	return nil
 }
 
+func (p *Control) ReadField20(ctx context.Context, iprot thrift.TProtocol) error {
+	p.Turned = &Turned{}
+	if err := p.Turned.Read(ctx, iprot); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", p.Turned), err)
+	}
+	return nil
+}
+
 func (p *Control) Write(ctx context.Context, oprot thrift.TProtocol) error {
 	if err := oprot.WriteStructBegin(ctx, "Control"); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
@@ -11521,6 +11725,9 @@ func (p *Control) Write(ctx context.Context, oprot thrift.TProtocol) error {
 			return err
 		}
 		if err := p.writeField19(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField20(ctx, oprot); err != nil {
 			return err
 		}
 	}
@@ -11818,6 +12025,21 @@ func (p *Control) writeField19(ctx context.Context, oprot thrift.TProtocol) (err
 	return err
 }
 
+func (p *Control) writeField20(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetTurned() {
+		if err := oprot.WriteFieldBegin(ctx, "turned", thrift.STRUCT, 20); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 20:turned: ", p), err)
+		}
+		if err := p.Turned.Write(ctx, oprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error writing struct: ", p.Turned), err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 20:turned: ", p), err)
+		}
+	}
+	return err
+}
+
 func (p *Control) Equals(other *Control) bool {
 	if p == other {
 		return true
@@ -11909,6 +12131,9 @@ func (p *Control) Equals(other *Control) bool {
 		}
 	}
 	if !p.KeyUse.Equals(other.KeyUse) {
+		return false
+	}
+	if !p.Turned.Equals(other.Turned) {
 		return false
 	}
 	return true

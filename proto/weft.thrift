@@ -317,6 +317,12 @@ struct Knowledge {
   3: bool byLedger // and not by a backup
 }
 
+// That an action, which is update, meta or delete, has been turned off or on for every app.
+struct Turned {
+  1: string action
+  2: optional string offFor // the reason; absent if it is turned on
+}
+
 // One field is set.
 struct Control {
   1: optional string revoked
@@ -338,6 +344,7 @@ struct Control {
   17: optional TrailMark trailMark
   18: optional i64 trailCutoff // the time before which pages have expired
   19: optional KeyUse keyUse
+  20: optional Turned turned
 }
 
 // A record in the table's copy of the control topic that is no longer as the topic had it.

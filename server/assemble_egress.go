@@ -19,6 +19,7 @@ func (a *assembly) addEgress() {
 		Querier:  a.querier,
 		Guard:    a.guard,
 		Topic:    a.topic,
+		Limits:   a.limits,
 		Ingress:  a.ingress,
 		Deletes:  a.deletes,
 		Holds:    a.holds,

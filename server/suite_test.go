@@ -63,6 +63,8 @@ func TestScenarios(t *testing.T) {
 		"annotations":           suite.Annotations,
 		"scripts golden":        suite.ScriptsGolden,
 		"scripts under tokens":  suite.ScriptsUnderTokens,
+		"keys and values":       suite.KeysAndValues,
+		"switches":              suite.Switches,
 		"mixed numbers":         suite.MixedNumbers,
 		"stale markers":         suite.StaleMarkers,
 		"long replies":          suite.LongReplies,

@@ -64,6 +64,13 @@ type Sealer interface {
 	Open(purpose string, sealed []byte) ([]byte, error)
 }
 
+// Switcher is a Storage that can refuse an action for all its users. The actions are "update", "meta" and "delete".
+// It checks no token: the script must have the capability manager.
+type Switcher interface {
+	TurnOff(ctx context.Context, action, reason string) error
+	TurnOn(ctx context.Context, action string) error
+}
+
 // MarkFetched notes that a series is as it is stored, which UPDATE takes for a mistake until its name is set or changed.
 func (s *Stack) MarkFetched(g *Series) { g.Source = new(g.Metadata) }
 

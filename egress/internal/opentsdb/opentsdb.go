@@ -10,6 +10,7 @@ import (
 
 	"github.com/weftdb/weft/egress/internal/gate"
 	"github.com/weftdb/weft/internal/access/auth"
+	"github.com/weftdb/weft/internal/access/limits"
 	"github.com/weftdb/weft/internal/base/fault"
 	"github.com/weftdb/weft/internal/lifecycle/holds"
 	"github.com/weftdb/weft/internal/query"
@@ -29,9 +30,11 @@ type Front struct {
 	Fetches *gate.Reads
 	Engine  *compute.Engine
 	Deletes *deletes.Publisher
-	Holds   *holds.Holds
-	Ring    *keys.Ring
-	Now     func() time.Time
+	// Limits says whether deletes are turned off.
+	Limits *limits.Limits
+	Holds  *holds.Holds
+	Ring   *keys.Ring
+	Now    func() time.Time
 	// SkipUnknownValues lets a filter list values that no series has.
 	SkipUnknownValues bool
 }

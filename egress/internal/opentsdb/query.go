@@ -10,6 +10,7 @@ import (
 	"github.com/weftdb/weft/egress/internal/opentsdb/plan"
 	"github.com/weftdb/weft/internal/access/audit"
 	"github.com/weftdb/weft/internal/access/auth"
+	"github.com/weftdb/weft/internal/access/limits"
 	"github.com/weftdb/weft/internal/base/fault"
 	"github.com/weftdb/weft/internal/storage/record"
 	"github.com/weftdb/weft/internal/wire/api"
@@ -29,6 +30,11 @@ func (f *Front) query(ctx context.Context, reply *api.Reply, request wire.Reques
 	}
 	if err := r.caller.Require(scope); err != nil {
 		return err
+	}
+	if scope == auth.Delete {
+		if err := f.Limits.CheckOn(limits.Delete); err != nil {
+			return err
+		}
 	}
 	all, err := r.match(ctx, q)
 	if err != nil {

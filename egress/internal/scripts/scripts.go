@@ -14,6 +14,7 @@ import (
 
 	"github.com/weftdb/weft/egress/internal/gate"
 	"github.com/weftdb/weft/internal/access/auth"
+	"github.com/weftdb/weft/internal/access/limits"
 	"github.com/weftdb/weft/internal/base/fault"
 	"github.com/weftdb/weft/internal/base/memory"
 	"github.com/weftdb/weft/internal/base/size"
@@ -38,6 +39,7 @@ type Parts struct {
 	Guard *auth.Guard
 	// Topic elects the Egress that runs the schedule.
 	Topic   *control.Topic
+	Limits  *limits.Limits
 	Querier *query.Querier
 	Ingress service.Ingress
 	Ring    *keys.Ring
@@ -65,7 +67,7 @@ type Scripts struct {
 
 // New returns what runs scripts. It needs Run.
 func New(c Config, p Parts) *Scripts {
-	stored := &storage{guard: p.Guard, querier: p.Querier, ingress: p.Ingress, ring: p.Ring}
+	stored := &storage{guard: p.Guard, querier: p.Querier, ingress: p.Ingress, ring: p.Ring, limits: p.Limits, logger: p.Logger}
 	runner := &runner{
 		env:      newEnv(&c, stored, p.Ring, p.Logger),
 		reach:    &outside.Reach{MacroDir: c.MacroDir, Repositories: c.Repositories, CallDir: c.CallDir, Hosts: c.Hosts},

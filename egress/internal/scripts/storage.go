@@ -2,9 +2,11 @@ package scripts
 
 import (
 	"context"
+	"log/slog"
 	"slices"
 
 	"github.com/weftdb/weft/internal/access/auth"
+	"github.com/weftdb/weft/internal/access/limits"
 	"github.com/weftdb/weft/internal/cluster/service"
 	"github.com/weftdb/weft/internal/query"
 	"github.com/weftdb/weft/internal/storage/record"
@@ -13,12 +15,14 @@ import (
 	"github.com/weftdb/weft/pkg/warpscript"
 )
 
-// storage is the deployment as a warpscript.Storage, BatchReader and Sealer. Each call sees all that was acknowledged before it.
+// storage is the deployment as a warpscript.Storage, BatchReader, Sealer and Switcher. Each call sees all that was acknowledged before it.
 type storage struct {
 	guard   *auth.Guard
 	querier *query.Querier
 	ingress service.Ingress
 	ring    *keys.Ring
+	limits  *limits.Limits
+	logger  *slog.Logger
 }
 
 // viewOf returns what a token reaches, if it has that scope.

@@ -75,7 +75,9 @@ type Parts struct {
 	Blocks  blocks.InForce
 	// LimitOf returns the limits of an app.
 	LimitOf func(app string) limits.Limit
-	// CatchUp returns where the log ends now, once Blocks and LimitOf reflect that much of it.
+	// CheckOn refuses an action that is turned off.
+	CheckOn func(limits.Action) error
+	// CatchUp returns where the log ends now, once Blocks, LimitOf and CheckOn reflect that much of it.
 	CatchUp   func(context.Context) (log.Offsets, error)
 	Ingresses func() int
 	KeepsUp   func(ctx context.Context, dataEnds []int64) error
@@ -90,6 +92,7 @@ type Appender struct {
 	deletes *deletes.Publisher
 	holds   *holds.Holds
 	limitOf func(app string) limits.Limit
+	checkOn func(limits.Action) error
 	catchUp func(context.Context) (log.Offsets, error)
 	keepsUp func(ctx context.Context, dataEnds []int64) error
 	written *meter.Meter
@@ -127,6 +130,7 @@ func New(c Config, p Parts) *Appender {
 		deletes: p.Deletes,
 		holds:   p.Holds,
 		limitOf: p.LimitOf,
+		checkOn: p.CheckOn,
 		catchUp: p.CatchUp,
 		keepsUp: p.KeepsUp,
 		written: p.Written,

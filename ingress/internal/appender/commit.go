@@ -28,6 +28,9 @@ type Outcome struct {
 // Commit publishes the request, in the order in which it came, and returns once it is durable.
 // If it refuses the request, nothing is stored. After a failure of the log, any part may be.
 func (w *Write) Commit() (Outcome, error) {
+	if err := w.checkOn(); err != nil {
+		return Outcome{}, err
+	}
 	if w.hasHistogram {
 		if err := w.TakesHistograms(); err != nil {
 			return Outcome{}, err

@@ -6,6 +6,7 @@ import (
 
 	"github.com/weftdb/weft/internal/access/audit"
 	"github.com/weftdb/weft/internal/access/auth"
+	"github.com/weftdb/weft/internal/access/limits"
 	"github.com/weftdb/weft/internal/query"
 	"github.com/weftdb/weft/internal/storage/record"
 	"github.com/weftdb/weft/pkg/gts"
@@ -18,6 +19,9 @@ import (
 func (a *Appender) Delete(
 	ctx context.Context, caller *auth.Caller, selection query.Selection, span gts.Span, deleted func([]*record.Series) error,
 ) error {
+	if err := a.checkOn(limits.Delete); err != nil {
+		return err
+	}
 	if err := a.holds.CheckSelected(ctx, caller, selection, span); err != nil {
 		return fmt.Errorf("nothing was deleted: %w", err)
 	}
@@ -43,6 +47,9 @@ func (a *Appender) Delete(
 // DeleteAnnotations deletes those annotations of some series that start in a span, or none if a legal hold is on any.
 // The series must be within the caller's reach.
 func (a *Appender) DeleteAnnotations(ctx context.Context, caller *auth.Caller, series []keys.ID, span gts.Span) error {
+	if err := a.checkOn(limits.Delete); err != nil {
+		return err
+	}
 	var ids []keys.ID
 	for _, id := range series {
 		ids = append(ids, id.Companion())

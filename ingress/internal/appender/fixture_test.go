@@ -71,6 +71,7 @@ func newFixture(t *testing.T, tune ...func(*Config)) *fixture {
 		Deletes:   f.deletes,
 		Written:   new(meter.Meter),
 		Blocks:    &f.blocks,
+		CheckOn:   func(limits.Action) error { return nil },
 		LimitOf:   func(string) limits.Limit { return f.limit },
 		CatchUp:   d.Log.Ends,
 		Ingresses: func() int { return 2 },

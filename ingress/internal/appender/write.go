@@ -40,6 +40,8 @@ type Options struct {
 	Destination gts.Labels
 	// Merge says that attributes are merged into those of the series rather than replace them.
 	Merge bool
+	// OnlyAttributes says that the request has no points, and so is one that METAOFF refuses and UPDATEOFF does not.
+	OnlyAttributes bool
 	// Partial says that the points within the app's limits are kept, even if others are refused.
 	Partial bool
 }
@@ -90,6 +92,9 @@ func (a *Appender) Open(ctx context.Context, caller *auth.Caller, o Options) (*W
 }
 
 func (w *Write) checkLoad() error {
+	if err := w.checkOn(); err != nil {
+		return err
+	}
 	if err := w.charge(0); err != nil {
 		return err
 	}

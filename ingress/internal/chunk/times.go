@@ -2,6 +2,7 @@ package chunk
 
 import (
 	"iter"
+	"math"
 	"slices"
 
 	"github.com/weftdb/weft/internal/storage/record"
@@ -18,11 +19,18 @@ func (p *Part) Outside(times gts.Span) iter.Seq[*record.PointsReader] {
 		}
 		var points record.PointsReader
 		for points.Reset(p.Points.Payload); points.Next(); {
-			if !times.Contains(points.Time) && !yield(&points) {
+			if liesOutside(&points, times) && !yield(&points) {
 				return
 			}
 		}
 	}
+}
+
+// liesOutside reports whether a point is dated outside some times. A companion's point at the end of time, such as a value of
+// KVSTORE, has no date.
+func liesOutside(point *record.PointsReader, times gts.Span) bool {
+	undated := point.Time == math.MaxInt64 && point.ID.IsCompanion()
+	return !undated && !times.Contains(point.Time)
 }
 
 // CountOutside returns how many points lie before some times, and how many after. It reads none if they all lie on one side,
@@ -35,7 +43,7 @@ func (p *Part) CountOutside(times gts.Span) (before, after int) {
 	switch {
 	case all.Last < times.First:
 		return p.count, 0
-	case all.First > times.Last:
+	case all.First > times.Last && all.Last < math.MaxInt64:
 		return 0, p.count
 	}
 	for point := range p.Outside(times) {
@@ -54,7 +62,7 @@ func (p *Part) DropOutside(times gts.Span) int {
 	lostAny := map[keys.ID]bool{}
 	kept := map[uint64]gts.Span{} // by labels id
 	drops := func(_ int, point *record.PointsReader) bool {
-		if !times.Contains(point.Time) {
+		if liesOutside(point, times) {
 			lostAny[point.ID] = true
 			return true
 		}

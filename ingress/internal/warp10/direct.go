@@ -22,7 +22,7 @@ func (f *Front) UpdateLines(ctx context.Context, token string, lines []byte, mer
 		return err
 	}
 	parser := &gts.Parser{Now: stoppedAt(f.Now().UnixMicro())}
-	return f.write(ctx, caller, merge, func(w *appender.Write) error {
+	return f.write(ctx, caller, appender.Options{Merge: merge}, func(w *appender.Write) error {
 		size := requestSize{limit: f.Appender.MaxRequest()}
 		if err := size.add(len(lines)); err != nil {
 			return err
@@ -37,7 +37,7 @@ func (f *Front) UpdateFrom(ctx context.Context, token string, all iter.Seq2[serv
 	if err != nil {
 		return err
 	}
-	return f.write(ctx, caller, false, func(w *appender.Write) error {
+	return f.write(ctx, caller, appender.Options{}, func(w *appender.Write) error {
 		update := typedUpdate{write: w, size: requestSize{limit: f.Appender.MaxRequest()}}
 		for series, err := range all {
 			if err != nil {
@@ -106,7 +106,7 @@ func (f *Front) SetAttributesFrom(ctx context.Context, token string, all iter.Se
 	if err != nil {
 		return err
 	}
-	return f.write(ctx, caller, merge, func(w *appender.Write) error {
+	return f.write(ctx, caller, appender.Options{Merge: merge, OnlyAttributes: true}, func(w *appender.Write) error {
 		size := requestSize{limit: f.Appender.MaxRequest()}
 		var line []byte
 		number := 0

@@ -23,7 +23,8 @@ func (f *Front) ServeUpdate(_ *api.Reply, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	return f.writeBody(r, caller, func(w *appender.Write, lines *gts.Lines) error { return addPointLines(w, lines, parser) })
+	add := func(w *appender.Write, lines *gts.Lines) error { return addPointLines(w, lines, parser) }
+	return f.writeBody(r, caller, appender.Options{}, add)
 }
 
 // ServeMeta serves /api/v0/meta.
@@ -32,13 +33,13 @@ func (f *Front) ServeMeta(_ *api.Reply, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	return f.writeBody(r, caller, addMetaLines)
+	return f.writeBody(r, caller, appender.Options{OnlyAttributes: true}, addMetaLines)
 }
 
 // writeBody has add fill a write from the lines of a request's body.
-func (f *Front) writeBody(r *http.Request, caller *auth.Caller, add func(*appender.Write, *gts.Lines) error) error {
-	merge := strings.EqualFold(r.Header.Get("X-Warp10-Attributes"), "delta")
-	return f.write(r.Context(), caller, merge, func(w *appender.Write) error {
+func (f *Front) writeBody(r *http.Request, caller *auth.Caller, o appender.Options, add func(*appender.Write, *gts.Lines) error) error {
+	o.Merge = strings.EqualFold(r.Header.Get("X-Warp10-Attributes"), "delta")
+	return f.write(r.Context(), caller, o, func(w *appender.Write) error {
 		body, err := api.Body(r, f.Appender.MaxRequest())
 		if err != nil {
 			return err

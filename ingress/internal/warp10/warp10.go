@@ -20,8 +20,9 @@ type Front struct {
 }
 
 // write has add fill a write, and commits it if add succeeds.
-func (f *Front) write(ctx context.Context, caller *auth.Caller, merge bool, add func(*appender.Write) error) error {
-	w, err := f.Appender.Open(ctx, caller, appender.Options{Protocol: appender.Warp10, Merge: merge})
+func (f *Front) write(ctx context.Context, caller *auth.Caller, o appender.Options, add func(*appender.Write) error) error {
+	o.Protocol = appender.Warp10
+	w, err := f.Appender.Open(ctx, caller, o)
 	if err != nil {
 		return err
 	}

@@ -1,5 +1,6 @@
 // Package limits holds each app's limits on active series, on points per second, and on how far from now a point may be dated.
 // They are set by an administrator, travel on the control topic, and are enforced by each Ingress. There are none by default.
+// The switches that turn a kind of change off for every app travel the same way.
 package limits
 
 import (
@@ -62,15 +63,18 @@ func limitOf(p *proto.Limit) Limit {
 type Limits struct {
 	topic  *control.Topic
 	format *format.InUse
-	// mu guards byApp.
+	// mu guards byApp and offFor.
 	mu    sync.RWMutex
 	byApp map[string]Limit
+	// offFor has the reason of each action that is turned off.
+	offFor map[Action]string
 }
 
 // New returns limits that follow the control topic. inUse may be nil.
 func New(topic *control.Topic, inUse *format.InUse) *Limits {
-	ls := &Limits{topic: topic, format: inUse, byApp: map[string]Limit{}}
+	ls := &Limits{topic: topic, format: inUse, byApp: map[string]Limit{}, offFor: map[Action]string{}}
 	topic.Subscribe(ls.apply)
+	topic.Subscribe(ls.applyTurned)
 	return ls
 }
 

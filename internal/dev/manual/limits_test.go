@@ -52,6 +52,8 @@ WarpScript
 Values within values | {count pkg/warpscript.MaxNesting} deep
 Strings of a script that are tried as its token | {count egress/internal/scripts.maxCandidates}
 A search of the functions | {count pkg/warpscript/reference.maxSearchBytes} bytes, and {count pkg/warpscript/reference.maxMatches} results
+A key and a value of KVSTORE | {count pkg/warpscript/lib/storage.maxKeyBytes} and {count pkg/warpscript/lib/storage.maxKeyedValueBytes} bytes, unless the token allows more
+The reason given to UPDATEOFF and its kin | {count internal/access/limits.maxReasonBytes} bytes
 A value in a wrapper | {count internal/wire/wrapper.MaxValueBytes} bytes
 A macro from a repository | {bytes pkg/warpscript/lib/outside.maxMacroBytes}
 Macro files that load one another | {count pkg/warpscript/lib/outside.maxLoading} deep

@@ -39,24 +39,13 @@ func exampleOf(f *warpscript.Function) string {
 	return f.Example
 }
 
-// exceptions returns the recorded cases that do not pass, with the reason.
-func exceptions() map[string]string {
-	const store, switches = "Weft has no store of keys and values", "a script cannot turn off the server's writes"
-	return map[string]string{
-		"KVSTORE/1": store, "KVLOAD/1": store,
-		"UPDATEON/1": switches, "UPDATEOFF/1": switches, "METAON/1": switches, "METAOFF/1": switches, "DELETEON/1": switches, "DELETEOFF/1": switches,
-	}
-}
-
 // TestRecorded has a subtest for each file and case, such as TestRecorded/warpscript-math/ABS.
 func TestRecorded(t *testing.T) {
 	library := lib.Standard()
 	for _, c := range wstest.Cases(t) {
 		t.Run(c.File+"/"+c.Name, func(t *testing.T) {
 			problem := c.Problem(newRunner(t, library).Run(c.Script))
-			if reason, excepted := exceptions()[c.Name]; excepted {
-				require.NotEmpty(t, problem, "it passes, though %s", reason)
-			} else if problem != "" {
+			if problem != "" {
 				t.Errorf("%.700s\n%.1500s", c.Script, problem)
 			}
 		})

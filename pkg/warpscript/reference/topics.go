@@ -31,6 +31,8 @@ mapper.geo.within mapper.geo.outside mapper.geo.fence GEO.WITHIN GEO.WKT GEO.JSO
 mapper.hdist HAVERSINE: distance travelled mileage odometer gps
 FETCH: load data point stored
 FIND FINDSETS FINDSTATS: search list cardinality
+KVSTORE KVLOAD: kv key value state remember persist
+UPDATEOFF METAOFF DELETEOFF UPDATEON METAON DELETEON: maintenance readonly disable enable pause
 IFT IFTE SWITCH: if then else condition
 FOR FOREACH FORSTEP WHILE UNTIL LMAP: loop iterate repeat
 TRY: catch exception error

@@ -20,7 +20,7 @@ const (
 func Family() warpscript.Family {
 	return warpscript.Family{
 		Name: "storage", Help: "Reading, writing and deleting stored series, under a token.",
-		Functions: slices.Concat(fetching(), finding(), writing(), tiers()),
+		Functions: slices.Concat(fetching(), finding(), writing(), keysAndValues(), switches(), tiers()),
 	}
 }
 
