@@ -88,7 +88,7 @@ func Switches(t *testing.T, d *Target) {
 		{"UPDATE", http.StatusInternalServerError, func() error { return failure(u.TryScript("{ 'k' 'v' } $token KVSTORE")) }},
 		{"UPDATE", http.StatusForbidden, func() error {
 			notes++ // since one that is there already is not written
-			return failure(u.TryTSDB("POST /api/annotation", fmt.Sprintf(`{"startTime":%d}`, notes)))
+			return failure(u.TryTSDB("POST /api/annotation", fmt.Sprintf(`{"startTime":%d,"description":"d"}`, notes)))
 		}},
 		{"META", http.StatusForbidden, func() error { return failure(u.Call(http.MethodPost, "meta", "c{k=v}{a=b}")) }},
 		{"META", http.StatusInternalServerError, func() error { return failure(u.TryScript(series + "$token META")) }},
