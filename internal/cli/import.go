@@ -35,7 +35,7 @@ func (a *app) importFiles() *cobra.Command {
 	cmd := a.remote(&cobra.Command{
 		Use: "import FILE...", Short: "Write the points of files, or with - of standard input", Args: cobra.MinimumNArgs(1),
 		Long: `Write the points of files, of the files in a directory, or with - of standard input: CSV and TSV, Excel,
-JSON Lines, Parquet, GPX, and the text of Warp 10, InfluxDB and OpenTSDB, each plain, gzip or zstd.
+JSON Lines, Parquet, GPX, and the text of Warp 10, InfluxDB, OpenTSDB and Prometheus, each plain, gzip or zstd.
 
 A column becomes the class named by its header, in lower case. One of a few repeating names becomes a label.
 Beside a column named value, one named class or metric gives the class. --dry-run shows how a file is understood.

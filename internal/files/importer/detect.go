@@ -13,23 +13,26 @@ import (
 )
 
 const (
-	formatCSV       = "csv"
-	formatXLSX      = "xlsx"
-	formatJSON      = "jsonl"
-	formatParquet   = "parquet"
-	formatGPX       = "gpx"
-	formatWarp      = "warp10"
-	formatWrapper   = "wrapper"
-	formatInflux    = "influx"
-	formatAnnotated = "influx-csv"
-	formatOpenTSDB  = "opentsdb"
+	formatCSV        = "csv"
+	formatXLSX       = "xlsx"
+	formatJSON       = "jsonl"
+	formatParquet    = "parquet"
+	formatGPX        = "gpx"
+	formatWarp       = "warp10"
+	formatWrapper    = "wrapper"
+	formatInflux     = "influx"
+	formatAnnotated  = "influx-csv"
+	formatOpenTSDB   = "opentsdb"
+	formatPrometheus = "prometheus"
 	// formatExportedJSON is the JSON Lines that an export writes.
 	formatExportedJSON = "exported jsonl"
 )
 
 // Formats lists the values of Options.Format.
 func Formats() []string {
-	return []string{formatCSV, formatXLSX, formatJSON, formatParquet, formatGPX, formatWarp, formatWrapper, formatInflux, formatAnnotated, formatOpenTSDB}
+	return []string{
+		formatCSV, formatXLSX, formatJSON, formatParquet, formatGPX, formatWarp, formatWrapper, formatInflux, formatAnnotated, formatOpenTSDB, formatPrometheus,
+	}
 }
 
 // headBytes is how much of a file is looked at for its format and its header.
@@ -82,6 +85,8 @@ func (f *file) detect(head []byte) string {
 		return formatAnnotated
 	case f.extension == ".csv" || f.extension == ".tsv":
 		return formatCSV
+	case isPrometheusDump(start):
+		return formatPrometheus
 	case isJSON(start), f.extension == ".jsonl", f.extension == ".ndjson":
 		return formatJSON
 	case isInfluxExport(start):

@@ -1,4 +1,4 @@
-// Package importer reads files of points: CSV, Excel, JSON Lines, Parquet, GPX, and the text of Warp 10, InfluxDB and OpenTSDB.
+// Package importer reads files of points: CSV, Excel, JSON Lines, Parquet, GPX, and the text of Warp 10, InfluxDB, OpenTSDB and Prometheus.
 //
 // It stores what a file means or nothing: what can be read in two ways is an error that names a flag. So the files of an
 // Import are read at least twice, in bounded memory. Check finds their bad rows and the points that would replace others, and settles

@@ -74,6 +74,8 @@ func (p *pass) read() error {
 		return p.readAnnotated()
 	case formatOpenTSDB:
 		return p.readOpenTSDB()
+	case formatPrometheus:
+		return p.readPrometheus()
 	default:
 		return fmt.Errorf("--format %s: want one of %s", p.format, strings.Join(Formats(), ", "))
 	}

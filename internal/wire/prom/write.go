@@ -344,6 +344,11 @@ func (name Name) Parse() (class string, labels gts.Labels, err error) {
 	for in.Len() > 0 {
 		labels = append(labels, gts.Label{Key: next(), Value: next()})
 	}
+	return SeriesOf(labels)
+}
+
+// SeriesOf returns the class and the labels of a series that has those labels in Prometheus. It takes them over, in any order.
+func SeriesOf(labels gts.Labels) (class string, others gts.Labels, err error) {
 	slices.SortFunc(labels, func(a, b gts.Label) int { return strings.Compare(a.Key, b.Key) })
 	for i, l := range labels {
 		switch {
