@@ -36,8 +36,8 @@ func placeMappers() []ws.Function {
 	}
 	fence := func(name, help, gives string, value func(v ws.Scalar, inside bool) ws.Scalar) mapperRow {
 		return mapperRow{
-			name: "geo." + name, parameters: "shape:GEOSHAPE", help: help + " Points without a position are dropped.", series: journey, gives: gives,
-			args: "'POLYGON ((80 -9, 99 -9, 99 9, 80 9, 80 -9))' 0.1 false GEO.WKT",
+			name: "geo." + name, parameters: "shape:GEOSHAPE", help: help + " Points without a position are dropped. A shape is made of cells, so its edge is only as fine as the precision that it was made with.", series: journey, gives: gives,
+			args: "'POLYGON ((80 -9, 99 -9, 99 9, 80 9, 80 -9))' 0.001 false GEO.WKT",
 			build: func(s *ws.Stack) agg.Func {
 				shape := ws.Arg[*geo.Shape](s, "a shape (GEOSHAPE)")
 				return onPosition(func(p ws.Point) ws.Point {

@@ -98,7 +98,8 @@ func importFunctions() (all []ws.Function) {
 		all = append(all, ws.Function{
 			Name: name, Signature: signature,
 			Help: "Makes a shape of the cells that a geometry in " + f.name + " touches, or of those wholly inside it. " +
-				"The precision is an even resolution from 2 to 30, or a DOUBLE: the size of the finest cells as a share of the geometry's diagonal.",
+				"The precision is an even resolution from 2 to 30, or a DOUBLE: a share of the geometry's diagonal, of which the finest cells measure one to four times. " +
+				"The edge is off by up to one such cell, so 0.1 may add a third or more to an area; for a geofence take 0.001.",
 			Example: example + "6 false " + name + " true GEOSHAPE->", Gives: `[["c00"]]`, Run: importer(f, false),
 		}, ws.Function{
 			Name: name + ".UNIFORM", Signature: signature, Help: "Is " + name + ", with every cell of the finest size.",
