@@ -51,6 +51,9 @@ func TestTheManualsCommandsWork(t *testing.T) {
 				}
 			case "erasing.md", "moving.md", "parallel.md", "warpscript.md", "backups.md": // which take data for granted
 				script += "weft standalone\necho 'T-9// sensor.temp{user=42,room=a} 1' | curl -sf -H \"X-Warp10-Token: $WEFT_TOKEN\" --data-binary @- $WEFT_URL/api/v0/update\n"
+			case "cookbook.md":
+				changes = append(changes, "examples/", must(filepath.Abs("../examples"))(t)+"/")
+				script += "weft standalone\n"
 			default:
 				script += "weft standalone\n"
 			}
