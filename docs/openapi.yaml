@@ -134,6 +134,7 @@ paths:
         - $ref: "#/components/parameters/boundary.post"
         - $ref: "#/components/parameters/dedup"
         - {name: outline, in: query, schema: {$ref: "#/components/schemas/Outline"}}
+        - {name: track, in: query, description: Make the outline of the positions., schema: {$ref: "#/components/schemas/Flag"}}
         - {name: format, in: query, schema: {enum: [text, fulltext, exact, json, csv, tsv, fulltsv, arrow, raw, wrapper, pack, "null"]}}
         - $ref: "#/components/parameters/showattr"
         - $ref: "#/components/parameters/suffix"
@@ -209,6 +210,35 @@ paths:
         "403": {$ref: "#/components/responses/Forbidden"}
         "408": {$ref: "#/components/responses/TooSlow"}
         "413": {$ref: "#/components/responses/TooLarge"}
+        "500": {$ref: "#/components/responses/Damaged"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+  /api/v0/search:
+    get:
+      operationId: search
+      tags: [Reading]
+      summary: Find series by words, and count them by class
+      security: [{header: [read]}, {bearer: [read]}, {basic: [read]}, {parameter: [read]}]
+      description: The parameters may also be posted as a form.
+      parameters:
+        - {name: selector, in: query, required: true, description: "One or more, separated by spaces.", schema: {type: string}, example: "~.*{}"}
+        - {name: word, in: query, description: "Part of a class or of a value, in any letter case. `*` is any text.", schema: {type: array, maxItems: 8, items: {type: string}}}
+        - {name: class, in: query, description: List only the series of this one., schema: {type: string}}
+        - $ref: "#/components/parameters/consistency"
+      responses:
+        "200":
+          description: The counts, with the first classes and series by name.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [series, classCount, classes, listed]
+                properties:
+                  series: {$ref: "#/components/schemas/Long"}
+                  classCount: {type: integer}
+                  classes: {type: array, items: {type: object, required: [name, series], properties: {name: {type: string}, series: {$ref: "#/components/schemas/Long"}}}}
+                  listed: {type: array, items: {$ref: "#/components/schemas/Series"}}
+        "400": {$ref: "#/components/responses/Invalid"}
+        "403": {$ref: "#/components/responses/Forbidden"}
         "500": {$ref: "#/components/responses/Damaged"}
         "503": {$ref: "#/components/responses/Unavailable"}
   /api/v0/complete:
@@ -583,6 +613,31 @@ paths:
         "500": {$ref: "#/components/responses/Damaged"}
         "503": {$ref: "#/components/responses/Unavailable"}
   /api/v0/blocks/{id}:
+    get:
+      operationId: showBlock
+      tags: [Erasing]
+      summary: Show a block, and those that may drop the same points
+      security: [{header: [delete]}, {bearer: [delete]}, {basic: [delete]}]
+      parameters:
+        - $ref: "#/components/parameters/ErasureID"
+      responses:
+        "200":
+          description: The block.
+          content:
+            application/json:
+              schema:
+                allOf:
+                  - {$ref: "#/components/schemas/Block"}
+                  - type: object
+                    required: [overlaps, overlapping]
+                    properties:
+                      overlaps: {type: integer, description: How many other blocks may drop some of the same points.}
+                      overlapping: {type: array, description: The first of those that the token sees., items: {$ref: "#/components/schemas/Block"}}
+        "400": {$ref: "#/components/responses/Invalid"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "500": {$ref: "#/components/responses/Damaged"}
+        "503": {$ref: "#/components/responses/Unavailable"}
     delete:
       operationId: liftBlock
       tags: [Erasing]
@@ -661,7 +716,7 @@ paths:
       tags: [Erasing]
       summary: Stream who has read, deleted or changed what
       security: [{header: [audit]}, {bearer: [audit]}, {basic: [audit]}]
-      description: Needs a token without labels.
+      description: Needs a token without labels. The parameters may also be posted as a form.
       parameters:
         - {name: selector, in: query, description: Only the accesses that may have touched such series., schema: {$ref: "#/components/schemas/Selector"}}
         - {name: start, in: query, description: The earliest time of an access., schema: {$ref: "#/components/schemas/Time"}}
@@ -2423,6 +2478,7 @@ components:
         boundary.post: {$ref: "#/components/schemas/Long", description: Add the n nearest points after the range.}
         dedup: {$ref: "#/components/schemas/Flag", description: Of a run of equal values keep the newest.}
         outline: {$ref: "#/components/schemas/Outline"}
+        track: {$ref: "#/components/schemas/Flag", description: Make the outline of the positions.}
         format: {enum: [text, fulltext, exact, json, csv, tsv, fulltsv, arrow, raw, wrapper, pack, "null"]}
         showattr: {$ref: "#/components/schemas/Flag", description: Add attributes to text.}
         suffix: {type: string, description: "What `pack` adds to the class, and `unpack` takes off. `:packed` unless given."}
@@ -2659,6 +2715,7 @@ components:
         end: {$ref: "#/components/schemas/Long"}
         created: {$ref: "#/components/schemas/Date"}
         attributes: {type: boolean, description: It also holds for a series for as long as that matches by attribute.}
+        twins: {$ref: "#/components/schemas/Strings", description: "The later blocks that drop the same, and are lifted with it."}
     HoldRequest:
       type: object
       additionalProperties: false
@@ -2730,6 +2787,7 @@ components:
         partitions: {type: integer}
         series: {$ref: "#/components/schemas/Long", description: "Those in memory: in a large deployment, the recent ones and those that queries have needed."}
         tableBytes: {$ref: "#/components/schemas/Long"}
+        logBytes: {$ref: "#/components/schemas/Long", description: "Over all replicas. It is absent if Kafka does not tell."}
         format: {type: integer, description: The one that the deployment writes.}
         replicas: {type: integer, description: How many each of a cluster's topics should have.}
         lastBackup: {$ref: "#/components/schemas/Long", description: "When the latest backup began, in milliseconds."}

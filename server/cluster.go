@@ -64,6 +64,7 @@ func (s *Server) connect(ctx context.Context, d *deploy.Deployment) error {
 			return err
 		}
 		s.storage.kafka = l
+		s.logSize = l.Size
 		d.Log = l
 		s.topics = &topicMonitor{kafka: l, deployment: d}
 	}

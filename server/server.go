@@ -46,6 +46,7 @@ type Server struct {
 	metrics      *prometheus.Registry
 	certificates certificates
 	storage      clusterStorage
+	logSize      func(context.Context) (int64, error)
 	url          string
 	// topics is nil in standalone.
 	topics *topicMonitor

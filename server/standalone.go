@@ -61,6 +61,7 @@ func (s *Server) openLocalLog(d *deploy.Deployment, partitions int32) error {
 		return err
 	}
 	d.Log = l
+	s.logSize = l.Size
 	return nil
 }
 

@@ -134,6 +134,14 @@ func describeFormat(s *contract.Status) string {
 	return text + " Replace " + english.OxfordWordSeries(behind, "and") + ", then run weft upgrade."
 }
 
+func describeSizes(s *contract.Status) string {
+	text := "the table takes " + humanize.IBytes(uint64(s.TableBytes))
+	if s.LogBytes != nil {
+		text += ", and the log " + humanize.IBytes(uint64(*s.LogBytes))
+	}
+	return text
+}
+
 func describeLastBackup(s *contract.Status) string {
 	if s.LastBackup == 0 {
 		return "No backup is on record."
@@ -166,9 +174,9 @@ func (a *app) printStatus(s *contract.Status) error {
 	if err := a.printTable(rows); err != nil {
 		return err
 	}
-	return a.printf("\n%s series in %s; the table takes %s.\n%s%s\n%s\n%sErasures under way: %d requested, %d hidden, %d removed.\n%s"+
+	return a.printf("\n%s series in %s; %s.\n%s%s\n%s\n%sErasures under way: %d requested, %d hidden, %d removed.\n%s"+
 		"Series counts those in memory. Lag and uncommitted count log records; to sweep counts series whose deleted points are hidden and not yet removed.\n",
-		humanize.Comma(s.Series), describePartitions(s.Partitions, s.Replicas), humanize.IBytes(uint64(s.TableBytes)),
+		humanize.Comma(s.Series), describePartitions(s.Partitions, s.Replicas), describeSizes(s),
 		replicaWarning(s.Replicas), describeFormat(s), describeLastBackup(s), describeEncryption(s.Encryption),
 		s.Erasures[receipt.Requested], s.Erasures[receipt.Hidden], s.Erasures[receipt.Removed], describeFar(s))
 }

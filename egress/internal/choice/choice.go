@@ -79,6 +79,9 @@ func Of(p *api.Params, view query.View) *Choice {
 	return c
 }
 
+// IsDistinct reports whether no series can come twice.
+func (c *Choice) IsDistinct() bool { return len(c.selections) == 1 }
+
 // uuidsOf reads series' ids as /find shows them. Unlike a selector, an id never stands for series with more labels too.
 func uuidsOf(p *api.Params) []keys.ID {
 	if p.Has("selector") {

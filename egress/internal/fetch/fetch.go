@@ -70,6 +70,10 @@ func shapeOf(p *api.Params, options *sample.Options) *stream.Shape {
 		p.Fail("Parameter 'outline' cannot go with 'unpack' or 'boundary.post'.")
 	}
 	shape.Outline = int(outline)
+	shape.OfTrack = p.Flag("track")
+	if shape.OfTrack && outline == 0 {
+		p.Fail("Parameter 'track' needs 'outline'.")
+	}
 	return shape
 }
 

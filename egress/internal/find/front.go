@@ -1,5 +1,5 @@
 // Package find serves the endpoints that tell of series without reading their points:
-// /api/v0/find, /api/v0/complete and /api/v0/cardinality.
+// /api/v0/find, /api/v0/search, /api/v0/complete and /api/v0/cardinality.
 package find
 
 import (
@@ -24,6 +24,7 @@ type Front struct {
 // Mount adds the endpoints.
 func (f *Front) Mount(mux *api.Mux) {
 	mux.Route("find", f.find, "/api/v0/find")
+	mux.Route("search", f.search, "/api/v0/search")
 	mux.Route("complete", f.complete, "/api/v0/complete")
 	mux.Route("cardinality", f.cardinality, "/api/v0/cardinality")
 }

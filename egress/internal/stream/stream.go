@@ -35,8 +35,9 @@ const (
 // Shape says what becomes of the points that are read. At most one of Outline, Unpack and Macro may be set.
 type Shape struct {
 	Format format.Format
-	// Outline, unless 0, is the most points of each series.
+	// Outline, unless 0, is the most points of each series. OfTrack says that they are chosen by position, and not by value.
 	Outline int
+	OfTrack bool
 	// Unpack says that each value is a wrapper, of a series whose class ends in Suffix.
 	Unpack bool
 	Suffix string
@@ -177,7 +178,7 @@ func (s *Streamer) layOut(ctx context.Context, shape *Shape, page Page, batch *q
 		pause := func(wait func() error) error { return batch.Pause(ctx, wait) }
 		writer = &macroStage{ctx: ctx, macro: shape.Macro, ring: s.ring, pause: pause, cover: cover, next: writer}
 	case shape.Outline > 0:
-		writer = &outlineStage{outline: sample.Outline{Most: shape.Outline}, cover: cover, next: writer}
+		writer = &outlineStage{outline: newReducer(shape), cover: cover, next: writer}
 	case shape.Unpack:
 		writer = &unpackStage{suffix: shape.Suffix, cover: cover, next: writer}
 	}

@@ -35,6 +35,7 @@ Selectors | {count egress/internal/choice.maxSelectors} a request, with {count p
 A regular expression | {bytes internal/base/javare.MaxPatternBytes}, {count internal/base/javare.MaxNesting} deep, and {time internal/base/javare.MatchTimeout} for a match
 boundary.post | {count internal/query/sample.MaxPost} points
 An outline | {count internal/query/sample.MaxOutline} points of each series, with {bytes internal/query/sample.maxOutlineBytes} of strings
+A /search | {count egress/internal/find.maxSearchWords} words. It lists {count egress/internal/find.maxSearchSeries} series and {count egress/internal/find.maxSearchClasses} classes.
 Names from /complete | {count egress/internal/find.maxCompletions}, from among {count egress/internal/find.completionSeries} series if it is given a key or a selector
 A value that /fetch unpacks | {bytes egress/internal/stream.mostUnpacked}
 A split's life | {time egress/internal/splits.mostSplitLife}

@@ -61,6 +61,7 @@ func waysToRead() map[string]wayToRead {
 		"complete": func(u User, user string) string {
 			return u.must(u.Try("complete", selector(user), "of", "value", "key", "user"))
 		},
+		"search":      func(u User, user string) string { return u.must(u.Try("search", selector(user))) },
 		"cardinality": func(u User, user string) string { return u.must(u.Try("cardinality", selector(user))) },
 		"dry delete": func(u User, user string) string {
 			return u.must(u.Try("delete", selector(user), "deleteall", "", "dryrun", ""))

@@ -12,6 +12,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/weftdb/weft/internal/cluster/service"
 	"github.com/weftdb/weft/internal/wire/contract"
 )
 
@@ -46,6 +47,12 @@ func Browsing(t *testing.T, d *Target) {
 		Refused(t, err, http.StatusBadRequest, "'key'")
 	})
 
+	t.Run("search", func(t *testing.T) { searchByWords(t, d) })
+
+	t.Run("sizes", func(t *testing.T) {
+		Eventually(t, func() bool { return u.Status().LogBytes != nil && *u.Status().LogBytes > 0 })
+	})
+
 	t.Run("counts and ids", func(t *testing.T) {
 		require.Equal(t, "3\n1\n0\n", u.Find("temp{} tide{}", "format", "count")+narrow.Find("~.*{}", "format", "count")+stranger.Find("~.*{}", "format", "count"))
 		id := regexp.MustCompile(`uuid=([0-9a-f-]+)`).FindStringSubmatch(u.Find("temp{room=}", "showuuid", "", "showattr", ""))[1]
@@ -76,6 +83,12 @@ func Browsing(t *testing.T, d *Target) {
 			"1023// long{.app=browsing,n=2}{.outlined=1024} 0 512// 0 511// 0 0// 0\n", "1// long{.app=browsing,n=3}{} 5\n", "",
 		}, parts)
 		require.Equal(t, u.Fetch("long{}"), u.Fetch("long{}", "outline", "1024"))
+		for i := range 20 {
+			u.Write(fmt.Sprintf("%d/%d:0/ trip{} 0", i, min(1, max(0, i-18))))
+		}
+		track := u.Fetch("trip{}", "outline", "8", "track", "", "showattr", "")
+		require.Contains(t, track, "{.outlined=20,.tolerance=0}")
+		require.Equal(t, 8, strings.Count(track, "\n"))
 		_, err := u.Try("fetch", "long{}", "end", "1", "count", "1", "outline", "7")
 		Refused(t, err, http.StatusBadRequest, "from 8 to 50000")
 	})
@@ -100,4 +113,60 @@ func Browsing(t *testing.T, d *Target) {
 				slices.ContainsFunc(s.Daemons, func(d contract.Daemon) bool { return d.Read > 0 })
 		}, time.Minute, 100*time.Millisecond)
 	})
+}
+
+func searchByWords(t *testing.T, d *Target) {
+	u := d.User(t, "searching")
+	var lines strings.Builder
+	for _, class := range []string{"van.Speed", "van.battery", "van.state"} {
+		fmt.Fprintf(&lines, "1// %s{van=v1} 1\n1// %[1]s{van=v2}{depot=north} 1\n", class)
+	}
+	for i := range 1000 {
+		fmt.Fprintf(&lines, "1// load{host=h%03d} 1\n", i)
+	}
+	u.Write(lines.String())
+	var answer struct {
+		Series, ClassCount int
+		Classes            []service.NameCount
+		Listed             []struct {
+			C string
+			L map[string]string
+		}
+	}
+	search := func(u User, selector string, params ...string) (listed []string) {
+		answer.Listed = nil
+		form := Params("selector", selector)
+		for pair := range slices.Chunk(params, 2) {
+			form.Add(pair[0], pair[1])
+		}
+		require.NoError(t, json.Unmarshal([]byte(u.must(Text(u.Reader().Form(t.Context(), "search", form)))), &answer))
+		for _, s := range answer.Listed {
+			listed = append(listed, strings.TrimPrefix(s.C, "van.")+" "+s.L["van"]+s.L["host"])
+		}
+		return listed
+	}
+	for words, want := range map[string]string{
+		"v1":               "Speed v1, battery v1, state v1",
+		"SPEED v1":         "Speed v1",
+		"speed battery":    "Speed v1, Speed v2, battery v1, battery v2",
+		"speed battery v2": "Speed v2, battery v2",
+		"v1 v2 state":      "state v1, state v2",
+		"van.*ry north":    "battery v2",
+		"speed nothing":    "",
+	} {
+		var params []string
+		for word := range strings.FieldsSeq(words) {
+			params = append(params, "word", word)
+		}
+		require.Equal(t, want, strings.Join(search(u, "~.*{}", params...), ", "), words)
+		require.Len(t, answer.Listed, answer.Series)
+	}
+
+	listed := search(u, "~.*{}")
+	require.Equal(t, []string{"load h000", "load h199"}, []string{listed[0], listed[len(listed)-1]})
+	require.Equal(t, []int{1006, 4, 200}, []int{answer.Series, answer.ClassCount, len(listed)})
+	require.Equal(t, service.NameCount{Name: "van.state", Series: 2}, answer.Classes[3])
+	require.Equal(t, []string{"state v1", "state v2"}, search(u, "~.*{}", "class", "van.state"))
+	require.Equal(t, []string{"state v1", "state v2"}, search(u, "van.state{} van.state{van=v1}"))
+	require.Equal(t, []string{"Speed v2"}, search(u.With(d.Token(t, "searching", "read", "van", "v2")), "~.*{}", "word", "speed"))
 }

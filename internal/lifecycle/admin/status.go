@@ -26,6 +26,8 @@ import (
 // statusPatience is how long the status waits for the log or the table before it reports them as a problem.
 const statusPatience = 3 * time.Second
 
+const logSizePatience = 500 * time.Millisecond
+
 // StatusParts is what the status is gathered from.
 type StatusParts struct {
 	Guard      *auth.Guard
@@ -39,6 +41,8 @@ type StatusParts struct {
 	Partitions int32
 	// Replicas returns the replication factor of the topics, which is 0 in standalone.
 	Replicas func() int16
+	// LogSize returns the bytes of the log's files.
+	LogSize func(context.Context) (int64, error)
 	// Daemons describes the servers that are up.
 	Daemons func(context.Context) []service.Daemon
 }
@@ -47,7 +51,7 @@ type StatusParts struct {
 func MountStatus(mux *api.Mux, p StatusParts) {
 	s := &status{
 		guard: p.Guard, ledger: p.Ledger, log: p.Log, table: p.Table, lastBackup: p.LastBackup,
-		format: p.Format, keys: p.Keys, ring: p.Ring, partitions: p.Partitions, replicas: p.Replicas, daemons: p.Daemons,
+		format: p.Format, keys: p.Keys, ring: p.Ring, partitions: p.Partitions, replicas: p.Replicas, logSize: p.LogSize, daemons: p.Daemons,
 	}
 	mux.Route("status", s.serve, "GET /api/v0/status")
 }
@@ -63,6 +67,7 @@ type status struct {
 	ring       *keys.Ring
 	partitions int32
 	replicas   func() int16
+	logSize    func(context.Context) (int64, error)
 	daemons    func(context.Context) []service.Daemon
 }
 
@@ -86,6 +91,9 @@ func (s *status) serve(reply *api.Reply, r *http.Request) error {
 	ends, err := briefly(ctx, s.log.Ends)
 	if err != nil {
 		answer.Problems = append(answer.Problems, err.Error())
+	}
+	if err == nil {
+		answer.LogBytes = s.askLogSize(ctx)
 	}
 	// If the log answers, a token that was revoked a moment ago can be turned away after all.
 	if ends[log.Control] != nil {
@@ -122,6 +130,17 @@ func (s *status) describeEncryption() contract.Encryption {
 		described.Since = use.Since
 	}
 	return described
+}
+
+// askLogSize returns nil if the size cannot be had. That is no problem: a broker may be down, or the principal not allowed to ask.
+func (s *status) askLogSize(ctx context.Context) *int64 {
+	ctx, cancel := context.WithTimeout(ctx, logSizePatience)
+	defer cancel()
+	size, err := s.logSize(ctx)
+	if err != nil {
+		return nil
+	}
+	return &size
 }
 
 // askTable fills in what the table knows.

@@ -102,3 +102,32 @@ func (b *block) followed() gts.Labels {
 func (b *block) within(app string, labels gts.Labels) bool {
 	return b.app == app && b.scope.Includes(labels)
 }
+
+// mayOverlap is false only if no point can be dropped by both blocks.
+func (b *block) mayOverlap(other *block) bool {
+	if b.span.First > other.span.Last || other.span.First > b.span.Last {
+		return false
+	}
+	for _, l := range b.scope {
+		if value, has := other.scope.Get(l.Key); has && value != l.Value {
+			return false
+		}
+	}
+	for _, ours := range b.conditions {
+		for _, theirs := range other.conditions {
+			if ours.Key == theirs.Key && (excludes(&ours, &theirs) || excludes(&theirs, &ours)) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// excludes reports whether a condition lists its values, and another on the same key accepts none of them.
+func excludes(listing, other *match.Condition) bool {
+	values, isListed := listing.Literals()
+	return isListed && !slices.ContainsFunc(values, func(value string) bool {
+		accepted, err := other.Accepts(value)
+		return accepted || err != nil
+	})
+}

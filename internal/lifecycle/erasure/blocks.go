@@ -279,10 +279,31 @@ func (bs *Blocks) distinct(choose func(*block) bool) []*block {
 // list returns what a token of an app, with those labels, is shown.
 func (bs *Blocks) list(app string, labels gts.Labels) []contract.Block {
 	shown := []contract.Block{}
-	for _, b := range bs.distinct(func(b *block) bool { return b.within(app, labels) }) {
+	placeOf := map[string]int{}
+	for _, b := range bs.chosen(func(b *block) bool { return b.within(app, labels) }) {
+		if place, isTwin := placeOf[b.effect]; isTwin {
+			shown[place].Twins = append(shown[place].Twins, b.shown.ID)
+			continue
+		}
+		placeOf[b.effect] = len(shown)
 		shown = append(shown, b.shown)
 	}
 	return shown
+}
+
+// inContext returns a block with those that may go on dropping some of its points once it is lifted, for a token with those labels.
+func (bs *Blocks) inContext(b *block, labels gts.Labels) contract.BlockInContext {
+	described := contract.BlockInContext{Block: b.shown, Overlapping: []contract.Block{}}
+	for _, other := range bs.distinct(func(other *block) bool { return other.app == b.app && other.effect != b.effect }) {
+		if !b.mayOverlap(other) {
+			continue
+		}
+		described.Overlaps++
+		if other.within(b.app, labels) && len(described.Overlapping) < sampleSeries {
+			described.Overlapping = append(described.Overlapping, other.shown)
+		}
+	}
+	return described
 }
 
 // twins returns the blocks that drop the same as b. That one comes last, so that a lift which is cut off can be asked for again.

@@ -148,3 +148,24 @@ func TestAKnownSeriesIsTestedOnlyAgainstNewerBlocks(t *testing.T) {
 	f.block("by attribute", "~.*{driver=D42}", true)
 	require.True(t, f.blocks.Newer(app, second)(ada), "its attributes may match")
 }
+
+func TestABlockKnowsItsTwinsAndWhatMayOverlapIt(t *testing.T) {
+	f := newFixture(t)
+	for id, selector := range map[string]string{
+		"ada": "~.*{user=ada}", "twin": "~.*{user=ada}", "bob": "~.*{user=bob}", "others": "~.*{user~b.*}", "car": "speed{car=1}", "a": "~.*{user~a.*}",
+	} {
+		f.block(id, selector, false)
+	}
+	var overlapping []string
+	for _, other := range f.blocks.inContext(f.blocks.get("ada"), nil).Overlapping {
+		overlapping = append(overlapping, other.ID)
+	}
+	require.ElementsMatch(t, []string{"car", "a"}, overlapping)
+	hidden := f.blocks.inContext(f.blocks.get("ada"), gts.Labels{{Key: "site", Value: "a"}})
+	require.Equal(t, 2, hidden.Overlaps)
+	require.Empty(t, hidden.Overlapping)
+
+	listed := f.blocks.list(app, nil)
+	require.Len(t, listed, 5)
+	require.Equal(t, []string{"ada", "twin"}, append([]string{listed[1].ID}, listed[1].Twins...))
+}

@@ -38,6 +38,7 @@ func Mount(mux *api.Mux, p EndpointParts) {
 	route("GET /api/v0/erasures/{id}", e.show)
 	route("DELETE /api/v0/erasures/{id}", e.withdraw)
 	route("GET /api/v0/blocks", e.listBlocks)
+	route("GET /api/v0/blocks/{id}", e.showBlock)
 	route("DELETE /api/v0/blocks/{id}", e.lift)
 }
 
@@ -154,11 +155,28 @@ func (e *endpoints) listBlocks(reply *api.Reply, _ *http.Request, caller *auth.C
 	return reply.WriteJSON(e.blocks.list(caller.App, caller.Labels))
 }
 
-func (e *endpoints) lift(reply *api.Reply, r *http.Request, caller *auth.Caller) error {
-	id := r.PathValue("id")
+// findBlock fails with fault.NotFound unless the caller sees a block in force with that id.
+func (e *endpoints) findBlock(id string, caller *auth.Caller) (*block, error) {
 	b := e.blocks.get(id)
 	if b == nil || !b.within(caller.App, caller.Labels) {
-		return fault.NotFound.Errorf("this token sees no block '%s'", gts.Excerpt(id))
+		return nil, fault.NotFound.Errorf("this token sees no block '%s'", gts.Excerpt(id))
+	}
+	return b, nil
+}
+
+func (e *endpoints) showBlock(reply *api.Reply, r *http.Request, caller *auth.Caller) error {
+	b, err := e.findBlock(r.PathValue("id"), caller)
+	if err != nil {
+		return err
+	}
+	return reply.WriteJSON(e.blocks.inContext(b, caller.Labels))
+}
+
+func (e *endpoints) lift(reply *api.Reply, r *http.Request, caller *auth.Caller) error {
+	id := r.PathValue("id")
+	b, err := e.findBlock(id, caller)
+	if err != nil {
+		return err
 	}
 	for _, twin := range e.blocks.twins(b) {
 		if err := e.topic.Publish(r.Context(), &proto.Control{Lifted: new(twin.shown.ID)}); err != nil {

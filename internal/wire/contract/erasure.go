@@ -125,4 +125,14 @@ type Block struct {
 	Created  time.Time `json:"created"`
 	// Attributes says that it also holds for a series for as long as that matches by attribute.
 	Attributes bool `json:"attributes,omitempty"`
+	// Twins is the ids of the later blocks that drop the same. They are not listed themselves, and are lifted with this one.
+	Twins []string `json:"twins,omitempty"`
+}
+
+// BlockInContext is the answer to GET /api/v0/blocks/ID.
+type BlockInContext struct {
+	Block
+	// Overlaps is how many other blocks may drop some of the same points, and Overlapping the first of those that the token sees.
+	Overlaps    int     `json:"overlaps"`
+	Overlapping []Block `json:"overlapping"`
 }

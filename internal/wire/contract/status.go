@@ -8,6 +8,8 @@ type Status struct {
 	Partitions int32    `json:"partitions"`
 	Series     int64    `json:"series"`
 	TableBytes int64    `json:"tableBytes"`
+	// LogBytes counts every replica. It is absent if Kafka does not tell.
+	LogBytes *int64 `json:"logBytes,omitempty"`
 	// Format is the one that the deployment writes.
 	Format int32 `json:"format"`
 	// Replicas is how many each of a cluster's topics should have. It is 0 in standalone.

@@ -5,6 +5,7 @@ package kafkalog
 import (
 	"context"
 	"errors"
+	"fmt"
 	"math"
 	"slices"
 	"sync"
@@ -162,6 +163,27 @@ func (l *Log) Trim(ctx context.Context, topic log.Topic, partition int32, before
 		return fault.Unavailable.Errorf("cannot trim %s partition %d: %w", l.topic(topic), partition, err)
 	}
 	return nil
+}
+
+// Size returns the bytes that the topics take on the brokers' disks, over all replicas. It needs Describe on the cluster.
+func (l *Log) Size(ctx context.Context) (bytes int64, err error) {
+	var partitions kadm.TopicsSet
+	for topic := range log.Presence + 1 {
+		for partition := range topic.Partitions(l.Partitions()) {
+			partitions.Add(l.topic(topic), partition)
+		}
+	}
+	brokers, err := kadm.NewClient(l.client).DescribeAllLogDirs(ctx, partitions)
+	if err != nil {
+		return 0, fmt.Errorf("asking for the size of the topics: %w", err)
+	}
+	for _, dirs := range brokers {
+		if err := dirs.Error(); err != nil {
+			return 0, fmt.Errorf("asking for the size of the topics: %w", err)
+		}
+		bytes += dirs.Size()
+	}
+	return bytes, nil
 }
 
 // Close implements log.Log.

@@ -84,6 +84,16 @@ func (l *lane) starts() []int64 {
 	return l.segments[0].offsets
 }
 
+// size returns the bytes of its files.
+func (l *lane) size() (bytes int64) {
+	l.writing.Lock()
+	defer l.writing.Unlock()
+	for _, s := range l.segments {
+		bytes += s.size
+	}
+	return bytes
+}
+
 // append returns once the entries are synced, and have their offsets.
 func (l *lane) append(ctx context.Context, entries []entry) error {
 	r := &request{entries: entries, done: make(chan error, 1)}

@@ -137,6 +137,9 @@ func (l *Log) offsets(of func(*lane) []int64) log.Offsets {
 	return log.Offsets{points[:l.Partitions()], points[l.Partitions():], of(l.control)}
 }
 
+// Size returns the bytes of the log's files.
+func (l *Log) Size(context.Context) (int64, error) { return l.points.size() + l.control.size(), nil }
+
 // Cut implements log.Log.
 func (l *Log) Cut(context.Context) error { return l.points.cut() }
 
