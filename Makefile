@@ -44,6 +44,12 @@ python-bench: python/.venv/installed
 web: web/node_modules/installed
 	cd web && npm test
 
+## web-everywhere: the console's main paths in Firefox, as firefox-esr or FIREFOX, and in Chromium on a cluster with daemons down
+.PHONY: web-everywhere
+web-everywhere: web/node_modules/installed
+	cd web && BROWSER=firefox npm test
+	cd e2e && go test -run='^TestTheConsoleOnACluster' -count=1 -timeout=1h -v -console
+
 ## console: build web/ into egress/internal/console/static, which is committed
 console: web/node_modules/installed
 	cd web && npm run format && npm run build

@@ -19,7 +19,8 @@ const { outputFiles, metafile } = await build({
 
 function notice(folder) {
   const { name, version } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
-  return `${name} ${version}\n\n${readFileSync(join(folder, "LICENSE"), "utf8").trim()}\n`;
+  const license = readdirSync(folder).find((file) => file.startsWith("LICENSE"));
+  return `${name} ${version}\n\n${readFileSync(join(folder, license), "utf8").trim()}\n`;
 }
 
 const bundled = new Set(Object.keys(metafile.inputs).flatMap((path) => path.match(/^node_modules\/(@[^/]+\/)?[^/]+/)?.[0] ?? []));

@@ -1,12 +1,16 @@
 import type { ComponentChildren, JSX } from "preact";
-import { useEffect, useErrorBoundary, useLayoutEffect, useMemo, useState } from "preact/hooks";
+import { useEffect, useErrorBoundary, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { Audit } from "./compliance/Audit";
+import { Holds } from "./compliance/Holds";
+import { Tokens } from "./compliance/Tokens";
 import { Erase } from "./erase/Erase";
 import { Explore } from "./explore/Explore";
 import { type Address, link, useAddress } from "./lib/address";
 import { useLoading } from "./lib/loading";
-import { type Grant, Problem, Server } from "./lib/server";
+import { Problem, tokenCommand } from "./lib/problems";
+import { type Grant, type Scope, Server } from "./lib/server";
 import { SessionContext } from "./lib/session";
-import { forgetSession, useStored } from "./lib/stored";
+import { forgetWork, useStored } from "./lib/stored";
 import { Failure } from "./parts/Notices";
 import { SignIn } from "./SignIn";
 import { Script } from "./script/Script";
@@ -16,13 +20,39 @@ const pages = new Map<string, { title: string; Page: (address: Address) => JSX.E
   ["explore", { title: "Explore", Page: Explore }],
   ["script", { title: "Script", Page: Script }],
   ["erase", { title: "Erase", Page: Erase }],
+  ["holds", { title: "Holds", Page: Holds }],
+  ["audit", { title: "Audit", Page: Audit }],
+  ["tokens", { title: "Tokens", Page: Tokens }],
   ["status", { title: "Status", Page: Status }],
 ]);
 
+const homes: [Scope, page: string][] = [
+  ["read", "explore"],
+  ["delete", "erase"],
+  ["hold", "holds"],
+  ["audit", "audit"],
+  ["admin", "status"],
+];
+
 function homeOf({ scopes }: Grant): string {
-  if (scopes.includes("read")) return "explore";
-  if (scopes.includes("delete")) return "erase";
-  return scopes.includes("admin") ? "status" : "explore";
+  return homes.find(([scope]) => scopes.includes(scope))?.[1] ?? "explore";
+}
+
+/** Tells someone whose token has ended how to get one like it, if it is known what that was. */
+function withRenewal(problem: Problem, grant?: Grant): Problem {
+  if (!grant) return problem;
+  return new Problem(
+    problem.message,
+    `Whoever runs the server makes one like it with: ${tokenCommand(grant, grant.scopes)}`,
+    problem.status,
+  );
+}
+
+/** A double click is one press of a button, unless that is for stepping. */
+function dropRepeatedClick(event: MouseEvent): void {
+  if (event.detail < 2 || !(event.target as Element).closest("button:not(.steps-on *)")) return;
+  event.preventDefault();
+  event.stopPropagation();
 }
 
 function useDark(theme: string): boolean {
@@ -50,8 +80,15 @@ export function App() {
   const [zone, setZone] = useStored("localStorage", "zone", "local");
   const [refusal, setRefusal] = useState<Problem | null>(null);
   const dark = useDark(theme);
-  const server = useMemo(() => new Server(token, setRefusal), [token]);
-  const who = useLoading(token || null, (signal) => server.json<Grant>("whoami", { signal }));
+  const known = useRef<Grant | undefined>(undefined);
+  const server = useMemo(() => {
+    known.current = undefined;
+    return new Server(token, (problem) => setRefusal(withRenewal(problem, known.current)));
+  }, [token]);
+  const who = useLoading(token || null, async (signal) => {
+    known.current = await server.json<Grant>("whoami", { signal });
+    return known.current;
+  });
   const grant = refusal || who.busy ? undefined : who.value;
   const session = useMemo(() => grant && { server, grant, dark, utc: zone === "utc" }, [server, grant, dark, zone]);
 
@@ -62,6 +99,7 @@ export function App() {
   }, [page]);
 
   const signIn = (next: string) => {
+    if (next !== token) forgetWork(); // it may be another person
     setRefusal(null);
     setToken(next);
     who.again();
@@ -97,7 +135,6 @@ export function App() {
             type="button"
             onClick={() => {
               signIn("");
-              forgetSession();
               location.hash = "";
             }}
           >
@@ -105,7 +142,7 @@ export function App() {
           </button>
         </div>
       </header>
-      <main>
+      <main onClickCapture={dropRepeatedClick}>
         <Guarded key={name}>
           <page.Page {...address} />
         </Guarded>

@@ -1,4 +1,5 @@
 import { useState } from "preact/hooks";
+import { Field, submitting } from "./parts/Fields";
 import { Busy, Failure } from "./parts/Notices";
 
 interface Props {
@@ -17,27 +18,11 @@ export function SignIn({ busy, error, again, onToken }: Props) {
   const [text, setText] = useState("");
   return (
     <main class="sign-in">
-      <form
-        class="card stack"
-        onSubmit={(event) => {
-          event.preventDefault();
-          onToken(tokenIn(text));
-        }}
-      >
+      <form class="card stack" onSubmit={submitting(() => onToken(tokenIn(text)))}>
         <h1 class="brand">
           <img src="console/icon.svg" alt="" /> Weft
         </h1>
-        <label class="field">
-          Token
-          <input
-            type="password"
-            required
-            autocomplete="off"
-            placeholder="weft_…"
-            value={text}
-            onInput={(event) => setText(event.currentTarget.value)}
-          />
-        </label>
+        <Field label="Token" type="password" required placeholder="weft_…" value={text} onInput={setText} />
         <button type="submit" class="primary">
           Sign in
         </button>

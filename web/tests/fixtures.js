@@ -5,17 +5,33 @@ import { createInterface } from "node:readline";
 import { promisify } from "node:util";
 import { test as base, expect } from "@playwright/test";
 
+const allScopes = "read,write,delete,hold,audit,admin";
+
 /** A standalone server of the test's own. */
 class Weft {
-  constructor(dir) {
+  app = "fleet";
+
+  constructor(dir, flags) {
     this.dir = dir;
+    this.flags = flags;
+  }
+
+  /** Returns one that stands for a running cluster, with an app of its own. */
+  static async inCluster({ dir, url }, app) {
+    const weft = Object.assign(new Weft(dir), { url, app });
+    weft.token = await weft.newToken(allScopes);
+    return weft;
   }
 
   async start() {
     const listen = this.url?.replace("http://", "") ?? "127.0.0.1:0";
-    this.process = spawn(process.env.TESTED_WEFT, ["standalone", "--dir", this.dir, "--listen", listen, "--log-format", "json"], {
-      stdio: ["ignore", "ignore", "pipe"],
-    });
+    this.process = spawn(
+      process.env.TESTED_WEFT,
+      ["standalone", "--dir", this.dir, "--listen", listen, "--log-format", "json", ...this.flags],
+      {
+        stdio: ["ignore", "ignore", "pipe"],
+      },
+    );
     this.ended = once(this.process, "exit");
     for await (const line of createInterface(this.process.stderr)) {
       if (!line.includes('"msg":"ready"')) continue;
@@ -24,6 +40,15 @@ class Weft {
       return;
     }
     throw new Error("weft ended before it was ready");
+  }
+
+  /** It then takes connections, and answers none. */
+  freeze() {
+    this.process.kill("SIGSTOP");
+  }
+
+  thaw() {
+    this.process.kill("SIGCONT");
   }
 
   async stop() {
@@ -37,7 +62,7 @@ class Weft {
   }
 
   newToken(scopes, ...flags) {
-    return this.run("token", "create", "--app", "fleet", "--scope", scopes, ...flags);
+    return this.run("token", "create", "--app", this.app, "--scope", scopes, ...flags);
   }
 
   async post(path, body) {
@@ -51,11 +76,14 @@ class Weft {
 }
 
 export const test = base.extend({
-  // biome-ignore lint/correctness/noEmptyPattern: Playwright reads from it which fixtures this one needs
-  weft: async ({}, use, info) => {
-    const weft = new Weft(info.outputPath("data"));
+  /** The flags of its server, with spaces between. */
+  flags: ["", { option: true }],
+
+  weft: async ({ flags }, use, info) => {
+    if (process.env.TESTED_CLUSTER) return use(await Weft.inCluster(JSON.parse(process.env.TESTED_CLUSTER), info.testId));
+    const weft = new Weft(info.outputPath("data"), flags.split(" ").filter(Boolean));
     await weft.start();
-    weft.token = await weft.newToken("read,write,delete,admin");
+    weft.token = await weft.newToken(allScopes);
     await use(weft);
     await weft.stop();
   },
@@ -83,7 +111,7 @@ export const test = base.extend({
       await page.goto(`${weft.url}/${view && `#/${view}`}`);
       await page.evaluate(() => sessionStorage.clear());
       await page.reload();
-      await page.getByLabel("Token").fill(token);
+      await page.getByLabel("Token", { exact: true }).fill(token);
       await page.keyboard.press("Enter");
     }),
 });
@@ -108,8 +136,12 @@ export async function download(page, name) {
   return readFile(await file.path(), "utf8");
 }
 
+export function editorOf(page) {
+  return page.getByRole("textbox", { name: /^(WarpScript|PromQL)$/ });
+}
+
 export async function clearScript(page) {
-  await page.getByRole("textbox", { name: "WarpScript" }).press("Control+a");
+  await editorOf(page).press("Control+a");
   await page.keyboard.press("Backspace");
 }
 
@@ -119,15 +151,39 @@ export async function runScript(page, text) {
   await page.keyboard.press("Control+Enter");
 }
 
-/** Counts the pixels of the first chart that have the first series' colour. */
-export function inkOf(page) {
+/** Moves the pointer to a share of the width of the first chart. */
+export async function hover(page, share) {
+  const area = await page.locator(".u-over").first().boundingBox();
+  await page.mouse.move(area.x + area.width * share, area.y + area.height / 2);
+}
+
+/** Fills in a form that asks whose data it is, and sends it. */
+export async function findByLabel(scope, key, value) {
+  await scope.getByRole("combobox", { name: "Label" }).fill(key);
+  await scope.getByRole("combobox", { name: "Value" }).fill(value);
+  await scope.getByRole("combobox", { name: "Value" }).press("Enter");
+}
+
+/** Types out the verb that a dialog asks for, and confirms. */
+export async function confirmWith(page, verb) {
+  const dialog = page.getByRole("dialog");
+  await expect(button(dialog, verb)).toBeDisabled();
+  await dialog.getByLabel("to confirm").fill(verb);
+  await button(dialog, verb).click();
+}
+
+/** Counts the pixels, between two shares of the first chart's width, that have the first series' colour. */
+export function inkOf(page, [from, to] = [0, 1]) {
   return page
     .locator("canvas")
     .first()
-    .evaluate((canvas) => {
-      const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
-      return data.filter((red, i) => i % 4 === 0 && data[i + 3] > 40 && data[i + 2] - red > 100).length;
-    });
+    .evaluate(
+      (canvas, [from, to]) => {
+        const { data } = canvas.getContext("2d").getImageData(from * canvas.width, 0, (to - from) * canvas.width, canvas.height);
+        return data.filter((red, i) => i % 4 === 0 && data[i + 3] > 40 && data[i + 2] - red > 100).length;
+      },
+      [from, to],
+    );
 }
 
 export { expect };

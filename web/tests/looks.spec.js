@@ -1,6 +1,6 @@
 // Visits every page, empty and full, checks it with axe, and leaves its picture in screenshots/.
 import axe from "axe-core";
-import { button, expect, goTo, runScript, test } from "./fixtures.js";
+import { button, confirmWith, expect, findByLabel, goTo, runScript, test } from "./fixtures.js";
 
 for (const [name, options] of Object.entries({
   light: {},
@@ -30,6 +30,8 @@ for (const [name, options] of Object.entries({
       await look("script-empty", page.getByText("Run the script"));
       await goTo(page, "Erase");
       await look("erase-empty", page.getByText("No writes are blocked"));
+      await goTo(page, "Holds");
+      await look("holds-empty", page.getByText("Nothing is held"));
       await goTo(page, "Status");
       await look("status-empty", page.getByText("no series yet"));
 
@@ -39,7 +41,7 @@ for (const [name, options] of Object.entries({
       await expect(button(page, "24h")).toHaveAttribute("aria-pressed", "true");
       await look("explore-chart", page.locator("canvas"));
       await button(page, "Track").click();
-      await look("explore-track", page.locator("polyline"));
+      await look("explore-track", page.locator(".followed"));
       await button(page, "Table").click();
       await button(page, "Custom").click();
       await look("explore-table", page.locator("tbody"));
@@ -47,27 +49,44 @@ for (const [name, options] of Object.entries({
       await button(page, "Run").click();
       await page.getByText("MAP", { exact: true }).click();
       await look("script-chart", page.locator("canvas"));
-      await page.getByLabel("Examples").selectOption("Draw an image");
+      await page.getByLabel("Open", { exact: true }).selectOption("Draw an image");
       await button(page, "Run").click();
       await look("script-image", page.getByAltText("Drawing"));
       await runScript(page, "1 2 +\n'a' *");
       await look("script-error", page.getByRole("alert"));
+      await button(page, "PromQL").click();
+      await page.getByLabel("Open", { exact: true }).selectOption("Hourly mean speed of the demo's vans");
+      await button(page, "Run").click();
+      await look("script-promql", page.locator("canvas"));
+      await goTo(page, "Holds");
+      await page.getByLabel("Your case number").fill("CLAIM-88");
+      await findByLabel(page, "van", "v1");
+      await look("holds", button(page, "Lift…"));
       await goTo(page, "Erase");
-      await page.getByRole("combobox", { name: "Label" }).fill("driver");
-      await page.getByRole("combobox", { name: "Value" }).fill("d102");
-      await page.keyboard.press("Enter");
+      await findByLabel(page, "driver", "d102");
       await page.getByLabel("Your case number").fill("DSR-2031");
       await page.getByLabel("Also block").check();
       await look("erase-review", page.locator(".names"));
       await page.keyboard.press("Enter");
-      await page.getByLabel("to confirm").fill("erase");
-      await look("erase-confirm", page.getByRole("dialog"));
-      await page.keyboard.press("Enter");
+      await look("erase-confirm", page.getByText("match now"));
+      await confirmWith(page, "Erase");
       await look("erase-receipt", page.locator("article .badge.good"));
       await goTo(page, "Erase");
-      await look("erase-history", button(page, "Lift…"));
+      await button(page, "Verify").click();
+      await look("erase-history", page.getByText("The chain is whole"));
+      await goTo(page, "Audit");
+      await findByLabel(page, "driver", "d102");
+      await look("audit", page.locator("tbody"));
+      await goTo(page, "Tokens");
+      await look("tokens", page.locator("tbody"));
       await goTo(page, "Status");
       await look("status", page.getByRole("progressbar"));
+
+      await weft.stop();
+      for (const name of ["Explore", "Script", "Erase", "Holds", "Tokens", "Status"]) {
+        await goTo(page, name);
+        await look(`${name.toLowerCase()}-failing`, page.getByRole("alert"));
+      }
     });
   });
 }

@@ -1,4 +1,4 @@
-import { button, expect, goTo, runScript, test } from "./fixtures.js";
+import { button, confirmWith, editorOf, expect, findByLabel, goTo, runScript, test } from "./fixtures.js";
 
 test("a hostile name shows as text on every page", async ({ page, weft, open }) => {
   const hostile = "<img src=x onerror=alert(1)>";
@@ -10,13 +10,13 @@ test("a hostile name shows as text on every page", async ({ page, weft, open }) 
   };
   await open();
   for (const selector of [
-    "legend",
+    "summary",
     ".key",
     ".series label",
     "figcaption b",
     "figcaption .muted",
-    ".u-series:nth-child(2) .u-label",
-    ".u-series:nth-child(2) .u-value:has-text('img')",
+    ".legend .name",
+    ".legend b:has-text('img')",
   ])
     await shows(selector);
   await page.getByRole("combobox", { name: "Search series" }).click();
@@ -38,7 +38,7 @@ test("a hostile name shows as text on every page", async ({ page, weft, open }) 
   await goTo(page, "Status");
   await shows("tbody a");
   await page.locator("tbody a").click();
-  await shows("legend");
+  await shows("summary");
 
   await goTo(page, "Erase");
   await page.getByRole("combobox", { name: "Label" }).fill(hostile);
@@ -48,12 +48,20 @@ test("a hostile name shows as text on every page", async ({ page, weft, open }) 
   await page.getByLabel("Your case number").fill(hostile);
   await page.getByLabel("Also block").check();
   await page.keyboard.press("Enter");
-  await page.getByLabel("to confirm").fill("erase");
-  await page.keyboard.press("Enter");
+  await shows("dialog");
+  await confirmWith(page, "Erase");
   await shows("article");
   await page.getByRole("link", { name: "All erasures" }).click();
   await shows("[aria-label^=Receipts] tbody");
   await shows("[aria-label^=Blocks] tbody");
+
+  await goTo(page, "Holds");
+  await page.getByLabel("Your case number").fill(hostile);
+  await findByLabel(page, hostile, hostile);
+  for (const column of [1, 2]) await shows(`tbody td:nth-child(${column})`);
+  await weft.post("tokens", JSON.stringify({ name: hostile, scopes: ["read"] }));
+  await goTo(page, "Tokens");
+  await shows("tbody");
 });
 
 test("the policy stops markup and other hosts, should the page ever try", async ({ context, weft }) => {
@@ -83,6 +91,9 @@ test("a token that is wrong, expired, revoked or short of a scope says what to d
   for (const [name, scope] of [
     ["Explore", "read"],
     ["Erase", "delete"],
+    ["Holds", "hold"],
+    ["Audit", "audit"],
+    ["Tokens", "admin"],
     ["Status", "admin"],
   ]) {
     await goTo(page, name);
@@ -90,13 +101,13 @@ test("a token that is wrong, expired, revoked or short of a scope says what to d
   }
   await weft.run("token", "revoke", token);
   await page.getByRole("link", { name: "Script" }).click();
-  await expect(page.getByRole("alert")).toContainText("was revoked");
-  await page.getByLabel("Token").fill(weft.token);
+  await expect(page.getByRole("alert")).toContainText(/was revoked.*--app fleet --scope write$/);
+  await page.getByLabel("Token", { exact: true }).fill(weft.token);
   await page.keyboard.press("Enter");
   await expect(button(page, "Run")).toBeVisible();
   await button(page, "Sign out").click();
   await page.reload();
-  await expect(page.getByLabel("Token")).toBeVisible();
+  await expect(page.getByLabel("Token", { exact: true })).toBeVisible();
   expect(await page.evaluate(() => JSON.stringify([sessionStorage, localStorage]))).not.toContain("weft_");
 });
 
@@ -126,9 +137,90 @@ test("a search that matches a million series says how to narrow it", async ({ pa
   await open();
   const list = page.getByRole("complementary", { name: "Series" });
   await expect(list).toContainText("1,000,000 series");
-  await expect(list).toContainText("Add a class or a label to the search to narrow it.");
+  await expect(list.locator("summary")).toHaveCount(100);
+  await list.locator("summary").last().click();
+  await expect(list).toContainText("Add a label or a word to the search to narrow it.");
   await page.getByRole("combobox", { name: "Search series" }).fill("METRIC77 host=h9999");
   await page.keyboard.press("Enter");
   await expect(list.getByRole("checkbox")).toHaveCount(1);
-  await expect(page.locator(".u-legend")).toHaveText([/99977/]); // as a list, which waits for the earlier charts to go
+  await expect(page.locator(".legend")).toHaveText([/99977/]); // as a list, which waits for the earlier charts to go
+});
+
+test("a frozen server does not look well, or live", async ({ page, context, weft, open }) => {
+  await weft.write("// level{} 1");
+  await open("status");
+  await expect(page.getByText("All is well.")).toBeVisible();
+  const other = await context.newPage();
+  await other.goto(`${weft.url}/#/explore?last=15m&live=1`);
+  await other.getByLabel("Token", { exact: true }).fill(weft.token);
+  await other.keyboard.press("Enter");
+  await expect(other.locator(".age")).toHaveText(/^As of \d+ s ago$/);
+
+  weft.freeze();
+  await expect(page.getByRole("alert").first()).toContainText("The server has not answered for");
+  await expect(page.getByText("All is well.")).toBeHidden();
+  await expect(other.locator(".age")).toHaveText(/^Out of date: from \d+ s ago$/);
+  await expect(button(other, "Live")).toHaveClass(/stale/);
+  weft.thaw();
+  await expect(page.getByText("All is well.")).toBeVisible();
+  await expect(button(other, "Live")).not.toHaveClass(/stale/);
+});
+
+test("the status follows the classes, and counts the log", { tag: "@main" }, async ({ page, weft, open }) => {
+  await open("status");
+  await expect(page.getByText("no series yet")).toBeVisible();
+  await weft.write(Array.from({ length: 20_000 }, (_, i) => `${i}// level{} ${Math.random()}`).join("\n"));
+  await expect(page.getByLabel("Classes, table")).toContainText("level");
+  await expect(page.locator(".tiles div", { hasText: "Log on disk" })).toContainText(/\d{3} KiB|MiB/);
+});
+
+test("after a token has ended, the next person does not see its script", async ({ page, weft, open }) => {
+  const token = await weft.newToken("read");
+  await open("script", token);
+  await runScript(page, "'a secret'");
+  await page.getByLabel("Open", { exact: true }).selectOption("Draw an image");
+  await weft.run("token", "revoke", token);
+  await runScript(page, "'another secret'");
+  await page.getByRole("link", { name: "Explore" }).click();
+  await page.getByLabel("Token", { exact: true }).fill(weft.token);
+  await page.keyboard.press("Enter");
+  await goTo(page, "Script");
+  await expect(editorOf(page)).toContainText("noisy wave");
+  await expect(page.locator("main")).not.toContainText("secret");
+  expect(await page.evaluate(() => JSON.stringify([sessionStorage, localStorage]))).not.toContain("secret");
+});
+
+test("a proxy's page is not shown, nor taken for an answer", async ({ page, weft, open }) => {
+  await weft.write("// level{} 1");
+  await open("script");
+  for (const [status, words] of [
+    [502, "A proxy in front of Weft answered 502."],
+    [200, "A proxy answered with a page of its own"],
+  ]) {
+    await page.route("**/exec", (route) => route.fulfill({ status, contentType: "text/html", body: "<html><h1>Gateway</h1></html>" }));
+    await runScript(page, "1");
+    await expect(page.getByRole("alert")).toContainText(words);
+    await expect(page.getByRole("alert")).not.toContainText("<");
+  }
+});
+
+test.describe("with a low limit on replies", () => {
+  test.use({ flags: "--script-json 1MiB" });
+  test("a reply past it is blamed on that, and not on the network", async ({ page, open }) => {
+    await open("script");
+    await runScript(page, "[] 1 300000 <% +! %> FOR");
+    await expect(page.getByRole("alert")).toContainText(/limit|exceed/i);
+    await expect(page.getByRole("alert")).not.toContainText("network");
+  });
+});
+
+test("a cluster without a Store says so on each page", { tag: "@storeless" }, async ({ page, weft, open }) => {
+  await open("status");
+  await expect(page.getByText("Something is wrong.")).toBeVisible();
+  await expect(page.getByText(/no store consumes partitions/)).toBeVisible();
+  await weft.write("// level{} 1");
+  await goTo(page, "Explore");
+  await expect(page.locator("summary b")).toHaveText("level");
+  await expect(page.getByRole("alert")).toContainText("A part of Weft is down or busy");
+  await expect(page.getByText("No points in this range")).toBeHidden();
 });

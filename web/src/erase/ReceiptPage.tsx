@@ -1,10 +1,13 @@
 import { link } from "../lib/address";
-import { count, dateText } from "../lib/format";
+import { isBounded, rangeText } from "../lib/days";
+import { count, counted, dateText } from "../lib/format";
 import { useLoading } from "../lib/loading";
 import { useSession } from "../lib/session";
+import { Age } from "../parts/Age";
 import { Download } from "../parts/Download";
 import { Busy, Failure } from "../parts/Notices";
-import { type Receipt, rangeText, type State } from "./erasures";
+import { useBlocks } from "./Blocks";
+import { erasuresOf, type Receipt, type State } from "./erasures";
 
 const steps: [State, title: string, meaning: string][] = [
   ["requested", "Requested", "The erasure is recorded, and goes on by itself whatever fails."],
@@ -13,15 +16,37 @@ const steps: [State, title: string, meaning: string][] = [
   ["purged", "Purged", "Its bytes have left the log and the table’s live files."],
 ];
 
+/** A receipt tells only that a block was made. Whether it still holds is asked apart. */
+function useBlockText(receipt: Receipt): string {
+  const blocks = useBlocks();
+  if (!receipt.block) return "not blocked";
+  const parts = receipt.parts ?? [receipt];
+  const made = parts.some(isBounded) ? "blocked for the erased times only" : "blocked";
+  if (!blocks.value || blocks.error) return `${made} at the time; whether still so is not known`;
+  const inForce = blocks.value.flatMap(erasuresOf).filter((id) => id === receipt.id).length;
+  if (inForce === parts.length) return made;
+  return inForce === 0
+    ? `were ${made}; the block has been lifted`
+    : `were ${made}; lifted for ${parts.length - inForce} of ${parts.length} parts`;
+}
+
 function Sheet({ receipt }: { receipt: Receipt }) {
   const { grant } = useSession();
+  const ranges = receipt.parts?.map((part, i) => [
+    `Part ${i + 1} (UTC)`,
+    `${rangeText(part, true)}: ${counted(part.points, "point")} in ${count(part.series)} series`,
+  ]);
+  const narrowed = receipt.narrowedBy && [
+    ["Narrowed by", `the token’s ${receipt.narrowedBy.join(", ")}; other series were out of its reach`],
+  ];
   const facts = [
     ["Case number", receipt.ref || "none"],
     ["App", grant.app],
     ["Series", count(receipt.series)],
     ["Points", count(receipt.points)],
-    ["Range (UTC)", rangeText(receipt, true)],
-    ["Later writes", receipt.block ? "blocked" : "not blocked"],
+    ...(ranges ?? [["Range (UTC)", rangeText(receipt, true)]]),
+    ...(narrowed ?? []),
+    ["Later writes", useBlockText(receipt)],
   ];
   const proof = [
     ["Receipt", receipt.id],
@@ -70,8 +95,8 @@ function Sheet({ receipt }: { receipt: Receipt }) {
   );
 }
 
-/** Follows an erasure until it is purged. */
-export function ReceiptPage({ id }: { id: string }) {
+/** Follows an erasure until it is purged. unexported is how many of its points came after the user's export. */
+export function ReceiptPage({ id, unexported }: { id: string; unexported: number }) {
   const { server } = useSession();
   const path = `erasures/${encodeURIComponent(id)}`;
   const receipt = useLoading(
@@ -85,6 +110,7 @@ export function ReceiptPage({ id }: { id: string }) {
         <a href={link("erase")}>‹ All erasures</a>
         {receipt.value && (
           <div class="row">
+            {receipt.value.state !== "purged" && <Age of={receipt} />}
             <Download
               label="Download JSON"
               file={`receipt-${receipt.value.id}.json`}
@@ -97,6 +123,11 @@ export function ReceiptPage({ id }: { id: string }) {
         )}
       </div>
       <Failure error={receipt.error} again={receipt.again} />
+      {unexported > 0 && (
+        <p class="notice warn unprinted">
+          {counted(unexported, "point")} arrived after the export, and {unexported === 1 ? "was" : "were"} erased without being in it.
+        </p>
+      )}
       <Busy when={receipt.busy}>Fetching the receipt…</Busy>
       {receipt.value && !receipt.busy && <Sheet receipt={receipt.value} />}
     </div>

@@ -1,21 +1,19 @@
-import { useState } from "preact/hooks";
-import { link } from "../lib/address";
+import { rangeText } from "../lib/days";
 import { count, counted, tickText, zoneName } from "../lib/format";
-import { useAction } from "../lib/loading";
-import { unescapeName } from "../lib/selector";
+import { selectorText, unescapeName } from "../lib/selector";
 import { allTime } from "../lib/series";
-import { Problem } from "../lib/server";
 import { useSession } from "../lib/session";
-import { Confirm } from "../parts/Confirm";
 import { Download } from "../parts/Download";
-import { Busy, Failure, Needs } from "../parts/Notices";
+import { Needs } from "../parts/Notices";
 import { Tiles } from "../parts/Tiles";
-import { type Preview, posting, type Receipt, type Request, rangeText, selectorText } from "./erasures";
+import type { Case, Part, Preview } from "./erasures";
 
 interface Props {
-  request: Request;
+  found: Case;
   preview: Preview;
   onAttributes: (attributes: boolean) => void;
+  /** Returns the file of one part. */
+  exportPart: (index: number, get: () => Promise<Blob>) => Promise<Blob>;
 }
 
 /** More series than this are seldom one person's. */
@@ -33,26 +31,52 @@ function Names({ sample, total }: { sample: string[]; total: number }) {
 }
 
 /** Offers the series that match only by attribute, which are left unless they are asked for. */
-function ByAttribute({ request, preview, onAttributes }: Props) {
+function ByAttribute({ found: { attributes }, preview, onAttributes }: Props) {
   return (
     <>
       <p class="notice">
         Series that match only by an attribute may hold other people’s points too, as a shared car’s do. The export has them in any case.
       </p>
-      {!request.attributes && <Names sample={preview.byAttributeSample} total={preview.byAttribute} />}
+      {!attributes && <Names sample={preview.byAttributeSample} total={preview.byAttribute} />}
       <label class="check">
-        <input type="checkbox" checked={request.attributes ?? false} onChange={() => onAttributes(!request.attributes)} />
+        <input type="checkbox" checked={attributes} onChange={() => onAttributes(!attributes)} />
         <span>Also erase the {count(preview.byAttribute)} series matched by attribute, with all their points in the range.</span>
       </label>
     </>
   );
 }
 
-function Matches({ request, preview, onAttributes }: Props) {
+/** Says so if the token's labels keep some of the person's series out of reach. */
+export function Narrowed() {
+  const labels = Object.entries(useSession().grant.labels ?? {}).map((pair) => pair.join("="));
+  if (labels.length === 0) return null;
+  return (
+    <p class="notice warn">
+      Your token reaches only series with {labels.join(", ")}. Any others of this person are neither counted nor erased.
+    </p>
+  );
+}
+
+export function PartText({ part }: { part: Part }) {
+  const { utc } = useSession();
+  const range = rangeText(part, utc);
+  return (
+    <span>
+      <code>{selectorText(part.selector)}</code>, {range === "all time" ? range : `${range} (${zoneName(utc)})`}
+    </span>
+  );
+}
+
+/** Shows what a case matches, and exports it. */
+export function Review(props: Props) {
+  const { found, preview, exportPart } = props;
   const { server, utc } = useSession();
-  const { selector, start = allTime.start, end = allTime.end } = request;
   const time = (tick?: number) => (tick === undefined ? "–" : tickText(tick, utc).replace(/\.\d+$/, ""));
-  const csv = (signal: AbortSignal) => server.form("fetch", { selector, start, end, format: "csv" }, signal);
+  const download = (index: number, label: string, file: string) => {
+    const { selector, start = allTime.start, end = allTime.end } = found.parts[index] as Part;
+    const csv = (signal: AbortSignal) => exportPart(index, () => server.form("fetch", { selector, start, end, format: "csv" }, signal));
+    return <Download key={index} label={label} file={file} get={csv} />;
+  };
   return (
     <section class="card stack">
       <h2>2. Check it, and export it if they asked for a copy</h2>
@@ -64,6 +88,7 @@ function Matches({ request, preview, onAttributes }: Props) {
           [`Last (${zoneName(utc)})`, time(preview.last)],
         ]}
       />
+      <Narrowed />
       {(preview.all || preview.series > manySeries) && (
         <p class="notice bad">
           {preview.wide ? `Take care: ${preview.wide}.` : "That is far more series than one person usually has."} If that is not meant,
@@ -75,78 +100,26 @@ function Matches({ request, preview, onAttributes }: Props) {
           Nothing matches. Check the spelling and the letter case. Erasing now would give a receipt that there was nothing.
         </p>
       )}
+      {preview.parts && (
+        <ol class="parts">
+          {preview.parts.map(({ series, points }, i) => (
+            <li key={i}>
+              <PartText part={found.parts[i] as Part} />:{" "}
+              <b>{points > 0 ? `${counted(points, "point")} in ${count(series)} series` : "no points"}</b>
+            </li>
+          ))}
+        </ol>
+      )}
       <Names sample={preview.sample} total={preview.series} />
-      {preview.byAttribute > 0 && <ByAttribute request={request} preview={preview} onAttributes={onAttributes} />}
+      {preview.byAttribute > 0 && <ByAttribute {...props} />}
       {preview.points > 0 && (
         <Needs scope="read" to="export the data">
           <div class="row">
-            <Download label="Export as CSV" file="export.csv" get={csv} />
+            {preview.parts?.map(({ points }, i) => points > 0 && download(i, `Export part ${i + 1} as CSV`, `export-${i + 1}.csv`)) ??
+              download(0, "Export as CSV", "export.csv")}
           </div>
         </Needs>
       )}
     </section>
-  );
-}
-
-/** Shows what a request matches, and erases it once that is confirmed. */
-export function Review({ request, preview, onAttributes }: Props) {
-  const { server, utc } = useSession();
-  const [ref, setRef] = useState("");
-  const [block, setBlock] = useState(false);
-  const [asking, setAsking] = useState(false);
-  const erasing = useAction();
-  const erase = async () => {
-    try {
-      const receipt = await server.json<Receipt>("erasures", posting({ ...request, ref: ref.trim(), block, all: preview.all }));
-      location.hash = link("erase", { receipt: receipt.id });
-    } catch (error) {
-      if (!(error instanceof Problem && error.passing)) throw error;
-      throw new Problem(error.message, "The erasure may have been recorded all the same: look under Receipts. Erasing again is safe.");
-    }
-  };
-  return (
-    <>
-      <Matches request={request} preview={preview} onAttributes={onAttributes} />
-      <form
-        class="card stack"
-        onSubmit={(event) => {
-          event.preventDefault();
-          setAsking(!erasing.busy);
-        }}
-      >
-        <h2>3. Erase it</h2>
-        <label class="field">
-          Your case number. It stays in the receipt for good, so put no name in it.
-          <input maxLength={256} placeholder="DSR-2031" value={ref} onInput={(event) => setRef(event.currentTarget.value)} />
-        </label>
-        <label class="check">
-          <input type="checkbox" checked={block} onChange={() => setBlock(!block)} />
-          <span>Also block what these devices send from now on. Otherwise one that is still switched on brings the series back.</span>
-        </label>
-        <div class="row">
-          <button type="submit" class="danger">
-            Erase {counted(preview.points, "point")}…
-          </button>
-          <Busy when={erasing.busy}>Erasing…</Busy>
-        </div>
-        <Failure error={erasing.error} />
-      </form>
-      {asking && (
-        <Confirm
-          title={preview.all ? "Erase all of this data?" : "Erase this data?"}
-          verb="Erase"
-          typed
-          onClose={(confirmed) => {
-            setAsking(false);
-            if (confirmed) erasing.run(erase);
-          }}
-        >
-          <p>
-            {counted(preview.points, "point")} in {count(preview.series)} series match <code>{selectorText(request.selector)}</code>,{" "}
-            {rangeText(request, utc)}. <strong>This cannot be undone.</strong>
-          </p>
-        </Confirm>
-      )}
-    </>
   );
 }

@@ -1,40 +1,44 @@
-import { tickText } from "../lib/format";
-import { anyClass, unescapeName } from "../lib/selector";
+import type { Bounds } from "../lib/days";
 
 export type State = "requested" | "hidden" | "removed" | "purged";
 
-export interface Bounds {
-  start?: number;
-  end?: number;
-}
-
-export interface Request extends Bounds {
+/** One selector of a case, with its times. */
+export interface Part extends Bounds {
   selector: string;
-  attributes?: boolean;
 }
 
-export interface Preview {
+export interface Case {
+  parts: Part[];
+  /** It also takes the series that match only by attribute. */
+  attributes: boolean;
+}
+
+export interface Tally extends Bounds {
   series: number;
   points: number;
+}
+
+export interface Preview extends Tally {
   first?: number;
   last?: number;
   sample: string[];
-  selectorDigest: string;
   byAttribute: number;
   byAttributeSample: string[];
+  parts?: Tally[];
+  held?: string;
   all: boolean;
   wide?: string;
 }
 
-export interface Receipt extends Bounds, Partial<Record<State, string>> {
+export interface Receipt extends Tally, Partial<Record<State, string>> {
   id: string;
   ref: string;
   state: State;
   token: string;
   selectorDigest: string;
   block: boolean;
-  series: number;
-  points: number;
+  narrowedBy?: string[];
+  parts?: Tally[];
   warning?: string;
   requested: string;
   sequence: number;
@@ -42,23 +46,22 @@ export interface Receipt extends Bounds, Partial<Record<State, string>> {
   signature: string;
 }
 
-export interface Block extends Request {
+export interface Block extends Part {
   id: string;
   created: string;
+  twins?: string[];
 }
 
-export function posting(request: Request & { ref?: string; block?: boolean; all?: boolean; dryRun?: boolean }): RequestInit {
-  return { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(request) };
+/** Returns the body of a request to erase. */
+export function requestOf({ parts, attributes }: Case): object {
+  const selectors = parts.map(({ selector, start, end }) => ({
+    selector,
+    ranges: (start ?? end) === undefined ? undefined : [{ start, end }],
+  }));
+  return { selectors, attributes };
 }
 
-/** Spells a selector for people. One that is only labels loses its signs. */
-export function selectorText(selector: string): string {
-  return unescapeName(selector.startsWith(`${anyClass}{`) ? selector.slice(anyClass.length + 1, -1) || "everything" : selector);
-}
-
-export function rangeText({ start, end }: Bounds, utc: boolean): string {
-  if (start === undefined && end === undefined) return "all time";
-  return [start !== undefined && `from ${tickText(start, utc)}`, end !== undefined && `until ${tickText(end, utc)}`]
-    .filter(Boolean)
-    .join(" ");
+/** Returns the id of the erasure for each part of one that a block stands for. */
+export function erasuresOf({ id, twins = [] }: Block): string[] {
+  return [id, ...twins].map((part) => part.replace(/-.*/, ""));
 }

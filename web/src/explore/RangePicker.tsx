@@ -1,35 +1,36 @@
 import { useState } from "preact/hooks";
+import type { Span } from "../chart/lines";
 import { change } from "../lib/address";
 import { fieldTime, parseFieldTime, zoneName } from "../lib/format";
 import { useSession } from "../lib/session";
 import { Choice } from "../parts/Choice";
-import type { Span } from "../parts/plot";
+import { Field, submitting } from "../parts/Fields";
 import { presets, type Range, viewOf } from "./range";
 
 function CustomRange({ shown, close }: { shown?: Span; close: () => void }) {
   const { utc, server } = useSession();
-  const [texts, setTexts] = useState((shown ?? [server.now() - 864e5, server.now()]).map((ms, i) => fieldTime(ms + 999 * i, utc)));
-  const [from = 0, to = 0] = texts.map((text) => parseFieldTime(text, utc));
+  // What was typed keeps the zone that it was typed in, so that it stays the same moment when the zone changes.
+  const [typed, setTyped] = useState(() =>
+    (shown ?? [server.now() - 864e5, server.now()]).map((ms, i) => ({ text: fieldTime(ms + 999 * i, utc), utc })),
+  );
+  const times = typed.map((one) => parseFieldTime(one.text, one.utc));
+  const [from = 0, to = 0] = times;
+  const apply = () => {
+    change(viewOf([from, to]));
+    close();
+  };
   return (
-    <form
-      class="row custom"
-      onSubmit={(event) => {
-        event.preventDefault();
-        change(viewOf([from, to]));
-        close();
-      }}
-    >
-      {["From", "To"].map((name, i) => (
-        <label key={name} class="field">
-          {name} ({zoneName(utc)})
-          <input
-            type="datetime-local"
-            step="1"
-            required
-            value={texts[i]}
-            onInput={(event) => setTexts(texts.with(i, event.currentTarget.value))}
-          />
-        </label>
+    <form class="row custom" onSubmit={submitting(apply)}>
+      {typed.map((one, i) => (
+        <Field
+          key={i}
+          label={`${i === 0 ? "From" : "To"} (${zoneName(utc)})`}
+          type="datetime-local"
+          step="1"
+          required
+          value={one.utc === utc ? one.text : fieldTime(times[i] as number, utc)}
+          onInput={(text) => setTyped(typed.with(i, { text, utc }))}
+        />
       ))}
       <button type="submit" class="primary" disabled={from >= to}>
         Apply
@@ -47,7 +48,15 @@ const moves: [label: string, sign: string, from: number, to: number][] = [
   ["Later", "›", 0.5, 0.5],
 ];
 
-export function RangePicker({ range, shown, live }: { range: Range; shown?: Span; live: boolean }) {
+interface Props {
+  range: Range;
+  shown?: Span;
+  live: boolean;
+  /** What is shown could not be renewed. */
+  stale: boolean;
+}
+
+export function RangePicker({ range, shown, live, stale }: Props) {
   const [custom, setCustom] = useState(false);
   const options = [...presets.keys()].map((name): [string, string] => [name, name]);
   const move = ([from, to]: Span, a: number, b: number) => change(viewOf([from + a * (to - from), to + b * (to - from)]));
@@ -63,7 +72,7 @@ export function RangePicker({ range, shown, live }: { range: Range; shown?: Span
             if (name !== "custom") change(viewOf(name));
           }}
         />
-        <fieldset class="choice" aria-label="Zoom">
+        <fieldset class="choice steps-on" aria-label="Zoom">
           {moves.map(([label, sign, a, b]) => (
             <button key={label} type="button" aria-label={label} title={label} disabled={!shown} onClick={() => shown && move(shown, a, b)}>
               {sign}
@@ -72,7 +81,7 @@ export function RangePicker({ range, shown, live }: { range: Range; shown?: Span
         </fieldset>
         <button
           type="button"
-          class="live"
+          class={stale ? "live stale" : "live"}
           aria-pressed={live}
           onClick={() => change(live ? { live: null } : { ...viewOf(presets.has(String(range)) ? range : "15m"), live: "1" })}
         >

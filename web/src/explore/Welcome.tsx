@@ -23,7 +23,7 @@ export function Welcome({ onWritten }: { onWritten: () => void }) {
         <pre>{`curl -H "X-Warp10-Token: $WEFT_TOKEN" --data-binary '${firstPoint}' $WEFT_URL/api/v0/update`}</pre>
         {grant.scopes.includes("write") && (
           <div class="row">
-            <button type="button" class="primary" onClick={() => writing.run(write)}>
+            <button type="button" class="primary" disabled={writing.busy} onClick={() => writing.run(write)}>
               Send this point now
             </button>
           </div>

@@ -1,5 +1,5 @@
+import type { Span } from "../chart/lines";
 import { allTime } from "../lib/series";
-import type { Span } from "../parts/plot";
 
 const [minute, hour, day] = [60e3, 3600e3, 864e5];
 

@@ -27,8 +27,8 @@ export function link(page: string, view: Record<string, string | null> = {}): st
   return query.size > 0 ? `#/${page}?${query}` : `#/${page}`;
 }
 
-/** Changes parts of the view, and removes those that are null. Back undoes it. */
-export function change(parts: Record<string, string | null>): void {
+/** Changes parts of the view, and removes those that are null. Back undoes it, unless it amends the change before. */
+export function change(parts: Record<string, string | null>, amend = false): void {
   const { page, view } = current();
-  location.hash = link(page || "explore", { ...Object.fromEntries(view), ...parts });
+  location[amend ? "replace" : "assign"](link(page || "explore", { ...Object.fromEntries(view), ...parts }));
 }

@@ -21,6 +21,10 @@ export interface Series {
   attributes: Record<string, string>;
   /** The oldest first. */
   points: Point[];
+  /** Of a reduced series: no step longer than this many milliseconds comes from leaving points out. */
+  slice?: number;
+  /** Of a script's result: the keys of the maps that it is in. */
+  place?: string;
 }
 
 /** A series in the JSON of /fetch, /find and /exec. */
@@ -66,11 +70,12 @@ export function seriesOf(json: SeriesJSON): Series {
 }
 
 export function labelText(series: Series): string {
-  return series.labels.map(([key, value]) => `${key}=${value}`).join(", ");
+  const labels = series.labels.map(([key, value]) => `${key}=${value}`).join(", ");
+  return [series.place, labels].filter(Boolean).join(": ");
 }
 
 export function fullName(series: Series): string {
-  return series.labels.length > 0 ? `${series.name} {${labelText(series)}}` : series.name;
+  return labelText(series) ? `${series.name} {${labelText(series)}}`.trim() : series.name;
 }
 
 const collator = new Intl.Collator("en", { numeric: true });

@@ -1,4 +1,8 @@
-export type Scope = "read" | "write" | "delete" | "admin";
+import { Problem, refusalOf, unreachable } from "./problems";
+
+export const scopes = ["read", "write", "delete", "hold", "audit", "admin"] as const;
+
+export type Scope = (typeof scopes)[number];
 
 export interface Grant {
   id: string;
@@ -8,42 +12,49 @@ export interface Grant {
   expires: string | null;
 }
 
-/** Why a call failed, and what the user can do about it. */
-export class Problem extends Error {
-  constructor(
-    message: string,
-    readonly advice = "",
-    readonly status = 0,
-    readonly headers = new Headers(),
-  ) {
-    super(message);
-  }
+/** A list stands for a parameter that is repeated. */
+export type Params = Record<string, string | number | bigint | string[] | undefined>;
 
-  /** Asking again may succeed. */
-  get passing(): boolean {
-    return this.status === 0 || this.status === 429 || this.status > 500;
+export interface Reply {
+  body: Blob;
+  headers: Headers;
+}
+
+export function encode(params: Params): URLSearchParams {
+  return new URLSearchParams(Object.entries(params).flatMap(([name, value]) => [value ?? []].flat().map((one) => [name, String(one)])));
+}
+
+export function posting(request: object, signal?: AbortSignal): RequestInit {
+  return { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(request), signal };
+}
+
+/** The server ends a reply that fails after its first byte with this note, and then breaks the connection. */
+const errorNote = /\n# ERROR: (\S+)\n$/;
+
+async function readWhole(response: Response): Promise<Blob> {
+  const reader = response.body?.getReader();
+  const chunks: BlobPart[] = [];
+  try {
+    for (let next = await reader?.read(); next && !next.done; next = await reader?.read()) chunks.push(next.value);
+    return new Blob(chunks);
+  } catch {
+    const cause = (await new Blob(chunks).slice(-4000).text()).match(errorNote)?.[1];
+    if (cause) throw new Problem(`The server broke off its answer: ${new URLSearchParams(`cause=${cause}`).get("cause")}`, "", 500);
+    throw new Problem(
+      "The answer began, and broke off.",
+      "It may be past the server’s limits of size or time, so ask for less. Or else the server stopped.",
+    );
   }
 }
 
-const newToken = "Whoever runs the server makes one with: weft token create --app APP --scope read,write,delete";
-
-function adviceFor(status: number): string {
-  if (status === 403) return `Sign in with another token. ${newToken}`;
-  if (status === 413) return "Ask for less: a shorter range, or fewer series.";
-  if (status === 429) return "The app is past its limits. Wait a moment, and try again.";
-  return status > 500 ? "A part of Weft is down or busy. Try again shortly; the Status page says which." : "";
-}
-
-export type Params = Record<string, string | number | bigint>;
-
-/** Calls the server that the page came from, with one token. */
+/** Calls the server that the page came from, with one token. An endpoint is under /api/v0, unless it begins with v1/. */
 export class Server {
   #skew = 0;
 
-  /** onRefused is told when the token has expired or was revoked. */
+  /** onEnded is told when the token has expired or was revoked. */
   constructor(
     private readonly token: string,
-    private readonly onRefused: (problem: Problem) => void,
+    private readonly onEnded: (problem: Problem) => void,
   ) {}
 
   /** The server's time in milliseconds, so that "the last hour" is right on a computer whose clock is not. */
@@ -52,43 +63,24 @@ export class Server {
   }
 
   /** Returns the body of a 2xx reply, which is whole. */
-  async send(endpoint: string, request: RequestInit = {}): Promise<{ body: Blob; headers: Headers }> {
+  async send(endpoint: string, request: RequestInit = {}): Promise<Reply> {
     if (!/^[ -~]+$/.test(this.token)) throw new Problem("That is not a token.", "Paste it again, whole and without quotes.", 403);
-    let response: Response;
-    let body: Blob;
-    try {
-      const headers = { ...request.headers, Authorization: `Bearer ${this.token}` };
-      response = await fetch(`api/v0/${endpoint}`, { ...request, headers, cache: "no-store" });
-      const skew = Date.parse(response.headers.get("Date") ?? "") - Date.now();
-      this.#skew = Math.abs(skew) > 3000 ? skew + 1000 : 0; // the header is cut to seconds
-      body = await response.blob();
-    } catch (error) {
-      if (request.signal?.aborted) throw error;
-      throw new Problem(
-        "The server cannot be reached, or its answer was cut off.",
-        "Check your network and that Weft is running, then try again.",
-      );
-    }
-    if (response.ok) return { body, headers: response.headers };
-    const text = (await body.slice(0, 2000).text()).trim();
-    const problem = new Problem(
-      text || `The server answered ${response.status}.`,
-      adviceFor(response.status),
-      response.status,
-      response.headers,
-    );
-    if (response.status === 403 && /^(Missing or invalid token\. )?Token (Expired|revoked)\./.test(text)) {
-      const ended = new Problem(text.includes("Expired") ? "This token has expired." : "This token was revoked.", problem.advice, 403);
-      this.onRefused(ended);
-      throw ended;
-    }
+    const headers = { ...request.headers, Authorization: `Bearer ${this.token}` };
+    const address = endpoint.startsWith("v1/") ? `api/${endpoint}` : `api/v0/${endpoint}`;
+    const response = await fetch(address, { ...request, headers, cache: "no-store" }).catch(() => Promise.reject(unreachable()));
+    const skew = Date.parse(response.headers.get("Date") ?? "") - Date.now();
+    this.#skew = Math.abs(skew) > 3000 ? skew + 1000 : 0; // the header is cut to seconds
+
+    const body = await readWhole(response);
+    const problem = await refusalOf(response, body);
+    if (!problem) return { body, headers: response.headers };
+    if (problem.endsSession) this.onEnded(problem);
     throw problem;
   }
 
   /** Posts parameters as a form, which keeps names out of the addresses that proxies log. */
   async form(endpoint: string, params: Params, signal?: AbortSignal): Promise<Blob> {
-    const body = new URLSearchParams(Object.entries(params).map(([name, value]) => [name, String(value)]));
-    return (await this.send(endpoint, { method: "POST", body, signal })).body;
+    return (await this.send(endpoint, { method: "POST", body: encode(params), signal })).body;
   }
 
   async ask<T>(endpoint: string, params: Params, signal?: AbortSignal): Promise<T> {
@@ -98,4 +90,13 @@ export class Server {
   async json<T>(endpoint: string, request: RequestInit = {}): Promise<T> {
     return JSON.parse(await (await this.send(endpoint, request)).body.text());
   }
+
+  /** Returns the lines of a reply in JSON Lines, each still as text. */
+  async lines(endpoint: string, request: RequestInit = {}): Promise<string[]> {
+    return linesOf((await this.send(endpoint, request)).body);
+  }
+}
+
+export async function linesOf(body: Blob): Promise<string[]> {
+  return (await body.text()).split("\n").filter(Boolean);
 }

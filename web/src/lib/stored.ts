@@ -13,8 +13,17 @@ export function useStored(storage: "sessionStorage" | "localStorage", name: stri
   return [value, store];
 }
 
-export function forgetSession(): void {
-  unlessBlocked(() => sessionStorage.clear());
+/** Forgets all that the tab holds, but the token. */
+export function forgetWork(): void {
+  unlessBlocked(() => {
+    for (const name of Object.keys(sessionStorage)) if (name.startsWith("weft.") && name !== "weft.token") sessionStorage.removeItem(name);
+  });
+}
+
+/** useStored for what JSON can hold. */
+export function useStoredJSON<T>(storage: "sessionStorage" | "localStorage", name: string, initial: T): [T, (value: T) => void] {
+  const [text, setText] = useStored(storage, name, "");
+  return [unlessBlocked(() => JSON.parse(text) as T) ?? initial, (value) => setText(JSON.stringify(value))];
 }
 
 /** A browser may refuse storage, and the console works without. */

@@ -1,6 +1,7 @@
 import type { ComponentChildren } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import { Problem, type Scope } from "../lib/server";
+import { Problem, tokenCommand } from "../lib/problems";
+import type { Scope } from "../lib/server";
 import { useSession } from "../lib/session";
 
 /** Shows an error, if there is one. again is offered where it may help. */
@@ -50,8 +51,6 @@ export function Busy({ when, children, stop }: { when: boolean; children: Compon
 export function Needs({ scope, to, children }: { scope: Scope; to: string; children: ComponentChildren }) {
   const { grant } = useSession();
   if (grant.scopes.includes(scope)) return children;
-  const plain = (text: string, instead: string) => (/^\w[\w.-]*$/.test(text) ? text : instead); // this is pasted into a shell
-  const labels = Object.entries(grant.labels ?? {}).map(([key, value]) => ` --label ${plain(key, "KEY")}=${plain(value, "VALUE")}`);
   return (
     <div class="notice" role="status">
       <div>
@@ -59,10 +58,7 @@ export function Needs({ scope, to, children }: { scope: Scope; to: string; child
           To {to} you need a token with the {scope} scope.
         </strong>
         <p>Yours has {grant.scopes.join(", ")}. Ask whoever runs the server for the output of this, then sign out and in again:</p>
-        <code>
-          weft token create --app {plain(grant.app, "APP")} --scope {[...grant.scopes, scope].join(",")}
-          {labels}
-        </code>
+        <code>{tokenCommand(grant, [...grant.scopes, scope])}</code>
       </div>
     </div>
   );

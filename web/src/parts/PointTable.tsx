@@ -45,7 +45,7 @@ export function PointTable({ rows, newer, older }: Props) {
         ])}
       />
       {(newer || older) && (
-        <div class="row end">
+        <div class="row end steps-on">
           <button type="button" aria-disabled={!newer} onClick={newer}>
             Newer
           </button>

@@ -1,4 +1,5 @@
-import { escapeName, type Spot, spotAt } from "../lib/selector";
+import { type Spot, spotAt } from "../lib/search";
+import { escapeName } from "../lib/selector";
 import { useSession } from "../lib/session";
 import { Combobox, type Suggestion } from "./Combobox";
 
@@ -28,7 +29,7 @@ export function SelectorBox(props: Props) {
     const spots: Spot[] = at.of === "class" ? [at, { ...at, of: "key" }] : [at];
     const lists = spots.map(async (spot) => {
       const { of, prefix, key, selector } = spot;
-      const names = await server.ask<string[]>("complete", { of, prefix, ...(key && { key }), ...(selector && { selector }) }, signal);
+      const names = await server.ask<string[]>("complete", { of, prefix, key, selector }, signal);
       return names.map((name) => suggestionOf(spot, name, before, after));
     });
     return (await Promise.all(lists)).flat();

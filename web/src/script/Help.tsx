@@ -1,29 +1,26 @@
 import { useState } from "preact/hooks";
-import type { Entry, Library } from "./language";
-
-const maxMatches = 60;
-
-function search(library: Library, text: string): Entry[] {
-  const wanted = text.trim().toLowerCase();
-  const rank = ({ name, help }: Entry) =>
-    [name.toLowerCase() === wanted, name.toLowerCase().includes(wanted), help.toLowerCase().includes(wanted)].indexOf(true);
-  return [...library.values()].filter((entry) => rank(entry) >= 0).sort((a, b) => rank(a) - rank(b));
-}
+import { useLoading } from "../lib/loading";
+import { encode } from "../lib/server";
+import { useSession } from "../lib/session";
+import { Field } from "../parts/Fields";
+import { Failure } from "../parts/Notices";
+import type { Entry } from "./warpscript";
 
 /** The reference: of the function at the caret, or of one that is searched for. */
-export function Help({ library, entry, onEntry }: { library: Library; entry?: Entry; onEntry: (entry: Entry) => void }) {
+export function Help({ entry, onEntry }: { entry?: Entry; onEntry: (entry: Entry) => void }) {
   const [text, setText] = useState("");
-  const matches = text.trim() ? search(library, text) : undefined;
+  const { server } = useSession();
+  const search = text.trim();
+  const found = useLoading(search || null, (signal) => server.json<Entry[]>(`functions?${encode({ search })}`, { signal }));
+  const matches = found.value;
   return (
     <aside class="card help stack" aria-label="Function reference">
-      <label class="field">
-        Functions
-        <input type="search" placeholder="Search by name or purpose" value={text} onInput={(event) => setText(event.currentTarget.value)} />
-      </label>
+      <Field label="Functions" type="search" placeholder="Search by name or purpose" value={text} onInput={setText} />
+      <Failure error={found.error} again={found.again} />
       {matches?.length === 0 && <p class="muted">No function matches.</p>}
       {matches && (
         <ul class="matches">
-          {matches.slice(0, maxMatches).map((match) => (
+          {matches.map((match) => (
             <li key={match.name}>
               <button
                 type="button"

@@ -1,32 +1,19 @@
-import { useMemo, useState } from "preact/hooks";
-import { bytes, count, counted, excerpt } from "../lib/format";
+import { useMemo, useRef, useState } from "preact/hooks";
+import { Charts } from "../chart/Charts";
+import { pictureOf } from "../chart/picture";
+import { Track } from "../chart/Track";
+import { csvOfRows, csvOfSeries } from "../lib/csv";
+import { count, counted, excerpt } from "../lib/format";
 import { layOut } from "../lib/json";
-import { hasPositions, isSeries, type Series, seriesOf } from "../lib/series";
-import { Charts } from "../parts/Charts";
+import { hasPositions, isNumber, type Series } from "../lib/series";
 import { Choice } from "../parts/Choice";
 import { Download } from "../parts/Download";
 import { PointTable, pageRows, rowsOf } from "../parts/PointTable";
 import { Table } from "../parts/Table";
-import { Track } from "../parts/Track";
+import { type Outcome, tooLargeText } from "./queries";
+import { type Item, type Parts, partsOf, pathText } from "./stack";
 
-/** A larger reply would freeze the page, so it is only offered as a file. */
-export const maxShownBytes = 8 << 20;
-const [maxCharted, maxImages, maxJSONChars] = [40, 20, 200_000];
-
-export interface Outcome {
-  body: Blob;
-  headers: Headers;
-  /** The top first. It is absent if the reply is too large. */
-  stack?: unknown[];
-}
-
-/** Finds the series and the images on the stack, at any depth. */
-function gather(value: unknown, found: { series: Series[]; images: string[] }) {
-  if (isSeries(value)) found.series.push(seriesOf(value));
-  else if (typeof value === "string" && /^data:image\/(png|jpeg|gif);base64,/.test(value)) found.images.push(value);
-  else if (value instanceof Object) for (const inner of Object.values(value)) gather(inner, found);
-  return found;
-}
+const [maxCharted, firstImages, maxJSONChars] = [40, 20, 200_000];
 
 function SeriesTable({ series }: { series: Series[] }) {
   const rows = useMemo(() => rowsOf(series), [series]);
@@ -40,59 +27,116 @@ function SeriesTable({ series }: { series: Series[] }) {
   );
 }
 
-function StackTable({ stack }: { stack: unknown[] }) {
-  const rows = stack.slice(0, pageRows).map((value, i) => [i + 1, <code key="value">{excerpt(layOut(value), 2000)}</code>]);
+/** Returns the first of some items, and a button that shows more. */
+function useFirst(items: Item[], step: number) {
+  const [most, setMost] = useState(step);
+  const more = most < items.length && (
+    <p class="row muted steps-on">
+      These are {count(most)} of {count(items.length)}.
+      <button type="button" onClick={() => setMost(most + step)}>
+        Show more
+      </button>
+    </p>
+  );
+  return [items.slice(0, most), more] as const;
+}
+
+function Images({ images }: { images: Item[] }) {
+  const [shown, more] = useFirst(images, firstImages);
   return (
     <div class="card stack">
-      <Table label="The stack" columns={["Level", "Value"]} rows={rows} />
-      {stack.length > pageRows && (
-        <p class="muted">
-          These are the top {pageRows} levels of {count(stack.length)}.
-        </p>
-      )}
+      <div class="images">
+        {shown.map((image, i) => (
+          <figure key={i}>
+            <img src={String(image.value)} alt={`Drawing ${i + 1} of ${images.length}`} />
+            <figcaption class="muted">{pathText(image)}</figcaption>
+          </figure>
+        ))}
+      </div>
+      {more}
     </div>
   );
 }
 
+function Values({ title, items }: { title: string; items: Item[] }) {
+  const [shown, more] = useFirst(items, pageRows);
+  const rows = shown.map((item) => [pathText(item), <code key="value">{excerpt(layOut(item.value), 2000)}</code>]);
+  return (
+    <div class="card stack">
+      <h2>{title}</h2>
+      <Table label={title} columns={["Level", "Value"]} rows={rows} />
+      {more}
+    </div>
+  );
+}
+
+/** Has the points, or without any the other values. */
+function csvOf({ series, others }: Parts): Blob {
+  if (series.length > 0) return csvOfSeries(series);
+  const cellOf = (value: unknown) => (isNumber(value) || typeof value === "string" ? value : layOut(value));
+  return csvOfRows([["level", "value"], ...others.map((item) => [pathText(item), cellOf(item.value)])]);
+}
+
+/** Says what a view leaves to the others. */
+function elsewhere(as: string, { series, images }: Parts): string[] {
+  const isDrawing = as === "Chart" || as === "Track";
+  return [
+    as === "Image" && series.length > 0 && `The result also has ${count(series.length)} series: see Chart or Table.`,
+    as !== "Image" && as !== "JSON" && images.length > 0 && `The result also has ${counted(images.length, "image")}: see Image.`,
+    isDrawing &&
+      series.length > maxCharted &&
+      `These are the first ${maxCharted} of ${count(series.length)} series. The table has them all.`,
+  ].filter((note) => note !== false);
+}
+
+/** Reports whether a result is series that all have one point, at the same time, which make no line. */
+function isOneMoment({ series, images }: Parts): boolean {
+  const tick = series[0]?.points[0]?.tick;
+  return series.length > 1 && images.length === 0 && series.every(({ points }) => points.length === 1 && points[0]?.tick === tick);
+}
+
 /** Must be mounted anew for each outcome. */
-export function Results({ body, headers, stack }: Outcome) {
-  const { series, images } = useMemo(() => gather(stack, { series: [], images: [] }), [stack]);
-  const charted = useMemo(() => series.filter(({ points }) => points.length > 0).slice(0, maxCharted), [series]);
+export function Results({ outcome }: { outcome: Outcome }) {
+  const { body, stack, note, warnings = [], span } = outcome;
+  const charts = useRef<HTMLDivElement>(null);
+  const parts = useMemo(() => partsOf(stack ?? []), [stack]);
+  const { series, images, others } = parts;
+  const charted = useMemo(() => series.slice(0, maxCharted), [series]);
   const offered = { Image: images.length > 0, Chart: charted.length > 0, Track: charted.some(hasPositions), JSON: true, Table: true };
   const views = Object.entries(offered).flatMap(([name, on]): [string, string][] => (on ? [[name, name]] : []));
-  const [as, setAs] = useState(views[0]?.[0] as string);
+  const [as, setAs] = useState(isOneMoment(parts) ? "Table" : (views[0]?.[0] as string));
   const json = useMemo(() => (as === "JSON" && stack ? layOut(stack) : ""), [as, stack]);
-  const number = (name: string) => Number(headers.get(`X-Warp10-${name}`));
   return (
     <section class="stack" aria-label="Result">
       <div class="row between">
         <div class="row">
           {stack && <Choice label="Show as" options={views} value={as} onChange={setAs} />}
           <span class="muted" role="status">
-            {(number("Elapsed") / 1e6).toFixed(1)} ms · {counted(number("Ops"), "operation")} · {counted(number("Fetched"), "point")}{" "}
-            fetched
+            {note}
           </span>
         </div>
-        <Download label="Download JSON" file="result.json" get={async () => body} />
+        <div class="row">
+          <Download label="Download JSON" file="result.json" get={async () => body} />
+          {series.length + others.length > 0 && <Download label="CSV" file="result.csv" get={async () => csvOf(parts)} />}
+          {as === "Chart" && <Download label="PNG" file="result.png" get={() => pictureOf(charts.current as HTMLElement)} />}
+        </div>
       </div>
-      {!stack && (
-        <p class="notice">The result is {bytes(body.size)}, too large to show. Download it, or make it smaller with BUCKETIZE or LTTB.</p>
-      )}
-      {as === "Image" && (
-        <div class="card images">
-          {images.slice(0, maxImages).map((image, i) => (
-            <img key={i} src={image} alt={`Drawing ${i + 1} of ${images.length}`} />
-          ))}
+      {[...(stack ? [] : [tooLargeText(outcome)]), ...warnings, ...elsewhere(as, parts)].map((text) => (
+        <p key={text} class="notice">
+          {text}
+        </p>
+      ))}
+      {as === "Image" && <Images images={images} />}
+      {as === "Chart" && (
+        <div ref={charts}>
+          <Charts series={charted} span={span} />
         </div>
       )}
-      {(as === "Chart" || as === "Track") && series.length > maxCharted && (
-        <p class="notice">
-          These are the first {maxCharted} of {count(series.length)} series. The table has them all.
-        </p>
-      )}
-      {as === "Chart" && <Charts series={charted} />}
       {as === "Track" && <Track series={charted} />}
-      {as === "Table" && stack && (charted.length > 0 ? <SeriesTable series={series} /> : <StackTable stack={stack} />)}
+      {as === "Table" && series.length > 0 && <SeriesTable series={series} />}
+      {as !== "JSON" && others.length > 0 && (
+        <Values title={series.length + images.length > 0 ? "Also in the result" : "The result"} items={others} />
+      )}
       {json && <pre class="card">{json.length > maxJSONChars ? `${excerpt(json, maxJSONChars)}\nThe download has the rest.` : json}</pre>}
     </section>
   );

@@ -1,99 +1,111 @@
-import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
-import { parseExactly } from "../lib/json";
-import { useAction, useLoading } from "../lib/loading";
-import { Problem } from "../lib/server";
+import type { ComponentChildren } from "preact";
+import { useMemo, useState } from "preact/hooks";
+import { presets } from "../explore/range";
+import { type Address, change } from "../lib/address";
+import { useLoading } from "../lib/loading";
+import type { Server } from "../lib/server";
 import { useSession } from "../lib/session";
-import { useStored } from "../lib/stored";
-import { Busy, Failure } from "../parts/Notices";
-import { Editor, type Listeners } from "./editor";
-import { examples } from "./examples";
+import { Choice } from "../parts/Choice";
+import { Failure } from "../parts/Notices";
+import type { Names } from "./completion";
+import { examples, queryExamples } from "./examples";
 import { Help } from "./Help";
-import type { Entry, Library } from "./language";
-import { maxShownBytes, type Outcome, Results } from "./Results";
+import { promQL } from "./promql";
+import { runQuery, runScript } from "./queries";
+import { Workbench } from "./Workbench";
+import { type Entry, type Library, warpScript } from "./warpscript";
 
-export function Script() {
+/** Suggestions are no loss, so a failure gives none. A run will say what is wrong. */
+function namesOf(server: Server): Names {
+  return (params) => server.ask<string[]>("complete", params).catch(() => []);
+}
+
+function WarpScript({ languages }: { languages: ComponentChildren }) {
   const { server } = useSession();
-  // A script may hold tokens, so it is kept neither in the address nor past the tab.
-  const [text, setText] = useStored("sessionStorage", "script", [...examples.values()][0] as string);
   const [entry, setEntry] = useState<Entry | undefined>(undefined);
-  const [outcome, setOutcome] = useState<Outcome | null>(null);
-  const running = useAction();
-  const host = useRef<HTMLDivElement>(null);
-  const editor = useRef<Editor | null>(null);
   const functions = useLoading("", async (signal): Promise<Library> => {
     return new Map((await server.json<Entry[]>("functions", { signal })).map((one) => [one.name, one]));
   });
   const library = functions.value;
+  const syntax = useMemo(() => warpScript(library ?? new Map(), namesOf(server)), [library, server]);
+  return (
+    <>
+      <Failure error={functions.error} again={functions.again} />
+      <Workbench
+        language="WarpScript"
+        syntax={syntax}
+        examples={examples}
+        run={(script, signal) => runScript(server, script, signal)}
+        onWord={(word) => library?.has(word) && setEntry(library.get(word))}
+        idle="Run the script to see what it leaves on the stack."
+        stopped="Stopped. What the script had written or deleted by then stays so."
+        tools={languages}
+      >
+        <Help entry={entry} onEntry={setEntry} />
+      </Workbench>
+    </>
+  );
+}
 
-  const run = () =>
-    running.run(async (signal) => {
-      setOutcome(null);
-      editor.current?.clearMark();
-      try {
-        const reply = await server.send("exec", {
-          method: "POST",
-          body: editor.current?.text,
-          headers: { "X-Weft-Token-Variable": "token" },
-          signal,
-        });
-        const stack = reply.body.size > maxShownBytes ? undefined : (parseExactly(await reply.body.text()) as unknown[]);
-        if (!signal.aborted) setOutcome({ ...reply, stack });
-      } catch (error) {
-        if (!(error instanceof Problem) || error.status !== 500) throw error;
-        const [line = 0, position = 0] = ["Line", "Position"].map((name) => Number(error.headers.get(`X-Warp10-Error-${name}`)));
-        const message =
-          error.message.match(/^ERROR line #\d+ in section '.*?': (.*)/s)?.[1] ??
-          error.headers.get("X-Warp10-Error-Message") ??
-          error.message;
-        editor.current?.mark(line, position, message);
-        throw new Problem(`Line ${line}: ${message}`, "", error.status);
-      }
-    });
+function PromQL({ languages, last }: { languages: ComponentChildren; last: string }) {
+  const { server } = useSession();
+  const syntax = useMemo(() => promQL(server, namesOf(server)), [server]);
+  const tools = (
+    <>
+      {languages}
+      <select aria-label="Time range" value={last} onChange={(event) => change({ last: event.currentTarget.value })}>
+        <option value="now">Now only</option>
+        {[...presets.keys()].map((name) => (
+          <option key={name} value={name}>
+            Last {name}
+          </option>
+        ))}
+      </select>
+    </>
+  );
+  return (
+    <Workbench
+      language="PromQL"
+      syntax={syntax}
+      examples={queryExamples}
+      run={(query, signal) => runQuery(server, query, presets.get(last) ?? 0, signal)}
+      idle="Run the query to see its series."
+      stopped="Stopped."
+      tools={tools}
+    >
+      <aside class="card help stack muted" aria-label="About PromQL">
+        <p>Every series is a metric, however it was written. Ctrl+Space completes a name, and Ctrl+Enter runs the query.</p>
+        <p>
+          A name with a dot goes in quotes, inside the braces: <code>{'{"demo.speed", van="v1"}'}</code>
+        </p>
+        <p>A step takes the last point of the five minutes before it. To miss no spike, use a function such as max_over_time.</p>
+      </aside>
+    </Workbench>
+  );
+}
 
-  const listeners: Listeners = { onChange: setText, onRun: run, onWord: (word) => library?.has(word) && setEntry(library.get(word)) };
-  const latest = useRef({ text, listeners });
-  latest.current = { text, listeners };
-  useLayoutEffect(() => {
-    editor.current = new Editor(host.current as HTMLDivElement, latest.current.text, () => latest.current.listeners);
-    return () => editor.current?.destroy();
-  }, []);
-  useEffect(() => {
-    if (library) editor.current?.setLibrary(library);
-  }, [library]);
-
+export function Script({ view }: Address) {
+  const language = view.get("in") === "promql" ? "promql" : "warpscript";
+  const last = view.get("last") ?? "";
+  const languages = (
+    <Choice
+      label="Language"
+      options={[
+        ["warpscript", "WarpScript"],
+        ["promql", "PromQL"],
+      ]}
+      value={language}
+      onChange={(chosen) => change({ in: chosen === "promql" ? chosen : null, last: null })}
+    />
+  );
   return (
     <div class="stack">
       <h1 class="unseen">Script</h1>
-      <div class="script">
-        <div class="stack">
-          <div class="row">
-            <button type="button" class="primary" title="Ctrl+Enter" onClick={run}>
-              Run
-            </button>
-            <select
-              aria-label="Examples"
-              value=""
-              onChange={({ currentTarget }) => {
-                if (editor.current) editor.current.text = examples.get(currentTarget.value) ?? text;
-                currentTarget.value = "";
-              }}
-            >
-              <option value="">Examples…</option>
-              {[...examples.keys()].map((name) => (
-                <option key={name}>{name}</option>
-              ))}
-            </select>
-            <Busy when={running.busy} stop={running.stop}>
-              Running…
-            </Busy>
-          </div>
-          <div ref={host} class="card editor" />
-        </div>
-        <Help library={library ?? new Map()} entry={entry} onEntry={setEntry} />
-      </div>
-      <Failure error={running.error ?? functions.error} again={running.error ? undefined : functions.again} />
-      {outcome && <Results {...outcome} />}
-      {!outcome && !running.busy && !running.error && <p class="card empty">Run the script to see what it leaves on the stack.</p>}
+      {language === "promql" ? (
+        <PromQL languages={languages} last={last === "now" || presets.has(last) ? last : "6h"} />
+      ) : (
+        <WarpScript languages={languages} />
+      )}
     </div>
   );
 }

@@ -2,17 +2,17 @@ import { autocompletion } from "@codemirror/autocomplete";
 import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
 import { HighlightStyle, syntaxHighlighting } from "@codemirror/language";
 import { lintGutter, setDiagnostics } from "@codemirror/lint";
-import { Compartment } from "@codemirror/state";
+import { Compartment, type Extension } from "@codemirror/state";
 import { EditorView, highlightActiveLine, highlightSpecialChars, keymap, lineNumbers } from "@codemirror/view";
 import { tags } from "@lezer/highlight";
-import { type Library, languageOf } from "./language";
 
 const colours = HighlightStyle.define([
   { tag: tags.comment, color: "var(--muted)", fontStyle: "italic" },
   { tag: tags.string, color: "var(--good)" },
   { tag: tags.number, color: "var(--warn)" },
   { tag: tags.keyword, color: "var(--accent-text)", fontWeight: "600" },
-  { tag: tags.variableName, color: "var(--variable)" },
+  { tag: [tags.function(tags.variableName), tags.operatorKeyword, tags.modifier], color: "var(--accent-text)" },
+  { tag: [tags.variableName, tags.labelName], color: "var(--variable)" },
   { tag: tags.bracket, color: "var(--muted)" },
 ]);
 
@@ -40,7 +40,7 @@ export class Editor {
   readonly #view: EditorView;
   readonly #language = new Compartment();
 
-  constructor(host: HTMLElement, text: string, listeners: () => Listeners) {
+  constructor(host: HTMLElement, label: string, text: string, listeners: () => Listeners) {
     const root = host.attachShadow({ mode: "open" });
     const run = () => {
       listeners().onRun();
@@ -52,10 +52,10 @@ export class Editor {
       root,
       extensions: [
         keymap.of([{ key: "Mod-Enter", run }, ...defaultKeymap, ...historyKeymap]),
-        this.#language.of(languageOf(new Map())),
+        this.#language.of([]),
         [lineNumbers(), lintGutter(), history(), highlightActiveLine(), highlightSpecialChars(), autocompletion({ icons: false })],
         [syntaxHighlighting(colours), theme, EditorView.lineWrapping],
-        EditorView.contentAttributes.of({ "aria-label": "WarpScript", tabindex: "0" }),
+        EditorView.contentAttributes.of({ "aria-label": label, tabindex: "0" }),
         EditorView.updateListener.of(({ state, docChanged, selectionSet }) => {
           if (docChanged) listeners().onChange(state.doc.toString());
           if (!docChanged && !selectionSet) return;
@@ -81,8 +81,8 @@ export class Editor {
     this.#view.dispatch({ changes: { from: 0, to: this.#view.state.doc.length, insert } });
   }
 
-  setLibrary(library: Library): void {
-    this.#view.dispatch({ effects: this.#language.reconfigure(languageOf(library)) });
+  setSyntax(syntax: Extension): void {
+    this.#view.dispatch({ effects: this.#language.reconfigure(syntax) });
   }
 
   clearMark(): void {

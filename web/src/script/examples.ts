@@ -58,3 +58,12 @@ Pencode
 `,
   ],
 ]);
+
+export const queryExamples = new Map([
+  ["Series by class", '# How many series of each class have had a point lately.\ncount by (__name__) ({__name__=~".+"})\n'],
+  [
+    "Hourly mean speed of the demo's vans",
+    '# Run weft demo first, or put in a class of your own.\navg by (van) (avg_over_time({"demo.speed"}[1h]))\n',
+  ],
+  ["The two emptiest batteries", 'bottomk(2, {"demo.battery"})\n'],
+]);

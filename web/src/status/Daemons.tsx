@@ -1,9 +1,10 @@
 import { useRef } from "preact/hooks";
+import { Charts } from "../chart/Charts";
 import { bytes, count, counted } from "../lib/format";
 import { useLoading } from "../lib/loading";
 import type { Series } from "../lib/series";
 import { useSession } from "../lib/session";
-import { Charts } from "../parts/Charts";
+import { Age } from "../parts/Age";
 import { Busy, Failure } from "../parts/Notices";
 import { Table } from "../parts/Table";
 import { Tiles } from "../parts/Tiles";
@@ -27,6 +28,7 @@ interface Status {
   daemons: Daemon[];
   series: number;
   tableBytes: number;
+  logBytes?: number;
   erasures: Record<string, number>;
   problems: string[];
 }
@@ -87,11 +89,13 @@ export function Daemons() {
             <p key={problem}>{problem}</p>
           ))}
         </div>
+        <Age of={loading} />
       </div>
       <Tiles
         figures={[
           ["Series in memory, in all apps", count(status.series)],
           ["Table on disk", bytes(status.tableBytes)],
+          ["Log on disk", status.logBytes === undefined ? "not known" : bytes(status.logBytes)],
           ["Points written a second", rate(total(status, "written"))],
           ["Points read a second", rate(total(status, "read"))],
           ["Lag, in log records", count(total(status, "lag"))],

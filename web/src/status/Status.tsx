@@ -3,6 +3,7 @@ import { count } from "../lib/format";
 import { useLoading } from "../lib/loading";
 import { escapeName } from "../lib/selector";
 import { useSession } from "../lib/session";
+import { Age } from "../parts/Age";
 import { Busy, Failure, Needs } from "../parts/Notices";
 import { Table } from "../parts/Table";
 import { Daemons } from "./Daemons";
@@ -13,20 +14,34 @@ interface Cardinality {
   labels: { key: string; values: number; series: number }[];
 }
 
+/** A count goes through every series, and into the audit trail. So it is asked for less often than the status, unless there are none. */
+const [pause, emptyPause] = [15_000, 2000];
+
 /** What makes the series of the token's own app. */
 function Largest() {
   const { server } = useSession();
-  const loading = useLoading("", (signal) => server.ask<Cardinality>("cardinality", { top: 10 }, signal));
+  const loading = useLoading(
+    "",
+    (signal) => server.ask<Cardinality>("cardinality", { top: 10 }, signal),
+    (value) => (value?.series ? pause : emptyPause),
+  );
   const { series, classes = [], labels = [] } = loading.value ?? {};
   return (
     <>
       <Failure error={loading.error} again={loading.again} />
       <Busy when={loading.busy}>Counting series…</Busy>
-      {series === 0 && <p class="card empty">This app has no series yet.</p>}
+      {series === 0 && (
+        <p class="card empty">
+          This app has no series yet. <Age of={loading} />
+        </p>
+      )}
       {classes.length > 0 && (
         <div class="halves">
           <section class="card stack">
-            <h2>Classes with the most series</h2>
+            <div class="row between">
+              <h2>Classes with the most series</h2>
+              <Age of={loading} />
+            </div>
             <Table
               label="Classes"
               columns={["Class", "Share of this app", "#Series"]}
@@ -40,7 +55,10 @@ function Largest() {
             />
           </section>
           <section class="card stack">
-            <h2>Labels with the most values</h2>
+            <div class="row between">
+              <h2>Labels with the most values</h2>
+              <Age of={loading} />
+            </div>
             <Table
               label="Labels"
               columns={["Label", "#Values", "#Series"]}

@@ -4,7 +4,7 @@ export function Key({ entries }: { entries: [text: string, colour: string][] }) 
     <ul class="key">
       {entries.map(([text, colour], i) => (
         <li key={i}>
-          <span style={{ background: `var(${colour})` }} /> {text}
+          <span class="swatch" style={{ background: `var(${colour})` }} /> {text}
         </li>
       ))}
     </ul>

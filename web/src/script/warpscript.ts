@@ -1,5 +1,6 @@
-import type { CompletionContext, CompletionResult } from "@codemirror/autocomplete";
+import type { CompletionContext } from "@codemirror/autocomplete";
 import { StreamLanguage, type StringStream } from "@codemirror/language";
+import { complete, type Names } from "./completion";
 
 /** A function, as /api/v0/functions describes it. */
 export interface Entry {
@@ -44,30 +45,10 @@ function token(stream: StringStream, state: State, library: Library): string | n
   return library.has(word) ? "keyword" : null;
 }
 
-export function languageOf(library: Library): StreamLanguage<State> {
+export function warpScript(library: Library, names: Names): StreamLanguage<State> {
   return StreamLanguage.define<State>({
     startState: () => ({ inside: "code" }),
     token: (stream, state) => token(stream, state, library),
-    languageData: { commentTokens: { line: "//" }, autocomplete: (context: CompletionContext) => complete(context, library) },
+    languageData: { commentTokens: { line: "//" }, autocomplete: (context: CompletionContext) => complete(context, library, names) },
   });
-}
-
-function complete(context: CompletionContext, library: Library): CompletionResult | null {
-  const word = context.matchBefore(/\S*/);
-  // A short word is often whole already, and Enter after it must make a line, not take a suggestion.
-  if (!word || context.tokenBefore(["string", "comment", "number"]) || !(context.explicit || /^\$|[a-z]{2}/i.test(word.text))) return null;
-  if (library.has(word.text) && !context.explicit) return null;
-  if (word.text.startsWith("$")) {
-    const stored = [...context.state.doc.toString().matchAll(/'([^'\s]+)'\s+STORE\b/g)].map(([, name]) => `$${name}`);
-    const names = [...new Set(["$token", ...stored])];
-    return names.includes(word.text) ? null : { from: word.from, options: names.map((label) => ({ label })) };
-  }
-  return {
-    from: word.from,
-    options: [...library.values()].map(({ name, family, signature, help }) => ({
-      label: name,
-      detail: family,
-      info: `${signature}\n\n${help}`,
-    })),
-  };
 }

@@ -1,0 +1,57 @@
+import type { Days } from "../lib/days";
+
+interface Props {
+  label: string;
+  value: string;
+  onInput: (text: string) => void;
+  type?: "search" | "password" | "date" | "datetime-local";
+  placeholder?: string;
+  required?: boolean;
+  pattern?: string;
+  maxLength?: number;
+  min?: string;
+  max?: string;
+  step?: string;
+}
+
+export function Field({ label, onInput, ...rest }: Props) {
+  return (
+    <label class="field">
+      {label}
+      <input autocomplete="off" {...(rest as object)} onInput={(event) => onInput(event.currentTarget.value)} />
+    </label>
+  );
+}
+
+export function DayFields({ days, onInput }: { days: Days; onInput: (days: Days) => void }) {
+  const [earliest, latest] = ["1700-01-01", "2250-01-01"];
+  const { from, until } = days;
+  return (
+    <>
+      <Field
+        label="First day (optional)"
+        type="date"
+        min={earliest}
+        max={until || latest}
+        value={from}
+        onInput={(from) => onInput({ from, until })}
+      />
+      <Field
+        label="Last day (optional)"
+        type="date"
+        min={from || earliest}
+        max={latest}
+        value={until}
+        onInput={(until) => onInput({ from, until })}
+      />
+    </>
+  );
+}
+
+/** Returns the handler of a form's submit, which the browser is to leave alone. */
+export function submitting(act: () => void): (event: Event) => void {
+  return (event) => {
+    event.preventDefault();
+    act();
+  };
+}
