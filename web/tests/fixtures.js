@@ -130,8 +130,24 @@ export async function goTo(page, name) {
   await expect(link).toHaveAttribute("aria-current", "page");
 }
 
+/** Firefox does not tell its driver of such a download, so there the file is taken as the page hands it over. */
+async function offered(page, name) {
+  await page.evaluate(() => {
+    const create = URL.createObjectURL;
+    window.offered = new Promise((resolve) => {
+      URL.createObjectURL = (file) => {
+        resolve(file.text());
+        return create(file);
+      };
+    });
+  });
+  await button(page, name).click();
+  return page.evaluate(() => window.offered);
+}
+
 /** Presses a button, and returns the text of the file that it saves. */
 export async function download(page, name) {
+  if (process.env.BROWSER === "firefox") return offered(page, name);
   const [file] = await Promise.all([page.waitForEvent("download"), button(page, name).click()]);
   return readFile(await file.path(), "utf8");
 }
