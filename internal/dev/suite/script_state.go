@@ -51,6 +51,8 @@ func KeysAndValues(t *testing.T, d *Target) {
 	require.Equal(t, "[{}]", narrow.Pairs())
 	u.Erase(contract.ErasureRequest{Selector: ".tsdb:annotation:.tsdb:kv:a{}"})
 	require.JSONEq(t, `[{"b/c":"2"}]`, u.Pairs())
+	u.Erase(contract.ErasureRequest{Selector: ".tsdb:annotation:.tsdb:kv:b%252Fc{}"})
+	require.Equal(t, "[{}]", u.Pairs())
 
 	elsewhere := Standalone(t).User(t, "keyed-other")
 	elsewhere.Exec("{ 'saved' 'yes' } $token KVSTORE")
