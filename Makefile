@@ -22,9 +22,11 @@ unit:
 
 ## e2e: the tests that run weft as processes, on real Kafka and HBase if Java and Maven are installed
 # The crash points go without TESTFLAGS: under the race detector they take five times as long, and check a third as much.
+# The faults that take half a minute or more, mostly in waiting for Java, are left to make chaos.
+SLOW_FAULTS = the master|all of HBase|power of a region server|freeze a region server|repartition with
 e2e:
 	cd e2e && go test -count=1 -v -run='^TestStandaloneCrashPoints$$'
-	cd e2e && go test $(TESTFLAGS) -count=1 -timeout=50m -v -skip='^TestStandaloneCrashPoints$$'
+	cd e2e && go test $(TESTFLAGS) -count=1 -timeout=50m -v -skip='^TestStandaloneCrashPoints$$' -skip-kinds='$(SLOW_FAULTS)'
 
 ## python: the tests of the Python package, which need Python 3.11, and Java 17 for Spark
 # Spark starts Python many times, so what that compiles must be kept.

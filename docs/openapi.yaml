@@ -222,6 +222,7 @@ paths:
       parameters:
         - {name: selector, in: query, required: true, description: "One or more, separated by spaces.", schema: {type: string}, example: "~.*{}"}
         - {name: word, in: query, description: "Part of a class or of a value, in any letter case. `*` is any text.", schema: {type: array, maxItems: 8, items: {type: string}}}
+        - {name: reserved, in: query, description: "Take the classes that start with `.tsdb:` too.", schema: {$ref: "#/components/schemas/Flag"}}
         - {name: class, in: query, description: List only the series of this one., schema: {type: string}}
         - $ref: "#/components/parameters/consistency"
       responses:

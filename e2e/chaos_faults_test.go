@@ -25,11 +25,12 @@ type fault struct {
 	make   func(*chaos, *rand.Rand)
 }
 
-// faults returns the kinds that -kinds picks.
+// faults returns the kinds that -kinds picks, but for those of -skip-kinds.
 func faults() []fault {
 	picked := regexp.MustCompile(*faultKinds)
+	skipped := regexp.MustCompile(*skippedKinds)
 	all := slices.Concat(daemonFaults(), networkFaults(), kafkaFaults(), hbaseFaults())
-	return slices.DeleteFunc(all, func(f fault) bool { return !picked.MatchString(f.name) })
+	return slices.DeleteFunc(all, func(f fault) bool { return !picked.MatchString(f.name) || skipped.MatchString(f.name) })
 }
 
 // schedule returns one fault of each kind, and then random ones up to n, in a random order.

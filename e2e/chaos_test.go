@@ -17,9 +17,10 @@ import (
 )
 
 var (
-	chaosFaults = flag.Int("faults", 0, "how many faults each half of TestChaos makes; with 0, one of each kind and only with BulkDelete")
-	faultKinds  = flag.String("kinds", "", "a regular expression that picks the faults of TestChaos and BenchmarkOutages")
-	seed        = flag.Int("seed", 1, "the seed of TestChaos, TestUpgrade, TestSchema and TestSameAnswersAsOpenTSDB")
+	chaosFaults  = flag.Int("faults", 0, "how many faults each half of TestChaos makes; with 0, one of each kind and only with BulkDelete")
+	faultKinds   = flag.String("kinds", "", "a regular expression that picks the faults of TestChaos and BenchmarkOutages")
+	skippedKinds = flag.String("skip-kinds", "^$", "a regular expression for those to leave out")
+	seed         = flag.Int("seed", 1, "the seed of TestChaos, TestUpgrade, TestSchema and TestSameAnswersAsOpenTSDB")
 )
 
 const (

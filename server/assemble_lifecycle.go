@@ -68,7 +68,8 @@ func (a *assembly) addAdmin(lastBackup *backup.Last) {
 	admin.MountAudit(a.mux, admin.AuditParts{Guard: a.guard, Trail: a.trail, Querier: a.querier, Format: d.Format, FlushAll: a.flushTrails})
 	admin.MountStatus(a.mux, admin.StatusParts{
 		Guard: a.guard, Ledger: a.ledger, Log: d.Log, Table: d.Table, LastBackup: lastBackup, Format: d.Format,
-		Keys: a.keys, Ring: d.Ring, Partitions: d.Layout.Partitions, Replicas: a.replicas, LogSize: a.server.logSize, Daemons: a.daemons,
+		Keys: a.keys, Ring: d.Ring, Partitions: d.Layout.Partitions, Replicas: a.replicas, LogSize: a.server.logSize,
+		TurnedOff: a.limits.TurnedOff, Daemons: a.daemons,
 	})
 	admin.MountCompact(a.mux, admin.CompactParts{
 		Guard: a.guard, Directory: a.directory, Store: a.store, Table: d.Table, Partitions: d.Layout.Partitions,

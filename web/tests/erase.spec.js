@@ -50,10 +50,6 @@ test(
     await expect(page.getByRole("article")).not.toContainText("a,1");
     await writeFile(info.outputPath("receipt.json"), await download(page, "Download JSON"));
     await weft.run("erasures", "verify", info.outputPath("receipt.json"));
-    await page.emulateMedia({ media: "print" });
-    await expect(button(page, "Print")).toBeHidden();
-    await expect(page.getByText("DSR-7")).toBeVisible();
-    await page.emulateMedia({ media: null });
 
     await weft.write("// steps{user=a%2C1} 40");
     expect(await weft.run("find", "~(?s).*{}")).toMatch(/^steps\{.app=[\w-]+,user=a\}(\{\})?$/);
@@ -129,6 +125,9 @@ test("a case in two parts has one receipt, which says what its block covers and 
   await expect(sheet).toContainText("lifted for 1 of 2 parts");
   await weft.run("blocks", "lift", other.id);
   await expect(sheet).toContainText("the block has been lifted");
+  await page.emulateMedia({ media: "print" });
+  await expect(button(page, "Print")).toBeHidden();
+  await expect(page.getByText("DSR-9")).toBeVisible();
 });
 
 test("a lift names the blocks that may stay in the way, and blocks and receipts are found by case", async ({ page, weft, open }) => {
@@ -256,8 +255,10 @@ test("a hold stops an erasure until it is lifted, and the trail has it all", { t
   const actions = page.locator("tbody td:nth-child(3)");
   await expect(actions).toContainText([/^lift-hold/, /^hold/, /^read by fetch/]);
   expect(await download(page, "Download CSV")).toMatch(/,read,fetch,,1,1,/);
-  await find(page, "nobody");
-  await expect(page.getByText("The trail has no such access.")).toBeVisible();
+  await find(page, "other");
+  await expect(page.getByRole("region", { name: "Accesses", exact: true }).locator(".age")).toBeVisible();
+  await expect(page.locator(".busy")).toHaveCount(0);
+  await expect(actions.filter({ hasText: "read by fetch" })).toHaveCount(0);
 });
 
 test("a token is made, listed with its last use, and revoked", { tag: "@main" }, async ({ page, weft, open }) => {

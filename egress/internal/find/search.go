@@ -40,7 +40,7 @@ func (f *Front) search(reply *api.Reply, r *http.Request) error {
 		return err
 	}
 	chosen := choice.Of(p, f.Querier.For(caller))
-	s := &search{words: wordsOf(p), listedClass: p.String("class"), groups: map[wordSet]*group{}}
+	s := &search{words: wordsOf(p), listedClass: p.String("class"), reserved: p.Flag("reserved"), groups: map[wordSet]*group{}}
 	if !chosen.IsDistinct() {
 		s.seen = map[keys.ID]bool{}
 	}
@@ -71,6 +71,8 @@ type search struct {
 	// listedClass, unless it is empty, is the only one whose series are listed.
 	listedClass string
 	groups      map[wordSet]*group
+	// reserved says that the series count in which Weft keeps annotations, metrics' help and the like.
+	reserved bool
 	// seen is nil unless a series may come twice.
 	seen map[keys.ID]bool
 	// bytes is about the memory that the maps take.
@@ -84,6 +86,9 @@ type group struct {
 }
 
 func (s *search) add(series *record.Series) {
+	if !s.reserved && strings.HasPrefix(series.Class, gts.ReservedPrefix) {
+		return
+	}
 	if s.seen != nil {
 		if s.seen[series.ID] {
 			return

@@ -53,6 +53,16 @@ func (ls *Limits) CheckOn(action Action) error {
 	return nil
 }
 
+// TurnedOff returns the refusal of each action that is turned off.
+func (ls *Limits) TurnedOff() (refusals []error) {
+	for _, action := range []Action{Update, Meta, Delete} {
+		if err := ls.CheckOn(action); err != nil {
+			refusals = append(refusals, err)
+		}
+	}
+	return refusals
+}
+
 func (ls *Limits) applyTurned(_ int64, c *proto.Control) error {
 	if c.Turned == nil {
 		return nil

@@ -162,6 +162,8 @@ func searchByWords(t *testing.T, d *Target) {
 		require.Len(t, answer.Listed, answer.Series)
 	}
 
+	u.Exec("{ 'k' 'v' } $token KVSTORE")
+	require.Len(t, search(u, "~.*{}", "word", "kv:", "reserved", ""), 1)
 	listed := search(u, "~.*{}")
 	require.Equal(t, []string{"load h000", "load h199"}, []string{listed[0], listed[len(listed)-1]})
 	require.Equal(t, []int{1006, 4, 200}, []int{answer.Series, answer.ClassCount, len(listed)})

@@ -100,6 +100,7 @@ func Switches(t *testing.T, d *Target) {
 	}
 	for _, action := range []string{"UPDATE", "META", "DELETE"} {
 		d.Manage(t, "'Back at noon.' "+action+"OFF")
+		require.Contains(t, u.Status().Problems, strings.ToLower(action)+" is turned off: Back at noon.")
 		for i, change := range changes {
 			if change.action == action {
 				Refused(t, change.try(), change.status, strings.ToLower(action)+" is turned off: Back at noon.")

@@ -41,6 +41,8 @@ type StatusParts struct {
 	Partitions int32
 	// Replicas returns the replication factor of the topics, which is 0 in standalone.
 	Replicas func() int16
+	// TurnedOff says which kinds of change are refused, and why.
+	TurnedOff func() []error
 	// LogSize returns the bytes of the log's files.
 	LogSize func(context.Context) (int64, error)
 	// Daemons describes the servers that are up.
@@ -51,7 +53,8 @@ type StatusParts struct {
 func MountStatus(mux *api.Mux, p StatusParts) {
 	s := &status{
 		guard: p.Guard, ledger: p.Ledger, log: p.Log, table: p.Table, lastBackup: p.LastBackup,
-		format: p.Format, keys: p.Keys, ring: p.Ring, partitions: p.Partitions, replicas: p.Replicas, logSize: p.LogSize, daemons: p.Daemons,
+		format: p.Format, keys: p.Keys, ring: p.Ring, partitions: p.Partitions, replicas: p.Replicas, logSize: p.LogSize,
+		turnedOff: p.TurnedOff, daemons: p.Daemons,
 	}
 	mux.Route("status", s.serve, "GET /api/v0/status")
 }
@@ -68,6 +71,7 @@ type status struct {
 	partitions int32
 	replicas   func() int16
 	logSize    func(context.Context) (int64, error)
+	turnedOff  func() []error
 	daemons    func(context.Context) []service.Daemon
 }
 
@@ -118,6 +122,9 @@ func (s *status) serve(reply *api.Reply, r *http.Request) error {
 		if !slices.Contains(answer.Problems, problem) {
 			answer.Problems = append(answer.Problems, problem)
 		}
+	}
+	for _, refusal := range s.turnedOff() {
+		answer.Problems = append(answer.Problems, refusal.Error())
 	}
 	return reply.WriteJSON(answer)
 }

@@ -15,7 +15,8 @@ export interface Matches {
 /** Lists only the series of a class, if one is given. */
 export async function matchesOf(server: Server, reading: Reading, signal: AbortSignal, name?: string): Promise<Matches> {
   type Answer = Omit<Matches, "reading" | "listed"> & { listed: SeriesJSON[] };
-  const answer = await server.ask<Answer>("search", { ...reading, class: name }, signal);
+  const reserved = [reading.selector, ...reading.word].some((text) => text.includes("tsdb:")) ? "true" : undefined;
+  const answer = await server.ask<Answer>("search", { ...reading, class: name, reserved }, signal);
   return { ...answer, reading, listed: answer.listed.map(seriesOf).sort(byName) };
 }
 
