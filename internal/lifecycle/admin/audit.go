@@ -35,7 +35,7 @@ type AuditParts struct {
 // MountAudit adds the endpoint that streams an app's accesses, one a line. It needs the audit scope, and a token without labels.
 func MountAudit(mux *api.Mux, p AuditParts) {
 	a := &auditor{trail: p.Trail, querier: p.Querier, format: p.Format, flushAll: p.FlushAll}
-	mux.Route("audit", auth.AdmittingParams(p.Guard, auth.Audit, a.serve), "GET /api/v0/audit", "POST /api/v0/audit")
+	mux.Route("audit", auth.AdmittingParams(p.Guard, auth.Audit, a.serve), "/api/v0/audit")
 }
 
 type auditor struct {
