@@ -345,6 +345,36 @@ paths:
         "413": {$ref: "#/components/responses/TooLarge"}
         "500": {$ref: "#/components/responses/Damaged"}
         "503": {$ref: "#/components/responses/Unavailable"}
+  /api/v0/follow:
+    get:
+      operationId: follow
+      tags: [Reading]
+      summary: Read the points written after a position
+      security: [{header: [read]}, {bearer: [read]}, {basic: [read]}, {parameter: [read]}]
+      description: It takes a POST form too. See parallel.md.
+      parameters:
+        - {name: selector, in: query, required: true, schema: {$ref: "#/components/schemas/Selector"}}
+        - {name: after, in: query, description: "An earlier reply's `X-Weft-Position`. Without it, the present.", schema: {type: string}}
+        - {name: part, in: query, description: "Which of the `parts` to follow, from 0.", schema: {type: integer, minimum: 0, default: 0}}
+        - {name: parts, in: query, description: How many clients share the series., schema: {type: integer, minimum: 1, default: 1}}
+        - $ref: "#/components/parameters/format"
+        - $ref: "#/components/parameters/showattr"
+        - $ref: "#/components/parameters/showerrors"
+      responses:
+        "200":
+          description: The points, in the `format` asked for. Those of a series come oldest first.
+          headers:
+            X-Weft-Position: {required: true, description: The `after` of the next request., schema: {type: string}}
+            X-Weft-More: {required: true, description: Whether more of the log waits already., schema: {type: boolean}}
+            X-Weft-Repeats: {required: true, description: "Whether the log had been trimmed, so that older points come too.", schema: {type: boolean}}
+          content:
+            text/plain: {}
+            application/json: {}
+            application/vnd.apache.arrow.stream: {}
+        "400": {$ref: "#/components/responses/Invalid"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "500": {$ref: "#/components/responses/Damaged"}
+        "503": {$ref: "#/components/responses/Unavailable"}
   /api/v0/plasma:
     get:
       operationId: plasma

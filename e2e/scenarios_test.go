@@ -68,6 +68,7 @@ func TestScenariosOnACluster(t *testing.T) {
 		{"plasma order", suite.PlasmaOrder},
 		{"plasma reach", suite.PlasmaReach},
 		{"parallel reads", suite.ParallelReads},
+		{"following", suite.Following},
 		{"splits under tokens", suite.SplitsUnderTokens},
 		{"splits through macros", suite.SplitsThroughMacros},
 		{"browsing", suite.Browsing},

@@ -19,6 +19,7 @@ import (
 	"github.com/weftdb/weft/egress/internal/console"
 	"github.com/weftdb/weft/egress/internal/fetch"
 	"github.com/weftdb/weft/egress/internal/find"
+	"github.com/weftdb/weft/egress/internal/follow"
 	"github.com/weftdb/weft/egress/internal/gate"
 	"github.com/weftdb/weft/egress/internal/opentsdb"
 	"github.com/weftdb/weft/egress/internal/plasma"
@@ -101,6 +102,9 @@ func New(c Config, p Parts) *Egress {
 		&find.Front{Guard: p.Guard, Querier: p.Querier, Searches: searches, Censuses: censuses, Now: p.Now},
 		&splits.Planner{Guard: p.Guard, Querier: p.Querier, Fetches: fetches, Regions: p.Regions, Ring: p.Ring, Layout: p.Layout, Now: p.Now},
 		&splits.Fetcher{Guard: p.Guard, Querier: p.Querier, Streamer: streamer, Scripts: runner, Memory: p.Memory, Ring: p.Ring, Now: p.Now},
+		&follow.Front{
+			Guard: p.Guard, Querier: p.Querier, Streamer: streamer, Fetches: fetches, Log: p.Log, Ring: p.Ring, Layout: p.Layout, Deadline: p.Deadline,
+		},
 		&remoteread.Front{Guard: p.Guard, Querier: p.Querier, Fetches: fetches, Fetched: fetched},
 		&promql.Front{
 			Guard: p.Guard, Querier: p.Querier, Fetches: fetches, Jobs: engine, Now: p.Now,

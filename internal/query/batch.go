@@ -56,6 +56,21 @@ func (b *Batch) ReadOne(ctx context.Context, series int, span gts.Span, hints Hi
 	})
 }
 
+// ReadEach is Read with a span for each of the series.
+func (b *Batch) ReadEach(ctx context.Context, spans []gts.Span, hints Hints, visit Visitor) error {
+	all := gts.Nothing()
+	for _, span := range spans {
+		all = all.Join(span)
+	}
+	return b.scan(ctx, service.Wanted{Span: all}, func(reader *reader) error {
+		targets := reader.within(b.targets, all)
+		for i, span := range spans {
+			targets[i].Span = targets[i].Span.Intersect(span)
+		}
+		return b.read(ctx, reader, targets, hints, visit)
+	})
+}
+
 func (b *Batch) read(ctx context.Context, reader *reader, targets []cells.Target, hints Hints, visit Visitor) error {
 	uncounted, summarized := 0, 0
 	count := func() {
@@ -114,6 +129,16 @@ func (b *Batch) Bounds(ctx context.Context) ([]gts.Span, error) {
 		return err
 	})
 	return bounds, err
+}
+
+// WrittenSince returns, for each series, spans that hold what was written since a version. See cells.Reader.WrittenSince.
+func (b *Batch) WrittenSince(ctx context.Context, since func(keys.ID) keys.Version) ([][]gts.Span, error) {
+	var written [][]gts.Span
+	err := b.scan(ctx, service.Wanted{Span: gts.AllTime()}, func(reader *reader) (err error) {
+		written, err = reader.WrittenSince(ctx, b.targets, since)
+		return err
+	})
+	return written, err
 }
 
 // Pause runs wait without holding a scanner. A visitor must call it around whatever may wait for long or for other

@@ -48,7 +48,9 @@ type Shape struct {
 type Page struct {
 	View    query.View
 	Series  []*record.Series
+	// Options picks the points, which go out newest first. It is nil if Times picks them, and they go out oldest first.
 	Options *sample.Options
+	Times   Times
 }
 
 // Pages visits the pages of a fetch, in the order of its reply.
@@ -95,7 +97,7 @@ func (s *Streamer) write(ctx context.Context, w io.Writer, shape *Shape, pages P
 	group, ctx := errgroup.WithContext(ctx)
 	texts := make(chan *batchText, 1+batchesAhead)
 	startBatches := func(page Page) error {
-		hints := query.Hints{Lazy: page.Options.Lazy(), Parallel: true}
+		hints := query.Hints{Lazy: page.Options != nil && page.Options.Lazy(), Parallel: true}
 		batches := page.View.Batches(record.IDs(page.Series), hints)
 		for i, batch := range batches {
 			batches[i] = nil // so that its heads can be freed once it is read
@@ -181,16 +183,23 @@ func (s *Streamer) layOut(ctx context.Context, shape *Shape, page Page, batch *q
 	case shape.Unpack:
 		writer = &unpackStage{suffix: shape.Suffix, cover: cover, next: writer}
 	}
-	reader := batchReader{
-		batch:     batch,
-		series:    page.Series[batch.First:][:len(batch.IDs)],
-		options:   page.Options,
-		dropStale: shape.Macro != nil || shape.Outline > 0,
-		boundary:  lease.Sibling(),
-		stage:     newSamplingStage(page.Options, writer),
+	series := page.Series[batch.First:][:len(batch.IDs)]
+	var err error
+	if page.Times != nil {
+		err = readTimes(ctx, batch, series, page.Times, writer)
+	} else {
+		reader := batchReader{
+			batch:     batch,
+			series:    series,
+			options:   page.Options,
+			dropStale: shape.Macro != nil || shape.Outline > 0,
+			boundary:  lease.Sibling(),
+			stage:     newSamplingStage(page.Options, writer),
+		}
+		defer reader.boundary.Release()
+		err = reader.read(ctx)
 	}
-	defer reader.boundary.Release()
-	if err := reader.read(ctx); err != nil {
+	if err != nil {
 		return err
 	}
 	if err := writer.Flush(); err != nil {

@@ -77,6 +77,12 @@ func waysToRead() map[string]wayToRead {
 			u.Write("1000000// pulse{user=" + either(user, "u007", "%s") + "} 1")
 			return socket.Next()
 		},
+		"follow": func(u User, user string) string {
+			_, header := u.Follow(selector(user), "")
+			u.Write("1000000// pulse{user=" + either(user, "u007", "%s") + "} 1")
+			text, _ := u.Follow(selector(user), header.Get("X-Weft-Position"))
+			return text
+		},
 		"promql":       prom("query", "query"),
 		"promql range": prom("query_range", "query"),
 		"prom series":  prom("series", "match[]"),
