@@ -388,6 +388,28 @@ paths:
         "426": {$ref: "#/components/responses/UpgradeRequired"}
         "503": {$ref: "#/components/responses/Unavailable"}
 
+  /api/v0/apply:
+    post:
+      operationId: apply
+      tags: [Scripts]
+      summary: Run a macro on some points, and store nothing
+      security: [{header: []}, {bearer: []}, {basic: []}, {}]
+      parameters:
+        - name: macro
+          in: query
+          required: true
+          description: WarpScript that finds the series on the stack, as one list. It needs a token wherever /api/v0/exec does.
+          schema: {type: string, examples: ["[ SWAP 2 mapper.mul 0 0 0 ] MAP"]}
+        - $ref: "#/components/parameters/format"
+        - $ref: "#/components/parameters/showattr"
+      requestBody: {$ref: "#/components/requestBodies/Points"}
+      responses:
+        "200": {$ref: "#/components/responses/Points"}
+        "400": {$ref: "#/components/responses/Invalid"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "408": {$ref: "#/components/responses/TooSlow"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "503": {$ref: "#/components/responses/Unavailable"}
   /api/v0/exec:
     post:
       operationId: exec

@@ -16,6 +16,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 
+	"github.com/weftdb/weft/egress/internal/apply"
 	"github.com/weftdb/weft/egress/internal/console"
 	"github.com/weftdb/weft/egress/internal/fetch"
 	"github.com/weftdb/weft/egress/internal/find"
@@ -102,6 +103,7 @@ func New(c Config, p Parts) *Egress {
 		&find.Front{Guard: p.Guard, Querier: p.Querier, Searches: searches, Censuses: censuses, Now: p.Now},
 		&splits.Planner{Guard: p.Guard, Querier: p.Querier, Fetches: fetches, Regions: p.Regions, Ring: p.Ring, Layout: p.Layout, Now: p.Now},
 		&splits.Fetcher{Guard: p.Guard, Querier: p.Querier, Streamer: streamer, Scripts: runner, Memory: p.Memory, Ring: p.Ring, Now: p.Now},
+		&apply.Front{Scripts: runner, Streamer: streamer, Fetches: fetches, Now: p.Now},
 		&follow.Front{
 			Guard: p.Guard, Querier: p.Querier, Streamer: streamer, Fetches: fetches, Log: p.Log, Ring: p.Ring, Layout: p.Layout, Deadline: p.Deadline,
 		},

@@ -23,6 +23,10 @@ func TestMacrosOnSplitsKeepTheLimitsOfScripts(t *testing.T) {
 
 	_, err := u.With("").TrySplits(splits, "macro", "NOOP")
 	suite.Refused(t, err, http.StatusForbidden, "needs a valid token")
+	_, err = u.With("").Call(http.MethodPost, "apply?macro=NOOP", "1// a{} 1")
+	suite.Refused(t, err, http.StatusForbidden, "needs a valid token")
+	_, err = u.Call(http.MethodPost, "apply?macro=NOOP", "1// a{} 1\n=2// 2\n=3// 3")
+	suite.Refused(t, err, http.StatusBadRequest, "--script-points")
 	_, err = u.TrySplits(u.Splits("long{}"), "macro", "NOOP")
 	suite.Refused(t, err, http.StatusBadRequest, "--script-points")
 	_, err = u.TrySplits(splits, "macro", "<% true %> <% 1 DROP %> WHILE")

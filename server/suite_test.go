@@ -53,6 +53,7 @@ func TestScenarios(t *testing.T) {
 		"plasma order":          suite.PlasmaOrder,
 		"plasma reach":          suite.PlasmaReach,
 		"parallel reads":        suite.ParallelReads,
+		"applied macros":        suite.AppliedMacros,
 		"following":             suite.Following,
 		"splits under tokens":   suite.SplitsUnderTokens,
 		"splits through macros": suite.SplitsThroughMacros,

@@ -43,6 +43,9 @@ func (x *Scripts) NewMacro(r *http.Request, script string) (*Macro, error) {
 	return &Macro{runner: x.runner, app: app, script: script, capabilities: capabilityTokens(r), admitted: err == nil}, nil
 }
 
+// App returns the app among whose scripts the macro counts.
+func (m *Macro) App() string { return m.app }
+
 // Fits refuses a series that has grown past what a script may be given.
 func (m *Macro) Fits(ps *gts.Points) error {
 	limits := &m.runner.env.Limits
@@ -59,32 +62,54 @@ func (m *Macro) Fits(ps *gts.Points) error {
 
 // Run runs the script with a series on the stack, and then the macro that it leaves on top, if it does. It takes the points over.
 func (m *Macro) Run(ctx context.Context, series *gts.Series, points gts.Points) ([]Result, error) {
-	if points.HasHistogram() {
-		return nil, fault.Invalid.Errorf("A macro cannot be run on %s: scripts have no type for its native histograms.", gts.Excerpt(series.AppendText(nil, false)))
+	input := Input{Series: *series, Points: points}
+	if err := input.check(); err != nil {
+		return nil, err
 	}
+	return m.run(ctx, bySplit, series.App, input.name, input.push)
+}
+
+// RunOnList is Run with one list of series on the stack.
+func (m *Macro) RunOnList(ctx context.Context, inputs []*Input) ([]Result, error) {
+	for _, input := range inputs {
+		if err := input.check(); err != nil {
+			return nil, err
+		}
+	}
+	name := func() string { return "the points of the request" }
+	return m.run(ctx, byRequest, m.app, name, func(s *warpscript.Stack) {
+		list := warpscript.NewList()
+		for _, input := range inputs {
+			input.push(s)
+			list.Items = append(list.Items, s.PopN(1)...)
+		}
+		s.Push(list)
+	})
+}
+
+// run runs the script on what push puts on the stack, of which name tells in an error. The results are in app.
+func (m *Macro) run(ctx context.Context, origin, app string, name func() string, push func(*warpscript.Stack)) ([]Result, error) {
 	if err := m.runner.places.Enter(ctx, m.app); err != nil {
 		return nil, err
 	}
 	defer m.runner.places.Leave(m.app)
 	s, share := m.runner.newStack(ctx, m.app, outside.Caller{Admitted: func() bool { return m.admitted }})
 	defer share.lease.Release()
-	results, err := m.runOn(s, series, points)
-	m.runner.countOutcome(bySplit, err)
+	results, err := m.runOn(s, app, push)
+	m.runner.countOutcome(origin, err)
 	if share.refusal != nil {
 		return nil, share.refusal
 	}
 	if err != nil {
-		return nil, fault.Invalid.Errorf("The macro failed on %s: %v", gts.Excerpt(series.AppendText(nil, false)), err)
+		return nil, fault.Invalid.Errorf("The macro failed on %s: %v", name(), err)
 	}
 	return results, nil
 }
 
-func (m *Macro) runOn(s *warpscript.Stack, series *gts.Series, points gts.Points) ([]Result, error) {
-	widenNumbers(&points)
+func (m *Macro) runOn(s *warpscript.Stack, app string, push func(*warpscript.Stack)) ([]Result, error) {
 	err := s.Do(func() {
 		addCapabilities(s, m.capabilities)
-		s.Fetched = int64(points.Len())
-		pushStored(s, &warpscript.Encoder{Metadata: warpscript.MetadataOf(series), Points: points})
+		push(s)
 		s.Eval(m.script)
 		if warpscript.Is[*warpscript.Macro](s) {
 			s.Call(s.Macro("a macro"))
@@ -95,8 +120,30 @@ func (m *Macro) runOn(s *warpscript.Stack, series *gts.Series, points gts.Points
 	}
 	// The results are taken apart from the above, which STOP ends.
 	var results []Result
-	err = s.Do(func() { results = appendResults(nil, s, series.App, s.PopN(s.Depth()), 0) })
+	err = s.Do(func() { results = appendResults(nil, s, app, s.PopN(s.Depth()), 0) })
 	return results, err
+}
+
+// Input is a series that a Macro is given. It has at least one point.
+type Input struct {
+	Series gts.Series
+	Points gts.Points
+}
+
+func (in *Input) name() string { return gts.Excerpt(in.Series.AppendText(nil, false)) }
+
+func (in *Input) check() error {
+	if in.Points.HasHistogram() {
+		return fault.Invalid.Errorf("A macro cannot be run on %s: scripts have no type for its native histograms.", in.name())
+	}
+	return nil
+}
+
+// push must be called inside Stack.Do.
+func (in *Input) push(s *warpscript.Stack) {
+	widenNumbers(&in.Points)
+	s.Fetched += int64(in.Points.Len())
+	pushStored(s, &warpscript.Encoder{Metadata: warpscript.MetadataOf(&in.Series), Points: in.Points})
 }
 
 // widenNumbers makes doubles of longs and doubles together, as FETCH does, unless that would round a long.

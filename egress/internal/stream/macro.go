@@ -2,10 +2,13 @@ package stream
 
 import (
 	"context"
+	"io"
+	"net/http"
 
 	"github.com/weftdb/weft/egress/internal/format"
 	"github.com/weftdb/weft/egress/internal/scripts"
 	"github.com/weftdb/weft/internal/storage/record"
+	"github.com/weftdb/weft/internal/wire/api"
 	"github.com/weftdb/weft/pkg/gts"
 	"github.com/weftdb/weft/pkg/keys"
 	"github.com/weftdb/weft/pkg/warpscript"
@@ -55,23 +58,45 @@ func (s *macroStage) End() error {
 		if err != nil {
 			return err
 		}
-		for _, result := range results {
-			if err := s.write(result); err != nil {
-				return err
-			}
-		}
-		return nil
+		return writeResults(s.next, s.ring, results)
 	})
 }
 
-func (s *macroStage) write(result scripts.Result) error {
-	s.next.Begin(&record.Series{Series: result.Series, ID: s.ring.ID(&result.Series)})
-	for p := range result.Points {
-		if err := s.next.Point(p); err != nil {
+func (s *macroStage) Flush() error { return s.next.Flush() }
+
+func writeResults(to format.Writer, ring *keys.Ring, results []scripts.Result) error {
+	for _, result := range results {
+		to.Begin(&record.Series{Series: result.Series, ID: ring.ID(&result.Series)})
+		for p := range result.Points {
+			if err := to.Point(p); err != nil {
+				return err
+			}
+		}
+		if err := to.End(); err != nil {
 			return err
 		}
 	}
-	return s.next.End()
+	return nil
 }
 
-func (s *macroStage) Flush() error { return s.next.Flush() }
+// ReplyResults answers a request with what a macro has left.
+func (s *Streamer) ReplyResults(reply *api.Reply, r *http.Request, f *format.Format, results []scripts.Result) error {
+	startReply(reply, r, f)
+	if _, err := io.WriteString(reply, f.Opening); err != nil {
+		return err
+	}
+	chunks := chunkWriter{w: reply, buffers: &s.buffers, skip: len(f.Separator)}
+	out := format.NewOutput(&s.buffers, chunks.write)
+	writer := f.NewWriter(out)
+	if err := writeResults(writer, s.ring, results); err != nil {
+		return err
+	}
+	if err := writer.Flush(); err != nil {
+		return err
+	}
+	if err := out.Close(); err != nil {
+		return err
+	}
+	_, err := io.WriteString(reply, f.Closing)
+	return err
+}

@@ -77,11 +77,32 @@ func (s *Streamer) Reply(reply *api.Reply, r *http.Request, app string, shape *S
 		return err
 	}
 	defer pass.Leave()
-	reply.Start(r, shape.Format.ContentType)
-	reply.ErrorNote = shape.Format.ErrorNote
+	startReply(reply, r, &shape.Format)
+	return s.write(ctx, reply, shape, pages, pass.Lease())
+}
+
+func startReply(reply *api.Reply, r *http.Request, f *format.Format) {
+	reply.Start(r, f.ContentType)
+	reply.ErrorNote = f.ErrorNote
 	reply.Header().Set("X-Warp10-Timeunit", "1000000")
 	reply.Header().Set("Access-Control-Expose-Headers", "X-Warp10-Timeunit")
-	return s.write(ctx, reply, shape, pages, pass.Lease())
+}
+
+// chunkWriter sends the chunks of a reply, and takes their memory back.
+type chunkWriter struct {
+	w       io.Writer
+	buffers *format.Buffers
+	// skip is the length of the separator before the first series, until that has been left out.
+	skip int
+}
+
+func (c *chunkWriter) write(chunk []byte) error {
+	if _, err := c.w.Write(chunk[c.skip:]); err != nil {
+		return err
+	}
+	c.skip = 0
+	c.buffers.Put(chunk)
+	return nil
 }
 
 // batchText is the text of one batch, on its way to the reply.
@@ -142,14 +163,12 @@ func (s *Streamer) copyInOrder(w io.Writer, f *format.Format, texts <-chan *batc
 	if _, err := io.WriteString(w, f.Opening); err != nil {
 		return err
 	}
-	skip := len(f.Separator)
+	chunks := chunkWriter{w: w, buffers: &s.buffers, skip: len(f.Separator)}
 	for text := range texts {
 		for chunk := range text.chunks {
-			if _, err := w.Write(chunk[skip:]); err != nil {
+			if err := chunks.write(chunk); err != nil {
 				return err
 			}
-			skip = 0
-			s.buffers.Put(chunk)
 		}
 		if text.err != nil { // nothing may follow a batch that is cut short
 			return text.err

@@ -38,6 +38,7 @@ An outline | {count internal/query/sample.MaxOutline} points of each series, wit
 Names from /complete | {count egress/internal/find.maxCompletions}, from among {count egress/internal/find.completionSeries} series if it is given a key or a selector
 A value that /fetch unpacks | {bytes egress/internal/stream.mostUnpacked}
 A split's life | {time egress/internal/splits.mostSplitLife}
+The body of /apply | {bytes egress/internal/apply.maxBodyBytes}
 The body of /sfetch | {bytes egress/internal/splits.maxSplitsBytes}
 Statements in a query of InfluxQL | {count internal/wire/influx.maxStatements}
 Points of an InfluxDB batch that are compared for times within one microsecond | {count ingress/internal/influxdb.comparedPoints} at a time
