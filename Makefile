@@ -6,11 +6,13 @@ TESTFLAGS ?=
 # possible is the target $(1) if the command $(2) works here, or if this is CI, which may skip nothing.
 possible = $(if $(or $(filter true,$(CI)),$(shell ($(2)) >/dev/null 2>&1 && echo yes)),$(1))
 PYTHON_TESTS := $(call possible,python,python3 -c 'import ensurepip; import tomllib')
+JAVA_TESTS := $(call possible,java,command -v mvn && javac --release 17 --version)
 WEB_TESTS := $(call possible,web,command -v npm && command -v "$${CHROMIUM:-chromium}")
 
 ## test: every test, those on real Kafka and HBase included; it says which it skipped for want of a tool
-test: unit $(PYTHON_TESTS) $(WEB_TESTS) e2e
+test: unit $(PYTHON_TESTS) $(JAVA_TESTS) $(WEB_TESTS) e2e
 	@$(if $(PYTHON_TESTS),:,echo "The Python package's tests were SKIPPED: they need Python 3.11 with venv.")
+	@$(if $(JAVA_TESTS),:,echo "The tests of Hadoop, Pig, Flink and Storm were SKIPPED: they need JDK 17 and Maven.")
 	@$(if $(WEB_TESTS),:,echo "The console's tests were SKIPPED: they need Node 20 and Chromium.")
 
 ## unit: the tests that need only Go
@@ -40,6 +42,19 @@ python/.venv/installed: python/requirements-dev.txt python/pyproject.toml
 python-bench: python/.venv/installed
 	cd e2e && go test -run='^$$' -bench='^BenchmarkPython$$' -benchtime=1x -timeout=1h
 
+## java: Hadoop, Pig, Flink and Storm, each in its local mode, read and write a standalone server; needs JDK 17 and Maven
+.PHONY: java java-cluster java-bench
+java:
+	cd e2e && go test -run='^TestJava$$' -count=1 -timeout=30m -v -java=standalone
+
+## java-cluster: the same on real Kafka and HBase
+java-cluster:
+	cd e2e && go test -run='^TestJava$$' -count=1 -timeout=30m -v -java=cluster
+
+## java-bench: Hadoop's InputFormat reads 50 million points from a cluster, against the bare Arrow stream
+java-bench:
+	cd e2e && go test -run='^$$' -bench='^BenchmarkJava$$' -benchtime=1x -timeout=1h
+
 ## web: the tests of the console, which need Node 20 and chromium on the PATH or in CHROMIUM
 web: web/node_modules/installed
 	cd web && npm test
@@ -52,13 +67,14 @@ web/node_modules/installed: web/package-lock.json
 	cd web && npm ci --ignore-scripts --no-audit --no-fund
 	touch $@
 
-## lint: go vet and golangci-lint, on every module; ruff and mypy; Biome, tsc, and that the built console matches its source
+## lint: go vet and golangci-lint, on every module; ruff and mypy; google-java-format and Checkstyle; Biome, tsc, and that the built console matches its source
 .PHONY: lint-others lint-go
 lint: lint-others lint-go
 
 lint-others: python/.venv/installed web/node_modules/installed
 	cd web && npm run lint
 	cd python && .venv/bin/ruff check && .venv/bin/ruff format --check && .venv/bin/mypy
+	cd java && mvn --batch-mode --quiet spotless:check checkstyle:check
 
 lint-go:
 	for module in . e2e bench conformance; do (cd $$module && go vet ./... && golangci-lint run) || exit 1; done
@@ -119,7 +135,7 @@ fuzz:
 	for package in $$(go list ./...); do for target in $$(go test -list='^Fuzz' $$package | grep '^Fuzz'); do \
 		go test -run='^$$' -fuzz="^$$target$$" -fuzztime=$(FUZZTIME) $$package || exit 1; done; done
 
-## dist: an archive for each of TARGETS, the Python wheel and their checksums, in dist/; VERSION is from git describe unless given
+## dist: an archive for each of TARGETS, the Python wheel, the jars and their checksums, in dist/; VERSION is from git describe unless given
 TARGETS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 .PHONY: dist
 dist:

@@ -1,6 +1,6 @@
-// Command dist builds the archives of a release, the Python wheel and their checksums. make dist runs it, at the root.
+// Command dist builds the archives of a release, the Python wheel, the jars and their checksums. make dist runs it, at the root.
 //
-// The same commit, Go and hatchling give the same bytes: every file is dated as the commit is.
+// The same commit, Go, hatchling and JDK give the same bytes: every file is dated as the commit is.
 package main
 
 import (
@@ -65,7 +65,26 @@ func build(ctx context.Context, version string, targets []string) error {
 	if _, err := run(ctx, []string{"SOURCE_DATE_EPOCH=" + epoch}, "python3", "-m", "pip", "wheel", "--quiet", "--no-deps", "--wheel-dir", output, "./python"); err != nil {
 		return err
 	}
+	if err := buildJars(ctx, version, epoch); err != nil {
+		return err
+	}
 	return writeChecksums(os.Stdout)
+}
+
+// buildJars makes one for the client and for each engine. epoch is the commit's time, in seconds.
+func buildJars(ctx context.Context, version, epoch string) error {
+	report, err := run(ctx, nil, "mvn", "--batch-mode", "--quiet", "--file=java", "clean", "package", "-Dmaven.test.skip",
+		"-Drevision="+version, "-Dproject.build.outputTimestamp="+epoch)
+	if err != nil {
+		return fmt.Errorf("%w\n%s", err, report)
+	}
+	for _, module := range []string{"client", "hadoop", "pig", "flink", "storm"} {
+		name := fmt.Sprintf("weft-%s-%s.jar", module, version)
+		if err := os.Rename(filepath.Join("java", module, "target", name), filepath.Join(output, name)); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func compile(ctx context.Context, version, target string) ([]byte, error) {
@@ -108,7 +127,7 @@ func run(ctx context.Context, env []string, name string, args ...string) (string
 	cmd.Env, cmd.Stderr = append(os.Environ(), env...), os.Stderr
 	out, err := cmd.Output()
 	if err != nil {
-		return "", fmt.Errorf("%s %s: %w", name, strings.Join(args, " "), err)
+		return string(out), fmt.Errorf("%s %s: %w", name, strings.Join(args, " "), err)
 	}
 	return string(bytes.TrimSpace(out)), nil
 }

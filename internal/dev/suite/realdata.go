@@ -84,6 +84,15 @@ func readTrack(tb testing.TB, path string) (samples []Sample) {
 	return samples
 }
 
+// SampleLines returns the input that stores samples in a series, which is written class{labels}.
+func SampleLines(series string, samples []Sample) string {
+	var lines strings.Builder
+	for _, s := range samples {
+		fmt.Fprintf(&lines, "%d/%s/%s %s %s\n", s.Time, strings.Trim(s.Lat+":"+s.Lon, ":"), s.Elevation, series, s.Value)
+	}
+	return lines.String()
+}
+
 // RealData writes the real series and reads them back: before a flush, after a compaction and after a restart.
 // It reads with the standard library alone, so that a fault in Weft's parser cannot hide one in its output.
 func RealData(t *testing.T, d *Target) {
@@ -91,11 +100,7 @@ func RealData(t *testing.T, d *Target) {
 	flushed := Metric(t, d.Servers, "weft_store_flushed_points_total")
 	total := 0
 	for name, samples := range all {
-		var lines strings.Builder
-		for _, s := range samples {
-			fmt.Fprintf(&lines, "%d/%s/%s %s{} %s\n", s.Time, strings.Trim(s.Lat+":"+s.Lon, ":"), s.Elevation, name, s.Value)
-		}
-		u.Write(lines.String())
+		u.Write(SampleLines(name+"{}", samples))
 		total += len(samples)
 	}
 	check := func() {
