@@ -35,7 +35,8 @@ func TestFollowingGoesThroughABacklogInPages(t *testing.T) {
 	require.Greater(t, pages, 1)
 }
 
-// A follower that comes by now and then misses nothing, while the log is trimmed, cells are packed and the server restarts.
+// A follower that comes by now and then misses nothing, while the log is trimmed, cells are packed, the server restarts,
+// and the partitions change.
 func TestFollowingMissesNothing(t *testing.T) {
 	t.Parallel()
 	server := suite.Standalone(t, suite.EagerStore()...)
@@ -56,6 +57,9 @@ func TestFollowingMissesNothing(t *testing.T) {
 		switch {
 		case round == 30:
 			server.Restart()
+		case round == 20, round == 40:
+			require.NoError(t, server.Stop())
+			rebuild(t, server, int32(round/6))
 		case round%10 == 5:
 			u.Compact()
 		}

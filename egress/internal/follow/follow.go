@@ -13,6 +13,7 @@ import (
 	"net/http"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/weftdb/weft/egress/internal/format"
@@ -73,7 +74,7 @@ func (f *Front) follow(reply *api.Reply, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	asked := request{caller: caller, selector: p.Selector(p.String("selector")), part: partOf(p)}
+	asked := request{caller: caller, selector: selectorOf(p), part: partOf(p)}
 	shape := &stream.Shape{Format: format.Of(p)}
 	if format.WantsCSV(p) {
 		p.Fail("New points cannot be read as CSV, whose columns depend on all the series.")
@@ -117,6 +118,15 @@ func (f *Front) follow(reply *api.Reply, r *http.Request) error {
 			return visit(stream.Page{View: view, Series: page, Times: a.times})
 		})
 	})
+}
+
+// selectorOf leaves its errors in p. Several selectors, as /fetch takes them, could pass for one that matches nothing.
+func selectorOf(p *api.Params) gts.Selector {
+	text := p.String("selector")
+	if strings.ContainsAny(strings.TrimSpace(text), " \t\n\v\f\r") {
+		p.Fail("Parameter 'selector' must be one selector, with any space written as %%20.")
+	}
+	return p.Selector(text)
 }
 
 // answer covers what was written from one position towards another, by the log if that still has it.

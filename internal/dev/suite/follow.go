@@ -92,6 +92,8 @@ func Following(t *testing.T, d *Target) {
 		_, err := u.Try("follow", selector, params...)
 		Refused(t, err, http.StatusBadRequest, phrase)
 	}
-	_, err := u.With(d.Token(t, "follow", "write")).Try("follow", selector, "after", start)
+	_, err := u.Try("follow", "t{site=a} other{site=a}")
+	Refused(t, err, http.StatusBadRequest, "must be one selector")
+	_, err = u.With(d.Token(t, "follow", "write")).Try("follow", selector, "after", start)
 	Refused(t, err, http.StatusForbidden, "")
 }
