@@ -49,7 +49,7 @@ func TestJava(t *testing.T) {
 	require.NotEmpty(t, logs)
 	token := regexp.MustCompile(`weft_[\w-]{40}`)
 	require.Regexp(t, token, source.Token)
-	figures := regexp.MustCompile(`(?m)^(The exports are equal|\d+ hourly means).*`)
+	figures := regexp.MustCompile(`(?m)^(The exports are equal, with \d{3}|\d+ hourly means).*`)
 	for _, path := range logs {
 		text := must(os.ReadFile(path))(t)
 		require.False(t, token.Match(text), "%s has a token", path)

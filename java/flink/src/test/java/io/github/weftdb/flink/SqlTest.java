@@ -10,6 +10,7 @@ import static org.junit.jupiter.api.Assumptions.assumeFalse;
 import io.github.weftdb.client.Times;
 import io.github.weftdb.testing.App;
 import io.github.weftdb.testing.Await;
+import io.github.weftdb.testing.Example;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.util.ArrayList;
@@ -204,6 +205,15 @@ class SqlTest {
     } finally {
       job.getJobClient().orElseThrow().cancel().get();
     }
+  }
+
+  @Test
+  void theManualsExampleWorks() throws Exception {
+    var example = new Example("SQL");
+    example.writeTemperatures();
+    String[] statements = example.text.split(";");
+    tables.executeSql(statements[0]);
+    assertEquals("[+I[a, 2026-01-01T00:00:00Z, 21.5]]", select(statements[1]).toString());
   }
 
   @Test

@@ -8,14 +8,19 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import io.github.weftdb.client.Point;
 import io.github.weftdb.client.Settings;
 import io.github.weftdb.testing.App;
+import io.github.weftdb.testing.Await;
+import io.github.weftdb.testing.Example;
 import io.github.weftdb.testing.Fault;
+import java.nio.file.Path;
 import java.time.Duration;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
+import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.functions.sink.v2.DiscardingSink;
 import org.apache.flink.streaming.api.windowing.assigners.TumblingEventTimeWindows;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -57,6 +62,28 @@ class StreamTest {
         .sinkTo(WeftSink.of(new Settings(result.settings())));
     flink.execute();
     assertEquals("5000000// n{}{} 52\n=2// 23\n=1// 13\n", result.export());
+  }
+
+  @Test
+  void theManualsExampleWorks(@TempDir Path directory) throws Exception {
+    var example = new Example("Flink");
+    example.run(
+        directory,
+        StreamExecutionEnvironment.class,
+        "env",
+        flink,
+        "io.github.weftdb.flink",
+        "org.apache.flink.api.common.eventtime");
+    JobClient job = flink.executeAsync();
+    try {
+      example.writeTemperatures();
+      Await.until("both points are written", () -> example.to.export().lines().count() >= 2);
+      assertEquals(
+          "1767225660000000// kelvin{room=a}{} 295.15\n=1767225600000000// 294.15\n",
+          example.to.export());
+    } finally {
+      job.cancel().get();
+    }
   }
 
   @ParameterizedTest

@@ -8,6 +8,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import io.github.weftdb.client.Settings;
 import io.github.weftdb.client.WeftException;
 import io.github.weftdb.testing.App;
+import io.github.weftdb.testing.Example;
 import io.github.weftdb.testing.Fault;
 import java.io.IOException;
 import java.io.StringWriter;
@@ -65,6 +66,16 @@ class HadoopTest {
     var dump = new StringWriter();
     job.getConfiguration().writeXml(dump);
     assertFalse(dump.toString().contains(source.token()) || dump.toString().contains(copy.token()));
+  }
+
+  @Test
+  void theManualsExampleWorks() throws Exception {
+    var example = new Example("Hadoop");
+    Job job = Job.getInstance(local(directory));
+    example.run(directory, Job.class, "job", job, "io.github.weftdb.hadoop");
+    example.writeTemperatures();
+    assertTrue(job.waitForCompletion(false));
+    example.to.assertCopyOf(example.from);
   }
 
   @Test

@@ -8,6 +8,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.github.weftdb.testing.App;
 import io.github.weftdb.testing.Await;
+import io.github.weftdb.testing.Example;
 import io.github.weftdb.testing.Fault;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -109,6 +110,14 @@ class PigTest {
     assertEquals(List.of(ExecJob.JOB_STATUS.COMPLETED), run(script));
     assertEquals("1// m{i=b,j=c}{} 6\n2// n{i=a}{} 22\n=1// 12\n", ofBags.export());
     assertEquals("1// m{k=b}{} 6\n2// n{k=a}{} 21\n=1// 11\n", ofRecords.export());
+  }
+
+  @Test
+  void theManualsExampleWorks() throws Exception {
+    var example = new Example("Pig");
+    example.writeTemperatures();
+    assertEquals(List.of(ExecJob.JOB_STATUS.COMPLETED), run(example.text));
+    assertEquals("1767225660000000// peak{room=a}{} 22.0\n", example.to.export());
   }
 
   @Test

@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import io.github.weftdb.client.Settings;
 import io.github.weftdb.testing.App;
 import io.github.weftdb.testing.Await;
+import io.github.weftdb.testing.Example;
 import io.github.weftdb.testing.Relay;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
@@ -113,6 +114,23 @@ class TopologyTest {
     submit("script", topology);
     Await.until("both points are written", () -> result.export().lines().count() >= 2);
     assertEquals("2// n{i=a}{} 20\n3// n{i=b}{} 30\n", result.export());
+  }
+
+  @Test
+  void theManualsExampleWorks(@TempDir Path directory) throws Exception {
+    var example = new Example("Storm");
+    var topology = new TopologyBuilder();
+    example.run(
+        directory,
+        TopologyBuilder.class,
+        "topology",
+        topology,
+        "io.github.weftdb.storm",
+        "org.apache.storm.tuple");
+    example.writeTemperatures();
+    submit("manual", topology);
+    Await.until("both points are written", () -> example.to.export().lines().count() >= 2);
+    example.to.assertCopyOf(example.from);
   }
 
   @Test
