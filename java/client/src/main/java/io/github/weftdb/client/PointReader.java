@@ -18,9 +18,14 @@ public final class PointReader implements Closeable {
   private int rows;
   private int row;
 
-  PointReader(InputStream in) throws IOException {
-    this.in = in;
-    this.stream = new ArrowStream(in);
+  PointReader(InputStream reply) throws IOException {
+    in = new Spool(reply, Spool.PATIENCE);
+    try {
+      stream = new ArrowStream(in);
+    } catch (IOException e) {
+      in.close();
+      throw e;
+    }
   }
 
   /** Returns the next point, or null at the end. It must not be called again once it has thrown. */
