@@ -46,8 +46,8 @@ type Shape struct {
 
 // Page is some series that a view has found, in row order, and the points that are wanted of them.
 type Page struct {
-	View    query.View
-	Series  []*record.Series
+	View   query.View
+	Series []*record.Series
 	// Options picks the points, which go out newest first. It is nil if Times picks them, and they go out oldest first.
 	Options *sample.Options
 	Times   Times

@@ -138,6 +138,7 @@ class RestoreTest {
       arriveUntilACheckpoint();
       arriveUntilAFailure();
       arriveUntilACheckpoint();
+      awaitCopy(); // now, since the points that come again below would make up for a loss
 
       // This time the log is trimmed past the checkpoint before the job is back.
       Path hold = Files.createFile(directory.resolve("hold"));
