@@ -12,6 +12,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/weftdb/weft/internal/cluster/service"
 	"github.com/weftdb/weft/internal/dev/suite"
 )
 
@@ -19,12 +20,13 @@ var javaOn = flag.String("java", "", "run the tests of java/ on a standalone ser
 
 // TestJava runs Hadoop, Pig, Flink and Storm in their local modes. Each copies the app "source", among other things.
 func TestJava(t *testing.T) {
+	// The Stores are lazy so that the log is trimmed only when a test asks, since followers then get some points twice.
 	var d *deployment
 	switch *javaOn {
 	case "standalone":
-		d = startStandalone(t, shared.plainBinary)
+		d = startStandalone(t, shared.plainBinary, suite.LazyStore()...)
 	case "cluster":
-		d = newCluster(t, shared.plainBinary, 1, nil)
+		d = newCluster(t, shared.plainBinary, 1, flags{service.RoleStore: suite.LazyStore()})
 		d.start()
 	default:
 		t.Skip("run make java or make java-cluster")
@@ -37,6 +39,7 @@ func TestJava(t *testing.T) {
 			source.Write(suite.SampleLines(fmt.Sprintf("%s{kind=%s}", file, kind), samples))
 		}
 	})
+	source.Compact() // so that they are read from the table
 
 	const reports = "../java/*/target/failsafe-reports"
 	for _, stale := range must(filepath.Glob(reports))(t) {
