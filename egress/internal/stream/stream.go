@@ -47,9 +47,11 @@ type Shape struct {
 
 // Page is some series that a view has found, in row order, and the points that are wanted of them.
 type Page struct {
-	View    query.View
-	Series  []*record.Series
+	View   query.View
+	Series []*record.Series
+	// Options picks the points, which go out newest first. It is nil if Times picks them, and they go out oldest first.
 	Options *sample.Options
+	Times   Times
 }
 
 // Pages visits the pages of a fetch, in the order of its reply.
@@ -76,11 +78,32 @@ func (s *Streamer) Reply(reply *api.Reply, r *http.Request, app string, shape *S
 		return err
 	}
 	defer pass.Leave()
-	reply.Start(r, shape.Format.ContentType)
-	reply.ErrorNote = shape.Format.ErrorNote
+	startReply(reply, r, &shape.Format)
+	return s.write(ctx, reply, shape, pages, pass.Lease())
+}
+
+func startReply(reply *api.Reply, r *http.Request, f *format.Format) {
+	reply.Start(r, f.ContentType)
+	reply.ErrorNote = f.ErrorNote
 	reply.Header().Set("X-Warp10-Timeunit", "1000000")
 	reply.Header().Set("Access-Control-Expose-Headers", "X-Warp10-Timeunit")
-	return s.write(ctx, reply, shape, pages, pass.Lease())
+}
+
+// chunkWriter sends the chunks of a reply, and takes their memory back.
+type chunkWriter struct {
+	w       io.Writer
+	buffers *format.Buffers
+	// skip is the length of the separator before the first series, until that has been left out.
+	skip int
+}
+
+func (c *chunkWriter) write(chunk []byte) error {
+	if _, err := c.w.Write(chunk[c.skip:]); err != nil {
+		return err
+	}
+	c.skip = 0
+	c.buffers.Put(chunk)
+	return nil
 }
 
 // batchText is the text of one batch, on its way to the reply.
@@ -96,7 +119,7 @@ func (s *Streamer) write(ctx context.Context, w io.Writer, shape *Shape, pages P
 	group, ctx := errgroup.WithContext(ctx)
 	texts := make(chan *batchText, 1+batchesAhead)
 	startBatches := func(page Page) error {
-		hints := query.Hints{Lazy: page.Options.Lazy(), Parallel: true}
+		hints := query.Hints{Lazy: page.Options != nil && page.Options.Lazy(), Parallel: true}
 		batches := page.View.Batches(record.IDs(page.Series), hints)
 		for i, batch := range batches {
 			batches[i] = nil // so that its heads can be freed once it is read
@@ -141,14 +164,12 @@ func (s *Streamer) copyInOrder(w io.Writer, f *format.Format, texts <-chan *batc
 	if _, err := io.WriteString(w, f.Opening); err != nil {
 		return err
 	}
-	skip := len(f.Separator)
+	chunks := chunkWriter{w: w, buffers: &s.buffers, skip: len(f.Separator)}
 	for text := range texts {
 		for chunk := range text.chunks {
-			if _, err := w.Write(chunk[skip:]); err != nil {
+			if err := chunks.write(chunk); err != nil {
 				return err
 			}
-			skip = 0
-			s.buffers.Put(chunk)
 		}
 		if text.err != nil { // nothing may follow a batch that is cut short
 			return text.err
@@ -182,16 +203,23 @@ func (s *Streamer) layOut(ctx context.Context, shape *Shape, page Page, batch *q
 	case shape.Unpack:
 		writer = &unpackStage{suffix: shape.Suffix, cover: cover, next: writer}
 	}
-	reader := batchReader{
-		batch:     batch,
-		series:    page.Series[batch.First:][:len(batch.IDs)],
-		options:   page.Options,
-		dropStale: shape.Macro != nil || shape.Outline > 0,
-		boundary:  lease.Sibling(),
-		stage:     newSamplingStage(page.Options, writer),
+	series := page.Series[batch.First:][:len(batch.IDs)]
+	var err error
+	if page.Times != nil {
+		err = readTimes(ctx, batch, series, page.Times, writer)
+	} else {
+		reader := batchReader{
+			batch:     batch,
+			series:    series,
+			options:   page.Options,
+			dropStale: shape.Macro != nil || shape.Outline > 0,
+			boundary:  lease.Sibling(),
+			stage:     newSamplingStage(page.Options, writer),
+		}
+		defer reader.boundary.Release()
+		err = reader.read(ctx)
 	}
-	defer reader.boundary.Release()
-	if err := reader.read(ctx); err != nil {
+	if err != nil {
 		return err
 	}
 	if err := writer.Flush(); err != nil {
