@@ -101,6 +101,23 @@ test("after a change of zone, the days are counted and erased in the new one", a
   expect((await weft.run("fetch", "steps", "--start", "0")).match(/\d$/gm)).toEqual(["1"]);
 });
 
+test("a shift is erased to the minute", async ({ page, weft, open }) => {
+  await weft.write(
+    [5 * hour - 1, 5 * hour, 13 * hour - 1, 13 * hour].map((after, i) => `${start + after}// speed{user=s} ${i}`).join("\n"),
+  );
+  await open("erase");
+  for (const [label, text] of Object.entries({
+    "First day": "2026-03-01",
+    "Last day": "2026-03-01",
+    "Begins at": "06:00",
+    "Ends at": "14:00",
+  }))
+    await page.getByLabel(label).fill(text);
+  await find(page, "s");
+  await confirm(page);
+  expect((await weft.run("fetch", "speed", "--start", "0")).match(/\d$/gm)).toEqual(["3", "0"]);
+});
+
 test("a case in two parts has one receipt, which says what its block covers and when that is lifted", async ({ page, weft, open }) => {
   await weft.write(`${start}// steps{user=d} 1\n${start}// speed{car=12} 2\n=${start + 48 * hour}// 3`);
   await open("erase");

@@ -10,18 +10,24 @@ export interface Bounds {
 export interface Days {
   from: string;
   until: string;
+  /** The times of those days at which it begins and ends. One that is empty takes the whole day. */
+  fromTime: string;
+  untilTime: string;
 }
 
-export const anyDays: Days = { from: "", until: "" };
+export const anyDays: Days = { from: "", until: "", fromTime: "", untilTime: "" };
 
-/** Returns the first microsecond of a day, or of one after it. */
-function midnight(date: string, utc: boolean, daysLater: number): number {
-  const day = new Date(Date.parse(date) + daysLater * 864e5).toISOString().slice(0, 10);
-  return parseFieldTime(`${day}T00:00`, utc) * 1000;
+function dayAfter(date: string): string {
+  return new Date(Date.parse(date) + 864e5).toISOString().slice(0, 10);
 }
 
-export function boundsOfDays({ from, until }: Days, utc: boolean): Bounds {
-  return { start: from ? midnight(from, utc, 0) : undefined, end: until ? midnight(until, utc, 1) - 1 : undefined };
+/** The moment at which it ends is not included. */
+export function boundsOfDays({ from, until, fromTime, untilTime }: Days, utc: boolean): Bounds {
+  const tickAt = (date: string, time: string) => parseFieldTime(`${date}T${time || "00:00"}`, utc) * 1000;
+  return {
+    start: from ? tickAt(from, fromTime) : undefined,
+    end: until ? tickAt(untilTime ? until : dayAfter(until), untilTime) - 1 : undefined,
+  };
 }
 
 export function isBounded({ start, end }: Bounds): boolean {
