@@ -3,6 +3,7 @@ package server_test
 import (
 	"bytes"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"net/http"
 	"os"
@@ -74,7 +75,12 @@ func (k *keyHolder) searchLog() {
 	require.NoError(k.t, err)
 	for topic := range log.Presence {
 		for partition, end := range ends[topic] {
-			require.NoError(k.t, log.Replay(ctx, k.d.Log, topic, int32(partition), starts[topic][partition], end, k.lookAtRecord))
+			for offset := starts[topic][partition]; offset < end; offset++ {
+				err := log.Replay(ctx, k.d.Log, topic, int32(partition), offset, offset+1, k.lookAtRecord)
+				if !errors.Is(err, log.ErrOutOfRange) { // as when it is trimmed meanwhile
+					require.NoError(k.t, err)
+				}
+			}
 		}
 	}
 }

@@ -170,8 +170,8 @@ test("the status follows the classes, and counts the log", { tag: "@main" }, asy
   await open("status");
   await expect(page.getByText("no series yet")).toBeVisible();
   await weft.write(Array.from({ length: 20_000 }, (_, i) => `${i}// level{} ${Math.random()}`).join("\n"));
-  await expect(page.getByLabel("Classes, table")).toContainText("level");
   await expect(page.locator(".tiles div", { hasText: "Log on disk" })).toContainText(/\d{3} KiB|MiB/);
+  await expect(page.getByLabel("Classes, table")).toContainText("level");
 });
 
 test("after a token has ended, the next person does not see its script", async ({ page, weft, open }) => {

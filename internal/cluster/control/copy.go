@@ -110,15 +110,17 @@ func (c Copy) write(ctx context.Context, from, end int64) error {
 		return err
 	}
 	put := func(r log.Record) error { return c.put(ctx, r.Offset, r.Value) }
-	err := log.Replay(ctx, c.Log, log.Control, 0, from, end, put)
-	if !errors.Is(err, log.ErrOutOfRange) {
-		return err
+	for {
+		err := log.Replay(ctx, c.Log, log.Control, 0, from, end, put)
+		if !errors.Is(err, log.ErrOutOfRange) {
+			return err
+		}
+		starts, err := c.Log.Starts(ctx)
+		if err != nil {
+			return err
+		}
+		from = max(from+1, starts[log.Control][0]) // a local log's start may be a few trimmed records early
 	}
-	starts, err := c.Log.Starts(ctx)
-	if err != nil {
-		return err
-	}
-	return log.Replay(ctx, c.Log, log.Control, 0, max(from, starts[log.Control][0]), end, put)
 }
 
 // Salvage adds the topic's records from start up to end that the copy lacks, while no daemon runs. It reports whether the topic
