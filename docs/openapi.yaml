@@ -1025,7 +1025,7 @@ paths:
         - {name: app, in: query, description: By default the caller's., schema: {type: string}}
         - {name: name, in: query, schema: {type: string}}
         - {name: label, in: query, description: "`key=value`.", schema: {$ref: "#/components/schemas/Strings"}}
-        - {name: madeBy, in: query, description: The id of the token that asked for them., schema: {type: string}}
+        - {name: madeBy, in: query, description: The id of the token that asked for them or for one of their makers., schema: {type: string}}
       responses:
         "200":
           description: A ListedToken on each line.
@@ -2946,7 +2946,7 @@ components:
         app: {type: string, description: By default the caller's.}
         name: {type: string}
         labels: {$ref: "#/components/schemas/Labels"}
-        madeBy: {type: string, description: The id of the token that asked for them.}
+        madeBy: {type: string, description: The id of the token that asked for them or for one of their makers.}
       examples:
         - {token: a-string-that-the-devices-carry}
         - {app: fleet, labels: {device: "42"}}

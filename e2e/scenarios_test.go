@@ -35,6 +35,7 @@ func TestScenariosOnACluster(t *testing.T) {
 		{"restores spare writes", suite.RestoresSpareLaterWrites},
 		{"managed tokens", suite.ManagedTokens},
 		{"tokens make no more", suite.TokensMakeNoMore},
+		{"tokens and makers", suite.TokensEndWithTheirMakers},
 		{"wrong clocks", suite.WrongClocks},
 		{"cases", suite.Cases},
 		{"holds", suite.Holds},

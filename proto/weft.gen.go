@@ -5798,7 +5798,7 @@ func (p *TrailState) String() string {
 //   - Expires
 //   - Capabilities
 //   - Name
-//   - MadeBy
+//   - Makers
 type Grant struct {
 	ID           string   `thrift:"id,1" db:"id" json:"id"`
 	App          string   `thrift:"app,2" db:"app" json:"app"`
@@ -5808,7 +5808,7 @@ type Grant struct {
 	Expires      int64    `thrift:"expires,6" db:"expires" json:"expires"`
 	Capabilities []string `thrift:"capabilities,7" db:"capabilities" json:"capabilities,omitempty"`
 	Name         *string  `thrift:"name,8" db:"name" json:"name,omitempty"`
-	MadeBy       *string  `thrift:"madeBy,9" db:"madeBy" json:"madeBy,omitempty"`
+	Makers       []string `thrift:"makers,9" db:"makers" json:"makers,omitempty"`
 }
 
 func NewGrant() *Grant {
@@ -5854,13 +5854,10 @@ func (p *Grant) GetName() string {
 	return *p.Name
 }
 
-var Grant_MadeBy_DEFAULT string
+var Grant_Makers_DEFAULT []string
 
-func (p *Grant) GetMadeBy() string {
-	if !p.IsSetMadeBy() {
-		return Grant_MadeBy_DEFAULT
-	}
-	return *p.MadeBy
+func (p *Grant) GetMakers() []string {
+	return p.Makers
 }
 func (p *Grant) IsSetCapabilities() bool {
 	return p.Capabilities != nil
@@ -5870,8 +5867,8 @@ func (p *Grant) IsSetName() bool {
 	return p.Name != nil
 }
 
-func (p *Grant) IsSetMadeBy() bool {
-	return p.MadeBy != nil
+func (p *Grant) IsSetMakers() bool {
+	return p.Makers != nil
 }
 
 func (p *Grant) Read(ctx context.Context, iprot thrift.TProtocol) error {
@@ -5969,7 +5966,7 @@ func (p *Grant) Read(ctx context.Context, iprot thrift.TProtocol) error {
 				}
 			}
 		case 9:
-			if fieldTypeId == thrift.STRING {
+			if fieldTypeId == thrift.LIST {
 				if err := p.ReadField9(ctx, iprot); err != nil {
 					return err
 				}
@@ -6092,10 +6089,23 @@ func (p *Grant) ReadField8(ctx context.Context, iprot thrift.TProtocol) error {
 }
 
 func (p *Grant) ReadField9(ctx context.Context, iprot thrift.TProtocol) error {
-	if v, err := iprot.ReadString(ctx); err != nil {
-		return thrift.PrependError("error reading field 9: ", err)
-	} else {
-		p.MadeBy = &v
+	_, size, err := iprot.ReadListBegin(ctx)
+	if err != nil {
+		return thrift.PrependError("error reading list begin: ", err)
+	}
+	tSlice := make([]string, 0, size)
+	p.Makers = tSlice
+	for i := 0; i < size; i++ {
+		var _elem42 string
+		if v, err := iprot.ReadString(ctx); err != nil {
+			return thrift.PrependError("error reading field 0: ", err)
+		} else {
+			_elem42 = v
+		}
+		p.Makers = append(p.Makers, _elem42)
+	}
+	if err := iprot.ReadListEnd(ctx); err != nil {
+		return thrift.PrependError("error reading list end: ", err)
 	}
 	return nil
 }
@@ -6267,15 +6277,23 @@ func (p *Grant) writeField8(ctx context.Context, oprot thrift.TProtocol) (err er
 }
 
 func (p *Grant) writeField9(ctx context.Context, oprot thrift.TProtocol) (err error) {
-	if p.IsSetMadeBy() {
-		if err := oprot.WriteFieldBegin(ctx, "madeBy", thrift.STRING, 9); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T write field begin error 9:madeBy: ", p), err)
+	if p.IsSetMakers() {
+		if err := oprot.WriteFieldBegin(ctx, "makers", thrift.LIST, 9); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 9:makers: ", p), err)
 		}
-		if err := oprot.WriteString(ctx, string(*p.MadeBy)); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T.madeBy (9) field write error: ", p), err)
+		if err := oprot.WriteListBegin(ctx, thrift.STRING, len(p.Makers)); err != nil {
+			return thrift.PrependError("error writing list begin: ", err)
+		}
+		for _, v := range p.Makers {
+			if err := oprot.WriteString(ctx, string(v)); err != nil {
+				return thrift.PrependError(fmt.Sprintf("%T. (0) field write error: ", p), err)
+			}
+		}
+		if err := oprot.WriteListEnd(ctx); err != nil {
+			return thrift.PrependError("error writing list end: ", err)
 		}
 		if err := oprot.WriteFieldEnd(ctx); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T write field end error 9:madeBy: ", p), err)
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 9:makers: ", p), err)
 		}
 	}
 	return err
@@ -6300,8 +6318,8 @@ func (p *Grant) Equals(other *Grant) bool {
 		return false
 	}
 	for i, _tgt := range p.Labels {
-		_src42 := other.Labels[i]
-		if _tgt != _src42 {
+		_src43 := other.Labels[i]
+		if _tgt != _src43 {
 			return false
 		}
 	}
@@ -6315,8 +6333,8 @@ func (p *Grant) Equals(other *Grant) bool {
 		return false
 	}
 	for i, _tgt := range p.Capabilities {
-		_src43 := other.Capabilities[i]
-		if _tgt != _src43 {
+		_src44 := other.Capabilities[i]
+		if _tgt != _src44 {
 			return false
 		}
 	}
@@ -6328,11 +6346,12 @@ func (p *Grant) Equals(other *Grant) bool {
 			return false
 		}
 	}
-	if p.MadeBy != other.MadeBy {
-		if p.MadeBy == nil || other.MadeBy == nil {
-			return false
-		}
-		if (*p.MadeBy) != (*other.MadeBy) {
+	if len(p.Makers) != len(other.Makers) {
+		return false
+	}
+	for i, _tgt := range p.Makers {
+		_src45 := other.Makers[i]
+		if _tgt != _src45 {
 			return false
 		}
 	}
@@ -6471,13 +6490,13 @@ func (p *ListedToken) ReadField2(ctx context.Context, iprot thrift.TProtocol) er
 	tSlice := make([]string, 0, size)
 	p.LabelKeys = tSlice
 	for i := 0; i < size; i++ {
-		var _elem44 string
+		var _elem46 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem44 = v
+			_elem46 = v
 		}
-		p.LabelKeys = append(p.LabelKeys, _elem44)
+		p.LabelKeys = append(p.LabelKeys, _elem46)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -6493,13 +6512,13 @@ func (p *ListedToken) ReadField3(ctx context.Context, iprot thrift.TProtocol) er
 	tSlice := make([][]byte, 0, size)
 	p.Marks = tSlice
 	for i := 0; i < size; i++ {
-		var _elem45 []byte
+		var _elem47 []byte
 		if v, err := iprot.ReadBinary(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem45 = v
+			_elem47 = v
 		}
-		p.Marks = append(p.Marks, _elem45)
+		p.Marks = append(p.Marks, _elem47)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -6624,8 +6643,8 @@ func (p *ListedToken) Equals(other *ListedToken) bool {
 		return false
 	}
 	for i, _tgt := range p.LabelKeys {
-		_src46 := other.LabelKeys[i]
-		if _tgt != _src46 {
+		_src48 := other.LabelKeys[i]
+		if _tgt != _src48 {
 			return false
 		}
 	}
@@ -6633,8 +6652,8 @@ func (p *ListedToken) Equals(other *ListedToken) bool {
 		return false
 	}
 	for i, _tgt := range p.Marks {
-		_src47 := other.Marks[i]
-		if bytes.Compare(_tgt, _src47) != 0 {
+		_src49 := other.Marks[i]
+		if bytes.Compare(_tgt, _src49) != 0 {
 			return false
 		}
 	}
@@ -6752,13 +6771,13 @@ func (p *Revocation) ReadField2(ctx context.Context, iprot thrift.TProtocol) err
 	tSlice := make([][]byte, 0, size)
 	p.Marks = tSlice
 	for i := 0; i < size; i++ {
-		var _elem48 []byte
+		var _elem50 []byte
 		if v, err := iprot.ReadBinary(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem48 = v
+			_elem50 = v
 		}
-		p.Marks = append(p.Marks, _elem48)
+		p.Marks = append(p.Marks, _elem50)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -6859,8 +6878,8 @@ func (p *Revocation) Equals(other *Revocation) bool {
 		return false
 	}
 	for i, _tgt := range p.Marks {
-		_src49 := other.Marks[i]
-		if bytes.Compare(_tgt, _src49) != 0 {
+		_src51 := other.Marks[i]
+		if bytes.Compare(_tgt, _src51) != 0 {
 			return false
 		}
 	}
@@ -7747,13 +7766,13 @@ func (p *Conditions) ReadField1(ctx context.Context, iprot thrift.TProtocol) err
 	tSlice := make([][]byte, 0, size)
 	p.Digests = tSlice
 	for i := 0; i < size; i++ {
-		var _elem50 []byte
+		var _elem52 []byte
 		if v, err := iprot.ReadBinary(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem50 = v
+			_elem52 = v
 		}
-		p.Digests = append(p.Digests, _elem50)
+		p.Digests = append(p.Digests, _elem52)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -7769,11 +7788,11 @@ func (p *Conditions) ReadField2(ctx context.Context, iprot thrift.TProtocol) err
 	tSlice := make([]*Matcher, 0, size)
 	p.Others = tSlice
 	for i := 0; i < size; i++ {
-		_elem51 := &Matcher{}
-		if err := _elem51.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem51), err)
+		_elem53 := &Matcher{}
+		if err := _elem53.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem53), err)
 		}
-		p.Others = append(p.Others, _elem51)
+		p.Others = append(p.Others, _elem53)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -7789,13 +7808,13 @@ func (p *Conditions) ReadField3(ctx context.Context, iprot thrift.TProtocol) err
 	tSlice := make([][]byte, 0, size)
 	p.Scope = tSlice
 	for i := 0; i < size; i++ {
-		var _elem52 []byte
+		var _elem54 []byte
 		if v, err := iprot.ReadBinary(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem52 = v
+			_elem54 = v
 		}
-		p.Scope = append(p.Scope, _elem52)
+		p.Scope = append(p.Scope, _elem54)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -7931,8 +7950,8 @@ func (p *Conditions) Equals(other *Conditions) bool {
 		return false
 	}
 	for i, _tgt := range p.Digests {
-		_src53 := other.Digests[i]
-		if bytes.Compare(_tgt, _src53) != 0 {
+		_src55 := other.Digests[i]
+		if bytes.Compare(_tgt, _src55) != 0 {
 			return false
 		}
 	}
@@ -7940,8 +7959,8 @@ func (p *Conditions) Equals(other *Conditions) bool {
 		return false
 	}
 	for i, _tgt := range p.Others {
-		_src54 := other.Others[i]
-		if !_tgt.Equals(_src54) {
+		_src56 := other.Others[i]
+		if !_tgt.Equals(_src56) {
 			return false
 		}
 	}
@@ -7949,8 +7968,8 @@ func (p *Conditions) Equals(other *Conditions) bool {
 		return false
 	}
 	for i, _tgt := range p.Scope {
-		_src55 := other.Scope[i]
-		if bytes.Compare(_tgt, _src55) != 0 {
+		_src57 := other.Scope[i]
+		if bytes.Compare(_tgt, _src57) != 0 {
 			return false
 		}
 	}
@@ -8208,13 +8227,13 @@ func (p *Entry) ReadField6(ctx context.Context, iprot thrift.TProtocol) error {
 	tSlice := make([]int64, 0, size)
 	p.Floors = tSlice
 	for i := 0; i < size; i++ {
-		var _elem56 int64
+		var _elem58 int64
 		if v, err := iprot.ReadI64(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem56 = v
+			_elem58 = v
 		}
-		p.Floors = append(p.Floors, _elem56)
+		p.Floors = append(p.Floors, _elem58)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -8230,11 +8249,11 @@ func (p *Entry) ReadField7(ctx context.Context, iprot thrift.TProtocol) error {
 	tSlice := make([]*Conditions, 0, size)
 	p.LaterConditions = tSlice
 	for i := 0; i < size; i++ {
-		_elem57 := &Conditions{}
-		if err := _elem57.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem57), err)
+		_elem59 := &Conditions{}
+		if err := _elem59.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem59), err)
 		}
-		p.LaterConditions = append(p.LaterConditions, _elem57)
+		p.LaterConditions = append(p.LaterConditions, _elem59)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -8425,8 +8444,8 @@ func (p *Entry) Equals(other *Entry) bool {
 		return false
 	}
 	for i, _tgt := range p.Floors {
-		_src58 := other.Floors[i]
-		if _tgt != _src58 {
+		_src60 := other.Floors[i]
+		if _tgt != _src60 {
 			return false
 		}
 	}
@@ -8434,8 +8453,8 @@ func (p *Entry) Equals(other *Entry) bool {
 		return false
 	}
 	for i, _tgt := range p.LaterConditions {
-		_src59 := other.LaterConditions[i]
-		if !_tgt.Equals(_src59) {
+		_src61 := other.LaterConditions[i]
+		if !_tgt.Equals(_src61) {
 			return false
 		}
 	}
@@ -8891,13 +8910,13 @@ func (p *Block) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
 	tSlice := make([]string, 0, size)
 	p.Scope = tSlice
 	for i := 0; i < size; i++ {
-		var _elem60 string
+		var _elem62 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem60 = v
+			_elem62 = v
 		}
-		p.Scope = append(p.Scope, _elem60)
+		p.Scope = append(p.Scope, _elem62)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -9119,8 +9138,8 @@ func (p *Block) Equals(other *Block) bool {
 		return false
 	}
 	for i, _tgt := range p.Scope {
-		_src61 := other.Scope[i]
-		if _tgt != _src61 {
+		_src63 := other.Scope[i]
+		if _tgt != _src63 {
 			return false
 		}
 	}
@@ -12231,13 +12250,13 @@ func (p *RewrittenControl) ReadField2(ctx context.Context, iprot thrift.TProtoco
 	tSlice := make([][]byte, 0, size)
 	p.Earlier = tSlice
 	for i := 0; i < size; i++ {
-		var _elem62 []byte
+		var _elem64 []byte
 		if v, err := iprot.ReadBinary(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem62 = v
+			_elem64 = v
 		}
-		p.Earlier = append(p.Earlier, _elem62)
+		p.Earlier = append(p.Earlier, _elem64)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -12313,8 +12332,8 @@ func (p *RewrittenControl) Equals(other *RewrittenControl) bool {
 		return false
 	}
 	for i, _tgt := range p.Earlier {
-		_src63 := other.Earlier[i]
-		if bytes.Compare(_tgt, _src63) != 0 {
+		_src65 := other.Earlier[i]
+		if bytes.Compare(_tgt, _src65) != 0 {
 			return false
 		}
 	}
@@ -12601,11 +12620,11 @@ func (p *ControlSnapshot) ReadField3(ctx context.Context, iprot thrift.TProtocol
 	tSlice := make([]*KeptControl, 0, size)
 	p.Records = tSlice
 	for i := 0; i < size; i++ {
-		_elem64 := &KeptControl{}
-		if err := _elem64.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem64), err)
+		_elem66 := &KeptControl{}
+		if err := _elem66.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem66), err)
 		}
-		p.Records = append(p.Records, _elem64)
+		p.Records = append(p.Records, _elem66)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -12700,8 +12719,8 @@ func (p *ControlSnapshot) Equals(other *ControlSnapshot) bool {
 		return false
 	}
 	for i, _tgt := range p.Records {
-		_src65 := other.Records[i]
-		if !_tgt.Equals(_src65) {
+		_src67 := other.Records[i]
+		if !_tgt.Equals(_src67) {
 			return false
 		}
 	}
@@ -13233,13 +13252,13 @@ func (p *Heartbeat) ReadField4(ctx context.Context, iprot thrift.TProtocol) erro
 	tSlice := make([]int32, 0, size)
 	p.Partitions = tSlice
 	for i := 0; i < size; i++ {
-		var _elem66 int32
+		var _elem68 int32
 		if v, err := iprot.ReadI32(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem66 = v
+			_elem68 = v
 		}
-		p.Partitions = append(p.Partitions, _elem66)
+		p.Partitions = append(p.Partitions, _elem68)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -13318,13 +13337,13 @@ func (p *Heartbeat) ReadField12(ctx context.Context, iprot thrift.TProtocol) err
 	tSlice := make([]string, 0, size)
 	p.Problems = tSlice
 	for i := 0; i < size; i++ {
-		var _elem67 string
+		var _elem69 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem67 = v
+			_elem69 = v
 		}
-		p.Problems = append(p.Problems, _elem67)
+		p.Problems = append(p.Problems, _elem69)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -13629,8 +13648,8 @@ func (p *Heartbeat) Equals(other *Heartbeat) bool {
 		return false
 	}
 	for i, _tgt := range p.Partitions {
-		_src68 := other.Partitions[i]
-		if _tgt != _src68 {
+		_src70 := other.Partitions[i]
+		if _tgt != _src70 {
 			return false
 		}
 	}
@@ -13659,8 +13678,8 @@ func (p *Heartbeat) Equals(other *Heartbeat) bool {
 		return false
 	}
 	for i, _tgt := range p.Problems {
-		_src69 := other.Problems[i]
-		if _tgt != _src69 {
+		_src71 := other.Problems[i]
+		if _tgt != _src71 {
 			return false
 		}
 	}
@@ -14153,13 +14172,13 @@ func (p *FindRequest) ReadField2(ctx context.Context, iprot thrift.TProtocol) er
 	tSlice := make([]string, 0, size)
 	p.Scope = tSlice
 	for i := 0; i < size; i++ {
-		var _elem70 string
+		var _elem72 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem70 = v
+			_elem72 = v
 		}
-		p.Scope = append(p.Scope, _elem70)
+		p.Scope = append(p.Scope, _elem72)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -14183,11 +14202,11 @@ func (p *FindRequest) ReadField4(ctx context.Context, iprot thrift.TProtocol) er
 	tSlice := make([]*Matcher, 0, size)
 	p.Matchers = tSlice
 	for i := 0; i < size; i++ {
-		_elem71 := &Matcher{}
-		if err := _elem71.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem71), err)
+		_elem73 := &Matcher{}
+		if err := _elem73.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem73), err)
 		}
-		p.Matchers = append(p.Matchers, _elem71)
+		p.Matchers = append(p.Matchers, _elem73)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -14248,13 +14267,13 @@ func (p *FindRequest) ReadField10(ctx context.Context, iprot thrift.TProtocol) e
 	tSlice := make([]int64, 0, size)
 	p.MetadataEnds = tSlice
 	for i := 0; i < size; i++ {
-		var _elem72 int64
+		var _elem74 int64
 		if v, err := iprot.ReadI64(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem72 = v
+			_elem74 = v
 		}
-		p.MetadataEnds = append(p.MetadataEnds, _elem72)
+		p.MetadataEnds = append(p.MetadataEnds, _elem74)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -14580,8 +14599,8 @@ func (p *FindRequest) Equals(other *FindRequest) bool {
 		return false
 	}
 	for i, _tgt := range p.Scope {
-		_src73 := other.Scope[i]
-		if _tgt != _src73 {
+		_src75 := other.Scope[i]
+		if _tgt != _src75 {
 			return false
 		}
 	}
@@ -14592,8 +14611,8 @@ func (p *FindRequest) Equals(other *FindRequest) bool {
 		return false
 	}
 	for i, _tgt := range p.Matchers {
-		_src74 := other.Matchers[i]
-		if !_tgt.Equals(_src74) {
+		_src76 := other.Matchers[i]
+		if !_tgt.Equals(_src76) {
 			return false
 		}
 	}
@@ -14616,8 +14635,8 @@ func (p *FindRequest) Equals(other *FindRequest) bool {
 		return false
 	}
 	for i, _tgt := range p.MetadataEnds {
-		_src75 := other.MetadataEnds[i]
-		if _tgt != _src75 {
+		_src77 := other.MetadataEnds[i]
+		if _tgt != _src77 {
 			return false
 		}
 	}
@@ -14718,11 +14737,11 @@ func (p *SeriesPage) ReadField1(ctx context.Context, iprot thrift.TProtocol) err
 	tSlice := make([]*Series, 0, size)
 	p.Series = tSlice
 	for i := 0; i < size; i++ {
-		_elem76 := &Series{}
-		if err := _elem76.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem76), err)
+		_elem78 := &Series{}
+		if err := _elem78.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem78), err)
 		}
-		p.Series = append(p.Series, _elem76)
+		p.Series = append(p.Series, _elem78)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -14779,8 +14798,8 @@ func (p *SeriesPage) Equals(other *SeriesPage) bool {
 		return false
 	}
 	for i, _tgt := range p.Series {
-		_src77 := other.Series[i]
-		if !_tgt.Equals(_src77) {
+		_src79 := other.Series[i]
+		if !_tgt.Equals(_src79) {
 			return false
 		}
 	}
@@ -15086,13 +15105,13 @@ func (p *NamesRequest) ReadField2(ctx context.Context, iprot thrift.TProtocol) e
 	tSlice := make([]string, 0, size)
 	p.Scope = tSlice
 	for i := 0; i < size; i++ {
-		var _elem78 string
+		var _elem80 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem78 = v
+			_elem80 = v
 		}
-		p.Scope = append(p.Scope, _elem78)
+		p.Scope = append(p.Scope, _elem80)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -15136,13 +15155,13 @@ func (p *NamesRequest) ReadField6(ctx context.Context, iprot thrift.TProtocol) e
 	tSlice := make([]string, 0, size)
 	p.Among = tSlice
 	for i := 0; i < size; i++ {
-		var _elem79 string
+		var _elem81 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem79 = v
+			_elem81 = v
 		}
-		p.Among = append(p.Among, _elem79)
+		p.Among = append(p.Among, _elem81)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -15167,13 +15186,13 @@ func (p *NamesRequest) ReadField8(ctx context.Context, iprot thrift.TProtocol) e
 	tSlice := make([]int64, 0, size)
 	p.MetadataEnds = tSlice
 	for i := 0; i < size; i++ {
-		var _elem80 int64
+		var _elem82 int64
 		if v, err := iprot.ReadI64(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem80 = v
+			_elem82 = v
 		}
-		p.MetadataEnds = append(p.MetadataEnds, _elem80)
+		p.MetadataEnds = append(p.MetadataEnds, _elem82)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -15361,8 +15380,8 @@ func (p *NamesRequest) Equals(other *NamesRequest) bool {
 		return false
 	}
 	for i, _tgt := range p.Scope {
-		_src81 := other.Scope[i]
-		if _tgt != _src81 {
+		_src83 := other.Scope[i]
+		if _tgt != _src83 {
 			return false
 		}
 	}
@@ -15379,8 +15398,8 @@ func (p *NamesRequest) Equals(other *NamesRequest) bool {
 		return false
 	}
 	for i, _tgt := range p.Among {
-		_src82 := other.Among[i]
-		if _tgt != _src82 {
+		_src84 := other.Among[i]
+		if _tgt != _src84 {
 			return false
 		}
 	}
@@ -15391,8 +15410,8 @@ func (p *NamesRequest) Equals(other *NamesRequest) bool {
 		return false
 	}
 	for i, _tgt := range p.MetadataEnds {
-		_src83 := other.MetadataEnds[i]
-		if _tgt != _src83 {
+		_src85 := other.MetadataEnds[i]
+		if _tgt != _src85 {
 			return false
 		}
 	}
@@ -15466,13 +15485,13 @@ func (p *Names) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
 	tSlice := make([]string, 0, size)
 	p.Names = tSlice
 	for i := 0; i < size; i++ {
-		var _elem84 string
+		var _elem86 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem84 = v
+			_elem86 = v
 		}
-		p.Names = append(p.Names, _elem84)
+		p.Names = append(p.Names, _elem86)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -15529,8 +15548,8 @@ func (p *Names) Equals(other *Names) bool {
 		return false
 	}
 	for i, _tgt := range p.Names {
-		_src85 := other.Names[i]
-		if _tgt != _src85 {
+		_src87 := other.Names[i]
+		if _tgt != _src87 {
 			return false
 		}
 	}
@@ -16116,11 +16135,11 @@ func (p *HeadsRequest) ReadField1(ctx context.Context, iprot thrift.TProtocol) e
 	tSlice := make([]*PartitionRead, 0, size)
 	p.Reads = tSlice
 	for i := 0; i < size; i++ {
-		_elem86 := &PartitionRead{}
-		if err := _elem86.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem86), err)
+		_elem88 := &PartitionRead{}
+		if err := _elem88.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem88), err)
 		}
-		p.Reads = append(p.Reads, _elem86)
+		p.Reads = append(p.Reads, _elem88)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -16202,8 +16221,8 @@ func (p *HeadsRequest) Equals(other *HeadsRequest) bool {
 		return false
 	}
 	for i, _tgt := range p.Reads {
-		_src87 := other.Reads[i]
-		if !_tgt.Equals(_src87) {
+		_src89 := other.Reads[i]
+		if !_tgt.Equals(_src89) {
 			return false
 		}
 	}
@@ -16575,11 +16594,11 @@ func (p *HeadsReply) ReadField1(ctx context.Context, iprot thrift.TProtocol) err
 	tSlice := make([]*Head, 0, size)
 	p.Heads = tSlice
 	for i := 0; i < size; i++ {
-		_elem88 := &Head{}
-		if err := _elem88.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem88), err)
+		_elem90 := &Head{}
+		if err := _elem90.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem90), err)
 		}
-		p.Heads = append(p.Heads, _elem88)
+		p.Heads = append(p.Heads, _elem90)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -16636,8 +16655,8 @@ func (p *HeadsReply) Equals(other *HeadsReply) bool {
 		return false
 	}
 	for i, _tgt := range p.Heads {
-		_src89 := other.Heads[i]
-		if !_tgt.Equals(_src89) {
+		_src91 := other.Heads[i]
+		if !_tgt.Equals(_src91) {
 			return false
 		}
 	}
@@ -16922,13 +16941,13 @@ func (p *UpkeepRequest) ReadField5(ctx context.Context, iprot thrift.TProtocol) 
 	tSlice := make([][]byte, 0, size)
 	p.Reseal = tSlice
 	for i := 0; i < size; i++ {
-		var _elem90 []byte
+		var _elem92 []byte
 		if v, err := iprot.ReadBinary(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem90 = v
+			_elem92 = v
 		}
-		p.Reseal = append(p.Reseal, _elem90)
+		p.Reseal = append(p.Reseal, _elem92)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -17061,8 +17080,8 @@ func (p *UpkeepRequest) Equals(other *UpkeepRequest) bool {
 		return false
 	}
 	for i, _tgt := range p.Reseal {
-		_src91 := other.Reseal[i]
-		if bytes.Compare(_tgt, _src91) != 0 {
+		_src93 := other.Reseal[i]
+		if bytes.Compare(_tgt, _src93) != 0 {
 			return false
 		}
 	}
@@ -17467,11 +17486,11 @@ func (p *Status) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
 	tSlice := make([]*PartitionStatus, 0, size)
 	p.Partitions = tSlice
 	for i := 0; i < size; i++ {
-		_elem92 := &PartitionStatus{}
-		if err := _elem92.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem92), err)
+		_elem94 := &PartitionStatus{}
+		if err := _elem94.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem94), err)
 		}
-		p.Partitions = append(p.Partitions, _elem92)
+		p.Partitions = append(p.Partitions, _elem94)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -17528,8 +17547,8 @@ func (p *Status) Equals(other *Status) bool {
 		return false
 	}
 	for i, _tgt := range p.Partitions {
-		_src93 := other.Partitions[i]
-		if !_tgt.Equals(_src93) {
+		_src95 := other.Partitions[i]
+		if !_tgt.Equals(_src95) {
 			return false
 		}
 	}
@@ -18055,13 +18074,13 @@ func (p *WrittenSeries) ReadField2(ctx context.Context, iprot thrift.TProtocol) 
 	tSlice := make([]string, 0, size)
 	p.Labels = tSlice
 	for i := 0; i < size; i++ {
-		var _elem94 string
+		var _elem96 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem94 = v
+			_elem96 = v
 		}
-		p.Labels = append(p.Labels, _elem94)
+		p.Labels = append(p.Labels, _elem96)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -18077,13 +18096,13 @@ func (p *WrittenSeries) ReadField3(ctx context.Context, iprot thrift.TProtocol) 
 	tSlice := make([]string, 0, size)
 	p.Attributes = tSlice
 	for i := 0; i < size; i++ {
-		var _elem95 string
+		var _elem97 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem95 = v
+			_elem97 = v
 		}
-		p.Attributes = append(p.Attributes, _elem95)
+		p.Attributes = append(p.Attributes, _elem97)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -18208,8 +18227,8 @@ func (p *WrittenSeries) Equals(other *WrittenSeries) bool {
 		return false
 	}
 	for i, _tgt := range p.Labels {
-		_src96 := other.Labels[i]
-		if _tgt != _src96 {
+		_src98 := other.Labels[i]
+		if _tgt != _src98 {
 			return false
 		}
 	}
@@ -18217,8 +18236,8 @@ func (p *WrittenSeries) Equals(other *WrittenSeries) bool {
 		return false
 	}
 	for i, _tgt := range p.Attributes {
-		_src97 := other.Attributes[i]
-		if _tgt != _src97 {
+		_src99 := other.Attributes[i]
+		if _tgt != _src99 {
 			return false
 		}
 	}
@@ -18295,11 +18314,11 @@ func (p *WritePage) ReadField1(ctx context.Context, iprot thrift.TProtocol) erro
 	tSlice := make([]*WrittenSeries, 0, size)
 	p.Series = tSlice
 	for i := 0; i < size; i++ {
-		_elem98 := &WrittenSeries{}
-		if err := _elem98.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem98), err)
+		_elem100 := &WrittenSeries{}
+		if err := _elem100.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem100), err)
 		}
-		p.Series = append(p.Series, _elem98)
+		p.Series = append(p.Series, _elem100)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -18356,8 +18375,8 @@ func (p *WritePage) Equals(other *WritePage) bool {
 		return false
 	}
 	for i, _tgt := range p.Series {
-		_src99 := other.Series[i]
-		if !_tgt.Equals(_src99) {
+		_src101 := other.Series[i]
+		if !_tgt.Equals(_src101) {
 			return false
 		}
 	}
@@ -18530,13 +18549,13 @@ func (p *WriteReply) ReadField4(ctx context.Context, iprot thrift.TProtocol) err
 	tSlice := make([]string, 0, size)
 	p.Refusals = tSlice
 	for i := 0; i < size; i++ {
-		var _elem100 string
+		var _elem102 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem100 = v
+			_elem102 = v
 		}
-		p.Refusals = append(p.Refusals, _elem100)
+		p.Refusals = append(p.Refusals, _elem102)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -18677,8 +18696,8 @@ func (p *WriteReply) Equals(other *WriteReply) bool {
 		return false
 	}
 	for i, _tgt := range p.Refusals {
-		_src101 := other.Refusals[i]
-		if _tgt != _src101 {
+		_src103 := other.Refusals[i]
+		if _tgt != _src103 {
 			return false
 		}
 	}
@@ -18879,13 +18898,13 @@ func (p *SpooledPartition) ReadField4(ctx context.Context, iprot thrift.TProtoco
 	tSlice := make([]string, 0, size)
 	p.Keys = tSlice
 	for i := 0; i < size; i++ {
-		var _elem102 string
+		var _elem104 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem102 = v
+			_elem104 = v
 		}
-		p.Keys = append(p.Keys, _elem102)
+		p.Keys = append(p.Keys, _elem104)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -18909,13 +18928,13 @@ func (p *SpooledPartition) ReadField6(ctx context.Context, iprot thrift.TProtoco
 	tSlice := make([]int32, 0, size)
 	p.StepsFrom = tSlice
 	for i := 0; i < size; i++ {
-		var _elem103 int32
+		var _elem105 int32
 		if v, err := iprot.ReadI32(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem103 = v
+			_elem105 = v
 		}
-		p.StepsFrom = append(p.StepsFrom, _elem103)
+		p.StepsFrom = append(p.StepsFrom, _elem105)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -19069,8 +19088,8 @@ func (p *SpooledPartition) Equals(other *SpooledPartition) bool {
 		return false
 	}
 	for i, _tgt := range p.Keys {
-		_src104 := other.Keys[i]
-		if _tgt != _src104 {
+		_src106 := other.Keys[i]
+		if _tgt != _src106 {
 			return false
 		}
 	}
@@ -19081,8 +19100,8 @@ func (p *SpooledPartition) Equals(other *SpooledPartition) bool {
 		return false
 	}
 	for i, _tgt := range p.StepsFrom {
-		_src105 := other.StepsFrom[i]
-		if _tgt != _src105 {
+		_src107 := other.StepsFrom[i]
+		if _tgt != _src107 {
 			return false
 		}
 	}
@@ -19156,11 +19175,11 @@ func (p *Spooled) ReadField1(ctx context.Context, iprot thrift.TProtocol) error 
 	tSlice := make([]*SpooledPartition, 0, size)
 	p.Partitions = tSlice
 	for i := 0; i < size; i++ {
-		_elem106 := &SpooledPartition{}
-		if err := _elem106.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem106), err)
+		_elem108 := &SpooledPartition{}
+		if err := _elem108.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem108), err)
 		}
-		p.Partitions = append(p.Partitions, _elem106)
+		p.Partitions = append(p.Partitions, _elem108)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -19217,8 +19236,8 @@ func (p *Spooled) Equals(other *Spooled) bool {
 		return false
 	}
 	for i, _tgt := range p.Partitions {
-		_src107 := other.Partitions[i]
-		if !_tgt.Equals(_src107) {
+		_src109 := other.Partitions[i]
+		if !_tgt.Equals(_src109) {
 			return false
 		}
 	}
@@ -19546,13 +19565,13 @@ func (p *BackedUpSeries) ReadField2(ctx context.Context, iprot thrift.TProtocol)
 	tSlice := make([][]byte, 0, size)
 	p.Cells = tSlice
 	for i := 0; i < size; i++ {
-		var _elem108 []byte
+		var _elem110 []byte
 		if v, err := iprot.ReadBinary(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_elem108 = v
+			_elem110 = v
 		}
-		p.Cells = append(p.Cells, _elem108)
+		p.Cells = append(p.Cells, _elem110)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -19568,11 +19587,11 @@ func (p *BackedUpSeries) ReadField3(ctx context.Context, iprot thrift.TProtocol)
 	tSlice := make([]*BackupGap, 0, size)
 	p.Gaps = tSlice
 	for i := 0; i < size; i++ {
-		_elem109 := &BackupGap{}
-		if err := _elem109.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem109), err)
+		_elem111 := &BackupGap{}
+		if err := _elem111.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem111), err)
 		}
-		p.Gaps = append(p.Gaps, _elem109)
+		p.Gaps = append(p.Gaps, _elem111)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -19674,8 +19693,8 @@ func (p *BackedUpSeries) Equals(other *BackedUpSeries) bool {
 		return false
 	}
 	for i, _tgt := range p.Cells {
-		_src110 := other.Cells[i]
-		if bytes.Compare(_tgt, _src110) != 0 {
+		_src112 := other.Cells[i]
+		if bytes.Compare(_tgt, _src112) != 0 {
 			return false
 		}
 	}
@@ -19683,8 +19702,8 @@ func (p *BackedUpSeries) Equals(other *BackedUpSeries) bool {
 		return false
 	}
 	for i, _tgt := range p.Gaps {
-		_src111 := other.Gaps[i]
-		if !_tgt.Equals(_src111) {
+		_src113 := other.Gaps[i]
+		if !_tgt.Equals(_src113) {
 			return false
 		}
 	}
@@ -19758,11 +19777,11 @@ func (p *BackedUp) ReadField1(ctx context.Context, iprot thrift.TProtocol) error
 	tSlice := make([]*BackedUpSeries, 0, size)
 	p.Series = tSlice
 	for i := 0; i < size; i++ {
-		_elem112 := &BackedUpSeries{}
-		if err := _elem112.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem112), err)
+		_elem114 := &BackedUpSeries{}
+		if err := _elem114.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem114), err)
 		}
-		p.Series = append(p.Series, _elem112)
+		p.Series = append(p.Series, _elem114)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -19819,8 +19838,8 @@ func (p *BackedUp) Equals(other *BackedUp) bool {
 		return false
 	}
 	for i, _tgt := range p.Series {
-		_src113 := other.Series[i]
-		if !_tgt.Equals(_src113) {
+		_src115 := other.Series[i]
+		if !_tgt.Equals(_src115) {
 			return false
 		}
 	}
@@ -19950,11 +19969,11 @@ func (p *Annex) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
 	tSlice := make([]*ListedToken, 0, size)
 	p.Tokens = tSlice
 	for i := 0; i < size; i++ {
-		_elem114 := &ListedToken{}
-		if err := _elem114.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem114), err)
+		_elem116 := &ListedToken{}
+		if err := _elem116.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem116), err)
 		}
-		p.Tokens = append(p.Tokens, _elem114)
+		p.Tokens = append(p.Tokens, _elem116)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -20065,8 +20084,8 @@ func (p *Annex) Equals(other *Annex) bool {
 		return false
 	}
 	for i, _tgt := range p.Tokens {
-		_src115 := other.Tokens[i]
-		if !_tgt.Equals(_src115) {
+		_src117 := other.Tokens[i]
+		if !_tgt.Equals(_src117) {
 			return false
 		}
 	}

@@ -187,14 +187,14 @@ struct Grant {
   6: i64 expires // 0: never
   7: optional list<string> capabilities // name, value, name, value
   8: optional string name
-  9: optional string madeBy // the id of the token that asked a server for it
+  9: optional list<string> makers // the id of the token that asked a server for it, of the one that asked for that, and so on
 }
 
 // What is kept of a token that a server has made or seen. Its labels' values are only among the marks.
 struct ListedToken {
   1: Grant grant // without labels
   2: list<string> labelKeys
-  3: list<binary> marks // digests of its name, its maker and each of its labels
+  3: list<binary> marks // digests of its name, and of each of its makers and labels
   4: i64 lastUsed // 0: never
 }
 

@@ -23,7 +23,7 @@ func (c *choosing) register(cmd *cobra.Command) {
 	f := cmd.Flags()
 	f.StringVar(&c.name, "name", "", "choose the tokens with this `name`")
 	f.StringArrayVar(&c.labels, "label", nil, "choose the tokens that have this `key=value`; may be repeated")
-	f.StringVar(&c.madeBy, "made-by", "", "choose the tokens that a server made for the token with this `id`")
+	f.StringVar(&c.madeBy, "made-by", "", "choose the tokens that a server made for the token with this `id`, those made for them, and so on")
 	f.StringVar(&c.app, "app", "", "`name` of the app to choose in (default: that of --token)")
 	markTypedOnly(f, "name", "label", "made-by", "app")
 }

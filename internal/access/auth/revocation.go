@@ -12,10 +12,10 @@ import (
 	"github.com/weftdb/weft/proto"
 )
 
-// Marks is what tokens are chosen by: keyed hashes of a name, of a maker's id and of labels. Unlike those, marks name nobody.
+// Marks is what tokens are chosen by: keyed hashes of a name, of makers' ids and of labels. Unlike those, marks name nobody.
 type Marks [][]byte
 
-// Marks returns those of the grant. It reads only App, Name, MadeBy and Labels.
+// Marks returns those of the grant. It reads only App, Name, Makers and Labels.
 func (g *Grant) Marks(ring *keys.Ring) Marks {
 	var marks Marks
 	add := func(purpose string, l gts.Label) {
@@ -27,7 +27,9 @@ func (g *Grant) Marks(ring *keys.Ring) Marks {
 		add("token label", l)
 	}
 	add("token name", gts.Label{Value: g.Name})
-	add("token maker", gts.Label{Value: g.MadeBy})
+	for _, id := range g.Makers {
+		add("token maker", gts.Label{Value: id})
+	}
 	return marks
 }
 

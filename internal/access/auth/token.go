@@ -43,6 +43,7 @@ const (
 	tokenPrefix  = "weft_"
 	maxAppChars  = 256
 	maxNameChars = 128
+	maxMakers    = 16
 )
 
 // Grant is what a token allows.
@@ -50,8 +51,8 @@ type Grant struct {
 	ID string
 	// Name is for people, and may be empty or shared with other tokens.
 	Name string
-	// MadeBy is the id of the token that asked a server for this one, if any did.
-	MadeBy string
+	// Makers is the id of the token that asked a server for this one, if any did, followed by that token's own makers.
+	Makers []string
 	App    string
 	Scopes []Scope
 	// Labels are forced onto every write, and narrow every read and delete.
@@ -93,6 +94,15 @@ func (g *Grant) SetName(name string) error {
 		return fault.Invalid.Errorf("a token's name is up to %d characters, without control characters", maxNameChars)
 	}
 	g.Name = name
+	return nil
+}
+
+// SetMaker notes which token asked for the grant. It fails with fault.Forbidden if that one has too many makers itself.
+func (g *Grant) SetMaker(maker *Grant) error {
+	if len(maker.Makers) >= maxMakers {
+		return fault.Forbidden.Errorf("This token ends a line of %d that each made the next, which is the limit. Use an earlier one.", maxMakers+1)
+	}
+	g.Makers = append([]string{maker.ID}, maker.Makers...)
 	return nil
 }
 
@@ -162,15 +172,12 @@ func invalidToken() error {
 
 // Proto returns the grant as it is stored.
 func (g *Grant) Proto() *proto.Grant {
-	p := &proto.Grant{ID: g.ID, App: g.App, Labels: g.Labels.Flat(), Issued: g.Issued.UnixMilli()}
+	p := &proto.Grant{ID: g.ID, Makers: g.Makers, App: g.App, Labels: g.Labels.Flat(), Issued: g.Issued.UnixMilli()}
 	if !g.Expires.IsZero() {
 		p.Expires = g.Expires.UnixMilli()
 	}
 	if g.Name != "" {
 		p.Name = &g.Name
-	}
-	if g.MadeBy != "" {
-		p.MadeBy = &g.MadeBy
 	}
 	if len(g.Capabilities) > 0 {
 		p.Capabilities = g.Capabilities.Flat()
@@ -185,7 +192,7 @@ func (g *Grant) Proto() *proto.Grant {
 
 // GrantOf is the inverse of Proto.
 func GrantOf(p *proto.Grant) Grant {
-	g := Grant{ID: p.ID, Name: p.GetName(), MadeBy: p.GetMadeBy(), App: p.App, Labels: gts.FromFlat(p.Labels), Issued: time.UnixMilli(p.Issued)}
+	g := Grant{ID: p.ID, Name: p.GetName(), Makers: p.Makers, App: p.App, Labels: gts.FromFlat(p.Labels), Issued: time.UnixMilli(p.Issued)}
 	if p.Capabilities != nil {
 		g.Capabilities = gts.FromFlat(p.Capabilities)
 	}
@@ -203,8 +210,11 @@ func GrantOf(p *proto.Grant) Grant {
 // Describe returns the grant for display.
 func (g *Grant) Describe() contract.Grant {
 	d := contract.Grant{
-		ID: g.ID, Name: g.Name, MadeBy: g.MadeBy, App: g.App, Labels: g.Labels.Map(),
+		ID: g.ID, Name: g.Name, App: g.App, Labels: g.Labels.Map(),
 		Issued: g.Issued.UTC(), Expired: g.Expired(), Capabilities: g.Capabilities.Map(),
+	}
+	if len(g.Makers) > 0 {
+		d.MadeBy = g.Makers[0]
 	}
 	for _, scope := range g.Scopes {
 		d.Scopes = append(d.Scopes, string(scope))

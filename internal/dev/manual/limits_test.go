@@ -26,6 +26,7 @@ A series' labels, with the app's name | {count pkg/gts.MaxLabelChars} characters
 A series' attributes | {count pkg/gts.MaxAttributeChars} characters
 An app's name | {count internal/access/auth.maxAppChars} characters
 A token's name | {count internal/access/auth.maxNameChars} characters
+A token's maker, that one's maker, and so on | {count internal/access/auth.maxMakers}
 
 Requests
 The address and headers | {bytes server.maxHeaderBytes}

@@ -118,3 +118,35 @@ func TokensMakeNoMore(t *testing.T, d *Target) {
 	_, err = maker.With(made.Token).Reader().CreateToken(t.Context(), client.NewTokenRequest{Scopes: write, Labels: site})
 	Refused(t, err, http.StatusForbidden, "admin scope")
 }
+
+// TokensEndWithTheirMakers checks that revoking by maker reaches the tokens that those have made, and no others.
+func TokensEndWithTheirMakers(t *testing.T, d *Target) {
+	root := d.User(t, "descended")
+	request := client.NewTokenRequest{Scopes: []string{"write", "admin"}}
+	childOf := func(maker User) User {
+		made, err := maker.Reader().CreateToken(t.Context(), request)
+		require.NoError(t, err)
+		require.Equal(t, maker.ID(), made.MadeBy)
+		return maker.With(made.Token)
+	}
+	leaked, sibling := childOf(root), childOf(root)
+	line := []User{childOf(leaked)}
+	for len(line) < 15 {
+		line = append(line, childOf(line[len(line)-1]))
+	}
+	_, err := line[len(line)-1].Reader().CreateToken(t.Context(), request)
+	Refused(t, err, http.StatusForbidden, "a line of 17")
+	line[0].must(line[0].Call(http.MethodPost, "tokens/adopt", `{"token":"of-a-grandchild","app":"descended","scopes":["write"]}`))
+	line = append(line, root.With("of-a-grandchild"))
+	nephew := childOf(sibling)
+
+	revoked, err := root.Writer().RevokeTokens(t.Context(), client.TokenChoice{MadeBy: leaked.ID()})
+	require.NoError(t, err)
+	require.Len(t, revoked.IDs, len(line))
+	for _, ended := range line {
+		require.True(t, ended.IsRevoked())
+	}
+	for _, kept := range []User{root, leaked, sibling, nephew} {
+		require.False(t, kept.IsRevoked())
+	}
+}

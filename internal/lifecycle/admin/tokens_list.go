@@ -30,7 +30,7 @@ func (t *tokens) choose(caller *auth.Caller, choice contract.TokenChoice) (chose
 	if choice.IsEmpty() {
 		return chosenTokens{}, nil
 	}
-	like := auth.Grant{App: cmp.Or(choice.App, caller.App), Name: choice.Name, MadeBy: choice.MadeBy}
+	like := auth.Grant{App: cmp.Or(choice.App, caller.App), Name: choice.Name, Makers: []string{choice.MadeBy}}
 	for key, value := range choice.Labels {
 		if key == "" || value == "" {
 			return chosenTokens{}, fault.Invalid.Errorf("the label '%s' lacks a key or a value", gts.Excerpt(key+"="+value))

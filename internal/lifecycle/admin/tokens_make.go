@@ -65,7 +65,9 @@ func grantToCreate(caller *auth.Caller, request *contract.NewTokenRequest) (auth
 	if err := grant.SetName(request.Name); err != nil {
 		return auth.Grant{}, err
 	}
-	grant.MadeBy = caller.ID
+	if err := grant.SetMaker(&caller.Grant); err != nil {
+		return auth.Grant{}, err
+	}
 	grant.Capabilities = labelsOf(request.Capabilities)
 	if request.TTL == "" {
 		grant.Expires = caller.Expires
@@ -93,7 +95,9 @@ func (t *tokens) adopt(reply *api.Reply, r *http.Request, caller *auth.Caller) e
 	if err := grant.SetName(request.Name); err != nil {
 		return err
 	}
-	grant.MadeBy = caller.ID
+	if err := grant.SetMaker(&caller.Grant); err != nil {
+		return err
+	}
 	if err := t.checkUnrevoked(&grant); err != nil {
 		return err
 	}
