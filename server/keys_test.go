@@ -62,3 +62,36 @@ func TestAServerWhoseRingMissedTheActivationUsesTheNewKey(t *testing.T) {
 	require.Len(t, cells, 1)
 	require.True(t, staged.Activated().IsCurrent(keys.ForValues, table.Sealed(cells[0].Value)))
 }
+
+func TestRecoveringWithAnOlderRingLosesNothing(t *testing.T) {
+	t.Parallel()
+	for name, delay := range map[string]string{"before resealing": "1h", "after it": "1ms"} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			l := startInMemory(t, append(suite.LazyStore(), "--encrypt-values", "--reseal-delay="+delay)...)
+			u := l.User(t, "app")
+			first, err := keys.LoadRing(l.Config.Dir)
+			require.NoError(t, err)
+			staged, err := first.Staged()
+			require.NoError(t, err)
+			u.UseRing(l.Config.Dir, staged.Activated())
+			suite.Eventually(t, func() bool {
+				use := u.Status().Encryption
+				return use.Since > 0 && (delay == "1h" || use.OldestNeeded == 1)
+			})
+			u.Write("1// c{} 1")
+			l.stop(t, true)
+
+			require.NoError(t, first.Save(l.Config.Dir))
+			_, err = tryRebuild(t, l.Local, 0)
+			require.ErrorContains(t, err, "sealed with key 1, which the key ring lacks")
+
+			require.NoError(t, staged.Save(l.Config.Dir))
+			rebuild(t, l.Local, 0)
+			require.Equal(t, "1// c{.app=app} 1\n", u.Fetch("c{}"))
+			cells := stored(t, l.deployment, table.Values, []byte{keys.KindValues})
+			require.Len(t, cells, 1)
+			require.True(t, staged.Activated().IsCurrent(keys.ForValues, table.Sealed(cells[0].Value)))
+		})
+	}
+}

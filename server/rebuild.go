@@ -10,6 +10,7 @@ import (
 
 	"github.com/weftdb/weft/directory"
 	"github.com/weftdb/weft/internal/base/fault"
+	"github.com/weftdb/weft/internal/lifecycle/reseal"
 	"github.com/weftdb/weft/internal/storage/deploy"
 	"github.com/weftdb/weft/internal/storage/log"
 	"github.com/weftdb/weft/internal/storage/log/kafkalog"
@@ -222,6 +223,9 @@ func (r *rebuilding) salvage(ctx context.Context, layout *proto.Layout) ([]log.T
 	}
 	controlForked, err := controlCopy(d).Salvage(ctx, remains.Starts[log.Control][0], remains.Ends[log.Control][0])
 	if err != nil {
+		return nil, err
+	}
+	if err := reseal.Settle(ctx, controlCopy(d), d.Ring); err != nil {
 		return nil, err
 	}
 	lost, err := r.drain(ctx, &remains)

@@ -224,12 +224,16 @@ func TestAFullDiskGives503AndPasses(t *testing.T) {
 	load.Verify()
 }
 
-func rebuild(t *testing.T, l *suite.Local, partitions int32) server.Rebuilt {
+func tryRebuild(t *testing.T, l *suite.Local, partitions int32) (server.Rebuilt, error) {
 	s := &server.Server{Config: l.Config, Logger: slog.New(slog.DiscardHandler)}
 	if l.Prepare != nil {
 		l.Prepare(s)
 	}
-	done, err := s.Rebuild(t.Context(), partitions, 0)
+	return s.Rebuild(t.Context(), partitions, 0)
+}
+
+func rebuild(t *testing.T, l *suite.Local, partitions int32) server.Rebuilt {
+	done, err := tryRebuild(t, l, partitions)
 	require.NoError(t, err)
 	require.NoError(t, l.Start())
 	return done

@@ -129,8 +129,8 @@ func (c Copy) Salvage(ctx context.Context, start, end int64) (forked bool, err e
 	copiedAt := map[string]int64{} // no two records are sealed alike
 	whole := int64(0)
 	next, err := c.each(ctx, 0, math.MaxInt64, func(r copied) error {
-		if handle(c.Ring, r.Record) != nil {
-			return fault.Corrupt.Errorf("the table's copy of control record %d cannot be read", r.Offset)
+		if err := handle(c.Ring, r.Record); err != nil {
+			return fault.Corrupt.Errorf("the table's copy of control record %d cannot be read: %w", r.Offset, err)
 		}
 		whole++
 		for _, digest := range append(r.earlier, digestOf(r.Record)) {
@@ -143,8 +143,9 @@ func (c Copy) Salvage(ctx context.Context, start, end int64) (forked bool, err e
 	case err != nil && !isDamaged:
 		return false, err
 	case whole < start:
-		const lost = "record %d is neither in the control topic nor whole in the table's copy of it; restore a backup into a new deployment"
-		return false, fault.Mismatch.Errorf(lost, whole)
+		const lost = "record %d is neither in the control topic nor whole in the table's copy of it; " +
+			"if this is the latest key ring, restore a backup into a new deployment"
+		return false, errors.Join(fault.Mismatch.Errorf(lost, whole), err)
 	case isDamaged: // the topic is all that there is to go by
 		return false, c.write(ctx, start, end)
 	}
@@ -164,6 +165,12 @@ func (c Copy) Salvage(ctx context.Context, start, end int64) (forked bool, err e
 		return nil
 	})
 	return forked, err
+}
+
+// Deliver gives h every record of the copy, in order.
+func (c Copy) Deliver(ctx context.Context, h Handler) error {
+	_, err := c.each(ctx, 0, math.MaxInt64, func(r copied) error { return handle(c.Ring, r.Record, h) })
+	return err
 }
 
 // Refill appends to a topic that is new, or has lost its tail, the copied records that it lacks, and returns how many.

@@ -4,6 +4,7 @@
 package reseal
 
 import (
+	"context"
 	"sync"
 
 	"github.com/weftdb/weft/internal/cluster/control"
@@ -25,6 +26,12 @@ func Follow(topic *control.Topic, ring *keys.Ring) *Keys {
 	k := &Keys{ring: ring}
 	topic.Subscribe(k.apply)
 	return k
+}
+
+// Settle is Follow for a stopped deployment, whose copy of the topic is whole. It fails if the ring lacks a key that was announced.
+func Settle(ctx context.Context, tableCopy control.Copy, ring *keys.Ring) error {
+	k := &Keys{ring: ring}
+	return tableCopy.Deliver(ctx, k.apply)
 }
 
 func (k *Keys) apply(_ int64, c *proto.Control) error {
