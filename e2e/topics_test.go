@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"bytes"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -47,20 +46,23 @@ func (d *deployment) forgetReplicas() {
 func documentedACLs(t *testing.T, user, name string) map[string][]*kadm.ACLBuilder {
 	page := must(os.ReadFile("../docs/cluster.md"))(t)
 	all := map[string][]*kadm.ACLBuilder{}
-	for _, row := range regexp.MustCompile("(?m)^\\| (.+) \\| (Topics|Groups) that start with `NAME-` \\| ([\\w, ]+) \\|").FindAllStringSubmatch(string(page), -1) {
+	for _, row := range regexp.MustCompile("(?m)^\\| (.+) \\| (Topics|Groups|The cluster)(?: that start with `NAME-`)? \\| ([\\w, ]+) \\|").FindAllStringSubmatch(string(page), -1) {
 		var operations []kadm.ACLOperation
 		for operation := range strings.SplitSeq(row[3], ", ") {
 			operations = append(operations, must(kmsg.ParseACLOperation(operation))(t))
 		}
 		acl := kadm.NewACLs().Allow("User:" + user).AllowHosts("*").ResourcePatternType(kadm.ACLPatternPrefixed).Operations(operations...)
-		if row[2] == "Topics" {
+		switch row[2] {
+		case "Topics":
 			acl.Topics(name + "-")
-		} else {
+		case "Groups":
 			acl.Groups(name + "-")
+		default:
+			acl.Clusters().ResourcePatternType(kadm.ACLPatternLiteral)
 		}
 		all[row[1]] = append(all[row[1]], acl)
 	}
-	require.Len(t, all, 2)
+	require.Len(t, all, 3)
 	return all
 }
 
@@ -84,7 +86,10 @@ func TestTheDocumentedPermissionsAreEnough(t *testing.T) {
 			suite.Eventually(t, func() bool { return granted(acl) })
 		}
 	}
-	denials := func() int { return bytes.Count(shared.kafka.Output(), []byte("User:"+user+" is Denied")) }
+	denialsOf := func(request string) int {
+		return len(regexp.MustCompile("User:"+user+" is Denied .* for request = "+request).FindAll(shared.kafka.Output(), -1))
+	}
+	denials := func() int { return denialsOf("") }
 
 	initialize := []string{
 		"init", "--name", d.name, "--zookeeper", shared.hbase.Address(0), "--partitions=2", "--regions=1", "--kafka", shared.kafka.Address(2),
@@ -109,15 +114,20 @@ func TestTheDocumentedPermissionsAreEnough(t *testing.T) {
 	u.Write("1// kept{} 1\n1// erased{} 1")
 	u.Purged(u.Erase(contract.ErasureRequest{Selector: "erased{}", Block: true}))
 	require.Contains(t, d.as(u, "status"), "in 2 partitions of 1 replica;")
+	ofSize := denialsOf("DescribeLogDirs")
+	require.NotContains(t, d.as(u, "status"), "and the log")
+	require.Equal(t, ofSize, denialsOf("DescribeLogDirs"), "it asks no more")
 	d.Stop()
 
 	grant(toCreate)
+	grant(acls["Ingress and Egress, if you like"])
 	require.Contains(t, d.run("repartition", "--partitions=3"), "with 3 partitions of 1 replica.")
 	require.NoError(t, must(admin.DeleteTopics(t.Context(), d.name+"-presence"))(t).Error())
 	d.run("init")
 	d.start()
 	require.Equal(t, "1// kept{.app=app} 1\n", u.Fetch("~.*{}"))
-	require.Equal(t, before, denials())
+	suite.Eventually(t, func() bool { return u.Status().LogBytes != nil })
+	require.Equal(t, before+ofSize, denials())
 }
 
 func TestAFlawInATopicIsNamed(t *testing.T) {

@@ -9,9 +9,11 @@ import (
 	"math"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kadm"
+	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"github.com/weftdb/weft/internal/base/fault"
@@ -37,6 +39,8 @@ type Log struct {
 	leaders    leaders
 	// monitoring starts to keep leaders current, at the first call that needs them.
 	monitoring sync.Once
+	// sizeIsDenied is set once Kafka has refused to describe its disks.
+	sizeIsDenied atomic.Bool
 }
 
 // Open connects to topics that Create made.
@@ -166,7 +170,11 @@ func (l *Log) Trim(ctx context.Context, topic log.Topic, partition int32, before
 }
 
 // Size returns the bytes that the topics take on the brokers' disks, over all replicas. It needs Describe on the cluster.
+// Kafka logs each denial, so after the first it fails without asking.
 func (l *Log) Size(ctx context.Context) (bytes int64, err error) {
+	if l.sizeIsDenied.Load() {
+		return 0, kerr.ClusterAuthorizationFailed
+	}
 	var partitions kadm.TopicsSet
 	for topic := range log.Presence + 1 {
 		for partition := range topic.Partitions(l.Partitions()) {
@@ -174,6 +182,9 @@ func (l *Log) Size(ctx context.Context) (bytes int64, err error) {
 		}
 	}
 	brokers, err := kadm.NewClient(l.client).DescribeAllLogDirs(ctx, partitions)
+	if isDenied(err) {
+		l.sizeIsDenied.Store(true)
+	}
 	if err != nil {
 		return 0, fmt.Errorf("asking for the size of the topics: %w", err)
 	}
