@@ -5,7 +5,7 @@ import { useAction, useLoading } from "../lib/loading";
 import { selectorText } from "../lib/selector";
 import { posting } from "../lib/server";
 import { useSession } from "../lib/session";
-import { Confirm } from "../parts/Confirm";
+import { Confirm, useConfirmed } from "../parts/Confirm";
 import { Field, submitting } from "../parts/Fields";
 import { Listing, latestFirst, listingPause } from "../parts/Listing";
 import { Busy, Failure, Needs } from "../parts/Notices";
@@ -70,12 +70,10 @@ function HoldsInForce() {
     (signal) => server.json<Hold[]>("holds", { signal }),
     () => listingPause,
   );
-  const [asking, setAsking] = useState<Hold | null>(null);
-  const lifting = useAction();
-  const lift = async ({ id }: Hold) => {
+  const lifting = useConfirmed(async ({ id }: Hold) => {
     await server.send(`holds/${id}`, { method: "DELETE" });
     holds.again();
-  };
+  });
   return (
     <>
       <NewHold onAdded={holds.again} />
@@ -92,26 +90,18 @@ function HoldsInForce() {
           heldText(hold),
           rangeText(hold, utc),
           <time key="time">{dateText(hold.created, utc)}</time>,
-          <button key="lift" type="button" disabled={lifting.busy} onClick={() => setAsking(hold)}>
+          <button key="lift" type="button" disabled={lifting.busy} onClick={() => lifting.ask(hold)}>
             Lift…
           </button>,
         ]}
       >
         <Failure error={lifting.error} />
       </Listing>
-      {asking && (
-        <Confirm
-          title={`Lift ${asking.ref}?`}
-          verb="Lift"
-          typed
-          onClose={(confirmed) => {
-            setAsking(null);
-            if (confirmed) lifting.run(() => lift(asking));
-          }}
-        >
+      {lifting.item && (
+        <Confirm title={`Lift ${lifting.item.ref}?`} verb="Lift" typed onClose={lifting.close}>
           <p>
-            Unless another hold covers it, <code>{heldText(asking)}</code> can then be erased, and retention deletes what has expired of it.{" "}
-            <strong>That cannot be undone.</strong>
+            Unless another hold covers it, <code>{heldText(lifting.item)}</code> can then be erased, and retention deletes what has expired
+            of it. <strong>That cannot be undone.</strong>
           </p>
         </Confirm>
       )}

@@ -1,9 +1,8 @@
-import { useState } from "preact/hooks";
 import { dateText, zoneName } from "../lib/format";
-import { useAction, useLoading } from "../lib/loading";
+import { useLoading } from "../lib/loading";
 import { posting } from "../lib/server";
 import { useSession } from "../lib/session";
-import { Confirm } from "../parts/Confirm";
+import { Confirm, useConfirmed } from "../parts/Confirm";
 import { Listing, latestFirst, listingPause } from "../parts/Listing";
 import { Failure, Needs } from "../parts/Notices";
 import { NewToken } from "./NewToken";
@@ -38,12 +37,10 @@ function endOf({ revoked, expired }: Token): string | false {
 function AllTokens() {
   const { server, grant, utc } = useSession();
   const tokens = useTokens(true);
-  const [asking, setAsking] = useState<Token | null>(null);
-  const revoking = useAction();
-  const revoke = async ({ id }: Token) => {
+  const revoking = useConfirmed(async ({ id }: Token) => {
     await server.send("tokens/revoke", posting({ token: id }));
     tokens.again();
-  };
+  });
   const date = (iso: string | null) => <time>{iso ? dateText(iso, utc).slice(0, -3) : "never"}</time>;
   return (
     <>
@@ -69,7 +66,7 @@ function AllTokens() {
           endOf(token) ? (
             <span class="badge bad">{endOf(token)}</span>
           ) : (
-            <button type="button" disabled={revoking.busy} onClick={() => setAsking(token)}>
+            <button type="button" disabled={revoking.busy} onClick={() => revoking.ask(token)}>
               Revoke…
             </button>
           ),
@@ -77,17 +74,12 @@ function AllTokens() {
       >
         <Failure error={revoking.error} />
       </Listing>
-      {asking && (
-        <Confirm
-          title={`Revoke ${asking.name || asking.id}?`}
-          verb="Revoke"
-          onClose={(confirmed) => {
-            setAsking(null);
-            if (confirmed) revoking.run(() => revoke(asking));
-          }}
-        >
+      {revoking.item && (
+        <Confirm title={`Revoke ${revoking.item.name || revoking.item.id}?`} verb="Revoke" onClose={revoking.close}>
           <p>
-            {asking.id === grant.id ? "You signed in with it, and will be signed out." : "Whatever uses it is refused within seconds."}{" "}
+            {revoking.item.id === grant.id
+              ? "You signed in with it, and will be signed out."
+              : "Whatever uses it is refused within seconds."}{" "}
             Tokens that it has made go on working. <strong>This cannot be undone.</strong>
           </p>
         </Confirm>

@@ -1,11 +1,10 @@
-import { useState } from "preact/hooks";
 import { link } from "../lib/address";
 import { rangeText } from "../lib/days";
 import { counted, dateText, zoneName } from "../lib/format";
-import { useAction, useLoading } from "../lib/loading";
+import { useLoading } from "../lib/loading";
 import { selectorText } from "../lib/selector";
 import { useSession } from "../lib/session";
-import { Confirm } from "../parts/Confirm";
+import { Confirm, useConfirmed } from "../parts/Confirm";
 import { Listing, latestFirst, listingPause } from "../parts/Listing";
 import { Busy, Failure } from "../parts/Notices";
 import { type Block, erasuresOf, type Receipt } from "./erasures";
@@ -53,12 +52,10 @@ function Lifting({ block, onClose }: { block: Block; onClose: (confirmed: boolea
 export function Blocks({ receipts }: { receipts: Receipt[] }) {
   const { server, utc } = useSession();
   const blocks = useBlocks();
-  const [asking, setAsking] = useState<Block | null>(null);
-  const lifting = useAction();
-  const lift = async ({ id }: Block) => {
+  const lifting = useConfirmed(async ({ id }: Block) => {
     await server.send(`blocks/${id}`, { method: "DELETE" });
     blocks.again();
-  };
+  });
   const refs = new Map(receipts.map(({ id, ref }) => [id, ref]));
   const casesOf = (block: Block) => [...new Set(erasuresOf(block))].map((id) => ({ id, ref: refs.get(id) || id }));
   return (
@@ -79,21 +76,13 @@ export function Blocks({ receipts }: { receipts: Receipt[] }) {
           </div>
         )),
         <time key="time">{dateText(block.created, utc)}</time>,
-        <button key="lift" type="button" disabled={lifting.busy} onClick={() => setAsking(block)}>
+        <button key="lift" type="button" disabled={lifting.busy} onClick={() => lifting.ask(block)}>
           Lift…
         </button>,
       ]}
     >
       <Failure error={lifting.error} />
-      {asking && (
-        <Lifting
-          block={asking}
-          onClose={(confirmed) => {
-            setAsking(null);
-            if (confirmed) lifting.run(() => lift(asking));
-          }}
-        />
-      )}
+      {lifting.item && <Lifting block={lifting.item} onClose={lifting.close} />}
     </Listing>
   );
 }

@@ -1,5 +1,6 @@
 import type { ComponentChildren } from "preact";
 import { useId, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useAction } from "../lib/loading";
 import { Field, submitting } from "./Fields";
 
 interface Props {
@@ -11,6 +12,17 @@ interface Props {
   waiting?: boolean;
   children: ComponentChildren;
   onClose: (confirmed: boolean) => void;
+}
+
+/** Tracks an act on one of a list's items that waits for a Confirm. That is shown while there is an item, and is given close. */
+export function useConfirmed<T>(act: (item: T) => Promise<void>) {
+  const [item, ask] = useState<T | null>(null);
+  const { run, busy, error } = useAction();
+  const close = (confirmed: boolean) => {
+    ask(null);
+    if (confirmed && item) run(() => act(item));
+  };
+  return { item, ask, close, busy, error };
 }
 
 /** Asks before something that cannot be undone. */
