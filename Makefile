@@ -24,8 +24,8 @@ unit:
 
 ## e2e: the tests that run weft as processes, on real Kafka and HBase if Java and Maven are installed
 # The crash points go without TESTFLAGS: under the race detector they take five times as long, and check a third as much.
-# The faults that take half a minute or more, mostly in waiting for Java, are left to make chaos.
-SLOW_FAULTS = the master|all of HBase|power of a region server|freeze a region server|repartition with
+# Some faults that take half a minute or more, mostly in waiting for Java, are left to make chaos.
+SLOW_FAULTS = the master|all of HBase|every broker|power|freeze a region server|repartition with
 e2e:
 	cd e2e && go test -count=1 -v -run='^TestStandaloneCrashPoints$$'
 	cd e2e && go test $(TESTFLAGS) -count=1 -timeout=50m -v -skip='^TestStandaloneCrashPoints$$' -skip-kinds='$(SLOW_FAULTS)'
@@ -110,7 +110,7 @@ bench:
 FAULTS ?= 500
 SEED ?= 1
 chaos:
-	cd e2e && go test -run='^TestChaos$$' -count=1 -timeout=3h -v -faults=$(FAULTS) -seed=$(SEED)
+	cd e2e && go test -run='^Test(Chaos|TheCheckerCanFail)$$' -count=1 -timeout=3h -v -faults=$(FAULTS) -seed=$(SEED)
 
 ## upgrade-test: a cluster of the commit RELEASED is upgraded under load, on real Kafka and HBase; needs this repository's history
 RELEASED ?= 0ae27c4

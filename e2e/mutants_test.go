@@ -102,6 +102,9 @@ func TestATestFailsWithoutAnyGuardOfExpiry(t *testing.T) {
 }
 
 func TestTheCheckerCanFail(t *testing.T) {
+	if *chaosFaults == 0 {
+		t.Skip("make chaos runs this")
+	}
 	clock := func(now string) string { return "keys.Version(2*" + now + ".UnixMicro())" }
 	const queueDelete = "hs.backlog.add(change{delete: d})"
 	for name, m := range map[string]struct {
