@@ -1326,7 +1326,7 @@ paths:
         - $ref: "#/components/parameters/consistency"
       responses:
         "200": {$ref: "#/components/responses/PromAnswer"}
-        default: {$ref: "#/components/responses/PromError"}
+        default: {$ref: "#/components/responses/PromOrTsdbError"}
     post:
       operationId: promQueryByForm
       tags: [Prometheus]
@@ -1337,8 +1337,9 @@ paths:
           application/x-www-form-urlencoded:
             schema:
               type: object
+              required: [query]
               properties:
-                query: {type: string}
+                query: {$ref: "#/components/schemas/PromQL"}
                 time: {$ref: "#/components/schemas/PromTime"}
                 lookback_delta: {$ref: "#/components/schemas/PromDuration"}
                 limit: {type: integer, minimum: 0}
@@ -1346,7 +1347,7 @@ paths:
                 consistency: {enum: [strong, eventual]}
       responses:
         "200": {$ref: "#/components/responses/PromAnswer"}
-        default: {$ref: "#/components/responses/PromError"}
+        default: {$ref: "#/components/responses/PromOrTsdbError"}
 
   /api/v1/query_range:
     get:
@@ -1376,8 +1377,9 @@ paths:
           application/x-www-form-urlencoded:
             schema:
               type: object
+              required: [query, start, end, step]
               properties:
-                query: {type: string}
+                query: {$ref: "#/components/schemas/PromQL"}
                 start: {$ref: "#/components/schemas/PromTime"}
                 end: {$ref: "#/components/schemas/PromTime"}
                 step: {$ref: "#/components/schemas/PromDuration"}
@@ -2228,11 +2230,11 @@ components:
     influxParameter: {type: apiKey, in: query, name: p}
 
   parameters:
-    promQuery: {name: query, in: query, description: "PromQL.", schema: {type: string}}
+    promQuery: {name: query, in: query, required: true, schema: {$ref: "#/components/schemas/PromQL"}}
     promTime: {name: time, in: query, description: "Now unless given.", schema: {$ref: "#/components/schemas/PromTime"}}
     promStart: {name: start, in: query, description: "Required in a range query.", schema: {$ref: "#/components/schemas/PromTime"}}
     promEnd: {name: end, in: query, description: "Required in a range query.", schema: {$ref: "#/components/schemas/PromTime"}}
-    promStep: {name: step, in: query, description: "Required.", schema: {$ref: "#/components/schemas/PromDuration"}}
+    promStep: {name: step, in: query, required: true, schema: {$ref: "#/components/schemas/PromDuration"}}
     promLookback: {name: lookback_delta, in: query, description: "How old the sample of a plain selector may be.", schema: {$ref: "#/components/schemas/PromDuration"}}
     promMatch: {name: "match[]", in: query, description: "Selectors. `series` needs one.", schema: {$ref: "#/components/schemas/Strings"}}
     promLimit: {name: limit, in: query, description: "0 means no limit.", schema: {type: integer, minimum: 0}}
@@ -2360,8 +2362,13 @@ components:
       description: An error as Prometheus words it. 422 is a query that has no value or is past a limit. A server that is starting or stopping answers in text.
       headers: *later
       content:
-        application/json:
-          schema: {type: object, required: [status, errorType, error], properties: {status: {const: error}, errorType: {type: string}, error: {type: string}}}
+        application/json: {schema: {$ref: "#/components/schemas/PromError"}}
+        text/plain: {}
+    PromOrTsdbError:
+      description: An error as Prometheus words it. A request that has neither `query` in its address nor a form is taken for OpenTSDB's, which has the same path.
+      headers: *later
+      content:
+        application/json: {schema: {oneOf: [{$ref: "#/components/schemas/PromError"}, {$ref: "#/components/schemas/TsdbError"}]}}
         text/plain: {}
     OTLPError:
       description: A `google.rpc.Status` in the request's encoding. A 4xx has stored nothing. A server that is starting or stopping answers in text.
@@ -2488,6 +2495,8 @@ components:
     Strings: {type: array, items: {type: string}}
     Labels: {type: object, additionalProperties: {type: string}}
     Date: {type: string, format: date-time}
+    PromQL: {type: string, examples: ['sum by (host) (last_over_time({"sys.cpu.user"}[10y]))']}
+    PromError: {type: object, required: [status, errorType, error], properties: {status: {const: error}, errorType: {type: string}, error: {type: string}}}
     PromTime: {description: "Seconds since 1970, or a date in RFC 3339.", type: string, examples: ["1700000000.5"]}
     PromDuration: {description: "Seconds, or a length such as `1h30m`.", type: string, examples: [1m]}
     Flag: {description: "On when present, unless it is `false`.", type: boolean}
