@@ -102,7 +102,8 @@ func BenchmarkEraseUnderLoad(b *testing.B) {
 // BenchmarkCasesUnderLoad has weft erase --file take 10,000 cases to purged, each a driver's own series and a shift in a shared car,
 // while a cluster with default settings takes all the writes it can. It compares that ingest with a stretch before and one after.
 func BenchmarkCasesUnderLoad(b *testing.B) {
-	const cases, driversPerCar, stretch = 10_000, 10, 20 * time.Second
+	const cases, driversPerCar = 10_000, 10
+	const stretch = 3 * time.Minute // stretches of 20 s differ from each other by a quarter
 	d := newCluster(b, shared.plainBinary, 1, flags{"init": {"--kafka", shared.kafka.Address(0)}})
 	d.start()
 	d.Writers = []string{d.Of(service.RoleIngress)[0].URL}
