@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -55,6 +56,36 @@ func TestAFileOfCasesIsExportedAndErased(t *testing.T) {
 	u.Verifies(receipts...)
 	require.Equal(t, "1 13 4", u.Words("~.*{}"))
 	require.Equal(t, 1, strings.Count(s.run("erasures", "list", "--ref=DSR/7"), `"id"`))
+}
+
+func TestManyCasesAreEnteredInOrderAndPrintedPurged(t *testing.T) {
+	s, u := served(t)
+	var points, cases strings.Builder
+	var refs []string
+	for i := range manyCases {
+		refs = append(refs, fmt.Sprint("DSR-", i))
+		fmt.Fprintf(&points, "1// pulse{driver=%d} 1\n", i)
+		fmt.Fprintf(&cases, `{"ref":"DSR-%d","selector":"pulse{driver=%[1]d}"}`+"\n", i)
+	}
+	u.Write(points.String())
+	file := fileWith(t, cases.String())
+	s.fails("--share must be above 0", "erase", "--yes", "--file", file, "--share=0")
+
+	printed, err := readReceipts(strings.NewReader(s.run("erase", "--yes", "--wait", "--file", file)))
+	require.NoError(t, err)
+	listed, err := u.Reader().Receipts(t.Context())
+	require.NoError(t, err)
+	require.Equal(t, listed, printed)
+	require.Len(t, printed, manyCases)
+	for i, r := range printed {
+		require.Equal(t, []any{refs[i], receipt.Purged, int64(1)}, []any{r.Ref, r.State, r.Points})
+	}
+	u.Verifies(printed...)
+}
+
+func TestACaseThatFailsForItsTokenStopsTheFile(t *testing.T) {
+	s, _ := served(t)
+	s.fails("1 of 2 cases failed, and 1 more were not sent", "erase", "--yes", "--token=wrong", "--file", fileWith(t, twoCases))
 }
 
 func TestBadFilesOfCases(t *testing.T) {

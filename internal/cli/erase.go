@@ -63,6 +63,7 @@ func rangeFlags(cmd *cobra.Command) (contract.Range, error) {
 type erasing struct {
 	request   contract.ErasureRequest
 	file      string
+	share     float64
 	yes, wait bool
 }
 
@@ -134,6 +135,7 @@ func (a *app) erase() *cobra.Command {
 	})
 	f := cmd.Flags()
 	f.StringVar(&e.file, "file", "", "`file` of cases, each a JSON object")
+	f.Float64Var(&e.share, "share", defaultCaseShare, "`fraction` of the time for which the cases of --file keep the server busy")
 	f.String("start", "", "earliest `time` to erase: microseconds, or a date such as 2026-01-31T12:00:00Z")
 	f.String("end", "", "latest `time` to erase")
 	f.StringVar(&request.Ref, "ref", "", "your own reference, such as a case number; this `text` is kept for good, so name nobody in it")

@@ -5,23 +5,31 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"sync/atomic"
+	"slices"
 
 	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
-	"golang.org/x/sync/errgroup"
 
+	"github.com/weftdb/weft/internal/base/pace"
 	"github.com/weftdb/weft/pkg/client"
 )
 
-// parallelCases is how many cases of a file are with the server at once.
-const parallelCases = 4
+const (
+	// defaultCaseShare lets a saturated cluster keep nine tenths of its ingest rate while it takes the cases of a file.
+	defaultCaseShare = 0.25
+	// manyCases is the number of receipts from which listing all of the app's costs less than asking after each.
+	manyCases = 50
+)
 
 // errNotSent is the outcome of the cases that come after a failure which they would meet too.
 var errNotSent = errors.New("not sent")
 
 func (a *app) eraseFile(cmd *cobra.Command, c *client.Client, e *erasing) error {
+	isFraction := e.share > 0 && e.share <= 1 // which NaN is not
+	if !isFraction {
+		return errors.New("--share must be above 0 and at most 1")
+	}
 	cases, err := readCaseFile(cmd, e.file, "start", "end", "ref")
 	if err != nil {
 		return err
@@ -33,17 +41,18 @@ func (a *app) eraseFile(cmd *cobra.Command, c *client.Client, e *erasing) error 
 		r.All = r.All || e.request.All
 	}
 	ctx := cmd.Context()
+	pacer := pace.Always(e.share)
 	if e.request.DryRun {
-		previews, failures := eachCase(ctx, a, "looking", cases, c.Preview)
+		previews, failures := eachCase(ctx, a, pacer, "looking", cases, c.Preview)
 		return printOutcomes(a, cases, previews, failures)
 	}
 	if !e.yes {
-		if err := a.askToEraseAll(ctx, c, cases); err != nil {
+		if err := a.askToEraseAll(ctx, c, pacer, cases); err != nil {
 			return err
 		}
 	}
 
-	receipts, failures := eachCase(ctx, a, "erasing", cases, c.Erase)
+	receipts, failures := eachCase(ctx, a, pacer, "erasing", cases, c.Erase)
 	for i, r := range receipts {
 		if r.Warning != "" {
 			a.notef("Warning: %s: %s.\n", cases[i].place(), r.Warning)
@@ -56,33 +65,26 @@ func (a *app) eraseFile(cmd *cobra.Command, c *client.Client, e *erasing) error 
 	return errors.Join(printOutcomes(a, cases, receipts, failures), unfinished)
 }
 
-// eachCase makes a call for each case, and returns its answer and its error. It goes on after a case that is refused for what it
-// asks. After any other failure it sends no more.
+// eachCase makes a call for each case in turn, and returns its answer and its error. It goes on after a case that is refused for
+// what it asks. After any other failure it sends no more.
 func eachCase[T any](
-	ctx context.Context, a *app, doing string, cases []filedCase, call func(context.Context, client.ErasureRequest) (T, error),
+	ctx context.Context, a *app, pacer *pace.Pacer, doing string, cases []filedCase,
+	call func(context.Context, client.ErasureRequest) (T, error),
 ) ([]T, []error) {
 	bar := a.progress(doing, int64(len(cases)), true)
 	defer bar.Close()
 	answers := make([]T, len(cases))
-	failures := make([]error, len(cases))
-	var stopped atomic.Bool
-	var group errgroup.Group
-	group.SetLimit(parallelCases)
+	failures := slices.Repeat([]error{errNotSent}, len(cases))
 	for i := range cases {
-		group.Go(func() error {
-			if stopped.Load() {
-				failures[i] = errNotSent
-				return nil
-			}
+		err := pacer.Do(ctx, func() error {
 			answers[i], failures[i] = call(ctx, cases[i].request)
-			if failures[i] != nil && !isCaseRefused(failures[i]) {
-				stopped.Store(true)
-			}
-			_ = bar.Add(1) // it is only shown
-			return nil
+			return failures[i]
 		})
+		if err != nil && !isCaseRefused(err) {
+			break
+		}
+		_ = bar.Add(1) // it is only shown
 	}
-	_ = group.Wait() // the errors are in failures
 	return answers, failures
 }
 
@@ -127,8 +129,8 @@ func (a *app) noteFailures(cases []filedCase, failures []error) error {
 }
 
 // askToEraseAll shows what the cases match, and fails unless the user agrees.
-func (a *app) askToEraseAll(ctx context.Context, c *client.Client, cases []filedCase) error {
-	previews, failures := eachCase(ctx, a, "looking", cases, c.Preview)
+func (a *app) askToEraseAll(ctx context.Context, c *client.Client, pacer *pace.Pacer, cases []filedCase) error {
+	previews, failures := eachCase(ctx, a, pacer, "looking", cases, c.Preview)
 	if err := a.noteFailures(cases, failures); err != nil {
 		return fmt.Errorf("nothing was erased: %w", err)
 	}
@@ -154,18 +156,43 @@ func (a *app) askToEraseAll(ctx context.Context, c *client.Client, cases []filed
 
 // awaitAllPurged replaces each receipt that has no failure by that of its last state.
 func (a *app) awaitAllPurged(ctx context.Context, c *client.Client, receipts []client.Receipt, failures []error) error {
-	bar := a.progress("purging", int64(len(receipts)), true)
-	defer bar.Close()
+	var waiting []*client.Receipt
 	for i := range receipts {
-		_ = bar.Add(1) // it is only shown
-		if failures[i] != nil {
-			continue
+		if failures[i] == nil {
+			waiting = append(waiting, &receipts[i])
 		}
+	}
+	bar := a.progress("purging", int64(len(waiting)), true)
+	defer bar.Close()
+	// The newest goes first: once it is purged, most of the others are.
+	slices.Reverse(waiting)
+	for i, r := range waiting {
 		var err error
-		receipts[i], err = c.AwaitPurged(ctx, receipts[i], nil)
+		*r, err = c.AwaitPurged(ctx, *r, nil)
 		if err != nil {
 			return fmt.Errorf("the erasures go on, and weft erasures list tells how far they are: %w", err)
 		}
+		if i == 0 && len(waiting) >= manyCases {
+			refresh(ctx, c, waiting)
+		}
+		_ = bar.Add(1) // it is only shown
 	}
 	return nil
+}
+
+// refresh brings some receipts up to date in one request, or leaves them as they are if that fails.
+func refresh(ctx context.Context, c *client.Client, receipts []*client.Receipt) {
+	listed, err := c.Receipts(ctx)
+	if err != nil {
+		return
+	}
+	byID := map[string]*client.Receipt{}
+	for _, r := range receipts {
+		byID[r.ID] = r
+	}
+	for _, latest := range listed {
+		if r := byID[latest.ID]; r != nil {
+			*r = latest
+		}
+	}
 }

@@ -127,6 +127,13 @@ func (c *Client) AwaitPurged(ctx context.Context, r Receipt, reached func(Receip
 	}
 }
 
+// Receipts returns the latest receipt of each erasure that the token sees, oldest first.
+func (c *Client) Receipts(ctx context.Context) ([]Receipt, error) {
+	var receipts []Receipt
+	err := c.JSON(ctx, "erasures", nil, &receipts)
+	return receipts, err
+}
+
 // ReceiptsWithRef returns the latest receipt of each erasure that was made with a reference, oldest first.
 func (c *Client) ReceiptsWithRef(ctx context.Context, ref string) ([]Receipt, error) {
 	var receipts []Receipt

@@ -35,6 +35,15 @@ func New(share float64, activity func() int64) *Pacer {
 	return p
 }
 
+// Always returns a pacer whose steps take that fraction of the time, for a caller that cannot see the other work.
+func Always(share float64) *Pacer {
+	var calls int64 // activity is asked by one step at a time
+	return New(share, func() int64 {
+		calls++
+		return calls
+	})
+}
+
 // Do runs a step in its turn. A nil pacer runs it at once.
 func (p *Pacer) Do(ctx context.Context, step func() error) error {
 	if p == nil {

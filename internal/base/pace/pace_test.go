@@ -29,3 +29,14 @@ func TestStepsTakeTheirShareOnlyWhileThereIsOtherWork(t *testing.T) {
 		require.Equal(t, 11*time.Second+busyFor, elevenSteps())
 	})
 }
+
+func TestAlwaysRestsBetweenStepsAndNotAfterTheLast(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		p := Always(0.25)
+		began := time.Now()
+		for range 3 {
+			require.NoError(t, p.Do(t.Context(), func() error { time.Sleep(time.Second); return nil }))
+		}
+		require.Equal(t, 9*time.Second, time.Since(began))
+	})
+}
