@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/weftdb/weft/internal/base/pace"
 	"github.com/weftdb/weft/internal/base/size"
 )
 
@@ -72,7 +73,6 @@ func (c *Config) Register(f *pflag.FlagSet) {
 
 // Validate reports a mistake in the configuration.
 func (c *Config) Validate() error {
-	isFraction := c.SweepShare > 0 && c.SweepShare <= 1 // which NaN is not
 	switch {
 	case min(c.FlushAge, c.CommitInterval, c.PackIdle, c.ResweepAfter, c.SettleAfter) < time.Millisecond:
 		return errors.New("--flush-age, --commit-interval, --pack-idle, --resweep-after and --settle-after must be 1ms or more")
@@ -82,7 +82,7 @@ func (c *Config) Validate() error {
 		return errors.New("--flush-size must be between 1 and 1MiB")
 	case c.HeadMemory < 1 || c.PackDeltas < 2:
 		return errors.New("--head-memory must be positive, and --pack-deltas 2 or more")
-	case !isFraction:
+	case !pace.IsShare(c.SweepShare):
 		return errors.New("--sweep-share must be above 0 and at most 1")
 	case c.RememberedSeries < 1 || c.StampAfter < time.Millisecond:
 		return errors.New("the Store's RememberedSeries must be positive, and its StampAfter 1ms or more")

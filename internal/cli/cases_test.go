@@ -73,9 +73,7 @@ func TestManyCasesAreEnteredInOrderAndPrintedPurged(t *testing.T) {
 
 	printed, err := readReceipts(strings.NewReader(s.run("erase", "--yes", "--wait", "--file", file)))
 	require.NoError(t, err)
-	listed, err := u.Reader().Receipts(t.Context())
-	require.NoError(t, err)
-	require.Equal(t, listed, printed)
+	require.Equal(t, u.Receipts(), printed)
 	require.Len(t, printed, manyCases)
 	for i, r := range printed {
 		require.Equal(t, []any{refs[i], receipt.Purged, int64(1)}, []any{r.Ref, r.State, r.Points})

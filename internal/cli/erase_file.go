@@ -26,8 +26,7 @@ const (
 var errNotSent = errors.New("not sent")
 
 func (a *app) eraseFile(cmd *cobra.Command, c *client.Client, e *erasing) error {
-	isFraction := e.share > 0 && e.share <= 1 // which NaN is not
-	if !isFraction {
+	if !pace.IsShare(e.share) {
 		return errors.New("--share must be above 0 and at most 1")
 	}
 	cases, err := readCaseFile(cmd, e.file, "start", "end", "ref")

@@ -28,6 +28,9 @@ type state struct {
 	activeAt, resume time.Time
 }
 
+// IsShare reports whether a pacer can work with a share: one above 0 and at most 1, which NaN is not.
+func IsShare(share float64) bool { return share > 0 && share <= 1 }
+
 // New returns a pacer whose steps take that fraction of the time while activity keeps changing, and all of it otherwise.
 func New(share float64, activity func() int64) *Pacer {
 	p := &Pacer{share: share, activity: activity, turn: make(chan state, 1)}
